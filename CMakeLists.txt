@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+project(psim VERSION 0.1.0 DESCRIPTION "Monte Carlo ray tracer for neutron instruments" LANGUAGES C CXX)
+
+set(PSIM_ARCH native CACHE STRING "Processor to build for, as -march takes it")
+option(PSIM_CUDA "Build the GPU engine if the CUDA Toolkit is found" ON)
+option(PSIM_TESTS "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "")
+endif()
+
+include(cmake/Sources.cmake)
+
+add_subdirectory(lib)
+add_subdirectory(apps)
+if(PSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,3 @@
+add_executable(psim)
+psim_add_sources(psim)
+target_link_libraries(psim PRIVATE psim_lib)

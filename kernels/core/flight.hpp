@@ -1,0 +1,60 @@
+// Free flight, on a parabola where there is gravity.
+#pragma once
+
+#include "kernels/core/ray.hpp"
+
+namespace psim::kernel {
+
+// A ray this little past an entrance is taken back to it: kinked guides overlap by microns. In metres.
+inline constexpr double kEntranceTolerance = 10e-6;
+
+template <class R, class Context>
+PSIM_FN void fly(State<R>& ray, const R& duration, const Context& context) {
+  ray.position = ray.position + ray.velocity * duration;
+  ray.time += duration;
+  if (context.has_gravity) {
+    const Vec3<R> gain = context.gravity.template as<R>() * duration;
+    ray.position = ray.position + gain * (duration * Scalar<R>(0.5));
+    ray.velocity = ray.velocity + gain;
+  }
+}
+
+// When a coordinate reaches zero: negative if it has crossed already, not finite if it never does.
+template <class R, class Context>
+PSIM_FN R time_to_zero(const R& place, const R& speed, Scalar<R> acceleration, const Context& context) {
+  using T = Scalar<R>;
+  if (!context.has_gravity) return -place / speed;
+  // Of the two roots, this form gives the one that stays finite as the acceleration vanishes.
+  const R sum = speed + copysign(sqrt(speed * speed - place * (2 * acceleration)), speed);
+  const R direct = place * T(-2) / sum;
+  // A slow ray that moves away from a level plane falls back on it. A plane that is all but upright it
+  // meets again only in theory, kilometres below.
+  constexpr T kLongestFall = 10;
+  const R returning = sum * (-1 / acceleration);
+  const Mask<R> falls_back =
+      direct < R(0) && abs(place) > R(kEntranceTolerance) && returning > R(0) && returning < R(kLongestFall);
+  return select(falls_back, returning, direct);
+}
+
+// Flies to the plane on which one coordinate is zero. A ray that will not get there is absorbed.
+template <class R, class Context>
+PSIM_FN void fly_to_plane(Ray<R>& ray, R Vec3<R>::*axis, Scalar<R> acceleration, const Context& context) {
+  const R place = ray.position.*axis;
+  const R speed = ray.velocity.*axis;
+  const R duration = time_to_zero(place, speed, acceleration, context);
+  const Mask<R> arrives = (duration >= R(0) || abs(place) <= R(kEntranceTolerance)) && is_finite(duration);
+  if (any(!arrives)) {
+    ray.lose(!arrives && place > R(0) && speed > R(0) && duration < R(0), kPastEntrance);
+    ray.absorb(!arrives);
+  }
+  fly(ray, select(arrives, duration, R(0)), context);
+  ray.position.*axis = select(arrives, R(0), place);
+}
+
+// Flies to z = 0, where most components begin.
+template <class R, class Context>
+PSIM_FN void fly_to_entrance(Ray<R>& ray, const Context& context) {
+  fly_to_plane(ray, &Vec3<R>::z, context.gravity.z, context);
+}
+
+}  // namespace psim::kernel

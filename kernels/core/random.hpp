@@ -1,0 +1,79 @@
+// Random numbers from a ray's identity: Philox4x32-10 (Salmon et al., "Parallel random numbers: as easy
+// as 1, 2, 3", SC11). No number depends on the thread, batch or buffer slot that holds the ray.
+#pragma once
+
+#include "kernels/core/number.hpp"
+
+namespace psim::kernel {
+
+struct RandomKey {
+  U32 low, high;
+};
+
+template <class Word>
+struct WideProduct {
+  Word low, high;
+};
+
+PSIM_FN WideProduct<U32> multiply_wide(U32 word, U32 factor) {
+  const U64 product = U64(word) * factor;
+  return {U32(product), U32(product >> 32)};
+}
+
+template <class Word>
+PSIM_FN Array<Word, 4> philox(Array<Word, 4> counter, RandomKey key) {
+#ifdef __CUDACC__
+#pragma unroll
+#else
+#pragma GCC unroll 10
+#endif
+  for (int round = 0; round < 10; ++round) {
+    const auto a = multiply_wide(counter[0], 0xD2511F53U);
+    const auto b = multiply_wide(counter[2], 0xCD9E8D57U);
+    counter = {{b.high ^ counter[1] ^ key.low, b.low, a.high ^ counter[3] ^ key.high, a.low}};
+    key = {key.low + 0x9E3779B9U, key.high + 0xBB67AE85U};
+  }
+  return counter;
+}
+
+// The key of one seed and sweep point. Hashed, so that neighbouring seeds and points are unrelated.
+PSIM_FN RandomKey random_key(U64 seed, U64 point) {
+  const auto hash = philox<U32>({{U32(seed), U32(seed >> 32), U32(point), U32(point >> 32)}}, {0, 0});
+  return {hash[0], hash[1]};
+}
+
+// Strictly between 0 and 1. Single precision takes the leading bits of the same word as double.
+template <class T>
+PSIM_FN T uniform_from_bits(U32 bits) {
+  if constexpr (sizeof(T) == 8) {
+    return (T(bits) + 0.5) * 0x1p-32;
+  } else {
+    return (T(bits >> 9) + 0.5F) * 0x1p-23F;
+  }
+}
+
+// Which numbers are a ray's own, and how many of them it has used.
+template <class R>
+struct Stream {
+  U64 source;   // number of the source ray
+  U32 lineage;  // which copy of it, over all splits so far
+  U32 draws;
+
+  // Four uniform numbers. They count as used only if the ray wants them.
+  PSIM_FN Array<R, 4> uniforms(RandomKey key, bool wanted) {
+    const auto bits = philox<U32>({{U32(source), U32(source >> 32), lineage, draws}}, key);
+    draws += wanted ? 1 : 0;
+    return {{uniform_from_bits<R>(bits[0]), uniform_from_bits<R>(bits[1]), uniform_from_bits<R>(bits[2]),
+             uniform_from_bits<R>(bits[3])}};
+  }
+};
+
+// Two independent standard normal numbers from two uniform ones (Box and Muller).
+template <class R>
+PSIM_FN Array<R, 2> normals(const R& u, const R& v) {
+  const R radius = sqrt(log(u) * Scalar<R>(-2));
+  const SinCos<R> angle = sincos_turns(v);
+  return {{radius * angle.cos, radius * angle.sin}};
+}
+
+}  // namespace psim::kernel

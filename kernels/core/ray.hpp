@@ -1,0 +1,63 @@
+#pragma once
+
+#include "kernels/core/random.hpp"
+#include "kernels/core/vector.hpp"
+
+namespace psim::kernel {
+
+// What has become of a ray. Those from kPastEntrance on are faults, which every run counts and reports.
+enum Fate : int { kAlive, kAbsorbed, kPastEntrance, kLoopLimit, kNotANumber, kFates };
+
+// What a restore puts back. SI units, in the frame of the current component.
+template <class R>
+struct State {
+  Vec3<R> position, velocity, spin;
+  R time;
+  R weight;  // per second, before the division by ncount
+};
+
+inline constexpr int kRayOutputs = 2;
+
+template <class R>
+struct Ray : State<R> {
+  Count<R> fate;
+  Count<R> scattered;  // interactions in the current component: a script's SCATTERED
+  Mask<R> restoring;   // the current component wants its changes undone, once `extend` has run
+  Stream<R> stream;
+  Array<R, kRayOutputs> outputs;  // for `extend`, under the names in the component's registry entry
+
+  PSIM_FN Mask<R> alive() const { return fate == Count<R>(kAlive); }
+  PSIM_FN void lose(const Mask<R>& lost, Fate cause) {
+    fate = select(lost && alive(), Count<R>(cause), fate);
+  }
+  PSIM_FN void absorb(const Mask<R>& absorbed) { lose(absorbed, kAbsorbed); }
+  PSIM_FN void scatter(const Mask<R>& hit) { scattered += select(hit && alive(), Count<R>(1), Count<R>(0)); }
+  PSIM_FN void restore(const Mask<R>& undone) { restoring = restoring || undone; }
+
+  // Four uniform numbers in (0, 1). Only live rays for which `wanted` holds use them up.
+  template <class Context>
+  PSIM_FN Array<R, 4> uniforms(const Context& context, const Mask<R>& wanted = Mask<R>(true)) {
+    return stream.uniforms(context.key, wanted && alive());
+  }
+
+  PSIM_FN Mask<R> is_sound() const {
+    const Vec3<R> sum = this->position + this->velocity;
+    return is_finite(sum.x + sum.y + sum.z + this->time + this->weight);
+  }
+};
+
+// One of a ray's user variables, or one element of a script's memory.
+union Cell {
+  double real;
+  I64 integer;
+};
+
+// The least that a trace function is told of its surroundings. The engines' contexts add the tallies.
+template <class T>
+struct Surroundings {
+  RandomKey key;
+  bool has_gravity;
+  Vec3<T> gravity;  // m/s^2, in the component's frame
+};
+
+}  // namespace psim::kernel

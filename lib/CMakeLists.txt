@@ -1,0 +1,41 @@
+find_package(fmt REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
+find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(xsimd REQUIRED)
+if(PSIM_CUDA)
+  find_package(CUDAToolkit 12)
+endif()
+
+add_library(psim_lib STATIC)
+target_include_directories(psim_lib PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_options(psim_lib PUBLIC -march=${PSIM_ARCH} -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow
+                                       -Wno-missing-field-initializers)
+target_link_libraries(psim_lib PUBLIC fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json OpenSSL::Crypto
+                                      Boost::program_options Threads::Threads tomlplusplus::tomlplusplus xsimd
+                                      ${CMAKE_DL_LIBS})
+target_compile_definitions(psim_lib PUBLIC PSIM_VERSION="${PROJECT_VERSION}")
+
+# The driver and NVRTC are opened at run time, so one binary serves nodes with and without them.
+if(PSIM_CUDA AND CUDAToolkit_FOUND)
+  message(STATUS "psim: building with CUDA ${CUDAToolkit_VERSION}")
+  psim_add_sources(psim_lib EXCLUDE "^gpu/without_cuda")
+  target_include_directories(psim_lib SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_definitions(psim_lib PUBLIC PSIM_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+  set(PSIM_WITH_CUDA ON PARENT_SCOPE)
+
+  file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.hpp)
+  set(embedder ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake)
+  add_custom_command(
+    OUTPUT kernel_headers.cpp
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=kernel_headers.cpp -P ${embedder}
+    DEPENDS ${kernel_headers} ${embedder})
+  target_sources(psim_lib PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernel_headers.cpp)
+else()
+  message(NOTICE "psim: building without CUDA; this psim will run on CPUs only")
+  psim_add_sources(psim_lib EXCLUDE "^gpu/")
+  target_sources(psim_lib PRIVATE gpu/without_cuda.cpp)
+endif()

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernels/core/ray.hpp"
+#include "lib/script/source.hpp"
+
+namespace psim::script {
+
+// A compiled `when` or `extend`.
+struct RayScript {
+  int entry = 0;     // which code. Equal for equal text and names, whatever the bindings' values
+  int bindings = 0;  // where in shared memory this component's bindings are
+  // The answer of a condition that reads nothing of the ray and has no effects.
+  std::optional<bool> constant;
+  bool uses_spin = false;
+  bool may_restore = false;
+  bool changes_ray = false;  // writes the ray or its uservars, absorbs it or draws random numbers
+  bool prints = false;
+  bool assigns_weight = false;  // overwrites p rather than scaling it, so results depend on ncount
+  std::string needs_cpu;        // why it cannot run on a GPU; empty if it can
+};
+
+// A scalar user variable, as a monitor finds it among a ray's cells.
+struct UserVariable {
+  int cell = 0;
+  bool is_integer = false;
+};
+
+// All the scripts of one instrument and the shared memory that they read. Faults in the text, and in
+// anything that runs before the rays do, are InputErrors.
+class Program {
+ public:
+  struct Options {
+    std::uint64_t ncount = 1000000;
+    std::uint64_t seed = 1;  // for random numbers drawn in `setup`
+    bool gravity = false;
+    bool warn_of_integer_division = true;
+  };
+
+  explicit Program(const Options& options);
+  Program(Program&&) noexcept;
+  Program& operator=(Program&&) noexcept;
+  ~Program();
+
+  // Adds a shared variable, which `setup` may change.
+  void define(const std::string& name, const Value& value, const Location& where);
+  // "name", which is a double, or a C declaration such as "int hits[3]".
+  void declare_uservar(const Source& declaration);
+  // Declarations, functions and statements in any order. What it declares at top level is shared.
+  void run_setup(const Source& source);
+
+  bool knows(const std::string& name) const;
+  Value evaluate(const Source& expression, const Bindings& bindings = {});
+
+  RayScript compile_condition(const Source& expression, const Bindings& bindings);
+  // `outputs` names the elements of Ray::outputs.
+  RayScript compile_statements(const Source& source, const Bindings& bindings,
+                               const std::vector<std::string>& outputs);
+
+  int uservar_cells() const;
+  std::optional<UserVariable> find_uservar(const std::string& name) const;
+  std::vector<std::string> uservar_names() const;
+
+  // What a script gave to mcset_ncount.
+  std::optional<std::uint64_t> requested_ncount() const;
+  std::span<const kernel::Cell> shared_memory() const;
+
+  struct Contents;
+  const Contents& contents() const { return *contents_; }
+
+ private:
+  std::unique_ptr<Contents> contents_;
+};
+
+// The identifiers in a text, less struct members: for ordering definitions, before anything is compiled.
+std::vector<std::string> names_in(const Source& source);
+
+}  // namespace psim::script

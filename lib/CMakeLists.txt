@@ -5,17 +5,18 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
-find_package(xsimd REQUIRED)
+find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED)  # Debian's CMake package asks for xtl, which it lacks
 if(PSIM_CUDA)
   find_package(CUDAToolkit 12)
 endif()
 
 add_library(psim_lib STATIC)
 target_include_directories(psim_lib PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(psim_lib SYSTEM PUBLIC ${XSIMD_INCLUDE_DIR})
 target_compile_options(psim_lib PUBLIC -march=${PSIM_ARCH} -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow
                                        -Wno-missing-field-initializers)
 target_link_libraries(psim_lib PUBLIC fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json OpenSSL::Crypto
-                                      Boost::program_options Threads::Threads tomlplusplus::tomlplusplus xsimd
+                                      Boost::program_options Threads::Threads tomlplusplus::tomlplusplus
                                       ${CMAKE_DL_LIBS})
 target_compile_definitions(psim_lib PUBLIC PSIM_VERSION="${PROJECT_VERSION}")
 

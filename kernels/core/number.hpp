@@ -137,7 +137,7 @@ PSIM_FN SinCos<R> sincos_turns(const R& turns) {
 #endif
 
 template <class R>
-PSIM_FN SinCos<R> sincos(const R& radians) {
+PSIM_FN SinCos<R> sin_cos(const R& radians) {
   return sincos_turns(radians * Scalar<R>(0.5 / kPi));
 }
 

@@ -1,0 +1,53 @@
+// What the engines ask of a component. kernels/optics/slit.hpp is a small example.
+//
+// A component is an aggregate template on the precision T, of at most 16 members: T, integers, enums, bool,
+// Array, and such aggregates. It has
+//
+//   template <class R, class Context> PSIM_FN void trace(Ray<R>& ray, Context& context) const;
+//
+// and may have `static constexpr unsigned kTraits`. The ray arrives in the component's frame. Whatever trace
+// computes for a ray that is not alive is thrown away. Besides Surroundings, the context has
+//
+//   score(tally, ray, mask, slot, weight)   for Histogram
+//   uservar(ray, UserCell)                  the variable's value, as an R
+//   observe(range, mask, value)             tells a pilot run of a value, for automatic limits
+//   new_event(list, ray, weight)            Cell* to a new row's columns, or null; not for packs
+#pragma once
+
+#include "kernels/core/flight.hpp"
+
+namespace psim::kernel {
+
+enum Trait : unsigned {
+  kMasked = 1U << 0,     // written with masks, so that R may be a pack. No lane's result depends on another's
+  kRestores = 1U << 1,   // may call Ray::restore
+  kPolarises = 1U << 2,  // may give spin to a ray that has none
+  // In place of trace it has `Mask<R> enter(ray, context)` and `Mask<R> bounce(ray, context, going)`, which
+  // say for which rays another bounce follows. The CPU then gives each bounce its own pass over a batch.
+  kBounces = 1U << 3,
+  kInert = 1U << 4,  // does nothing, so that even its frame can be skipped
+};
+
+template <class Component>
+inline constexpr unsigned kTraitsOf = 0;
+template <class Component>
+requires requires { Component::kTraits; }
+inline constexpr unsigned kTraitsOf<Component> = Component::kTraits;
+
+// Far more than any real ray needs; rounding could otherwise hold one at a wall for ever.
+inline constexpr int kMaxBounces = 10000;
+
+template <class Component, class R, class Context>
+PSIM_FN void trace(const Component& component, Ray<R>& ray, Context& context) {
+  if constexpr ((kTraitsOf<Component> & kBounces) != 0) {
+    Mask<R> going = component.enter(ray, context);
+    for (int bounces = 0; any(going); ++bounces) {
+      if (bounces == kMaxBounces) return ray.lose(going, kLoopLimit);
+      going = component.bounce(ray, context, going);
+    }
+  } else {
+    component.trace(ray, context);
+  }
+}
+
+}  // namespace psim::kernel

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "kernels/core/component.hpp"
+
+namespace psim::kernel {
+
+template <class T>
+struct Arm {
+  static constexpr unsigned kTraits = kMasked | kInert;
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& /*ray*/, Context& /*context*/) const {}
+};
+
+}  // namespace psim::kernel

@@ -1,0 +1,105 @@
+#include "lib/components/arguments.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <stdexcept>
+
+namespace psim {
+namespace {
+
+// Bin numbers are computed in the rays' precision, and a float counts exactly to 2^24.
+constexpr double kMaxBins = 16e6;
+constexpr double kMaxSlots = 200e6;
+
+kernel::Axis<double> kernel_axis(const AxisLayout& axis) {
+  return {axis.low, axis.bins / (axis.high - axis.low), static_cast<double>(axis.bins), false};
+}
+
+}  // namespace
+
+std::string show(const script::Value& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) return '"' + *text + '"';
+  return std::visit([](const auto& number) { return fmt::format("{}", number); }, value);
+}
+
+std::size_t Arguments::position_of(std::string_view name) const {
+  const ParameterTypes& parameters = instance().type->parameters;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (parameters[i].name == name) return i;
+  }
+  throw std::logic_error(fmt::format("{} does not declare '{}'", instance().type->name, name));
+}
+
+double Arguments::number(std::string_view name) const {
+  return std::get<double>(argument(name).value.value());
+}
+
+std::string Arguments::text(std::string_view name) const {
+  const std::string& text = std::get<std::string>(argument(name).value.value());
+  return text == "NULL" || text == "0" ? "" : text;
+}
+
+bool Arguments::may_differ_from_default(std::string_view name) const {
+  if (!given(name)) return false;
+  const auto* usual = std::get_if<double>(&instance().type->parameters[position_of(name)].default_value);
+  return argument(name).computed || usual == nullptr || number(name) != *usual;
+}
+
+void Arguments::refuse(std::string_view name, std::string_view reason) const {
+  const Argument& refused = argument(name);
+  const std::string value = refused.value ? " = " + show(*refused.value) : "";
+  throw InputError(refused.where, fmt::format("{}{}: {}", name, value, reason));
+}
+
+void Arguments::refuse(std::string_view reason) const { throw InputError(instance().where, reason); }
+
+void Arguments::warn(std::string_view message) const {
+  if (!workshop_.quiet) psim::warn(instance().where, message);
+}
+
+Vector Arguments::target_by_index(std::string_view name) const {
+  const auto target = static_cast<std::ptrdiff_t>(index_) + integer(name);
+  if (target < 0 || target >= std::ssize(workshop_.instances)) {
+    refuse(name, "no component stands there. Add the target to the instrument, or give its position.");
+  }
+  return placement().to_local(workshop_.instances[target].placement.origin);
+}
+
+Arguments::Output Arguments::add_monitor(MonitorLayout layout) {
+  if (layout.name.empty()) layout.name = name();
+  double bins = 1;
+  for (const AxisLayout& axis : layout.axes) {
+    if (!(axis.low < axis.high) || !std::isfinite(axis.high - axis.low)) {
+      refuse(fmt::format("the axis '{}' runs from {} to {} {}. Give a lower limit below the upper.",
+                         axis.name, axis.low, axis.high, axis.unit));
+    }
+    bins *= axis.bins;
+  }
+  if (bins > kMaxBins || static_cast<double>(workshop_.plan.slots()) + bins > kMaxSlots) {
+    refuse(fmt::format("{} bins are too many: a monitor may have {} and an instrument {}. Use an event list.",
+                       bins, kMaxBins, kMaxSlots));
+  }
+  const MonitorLayout& added = workshop_.plan.add(std::move(layout));
+  const auto axis = [&](std::size_t i) {
+    return kernel_axis(i < added.axes.size() ? added.axes[i] : AxisLayout{});
+  };
+  return {{added.tally, axis(0), axis(1)}, added.event_list};
+}
+
+Arguments::AutomaticRange Arguments::automatic_range() {
+  const int id = workshop_.plan.ranges++;
+  if (workshop_.ranges == nullptr) return {id, std::nullopt};
+  return {id, (*workshop_.ranges)[id]};
+}
+
+kernel::UserCell Arguments::uservar(std::string_view name) const {
+  const auto found = workshop_.scripts.find_uservar(text(name));
+  if (!found) {
+    refuse(name, "no such scalar is among the instrument's uservars." +
+                     did_you_mean(text(name), workshop_.scripts.uservar_names()));
+  }
+  return {found->cell, found->is_integer};
+}
+
+}  // namespace psim

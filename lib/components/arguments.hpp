@@ -1,0 +1,100 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernels/tally/histogram.hpp"
+#include "lib/base/placement.hpp"
+#include "lib/components/component_type.hpp"
+#include "lib/script/program.hpp"
+#include "lib/tally/tallies.hpp"
+
+namespace psim {
+
+// One parameter's value, evaluated and checked against its domain.
+struct Argument {
+  std::optional<script::Value> value;  // none where it is Unset
+  bool given = false;
+  bool computed = false;  // from names, so that another run of the same file may give another value
+  Location where;
+};
+
+// One component of an instrument, with `repeat` spelt out.
+struct Instance {
+  std::string name;
+  const ComponentType* type = nullptr;
+  Location where;
+  Placement placement;
+  std::vector<Argument> arguments;  // in the order of the type's parameters
+};
+
+// What the builders of one chain share.
+struct Workshop {
+  const std::vector<Instance>& instances;
+  const script::Program& scripts;
+  bool gravity = false;
+  bool quiet = false;                // the second build, after a pilot run, repeats no warning
+  const std::vector<Range>* ranges;  // what the pilot found; null before it
+  TallyPlan& plan;
+};
+
+// What a builder is given: its component's parameters, its place, and the means to add monitors.
+class Arguments {
+ public:
+  Arguments(Workshop& workshop, std::size_t index) : workshop_(workshop), index_(index) {}
+
+  double number(std::string_view name) const;
+  int integer(std::string_view name) const { return static_cast<int>(number(name)); }
+  bool flag(std::string_view name) const { return number(name) != 0; }
+  // Empty also for McStas's ways to say none, "NULL" and "0".
+  std::string text(std::string_view name) const;
+  bool given(std::string_view name) const { return argument(name).given; }
+  // Whether it is, or with other instrument parameters could be, other than its default. A builder that has
+  // several kernels chooses by this and not by value, so that changing a parameter compiles nothing.
+  bool may_differ_from_default(std::string_view name) const;
+
+  // "file:line: component 'c': name = value: reason". The reason ends with the remedy.
+  [[noreturn]] void refuse(std::string_view name, std::string_view reason) const;
+  [[noreturn]] void refuse(std::string_view reason) const;
+  void warn(std::string_view message) const;
+
+  const std::string& name() const { return instance().name; }
+  const Placement& placement() const { return instance().placement; }
+  bool gravity() const { return workshop_.gravity; }
+  // In this frame, the origin of the component that lies as many places further on as the parameter says.
+  Vector target_by_index(std::string_view name) const;
+
+  // Adds an output, named as the component unless the layout has a name. For a mean, the two further
+  // tallies follow the histogram's. For events, the histogram takes the totals.
+  struct Output {
+    kernel::Histogram<double> histogram;
+    int event_list;
+  };
+  Output add_monitor(MonitorLayout layout);
+
+  // Asks for a pilot run, in which the kernel gives `id` to Context::observe. The builder is then called
+  // again, and finds the extremes here: an empty range if no ray came.
+  struct AutomaticRange {
+    int id;
+    std::optional<Range> found;
+  };
+  AutomaticRange automatic_range();
+
+  // The user variable that a text parameter names.
+  kernel::UserCell uservar(std::string_view name) const;
+
+ private:
+  const Instance& instance() const { return workshop_.instances[index_]; }
+  std::size_t position_of(std::string_view name) const;
+  const Argument& argument(std::string_view name) const { return instance().arguments[position_of(name)]; }
+
+  Workshop& workshop_;
+  std::size_t index_;
+};
+
+// A number as briefly as it can be read back, or a string in quotes.
+std::string show(const script::Value& value);
+
+}  // namespace psim

@@ -1,0 +1,57 @@
+// A registry entry: all that psim knows of one type of component.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "lib/components/kernel.hpp"
+
+namespace psim {
+
+class Arguments;
+
+// The values that a parameter may take. Every number must be finite.
+enum class Domain {
+  kAny,
+  kNonNegative,
+  kPositive,
+  kFraction,  // 0 to 1
+  kInteger,
+  kCount,  // a whole number from 1
+  kFlag,   // true unless 0
+  kText,
+  kUnsupportedFile,  // McStas reads a data file here and psim does not: refused unless it names none
+};
+
+struct Required {};
+struct Unset {};  // no value unless given
+inline constexpr Required kRequired;
+inline constexpr Unset kUnset;
+
+struct ParameterType {
+  std::string_view name, unit;
+  std::variant<Required, Unset, double, std::string_view> default_value;
+  Domain domain;
+  std::string_view doc;
+};
+
+using ParameterTypes = std::vector<ParameterType>;
+
+// For lists that several types share.
+inline ParameterTypes operator+(ParameterTypes a, const ParameterTypes& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+struct ComponentType {
+  std::string_view name, summary;
+  ParameterTypes parameters;
+  std::string_view example;  // lines of TOML that make a valid component
+  Kernel (*build)(Arguments&) = nullptr;
+  std::vector<std::string> outputs;  // the names of Ray::outputs in `extend`
+  bool cpu_only = false;
+};
+
+}  // namespace psim

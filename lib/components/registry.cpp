@@ -1,0 +1,44 @@
+#include "lib/components/registry.hpp"
+
+#include <fmt/core.h>
+
+namespace psim {
+
+// Each line names a function, in the type's builder, that returns its entry.
+// clang-format off
+#define PSIM_COMPONENT_TYPES(X) \
+  /* Sources */ \
+  \
+  /* Frames and apertures */ \
+  X(arm_type) \
+  X(slit_type) \
+  \
+  /* Guides */ \
+  \
+  /* Crystals and samples */ \
+  \
+  /* Monitors */ \
+  \
+  /* The end */
+// clang-format on
+
+#define PSIM_DECLARE(entry) ComponentType entry();
+PSIM_COMPONENT_TYPES(PSIM_DECLARE)
+
+const std::vector<ComponentType>& component_types() {
+#define PSIM_CALL(entry) entry(),
+  static const std::vector<ComponentType> types = {PSIM_COMPONENT_TYPES(PSIM_CALL)};
+  return types;
+}
+
+const ComponentType& find_component_type(const std::string& name, const Location& where) {
+  for (const ComponentType& type : component_types()) {
+    if (type.name == name) return type;
+  }
+  std::vector<std::string> names;
+  for (const ComponentType& type : component_types()) names.emplace_back(type.name);
+  throw InputError(where, fmt::format("there is no component type '{}'; `psim components` lists them.{}",
+                                      name, did_you_mean(name, names)));
+}
+
+}  // namespace psim

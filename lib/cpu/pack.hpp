@@ -1,0 +1,105 @@
+// Several rays side by side in the processor's vector registers.
+#pragma once
+
+#include <cstdint>
+#include <xsimd/xsimd.hpp>
+
+#include "kernels/core/ray.hpp"
+
+namespace psim::cpu {
+
+template <class T>
+using Pack = xsimd::batch<T>;
+
+template <class T>
+inline constexpr int kLanes = static_cast<int>(Pack<T>::size);
+
+template <class T>
+PSIM_FN T& lane(Pack<T>& pack, int index) {
+  return reinterpret_cast<T*>(&pack)[index];
+}
+
+template <class T>
+PSIM_FN T lane(const Pack<T>& pack, int index) {
+  return reinterpret_cast<const T*>(&pack)[index];
+}
+
+// 1 where the mask is set, else 0.
+template <class T>
+PSIM_FN Pack<T> ones_where(const xsimd::batch_bool<T>& mask) {
+  return select(mask, Pack<T>(1), Pack<T>(0));
+}
+
+// Philox's words, each in the low half of a 64-bit lane, where the vector multiply takes it. The upper
+// halves hold rubbish.
+struct Words {
+  using Lanes = xsimd::batch<std::uint64_t>;
+  Lanes lanes;
+
+  friend PSIM_FN Words operator^(const Words& a, const Words& b) { return {a.lanes ^ b.lanes}; }
+  friend PSIM_FN Words operator^(const Words& a, kernel::U32 b) { return {a.lanes ^ Lanes(b)}; }
+
+  friend PSIM_FN kernel::WideProduct<Words> multiply_wide(const Words& words, kernel::U32 factor) {
+#if XSIMD_WITH_AVX512F
+    const Lanes product = _mm512_mul_epu32(words.lanes, Lanes(factor));
+#elif XSIMD_WITH_AVX2
+    const Lanes product = _mm256_mul_epu32(words.lanes, Lanes(factor));
+#else
+    const Lanes product = (words.lanes & Lanes(0xFFFFFFFFU)) * Lanes(factor);
+#endif
+    return {{product}, {product >> 32}};
+  }
+};
+
+}  // namespace psim::cpu
+
+namespace psim::kernel {
+
+template <class T>
+struct NumberTraits<cpu::Pack<T>> {
+  using Scalar = T;
+  using Mask = xsimd::batch_bool<T>;
+  using Count = cpu::Pack<T>;
+};
+
+template <class T>
+struct Stream<cpu::Pack<T>> {
+  static constexpr int kLanes = cpu::kLanes<T>;
+
+  std::uint64_t source[kLanes];
+  std::uint64_t history[kLanes];  // the lineage, and above it the draws
+
+  PSIM_FN Stream<T> get(int lane) const {
+    return {source[lane], U32(history[lane]), U32(history[lane] >> 32)};
+  }
+
+  PSIM_FN void set(int lane, const Stream<T>& stream) {
+    source[lane] = stream.source;
+    history[lane] = stream.lineage | std::uint64_t{stream.draws} << 32;
+  }
+
+  PSIM_FN Array<cpu::Pack<T>, 4> uniforms(RandomKey key, const xsimd::batch_bool<T>& wanted) {
+    using Lanes = cpu::Words::Lanes;
+    std::uint64_t bits[4][kLanes];
+    for (int first = 0; first < kLanes; first += Lanes::size) {
+      const Lanes sources = Lanes::load_unaligned(source + first);
+      const Lanes histories = Lanes::load_unaligned(history + first);
+      const auto words =
+          philox<cpu::Words>({{{sources}, {sources >> 32}, {histories}, {histories >> 32}}}, key);
+      for (int i = 0; i < 4; ++i) words[i].lanes.store_unaligned(bits[i] + first);
+    }
+    Array<cpu::Pack<T>, 4> numbers;
+    for (int i = 0; i < 4; ++i) {
+      T values[kLanes];
+      for (int lane = 0; lane < kLanes; ++lane) values[lane] = uniform_from_bits<T>(U32(bits[i][lane]));
+      numbers[i] = cpu::Pack<T>::load_unaligned(values);
+    }
+    const cpu::Pack<T> used = cpu::ones_where(wanted);
+    for (int lane = 0; lane < kLanes; ++lane) {
+      history[lane] += cpu::lane(used, lane) != 0 ? std::uint64_t{1} << 32 : 0;
+    }
+    return numbers;
+  }
+};
+
+}  // namespace psim::kernel

@@ -1,0 +1,115 @@
+// Takes a batch through one component.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernels/core/component.hpp"
+#include "kernels/tally/histogram.hpp"
+#include "lib/cpu/batch.hpp"
+#include "lib/cpu/recorder.hpp"
+
+namespace psim::cpu {
+
+// The context of kernels/core/component.hpp, for single rays and for packs.
+template <class T>
+struct Context : kernel::Surroundings<T> {
+  using Rays = kernel::Ray<Pack<T>>;
+  using Lanes = kernel::Mask<Pack<T>>;
+
+  Recorder* recorder = nullptr;
+  Batch<T>* batch = nullptr;
+  int cursor = 0;  // in the batch, of the ray being traced or of its pack's first
+
+  void score(int tally, const kernel::Ray<T>& ray, bool hit, T slot, T weight) {
+    if (hit) recorder->score(tally, ray.stream.source, static_cast<int>(slot), weight);
+  }
+
+  void score(int tally, const Rays& rays, const Lanes& hit, const Pack<T>& slot, const Pack<T>& weight) {
+    const Pack<T> chosen = select(hit, slot, Pack<T>(-1));
+    for (int i = 0; i < kLanes<T>; ++i) {
+      if (lane(chosen, i) < 0) continue;
+      recorder->score(tally, rays.stream.source[i], static_cast<int>(lane(chosen, i)), lane(weight, i));
+    }
+  }
+
+  T uservar(const kernel::Ray<T>& /*ray*/, kernel::UserCell variable) const {
+    return uservar_of(cursor, variable);
+  }
+
+  Pack<T> uservar(const Rays& /*rays*/, kernel::UserCell variable) const {
+    Pack<T> values(0);
+    for (int i = 0; i < kLanes<T>; ++i) lane(values, i) = uservar_of(cursor + i, variable);
+    return values;
+  }
+
+  void observe(int range, bool seen, T value) {
+    if (!seen || !kernel::is_finite(value)) return;
+    Range& extremes = recorder->tallies.ranges[range];
+    extremes = {std::min<double>(extremes.low, value), std::max<double>(extremes.high, value)};
+  }
+
+  void observe(int range, const Lanes& seen, const Pack<T>& values) {
+    const Pack<T> flags = ones_where(seen);
+    for (int i = 0; i < kLanes<T>; ++i) observe(range, lane(flags, i) != 0, lane(values, i));
+  }
+
+  kernel::Cell* new_event(int list, const kernel::Ray<T>& ray, T weight) {
+    return recorder->new_event(list, ray.stream.source, weight);
+  }
+
+ private:
+  T uservar_of(int ray, kernel::UserCell variable) const {
+    const kernel::Cell cell = batch->cells_of(ray)[variable.cell];
+    return variable.is_integer ? static_cast<T>(cell.integer) : static_cast<T>(cell.real);
+  }
+};
+
+// Each pass runs over a list of the packs that still bounce. Building the list takes no branch, and the
+// packs of a pass are independent, so the processor overlaps their long chains of arithmetic.
+template <class Component, class T>
+void bounce_packs(const Component& component, Batch<T>& batch, Context<T>& context) {
+  std::array<int, Batch<T>::kPacks> listed;
+  std::array<kernel::Mask<Pack<T>>, Batch<T>::kPacks> going;
+  int count = 0;
+  const auto list_if_going = [&](int pack, const kernel::Mask<Pack<T>>& lanes) {
+    listed[count] = pack;
+    going[count] = lanes;
+    count += any(lanes) ? 1 : 0;
+  };
+  for (int pack = 0, end = batch.packs_in_use(); pack < end; ++pack) {
+    list_if_going(pack, component.enter(batch.packs[pack], context));
+  }
+  for (int bounces = 0; count > 0 && bounces < kernel::kMaxBounces; ++bounces) {
+    for (int i = 0, end = std::exchange(count, 0); i < end; ++i) {
+      list_if_going(listed[i], component.bounce(batch.packs[listed[i]], context, going[i]));
+    }
+  }
+  for (int i = 0; i < count; ++i) batch.packs[listed[i]].lose(going[i], kernel::kLoopLimit);
+}
+
+template <class Component, class T>
+void trace_batch(const std::byte* data, Batch<T>& batch, Context<T>& shared_context) {
+  constexpr unsigned kTraits = kernel::kTraitsOf<Component>;
+  // Local copies, which no store to a ray can alias.
+  Component component;
+  std::memcpy(&component, data, sizeof component);
+  Context<T> context = shared_context;
+  if constexpr ((kTraits & kernel::kMasked) == 0) {
+    for (context.cursor = 0; context.cursor < batch.size; ++context.cursor) {
+      if (batch.fate(context.cursor) != T{kernel::kAlive}) continue;
+      kernel::Ray<T> ray = batch.get(context.cursor);
+      kernel::trace(component, ray, context);
+      batch.set(context.cursor, ray);
+    }
+  } else if constexpr ((kTraits & kernel::kBounces) != 0) {
+    bounce_packs(component, batch, context);
+  } else {
+    for (int pack = 0, end = batch.packs_in_use(); pack < end; ++pack) {
+      context.cursor = pack * kLanes<T>;
+      if (any(batch.packs[pack].alive())) component.trace(batch.packs[pack], context);
+    }
+  }
+}
+
+}  // namespace psim::cpu

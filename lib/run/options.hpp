@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace psim {
+
+enum class Backend { kAuto, kCpu, kGpu };
+enum class Mode { kAuto, kFused, kFunnel };
+enum class Precision { kDouble, kSingle };
+
+// As users type them.
+constexpr const char* name_of(Backend backend) {
+  return backend == Backend::kAuto ? "auto" : backend == Backend::kCpu ? "cpu" : "gpu";
+}
+constexpr const char* name_of(Mode mode) {
+  return mode == Mode::kAuto ? "auto" : mode == Mode::kFused ? "fused" : "funnel";
+}
+constexpr const char* name_of(Precision precision) {
+  return precision == Precision::kDouble ? "double" : "single";
+}
+
+// name=value on the command line.
+struct Assignment {
+  std::string name, value;
+};
+
+inline constexpr std::uint64_t kDefaultNcount = 1000000;
+
+// How to run an instrument. A size of 0 leaves the choice to psim.
+struct RunOptions {
+  std::vector<Assignment> assignments;
+  std::optional<std::uint64_t> ncount;  // otherwise what mcset_ncount asks for, or kDefaultNcount
+  std::uint64_t seed = 1;
+  Backend backend = Backend::kAuto;
+  Mode mode = Mode::kAuto;
+  Precision precision = Precision::kDouble;
+  int threads = 0;
+  std::vector<int> gpus;  // one worker for each entry; none means every visible card
+  int numgangs = 0;
+  int vecsize = 0;
+  std::uint64_t innerloop = 0;
+  std::optional<bool> gravity;  // otherwise the file's
+  bool split_auto = false;
+  bool losses = false;  // count the rays and intensity that enter each component
+};
+
+}  // namespace psim

@@ -1,0 +1,56 @@
+// What a run found, with all that is needed to say how.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/base/placement.hpp"
+#include "lib/instrument/instrument.hpp"
+#include "lib/run/options.hpp"
+#include "lib/tally/monitor.hpp"
+
+namespace psim {
+
+struct ResolvedParameter {
+  std::string name, unit;
+  script::Value value;
+};
+
+struct ComponentResult {
+  std::string name, type;
+  Placement placement;
+  // Zero unless RunResult::has_traffic. Copies and passes of one source ray count each.
+  std::uint64_t rays_entering = 0;
+  double intensity_entering = 0;  // 1/s
+  // Rays lost to faults; always counted.
+  std::uint64_t past_entrance = 0, loop_limit = 0, not_a_number = 0;
+};
+
+struct Seconds {
+  double setup = 0;
+  double trace = 0;  // from the first launch until the tallies are on the host
+  double total = 0;
+};
+
+struct RunResult {
+  std::string name, description;
+  std::vector<SourceFile> sources;
+  std::vector<ResolvedParameter> parameters;
+  std::uint64_t ncount = 0;
+  std::uint64_t seed = 0;
+  Backend backend = Backend::kCpu;
+  Mode mode = Mode::kFused;
+  Precision precision = Precision::kDouble;
+  bool gravity = false;
+  int ranks = 1;
+  Seconds seconds;
+  bool has_traffic = false;
+  std::vector<ComponentResult> components;
+  std::vector<MonitorResult> monitors;
+};
+
+inline constexpr const char* kRandomGenerator = "philox4x32-10";
+
+}  // namespace psim

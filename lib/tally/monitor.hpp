@@ -1,0 +1,59 @@
+// What a monitor records, and its sums.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kernels/tally/bin.hpp"
+
+namespace psim {
+
+struct AxisLayout {
+  std::string name, unit, label;
+  double low = 0, high = 1;
+  int bins = 1;
+};
+
+struct EventColumn {
+  std::string name, unit;
+  bool is_integer = false;  // its cells hold integers
+};
+
+struct MonitorLayout {
+  enum class Kind { kHistogram, kMean, kEvents };
+
+  std::string name;  // of the NeXus group
+  std::string title;
+  Kind kind = Kind::kHistogram;
+  std::string unit = "1/s";
+  std::vector<AxisLayout> axes;      // none, one or two; the first varies slowest
+  std::vector<EventColumn> columns;  // of an event list
+  int tally = 0;                     // a mean has three from here: of w, of a, and of a + w
+  int event_list = -1;
+};
+
+struct Estimate {
+  double value = 0;
+  double error = 0;  // one standard deviation between seeds
+};
+
+// The sums of one bin, or of a whole monitor. Those with `a` belong to means, sum(a) / sum(w).
+struct Sums {
+  std::uint64_t rays = 0;
+  double w = 0, w2 = 0;
+  double a = 0, a2 = 0, aw = 0;
+};
+
+struct MonitorResult {
+  MonitorLayout layout;
+  std::vector<Sums> bins;  // one where there are no axes
+  Sums total;
+  double under = 0, over = 0;  // weight that fell outside the axes
+  std::uint64_t ncount = 0;
+
+  // The intensity, or the mean; a mean of nothing is 0.
+  Estimate estimate(const Sums& sums) const;
+};
+
+}  // namespace psim

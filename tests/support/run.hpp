@@ -1,0 +1,56 @@
+// Runs instruments that tests write as text.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "lib/run/result.hpp"
+
+namespace psim::test {
+
+// On the CPU, unless PSIM_TEST_BACKEND=gpu: then every test that traces rays needs a GPU, and fails without.
+RunOptions options(std::uint64_t ncount = 100000, std::vector<Assignment> assignments = {});
+
+struct Outcome : RunResult {
+  // By monitor, then by column; "ray_id" and "weight" are columns too.
+  std::map<std::string, std::map<std::string, std::vector<double>>> events;
+
+  const MonitorResult& monitor(const std::string& monitor_name) const;
+  Estimate intensity(const std::string& monitor_name) const;
+  std::uint64_t rays(const std::string& monitor_name) const { return monitor(monitor_name).total.rays; }
+  const ComponentResult& component(const std::string& component_name) const;
+};
+
+// The text is called "test.toml".
+Outcome run(const std::string& toml, const RunOptions& run_options = options());
+
+// The message of the InputError that preparing the instrument gives; empty if there is none.
+std::string refusal(const std::string& toml, const RunOptions& run_options = options());
+
+// A [[component]] table. `keys` are lines of TOML.
+std::string component(const std::string& name, const std::string& type, const std::string& keys = "");
+
+// An Arm called "beam" that emits rays of total intensity 1/s along z from the origin at t = 0, with this
+// wavelength. `script` may then change them.
+std::string beam(double wavelength, const std::string& script = "");
+
+// Within 4.5 standard deviations, or rounding: a right value fails once in 150,000.
+::testing::AssertionResult agrees(const Estimate& measured, const Estimate& expected);
+::testing::AssertionResult agrees(const Estimate& measured, double expected);
+
+// A chi-square test of each bin's intensity, given the bin's number; sparse bins are pooled.
+::testing::AssertionResult bins_agree(const MonitorResult& monitor,
+                                      const std::function<double(int)>& expected);
+
+// The same for a monitor with one axis, against intensity per unit of that axis.
+::testing::AssertionResult follows(const MonitorResult& monitor,
+                                   const std::function<double(double)>& density);
+
+// By the midpoint rule.
+double integrate(const std::function<double(double)>& function, double low, double high, int points = 2000);
+
+}  // namespace psim::test

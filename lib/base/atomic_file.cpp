@@ -1,0 +1,60 @@
+#include "lib/base/atomic_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <random>
+#include <utility>
+
+#include "lib/base/error.hpp"
+
+namespace psim {
+namespace {
+
+// Random, since process numbers repeat across the nodes that share a folder.
+std::string unique_path_beside(const std::string& path) {
+  constexpr std::size_t kLongestStem = 200;  // file names end at 255 bytes
+  const std::size_t name_start = path.rfind('/') + 1;
+  std::random_device random;
+  return fmt::format("{}.{:08x}{:08x}.tmp", path.substr(0, name_start + kLongestStem), random(), random());
+}
+
+}  // namespace
+
+void throw_write_error(const std::string& path) {
+  const char* reason = std::strerror(errno);
+  throw RunError({path}, fmt::format("cannot write this file: {}", reason));
+}
+
+AtomicFile::AtomicFile(std::string final_path)
+    : final_path_(std::move(final_path)),
+      temporary_path_(unique_path_beside(final_path_)),
+      descriptor_(open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) throw_write_error(final_path_);
+}
+
+AtomicFile::~AtomicFile() {
+  close(descriptor_);
+  unlink(temporary_path_.c_str());
+}
+
+void AtomicFile::commit(bool replace) {
+  if (fsync(descriptor_) != 0) throw_write_error(final_path_);
+  if (!replace) {
+    // Unlike rename, link refuses a name that is taken. Some file systems have no links, though.
+    if (link(temporary_path_.c_str(), final_path_.c_str()) == 0) {
+      unlink(temporary_path_.c_str());
+      return;
+    }
+    if (access(final_path_.c_str(), F_OK) == 0) {
+      throw RunError({final_path_}, "another program has made this file meanwhile; it is left as it is");
+    }
+  }
+  if (std::rename(temporary_path_.c_str(), final_path_.c_str()) != 0) throw_write_error(final_path_);
+}
+
+}  // namespace psim

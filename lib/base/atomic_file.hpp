@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+namespace psim {
+
+// A file that appears whole or not at all. Write to temporary_path(), close it, then commit.
+// Failures are RunErrors that name the final path.
+class AtomicFile {
+ public:
+  // Creates an empty file with a unique name beside the final one.
+  explicit AtomicFile(std::string final_path);
+  ~AtomicFile();  // removes what was not committed
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+
+  const std::string& temporary_path() const { return temporary_path_; }
+
+  // Flushes to disk and renames. Without `replace`, a file at the final path is an error, and stays.
+  void commit(bool replace = true);
+
+ private:
+  std::string final_path_, temporary_path_;
+  int descriptor_;
+};
+
+// Throws the RunError "PATH: cannot write this file: REASON", with errno's reason.
+[[noreturn]] void throw_write_error(const std::string& path);
+
+}  // namespace psim

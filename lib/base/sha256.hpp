@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace psim {
+
+// 64 lower-case hexadecimal digits, as sha256sum prints them.
+std::string sha256(std::string_view bytes);
+
+}  // namespace psim

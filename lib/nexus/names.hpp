@@ -1,0 +1,14 @@
+// Names that become groups and fields of the output, where NeXus and its readers reserve some.
+#pragma once
+
+#include <string>
+
+namespace psim {
+
+// Empty if the name will do; otherwise the reason, and a name to use instead.
+std::string monitor_name_problem(const std::string& name);
+
+// The same for an axis, or a column of an event list.
+std::string axis_name_problem(const std::string& name);
+
+}  // namespace psim

@@ -1,0 +1,121 @@
+// Drawing a direction towards a target, so that no ray is spent on directions that nobody looks at.
+#pragma once
+
+#include "kernels/core/vector.hpp"
+
+namespace psim::kernel {
+
+// An orthonormal frame. Seen along `forward`, `side` is level and `up` as nearly vertical as it can be.
+template <class R>
+struct Basis {
+  Vec3<R> side, up, forward;
+
+  PSIM_FN Vec3<R> operator()(const R& x, const R& y, const R& z) const {
+    return side * x + up * y + forward * z;
+  }
+};
+
+// Any frame about a unit vector (Duff et al., "Building an orthonormal basis, revisited", JCGT 2017).
+template <class R>
+PSIM_FN Basis<R> basis_about(const Vec3<R>& forward) {
+  const R sign = copysign(R(1), forward.z);
+  const R scale = R(-1) / (sign + forward.z);
+  const R mixed = forward.x * forward.y * scale;
+  return {{R(1) + sign * forward.x * forward.x * scale, sign * mixed, -sign * forward.x},
+          {mixed, sign + forward.y * forward.y * scale, -forward.y},
+          forward};
+}
+
+// The upright frame about a unit vector. Straight up or down, where there is none, any frame.
+template <class R>
+PSIM_FN Basis<R> upright_basis(const Vec3<R>& forward, const Vec3<R>& vertical) {
+  const Vec3<R> level = cross(vertical, forward);
+  const Mask<R> plumb = dot(level, level) < R(sizeof(Scalar<R>) == 8 ? 1e-20 : 1e-8);
+  Vec3<R> side = normalized(level);
+  if (any(plumb)) side = blend(plumb, basis_about(forward).side, side);
+  return {side, cross(forward, side), forward};
+}
+
+template <class R>
+struct Aimed {
+  Vec3<R> direction;  // a unit vector
+  R solid_angle;      // sr: one over the density of this draw, so that its mean is the target's solid angle
+};
+
+// In all that follows, u and v are uniform in (0, 1), `target` leads from the ray to the target's centre, and
+// `vertical` is the absolute y axis in the same frame.
+
+// Uniform about z, out to the angle whose versine (1 - cos) is given: that keeps a narrow cone exact.
+template <class R>
+PSIM_FN Vec3<R> direction_in_cap(const R& versine, const R& u, const R& v) {
+  const R drop = versine * u;
+  const R sine = sqrt(drop * (R(2) - drop));
+  const SinCos<R> azimuth = sincos_turns(v);
+  return {sine * azimuth.cos, sine * azimuth.sin, R(1) - drop};
+}
+
+template <class R>
+PSIM_FN Aimed<R> aim_anywhere(const R& u, const R& v) {
+  return {direction_in_cap(R(2), u, v), R(4 * kPi)};
+}
+
+// A disc that faces the ray. A negative radius takes all but such a disc on the opposite side.
+template <class R>
+PSIM_FN Aimed<R> aim_at_disc(const Vec3<R>& target, const R& radius, const R& u, const R& v) {
+  const R distance = length(target);
+  const R slant = sqrt(distance * distance + radius * radius);
+  const R narrow = radius * radius / (slant * (slant + distance));
+  const R versine = select(radius < R(0), R(2) - narrow, narrow);
+  const Vec3<R> local = direction_in_cap(versine, u, v);
+  return {basis_about(target * (R(1) / distance))(local.x, local.y, local.z), versine * R(2 * kPi)};
+}
+
+// A uniform point on an upright rectangle that faces the ray.
+template <class R>
+PSIM_FN Vec3<R> point_on_rectangle(const Vec3<R>& target, const Vec3<R>& vertical, const R& width,
+                                   const R& height, const R& u, const R& v) {
+  const Basis<R> basis = upright_basis(normalized(target), vertical);
+  return target + basis.side * (width * (u - R(0.5))) + basis.up * (height * (v - R(0.5)));
+}
+
+template <class R>
+PSIM_FN Aimed<R> aim_at_rectangle(const Vec3<R>& target, const Vec3<R>& vertical, const R& width,
+                                  const R& height, const R& u, const R& v) {
+  const Vec3<R> point = point_on_rectangle(target, vertical, width, height, u, v);
+  const R nearness = inverse_sqrt(dot(point, point));
+  const R cosine = dot(target, target) * inverse_sqrt(dot(target, target)) * nearness;
+  return {point * nearness, width * height * cosine * nearness * nearness};
+}
+
+// Uniform over `width` radians of longitude, between the latitudes whose sines are -+`sin_half_height`. The
+// equator is level where it passes through the target.
+template <class R>
+PSIM_FN Aimed<R> aim_at_band(const Vec3<R>& target, const Vec3<R>& vertical, const R& width,
+                             const R& sin_half_height, const R& u, const R& v) {
+  const SinCos<R> longitude = sin_cos(width * (u - R(0.5)));
+  const R rise = sin_half_height * (v + v - R(1));
+  const R level = sqrt(R(1) - rise * rise);
+  return {upright_basis(normalized(target), vertical)(level * longitude.sin, rise, level * longitude.cos),
+          R(2) * abs(width * sin_half_height)};
+}
+
+enum class AimShape : int { kAnywhere, kDisc, kRectangle, kBand };
+
+// A component's choice among the above.
+template <class T>
+struct Aim {
+  AimShape shape;
+  Vec3<T> target, vertical;  // in the component's frame
+  T width;                   // m, or radians for a band; a disc's radius
+  T height;                  // m, or for a band the sine of half its height
+
+  PSIM_FN Aimed<T> from(const Vec3<T>& position, T u, T v) const {
+    const Vec3<T> ahead = target - position;
+    if (shape == AimShape::kRectangle) return aim_at_rectangle(ahead, vertical, width, height, u, v);
+    if (shape == AimShape::kBand) return aim_at_band(ahead, vertical, width, height, u, v);
+    if (shape == AimShape::kDisc) return aim_at_disc(ahead, width, u, v);
+    return aim_anywhere(u, v);
+  }
+};
+
+}  // namespace psim::kernel

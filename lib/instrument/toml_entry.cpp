@@ -1,0 +1,177 @@
+#include "lib/instrument/toml_entry.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+namespace psim {
+namespace {
+
+constexpr std::string_view kNameRule = "a name has letters, digits and '_', and does not start with a digit.";
+
+bool is_identifier(std::string_view name) {
+  const auto is_word_character = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+         std::all_of(name.begin(), name.end(), is_word_character);
+}
+
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find('\n', start), text.size());
+    lines.push_back(text.substr(start, end - start));
+    if (lines.back().ends_with('\r')) lines.back().remove_suffix(1);
+    start = end + 1;
+  }
+  return lines;
+}
+
+}  // namespace
+
+TomlDocument::TomlDocument(std::string_view text, std::string path)
+    : path_(std::move(path)), lines_(lines_of(text)) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw InputError({path_}, "the file is in UTF-16. Save it as UTF-8.");
+  }
+  try {
+    table_ = toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    const auto number = error.source().begin.line;
+    std::string message = fmt::format("not valid TOML. {}.", error.description());
+    if (message.find("utf-8") != std::string::npos) {
+      // The parser decodes ahead of where it reads, so its line is not that of the fault.
+      throw InputError({path_}, "the file is not in UTF-8. Save it as UTF-8.");
+    }
+    if (!line(number).empty()) message += fmt::format("\n  {}", line(number));
+    throw InputError({path_, static_cast<int>(number)}, message);
+  }
+}
+
+std::string_view TomlDocument::line(std::size_t number) const {
+  return number >= 1 && number <= lines_.size() ? lines_[number - 1] : "";
+}
+
+TomlEntry::TomlEntry(const TomlDocument& document, std::string key, const toml::node& node,
+                     std::string component)
+    : document_(&document),
+      key_(std::move(key)),
+      node_(&node),
+      where_{document.path(), static_cast<int>(node.source().begin.line), std::move(component)} {}
+
+bool TomlEntry::boolean() const {
+  if (!node_->is_boolean()) refuse("expected true or false, without quotes.");
+  return node_->as_boolean()->get();
+}
+
+double TomlEntry::number() const {
+  if (node_->is_integer()) return static_cast<double>(node_->as_integer()->get());
+  if (!node_->is_floating_point()) refuse("expected a number.");
+  const double value = node_->as_floating_point()->get();
+  if (!std::isfinite(value)) refuse("expected a finite number.");
+  return value;
+}
+
+std::string TomlEntry::string() const {
+  if (!node_->is_string()) refuse("expected a string in quotes.");
+  const std::string& text = node_->as_string()->get();
+  if (text.find('\0') != std::string::npos) refuse("a string cannot hold the character U+0000.");
+  return text;
+}
+
+std::string TomlEntry::identifier() const {
+  std::string name = string();
+  if (!is_identifier(name)) refuse(kNameRule);
+  return name;
+}
+
+const std::string& TomlEntry::key_as_identifier() const {
+  if (!is_identifier(key_)) throw InputError(where_, fmt::format("'{}' cannot be used: {}", key_, kNameRule));
+  return key_;
+}
+
+std::string TomlEntry::one_of(const std::vector<std::string>& words) const {
+  std::string word = string();
+  if (std::find(words.begin(), words.end(), word) == words.end()) {
+    refuse(fmt::format("expected \"{}\".{}", fmt::join(words, "\" or \""), did_you_mean(word, words)));
+  }
+  return word;
+}
+
+script::Source TomlEntry::source() const {
+  script::Source result{string(), where_};
+  // TOML drops a line break that follows the opening quotes.
+  const std::string_view first = document_->line(node_->source().begin.line);
+  const bool spans_lines = node_->source().end.line > node_->source().begin.line;
+  if (spans_lines && (first.ends_with(R"(""")") || first.ends_with("'''"))) ++result.where.line;
+  return result;
+}
+
+Setting TomlEntry::setting() const {
+  if (node_->is_number()) return {Setting::Form::kNumber, number(), {"", where_}};
+  if (node_->is_string()) return {Setting::Form::kQuoted, 0, source()};
+  if (node_->is_table()) {
+    allow_only({"expr"}, fmt::format("the value of '{}'", key_));
+    if (const auto expression = find("expr")) return {Setting::Form::kExpression, 0, expression->source()};
+  }
+  refuse(R"(expected a number, a string or { expr = "..." }.)");
+}
+
+std::vector<TomlEntry> TomlEntry::elements(std::string_view expected) const {
+  if (!node_->is_array()) refuse(fmt::format("expected {}.", expected));
+  std::vector<TomlEntry> result;
+  for (const toml::node& element : *node_->as_array()) {
+    result.emplace_back(*document_, key_, element, where_.component);
+  }
+  return result;
+}
+
+std::vector<TomlEntry> TomlEntry::entries() const {
+  std::vector<TomlEntry> result;
+  for (const auto& [name, value] : table()) {
+    result.emplace_back(*document_, std::string(name.str()), value, where_.component);
+  }
+  std::sort(result.begin(), result.end(), [](const TomlEntry& a, const TomlEntry& b) {
+    return a.node().source().begin < b.node().source().begin;
+  });
+  return result;
+}
+
+std::optional<TomlEntry> TomlEntry::find(std::string_view key) const {
+  const toml::node* value = table().get(key);
+  if (value == nullptr) return std::nullopt;
+  return TomlEntry(*document_, std::string(key), *value, where_.component);
+}
+
+void TomlEntry::allow_only(const std::vector<std::string>& keys, std::string_view table) const {
+  for (const TomlEntry& entry : entries()) {
+    if (std::find(keys.begin(), keys.end(), entry.key()) != keys.end()) continue;
+    throw InputError(entry.where(),
+                     fmt::format("unknown key '{}' in {}, which takes: {}.{}", entry.key(), table,
+                                 fmt::join(keys, ", "), did_you_mean(entry.key(), keys)));
+  }
+}
+
+void TomlEntry::refuse(std::string_view reason) const {
+  throw InputError(where_, fmt::format("{} = {}: {}", key_, shown_value(), reason));
+}
+
+const toml::table& TomlEntry::table() const {
+  if (!node_->is_table()) refuse("expected a table.");
+  return *node_->as_table();
+}
+
+std::string TomlEntry::shown_value() const {
+  if (const auto* text = node_->as_string()) return fmt::format("{:?}", text->get());
+  if (const auto* integer = node_->as_integer()) return fmt::to_string(integer->get());
+  if (const auto* real = node_->as_floating_point()) return fmt::to_string(real->get());
+  if (const auto* flag = node_->as_boolean()) return fmt::to_string(flag->get());
+  if (node_->is_table()) return "{...}";
+  if (!node_->is_array()) return "(a date or time)";
+  std::vector<std::string> values;
+  for (const TomlEntry& element : elements("")) values.push_back(element.shown_value());
+  return fmt::format("[{}]", fmt::join(values, ", "));
+}
+
+}  // namespace psim

@@ -18,6 +18,13 @@ namespace psim {
   /* Crystals and samples */ \
   \
   /* Monitors */ \
+  X(monitor_type) \
+  X(l_monitor_type) \
+  X(e_monitor_type) \
+  X(tof_monitor_type) \
+  X(psd_monitor_type) \
+  X(psd_monitor_4pi_type) \
+  X(divergence_monitor_type) \
   \
   /* The end */
 // clang-format on

@@ -1,0 +1,88 @@
+// The monitors whose surface and quantities are fixed by their type: L_monitor, PSD_monitor and their like.
+#pragma once
+
+#include "kernels/core/component.hpp"
+#include "kernels/geometry/approach.hpp"
+#include "kernels/geometry/opening.hpp"
+#include "kernels/monitors/quantity.hpp"
+#include "kernels/tally/histogram.hpp"
+
+namespace psim::kernel {
+
+// A value as a template argument of a component, all of which must be types.
+template <auto Value>
+struct Fixed {
+  static constexpr auto kValue = Value;
+};
+
+// What the presets do with a ray that has been taken to their surface.
+template <class T, class Restorable, class... Quantities>
+struct Counter {
+  static constexpr unsigned kTraits = Restorable::kValue ? kMasked | kRestores : kMasked;
+
+  Histogram<T> histogram;
+  bool restores;
+
+  template <class R, class Context>
+  PSIM_FN void count(Ray<R>& ray, Context& context, const Mask<R>& hit, const State<R>& seen) const {
+    if (any(hit)) {
+      ray.scatter(histogram.add(ray, context, hit, ray.weight, measure(Quantities::kValue, seen)...));
+    }
+    if constexpr (Restorable::kValue) ray.restore(Mask<R>(restores));
+  }
+};
+
+// A rectangle at z = 0.
+template <class T, class... Tags>
+struct FlatMonitor {
+  static constexpr unsigned kTraits = Counter<T, Tags...>::kTraits;
+
+  Counter<T, Tags...> counter;
+  Rectangle<T> area;
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    fly_to_entrance(ray, context);
+    counter.count(ray, context, area.contains(ray.position.x, ray.position.y), ray);
+  }
+};
+
+// The same, with the velocity along a direction of its own in place of vz.
+template <class T, class... Tags>
+struct AimedMonitor {
+  static constexpr unsigned kTraits = Counter<T, Tags...>::kTraits;
+
+  Counter<T, Tags...> counter;
+  Rectangle<T> area;
+  Vec3<T> forward;
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    fly_to_entrance(ray, context);
+    State<R> seen = ray;
+    seen.velocity.z = dot(ray.velocity, forward.template as<R>());
+    counter.count(ray, context, area.contains(ray.position.x, ray.position.y), seen);
+  }
+};
+
+// A sphere about the origin, which counts a ray where it next meets it.
+template <class T, class... Tags>
+struct SphericalMonitor {
+  static constexpr unsigned kTraits = Counter<T, Tags...>::kTraits;
+
+  Counter<T, Tags...> counter;
+  T radius;
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    const Span<R> span =
+        span_in_flight<R>(ray, context, [&](const Vec3<R>& position, const Vec3<R>& velocity) {
+          return span_in_sphere(position, velocity, R(radius));
+        });
+    const Mask<R> hit = span.hit() && span.leave > R(0);
+    fly(ray, select(hit, select(span.enter < R(0), span.leave, span.enter), R(0)), context);
+    counter.count(ray, context, hit, ray);
+  }
+};
+
+}  // namespace psim::kernel

@@ -8,6 +8,10 @@ namespace psim {
 // clang-format off
 #define PSIM_COMPONENT_TYPES(X) \
   /* Sources */ \
+  X(source_simple_type) \
+  X(source_div_type) \
+  X(source_gen_type) \
+  X(source_maxwell_3_type) \
   \
   /* Frames and apertures */ \
   X(arm_type) \

@@ -1,0 +1,70 @@
+// Which way a source sends a ray. Each struct has `heading(start, u, v)`, for two uniform numbers.
+#pragma once
+
+#include "kernels/core/random.hpp"
+#include "kernels/core/vector.hpp"
+
+namespace psim::kernel {
+
+template <class R>
+struct Heading {
+  Vec3<R> direction;  // of length 1
+  R solid_angle;      // sr, that the ray stands for
+};
+
+// Towards a point drawn evenly on a rectangle.
+template <class T>
+struct RectangleFocus {
+  Vec3<T> corner, across, up;  // one corner and the two sides that leave it
+  Vec3<T> area;                // along the rectangle's normal, m^2
+
+  // The etendue between two patches is dA dA' cos(a) cos(a') / r^2, each angle to its own patch's normal.
+  template <class R>
+  PSIM_FN Heading<R> heading(const Vec3<R>& start, const R& u, const R& v) const {
+    const Vec3<R> path =
+        corner.template as<R>() - start + across.template as<R>() * u + up.template as<R>() * v;
+    const R nearness = inverse_sqrt(dot(path, path));
+    const Vec3<R> direction = path * nearness;
+    return {direction, abs(direction.z * dot(direction, area.template as<R>())) * square(nearness)};
+  }
+};
+
+// Evenly over the directions within a range of longitude and of latitude about z. The face is equally
+// intense in all of them: there is no Lambert cosine.
+template <class T>
+struct AngularFocus {
+  Vec3<T> across, up;  // unit vectors at right angles to z; `up` is the pole
+  T longitudes;        // whole range, in turns
+  T latitudes;         // whole range of the sine
+  T solid_angle;
+
+  template <class R>
+  PSIM_FN Heading<R> heading(const Vec3<R>& /*start*/, const R& u, const R& v) const {
+    const SinCos<R> longitude = sincos_turns((u - T(0.5)) * longitudes);
+    const R rise = (v - T(0.5)) * latitudes;
+    const R level = sqrt(T(1) - rise * rise);
+    Vec3<R> direction = across.template as<R>() * (level * longitude.sin) + up.template as<R>() * rise;
+    direction.z = level * longitude.cos;
+    return {direction, R(solid_angle)};
+  }
+};
+
+// Two independent angles to z: those of the ray's projections on the planes xz and yz.
+template <class T>
+struct DivergentBeam {
+  T horizontal, vertical;  // in turns: the whole range, or the standard deviation if Gaussian
+  T solid_angle;
+  bool is_gaussian;
+
+  template <class R>
+  PSIM_FN Heading<R> heading(const Vec3<R>& /*start*/, const R& u, const R& v) const {
+    const Array<R, 2> spread = is_gaussian ? normals(u, v) : Array<R, 2>{{u - T(0.5), v - T(0.5)}};
+    const SinCos<R> h = sincos_turns(spread[0] * horizontal);
+    const SinCos<R> w = sincos_turns(spread[1] * vertical);
+    // (tan h, tan w, 1) times both cosines, which saves the divisions. The sign keeps the ray going forward.
+    const Vec3<R> path{h.sin * w.cos, w.sin * h.cos, h.cos * w.cos};
+    return {path * copysign(inverse_sqrt(dot(path, path)), path.z), R(solid_angle)};
+  }
+};
+
+}  // namespace psim::kernel

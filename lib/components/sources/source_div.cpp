@@ -1,0 +1,55 @@
+#include <cmath>
+
+#include "lib/components/make_kernel.hpp"
+#include "lib/components/sources/parts.hpp"
+
+namespace psim {
+namespace {
+
+kernel::DivergentBeam<double> source_div_beam(const Arguments& arguments) {
+  for (const char* name : {"focus_aw", "focus_ah"}) {
+    if (arguments.number(name) > 180) {
+      arguments.refuse(name, "the source shines only forwards. Give at most 180 degrees.");
+    }
+  }
+  const double width = arguments.number("focus_aw");
+  const double height = arguments.number("focus_ah");
+  const bool is_gaussian = arguments.number("gauss") == 1;
+  const double turns_per_degree = (is_gaussian ? 1 / std::sqrt(8 * std::log(2.0)) : 1) / 360;
+  const double solid_angle = width * kernel::kDegree * 2 * std::sin(height / 2 * kernel::kDegree);
+  return {width * turns_per_degree, height * turns_per_degree, solid_angle, is_gaussian};
+}
+
+Kernel build_source_div(Arguments& arguments) {
+  kernel::SteadySource<double, kernel::DivergentBand> source{};
+  source.face = read_rectangular_face(arguments);
+  source.focus = source_div_beam(arguments);
+  source.spectrum =
+      read_band(arguments, arguments.number("flux") * face_area(source.face), arguments.flag("gauss"));
+  return make_kernel(source);
+}
+
+}  // namespace
+
+ComponentType source_div_type() {
+  using enum Domain;
+  return {
+      .name = "Source_div",
+      .summary = "A rectangular source with a flat or Gaussian divergence and spectrum",
+      .parameters =
+          ParameterTypes{
+              {"xwidth", "m", kRequired, kNonNegative, "Width"},
+              {"yheight", "m", kRequired, kNonNegative, "Height"},
+              {"focus_aw", "deg", kRequired, kPositive, "Whole horizontal divergence, or FWHM with gauss"},
+              {"focus_ah", "deg", kRequired, kPositive, "Whole vertical divergence, or FWHM with gauss"},
+              {"flux", "1/(s cm^2 sr AA)", 1.0, kNonNegative, "Per meV with dE; in all without a spread"},
+              {"gauss", "", 0.0, kFlag,
+               "1: Gaussian divergence and spectrum, of the same total intensity; 2: the spectrum alone"},
+          } +
+          band_parameters(),
+      .example = "xwidth = 0.02\nyheight = 0.05\nfocus_aw = 1\nfocus_ah = 2\nlambda0 = 4\ndlambda = 1\n",
+      .build = build_source_div,
+  };
+}
+
+}  // namespace psim

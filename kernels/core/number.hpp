@@ -70,6 +70,10 @@ PSIM_BINARY(copysign, copysign)
 #undef PSIM_UNARY
 #undef PSIM_BINARY
 
+// x * y + z, rounded once.
+PSIM_FN double fma(double x, double y, double z) { return PSIM_MATH(fma)(x, y, z); }
+PSIM_FN float fma(float x, float y, float z) { return PSIM_MATH(fmaf)(x, y, z); }
+
 PSIM_FN double min(double x, double y) { return y < x ? y : x; }
 PSIM_FN float min(float x, float y) { return y < x ? y : x; }
 PSIM_FN double max(double x, double y) { return x < y ? y : x; }

@@ -16,6 +16,9 @@ namespace psim {
   /* Frames and apertures */ \
   X(arm_type) \
   X(slit_type) \
+  X(beamstop_type) \
+  X(collimator_linear_type) \
+  X(disk_chopper_type) \
   \
   /* Guides */ \
   \

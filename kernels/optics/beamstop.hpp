@@ -1,0 +1,28 @@
+#pragma once
+
+#include "kernels/core/component.hpp"
+#include "kernels/geometry/opening.hpp"
+
+namespace psim::kernel {
+
+// A perfect absorber at z = 0. A ray that misses it, or is past it already, is left as it was.
+template <class T>
+struct Beamstop {
+  static constexpr unsigned kTraits = kMasked | kRestores;
+
+  Opening<T> outline;
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    const R duration = time_to_zero(ray.position.z, ray.velocity.z, context.gravity.z, context);
+    const Mask<R> arrives =
+        (duration >= R(0) || abs(ray.position.z) <= R(kEntranceTolerance)) && is_finite(duration);
+    fly(ray, select(arrives, duration, R(0)), context);
+    const Mask<R> hit = arrives && outline.contains(ray.position.x, ray.position.y);
+    ray.scatter(hit);  // so that in a group it takes the rays that it stops
+    ray.absorb(hit);
+    ray.restore(!hit);
+  }
+};
+
+}  // namespace psim::kernel

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "kernels/core/component.hpp"
+
+namespace psim::kernel {
+
+// A thin absorbing disc at z = 0 with evenly spaced slits, turning about an axis below the beam. Angles and
+// times are counted in cycles: one cycle takes a slit to the place of the next.
+template <class T>
+struct DiskChopper {
+  static constexpr unsigned kTraits = kMasked;
+
+  T axis_depth;            // m, of the axis below the origin
+  T hub2, rim2;            // m^2: the squared radii between which rays can pass
+  T cycles_per_radian;     // negative if the disc turns towards -x at the top
+  T half_open;             // half the share of a cycle that is open
+  T rate, rate_remainder;  // cycles/s: as much of it as a float holds, and the rest
+  T lag;                   // cycles, within a half of 0, at which a slit is centred on x = 0
+  T jitter;                // s, standard deviation of the timing
+
+  // The first chopper after a continuous source wastes no ray: it gives each a time at which it passes.
+  bool sets_time;
+  T delay, period;  // s
+  T pulses;
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    fly_to_entrance(ray, context);
+    const R height = ray.position.y + axis_depth;
+    const R radius2 = square(ray.position.x) + square(height);
+    ray.absorb(radius2 < R(hub2) || radius2 > R(rim2));
+    const R bearing = atan2(ray.position.x, height) * cycles_per_radian;
+
+    Array<R, 4> random{};
+    if (sets_time || jitter > 0) random = ray.uniforms(context);
+    const R slip = jitter > 0 ? normals(random[0], random[1])[0] * jitter : R(0);
+    if (sets_time) {
+      const R cycles = bearing + (random[2] * T(2) - T(1)) * half_open + floor(random[3] * pulses);
+      ray.time = cycles * period + slip + delay;
+      ray.weight *= 2 * half_open;
+    } else {
+      const R phase = phase_at(ray.time) - slip * rate - bearing - lag;
+      ray.absorb(abs(phase - floor(phase + T(0.5))) > R(half_open));
+    }
+    ray.scatter(Mask<R>(true));
+  }
+
+  // Cycles since t = 0, less a whole number. The fused product is not rounded until they have been taken
+  // off, so that a late ray loses no more digits than its clock has lost already.
+  template <class R>
+  PSIM_FN R phase_at(const R& time) const {
+    return fma(time, R(rate), -floor(time * rate)) + time * rate_remainder;
+  }
+};
+
+}  // namespace psim::kernel

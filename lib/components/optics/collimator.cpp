@@ -1,0 +1,42 @@
+#include "kernels/optics/collimator.hpp"
+
+#include <cmath>
+
+#include "lib/components/make_kernel.hpp"
+#include "lib/components/rectangle.hpp"
+
+namespace psim {
+namespace {
+
+kernel::SollerBlades<double> soller_blades(const Arguments& arguments, std::string_view divergence) {
+  const double degrees = arguments.number(divergence) / 60;
+  if (degrees > 90) arguments.refuse(divergence, "this exceeds 90 degrees. Give 0 for no blades.");
+  return {degrees > 0 ? 1 / std::tan(degrees * kernel::kDegree) : 0, arguments.number("transmission")};
+}
+
+Kernel build_collimator_linear(Arguments& arguments) {
+  return make_kernel(kernel::LinearCollimator<double>{read_rectangle(arguments), arguments.number("length"),
+                                                      soller_blades(arguments, "divergence"),
+                                                      soller_blades(arguments, "divergenceV")});
+}
+
+}  // namespace
+
+ComponentType collimator_linear_type() {
+  using enum Domain;
+  return {
+      .name = "Collimator_linear",
+      .summary = "A Soller collimator, whose transmission is a triangle in the divergence",
+      .parameters = rectangle_parameters(0.02, 0.05) +
+                    ParameterTypes{
+                        {"length", "m", 0.3, kNonNegative, "From the entrance to the exit"},
+                        {"divergence", "arcmin", 40.0, kNonNegative, "Horizontal FWHM; 0 for no blades"},
+                        {"divergenceV", "arcmin", 0.0, kNonNegative, "Vertical FWHM; 0 for no blades"},
+                        {"transmission", "", 1.0, kFraction, "Peak transmission of each set of blades"},
+                    },
+      .example = "divergence = 60\n",
+      .build = build_collimator_linear,
+  };
+}
+
+}  // namespace psim

@@ -58,8 +58,8 @@ void Arguments::warn(std::string_view message) const {
   if (!workshop_.quiet) psim::warn(instance().where, message);
 }
 
-Vector Arguments::target_by_index(std::string_view name) const {
-  const auto target = static_cast<std::ptrdiff_t>(index_) + integer(name);
+Vector Arguments::target_by_index(std::string_view name, int places_for_zero) const {
+  const auto target = static_cast<std::ptrdiff_t>(index_) + (flag(name) ? integer(name) : places_for_zero);
   if (target < 0 || target >= std::ssize(workshop_.instances)) {
     refuse(name, "no component stands there. Add the target to the instrument, or give its position.");
   }

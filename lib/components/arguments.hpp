@@ -64,7 +64,8 @@ class Arguments {
   const Placement& placement() const { return instance().placement; }
   bool gravity() const { return workshop_.gravity; }
   // In this frame, the origin of the component that lies as many places further on as the parameter says.
-  Vector target_by_index(std::string_view name) const;
+  // Some types read 0 as another number of places.
+  Vector target_by_index(std::string_view name, int places_for_zero = 0) const;
 
   // Adds an output, named as the component unless the layout has a name. For a mean, the two further
   // tallies follow the histogram's. For events, the histogram takes the totals.

@@ -23,6 +23,8 @@ namespace psim {
   /* Guides */ \
   \
   /* Crystals and samples */ \
+  X(monochromator_flat_type) \
+  X(incoherent_type) \
   \
   /* Monitors */ \
   X(monitor_type) \

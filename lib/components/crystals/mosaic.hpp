@@ -1,0 +1,14 @@
+// The parameters of a mosaic crystal's lattice planes.
+#pragma once
+
+#include "kernels/crystals/mosaic.hpp"
+#include "lib/components/arguments.hpp"
+
+namespace psim {
+
+// mosaich, mosaicv, Q and DM, with the defaults of pyrolytic graphite.
+ParameterTypes mosaic_parameters();
+
+kernel::Mosaic<double> read_mosaic(const Arguments& arguments);
+
+}  // namespace psim

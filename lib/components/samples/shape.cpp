@@ -1,0 +1,69 @@
+#include "lib/components/samples/shape.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace psim {
+namespace {
+
+kernel::Shape<double> read_solid(const Arguments& arguments) {
+  const double radius = arguments.number("radius");
+  const Vector half =
+      Vector{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")} * 0.5;
+  kernel::Shape<double> shape{};
+  if (half.x > 0 && half.y > 0 && half.z > 0) {
+    if (radius > 0) arguments.warn("xwidth, yheight and zdepth make a box, so radius has no effect.");
+    shape.solid = kernel::Solid::kBox;
+    shape.outer = half;
+    return shape;
+  }
+  if (radius == 0) {
+    arguments.refuse(
+        "the sample has no volume. Give xwidth, yheight and zdepth for a box, radius and yheight for a "
+        "cylinder, or radius alone for a sphere.");
+  }
+  if (half.x > 0 || half.z > 0) {
+    arguments.warn("the sample is round, so xwidth and zdepth have no effect. A box needs all three sides.");
+  }
+  shape.solid = half.y > 0 ? kernel::Solid::kCylinder : kernel::Solid::kSphere;
+  shape.outer = {radius, half.y > 0 ? half.y : radius, radius};
+  return shape;
+}
+
+}  // namespace
+
+ParameterTypes shape_parameters() {
+  using enum Domain;
+  return {
+      {"geometry", "", "", kUnsupportedFile, "OFF or PLY file with the sample's surface"},
+      {"radius", "m", 0.0, kNonNegative, "Outer radius of a cylinder along y or, without yheight, a sphere"},
+      {"xwidth", "m", 0.0, kNonNegative, "Width of a box"},
+      {"yheight", "m", 0.0, kNonNegative, "Height of a box or cylinder"},
+      {"zdepth", "m", 0.0, kNonNegative, "Depth of a box"},
+      {"thickness", "m", 0.0, kNonNegative,
+       "Wall of a hollow sample, with top and bottom; 0 for a solid one"},
+      {"concentric", "1", 0.0, kFlag,
+       "Stop at the cavity, where other components stand; repeat this component after them"},
+  };
+}
+
+kernel::Shape<double> read_shape(const Arguments& arguments) {
+  kernel::Shape<double> shape = read_solid(arguments);
+  const double wall = arguments.number("thickness");
+  const double thickest = std::min({shape.outer.x, shape.outer.y, shape.outer.z});
+  if (wall > thickest) {
+    arguments.warn(fmt::format(
+        "thickness = {} leaves no cavity, so the sample is solid. A wall must be thinner than {}.", wall,
+        thickest));
+  }
+  shape.hollow = wall > 0 && wall < thickest;
+  shape.inner = shape.outer - Vector{wall, wall, wall};
+  shape.concentric = arguments.flag("concentric");
+  if (shape.concentric && !shape.hollow) {
+    arguments.warn("concentric has no effect on a solid sample. Give the thickness of its wall.");
+  }
+  return shape;
+}
+
+}  // namespace psim

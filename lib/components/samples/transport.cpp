@@ -1,0 +1,24 @@
+#include "lib/components/samples/transport.hpp"
+
+#include "lib/components/samples/shape.hpp"
+
+namespace psim {
+
+ParameterTypes transport_parameters(double p_interact) {
+  using enum Domain;
+  return shape_parameters() +
+         ParameterTypes{
+             {"p_interact", "1", p_interact, kFraction,
+              "Share of the rays that is made to scatter: 1 leaves out the direct beam, 0 forces none"},
+             {"order", "1", 0.0, kInteger, "Most scatterings of one ray; 0 for no limit"},
+         };
+}
+
+kernel::Transport<double> read_transport(const Arguments& arguments) {
+  if (arguments.integer("order") < 0) {
+    arguments.refuse("order", "it must not be negative. Give 1 for single scattering, or 0 for no limit.");
+  }
+  return {read_shape(arguments), arguments.number("p_interact"), arguments.integer("order")};
+}
+
+}  // namespace psim

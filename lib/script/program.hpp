@@ -32,6 +32,12 @@ struct UserVariable {
   bool is_integer = false;
 };
 
+// A per-ray script writes to a shared variable.
+struct SharedWriteError : InputError {
+  SharedWriteError(const Location& where, const std::string& variable);
+  std::string name;
+};
+
 // All the scripts of one instrument and the shared memory that they read. Faults in the text, and in
 // anything that runs before the rays do, are InputErrors.
 class Program {
@@ -69,6 +75,7 @@ class Program {
 
   // What a script gave to mcset_ncount.
   std::optional<std::uint64_t> requested_ncount() const;
+  // For a GPU, once all scripts are compiled. Valid until the program changes.
   std::span<const kernel::Cell> shared_memory() const;
 
   struct Contents;

@@ -1,0 +1,183 @@
+// The ray as a script sees it, and the few functions through which scripts reach psim's own physics.
+#pragma once
+
+#include "kernels/core/flight.hpp"
+#include "kernels/core/neutron.hpp"
+#include "kernels/geometry/solids.hpp"
+#include "kernels/script/memory.hpp"
+
+namespace psim::kernel {
+
+// The first cells of local memory. The uservars follow, and then the stack.
+enum RayCell : int {
+  kCellPosition = 0,
+  kCellVelocity = 3,
+  kCellTime = 6,
+  kCellSpin,
+  kCellWeight = kCellSpin + 3,
+  kCellScattered,
+  kCellFate,
+  kCellRestoring,
+  kCellBackprop,
+  kCellSource,
+  kCellOutputs,
+  kRayCells = kCellOutputs + kRayOutputs,
+};
+
+// Sets of ray cells, a bit for each.
+inline constexpr U32 kVelocityCells = 7U << kCellVelocity;
+inline constexpr U32 kSpinCells = 7U << kCellSpin;
+inline constexpr U32 kFlightCells = ((1U << kCellSpin) - 1) | 1U << kCellFate | 1U << kCellBackprop;
+
+// A loop costs its number of instructions each time round, and so does a call.
+inline constexpr int kRaySteps = 10000000;
+inline constexpr int kRayCallDepth = 64;
+
+// Calls visit(cell, field) for those of the ray's real numbers that scripts see unchanged.
+template <class T, class Visit>
+PSIM_FN void visit_real_fields(Ray<T>& ray, const Visit& visit) {
+  const auto visit_vector = [&](int cell, Vec3<T>& vector) {
+    visit(cell, vector.x);
+    visit(cell + 1, vector.y);
+    visit(cell + 2, vector.z);
+  };
+  visit_vector(kCellPosition, ray.position);
+  visit_vector(kCellVelocity, ray.velocity);
+  visit_vector(kCellSpin, ray.spin);
+  visit(kCellTime, ray.time);
+  for (int i = 0; i < kRayOutputs; ++i) visit(kCellOutputs + i, ray.outputs[i]);
+}
+
+template <class T>
+PSIM_FN void ray_to_cells(Ray<T>& ray, Cell* cells, U32 wanted, double ncount) {
+  visit_real_fields(ray, [&](int cell, T& field) {
+    if (wanted >> cell & 1) cells[cell] = real_cell(field);
+  });
+  if (wanted >> kCellWeight & 1) cells[kCellWeight] = real_cell(ray.weight / ncount);
+  if (wanted >> kCellScattered & 1) cells[kCellScattered] = integer_cell(ray.scattered);
+  if (wanted >> kCellFate & 1) cells[kCellFate] = integer_cell(ray.fate);
+  if (wanted >> kCellRestoring & 1) cells[kCellRestoring] = integer_cell(ray.restoring);
+  if (wanted >> kCellBackprop & 1) cells[kCellBackprop] = integer_cell(0);
+  if (wanted >> kCellSource & 1) cells[kCellSource] = integer_cell(ray.stream.source);
+}
+
+template <class T>
+PSIM_FN void cells_to_ray(const Cell* cells, Ray<T>& ray, U32 wanted, double ncount) {
+  visit_real_fields(ray, [&](int cell, T& field) {
+    if (wanted >> cell & 1) field = T(cells[cell].real);
+  });
+  if (wanted >> kCellWeight & 1) ray.weight = T(cells[kCellWeight].real * ncount);
+  if (wanted >> kCellScattered & 1) ray.scattered = int(cells[kCellScattered].integer);
+  if (wanted >> kCellRestoring & 1) ray.restoring = cells[kCellRestoring].integer != 0;
+  if (wanted >> kCellFate & 1) {
+    const U64 fate = cells[kCellFate].integer;  // engines count losses in an array, by fate
+    ray.fate = fate < kFates ? int(fate) : int(kAbsorbed);
+  }
+}
+
+// One run of one script. Scripts compute in double, whatever the ray's precision.
+struct ScriptState {
+  Cell* cells;  // local memory
+  Stream<double> stream;
+  Surroundings<double> surroundings;
+  double ncount;
+
+  template <class T, class Context>
+  PSIM_FN void enter(const Ray<T>& ray, const Context& context) {
+    stream = {ray.stream.source, ray.stream.lineage, ray.stream.draws};
+    surroundings = {context.key, context.has_gravity, context.gravity.template as<double>()};
+  }
+};
+
+// Name, name in scripts, number of arguments, ray cells read, ray cells written. All take and give doubles.
+#define PSIM_SCRIPT_NATIVES(X)                                   \
+  X(Uniform, "rand01", 0, 0, 0)                                  \
+  X(Normal, "randnorm", 0, 0, 0)                                 \
+  X(Ncount, "__ncount", 0, 0, 0)                                 \
+  X(HasGravity, "__has_gravity", 0, 0, 0)                        \
+  X(Wavelength, "wavelength", 0, kVelocityCells, 0)              \
+  X(Energy, "energy", 0, kVelocityCells, 0)                      \
+  X(Fly, "__fly", 1, kFlightCells, kFlightCells)                 \
+  X(FlyToPlane, "__fly_to_plane", 1, kFlightCells, kFlightCells) \
+  X(InSphere, "__in_sphere", 8, 0, 0)                            \
+  X(InTube, "__in_tube", 8, 0, 0)                                \
+  X(InSlab, "__in_slab", 4, 0, 0)
+
+inline constexpr int kNativeArguments = 8;
+
+namespace native {
+
+PSIM_FN Vec3<double> vector_at(const Cell* cells) { return {cells[0].real, cells[1].real, cells[2].real}; }
+
+PSIM_FN double Uniform(ScriptState& state, const Cell*) {
+  return state.stream.uniforms(state.surroundings.key, true)[0];
+}
+
+PSIM_FN double Normal(ScriptState& state, const Cell*) {
+  const auto uniforms = state.stream.uniforms(state.surroundings.key, true);
+  return normals(uniforms[0], uniforms[1])[0];
+}
+
+PSIM_FN double Ncount(ScriptState& state, const Cell*) { return state.ncount; }
+PSIM_FN double HasGravity(ScriptState& state, const Cell*) { return state.surroundings.has_gravity ? 1 : 0; }
+
+PSIM_FN double Wavelength(ScriptState& state, const Cell*) {
+  return wavelength(vector_at(state.cells + kCellVelocity));
+}
+
+PSIM_FN double Energy(ScriptState& state, const Cell*) {
+  return energy(vector_at(state.cells + kCellVelocity));
+}
+
+// Lets `move` change the ray. The permission to fly backwards lasts for one flight.
+template <class Move>
+PSIM_FN double move_ray(ScriptState& state, const Move& move) {
+  Ray<double> ray{};
+  cells_to_ray(state.cells, ray, kFlightCells, 1);
+  move(ray);
+  ray_to_cells(ray, state.cells, kFlightCells, 1);
+  return 0;
+}
+
+PSIM_FN double Fly(ScriptState& state, const Cell* duration) {
+  return move_ray(state, [&](Ray<double>& ray) { fly(ray, duration->real, state.surroundings); });
+}
+
+PSIM_FN double fly_along(ScriptState& state, double Vec3<double>::*axis) {
+  return move_ray(state, [&](Ray<double>& ray) {
+    const Surroundings<double>& around = state.surroundings;
+    const double duration =
+        time_to_zero(ray.position.*axis, ray.velocity.*axis, around.gravity.*axis, around);
+    if (state.cells[kCellBackprop].integer != 0 && is_finite(duration)) {
+      fly(ray, duration, around);
+      ray.position.*axis = 0;
+    } else {
+      fly_to_plane(ray, axis, around.gravity.*axis, around);
+    }
+  });
+}
+
+// The argument is 0, 1 or 2 for x, y or z.
+PSIM_FN double FlyToPlane(ScriptState& state, const Cell* axis) {
+  if (axis->real == 0) return fly_along(state, &Vec3<double>::x);
+  if (axis->real == 1) return fly_along(state, &Vec3<double>::y);
+  return fly_along(state, &Vec3<double>::z);
+}
+
+// The solids take: 0 for the time of entry or 1 for that of leaving, position, velocity, radius.
+PSIM_FN double end_of(const Span<double>& span, Cell end) { return end.real == 0 ? span.enter : span.leave; }
+
+PSIM_FN double InSphere(ScriptState&, const Cell* a) {
+  return end_of(span_in_sphere(vector_at(a + 1), vector_at(a + 4), a[7].real), a[0]);
+}
+
+PSIM_FN double InTube(ScriptState&, const Cell* a) {
+  return end_of(span_in_tube(vector_at(a + 1), vector_at(a + 4), a[7].real), a[0]);
+}
+
+PSIM_FN double InSlab(ScriptState&, const Cell* a) {
+  return end_of(span_in_slab(a[1].real, a[2].real, a[3].real), a[0]);
+}
+
+}  // namespace native
+}  // namespace psim::kernel

@@ -1,0 +1,153 @@
+// The Compiler's calls: of functions in the script language, and of those that are instructions.
+#include <fmt/core.h>
+
+#include "kernels/script/environment.hpp"
+#include "lib/script/compiler.hpp"
+#include "lib/script/library.hpp"
+
+namespace psim::script {
+namespace {
+
+constexpr std::size_t kMostPrintArguments = 250;
+
+kernel::PrintedKind printed_kind(const Type& type) {
+  if (type.kind == Type::kReal) return kernel::kPrintedReal;
+  if (type.holds_characters()) return kernel::kPrintedString;
+  return type.is_unsigned ? kernel::kPrintedUnsigned : kernel::kPrintedInteger;
+}
+
+}  // namespace
+
+Operand Compiler::call(const std::string& name) {
+  // A variable does not hide a library function here: a parameter `energy` leaves energy() usable.
+  const Symbol* symbol = find_symbol(name);
+  const Function* callee = nullptr;
+  if (symbol != nullptr && symbol->kind == Symbol::kFunction) {
+    callee = &contents_.functions[symbol->function];
+  } else if (find_library_function(name)) {
+    callee = &library_function(contents_, name);
+  }
+  if (callee != nullptr) {
+    return out().call(*callee, arguments(name, callee->parameters.size(), callee->parameters.size()));
+  }
+  for (const auto kind :
+       {&Compiler::call_math, &Compiler::call_native, &Compiler::call_print, &Compiler::call_system}) {
+    if (const std::optional<Operand> result = (this->*kind)(name)) return *result;
+  }
+  if (symbol != nullptr || find_binding(name) || library_constant(name)) {
+    fail(fmt::format("'{}' is not a function; a product needs a *", name));
+  }
+  fail_unknown(name);
+}
+
+std::vector<Operand> Compiler::arguments(const std::string& name, std::size_t least, std::size_t most) {
+  const int line = line_;
+  std::vector<Operand> values;
+  if (!at(")")) {
+    do {
+      const Operand value = assignment();
+      values.push_back(value.kind == Operand::kAllocation ? value : out().load(value));
+    } while (accept(","));
+  }
+  expect(")");
+  line_ = line;
+  if (values.size() < least || values.size() > most) {
+    const bool too_few = values.size() < least;
+    const std::string_view bound = least == most ? "" : too_few ? "at least " : "at most ";
+    fail(fmt::format("'{}' takes {}{} argument(s), not {}", name, bound, too_few ? least : most,
+                     values.size()));
+  }
+  return values;
+}
+
+std::optional<Operand> Compiler::call_math(const std::string& name) {
+  const std::optional<MathFunction> math = find_math_function(name);
+  if (!math) return std::nullopt;
+  const Type* type = types_.real(math->is_single ? 4 : 8);
+  std::vector<Operand> values = arguments(name, math->arguments, math->arguments);
+  for (Operand& value : values) value = out().convert(value, type);
+  return out().convert(out().compute(types_.real(), math->op, values.front(), values.back()), type);
+}
+
+std::optional<Operand> Compiler::call_native(const std::string& name) {
+  for (std::size_t number = 0; number < natives().size(); ++number) {
+    const Native& native = natives()[number];
+    if (native.script_name != name) continue;
+    if (native.reads != 0 && !is_per_ray()) {
+      if (name.starts_with("__")) fail_unknown("__fate");
+      fail(fmt::format("{}() needs a ray, so it can stand only in a when or an extend", name));
+    }
+    std::vector<int> list = {static_cast<int>(number)};
+    for (const Operand& value : arguments(name, native.arguments, native.arguments)) {
+      list.push_back(out().slot_of(out().convert(value, types_.real())));
+    }
+    return out().emit_list(types_.real(), Op::kNative, list);
+  }
+  return std::nullopt;
+}
+
+std::optional<Operand> Compiler::call_print(const std::string& name) {
+  const bool formats = name == "sprintf" || name == "snprintf";
+  if (!formats && name != "printf" && name != "fprintf") return std::nullopt;
+  if (name == "fprintf") {
+    if (!accept("stderr") && !accept("stdout")) fail("fprintf can write only to stderr or stdout");
+    expect(",");
+  }
+  std::vector<Operand> values = arguments(name,
+                                          name == "snprintf" ? 3
+                                          : formats          ? 2
+                                                             : 1,
+                                          kMostPrintArguments);
+  if (name == "sprintf") values.insert(values.begin() + 1, out().integer(-1, 8));
+  if (formats) {
+    values[0] = out().convert(values[0], types_.string());
+    values[1] = out().convert(values[1], types_.integer(8, true));
+  }
+  Operand& format = values[formats ? 2 : 0];
+  format = out().convert(format, types_.string());
+  std::vector<int> list;
+  for (const Operand& value : values) {
+    if (!value.type->is_scalar())
+      fail(fmt::format("{} cannot print a value of type {}", name, value.type->name));
+    list.insert(list.end(), {printed_kind(*value.type), out().slot_of(value)});
+  }
+  return out().emit_list(types_.integer(), formats ? Op::kFormat : Op::kPrint, list);
+}
+
+// Takes an element and a byte. Memory has no bytes, so only characters can be set to other than zero.
+Operand Compiler::memset_value() {
+  const std::size_t start = out().mark();
+  const Type* element = assignment().type;
+  out().cut(start);
+  expect(",");
+  const Operand byte = arguments("memset", 1, 1)[0];
+  if (element->bytes == element->cells) return out().convert(byte, types_.integer(1));
+  if (byte.kind != Operand::kConstant || byte.value->integer != 0) {
+    fail(fmt::format("memset can set {} only to 0; use a loop", element->name));
+  }
+  return byte;
+}
+
+std::optional<Operand> Compiler::call_system(const std::string& name) {
+  const Type* any_pointer = types_.pointer_to(types_.none());
+  const Type* wide = types_.integer(8);
+  const auto only_argument = [&](const Type* type) {
+    return out().slot_of(out().convert(arguments(name, 1, 1)[0], type));
+  };
+  if (name == "malloc")
+    return Operand{Operand::kAllocation, any_pointer, Operand::kFrame, only_argument(wide)};
+  if (name == "atof") return out().emit_value(types_.real(), Op::kParseReal, only_argument(types_.string()));
+  if (name == "__memset_value") return memset_value();
+  if (name == "free") {
+    out().emit(Op::kFree, only_argument(any_pointer));
+  } else if (name == "exit") {
+    out().emit(Op::kExit, only_argument(types_.integer()));
+  } else if (name == "mcset_ncount") {
+    out().emit(Op::kSetNcount, only_argument(wide));
+  } else {
+    return std::nullopt;
+  }
+  return Operand::constant(types_.none(), {});
+}
+
+}  // namespace psim::script

@@ -1,0 +1,75 @@
+#include "lib/script/contents.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lib/script/library.hpp"
+
+namespace psim::script {
+namespace {
+
+int grow(std::vector<Cell>& space, std::int64_t cells, const Location& where) {
+  const auto first = static_cast<int>(space.size());
+  if (cells < 0 || cells > kernel::kObjectCells || first + cells >= kernel::kSpaceCells) {
+    throw InputError(where,
+                     fmt::format("no room for {} more values: an array holds at most {}, and all together {}",
+                                 cells, kernel::kObjectCells, kernel::kSpaceCells));
+  }
+  space.resize(first + cells);
+  return first;
+}
+
+}  // namespace
+
+Program::Contents::Contents(const Options& chosen)
+    : options(chosen), functions(library_functions().size()), statics(1) {}
+
+int Program::Contents::add_static(const std::string& name, int cells, const Location& where) {
+  const int first = grow(statics, cells, where);
+  static_names[first] = name;
+  return first;
+}
+
+int Program::Contents::add_to_heap(std::int64_t cells, const Location& where) {
+  return grow(heap, cells, where);
+}
+
+kernel::Pointer Program::Contents::add_string(const std::string& text, std::size_t capacity,
+                                              const Location& where) {
+  const auto cells = static_cast<std::int64_t>(std::max(text.size(), capacity) + 1);
+  const int first = add_to_heap(cells, where);
+  std::transform(text.begin(), text.end(), heap.begin() + first, character_cell);
+  return {kernel::kHeapSpace, first, static_cast<int>(cells), 0};
+}
+
+const Type* Program::Contents::type_of(const Value& value) {
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) {
+    return types.integer(*whole == static_cast<int>(*whole) ? 4 : 8);
+  }
+  return std::holds_alternative<double>(value) ? types.real() : types.string();
+}
+
+Cell Program::Contents::cell_of(const Value& value, std::size_t string_capacity, const Location& where) {
+  if (const auto* real = std::get_if<double>(&value)) return kernel::real_cell(*real);
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) return kernel::integer_cell(*whole);
+  return add_string(std::get<std::string>(value), string_capacity, where).cell();
+}
+
+Location Program::Contents::locate(Site site, const Location& script) const {
+  const auto number = static_cast<int>(site >> 32);
+  Location place =
+      below(number == Function::kScript ? script : functions[number].where, static_cast<int>(site));
+  place.component = script.component;
+  return place;
+}
+
+void Program::Contents::warn_of_remainder(const Location& where, std::int64_t dividend,
+                                          std::int64_t divisor) {
+  if (!options.warn_of_integer_division || divisor == 0 || divisor == -1 || dividend % divisor == 0) return;
+  if (!warned_lines.emplace(where.file, where.line).second) return;
+  warn(where, fmt::format("{0}/{1} divides whole numbers and gives {2}; write {0}.0/{1} to keep the fraction",
+                          dividend, divisor, dividend / divisor));
+}
+
+}  // namespace psim::script

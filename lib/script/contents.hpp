@@ -1,0 +1,76 @@
+// The inside of a Program, for the compiler, the interpreter and the CUDA printer.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+#include <set>
+#include <unordered_map>
+
+#include "lib/script/effects.hpp"
+#include "lib/script/operand.hpp"
+#include "lib/script/preprocessor.hpp"
+#include "lib/script/program.hpp"
+
+namespace psim::script {
+
+struct Symbol {
+  enum Kind { kValue, kType, kFunction };
+
+  Kind kind = kValue;
+  Operand operand;   // of a type, only its type
+  int function = 0;  // its number
+};
+
+struct Scope {
+  std::unordered_map<std::string, Symbol> names;
+  std::unordered_map<std::string, Type*> structs;
+};
+
+// A `when` or an `extend`, which components with the same text share.
+struct Entry {
+  Function function;
+  std::vector<int> bindings;  // which of the component's it reads
+  Effects effects;
+};
+
+struct Program::Contents {
+  explicit Contents(const Options& chosen);
+
+  // Each gives the first of `cells` zeroed cells, and throws if they do not fit.
+  int add_static(const std::string& name, int cells, const Location& where);
+  int add_to_heap(std::int64_t cells, const Location& where);
+  // A string on the heap, with room for at least `capacity` characters.
+  kernel::Pointer add_string(const std::string& text, std::size_t capacity, const Location& where);
+
+  const Type* type_of(const Value& value);
+  Cell cell_of(const Value& value, std::size_t string_capacity, const Location& where);
+  // Where a site is, when a script that starts at `script` reaches it.
+  Location locate(Site site, const Location& script) const;
+  void warn_of_remainder(const Location& where, std::int64_t dividend, std::int64_t divisor);
+
+  Options options;
+  Types types;
+  Scope library, globals, uservars;
+  std::vector<std::string> uservar_order;
+  int uservar_cells = 0;
+  Macros macros;
+  std::deque<Function> functions;  // the library's first, so that no number depends on which are in use
+
+  std::deque<Entry> entries;
+  std::unordered_map<std::string, int> entry_by_text;
+  std::map<int, Location> script_by_bindings;
+
+  std::vector<Cell> statics, heap;
+  std::map<int, std::string> static_names;  // by first cell
+  mutable std::vector<Cell> joined_memory;  // what Program::shared_memory gave last
+  mutable std::mutex joining;
+
+  std::int64_t newest_allocation = 0;  // a pointer
+  kernel::U32 setup_draws = 0;
+  std::optional<std::uint64_t> requested_ncount;
+  std::set<std::pair<std::string, int>> warned_lines;
+};
+using Contents = Program::Contents;
+
+}  // namespace psim::script

@@ -1,0 +1,110 @@
+#include "lib/script/effects.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "kernels/script/natives.hpp"
+#include "lib/script/contents.hpp"
+
+namespace psim::script {
+namespace {
+
+class EffectFinder {
+ public:
+  EffectFinder(const Contents& contents, const Function& script) : contents_(contents), script_(script) {}
+
+  Effects run() {
+    visit(script_, 0, 1);
+    return std::move(effects_);
+  }
+
+ private:
+  void visit(const Function& function, Site caller, int depth) {
+    for (const Instruction& instruction : function.code) {
+      const Site site = function.is_library ? caller : function.site(instruction);
+      switch (instruction.op) {
+        case Op::kLoadRay: touch(instruction.b, false); break;
+        case Op::kStoreRay: touch(instruction.b, true); break;
+        case Op::kRayAddress:
+          for (int i = 0; i < instruction.c; ++i) touch(instruction.b + i, true);
+          [[fallthrough]];
+        case Op::kFrameAddress: effects_.takes_local_address = true; break;
+        case Op::kStoreStatic: refuse_write(instruction.b, site);
+        case Op::kStore:
+          if (instruction.c != 0) refuse_write(instruction.c, site);
+          break;
+        case Op::kCall: visit_call(contents_.functions[function.lists[instruction.b]], site, depth); break;
+        case Op::kNative: visit_native(natives()[function.lists[instruction.b]]); break;
+        case Op::kExit: effects_.exits = true; break;
+        case Op::kPrint: effects_.prints = true; break;
+        case Op::kFormat: effects_.needs_cpu = "it calls sprintf or snprintf"; break;
+        case Op::kParseReal: effects_.needs_cpu = "it calls atof"; break;
+        case Op::kAllocate:
+        case Op::kFree: refuse(site, "a per-ray script cannot use malloc or free; declare an array instead");
+        case Op::kSetNcount: refuse(site, "a per-ray script cannot call mcset_ncount; call it in the setup");
+        default: break;
+      }
+    }
+  }
+
+  void touch(int cell, bool writes) {
+    if (cell < kernel::kRayCells) {
+      effects_.reads |= 1U << cell;
+      if (writes) effects_.writes |= 1U << cell;
+    } else {
+      effects_.uservars.insert(cell - kernel::kRayCells);
+      if (writes) effects_.uservars_written.insert(cell - kernel::kRayCells);
+    }
+  }
+
+  void visit_call(const Function& callee, Site site, int depth) {
+    if (!callee.is_defined)
+      refuse(site, fmt::format("function '{}' is declared but never defined", callee.name));
+    if (const auto [known, is_new] = is_finished_.emplace(callee.number, false); !is_new) {
+      effects_.is_recursive = effects_.is_recursive || !known->second;
+      return;
+    }
+    if (depth > kernel::kRayCallDepth) {
+      refuse(site, fmt::format("calls are nested more than {} deep", kernel::kRayCallDepth));
+    }
+    visit(callee, site, depth + 1);
+    is_finished_[callee.number] = true;
+    effects_.functions.push_back(callee.number);
+  }
+
+  void visit_native(const Native& native) {
+    effects_.reads |= native.reads;
+    effects_.writes |= native.writes;
+    effects_.draws = effects_.draws || native.name == "Uniform" || native.name == "Normal";
+    effects_.reads_run = effects_.reads_run || native.name == "Ncount" || native.name == "HasGravity";
+  }
+
+  [[noreturn]] void refuse(Site site, const std::string& message) const {
+    throw InputError(contents_.locate(site, script_.where), message);
+  }
+
+  [[noreturn]] void refuse_write(int cell, Site site) const {
+    const std::string& name = std::prev(contents_.static_names.upper_bound(cell))->second;
+    throw SharedWriteError(contents_.locate(site, script_.where), name);
+  }
+
+  const Contents& contents_;
+  const Function& script_;
+  Effects effects_;
+  std::map<int, bool> is_finished_;  // by function
+};
+
+}  // namespace
+
+SharedWriteError::SharedWriteError(const Location& where, const std::string& variable)
+    : InputError(where, fmt::format("'{}' is shared by all rays, so a per-ray script cannot write to it. "
+                                    "List it under uservars, or declare it inside the script",
+                                    variable)),
+      name(variable) {}
+
+Effects effects_of(const Contents& contents, const Function& script) {
+  return EffectFinder(contents, script).run();
+}
+
+}  // namespace psim::script

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "lib/script/code.hpp"
+#include "lib/script/program.hpp"
+
+namespace psim::script {
+
+// What a per-ray script, with all the functions that it calls, may do.
+struct Effects {
+  kernel::U32 reads = 0, writes = 0;         // ray cells. Whatever is written also counts as read
+  std::set<int> uservars, uservars_written;  // likewise, by cell
+  bool takes_local_address = false;
+  bool draws = false;
+  bool reads_run = false;  // ncount or gravity, which an engine supplies
+  bool prints = false;
+  bool exits = false;
+  bool is_recursive = false;
+  std::string needs_cpu;
+  std::vector<int> functions;  // each after those that it calls, but for recursion
+};
+
+// Throws for what no per-ray script may do.
+Effects effects_of(const Program::Contents& contents, const Function& script);
+
+}  // namespace psim::script

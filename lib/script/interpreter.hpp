@@ -1,0 +1,52 @@
+// Runs compiled scripts on the CPU.
+#pragma once
+
+#include "kernels/script/natives.hpp"
+#include "lib/script/contents.hpp"
+#include "lib/script/report.hpp"
+
+namespace psim::script {
+
+class Interpreter {
+ public:
+  // For rays: shared memory is read-only.
+  Interpreter(const Contents& contents, double ncount, bool silent);
+  // For what runs before them.
+  explicit Interpreter(Contents& contents);
+
+  // The ray's cells are state().cells, which a run may move.
+  kernel::ScriptState& state() { return state_; }
+  // Each gives the script's result, or throws RunError.
+  Cell run(const Function& script);
+  Cell run(const Function& script, int bindings);
+
+ private:
+  void execute(const Function& function, int base, int depth, Site caller);
+  void call(const Function& caller, const Instruction& instruction, int base, int depth, Site site);
+  Cell call_native(const int* list, int count, const Cell* frame);
+  Cell print(Op op, std::span<const int> list, const Cell* frame, Site site);
+  Cell serve_setup(const Instruction& instruction, const Cell* frame, Site site);
+  std::string string_at(Cell pointer, Site site) const;
+  void grow_stack(int cells);
+  void view_memory();
+  Location locate(Site site) const;
+  [[noreturn]] void fail(Site site, kernel::ScriptFault fault, Cell detail = {}) const;
+
+  const Contents& contents_;
+  Contents* changeable_ = nullptr;  // null for rays
+  bool silent_ = false;
+  std::vector<Cell> local_;
+  kernel::ScriptMemory memory_{};
+  kernel::ScriptState state_{};
+  const Function* script_ = nullptr;
+  std::optional<int> bindings_;
+  std::int64_t steps_ = 0;
+};
+
+// Runs a setup or an expression. Its faults are InputErrors.
+Cell run_before_rays(Contents& contents, const Function& script);
+
+// Shared memory alone, to be read.
+kernel::ScriptMemory shared_view(const Contents& contents);
+
+}  // namespace psim::script

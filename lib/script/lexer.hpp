@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/base/error.hpp"
+
+namespace psim::script {
+
+struct Token {
+  // kInvalid is an error only if it reaches the compiler: anything may stand in a #pragma or after #if 0.
+  enum Kind { kName, kNumber, kString, kCharacter, kPunctuation, kInvalid, kEnd };
+
+  Kind kind = kEnd;
+  std::string text;  // as written, with any quotes
+  int line = 0;      // counted from 0 at the start of the source
+  bool starts_line = false;
+  bool follows_space = false;
+  bool is_final = false;  // a macro's name within its own expansion
+};
+using Tokens = std::vector<Token>;
+
+Tokens tokenize(std::string_view text);
+
+// The characters that a string or character literal stands for.
+std::string unquoted(const Token& literal);
+
+// The place `line` lines below the start of a source.
+Location below(Location start, int line);
+
+}  // namespace psim::script

@@ -1,0 +1,218 @@
+#include "lib/script/library.hpp"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "kernels/script/natives.hpp"
+#include "lib/script/prelude.hpp"
+
+namespace psim::script {
+namespace {
+
+using kernel::kPi;
+
+struct NamedConstant {
+  std::string_view name;
+  double value;
+};
+
+// The physical ones have McStas's values, so that an instrument means the same in both programs.
+constexpr NamedConstant kLibraryConstants[] = {
+    {"PI", kPi},
+    {"DEG2RAD", kPi / 180},
+    {"RAD2DEG", 180 / kPi},
+    {"MIN2RAD", kPi / (180 * 60)},
+    {"RAD2MIN", 180 * 60 / kPi},
+    {"K2V", kernel::kSpeedPerWavenumber},
+    {"Q2V", kernel::kSpeedPerWavenumber},
+    {"AA2MS", kernel::kSpeedPerWavenumber},
+    {"V2K", kernel::kWavenumberPerSpeed},
+    {"V2Q", kernel::kWavenumberPerSpeed},
+    {"MS2AA", kernel::kWavenumberPerSpeed},
+    {"SE2V", kernel::kSpeedPerRootEnergy},
+    {"VS2E", kernel::kEnergyPerSpeed2},
+    {"FWHM2RMS", 0.424660900144},
+    {"RMS2FWHM", 2.35482004503},
+    {"HBAR", 1.05457168e-34},
+    {"MNEUTRON", 1.67492728e-27},
+    {"GRAVITY", 9.81},
+    {"NA", 6.02214179e23},
+#define PSIM_FROM_C(name) \
+  { #name, name }
+    PSIM_FROM_C(M_PI),
+    PSIM_FROM_C(M_PI_2),
+    PSIM_FROM_C(M_PI_4),
+    PSIM_FROM_C(M_1_PI),
+    PSIM_FROM_C(M_2_PI),
+    PSIM_FROM_C(M_2_SQRTPI),
+    PSIM_FROM_C(M_E),
+    PSIM_FROM_C(M_LOG2E),
+    PSIM_FROM_C(M_LOG10E),
+    PSIM_FROM_C(M_LN2),
+    PSIM_FROM_C(M_LN10),
+    PSIM_FROM_C(M_SQRT2),
+    PSIM_FROM_C(M_SQRT1_2),
+    PSIM_FROM_C(DBL_MAX),
+    PSIM_FROM_C(DBL_MIN),
+    PSIM_FROM_C(DBL_EPSILON),
+    PSIM_FROM_C(FLT_MAX),
+    PSIM_FROM_C(FLT_MIN),
+    PSIM_FROM_C(FLT_EPSILON),
+    PSIM_FROM_C(HUGE_VAL),
+    PSIM_FROM_C(INFINITY),
+    PSIM_FROM_C(NAN),
+#undef PSIM_FROM_C
+};
+
+struct NamedMath {
+  std::string_view name;
+  Op op;
+  std::size_t arguments;
+};
+
+#define PSIM_UNARY(Name, name) {#name, Op::k##Name, 1},
+#define PSIM_BINARY(Name, name) {#name, Op::k##Name, 2},
+constexpr NamedMath kMathFunctions[] = {PSIM_SCRIPT_UNARY_MATH(PSIM_UNARY)
+                                            PSIM_SCRIPT_BINARY_MATH(PSIM_BINARY)};
+#undef PSIM_UNARY
+#undef PSIM_BINARY
+
+// Those that calls.cpp turns into instructions of their own.
+constexpr std::string_view kSystemFunctions[] = {"printf", "fprintf", "sprintf", "snprintf",    "malloc",
+                                                 "free",   "atof",    "exit",    "mcset_ncount"};
+
+constexpr RayName kRayNames[] = {
+    {"x", kernel::kCellPosition, 0},
+    {"y", kernel::kCellPosition + 1, 0},
+    {"z", kernel::kCellPosition + 2, 0},
+    {"vx", kernel::kCellVelocity, 0},
+    {"vy", kernel::kCellVelocity + 1, 0},
+    {"vz", kernel::kCellVelocity + 2, 0},
+    {"sx", kernel::kCellSpin, 0},
+    {"sy", kernel::kCellSpin + 1, 0},
+    {"sz", kernel::kCellSpin + 2, 0},
+    {"t", kernel::kCellTime, 0},
+    {"p", kernel::kCellWeight, 0},
+    {"SCATTERED", kernel::kCellScattered, 4},
+    {"_uid", kernel::kCellSource, 8},
+    {"__fate", kernel::kCellFate, 4},
+    {"__restoring", kernel::kCellRestoring, 4},
+    {"__backprop", kernel::kCellBackprop, 4},
+};
+
+struct Refusal {
+  std::string_view names;  // each between spaces
+  std::string_view reason;
+};
+
+constexpr Refusal kRefusals[] = {
+    {" FILE fopen freopen fclose fread fwrite fgets fgetc getc getchar getline fscanf scanf fseek ftell "
+     "rewind "
+     "feof remove rename unlink open close read write mkdir chdir stat access opendir tmpfile Open_File "
+     "t_Table Table_Read Table_Value Table_Index ",
+     "scripts cannot touch files"},
+    {" system popen pclose fork execl execlp execv execvp kill signal sleep usleep getpid setenv putenv ",
+     "scripts cannot start programs or reach other processes"},
+    {" time clock getenv ",
+     "a result must follow from the instrument and the seed; pass the value as a parameter"},
+    {" rand srand random srandom drand48 ", "use rand01(), which follows the seed"},
+    {" goto ", "use a loop, break or return"},
+    {" union ", "use a struct"},
+    {" stdout stderr stdin ", "only fprintf and fflush take a stream"},
+};
+
+const Macros& library_macros() {
+  static const Macros kMacros = [] {
+    MacroChanges changes;
+    preprocess({std::string(kPreludeMacros), {}}, {}, changes);
+    return changes.defined;
+  }();
+  return kMacros;
+}
+
+template <class Table>
+auto find_named(const Table& table, std::string_view name) -> decltype(&table[0]) {
+  for (const auto& row : table) {
+    if (row.name == name) return &row;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+const std::vector<LibraryFunction>& library_functions() {
+  static const std::vector<LibraryFunction> kFunctions = [] {
+    std::vector<LibraryFunction> functions;
+    for (std::string_view rest : {kCFunctions, kMcStasFunctions}) {
+      while (!rest.empty()) {
+        const std::string_view text = rest.substr(0, rest.find("\n\n"));
+        rest.remove_prefix(std::min(text.size() + 2, rest.size()));
+        const std::string_view head = text.substr(0, text.find('('));
+        functions.push_back({head.substr(head.rfind(' ') + 1), text});
+      }
+    }
+    return functions;
+  }();
+  return kFunctions;
+}
+
+std::optional<int> find_library_function(std::string_view name) {
+  const LibraryFunction* function = find_named(library_functions(), name);
+  if (function == nullptr) return std::nullopt;
+  return static_cast<int>(function - library_functions().data());
+}
+
+std::optional<MathFunction> find_math_function(std::string_view name) {
+  const NamedMath* math = find_named(kMathFunctions, name);
+  const bool is_single = math == nullptr && name.ends_with('f');
+  if (is_single) math = find_named(kMathFunctions, name.substr(0, name.size() - 1));
+  if (math == nullptr) return std::nullopt;
+  return MathFunction{math->op, math->arguments, is_single};
+}
+
+bool is_library_call(std::string_view name) {
+  return find_library_function(name) || find_math_function(name) ||
+         std::any_of(natives().begin(), natives().end(),
+                     [&](const Native& n) { return n.script_name == name; }) ||
+         std::find(std::begin(kSystemFunctions), std::end(kSystemFunctions), name) !=
+             std::end(kSystemFunctions);
+}
+
+const Macro* library_macro(const std::string& name) {
+  const auto found = library_macros().find(name);
+  return found == library_macros().end() ? nullptr : &found->second;
+}
+
+std::optional<double> library_constant(std::string_view name) {
+  const NamedConstant* constant = find_named(kLibraryConstants, name);
+  if (constant == nullptr) return std::nullopt;
+  return constant->value;
+}
+
+std::vector<std::string> library_names() {
+  std::vector<std::string> names = {"double", "float",  "int",    "char", "struct",
+                                    "while",  "switch", "return", "else"};
+  names.insert(names.end(), std::begin(kSystemFunctions), std::end(kSystemFunctions));
+  for (const NamedConstant& constant : kLibraryConstants) names.emplace_back(constant.name);
+  for (const NamedMath& math : kMathFunctions) names.emplace_back(math.name);
+  for (const Native& native : natives()) names.emplace_back(native.script_name);
+  for (const LibraryFunction& function : library_functions()) names.emplace_back(function.name);
+  for (const auto& macro : library_macros()) names.push_back(macro.first);
+  std::erase_if(names, [](const std::string& name) { return name.starts_with("__"); });
+  return names;
+}
+
+std::span<const RayName> ray_names() { return kRayNames; }
+
+bool is_ray_name(std::string_view name) { return find_named(kRayNames, name) != nullptr; }
+
+std::string_view why_refused(std::string_view name) {
+  const std::string word = " " + std::string(name) + " ";
+  for (const Refusal& refusal : kRefusals) {
+    if (refusal.names.find(word) != std::string_view::npos) return refusal.reason;
+  }
+  return {};
+}
+
+}  // namespace psim::script

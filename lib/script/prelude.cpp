@@ -1,0 +1,358 @@
+#include "lib/script/prelude.hpp"
+
+namespace psim::script {
+
+const std::string_view kPreludeTypes = R"(
+typedef unsigned long size_t, uint64_t;
+typedef long ssize_t, ptrdiff_t, int64_t;
+typedef unsigned uint32_t;
+typedef int int32_t;
+typedef unsigned short uint16_t;
+typedef short int16_t;
+typedef unsigned char uint8_t;
+typedef char int8_t;
+typedef _Bool bool;
+typedef double MCNUM, Rotation[3][3];
+typedef struct Coords { double x, y, z; } Coords;
+)";
+
+const std::string_view kPreludeMacros = R"(
+#define NULL ((void*)0)
+#define true 1
+#define false 0
+#define EXIT_SUCCESS 0
+#define EXIT_FAILURE 1
+#define INT_MAX 2147483647
+#define INT_MIN (-INT_MAX - 1)
+#define UINT_MAX 4294967295U
+#define LONG_MAX 9223372036854775807L
+#define __cells_in(pointer, bytes) ((long)(bytes) * __cells_of(*(pointer)) / (double)sizeof(*(pointer)))
+#define calloc(count, size) malloc((count) * (size))
+#define memcpy(to, from, bytes) __copy(to, from, __cells_in(to, bytes))
+#define memmove(to, from, bytes) memcpy(to, from, bytes)
+#define memset(to, byte, bytes) __fill(to, __memset_value(*(to), byte), __cells_in(to, bytes))
+#define fputs(text, stream) fprintf(stream, "%s", text)
+#define puts(text) printf("%s\n", text)
+#define putchar(character) printf("%c", character)
+#define fflush(stream) 0
+#define abort() exit(1)
+
+#define CHAR_BUF_LENGTH 1024
+#define MC_PATHSEP_C '/'
+#define MC_PATHSEP_S "/"
+#define MPI_MASTER(...) { __VA_ARGS__; }
+#define INSTRUMENT_GETPAR(name) (__shared name)
+#define mcgravitation ((int)__has_gravity())
+#define SCATTER do { ++SCATTERED; } while (0)
+#define ABSORB do { __fate = 1; return; } while (0)
+#define RESTORE_NEUTRON(...) do { __restoring = 1; } while (0)
+#define ALLOW_BACKPROP do { __backprop = 1; } while (0)
+#define DISALLOW_BACKPROP do { __backprop = 0; } while (0)
+#define __PROP_TO_PLANE(axis) do { __fly_to_plane(axis); if (__fate) return; } while (0)
+#define PROP_X0 __PROP_TO_PLANE(0)
+#define PROP_Y0 __PROP_TO_PLANE(1)
+#define PROP_Z0 __PROP_TO_PLANE(2)
+#define PROP_DT(duration) do { \
+    double __duration = (duration); \
+    if (__duration < 0 && !__backprop) { RESTORE_NEUTRON(); ABSORB; } \
+    __fly(__duration); \
+  } while (0)
+#define NORM(a, b, c) do { \
+    double __length = sqrt((a) * (a) + (b) * (b) + (c) * (c)); \
+    if (__length != 0) { (a) /= __length; (b) /= __length; (c) /= __length; } \
+  } while (0)
+#define __UNPACK(a, b, c, vector) do { Coords __v = vector; (a) = __v.x; (b) = __v.y; (c) = __v.z; } while (0)
+#define vec_prod(a, b, c, x1, y1, z1, x2, y2, z2) \
+  __UNPACK(a, b, c, coords_xp(coords_set(x1, y1, z1), coords_set(x2, y2, z2)))
+#define rotate(a, b, c, x1, y1, z1, angle, x2, y2, z2) \
+  __UNPACK(a, b, c, __turned(coords_set(x1, y1, z1), angle, coords_set(x2, y2, z2)))
+)";
+
+const std::string_view kCFunctions = R"(void* __copy(void* target, void* source, long cells) {
+  long *to = target, *from = source;
+  if (to < from) for (long i = 0; i < cells; ++i) to[i] = from[i];
+  else while (cells-- > 0) to[cells] = from[cells];
+  return target;
+}
+
+void* __fill(void* target, long value, long cells) {
+  long* to = target;
+  while (cells-- > 0) to[cells] = value;
+  return target;
+}
+
+int abs(int n) { return n < 0 ? -n : n; }
+
+long labs(long n) { return n < 0 ? -n : n; }
+
+long llabs(long n) { return labs(n); }
+
+long lround(double x) { return round(x); }
+
+long lrint(double x) { return rint(x); }
+
+int isnan(double x) { return x != x; }
+
+int isinf(double x) { return fabs(x) == INFINITY; }
+
+int isfinite(double x) { return fabs(x) < INFINITY; }
+
+int signbit(double x) { return copysign(1, x) < 0; }
+
+double ldexp(double x, int exponent) { return x * exp2(exponent); }
+
+double modf(double x, double* whole) { *whole = trunc(x); return x - *whole; }
+
+int isdigit(int c) { return c >= '0' && c <= '9'; }
+
+int isupper(int c) { return c >= 'A' && c <= 'Z'; }
+
+int islower(int c) { return c >= 'a' && c <= 'z'; }
+
+int isalpha(int c) { return isupper(c) || islower(c); }
+
+int isalnum(int c) { return isalpha(c) || isdigit(c); }
+
+int isspace(int c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+int tolower(int c) { return isupper(c) ? c - 'A' + 'a' : c; }
+
+int toupper(int c) { return islower(c) ? c - 'a' + 'A' : c; }
+
+size_t strlen(char* text) {
+  size_t length = 0;
+  while (text[length]) ++length;
+  return length;
+}
+
+char* strcpy(char* to, char* from) {
+  for (long i = 0; (to[i] = from[i]); ++i) {}
+  return to;
+}
+
+char* strncpy(char* to, char* from, size_t count) {
+  for (size_t i = 0; i < count; ++i) to[i] = *from ? *from++ : 0;
+  return to;
+}
+
+char* strcat(char* to, char* from) {
+  strcpy(to + strlen(to), from);
+  return to;
+}
+
+char* strncat(char* to, char* from, size_t count) {
+  char* end = to + strlen(to);
+  while (count-- > 0 && *from) *end++ = *from++;
+  *end = 0;
+  return to;
+}
+
+char* strdup(char* text) { return strcpy(malloc(strlen(text) + 1), text); }
+
+int __compare(char* a, char* b, size_t count, int ignores_case) {
+  for (size_t i = 0; i < count; ++i) {
+    int left = (unsigned char)a[i], right = (unsigned char)b[i];
+    if (ignores_case) left = tolower(left), right = tolower(right);
+    if (left != right || left == 0) return left - right;
+  }
+  return 0;
+}
+
+int strcmp(char* a, char* b) { return __compare(a, b, -1, 0); }
+
+int strncmp(char* a, char* b, size_t count) { return __compare(a, b, count, 0); }
+
+int strcasecmp(char* a, char* b) { return __compare(a, b, -1, 1); }
+
+int strncasecmp(char* a, char* b, size_t count) { return __compare(a, b, count, 1); }
+
+char* __search(char* text, char* part, int ignores_case) {
+  size_t length = strlen(part);
+  do {
+    if (__compare(text, part, length, ignores_case) == 0) return text;
+  } while (*text++);
+  return NULL;
+}
+
+char* strstr(char* text, char* part) { return __search(text, part, 0); }
+
+char* strcasestr(char* text, char* part) { return __search(text, part, 1); }
+
+char* strchr(char* text, char c) {
+  do {
+    if (*text == c) return text;
+  } while (*text++);
+  return NULL;
+}
+
+char* strrchr(char* text, char c) {
+  char* last = NULL;
+  do {
+    if (*text == c) last = text;
+  } while (*text++);
+  return last;
+}
+
+size_t strspn(char* text, char* set) {
+  size_t length = 0;
+  while (text[length] && strchr(set, text[length])) ++length;
+  return length;
+}
+
+size_t strcspn(char* text, char* set) {
+  size_t length = 0;
+  while (!strchr(set, text[length])) ++length;
+  return length;
+}
+
+long atol(char* text) {
+  while (isspace(*text)) ++text;
+  long sign = *text == '-' ? -1 : 1, value = 0;
+  if (*text == '-' || *text == '+') ++text;
+  while (isdigit(*text)) value = 10 * value + (*text++ - '0');
+  return sign * value;
+}
+
+int atoi(char* text) { return atol(text); })";
+
+const std::string_view kMcStasFunctions = R"(unsigned long mcget_ncount(void) { return __ncount(); }
+
+double randpm1(void) { return 2 * rand01() - 1; }
+
+double rand0max(double most) { return most * rand01(); }
+
+double randminmax(double least, double most) { return least + (most - least) * rand01(); }
+
+// The inverse of the distribution function of a triangle from -1 to 1.
+double randtriangle(void) {
+  double u = randpm1();
+  return copysign(1 - sqrt(1 - fabs(u)), u);
+}
+
+double scalar_prod(double x1, double y1, double z1, double x2, double y2, double z2) {
+  return x1 * x2 + y1 * y2 + z1 * z2;
+}
+
+Coords coords_set(double x, double y, double z) {
+  Coords v = {x, y, z};
+  return v;
+}
+
+Coords coords_get(Coords v, double* x, double* y, double* z) {
+  *x = v.x, *y = v.y, *z = v.z;
+  return v;
+}
+
+Coords coords_scale(Coords v, double factor) { return coords_set(v.x * factor, v.y * factor, v.z * factor); }
+
+Coords coords_neg(Coords v) { return coords_scale(v, -1); }
+
+Coords coords_add(Coords a, Coords b) { return coords_set(a.x + b.x, a.y + b.y, a.z + b.z); }
+
+Coords coords_sub(Coords a, Coords b) { return coords_add(a, coords_neg(b)); }
+
+double coords_sp(Coords a, Coords b) { return scalar_prod(a.x, a.y, a.z, b.x, b.y, b.z); }
+
+double coords_len(Coords v) { return sqrt(coords_sp(v, v)); }
+
+Coords coords_xp(Coords a, Coords b) {
+  return coords_set(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+// Rodrigues's formula.
+Coords __turned(Coords v, double angle, Coords axis) {
+  NORM(axis.x, axis.y, axis.z);
+  Coords along = coords_scale(axis, coords_sp(axis, v) * (1 - cos(angle)));
+  return coords_add(coords_add(coords_scale(v, cos(angle)), coords_scale(coords_xp(axis, v), sin(angle))), along);
+}
+
+// The rows are the axes of a frame that is turned about x, then about its new y, then about its new z.
+void rot_set_rotation(Rotation rows, double about_x, double about_y, double about_z) {
+  for (int i = 0; i < 3; ++i) {
+    Coords axis = __turned(coords_set(i == 0, i == 1, i == 2), about_z, coords_set(0, 0, 1));
+    axis = __turned(__turned(axis, about_y, coords_set(0, 1, 0)), about_x, coords_set(1, 0, 0));
+    rows[i][0] = axis.x, rows[i][1] = axis.y, rows[i][2] = axis.z;
+  }
+}
+
+Coords rot_apply(Rotation rows, Coords v) {
+  double turned[3];
+  for (int i = 0; i < 3; ++i) turned[i] = scalar_prod(rows[i][0], rows[i][1], rows[i][2], v.x, v.y, v.z);
+  return coords_set(turned[0], turned[1], turned[2]);
+}
+
+void rot_transpose(Rotation from, Rotation to) {
+  for (int i = 0; i < 3; ++i) for (int j = 0; j < 3; ++j) to[i][j] = from[j][i];
+}
+
+void rot_copy(Rotation to, Rotation from) {
+  for (int i = 0; i < 3; ++i) for (int j = 0; j < 3; ++j) to[i][j] = from[i][j];
+}
+
+void rot_mul(Rotation a, Rotation b, Rotation product) {
+  for (int i = 0; i < 3; ++i) for (int j = 0; j < 3; ++j) {
+    product[i][j] = scalar_prod(a[i][0], a[i][1], a[i][2], b[0][j], b[1][j], b[2][j]);
+  }
+}
+
+double* create_darr1d(int count) { return malloc(count * sizeof(double)); }
+
+void destroy_darr1d(double* array) { free(array); }
+
+// The roots of a t^2 + b t + c, the earliest that lies ahead first. Gives their number.
+int solve_2nd_order(double* first, double* second, double a, double b, double c) {
+  double discriminant = b * b - 4 * a * c;
+  if (discriminant < 0 || (a == 0 && b == 0)) return 0;
+  double q = -(b + copysign(sqrt(discriminant), b)) / 2;
+  double one = q == 0 ? 0 : c / q, other = a == 0 ? one : q / a;
+  double early = fmin(one, other), late = fmax(one, other);
+  *first = early > 0 ? early : late;
+  if (second) *second = early > 0 ? late : early;
+  return early == late ? 1 : 2;
+}
+
+int __hit(double* enter, double* leave, double first, double last) {
+  *enter = first < last ? first : 0;
+  *leave = first < last ? last : 0;
+  return first < last;
+}
+
+int sphere_intersect(double* enter, double* leave, double x, double y, double z, double vx, double vy,
+                     double vz, double radius) {
+  return __hit(enter, leave, __in_sphere(0, x, y, z, vx, vy, vz, radius),
+               __in_sphere(1, x, y, z, vx, vy, vz, radius));
+}
+
+// 1 for a hit, plus 2 or 4 for entering by the top or bottom, plus 8 or 16 for leaving by them.
+int cylinder_intersect(double* enter, double* leave, double x, double y, double z, double vx, double vy,
+                       double vz, double radius, double height) {
+  double first = __in_tube(0, x, y, z, vx, vy, vz, radius), last = __in_tube(1, x, y, z, vx, vy, vz, radius);
+  double lid_in = __in_slab(0, y, vy, height / 2), lid_out = __in_slab(1, y, vy, height / 2);
+  if (!__hit(enter, leave, fmax(first, lid_in), fmin(last, lid_out))) return 0;
+  return 1 + (lid_in > first ? (vy < 0 ? 2 : 4) : 0) + (lid_out < last ? (vy > 0 ? 8 : 16) : 0);
+}
+
+int box_intersect(double* enter, double* leave, double x, double y, double z, double vx, double vy, double vz,
+                  double width, double height, double depth) {
+  double first = fmax(__in_slab(0, x, vx, width / 2), __in_slab(0, y, vy, height / 2));
+  double last = fmin(__in_slab(1, x, vx, width / 2), __in_slab(1, y, vy, height / 2));
+  return __hit(enter, leave, fmax(first, __in_slab(0, z, vz, depth / 2)),
+               fmin(last, __in_slab(1, z, vz, depth / 2)));
+}
+
+// A direction that is uniform over the cone of a disk around the target, or over the sphere for radius 0.
+// The vector is as long as the target is far.
+void randvec_target_circle(double* x, double* y, double* z, double* solid_angle, double target_x,
+                           double target_y, double target_z, double radius) {
+  Coords target = coords_set(target_x, target_y, target_z);
+  if (coords_len(target) == 0) target.z = 1;
+  double distance = coords_len(target);
+  double cap = radius == 0 ? 2 : 1 - copysign(distance / hypot(distance, radius), radius);
+  if (solid_angle) *solid_angle = 2 * PI * cap;
+  int is_near_x = fabs(target.x) > distance / 2;
+  Coords across = coords_xp(target, coords_set(!is_near_x, is_near_x, 0));
+  Coords tilted = __turned(target, acos(1 - cap * rand01()), across);
+  coords_get(__turned(tilted, 2 * PI * rand01(), target), x, y, z);
+})";
+
+}  // namespace psim::script

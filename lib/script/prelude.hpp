@@ -1,0 +1,15 @@
+// The part of the library that is written in the script language. Names that start with __ are internal.
+#pragma once
+
+#include <string_view>
+
+namespace psim::script {
+
+extern const std::string_view kPreludeTypes;
+extern const std::string_view kPreludeMacros;
+
+// A blank line ends each function, and its name is the word before the first parenthesis.
+extern const std::string_view kCFunctions;
+extern const std::string_view kMcStasFunctions;
+
+}  // namespace psim::script

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "lib/script/lexer.hpp"
+#include "lib/script/source.hpp"
+
+namespace psim::script {
+
+struct Macro {
+  bool takes_arguments = false;
+  std::vector<std::string> parameters;  // the last may be __VA_ARGS__
+  Tokens body;
+};
+using Macros = std::unordered_map<std::string, Macro>;
+
+// What the preprocessor asks of its caller.
+struct MacroContext {
+  // A macro that the source has not defined itself, or null.
+  std::function<const Macro*(const std::string& name)> inherited;
+  // The value of an #if, whose names have all been replaced.
+  std::function<bool(Tokens condition)> holds;
+};
+
+// What one source has changed.
+struct MacroChanges {
+  Macros defined;
+  std::vector<std::string> undefined;
+};
+
+// Obeys the directives and expands the macros. An expansion takes the line on which the macro is used.
+Tokens preprocess(const Source& source, const MacroContext& context, MacroChanges& changes);
+
+}  // namespace psim::script

@@ -1,0 +1,182 @@
+#include "lib/script/program.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lib/script/compiler.hpp"
+#include "lib/script/interpreter.hpp"
+#include "lib/script/library.hpp"
+#include "lib/script/prelude.hpp"
+
+namespace psim::script {
+namespace {
+
+// A setup may write a longer string into a parameter.
+constexpr std::size_t kParameterCapacity = 1024;
+
+// Compiles a per-ray script, unless the same has been compiled before.
+int entry_for(Contents& contents, const Source& source, const Bindings& bindings,
+              const std::vector<std::string>& outputs, bool is_condition) {
+  std::string key = is_condition ? "when " : "extend ";
+  for (const Binding& binding : bindings)
+    key += contents.type_of(binding.value)->name + ' ' + binding.name + ',';
+  for (const std::string& output : outputs) key += output + ',';
+  key += '\n' + source.text;
+  if (const auto known = contents.entry_by_text.find(key); known != contents.entry_by_text.end()) {
+    return known->second;
+  }
+  Compiler compiler(contents, source, {&bindings, &outputs});
+  Function function = is_condition ? compiler.compile_condition() : compiler.compile_statements();
+  Effects effects = effects_of(contents, function);
+  contents.entries.push_back({std::move(function), compiler.bindings_read(), std::move(effects)});
+  return contents.entry_by_text[key] = static_cast<int>(contents.entries.size()) - 1;
+}
+
+RayScript bind_entry(Contents& contents, int number, const Bindings& bindings, const Location& where) {
+  const Entry& entry = contents.entries[number];
+  RayScript script;
+  script.entry = number;
+  // Never empty, because the place also tells which component a fault belongs to.
+  script.bindings = contents.add_to_heap(std::max<std::int64_t>(std::ssize(entry.bindings), 1), where);
+  contents.script_by_bindings[script.bindings] = where;
+  for (std::size_t i = 0; i < entry.bindings.size(); ++i) {
+    const Cell value = contents.cell_of(bindings[entry.bindings[i]].value, 0, where);
+    contents.heap[script.bindings + i] = value;
+  }
+  const Effects& effects = entry.effects;
+  script.uses_spin = (effects.reads & kernel::kSpinCells) != 0;
+  script.may_restore = (effects.writes >> kernel::kCellRestoring & 1) != 0;
+  script.changes_ray = effects.writes != 0 || !effects.uservars_written.empty() || effects.draws;
+  script.prints = effects.prints;
+  script.assigns_weight = entry.function.assigns_weight;
+  script.needs_cpu = effects.needs_cpu;
+  return script;
+}
+
+// Whether a function can have left a pointer in shared memory.
+bool may_keep_pointers(const Contents& contents, const Function& function) {
+  return std::any_of(function.code.begin(), function.code.end(), [&](const Instruction& instruction) {
+    if (instruction.op == Op::kCall) return !contents.functions[function.lists[instruction.b]].is_library;
+    return instruction.op == Op::kStore || instruction.op == Op::kStoreStatic;
+  });
+}
+
+}  // namespace
+
+Program::Program(const Options& options) : contents_(std::make_unique<Contents>(options)) {
+  Compiler(*contents_, {std::string(kPreludeTypes), {}}, {nullptr, nullptr, true})
+      .compile_setup(contents_->library);
+}
+
+Program::Program(Program&&) noexcept = default;
+Program& Program::operator=(Program&&) noexcept = default;
+Program::~Program() = default;
+
+void Program::define(const std::string& name, const Value& value, const Location& where) {
+  if (contents_->globals.names.contains(name)) {
+    throw InputError(where, fmt::format("'{}' is declared twice; rename one of the two", name));
+  }
+  const int cell = contents_->add_static(name, 1, where);
+  contents_->statics[cell] = contents_->cell_of(value, kParameterCapacity, where);
+  contents_->globals.names[name] = {Symbol::kValue,
+                                    Operand::variable(contents_->type_of(value), Operand::kStatics, cell)};
+  contents_->entry_by_text.clear();
+}
+
+void Program::declare_uservar(const Source& declaration) {
+  Compiler(*contents_, declaration, {}).compile_uservars();
+  contents_->entry_by_text.clear();
+}
+
+void Program::run_setup(const Source& source) {
+  run_before_rays(*contents_, Compiler(*contents_, source, {}).compile_setup(contents_->globals));
+  contents_->entry_by_text.clear();
+}
+
+bool Program::knows(const std::string& name) const {
+  return contents_->globals.names.contains(name) || contents_->macros.contains(name) ||
+         library_constant(name) || library_macro(name) != nullptr || is_library_call(name);
+}
+
+Value Program::evaluate(const Source& expression, const Bindings& bindings) {
+  const std::size_t heap_before = contents_->heap.size();
+  const Function function = Compiler(*contents_, expression, {&bindings}).compile_expression();
+  const Cell result = run_before_rays(*contents_, function);
+  Value value = std::int64_t{result.integer};
+  if (function.result->kind == Type::kReal) value = result.real;
+  if (function.result->kind == Type::kPointer) {
+    const kernel::ScriptMemory memory = shared_view(*contents_);
+    if (result.integer != 0 && memory.string_length(result) < 0) {
+      throw InputError(expression.where, "the string has no closing zero, or was local to a function");
+    }
+    value = result.integer == 0 ? "" : read_string(memory, result);
+  }
+  if (contents_->heap.size() > heap_before && !may_keep_pointers(*contents_, function)) {
+    contents_->heap.resize(heap_before);
+  }
+  return value;
+}
+
+RayScript Program::compile_condition(const Source& expression, const Bindings& bindings) {
+  const int number = entry_for(*contents_, expression, bindings, {}, true);
+  RayScript script = bind_entry(*contents_, number, bindings, expression.where);
+  const Entry& entry = contents_->entries[number];
+  const Effects& effects = entry.effects;
+  if (effects.reads == 0 && effects.uservars.empty() && !effects.draws && !effects.reads_run &&
+      !effects.prints && !effects.exits) {
+    try {
+      script.constant = Interpreter(*contents_, 0, true).run(entry.function, script.bindings).integer != 0;
+    } catch (const RunError& error) {
+      throw InputError(error.what());
+    }
+  }
+  return script;
+}
+
+RayScript Program::compile_statements(const Source& source, const Bindings& bindings,
+                                      const std::vector<std::string>& outputs) {
+  return bind_entry(*contents_, entry_for(*contents_, source, bindings, outputs, false), bindings,
+                    source.where);
+}
+
+int Program::uservar_cells() const { return contents_->uservar_cells; }
+
+std::optional<UserVariable> Program::find_uservar(const std::string& name) const {
+  const auto found = contents_->uservars.names.find(name);
+  if (found == contents_->uservars.names.end()) return std::nullopt;
+  const Operand& variable = found->second.operand;
+  if (!variable.is_variable || !variable.type->is_number()) return std::nullopt;
+  return UserVariable{variable.cell() - kernel::kRayCells, variable.type->kind == Type::kInteger};
+}
+
+std::vector<std::string> Program::uservar_names() const { return contents_->uservar_order; }
+
+std::optional<std::uint64_t> Program::requested_ncount() const { return contents_->requested_ncount; }
+
+std::span<const Cell> Program::shared_memory() const {
+  const std::lock_guard lock(contents_->joining);
+  std::vector<Cell>& joined = contents_->joined_memory;
+  std::vector<Cell> current = contents_->statics;
+  current[0] = kernel::integer_cell(std::ssize(current));
+  current.insert(current.end(), contents_->heap.begin(), contents_->heap.end());
+  // Left alone while it is up to date, so that each GPU's thread may hold on to it.
+  const auto same = [](Cell a, Cell b) { return a.integer == b.integer; };
+  if (!std::equal(current.begin(), current.end(), joined.begin(), joined.end(), same))
+    joined = std::move(current);
+  return joined;
+}
+
+std::vector<std::string> names_in(const Source& source) {
+  std::vector<std::string> names;
+  std::set<std::string> seen;
+  bool is_member = false;
+  for (const Token& token : tokenize(source.text)) {
+    if (token.kind == Token::kName && !is_member && seen.insert(token.text).second)
+      names.push_back(token.text);
+    is_member = token.text == "." || token.text == "->";
+  }
+  return names;
+}
+
+}  // namespace psim::script

@@ -1,0 +1,27 @@
+// What running scripts say: printf's text, and the messages of faults.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "kernels/script/environment.hpp"
+#include "kernels/script/memory.hpp"
+#include "lib/base/error.hpp"
+
+namespace psim::script {
+
+struct Printed {
+  kernel::PrintedKind kind;
+  kernel::Cell value;
+  std::string text;  // of a string
+};
+
+// The first argument is the format. Throws std::invalid_argument if the rest do not suit it.
+std::string format_like_printf(std::span<const Printed> arguments);
+
+// A pointer's string, which must end inside its object, or "(null)".
+std::string read_string(const kernel::ScriptMemory& memory, kernel::Cell pointer);
+
+std::string describe(kernel::ScriptFault fault, kernel::Cell detail);
+
+}  // namespace psim::script

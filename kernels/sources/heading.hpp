@@ -2,15 +2,9 @@
 #pragma once
 
 #include "kernels/core/random.hpp"
-#include "kernels/core/vector.hpp"
+#include "kernels/geometry/aim.hpp"
 
 namespace psim::kernel {
-
-template <class R>
-struct Heading {
-  Vec3<R> direction;  // of length 1
-  R solid_angle;      // sr, that the ray stands for
-};
 
 // Towards a point drawn evenly on a rectangle.
 template <class T>
@@ -20,7 +14,7 @@ struct RectangleFocus {
 
   // The etendue between two patches is dA dA' cos(a) cos(a') / r^2, each angle to its own patch's normal.
   template <class R>
-  PSIM_FN Heading<R> heading(const Vec3<R>& start, const R& u, const R& v) const {
+  PSIM_FN Aimed<R> heading(const Vec3<R>& start, const R& u, const R& v) const {
     const Vec3<R> path =
         corner.template as<R>() - start + across.template as<R>() * u + up.template as<R>() * v;
     const R nearness = inverse_sqrt(dot(path, path));
@@ -39,7 +33,7 @@ struct AngularFocus {
   T solid_angle;
 
   template <class R>
-  PSIM_FN Heading<R> heading(const Vec3<R>& /*start*/, const R& u, const R& v) const {
+  PSIM_FN Aimed<R> heading(const Vec3<R>& /*start*/, const R& u, const R& v) const {
     const SinCos<R> longitude = sincos_turns((u - T(0.5)) * longitudes);
     const R rise = (v - T(0.5)) * latitudes;
     const R level = sqrt(T(1) - rise * rise);
@@ -57,7 +51,7 @@ struct DivergentBeam {
   bool is_gaussian;
 
   template <class R>
-  PSIM_FN Heading<R> heading(const Vec3<R>& /*start*/, const R& u, const R& v) const {
+  PSIM_FN Aimed<R> heading(const Vec3<R>& /*start*/, const R& u, const R& v) const {
     const Array<R, 2> spread = is_gaussian ? normals(u, v) : Array<R, 2>{{u - T(0.5), v - T(0.5)}};
     const SinCos<R> h = sincos_turns(spread[0] * horizontal);
     const SinCos<R> w = sincos_turns(spread[1] * vertical);

@@ -15,7 +15,7 @@ PSIM_FN void emit(const Face& face, const Focus& focus, const Spectrum& spectrum
   const Array<R, 4> first = ray.uniforms(context);
   const Array<R, 4> second = ray.uniforms(context);
   ray.position = face.point(first[0], first[1], second[2]);
-  const Heading<R> heading = focus.heading(ray.position, first[2], first[3]);
+  const Aimed<R> heading = focus.heading(ray.position, first[2], first[3]);
   const SpectralLine<R> line = spectrum.draw(second[0], second[1]);
   ray.velocity = heading.direction * line.speed;
   ray.weight = heading.solid_angle * line.intensity;
@@ -72,7 +72,7 @@ struct GeneralSource {
   bool is_on, is_angular;
 
   template <class R>
-  PSIM_FN Heading<R> heading(const Vec3<R>& start, const R& u, const R& v) const {
+  PSIM_FN Aimed<R> heading(const Vec3<R>& start, const R& u, const R& v) const {
     return is_angular ? angles.heading(start, u, v) : rectangle.heading(start, u, v);
   }
 

@@ -32,7 +32,7 @@ ComponentType collimator_linear_type() {
                         {"length", "m", 0.3, kNonNegative, "From the entrance to the exit"},
                         {"divergence", "arcmin", 40.0, kNonNegative, "Horizontal FWHM; 0 for no blades"},
                         {"divergenceV", "arcmin", 0.0, kNonNegative, "Vertical FWHM; 0 for no blades"},
-                        {"transmission", "", 1.0, kFraction, "Peak transmission of each set of blades"},
+                        {"transmission", "1", 1.0, kFraction, "Peak transmission of each set of blades"},
                     },
       .example = "divergence = 60\n",
       .build = build_collimator_linear,

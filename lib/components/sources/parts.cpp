@@ -10,18 +10,9 @@ namespace {
 // h^2 / (2 m k) in K angstrom^2, rounded as in McStas, to which published moderator fits refer.
 constexpr double kTemperatureTimesWavelength2 = 949.0;
 
-struct LevelAxes {
-  Vector across, up;
-};
-
-// Unit vectors at right angles to a line of sight, `across` level in the absolute frame.
-LevelAxes level_axes(const Arguments& arguments, const Vector& sight) {
-  const Vector forward = normalized(sight);
-  Vector across = cross(arguments.placement().rotation(Vector{0, 1, 0}), forward);
-  // Seen along the vertical, every direction is level, and the source's own frame decides.
-  if (length(across) < 1e-9) across = cross(Vector{0, 1, 0}, forward);
-  across = normalized(across);
-  return {across, cross(forward, across)};
+// The frame about a line of sight whose side is level in the absolute frame.
+kernel::Basis<double> level_axes(const Arguments& arguments, const Vector& sight) {
+  return kernel::upright_basis(normalized(sight), arguments.placement().rotation(Vector{0, 1, 0}));
 }
 
 }  // namespace
@@ -43,7 +34,7 @@ ParameterTypes focus_parameters(const decltype(ParameterType::default_value)& wi
   using enum Domain;
   return {
       {"dist", "m", 0.0, kNonNegative, "Distance along z to the rectangle that the rays are aimed at"},
-      {"target_index", "", 1.0, kInteger, "If dist is 0, the component this many places on sets it"},
+      {"target_index", "1", 1.0, kInteger, "If dist is 0, the component this many places on sets it"},
       {"focus_xw", "m", width, kNonNegative, "Width of that rectangle; level, however the source is turned"},
       {"focus_yh", "m", height, kNonNegative, "Height of that rectangle"},
   };
@@ -71,8 +62,8 @@ kernel::RectangleFocus<double> read_rectangle_focus(const Arguments& arguments, 
   for (const char* name : {"focus_xw", "focus_yh"}) {
     if (arguments.number(name) == 0) arguments.refuse(name, "the target has no area. Give a positive size.");
   }
-  const LevelAxes axes = level_axes(arguments, centre);
-  const Vector across = axes.across * arguments.number("focus_xw");
+  const kernel::Basis<double> axes = level_axes(arguments, centre);
+  const Vector across = axes.side * arguments.number("focus_xw");
   const Vector up = axes.up * arguments.number("focus_yh");
   return {centre - (across + up) * 0.5, across, up, cross(across, up)};
 }
@@ -83,10 +74,10 @@ kernel::AngularFocus<double> read_angular_focus(const Arguments& arguments) {
       arguments.refuse(name, fmt::format("give an angle above 0 and up to {} degrees.", most));
     }
   }
-  const LevelAxes axes = level_axes(arguments, {0, 0, 1});
+  const kernel::Basis<double> axes = level_axes(arguments, {0, 0, 1});
   const double longitudes = arguments.number("focus_aw") / 360;
   const double latitudes = 2 * std::sin(arguments.number("focus_ah") / 2 * kernel::kDegree);
-  return {axes.across, axes.up, longitudes, latitudes, 2 * kernel::kPi * longitudes * latitudes};
+  return {axes.side, axes.up, longitudes, latitudes, 2 * kernel::kPi * longitudes * latitudes};
 }
 
 ParameterTypes band_parameters() {
@@ -94,8 +85,9 @@ ParameterTypes band_parameters() {
   return {
       {"E0", "meV", 0.0, kNonNegative, "Mean energy, if lambda0 is 0"},
       {"dE", "meV", 0.0, kNonNegative, "Half width in energy, or standard deviation with gauss"},
-      {"lambda0", "AA", 0.0, kNonNegative, "Mean wavelength"},
-      {"dlambda", "AA", 0.0, kNonNegative, "Half width in wavelength, or standard deviation with gauss"},
+      {"lambda0", "angstrom", 0.0, kNonNegative, "Mean wavelength"},
+      {"dlambda", "angstrom", 0.0, kNonNegative,
+       "Half width in wavelength, or standard deviation with gauss"},
   };
 }
 

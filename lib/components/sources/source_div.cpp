@@ -42,8 +42,9 @@ ComponentType source_div_type() {
               {"yheight", "m", kRequired, kNonNegative, "Height"},
               {"focus_aw", "deg", kRequired, kPositive, "Whole horizontal divergence, or FWHM with gauss"},
               {"focus_ah", "deg", kRequired, kPositive, "Whole vertical divergence, or FWHM with gauss"},
-              {"flux", "1/(s cm^2 sr AA)", 1.0, kNonNegative, "Per meV with dE; in all without a spread"},
-              {"gauss", "", 0.0, kFlag,
+              {"flux", "1/(s cm^2 sr angstrom)", 1.0, kNonNegative,
+               "Per meV with dE; in all without a spread"},
+              {"gauss", "1", 0.0, kFlag,
                "1: Gaussian divergence and spectrum, of the same total intensity; 2: the spectrum alone"},
           } +
           band_parameters(),

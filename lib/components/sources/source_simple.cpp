@@ -43,9 +43,9 @@ ComponentType source_simple_type() {
               {"radius", "m", 0.1, kNonNegative, "Radius of a round source"},
               {"xwidth", "m", 0.0, kNonNegative, "Width of a rectangular source"},
               {"yheight", "m", 0.0, kNonNegative, "Height of a rectangular source"},
-              {"flux", "1/(s cm^2 sr AA)", 1.0, kNonNegative,
+              {"flux", "1/(s cm^2 sr angstrom)", 1.0, kNonNegative,
                "Per meV with dE; in all without a spread. If 0, the source emits 1/(4 pi) per second and sr"},
-              {"gauss", "", 0.0, kFlag, "A Gaussian spectrum, with the total intensity of the flat one"},
+              {"gauss", "1", 0.0, kFlag, "A Gaussian spectrum, with the total intensity of the flat one"},
           } +
           focus_parameters(0.045, 0.12) + band_parameters(),
       .example = "radius = 0.02\ndist = 2\nlambda0 = 4\ndlambda = 1\n",

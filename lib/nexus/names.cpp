@@ -77,4 +77,9 @@ std::string axis_name_problem(const std::string& name) {
   return name_problem(name, "an axis", reserved);
 }
 
+std::string as_nexus_name(const std::string& name) {
+  static const ReservedNames reserved{.words = {"depends_on"}};
+  return objection_to(name, reserved).empty() ? name : acceptable_name_like(name, reserved);
+}
+
 }  // namespace psim

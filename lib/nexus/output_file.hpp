@@ -27,6 +27,7 @@ class OutputFile {
  private:
   std::string path_;
   bool may_replace_;
+  std::string start_time_;
   std::unique_ptr<nexus::EventSpool> events_;
 };
 

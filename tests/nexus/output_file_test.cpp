@@ -1,0 +1,155 @@
+#include "lib/nexus/output_file.hpp"
+
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include <csignal>
+#include <thread>
+
+#include "lib/base/error.hpp"
+#include "lib/base/sha256.hpp"
+#include "lib/nexus/hdf5.hpp"
+#include "lib/nexus/reader.hpp"
+#include "tests/nexus/example_result.hpp"
+#include "tests/support/temporary_folder.hpp"
+
+namespace psim {
+namespace {
+
+// Stands in for a full disk: while it lives, no file can grow beyond that many bytes.
+class FileSizeLimit {
+ public:
+  explicit FileSizeLimit(rlim_t bytes) : old_handler_(std::signal(SIGXFSZ, SIG_IGN)) {
+    getrlimit(RLIMIT_FSIZE, &old_limit_);
+    const rlimit limit{bytes, old_limit_.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &limit);
+  }
+  ~FileSizeLimit() {
+    setrlimit(RLIMIT_FSIZE, &old_limit_);
+    std::signal(SIGXFSZ, old_handler_);
+  }
+
+ private:
+  void (*old_handler_)(int);
+  rlimit old_limit_{};
+};
+
+class NexusOutput : public testing::Test {
+ protected:
+  static void expect_refusal(const std::string& path, bool force, const std::string& words) {
+    EXPECT_THAT([&] { OutputFile(path, force); },
+                testing::ThrowsMessage<InputError>(testing::HasSubstr(words)));
+  }
+
+  test::TemporaryFolder folder_;
+  std::string path_ = folder_.path("run.nxs");
+  RunResult result_ = test::example_result();
+};
+
+TEST_F(NexusOutput, RefusesABadPathBeforeTheRun) {
+  expect_refusal(folder_.write("run.nxs", "old"), false, "--force");
+  expect_refusal(folder_.path(), true, "a folder");
+  expect_refusal(folder_.path("missing/run.nxs"), true, "No such file or directory");
+  expect_refusal(folder_.path(std::string(300, 'n')), true, "too long");
+  expect_refusal("", true, "empty");
+  ASSERT_EQ(mkfifo(folder_.path("pipe").c_str(), 0600), 0);
+  expect_refusal(folder_.path("pipe"), true, "a pipe");
+  EXPECT_EQ(folder_.read("run.nxs"), "old");
+}
+
+TEST_F(NexusOutput, NothingIsOnDiskUntilItIsWritten) {
+  OutputFile output(path_, false);
+  output.events().append(0, test::example_hit(0, 1, 0, 0));
+  EXPECT_THAT(folder_.names(), testing::IsEmpty());
+  output.write(result_, "");
+  EXPECT_THAT(folder_.names(), testing::ElementsAre("run.nxs"));
+}
+
+TEST_F(NexusOutput, ForceReplacesAFile) {
+  OutputFile(folder_.write("run.nxs", "old"), true).write(result_, "");
+  EXPECT_EQ(read_result(path_).name, result_.name);
+}
+
+TEST_F(NexusOutput, TwoRunsWithOneNameBothKeepTheirResults) {
+  OutputFile output(path_, false);
+  folder_.write("run.nxs", "the other's");
+  EXPECT_THAT([&] { output.write(result_, ""); },
+              testing::ThrowsMessage<RunError>(testing::HasSubstr("run.nxs.1")));
+  EXPECT_EQ(folder_.read("run.nxs"), "the other's");
+  EXPECT_EQ(read_result(path_ + ".1").name, result_.name);
+}
+
+TEST_F(NexusOutput, AFullDiskKeepsTheOlderFile) {
+  OutputFile output(path_, false);
+  output.write(result_, "");
+  const std::string older = folder_.read("run.nxs");
+  for (std::size_t room = 0; room < older.size(); room += (older.size() - 1) / 8) {
+    std::string message;
+    try {
+      const FileSizeLimit limit(room);
+      output.write(result_, "");
+    } catch (const RunError& error) {
+      message = error.what();
+    }
+    EXPECT_THAT(message, testing::HasSubstr("File too large")) << room;
+    EXPECT_TRUE(folder_.read("run.nxs") == older);
+    EXPECT_THAT(folder_.names(), testing::ElementsAre("run.nxs"));
+  }
+}
+
+TEST_F(NexusOutput, AFullDiskDropsNoEventInSilence) {
+  OutputFile output(path_, false);
+  EXPECT_THROW(
+      {
+        const FileSizeLimit limit(8);
+        output.events().append(0, test::example_hit(0, 1, 0, 0));
+      },
+      RunError);
+}
+
+TEST_F(NexusOutput, EventsFromManyThreadsArriveWholeAndNormalised) {
+  constexpr std::int64_t kThreads = 4, kRows = 70000, kRowsAtOnce = 100;  // several chunks
+  OutputFile output(path_, false);
+  {
+    std::vector<std::jthread> threads(kThreads);
+    for (std::int64_t thread = 0; thread < kThreads; ++thread) {
+      threads[thread] = std::jthread([&, thread] {
+        std::vector<kernel::Cell> rows;
+        for (std::int64_t ray = thread; ray < kRows; ray += kThreads) {
+          for (const kernel::Cell cell : test::example_hit(ray, 2.0 * ray, 0.5 * ray, -ray))
+            rows.push_back(cell);
+          if ((ray / kThreads + 1) % kRowsAtOnce == 0) output.events().append(0, std::exchange(rows, {}));
+        }
+      });
+    }
+  }
+  output.write(result_, "");
+
+  const hdf5::Group hits = hdf5::File::open(path_).group("entry/hits");
+  const auto rays = hits.dataset("ray_id").read<std::int64_t>(kRows),
+             ids = hits.dataset("id").read<std::int64_t>(kRows);
+  const auto weights = hits.dataset("intensity").read<double>(kRows),
+             x = hits.dataset("x").read<double>(kRows);
+  std::vector<int> seen(kRows);
+  for (std::int64_t row = 0; row < kRows; ++row) {
+    const std::int64_t ray = rays[row];
+    ASSERT_EQ(++seen.at(ray), 1);
+    ASSERT_EQ(std::tuple(weights[row], x[row], ids[row]),
+              std::tuple(2.0 * ray / result_.ncount, 0.5 * ray, -ray));
+  }
+  EXPECT_TRUE(hits.dataset("intensity_errors").read<double>(kRows) == weights);
+  EXPECT_TRUE(hits.dataset("rays").read<std::int64_t>(kRows) == std::vector<std::int64_t>(kRows, 1));
+}
+
+TEST_F(NexusOutput, RecordsHowTheRunWasMade) {
+  OutputFile(path_, false).write(result_, "psim run 'a b.toml'");
+  const hdf5::Group provenance = hdf5::File::open(path_).group("entry/provenance");
+  EXPECT_EQ(provenance.scalar<std::string>("run/command"), "psim run 'a b.toml'");
+  EXPECT_EQ(provenance.scalar<std::string>("source_0/checksum"), sha256(result_.sources[0].text));
+  EXPECT_THAT(provenance.dataset("run/streams").read<std::int64_t>(5),
+              testing::ElementsAre(result_.seed, 0, 0, 1, result_.ncount));
+}
+
+}  // namespace
+}  // namespace psim

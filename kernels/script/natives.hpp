@@ -3,6 +3,7 @@
 
 #include "kernels/core/flight.hpp"
 #include "kernels/core/neutron.hpp"
+#include "kernels/geometry/aim.hpp"
 #include "kernels/geometry/solids.hpp"
 #include "kernels/script/memory.hpp"
 
@@ -101,7 +102,8 @@ struct ScriptState {
   X(FlyToPlane, "__fly_to_plane", 1, kFlightCells, kFlightCells) \
   X(InSphere, "__in_sphere", 8, 0, 0)                            \
   X(InTube, "__in_tube", 8, 0, 0)                                \
-  X(InSlab, "__in_slab", 4, 0, 0)
+  X(InSlab, "__in_slab", 4, 0, 0)                                \
+  X(AimAtDisc, "__aim_at_disc", 7, 0, 0)
 
 inline constexpr int kNativeArguments = 8;
 
@@ -177,6 +179,15 @@ PSIM_FN double InTube(ScriptState&, const Cell* a) {
 
 PSIM_FN double InSlab(ScriptState&, const Cell* a) {
   return end_of(span_in_slab(a[1].real, a[2].real, a[3].real), a[0]);
+}
+
+// Takes: 0, 1 or 2 for a part of the direction or 3 for the solid angle, target, radius, two uniform numbers.
+PSIM_FN double AimAtDisc(ScriptState&, const Cell* a) {
+  const Aimed<double> aimed = a[4].real == 0 ? aim_anywhere(a[5].real, a[6].real)
+                                             : aim_at_disc(vector_at(a + 1), a[4].real, a[5].real, a[6].real);
+  const Array<double, 4> results = {
+      {aimed.direction.x, aimed.direction.y, aimed.direction.z, aimed.solid_angle}};
+  return results[int(a[0].real) & 3];
 }
 
 }  // namespace native

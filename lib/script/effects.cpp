@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <map>
+#include <algorithm>
 
 #include "kernels/script/natives.hpp"
 #include "lib/script/contents.hpp"
@@ -10,12 +10,16 @@
 namespace psim::script {
 namespace {
 
+// A GPU reserves local memory for every thread that it can hold.
+constexpr int kMostGpuCells = 4096;
+
 class EffectFinder {
  public:
   EffectFinder(const Contents& contents, const Function& script) : contents_(contents), script_(script) {}
 
   Effects run() {
     visit(script_, 0, 1);
+    measure_stack();
     return std::move(effects_);
   }
 
@@ -45,6 +49,25 @@ class EffectFinder {
         case Op::kSetNcount: refuse(site, "a per-ray script cannot call mcset_ncount; call it in the setup");
         default: break;
       }
+    }
+  }
+
+  void measure_stack() {
+    std::int64_t all_frames = 0;
+    std::int64_t largest_frame = 0;
+    for (const int number : effects_.functions) {
+      const Function& function = contents_.functions[number];
+      const auto frame = static_cast<int>(addressable_frame(function).size());
+      all_frames += frame;
+      largest_frame = std::max<std::int64_t>(largest_frame, frame);
+      effects_.most_variables = std::max(effects_.most_variables, function.slots - frame);
+    }
+    const std::int64_t cells = std::ssize(addressable_frame(script_)) +
+                               (effects_.is_recursive ? kernel::kRayCallDepth * largest_frame : all_frames);
+    if (cells > kMostGpuCells) {
+      effects_.needs_cpu = fmt::format("its local arrays may hold more than {} values", kMostGpuCells);
+    } else {
+      effects_.stack_cells = static_cast<int>(cells);
     }
   }
 
@@ -102,6 +125,18 @@ SharedWriteError::SharedWriteError(const Location& where, const std::string& var
                                     "List it under uservars, or declare it inside the script",
                                     variable)),
       name(variable) {}
+
+std::map<int, int> addressable_frame(const Function& function) {
+  std::set<std::pair<int, int>> objects;
+  for (const Instruction& instruction : function.code) {
+    if (instruction.op == Op::kFrameAddress) objects.emplace(instruction.b, instruction.b + instruction.c);
+  }
+  std::map<int, int> frame;
+  for (const auto& [begin, end] : objects) {
+    for (int slot = begin; slot < end; ++slot) frame.emplace(slot, frame.size());
+  }
+  return frame;
+}
 
 Effects effects_of(const Contents& contents, const Function& script) {
   return EffectFinder(contents, script).run();

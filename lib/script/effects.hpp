@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -19,9 +20,14 @@ struct Effects {
   bool prints = false;
   bool exits = false;
   bool is_recursive = false;
+  int stack_cells = 0;     // at most so many, in all frames, can be reached by pointers
+  int most_variables = 0;  // the other slots, in the function that has most
   std::string needs_cpu;
   std::vector<int> functions;  // each after those that it calls, but for recursion
 };
+
+// The slots that a pointer can reach, and their numbers when packed together.
+std::map<int, int> addressable_frame(const Function& function);
 
 // Throws for what no per-ray script may do.
 Effects effects_of(const Program::Contents& contents, const Function& script);

@@ -344,15 +344,12 @@ int box_intersect(double* enter, double* leave, double x, double y, double z, do
 // The vector is as long as the target is far.
 void randvec_target_circle(double* x, double* y, double* z, double* solid_angle, double target_x,
                            double target_y, double target_z, double radius) {
-  Coords target = coords_set(target_x, target_y, target_z);
-  if (coords_len(target) == 0) target.z = 1;
-  double distance = coords_len(target);
-  double cap = radius == 0 ? 2 : 1 - copysign(distance / hypot(distance, radius), radius);
-  if (solid_angle) *solid_angle = 2 * PI * cap;
-  int is_near_x = fabs(target.x) > distance / 2;
-  Coords across = coords_xp(target, coords_set(!is_near_x, is_near_x, 0));
-  Coords tilted = __turned(target, acos(1 - cap * rand01()), across);
-  coords_get(__turned(tilted, 2 * PI * rand01(), target), x, y, z);
+  if (target_x == 0 && target_y == 0 && target_z == 0) target_z = 1;
+  double u = rand01(), v = rand01(), distance = coords_len(coords_set(target_x, target_y, target_z));
+  *x = distance * __aim_at_disc(0, target_x, target_y, target_z, radius, u, v);
+  *y = distance * __aim_at_disc(1, target_x, target_y, target_z, radius, u, v);
+  *z = distance * __aim_at_disc(2, target_x, target_y, target_z, radius, u, v);
+  if (solid_angle) *solid_angle = __aim_at_disc(3, target_x, target_y, target_z, radius, u, v);
 })";
 
 }  // namespace psim::script

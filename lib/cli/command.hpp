@@ -1,0 +1,33 @@
+// One of psim's commands, and the words that follow its name.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/cli/options.hpp"
+
+namespace psim {
+
+struct CommandLine {
+  std::vector<std::string> operands;
+  std::vector<OptionValue> options;
+  bool help = false;
+  std::string text;  // all of it, quoted for a shell
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+
+  double seconds_since_start() const;
+};
+
+struct Command {
+  std::string_view name, operands, summary;
+  std::string_view example;  // what follows the name
+  Options options;
+  void (*run)(const CommandLine&);
+};
+
+// Throws an InputError for an option that the command lacks, or one without its value.
+CommandLine parse_command_line(const Command& command, const std::vector<std::string>& words);
+
+}  // namespace psim

@@ -1,0 +1,74 @@
+#include "lib/cli/job.hpp"
+
+#include <fmt/core.h>
+
+#include <cctype>
+#include <filesystem>
+#include <optional>
+
+#include "lib/instrument/read.hpp"
+
+namespace psim {
+namespace {
+
+// A path such as scans/m=2.toml is none.
+std::optional<Assignment> as_assignment(const std::string& operand) {
+  const std::size_t equals = operand.find('=');
+  if (equals == std::string::npos || equals == 0 || operand.find('/') < equals) return std::nullopt;
+  return Assignment{operand.substr(0, equals), operand.substr(equals + 1)};
+}
+
+void add_assignment(const Assignment& assignment, std::vector<Assignment>& assignments) {
+  for (const Assignment& earlier : assignments) {
+    if (earlier.name != assignment.name) continue;
+    throw InputError(fmt::format("{0}={1} and {0}={2} set the same parameter. Keep one.", earlier.name,
+                                 earlier.value, assignment.value));
+  }
+  assignments.push_back(assignment);
+}
+
+}  // namespace
+
+Job read_job(const CommandLine& line) {
+  Job job;
+  std::optional<std::string> path;
+  for (const std::string& operand : line.operands) {
+    if (const auto assignment = as_assignment(operand)) {
+      add_assignment(*assignment, job.request.run.assignments);
+    } else if (path) {
+      throw InputError(fmt::format(
+          "'{}' follows the instrument '{}'. Give one file, and parameters as name=value, without spaces.",
+          operand, *path));
+    } else {
+      path = operand;
+    }
+  }
+  if (!path) throw InputError("no instrument is given. Name its .toml file.");
+  job.instrument = read_instrument(*path);
+
+  std::vector<OptionValue> from_file;
+  for (const RunSetting& setting : job.instrument.run) {
+    from_file.push_back({setting.option, setting.value, setting.where});
+  }
+  job.request.output = default_output(job.instrument.name);
+  apply_options(instrument_options(), from_file, job.request);
+  apply_options(instrument_options(), line.options, job.request);
+
+  std::error_code no_such_output;
+  if (std::filesystem::equivalent(*path, job.request.output, no_such_output)) {
+    throw InputError({job.request.output},
+                     "the output would replace the instrument. Choose another with -o.");
+  }
+  return job;
+}
+
+std::string default_output(std::string instrument_name) {
+  for (char& c : instrument_name) {
+    if (c == '/' || std::iscntrl(static_cast<unsigned char>(c)) != 0) c = '_';
+  }
+  // Such a file would be hidden, or taken for an option.
+  if (instrument_name.starts_with('.') || instrument_name.starts_with('-')) instrument_name.front() = '_';
+  return instrument_name + ".nxs";
+}
+
+}  // namespace psim

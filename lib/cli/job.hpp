@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "lib/cli/command.hpp"
+#include "lib/instrument/instrument.hpp"
+
+namespace psim {
+
+// An instrument, and what to do with it.
+struct Job {
+  Instrument instrument;
+  Request request;  // with its output filled in
+};
+
+// Reads `FILE [name=value ...]`. An option on the command line beats the file's [run].
+Job read_job(const CommandLine& line);
+
+// NAME.nxs, in the current folder whatever the name holds.
+std::string default_output(std::string instrument_name);
+
+}  // namespace psim

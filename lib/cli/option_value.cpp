@@ -1,0 +1,82 @@
+#include "lib/cli/option_value.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+
+namespace psim {
+namespace {
+
+template <class Integer>
+std::optional<Integer> parse_digits(std::string_view text) {
+  Integer value = 0;
+  const char* end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, value);
+  if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
+  return value;
+}
+
+// Moves the decimal point in the text, because a double would round above 2^53.
+std::optional<std::uint64_t> parse_whole_number(std::string_view text) {
+  std::size_t exponent = 0;
+  if (const std::size_t e = text.find_first_of("eE"); e != std::string_view::npos) {
+    std::string_view power = text.substr(e + 1);
+    if (power.starts_with('+')) power.remove_prefix(1);
+    const auto parsed = parse_digits<std::uint8_t>(power);
+    if (!parsed) return std::nullopt;
+    exponent = *parsed;
+    text = text.substr(0, e);
+  }
+  if (text.empty() || text == ".") return std::nullopt;
+  const std::size_t point = std::min(text.find('.'), text.size());
+  std::string fraction(text.substr(std::min(point + 1, text.size())));
+  if (fraction.find_first_not_of('0', exponent) != std::string::npos) return std::nullopt;
+  fraction.resize(exponent, '0');
+  return parse_digits<std::uint64_t>(std::string(text.substr(0, point)) + fraction);
+}
+
+}  // namespace
+
+bool OptionValue::flag() const { return index_among({"true", "false"}) == 0; }
+
+std::uint64_t OptionValue::whole_number(std::uint64_t low, std::uint64_t high) const {
+  const auto value = parse_whole_number(text);
+  if (!value || *value < low || *value > high) {
+    refuse(fmt::format("expected a whole number from {} to {}.", low, high));
+  }
+  return *value;
+}
+
+std::uint64_t OptionValue::size(std::uint64_t high) const {
+  return text == "auto" ? 0 : whole_number(1, high);
+}
+
+std::vector<int> OptionValue::list_of_indices() const {
+  std::vector<int> indices;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(',', start), text.size());
+    const auto index = parse_digits<int>(std::string_view(text).substr(start, end - start));
+    if (!index || *index < 0) refuse("expected numbers from 0 with commas between them, such as 0,1.");
+    indices.push_back(*index);
+    start = end + 1;
+  }
+  return indices;
+}
+
+std::size_t OptionValue::index_among(const std::vector<std::string>& words) const {
+  const auto found = std::find(words.begin(), words.end(), text);
+  if (found == words.end()) {
+    refuse(fmt::format("expected {}.{}", fmt::join(words, " or "), did_you_mean(text, words)));
+  }
+  return found - words.begin();
+}
+
+void OptionValue::refuse(std::string_view reason) const {
+  const std::string shown = text.empty() ? "\"\"" : text;
+  throw InputError(where, where.file.empty() ? fmt::format("--{} {}: {}", option, shown, reason)
+                                             : fmt::format("[run] {} = {}: {}", option, shown, reason));
+}
+
+}  // namespace psim

@@ -1,0 +1,109 @@
+#include "lib/cli/options.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+#include <set>
+
+namespace psim {
+namespace {
+
+constexpr std::uint64_t kLargestCount = std::numeric_limits<std::int64_t>::max();  // NeXus files hold int64
+constexpr std::uint64_t kMostThreads = 4096;
+constexpr std::uint64_t kMostBlocks = std::numeric_limits<int>::max();  // CUDA's limit, as is the next
+constexpr std::uint64_t kMostThreadsPerBlock = 1024;
+
+constexpr Option kJsonOption{"json", "", "Print JSON, alone on standard output",
+                             [](const OptionValue& v, Request& r) { r.json = v.flag(); }};
+constexpr Option kLossesOption{"losses", "", "Report the rays and intensity entering each component",
+                               [](const OptionValue& v, Request& r) { r.run.losses = v.flag(); }};
+
+const Option& find_option(const Options& options, const OptionValue& value) {
+  std::vector<std::string> names;
+  for (const Option& option : options) {
+    if (value.option == option.name || (!option.alias.empty() && value.option == option.alias)) return option;
+    names.emplace_back(option.name);
+  }
+  value.refuse("there is no such option; `psim run --help` lists them." + did_you_mean(value.option, names));
+}
+
+}  // namespace
+
+const Options& instrument_options() {
+  static const Options options = {
+      {"ncount", "N", "Source rays, such as 1e10 (default 1e6)",
+       [](const OptionValue& v, Request& r) { r.run.ncount = v.whole_number(1, kLargestCount); }, 'n'},
+      {"seed", "N", "Fixes the random numbers (default 1)",
+       [](const OptionValue& v, Request& r) { r.run.seed = v.whole_number(0, kLargestCount); }, 's'},
+      {"output", "PATH", "The NeXus file to write (default NAME.nxs)",
+       [](const OptionValue& v, Request& r) {
+         if (v.text.empty()) v.refuse("expected the name of a file.");
+         r.output = v.text;
+       },
+       'o'},
+      {"force", "", "Replace the output file if it exists",
+       [](const OptionValue& v, Request& r) { r.force = v.flag(); }},
+      {"backend", "WORD", "auto, cpu or gpu (default auto)",
+       [](const OptionValue& v, Request& r) {
+         r.run.backend = v.one_of({Backend::kAuto, Backend::kCpu, Backend::kGpu});
+       }},
+      {"mode", "WORD", "auto, fused or funnel (default auto)",
+       [](const OptionValue& v, Request& r) {
+         r.run.mode = v.one_of({Mode::kAuto, Mode::kFused, Mode::kFunnel});
+       }},
+      {"precision", "WORD", "double or single (default double)",
+       [](const OptionValue& v, Request& r) {
+         r.run.precision = v.one_of({Precision::kDouble, Precision::kSingle});
+       }},
+      {"threads", "N", "CPU threads (default auto: one a core)",
+       [](const OptionValue& v, Request& r) { r.run.threads = static_cast<int>(v.size(kMostThreads)); }},
+      {"gpus", "LIST", "One worker on each of these cards, such as 0,1 (default all)",
+       [](const OptionValue& v, Request& r) { r.run.gpus = v.list_of_indices(); }},
+      {"numgangs", "N", "GPU blocks per launch (default auto)",
+       [](const OptionValue& v, Request& r) { r.run.numgangs = static_cast<int>(v.size(kMostBlocks)); }},
+      {"vecsize", "N", "GPU threads per block (default auto)",
+       [](const OptionValue& v, Request& r) {
+         r.run.vecsize = static_cast<int>(v.size(kMostThreadsPerBlock));
+       }},
+      {"innerloop", "N", "Rays per batch (default auto)",
+       [](const OptionValue& v, Request& r) { r.run.innerloop = v.size(kLargestCount); }, 0, "gpu_innerloop"},
+      {"gravity", "", "Let rays fall; --no-gravity does not (default: as the file says)",
+       [](const OptionValue& v, Request& r) { r.run.gravity = v.flag(); }, 'g'},
+      {"split", "WORD", "auto treats every split as \"auto\"; off keeps the file's (default off)",
+       [](const OptionValue& v, Request& r) {
+         r.run.split_auto = v.index_among({"auto", "off"}) == 0;
+       }},
+      kJsonOption,
+      kLossesOption,
+      {"trace-ray", "N", "Print the path of source ray N, counted from 0, and write no file",
+       [](const OptionValue& v, Request& r) { r.trace_ray = v.whole_number(0, kLargestCount); }},
+  };
+  return options;
+}
+
+const Options& show_options() {
+  static const Options options = {kJsonOption, kLossesOption};
+  return options;
+}
+
+const Options& components_options() {
+  static const Options options = {
+      kJsonOption,
+      {"markdown", "", "Print the full reference as Markdown",
+       [](const OptionValue& v, Request& r) { r.markdown = v.flag(); }},
+  };
+  return options;
+}
+
+void apply_options(const Options& options, const std::vector<OptionValue>& values, Request& request) {
+  std::set<std::string_view> seen;
+  for (const OptionValue& value : values) {
+    const Option& option = find_option(options, value);
+    if (!seen.insert(option.name).second) {
+      throw InputError(value.where, fmt::format("the option '{}' is given twice. Keep one.", option.name));
+    }
+    option.apply(value, request);
+  }
+}
+
+}  // namespace psim

@@ -1,0 +1,46 @@
+// The options of the commands. One table serves the command line, --help and an instrument's [run].
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/cli/option_value.hpp"
+#include "lib/run/options.hpp"
+
+namespace psim {
+
+// What the options ask for.
+struct Request {
+  RunOptions run;
+  std::string output;  // empty for the default
+  bool force = false;
+  bool json = false;
+  bool markdown = false;
+  std::optional<std::uint64_t> trace_ray;
+};
+
+struct Option {
+  std::string_view name;
+  std::string_view value_name;  // none for a flag, which --no-NAME turns off
+  std::string_view help;
+  void (*apply)(const OptionValue&, Request&);
+  char letter = 0;
+  std::string_view alias;
+
+  bool is_flag() const { return value_name.empty(); }
+};
+
+using Options = std::vector<Option>;
+
+// Of the commands that take an instrument, and so of [run].
+const Options& instrument_options();
+const Options& show_options();
+const Options& components_options();
+
+// Throws an InputError for an option that is unknown, has a wrong value, or is among `values` twice.
+void apply_options(const Options& options, const std::vector<OptionValue>& values, Request& request);
+
+}  // namespace psim

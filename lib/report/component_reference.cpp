@@ -1,0 +1,99 @@
+#include "lib/report/component_reference.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "lib/instrument/toml_reader.hpp"
+#include "lib/report/table.hpp"
+
+namespace psim {
+namespace {
+
+std::string in_lower_case(std::string_view name) {
+  std::string lower(name);
+  std::transform(lower.begin(), lower.end(), lower.begin(), [](unsigned char c) { return std::tolower(c); });
+  return lower;
+}
+
+std::string default_text(const ParameterType& parameter) {
+  if (const auto* number = std::get_if<double>(&parameter.default_value)) return fmt::to_string(*number);
+  if (const auto* text = std::get_if<std::string_view>(&parameter.default_value)) {
+    return fmt::format("\"{}\"", *text);
+  }
+  return std::holds_alternative<Required>(parameter.default_value) ? "required" : "unset";
+}
+
+std::string parameter_table(const ComponentType& type, std::string (Table::*format)() const) {
+  if (type.parameters.empty()) return "It has no parameters.\n";
+  Table table({{"parameter"}, {"unit"}, {"default"}, {"values"}, {"meaning"}});
+  for (const ParameterType& parameter : type.parameters) {
+    table.add({parameter_key(std::string(parameter.name)), std::string(parameter.unit),
+               default_text(parameter), std::string(allowed_values(parameter.domain)),
+               std::string(parameter.doc)});
+  }
+  return (table.*format)();
+}
+
+// Paragraphs, each with its blank line.
+std::string type_remarks(const ComponentType& type) {
+  std::string text;
+  if (!type.outputs.empty())
+    text += fmt::format("Its `extend` also sees `{}`.\n\n", fmt::join(type.outputs, "`, `"));
+  if (type.cpu_only) text += "It runs on the CPU only.\n\n";
+  return text;
+}
+
+std::string example_table(const ComponentType& type) {
+  const bool lacks_line_end = !type.example.empty() && !type.example.ends_with('\n');
+  return fmt::format("[[component]]\nname = \"{}\"\ntype = \"{}\"\n{}{}", in_lower_case(type.name), type.name,
+                     type.example, lacks_line_end ? "\n" : "");
+}
+
+}  // namespace
+
+std::string component_list(std::span<const ComponentType> types) {
+  Table table({{}, {}});
+  for (const ComponentType& type : types) table.add({std::string(type.name), std::string(type.summary)});
+  return table.text() + "\n`psim components TYPE` prints a type's parameters.\n";
+}
+
+std::string component_page(const ComponentType& type) {
+  return fmt::format("{}: {}.\n\n{}\n{}Example:\n\n{}", type.name, type.summary,
+                     parameter_table(type, &Table::text), type_remarks(type), example_table(type));
+}
+
+std::string component_reference_markdown(std::span<const ComponentType> types) {
+  std::string text =
+      "# Components\n\n"
+      "`psim components --markdown` writes this page. Types, parameters, defaults and units are those of\n"
+      "McStas 3.7. The keys that every component has are in [The instrument file](instrument-file.md).\n\n"
+      "| type | what it is |\n|---|---|\n";
+  for (const ComponentType& type : types) {
+    text += fmt::format("| [{}](#{}) | {} |\n", type.name, in_lower_case(type.name),
+                        markdown_escaped(type.summary));
+  }
+  for (const ComponentType& type : types) {
+    text += fmt::format("\n## {}\n\n{}.\n\n{}\n{}```toml\n{}```\n", type.name, markdown_escaped(type.summary),
+                        parameter_table(type, &Table::markdown), type_remarks(type), example_table(type));
+  }
+  return text;
+}
+
+std::string_view allowed_values(Domain domain) {
+  switch (domain) {
+    case Domain::kAny: return "any";
+    case Domain::kNonNegative: return ">= 0";
+    case Domain::kPositive: return "> 0";
+    case Domain::kFraction: return "0 to 1";
+    case Domain::kInteger: return "integer";
+    case Domain::kCount: return "1, 2, ...";
+    case Domain::kFlag: return "flag";
+    case Domain::kText: return "text";
+    case Domain::kUnsupportedFile: return "unsupported";
+  }
+  return "";
+}
+
+}  // namespace psim

@@ -23,7 +23,8 @@ enum Trait : unsigned {
   kRestores = 1U << 1,   // may call Ray::restore
   kPolarises = 1U << 2,  // may give spin to a ray that has none
   // In place of trace it has `Mask<R> enter(ray, context)` and `Mask<R> bounce(ray, context, going)`, which
-  // say for which rays another bounce follows. The CPU then gives each bounce its own pass over a batch.
+  // say for which rays another bounce follows, and `leave(ray, context)`. The CPU then gives each bounce its
+  // own pass over a batch.
   kBounces = 1U << 3,
   kInert = 1U << 4,  // does nothing, so that even its frame can be skipped
 };
@@ -45,6 +46,7 @@ PSIM_FN void trace(const Component& component, Ray<R>& ray, Context& context) {
       if (bounces == kMaxBounces) return ray.lose(going, kLoopLimit);
       going = component.bounce(ray, context, going);
     }
+    component.leave(ray, context);
   } else {
     component.trace(ray, context);
   }

@@ -37,7 +37,7 @@ double Arguments::number(std::string_view name) const {
 
 std::string Arguments::text(std::string_view name) const {
   const std::string& text = std::get<std::string>(argument(name).value.value());
-  return text == "NULL" || text == "0" ? "" : text;
+  return names_nothing(text) ? "" : text;
 }
 
 bool Arguments::may_differ_from_default(std::string_view name) const {

@@ -95,6 +95,9 @@ class Arguments {
   std::size_t index_;
 };
 
+// McStas's ways to say that a text parameter names nothing.
+inline bool names_nothing(std::string_view text) { return text.empty() || text == "NULL" || text == "0"; }
+
 // A number as briefly as it can be read back, or a string in quotes.
 std::string show(const script::Value& value);
 

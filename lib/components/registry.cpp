@@ -21,6 +21,8 @@ namespace psim {
   X(disk_chopper_type) \
   \
   /* Guides */ \
+  X(guide_type) \
+  X(guide_gravity_type) \
   \
   /* Crystals and samples */ \
   X(monochromator_flat_type) \

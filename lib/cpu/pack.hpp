@@ -30,6 +30,23 @@ PSIM_FN Pack<T> ones_where(const xsimd::batch_bool<T>& mask) {
   return select(mask, Pack<T>(1), Pack<T>(0));
 }
 
+// While it lives, this thread treats subnormal floats as 0, as the GPU does. Weights reach them in single
+// precision, and x86 is a hundred times slower there.
+template <class T>
+class FlushTinyNumbers {
+#ifdef __SSE2__
+ public:
+  FlushTinyNumbers() {
+    if (sizeof(T) == sizeof(float)) _mm_setcsr(before_ | kFlushResultsAndOperands);
+  }
+  ~FlushTinyNumbers() { _mm_setcsr(before_); }
+
+ private:
+  static constexpr unsigned kFlushResultsAndOperands = 0x8040;
+  unsigned before_ = _mm_getcsr();
+#endif
+};
+
 // Philox's words, each in the low half of a 64-bit lane, where the vector multiply takes it. The upper
 // halves hold rubbish.
 struct Words {

@@ -44,9 +44,7 @@ struct Context : kernel::Surroundings<T> {
   }
 
   void observe(int range, bool seen, T value) {
-    if (!seen || !kernel::is_finite(value)) return;
-    Range& extremes = recorder->tallies.ranges[range];
-    extremes = {std::min<double>(extremes.low, value), std::max<double>(extremes.high, value)};
+    if (seen && kernel::is_finite(value)) recorder->tallies.ranges[range].include({value, value, 1});
   }
 
   void observe(int range, const Lanes& seen, const Pack<T>& values) {
@@ -86,6 +84,8 @@ void bounce_packs(const Component& component, Batch<T>& batch, Context<T>& conte
     }
   }
   for (int i = 0; i < count; ++i) batch.packs[listed[i]].lose(going[i], kernel::kLoopLimit);
+  for (int pack = 0, end = batch.packs_in_use(); pack < end; ++pack)
+    component.leave(batch.packs[pack], context);
 }
 
 template <class Component, class T>

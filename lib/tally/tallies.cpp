@@ -54,12 +54,9 @@ void Tallies::take(Tallies& other) {
     traffic[i].weight += part.weight;
     traffic[i].skipped += part.skipped;
     for (std::size_t fate = 0; fate < part.faults.size(); ++fate)
-      traffic[i].faults[fate] += part.faults[fate];
+      traffic[i].faults[fate].include(part.faults[fate]);
   }
-  for (std::size_t i = 0; i < ranges.size(); ++i) {
-    const Range part = std::exchange(other.ranges[i], {});
-    ranges[i] = {std::min(ranges[i].low, part.low), std::max(ranges[i].high, part.high)};
-  }
+  for (std::size_t i = 0; i < ranges.size(); ++i) ranges[i].include(std::exchange(other.ranges[i], {}));
 }
 
 std::vector<MonitorResult> monitor_results(const TallyPlan& plan, const Tallies& tallies,

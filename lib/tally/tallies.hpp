@@ -1,6 +1,7 @@
 // Everything that an engine adds up.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
@@ -27,16 +28,30 @@ struct TallyPlan {
 struct Range {
   double low = std::numeric_limits<double>::infinity();
   double high = -std::numeric_limits<double>::infinity();
+  std::uint64_t values = 0;
 
   bool empty() const { return low > high; }
+  void include(const Range& other) {
+    *this = {std::min(low, other.low), std::max(high, other.high), values + other.values};
+  }
+};
+
+// The rays that one component lost to one kind of fault.
+struct Faults {
+  std::uint64_t rays = 0;
+  std::uint64_t first_source = std::numeric_limits<std::uint64_t>::max();  // an example, for --trace-ray
+
+  void include(const Faults& other) {
+    *this = {rays + other.rays, std::min(first_source, other.first_source)};
+  }
 };
 
 // The rays that met one component.
 struct Traffic {
   std::uint64_t entered = 0;  // these three are counted only on request
   double weight = 0;
-  std::uint64_t skipped = 0;                           // by `when`; on the CPU alone, for pilot runs
-  std::array<std::uint64_t, kernel::kFates> faults{};  // by Fate, from kPastEntrance on
+  std::uint64_t skipped = 0;                    // by `when`; on the CPU alone, for pilot runs
+  std::array<Faults, kernel::kFates> faults{};  // by Fate, from kPastEntrance on
 };
 
 struct Tallies {

@@ -1,0 +1,97 @@
+// The rules of restores, splits and jumps, which the CPU and the GPU share.
+#pragma once
+
+#include "kernels/core/ray.hpp"
+
+namespace psim::kernel {
+
+// A ray between two components, already in the frame of the next. Its cells follow it in memory.
+template <class T>
+struct ParkedRay {
+  State<T> state;
+  Stream<T> stream;
+  int next;
+  int scattered;
+
+  PSIM_FN Ray<T> resume() const { return {state, kAlive, scattered, false, stream, {}}; }
+};
+
+template <class T>
+PSIM_FN ParkedRay<T> park(const Ray<T>& ray, int next) {
+  return {ray, ray.stream, next, ray.scattered};
+}
+
+// Puts back the state and undoes any absorption. User variables and SCATTERED stay.
+template <class R>
+PSIM_FN void undo(Ray<R>& ray, const State<R>& before, const Mask<R>& undone) {
+  ray.position = blend(undone, before.position, ray.position);
+  ray.velocity = blend(undone, before.velocity, ray.velocity);
+  ray.spin = blend(undone, before.spin, ray.spin);
+  ray.time = select(undone, before.time, ray.time);
+  ray.weight = select(undone, before.weight, ray.weight);
+  ray.fate = select(undone, Count<R>(kAlive), ray.fate);
+}
+
+// Says which rays a member of a group has taken. The others go on restored, or are absorbed after the last
+// member; but those lost to a NaN or a loop limit stay lost.
+template <class R>
+PSIM_FN Mask<R> settle_group(Ray<R>& ray, const State<R>& before, const Mask<R>& skipped, bool is_last) {
+  const Mask<R> taken = ray.scattered != Count<R>(0) && !skipped;
+  const Mask<R> declined = !taken && ray.fate >= Count<R>(kAlive) && ray.fate < Count<R>(kLoopLimit);
+  undo(ray, before, declined);
+  if (is_last) ray.absorb(declined);
+  return taken;
+}
+
+// A NaN fails every test of being inside something, and would otherwise pass for an absorption.
+template <class R>
+PSIM_FN Count<R> cause_of_end(const Ray<R>& ray) {
+  return select(ray.is_sound(), ray.fate, Count<R>(kNotANumber));
+}
+
+// A ray's `reach` cell holds the first component at which it may still split. So it splits only on first
+// getting that far, and a loop around a split does not multiply rays without end.
+template <class T>
+struct Split {
+  U32 most;            // copies, the last of which may exist only by chance
+  T chance_of_last;    // 1 for a whole number
+  T weight_factor;     // 1 over the mean number of copies
+  U32 lineage_stride;  // the product of `most` over earlier splits, so that every copy's lineage differs
+
+  // Turns a ray into one of its copies. Returns false if that copy does not exist.
+  PSIM_FN bool make_copy(Ray<T>& ray, U32 copy, RandomKey key) const {
+    if (chance_of_last < 1) {
+      if (copy + 1 == most && ray.stream.uniforms(key, false)[0] >= chance_of_last) return false;
+      ++ray.stream.draws;
+    }
+    ray.stream.lineage += copy * lineage_stride;
+    ray.weight *= weight_factor;
+    return true;
+  }
+};
+
+// How often a condition may send one ray back before the ray counts as lost.
+inline constexpr int kMaxJumpsBack = 10000;
+
+struct Jump {
+  int from, to;
+  int passes;  // of `iterate`; 0 for a jump on a condition
+
+  // Whether a live ray jumps. `count` is the ray's own cell for this jump.
+  template <class T>
+  PSIM_FN bool is_taken(Ray<T>& ray, bool condition, Cell& count, Cell& reach) const {
+    if (passes > 0) {
+      condition = ++count.integer < passes;
+      if (!condition) count.integer = 0;
+    } else if (!condition) {
+      count.integer = 0;
+    } else if (to <= from && ++count.integer > kMaxJumpsBack) {
+      ray.fate = kLoopLimit;
+      return false;
+    }
+    if (condition && reach.integer <= from) reach.integer = from + 1;
+    return condition;
+  }
+};
+
+}  // namespace psim::kernel

@@ -1,0 +1,143 @@
+#pragma once
+
+#include "kernels/guides/guide.hpp"
+
+namespace psim::kernel {
+
+// Where a ray's channel lies: its centre line is at offset + slope z.
+template <class R>
+struct Channel {
+  R offset, slope;
+
+  PSIM_FN Motion<R> within(const Motion<R>& across, const Motion<R>& along) const {
+    return {across.place - offset - slope * along.place, across.speed - slope * along.speed,
+            across.acceleration - slope * along.acceleration};
+  }
+};
+
+// How one direction is divided into equal channels.
+template <class T>
+struct Channels {
+  T count;
+  T pitch, pitch_slope;  // the distance between channel centres, and its change with z
+  T half, half_slope;    // of the whole guide
+  T chamfer;             // along each edge of the mirrors that span this direction
+
+  template <class R>
+  PSIM_FN Channel<R> at_entrance(const R& place) const {
+    const R number = floor(place / pitch + count / 2) - (count - 1) / 2;
+    return {number * pitch, number * pitch_slope};
+  }
+
+  template <class R>
+  PSIM_FN Mask<R> on_chamfer(const R& place, const R& z) const {
+    return abs(place) > half + half_slope * z - chamfer && Mask<R>(chamfer > 0);
+  }
+};
+
+// A guide with everything: channels, wavy mirrors, chamfered joints, a gravity of its own, and a rotation
+// that makes it a straight Fermi chopper.
+template <class T>
+struct ChannelledGuide {
+  static constexpr unsigned kTraits = kMasked;
+
+  Duct<T> duct;  // of one channel, about its centre line
+  Channels<T> columns, rows;
+  FourCoatings<T> coatings;
+  T element_length, joint_chamfer;
+  T pitch_waviness, side_roll_waviness,
+      lid_roll_waviness;  // standard deviations of the mirrors' tilt, in radians
+  T frequency, phase;     // in turns
+  bool absent, has_own_gravity;
+  Vec3<T> own_gravity;
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    if (absent) return;
+    const Surroundings<T> here{context.key, context.has_gravity || has_own_gravity,
+                               context.has_gravity ? context.gravity : own_gravity};
+    if (frequency == 0 && phase == 0) return pass(ray, here);
+    // The package is taken to stand still at its angle when the ray passes its centre. Either end may lead.
+    const R turns = frequency * (ray.time + (duct.length / 2 - ray.position.z) / ray.velocity.z) + phase;
+    const SinCos<R> angle = sincos_turns(turns - floor(turns * T(2) + T(0.5)) * T(0.5));
+    turn(ray, angle.sin, angle.cos);
+    pass(ray, here);
+    turn(ray, -angle.sin, angle.cos);
+  }
+
+  template <class R>
+  PSIM_FN void turn(Ray<R>& ray, const R& sine, const R& cosine) const {
+    const auto turned = [&](const Vec3<R>& v) {
+      return Vec3<R>{cosine * v.x + sine * v.z, v.y, cosine * v.z - sine * v.x};
+    };
+    const Vec3<R> centre{R(0), R(0), R(duct.length / 2)};
+    ray.position = turned(ray.position - centre) + centre;
+    ray.velocity = turned(ray.velocity);
+  }
+
+  template <class R>
+  PSIM_FN void pass(Ray<R>& ray, const Surroundings<T>& here) const {
+    fly_to_entrance(ray, here);
+    ray.absorb(!(abs(ray.position.x) < R(columns.half) && abs(ray.position.y) < R(rows.half)));
+    ray.scatter(Mask<R>(true));
+    const Channel<R> column = columns.at_entrance(ray.position.x);
+    const Channel<R> row = rows.at_entrance(ray.position.y);
+    ray.absorb(abs(ray.position.x - column.offset) > R(duct.sides.half) ||
+               abs(ray.position.y - row.offset) > R(duct.lids.half));
+
+    Mask<R> going = ray.alive() && ray.velocity.z > R(0);
+    for (int bounces = 0; bounces < kMaxBounces && any(going); ++bounces) {
+      const auto motions = motions_of(ray, here);
+      const Impact<R> impact = duct.template next_impact<R>(
+          {{column.within(motions[0], motions[2]), row.within(motions[1], motions[2]), motions[2]}}, here,
+          going);
+      if (any(impact.happens)) {
+        fly(ray, impact.time, here);
+        ray.absorb(impact.happens && on_chamfer(ray.position, impact.upright));
+        const R lean = select(impact.upright, duct.sides.slope + impact.side * column.slope,
+                              duct.lids.slope + impact.side * row.slope);
+        reflect(ray, here, impact, lean);
+      }
+      going = impact.happens && ray.alive();
+    }
+    ray.lose(going, kLoopLimit);
+    fly_to_exit(ray, duct, here);
+  }
+
+  template <class R>
+  PSIM_FN Mask<R> on_chamfer(const Vec3<R>& place, const Mask<R>& upright) const {
+    const R along = place.z - floor(place.z / element_length) * element_length;
+    const Mask<R> on_joint = abs(along - element_length / 2) > R(element_length / 2 - joint_chamfer);
+    return (on_joint && Mask<R>(joint_chamfer > 0)) || (upright && rows.on_chamfer(place.y, place.z)) ||
+           (!upright && columns.on_chamfer(place.x, place.z));
+  }
+
+  // `lean` is how fast the wall moves outwards with z. Directions are written as (outwards, along the wall's
+  // width, z) until the end.
+  template <class R>
+  PSIM_FN void reflect(Ray<R>& ray, const Surroundings<T>& here, const Impact<R>& impact,
+                       const R& lean) const {
+    const Vec3<R> flat = normalized(Vec3<R>{R(1), R(0), -lean});
+    Vec3<R> normal = flat;
+    if (pitch_waviness > 0 || side_roll_waviness > 0 || lid_roll_waviness > 0) {
+      const auto uniform = ray.uniforms(here, impact.happens);
+      const auto tilt = normals(uniform[0], uniform[1]);
+      const SinCos<R> pitch = sin_cos(tilt[0] * pitch_waviness);
+      const SinCos<R> roll =
+          sin_cos(tilt[1] * select(impact.upright, R(side_roll_waviness), R(lid_roll_waviness)));
+      const R outwards = flat.x * pitch.cos - flat.z * pitch.sin;
+      normal = {outwards * roll.cos, outwards * roll.sin, flat.z * pitch.cos + flat.x * pitch.sin};
+    }
+    const auto placed = [&](const Vec3<R>& v) {
+      return Vec3<R>{select(impact.upright, v.x * impact.side, v.y),
+                     select(impact.upright, v.y, v.x * impact.side), v.z};
+    };
+    const R normal_speed = select(impact.happens, dot(ray.velocity, placed(normal)), R(0));
+    ray.velocity = blend(impact.happens, ray.velocity - placed(normal) * (normal_speed * T(2)), ray.velocity);
+    // A steep facet may send the ray on into the wall.
+    ray.absorb(impact.happens && dot(ray.velocity, placed(flat)) > R(0));
+    weigh_reflection(ray, coatings, impact, normal_speed);
+  }
+};
+
+}  // namespace psim::kernel

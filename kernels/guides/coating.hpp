@@ -1,0 +1,58 @@
+#pragma once
+
+#include "kernels/core/number.hpp"
+
+namespace psim::kernel {
+
+// The usual empirical curve of a supermirror: flat up to the critical edge, then falling slowly, until it is
+// cut off at m times that edge. All in the momentum transfer q, in 1/angstrom.
+template <class T>
+struct Coating {
+  T low_angle;  // the reflectivity below the critical edge
+  T critical;
+  T slope, curvature;
+  T cut_off, sharpness;  // where it has fallen to half, and 2 over the width of that fall
+
+  template <class R>
+  PSIM_FN R reflectivity(const R& q) const {
+    constexpr int kOpaque = 20;  // exp(-20): no longer worth following
+    const R beyond = (q - cut_off) * sharpness;
+    const R excess = q - critical;
+    const R falling = (R(1) - excess * (slope - excess * curvature)) / (R(1) + exp(min(beyond, R(kOpaque))));
+    return select(beyond > R(kOpaque), R(0), low_angle * select(excess > R(0), falling, R(1)));
+  }
+};
+
+// For each ray, one of two coatings.
+template <class R, class A, class B>
+PSIM_FN Coating<R> either_coating(const Mask<R>& first, const Coating<A>& a, const Coating<B>& b) {
+  return {select(first, R(a.low_angle), R(b.low_angle)), select(first, R(a.critical), R(b.critical)),
+          select(first, R(a.slope), R(b.slope)),         select(first, R(a.curvature), R(b.curvature)),
+          select(first, R(a.cut_off), R(b.cut_off)),     select(first, R(a.sharpness), R(b.sharpness))};
+}
+
+// `side` is +1 for the wall at positive x or y, else -1.
+template <class T>
+struct SameCoating {
+  Coating<T> all;
+
+  template <class R>
+  PSIM_FN R reflectivity(const R& q, const Mask<R>& /*upright*/, const R& /*side*/) const {
+    return all.reflectivity(q);
+  }
+};
+
+template <class T>
+struct FourCoatings {
+  Coating<T> left, right, top, bottom;  // at +x, -x, +y and -y
+
+  template <class R>
+  PSIM_FN R reflectivity(const R& q, const Mask<R>& upright, const R& side) const {
+    const Mask<R> positive = side > R(0);
+    return either_coating<R>(upright, either_coating<R>(positive, left, right),
+                             either_coating<R>(positive, top, bottom))
+        .reflectivity(q);
+  }
+};
+
+}  // namespace psim::kernel

@@ -1,0 +1,123 @@
+#include "lib/chain/chain.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "lib/chain/frames.hpp"
+#include "lib/chain/layout.hpp"
+#include "lib/chain/names.hpp"
+#include "lib/nexus/names.hpp"
+
+namespace psim {
+namespace {
+
+std::uint64_t choose_ncount(const RunOptions& options, const script::Program& scripts) {
+  const std::optional<std::uint64_t> requested = scripts.requested_ncount();
+  if (options.ncount && requested && *requested != *options.ncount) {
+    warn({}, fmt::format("the instrument calls mcset_ncount({}), but ncount = {} wins.", *requested,
+                         *options.ncount));
+  }
+  return options.ncount.value_or(requested.value_or(kDefaultNcount));
+}
+
+void check_monitor_name(const std::string& name, const Location& where, std::set<std::string>& taken) {
+  if (const std::string problem = monitor_name_problem(name); !problem.empty())
+    throw InputError(where, problem);
+  if (!taken.insert(name).second) {
+    throw InputError(where,
+                     fmt::format("two monitors have an output called '{}'. Rename one of them.", name));
+  }
+}
+
+bool gives_spin(const Link& link) {
+  const auto scripts = link.scripts();
+  return (link.kernel.traits & kernel::kPolarises) != 0 ||
+         std::any_of(scripts.begin(), scripts.end(),
+                     [](const script::RayScript* script) { return script->uses_spin; });
+}
+
+}  // namespace
+
+std::vector<const script::RayScript*> Link::scripts() const {
+  std::vector<const script::RayScript*> all;
+  if (asks_each_ray()) all.push_back(&*when);
+  if (extend) all.push_back(&*extend);
+  if (jump && jump->condition && !jump->condition->constant) all.push_back(&*jump->condition);
+  return all;
+}
+
+std::vector<bool> Chain::links_in_loops() const {
+  std::vector<bool> in_loop(size());
+  int earliest_target = size();
+  for (int i = size() - 1; i >= 0; --i) {
+    if (links[i].jumps_back()) earliest_target = std::min(earliest_target, links[i].jump->rule.to);
+    in_loop[i] = earliest_target <= i;
+  }
+  return in_loop;
+}
+
+Chain build_chain(const Instrument& instrument, const RunOptions& options) {
+  const bool gravity = options.gravity.value_or(instrument.gravity);
+  Chain chain{script::Program(
+      {.ncount = options.ncount.value_or(kDefaultNcount), .seed = options.seed, .gravity = gravity})};
+  chain.gravity = gravity;
+  chain.parameters = define_names(instrument, options.assignments, chain.scripts);
+  chain.ncount = choose_ncount(options, chain.scripts);
+  lay_out(instrument, options.split_auto, chain);
+  build_kernels(chain, nullptr);
+  connect_frames(chain);
+  chain.has_spin = std::any_of(chain.links.begin(), chain.links.end(), gives_spin);
+  return chain;
+}
+
+void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
+  chain.plan = {};
+  Workshop workshop{.instances = chain.instances,
+                    .scripts = chain.scripts,
+                    .gravity = chain.gravity,
+                    .quiet = ranges != nullptr,
+                    .ranges = ranges,
+                    .plan = chain.plan};
+  std::set<std::string> monitor_names;
+  for (int i = 0; i < chain.size(); ++i) {
+    const Instance& instance = chain.instances[i];
+    Link& link = chain.links[i];
+    const std::size_t first_tally = chain.plan.tallies.size();
+    Arguments arguments(workshop, i);
+    link.kernel = instance.type->build(arguments);
+    link.tallies.resize(chain.plan.tallies.size() - first_tally);
+    std::iota(link.tallies.begin(), link.tallies.end(), first_tally);
+    while (monitor_names.size() < chain.plan.monitors.size()) {
+      check_monitor_name(chain.plan.monitors[monitor_names.size()].name, instance.where, monitor_names);
+    }
+  }
+  apply_splits(chain);
+}
+
+void apply_splits(Chain& chain) {
+  const std::vector<bool> in_loop = chain.links_in_loops();
+  double lineages = 1;
+  for (int i = 0; i < chain.size(); ++i) {
+    Link& link = chain.links[i];
+    if (link.split) {
+      const double copies = link.split->copies;
+      const double most = std::ceil(copies);
+      link.split->rule = {static_cast<kernel::U32>(most), copies - (most - 1), 1 / copies,
+                          static_cast<kernel::U32>(lineages)};
+      lineages *= most;
+      if (lineages > kMaxLineages) {
+        throw InputError(
+            chain.instances[i].where,
+            fmt::format("the splits up to here make {} copies of a ray, and the limit is {}. Split less.",
+                        lineages, kMaxLineages));
+      }
+    }
+    for (const int tally : link.tallies) chain.plan.tallies[tally].correlated = lineages > 1 || in_loop[i];
+  }
+}
+
+}  // namespace psim

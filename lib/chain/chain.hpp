@@ -1,0 +1,88 @@
+// An instrument with everything resolved: a flat list of components, ready for an engine.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/core/component.hpp"
+#include "kernels/engine/frame.hpp"
+#include "kernels/engine/grammar.hpp"
+#include "lib/components/arguments.hpp"
+#include "lib/run/result.hpp"
+#include "lib/script/program.hpp"
+#include "lib/tally/tallies.hpp"
+
+namespace psim {
+
+struct JumpLink {
+  kernel::Jump rule;
+  std::optional<script::RayScript> condition;  // none for `iterate`
+  int count_cell = 0;
+};
+
+struct SplitLink {
+  bool automatic = false;
+  double copies = 1;  // the mean, if automatic
+  kernel::Split<double> rule{};
+};
+
+// One component, and the grammar around it. A ray arrives in the component's frame and leaves in the next's.
+struct Link {
+  Kernel kernel;
+  std::optional<script::RayScript> when, extend;
+  int group_end = 0;  // the component after its group; 0 outside groups
+  std::optional<JumpLink> jump;
+  std::optional<SplitLink> split;
+  std::vector<int> tallies;  // those that it fills
+  std::string cpu_reason;    // why a GPU may not run it, if so
+
+  kernel::FrameChange<double> onward{};
+  kernel::FrameChange<double> out_of_group{};
+  Vector gravity{};
+
+  bool in_group() const { return group_end > 0; }
+  bool switched_off() const { return when && when->constant == false; }
+  bool asks_each_ray() const { return when && !when->constant; }
+  bool may_restore() const {
+    return (kernel.traits & kernel::kRestores) != 0 || (extend && extend->may_restore);
+  }
+  // An Arm without scripts: not even SCATTERED changes.
+  bool is_inert() const { return (kernel.traits & kernel::kInert) != 0 && !extend && !asks_each_ray(); }
+  bool jumps_back() const { return jump && jump->rule.to <= jump->rule.from; }
+  std::vector<const script::RayScript*> scripts() const;
+};
+
+struct Chain {
+  script::Program scripts;
+  std::uint64_t ncount = 0;
+  bool gravity = false;
+  std::vector<ResolvedParameter> parameters;
+  std::vector<Instance> instances;
+  std::vector<Link> links;  // one for each instance
+  TallyPlan plan;
+
+  kernel::State<double> start{};  // of every ray, in the frame of the first link
+  bool has_spin = false;          // otherwise it stays zero, and need not be turned
+  // Each ray has cells: the user variables, its reach (see kernel::Split), and a count for each jump.
+  int reach_cell = 0;
+  int cells_per_ray = 0;
+
+  int size() const { return static_cast<int>(links.size()); }
+  // For each link, whether a jump back can take a ray through it again.
+  std::vector<bool> links_in_loops() const;
+};
+
+// Automatic splits make one copy, and automatic limits are open, until a pilot run sets them.
+Chain build_chain(const Instrument& instrument, const RunOptions& options);
+
+// Runs the builders: with `ranges` for the second time, after a pilot run.
+void build_kernels(Chain& chain, const std::vector<Range>* ranges);
+
+// The copies of one source ray are numbered in 32 bits.
+inline constexpr double kMaxLineages = 4294967295.0;
+
+// Works out the rules of the splits from their `copies`, and which tallies they correlate.
+void apply_splits(Chain& chain);
+
+}  // namespace psim

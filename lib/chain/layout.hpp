@@ -1,0 +1,10 @@
+#pragma once
+
+#include "lib/chain/chain.hpp"
+
+namespace psim {
+
+// Fills in the chain's instances, and the scripts, groups, jumps and splits of its links.
+void lay_out(const Instrument& instrument, bool every_split_automatic, Chain& chain);
+
+}  // namespace psim

@@ -1,0 +1,155 @@
+#include "lib/chain/names.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <map>
+
+#include "lib/chain/settings.hpp"
+
+namespace psim {
+namespace {
+
+script::Value parse_assignment(const Parameter& parameter, const std::string& text) {
+  if (parameter.type == Parameter::Type::kString) return text;
+  const char* end = text.data() + text.size();
+  double number = 0;
+  const auto parsed = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, number);
+  if (parsed.ec != std::errc() || parsed.ptr != end || !std::isfinite(number)) {
+    throw InputError(parameter.where,
+                     fmt::format("{}={}: this parameter takes a finite number, such as 2.5 or 1e-3.",
+                                 parameter.name, text));
+  }
+  if (parameter.type == Parameter::Type::kDouble) return number;
+  if (number != std::trunc(number) || std::abs(number) > std::numeric_limits<int>::max()) {
+    throw InputError(parameter.where, fmt::format("{}={}: this parameter takes a whole number below 2^31.",
+                                                  parameter.name, text));
+  }
+  return static_cast<std::int64_t>(number);
+}
+
+void check_limits(const Parameter& parameter, const script::Value& value) {
+  if (parameter.type == Parameter::Type::kString) return;
+  const auto* whole = std::get_if<std::int64_t>(&value);
+  const double number = whole != nullptr ? static_cast<double>(*whole) : std::get<double>(value);
+  const auto refuse = [&](std::string_view bound, double limit) {
+    throw InputError(parameter.where,
+                     fmt::format("{} = {}: give a value of {} {}.", parameter.name, number, bound, limit));
+  };
+  if (parameter.min && number < *parameter.min) refuse("at least", *parameter.min);
+  if (parameter.max && number > *parameter.max) refuse("at most", *parameter.max);
+}
+
+std::vector<ResolvedParameter> resolve_parameters(const Instrument& instrument,
+                                                  const std::vector<Assignment>& assignments) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : instrument.parameters) names.push_back(parameter.name);
+  std::map<std::string, std::string> assigned;
+  for (const auto& [name, value] : assignments) {
+    if (std::find(names.begin(), names.end(), name) == names.end()) {
+      const std::string known = names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
+      throw InputError({instrument.sources.at(0).path},
+                       fmt::format("{}={}: the instrument has no parameter '{}'. It has {}.{}", name, value,
+                                   name, known, did_you_mean(name, names)));
+    }
+    if (!assigned.emplace(name, value).second) {
+      throw InputError(fmt::format("the parameter '{}' is given twice. Keep one value.", name));
+    }
+  }
+  std::vector<ResolvedParameter> resolved;
+  for (const Parameter& parameter : instrument.parameters) {
+    const auto given = assigned.find(parameter.name);
+    if (given == assigned.end() && !parameter.default_value) {
+      throw InputError(
+          parameter.where,
+          fmt::format("the parameter '{0}' has no default. Give it as {0}=VALUE.", parameter.name));
+    }
+    const script::Value value =
+        given == assigned.end() ? *parameter.default_value : parse_assignment(parameter, given->second);
+    check_limits(parameter, value);
+    resolved.push_back({parameter.name, parameter.unit, value});
+  }
+  return resolved;
+}
+
+// Defines variables on demand, each after those that it mentions.
+class Variables {
+ public:
+  Variables(const std::vector<NamedSetting>& variables, script::Program& program) : program_(program) {
+    for (const NamedSetting& variable : variables) waiting_.emplace(variable.name, &variable.value);
+  }
+
+  // Unless `insist`, a variable that mentions an unknown name is left for later: `setup` may declare it.
+  // Returns whether the name is now known.
+  bool define(const std::string& name, bool insist) {
+    const auto found = waiting_.find(name);
+    if (found == waiting_.end()) return program_.knows(name);
+    const Setting& setting = *found->second;
+    if (setting.form != Setting::Form::kNumber && !define_mentioned(name, setting.source, insist))
+      return false;
+    program_.define(name, value_of(name, setting), setting.source.where);
+    waiting_.erase(found);
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t kMaxDepth = 1000;
+
+  bool define_mentioned(const std::string& name, const script::Source& source, bool insist) {
+    if (const auto first = std::find(path_.begin(), path_.end(), name); first != path_.end()) {
+      throw InputError(
+          source.where,
+          fmt::format("the variables form a cycle: {} -> {}. Give one of them a value of its own.",
+                      fmt::join(first, path_.end(), " -> "), name));
+    }
+    if (path_.size() == kMaxDepth) {
+      throw InputError(source.where,
+                       fmt::format("'{}' ends a line of {} variables that each need a later one. "
+                                   "Write them in the order of use.",
+                                   name, kMaxDepth));
+    }
+    path_.push_back(name);
+    const std::vector<std::string> mentioned = script::names_in(source);
+    const bool ready = std::all_of(mentioned.begin(), mentioned.end(),
+                                   [&](const std::string& other) { return define(other, insist) || insist; });
+    path_.pop_back();
+    return ready;
+  }
+
+  // Every number is a double, so that n = "3" and then "n / 2" give 1.5.
+  script::Value value_of(const std::string& name, const Setting& setting) {
+    if (setting.form == Setting::Form::kNumber) return setting.number;
+    script::Value value = program_.evaluate(setting.source);
+    if (std::holds_alternative<std::string>(value)) return value;
+    return finite_number(value, setting.source, name);
+  }
+
+  script::Program& program_;
+  std::map<std::string, const Setting*> waiting_;
+  std::vector<std::string> path_;
+};
+
+}  // namespace
+
+std::vector<ResolvedParameter> define_names(const Instrument& instrument,
+                                            const std::vector<Assignment>& assignments,
+                                            script::Program& program) {
+  std::vector<ResolvedParameter> parameters = resolve_parameters(instrument, assignments);
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    program.define(parameters[i].name, parameters[i].value, instrument.parameters[i].where);
+  }
+  for (const script::Source& declaration : instrument.uservars) program.declare_uservar(declaration);
+
+  Variables variables(instrument.variables, program);
+  if (instrument.setup) {
+    for (const NamedSetting& variable : instrument.variables) variables.define(variable.name, false);
+    for (const std::string& name : script::names_in(*instrument.setup)) variables.define(name, true);
+    program.run_setup(*instrument.setup);
+  }
+  for (const NamedSetting& variable : instrument.variables) variables.define(variable.name, true);
+  return parameters;
+}
+
+}  // namespace psim

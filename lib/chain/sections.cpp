@@ -1,0 +1,147 @@
+#include "lib/chain/sections.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace psim {
+namespace {
+
+// Costs on a GPU for each ray, in units of a slit's.
+constexpr double kGuideCost = 3;
+constexpr double kSampleCost = 12;
+constexpr double kQueueCost = 16;
+constexpr double kWarp = 32;
+constexpr double kLeastGain = 0.05;  // of the whole; below this, a cut is within the error of the model
+
+double cost_of(const Link& link) {
+  if (link.is_inert() || link.switched_off()) return 0;
+  if ((link.kernel.traits & kernel::kBounces) != 0) return kGuideCost;
+  return (link.kernel.traits & kernel::kMasked) != 0 ? 1 : kSampleCost;
+}
+
+// Finds the cheapest cuts within one fixed section. A warp pays for a component if any of its rays uses it.
+class CutSearch {
+ public:
+  CutSearch(const Chain& chain, const std::vector<Traffic>& traffic, const Section& whole)
+      : chain_(chain), traffic_(traffic), whole_(whole) {}
+
+  std::vector<Section> best(const std::vector<bool>& in_loop) const {
+    const std::vector<int> places = candidates(in_loop);
+    // From each place to the end: the least cost, and the next place to cut at.
+    std::vector<double> least(places.size(), 0);
+    std::vector<std::size_t> next(places.size());
+    const double whole_cost = cost(whole_.begin, whole_.end);
+    for (std::size_t from = places.size() - 1; from-- > 0;) {
+      least[from] = std::numeric_limits<double>::infinity();
+      for (std::size_t to = from + 1; to < places.size(); ++to) {
+        const bool is_end = to + 1 == places.size();
+        const double cut = is_end ? 0 : kQueueCost * passing(places[to]) + kLeastGain * whole_cost;
+        const double total = cost(places[from], places[to]) + cut + least[to];
+        if (total <= least[from]) std::tie(least[from], next[from]) = std::pair(total, to);
+      }
+    }
+    std::vector<Section> sections = {whole_};
+    for (std::size_t at = next[0]; at + 1 < places.size(); at = next[at]) {
+      const int previous = sections.back().begin;
+      sections.back().end = places[at];
+      sections.push_back(section_from(places[at], previous));
+    }
+    return sections;
+  }
+
+ private:
+  double entering(int link) const { return static_cast<double>(traffic_[link].entered); }
+  double using_it(int link) const { return entering(link) - static_cast<double>(traffic_[link].skipped); }
+
+  // Those that enter, and those that are on their way past the link's group.
+  double passing(int link) const {
+    const Link& here = chain_.links[link];
+    return here.in_group() && here.group_end < chain_.size()
+               ? std::max(entering(link), entering(here.group_end))
+               : entering(link);
+  }
+
+  // Sorting asks the condition ahead of time, which must then have no effects.
+  bool can_sort(int link) const {
+    const Link& here = chain_.links[link];
+    return here.asks_each_ray() && !here.when->changes_ray && !here.when->prints && link != whole_.begin;
+  }
+
+  // The section's ends, and between them the places where rays have died or part ways.
+  std::vector<int> candidates(const std::vector<bool>& in_loop) const {
+    constexpr std::size_t kMostPlaces = 64;
+    std::vector<int> places = {whole_.begin};
+    for (int i = whole_.begin + 1; i < whole_.end && places.size() < kMostPlaces; ++i) {
+      const bool thinned = passing(i) < 0.8 * passing(places.back());
+      const bool branches = can_sort(i) && cost_of(chain_.links[i]) > 1;
+      if (!(in_loop[i - 1] && in_loop[i]) && entering(i) > 0 && (thinned || branches)) places.push_back(i);
+    }
+    places.push_back(whole_.end);
+    return places;
+  }
+
+  double cost(int begin, int end) const {
+    const double threads = passing(begin);
+    double sum = 0;
+    for (int i = begin; i < end && threads > 0; ++i) {
+      const double share = using_it(i) / threads;
+      const bool packed = share >= 1 || (i == begin && can_sort(i));
+      sum += cost_of(chain_.links[i]) * threads * (packed ? share : 1 - std::pow(1 - share, kWarp));
+    }
+    return sum;
+  }
+
+  Section section_from(int begin, int previous) const {
+    Section section{.begin = begin, .end = whole_.end, .fixed = false, .sorted = can_sort(begin)};
+    section.reason = fmt::format("{:.3g} % of the rays that reached '{}' are left",
+                                 100 * passing(begin) / passing(previous), chain_.instances[previous].name);
+    if (section.sorted) {
+      section.reason += fmt::format("; sorted by `when`, which holds for {:.3g} %",
+                                    100 * using_it(begin) / entering(begin));
+    }
+    return section;
+  }
+
+  const Chain& chain_;
+  const std::vector<Traffic>& traffic_;
+  const Section& whole_;
+};
+
+std::vector<Section> fixed_sections(const Chain& chain) {
+  std::vector<Section> sections;
+  for (int i = 0; i < chain.size(); ++i) {
+    const Link& link = chain.links[i];
+    const std::string& name = chain.instances[i].name;
+    const bool on_cpu = !link.cpu_reason.empty();
+    const bool was_on_cpu = !sections.empty() && sections.back().on_cpu;
+    std::string reason;
+    if (on_cpu != was_on_cpu) {
+      reason =
+          on_cpu ? fmt::format("'{}' runs on the CPU: {}", name, link.cpu_reason) : "the CPU components end";
+    } else if (link.split) {
+      reason = fmt::format("'{}' splits each ray into {:.4g}", name, link.split->copies);
+    }
+    if (i == 0 || !reason.empty()) sections.push_back({.begin = i, .on_cpu = on_cpu, .reason = reason});
+    sections.back().end = i + 1;
+  }
+  return sections;
+}
+
+}  // namespace
+
+std::vector<Section> one_section(const Chain& chain) { return {{.begin = 0, .end = chain.size()}}; }
+
+std::vector<Section> funnel_sections(const Chain& chain, const std::vector<Traffic>& traffic) {
+  const std::vector<bool> in_loop = chain.links_in_loops();
+  std::vector<Section> sections;
+  for (const Section& whole : fixed_sections(chain)) {
+    const std::vector<Section> parts =
+        whole.on_cpu ? std::vector{whole} : CutSearch(chain, traffic, whole).best(in_loop);
+    sections.insert(sections.end(), parts.begin(), parts.end());
+  }
+  return sections;
+}
+
+}  // namespace psim

@@ -1,0 +1,127 @@
+#include "lib/chain/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace psim {
+namespace {
+
+// "key = -0.1", or "key = "a - b", which is -0.1".
+std::string quote_setting(const Setting& setting, std::string_view key, double value) {
+  if (setting.form == Setting::Form::kNumber) return fmt::format("{} = {}", key, value);
+  return fmt::format("{} = \"{}\", which is {}", key, setting.source.text, value);
+}
+
+// What the value should have been; null if it is in the domain.
+const char* unmet_demand(Domain domain, double value) {
+  const bool whole = value == std::trunc(value) && std::abs(value) <= std::numeric_limits<int>::max();
+  switch (domain) {
+    case Domain::kNonNegative: return value >= 0 ? nullptr : "a value that is not negative";
+    case Domain::kPositive: return value > 0 ? nullptr : "a value above 0";
+    case Domain::kFraction: return value >= 0 && value <= 1 ? nullptr : "a value from 0 to 1";
+    case Domain::kInteger: return whole ? nullptr : "a whole number";
+    case Domain::kCount: return whole && value >= 1 ? nullptr : "a whole number from 1 to 2^31";
+    default: return nullptr;
+  }
+}
+
+script::Value evaluate_argument(const Scope& scope, const Setting& setting, const ParameterType& parameter) {
+  if (parameter.domain == Domain::kText || parameter.domain == Domain::kUnsupportedFile) {
+    std::string text = scope.text(setting, parameter.name);
+    if (parameter.domain == Domain::kUnsupportedFile && !names_nothing(text)) {
+      throw InputError(setting.source.where,
+                       fmt::format("{} = \"{}\": psim does not read this kind of data file. "
+                                   "Remove the parameter.",
+                                   parameter.name, text));
+    }
+    return text;
+  }
+  const double value = scope.number(setting, parameter.name);
+  if (const char* demand = unmet_demand(parameter.domain, value)) {
+    throw InputError(setting.source.where,
+                     fmt::format("{}: give {}.", quote_setting(setting, parameter.name, value), demand));
+  }
+  return value;
+}
+
+Argument default_argument(const ComponentSpec& spec, const ParameterType& parameter) {
+  if (std::holds_alternative<Required>(parameter.default_value)) {
+    throw InputError(spec.where, fmt::format("{} needs the parameter '{}' ({}, in {}). Add it.", spec.type,
+                                             parameter.name, parameter.doc, parameter.unit));
+  }
+  Argument argument{.where = spec.where};
+  if (const auto* number = std::get_if<double>(&parameter.default_value)) argument.value = *number;
+  if (const auto* text = std::get_if<std::string_view>(&parameter.default_value))
+    argument.value = std::string(*text);
+  return argument;
+}
+
+[[noreturn]] void refuse_unknown(const NamedSetting& unknown, const ComponentType& type) {
+  std::vector<std::string> known = {"at",     "relative", "rotated", "rotated_relative",
+                                    "repeat", "when",     "extend",  "group",
+                                    "split",  "jump",     "device"};
+  for (const ParameterType& parameter : type.parameters) known.emplace_back(parameter.name);
+  throw InputError(unknown.value.source.where,
+                   fmt::format("{0} has no parameter '{1}'; `psim components {0}` lists them.{2}", type.name,
+                               unknown.name, did_you_mean(unknown.name, known)));
+}
+
+}  // namespace
+
+double finite_number(const script::Value& value, const script::Source& source, std::string_view key) {
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
+  const auto* number = std::get_if<double>(&value);
+  if (number != nullptr && std::isfinite(*number)) return *number;
+  const std::string found = number != nullptr && std::isnan(*number) ? "not a number (NaN)" : show(value);
+  throw InputError(source.where,
+                   fmt::format("{} = \"{}\", which is {}: give a finite number.", key, source.text, found));
+}
+
+double Scope::number(const Setting& setting, std::string_view key) const {
+  if (setting.form == Setting::Form::kNumber) return setting.number;
+  return finite_number(program.evaluate(setting.source, bindings), setting.source, key);
+}
+
+int Scope::whole_number(const Setting& setting, std::string_view key, int least, int most) const {
+  const double value = number(setting, key);
+  if (value != std::trunc(value) || value < least || value > most) {
+    throw InputError(setting.source.where, fmt::format("{}: give a whole number from {} to {}.",
+                                                       quote_setting(setting, key, value), least, most));
+  }
+  return static_cast<int>(value);
+}
+
+std::string Scope::text(const Setting& setting, std::string_view key) const {
+  if (setting.form == Setting::Form::kQuoted) return setting.source.text;
+  const script::Value value =
+      setting.form == Setting::Form::kNumber ? setting.number : program.evaluate(setting.source, bindings);
+  if (const auto* text = std::get_if<std::string>(&value)) return *text;
+  const double number = finite_number(value, setting.source, key);
+  if (number == 0) return "";  // McStas's null pointer
+  throw InputError(setting.source.where,
+                   fmt::format("{}: give a string.", quote_setting(setting, key, number)));
+}
+
+Vector Scope::vector(const std::array<Setting, 3>& settings, std::string_view key) const {
+  return {number(settings[0], key), number(settings[1], key), number(settings[2], key)};
+}
+
+std::vector<Argument> Scope::arguments(const ComponentSpec& spec, const ComponentType& type) const {
+  std::vector<Argument> arguments(type.parameters.size());
+  for (const NamedSetting& given : spec.parameters) {
+    const auto parameter = std::find_if(type.parameters.begin(), type.parameters.end(),
+                                        [&](const ParameterType& known) { return known.name == given.name; });
+    if (parameter == type.parameters.end()) refuse_unknown(given, type);
+    const bool computed = given.value.form != Setting::Form::kNumber;
+    arguments[parameter - type.parameters.begin()] = {evaluate_argument(*this, given.value, *parameter), true,
+                                                      computed, given.value.source.where};
+  }
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (!arguments[i].given) arguments[i] = default_argument(spec, type.parameters[i]);
+  }
+  return arguments;
+}
+
+}  // namespace psim

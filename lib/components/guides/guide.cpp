@@ -1,0 +1,186 @@
+// Guide and Guide_gravity: one guide, with other defaults and more or fewer parameters.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/guides/channelled_guide.hpp"
+#include "lib/components/guides/coating.hpp"
+#include "lib/components/make_kernel.hpp"
+
+namespace psim {
+namespace {
+
+ParameterTypes duct_parameters() {
+  using enum Domain;
+  return {
+      {"w1", "m", kRequired, kPositive, "Width at the entrance"},
+      {"h1", "m", kRequired, kPositive, "Height at the entrance"},
+      {"w2", "m", 0.0, kNonNegative, "Width at the exit; 0 means w1"},
+      {"h2", "m", 0.0, kNonNegative, "Height at the exit; 0 means h1"},
+      {"l", "m", kRequired, kNonNegative, "Length"},
+  };
+}
+
+kernel::Walls<double> walls_between(double entrance, double exit, double length) {
+  return {entrance / 2, length > 0 ? (exit - entrance) / 2 / length : 0,
+          length > 0 ? exit / 2 : entrance / 2};
+}
+
+kernel::Duct<double> read_duct(const Arguments& arguments) {
+  const double length = arguments.number("l");
+  const auto walls = [&](const char* entrance, const char* exit) {
+    return walls_between(arguments.number(entrance), arguments.number(arguments.flag(exit) ? exit : entrance),
+                         length);
+  };
+  return {walls("w1", "w2"), walls("h1", "h2"), length};
+}
+
+kernel::SameCoating<double> read_same_coating(const Arguments& arguments) {
+  return {read_coating(arguments, arguments.number("m"), arguments.number("alpha"))};
+}
+
+kernel::FourCoatings<double> read_four_coatings(const Arguments& arguments) {
+  const auto own_or_common = [&](const char* own, const char* common) {
+    return arguments.number(arguments.number(own) >= 0 ? own : common);
+  };
+  const auto wall = [&](const char* m, const char* alpha) {
+    return read_coating(arguments, own_or_common(m, "m"), own_or_common(alpha, "alpha"));
+  };
+  return {wall("mleft", "aleft"), wall("mright", "aright"), wall("mtop", "atop"), wall("mbottom", "abottom")};
+}
+
+template <class Lining>
+Kernel plain_guide(const Arguments& arguments, int manner,
+                   const typename Lining::template Coatings<double>& coatings) {
+  const kernel::Duct<double> duct = read_duct(arguments);
+  return make_kernel(kernel::Guide<double, Lining>{
+      duct, manner, duct.sides.slope != 0 || duct.lids.slope != 0, 1 / std::hypot(1, duct.sides.slope),
+      1 / std::hypot(1, duct.lids.slope), coatings});
+}
+
+using PlainGuide = kernel::Guide<double, kernel::OneCoatingForAll>;
+
+Kernel build_guide(Arguments& arguments) {
+  return plain_guide<kernel::OneCoatingForAll>(arguments, PlainGuide::kStopsAtLastWall,
+                                               read_same_coating(arguments));
+}
+
+// Divides a pair of walls into channels, and leaves the walls of one channel.
+kernel::Channels<double> divide(const Arguments& arguments, const char* count_name,
+                                kernel::Walls<double>& walls) {
+  const double count = arguments.number(count_name);
+  const double blade = arguments.number("d");
+  const kernel::Walls<double> whole = walls;
+  const auto channel_width = [&](double half) { return (2 * half - (count - 1) * blade) / count; };
+  if (channel_width(std::min(whole.half, whole.half_at_exit)) <= 0) {
+    arguments.refuse(count_name,
+                     fmt::format("blades of d = {} m leave no room. Use fewer or thinner ones.", blade));
+  }
+  walls = walls_between(channel_width(whole.half), channel_width(whole.half_at_exit), arguments.number("l"));
+  return {count, 2 * walls.half + blade, 2 * walls.slope, whole.half, whole.slope, 0};
+}
+
+// `wavy` and `chamfers` stand for all three of their parts, unless one of those is set.
+double part_or_whole(const Arguments& arguments, const std::string& whole, const char* part) {
+  const bool in_parts =
+      arguments.flag(whole + "_z") || arguments.flag(whole + "_lr") || arguments.flag(whole + "_tb");
+  return arguments.number(in_parts ? whole + part : whole);
+}
+
+Kernel channelled_guide(const Arguments& arguments, bool absent) {
+  const double sigma_per_fwhm_degree = kernel::kDegree / std::sqrt(8 * std::log(2.0));
+  kernel::ChannelledGuide<double> guide{.duct = read_duct(arguments), .absent = absent};
+  guide.frequency = arguments.number("nu");
+  guide.phase = arguments.number("phase") / 360;
+  if ((guide.frequency != 0 || guide.phase != 0) &&
+      (guide.duct.sides.slope != 0 || guide.duct.lids.slope != 0)) {
+    arguments.refuse("nu", "a rotating guide must be straight. Remove w2 and h2, or nu and phase.");
+  }
+  guide.columns = divide(arguments, "nslit", guide.duct.sides);
+  guide.rows = divide(arguments, "nhslit", guide.duct.lids);
+  guide.coatings = read_four_coatings(arguments);
+  guide.element_length = absent ? 1 : guide.duct.length / arguments.number("nelements");
+  guide.joint_chamfer = part_or_whole(arguments, "chamfers", "_z");
+  guide.rows.chamfer = part_or_whole(arguments, "chamfers", "_lr");
+  guide.columns.chamfer = part_or_whole(arguments, "chamfers", "_tb");
+  guide.pitch_waviness = part_or_whole(arguments, "wavy", "_z") * sigma_per_fwhm_degree;
+  guide.side_roll_waviness = part_or_whole(arguments, "wavy", "_lr") * sigma_per_fwhm_degree;
+  guide.lid_roll_waviness = part_or_whole(arguments, "wavy", "_tb") * sigma_per_fwhm_degree;
+  guide.has_own_gravity = arguments.flag("G");
+  guide.own_gravity = arguments.placement().rotation(Vector{0, arguments.number("G"), 0});
+  if (arguments.number("G") > 0 && !arguments.gravity())
+    arguments.warn("G is positive, so rays fall upwards.");
+  return make_kernel(guide);
+}
+
+Kernel build_guide_gravity(Arguments& arguments) {
+  const auto uses = [&](std::initializer_list<const char*> names) {
+    return std::any_of(names.begin(), names.end(),
+                       [&](const char* name) { return arguments.may_differ_from_default(name); });
+  };
+  const bool absent = !arguments.flag("l") || !arguments.flag("nelements");
+  if (uses({"nslit", "nhslit", "wavy", "wavy_z", "wavy_lr", "wavy_tb", "chamfers", "chamfers_z",
+            "chamfers_lr", "chamfers_tb", "nu", "phase"}) ||
+      (uses({"G"}) && !arguments.gravity())) {
+    return channelled_guide(arguments, absent);
+  }
+  const int manner = absent ? PlainGuide::kAbsent : PlainGuide::kGoesToExit;
+  if (uses({"mleft", "mright", "mtop", "mbottom", "aleft", "aright", "atop", "abottom"})) {
+    return plain_guide<kernel::ACoatingForEachWall>(arguments, manner, read_four_coatings(arguments));
+  }
+  return plain_guide<kernel::OneCoatingForAll>(arguments, manner, read_same_coating(arguments));
+}
+
+}  // namespace
+
+ComponentType guide_type() {
+  return {
+      .name = "Guide",
+      .summary = "A straight or tapered guide of four flat supermirrors",
+      .parameters = duct_parameters() + coating_parameters({.r0 = 0.99, .qc = 0.0219, .alpha = 6.07, .m = 2}),
+      .example = "w1 = 0.03\nh1 = 0.06\nl = 2\n",
+      .build = build_guide,
+  };
+}
+
+ComponentType guide_gravity_type() {
+  using enum Domain;
+  const ParameterTypes own = {
+      {"mleft", "1", -1.0, kAny, "m of the wall at +x, unless negative"},
+      {"mright", "1", -1.0, kAny, "m of the wall at -x, unless negative"},
+      {"mtop", "1", -1.0, kAny, "m of the top, unless negative"},
+      {"mbottom", "1", -1.0, kAny, "m of the bottom, unless negative"},
+      {"aleft", "angstrom", -1.0, kAny, "alpha of the wall at +x, unless negative"},
+      {"aright", "angstrom", -1.0, kAny, "alpha of the wall at -x, unless negative"},
+      {"atop", "angstrom", -1.0, kAny, "alpha of the top, unless negative"},
+      {"abottom", "angstrom", -1.0, kAny, "alpha of the bottom, unless negative"},
+      {"nslit", "1", 1.0, kCount, "Channels side by side"},
+      {"nhslit", "1", 1.0, kCount, "Channels above each other"},
+      {"d", "m", 0.0005, kNonNegative, "Thickness of the blades between channels"},
+      {"G", "m/s^2", 0.0, kAny,
+       "Gravity along absolute y for this guide alone; the run's gravity replaces it"},
+      {"wavy", "deg", 0.0, kNonNegative, "Waviness (FWHM) in all three senses, unless one is given"},
+      {"wavy_z", "deg", 0.0, kNonNegative, "Waviness along the beam"},
+      {"wavy_tb", "deg", 0.0, kNonNegative, "Waviness of top and bottom across the beam"},
+      {"wavy_lr", "deg", 0.0, kNonNegative, "Waviness of the sides across the beam"},
+      {"chamfers", "m", 0.0, kNonNegative,
+       "Absorbing margin on all three kinds of edge, unless one is given"},
+      {"chamfers_z", "m", 0.0, kNonNegative, "Margin at both ends of each element"},
+      {"chamfers_lr", "m", 0.0, kNonNegative, "Margin along the edges of the sides"},
+      {"chamfers_tb", "m", 0.0, kNonNegative, "Margin along the edges of top and bottom"},
+      {"nelements", "1", 1.0, kNonNegative, "Elements along the length; 0, like l = 0, removes the guide"},
+      {"nu", "Hz", 0.0, kAny, "Rotation about y through the centre, as a straight Fermi chopper"},
+      {"phase", "deg", 0.0, kAny, "Angle of that rotation at t = 0"},
+  };
+  return {
+      .name = "Guide_gravity",
+      .summary = "A guide with a coating for each wall, channels, waviness and chamfers",
+      .parameters =
+          duct_parameters() + coating_parameters({.r0 = 0.995, .qc = 0.0218, .alpha = 4.38, .m = 1}) + own,
+      .example = "w1 = 0.03\nh1 = 0.06\nl = 2\nnslit = 3\nmtop = 2\n",
+      .build = build_guide_gravity,
+  };
+}
+
+}  // namespace psim

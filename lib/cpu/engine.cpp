@@ -1,0 +1,90 @@
+#include "lib/cpu/engine.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "lib/cpu/worker.hpp"
+
+namespace psim::cpu {
+namespace {
+
+template <class T>
+class ThreadTracer : public Tracer {
+ public:
+  ThreadTracer(const Job& job, std::uint64_t batch_rays)
+      : job_(job),
+        largest_batch_(batch_rays == 0 ? Batch<T>::kCapacity
+                                       : std::min<std::uint64_t>(batch_rays, Batch<T>::kCapacity)),
+        worker_(job, job.events) {}
+
+  std::uint64_t appetite() const override { return kRaysPerBlock; }
+
+  void trace(RayRange rays) override {
+    const FlushTinyNumbers<T> flush;
+    for (std::uint64_t done = 0; done < rays.count;) {
+      const std::uint64_t count = std::min(batch_, rays.count - done);
+      const std::size_t sums_before = worker_.recorder.open_sums();
+      worker_.start({rays.first + done, count});
+      worker_.advance(job_.mode == Mode::kFused);
+      done += count;
+
+      const bool prolific = worker_.recorder.open_sums() - sums_before > kMostOpenSums;
+      batch_ = prolific ? (batch_ + 1) / 2 : std::min(2 * batch_, largest_batch_);
+      if (worker_.recorder.open_sums() > kMostOpenSums) close_rays();
+      if (worker_.rays_loaded > std::max(kRaysPerHandIn, 8 * worker_.recorder.tallies.slots.size()))
+        hand_in();
+    }
+  }
+
+  void finish() override {
+    const FlushTinyNumbers<T> flush;
+    close_rays();
+    worker_.recorder.flush_events();
+    hand_in();
+  }
+
+ private:
+  // Keeps the table of source rays' sums in the second-level cache.
+  static constexpr std::size_t kMostOpenSums = 1 << 13;
+  // Summing in two stages keeps rounding below 1e-10, however many equal weights one bin gets.
+  static constexpr std::size_t kRaysPerHandIn = 1 << 17;
+
+  void close_rays() {
+    worker_.advance(true);
+    worker_.recorder.close_rays();
+  }
+
+  void hand_in() {
+    job_.tallies.take(worker_.recorder.tallies);
+    worker_.rays_loaded = 0;
+  }
+
+  const Job& job_;
+  std::uint64_t largest_batch_;
+  std::uint64_t batch_ = 1;  // starts small, in case each ray has a million copies
+  Worker<T> worker_;
+};
+
+}  // namespace
+
+int available_threads() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  return static_cast<int>(std::thread::hardware_concurrency());  // more cores than a cpu_set_t holds
+}
+
+Tracers make_tracers(const Job& job, int threads, std::uint64_t batch_rays) {
+  Tracers tracers;
+  for (int i = 0; i < threads; ++i) {
+    if (job.precision == Precision::kDouble) {
+      tracers.push_back(std::make_unique<ThreadTracer<double>>(job, batch_rays));
+    } else {
+      tracers.push_back(std::make_unique<ThreadTracer<float>>(job, batch_rays));
+    }
+  }
+  return tracers;
+}
+
+}  // namespace psim::cpu

@@ -1,0 +1,201 @@
+#include "lib/cpu/stepper.hpp"
+
+#include "lib/components/narrow.hpp"
+
+namespace psim::cpu {
+namespace {
+
+template <class T, class Visit>
+void for_each_live_ray(Batch<T>& batch, const Visit& visit) {
+  for (int i = 0; i < batch.size; ++i) {
+    if (batch.fate(i) != T{kernel::kAlive}) continue;
+    kernel::Ray<T> ray = batch.get(i);
+    visit(i, ray);
+  }
+}
+
+}  // namespace
+
+template <class T>
+Stepper<T>::Stepper(const Job& job, Recorder& recorder, Divert divert)
+    : job_(job),
+      recorder_(recorder),
+      divert_(std::move(divert)),
+      machine_(job.chain.scripts, job.ncount, job.silent),
+      context_{{job.key, job.chain.gravity, {}}, &recorder},
+      arrivals_(Batch<T>::kPacks) {
+  for (const Link& link : job.chain.links) {
+    onward_.push_back(narrow<T>(link.onward));
+    out_of_group_.push_back(narrow<T>(link.out_of_group));
+  }
+}
+
+template <class T>
+int Stepper<T>::step(Batch<T>& batch, int index, int live) {
+  const Link& link = job_.chain.links[index];
+  Traffic& traffic = recorder_.tallies.traffic[index];
+  const int packs = batch.packs_in_use();
+  context_.batch = &batch;
+  context_.gravity = link.gravity.template as<T>();
+  if (job_.count_traffic) count_traffic(batch, traffic, live);
+
+  const bool runs = !link.switched_off() && !link.is_inert();
+  const bool keeps_arrivals =
+      link.asks_each_ray() || link.in_group() || (runs && link.may_restore()) || observer;
+  if (keeps_arrivals) {
+    for (int p = 0; p < packs; ++p) {
+      arrivals_[p] = {batch.packs[p], batch.packs[p].scattered, kernel::Mask<Pack<T>>(!runs)};
+    }
+  }
+  if (runs) {
+    if (link.asks_each_ray()) traffic.skipped += set_aside_skipping(batch, link);
+    for (int p = 0; p < packs; ++p) batch.packs[p].scattered = Pack<T>(0);
+    const KernelForm<T>& form = link.kernel.template form<T>();
+    form.trace_on_cpu(form.data.data(), batch, context_);
+    if (link.extend) extend(batch, link);
+    if (keeps_arrivals) restore(batch);
+  }
+  if (observer) observe(batch, index);
+  if (link.jump) live -= jump(batch, link);
+  if (link.in_group()) live -= leave_group(batch, index);
+  if (runs || link.jump || link.in_group() || index + 1 == job_.chain.size()) live -= bury(batch, index);
+
+  const kernel::FrameChange<T> onward = onward_[index];
+  const bool has_spin = job_.chain.has_spin;
+  if (onward.kind != onward.kNone) {
+    for (int p = 0; p < packs; ++p) onward.apply(batch.packs[p], has_spin);
+  }
+  return live;
+}
+
+template <class T>
+void Stepper<T>::count_traffic(Batch<T>& batch, Traffic& traffic, int live) {
+  double sums[kLanes<T>] = {};
+  for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
+    const Pack<T> weights = select(batch.packs[p].alive(), batch.packs[p].weight, Pack<T>(0));
+    for (int i = 0; i < kLanes<T>; ++i) sums[i] += lane(weights, i);
+  }
+  traffic.entered += live;
+  for (const double sum : sums) traffic.weight += sum;
+}
+
+// To the component, a ray that skips it looks dead. `restore` brings it back.
+template <class T>
+int Stepper<T>::set_aside_skipping(Batch<T>& batch, const Link& link) {
+  int skipping = 0;
+  for_each_live_ray(batch, [&](int i, kernel::Ray<T>& ray) {
+    const bool enters = machine_.run(*link.when, ray, batch.cells_of(i), context_);
+    if (link.when->changes_ray) batch.set(i, ray);
+    if (enters || !ray.alive()) return;
+    batch.fate(i) = kSkipping;
+    ++skipping;
+  });
+  for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
+    arrivals_[p] = {batch.packs[p], batch.packs[p].scattered, batch.packs[p].fate == Pack<T>(kSkipping)};
+  }
+  return skipping;
+}
+
+template <class T>
+void Stepper<T>::extend(Batch<T>& batch, const Link& link) {
+  for_each_live_ray(batch, [&](int i, kernel::Ray<T>& ray) {
+    machine_.run(*link.extend, ray, batch.cells_of(i), context_);
+    ray.lose(!ray.is_sound(), kernel::kNotANumber);
+    batch.set(i, ray);
+  });
+}
+
+template <class T>
+void Stepper<T>::restore(Batch<T>& batch) {
+  for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
+    kernel::Ray<Pack<T>>& rays = batch.packs[p];
+    const Arrival& arrival = arrivals_[p];
+    kernel::undo(rays, arrival.state, arrival.skipping || (rays.restoring && rays.fate != Pack<T>(kVacant)));
+    rays.scattered = select(arrival.skipping, arrival.scattered, rays.scattered);
+    rays.restoring = kernel::Mask<Pack<T>>(false);
+  }
+}
+
+template <class T>
+void Stepper<T>::observe(Batch<T>& batch, int index) {
+  for (int i = 0; i < batch.size; ++i) {
+    const bool skipped = lane(ones_where(arrivals_[i / kLanes<T>].skipping), i % kLanes<T>) != 0;
+    if (batch.fate(i) != kVacant) observer(index, batch.get(i), batch.cells_of(i), skipped);
+  }
+}
+
+template <class T>
+int Stepper<T>::jump(Batch<T>& batch, const Link& link) {
+  const JumpLink& jump = *link.jump;
+  int jumped = 0;
+  for_each_live_ray(batch, [&](int i, kernel::Ray<T>& ray) {
+    kernel::Cell* cells = batch.cells_of(i);
+    const auto& condition = jump.condition;
+    const bool holds = condition && (condition->constant ? *condition->constant
+                                                         : machine_.run(*condition, ray, cells, context_));
+    if (ray.alive() && jump.rule.is_taken(ray, holds, cells[jump.count_cell], cells[job_.chain.reach_cell])) {
+      divert(batch, i, ray, jump.rule.to);
+      ++jumped;
+    } else {
+      batch.set(i, ray);
+    }
+  });
+  return jumped;
+}
+
+template <class T>
+int Stepper<T>::leave_group(Batch<T>& batch, int index) {
+  const int group_end = job_.chain.links[index].group_end;
+  int left = 0;
+  for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
+    kernel::Ray<Pack<T>>& rays = batch.packs[p];
+    const bool is_last = index + 1 == group_end;
+    const auto taken = kernel::settle_group(rays, arrivals_[p].state, arrivals_[p].skipping, is_last);
+    if (is_last) continue;
+    const Pack<T> leaving = ones_where(taken && rays.alive());
+    for (int i = 0; i < kLanes<T>; ++i) {
+      if (lane(leaving, i) == 0) continue;
+      kernel::Ray<T> ray = batch.get(p * kLanes<T> + i);
+      out_of_group_[index].apply(ray, job_.chain.has_spin);
+      divert(batch, p * kLanes<T> + i, ray, group_end);
+      ++left;
+    }
+  }
+  return left;
+}
+
+// Counts the faults of the rays that have just ended, and vacates their lanes. Returns how many they are.
+template <class T>
+int Stepper<T>::bury(Batch<T>& batch, int index) {
+  const bool is_last = index + 1 == job_.chain.size();
+  Pack<T> buried(0);
+  for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
+    kernel::Ray<Pack<T>>& rays = batch.packs[p];
+    const auto ended = rays.fate > Pack<T>(is_last ? kVacant : kernel::kAlive);
+    if (!any(ended)) continue;
+    const Pack<T> causes = select(ended, kernel::cause_of_end(rays), Pack<T>(0));
+    if (any(causes > Pack<T>(kernel::kAbsorbed))) {
+      for (int i = 0; i < kLanes<T>; ++i) {
+        const int cause = static_cast<int>(lane(causes, i));
+        if (cause > kernel::kAbsorbed)
+          recorder_.tallies.traffic[index].faults[cause].include({1, rays.stream.source[i]});
+      }
+    }
+    buried += ones_where(ended);
+    rays.fate = select(ended, Pack<T>(kVacant), rays.fate);
+  }
+  T count = 0;
+  for (int i = 0; i < kLanes<T>; ++i) count += lane(buried, i);
+  return static_cast<int>(count);
+}
+
+template <class T>
+void Stepper<T>::divert(Batch<T>& batch, int index, const kernel::Ray<T>& ray, int next) {
+  batch.fate(index) = kVacant;
+  divert_(kernel::park(ray, next), batch.cells_of(index));
+}
+
+template class Stepper<double>;
+template class Stepper<float>;
+
+}  // namespace psim::cpu

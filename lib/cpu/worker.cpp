@@ -1,0 +1,155 @@
+#include "lib/cpu/worker.hpp"
+
+#include <algorithm>
+
+#include "lib/components/narrow.hpp"
+
+namespace psim::cpu {
+
+template <class T>
+Worker<T>::Worker(const Job& job, EventSink* events)
+    : recorder(job.chain.plan, job.chain.links.size(), events),
+      stepper(job, recorder, [this](const auto& ray, const kernel::Cell* cells) { admit(ray, cells); }),
+      outbox(job.chain.cells_per_ray),
+      job_(job),
+      end_(job.chain.size()),
+      batch_(std::make_unique<Batch<T>>()) {
+  batch_->cells_per_ray = job.chain.cells_per_ray;
+  batch_->cells.resize(std::size_t{Batch<T>::kCapacity} * job.chain.cells_per_ray);
+  for (const Link& link : job.chain.links) {
+    const kernel::Split<T> split = link.split ? narrow<T>(link.split->rule) : kernel::Split<T>{};
+    stations_.push_back({outbox, outbox, split, 0, split.most > 1});
+  }
+  for (const Section& section : job.sections) stations_[section.begin].stops_batches |= section.begin > 0;
+}
+
+template <class T>
+void Worker<T>::confine_to(int begin, int end) {
+  begin_ = begin;
+  end_ = end;
+}
+
+template <class T>
+void Worker<T>::start(RayRange rays) {
+  Batch<T>& batch = *batch_;
+  const kernel::State<T> start = narrow<T>(job_.chain.start);
+  kernel::Ray<Pack<T>> fresh{};
+  fresh.position = start.position.template as<Pack<T>>();
+  fresh.velocity = start.velocity.template as<Pack<T>>();
+  fresh.weight = start.weight;
+  live_ = batch.size = static_cast<int>(rays.count);
+  for (int p = 0; p < batch.packs_in_use(); ++p) {
+    batch.packs[p] = fresh;
+    for (int i = 0; i < kLanes<T>; ++i) batch.packs[p].stream.source[i] = rays.first + p * kLanes<T> + i;
+  }
+  for (int i = batch.size; i % kLanes<T> != 0; ++i) batch.fate(i) = kVacant;
+  std::fill_n(batch.cells.begin(), batch.size * batch.cells_per_ray, kernel::Cell{});
+  rays_loaded += rays.count;
+  if (stations_[0].stops_batches) {
+    unload(0);
+  } else {
+    run_batch(0);
+  }
+}
+
+template <class T>
+void Worker<T>::admit(const kernel::ParkedRay<T>& ray, const kernel::Cell* cells) {
+  if (ray.next == job_.chain.size()) return;
+  if (ray.next < begin_ || ray.next >= end_) return outbox.push(ray, cells);
+  Station& station = stations_[ray.next];
+  if (station.whole.empty() && station.to_split.empty()) occupied_.insert(ray.next);
+  const bool splits = station.split.most > 1 && cells[job_.chain.reach_cell].integer <= ray.next;
+  if (!splits) return station.whole.push(ray, cells);
+  station.to_split.push(ray, cells);
+  // The ray whose copies are partly made stays the last.
+  if (station.next_copy > 0) station.to_split.swap_last_two();
+}
+
+template <class T>
+void Worker<T>::advance(bool to_the_end) {
+  const auto is_ready = [&](int link) {
+    return to_the_end || stations_[link].waiting() >= Batch<T>::kCapacity;
+  };
+  for (;;) {
+    const auto ready = std::find_if(occupied_.rbegin(), occupied_.rend(), is_ready);
+    if (ready == occupied_.rend()) return;
+    const int link = *ready;
+    live_ = batch_->size = 0;
+    load(link);
+    run_batch(link);
+  }
+}
+
+template <class T>
+void Worker<T>::run_batch(int first_link) {
+  for (int link = first_link; live_ > 0; ++link) {
+    live_ = stepper.step(*batch_, link, live_);
+    if (live_ == 0) return;
+    if (link + 1 == end_ || stations_[link + 1].stops_batches) return unload(link + 1);
+    if (live_ + kLanes<T> <= batch_->size * 7 / 8) compact();
+    if (!stations_[link + 1].whole.empty()) load(link + 1);
+  }
+}
+
+// Tops the batch up from a link's queues.
+template <class T>
+void Worker<T>::load(int link) {
+  Batch<T>& batch = *batch_;
+  Station& station = stations_[link];
+  for (; batch.size < batch.kCapacity && !station.whole.empty(); station.whole.pop()) {
+    const std::size_t last = station.whole.size() - 1;
+    load_ray(station.whole.ray(last).resume(), station.whole.cells(last));
+  }
+  while (batch.size < batch.kCapacity && !station.to_split.empty()) {
+    const std::size_t last = station.to_split.size() - 1;
+    const kernel::Ray<T> parent = station.to_split.ray(last).resume();
+    for (; batch.size < batch.kCapacity && station.next_copy < station.split.most; ++station.next_copy) {
+      kernel::Ray<T> copy = parent;
+      if (!station.split.make_copy(copy, station.next_copy, job_.key)) continue;
+      load_ray(copy, station.to_split.cells(last));
+      batch.cells_of(batch.size - 1)[job_.chain.reach_cell].integer = link + 1;
+    }
+    if (station.next_copy < station.split.most) break;
+    station.next_copy = 0;
+    station.to_split.pop();
+  }
+  for (int i = batch.size; i % kLanes<T> != 0; ++i) batch.fate(i) = kVacant;
+  if (station.waiting() == 0) occupied_.erase(link);
+}
+
+template <class T>
+void Worker<T>::load_ray(const kernel::Ray<T>& ray, const kernel::Cell* cells) {
+  Batch<T>& batch = *batch_;
+  std::copy_n(cells, batch.cells_per_ray, batch.cells_of(batch.size));
+  batch.set(batch.size++, ray);
+  ++live_;
+  ++rays_loaded;
+}
+
+template <class T>
+void Worker<T>::unload(int link) {
+  Batch<T>& batch = *batch_;
+  for (int i = 0; i < batch.size; ++i) {
+    if (batch.fate(i) != kVacant) admit(kernel::park(batch.get(i), link), batch.cells_of(i));
+  }
+}
+
+// Fills the vacant lanes with rays from the end.
+template <class T>
+void Worker<T>::compact() {
+  Batch<T>& batch = *batch_;
+  int last = batch.size - 1;
+  for (int hole = 0; hole < live_; ++hole) {
+    if (batch.fate(hole) != kVacant) continue;
+    while (batch.fate(last) == kVacant) --last;
+    batch.set(hole, batch.get(last));
+    std::copy_n(batch.cells_of(last), batch.cells_per_ray, batch.cells_of(hole));
+    batch.fate(last) = kVacant;
+  }
+  batch.size = live_;
+}
+
+template class Worker<double>;
+template class Worker<float>;
+
+}  // namespace psim::cpu

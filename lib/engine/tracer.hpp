@@ -1,0 +1,70 @@
+// What the CPU and GPU engines have in common: ranges of rays in, sums out.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "lib/chain/sections.hpp"
+#include "lib/run/options.hpp"
+#include "lib/tally/event_sink.hpp"
+
+namespace psim {
+
+// Rays are handed out in whole blocks, but for the last.
+inline constexpr std::uint64_t kRaysPerBlock = 1024;
+
+struct RayRange {
+  std::uint64_t first = 0, count = 0;
+};
+
+// The sums of all the tracers of a run.
+class SharedTallies {
+ public:
+  explicit SharedTallies(const Chain& chain) : chain_(chain), sums_(chain.plan, chain.links.size()) {}
+
+  // Takes over what a tracer has gathered. Throws a RunError once it is plain that a loop has no way out.
+  void take(Tallies& part);
+  // Only while no tracer runs.
+  const Tallies& sums() const { return sums_; }
+
+ private:
+  const Chain& chain_;
+  std::mutex mutex_;
+  Tallies sums_;
+};
+
+struct Job {
+  const Chain& chain;
+  const std::vector<Section>& sections;
+  Mode mode;  // not kAuto
+  Precision precision;
+  kernel::RandomKey key;
+  std::uint64_t ncount;  // as scripts see it
+  bool count_traffic;
+  bool silent;  // scripts print nothing
+  SharedTallies& tallies;
+  EventSink* events;  // may be null
+};
+
+// One CPU thread or one GPU.
+class Tracer {
+ public:
+  virtual ~Tracer() = default;
+  // How many rays it would like next.
+  virtual std::uint64_t appetite() const = 0;
+  virtual void trace(RayRange rays) = 0;
+  // Completes the rays that are still on their way, and hands in all sums and events.
+  virtual void finish() = 0;
+};
+
+using Tracers = std::vector<std::unique_ptr<Tracer>>;
+
+// Divides the rays among the tracers, each on its own thread; a faster one takes more. An error in one stops
+// all, and is thrown here. `progress` is called on this thread.
+void trace_rays(const Tracers& tracers, RayRange rays,
+                const std::function<void(std::uint64_t)>& progress = {});
+
+}  // namespace psim

@@ -1,0 +1,83 @@
+// What `--trace-ray` prints.
+#include <fmt/core.h>
+
+#include <ostream>
+
+#include "lib/cpu/worker.hpp"
+#include "lib/run/prepared.hpp"
+
+namespace psim {
+namespace {
+
+constexpr const char* kFateNames[kernel::kFates] = {"", "absorbed", "absorbed: already past the entrance",
+                                                    "lost to a loop limit", "lost to a NaN or an infinity"};
+
+template <class T>
+std::string remarks(const Chain& chain, const kernel::Ray<T>& ray, const kernel::Cell* cells, bool skipped) {
+  std::string text;
+  for (const std::string& name : chain.scripts.uservar_names()) {
+    const auto variable = chain.scripts.find_uservar(name);
+    if (!variable) continue;
+    const kernel::Cell cell = cells[variable->cell];
+    text +=
+        fmt::format("  {}={:g}", name, variable->is_integer ? static_cast<double>(cell.integer) : cell.real);
+  }
+  if (!skipped && ray.scattered != 0) text += fmt::format("  SCATTERED={}", ray.scattered);
+  if (const int fate = kernel::cause_of_end(ray); fate != kernel::kAlive)
+    text += fmt::format("  {}", kFateNames[fate]);
+  return text;
+}
+
+template <class T>
+void print_path(const Job& job, std::uint64_t number, std::ostream& out) {
+  const Chain& chain = job.chain;
+  std::size_t width = 9;
+  for (const Instance& instance : chain.instances) width = std::max(width, instance.name.size());
+  out << fmt::format("Ray {} after each component, in that component's frame\n{:{}} {:>5}", number,
+                     "Component", width, "copy");
+  for (const char* heading :
+       {"x (m)", "y (m)", "z (m)", "vx (m/s)", "vy (m/s)", "vz (m/s)", "t (s)", "p (1/s)"}) {
+    out << fmt::format(" {:>12}", heading);
+  }
+  out << '\n';
+
+  const cpu::FlushTinyNumbers<T> flush;
+  cpu::Worker<T> worker(job, nullptr);
+  worker.stepper.observer = [&](int link, const kernel::Ray<T>& ray, const kernel::Cell* cells,
+                                bool skipped) {
+    // A link that does nothing may hold the ray in another's frame.
+    if (skipped && ray.alive()) return;
+    out << fmt::format("{:{}} {:5}", chain.instances[link].name, width, ray.stream.lineage);
+    for (const double value :
+         {ray.position.x, ray.position.y, ray.position.z, ray.velocity.x, ray.velocity.y, ray.velocity.z,
+          ray.time, static_cast<T>(ray.weight / static_cast<double>(job.ncount))}) {
+      out << fmt::format(" {:12.6g}", value);
+    }
+    out << remarks(chain, ray, cells, skipped) << '\n';
+  };
+  worker.start({number, 1});
+  worker.advance(true);
+}
+
+}  // namespace
+
+void Simulation::trace_ray(std::uint64_t ray, std::ostream& out) const {
+  const Chain& chain = prepared_->chain;
+  const RunOptions& options = prepared_->options;
+  const std::vector<Section> sections = one_section(chain);
+  SharedTallies unused(chain);
+  const Job job{.chain = chain,
+                .sections = sections,
+                .mode = Mode::kFused,
+                .precision = options.precision,
+                .key = kernel::random_key(options.seed, 0),
+                .ncount = chain.ncount,
+                .count_traffic = false,
+                .silent = false,
+                .tallies = unused,
+                .events = nullptr};
+  if (options.precision == Precision::kDouble) return print_path<double>(job, ray, out);
+  print_path<float>(job, ray, out);
+}
+
+}  // namespace psim

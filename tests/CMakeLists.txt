@@ -11,4 +11,13 @@ target_link_libraries(psim_tests PRIVATE psim_lib GTest::gmock GTest::gtest_main
 target_compile_options(psim_tests PRIVATE -O0)
 add_dependencies(psim_tests psim)
 
-add_test(NAME psim_tests COMMAND psim_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+# One shard of the tests for each core, up to 16.
+cmake_host_system_information(RESULT shards QUERY NUMBER_OF_LOGICAL_CORES)
+if(shards GREATER 16)
+  set(shards 16)
+endif()
+math(EXPR last_shard "${shards} - 1")
+foreach(shard RANGE ${last_shard})
+  add_test(NAME shard_${shard} COMMAND psim_tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(shard_${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${shard}")
+endforeach()

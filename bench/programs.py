@@ -1,0 +1,150 @@
+"""Runs the programs that compare.py times: psim, McStas and the hand-written CUDA kernels."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+
+BENCH = Path(__file__).resolve().parent
+INSTRUMENTS = ("guide", "direct")
+SEED = 987654321  # McStas's small seeds share rays
+
+
+class MissingError(Exception):
+    """This machine lacks something that a measurement needs."""
+
+
+class FailedError(Exception):
+    """A program ended with an error."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    stdout: str
+    seconds: float
+    peak_megabytes: float
+
+
+@dataclass(frozen=True)
+class Speed:
+    rays_per_second: float
+    intensity: float  # at the monitor `psd`, in 1/s: shows that the programs did the same job
+
+
+def require(tool: str, remedy: str = "", folder: str | None = None) -> str:
+    found = shutil.which(tool) or (folder and shutil.which(tool, path=folder))
+    if not found:
+        raise MissingError(f"{tool} was not found{remedy and '; '}{remedy}")
+    return found
+
+
+def require_gpu() -> None:
+    require("nvidia-smi", "this needs a GPU")
+
+
+def execute(
+    *command: object, folder: Path | None = None, variables: dict[str, str] | None = None
+) -> Finished:
+    words = [str(word) for word in command]
+    environment = os.environ | (variables or {})
+    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+        start = time.perf_counter()
+        process = subprocess.Popen(words, stdout=stdout, stderr=stderr, cwd=folder, env=environment)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        stdout.seek(0)
+        stderr.seek(0)
+        if process.returncode != 0:
+            message = stderr.read().decode(errors="replace")
+            raise FailedError(f"{' '.join(words)} ended with status {process.returncode}:\n{message}")
+        return Finished(stdout.read().decode(errors="replace"), seconds, usage.ru_maxrss * 1024 / 1e6)
+
+
+class Psim:
+    def __init__(self, program: Path, scratch: Path) -> None:
+        self.program = program
+        self.scratch = scratch
+
+    def run(self, instrument: str, ncount: int, *options: object, cache: str = "cache") -> Finished:
+        """Runs bench/INSTRUMENT.toml. `cache` names a folder of compiled kernels, which starts empty."""
+        program = require(str(self.program), "build it with ./build.sh, or give --psim")
+        command = (program, "run", BENCH / f"{instrument}.toml", "--ncount", ncount, "--seed", SEED, *options)
+        output = ("--json", "--force", "--output", self.scratch / "run.nxs")
+        return execute(*command, *output, variables={"PSIM_CACHE_DIR": str(self.scratch / cache)})
+
+    def speed(self, instrument: str, ncount: int, *options: object) -> Speed:
+        summary = json.loads(self.run(instrument, ncount, *options).stdout)
+        return Speed(ncount / summary["seconds"]["trace"], summary["monitors"]["psd"]["intensity"])
+
+
+def guide_segments() -> str:
+    segments = [("entry", 2.0, "0")]
+    segments += [(f"curve_{i}", 1.0005, "RAD2DEG / curve_radius") for i in range(40)]
+    segments += [(f"straight_{i}", 1.0005, "0") for i in range(19)]
+    return "".join(
+        f"COMPONENT {name} = Guide(w1=0.03, h1=0.06, l=1, m=m)\n"
+        f"  AT (0, 0, {distance}) RELATIVE PREVIOUS ROTATED (0, {kink}, 0) RELATIVE PREVIOUS\n"
+        for name, distance, kink in segments
+    )
+
+
+def prepare_mcstas(folder: Path) -> None:
+    """Writes each instrument's .instr file, and the C that McStas makes of it."""
+    mcstas = require("mcstas", "give --mcstas-c, after --prepare on a machine that has it")
+    folder.mkdir(parents=True, exist_ok=True)
+    guide = Template((BENCH / "guide.instr.in").read_text()).substitute(segments=guide_segments())
+    (folder / "guide.instr").write_text(guide)
+    (folder / "direct.instr").write_text((BENCH / "direct.instr").read_text())
+    for name in INSTRUMENTS:
+        execute(mcstas, "--no-trace", "-o", f"{name}.c", f"{name}.instr", folder=folder)
+
+
+class McStas:
+    def __init__(self, prepared: Path | None, march: str, scratch: Path) -> None:
+        self.sources = prepared or scratch
+        self.is_prepared = prepared is not None
+        self.march = march
+        self.scratch = scratch
+        self.compile_seconds: dict[str, float] = {}
+
+    def compiled(self, instrument: str) -> Path:
+        if not self.is_prepared:
+            prepare_mcstas(self.sources)
+            self.is_prepared = True
+        program = self.scratch / f"{instrument}.out"
+        if instrument not in self.compile_seconds:
+            flags = ("-O3", "-flto", f"-march={self.march}", "-DNDEBUG")
+            source = self.sources / f"{instrument}.c"
+            self.compile_seconds[instrument] = execute(
+                require("gcc"), *flags, source, "-o", program, "-lm"
+            ).seconds
+        return program
+
+    def run(self, instrument: str, ncount: int) -> Finished:
+        parameters = ["m=2"] if instrument == "guide" else []  # given none, McStas asks for them
+        with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+            options = ("-n", ncount, "-s", SEED, "-d", Path(folder, "output"))
+            return execute(self.compiled(instrument), *options, *parameters)
+
+    def speed(self, instrument: str, ncount: int) -> Speed:
+        """McStas does not time its tracing, so a short run's time is taken from a long one's."""
+        few = 1000
+        short, long = self.run(instrument, few), self.run(instrument, ncount)
+        intensity = float(re.findall(r"psd_I=(\S+)", long.stdout)[0])
+        return Speed((ncount - few) / (long.seconds - short.seconds), intensity)
+
+
+def ceiling_speeds(scratch: Path) -> dict[tuple[str, str], Speed]:
+    """Builds and runs ceiling.cu, which gives a median of five for each instrument and precision."""
+    nvcc = require("nvcc", folder="/usr/local/cuda/bin")
+    program = scratch / "ceiling"
+    execute(nvcc, "-std=c++20", "-O3", "-arch=native", BENCH / "ceiling.cu", "-o", program)
+    rows = re.findall(r"(\w+) (\w+) +(\S+) rays/s +psd (\S+)", execute(program).stdout)
+    return {(name, precision): Speed(float(rate), float(psd)) for name, precision, rate, psd in rows}

@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "$0")"
+source tools/setup.sh
+
+usage() {
+  cat <<'END'
+./build.sh            build build/psim
+./build.sh demo       install what is missing, build, and run an example instrument
+./build.sh test       install what is missing, build, and run all tests
+./build.sh test gpu   the same with the tests' rays traced on a GPU; without one they fail
+
+PSIM_CMAKE_ARGS              more options for CMake, such as "-DPSIM_ARCH=x86-64-v3 -DPSIM_CUDA=OFF"
+PSIM_NEXUS_PYTHON            a Python with the readers of tools/environment.yml, to use for the tests
+CMAKE_BUILD_PARALLEL_LEVEL   compilers at once; by default as many as cores and memory allow
+END
+}
+
+DEBIAN_PACKAGES=(
+  g++ cmake ninja-build libboost-program-options-dev libfmt-dev libgmock-dev libgtest-dev libhdf5-dev
+  libssl-dev libtomlplusplus-dev libxsimd-dev nlohmann-json3-dev
+)
+
+# The argument is ON to build the tests too, or OFF.
+configure() {
+  local preset=release options
+  [[ ${CI:-} == true ]] && preset=ci
+  read -ra options <<<"${PSIM_CMAKE_ARGS:-}"
+  cmake --preset "$preset" -DPSIM_TESTS="$1" "${options[@]}"
+}
+
+give_up() {
+  say "$1"
+  say "on Debian or Ubuntu, './build.sh demo' installs: ${DEBIAN_PACKAGES[*]}"
+  say "elsewhere, or without root, the head of environment.yml says what to do"
+  exit 1
+}
+
+# Installs nothing if what is there will do, as in a conda environment or with a cluster's modules.
+set_up() {
+  if ! configure "$1" &>/dev/null; then
+    rm -f build/CMakeCache.txt
+    if command -v apt-get >/dev/null; then
+      install_packages "${DEBIAN_PACKAGES[@]}" || give_up "the packages could not be installed"
+    fi
+  fi
+}
+
+build() {
+  configure "$1" || give_up "CMake cannot set up the build"
+  cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(parallel_jobs)}"
+}
+
+find_nexus_readers() {
+  local prefix
+  [[ -z ${PSIM_NEXUS_PYTHON:-} ]] || return 0
+  if prefix=$(conda_environment tools/environment.yml); then
+    export PSIM_NEXUS_PYTHON=$prefix/bin/python
+  elif [[ ${CI:-} == true ]]; then
+    exit 1
+  else
+    say "the check of output files with other programs' NeXus readers is NOT run; all other tests are"
+  fi
+}
+
+run_tests() {
+  set_up ON
+  build ON
+  find_nexus_readers
+  ctest --test-dir build --verbose --no-tests=error --parallel "${CTEST_PARALLEL_LEVEL:-$(nproc)}"
+}
+
+case "$*" in
+  "") build OFF ;;
+  demo)
+    set_up OFF
+    build OFF
+    demo=(build/psim run configs/chopper_spectrometer.toml --output build/demo.nxs --force)
+    say "running ${demo[*]}"
+    "${demo[@]}"
+    ;;
+  test) run_tests ;;
+  "test gpu") PSIM_TEST_BACKEND=gpu run_tests ;;
+  help | -h | --help) usage ;;
+  *)
+    say "build.sh does not know '$*'"
+    usage >&2
+    exit 2
+    ;;
+esac

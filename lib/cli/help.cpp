@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "lib/report/table.hpp"
+#include "lib/report/text_table.hpp"
 
 namespace psim {
 namespace {
@@ -17,7 +17,7 @@ std::string synopsis(const Option& option) {
 }  // namespace
 
 std::string general_help(const std::vector<Command>& commands) {
-  Table list({{}, {}});
+  TextTable list({{}, {}});
   std::string examples;
   for (const Command& command : commands) {
     list.add({fmt::format("  {} {}", command.name, command.operands), std::string(command.summary)});
@@ -34,7 +34,7 @@ std::string general_help(const std::vector<Command>& commands) {
 }
 
 std::string command_help(const Command& command) {
-  Table list({{}, {}});
+  TextTable list({{}, {}});
   for (const Option& option : command.options) {
     const std::string alias = option.alias.empty() ? "" : fmt::format("; also --{}", option.alias);
     list.add({synopsis(option), std::string(option.help) + alias});

@@ -6,7 +6,7 @@
 #include <cctype>
 
 #include "lib/instrument/toml_reader.hpp"
-#include "lib/report/table.hpp"
+#include "lib/report/text_table.hpp"
 
 namespace psim {
 namespace {
@@ -25,9 +25,9 @@ std::string default_text(const ParameterType& parameter) {
   return std::holds_alternative<Required>(parameter.default_value) ? "required" : "unset";
 }
 
-std::string parameter_table(const ComponentType& type, std::string (Table::*format)() const) {
+std::string parameter_table(const ComponentType& type, std::string (TextTable::*format)() const) {
   if (type.parameters.empty()) return "It has no parameters.\n";
-  Table table({{"parameter"}, {"unit"}, {"default"}, {"values"}, {"meaning"}});
+  TextTable table({{"parameter"}, {"unit"}, {"default"}, {"values"}, {"meaning"}});
   for (const ParameterType& parameter : type.parameters) {
     table.add({parameter_key(std::string(parameter.name)), std::string(parameter.unit),
                default_text(parameter), std::string(allowed_values(parameter.domain)),
@@ -54,14 +54,14 @@ std::string example_table(const ComponentType& type) {
 }  // namespace
 
 std::string component_list(std::span<const ComponentType> types) {
-  Table table({{}, {}});
+  TextTable table({{}, {}});
   for (const ComponentType& type : types) table.add({std::string(type.name), std::string(type.summary)});
   return table.text() + "\n`psim components TYPE` prints a type's parameters.\n";
 }
 
 std::string component_page(const ComponentType& type) {
   return fmt::format("{}: {}.\n\n{}\n{}Example:\n\n{}", type.name, type.summary,
-                     parameter_table(type, &Table::text), type_remarks(type), example_table(type));
+                     parameter_table(type, &TextTable::text), type_remarks(type), example_table(type));
 }
 
 std::string component_reference_markdown(std::span<const ComponentType> types) {
@@ -76,7 +76,7 @@ std::string component_reference_markdown(std::span<const ComponentType> types) {
   }
   for (const ComponentType& type : types) {
     text += fmt::format("\n## {}\n\n{}.\n\n{}\n{}```toml\n{}```\n", type.name, markdown_escaped(type.summary),
-                        parameter_table(type, &Table::markdown), type_remarks(type), example_table(type));
+                        parameter_table(type, &TextTable::markdown), type_remarks(type), example_table(type));
   }
   return text;
 }

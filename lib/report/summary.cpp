@@ -4,12 +4,12 @@
 
 #include <cmath>
 
-#include "lib/report/table.hpp"
+#include "lib/report/text_table.hpp"
 
 namespace psim {
 namespace {
 
-constexpr auto kNumeric = Table::Align::kRight;
+constexpr auto kNumeric = TextTable::Align::kRight;
 
 std::string percentage(double part, double whole) {
   if (whole == 0) return "-";
@@ -31,12 +31,12 @@ std::string run_heading(const RunResult& result) {
 
 std::string monitor_table(const RunResult& result) {
   if (result.monitors.empty()) return "The instrument has no monitors.\n";
-  Table table({{"monitor"},
-               {"intensity", kNumeric},
-               {"error", kNumeric},
-               {"unit"},
-               {"relative", kNumeric},
-               {"rays", kNumeric}});
+  TextTable table({{"monitor"},
+                   {"intensity", kNumeric},
+                   {"error", kNumeric},
+                   {"unit"},
+                   {"relative", kNumeric},
+                   {"rays", kNumeric}});
   for (const MonitorResult& monitor : result.monitors) {
     const Estimate total = monitor.estimate(monitor.total);
     const bool is_mean = monitor.layout.kind == MonitorLayout::Kind::kMean;
@@ -48,14 +48,14 @@ std::string monitor_table(const RunResult& result) {
 }
 
 std::string loss_table(const RunResult& result) {
-  Table table({{"component"},
-               {"rays in", kNumeric},
-               {"of previous", kNumeric},
-               {"intensity in", kNumeric},
-               {"of previous", kNumeric},
-               {"past entrance", kNumeric},
-               {"loop limit", kNumeric},
-               {"NaN", kNumeric}});
+  TextTable table({{"component"},
+                   {"rays in", kNumeric},
+                   {"of previous", kNumeric},
+                   {"intensity in", kNumeric},
+                   {"of previous", kNumeric},
+                   {"past entrance", kNumeric},
+                   {"loop limit", kNumeric},
+                   {"NaN", kNumeric}});
   const auto if_counted = [&](const std::string& cell) { return result.has_traffic ? cell : "-"; };
   ComponentResult previous;
   for (const ComponentResult& component : result.components) {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "lib/cli/help.hpp"
-#include "lib/cli/job.hpp"
+#include "lib/cli/invocation.hpp"
 #include "tests/support/input_error.hpp"
 #include "tests/support/temporary_folder.hpp"
 
@@ -19,7 +19,7 @@ class CommandLines : public ::testing::Test {
   Request request(std::vector<std::string> words, const std::string& run_table = "") const {
     words.insert(words.begin(),
                  folder.write("m=2.toml", "[[component]]\nname = 'a'\ntype = 'Arm'\n[run]\n" + run_table));
-    return read_job(parse_command_line(command, words)).request;
+    return read_invocation(parse_command_line(command, words)).request;
   }
   std::string complaint(const std::vector<std::string>& words, const std::string& run_table = "") const {
     return test::input_error_of([&] { request(words, run_table); });

@@ -14,7 +14,7 @@ std::string printable_lines(std::string_view text);
 // Text that Markdown shows as it is, also in a table's cell.
 std::string markdown_escaped(std::string_view text);
 
-class Table {
+class TextTable {
  public:
   enum class Align { kLeft, kRight };
   struct Column {
@@ -22,7 +22,7 @@ class Table {
     Align align = Align::kLeft;
   };
 
-  explicit Table(std::vector<Column> columns);
+  explicit TextTable(std::vector<Column> columns);
 
   // One cell for each column.
   void add(std::vector<std::string> cells);

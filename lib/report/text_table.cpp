@@ -1,4 +1,4 @@
-#include "lib/report/table.hpp"
+#include "lib/report/text_table.hpp"
 
 #include <fmt/core.h>
 
@@ -45,17 +45,17 @@ std::string markdown_escaped(std::string_view text) {
   return result;
 }
 
-Table::Table(std::vector<Column> columns) : columns_(std::move(columns)), rows_(1) {
+TextTable::TextTable(std::vector<Column> columns) : columns_(std::move(columns)), rows_(1) {
   for (const Column& column : columns_) rows_.front().push_back(column.heading);
 }
 
-void Table::add(std::vector<std::string> cells) {
+void TextTable::add(std::vector<std::string> cells) {
   assert(cells.size() == columns_.size());
   for (std::string& cell : cells) cell = printable(cell);
   rows_.push_back(std::move(cells));
 }
 
-std::string Table::text() const {
+std::string TextTable::text() const {
   std::vector<std::size_t> widths(columns_.size());
   for (const auto& row : rows_) {
     for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
@@ -74,7 +74,7 @@ std::string Table::text() const {
   return result;
 }
 
-std::string Table::markdown() const {
+std::string TextTable::markdown() const {
   std::string result;
   for (const auto& row : rows_) {
     for (const std::string& cell : row) result += fmt::format("| {} ", markdown_escaped(cell));

@@ -1,4 +1,4 @@
-#include "lib/cli/job.hpp"
+#include "lib/cli/invocation.hpp"
 
 #include <fmt/core.h>
 
@@ -29,12 +29,12 @@ void add_assignment(const Assignment& assignment, std::vector<Assignment>& assig
 
 }  // namespace
 
-Job read_job(const CommandLine& line) {
-  Job job;
+Invocation read_invocation(const CommandLine& line) {
+  Invocation invocation;
   std::optional<std::string> path;
   for (const std::string& operand : line.operands) {
     if (const auto assignment = as_assignment(operand)) {
-      add_assignment(*assignment, job.request.run.assignments);
+      add_assignment(*assignment, invocation.request.run.assignments);
     } else if (path) {
       throw InputError(fmt::format(
           "'{}' follows the instrument '{}'. Give one file, and parameters as name=value, without spaces.",
@@ -44,22 +44,22 @@ Job read_job(const CommandLine& line) {
     }
   }
   if (!path) throw InputError("no instrument is given. Name its .toml file.");
-  job.instrument = read_instrument(*path);
+  invocation.instrument = read_instrument(*path);
 
   std::vector<OptionValue> from_file;
-  for (const RunSetting& setting : job.instrument.run) {
+  for (const RunSetting& setting : invocation.instrument.run) {
     from_file.push_back({setting.option, setting.value, setting.where});
   }
-  job.request.output = default_output(job.instrument.name);
-  apply_options(instrument_options(), from_file, job.request);
-  apply_options(instrument_options(), line.options, job.request);
+  invocation.request.output = default_output(invocation.instrument.name);
+  apply_options(instrument_options(), from_file, invocation.request);
+  apply_options(instrument_options(), line.options, invocation.request);
 
   std::error_code no_such_output;
-  if (std::filesystem::equivalent(*path, job.request.output, no_such_output)) {
-    throw InputError({job.request.output},
+  if (std::filesystem::equivalent(*path, invocation.request.output, no_such_output)) {
+    throw InputError({invocation.request.output},
                      "the output would replace the instrument. Choose another with -o.");
   }
-  return job;
+  return invocation;
 }
 
 std::string default_output(std::string instrument_name) {

@@ -8,13 +8,13 @@
 namespace psim {
 
 // An instrument, and what to do with it.
-struct Job {
+struct Invocation {
   Instrument instrument;
   Request request;  // with its output filled in
 };
 
 // Reads `FILE [name=value ...]`. An option on the command line beats the file's [run].
-Job read_job(const CommandLine& line);
+Invocation read_invocation(const CommandLine& line);
 
 // NAME.nxs, in the current folder whatever the name holds.
 std::string default_output(std::string instrument_name);

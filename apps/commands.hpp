@@ -1,0 +1,12 @@
+#pragma once
+
+#include "lib/cli/command.hpp"
+
+namespace psim {
+
+Command run_command();
+Command check_command();
+Command components_command();
+Command show_command();
+
+}  // namespace psim

@@ -1,0 +1,39 @@
+#include <iostream>
+
+#include "apps/commands.hpp"
+#include "lib/components/registry.hpp"
+#include "lib/report/component_reference.hpp"
+#include "lib/report/json.hpp"
+
+namespace psim {
+namespace {
+
+void print_components(const CommandLine& line) {
+  Request request;
+  apply_options(components_options(), line.options, request);
+  if (request.json && request.markdown) throw InputError("give --json or --markdown, not both.");
+  if (line.operands.size() > 1) throw InputError("give one type, or none to list them all.");
+
+  std::span<const ComponentType> types = component_types();
+  if (!line.operands.empty()) types = {&find_component_type(line.operands.front(), {}), 1};
+  if (request.json) {
+    std::cout << component_types_json(types);
+  } else if (request.markdown) {
+    std::cout << component_reference_markdown(types);
+  } else {
+    std::cout << (line.operands.empty() ? component_list(types) : component_page(types.front()));
+  }
+}
+
+}  // namespace
+
+Command components_command() {
+  return {.name = "components",
+          .operands = "[TYPE]",
+          .summary = "List the component types, or one type's parameters",
+          .example = "Guide",
+          .options = components_options(),
+          .run = print_components};
+}
+
+}  // namespace psim

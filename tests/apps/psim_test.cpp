@@ -1,0 +1,213 @@
+// The built program, started as a user starts it.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/temporary_folder.hpp"
+
+namespace psim {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+// A parallel beam of 1 n/s, of which the slit passes the share `opening`.
+constexpr const char* kSlitInstrument = R"([instrument]
+name = "demo"
+[parameters]
+opening = 0.25
+[run]
+ncount = 1e4
+backend = "cpu"
+[[component]]
+name = "source"
+type = "Arm"
+extend = "x = rand01() - 0.5; y = z = vx = vy = 0; vz = 1000; p = 1.0 / mcget_ncount();"
+[[component]]
+name = "slit"
+type = "Slit"
+at = [0, 0, 1]
+xwidth = "opening"
+yheight = 1
+[[component]]
+name = "detector"
+type = "Monitor"
+at = [0, 0, 1]
+xwidth = 2
+yheight = 2
+)";
+
+class Psim : public ::testing::Test {
+ protected:
+  struct Ending {
+    int status;
+    std::string out, err;
+
+    nlohmann::json json() const { return nlohmann::json::parse(out); }
+  };
+
+  Psim() { write_instrument(); }
+
+  // Writes a.toml, with one piece of its text replaced.
+  void write_instrument(const std::string& old_text = "", const std::string& new_text = "") const {
+    std::string text = kSlitInstrument;
+    folder.write("a.toml", text.replace(text.find(old_text), old_text.size(), new_text));
+  }
+
+  // Both arguments are read by the shell.
+  Ending psim(const std::string& arguments, const std::string& environment = "") const {
+    const test::TemporaryFolder streams;
+    const std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("psim");
+    const std::string command =
+        fmt::format("cd '{}' && {} timeout 60 '{}' >'{}' 2>'{}' {}", folder.path(), environment, program,
+                    streams.path("out"), streams.path("err"), arguments);
+    const int status = std::system(command.c_str());
+    return {WEXITSTATUS(status), streams.read("out"), streams.read("err")};
+  }
+
+  // With so many rays that the refusal would never come if tracing came first.
+  std::string refusal(const std::string& arguments = "", const std::string& environment = "") const {
+    const Ending ending = psim("run a.toml -n 1e15 " + arguments, environment);
+    EXPECT_EQ(ending.status, 2) << ending.err;
+    EXPECT_EQ(ending.out, "");
+    EXPECT_THAT(folder.names(), ElementsAre("a.toml"));
+    return ending.err;
+  }
+
+  const test::TemporaryFolder folder;
+};
+
+TEST_F(Psim, RunsAndWritesOneFile) {
+  const Ending ending = psim("run a.toml");
+  EXPECT_EQ(ending.status, 0) << ending.err;
+  EXPECT_THAT(ending.out, ContainsRegex("demo: 10000 rays.*detector +2\\.[0-9]+e-01.*Wrote demo.nxs"));
+  EXPECT_THAT(folder.names(), ElementsAre("a.toml", "demo.nxs"));
+}
+
+TEST_F(Psim, PrintsJsonAloneOnStandardOutput) {
+  write_instrument("[parameters]", "setup = 'printf(\"hello\");'\n[parameters]");
+  const Ending ending = psim("run a.toml opening=0.5 -n 40001 -s 7 --json");
+  ASSERT_EQ(ending.status, 0) << ending.err;
+  EXPECT_THAT(ending.err, HasSubstr("hello"));
+  const auto json = ending.json();
+  EXPECT_EQ(json["ncount"].get<int>(), 40001);
+  EXPECT_EQ(json["seed"].get<int>(), 7);
+  EXPECT_EQ(json["backend"].get<std::string>(), "cpu");
+  const double binomial_error = 0.0025;
+  EXPECT_NEAR(json["monitors"]["detector"]["intensity"].get<double>(), 0.5, 4.5 * binomial_error);
+  EXPECT_NEAR(json["monitors"]["detector"]["error"].get<double>(), binomial_error, 1e-6);
+}
+
+TEST_F(Psim, ShowsWhatItRan) {
+  auto ran = psim("run a.toml --json --losses").json();
+  auto shown = psim("show demo.nxs --json --losses").json();
+  EXPECT_EQ(ran["losses"][1]["rays"].get<int>(), 10000);
+  EXPECT_EQ(ran["losses"][2]["rays"].get<int>(), ran["monitors"]["detector"]["rays"].get<int>());
+  ran["seconds"].erase("total");
+  shown["seconds"].erase("total");
+  EXPECT_EQ(shown.dump(), ran.dump());
+  EXPECT_THAT(psim("show demo.nxs --losses").out, ContainsRegex("slit +10000 "));
+}
+
+TEST_F(Psim, SaysWhatItCannotShow) {
+  psim("run a.toml");
+  EXPECT_THAT(psim("show demo.nxs --losses").err, HasSubstr("run with --losses"));
+  for (const std::string operands : {"", "a.toml", "absent.nxs", "demo.nxs demo.nxs"}) {
+    EXPECT_EQ(psim("show " + operands).status, 2) << operands;
+  }
+}
+
+TEST_F(Psim, ReplacesAFileOnlyWithForce) {
+  folder.write("old.nxs", "precious");
+  const Ending refused = psim("run a.toml -o old.nxs");
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("--force"));
+  EXPECT_EQ(folder.read("old.nxs"), "precious");
+  EXPECT_EQ(psim("run a.toml -o old.nxs --force").status, 0);
+  EXPECT_EQ(psim("show old.nxs").status, 0);
+}
+
+TEST_F(Psim, ChecksAndTracesOneRayWithoutWriting) {
+  for (const std::string command : {"check a.toml opening=2 -n 1e15", "run a.toml opening=2 --trace-ray 3"}) {
+    const Ending ending = psim(command);
+    EXPECT_EQ(ending.status, 0) << ending.err;
+    EXPECT_THAT(ending.out, ContainsRegex("slit.*detector"));
+    EXPECT_THAT(folder.names(), ElementsAre("a.toml"));
+  }
+  EXPECT_EQ(psim("check a.toml opening=-1").status, 2);
+}
+
+TEST_F(Psim, RefusesBadInstrumentsBeforeTracing) {
+  struct Case {
+    std::string old_text, new_text, message;
+  };
+  const std::vector<Case> cases = {
+      {"yheight = 1", "yhieght = 1", "a.toml:17: component 'slit': .*Did you mean 'yheight'"},
+      {"yheight = 1", "yheight = 1\nrelatve = 'source'", "a.toml:18: .*Did you mean 'relative'"},
+      {"\"Slit\"", "'Slitt'", "a.toml:14: .*Did you mean 'Slit'"},
+      {"yheight = 1", "yheight = -1", "a.toml:17: component 'slit': yheight = -1"},
+      {"yheight = 1", "yheight = nan", "a.toml:17: component 'slit': yheight = nan"},
+      {"yheight = 1", "yheight = 'sqrt(-opening)'", "a.toml:17: component 'slit': "},
+      {"yheight = 1", "yheight = 1\nrelative = 'sorce'",
+       "a.toml:18: component 'slit': .*Did you mean 'source'"},
+      {"\"opening\"", "'opneing'", "a.toml:16: component 'slit': .*Did you mean 'opening'"},
+      {"[run]", "[variables]\nhen = 'egg'\negg = 'hen'\n[run]", "a.toml:[67]: .*(hen.*egg|egg.*hen)"},
+  };
+  for (const Case& bad : cases) {
+    write_instrument(bad.old_text, bad.new_text);
+    EXPECT_THAT(refusal(), ContainsRegex(bad.message));
+  }
+}
+
+TEST_F(Psim, RefusesBadCommandLinesBeforeTracing) {
+  EXPECT_THAT(refusal("-o absent/out.nxs"), HasSubstr("absent/out.nxs"));
+  EXPECT_THAT(refusal("opneing=1"), HasSubstr("Did you mean 'opening'?"));
+  EXPECT_THAT(refusal("opening=nan"), HasSubstr("opening"));
+  EXPECT_THAT(refusal("--sead 1"), HasSubstr("Did you mean '--seed'?"));
+}
+
+TEST_F(Psim, RefusesToBeOneOfSeveralTasks) {
+  for (const std::string variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    EXPECT_THAT(refusal("", variable + "=2"), HasSubstr("the same rays"));
+  }
+  EXPECT_EQ(psim("run a.toml", "SLURM_NTASKS=2 SLURM_STEP_NUM_TASKS=1").status, 0);
+}
+
+TEST_F(Psim, FailsWithStatusOneWhileRunning) {
+  write_instrument("yheight = 1",
+                   "yheight = 1\nextend = 'double a[2]; int k = 2 + rand01(); a[k] = 1; p *= a[0];'");
+  const Ending ending = psim("run a.toml");
+  EXPECT_EQ(ending.status, 1);
+  EXPECT_THAT(ending.err, HasSubstr("a.toml:18:"));
+  EXPECT_THAT(folder.names(), ElementsAre("a.toml"));
+}
+
+TEST_F(Psim, FailsWhenItsReportIsLost) { EXPECT_EQ(psim("components >/dev/full").status, 1); }
+
+TEST_F(Psim, ListsComponents) {
+  EXPECT_THAT(psim("components").out, ContainsRegex("\nSlit +A "));
+  EXPECT_THAT(psim("components Slit").out, ContainsRegex("xwidth +m "));
+  EXPECT_THAT(psim("components --markdown").out, HasSubstr("\n## Slit\n"));
+  EXPECT_EQ(psim("components Slit --json").json().size(), 1);
+  EXPECT_THAT(psim("components slit").err, HasSubstr("Did you mean 'Slit'?"));
+}
+
+TEST_F(Psim, ExplainsItself) {
+  EXPECT_EQ(psim("--version").out, "psim " PSIM_VERSION "\n");
+  const std::string help = psim("--help").out;
+  for (const std::string command : {"run", "check", "components", "show"}) {
+    EXPECT_THAT(help, HasSubstr("\n  psim " + command + " "));
+    EXPECT_THAT(psim(command + " --help").out, StartsWith("Usage: psim " + command));
+  }
+  EXPECT_EQ(psim("").status, 2);
+  EXPECT_EQ(psim("run").status, 2);
+  EXPECT_THAT(psim("chekc a.toml").err, HasSubstr("Did you mean 'check'?"));
+  EXPECT_THAT(psim("a.toml").err, HasSubstr("Did you mean 'psim run a.toml'?"));
+}
+
+}  // namespace
+}  // namespace psim

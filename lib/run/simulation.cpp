@@ -18,6 +18,11 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+// Not written in place: GCC 12 destroys a nested brace list twice if a later member's initialiser throws.
+RunResult heading_of(const Instrument& instrument) {
+  return {.name = instrument.name, .description = instrument.description, .sources = instrument.sources};
+}
+
 void check_fusable(const Chain& chain) {
   for (int i = 0; i < chain.size(); ++i) {
     if (chain.links[i].cpu_reason.empty()) continue;
@@ -69,12 +74,9 @@ void warn_of_faults(const Chain& chain, const std::vector<Traffic>& traffic) {
 }  // namespace
 
 Simulation::Simulation(const Instrument& instrument, const RunOptions& options)
-    : prepared_(new Prepared{
-          Clock::now(),
-          {.name = instrument.name, .description = instrument.description, .sources = instrument.sources},
-          options,
-          options.threads > 0 ? options.threads : cpu::available_threads(),
-          build_chain(instrument, options)}) {
+    : prepared_(new Prepared{Clock::now(), heading_of(instrument), options,
+                             options.threads > 0 ? options.threads : cpu::available_threads(),
+                             build_chain(instrument, options)}) {
   if (options.mode == Mode::kFused) check_fusable(prepared_->chain);
   settle_automatic_values(prepared_->chain, prepared_->threads);
 }

@@ -1,6 +1,8 @@
 // The Compiler's calls: of functions in the script language, and of those that are instructions.
 #include <fmt/core.h>
 
+#include <cstdlib>
+
 #include "kernels/script/environment.hpp"
 #include "lib/script/compiler.hpp"
 #include "lib/script/library.hpp"
@@ -114,6 +116,18 @@ std::optional<Operand> Compiler::call_print(const std::string& name) {
   return out().emit_list(types_.integer(), formats ? Op::kFormat : Op::kPrint, list);
 }
 
+// Scripts see an empty environment, so that a result follows from the instrument and its parameters.
+Operand Compiler::environment_variable() {
+  if (peek().kind != Token::kString) fail_expecting("a name in double quotes");
+  const std::string name = joined_strings();
+  expect(")");
+  if (std::getenv(name.c_str()) != nullptr) {
+    warn(out().here(),
+         fmt::format("{} is set, but a script's getenv always gives NULL; use a parameter", name));
+  }
+  return Operand::constant(types_.string(), {});
+}
+
 // Takes an element and a byte. Memory has no bytes, so only characters can be set to other than zero.
 Operand Compiler::memset_value() {
   const std::size_t start = out().mark();
@@ -137,6 +151,7 @@ std::optional<Operand> Compiler::call_system(const std::string& name) {
   if (name == "malloc")
     return Operand{Operand::kAllocation, any_pointer, Operand::kFrame, only_argument(wide)};
   if (name == "atof") return out().emit_value(types_.real(), Op::kParseReal, only_argument(types_.string()));
+  if (name == "getenv") return environment_variable();
   if (name == "__memset_value") return memset_value();
   if (name == "free") {
     out().emit(Op::kFree, only_argument(any_pointer));

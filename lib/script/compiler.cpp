@@ -141,6 +141,7 @@ Function Compiler::compile_statements() {
   out().store(Operand::variable(types_.integer(), Operand::kFrame, 0), out().integer(1));
   while (!at_end()) statement();
   out().finish();
+  script_.result = types_.integer();  // only now, so that a `return` leaves it true
   return std::move(script_);
 }
 

@@ -132,6 +132,7 @@ class Compiler {
   std::optional<Operand> call_math(const std::string& name);
   std::optional<Operand> call_native(const std::string& name);
   std::optional<Operand> call_print(const std::string& name);
+  Operand environment_variable();
   Operand memset_value();
   std::optional<Operand> call_system(const std::string& name);
 

@@ -23,7 +23,12 @@ int grow(std::vector<Cell>& space, std::int64_t cells, const Location& where) {
 }  // namespace
 
 Program::Contents::Contents(const Options& chosen)
-    : options(chosen), functions(library_functions().size()), statics(1) {}
+    : options(chosen), functions(library_functions().size()), statics(1) {
+  Operand seed = Operand::variable(types.integer(8), Operand::kStatics, add_static("mcseed", 1, {}));
+  seed.is_const = true;
+  statics[seed.cell()] = kernel::integer_cell(static_cast<std::int64_t>(options.seed));
+  library.names["mcseed"] = {Symbol::kValue, seed};
+}
 
 int Program::Contents::add_static(const std::string& name, int cells, const Location& where) {
   const int first = grow(statics, cells, where);

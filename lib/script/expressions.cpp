@@ -81,8 +81,7 @@ Operand Compiler::assign(const Operand& target, const Operand& value) {
   }
   const Operand converted = out().convert(value, target.type);
   out().store(target, converted);
-  // The value may be another variable's slot, which must not be seen to change later in the expression.
-  return target.kind == Operand::kObject && target.home == Operand::kFrame ? out().load(target) : converted;
+  return converted;
 }
 
 Operand Compiler::conditional() {

@@ -79,8 +79,13 @@ constexpr NamedMath kMathFunctions[] = {PSIM_SCRIPT_UNARY_MATH(PSIM_UNARY)
 #undef PSIM_BINARY
 
 // Those that calls.cpp turns into instructions of their own.
-constexpr std::string_view kSystemFunctions[] = {"printf", "fprintf", "sprintf", "snprintf",    "malloc",
-                                                 "free",   "atof",    "exit",    "mcset_ncount"};
+constexpr std::string_view kSystemFunctions[] = {"printf", "fprintf", "sprintf", "snprintf", "malloc",
+                                                 "free",   "atof",    "exit",    "getenv",   "mcset_ncount"};
+
+constexpr std::string_view kKeywords[] = {
+    "void",  "char",   "short",  "int",  "long",    "float",  "double",   "signed", "unsigned",
+    "const", "static", "struct", "enum", "typedef", "sizeof", "if",       "else",   "for",
+    "while", "do",     "switch", "case", "default", "break",  "continue", "return"};
 
 constexpr RayName kRayNames[] = {
     {"x", kernel::kCellPosition, 0},
@@ -114,8 +119,7 @@ constexpr Refusal kRefusals[] = {
      "scripts cannot touch files"},
     {" system popen pclose fork execl execlp execv execvp kill signal sleep usleep getpid setenv putenv ",
      "scripts cannot start programs or reach other processes"},
-    {" time clock getenv ",
-     "a result must follow from the instrument and the seed; pass the value as a parameter"},
+    {" time clock ", "a result must follow from the instrument and the seed; pass the value as a parameter"},
     {" rand srand random srandom drand48 ", "use rand01(), which follows the seed"},
     {" goto ", "use a loop, break or return"},
     {" union ", "use a struct"},
@@ -191,8 +195,7 @@ std::optional<double> library_constant(std::string_view name) {
 }
 
 std::vector<std::string> library_names() {
-  std::vector<std::string> names = {"double", "float",  "int",    "char", "struct",
-                                    "while",  "switch", "return", "else"};
+  std::vector<std::string> names(std::begin(kKeywords), std::end(kKeywords));
   names.insert(names.end(), std::begin(kSystemFunctions), std::end(kSystemFunctions));
   for (const NamedConstant& constant : kLibraryConstants) names.emplace_back(constant.name);
   for (const NamedMath& math : kMathFunctions) names.emplace_back(math.name);
@@ -201,6 +204,10 @@ std::vector<std::string> library_names() {
   for (const auto& macro : library_macros()) names.push_back(macro.first);
   std::erase_if(names, [](const std::string& name) { return name.starts_with("__"); });
   return names;
+}
+
+bool is_keyword(std::string_view name) {
+  return std::find(std::begin(kKeywords), std::end(kKeywords), name) != std::end(kKeywords);
 }
 
 std::span<const RayName> ray_names() { return kRayNames; }

@@ -32,6 +32,8 @@ const Macro* library_macro(const std::string& name);
 std::optional<double> library_constant(std::string_view name);
 std::vector<std::string> library_names();
 
+bool is_keyword(std::string_view name);
+
 struct RayName {
   std::string_view name;
   int cell;

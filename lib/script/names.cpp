@@ -101,6 +101,7 @@ Operand Compiler::binding_value(int index) {
 }
 
 void Compiler::fail_unknown(const std::string& name) {
+  if (is_keyword(name)) fail(fmt::format("'{}' is a word of C, and cannot stand here", name));
   if (const std::string_view reason = why_refused(name); !reason.empty()) {
     fail(fmt::format("'{}' is not available: {}", name, reason));
   }

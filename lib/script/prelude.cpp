@@ -12,7 +12,7 @@ typedef short int16_t;
 typedef unsigned char uint8_t;
 typedef char int8_t;
 typedef _Bool bool;
-typedef double MCNUM, Rotation[3][3];
+typedef double MCNUM, *DArray1d, Rotation[3][3];
 typedef struct Coords { double x, y, z; } Coords;
 )";
 
@@ -43,6 +43,8 @@ const std::string_view kPreludeMacros = R"(
 #define MPI_MASTER(...) { __VA_ARGS__; }
 #define INSTRUMENT_GETPAR(name) (__shared name)
 #define mcgravitation ((int)__has_gravity())
+#define mcdotrace 0
+#define mcget_run_num() _uid
 #define SCATTER do { ++SCATTERED; } while (0)
 #define ABSORB do { __fate = 1; return; } while (0)
 #define RESTORE_NEUTRON(...) do { __restoring = 1; } while (0)

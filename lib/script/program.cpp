@@ -95,8 +95,9 @@ void Program::run_setup(const Source& source) {
 }
 
 bool Program::knows(const std::string& name) const {
-  return contents_->globals.names.contains(name) || contents_->macros.contains(name) ||
-         library_constant(name) || library_macro(name) != nullptr || is_library_call(name);
+  if (contents_->globals.names.contains(name) || contents_->macros.contains(name)) return true;
+  return !is_library_call(name) && (contents_->library.names.contains(name) || library_constant(name) ||
+                                    library_macro(name) != nullptr);
 }
 
 Value Program::evaluate(const Source& expression, const Bindings& bindings) {
@@ -170,11 +171,14 @@ std::span<const Cell> Program::shared_memory() const {
 std::vector<std::string> names_in(const Source& source) {
   std::vector<std::string> names;
   std::set<std::string> seen;
-  bool is_member = false;
-  for (const Token& token : tokenize(source.text)) {
-    if (token.kind == Token::kName && !is_member && seen.insert(token.text).second)
-      names.push_back(token.text);
-    is_member = token.text == "." || token.text == "->";
+  const Tokens tokens = tokenize(source.text);
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const std::string& name = tokens[i].text;
+    if (tokens[i].kind != Token::kName || is_keyword(name)) continue;
+    const bool is_member = i > 0 && (tokens[i - 1].text == "." || tokens[i - 1].text == "->");
+    const bool is_called = i + 1 < tokens.size() && tokens[i + 1].text == "(";
+    if (!is_member && !(is_called && is_library_call(name)) && seen.insert(name).second)
+      names.push_back(name);
   }
   return names;
 }

@@ -61,6 +61,7 @@ class Program {
   // Declarations, functions and statements in any order. What it declares at top level is shared.
   void run_setup(const Source& source);
 
+  // Library functions do not count: a setup may yet declare a variable `energy` or `y0`.
   bool knows(const std::string& name) const;
   Value evaluate(const Source& expression, const Bindings& bindings = {});
 
@@ -85,7 +86,8 @@ class Program {
   std::unique_ptr<Contents> contents_;
 };
 
-// The identifiers in a text, less struct members: for ordering definitions, before anything is compiled.
+// The identifiers in a text, less keywords, struct members and calls of library functions: for ordering
+// definitions, before anything is compiled.
 std::vector<std::string> names_in(const Source& source);
 
 }  // namespace psim::script

@@ -19,6 +19,8 @@ target_link_libraries(psim_lib PUBLIC fmt::fmt HDF5::HDF5 nlohmann_json::nlohman
                                       Boost::program_options Threads::Threads tomlplusplus::tomlplusplus
                                       ${CMAKE_DL_LIBS})
 target_compile_definitions(psim_lib PUBLIC PSIM_VERSION="${PROJECT_VERSION}")
+# From fmt 12.2 on, <fmt/core.h> has fmt::format only with this.
+target_compile_definitions(psim_lib PUBLIC FMT_DEPRECATED_HEAVY_CORE)
 
 # The driver and NVRTC are opened at run time, so one binary serves nodes with and without them.
 if(PSIM_CUDA AND CUDAToolkit_FOUND)

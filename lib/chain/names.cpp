@@ -1,6 +1,6 @@
 #include "lib/chain/names.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "lib/cli/option_value.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "lib/instrument/toml_entry.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

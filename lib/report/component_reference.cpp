@@ -1,6 +1,6 @@
 #include "lib/report/component_reference.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

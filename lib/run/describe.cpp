@@ -1,5 +1,5 @@
 // What `psim check` prints.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ostream>

@@ -1,6 +1,6 @@
 #include "lib/script/cuda.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -55,6 +55,15 @@ bool took_option_as_value(const po::option& option) {
   return value.starts_with('-') && std::isdigit(static_cast<unsigned char>(value[1])) == 0;
 }
 
+// Boost reads `-seed` as `-s eed`.
+void refuse_single_dashes(const std::vector<std::string>& words, const Options& options) {
+  for (const Option& option : options) {
+    const std::string slip = fmt::format("-{}", option.name);
+    if (std::find(words.begin(), words.end(), slip) == words.end()) continue;
+    throw InputError(fmt::format("unknown option '{0}'. Did you mean '-{0}'?", slip));
+  }
+}
+
 }  // namespace
 
 double CommandLine::seconds_since_start() const {
@@ -66,6 +75,7 @@ CommandLine parse_command_line(const Command& command, const std::vector<std::st
   line.text = fmt::format("psim {}", command.name);
   for (const std::string& word : words) line.text += ' ' + quoted_for_shell(word);
 
+  refuse_single_dashes(words, command.options);
   const po::options_description description = describe_for_boost(command.options);
   const std::string advice = fmt::format("`psim {} --help` lists the options.", command.name);
   // An abbreviation in someone's script would change its meaning when an option is added.

@@ -44,7 +44,7 @@ TomlDocument::TomlDocument(std::string_view text, std::string path)
       // The parser decodes ahead of where it reads, so its line is not that of the fault.
       throw InputError({path_}, "the file is not in UTF-8. Save it as UTF-8.");
     }
-    if (!line(number).empty()) message += fmt::format("\n  {}", line(number));
+    if (!line(number).empty()) message += fmt::format("\n  {:.120}", line(number));
     throw InputError({path_, static_cast<int>(number)}, message);
   }
 }

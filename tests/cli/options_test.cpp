@@ -122,6 +122,7 @@ TEST_F(CommandLines, FindFaultsInTheRunTableByLine) {
 TEST_F(CommandLines, AreRefusedWithARemedy) {
   EXPECT_THAT(complaint({"--presicion=single"}), EndsWith("Did you mean '--precision'?"));
   EXPECT_THAT(complaint({"--prec", "single"}), StartsWith("unknown option '--prec'"));
+  EXPECT_THAT(complaint({"-seed", "3"}), EndsWith("Did you mean '--seed'?"));
   EXPECT_THAT(complaint({"-x"}), StartsWith("unknown option '-x'"));
   EXPECT_THAT(complaint({"--mode", "funel"}), EndsWith("Did you mean 'funnel'?"));
   EXPECT_THAT(complaint({"--seed"}), HasSubstr("'--seed' is missing"));

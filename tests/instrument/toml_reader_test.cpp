@@ -170,6 +170,7 @@ TEST(TomlReader, RefusesWhatIsMalformed) {
       {"width = nan", "t.toml:4: component 'a': width = nan", "finite"},
       {"width = [1, 2]", "t.toml:4: component 'a': width = [1, 2]", "expected a number"},
       {"width = { exp = 'w' }", "t.toml:4: component 'a': unknown key 'exp'", "Did you mean 'expr'?"},
+      {"at = [0,\n1, -inf]", "t.toml:5: component 'a': at = -inf", "finite"},
       {"at = [0, 1]", "t.toml:4: component 'a': at = [0, 1]", "three values"},
       {"rotate = [0, 1, 0]", "t.toml:4: component 'a': unknown key 'rotate'", "Did you mean 'rotated'?"},
       {"device = 'gpu'", "t.toml:4: component 'a': device = \"gpu\"", "\"cpu\""},

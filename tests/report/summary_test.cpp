@@ -40,6 +40,12 @@ TEST(Summary, GivesLossesAsSharesOfThePreviousComponent) {
   EXPECT_THAT(text, ContainsRegex("psd +250 +25.0 % +1.0000e.00 +12.5 % +0 +0 +7\n"));
 }
 
+TEST(Summary, GivesLargeGainsAsFactors) {
+  RunResult result = example_result();
+  result.components[2].rays_entering = 50000;
+  EXPECT_THAT(summary_text(result, true), ContainsRegex("psd +50000 +50 x "));
+}
+
 TEST(Summary, DoesNotPassOffUncountedTrafficAsZero) {
   RunResult result = example_result();
   result.has_traffic = false;

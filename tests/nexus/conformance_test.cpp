@@ -1,0 +1,77 @@
+// psim's files in other programs' NeXus readers. `./build.sh test` installs those and sets PSIM_NEXUS_PYTHON.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+
+#include "lib/instrument/read.hpp"
+#include "lib/nexus/output_file.hpp"
+#include "lib/run/simulation.hpp"
+#include "tests/nexus/example_result.hpp"
+#include "tests/support/run.hpp"
+#include "tests/support/temporary_folder.hpp"
+
+namespace psim {
+namespace {
+
+class NexusConformance : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (std::getenv("PSIM_NEXUS_PYTHON") == nullptr) GTEST_SKIP() << "PSIM_NEXUS_PYTHON is not set";
+  }
+
+  // Writes NAME.nxs. The list "hits", if there is one, has weights 0.5, 2 and 3 in pixel 7.
+  void write_example(const std::string& name, const RunResult& result) const {
+    OutputFile output(folder_.path(name + ".nxs"), false);
+    for (const auto& [weight, pixel] : {std::pair{0.5, 7}, {2, 7}, {9, 8}, {3, 7}}) {
+      output.events().append(0,
+                             test::example_hit(0, weight * static_cast<double>(result.ncount), 0.1, pixel));
+    }
+    output.write(result, "psim run é.toml");
+  }
+
+  void write_run(const std::string& instrument_path, bool losses) const {
+    RunOptions options = test::options(2000);
+    options.losses = losses;
+    OutputFile output(folder_.path(std::filesystem::path(instrument_path).stem().string() + ".nxs"), false);
+    output.write(Simulation(read_instrument(instrument_path), options).run(&output.events()), "psim run");
+  }
+
+  // Runs a script, which must succeed, on all the files. Returns what it printed.
+  std::string python(const std::string& script) const {
+    const std::string command =
+        fmt::format(R"("$PSIM_NEXUS_PYTHON" {0} '{1}'/*.nxs >'{1}/out')", script, folder_.path());
+    EXPECT_EQ(std::system(command.c_str()), 0) << folder_.read("out");
+    return folder_.read("out");
+  }
+
+  void expect_conformance() const { EXPECT_THAT(python("tools/nxconform.py"), testing::StartsWith("ok ")); }
+
+  test::TemporaryFolder folder_;
+};
+
+TEST_F(NexusConformance, EveryKindOfMonitorTogetherAloneAndNone) {
+  RunResult result = test::example_result();
+  write_example("together", result);
+  for (const MonitorResult& monitor : test::example_result().monitors) {
+    result.monitors = {monitor};
+    write_example(monitor.layout.name, result);
+  }
+  result.monitors.clear();
+  write_example("none", result);
+  expect_conformance();
+}
+
+TEST_F(NexusConformance, RealRuns) {
+  write_run("bench/guide.toml", true);
+  write_run("bench/direct.toml", false);
+  expect_conformance();
+}
+
+TEST_F(NexusConformance, ScippAddsTheWeightsAndVariancesOfEvents) {
+  write_example("events", test::example_result());
+  EXPECT_EQ(python("tests/nexus/event_pixel.py"), "5.5 13.25\n");
+}
+
+}  // namespace
+}  // namespace psim

@@ -2,6 +2,10 @@
 // An integer of any type is held in 64 bits, extended by its sign if it has one; a float is held as a double.
 #pragma once
 
+#ifndef __CUDACC__
+#include <cmath>  // not every compiler has the Bessel functions built in
+#endif
+
 #include "kernels/script/memory.hpp"
 
 namespace psim::kernel::operation {
@@ -75,8 +79,8 @@ PSIM_FN I64 truncate(double x) { return x > -0x1p63 && x < 0x1p63 ? I64(x) : I64
 
 #define PSIM_DEFINE(Name, result) \
   PSIM_FN Cell Name([[maybe_unused]] Cell a, [[maybe_unused]] Cell b) { return result; }
-#define PSIM_DEFINE_UNARY(Name, name) PSIM_DEFINE(Name, real_cell(PSIM_MATH(name)(a.real)))
-#define PSIM_DEFINE_BINARY(Name, name) PSIM_DEFINE(Name, real_cell(PSIM_MATH(name)(a.real, b.real)))
+#define PSIM_DEFINE_UNARY(Name, name) PSIM_DEFINE(Name, real_cell(::name(a.real)))
+#define PSIM_DEFINE_BINARY(Name, name) PSIM_DEFINE(Name, real_cell(::name(a.real, b.real)))
 PSIM_SCRIPT_OPERATIONS(PSIM_DEFINE)
 PSIM_SCRIPT_UNARY_MATH(PSIM_DEFINE_UNARY)
 PSIM_SCRIPT_BINARY_MATH(PSIM_DEFINE_BINARY)

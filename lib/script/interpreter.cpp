@@ -223,6 +223,7 @@ Cell Interpreter::serve_setup(const Instruction& instruction, const Cell* frame,
     const int first = contents.add_to_heap(b, locate(site));
     a = kernel::Pointer{kernel::kHeapSpace, first, static_cast<int>(b), 0}.cell();
     contents.newest_allocation = a.integer;
+    steps_ -= b;  // zeroing takes time too
   } else if (const auto block = kernel::Pointer::from(a); a.integer != 0 &&
                                                           a.integer == contents.newest_allocation &&
                                                           block.begin + block.size == memory_.heap.size) {

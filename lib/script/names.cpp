@@ -13,7 +13,8 @@ namespace psim::script {
 std::vector<const Scope*> Compiler::visible_scopes() const {
   std::vector<const Scope*> scopes;
   scopes.reserve(body_->scopes.size() + 2);
-  for (auto scope = body_->scopes.rbegin(); scope != body_->scopes.rend(); ++scope) scopes.push_back(&*scope);
+  for (const Scope& scope : body_->scopes) scopes.push_back(&scope);
+  std::reverse(scopes.begin(), scopes.end());
   if (!vocabulary_.is_library) scopes.push_back(&contents_.globals);
   scopes.push_back(&contents_.library);
   return scopes;

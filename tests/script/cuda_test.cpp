@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "tests/script/bench.hpp"
 #include "tests/script/host_compiler.hpp"
 #include "tests/script/program_generator.hpp"

@@ -1,0 +1,43 @@
+// Monitors for rays that may leave a sample or crystal in any direction. Their frame is the absolute one.
+#pragma once
+
+#include <fmt/core.h>
+
+#include "tests/support/run.hpp"
+
+namespace psim::test {
+
+// Adds up the rays near the origin for which the condition holds, and leaves them alone.
+inline std::string count_where(const std::string& name, const std::string& condition) {
+  return component(
+      name, "PSD_monitor_4PI",
+      "relative = 'absolute'\nradius = 5\nnx = 1\nny = 1\nrestore_neutron = 1\nwhen = '" + condition + "'\n");
+}
+
+// Called "histogram", of any expression, which it disguises as a time of flight. It must come last.
+inline std::string histogram_of(const std::string& expression, double low, double high) {
+  return component("disguise", "Arm",
+                   "relative = 'absolute'\nextend = 't = 1e-6 * (" + expression +
+                       "); x = y = z = vx = vy = 0; vz = 1000;'\n") +
+         component("histogram", "TOF_monitor", fmt::format("nt = 40\ntmin = {}\ntmax = {}\n", low, high));
+}
+
+// The values of an instrument's parameters, as on a command line.
+using Settings = std::map<std::string, double>;
+
+inline RunOptions options_with(const Settings& settings, std::uint64_t ncount,
+                               Precision precision = Precision::kDouble) {
+  RunOptions chosen = options(ncount);
+  for (const auto& [name, value] : settings) chosen.assignments.push_back({name, fmt::format("{}", value)});
+  chosen.precision = precision;
+  return chosen;
+}
+
+// A [parameters] table. All its numbers are floating-point.
+inline std::string parameter_table(const Settings& defaults) {
+  std::string table = "[parameters]\n";
+  for (const auto& [name, value] : defaults) table += fmt::format("{} = {:e}\n", name, value);
+  return table;
+}
+
+}  // namespace psim::test

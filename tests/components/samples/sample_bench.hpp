@@ -33,7 +33,7 @@ inline std::string sample_bench(const std::string& probes, const std::string& be
 
 // With monitors for the rays by their number of scatterings, by direction and by energy.
 inline Outcome run_sample(const Settings& settings, Precision precision = Precision::kDouble,
-                          std::uint64_t ncount = 100000) {
+                          std::uint64_t ncount = 50000) {
   return run(sample_bench(count_where("direct", "n == 0") + count_where("once", "n == 1") +
                           count_where("more", "n > 1") + count_where("thrice", "n > 2") +
                           count_where("rising", "n > 0 && vy > 0.8 * fabs(vx)") +

@@ -27,7 +27,8 @@ if(PSIM_CUDA AND CUDAToolkit_FOUND)
   message(STATUS "psim: building with CUDA ${CUDAToolkit_VERSION}")
   psim_add_sources(psim_lib EXCLUDE "^gpu/without_cuda")
   target_include_directories(psim_lib SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
-  target_compile_definitions(psim_lib PUBLIC PSIM_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+  # An RPATH, unlike a RUNPATH, also lets NVRTC find the library of built-ins that it opens itself.
+  target_link_options(psim_lib PUBLIC LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR} LINKER:--disable-new-dtags)
   set(PSIM_WITH_CUDA ON PARENT_SCOPE)
 
   file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.hpp)

@@ -49,6 +49,12 @@ struct Link {
   }
   // An Arm without scripts: not even SCATTERED changes.
   bool is_inert() const { return (kernel.traits & kernel::kInert) != 0 && !extend && !asks_each_ray(); }
+  // Sorting rays by `when` asks it ahead of time, so it must have no effects; and a cheap link is not worth
+  // it.
+  bool can_be_sorted() const {
+    const bool is_cheap = (kernel.traits & (kernel::kMasked | kernel::kBounces)) == kernel::kMasked;
+    return asks_each_ray() && !when->changes_ray && !when->prints && !is_cheap;
+  }
   bool jumps_back() const { return jump && jump->rule.to <= jump->rule.from; }
   std::vector<const script::RayScript*> scripts() const;
 };

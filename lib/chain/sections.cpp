@@ -63,11 +63,7 @@ class CutSearch {
                : entering(link);
   }
 
-  // Sorting asks the condition ahead of time, which must then have no effects.
-  bool can_sort(int link) const {
-    const Link& here = chain_.links[link];
-    return here.asks_each_ray() && !here.when->changes_ray && !here.when->prints && link != whole_.begin;
-  }
+  bool can_sort(int link) const { return chain_.links[link].can_be_sorted() && link != whole_.begin; }
 
   // The section's ends, and between them the places where rays have died or part ways.
   std::vector<int> candidates(const std::vector<bool>& in_loop) const {
@@ -75,8 +71,7 @@ class CutSearch {
     std::vector<int> places = {whole_.begin};
     for (int i = whole_.begin + 1; i < whole_.end && places.size() < kMostPlaces; ++i) {
       const bool thinned = passing(i) < 0.8 * passing(places.back());
-      const bool branches = can_sort(i) && cost_of(chain_.links[i]) > 1;
-      if (!(in_loop[i - 1] && in_loop[i]) && entering(i) > 0 && (thinned || branches)) places.push_back(i);
+      if (!(in_loop[i - 1] && in_loop[i]) && entering(i) > 0 && (thinned || can_sort(i))) places.push_back(i);
     }
     places.push_back(whole_.end);
     return places;

@@ -1,12 +1,214 @@
-// Stands in for this folder in a build without CUDA.
 #include "lib/gpu/engine.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <future>
+#include <map>
+#include <numeric>
+
+#include "lib/cpu/detour.hpp"
+#include "lib/gpu/compiler.hpp"
+#include "lib/gpu/kernels.hpp"
+#include "lib/gpu/sums.hpp"
+#include "lib/gpu/workspace.hpp"
+
 namespace psim::gpu {
+namespace {
 
-std::string unavailable_reason() { return "this psim was built without the CUDA Toolkit"; }
+using Clock = std::chrono::steady_clock;
+using Duration = std::chrono::duration<double>;
 
-Tracers make_tracers(const Job& /*job*/, const RunOptions& /*options*/, int /*threads*/) {
-  throw RunError(unavailable_reason());
+// Runs batches of source rays through all the sections. The size of a batch follows from how long the last
+// took and how full it left the workspace. One that does not fit is taken back and done in parts, so no size
+// changes a result.
+template <class T>
+class GpuTracer : public Tracer {
+ public:
+  GpuTracer(const Job& job, const RunOptions& options, int ordinal, int threads, const ChainSource& source,
+            const std::shared_future<std::string>& cubin)
+      : job_(job),
+        largest_batch_(std::min(options.innerloop > 0 ? options.innerloop : kLargestBatch, kLargestBatch)),
+        device_(ordinal),
+        sums_(job, device_),
+        kernels_(job, options, device_, source, cubin.get()),
+        host_queue_(job.chain.cells_per_ray) {
+    workspace_.emplace(job, device_, host_queue_.bytes_per_ray(), scale_);
+    if (std::any_of(job.sections.begin(), job.sections.end(),
+                    [](const Section& section) { return section.on_cpu; })) {
+      detour_.emplace(job, threads);
+    }
+    const auto& links = job.chain.links;
+    const bool loops =
+        std::any_of(links.begin(), links.end(), [](const Link& link) { return link.jumps_back(); });
+    batch_ = std::min(loops || workspace_->can_overflow() ? kCautiousBatch : kFirstBatch, largest_batch_);
+  }
+
+  std::uint64_t appetite() const override { return batch_; }
+
+  void trace(RayRange rays) override {
+    device_.enter();
+    for (std::uint64_t done = 0; done < rays.count;) {
+      const std::uint64_t count = std::min(batch_, rays.count - done);
+      if (attempt({rays.first + done, count})) done += count;
+      if (Clock::now() > next_hand_in_) hand_in();
+    }
+  }
+
+  void finish() override {
+    device_.enter();
+    hand_in();
+  }
+
+ private:
+  static constexpr std::uint64_t kCautiousBatch = 1 << 16;
+  static constexpr std::uint64_t kFirstBatch = 1 << 21;
+  static constexpr std::uint64_t kLargestBatch = 1 << 28;
+  static constexpr double kBatchSeconds = 0.1;  // short enough for the progress bar, and a display's watchdog
+  static constexpr double kMostGrowth = 32;
+  static constexpr double kUsualFullness = 0.7;
+
+  bool attempt(RayRange rays) {
+    const Clock::time_point started = Clock::now();
+    const auto count = static_cast<double>(rays.count);
+    if (workspace_->can_overflow()) sums_.save();
+    workspace_->reset(sums_per_ray_ * count);
+    const Usage usage = run_sections(rays);
+    const bool fitted = usage.status.overflow == 0;
+    kernels_.read_mailbox(fitted);
+    if (detour_) detour_->end_batch(fitted);
+    if (!fitted) {
+      sums_.roll_back();
+      make_room(rays.count, usage.status.overflow);
+      return false;
+    }
+    workspace_->drain_events(usage);
+    sums_per_ray_ = std::max(static_cast<double>(usage.status.sums_opened) / count, sums_per_ray_ / 2);
+    if (2 * rays.count > batch_) {  // the remainder of a range says little
+      // A batch that cannot fill the card would be no quicker for being smaller.
+      const double by_time =
+          std::max(kBatchSeconds / Duration(Clock::now() - started).count(), kCautiousBatch / count);
+      const double growth = std::min({kMostGrowth, kUsualFullness / fullest_, by_time});
+      batch_ = std::clamp<std::uint64_t>(growth * count, 1, largest_batch_);
+    }
+    return true;
+  }
+
+  void make_room(std::uint64_t rays, kernel::U64 overflow) {
+    if (overflow == kernel::kSumsFull && !workspace_->uses_whole_table()) {
+      sums_per_ray_ *= 16;
+    } else if (rays > 1) {
+      batch_ = (rays + 7) / 8;
+    } else {
+      workspace_.emplace(job_, device_, host_queue_.bytes_per_ray(), scale_ *= 2);
+    }
+  }
+
+  // Rays that a jump sends back over a cut come out of the last section, and go round again.
+  Usage run_sections(RayRange rays) {
+    fullest_ = 0;
+    for (bool first_round = true;; first_round = false) {
+      for (std::size_t section = 0; section < job_.sections.size(); ++section) {
+        const bool has_input = section > 0 || !first_round;
+        if (!job_.sections[section].on_cpu) {
+          kernel::Launch launch{.first_source = rays.first, .sources = static_cast<kernel::U32>(rays.count)};
+          sums_.point_at(launch);
+          workspace_->point_at(launch, section, has_input);
+          kernels_.start(section, launch);
+        } else if (!run_on_cpu(section, has_input ? RayRange{} : rays)) {
+          return {.status = {.overflow = workspace_->usage().status.overflow | kernel::kQueueFull}};
+        }
+      }
+      Usage usage = workspace_->usage();
+      fullest_ = std::max(fullest_, workspace_->fullness(usage));
+      if (usage.status.overflow != 0 || usage.queues.back() == 0) return usage;
+      workspace_->send_back(usage);
+    }
+  }
+
+  bool run_on_cpu(std::size_t section, RayRange sources) {
+    const Usage usage = workspace_->usage();
+    if (usage.status.overflow != 0) return false;
+    host_queue_.resize(std::size_t{kernel::front_count(usage.queues[section])} +
+                       kernel::back_count(usage.queues[section]));
+    workspace_->download_queue(section, usage, host_queue_.record(0));
+    auto leavers = detour_->pass(job_.sections[section], sources, host_queue_, workspace_->queue_capacity());
+    if (leavers.overflowed) return false;
+    workspace_->upload_queue(section + 1, leavers.rays.record(0), leavers.front,
+                             leavers.rays.size() - leavers.front);
+    return true;
+  }
+
+  // Often, to keep rounding small and to notice an endless jump; but never for more than 2 % of the time.
+  void hand_in() {
+    const Clock::time_point started = Clock::now();
+    sums_.hand_in();
+    next_hand_in_ = started + 50 * (Clock::now() - started);
+  }
+
+  const Job& job_;
+  std::uint64_t largest_batch_;
+  Device device_;
+  DeviceSums sums_;
+  Kernels kernels_;
+  cpu::Queue<T> host_queue_;
+  std::optional<Workspace> workspace_;
+  std::optional<cpu::Detour<T>> detour_;
+  std::size_t scale_ = 1;
+  std::uint64_t batch_ = 0;
+  double sums_per_ray_ = 4;
+  double fullest_ = 0;
+  Clock::time_point next_hand_in_ = Clock::now() + std::chrono::milliseconds(20);
+};
+
+std::vector<int> choose_devices(const RunOptions& options) {
+  const int count = count_devices();
+  std::vector<int> ordinals = options.gpus;
+  if (ordinals.empty()) {
+    ordinals.resize(count);
+    std::iota(ordinals.begin(), ordinals.end(), 0);
+  }
+  for (const int ordinal : ordinals) {
+    if (ordinal >= count)
+      throw InputError(
+          fmt::format("--gpus {}: the visible GPUs are numbered from 0 to {}.", ordinal, count - 1));
+  }
+  return ordinals;
+}
+
+}  // namespace
+
+std::string unavailable_reason() {
+  try {
+    return count_devices() > 0 ? "" : "there is none";
+  } catch (const RunError& error) {
+    return fmt::format("none can be used ({})", error.what());
+  }
+}
+
+Tracers make_tracers(const Job& job, const RunOptions& options, int threads) {
+  const std::vector<int> ordinals = choose_devices(options);
+  const ChainSource source = write_source(job);
+  // Compiling overlaps with starting the cards.
+  std::map<std::string, std::shared_future<std::string>> cubins;
+  for (const int ordinal : ordinals) {
+    const std::string architecture = architecture_of(ordinal);
+    if (cubins.contains(architecture)) continue;
+    cubins[architecture] =
+        std::async(std::launch::async, compile_cached, std::cref(source), architecture, cache_folder());
+  }
+  const int share = std::max(1, threads / static_cast<int>(ordinals.size()));
+  Tracers tracers;
+  for (const int ordinal : ordinals) {
+    const auto& cubin = cubins.at(architecture_of(ordinal));
+    if (job.precision == Precision::kDouble) {
+      tracers.push_back(std::make_unique<GpuTracer<double>>(job, options, ordinal, share, source, cubin));
+    } else {
+      tracers.push_back(std::make_unique<GpuTracer<float>>(job, options, ordinal, share, source, cubin));
+    }
+  }
+  return tracers;
 }
 
 }  // namespace psim::gpu

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "lib/chain/sections.hpp"
+#include "lib/engine/tracer.hpp"
 #include "lib/run/simulation.hpp"
 
 namespace psim {
@@ -20,6 +20,7 @@ struct Simulation::Prepared {
   };
   // Settles `--mode auto`.
   Plan plan_for(Backend backend) const;
+  Job job_for(const Plan& plan, SharedTallies& tallies, EventSink* events) const;
 };
 
 }  // namespace psim

@@ -97,22 +97,26 @@ Simulation::Prepared::Plan Simulation::Prepared::plan_for(Backend backend) const
   return {is_funnel ? Mode::kFunnel : Mode::kFused, std::move(sections)};
 }
 
+Job Simulation::Prepared::job_for(const Plan& plan, SharedTallies& tallies, EventSink* events) const {
+  return {.chain = chain,
+          .sections = plan.sections,
+          .mode = plan.mode,
+          .precision = options.precision,
+          .key = kernel::random_key(options.seed, 0),
+          .ncount = chain.ncount,
+          .count_traffic = options.losses,
+          .silent = false,
+          .tallies = tallies,
+          .events = events};
+}
+
 RunResult Simulation::run(EventSink* events, const Progress& progress) {
   const Chain& chain = prepared_->chain;
   const RunOptions& options = prepared_->options;
   const Backend backend = choose_backend(options);
   const Prepared::Plan plan = prepared_->plan_for(backend);
   SharedTallies tallies(chain);
-  const Job job{.chain = chain,
-                .sections = plan.sections,
-                .mode = plan.mode,
-                .precision = options.precision,
-                .key = kernel::random_key(options.seed, 0),
-                .ncount = chain.ncount,
-                .count_traffic = options.losses,
-                .silent = false,
-                .tallies = tallies,
-                .events = events};
+  const Job job = prepared_->job_for(plan, tallies, events);
   const std::uint64_t blocks = (chain.ncount + kRaysPerBlock - 1) / kRaysPerBlock;
   const Tracers tracers =
       backend == Backend::kGpu

@@ -63,20 +63,10 @@ void print_path(const Job& job, std::uint64_t number, std::ostream& out) {
 
 void Simulation::trace_ray(std::uint64_t ray, std::ostream& out) const {
   const Chain& chain = prepared_->chain;
-  const RunOptions& options = prepared_->options;
-  const std::vector<Section> sections = one_section(chain);
+  const Prepared::Plan plan{Mode::kFused, one_section(chain)};
   SharedTallies unused(chain);
-  const Job job{.chain = chain,
-                .sections = sections,
-                .mode = Mode::kFused,
-                .precision = options.precision,
-                .key = kernel::random_key(options.seed, 0),
-                .ncount = chain.ncount,
-                .count_traffic = false,
-                .silent = false,
-                .tallies = unused,
-                .events = nullptr};
-  if (options.precision == Precision::kDouble) return print_path<double>(job, ray, out);
+  const Job job = prepared_->job_for(plan, unused, nullptr);
+  if (job.precision == Precision::kDouble) return print_path<double>(job, ray, out);
   print_path<float>(job, ray, out);
 }
 

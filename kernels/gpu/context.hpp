@@ -1,0 +1,65 @@
+// The context of kernels/core/component.hpp on a GPU.
+#pragma once
+
+#include "kernels/gpu/tallies.hpp"
+#include "kernels/tally/histogram.hpp"
+
+namespace psim::kernel {
+
+// Needs is what the chain asks of a kernel: see lib/gpu/source.cpp.
+template <class Needs>
+struct GpuContext {
+  using T = typename Needs::Real;
+  static constexpr bool has_gravity = Needs::kGravity;
+
+  const Launch& launch;
+  const TallyPlace* places;
+  RandomKey key = launch.key;
+  Vec3<T> gravity{};
+  Cell cells[Needs::kCells]{};  // of the thread's present ray
+  U32 sums_opened = 0;
+
+  PSIM_FN void score(int tally, const Ray<T>& ray, bool hit, T slot, T weight) {
+    if (!hit) return;
+    const TallyPlace& place = places[tally];
+    if (Needs::kCorrelated && place.layout.correlated) {
+      sums_opened +=
+          score_correlated(launch, place, U32(ray.stream.source - launch.first_source), int(slot), weight);
+    } else {
+      add_to_tally(launch, place, int(slot), 1, weight, double(weight) * weight);
+    }
+  }
+
+  // A chain of selects keeps the cells in registers, as an index would not.
+  PSIM_FN T uservar(const Ray<T>& /*ray*/, UserCell variable) const {
+    constexpr int kMostInRegisters = 32;
+    Cell cell = cells[Needs::kCells > kMostInRegisters ? variable.cell : 0];
+    if constexpr (Needs::kCells <= kMostInRegisters) {
+#pragma unroll
+      for (int i = 1; i < Needs::kCells; ++i)
+        cell.integer = i == variable.cell ? cells[i].integer : cell.integer;
+    }
+    return variable.is_integer ? T(cell.integer) : T(cell.real);
+  }
+
+  // Pilot runs are made on the CPU.
+  PSIM_FN void observe(int /*range*/, bool /*seen*/, T /*value*/) const {}
+
+  PSIM_FN Cell* new_event(int list, const Ray<T>& ray, T weight) const {
+    if (launch.event_lists == nullptr) return nullptr;
+    const EventList& events = launch.event_lists[list];
+    const Peers peers = peers_with(list);
+    U64 first = peers.leads() ? atomicAdd(events.count, U64(peers.count())) : 0;
+    first = __shfl_sync(peers.lanes, first, peers.first());
+    if (first + peers.count() > events.capacity) {
+      atomicOr(&launch.status->overflow, U64(kEventsFull));
+      return nullptr;
+    }
+    Cell* row = events.rows + (first + lanes_below(peers.lanes)) * events.row_cells;
+    row[0].integer = I64(ray.stream.source);
+    row[1].real = weight;
+    return row + kEventHeaderCells;
+  }
+};
+
+}  // namespace psim::kernel

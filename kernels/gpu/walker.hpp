@@ -1,0 +1,216 @@
+// One GPU thread, taking ray after ray through a section. lib/gpu/source.cpp writes the calls.
+#pragma once
+
+#include "kernels/core/component.hpp"
+#include "kernels/gpu/context.hpp"
+
+namespace psim::kernel {
+
+// Stands for a script that a link does not have.
+struct NoScript {
+  static constexpr bool kExists = false;
+};
+
+// What is known of a link's grammar when its kernel is compiled.
+template <class WhenScript = NoScript, class ExtendScript = NoScript, class JumpScript = NoScript,
+          bool Switchable = false, bool Grouped = false, int JumpCell = -1>
+struct Grammar {
+  using When = WhenScript;
+  using Extend = ExtendScript;
+  using JumpIf = JumpScript;
+  static constexpr bool kSwitchable = Switchable;  // `when` is constant for a run
+  static constexpr bool kGrouped = Grouped;
+  static constexpr int kJumpCell = JumpCell;  // negative without a jump
+};
+
+template <class Needs>
+struct QueuedRay {
+  ParkedRay<typename Needs::Real> parked;
+  Cell cells[Needs::kCells];
+};
+
+// A split within a fused kernel: the ray, and which copy comes next.
+template <class Needs>
+struct Fork {
+  QueuedRay<Needs> parent;
+  U32 next_copy = 0, copies = 0;
+};
+
+template <class Needs>
+class Walker {
+  using T = typename Needs::Real;
+
+ public:
+  PSIM_FN Walker(const Launch& launch, const TallyPlace* places) : context{launch, places}, launch_(launch) {
+    open_tallies(launch);
+    // After an overflow the input holds gaps, and the host will throw the batch away.
+    if (Needs::kQueues && launch.input != nullptr)
+      counts_ = launch.status->overflow == 0 ? *launch.input_counts : 0;
+  }
+
+  PSIM_FN void close() const {
+    if (Needs::kCorrelated && context.sums_opened > 0)
+      atomicAdd(&launch_.status->sums_opened, U64(context.sums_opened));
+    close_tallies(launch_, context.places);
+  }
+
+  // Takes the thread's next ray, new or from the input queue. `split` is that of link `split_link`, or null.
+  PSIM_FN bool fetch(const State<T>& start, const Split<T>* split = nullptr, int split_link = 0) {
+    const U32 copies = split != nullptr && launch_.begin == split_link ? split->most : 1;
+    const U64 front = U64(front_count(counts_)) * copies;
+    for (; item_ < front + back_count(counts_); item_ += U64(gridDim.x) * blockDim.x) {
+      const bool is_copy = split != nullptr && copies > 1 && item_ < front;
+      const U64 parent = is_copy ? item_ / copies : item_;
+      if (!Needs::kQueues || launch_.input == nullptr) {
+        load({{start, {launch_.first_source + parent, 0, 0}, 0, 0}, {}});
+      } else {
+        const U64 index = item_ < front ? parent : launch_.queue_capacity - 1 - (item_ - front);
+        load(reinterpret_cast<const QueuedRay<Needs>*>(launch_.input)[index]);
+      }
+      if (is_copy) {
+        reach() = split_link + 1;
+        if (!split->make_copy(ray, U32(item_ - parent * copies), launch_.key)) continue;
+      }
+      item_ += U64(gridDim.x) * blockDim.x;
+      return true;
+    }
+    return false;
+  }
+
+  PSIM_FN bool is_at(int link) const { return next_ == link && link < launch_.end; }
+  PSIM_FN bool is_within(int begin, int end) const {
+    return next_ >= begin && next_ < end && next_ < launch_.end;
+  }
+  PSIM_FN bool goes_round() const { return is_within(launch_.begin, launch_.end); }
+
+  // In a fused kernel, the thread itself goes through the copies, one after the other.
+  PSIM_FN void fork(int link, Fork<Needs>& fork, const Split<T>& split) {
+    if (!is_at(link) || split.most == 1 || reach() > link) return;
+    reach() = link + 1;
+    fork = {stored(), 1, split.most};
+    split.make_copy(ray, 0, launch_.key);
+  }
+
+  PSIM_FN bool fetch_copy(Fork<Needs>& fork, const Split<T>& split) {
+    if (fork.next_copy == fork.copies) return false;
+    load(fork.parent);
+    return split.make_copy(ray, fork.next_copy++, launch_.key);  // only the last copy may not exist
+  }
+
+  template <class Rules, class Component>
+  PSIM_FN void step(int link, const Element<T, Component>& element, const Route<T>* route = nullptr) {
+    if constexpr (Needs::kTraffic) count_traffic(link);
+    if constexpr (Needs::kGravity) context.gravity = element.stage.gravity;
+    bool runs = !Rules::kSwitchable || element.stage.enabled;
+    if constexpr (Rules::When::kExists) runs = Rules::When::run(*this, route->when_bindings);
+    if constexpr ((kTraitsOf<Component> & kInert) != 0 && !Rules::Extend::kExists && !Rules::When::kExists)
+      runs = false;
+
+    const State<T> before = ray;
+    if (runs && ray.alive()) {
+      ray.scattered = 0;
+      trace(element.component, ray, context);
+      if constexpr (Rules::Extend::kExists) {
+        if (ray.alive()) Rules::Extend::run(*this, route->extend_bindings);
+        ray.lose(!ray.is_sound(), kNotANumber);
+      }
+      undo(ray, before, ray.restoring);
+      ray.restoring = false;
+    }
+    if constexpr (Rules::kJumpCell >= 0) {
+      if (ray.alive() && jumps<Rules>(*route)) return go_to(route->jump.to);
+    }
+    if constexpr (Rules::kGrouped) {
+      if (settle_group(ray, before, !runs, link + 1 == route->group_end) && ray.alive()) {
+        route->out_of_group.apply(ray, Needs::kSpin);
+        return go_to(route->group_end);
+      }
+    }
+    if (!ray.alive()) return end_at(link);
+    element.stage.onward.apply(ray, Needs::kSpin);
+    go_to(link + 1);
+  }
+
+  // Whether the next section is sorted, starts at one of these links, and `when` will make the ray skip it.
+  template <class When>
+  PSIM_FN bool would_skip(int begin, int end, const Route<T>* routes) {
+    return launch_.next_is_sorted && next_ == launch_.end && next_ >= begin && next_ < end &&
+           !When::run(*this, routes[next_ - begin].when_bindings);
+  }
+
+  // Counts the ray's end, or queues it for another section.
+  PSIM_FN void retire(bool will_skip = false) {
+    if (next_ == Needs::kLinks) end_at(Needs::kLinks - 1);
+    if (next_ < 0) return count_fault(~next_, cause_of_end(ray));
+    if constexpr (Needs::kQueues)
+      enqueue(next_ == launch_.end && !will_skip && (!launch_.next_splits || reach() <= next_));
+  }
+
+  Ray<T> ray;
+  GpuContext<Needs> context;
+
+ private:
+  PSIM_FN I64& reach() { return context.cells[Needs::kReachCell].integer; }
+  PSIM_FN void go_to(int link) { next_ = link; }
+  PSIM_FN void end_at(int link) { next_ = ~link; }
+
+  PSIM_FN void load(const QueuedRay<Needs>& queued) {
+    ray = queued.parked.resume();
+    if constexpr (!Needs::kSpin) ray.spin = {};
+    next_ = queued.parked.next;
+    for (int i = 0; i < Needs::kCells; ++i) context.cells[i] = queued.cells[i];
+  }
+
+  PSIM_FN QueuedRay<Needs> stored() const {
+    QueuedRay<Needs> queued{park(ray, next_), {}};
+    for (int i = 0; i < Needs::kCells; ++i) queued.cells[i] = context.cells[i];
+    return queued;
+  }
+
+  template <class Rules>
+  PSIM_FN bool jumps(const Route<T>& route) {
+    bool holds = route.always_jumps;
+    if constexpr (Rules::JumpIf::kExists) holds = Rules::JumpIf::run(*this, route.jump_bindings);
+    return ray.alive() &&
+           route.jump.is_taken(ray, holds, context.cells[Rules::kJumpCell], context.cells[Needs::kReachCell]);
+  }
+
+  PSIM_FN void count_traffic(int link) const {
+    const U32 thread = blockIdx.x * blockDim.x + threadIdx.x;
+    const U32 index = (U32(link) << launch_.traffic_bits) + (thread & ((1U << launch_.traffic_bits) - 1));
+    atomicAdd(launch_.traffic_weights + index, double(ray.weight));
+    atomicAdd(launch_.traffic_rays + index, U64(1));
+  }
+
+  PSIM_FN void count_fault(int link, int cause) const {
+    if (cause <= kAbsorbed) return;
+    const int index = link * kFates + cause;
+    const Peers peers = peers_with(index);
+    if (!peers.leads()) return;
+    atomicAdd(&launch_.faults[index].rays, U64(peers.count()));
+    atomicMax(&launch_.faults[index].example, ~ray.stream.source);
+  }
+
+  PSIM_FN void enqueue(bool at_front) const {
+    const Peers all{__activemask()};
+    const U32 front = __ballot_sync(all.lanes, at_front);
+    const U32 back = all.lanes & ~front;
+    U64 counts =
+        all.leads() ? atomicAdd(launch_.output_counts, queue_counts(__popc(front), __popc(back))) : 0;
+    counts = __shfl_sync(all.lanes, counts, all.first());
+    if (U64(front_count(counts)) + back_count(counts) + all.count() > launch_.queue_capacity) {
+      atomicOr(&launch_.status->overflow, U64(kQueueFull));
+      return;
+    }
+    const U32 index = at_front ? front_count(counts) + lanes_below(front)
+                               : launch_.queue_capacity - 1 - back_count(counts) - lanes_below(back);
+    reinterpret_cast<QueuedRay<Needs>*>(launch_.output)[index] = stored();
+  }
+
+  const Launch& launch_;
+  U64 counts_ = launch_.sources;
+  U64 item_ = U64(blockIdx.x) * blockDim.x + threadIdx.x;
+  int next_ = 0;  // the link that the ray goes to; or the complement of that at which it ended
+};
+
+}  // namespace psim::kernel

@@ -1,0 +1,37 @@
+// Work that the lanes of a warp pool, to save atomics.
+#pragma once
+
+#include "kernels/core/number.hpp"
+
+namespace psim::kernel {
+
+PSIM_FN int lane_number() { return threadIdx.x & 31; }
+
+// Some lanes of this warp, among them the caller's.
+struct Peers {
+  U32 lanes;
+
+  PSIM_FN int count() const { return __popc(lanes); }
+  PSIM_FN int first() const { return __ffs(lanes) - 1; }
+  PSIM_FN bool leads() const { return first() == lane_number(); }
+
+  // Right in the leading lane. Each lane holds the sum from itself to its link, and doubles that reach.
+  PSIM_FN double sum(double value) const {
+    int link = __ffs(lanes & (0xFFFFFFFEU << lane_number())) - 1;
+    for (int reach = 1; reach < count(); reach *= 2) {
+      const int from = link < 0 ? lane_number() : link;
+      const double more = __shfl_sync(lanes, value, from);
+      const int further = __shfl_sync(lanes, link, from);
+      if (link >= 0) value += more;
+      link = further;
+    }
+    return value;
+  }
+};
+
+// The lanes that are here now with the same key.
+PSIM_FN Peers peers_with(U64 key) { return {__match_any_sync(__activemask(), key)}; }
+
+PSIM_FN int lanes_below(U32 lanes) { return __popc(lanes & ((1U << lane_number()) - 1)); }
+
+}  // namespace psim::kernel

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "lib/cpu/queue.hpp"
+#include "lib/engine/tracer.hpp"
+
+namespace psim::cpu {
+
+template <class T>
+class Worker;
+
+// Runs the CPU's sections of a GPU's batch. What they record is held back until the batch is known to count.
+template <class T>
+class Detour {
+ public:
+  Detour(const Job& job, int threads);
+  ~Detour();
+
+  // The rays that leave a section, those that the next link will work on first.
+  struct Leavers {
+    Queue<T> rays;
+    std::size_t front = 0;
+    bool overflowed = false;  // there were more than `capacity`
+  };
+
+  // Traces the new source rays, if any, and those of the queue.
+  Leavers pass(const Section& section, RayRange sources, const Queue<T>& input, std::size_t capacity);
+
+  // Ends a batch, and keeps or drops its events and sums.
+  void end_batch(bool counts);
+
+ private:
+  class HeldEvents;
+
+  const Job& job_;
+  std::unique_ptr<HeldEvents> events_;
+  std::vector<std::unique_ptr<Worker<T>>> workers_;
+};
+
+}  // namespace psim::cpu

@@ -1,0 +1,178 @@
+#include "lib/gpu/device.hpp"
+
+#include <fmt/core.h>
+
+#include "lib/gpu/library.hpp"
+
+namespace psim::gpu {
+namespace {
+
+struct Driver : SharedLibrary {
+  Driver() : SharedLibrary("libcuda.so.1") { check(cuInit(0)); }
+
+  void check(CUresult result) const {
+    if (result == CUDA_SUCCESS) return;
+    if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+      throw RunError("the GPU is out of memory. Use fewer bins, a card that is less busy, or --backend cpu.");
+    }
+    const char* text = "an unknown error";
+    cuGetErrorString(result, &text);
+    throw RunError(fmt::format("CUDA reports: {}", text != nullptr ? text : "an unknown error"));
+  }
+
+  PSIM_IMPORT(cuInit)
+  PSIM_IMPORT(cuGetErrorString)
+  PSIM_IMPORT(cuDeviceGetCount)
+  PSIM_IMPORT(cuDeviceGet)
+  PSIM_IMPORT(cuDeviceGetAttribute)
+  PSIM_IMPORT(cuDevicePrimaryCtxRetain)
+  PSIM_IMPORT(cuCtxSetCurrent)
+  PSIM_IMPORT(cuCtxGetLimit)
+  PSIM_IMPORT(cuCtxSetLimit)
+  PSIM_IMPORT(cuStreamCreate)
+  PSIM_IMPORT(cuStreamDestroy)
+  PSIM_IMPORT(cuStreamSynchronize)
+  PSIM_IMPORT(cuMemGetInfo)
+  PSIM_IMPORT(cuMemAlloc)
+  PSIM_IMPORT(cuMemFree)
+  PSIM_IMPORT(cuMemsetD8Async)
+  PSIM_IMPORT(cuMemcpyDtoDAsync)
+  PSIM_IMPORT(cuMemcpyHtoDAsync)
+  PSIM_IMPORT(cuMemcpyDtoHAsync)
+  PSIM_IMPORT(cuModuleLoadData)
+  PSIM_IMPORT(cuModuleUnload)
+  PSIM_IMPORT(cuModuleGetFunction)
+  PSIM_IMPORT(cuModuleGetGlobal)
+  PSIM_IMPORT(cuFuncGetAttribute)
+  PSIM_IMPORT(cuOccupancyMaxActiveBlocksPerMultiprocessor)
+  PSIM_IMPORT(cuLaunchKernel)
+};
+
+const Driver& driver() {
+  static const Driver instance;
+  return instance;
+}
+
+void check(CUresult result) { driver().check(result); }
+
+CUdeviceptr address_of(const void* memory) { return reinterpret_cast<CUdeviceptr>(memory); }
+
+void* pointer_to(CUdeviceptr address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr): the driver API's convention
+}
+
+CUdevice device_at(int ordinal) {
+  CUdevice device = 0;
+  check(driver().cuDeviceGet(&device, ordinal));
+  return device;
+}
+
+int attribute_of(CUdevice device, CUdevice_attribute attribute) {
+  int value = 0;
+  check(driver().cuDeviceGetAttribute(&value, attribute, device));
+  return value;
+}
+
+}  // namespace
+
+int count_devices() {
+  int count = 0;
+  check(driver().cuDeviceGetCount(&count));
+  return count;
+}
+
+std::string architecture_of(int ordinal) {
+  return fmt::format("sm_{}{}",
+                     attribute_of(device_at(ordinal), CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+                     attribute_of(device_at(ordinal), CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+}
+
+// The context is never released: that is slow, and the next run in this process would only make it again.
+Device::Device(int ordinal) : device_(device_at(ordinal)) {
+  check(driver().cuDevicePrimaryCtxRetain(&context_, device_));
+  enter();
+  check(driver().cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING));
+}
+
+Device::~Device() { driver().cuStreamDestroy(stream_); }
+
+void Device::enter() const { check(driver().cuCtxSetCurrent(context_)); }
+
+int Device::multiprocessors() const {
+  return attribute_of(device_, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+}
+
+std::size_t Device::free_bytes() const {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(driver().cuMemGetInfo(&free, &total));
+  return free;
+}
+
+void Device::reserve_stack(std::size_t bytes) const {
+  std::size_t present = 0;
+  check(driver().cuCtxGetLimit(&present, CU_LIMIT_STACK_SIZE));
+  if (bytes > present) check(driver().cuCtxSetLimit(CU_LIMIT_STACK_SIZE, bytes));
+}
+
+void Device::zero(void* target, std::size_t bytes) const {
+  if (bytes > 0) check(driver().cuMemsetD8Async(address_of(target), 0, bytes, stream_));
+}
+
+void Device::copy(void* target, const void* source, std::size_t bytes) const {
+  if (bytes > 0) check(driver().cuMemcpyDtoDAsync(address_of(target), address_of(source), bytes, stream_));
+}
+
+void Device::upload(void* target, const void* host, std::size_t bytes) const {
+  if (bytes > 0) check(driver().cuMemcpyHtoDAsync(address_of(target), host, bytes, stream_));
+  check(driver().cuStreamSynchronize(stream_));  // so that the caller may free `host`
+}
+
+void Device::download(void* host, const void* source, std::size_t bytes) const {
+  if (bytes > 0) check(driver().cuMemcpyDtoHAsync(host, address_of(source), bytes, stream_));
+  check(driver().cuStreamSynchronize(stream_));
+}
+
+void Device::launch(CUfunction kernel, int blocks, int threads, std::size_t shared_bytes,
+                    void* argument) const {
+  check(driver().cuLaunchKernel(kernel, blocks, 1, 1, threads, 1, 1, shared_bytes, stream_, &argument,
+                                nullptr));
+}
+
+void FreeOnDevice::operator()(void* memory) const { driver().cuMemFree(address_of(memory)); }
+
+void* allocate_bytes(std::size_t bytes) {
+  CUdeviceptr address = 0;
+  if (bytes > 0) check(driver().cuMemAlloc(&address, bytes));
+  return pointer_to(address);
+}
+
+Module::Module(const std::string& cubin) { check(driver().cuModuleLoadData(&module_, cubin.data())); }
+
+Module::~Module() { driver().cuModuleUnload(module_); }
+
+CUfunction Module::kernel(const std::string& name) const {
+  CUfunction function = nullptr;
+  check(driver().cuModuleGetFunction(&function, module_, name.c_str()));
+  return function;
+}
+
+void* Module::symbol(const char* name) const {
+  CUdeviceptr address = 0;
+  check(driver().cuModuleGetGlobal(&address, nullptr, module_, name));
+  return pointer_to(address);
+}
+
+int most_threads_per_block(CUfunction kernel) {
+  int threads = 0;
+  check(driver().cuFuncGetAttribute(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel));
+  return threads;
+}
+
+int blocks_per_multiprocessor(CUfunction kernel, int threads, std::size_t shared_bytes) {
+  int blocks = 0;
+  check(driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes));
+  return blocks;
+}
+
+}  // namespace psim::gpu

@@ -1,0 +1,78 @@
+// The little of CUDA's driver API that psim uses. Failures are RunErrors.
+#pragma once
+
+#include <cuda.h>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace psim::gpu {
+
+int count_devices();
+
+// As NVRTC names it: "sm_90".
+std::string architecture_of(int ordinal);
+
+// One card, and a stream on it. All work is queued on that stream, in order.
+class Device {
+ public:
+  explicit Device(int ordinal);
+  ~Device();
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  // Each thread must call this before it uses the device or its memory.
+  void enter() const;
+
+  int multiprocessors() const;
+  std::size_t free_bytes() const;
+  void reserve_stack(std::size_t bytes) const;
+
+  void zero(void* target, std::size_t bytes) const;
+  void copy(void* target, const void* source, std::size_t bytes) const;
+  void upload(void* target, const void* host, std::size_t bytes) const;
+  // Waits for all earlier work.
+  void download(void* host, const void* source, std::size_t bytes) const;
+  void launch(CUfunction kernel, int blocks, int threads, std::size_t shared_bytes, void* argument) const;
+
+ private:
+  CUdevice device_ = 0;
+  CUcontext context_ = nullptr;
+  CUstream stream_ = nullptr;
+};
+
+struct FreeOnDevice {
+  void operator()(void* memory) const;
+};
+
+// Its elements are not for the host to touch.
+template <class Element>
+using DeviceArray = std::unique_ptr<Element[], FreeOnDevice>;
+
+void* allocate_bytes(std::size_t bytes);
+
+template <class Element>
+DeviceArray<Element> allocate(std::size_t count) {
+  return DeviceArray<Element>(static_cast<Element*>(allocate_bytes(count * sizeof(Element))));
+}
+
+class Module {
+ public:
+  explicit Module(const std::string& cubin);
+  ~Module();
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+
+  CUfunction kernel(const std::string& name) const;
+  void* symbol(const char* name) const;
+
+ private:
+  CUmodule module_ = nullptr;
+};
+
+int most_threads_per_block(CUfunction kernel);
+int blocks_per_multiprocessor(CUfunction kernel, int threads, std::size_t shared_bytes);
+
+}  // namespace psim::gpu

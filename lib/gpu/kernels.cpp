@@ -1,0 +1,82 @@
+#include "lib/gpu/kernels.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lib/script/cuda.hpp"
+
+namespace psim::gpu {
+namespace {
+
+constexpr int kUsualThreads = 256;
+
+std::size_t shared_bytes_of(const KernelSpan& span) {
+  return std::size_t{kernel::kSharedBytesPerSlot} * span.shared_slots;
+}
+
+}  // namespace
+
+Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device, const ChainSource& source,
+                 const std::string& cubin)
+    : job_(job), device_(device), module_(cubin), sections_(job.sections.size()) {
+  device.reserve_stack(source.stack_bytes);
+  if (!source.spans.empty())
+    device.upload(module_.symbol(kDataSymbol), source.data.data(), source.data.size());
+  for (std::size_t i = 0; i < sections_.size(); ++i) {
+    if (job.sections[i].on_cpu) continue;
+    Prepared& section = sections_[i];
+    section.span = *std::find_if(source.spans.begin(), source.spans.end(),
+                                 [&](const KernelSpan& span) { return span.end >= job.sections[i].end; });
+    section.function = module_.kernel(section.span.name);
+    const int most = most_threads_per_block(section.function);
+    if (options.vecsize > most) {
+      throw InputError(fmt::format(
+          "--vecsize {}: this instrument's kernel has registers for {} threads in a block. Use no more.",
+          options.vecsize, most));
+    }
+    // As many blocks as the card holds at once; each thread then takes many rays.
+    section.threads = options.vecsize > 0 ? options.vecsize : std::min(kUsualThreads, most);
+    section.blocks = options.numgangs > 0 ? options.numgangs
+                                          : device.multiprocessors() *
+                                                blocks_per_multiprocessor(section.function, section.threads,
+                                                                          shared_bytes_of(section.span));
+  }
+  if (!source.has_scripts) return;
+  const std::span<const kernel::Cell> shared = job.chain.scripts.shared_memory();
+  shared_cells_ = allocate<kernel::Cell>(shared.size());
+  device.upload(shared_cells_.get(), shared.data(), shared.size_bytes());
+  mailbox_ = allocate<kernel::ScriptMailbox>(1);
+  device.zero(mailbox_.get(), sizeof(kernel::ScriptMailbox));
+}
+
+void Kernels::start(std::size_t section, kernel::Launch launch) const {
+  const Prepared& prepared = sections_[section];
+  launch.key = job_.key;
+  launch.begin = job_.sections[section].begin;
+  launch.end = job_.sections[section].end;
+  if (section + 1 < sections_.size()) {
+    launch.next_splits = job_.chain.links[launch.end].split.has_value();
+    launch.next_is_sorted = job_.sections[section + 1].sorted;
+  }
+  launch.first_tally = prepared.span.first_tally;
+  launch.end_tally = prepared.span.end_tally;
+  launch.shared_slots = prepared.span.shared_slots;
+  launch.scripts = {shared_cells_.get(), static_cast<int>(job_.chain.scripts.shared_memory().size()),
+                    static_cast<double>(job_.ncount), mailbox_.get()};
+  device_.launch(prepared.function, prepared.blocks, prepared.threads, shared_bytes_of(prepared.span),
+                 &launch);
+}
+
+void Kernels::read_mailbox(bool batch_counts) const {
+  if (!mailbox_) return;
+  kernel::U64 flags[2];
+  device_.download(flags, mailbox_.get(), sizeof flags);
+  if (flags[0] == 0 && flags[1] == 0) return;
+  const auto mail = std::make_unique<kernel::ScriptMailbox>();
+  device_.download(mail.get(), mailbox_.get(), sizeof *mail);
+  device_.zero(mailbox_.get(), sizeof *mail);
+  if (batch_counts || mail->fault != kernel::kNoFault) script::deliver(job_.chain.scripts, *mail);
+}
+
+}  // namespace psim::gpu

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/gpu/launch.hpp"
+#include "lib/gpu/device.hpp"
+#include "lib/gpu/source.hpp"
+
+namespace psim::gpu {
+
+// A chain's kernels, with their data and scripts, loaded on one device.
+class Kernels {
+ public:
+  Kernels(const Job& job, const RunOptions& options, const Device& device, const ChainSource& source,
+          const std::string& cubin);
+
+  // `launch` comes with its sums, workspace and rays filled in.
+  void start(std::size_t section, kernel::Launch launch) const;
+
+  // Prints what scripts have printed, unless the batch will be repeated, and throws their first error.
+  void read_mailbox(bool batch_counts) const;
+
+ private:
+  struct Prepared {
+    CUfunction function = nullptr;
+    KernelSpan span;
+    int blocks = 0, threads = 0;
+  };
+
+  const Job& job_;
+  const Device& device_;
+  Module module_;
+  std::vector<Prepared> sections_;
+  DeviceArray<kernel::Cell> shared_cells_;
+  DeviceArray<kernel::ScriptMailbox> mailbox_;
+};
+
+}  // namespace psim::gpu

@@ -1,0 +1,34 @@
+// The CUDA driver and NVRTC are opened when first needed, so that psim starts fast and runs without them.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <string>
+
+#include "lib/base/error.hpp"
+
+// cuda.h renames many functions with macros, which the second step lets expand.
+#define PSIM_SYMBOL_NAME(function) #function
+#define PSIM_IMPORT(function) \
+  decltype(&::function) function = find<decltype(&::function)>(PSIM_SYMBOL_NAME(function));
+
+namespace psim::gpu {
+
+class SharedLibrary {
+ protected:
+  explicit SharedLibrary(const std::string& name) : handle_(dlopen(name.c_str(), RTLD_LAZY)) {
+    if (handle_ == nullptr) throw RunError(dlerror());
+  }
+
+  template <class Function>
+  Function find(const char* name) const {
+    void* symbol = dlsym(handle_, name);
+    if (symbol == nullptr) throw RunError(dlerror());
+    return reinterpret_cast<Function>(symbol);
+  }
+
+ private:
+  void* handle_;
+};
+
+}  // namespace psim::gpu

@@ -24,7 +24,7 @@ DEBIAN_PACKAGES=(
 # The argument is ON to build the tests too, or OFF.
 configure() {
   local preset=release options
-  [[ ${CI:-} == true ]] && preset=ci
+  [[ ${CI:-} == true && $1 == ON ]] && preset=ci
   read -ra options <<<"${PSIM_CMAKE_ARGS:-}"
   cmake --preset "$preset" -DPSIM_TESTS="$1" "${options[@]}"
 }

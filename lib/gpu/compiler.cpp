@@ -1,7 +1,7 @@
 #include "lib/gpu/compiler.hpp"
 
 #include <cuda.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nvrtc.h>
 
 #include <cstdlib>

@@ -81,7 +81,8 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
                     .gravity = chain.gravity,
                     .quiet = ranges != nullptr,
                     .ranges = ranges,
-                    .plan = chain.plan};
+                    .plan = chain.plan,
+                    .ncount = chain.ncount};
   std::set<std::string> monitor_names;
   for (int i = 0; i < chain.size(); ++i) {
     const Instance& instance = chain.instances[i];

@@ -38,6 +38,7 @@ struct Workshop {
   bool quiet = false;                // the second build, after a pilot run, repeats no warning
   const std::vector<Range>* ranges;  // what the pilot found; null before it
   TallyPlan& plan;
+  std::uint64_t ncount = 1;
 };
 
 // What a builder is given: its component's parameters, its place, and the means to add monitors.
@@ -63,6 +64,8 @@ class Arguments {
   const std::string& name() const { return instance().name; }
   const Placement& placement() const { return instance().placement; }
   bool gravity() const { return workshop_.gravity; }
+  // Of the whole run, also during a pilot. A ray's weight divided by this is a script's `p`.
+  std::uint64_t ncount() const { return workshop_.ncount; }
   // In this frame, the origin of the component that lies as many places further on as the parameter says.
   // Some types read 0 as another number of places.
   Vector target_by_index(std::string_view name, int places_for_zero = 0) const;

@@ -2,18 +2,12 @@
 #pragma once
 
 #include "kernels/core/component.hpp"
-#include "kernels/geometry/approach.hpp"
-#include "kernels/geometry/opening.hpp"
+#include "kernels/monitors/fixed.hpp"
 #include "kernels/monitors/quantity.hpp"
+#include "kernels/monitors/surface.hpp"
 #include "kernels/tally/histogram.hpp"
 
 namespace psim::kernel {
-
-// A value as a template argument of a component, all of which must be types.
-template <auto Value>
-struct Fixed {
-  static constexpr auto kValue = Value;
-};
 
 // What the presets do with a ray that has been taken to their surface.
 template <class T, class Restorable, class... Quantities>
@@ -79,7 +73,7 @@ struct SphericalMonitor {
         span_in_flight<R>(ray, context, [&](const Vec3<R>& position, const Vec3<R>& velocity) {
           return span_in_sphere(position, velocity, R(radius));
         });
-    const Mask<R> hit = span.hit() && span.leave > R(0);
+    const Mask<R> hit = lies_ahead(span, ray);
     fly(ray, select(hit, select(span.enter < R(0), span.leave, span.enter), R(0)), context);
     counter.count(ray, context, hit, ray);
   }

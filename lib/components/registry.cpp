@@ -36,6 +36,7 @@ namespace psim {
   X(psd_monitor_type) \
   X(psd_monitor_4pi_type) \
   X(divergence_monitor_type) \
+  X(monitor_nd_type) \
   \
   /* The end */
 // clang-format on

@@ -1,0 +1,25 @@
+// Choices that are part of a component's type.
+#pragma once
+
+namespace psim::kernel {
+
+// A value as a template argument of a component, all of which must be types.
+template <auto Value>
+struct Fixed {
+  static constexpr auto kValue = Value;
+};
+
+template <bool Condition, class IfTrue, class IfFalse>
+struct Choice {
+  using Type = IfTrue;
+};
+
+template <class IfTrue, class IfFalse>
+struct Choice<false, IfTrue, IfFalse> {
+  using Type = IfFalse;
+};
+
+template <bool Condition, class IfTrue, class IfFalse>
+using Either = typename Choice<Condition, IfTrue, IfFalse>::Type;
+
+}  // namespace psim::kernel

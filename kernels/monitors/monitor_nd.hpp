@@ -1,0 +1,146 @@
+// Monitor_nD: any variables of a ray, on any surface, into histograms and an event list.
+#pragma once
+
+#include "kernels/core/component.hpp"
+#include "kernels/monitors/fixed.hpp"
+#include "kernels/monitors/reading.hpp"
+#include "kernels/monitors/surface.hpp"
+
+namespace psim::kernel {
+
+inline constexpr int kNone = -1;
+inline constexpr int kNoPixel = -1;
+inline constexpr double kCaptureWavelength = 1.7985;  // angstrom; McStas's figure for 2200 m/s
+
+template <class T>
+struct Variable {
+  Reading<T> reading;
+  Axis<T> axis;
+  int tally;           // of the histogram whose last axis this is, or kNone
+  int range;           // for a pilot run, or kNone
+  signed char column;  // in the event list, or kNone
+  bool is_integer;
+  bool rejects_below, rejects_above;  // a ray beyond that limit is no hit for what follows
+
+  template <class R>
+  PSIM_FN Mask<R> accepts(const R& value) const {
+    const R bin = axis.bin_of(value);
+    return (Mask<R>(!rejects_below) || bin >= R(0)) && (Mask<R>(!rejects_above) || bin < R(axis.bins));
+  }
+};
+
+// What the histograms add up.
+template <class T>
+struct Signal {
+  Reading<T> reading;  // of a mean, in which every ray counts alike
+  T factor;            // one over the area, for a flux
+  bool is_mean;
+  bool capture;  // weights are scaled as a 1/v absorber would
+};
+
+struct EventList {
+  I64 first_pixel;
+  int list;             // or kNone
+  int tally;            // for its totals
+  int pixel_column;     // or kNone
+  int pixel_variables;  // the bins of this many leading variables make a pixel; the first varies fastest
+};
+
+// Up to this many variables, with no event list and no ray numbers, are traced in packs.
+inline constexpr int kMaskedVariables = 2;
+
+template <class T, class IsSolid, class Capacity>
+struct MonitorND {
+  static constexpr bool kInPacks = Capacity::kValue <= kMaskedVariables;
+  static constexpr unsigned kTraits = kInPacks ? kMasked | kRestores : kRestores;
+
+  Either<IsSolid::kValue, SolidSurface<T>, FlatSurface<T>> surface;
+  Signal<T> signal;
+  EventList events;
+  Array<Variable<T>, Capacity::kValue> variables;
+  int variable_count;
+  bool joint;     // two variables share one histogram
+  bool absorbs;   // the rays that it does not count
+  bool restores;  // all rays
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    const Meeting<R> meeting = surface.template meet<R>(ray, context);
+    Mask<R> counted = meeting.hit && ray.alive();
+    if (any(counted)) {
+      State<R> seen = ray;
+      seen.weight *= meeting.detected;
+      if (signal.capture) seen.weight *= wavelength(ray.velocity) * T(1 / kCaptureWavelength);
+      counted = record(ray, seen, context, counted);
+      ray.weight *= meeting.transmitted;
+    }
+    ray.scatter(counted);
+    if (absorbs) {
+      ray.absorb(!counted);
+    } else {
+      ray.restore(Mask<R>(restores) || !meeting.hit);
+    }
+  }
+
+ private:
+  // Returns the hits that lie within all limits. As in McStas, a histogram of several gets only the rays
+  // that the variables before its own have accepted.
+  template <class R, class Context>
+  PSIM_FN Mask<R> record(Ray<R>& ray, const State<R>& seen, Context& context, const Mask<R>& hit) const {
+    const R amount = (signal.is_mean ? signal.reading.of(ray, seen, context) : seen.weight) * signal.factor;
+    Array<R, Capacity::kValue> values;
+    Mask<R> accepted = hit;
+    R row(0);
+    for (int i = 0; i < variable_count; ++i) {
+      const Variable<T>& variable = variables[i];
+      const R value = variable.reading.of(ray, seen, context);
+      if (variable.range != kNone) context.observe(variable.range, accepted, value);
+      // A mean takes three tallies: of w, of a and of a + w.
+      const int tallies = variable.tally == kNone ? 0 : signal.is_mean ? 3 : 1;
+      for (int k = 0; k < tallies; ++k) {
+        const Histogram<T> histogram{variable.tally + k, joint ? variables[0].axis : Axis<T>{0, 1, 1, false},
+                                     variable.axis};
+        const R weight = !signal.is_mean || k == 1 ? amount : k == 0 ? R(1) : amount + T(1);
+        histogram.add(ray, context, joint ? hit : accepted, weight, row, value);
+      }
+      accepted = accepted && variable.accepts(value);
+      if (joint) row = value;
+      if constexpr (!kInPacks) values[i] = value;
+    }
+    if constexpr (!kInPacks) {
+      if (events.list != kNone) list(ray, context, accepted, seen.weight, values);
+    }
+    return accepted;
+  }
+
+  template <class Context>
+  PSIM_FN void list(Ray<T>& ray, Context& context, bool hit, T weight,
+                    const Array<T, Capacity::kValue>& values) const {
+    if (!Histogram<T>{events.tally, {}, {}}.add(ray, context, hit, weight)) return;
+    Cell* cells = context.new_event(events.list, ray, weight);
+    if (cells == nullptr) return;
+    for (int i = 0; i < variable_count; ++i) {
+      const Variable<T>& variable = variables[i];
+      if (variable.column == kNone) continue;
+      if (variable.is_integer) {
+        cells[variable.column].integer = I64(values[i]);
+      } else {
+        cells[variable.column].real = values[i];
+      }
+    }
+    if (events.pixel_column != kNone) cells[events.pixel_column].integer = pixel_of(values);
+  }
+
+  PSIM_FN I64 pixel_of(const Array<T, Capacity::kValue>& values) const {
+    I64 pixel = 0;
+    for (int i = events.pixel_variables - 1; i >= 0; --i) {
+      const Axis<T>& axis = variables[i].axis;
+      const T bin = axis.bin_of(values[i]);
+      if (!(bin >= 0 && bin < axis.bins)) return kNoPixel;
+      pixel = pixel * I64(axis.bins) + I64(bin);
+    }
+    return events.first_pixel + pixel;
+  }
+};
+
+}  // namespace psim::kernel

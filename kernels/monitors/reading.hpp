@@ -1,0 +1,45 @@
+// A number that Monitor_nD reads off a ray, chosen at run time.
+#pragma once
+
+#include "kernels/monitors/quantity.hpp"
+#include "kernels/tally/histogram.hpp"
+
+namespace psim::kernel {
+
+enum class Origin : unsigned char { kState, kUserVariable, kRayNumber };
+
+// What McStas gives as the logarithm of a number that has none.
+inline constexpr double kLogOfNothing = -100;
+
+template <class T>
+struct Reading {
+  T factor;
+  UserCell user;
+  Origin origin;
+  Quantity quantity;
+  bool absolute, logarithmic;  // in that order; to base 10
+
+  // `seen` is the ray's state as the monitor detects it. A pack has no ray number.
+  template <class R, class Context>
+  PSIM_FN R of(const Ray<R>& ray, const State<R>& seen, Context& context) const {
+    R carried(0);
+    if (origin == Origin::kUserVariable) carried = context.uservar(ray, user);
+    if constexpr (sizeof(R) == sizeof(T)) {
+      if (origin == Origin::kRayNumber) carried = T(ray.stream.source);
+    }
+    return evaluate<R>(*this, seen, carried);
+  }
+
+ private:
+  // One copy serves all monitors. Its arguments are values, so that the caller's ray stays in registers.
+  template <class R>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param)
+  static PSIM_OUTLINED R evaluate(Reading reading, State<R> seen, R carried) {
+    constexpr double kLog10OfE = 0.43429448190325182765;
+    R value = (reading.origin == Origin::kState ? measure(reading.quantity, seen) : carried) * reading.factor;
+    if (reading.absolute) value = abs(value);
+    return reading.logarithmic ? select(value <= R(0), R(kLogOfNothing), log(value) * T(kLog10OfE)) : value;
+  }
+};
+
+}  // namespace psim::kernel

@@ -1,0 +1,99 @@
+// The surfaces on which monitors count rays.
+#pragma once
+
+#include "kernels/geometry/approach.hpp"
+#include "kernels/geometry/opening.hpp"
+
+namespace psim::kernel {
+
+// Whether the ray has yet to leave the solid, or has only just left it: on a monitor of the same size, say.
+template <class R>
+PSIM_FN Mask<R> lies_ahead(const Span<R>& span, const State<R>& ray) {
+  return span.hit() && span.leave * length(ray.velocity) > R(-kEntranceTolerance);
+}
+
+// A ray's meeting with a surface.
+template <class R>
+struct Meeting {
+  Mask<R> hit;
+  R detected, transmitted;  // shares of the weight
+};
+
+// A rectangle or disc at z = 0, or wherever the ray is.
+template <class T>
+struct FlatSurface {
+  Opening<T> area;
+  bool in_place;
+
+  // Takes the ray to the plane. One that does not get there is left alone.
+  template <class R, class Context>
+  PSIM_FN Meeting<R> meet(State<R>& ray, const Context& context) const {
+    if (in_place) return {Mask<R>(true), R(1), R(1)};
+    const R place = ray.position.z;
+    const R duration = time_to_zero(place, ray.velocity.z, context.gravity.z, context);
+    const Mask<R> arrives = (duration >= R(0) || abs(place) <= R(kEntranceTolerance)) && is_finite(duration);
+    fly(ray, select(arrives, duration, R(0)), context);
+    ray.position.z = select(arrives, R(0), place);
+    return {arrives && area.contains(ray.position.x, ray.position.y), R(1), R(1)};
+  }
+};
+
+enum class Solid : unsigned char { kSphere, kCylinder, kBanana, kBox };
+
+// The skin of a solid about the origin. A banana is a cylinder along y without its lids, and a sphere loses
+// its caps if it is less high than wide.
+template <class T>
+struct SolidSurface {
+  Vec3<T> half_size;  // x is the radius of a round one
+  T opacity;          // 1/s, of a gas that fills it and detects what it absorbs; 0 for a perfect detector
+  Solid solid;
+  bool incoming;  // rays count where they enter, or where they are if inside; otherwise where they leave
+
+  // Takes the ray to the surface, if it hits.
+  template <class R, class Context>
+  PSIM_FN Meeting<R> meet(State<R>& ray, const Context& context) const {
+    const Passage<R> passage = passage_of<R>(*this, ray, {{}, context.has_gravity, context.gravity});
+    fly(ray, passage.duration, context);
+    return passage.meeting;
+  }
+
+ private:
+  template <class R>
+  struct Passage {
+    R duration;
+    Meeting<R> meeting;
+  };
+
+  template <class R>
+  PSIM_FN Span<R> span_of_line(const Vec3<R>& position, const Vec3<R>& velocity) const {
+    if (solid == Solid::kBox) return span_in_box(position, velocity, half_size.template as<R>());
+    if (solid == Solid::kSphere) return span_in_sphere(position, velocity, R(half_size.x));
+    const Span<R> tube = span_in_tube(position, velocity, R(half_size.x));
+    return solid == Solid::kBanana ? tube
+                                   : overlap(tube, span_in_slab(position.y, velocity.y, R(half_size.y)));
+  }
+
+  // One copy serves all monitors. Its arguments are values, so that the caller's ray stays in registers.
+  template <class R>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param)
+  static PSIM_OUTLINED Passage<R> passage_of(SolidSurface surface, State<R> ray, Surroundings<T> around) {
+    const Span<R> span = span_in_flight(ray, around, [&](const Vec3<R>& position, const Vec3<R>& velocity) {
+      return surface.span_of_line(position, velocity);
+    });
+    const R entry = max(span.enter, R(0));
+    const R duration = surface.incoming ? entry : span.leave;
+    Meeting<R> meeting{lies_ahead(span, ray) && duration < R(kForever / 2), R(1), R(1)};
+    if (surface.solid == Solid::kBanana ||
+        (surface.solid == Solid::kSphere && surface.half_size.y < surface.half_size.x)) {
+      meeting.hit = meeting.hit && abs(flown(ray, duration, around).position.y) < R(surface.half_size.y);
+    }
+    if (surface.opacity > 0) {
+      const R exponent = select(meeting.hit, max(span.leave - entry, R(0)) * -surface.opacity, R(0));
+      meeting.detected = -expm1(exponent);
+      meeting.transmitted = exp(exponent);
+    }
+    return {select(meeting.hit, duration, R(0)), meeting};
+  }
+};
+
+}  // namespace psim::kernel

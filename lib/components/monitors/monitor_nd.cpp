@@ -1,0 +1,135 @@
+#include "kernels/monitors/monitor_nd.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lib/components/make_kernel.hpp"
+#include "lib/components/monitors/nd_outputs.hpp"
+#include "lib/components/monitors/parameters.hpp"
+
+namespace psim {
+namespace {
+
+// The sizes of kernel for more than kMaskedVariables. Most event lists fit the first.
+constexpr int kSomeVariables = 8;
+constexpr int kMostVariables = 32;
+constexpr double kNoLimit = 1e40;
+
+// The parameters bins, min and max hold for all variables, whatever the text says.
+void apply_overrides(nd::Options& options, const Arguments& arguments) {
+  for (nd::VariableRequest& variable : options.variables) {
+    if (arguments.number("bins") != 0) variable.bins = arguments.number("bins");
+    if (arguments.number("min") > -kNoLimit) variable.low = arguments.number("min");
+    if (arguments.number("max") < kNoLimit) variable.high = arguments.number("max");
+  }
+  options.parallel = options.parallel || arguments.flag("restore_neutron");
+}
+
+nd::Options read_nd_options(const Arguments& arguments) {
+  nd::Options options = nd::parse_options(arguments.text("options"));
+  if (!options.errors.empty()) arguments.refuse("options", options.errors.front());
+  if (!options.unknown_words.empty()) {
+    const std::string& word = options.unknown_words.front();
+    arguments.refuse("options", fmt::format("'{}' is no option; docs/monitors.md lists them.{}", word,
+                                            did_you_mean(word, nd::vocabulary())));
+  }
+  if (std::ssize(options.variables) > kMostVariables) {
+    arguments.refuse("options", fmt::format("a monitor has at most {} variables. Use two.", kMostVariables));
+  }
+  for (const std::string& warning : options.warnings) arguments.warn("in options, " + warning);
+  apply_overrides(options, arguments);
+  return options;
+}
+
+template <int Capacity, class Surface>
+Kernel make_nd_kernel_of(const Surface& surface, const nd::Outputs& outputs, const nd::Options& options) {
+  using IsSolid = kernel::Fixed<std::is_same_v<Surface, kernel::SolidSurface<double>>>;
+  kernel::MonitorND<double, IsSolid, kernel::Fixed<Capacity>> monitor{
+      .surface = surface,
+      .signal = outputs.signal,
+      .events = outputs.events,
+      .variable_count = static_cast<int>(outputs.variables.size()),
+      .joint = outputs.joint,
+      .absorbs = options.absorb && !options.parallel,
+      .restores = options.parallel,
+  };
+  std::copy(outputs.variables.begin(), outputs.variables.end(), monitor.variables.elements);
+  return make_kernel(monitor);
+}
+
+// The kernel depends on the words of the options, and on none of their numbers.
+template <class Surface>
+Kernel make_nd_kernel(const Surface& surface, const nd::Outputs& outputs, const nd::Options& options) {
+  bool needs_single_rays = options.list || outputs.signal.reading.origin == kernel::Origin::kRayNumber;
+  for (const auto& variable : outputs.variables) {
+    needs_single_rays = needs_single_rays || variable.reading.origin == kernel::Origin::kRayNumber;
+  }
+  const auto count = std::ssize(outputs.variables);
+  if (count <= kernel::kMaskedVariables && !needs_single_rays) {
+    return make_nd_kernel_of<kernel::kMaskedVariables>(surface, outputs, options);
+  }
+  if (count <= kSomeVariables) return make_nd_kernel_of<kSomeVariables>(surface, outputs, options);
+  return make_nd_kernel_of<kMostVariables>(surface, outputs, options);
+}
+
+Kernel build_monitor_nd(Arguments& arguments) {
+  const nd::Options options = read_nd_options(arguments);
+  const nd::Geometry geometry = nd::read_geometry(arguments, options);
+  const nd::Outputs outputs = nd::add_outputs(arguments, options, geometry);
+  return geometry.is_solid() ? make_nd_kernel(geometry.solid_surface(options), outputs, options)
+                             : make_nd_kernel(geometry.flat_surface(), outputs, options);
+}
+
+}  // namespace
+
+ComponentType monitor_nd_type() {
+  using enum Domain;
+  const ParameterTypes own = {
+      {"options", "", "NULL", kText, "Shape, variables, limits and bins, in words: see docs/monitors.md"},
+      {"xwidth", "m", 0.0, kNonNegative, "Width, or the diameter of a round shape"},
+      {"yheight", "m", 0.0, kNonNegative, "Height"},
+      {"zdepth", "m", 0.0, kNonNegative, "Depth of a box"},
+      {"radius", "m", 0.0, kNonNegative, "Radius of a sphere, cylinder or banana"},
+      {"xmin", "m", 0.0, kAny, "Lower x bound; the bounds replace xwidth if they differ"},
+      {"xmax", "m", 0.0, kAny, "Upper x bound"},
+      {"ymin", "m", 0.0, kAny, "Lower y bound; the bounds replace yheight if they differ"},
+      {"ymax", "m", 0.0, kAny, "Upper y bound"},
+      {"zmin", "m", 0.0, kAny, "Lower z bound; the bounds replace zdepth if they differ"},
+      {"zmax", "m", 0.0, kAny, "Upper z bound"},
+      {"geometry", "", "NULL", kUnsupportedFile, "OFF or PLY file of the surface"},
+      {"bins", "1", 0.0, kNonNegative, "Number of bins of every variable, unless 0"},
+      {"min", "", -kNoLimit, kAny, "Lower limit of every variable"},
+      {"max", "", kNoLimit, kAny, "Upper limit of every variable"},
+      {"nexus_bins", "1", 0.0, kInteger, "No effect: no table of pixels is stored"},
+      {"user0", "", "", kText, "The uservar that the option user0 reads"},
+      {"user1", "", "", kText, "The uservar that the option user1 reads"},
+      {"user2", "", "", kText, "The uservar that the option user2 reads"},
+      {"user3", "", "", kText, "The uservar that the option user3 reads"},
+      {"user4", "", "", kText, "The uservar that the option user4 reads"},
+      {"user5", "", "", kText, "The uservar that the option user5 reads"},
+      {"user6", "", "", kText, "The uservar that the option user6 reads"},
+      {"user7", "", "", kText, "The uservar that the option user7 reads"},
+      {"user8", "", "", kText, "The uservar that the option user8 reads"},
+      {"user9", "", "", kText, "The uservar that the option user9 reads"},
+      {"username0", "", "NULL", kText, "Label of user0"},
+      {"username1", "", "NULL", kText, "Label of user1"},
+      {"username2", "", "NULL", kText, "Label of user2"},
+      {"username3", "", "NULL", kText, "Label of user3"},
+      {"username4", "", "NULL", kText, "Label of user4"},
+      {"username5", "", "NULL", kText, "Label of user5"},
+      {"username6", "", "NULL", kText, "Label of user6"},
+      {"username7", "", "NULL", kText, "Label of user7"},
+      {"username8", "", "NULL", kText, "Label of user8"},
+      {"username9", "", "NULL", kText, "Label of user9"},
+  };
+  return {
+      .name = "Monitor_nD",
+      .summary = "Histograms or an event list of any variables, on a flat or curved surface",
+      .parameters = own + monitor_parameters(),
+      .example = "xwidth = 0.1\nyheight = 0.1\noptions = \"x, lambda limits=[1 9] bins=80\"\n",
+      .build = build_monitor_nd,
+  };
+}
+
+}  // namespace psim

@@ -1,0 +1,31 @@
+// Monitor_nD's shape and size, from its parameters and options.
+#pragma once
+
+#include <array>
+
+#include "kernels/monitors/surface.hpp"
+#include "lib/components/arguments.hpp"
+#include "lib/components/monitors/nd_options.hpp"
+
+namespace psim::nd {
+
+struct Geometry {
+  Shape shape = Shape::kSquare;
+  std::array<Range, 3> bounds;  // the default limits of x, y and z
+
+  bool is_solid() const;
+  // In square metres, as McStas takes it for a flux: the outline seen along z.
+  double area() const;
+  // The values that a quantity can take on the surface, if the surface bounds it.
+  std::optional<Range> extent(kernel::Quantity quantity) const;
+
+  kernel::FlatSurface<double> flat_surface() const;
+  kernel::SolidSurface<double> solid_surface(const Options& options) const;
+
+ private:
+  Vector half_size() const;
+};
+
+Geometry read_geometry(const Arguments& arguments, const Options& options);
+
+}  // namespace psim::nd

@@ -1,0 +1,41 @@
+// Monitor_nD's `options` text, understood. docs/monitors.md describes the language.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/components/monitors/nd_variables.hpp"
+
+namespace psim::nd {
+
+enum class Shape { kSquare, kDisk, kSphere, kCylinder, kBanana, kBox, kPrevious };
+
+struct VariableRequest {
+  const VariableType* type = nullptr;
+  bool absolute = false, logarithmic = false, automatic = false;
+  std::optional<double> low, high, bins;
+};
+
+struct Options {
+  std::vector<VariableRequest> variables;
+  std::optional<VariableRequest> signal;  // none for the intensity
+  std::optional<Shape> shape;
+  bool incoming = false;
+  bool list = false, multiple = false, borders = false;
+  bool absorb = false, parallel = false;
+  bool capture = false, per_cm2 = false;
+  double pressure = 0;  // bar, of helium-3
+
+  // All the rest is read as though these were not there.
+  std::vector<std::string> unknown_words;
+  std::vector<std::string> errors;  // sentences, with the remedy
+  std::vector<std::string> warnings;
+};
+
+Options parse_options(std::string_view text);
+
+// Every word of the language, for spelling suggestions.
+std::vector<std::string> vocabulary();
+
+}  // namespace psim::nd

@@ -1,0 +1,190 @@
+#include <cmath>
+
+#include "kernels/core/neutron.hpp"
+#include "lib/chain/chain.hpp"
+#include "lib/instrument/toml_reader.hpp"
+#include "tests/components/monitors/fixture.hpp"
+
+namespace psim::test {
+namespace {
+
+TEST(MonitorND, MeasuresEveryQuantity) {
+  constexpr double kK = kernel::kWavenumberPerSpeed;
+  const auto degrees = [](double opposite, double adjacent) {
+    return std::atan(opposite / adjacent) / kernel::kDegree;
+  };
+  const std::pair<std::string, double> cases[] = {
+      {"x", -0.3},
+      {"y", 0.4},
+      {"z", 1.2},
+      {"radius", 1.3},
+      {"xy", -0.5},
+      {"yz", std::sqrt(1.6)},
+      {"xz", std::sqrt(1.53)},
+      {"theta", degrees(-0.3, 1.2)},
+      {"phi", std::asin(0.4 / 1.3) / kernel::kDegree},
+      {"vx", 200},
+      {"vy", -300},
+      {"vz", 600},
+      {"v", 700},
+      {"vxy", 100 * std::sqrt(13)},
+      {"vyz", 100 * std::sqrt(45)},
+      {"vxz", 100 * std::sqrt(40)},
+      {"kx", 200 * kK},
+      {"ky", -300 * kK},
+      {"kz", 600 * kK},
+      {"k", 700 * kK},
+      {"kxy", 100 * std::sqrt(13) * kK},
+      {"kyz", 100 * std::sqrt(45) * kK},
+      {"kxz", 100 * std::sqrt(40) * kK},
+      {"lambda", 5.651477},
+      {"energy", 2.561248},
+      {"hdiv", degrees(2, 6)},
+      {"vdiv", degrees(-3, 6)},
+      {"angle", -std::acos(6.0 / 7) / kernel::kDegree},
+      {"sx", 0.1},
+      {"sy", -0.2},
+      {"sz", 0.7},
+      {"t", 0.25},
+      {"p", 0.75},
+      {"abs vy", 300},
+      {"log vx", 2.30103},
+      {"log vy", -100},
+      {"log abs x", -0.5228787},
+      {"user0", 4.5},
+      {"user9", -7},
+      {"user5", 600},
+  };
+  const std::string source = "[instrument]\nuservars = [\"real\", \"int whole\"]\n" +
+                             beam(1,
+                                  "x = -0.3; y = 0.4; z = 1.2; vx = 200; vy = -300; vz = 600; sx = 0.1; sy = "
+                                  "-0.2; sz = 0.7; t = 0.25; p *= 3; real = 4.5; whole = -7;");
+  const std::string users = "user0 = \"real\"\nuser9 = \"whole\"\nuser5 = \"vz\"";
+  for (const Precision precision : kBothPrecisions) {
+    for (const auto& [words, value] : cases) {
+      const double margin = 2e-6 * std::abs(value);
+      const std::string window =
+          fmt::format("previous {} limits=[{} {}] bins=1", words, value - margin, value + margin);
+      const Outcome outcome = run(
+          source + nd_monitor("packs", window, 0, users) + nd_monitor("single", window + " list", 0, users),
+          in_precision(precision, 4));
+      EXPECT_EQ(outcome.rays("packs"), 4) << words;
+      EXPECT_EQ(outcome.rays("single"), 4) << words;
+    }
+  }
+}
+
+TEST(MonitorND, TwoVariablesMakeOneImage) {
+  const Outcome outcome =
+      run(white_beam() + nd_monitor("m", "x limits=[-0.02 0.02] bins=4, lambda limits=[0 4] bins=4"));
+  ASSERT_EQ(outcome.monitors.size(), 1);
+  EXPECT_TRUE(bins_agree(outcome.monitor("m"),
+                         [](int bin) { return (bin / 4 == 1 || bin / 4 == 2) && bin % 4 >= 2 ? 0.125 : 0; }));
+}
+
+TEST(MonitorND, EachOfSeveralOutputsGetsWhatTheEarlierOnesAccepted) {
+  const Outcome outcome =
+      run(white_beam() + nd_monitor("m", "lambda limits=[2 4], x limits=[0 1], x, neutron bins=4"));
+  EXPECT_TRUE(agrees(outcome.intensity("m"), 0.5));
+  EXPECT_TRUE(agrees(outcome.intensity("m_x"), 0.25));
+  EXPECT_EQ(outcome.rays("m_x_2"), outcome.rays("m_x"));
+  EXPECT_TRUE(bins_agree(outcome.monitor("m_neutron"), [](int) { return 0.25 / 4; }));
+}
+
+TEST(MonitorND, ParametersOverrideTheOptions) {
+  const Outcome outcome = run(white_beam() + nd_monitor("m", "lambda limits=[0 9] bins=3", 1,
+                                                        "xwidth = 1\nyheight = 1\nbins = 7\nmin = 5"));
+  EXPECT_EQ(outcome.monitor("m").bins.size(), 7);
+  EXPECT_TRUE(agrees(outcome.intensity("m"), 0.25));
+}
+
+TEST(MonitorND, BordersGatherWhatLiesOutside) {
+  const Outcome outcome = run(white_beam() + nd_monitor("m", "lambda limits=[3 4.5] bins=3 with borders"));
+  EXPECT_TRUE(bins_agree(outcome.monitor("m"), [](int bin) {
+    return bin == 0 ? 0.375 : bin == 1 ? 0.125 : 0.5;
+  }));
+}
+
+TEST(MonitorND, CaptureFluxLeavesTheWeightAlone) {
+  const Outcome outcome =
+      run(white_beam() + nd_monitor("m", "capture per cm2", 1, "xwidth = 0.05\nyheight = 0.04") +
+          nd_monitor("after", "", 2));
+  EXPECT_TRUE(agrees(outcome.intensity("m"), 4 / 1.7985 / 20));
+  EXPECT_TRUE(agrees(outcome.intensity("after"), 1.0));
+}
+
+TEST(MonitorND, SlitAbsorbsWhatItDoesNotCountUnlessParallel) {
+  const auto passing = [](const std::string& words) {
+    return run(white_beam() +
+               nd_monitor("m", "lambda limits=[2 3] " + words, 1, "xwidth = 0.01\nyheight = 1") +
+               nd_monitor("after", "", 2))
+        .intensity("after");
+  };
+  EXPECT_TRUE(agrees(passing(""), 1.0));
+  EXPECT_TRUE(agrees(passing("slit"), 0.125));
+  EXPECT_TRUE(agrees(passing("slit parallel"), 1.0));
+}
+
+TEST(MonitorND, ScattersOnlyWhatItCounts) {
+  const Outcome outcome = run("[instrument]\nuservars = [\"seen\"]\n" + white_beam() +
+                              nd_monitor("m", "lambda limits=[2 3]", 1,
+                                         "xwidth = 0.01\nyheight = 1\nextend = \"seen = SCATTERED;\"") +
+                              nd_monitor("after", "previous user1 limits=[0.5 1.5]", 2, "user1 = \"seen\""));
+  EXPECT_TRUE(agrees(outcome.intensity("m"), 0.125));
+  EXPECT_EQ(outcome.rays("after"), outcome.rays("m"));
+}
+
+TEST(MonitorND, SignalIsAMeanInWhichEveryRayCountsAlike) {
+  const Outcome outcome =
+      run(white_beam("p *= vz;") + nd_monitor("m", "signal=lambda, lambda limits=[2 6] bins=2"));
+  const MonitorResult& monitor = outcome.monitor("m");
+  EXPECT_EQ(monitor.layout.unit, "angstrom");
+  EXPECT_TRUE(agrees(monitor.estimate(monitor.bins[0]), 3.0));
+  EXPECT_TRUE(agrees(monitor.estimate(monitor.bins[1]), 5.0));
+  EXPECT_NEAR(monitor.estimate(monitor.total).error, 4 / std::sqrt(12 * 1e5), 4e-5);
+}
+
+TEST(MonitorND, AutomaticLimitsDependOnNeitherSeedNorHowTheWorkIsDivided) {
+  const std::string instrument =
+      beam(4, "x = 0.01 * randnorm();") + nd_monitor("m", "auto x, slit") + nd_monitor("after", "", 2);
+  std::optional<AxisLayout> first;
+  for (const int threads : {1, 4}) {
+    RunOptions divided = options(300000 / threads);
+    divided.threads = threads;
+    divided.seed = threads;
+    divided.innerloop = 1000ULL * threads;
+    const Outcome outcome = run(instrument, divided);
+    const MonitorResult& monitor = outcome.monitor("m");
+    const AxisLayout& axis = monitor.layout.axes[0];
+    if (!first) first = axis;
+    EXPECT_EQ(axis.low, first->low);
+    EXPECT_EQ(axis.high, first->high);
+    EXPECT_TRUE(axis.high > 0.025 && axis.high < 0.07) << axis.high;
+    EXPECT_NEAR(monitor.under + monitor.total.w + monitor.over, outcome.ncount, 1e-6);
+    EXPECT_EQ(outcome.rays("after"), outcome.ncount);
+  }
+}
+
+TEST(MonitorND, AutomaticLimitsCopeWithOneValue) {
+  for (const Precision precision : kBothPrecisions) {
+    const Outcome outcome = run(beam(4) + nd_monitor("one", "auto lambda") + nd_monitor("zero", "z"),
+                                in_precision(precision, 100));
+    EXPECT_EQ(only_bin(outcome.monitor("one")), 10);
+    EXPECT_NEAR(outcome.monitor("one").layout.axes[0].low, 4, 0.05);
+    EXPECT_EQ(only_bin(outcome.monitor("zero")), 10);
+  }
+}
+
+TEST(MonitorND, AutomaticLimitsAreTheDefaultOnesIfThePilotSawNothing) {
+  const Instrument instrument =
+      parse_toml_instrument(beam(4) + nd_monitor("m", "lambda z auto"), "test.toml");
+  Chain chain = build_chain(instrument, options());
+  const std::vector<Range> nothing(2);
+  build_kernels(chain, &nothing);
+  const std::vector<AxisLayout>& axes = chain.plan.monitors.at(0).axes;
+  EXPECT_EQ(axes.at(0).high, 100);
+  EXPECT_LT(axes.at(1).low, axes.at(1).high);
+}
+
+}  // namespace
+}  // namespace psim::test

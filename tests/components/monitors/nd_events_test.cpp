@@ -1,0 +1,87 @@
+#include <cmath>
+#include <set>
+
+#include "tests/components/monitors/fixture.hpp"
+
+namespace psim::test {
+namespace {
+
+TEST(NdEvents, EveryHitIsOneRowWhateverTheBuffers) {
+  for (const std::size_t hits : {0, 1, 999, 1000, 1001, 20000}) {
+    RunOptions batches = options(20000, {{"hits", std::to_string(hits)}});
+    batches.innerloop = 1000;
+    Outcome outcome = run("[parameters]\nhits = 0\n" + beam(4, "if (_uid >= hits) ABSORB;") +
+                              nd_monitor("m", "list=100 neutron lambda t"),
+                          batches);
+    auto& columns = outcome.events["m"];
+    EXPECT_EQ(outcome.rays("m"), hits);
+    ASSERT_EQ(columns["ray_id"].size(), hits);
+    EXPECT_EQ(std::set(columns["ray_id"].begin(), columns["ray_id"].end()).size(), hits);
+    for (std::size_t row = 0; row < hits; ++row) {
+      ASSERT_GT(columns["weight"][row], 0);
+      ASSERT_NEAR(columns["wavelength"][row], 4, 1e-6);
+    }
+  }
+}
+
+TEST(NdEvents, NoDefaultLimitHidesARay) {
+  const Outcome outcome =
+      run(beam(0.1, "t = 5;") + nd_monitor("m", "list all v vz energy k t") +
+              nd_monitor("from", "list energy min=1") + nd_monitor("image", "list x v") +
+              nd_monitor("pixels", "x v pixel") + nd_monitor("filtered", "list energy max=50"),
+          options(3));
+  ASSERT_EQ(outcome.events.at("m").at("v").size(), 3);
+  EXPECT_NEAR(outcome.events.at("m").at("v")[0], 39560.34, 0.01);
+  EXPECT_EQ(outcome.rays("from"), 3);
+  EXPECT_EQ(outcome.rays("image"), 3);
+  EXPECT_EQ(outcome.monitor("image_x_v").over, 3);
+  EXPECT_EQ(outcome.events.at("pixels").at("pixel_id"), std::vector<double>(3, -1));
+  EXPECT_EQ(outcome.rays("filtered"), 0);
+}
+
+TEST(NdEvents, SeedsShareNoRay) {
+  std::set<std::pair<double, double>> places;
+  for (int seed = 1; seed <= 20; ++seed) {
+    RunOptions seeded = options(500);
+    seeded.seed = seed;
+    const auto columns = run(white_beam() + nd_monitor("m", "list x y t"), seeded).events.at("m");
+    for (std::size_t row = 0; row < columns.at("x").size(); ++row)
+      places.emplace(columns.at("x")[row], columns.at("y")[row]);
+  }
+  EXPECT_EQ(places.size(), 20 * 500);
+}
+
+TEST(NdEvents, PixelsCountAlongTheFirstVariableFirst) {
+  const Outcome outcome = run(
+      white_beam() +
+          nd_monitor(
+              "m",
+              "mantid x limits=[0 0.01] bins=5, y bins=4, neutron pixel min=3000000000 t, list all neutrons",
+              1, "xwidth = 0.02\nyheight = 0.02"),
+      options(2000));
+  const auto& columns = outcome.events.at("m");
+  EXPECT_TRUE(agrees(outcome.intensity("m"), 0.5));
+  ASSERT_EQ(columns.at("pixel_id").size(), outcome.rays("m"));
+  for (std::size_t row = 0; row < outcome.rays("m"); ++row) {
+    const double pixel =
+        std::floor(columns.at("x")[row] / 0.002) + 5 * std::floor(columns.at("y")[row] / 0.005 + 2);
+    ASSERT_EQ(columns.at("pixel_id")[row], 3e9 + pixel);
+  }
+}
+
+TEST(NdEvents, UserVariablesKeepTheirNamesAndTypes) {
+  const Outcome outcome = run(
+      "[instrument]\nuservars = [\"int order\", \"intensity\"]\n" + beam(4, "order = -3; intensity = 0.5;") +
+          nd_monitor("m", "user1 user2 source", 1,
+                     "xwidth = 1\nyheight = 1\nuser1 = \"order\"\nuser2 = \"intensity\""),
+      options(1));
+  const std::vector<EventColumn>& columns = outcome.monitor("m").layout.columns;
+  ASSERT_EQ(columns.size(), 12);
+  EXPECT_TRUE(columns[0].is_integer);
+  EXPECT_EQ(outcome.events.at("m").at("order").at(0), -3);
+  EXPECT_EQ(outcome.events.at("m").at("user2").at(0), 0.5);  // NeXus has another use for "intensity"
+  EXPECT_NEAR(outcome.events.at("m").at("vz").at(0), 989.0085, 1e-4);
+}
+
+}  // namespace
+}  // namespace psim::test

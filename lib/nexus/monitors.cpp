@@ -15,16 +15,16 @@ using Kind = MonitorLayout::Kind;
 constexpr std::array kKindNames{"histogram", "mean", "events"};  // in the order of Kind
 
 struct Accumulator {
-  const char *name, *unit;
+  const char* name;
   double Sums::*member;
 };
 
 std::span<const Accumulator> accumulators_of(Kind kind) {
-  static constexpr std::array<Accumulator, 5> kAll{{{"sum_w", "1/s", &Sums::w},
-                                                    {"sum_w2", "1/s^2", &Sums::w2},
-                                                    {"sum_a", "1/s", &Sums::a},
-                                                    {"sum_a2", "1/s^2", &Sums::a2},
-                                                    {"sum_aw", "1/s^2", &Sums::aw}}};
+  static constexpr std::array<Accumulator, 5> kAll{{{"sum_w", &Sums::w},
+                                                    {"sum_w2", &Sums::w2},
+                                                    {"sum_a", &Sums::a},
+                                                    {"sum_a2", &Sums::a2},
+                                                    {"sum_aw", &Sums::aw}}};
   return std::span(kAll).first(kind == Kind::kMean ? kAll.size() : 2);
 }
 
@@ -91,11 +91,11 @@ void write_sums(const hdf5::Group& sums, const MonitorResult& monitor) {
   std::vector<double> values(monitor.bins.size());
   for (const Accumulator& sum : accumulators_of(monitor.layout.kind)) {
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = monitor.bins[i].*sum.member;
-    sums.add_array(sum.name, values, bin_shape(monitor.layout)).set("units", sum.unit);
-    sums.add(std::string("total_") + sum.name, monitor.total.*sum.member).set("units", sum.unit);
+    sums.add_array(sum.name, values, bin_shape(monitor.layout));
+    sums.add(std::string("total_") + sum.name, monitor.total.*sum.member);
   }
-  sums.add("under", monitor.under).set("units", "1/s");
-  sums.add("over", monitor.over).set("units", "1/s");
+  sums.add("under", monitor.under);
+  sums.add("over", monitor.over);
 }
 
 AxisLayout read_axis(const hdf5::Group& data, const std::string& name) {

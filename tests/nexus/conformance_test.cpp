@@ -65,6 +65,7 @@ TEST_F(NexusConformance, EveryKindOfMonitorTogetherAloneAndNone) {
 TEST_F(NexusConformance, RealRuns) {
   write_run("bench/guide.toml", true);
   write_run("bench/direct.toml", false);
+  write_run("tests/nexus/events_and_means.toml", false);
   expect_conformance();
 }
 

@@ -16,9 +16,9 @@ template <class T>
 struct Variable {
   Reading<T> reading;
   Axis<T> axis;
-  int tally;           // of the histogram whose last axis this is, or kNone
-  int range;           // for a pilot run, or kNone
-  signed char column;  // in the event list, or kNone
+  int tally;   // of the histogram whose last axis this is, or kNone
+  int range;   // for a pilot run, or kNone
+  int column;  // in the event list, or kNone
   bool is_integer;
   bool rejects_below, rejects_above;  // a ray beyond that limit is no hit for what follows
 

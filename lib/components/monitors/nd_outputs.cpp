@@ -101,7 +101,7 @@ class OutputBuilder {
     layout.kind = MonitorLayout::Kind::kEvents;
     for (Axis& axis : axes_) {
       if (axis.variable.reading.origin == kernel::Origin::kRayNumber) continue;  // every list has ray_id
-      axis.variable.column = static_cast<signed char>(layout.columns.size());
+      axis.variable.column = static_cast<int>(layout.columns.size());
       layout.columns.push_back({axis.layout.name, axis.layout.unit, axis.variable.is_integer});
     }
     if (axes_.size() < options_.variables.size()) {

@@ -4,7 +4,9 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <fstream>
 #include <mutex>
+#include <sstream>
 
 #include "lib/instrument/toml_reader.hpp"
 #include "lib/run/simulation.hpp"
@@ -156,6 +158,32 @@ std::string beam(double wavelength, const std::string& script) {
   return bins_agree(monitor, [&](int bin) {
     return integrate(density, axis.low + bin * width, axis.low + (bin + 1) * width, 200);
   });
+}
+
+::testing::AssertionResult same_results(const RunResult& a, const RunResult& b) {
+  const auto same = [](const Sums& x, const Sums& y) {
+    return x.rays == y.rays && std::abs(x.w - y.w) <= 1e-10 * std::abs(x.w) &&
+           std::abs(x.w2 - y.w2) <= 1e-10 * x.w2;
+  };
+  for (std::size_t m = 0; m < a.monitors.size(); ++m) {
+    const MonitorResult& one = a.monitors[m];
+    const MonitorResult& other = b.monitors.at(m);
+    for (std::size_t i = 0; i <= one.bins.size(); ++i) {
+      const Sums& x = i < one.bins.size() ? one.bins[i] : one.total;
+      const Sums& y = i < one.bins.size() ? other.bins.at(i) : other.total;
+      if (same(x, y)) continue;
+      return ::testing::AssertionFailure()
+             << fmt::format("{}, bin {} of {}: {} rays, sums {} and {}; but {}, {} and {}", one.layout.name,
+                            i, one.bins.size(), x.rays, x.w, x.w2, y.rays, y.w, y.w2);
+    }
+  }
+  return ::testing::AssertionSuccess();
+}
+
+std::string file_text(const std::string& path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  return text.str();
 }
 
 double integrate(const std::function<double(double)>& function, double low, double high, int points) {

@@ -50,6 +50,12 @@ std::string beam(double wavelength, const std::string& script = "");
 ::testing::AssertionResult follows(const MonitorResult& monitor,
                                    const std::function<double(double)>& density);
 
+// Equal ray counts in every bin, and sums that differ by rounding alone: 1e-10 relative.
+::testing::AssertionResult same_results(const RunResult& a, const RunResult& b);
+
+// The text of a file of the repository, whose root is where tests run.
+std::string file_text(const std::string& path);
+
 // By the midpoint rule.
 double integrate(const std::function<double(double)>& function, double low, double high, int points = 2000);
 

@@ -1,0 +1,58 @@
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "lib/instrument/toml_reader.hpp"
+#include "lib/run/simulation.hpp"
+#include "tests/support/run.hpp"
+
+namespace psim::test {
+namespace {
+
+// What `psim check` says of the sections.
+std::string sections_of(const std::string& toml, RunOptions run_options = {}) {
+  std::ostringstream out;
+  Simulation(parse_toml_instrument(toml, "test.toml"), run_options).describe(out);
+  return out.str().substr(out.str().find("Sections"));
+}
+
+}  // namespace
+
+using ::testing::HasSubstr;
+
+TEST(Sections, AreOneWhereMostRaysSurvive) {
+  EXPECT_EQ(sections_of(file_text("bench/guide.toml")),
+            "Sections on a GPU, in fused mode\n  source to psd\n");
+}
+
+TEST(Sections, AreCutAtSplitsAndAroundCpuComponents) {
+  EXPECT_EQ(sections_of(beam(2) + component("a", "Arm", "split = 4") +
+                        component("b", "Arm", "device = 'cpu'") + component("c", "Arm")),
+            "Sections on a GPU, in funnel mode\n"
+            "  beam\n"
+            "    cut: 'a' splits each ray into 4\n"
+            "  a\n"
+            "    cut: 'b' runs on the CPU: it has device = \"cpu\"\n"
+            "  b, on the CPU\n"
+            "    cut: the CPU components end\n"
+            "  c\n");
+}
+
+TEST(Sections, AreCutWhereFewRaysGoOnToMuchWork) {
+  const std::string few = beam(2, "if (_uid % 8) ABSORB;");
+  const std::string guides = component("g", "Guide", "repeat = 30\nat = [0, 0, 1]\nw1 = 1\nh1 = 1\nl = 1");
+  EXPECT_THAT(sections_of(few + guides),
+              HasSubstr("  beam\n    cut: 12.5 % of the rays that reached 'beam' are left\n  g_0 to g_29\n"));
+  EXPECT_THAT(sections_of(few + component("m", "Monitor")), HasSubstr("fused"));
+  EXPECT_THAT(sections_of(few + guides, {.backend = Backend::kCpu}), HasSubstr("on the CPU, in fused mode"));
+  EXPECT_EQ(sections_of(few + guides, {.ncount = 3, .seed = 9}), sections_of(few + guides));
+}
+
+TEST(Sections, SortRaysBeforeARareAndCostlyBranch) {
+  EXPECT_THAT(
+      sections_of(beam(2) + component("sample", "Incoherent",
+                                      "at = [0, 0, 1]\nradius = 0.01\ntarget_z = 1\nwhen = '_uid % 4 == 0'")),
+      HasSubstr("sorted by `when`, which holds for 25 %"));
+}
+
+}  // namespace psim::test

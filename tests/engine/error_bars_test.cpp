@@ -1,0 +1,100 @@
+// An error bar is one standard deviation between seeds, also where a source ray hits many times.
+#include <cmath>
+
+#include "tests/support/run.hpp"
+
+namespace psim::test {
+namespace {
+
+constexpr int kSeeds = 200;
+
+// The scatter between seeds, over the quoted error.
+class Calibration {
+ public:
+  void add(const Estimate& estimate) {
+    sum_ += estimate.value;
+    squares_ += estimate.value * estimate.value;
+    variances_ += estimate.error * estimate.error;
+  }
+
+  double ratio() const {
+    return std::sqrt((squares_ - sum_ * sum_ / kSeeds) / (kSeeds - 1) / (variances_ / kSeeds));
+  }
+
+ private:
+  double sum_ = 0, squares_ = 0, variances_ = 0;
+};
+
+RunOptions with(Mode mode, RunOptions run_options) {
+  run_options.mode = mode;
+  return run_options;
+}
+
+}  // namespace
+
+class SplitErrors : public ::testing::TestWithParam<std::tuple<int, Mode>> {};
+
+TEST_P(SplitErrors, MatchTheScatterBetweenSeeds) {
+  const auto [copies, mode] = GetParam();
+  const std::string toml = file_text("bench/split.toml");
+  RunOptions run_options = with(mode, options(20000, {{"copies", std::to_string(copies)}}));
+  Calibration calibration;
+  for (run_options.seed = 1; run_options.seed <= kSeeds; ++run_options.seed)
+    calibration.add(run(toml, run_options).intensity("detector"));
+  std::printf("scatter / error = %.3f\n", calibration.ratio());
+  EXPECT_NEAR(calibration.ratio(), 1, 0.15);  // three times the 5 % to which 200 seeds give a scatter
+}
+
+INSTANTIATE_TEST_SUITE_P(Errors, SplitErrors,
+                         ::testing::Combine(::testing::Values(1, 10, 100),
+                                            ::testing::Values(Mode::kFused, Mode::kFunnel)));
+
+class RepeatedHits : public ::testing::TestWithParam<Mode> {};
+
+// Whatever repeats a hit without changing it adds no information, so the sums must be those without it.
+TEST_P(RepeatedHits, AreAddedBeforeSquaring) {
+  const auto sums_of = [&](const std::string& keys, const std::string& script) {
+    const std::string image =
+        component("image", "PSD_monitor", "nx = 70\nny = 70\nrestore_neutron = 1\n" + keys);
+    return run(beam(2, "x = 0.05 * randpm1(); y = 0.05 * randpm1(); p *= rand01();" + script) + image,
+               with(GetParam(), options(20000)))
+        .monitor("image");
+  };
+  const MonitorResult once = sums_of("", "");
+  std::vector<MonitorResult> repeats = {sums_of("split = 40", ""),
+                                        sums_of("jump = { to = 'myself', iterate = 4 }", "p /= 4;")};
+  if (GetParam() == Mode::kFunnel) repeats.push_back(sums_of("split = 40\ndevice = 'cpu'", ""));
+  for (const MonitorResult& repeated : repeats) {
+    EXPECT_NEAR(repeated.total.w2, once.total.w2, 1e-10 * once.total.w2);
+    for (std::size_t i = 0; i < once.bins.size(); ++i)
+      ASSERT_NEAR(repeated.bins[i].w2, once.bins[i].w2, 1e-10 * once.bins[i].w2);
+  }
+}
+
+// Each ray brings a weight of 1 to each of four bins, and so 4 to the total.
+TEST_P(RepeatedHits, InDifferentBinsAreAddedForTheTotal) {
+  const std::string toml =
+      beam(2, "x = -0.0375;") +
+      component("image", "PSD_monitor",
+                "nx = 4\nny = 1\nextend = 'x += 0.025;'\njump = { to = 'myself', iterate = 4 }");
+  const MonitorResult image = run(toml, with(GetParam(), options(1000))).monitor("image");
+  EXPECT_EQ(image.total.w2, 1000 * 16);
+  for (const Sums& bin : image.bins) EXPECT_EQ(bin.w2, 1000);
+}
+
+// Far more than one batch of a GPU can hold, from few source rays.
+TEST_P(RepeatedHits, SurviveOverflowingBuffers) {
+  const std::string toml =
+      beam(2) +
+      component("many", "Arm", "split = 3000\nextend = 'x = 0.05 * randpm1(); y = 0.05 * randpm1();'") +
+      component("image", "PSD_monitor", "nx = 500\nny = 500\nsplit = 2");
+  const bool on_gpu = options().backend == Backend::kGpu;
+  const std::uint64_t ncount = on_gpu ? 20000 : 100;
+  const Sums total = run(toml, with(GetParam(), options(ncount))).monitor("image").total;
+  EXPECT_EQ(total.rays, ncount * 6000);
+  EXPECT_NEAR(total.w2, static_cast<double>(ncount), 1e-10 * static_cast<double>(ncount));
+}
+
+INSTANTIATE_TEST_SUITE_P(Errors, RepeatedHits, ::testing::Values(Mode::kFused, Mode::kFunnel));
+
+}  // namespace psim::test

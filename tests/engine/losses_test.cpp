@@ -1,0 +1,150 @@
+// No ray is lost in silence, and no script hangs or crashes a run.
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "lib/instrument/toml_reader.hpp"
+#include "lib/run/simulation.hpp"
+#include "tests/script/program_generator.hpp"
+#include "tests/support/run.hpp"
+
+namespace psim::test {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+class Losses : public ::testing::TestWithParam<Mode> {
+ protected:
+  static RunOptions counting(std::uint64_t ncount) {
+    RunOptions run_options = options(ncount);
+    run_options.mode = GetParam();
+    run_options.losses = true;
+    return run_options;
+  }
+
+  // The script is on line 10.
+  static void run_script(const std::string& setup, const std::string& script) {
+    run("[instrument]\nsetup = '''" + setup + "'''\n" + beam(2) +
+            component("odd", "Arm", "extend = '''" + script + "'''"),
+        counting(100000));
+  }
+};
+
+TEST_P(Losses, TableHoldsWhatEntersEachComponent) {
+  const Outcome outcome = run(beam(2, "x = _uid % 4; p *= 3;") + component("slit", "Slit", "radius = 2.5") +
+                                  component("frame", "Arm", "at = [0, 0, 1]") +
+                                  component("copier", "Arm", "split = 5\nextend = 'if (x == 0) ABSORB;'") +
+                                  component("end", "Monitor"),
+                              counting(4000));
+  const std::vector<std::pair<std::uint64_t, double>> expected = {
+      {4000, 1}, {4000, 3}, {3000, 2.25}, {15000, 2.25}, {10000, 1.5}};
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    EXPECT_EQ(outcome.components[i].rays_entering, expected[i].first) << i;
+    EXPECT_NEAR(outcome.components[i].intensity_entering, expected[i].second, 1e-10) << i;
+  }
+}
+
+TEST_P(Losses, NaNsAreCountedWhereTheyArise) {
+  ::testing::internal::CaptureStderr();
+  const Outcome outcome =
+      run(beam(2) +
+              component("bad", "Arm",
+                        "extend = 'if (_uid % 10 == 3) p = sqrt(-1 - t); if (_uid % 10 == 4) vx = 1 / t;'") +
+              component("end", "Monitor", "at = [0, 0, 1]"),
+          counting(1000));
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(),
+              AllOf(HasSubstr("'bad': 200 rays were lost to a NaN"), HasSubstr("--trace-ray 3")));
+  EXPECT_EQ(outcome.component("bad").not_a_number, 200);
+  EXPECT_EQ(outcome.rays("end"), 800);
+  EXPECT_TRUE(agrees({outcome.intensity("end").value, 0}, 0.8));
+}
+
+TEST_P(Losses, RaysJustPastAnEntranceAreTakenBack) {
+  ::testing::internal::CaptureStderr();
+  const Outcome outcome =
+      run(beam(2, "z = _uid % 4 ? 9e-6 : 11e-6;") + component("end", "Monitor"), counting(1000));
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(), HasSubstr("250 rays were already past its entrance"));
+  EXPECT_EQ(outcome.rays("end"), 750);
+  EXPECT_EQ(outcome.component("end").past_entrance, 250);
+}
+
+TEST_P(Losses, RaysCaughtInAJumpAreCounted) {
+  const Outcome outcome =
+      run(beam(2) + component("trap", "Arm", "jump = { to = 'trap', when = '_uid < 3' }") +
+              component("end", "Monitor"),
+          counting(1000));
+  EXPECT_EQ(outcome.component("trap").loop_limit, 3);
+  EXPECT_EQ(outcome.rays("end"), 997);
+}
+
+TEST_P(Losses, AnEndlessJumpStopsTheRun) {
+  EXPECT_THAT(
+      [] {
+        run(beam(2) + component("trap", "Arm", "jump = { to = 'trap', when = '1' }"), counting(1000000000));
+      },
+      ThrowsMessage<RunError>(HasSubstr("test.toml:5: component 'trap': the jump is an endless loop")));
+}
+
+TEST_P(Losses, FaultsInScriptsNameTheirLine) {
+  const auto fails = [](const std::string& place) { return ThrowsMessage<RunError>(HasSubstr(place)); };
+  EXPECT_THAT([] { run_script("", "while (vz > 0) t += 1;"); }, fails("test.toml:10: component 'odd'"));
+  EXPECT_THAT([] { run_script("double table[3];", "x = table[_uid % 4];"); },
+              fails("test.toml:10: component 'odd'"));
+  EXPECT_THAT([] { run_script("int down(int n) { return n < 0 ? 0 : 1 + down(n + 1); }", "x = down(0);"); },
+              fails("test.toml:2"));
+  EXPECT_THAT([] { run_script("double sum; double* at = &sum;", "*at += p;"); },
+              fails("test.toml:10: component 'odd'"));
+  EXPECT_THAT([] { run_script("double sum;", "sum += p;"); },
+              ThrowsMessage<InputError>(HasSubstr("test.toml:10: component 'odd'")));
+}
+
+TEST_P(Losses, ScriptsPrintToStandardError) {
+  ::testing::internal::CaptureStderr();
+  run_script("int steps(int n) { return n ? 1 + steps(n - 1) : 0; }",
+             "if (_uid == 77) printf(\"%s %d %.1f\\n\", \"ray\", steps(5), wavelength());");
+  EXPECT_EQ(::testing::internal::GetCapturedStderr(), "ray 5 2.0\n");
+}
+
+INSTANTIATE_TEST_SUITE_P(Modes, Losses, ::testing::Values(Mode::kFused, Mode::kFunnel));
+
+TEST(TraceRay, ShowsEachCopyToItsEnd) {
+  const std::string toml = "[instrument]\nuservars = ['int n']\n" + beam(2, "x = _uid > 4294967296; n = 7;") +
+                           component("slit", "Slit", "at = [0, 0, 2]\nradius = 0.5\nsplit = 2");
+  const Simulation simulation(parse_toml_instrument(toml, "test.toml"), options());
+  std::ostringstream passing;
+  std::ostringstream absorbed;
+  simulation.trace_ray(5, passing);
+  simulation.trace_ray((std::uint64_t{1} << 32) + 5, absorbed);
+  EXPECT_THAT(passing.str(), ::testing::ContainsRegex(
+                                 "slit +1 +0 +0 +0 +0 +0 +1978.02 +0.00101111 +5e-06  n=7  SCATTERED=1\n"));
+  EXPECT_THAT(absorbed.str(), ::testing::ContainsRegex("slit +0 +1 .*absorbed\nslit +1 +1 .*absorbed\n"));
+}
+
+// The interpreter works the programs out in `setup`; the engine must get the same bits for each ray.
+TEST(EngineScripts, EqualTheInterpreterOnGeneratedPrograms) {
+  constexpr int kPrograms = 24;
+  std::string setup;
+  std::string components;
+  for (int seed = 0; seed < kPrograms; ++seed) {
+    const script::GeneratedProgram program = script::generate_program(seed);
+    const std::string n = std::to_string(seed);
+    setup += program.setup + "long whole" + n + "[4]; double real" + n + "[2];\n";
+    setup += "void expect" + n + "() { long whole[4] = {0}; double real[2] = {0}; {" + program.statements +
+             "}\n" + "for (int k = 0; k < 4; k++) { whole" + n + "[k] = whole[k]; real" + n +
+             "[k % 2] = real[k % 2]; } }\nexpect" + n + "();\n";
+    components +=
+        component("clear" + n, "Arm", "extend = 'for (int k = 0; k < 4; k++) whole[k] = real[k % 2] = 0;'");
+    components += component("program" + n, "Arm", "extend = '''" + program.statements + "'''");
+    components += component("check" + n, "Monitor",
+                            "extend = 'for (int k = 0; k < 4; k++) if (whole[k] != whole" + n +
+                                "[k] || real[k % 2] != real" + n + "[k % 2]) ABSORB;'");
+  }
+  const Outcome outcome = run("[instrument]\nuservars = ['long whole[4]', 'double real[2]']\nsetup = '''" +
+                                  setup + "'''\n" + components + component("end", "Monitor"),
+                              options(64));
+  for (const MonitorResult& monitor : outcome.monitors)
+    ASSERT_EQ(monitor.total.rays, 64) << "before " << monitor.layout.name;
+}
+
+}  // namespace psim::test

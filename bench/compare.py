@@ -86,6 +86,39 @@ def gpu(bench: Bench) -> Table:
         yield [name, precision, *side_by_side(ours, ceiling.get((name, precision)))]
 
 
+def modes(bench: Bench) -> Table:
+    """Fused and funnel on one GPU, in double precision: source rays a second, each of rare's worth one copy"""
+    require_gpu()
+    lit = bench.scratch / "lit.toml"
+    lit.write_text((BENCH / "rare.toml").read_text().replace("split = 1000\n", ""))
+    yield ["instrument", "fused", "funnel", "auto"]
+    for label, *run in (
+        ("guide", "guide"),
+        ("rare", "rare"),
+        ("rare's sample, lit directly", lit, "field=0.01"),
+    ):
+        speeds = [
+            bench.median_speed(bench.psim.speed, run[0], GPU_RAYS, *run[1:], *GPU, "--mode", mode)
+            for mode in ("fused", "funnel", "auto")
+        ]
+        yield [str(label), *(f"{speed.rays_per_second:.3g}" for speed in speeds)]
+
+
+def losses(bench: Bench) -> Table:
+    """What --losses costs on guide.toml: rays a second"""
+    yield ["backend", "precision", "without", "with", "cost"]
+    runs: list[tuple[str, int, tuple[object, ...]]] = [("CPU", CPU_RAYS["guide"], (*CPU, "--threads", 1))]
+    if bench.if_available(require_gpu):
+        runs.append(("GPU", GPU_RAYS, GPU))
+    for (backend, ncount, options), precision in product(runs, PRECISIONS):
+        off, on = (
+            bench.median_speed(bench.psim.speed, "guide", ncount, *options, "--precision", precision, flag)
+            for flag in ("--no-losses", "--losses")
+        )
+        cost = off.rays_per_second / on.rays_per_second - 1
+        yield [backend, precision, f"{off.rays_per_second:.3g}", f"{on.rays_per_second:.3g}", f"{cost:.1%}"]
+
+
 def cpu(bench: Bench) -> Table:
     """One CPU core against one McStas core: tracing time"""
     yield comparison_header("McStas")
@@ -143,7 +176,7 @@ def memory(bench: Bench) -> Table:
 
 # A section is a function that yields a table, with its heading as the docstring.
 SECTIONS: dict[str, Callable[[Bench], Table]] = {
-    section.__name__: section for section in (gpu, cpu, threads, start, memory)
+    section.__name__: section for section in (gpu, modes, losses, cpu, threads, start, memory)
 }
 
 

@@ -44,8 +44,8 @@ def require(tool: str, remedy: str = "", folder: str | None = None) -> str:
     return found
 
 
-def require_gpu() -> None:
-    require("nvidia-smi", "this needs a GPU")
+def require_gpu() -> str:
+    return require("nvidia-smi", "this needs a GPU")
 
 
 def execute(
@@ -72,14 +72,15 @@ class Psim:
         self.program = program
         self.scratch = scratch
 
-    def run(self, instrument: str, ncount: int, *options: object, cache: str = "cache") -> Finished:
-        """Runs bench/INSTRUMENT.toml. `cache` names a folder of compiled kernels, which starts empty."""
+    def run(self, instrument: str | Path, ncount: int, *options: object, cache: str = "cache") -> Finished:
+        """Runs a file, or bench/INSTRUMENT.toml. `cache` names a folder of compiled kernels, which starts empty."""
         program = require(str(self.program), "build it with ./build.sh, or give --psim")
-        command = (program, "run", BENCH / f"{instrument}.toml", "--ncount", ncount, "--seed", SEED, *options)
+        file = instrument if isinstance(instrument, Path) else BENCH / f"{instrument}.toml"
+        command = (program, "run", file, "--ncount", ncount, "--seed", SEED, *options)
         output = ("--json", "--force", "--output", self.scratch / "run.nxs")
         return execute(*command, *output, variables={"PSIM_CACHE_DIR": str(self.scratch / cache)})
 
-    def speed(self, instrument: str, ncount: int, *options: object) -> Speed:
+    def speed(self, instrument: str | Path, ncount: int, *options: object) -> Speed:
         summary = json.loads(self.run(instrument, ncount, *options).stdout)
         return Speed(ncount / summary["seconds"]["trace"], summary["monitors"]["psd"]["intensity"])
 

@@ -5,7 +5,6 @@
 #include "tests/support/run.hpp"
 
 namespace psim::test {
-namespace {
 
 struct GrammarCase {
   std::string name;
@@ -13,6 +12,8 @@ struct GrammarCase {
   std::map<std::string, double> expected;  // intensity, by monitor
   std::map<std::string, double> rays_per_source = {};
 };
+
+namespace {
 
 std::string arm(const std::string& name, const std::string& keys) { return component(name, "Arm", keys); }
 

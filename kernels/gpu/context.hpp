@@ -47,7 +47,7 @@ struct GpuContext {
 
   PSIM_FN Cell* new_event(int list, const Ray<T>& ray, T weight) const {
     if (launch.event_lists == nullptr) return nullptr;
-    const EventList& events = launch.event_lists[list];
+    const EventBuffer& events = launch.event_lists[list];
     const Peers peers = peers_with(list);
     U64 first = peers.leads() ? atomicAdd(events.count, U64(peers.count())) : 0;
     first = __shfl_sync(peers.lanes, first, peers.first());

@@ -54,7 +54,7 @@ struct FaultCount {
   U64 example;  // the complement of a source ray's number, so that the largest is the first
 };
 
-struct EventList {
+struct EventBuffer {
   Cell* rows;
   U64* count;  // of rows asked for, which may be more than fit
   U64 capacity;
@@ -95,7 +95,7 @@ struct Launch {
   int shared_slots;
   RaySum* ray_sums;
   U32 ray_sums_mask;
-  const EventList* event_lists;  // null if no one wants the events
+  const EventBuffer* event_lists;  // null if no one wants the events
 
   FaultCount* faults;  // kFates for each link
   // Each link has 2^traffic_bits of each, over which the threads spread their atomics.

@@ -61,6 +61,7 @@ struct ChannelledGuide {
     const R turns = frequency * (ray.time + (duct.length / 2 - ray.position.z) / ray.velocity.z) + phase;
     const SinCos<R> angle = sincos_turns(turns - floor(turns * T(2) + T(0.5)) * T(0.5));
     turn(ray, angle.sin, angle.cos);
+    ray.absorb(ray.position.z > R(0));  // the package stands across the beam: no fault of the instrument's
     pass(ray, here);
     turn(ray, -angle.sin, angle.cos);
   }

@@ -17,12 +17,12 @@ struct Passage {
   PSIM_FN T time_at(T spent) const { return start + spent + (spent > near ? cavity : T(0)); }
 };
 
-enum class Solid : int { kBox, kCylinder, kSphere };
+enum class SampleForm : int { kBox, kCylinder, kSphere };
 
 // A solid about the origin, perhaps with a closed cavity of the same kind. A cylinder stands along y.
 template <class T>
 struct Shape {
-  Solid solid;
+  SampleForm solid;
   bool hollow;
   // Other components stand in the cavity. A ray from outside stops on reaching it, and a second copy of the
   // sample, after those components, takes the ray out.
@@ -30,8 +30,8 @@ struct Shape {
   Vec3<T> outer, inner;  // half sizes; a radius is x
 
   PSIM_FN Span<T> span_in(const Vec3<T>& half_size, const Vec3<T>& position, const Vec3<T>& velocity) const {
-    if (solid == Solid::kBox) return span_in_box(position, velocity, half_size);
-    if (solid == Solid::kSphere) return span_in_sphere(position, velocity, half_size.x);
+    if (solid == SampleForm::kBox) return span_in_box(position, velocity, half_size);
+    if (solid == SampleForm::kSphere) return span_in_sphere(position, velocity, half_size.x);
     return span_in_cylinder(position, velocity, half_size.x, half_size.y);
   }
 

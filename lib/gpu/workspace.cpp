@@ -41,8 +41,8 @@ Workspace::Workspace(const Job& job, const Device& device, std::size_t bytes_per
     list_rows_.push_back(allocate<kernel::Cell>(rows * row_cells));
     lists_.push_back({list_rows_.back().get(), queue_counts(queue_count_ + lists_.size()), rows, row_cells});
   }
-  lists_on_device_ = allocate<kernel::EventList>(lists_.size());
-  device.upload(lists_on_device_.get(), lists_.data(), lists_.size() * sizeof(kernel::EventList));
+  lists_on_device_ = allocate<kernel::EventBuffer>(lists_.size());
+  device.upload(lists_on_device_.get(), lists_.data(), lists_.size() * sizeof(kernel::EventBuffer));
 }
 
 double Workspace::fullness(const Usage& usage) const {

@@ -57,9 +57,9 @@ class Workspace {
   DeviceArray<kernel::Cell> queues_[2];
   DeviceArray<kernel::RaySum> ray_sums_;
   DeviceArray<kernel::U64> counters_;  // the status, the queues' counts, the event lists' counts
-  std::vector<kernel::EventList> lists_;
+  std::vector<kernel::EventBuffer> lists_;
   std::vector<DeviceArray<kernel::Cell>> list_rows_;
-  DeviceArray<kernel::EventList> lists_on_device_;
+  DeviceArray<kernel::EventBuffer> lists_on_device_;
   std::vector<kernel::Cell> rows_on_host_;
 };
 

@@ -14,7 +14,7 @@ kernel::Shape<double> read_solid(const Arguments& arguments) {
   kernel::Shape<double> shape{};
   if (half.x > 0 && half.y > 0 && half.z > 0) {
     if (radius > 0) arguments.warn("xwidth, yheight and zdepth make a box, so radius has no effect.");
-    shape.solid = kernel::Solid::kBox;
+    shape.solid = kernel::SampleForm::kBox;
     shape.outer = half;
     return shape;
   }
@@ -26,7 +26,7 @@ kernel::Shape<double> read_solid(const Arguments& arguments) {
   if (half.x > 0 || half.z > 0) {
     arguments.warn("the sample is round, so xwidth and zdepth have no effect. A box needs all three sides.");
   }
-  shape.solid = half.y > 0 ? kernel::Solid::kCylinder : kernel::Solid::kSphere;
+  shape.solid = half.y > 0 ? kernel::SampleForm::kCylinder : kernel::SampleForm::kSphere;
   shape.outer = {radius, half.y > 0 ? half.y : radius, radius};
   return shape;
 }

@@ -58,6 +58,9 @@ struct Surroundings {
   RandomKey key;
   bool has_gravity;
   Vec3<T> gravity;  // m/s^2, in the component's frame
+  // The pools of kernels/tables/pooled.hpp.
+  const T* numbers;
+  const int* integers;
 };
 
 }  // namespace psim::kernel

@@ -16,6 +16,8 @@ struct GpuContext {
   const TallyPlace* places;
   RandomKey key = launch.key;
   Vec3<T> gravity{};
+  const T* numbers = static_cast<const T*>(launch.numbers);
+  const int* integers = launch.integers;
   Cell cells[Needs::kCells]{};  // of the thread's present ray
   U32 sums_opened = 0;
 

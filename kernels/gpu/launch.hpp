@@ -103,6 +103,9 @@ struct Launch {
   U64* traffic_rays;
   int traffic_bits;
 
+  const void* numbers;  // the pools of kernels/tables/pooled.hpp
+  const int* integers;
+
   ScriptEnvironment scripts;
 };
 

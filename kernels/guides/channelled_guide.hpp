@@ -55,7 +55,8 @@ struct ChannelledGuide {
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
     if (absent) return;
     const Surroundings<T> here{context.key, context.has_gravity || has_own_gravity,
-                               context.has_gravity ? context.gravity : own_gravity};
+                               context.has_gravity ? context.gravity : own_gravity, context.numbers,
+                               context.integers};
     if (frequency == 0 && phase == 0) return pass(ray, here);
     // The package is taken to stand still at its angle when the ray passes its centre. Either end may lead.
     const R turns = frequency * (ray.time + (duct.length / 2 - ray.position.z) / ray.velocity.z) + phase;

@@ -65,6 +65,7 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options) {
   Chain chain{script::Program(
       {.ncount = options.ncount.value_or(kDefaultNcount), .seed = options.seed, .gravity = gravity})};
   chain.gravity = gravity;
+  chain.files = DataFiles(data_folders(instrument, options.data_path));
   chain.parameters = define_names(instrument, options.assignments, chain.scripts);
   chain.ncount = choose_ncount(options, chain.scripts);
   lay_out(instrument, options.split_auto, chain);
@@ -76,13 +77,16 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options) {
 
 void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
   chain.plan = {};
+  chain.pools = {};
   Workshop workshop{.instances = chain.instances,
                     .scripts = chain.scripts,
                     .gravity = chain.gravity,
                     .quiet = ranges != nullptr,
                     .ranges = ranges,
                     .plan = chain.plan,
-                    .ncount = chain.ncount};
+                    .ncount = chain.ncount,
+                    .files = chain.files,
+                    .pools = chain.pools};
   std::set<std::string> monitor_names;
   for (int i = 0; i < chain.size(); ++i) {
     const Instance& instance = chain.instances[i];

@@ -9,6 +9,8 @@
 #include "kernels/engine/frame.hpp"
 #include "kernels/engine/grammar.hpp"
 #include "lib/components/arguments.hpp"
+#include "lib/data/files.hpp"
+#include "lib/data/pools.hpp"
 #include "lib/run/result.hpp"
 #include "lib/script/program.hpp"
 #include "lib/tally/tallies.hpp"
@@ -67,6 +69,8 @@ struct Chain {
   std::vector<Instance> instances;
   std::vector<Link> links;  // one for each instance
   TallyPlan plan;
+  DataFiles files;
+  Pools pools;
 
   kernel::State<double> start{};  // of every ray, in the frame of the first link
   bool has_spin = false;          // otherwise it stays zero, and need not be turned

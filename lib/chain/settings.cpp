@@ -27,8 +27,12 @@ const char* unmet_demand(Domain domain, double value) {
   }
 }
 
+bool takes_text(Domain domain) {
+  return domain == Domain::kText || domain == Domain::kFile || domain == Domain::kUnsupportedFile;
+}
+
 script::Value evaluate_argument(const Scope& scope, const Setting& setting, const ParameterType& parameter) {
-  if (parameter.domain == Domain::kText || parameter.domain == Domain::kUnsupportedFile) {
+  if (takes_text(parameter.domain)) {
     std::string text = scope.text(setting, parameter.name);
     if (parameter.domain == Domain::kUnsupportedFile && !names_nothing(text)) {
       throw InputError(setting.source.where,
@@ -114,7 +118,8 @@ std::vector<Argument> Scope::arguments(const ComponentSpec& spec, const Componen
     const auto parameter = std::find_if(type.parameters.begin(), type.parameters.end(),
                                         [&](const ParameterType& known) { return known.name == given.name; });
     if (parameter == type.parameters.end()) refuse_unknown(given, type);
-    const bool computed = given.value.form != Setting::Form::kNumber;
+    const bool computed = given.value.form == Setting::Form::kExpression ||
+                          (given.value.form == Setting::Form::kQuoted && !takes_text(parameter->domain));
     arguments[parameter - type.parameters.begin()] = {evaluate_argument(*this, given.value, *parameter), true,
                                                       computed, given.value.source.where};
   }

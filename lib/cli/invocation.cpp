@@ -5,6 +5,7 @@
 #include <cctype>
 #include <filesystem>
 #include <optional>
+#include <utility>
 
 #include "lib/instrument/read.hpp"
 
@@ -52,6 +53,9 @@ Invocation read_invocation(const CommandLine& line) {
   }
   invocation.request.output = default_output(invocation.instrument.name);
   apply_options(instrument_options(), from_file, invocation.request);
+  // The folders in [run] count from the instrument's, and come after the command line's.
+  for (std::string& folder : std::exchange(invocation.request.run.data_path, {}))
+    invocation.instrument.data_folders.push_back(std::move(folder));
   apply_options(instrument_options(), line.options, invocation.request);
 
   std::error_code no_such_output;

@@ -4,6 +4,7 @@
 
 #include <limits>
 #include <set>
+#include <sstream>
 
 namespace psim {
 namespace {
@@ -17,6 +18,14 @@ constexpr Option kJsonOption{"json", "", "Print JSON, alone on standard output",
                              [](const OptionValue& v, Request& r) { r.json = v.flag(); }};
 constexpr Option kLossesOption{"losses", "", "Report the rays and intensity entering each component",
                                [](const OptionValue& v, Request& r) { r.run.losses = v.flag(); }};
+
+// A list in [run] arrives joined by commas.
+void add_data_folders(const OptionValue& value, Request& request) {
+  if (value.text.empty()) value.refuse("expected the name of a folder.");
+  std::istringstream list(value.text);
+  const char separator = value.where.file.empty() ? '\0' : ',';
+  for (std::string folder; std::getline(list, folder, separator);) request.run.data_path.push_back(folder);
+}
 
 const Option& find_option(const Options& options, const OptionValue& value) {
   std::vector<std::string> names;
@@ -73,6 +82,7 @@ const Options& instrument_options() {
        [](const OptionValue& v, Request& r) {
          r.run.split_auto = v.index_among({"auto", "off"}) == 0;
        }},
+      {"data-path", "DIR", "A folder with data files; may be repeated", add_data_folders, 0, "", true},
       kJsonOption,
       kLossesOption,
       {"trace-ray", "N", "Print the path of source ray N, counted from 0, and write no file",
@@ -99,7 +109,7 @@ void apply_options(const Options& options, const std::vector<OptionValue>& value
   std::set<std::string_view> seen;
   for (const OptionValue& value : values) {
     const Option& option = find_option(options, value);
-    if (!seen.insert(option.name).second) {
+    if (!seen.insert(option.name).second && !option.repeatable) {
       throw InputError(value.where, fmt::format("the option '{}' is given twice. Keep one.", option.name));
     }
     option.apply(value, request);

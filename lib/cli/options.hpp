@@ -29,6 +29,7 @@ struct Option {
   void (*apply)(const OptionValue&, Request&);
   char letter = 0;
   std::string_view alias;
+  bool repeatable = false;
 
   bool is_flag() const { return value_name.empty(); }
 };
@@ -40,7 +41,8 @@ const Options& instrument_options();
 const Options& show_options();
 const Options& components_options();
 
-// Throws an InputError for an option that is unknown, has a wrong value, or is among `values` twice.
+// Throws an InputError for an option that is unknown, has a wrong value, or is among `values` twice
+// and not repeatable.
 void apply_options(const Options& options, const std::vector<OptionValue>& values, Request& request);
 
 }  // namespace psim

@@ -8,10 +8,13 @@
 #include "kernels/tally/histogram.hpp"
 #include "lib/base/placement.hpp"
 #include "lib/components/component_type.hpp"
+#include "lib/data/files.hpp"
 #include "lib/script/program.hpp"
 #include "lib/tally/tallies.hpp"
 
 namespace psim {
+
+class Pools;
 
 // One parameter's value, evaluated and checked against its domain.
 struct Argument {
@@ -39,6 +42,8 @@ struct Workshop {
   const std::vector<Range>* ranges;  // what the pilot found; null before it
   TallyPlan& plan;
   std::uint64_t ncount = 1;
+  DataFiles& files;
+  Pools& pools;
 };
 
 // What a builder is given: its component's parameters, its place, and the means to add monitors.
@@ -55,6 +60,23 @@ class Arguments {
   // Whether it is, or with other instrument parameters could be, other than its default. A builder that has
   // several kernels chooses by this and not by value, so that changing a parameter compiles nothing.
   bool may_differ_from_default(std::string_view name) const;
+
+  // The same for a file: false if the parameter is left out, or is literally "NULL", "" or 0.
+  bool may_name_file(std::string_view name) const { return argument(name).computed || !text(name).empty(); }
+
+  // The file that a parameter names, as a Table, a Mesh or the like: see DataFile::as. A type that works out
+  // a file's name from the parameter gives that too.
+  template <class Parsed>
+  const Parsed& read(std::string_view name, const std::string& file_name = "") const {
+    try {
+      return workshop_.files.open(file_name.empty() ? text(name) : file_name).template as<Parsed>();
+    } catch (const InputError& error) {
+      refuse(name, error.what());
+    }
+  }
+
+  // For the kernel's large arrays: see lib/data/lookup.hpp.
+  Pools& pools() const { return workshop_.pools; }
 
   // "file:line: component 'c': name = value: reason". The reason ends with the remedy.
   [[noreturn]] void refuse(std::string_view name, std::string_view reason) const;

@@ -22,6 +22,7 @@ enum class Domain {
   kCount,  // a whole number from 1
   kFlag,   // true unless 0
   kText,
+  kFile,             // the name of a data file
   kUnsupportedFile,  // McStas reads a data file here and psim does not: refused unless it names none
 };
 

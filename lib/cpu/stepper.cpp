@@ -22,7 +22,12 @@ Stepper<T>::Stepper(const Job& job, Recorder& recorder, Divert divert)
       recorder_(recorder),
       divert_(std::move(divert)),
       machine_(job.chain.scripts, job.ncount, job.silent),
-      context_{{job.key, job.chain.gravity, {}}, &recorder},
+      context_{{job.key,
+                job.chain.gravity,
+                {},
+                job.chain.pools.numbers<T>().data(),
+                job.chain.pools.integers().data()},
+               &recorder},
       arrivals_(Batch<T>::kPacks) {
   for (const Link& link : job.chain.links) {
     onward_.push_back(narrow<T>(link.onward));

@@ -15,6 +15,13 @@ std::size_t shared_bytes_of(const KernelSpan& span) {
   return std::size_t{kernel::kSharedBytesPerSlot} * span.shared_slots;
 }
 
+template <class Element>
+DeviceArray<Element> copy_to(const Device& device, std::span<const Element> elements) {
+  DeviceArray<Element> copy = allocate<Element>(elements.size());
+  device.upload(copy.get(), elements.data(), elements.size_bytes());
+  return copy;
+}
+
 }  // namespace
 
 Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device, const ChainSource& source,
@@ -42,10 +49,12 @@ Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device
                                                 blocks_per_multiprocessor(section.function, section.threads,
                                                                           shared_bytes_of(section.span));
   }
+  const Pools& pools = job.chain.pools;
+  numbers_ = copy_to(device, job.precision == Precision::kDouble ? std::as_bytes(pools.numbers<double>())
+                                                                 : std::as_bytes(pools.numbers<float>()));
+  integers_ = copy_to(device, pools.integers());
   if (!source.has_scripts) return;
-  const std::span<const kernel::Cell> shared = job.chain.scripts.shared_memory();
-  shared_cells_ = allocate<kernel::Cell>(shared.size());
-  device.upload(shared_cells_.get(), shared.data(), shared.size_bytes());
+  shared_cells_ = copy_to<kernel::Cell>(device, job.chain.scripts.shared_memory());
   mailbox_ = allocate<kernel::ScriptMailbox>(1);
   device.zero(mailbox_.get(), sizeof(kernel::ScriptMailbox));
 }
@@ -62,6 +71,8 @@ void Kernels::start(std::size_t section, kernel::Launch launch) const {
   launch.first_tally = prepared.span.first_tally;
   launch.end_tally = prepared.span.end_tally;
   launch.shared_slots = prepared.span.shared_slots;
+  launch.numbers = numbers_.get();
+  launch.integers = integers_.get();
   launch.scripts = {shared_cells_.get(), static_cast<int>(job_.chain.scripts.shared_memory().size()),
                     static_cast<double>(job_.ncount), mailbox_.get()};
   device_.launch(prepared.function, prepared.blocks, prepared.threads, shared_bytes_of(prepared.span),

@@ -31,6 +31,8 @@ class Kernels {
   const Device& device_;
   Module module_;
   std::vector<Prepared> sections_;
+  DeviceArray<std::byte> numbers_;
+  DeviceArray<int> integers_;
   DeviceArray<kernel::Cell> shared_cells_;
   DeviceArray<kernel::ScriptMailbox> mailbox_;
 };

@@ -82,7 +82,8 @@ struct Instrument {
   std::vector<NamedSetting> variables;
   std::vector<RunSetting> run;
   std::vector<ComponentSpec> components;
-  std::vector<SourceFile> sources;  // for provenance
+  std::vector<SourceFile> sources;        // for provenance; the instrument's own file is the first
+  std::vector<std::string> data_folders;  // where it wants data files sought, from its own folder
 };
 
 }  // namespace psim

@@ -21,6 +21,8 @@ std::string write_source_note(const hdf5::Group& note, const SourceFile& source)
 
 std::string source_note_name(std::size_t index) { return fmt::format("source_{}", index); }
 
+std::string data_note_name(std::size_t index) { return fmt::format("file_{}", index); }
+
 template <class Choice>
 Choice read_choice(const hdf5::Group& run, const std::string& field, std::initializer_list<Choice> choices) {
   const auto name = run.scalar<std::string>(field);
@@ -39,6 +41,12 @@ void write_provenance(const hdf5::Group& entry, const RunResult& result, const s
   std::string checksums;
   for (std::size_t i = 0; i < result.sources.size(); ++i) {
     checksums += write_source_note(provenance.add_group(source_note_name(i), "NXnote"), result.sources[i]);
+  }
+  for (std::size_t i = 0; i < result.data_files.size(); ++i) {
+    const hdf5::Group note = provenance.add_group(data_note_name(i), "NXnote");
+    note.add("file_name", result.data_files[i].path);
+    note.add("algorithm", "sha256");
+    note.add("checksum", result.data_files[i].sha256);
   }
 
   const auto seed = static_cast<std::int64_t>(result.seed), ncount = static_cast<std::int64_t>(result.ncount);
@@ -69,6 +77,11 @@ void read_provenance(const hdf5::Group& entry, RunResult& result) {
     const hdf5::Group note = provenance.group(source_note_name(i));
     result.sources.push_back({note.scalar<std::string>("file_name"), note.scalar<std::string>("type"),
                               note.scalar<std::string>("data")});
+  }
+  for (std::size_t i = 0; provenance.has(data_note_name(i)); ++i) {
+    const hdf5::Group note = provenance.group(data_note_name(i));
+    result.data_files.push_back(
+        {note.scalar<std::string>("file_name"), note.scalar<std::string>("checksum")});
   }
   const hdf5::Group run = provenance.group("run");
   result.seed = run.scalar<std::int64_t>("seed");

@@ -44,7 +44,8 @@ struct RunOptions {
   std::uint64_t innerloop = 0;
   std::optional<bool> gravity;  // otherwise the file's
   bool split_auto = false;
-  bool losses = false;  // count the rays and intensity that enter each component
+  bool losses = false;                 // count the rays and intensity that enter each component
+  std::vector<std::string> data_path;  // folders with data files
 };
 
 }  // namespace psim

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lib/base/placement.hpp"
+#include "lib/data/files.hpp"
 #include "lib/instrument/instrument.hpp"
 #include "lib/run/options.hpp"
 #include "lib/tally/monitor.hpp"
@@ -37,6 +38,7 @@ struct Seconds {
 struct RunResult {
   std::string name, description;
   std::vector<SourceFile> sources;
+  std::vector<DataFileNote> data_files;
   std::vector<ResolvedParameter> parameters;
   std::uint64_t ncount = 0;
   std::uint64_t seed = 0;

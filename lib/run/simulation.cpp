@@ -131,6 +131,7 @@ RunResult Simulation::run(EventSink* events, const Progress& progress) {
   result.seconds.trace = seconds_since(launched);
 
   warn_of_faults(chain, tallies.sums().traffic);
+  result.data_files = chain.files.notes();
   result.parameters = chain.parameters;
   result.ncount = chain.ncount;
   result.seed = options.seed;

@@ -1,0 +1,85 @@
+#include "lib/data/files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
+
+#include "lib/base/read_file.hpp"
+#include "lib/base/sha256.hpp"
+#include "lib/instrument/instrument.hpp"
+
+namespace psim {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The files beside where `name` would be in each folder, spelt as `name` would have to be.
+std::vector<std::string> neighbours_of(const fs::path& name, const std::vector<std::string>& folders) {
+  std::vector<std::string> names;
+  for (const std::string& folder : folders) {
+    std::error_code unreadable;
+    for (const auto& entry : fs::directory_iterator((folder / name).parent_path(), unreadable))
+      names.push_back(name.parent_path() / entry.path().filename());
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+}  // namespace
+
+DataFile::DataFile(std::string path) : path_(std::move(path)), text_(read_whole_file(path_, "the data")) {}
+
+std::string DataFiles::find(const std::string& name) const {
+  const bool is_absolute = fs::path(name).is_absolute();
+  const std::vector<std::string> folders = is_absolute ? std::vector<std::string>{"/"} : folders_;
+  std::string looked;
+  for (const std::string& folder : folders) {
+    const fs::path path = folder == "." ? name : (fs::path(folder) / name).string();
+    std::error_code absent;
+    if (fs::is_regular_file(path, absent)) return path;
+    looked += fmt::format("{}'{}'", looked.empty() ? "" : ", ", folder);
+  }
+  const std::string nearest = did_you_mean(name, neighbours_of(name, folders));
+  if (is_absolute) throw InputError("there is no such file." + nearest);
+  throw InputError(
+      fmt::format("there is no such file in {}. Name its folder with --data-path or in PSIM_DATA_PATH.{}",
+                  looked, nearest));
+}
+
+const DataFile& DataFiles::open(const std::string& name) {
+  const std::string path = find(name);
+  std::unique_ptr<DataFile>& file = by_real_path_[fs::canonical(path)];
+  if (!file) {
+    file = std::make_unique<DataFile>(path);
+    notes_.push_back({path, sha256(file->text())});
+  }
+  return *file;
+}
+
+std::vector<std::string> data_folders(const Instrument& instrument,
+                                      const std::vector<std::string>& data_path) {
+  std::vector<std::string> folders;
+  const auto add = [&](const std::string& folder) {
+    if (!folder.empty() && std::find(folders.begin(), folders.end(), folder) == folders.end())
+      folders.push_back(folder);
+  };
+  const fs::path home = instrument.sources.empty() ? "" : fs::path(instrument.sources[0].path).parent_path();
+  add(home.empty() ? "." : home);
+  for (const std::string& folder : data_path) add(folder);
+  for (const std::string& folder : instrument.data_folders) add(home / folder);
+  std::istringstream list(environment_variable("PSIM_DATA_PATH"));
+  for (std::string folder; std::getline(list, folder, ':');) add(folder);
+  if (const fs::path mcstas = environment_variable("MCSTAS"); !mcstas.empty()) add(mcstas / "data");
+  add(".");
+  return folders;
+}
+
+}  // namespace psim

@@ -1,0 +1,65 @@
+// Finds the data files of a run, and reads each once.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <typeindex>
+#include <vector>
+
+namespace psim {
+
+struct Instrument;
+
+class DataFile {
+ public:
+  explicit DataFile(std::string path);
+
+  const std::string& path() const { return path_; }
+  const std::string& text() const { return text_; }
+
+  // What Parsed's constructor, which takes a DataFile, makes of it. That runs once.
+  template <class Parsed>
+  const Parsed& as() const {
+    std::shared_ptr<const void>& parsed = parsed_[typeid(Parsed)];
+    if (!parsed) parsed = std::make_shared<const Parsed>(*this);
+    return *static_cast<const Parsed*>(parsed.get());
+  }
+
+ private:
+  std::string path_, text_;
+  mutable std::map<std::type_index, std::shared_ptr<const void>> parsed_;
+};
+
+// What a result records of a data file.
+struct DataFileNote {
+  std::string path, sha256;
+
+  bool operator==(const DataFileNote&) const = default;
+};
+
+class DataFiles {
+ public:
+  DataFiles() = default;
+  explicit DataFiles(std::vector<std::string> folders) : folders_(std::move(folders)) {}
+
+  // From the first folder that has it. If none has, the InputError lists them.
+  const DataFile& open(const std::string& name);
+
+  // In the order of their first use.
+  const std::vector<DataFileNote>& notes() const { return notes_; }
+
+ private:
+  std::string find(const std::string& name) const;
+
+  std::vector<std::string> folders_;
+  std::map<std::string, std::unique_ptr<DataFile>> by_real_path_;
+  std::vector<DataFileNote> notes_;
+};
+
+// The instrument's folder, `data_path`, the instrument's own list, $PSIM_DATA_PATH, $MCSTAS/data, and the
+// current folder.
+std::vector<std::string> data_folders(const Instrument& instrument,
+                                      const std::vector<std::string>& data_path);
+
+}  // namespace psim

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <type_traits>
+#include <unordered_map>
+#include <vector>
+
+#include "kernels/tables/pooled.hpp"
+
+namespace psim {
+
+// The large arrays of one chain's kernels. An array that is there already is not stored again, so a hundred
+// guides with one table share it.
+class Pools {
+ public:
+  // Of doubles, or of structs of kernels/ that are made of doubles alone.
+  template <class Element>
+  kernel::Pooled<Element> add(const std::vector<Element>& elements) {
+    static_assert(std::is_trivially_copyable_v<Element> && !std::is_integral_v<Element>);
+    const std::span numbers(reinterpret_cast<const double*>(elements.data()),
+                            elements.size() * sizeof(Element) / sizeof(double));
+    return {add_numbers(numbers), static_cast<int>(elements.size())};
+  }
+
+  kernel::PooledIntegers add(const std::vector<int>& integers);
+
+  template <class T>
+  std::span<const T> numbers() const {
+    if constexpr (sizeof(T) == sizeof(double)) {
+      return doubles_;
+    } else {
+      return floats_;
+    }
+  }
+
+  std::span<const int> integers() const { return integers_; }
+
+ private:
+  int add_numbers(std::span<const double> numbers);
+
+  std::vector<double> doubles_;
+  std::vector<float> floats_;
+  std::vector<int> integers_;
+  std::unordered_multimap<std::size_t, int> number_offsets_, integer_offsets_;  // by the arrays' hashes
+};
+
+}  // namespace psim

@@ -8,5 +8,6 @@ Command run_command();
 Command check_command();
 Command components_command();
 Command show_command();
+Command validate_command();
 
 }  // namespace psim

@@ -188,6 +188,21 @@ TEST_F(Psim, FailsWithStatusOneWhileRunning) {
 
 TEST_F(Psim, FailsWhenItsReportIsLost) { EXPECT_EQ(psim("components >/dev/full").status, 1); }
 
+TEST_F(Psim, ValidatesWithAStatusForEachEnding) {
+  const std::string start = "[[case]]\ninstrument = 'a.toml'\n";
+  folder.write("suite.toml", start + "name = 'right'\ntotals.detector = 'opening'\n" + start +
+                                 "name = 'wrong'\ntotals.detector = 0.5\n" + start +
+                                 "name = 'bad'\ntotals.detector = 'opning'\n");
+  const Ending right = psim("validate suite.toml right -n 2e4 --precision single --json");
+  EXPECT_EQ(right.status, 0);
+  EXPECT_EQ(right.json()["cases"][0]["ncount"], 20000);
+  EXPECT_EQ(psim("validate suite.toml right 'w*'").status, 1);
+  const Ending all = psim("validate suite.toml");
+  EXPECT_EQ(all.status, 2);
+  EXPECT_THAT(all.out, HasSubstr("Agreement in 1 of 3 cases; differs: 1; bad input: 1."));
+  EXPECT_THAT(psim("validate suite.toml rigth").err, HasSubstr("Did you mean 'right'?"));
+}
+
 TEST_F(Psim, ListsComponents) {
   EXPECT_THAT(psim("components").out, ContainsRegex("\nSlit +A "));
   EXPECT_THAT(psim("components Slit").out, ContainsRegex("xwidth +m "));

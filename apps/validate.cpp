@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iostream>
+#include <set>
+
+#include "apps/commands.hpp"
+#include "lib/cli/launcher.hpp"
+#include "lib/report/text_table.hpp"
+#include "lib/validate/report.hpp"
+
+namespace psim {
+namespace {
+
+// Those of `run`, less what concerns one run's output or changes its physics.
+Options validate_options() {
+  const std::set<std::string_view> left_out = {"output", "force", "gravity", "losses", "trace-ray"};
+  Options options = instrument_options();
+  std::erase_if(options, [&](const Option& option) { return left_out.contains(option.name); });
+  return options;
+}
+
+void validate_suite(const CommandLine& line) {
+  require_single_task();
+  Request request;
+  apply_options(validate_options(), line.options, request);
+  if (line.operands.empty()) throw InputError("no suite is given. Name its .toml file.");
+  const Suite suite = read_suite(line.operands.front());
+  std::vector<script::Source> patterns;
+  for (std::size_t i = 1; i < line.operands.size(); ++i)
+    patterns.push_back({line.operands[i], {line.operands[0]}});
+  const std::vector<Case> cases = select_cases(suite.cases, patterns);
+
+  std::vector<CaseResult> results;
+  for (const Case& one : cases) {
+    results.push_back(run_case(one, line.options, suite.false_alarm_per_case()));
+    std::cerr << fmt::format("psim: {}/{} {}: {}\n", results.size(), cases.size(), printable(one.name),
+                             name_of(results.back().verdict));
+  }
+  std::cout << (request.json ? validation_json(results) : validation_text(results)) << std::flush;
+
+  const auto is_bad = [](const CaseResult& result) { return result.verdict == Verdict::kBadInput; };
+  const auto bad = std::find_if(results.begin(), results.end(), is_bad);
+  if (bad != results.end()) throw InputError(fmt::format("case '{}': {}", bad->name, bad->message));
+  if (!suite_passes(results)) throw RunError("the suite does not pass.");
+}
+
+}  // namespace
+
+Command validate_command() {
+  return {.name = "validate",
+          .operands = "SUITE [CASE ...]",
+          .summary = "Compare instruments with their references",
+          .example = "validation/analytic.toml --precision single",
+          .options = validate_options(),
+          .run = validate_suite};
+}
+
+}  // namespace psim

@@ -1,0 +1,208 @@
+#include "lib/validate/run_case.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <set>
+
+#include "lib/chain/names.hpp"
+#include "lib/chain/settings.hpp"
+#include "lib/cli/invocation.hpp"
+#include "lib/components/registry.hpp"
+#include "lib/run/prepared.hpp"
+#include "lib/validate/references.hpp"
+
+namespace psim {
+namespace {
+
+// The case as `psim run` would be asked for it.
+CommandLine command_line_for(const Case& one, const std::vector<OptionValue>& options) {
+  CommandLine line;
+  // With its "./", a path that holds '=' is not taken for a parameter.
+  const bool is_bare = one.instrument.find('=') < one.instrument.find('/');
+  line.operands.push_back(is_bare ? "./" + one.instrument : one.instrument);
+  line.operands.insert(line.operands.end(), one.assignments.begin(), one.assignments.end());
+  line.options = options;
+  for (const OptionValue& own : one.options) {
+    const auto beats_it = [&](const OptionValue& given) { return given.option == own.option; };
+    if (std::none_of(options.begin(), options.end(), beats_it)) line.options.push_back(own);
+  }
+  return line;
+}
+
+std::vector<std::string> types_missing_from(const Instrument& instrument) {
+  std::set<std::string> missing;
+  for (const ComponentSpec& component : instrument.components) missing.insert(component.type);
+  for (const ComponentType& type : component_types()) missing.erase(std::string(type.name));
+  return {missing.begin(), missing.end()};
+}
+
+bool same_parameter_value(const script::Value& ours, const std::string& theirs) {
+  if (const auto* text = std::get_if<std::string>(&ours)) return *text == theirs || names_nothing(*text);
+  const double number = finite_number(ours, {}, "");
+  double other = 0;
+  std::from_chars(theirs.data(), theirs.data() + theirs.size(), other);
+  return std::abs(number - other) <= 1e-5 * std::abs(number);  // McStas prints six digits
+}
+
+void warn_of_other_conditions(const ReferenceRun& run, const Chain& chain) {
+  if (run.gravity != chain.gravity) {
+    warn({run.path},
+         fmt::format("this reference ran {} gravity, unlike its case.", run.gravity ? "with" : "without"));
+  }
+  for (const Assignment& theirs : run.parameters) {
+    for (const ResolvedParameter& ours : chain.parameters) {
+      if (ours.name != theirs.name || same_parameter_value(ours.value, theirs.value)) continue;
+      warn({run.path}, fmt::format("this reference has {} = {}, and its case has {}.", ours.name,
+                                   theirs.value, show(ours.value)));
+    }
+  }
+}
+
+// For each expectation, whether `names` has its monitor.
+std::vector<bool> listed_in(const std::vector<script::Source>& names,
+                            const std::vector<Expectation>& expected) {
+  std::vector<std::string> known;
+  known.reserve(expected.size());
+  for (const Expectation& expectation : expected) known.push_back(expectation.monitor);
+  std::vector<bool> listed(expected.size());
+  for (const script::Source& name : names) {
+    if (std::find(known.begin(), known.end(), name.text) == known.end()) {
+      throw InputError(name.where, fmt::format("the reference has no monitor '{}'. Remove the name.{}",
+                                               name.text, did_you_mean(name.text, known)));
+    }
+    for (std::size_t i = 0; i < known.size(); ++i) listed[i] = listed[i] || known[i] == name.text;
+  }
+  return listed;
+}
+
+std::vector<Expectation> stored_expectations(const Case& one, const Chain& chain) {
+  const std::vector<ReferenceRun> runs = read_reference_runs(one.references);
+  for (const ReferenceRun& run : runs) warn_of_other_conditions(run, chain);
+  std::vector<Expectation> all = joined_seeds(runs);
+  const std::vector<bool> ignored = listed_in(one.ignored, all);
+  const std::vector<bool> totals_only = listed_in(one.totals_only, all);
+  std::vector<Expectation> kept;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (ignored[i]) continue;
+    for (Reading& seed : all[i].seeds) {
+      if (totals_only[i]) seed.axes.clear();
+      const std::string difference = binning_difference(all[i].seeds.front(), seed);
+      if (difference.empty()) continue;
+      throw InputError(one.where,
+                       fmt::format("the references bin '{}' differently: {}. List it in `totals_only`.",
+                                   all[i].monitor, difference));
+    }
+    kept.push_back(std::move(all[i]));
+  }
+  return kept;
+}
+
+void add_written_expectations(const Case& one, const Invocation& invocation, const Chain& chain,
+                              std::vector<Expectation>& expected) {
+  if (one.totals.empty()) return;
+  const RunOptions& options = invocation.request.run;
+  script::Program program({.ncount = chain.ncount, .seed = options.seed, .gravity = chain.gravity});
+  define_names(invocation.instrument, options.assignments, program);
+  const Scope scope{program};
+  for (const WrittenTotal& total : one.totals) {
+    const Estimate estimate{scope.number(total.intensity, total.monitor), scope.number(total.error, "error")};
+    expected.push_back({total.monitor, 0, {Reading{estimate}}});
+  }
+}
+
+// The index among the plan's monitors.
+std::optional<std::size_t> find_output(const Chain& chain, const Expectation& expected) {
+  const std::vector<MonitorLayout>& layouts = chain.plan.monitors;
+  // A name gains a '_' where NeXus reserves it, and on its way to McStas where that does.
+  const std::string& wanted = expected.monitor;
+  for (const std::string& name : {wanted, wanted + '_', wanted.substr(0, wanted.find_last_not_of('_') + 1)}) {
+    for (int c = 0; c < chain.size(); ++c) {
+      if (chain.instances[c].name != name) continue;
+      const std::vector<int>& tallies = chain.links[c].tallies;
+      int passed = 0;
+      for (std::size_t i = 0; i < layouts.size(); ++i) {
+        const bool is_its = std::find(tallies.begin(), tallies.end(), layouts[i].tally) != tallies.end();
+        if (is_its && passed++ == expected.output) return i;
+      }
+    }
+  }
+  for (std::size_t i = 0; i < layouts.size(); ++i) {
+    if (layouts[i].name == expected.monitor && expected.output == 0) return i;
+  }
+  return std::nullopt;
+}
+
+Comparison absent_monitor(const Chain& chain, const Expectation& expected) {
+  std::vector<std::string> names;
+  for (const MonitorLayout& layout : chain.plan.monitors) names.push_back(layout.name);
+  Comparison absent;
+  absent.monitor = expected.label();
+  absent.reference = expected.seeds.front().total;
+  absent.result.value = absent.total.sigmas = std::nan("");
+  absent.note =
+      "psim has no such output." + (expected.output == 0 ? did_you_mean(expected.monitor, names) : "");
+  return absent;
+}
+
+Verdict verdict_on(const std::vector<Comparison>& monitors) {
+  for (const Verdict verdict : {Verdict::kDiffers, Verdict::kTooFewRays, Verdict::kAgrees}) {
+    const auto has_it = [&](const Comparison& monitor) { return monitor.verdict == verdict; };
+    if (std::any_of(monitors.begin(), monitors.end(), has_it)) return verdict;
+  }
+  return Verdict::kTooFewRays;
+}
+
+Verdict run_and_compare(const Case& one, const CommandLine& line, double false_alarm, CaseResult& result) {
+  const Invocation invocation = read_invocation(line);
+  result.missing_types = types_missing_from(invocation.instrument);
+  if (!result.missing_types.empty()) return Verdict::kLacksTypes;
+
+  Simulation simulation(invocation.instrument, invocation.request.run);
+  const Chain& chain = simulation.prepared().chain;
+  const bool is_from_table = !one.table_totals.empty();
+  std::vector<Expectation> expected = is_from_table ? one.table_totals : stored_expectations(one, chain);
+  add_written_expectations(one, invocation, chain, expected);
+  if (expected.empty()) throw InputError(one.where, "the reference has no monitor to compare. Give another.");
+
+  const RunResult run = simulation.run();
+  result.ncount = run.ncount;
+  const double share = false_alarm / static_cast<double>(expected.size());
+  for (const Expectation& expectation : expected) {
+    const std::optional<std::size_t> output = find_output(chain, expectation);
+    if (!output) {
+      result.monitors.push_back(absent_monitor(chain, expectation));
+      continue;
+    }
+    const MonitorResult& monitor = run.monitors.at(*output);
+    Reading reading = reading_of(monitor);
+    reading.has_repeated_hits = chain.plan.tallies.at(monitor.layout.tally).correlated;
+    result.monitors.push_back(is_from_table ? compare_by_table_rule(reading, expectation)
+                                            : compare(reading, expectation, share));
+  }
+  return verdict_on(result.monitors);
+}
+
+}  // namespace
+
+CaseResult run_case(const Case& one, const std::vector<OptionValue>& options, double false_alarm) {
+  const CommandLine line = command_line_for(one, options);
+  CaseResult result{one.name};
+  try {
+    result.verdict = run_and_compare(one, line, false_alarm, result);
+  } catch (const InputError& error) {
+    result.verdict = Verdict::kBadInput;
+    result.message = error.what();
+  } catch (const std::exception& error) {
+    result.verdict = Verdict::kFailed;
+    result.message = error.what();
+  }
+  result.passes =
+      result.verdict == Verdict::kAgrees || (result.verdict == Verdict::kLacksTypes && one.may_lack_types);
+  result.seconds = line.seconds_since_start();
+  return result;
+}
+
+}  // namespace psim

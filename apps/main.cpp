@@ -19,8 +19,9 @@ const Command& find_command(const std::vector<Command>& commands, const std::str
     if (command.name == name) return command;
     names.emplace_back(command.name);
   }
-  const std::string hint =
-      name.ends_with(".toml") ? fmt::format(" Did you mean 'psim run {}'?", name) : did_you_mean(name, names);
+  const std::string hint = name.ends_with(".toml") || name.ends_with(".instr")
+                               ? fmt::format(" Did you mean 'psim run {}'?", name)
+                               : did_you_mean(name, names);
   throw InputError(fmt::format("unknown command '{}'. `psim --help` lists the commands.{}", name, hint));
 }
 

@@ -45,6 +45,7 @@ void run_instrument(const CommandLine& line) {
   } else {
     std::cout << summary_text(result, request.run.losses) << "\nWrote " << printable(request.output) << '\n';
   }
+  simulation.finish();
 }
 
 }  // namespace

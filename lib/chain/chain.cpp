@@ -10,6 +10,7 @@
 #include "lib/chain/frames.hpp"
 #include "lib/chain/layout.hpp"
 #include "lib/chain/names.hpp"
+#include "lib/components/registry.hpp"
 #include "lib/nexus/names.hpp"
 
 namespace psim {
@@ -22,6 +23,31 @@ std::uint64_t choose_ncount(const RunOptions& options, const script::Program& sc
                          *options.ncount));
   }
   return options.ncount.value_or(requested.value_or(kDefaultNcount));
+}
+
+void refuse_missing_types(const Instrument& instrument) {
+  std::set<std::string> missing;
+  std::string list;
+  const ComponentSpec* last = nullptr;
+  for (const ComponentSpec& spec : instrument.components) {
+    if (component_type_named(spec.type) != nullptr || !missing.insert(spec.type).second) continue;
+    list +=
+        "\n  " + located(spec.type_where, fmt::format("'{}'.{}", spec.type, nearest_type_hint(spec.type)));
+    last = &spec;
+  }
+  if (missing.empty()) return;
+  if (missing.size() == 1) find_component_type(last->type, last->type_where);
+  throw InputError({instrument.sources.at(0).path},
+                   fmt::format("psim lacks {} component types; `psim components` lists those it has.{}",
+                               missing.size(), list));
+}
+
+void avoid_reserved_name(std::string& name, const Arguments& arguments) {
+  if (monitor_name_problem(name).empty()) return;
+  const std::string other = monitor_name_problem(name + '_').empty() ? name + '_' : '_' + name;
+  if (!monitor_name_problem(other).empty()) return;
+  arguments.warn(fmt::format("NeXus reserves the name '{}', so the output is called '{}'.", name, other));
+  name = other;
 }
 
 void check_monitor_name(const std::string& name, const Location& where, std::set<std::string>& taken) {
@@ -62,14 +88,22 @@ std::vector<bool> Chain::links_in_loops() const {
 
 Chain build_chain(const Instrument& instrument, const RunOptions& options) {
   const bool gravity = options.gravity.value_or(instrument.gravity);
-  Chain chain{script::Program(
-      {.ncount = options.ncount.value_or(kDefaultNcount), .seed = options.seed, .gravity = gravity})};
+  const script::Program::Options script_options{.ncount = options.ncount.value_or(kDefaultNcount),
+                                                .seed = options.seed,
+                                                .gravity = gravity,
+                                                .warn_of_integer_division = !instrument.mcstas_rules,
+                                                .mcstas_rules = instrument.mcstas_rules,
+                                                .instrument_name = instrument.name,
+                                                .instrument_path = instrument.sources.at(0).path};
+  Chain chain{script::Program(script_options)};
+  chain.mcstas_rules = instrument.mcstas_rules;
   chain.gravity = gravity;
   chain.files = DataFiles(data_folders(instrument, options.data_path));
   chain.parameters = define_names(instrument, options.assignments, chain.scripts);
   chain.ncount = choose_ncount(options, chain.scripts);
   lay_out(instrument, options.split_auto, chain);
   build_kernels(chain, nullptr);
+  refuse_missing_types(instrument);
   connect_frames(chain);
   chain.has_spin = std::any_of(chain.links.begin(), chain.links.end(), gives_spin);
   return chain;
@@ -86,7 +120,8 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
                     .plan = chain.plan,
                     .ncount = chain.ncount,
                     .files = chain.files,
-                    .pools = chain.pools};
+                    .pools = chain.pools,
+                    .mcstas_rules = chain.mcstas_rules};
   std::set<std::string> monitor_names;
   for (int i = 0; i < chain.size(); ++i) {
     const Instance& instance = chain.instances[i];
@@ -97,7 +132,9 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
     link.tallies.resize(chain.plan.tallies.size() - first_tally);
     std::iota(link.tallies.begin(), link.tallies.end(), first_tally);
     while (monitor_names.size() < chain.plan.monitors.size()) {
-      check_monitor_name(chain.plan.monitors[monitor_names.size()].name, instance.where, monitor_names);
+      std::string& name = chain.plan.monitors[monitor_names.size()].name;
+      if (chain.mcstas_rules) avoid_reserved_name(name, arguments);
+      check_monitor_name(name, instance.where, monitor_names);
     }
   }
   apply_splits(chain);

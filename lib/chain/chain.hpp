@@ -65,6 +65,7 @@ struct Chain {
   script::Program scripts;
   std::uint64_t ncount = 0;
   bool gravity = false;
+  bool mcstas_rules = false;
   std::vector<ResolvedParameter> parameters;
   std::vector<Instance> instances;
   std::vector<Link> links;  // one for each instance

@@ -143,10 +143,10 @@ std::vector<ResolvedParameter> define_names(const Instrument& instrument,
   for (const script::Source& declaration : instrument.uservars) program.declare_uservar(declaration);
 
   Variables variables(instrument.variables, program);
-  if (instrument.setup) {
+  for (const script::Source& setup : instrument.setup) {
     for (const NamedSetting& variable : instrument.variables) variables.define(variable.name, false);
-    for (const std::string& name : script::names_in(*instrument.setup)) variables.define(name, true);
-    program.run_setup(*instrument.setup);
+    for (const std::string& name : script::names_in(setup)) variables.define(name, true);
+    program.run_setup(setup);
   }
   for (const NamedSetting& variable : instrument.variables) variables.define(variable.name, true);
   return parameters;

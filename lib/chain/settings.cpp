@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/instrument/toml_reader.hpp"
+
 namespace psim {
 namespace {
 
@@ -27,10 +29,6 @@ const char* unmet_demand(Domain domain, double value) {
   }
 }
 
-bool takes_text(Domain domain) {
-  return domain == Domain::kText || domain == Domain::kFile || domain == Domain::kUnsupportedFile;
-}
-
 script::Value evaluate_argument(const Scope& scope, const Setting& setting, const ParameterType& parameter) {
   if (takes_text(parameter.domain)) {
     std::string text = scope.text(setting, parameter.name);
@@ -42,12 +40,30 @@ script::Value evaluate_argument(const Scope& scope, const Setting& setting, cons
     }
     return text;
   }
-  const double value = scope.number(setting, parameter.name);
+  double value = scope.number(setting, parameter.name);
+  if (scope.mcstas_rules && takes_whole_number(parameter.domain)) value = std::trunc(value);
   if (const char* demand = unmet_demand(parameter.domain, value)) {
     throw InputError(setting.source.where,
                      fmt::format("{}: give {}.", quote_setting(setting, parameter.name, value), demand));
   }
   return value;
+}
+
+Argument given_argument(const Scope& scope, const Setting& setting, const ParameterType& parameter) {
+  Argument argument{.given = true, .where = setting.source.where};
+  argument.computed = setting.form != Setting::Form::kNumber &&
+                      !(setting.form == Setting::Form::kQuoted && takes_text(parameter.domain));
+  if (parameter.domain == Domain::kList) {
+    argument.list = scope.list(setting, parameter.name);
+  } else {
+    argument.value = evaluate_argument(scope, setting, parameter);
+  }
+  return argument;
+}
+
+void refuse_list(const Setting& setting, std::string_view key) {
+  if (setting.form != Setting::Form::kList) return;
+  throw InputError(setting.source.where, fmt::format("{} is a list: give one value.", key));
 }
 
 Argument default_argument(const ComponentSpec& spec, const ParameterType& parameter) {
@@ -63,9 +79,7 @@ Argument default_argument(const ComponentSpec& spec, const ParameterType& parame
 }
 
 [[noreturn]] void refuse_unknown(const NamedSetting& unknown, const ComponentType& type) {
-  std::vector<std::string> known = {"at",     "relative", "rotated", "rotated_relative",
-                                    "repeat", "when",     "extend",  "group",
-                                    "split",  "jump",     "device"};
+  std::vector<std::string> known = component_keys();
   for (const ParameterType& parameter : type.parameters) known.emplace_back(parameter.name);
   throw InputError(unknown.value.source.where,
                    fmt::format("{0} has no parameter '{1}'; `psim components {0}` lists them.{2}", type.name,
@@ -83,13 +97,40 @@ double finite_number(const script::Value& value, const script::Source& source, s
                    fmt::format("{} = \"{}\", which is {}: give a finite number.", key, source.text, found));
 }
 
-double Scope::number(const Setting& setting, std::string_view key) const {
-  if (setting.form == Setting::Form::kNumber) return setting.number;
-  return finite_number(program.evaluate(setting.source, bindings), setting.source, key);
+script::Value Scope::evaluate(const script::Source& expression) const {
+  return with_bindings([&](const script::Bindings& all) { return program.evaluate(expression, all); });
 }
 
-int Scope::whole_number(const Setting& setting, std::string_view key, int least, int most) const {
-  const double value = number(setting, key);
+Scope::ValueOrList Scope::evaluate_or_list(const script::Source& expression) const {
+  return with_bindings(
+      [&](const script::Bindings& all) { return program.evaluate_or_list(expression, all); });
+}
+
+std::vector<double> Scope::list(const Setting& setting, std::string_view key) const {
+  std::vector<double> numbers;
+  for (const Setting& element : setting.elements) numbers.push_back(number(element, key));
+  if (setting.form == Setting::Form::kList) return numbers;
+  const ValueOrList result = setting.form == Setting::Form::kNumber ? script::Value(setting.number)
+                                                                    : evaluate_or_list(setting.source);
+  if (const auto* array = std::get_if<std::vector<double>>(&result)) {
+    for (const double element : *array) numbers.push_back(finite_number(element, setting.source, key));
+  } else if (const double value = finite_number(std::get<script::Value>(result), setting.source, key);
+             value != 0) {
+    throw InputError(setting.source.where, fmt::format("{}: give a list of numbers, or an array.",
+                                                       quote_setting(setting, key, value)));
+  }
+  return numbers;
+}
+
+double Scope::number(const Setting& setting, std::string_view key) const {
+  refuse_list(setting, key);
+  if (setting.form == Setting::Form::kNumber) return setting.number;
+  return finite_number(evaluate(setting.source), setting.source, key);
+}
+
+int Scope::whole_number(const Setting& setting, std::string_view key, int least, int most,
+                        double (*round)(double)) const {
+  const double value = mcstas_rules ? round(number(setting, key)) : number(setting, key);
   if (value != std::trunc(value) || value < least || value > most) {
     throw InputError(setting.source.where, fmt::format("{}: give a whole number from {} to {}.",
                                                        quote_setting(setting, key, value), least, most));
@@ -98,9 +139,10 @@ int Scope::whole_number(const Setting& setting, std::string_view key, int least,
 }
 
 std::string Scope::text(const Setting& setting, std::string_view key) const {
+  refuse_list(setting, key);
   if (setting.form == Setting::Form::kQuoted) return setting.source.text;
   const script::Value value =
-      setting.form == Setting::Form::kNumber ? setting.number : program.evaluate(setting.source, bindings);
+      setting.form == Setting::Form::kNumber ? setting.number : evaluate(setting.source);
   if (const auto* text = std::get_if<std::string>(&value)) return *text;
   const double number = finite_number(value, setting.source, key);
   if (number == 0) return "";  // McStas's null pointer
@@ -118,15 +160,26 @@ std::vector<Argument> Scope::arguments(const ComponentSpec& spec, const Componen
     const auto parameter = std::find_if(type.parameters.begin(), type.parameters.end(),
                                         [&](const ParameterType& known) { return known.name == given.name; });
     if (parameter == type.parameters.end()) refuse_unknown(given, type);
-    const bool computed = given.value.form == Setting::Form::kExpression ||
-                          (given.value.form == Setting::Form::kQuoted && !takes_text(parameter->domain));
-    arguments[parameter - type.parameters.begin()] = {evaluate_argument(*this, given.value, *parameter), true,
-                                                      computed, given.value.source.where};
+    if (given.value.source.text == "UNSET" && std::holds_alternative<Unset>(parameter->default_value))
+      continue;
+    arguments[parameter - type.parameters.begin()] = given_argument(*this, given.value, *parameter);
   }
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (!arguments[i].given) arguments[i] = default_argument(spec, type.parameters[i]);
   }
   return arguments;
+}
+
+script::Bindings Scope::untyped_arguments(const ComponentSpec& spec) const {
+  script::Bindings values;
+  for (const auto& [name, setting] : spec.parameters) {
+    if (setting.form == Setting::Form::kNumber) values.push_back({name, setting.number});
+    if (setting.form == Setting::Form::kList) list(setting, name);
+    if (setting.form != Setting::Form::kExpression) continue;
+    const ValueOrList result = evaluate_or_list(setting.source);
+    if (const auto* value = std::get_if<script::Value>(&result)) values.push_back({name, *value});
+  }
+  return values;
 }
 
 }  // namespace psim

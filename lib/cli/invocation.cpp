@@ -44,7 +44,7 @@ Invocation read_invocation(const CommandLine& line) {
       path = operand;
     }
   }
-  if (!path) throw InputError("no instrument is given. Name its .toml file.");
+  if (!path) throw InputError("no instrument is given. Name its .toml or .instr file.");
   invocation.instrument = read_instrument(*path);
 
   std::vector<OptionValue> from_file;

@@ -58,12 +58,23 @@ void Arguments::warn(std::string_view message) const {
   if (!workshop_.quiet) psim::warn(instance().where, message);
 }
 
+void Arguments::object_to(std::string_view name, std::string_view reason) const {
+  if (!workshop_.mcstas_rules) refuse(name, reason);
+  warn(fmt::format("in {}, {}", name, reason));
+}
+
 Vector Arguments::target_by_index(std::string_view name, int places_for_zero) const {
-  const auto target = static_cast<std::ptrdiff_t>(index_) + (flag(name) ? integer(name) : places_for_zero);
-  if (target < 0 || target >= std::ssize(workshop_.instances)) {
-    refuse(name, "no component stands there. Add the target to the instrument, or give its position.");
+  const std::vector<Instance>& instances = workshop_.instances;
+  auto target = static_cast<std::ptrdiff_t>(index_);
+  for (int places = flag(name) ? integer(name) : places_for_zero; places != 0;) {
+    const int step = places > 0 ? 1 : -1;
+    target += step;
+    if (target < 0 || target >= std::ssize(instances)) {
+      refuse(name, "no component stands there. Add the target to the instrument, or give its position.");
+    }
+    if (!instances[target].is_implied) places -= step;
   }
-  return placement().to_local(workshop_.instances[target].placement.origin);
+  return placement().to_local(instances[target].placement.origin);
 }
 
 Arguments::Output Arguments::add_monitor(MonitorLayout layout) {

@@ -22,6 +22,7 @@ struct Argument {
   bool given = false;
   bool computed = false;  // from names, so that another run of the same file may give another value
   Location where;
+  std::vector<double> list;  // in place of a value, for Domain::kList
 };
 
 // One component of an instrument, with `repeat` spelt out.
@@ -31,6 +32,7 @@ struct Instance {
   Location where;
   Placement placement;
   std::vector<Argument> arguments;  // in the order of the type's parameters
+  bool is_implied = false;          // an Arm that the grammar needs, and the file does not have
 };
 
 // What the builders of one chain share.
@@ -44,6 +46,7 @@ struct Workshop {
   std::uint64_t ncount = 1;
   DataFiles& files;
   Pools& pools;
+  bool mcstas_rules = false;
 };
 
 // What a builder is given: its component's parameters, its place, and the means to add monitors.
@@ -56,6 +59,7 @@ class Arguments {
   bool flag(std::string_view name) const { return number(name) != 0; }
   // Empty also for McStas's ways to say none, "NULL" and "0".
   std::string text(std::string_view name) const;
+  const std::vector<double>& list(std::string_view name) const { return argument(name).list; }
   bool given(std::string_view name) const { return argument(name).given; }
   // Whether it is, or with other instrument parameters could be, other than its default. A builder that has
   // several kernels chooses by this and not by value, so that changing a parameter compiles nothing.
@@ -82,6 +86,8 @@ class Arguments {
   [[noreturn]] void refuse(std::string_view name, std::string_view reason) const;
   [[noreturn]] void refuse(std::string_view reason) const;
   void warn(std::string_view message) const;
+  // For what McStas passes over in silence: a warning in its dialect, and otherwise a refusal.
+  void object_to(std::string_view name, std::string_view reason) const;
 
   const std::string& name() const { return instance().name; }
   const Placement& placement() const { return instance().placement; }

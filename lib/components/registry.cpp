@@ -15,7 +15,9 @@ namespace psim {
   \
   /* Frames and apertures */ \
   X(arm_type) \
+  X(progress_bar_type) \
   X(slit_type) \
+  X(diaphragm_type) \
   X(beamstop_type) \
   X(collimator_linear_type) \
   X(disk_chopper_type) \
@@ -50,14 +52,23 @@ const std::vector<ComponentType>& component_types() {
   return types;
 }
 
-const ComponentType& find_component_type(const std::string& name, const Location& where) {
+const ComponentType* component_type_named(std::string_view name) {
   for (const ComponentType& type : component_types()) {
-    if (type.name == name) return type;
+    if (type.name == name) return &type;
   }
+  return nullptr;
+}
+
+std::string nearest_type_hint(std::string_view name) {
   std::vector<std::string> names;
   for (const ComponentType& type : component_types()) names.emplace_back(type.name);
+  return did_you_mean(name, names);
+}
+
+const ComponentType& find_component_type(const std::string& name, const Location& where) {
+  if (const ComponentType* type = component_type_named(name)) return *type;
   throw InputError(where, fmt::format("there is no component type '{}'; `psim components` lists them.{}",
-                                      name, did_you_mean(name, names)));
+                                      name, nearest_type_hint(name)));
 }
 
 }  // namespace psim

@@ -16,10 +16,12 @@ struct Setting {
     kNumber,
     kQuoted,      // an expression where a number is expected, and itself where a string is
     kExpression,  // computed in either case
+    kList,        // of numbers and expressions
   };
   Form form = Form::kNumber;
   double number = 0;
-  script::Source source;  // the text of the other two forms; the location of all three
+  script::Source source;  // the text of kQuoted and kExpression; the location of every form
+  std::vector<Setting> elements;
 };
 
 struct NamedSetting {
@@ -40,6 +42,7 @@ struct Parameter {
 struct Reference {
   std::string name = "previous";
   Location where;
+  int steps = 1;  // how far "previous" and "next" go
 };
 
 struct JumpSpec {
@@ -58,7 +61,7 @@ struct ComponentSpec {
   std::optional<Setting> split;  // a number, an expression, or the quoted word "auto"
   std::optional<script::Source> when, extend;
   std::string group;
-  std::optional<JumpSpec> jump;
+  std::vector<JumpSpec> jumps;  // where several apply, the last wins
   bool on_cpu = false;
   std::vector<NamedSetting> parameters;  // the type's own, less any trailing `_`
 };
@@ -69,6 +72,12 @@ struct RunSetting {
   Location where;
 };
 
+// Text for other programs, which psim only keeps.
+struct Metadata {
+  std::string name, type, text;
+  std::string component;  // whose it is, if any's
+};
+
 struct SourceFile {
   std::string path, media_type, text;
 };
@@ -76,12 +85,15 @@ struct SourceFile {
 struct Instrument {
   std::string name, description;
   bool gravity = false;
+  bool mcstas_rules = false;  // let pass what McStas lets pass: see docs/mcstas.md
   std::vector<script::Source> uservars;
-  std::optional<script::Source> setup;
+  std::vector<script::Source> setup;    // run in turn, before the first ray
+  std::vector<script::Source> finally;  // and after the last
   std::vector<Parameter> parameters;
   std::vector<NamedSetting> variables;
   std::vector<RunSetting> run;
   std::vector<ComponentSpec> components;
+  std::vector<Metadata> metadata;
   std::vector<SourceFile> sources;        // for provenance; the instrument's own file is the first
   std::vector<std::string> data_folders;  // where it wants data files sought, from its own folder
 };

@@ -6,7 +6,7 @@
 
 namespace psim {
 
-// Reads an instrument file. Throws an InputError if it is missing or malformed.
+// Reads a McStas .instr file, or else TOML. Throws an InputError if it is missing or malformed.
 Instrument read_instrument(const std::string& path);
 
 }  // namespace psim

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 
 #include "lib/instrument/toml_entry.hpp"
@@ -14,15 +15,26 @@ bool is_component_key(const std::string& key) {
   return std::count(component_keys().begin(), component_keys().end(), key) > 0;
 }
 
+std::vector<TomlEntry> one_or_several(const std::optional<TomlEntry>& entry) {
+  if (!entry) return {};
+  return entry->node().is_array() ? entry->elements("a list") : std::vector{*entry};
+}
+
 void read_header(const TomlEntry& table, Instrument& instrument) {
-  table.allow_only({"name", "description", "gravity", "uservars", "setup"}, "[instrument]");
+  table.allow_only({"name", "description", "dialect", "gravity", "uservars", "setup", "finally"},
+                   "[instrument]");
   if (const auto name = table.find("name")) {
     instrument.name = name->string();
     if (instrument.name.empty()) name->refuse("give a name, or leave the key out to use the file's.");
   }
   if (const auto description = table.find("description")) instrument.description = description->string();
   if (const auto gravity = table.find("gravity")) instrument.gravity = gravity->boolean();
-  if (const auto setup = table.find("setup")) instrument.setup = setup->source();
+  if (const auto dialect = table.find("dialect"))
+    instrument.mcstas_rules = dialect->one_of({"psim", "mcstas"}) == "mcstas";
+  for (const TomlEntry& script : one_or_several(table.find("setup")))
+    instrument.setup.push_back(script.source());
+  for (const TomlEntry& script : one_or_several(table.find("finally")))
+    instrument.finally.push_back(script.source());
   if (const auto uservars = table.find("uservars")) {
     for (const TomlEntry& uservar : uservars->elements(R"(a list such as ["order", "path"])")) {
       instrument.uservars.push_back(uservar.source());
@@ -103,7 +115,18 @@ std::array<Setting, 3> read_triple(const TomlEntry& component, std::string_view 
   return {values[0].setting(), values[1].setting(), values[2].setting()};
 }
 
-Reference read_reference(const TomlEntry& entry) { return {entry.string(), entry.where()}; }
+Reference read_reference(const TomlEntry& entry) {
+  const std::string text = entry.string();
+  const std::size_t opening = text.find('(');
+  Reference reference{text.substr(0, opening), entry.where()};
+  if (opening == std::string::npos) return reference;
+  const char* rest = std::from_chars(&text[opening + 1], &text[text.size()], reference.steps).ptr;
+  if ((reference.name != "previous" && reference.name != "next") || std::string_view(rest) != ")" ||
+      rest == &text[opening + 1] || reference.steps < 1) {
+    entry.refuse("expected a name, or a number of steps as in \"previous(2)\".");
+  }
+  return reference;
+}
 
 script::Source read_condition(const TomlEntry& entry) {
   if (entry.node().is_boolean()) return {entry.boolean() ? "1" : "0", entry.where()};
@@ -133,13 +156,16 @@ NamedSetting read_argument(const TomlEntry& entry) {
   if (entry.node().is_boolean()) {
     return {name, {Setting::Form::kNumber, entry.boolean() ? 1.0 : 0.0, {"", entry.where()}}};
   }
-  // No type has such a parameter, so this is more likely `at`, `rotated` or `jump`, misspelt.
+  // Few types have such a parameter, so this is more likely `at`, `rotated` or `jump`, misspelt.
   if (entry.node().is_array() || (entry.node().is_table() && !entry.find("expr"))) {
     if (const std::string hint = did_you_mean(name, component_keys()); !hint.empty()) {
       throw InputError(entry.where(), fmt::format("unknown key '{}'.{}", entry.key(), hint));
     }
   }
-  return {name, entry.setting()};
+  if (!entry.node().is_array()) return {name, entry.setting()};
+  Setting list{Setting::Form::kList, 0, {"", entry.where()}};
+  for (const TomlEntry& element : entry.elements("a list")) list.elements.push_back(element.setting());
+  return {name, list};
 }
 
 TomlEntry required_entry(const TomlEntry& component, const std::string& key, std::string_view example) {
@@ -155,7 +181,12 @@ TomlEntry required_entry(const TomlEntry& component, const std::string& key, std
 
 ComponentSpec read_component(const TomlEntry& unnamed) {
   ComponentSpec spec;
-  spec.name = required_entry(unnamed, "name", "sample").identifier();
+  const TomlEntry name = required_entry(unnamed, "name", "sample");
+  spec.name = name.identifier();
+  for (const char* word : {"previous", "absolute", "myself", "next"}) {
+    if (spec.name == word)
+      name.refuse("that word has its own meaning in `relative` and `jump`. Choose another.");
+  }
   const TomlEntry table = unnamed.in_component(spec.name);
   const TomlEntry type = required_entry(table, "type", "Arm");
   spec.where = table.where();
@@ -171,12 +202,18 @@ ComponentSpec read_component(const TomlEntry& unnamed) {
   if (const auto entry = table.find("when")) spec.when = read_condition(*entry);
   if (const auto entry = table.find("extend")) spec.extend = entry->source();
   if (const auto entry = table.find("group")) spec.group = entry->identifier();
-  if (const auto entry = table.find("jump")) spec.jump = read_jump(*entry);
+  for (const TomlEntry& entry : one_or_several(table.find("jump"))) spec.jumps.push_back(read_jump(entry));
   if (const auto entry = table.find("device")) spec.on_cpu = entry->one_of({"cpu", "auto"}) == "cpu";
   for (const TomlEntry& entry : table.entries()) {
     if (!is_component_key(entry.key())) spec.parameters.push_back(read_argument(entry));
   }
   return spec;
+}
+
+Metadata read_metadata(const TomlEntry& table) {
+  table.allow_only({"name", "type", "text", "component"}, "[[metadata]]");
+  const auto text_of = [&](std::string_view key) { return table.find(key) ? table.find(key)->string() : ""; };
+  return {text_of("name"), text_of("type"), text_of("text"), text_of("component")};
 }
 
 std::vector<TomlEntry> entries_of(const TomlEntry& root, std::string_view table) {
@@ -200,7 +237,8 @@ std::string parameter_key(const std::string& parameter) {
 Instrument parse_toml_instrument(const std::string& text, const std::string& path) {
   const TomlDocument document(text, path);
   const TomlEntry root = document.root();
-  root.allow_only({"instrument", "parameters", "variables", "run", "component"}, "the file's top level");
+  root.allow_only({"instrument", "parameters", "variables", "run", "component", "metadata"},
+                  "the file's top level");
 
   Instrument instrument;
   instrument.name = std::filesystem::path(path).stem().string();
@@ -220,6 +258,8 @@ Instrument parse_toml_instrument(const std::string& text, const std::string& pat
       instrument.components.push_back(read_component(table));
     }
   }
+  for (const TomlEntry& table : one_or_several(root.find("metadata")))
+    instrument.metadata.push_back(read_metadata(table));
   if (instrument.components.empty()) {
     throw InputError({path}, "the instrument has no components. Add a [[component]] table.");
   }

@@ -90,6 +90,7 @@ std::string_view allowed_values(Domain domain) {
     case Domain::kInteger: return "integer";
     case Domain::kCount: return "1, 2, ...";
     case Domain::kFlag: return "flag";
+    case Domain::kList: return "list";
     case Domain::kText: return "text";
     case Domain::kFile: return "file";
     case Domain::kUnsupportedFile: return "unsupported";

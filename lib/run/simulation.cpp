@@ -83,6 +83,8 @@ Simulation::Simulation(const Instrument& instrument, const RunOptions& options)
 
 Simulation::~Simulation() = default;
 
+void Simulation::finish() { prepared_->chain.scripts.run_final_scripts(); }
+
 std::uint64_t Simulation::ncount() const { return prepared_->chain.ncount; }
 
 Simulation::Prepared::Plan Simulation::Prepared::plan_for(Backend backend) const {

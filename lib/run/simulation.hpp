@@ -27,6 +27,9 @@ class Simulation {
   // `setup` counts from the constructor.
   RunResult run(EventSink* events = nullptr, const Progress& progress = {});
 
+  // Runs the instrument's `finally` scripts, once its results are safe.
+  void finish();
+
   // The parameters, the chain, and its sections with the reason for each cut.
   void describe(std::ostream& out) const;
 

@@ -152,6 +152,7 @@ std::optional<Operand> Compiler::call_system(const std::string& name) {
     return Operand{Operand::kAllocation, any_pointer, Operand::kFrame, only_argument(wide)};
   if (name == "atof") return out().emit_value(types_.real(), Op::kParseReal, only_argument(types_.string()));
   if (name == "getenv") return environment_variable();
+  if (name == "__component_value") return component_value();
   if (name == "__memset_value") return memset_value();
   if (name == "free") {
     out().emit(Op::kFree, only_argument(any_pointer));

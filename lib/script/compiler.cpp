@@ -128,7 +128,7 @@ Function Compiler::compile_expression() {
   out().warn_of = Emitter::Remainders::kAll;
   const Operand value = whole_expression();
   if (value.kind == Operand::kConstant && value.type->kind == Type::kPointer) return finish(out().integer(0));
-  if (!value.type->is_number() && !value.type->holds_characters()) {
+  if (!(value.type->kind == Type::kPointer ? value.type->element : value.type)->is_number()) {
     fail(fmt::format("a number or a string is needed here, not a value of type {}", value.type->name));
   }
   return finish(value);

@@ -104,7 +104,9 @@ class Compiler {
   Operand named_value(const std::string& name);
   std::optional<Operand> ray_value(const std::string& name);
   Operand binding_value(int index);
-  [[noreturn]] void fail_unknown(const std::string& name);
+  Operand component_value();
+  std::string explain_unknown(const std::string& name);
+  [[noreturn]] void fail_unknown(const std::string& name) { fail(explain_unknown(name)); }
 
   // Expressions (expressions.cpp)
   Operand expression();

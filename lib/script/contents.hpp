@@ -52,11 +52,13 @@ struct Program::Contents {
   Options options;
   Types types;
   Scope library, globals, uservars;
+  std::set<std::string> defined_outside;  // the globals that no script declared
   std::vector<std::string> uservar_order;
   int uservar_cells = 0;
   Macros macros;
   std::deque<Function> functions;  // the library's first, so that no number depends on which are in use
 
+  std::vector<Function> final_scripts;
   std::deque<Entry> entries;
   std::unordered_map<std::string, int> entry_by_text;
   std::map<int, Location> script_by_bindings;

@@ -111,6 +111,12 @@ void Compiler::define_static(const Declarator& declared) {
 Operand Compiler::allocate(const Declarator& declared, const Type* type, bool is_shared) {
   if (type->cells == 0)
     fail(fmt::format("the size of '{}', of type {}, is not known", declared.name, type->name));
+  if (is_top_level() && contents_.options.mcstas_rules && contents_.defined_outside.contains(declared.name)) {
+    warn(out().here(), fmt::format("'{}' is a parameter, and psim takes the name to mean that everywhere. "
+                                   "Remove this declaration.",
+                                   declared.name));
+    return Operand::variable(type, Operand::kFrame, out().temporary(type).cell());
+  }
   // As in C, a shared variable may be declared again with the same type.
   if (const auto known = innermost_scope().names.find(declared.name);
       is_top_level() && known != top_scope_->names.end() && known->second.operand.is_variable &&
@@ -143,7 +149,7 @@ void Compiler::initialise(const Declarator& declared, bool is_shared) {
   for (const Initial& initial : values) {
     out().store(out().part_of(variable, initial.value.type, initial.cell), initial.value);
   }
-  if (declared.is_const && is_filled && values[0].value.kind == Operand::kConstant) {
+  if (variable.is_const && is_filled && values[0].value.kind == Operand::kConstant) {
     innermost_scope().names.at(declared.name).operand.value = values[0].value.value;
   }
 }

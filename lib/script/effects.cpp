@@ -120,10 +120,11 @@ class EffectFinder {
 
 }  // namespace
 
-SharedWriteError::SharedWriteError(const Location& where, const std::string& variable)
-    : InputError(where, fmt::format("'{}' is shared by all rays, so a per-ray script cannot write to it. "
+SharedWriteError::SharedWriteError(const Location& place, const std::string& variable)
+    : InputError(place, fmt::format("'{}' is shared by all rays, so a per-ray script cannot write to it. "
                                     "List it under uservars, or declare it inside the script",
                                     variable)),
+      where(place),
       name(variable) {}
 
 std::map<int, int> addressable_frame(const Function& function) {

@@ -164,6 +164,10 @@ Operand Compiler::unary() {
   if (accept("&")) {
     const Operand object = unary();
     if (!object.is_variable) fail("only a variable has an address; copy the value into one first");
+    if (is_per_ray() && contents_.options.mcstas_rules && object.kind == Operand::kObject &&
+        object.home == Operand::kStatics && object.size == 1 && !object.is_const) {
+      throw SharedWriteError(out().here(), contents_.static_names.at(object.begin));
+    }
     return out().address_of(object);
   }
   if (at("sizeof") || at("__cells_of")) return size_of(take().text != "sizeof");

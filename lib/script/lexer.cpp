@@ -18,7 +18,33 @@ std::size_t continuation_length(std::string_view text) {
   return text.starts_with("\\\r\n") ? 3 : 0;
 }
 
-// Of the space or comment that a text starts with, or 0. The end of a line is not space.
+Lexeme scan_literal(std::string_view text) {
+  std::size_t end = 1;
+  while (end < text.size() && text[end] != text[0] && text[end] != '\n') {
+    end += text[end] == '\\' ? std::max<std::size_t>(continuation_length(text.substr(end)), 2) : 1;
+  }
+  if (end >= text.size() || text[end] == '\n') return {Token::kInvalid, 1};
+  return {text[0] == '"' ? Token::kString : Token::kCharacter, end + 1};
+}
+
+// Takes what follows a backslash off the text.
+char take_escape(std::string_view& text) {
+  const bool is_hex = text[0] == 'x';
+  const std::string_view digits = is_hex ? text.substr(1, 2) : text.substr(0, 3);
+  int code = 0;
+  const auto number = std::from_chars(digits.data(), digits.data() + digits.size(), code, is_hex ? 16 : 8);
+  if (number.ec == std::errc()) {
+    text.remove_prefix(number.ptr - text.data());
+    return static_cast<char>(code);
+  }
+  const char letter = text[0];
+  text.remove_prefix(1);
+  const std::size_t index = std::string_view("abefnrtv").find(letter);
+  return index == std::string_view::npos ? letter : "\a\b\x1b\f\n\r\t\v"[index];
+}
+
+}  // namespace
+
 std::size_t space_length(std::string_view text) {
   if (text[0] != '\n' && std::isspace(static_cast<unsigned char>(text[0])) != 0) return 1;
   if (text.starts_with("\xEF\xBB\xBF")) return 3;  // a byte-order mark
@@ -28,20 +54,6 @@ std::size_t space_length(std::string_view text) {
     return end == std::string_view::npos ? 0 : end + 2;
   }
   return continuation_length(text);
-}
-
-struct Lexeme {
-  Token::Kind kind;
-  std::size_t length;
-};
-
-Lexeme scan_literal(std::string_view text) {
-  std::size_t end = 1;
-  while (end < text.size() && text[end] != text[0] && text[end] != '\n') {
-    end += text[end] == '\\' ? std::max<std::size_t>(continuation_length(text.substr(end)), 2) : 1;
-  }
-  if (end >= text.size() || text[end] == '\n') return {Token::kInvalid, 1};
-  return {text[0] == '"' ? Token::kString : Token::kCharacter, end + 1};
 }
 
 Lexeme scan(std::string_view text) {
@@ -71,24 +83,6 @@ Lexeme scan(std::string_view text) {
   const bool known = std::string_view("+-*/%&|^~!<>=?:;,.()[]{}#").find(text[0]) != std::string_view::npos;
   return {known ? Token::kPunctuation : Token::kInvalid, 1};
 }
-
-// Takes what follows a backslash off the text.
-char take_escape(std::string_view& text) {
-  const bool is_hex = text[0] == 'x';
-  const std::string_view digits = is_hex ? text.substr(1, 2) : text.substr(0, 3);
-  int code = 0;
-  const auto number = std::from_chars(digits.data(), digits.data() + digits.size(), code, is_hex ? 16 : 8);
-  if (number.ec == std::errc()) {
-    text.remove_prefix(number.ptr - text.data());
-    return static_cast<char>(code);
-  }
-  const char letter = text[0];
-  text.remove_prefix(1);
-  const std::size_t index = std::string_view("abefnrtv").find(letter);
-  return index == std::string_view::npos ? letter : "\a\b\x1b\f\n\r\t\v"[index];
-}
-
-}  // namespace
 
 Tokens tokenize(std::string_view text) {
   Tokens tokens;

@@ -23,6 +23,16 @@ using Tokens = std::vector<Token>;
 
 Tokens tokenize(std::string_view text);
 
+// Of the space or comment that a text starts with, or 0. The end of a line is not space.
+std::size_t space_length(std::string_view text);
+
+// The token that a text starts with.
+struct Lexeme {
+  Token::Kind kind;
+  std::size_t length;
+};
+Lexeme scan(std::string_view text);
+
 // The characters that a string or character literal stands for.
 std::string unquoted(const Token& literal);
 

@@ -38,6 +38,7 @@ constexpr NamedConstant kLibraryConstants[] = {
     {"MNEUTRON", 1.67492728e-27},
     {"GRAVITY", 9.81},
     {"NA", 6.02214179e23},
+    {"UNSET", NAN},
 #define PSIM_FROM_C(name) \
   { #name, name }
     PSIM_FROM_C(M_PI),

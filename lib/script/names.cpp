@@ -63,7 +63,7 @@ Operand Compiler::named_value(const std::string& name) {
     fail(fmt::format("'{0}' is a function; call it as {0}(...)", name));
   }
   const std::optional<double> constant = library_constant(name);
-  if (!constant) fail_unknown(name);
+  if (!constant) throw UnknownNameError(out().here(), explain_unknown(name));
   return Operand::constant(types_.real(), kernel::real_cell(*constant));
 }
 
@@ -101,7 +101,19 @@ Operand Compiler::binding_value(int index) {
   return Operand::constant(type, contents_.cell_of(value, 0, script_.where));
 }
 
-void Compiler::fail_unknown(const std::string& name) {
+// Reads the arguments of COMP_GETPAR.
+Operand Compiler::component_value() {
+  const std::string component = expect_name();
+  expect(",");
+  const std::string parameter = expect_name();
+  expect(")");
+  if (const std::optional<int> index = find_binding(component + '.' + parameter))
+    return binding_value(*index);
+  throw ComponentQuery(out().here(), component, parameter);
+}
+
+// Fails at once for a name that means something elsewhere.
+std::string Compiler::explain_unknown(const std::string& name) {
   if (is_keyword(name)) fail(fmt::format("'{}' is a word of C, and cannot stand here", name));
   if (const std::string_view reason = why_refused(name); !reason.empty()) {
     fail(fmt::format("'{}' is not available: {}", name, reason));
@@ -128,7 +140,7 @@ void Compiler::fail_unknown(const std::string& name) {
   }
   std::sort(own.begin(), own.end());
   own.insert(own.end(), known.begin(), known.end());  // the user's own names win a tie
-  fail(fmt::format("unknown name '{}'.{}", name, did_you_mean(name, own)));
+  return fmt::format("unknown name '{}'.{}", name, did_you_mean(name, own));
 }
 
 }  // namespace psim::script

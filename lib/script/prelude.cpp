@@ -14,6 +14,7 @@ typedef char int8_t;
 typedef _Bool bool;
 typedef double MCNUM, *DArray1d, Rotation[3][3];
 typedef struct Coords { double x, y, z; } Coords;
+typedef struct { Rotation rows; } __Frame;
 )";
 
 const std::string_view kPreludeMacros = R"(
@@ -42,6 +43,15 @@ const std::string_view kPreludeMacros = R"(
 #define MC_PATHSEP_S "/"
 #define MPI_MASTER(...) { __VA_ARGS__; }
 #define INSTRUMENT_GETPAR(name) (__shared name)
+#define NAME_INSTRUMENT instrument_name
+#define COMP_GETPAR(component, name) __component_value(component, name)
+#define NAME_CURRENT_COMP COMP_GETPAR(myself, __name)
+#define INDEX_CURRENT_COMP COMP_GETPAR(myself, __index)
+#define __TRIPLE(c, v) coords_set(COMP_GETPAR(c, v##_x), COMP_GETPAR(c, v##_y), COMP_GETPAR(c, v##_z))
+#define POS_A_COMP(c) __TRIPLE(c, __origin)
+#define POS_A_CURRENT_COMP POS_A_COMP(myself)
+#define ROT_A_COMP(c) __frame(__TRIPLE(c, __x), __TRIPLE(c, __y), __TRIPLE(c, __z)).rows
+#define ROT_A_CURRENT_COMP ROT_A_COMP(myself)
 #define mcgravitation ((int)__has_gravity())
 #define mcdotrace 0
 #define mcget_run_num() _uid
@@ -275,6 +285,11 @@ void rot_set_rotation(Rotation rows, double about_x, double about_y, double abou
     axis = __turned(__turned(axis, about_y, coords_set(0, 1, 0)), about_x, coords_set(1, 0, 0));
     rows[i][0] = axis.x, rows[i][1] = axis.y, rows[i][2] = axis.z;
   }
+}
+
+__Frame __frame(Coords x, Coords y, Coords z) {
+  __Frame frame = {{{x.x, x.y, x.z}, {y.x, y.y, y.z}, {z.x, z.y, z.z}}};
+  return frame;
 }
 
 Coords rot_apply(Rotation rows, Coords v) {

@@ -62,7 +62,23 @@ bool may_keep_pointers(const Contents& contents, const Function& function) {
   });
 }
 
+// From where the pointer points to the end of its array.
+std::vector<double> numbers_at(const kernel::ScriptMemory& memory, Cell pointer, const Type& element) {
+  std::vector<double> numbers;
+  while (const Cell* cell =
+             memory.readable(kernel::Pointer::from(pointer).advanced(std::ssize(numbers)).cell()))
+    numbers.push_back(element.kind == Type::kReal ? cell->real : static_cast<double>(cell->integer));
+  return numbers;
+}
+
 }  // namespace
+
+ComponentQuery::ComponentQuery(const Location& place, std::string component_name, std::string parameter_name)
+    : InputError(place,
+                 "COMP_GETPAR and its kin can stand only in a component's own expressions and scripts"),
+      where(place),
+      component(std::move(component_name)),
+      parameter(std::move(parameter_name)) {}
 
 Program::Program(const Options& options) : contents_(std::make_unique<Contents>(options)) {
   Compiler(*contents_, {std::string(kPreludeTypes), {}}, {nullptr, nullptr, true})
@@ -81,6 +97,7 @@ void Program::define(const std::string& name, const Value& value, const Location
   contents_->statics[cell] = contents_->cell_of(value, kParameterCapacity, where);
   contents_->globals.names[name] = {Symbol::kValue,
                                     Operand::variable(contents_->type_of(value), Operand::kStatics, cell)};
+  contents_->defined_outside.insert(name);
   contents_->entry_by_text.clear();
 }
 
@@ -94,6 +111,26 @@ void Program::run_setup(const Source& source) {
   contents_->entry_by_text.clear();
 }
 
+void Program::add_final_script(const Source& source) {
+  contents_->final_scripts.push_back(Compiler(*contents_, source, {}).compile_statements());
+}
+
+void Program::run_final_scripts() {
+  for (const Function& script : contents_->final_scripts) run_before_rays(*contents_, script);
+}
+
+bool Program::hide_behind_uservar(const std::string& name) {
+  const auto shared = contents_->globals.names.find(name);
+  if (shared == contents_->globals.names.end() || contents_->uservars.names.contains(name)) return false;
+  const Operand& variable = shared->second.operand;
+  if (!variable.is_variable || variable.is_const || !variable.type->is_number()) return false;
+  const int cell = kernel::kRayCells + contents_->uservar_cells++;
+  contents_->uservars.names[name] = {Symbol::kValue, Operand::variable(variable.type, Operand::kRay, cell)};
+  contents_->uservar_order.push_back(name);
+  contents_->entry_by_text.clear();
+  return true;
+}
+
 bool Program::knows(const std::string& name) const {
   if (contents_->globals.names.contains(name) || contents_->macros.contains(name)) return true;
   return !is_library_call(name) && (contents_->library.names.contains(name) || library_constant(name) ||
@@ -101,6 +138,13 @@ bool Program::knows(const std::string& name) const {
 }
 
 Value Program::evaluate(const Source& expression, const Bindings& bindings) {
+  const auto result = evaluate_or_list(expression, bindings);
+  if (const auto* value = std::get_if<Value>(&result)) return *value;
+  throw InputError(expression.where, "a number or a string is needed here, not an array");
+}
+
+std::variant<Value, std::vector<double>> Program::evaluate_or_list(const Source& expression,
+                                                                   const Bindings& bindings) {
   const std::size_t heap_before = contents_->heap.size();
   const Function function = Compiler(*contents_, expression, {&bindings}).compile_expression();
   const Cell result = run_before_rays(*contents_, function);
@@ -108,6 +152,7 @@ Value Program::evaluate(const Source& expression, const Bindings& bindings) {
   if (function.result->kind == Type::kReal) value = result.real;
   if (function.result->kind == Type::kPointer) {
     const kernel::ScriptMemory memory = shared_view(*contents_);
+    if (!function.result->holds_characters()) return numbers_at(memory, result, *function.result->element);
     if (result.integer != 0 && memory.string_length(result) < 0) {
       throw InputError(expression.where, "the string has no closing zero, or was local to a function");
     }

@@ -34,8 +34,22 @@ struct UserVariable {
 
 // A per-ray script writes to a shared variable.
 struct SharedWriteError : InputError {
-  SharedWriteError(const Location& where, const std::string& variable);
+  SharedWriteError(const Location& place, const std::string& variable);
+  Location where;
   std::string name;
+};
+
+// A script uses, as a value, a name that nothing declares.
+struct UnknownNameError : InputError {
+  using InputError::InputError;
+};
+
+// A script asks for COMP_GETPAR(component, parameter). It compiles once that is among its bindings.
+struct ComponentQuery : InputError {
+  ComponentQuery(const Location& place, std::string component_name, std::string parameter_name);
+  std::string binding() const { return component + '.' + parameter; }
+  Location where;
+  std::string component, parameter;
 };
 
 // All the scripts of one instrument and the shared memory that they read. Faults in the text, and in
@@ -47,6 +61,10 @@ class Program {
     std::uint64_t seed = 1;  // for random numbers drawn in `setup`
     bool gravity = false;
     bool warn_of_integer_division = true;
+    // A setup may declare a parameter's name again, and a per-ray script that takes the address of a shared
+    // number is taken to write to it.
+    bool mcstas_rules = false;
+    std::string instrument_name, instrument_path;
   };
 
   explicit Program(const Options& options);
@@ -60,10 +78,19 @@ class Program {
   void declare_uservar(const Source& declaration);
   // Declarations, functions and statements in any order. What it declares at top level is shared.
   void run_setup(const Source& source);
+  // Statements for run_final_scripts, which is called after the last ray.
+  void add_final_script(const Source& source);
+  void run_final_scripts();
+  // From now on, per-ray scripts find a uservar under this shared variable's name. False unless it is a
+  // number that a setup may change.
+  bool hide_behind_uservar(const std::string& name);
 
   // Library functions do not count: a setup may yet declare a variable `energy` or `y0`.
   bool knows(const std::string& name) const;
   Value evaluate(const Source& expression, const Bindings& bindings = {});
+  // The same, but it may also name an array of numbers.
+  std::variant<Value, std::vector<double>> evaluate_or_list(const Source& expression,
+                                                            const Bindings& bindings);
 
   RayScript compile_condition(const Source& expression, const Bindings& bindings);
   // `outputs` names the elements of Ray::outputs.

@@ -34,7 +34,7 @@ TEST(TomlReader, ReadsTheHeader) {
   ASSERT_EQ(instrument.uservars.size(), 2);
   EXPECT_EQ(instrument.uservars[1].text, "v");
   EXPECT_EQ(instrument.uservars[1].where.line, 6);
-  EXPECT_EQ(instrument.setup->text, "int k;");
+  EXPECT_EQ(instrument.setup.at(0).text, "int k;");
   EXPECT_EQ(instrument.sources.at(0).text, text);
 }
 
@@ -46,8 +46,8 @@ TEST(TomlReader, HasDefaults) {
   EXPECT_EQ(arm.relative.name, "previous");
   EXPECT_EQ(arm.at[2].number, 0);
   EXPECT_EQ(arm.at[2].source.where.component, "a");
-  EXPECT_FALSE(arm.rotated_relative || arm.repeat || arm.split || arm.when || arm.extend || arm.jump ||
-               arm.on_cpu);
+  EXPECT_FALSE(arm.rotated_relative || arm.repeat || arm.split || arm.when || arm.extend ||
+               !arm.jumps.empty() || arm.on_cpu);
 }
 
 TEST(TomlReader, TypesParameters) {
@@ -103,8 +103,8 @@ device = "cpu"
   EXPECT_EQ(spec.extend->text, "p = 1;");
   EXPECT_EQ(spec.group, "blades");
   EXPECT_EQ(spec.split->source.text, "auto");
-  EXPECT_EQ(spec.jump->to.name, "myself");
-  EXPECT_EQ(spec.jump->iterate->number, 5);
+  EXPECT_EQ(spec.jumps.at(0).to.name, "myself");
+  EXPECT_EQ(spec.jumps.at(0).iterate->number, 5);
   EXPECT_TRUE(spec.on_cpu);
   EXPECT_TRUE(spec.parameters.empty());
 }

@@ -29,10 +29,9 @@ void apply_overrides(nd::Options& options, const Arguments& arguments) {
 nd::Options read_nd_options(const Arguments& arguments) {
   nd::Options options = nd::parse_options(arguments.text("options"));
   if (!options.errors.empty()) arguments.refuse("options", options.errors.front());
-  if (!options.unknown_words.empty()) {
-    const std::string& word = options.unknown_words.front();
-    arguments.refuse("options", fmt::format("'{}' is no option; docs/monitors.md lists them.{}", word,
-                                            did_you_mean(word, nd::vocabulary())));
+  for (const std::string& word : options.unknown_words) {
+    arguments.object_to("options", fmt::format("'{}' is no option; docs/monitors.md lists them.{}", word,
+                                               did_you_mean(word, nd::vocabulary())));
   }
   if (std::ssize(options.variables) > kMostVariables) {
     arguments.refuse("options", fmt::format("a monitor has at most {} variables. Use two.", kMostVariables));

@@ -68,4 +68,11 @@ ComponentType slit_type() {
   };
 }
 
+ComponentType diaphragm_type() {
+  ComponentType type = slit_type();
+  type.name = "Diaphragm";
+  type.summary = "A Slit by another name";
+  return type;
+}
+
 }  // namespace psim

@@ -1,0 +1,95 @@
+#include "lib/chain/scratch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lib/script/variable_use.hpp"
+
+namespace psim {
+namespace {
+
+// What a ray does with a variable on its way down the chain.
+struct Journey {
+  bool may_be_set = false, is_set = false;  // so far, by this ray
+  bool may_be_stale = false;                // it may read what an earlier ray left
+  bool carries_over = false;                // and that is the purpose
+  bool is_needed = false;
+
+  void pass(const script::VariableUse& use, bool is_certain) {
+    if (use.reads_earlier && !is_set) {
+      may_be_stale = true;
+      carries_over = carries_over || use.feeds_itself || (use.reads_first && !may_be_set);
+    }
+    may_be_set = may_be_set || use.may_write;
+    is_set = is_set || (is_certain && use.always_writes);
+    is_needed = is_needed || use.is_needed;
+  }
+};
+
+Journey journey_of(const std::string& name, const std::vector<StageScripts>& stages,
+                   const script::Program& program) {
+  Journey journey;
+  const auto pass = [&](const std::optional<script::RayScript>& script, bool is_certain) {
+    if (script) journey.pass(script::use_of(program, *script, name), is_certain);
+  };
+  for (const StageScripts& stage : stages) {
+    const std::optional<bool> runs = stage.when ? stage.when->constant : true;
+    pass(stage.when, true);
+    if (runs != false) pass(stage.extend, runs == true);
+    for (const auto& condition : stage.jumps) pass(condition, true);
+  }
+  // One that no ray writes, with these parameters, carries nothing.
+  journey.carries_over = journey.carries_over && journey.may_be_set;
+  return journey;
+}
+
+void judge(const script::SharedWriteError& write, const Journey& journey) {
+  if (journey.carries_over && journey.is_needed) {
+    throw InputError(write.where,
+                     fmt::format("'{}' carries a value from one ray to the next, but psim traces rays in "
+                                 "parallel. If it belongs to one ray, move it to USERVARS.",
+                                 write.name));
+  }
+  if (journey.carries_over) {
+    return warn(write.where, fmt::format("'{}' adds up over the rays, which psim traces in parallel. It is "
+                                         "dropped, as no ray depends on it. A monitor can count instead.",
+                                         write.name));
+  }
+  warn(write.where,
+       fmt::format("'{}' is shared, but set for each ray, so it becomes a uservar.{} Move it to USERVARS.",
+                   write.name,
+                   journey.may_be_stale ? " A ray that does not set it finds its value after "
+                                          "INITIALIZE, not what the last ray left."
+                                        : ""));
+}
+
+}  // namespace
+
+std::vector<std::string> make_scratch_private(const Stages& stages, script::Program& program) {
+  std::vector<script::SharedWriteError> writes;
+  for (int i = 0; i < stages.size();) {
+    try {
+      stages.compile_scripts(i);
+      ++i;
+    } catch (const script::SharedWriteError& write) {
+      if (!program.hide_behind_uservar(write.name)) throw;
+      writes.push_back(write);
+    }
+  }
+  if (writes.empty()) return {};
+
+  std::vector<StageScripts> scripts;
+  scripts.reserve(stages.size());
+  for (int i = 0; i < stages.size(); ++i) scripts.push_back(stages.compile_scripts(i));
+  const bool can_judge = std::all_of(scripts.begin(), scripts.end(),
+                                     [](const StageScripts& stage) { return stage.is_complete; });
+  std::vector<std::string> names;
+  for (const script::SharedWriteError& write : writes) {
+    if (can_judge) judge(write, journey_of(write.name, scripts, program));
+    names.push_back(write.name);
+  }
+  return names;
+}
+
+}  // namespace psim

@@ -1,0 +1,192 @@
+#include "lib/chain/stages.hpp"
+
+#include <fmt/core.h>
+
+#include "lib/chain/frames.hpp"
+#include "lib/components/registry.hpp"
+
+namespace psim {
+namespace {
+
+constexpr int kMaxComponents = 100000;
+
+// Under the names that POS_A_COMP and ROT_A_COMP ask for.
+script::Bindings placement_values(const Placement& placement) {
+  const Rotation axes = placement.rotation.inverse();
+  const std::pair<std::string, Vector> vectors[] = {{"__origin", placement.origin},
+                                                    {"__x", axes(Vector{1, 0, 0})},
+                                                    {"__y", axes(Vector{0, 1, 0})},
+                                                    {"__z", axes(Vector{0, 0, 1})}};
+  script::Bindings values;
+  for (const auto& [name, v] : vectors) {
+    values.push_back({name + "_x", v.x});
+    values.push_back({name + "_y", v.y});
+    values.push_back({name + "_z", v.z});
+  }
+  return values;
+}
+
+}  // namespace
+
+Stages::Stages(const Instrument& instrument, script::Program& program)
+    : instrument_(instrument), program_(program) {
+  for (const ComponentSpec& spec : instrument.components) add(spec);
+  if (stages_.empty()) {
+    throw InputError({instrument.sources.at(0).path},
+                     "the instrument has no components. Add a [[component]].");
+  }
+}
+
+void Stages::add(const ComponentSpec& spec) {
+  if (!spec.repeat) return add_instance(spec, spec.name, {});
+  const int count = Scope{program_}.whole_number(*spec.repeat, "repeat", 0, kMaxComponents);
+  for (int i = 0; i < count; ++i)
+    add_instance(spec, fmt::format("{}_{}", spec.name, i), {{"i", std::int64_t{i}}});
+  if (count > 0) claim_name(spec.name, spec.where);
+}
+
+void Stages::add_instance(const ComponentSpec& spec, const std::string& name,
+                          const script::Bindings& counter) {
+  if (size() == kMaxComponents) {
+    throw InputError(spec.where,
+                     fmt::format("an instrument may have {} components. Use fewer.", kMaxComponents));
+  }
+  const ComponentType* type = component_type_named(spec.type);
+  Stage& stage =
+      stages_.emplace_back(Stage{.spec = &spec, .counter = counter, .lacks_type = type == nullptr});
+  Instance& instance = stage.instance;
+  instance.name = name;
+  instance.type = stage.lacks_type ? component_type_named("Arm") : type;
+  instance.where = {spec.where.file, spec.where.line, name};
+
+  const Scope scope = scope_of(size() - 1);
+  if (stage.lacks_type) {
+    stage.given = scope.untyped_arguments(spec);
+  } else {
+    instance.arguments = scope.arguments(spec, *type);
+  }
+  instance.placement = {frame_of(spec.relative).to_absolute(scope.vector(spec.at, "at")),
+                        rotated(frame_of(spec.rotated_relative.value_or(spec.relative)).rotation,
+                                scope.vector(spec.rotated, "rotated"))};
+  stage.is_placed = true;
+  claim_name(name, spec.where);
+}
+
+void Stages::claim_name(const std::string& name, const Location& where) {
+  const auto [owner, is_new] = indices_.try_emplace(name, size() - 1);
+  if (is_new) return;
+  const Location& first = stages_[owner->second].spec->where;
+  throw InputError(where, fmt::format("the name '{}' is taken by the component on line {}{}. Choose another.",
+                                      name, first.line, first.file == where.file ? "" : " of " + first.file));
+}
+
+int Stages::index_of(const Reference& reference, int from) const {
+  if (reference.name == "myself") return from;
+  if (reference.name == "previous") return from - reference.steps;
+  if (reference.name == "next") return from + std::min(reference.steps, kMaxComponents);
+  if (const auto found = indices_.find(reference.name); found != indices_.end()) return found->second;
+  std::vector<std::string> names = {"previous", "absolute"};
+  for (const ComponentSpec& spec : instrument_.components) {
+    if (spec.name == reference.name) {
+      throw InputError(
+          reference.where,
+          fmt::format("'{}' (line {}) has no place yet, and referring to it could close a cycle. "
+                      "Refer to an earlier component.",
+                      spec.name, spec.where.line));
+    }
+    names.push_back(spec.name);
+  }
+  throw InputError(reference.where, fmt::format("there is no component '{}'. Name one of the instrument's.{}",
+                                                reference.name, did_you_mean(reference.name, names)));
+}
+
+// For the last stage.
+Placement Stages::frame_of(const Reference& reference) const {
+  if (reference.name == "absolute") return {};
+  const int index = index_of(reference, size() - 1);
+  if (index == -1 && reference.steps == 1) return {};
+  if (index < 0) {
+    throw InputError(reference.where, fmt::format("previous({}): only {} component(s) come before. Name one.",
+                                                  reference.steps, size() - 1));
+  }
+  if (index >= size() - 1) {
+    throw InputError(reference.where,
+                     fmt::format("'{}' has no place yet. Refer to an earlier component.", reference.name));
+  }
+  return stages_[index].instance.placement;
+}
+
+Scope Stages::scope_of(int index) const {
+  return {program_, stages_[index].counter, instrument_.mcstas_rules,
+          [this, index](const script::ComponentQuery& query) { return answer(query, index); }};
+}
+
+script::Bindings Stages::parameters_of(const Stage& stage) const {
+  script::Bindings values = stage.given;
+  for (std::size_t i = 0; i < stage.instance.arguments.size(); ++i) {
+    const ParameterType& parameter = stage.instance.type->parameters[i];
+    std::optional<script::Value> value = stage.instance.arguments[i].value;
+    if (!value) continue;
+    if (instrument_.mcstas_rules && takes_whole_number(parameter.domain))
+      value = static_cast<std::int64_t>(std::get<double>(*value));
+    values.push_back({std::string(parameter.name), *value});
+  }
+  return values;
+}
+
+script::Value Stages::answer(const script::ComponentQuery& query, int from) const {
+  const bool is_own = query.component == stages_[from].instance.name;
+  const int index = is_own ? from : index_of({query.component, query.where}, from);
+  if (index < 0 || index >= size()) {
+    throw InputError(query.where,
+                     fmt::format("no {} component is known here. Name an earlier one.", query.component));
+  }
+  const Stage& stage = stages_[index];
+  if (query.parameter == "__name") return stage.instance.name;
+  if (query.parameter == "__index") return std::int64_t{index + 1};
+  const bool wants_place = query.parameter.starts_with("__");
+  if (wants_place && !stage.is_placed) {
+    throw InputError(query.where,
+                     "a component's settings cannot depend on its own place. Name an earlier one.");
+  }
+  std::vector<std::string> names;
+  for (const script::Binding& known :
+       wants_place ? placement_values(stage.instance.placement) : parameters_of(stage)) {
+    if (known.name == query.parameter) return known.value;
+    names.push_back(known.name);
+  }
+  if (stage.lacks_type) return 1.0;  // no ray is traced, but the rest of the instrument is still checked
+  throw InputError(
+      query.where,
+      fmt::format("COMP_GETPAR({0}, {1}): '{0}' has no value of a parameter '{1}', and a component's "
+                  "inner variables are out of reach.{2}",
+                  stage.instance.name, query.parameter, did_you_mean(query.parameter, names)));
+}
+
+StageScripts Stages::compile_scripts(int index) const {
+  const Stage& stage = stages_[index];
+  const ComponentSpec& spec = *stage.spec;
+  Scope scope = scope_of(index);
+  const auto condition =
+      [&](const std::optional<script::Source>& source) -> std::optional<script::RayScript> {
+    if (!source) return std::nullopt;
+    return scope.with_bindings(
+        [&](const script::Bindings& all) { return program_.compile_condition(*source, all); });
+  };
+  StageScripts scripts{.when = condition(spec.when)};
+  for (const JumpSpec& jump : spec.jumps) scripts.jumps.push_back(condition(jump.when));
+  if (!spec.extend) return scripts;
+
+  for (script::Binding& parameter : parameters_of(stage)) scope.bindings.push_back(std::move(parameter));
+  try {
+    scripts.extend = scope.with_bindings([&](const script::Bindings& all) {
+      return program_.compile_statements(*spec.extend, all, stage.instance.type->outputs);
+    });
+  } catch (const script::UnknownNameError&) {
+    if (!stage.lacks_type) throw;
+    scripts.is_complete = false;  // the name may be one of the type's
+  }
+  return scripts;
+}
+
+}  // namespace psim

@@ -1,0 +1,54 @@
+// An instrument's components, with `repeat` spelt out and their settings evaluated, before they are linked.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/chain/settings.hpp"
+
+namespace psim {
+
+struct Stage {
+  const ComponentSpec* spec = nullptr;
+  Instance instance;         // an Arm, where psim lacks the type
+  script::Bindings counter;  // `i`, if it is repeated
+  bool lacks_type = false;
+  script::Bindings given;  // what is known of its parameters in that case
+  bool is_placed = false;
+};
+
+struct StageScripts {
+  std::optional<script::RayScript> when, extend;
+  std::vector<std::optional<script::RayScript>> jumps;  // the condition of each
+  bool is_complete = true;                              // false if `extend` needs the type that psim lacks
+};
+
+class Stages {
+ public:
+  Stages(const Instrument& instrument, script::Program& program);
+
+  int size() const { return static_cast<int>(stages_.size()); }
+  const Stage& operator[](int index) const { return stages_[index]; }
+
+  // The stage that stage `from` means. "previous" and "next" may give one beyond either end.
+  int index_of(const Reference& reference, int from) const;
+  Scope scope_of(int index) const;
+  StageScripts compile_scripts(int index) const;
+
+ private:
+  void add(const ComponentSpec& spec);
+  void add_instance(const ComponentSpec& spec, const std::string& name, const script::Bindings& counter);
+  void claim_name(const std::string& name, const Location& where);
+  Placement frame_of(const Reference& reference) const;
+  script::Bindings parameters_of(const Stage& stage) const;
+  script::Value answer(const script::ComponentQuery& query, int from) const;
+
+  const Instrument& instrument_;
+  script::Program& program_;
+  std::vector<Stage> stages_;
+  std::map<std::string, int> indices_;
+};
+
+}  // namespace psim

@@ -1,0 +1,19 @@
+// What the comment at the head of an .instr file says under %Description and %Parameters.
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace psim::mcstas {
+
+struct HeaderComment {
+  struct Entry {
+    std::string unit, doc;
+  };
+  std::string description;
+  std::map<std::string, Entry> parameters;
+};
+
+HeaderComment read_header_comment(const std::string& file_text);
+
+}  // namespace psim::mcstas

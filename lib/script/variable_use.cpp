@@ -1,0 +1,107 @@
+#include "lib/script/variable_use.hpp"
+
+#include <algorithm>
+
+#include "kernels/script/natives.hpp"
+#include "lib/script/contents.hpp"
+
+namespace psim::script {
+namespace {
+
+class UseFinder {
+ public:
+  UseFinder(const Function& script, int cell) : script_(script), cell_(cell) {}
+
+  VariableUse run() {
+    const Code& code = script_.code;
+    const auto first =
+        std::find_if(code.begin(), code.end(), [&](const Instruction& i) { return reads(i) || writes(i); });
+    use_.reads_first = first != code.end() && reads(*first);
+    use_.may_write = std::any_of(code.begin(), code.end(), [&](const Instruction& i) { return writes(i); });
+    follow_paths();
+    for (std::size_t known = 0, pass = 0; pass++ == 0 || known < derived_.size();) {
+      known = derived_.size();
+      for (const Instruction& instruction : code) follow_value(instruction);
+    }
+    if (derived_.contains(0)) use_.is_needed = true;  // the result
+    return use_;
+  }
+
+ private:
+  bool reads(const Instruction& i) const { return i.op == Op::kLoadRay && i.b == cell_; }
+  bool writes(const Instruction& i) const {
+    return (i.op == Op::kStoreRay || i.op == Op::kRayAddress) && i.b == cell_;
+  }
+
+  // Goes wherever the script can get without writing.
+  void follow_paths() {
+    use_.always_writes = true;
+    std::vector<bool> seen(script_.code.size());
+    for (std::vector<int> open = {0}; !open.empty();) {
+      const int at = open.back();
+      open.pop_back();
+      const Instruction& now = script_.code[at];
+      const bool ends_ray = now.op == Op::kExit || (now.op == Op::kStoreRay && now.b == kernel::kCellFate);
+      if (seen[at] || writes(now) || ends_ray) continue;
+      seen[at] = true;
+      if (reads(now)) use_.reads_earlier = true;
+      if (now.is_jump()) open.push_back(now.b);
+      if (now.op == Op::kReturn) {
+        use_.always_writes = false;
+      } else if (now.op != Op::kJump) {
+        open.push_back(at + 1);
+      }
+    }
+  }
+
+  // Notes where values that derive from the variable's go, in whatever order.
+  void follow_value(const Instruction& now) {
+    const auto need_if = [&](bool derives) { use_.is_needed = use_.is_needed || derives; };
+    const bool is_pure = now.op >= Op::kMove;
+    if (reads(now) || (is_pure && (derived_.contains(now.b) || derived_.contains(now.c))))
+      derived_.insert(now.a);
+    switch (now.op) {
+      case Op::kStoreRay:
+        if (derived_.contains(now.a)) (now.b == cell_ ? use_.feeds_itself : use_.is_needed) = true;
+        break;
+      case Op::kRayAddress: need_if(now.b == cell_); break;
+      case Op::kFrameAddress:
+        need_if(derived_.lower_bound(now.b) != derived_.lower_bound(now.b + now.c));
+        break;
+      case Op::kLoad: need_if(derived_.contains(now.b)); break;
+      case Op::kStore: need_if(derived_.contains(now.a) || derived_.contains(now.b)); break;
+      case Op::kJumpIf:
+      case Op::kJumpUnless: need_if(derived_.contains(now.a)); break;
+      case Op::kCall:
+      case Op::kNative:
+        if (!passes_derived(now, 1)) break;
+        derived_.insert(now.a);
+        use_.is_needed = true;
+        break;
+      case Op::kPrint:
+      case Op::kFormat: need_if(passes_derived(now, 2)); break;
+      default: break;
+    }
+  }
+
+  bool passes_derived(const Instruction& call, int stride) const {
+    for (int i = 1; i < call.c; i += stride) {
+      if (derived_.contains(script_.lists[call.b + i])) return true;
+    }
+    return false;
+  }
+
+  const Function& script_;
+  int cell_;
+  std::set<int> derived_;  // slots
+  VariableUse use_;
+};
+
+}  // namespace
+
+VariableUse use_of(const Program& program, const RayScript& script, const std::string& uservar) {
+  const int cell = kernel::kRayCells + program.find_uservar(uservar).value().cell;
+  return UseFinder(program.contents().entries[script.entry].function, cell).run();
+}
+
+}  // namespace psim::script

@@ -1,0 +1,22 @@
+// How a per-ray script treats one scalar uservar.
+#pragma once
+
+#include <string>
+
+#include "lib/script/program.hpp"
+
+namespace psim::script {
+
+// A call that is given the variable's address is taken to fill it in.
+struct VariableUse {
+  bool reads_first = false;    // the first mention in the text reads it
+  bool reads_earlier = false;  // some path reads what it held before the script
+  bool may_write = false;
+  bool always_writes = false;  // on each path that the ray survives
+  bool feeds_itself = false;   // as in n++
+  bool is_needed = false;      // its value reaches something other than itself
+};
+
+VariableUse use_of(const Program& program, const RayScript& script, const std::string& uservar);
+
+}  // namespace psim::script

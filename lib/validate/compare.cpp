@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "lib/validate/pools.hpp"
+#include "lib/validate/pooled_bins.hpp"
 
 namespace psim {
 namespace {
@@ -29,7 +29,7 @@ struct Contrast {
 // A run and the seeds of its reference, pooled alike.
 class Sides {
  public:
-  Sides(const Reading& run, const Expectation& expected, Pools (*pool)(const Reading&))
+  Sides(const Reading& run, const Expectation& expected, PooledBins (*pool)(const Reading&))
       : run_(pool(run)),
         run_ncount_(run.ncount),
         errors_too_small_(run.has_repeated_hits && expected.seeds.front().squares_each_hit) {
@@ -41,10 +41,10 @@ class Sides {
     for (double& share : shares_) share = reference_ncount_ > 0 ? share / reference_ncount_ : 1;
   }
 
-  const Pools& pools() const { return run_; }
+  const PooledBins& pools() const { return run_; }
 
   bool coarsen(int axis) {
-    for (Pools& seed : seeds_) seed.coarsen(axis);
+    for (PooledBins& seed : seeds_) seed.coarsen(axis);
     return run_.coarsen(axis);
   }
 
@@ -105,8 +105,8 @@ class Sides {
     return std::sqrt(variance + squared(kRounding * contrast.size()));
   }
 
-  Pools run_;
-  std::vector<Pools> seeds_;
+  PooledBins run_;
+  std::vector<PooledBins> seeds_;
   std::vector<double> shares_;  // of the reference's rays
   double run_ncount_, reference_ncount_ = 0;
   bool errors_too_small_;
@@ -119,7 +119,7 @@ void compare_shape(const Reading& run, const Expectation& expected, double false
   constexpr double kLeastSignal = 5;  // in sigma: a sparser region could show nothing
   double regions = 0;
   Deviation worst;
-  Sides rows(run, expected, Pools::of_bins);
+  Sides rows(run, expected, PooledBins::of_bins);
   do {
     Sides sides = rows;
     do {
@@ -177,7 +177,7 @@ double sigmas_for_probability(double probability) {
 Comparison compare(const Reading& run, const Expectation& expected, double false_alarm) {
   const bool has_shape = !expected.seeds.front().axes.empty() && !run.axes.empty();
   const double share = has_shape ? false_alarm / 2 : false_alarm;
-  const Contrast total = Sides(run, expected, Pools::of_total).contrasts().front();
+  const Contrast total = Sides(run, expected, PooledBins::of_total).contrasts().front();
   Comparison result{.monitor = expected.label(),
                     .result = run.total,
                     .reference = {total.reference, std::sqrt(total.reference_variance)},

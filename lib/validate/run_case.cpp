@@ -34,8 +34,9 @@ CommandLine command_line_for(const Case& one, const std::vector<OptionValue>& op
 
 std::vector<std::string> types_missing_from(const Instrument& instrument) {
   std::set<std::string> missing;
-  for (const ComponentSpec& component : instrument.components) missing.insert(component.type);
-  for (const ComponentType& type : component_types()) missing.erase(std::string(type.name));
+  for (const ComponentSpec& component : instrument.components) {
+    if (component_type_named(component.type) == nullptr) missing.insert(component.type);
+  }
   return {missing.begin(), missing.end()};
 }
 
@@ -104,7 +105,10 @@ void add_written_expectations(const Case& one, const Invocation& invocation, con
                               std::vector<Expectation>& expected) {
   if (one.totals.empty()) return;
   const RunOptions& options = invocation.request.run;
-  script::Program program({.ncount = chain.ncount, .seed = options.seed, .gravity = chain.gravity});
+  script::Program program({.ncount = chain.ncount,
+                           .seed = options.seed,
+                           .gravity = chain.gravity,
+                           .mcstas_rules = chain.mcstas_rules});
   define_names(invocation.instrument, options.assignments, program);
   const Scope scope{program};
   for (const WrittenTotal& total : one.totals) {
@@ -116,9 +120,9 @@ void add_written_expectations(const Case& one, const Invocation& invocation, con
 // The index among the plan's monitors.
 std::optional<std::size_t> find_output(const Chain& chain, const Expectation& expected) {
   const std::vector<MonitorLayout>& layouts = chain.plan.monitors;
-  // A name gains a '_' where NeXus reserves it, and on its way to McStas where that does.
+  // The export adds a '_' to a name that is one of McStas's keywords.
   const std::string& wanted = expected.monitor;
-  for (const std::string& name : {wanted, wanted + '_', wanted.substr(0, wanted.find_last_not_of('_') + 1)}) {
+  for (const std::string& name : {wanted, wanted.substr(0, wanted.find_last_not_of('_') + 1)}) {
     for (int c = 0; c < chain.size(); ++c) {
       if (chain.instances[c].name != name) continue;
       const std::vector<int>& tallies = chain.links[c].tallies;

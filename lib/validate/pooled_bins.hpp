@@ -9,10 +9,10 @@
 namespace psim {
 
 // A histogram whose neighbouring bins can be added into ever larger pools.
-class Pools {
+class PooledBins {
  public:
-  static Pools of_bins(const Reading& reading);
-  static Pools of_total(const Reading& reading);
+  static PooledBins of_bins(const Reading& reading);
+  static PooledBins of_total(const Reading& reading);
 
   std::size_t size() const { return pools_.size(); }
   double value(std::size_t i) const { return pools_[i].value; }

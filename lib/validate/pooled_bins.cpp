@@ -1,4 +1,4 @@
-#include "lib/validate/pools.hpp"
+#include "lib/validate/pooled_bins.hpp"
 
 #include <fmt/ranges.h>
 
@@ -6,8 +6,8 @@
 
 namespace psim {
 
-Pools Pools::of_bins(const Reading& reading) {
-  Pools result;
+PooledBins PooledBins::of_bins(const Reading& reading) {
+  PooledBins result;
   for (std::size_t axis = 0; axis < reading.axes.size(); ++axis)
     result.counts_.at(axis) = reading.axes[axis].bins;
   // The total's second moment exceeds the sum of the bins' by the products of weights that one source ray
@@ -24,19 +24,19 @@ Pools Pools::of_bins(const Reading& reading) {
   return result;
 }
 
-Pools Pools::of_total(const Reading& reading) {
-  Pools result;
+PooledBins PooledBins::of_total(const Reading& reading) {
+  PooledBins result;
   result.pools_ = {{reading.total.value, reading.total.error, reading.total.error * reading.total.error}};
   return result;
 }
 
-double Pools::variance(std::size_t i) const {
+double PooledBins::variance(std::size_t i) const {
   const Pool& pool = pools_[i];
   const double if_fully_correlated = pool.errors * pool.errors;
   return std::min(pool.variances + covariance_, if_fully_correlated);
 }
 
-std::string Pools::describe(std::size_t i, const std::vector<AxisLayout>& axes) const {
+std::string PooledBins::describe(std::size_t i, const std::vector<AxisLayout>& axes) const {
   const std::array<std::size_t, 2> place = {i / counts_[1], i % counts_[1]};
   std::vector<std::string> parts;
   for (std::size_t a = 0; a < axes.size(); ++a) {
@@ -51,7 +51,7 @@ std::string Pools::describe(std::size_t i, const std::vector<AxisLayout>& axes) 
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-bool Pools::coarsen(int axis) {
+bool PooledBins::coarsen(int axis) {
   if (counts_.at(axis) == 1) return false;
   std::array<std::size_t, 2> counts = counts_;
   counts.at(axis) = (counts.at(axis) + 1) / 2;

@@ -74,18 +74,15 @@ class Walker {
       item_ += U64(gridDim.x) * blockDim.x;
       return true;
     }
+    next_ = kIdle;
     return false;
   }
 
-  PSIM_FN bool is_at(int link) const { return next_ == link && link < launch_.end; }
-  PSIM_FN bool is_within(int begin, int end) const {
-    return next_ >= begin && next_ < end && next_ < launch_.end;
-  }
-  PSIM_FN bool goes_round() const { return is_within(launch_.begin, launch_.end); }
+  PSIM_FN bool goes_round() const { return next_ >= launch_.begin && next_ < launch_.end; }
 
   // In a fused kernel, the thread itself goes through the copies, one after the other.
   PSIM_FN void fork(int link, Fork<Needs>& fork, const Split<T>& split) {
-    if (!is_at(link) || split.most == 1 || reach() > link) return;
+    if (next_ != link || split.most == 1 || reach() > link) return;
     reach() = link + 1;
     fork = {stored(), 1, split.most};
     split.make_copy(ray, 0, launch_.key);
@@ -97,9 +94,63 @@ class Walker {
     return split.make_copy(ray, fork.next_copy++, launch_.key);  // only the last copy may not exist
   }
 
+  // Links that are alike, from `first` on. The whole warp calls this.
+  template <class Rules, class Component, int Count>
+  PSIM_FN void pass(int first, const Element<T, Component> (&elements)[Count],
+                    const Route<T>* routes = nullptr) {
+    const int end = ::min(first + Count, launch_.end);
+#pragma unroll 1
+    for (int link = Count > 1 ? ::max(first, launch_.begin) : first; link < end && any_lane(next_ >= 0);
+         ++link) {
+      if constexpr (Needs::kTraffic) count_traffic(link);
+      if (next_ == link) step<Rules>(link, elements[link - first], routes + (link - first));
+      if (Count == 1) break;
+    }
+  }
+
+  // Whether the next section is sorted, starts at one of these links, and `when` will make the ray skip it.
+  template <class When>
+  PSIM_FN bool would_skip(int begin, int end, const Route<T>* routes) {
+    return launch_.next_is_sorted && next_ == launch_.end && next_ >= begin && next_ < end &&
+           !When::run(*this, routes[next_ - begin].when_bindings);
+  }
+
+  // Counts the ray's end, or queues it for another section.
+  PSIM_FN void retire(bool will_skip = false) {
+    __syncwarp();
+    if (next_ == kIdle) return;
+    if (next_ == Needs::kLinks) end_at(Needs::kLinks - 1);
+    if (next_ < 0) return count_fault(~next_, cause_of_end(ray));
+    if constexpr (Needs::kQueues)
+      enqueue(next_ == launch_.end && !will_skip && (!launch_.next_splits || reach() <= next_));
+  }
+
+  Ray<T> ray;
+  GpuContext<Needs> context;
+
+ private:
+  static constexpr int kIdle = ~Needs::kLinks;
+
+  PSIM_FN I64& reach() { return context.cells[Needs::kReachCell].integer; }
+  PSIM_FN void go_to(int link) { next_ = link; }
+  PSIM_FN void end_at(int link) { next_ = ~link; }
+
+  PSIM_FN void load(const QueuedRay<Needs>& queued) {
+    ray = queued.parked.resume();
+    if constexpr (!Needs::kSpin) ray.spin = {};
+    next_ = queued.parked.next;
+    for (int i = 0; i < Needs::kCells; ++i) context.cells[i] = queued.cells[i];
+  }
+
+  PSIM_FN QueuedRay<Needs> stored() const {
+    QueuedRay<Needs> queued{park(ray, next_), {}};
+    for (int i = 0; i < Needs::kCells; ++i) queued.cells[i] = context.cells[i];
+    return queued;
+  }
+
   template <class Rules, class Component>
-  PSIM_FN void step(int link, const Element<T, Component>& element, const Route<T>* route = nullptr) {
-    if constexpr (Needs::kTraffic) count_traffic(link);
+  PSIM_FN void step(int link, const Element<T, Component>& element, const Route<T>* route) {
+    ray.fate = kAlive;  // as it is; now the compiler knows
     if constexpr (Needs::kGravity) context.gravity = element.stage.gravity;
     bool runs = !Rules::kSwitchable || element.stage.enabled;
     if constexpr (Rules::When::kExists) runs = Rules::When::run(*this, route->when_bindings);
@@ -131,42 +182,6 @@ class Walker {
     go_to(link + 1);
   }
 
-  // Whether the next section is sorted, starts at one of these links, and `when` will make the ray skip it.
-  template <class When>
-  PSIM_FN bool would_skip(int begin, int end, const Route<T>* routes) {
-    return launch_.next_is_sorted && next_ == launch_.end && next_ >= begin && next_ < end &&
-           !When::run(*this, routes[next_ - begin].when_bindings);
-  }
-
-  // Counts the ray's end, or queues it for another section.
-  PSIM_FN void retire(bool will_skip = false) {
-    if (next_ == Needs::kLinks) end_at(Needs::kLinks - 1);
-    if (next_ < 0) return count_fault(~next_, cause_of_end(ray));
-    if constexpr (Needs::kQueues)
-      enqueue(next_ == launch_.end && !will_skip && (!launch_.next_splits || reach() <= next_));
-  }
-
-  Ray<T> ray;
-  GpuContext<Needs> context;
-
- private:
-  PSIM_FN I64& reach() { return context.cells[Needs::kReachCell].integer; }
-  PSIM_FN void go_to(int link) { next_ = link; }
-  PSIM_FN void end_at(int link) { next_ = ~link; }
-
-  PSIM_FN void load(const QueuedRay<Needs>& queued) {
-    ray = queued.parked.resume();
-    if constexpr (!Needs::kSpin) ray.spin = {};
-    next_ = queued.parked.next;
-    for (int i = 0; i < Needs::kCells; ++i) context.cells[i] = queued.cells[i];
-  }
-
-  PSIM_FN QueuedRay<Needs> stored() const {
-    QueuedRay<Needs> queued{park(ray, next_), {}};
-    for (int i = 0; i < Needs::kCells; ++i) queued.cells[i] = context.cells[i];
-    return queued;
-  }
-
   template <class Rules>
   PSIM_FN bool jumps(const Route<T>& route) {
     bool holds = route.always_jumps;
@@ -178,8 +193,9 @@ class Walker {
   PSIM_FN void count_traffic(int link) const {
     const U32 thread = blockIdx.x * blockDim.x + threadIdx.x;
     const U32 index = (U32(link) << launch_.traffic_bits) + (thread & ((1U << launch_.traffic_bits) - 1));
-    atomicAdd(launch_.traffic_weights + index, double(ray.weight));
-    atomicAdd(launch_.traffic_rays + index, U64(1));
+    const U32 entering = __ballot_sync(~0U, next_ == link);
+    if (next_ == link) atomicAdd(launch_.traffic_weights + index, double(ray.weight));
+    if (lane_number() == 0) atomicAdd(launch_.traffic_rays + index, U64(__popc(entering)));
   }
 
   PSIM_FN void count_fault(int link, int cause) const {

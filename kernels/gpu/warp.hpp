@@ -7,6 +7,10 @@ namespace psim::kernel {
 
 PSIM_FN int lane_number() { return threadIdx.x & 31; }
 
+// Also brings the lanes together again. Left to itself the compiler may let them drift apart for good, and
+// then a warp traces one ray at a time.
+PSIM_FN bool any_lane(bool holds) { return __any_sync(~0U, holds); }
+
 // Some lanes of this warp, among them the caller's.
 struct Peers {
   U32 lanes;

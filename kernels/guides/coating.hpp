@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/number.hpp"
+#include "kernels/core/modest_exp.hpp"
 
 namespace psim::kernel {
 
@@ -18,7 +18,8 @@ struct Coating {
     constexpr int kOpaque = 20;  // exp(-20): no longer worth following
     const R beyond = (q - cut_off) * sharpness;
     const R excess = q - critical;
-    const R falling = (R(1) - excess * (slope - excess * curvature)) / (R(1) + exp(min(beyond, R(kOpaque))));
+    const R falling = (R(1) - excess * (slope - excess * curvature)) /
+                      (R(1) + ModestExp<R>::of(min(max(beyond, R(-2 * kOpaque)), R(kOpaque))));
     return select(beyond > R(kOpaque), R(0), low_angle * select(excess > R(0), falling, R(1)));
   }
 };

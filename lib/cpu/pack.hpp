@@ -1,9 +1,12 @@
 // Several rays side by side in the processor's vector registers.
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <numbers>
 #include <xsimd/xsimd.hpp>
 
+#include "kernels/core/modest_exp.hpp"
 #include "kernels/core/ray.hpp"
 
 namespace psim::cpu {
@@ -77,6 +80,34 @@ struct NumberTraits<cpu::Pack<T>> {
   using Scalar = T;
   using Mask = xsimd::batch_bool<T>;
   using Count = cpu::Pack<T>;
+};
+
+// Takes half the time of xsimd's, which divides.
+template <class T>
+struct ModestExp<cpu::Pack<T>> {
+  using R = cpu::Pack<T>;
+  static constexpr bool kDouble = sizeof(T) == sizeof(double);
+  using Bits = xsimd::batch<std::conditional_t<kDouble, std::uint64_t, std::uint32_t>>;
+
+  static PSIM_FN R of(const R& x) {
+    // Adding this rounds to a whole number, which it leaves in the last bits with an exponent's bias.
+    constexpr T kShifter = kDouble ? T(0x1.8p52 + 1023) : T(0x1.8p23 + 127);
+    const R shifted = x * T(std::numbers::log2e) + kShifter;
+    const R doublings = shifted - kShifter;
+    const R power = std::bit_cast<R>(std::bit_cast<Bits>(shifted) << (std::numeric_limits<T>::digits - 1));
+    const R r = (x - doublings * T(0.693359375)) + doublings * T(2.1219444005469057e-4);  // ln 2 in two parts
+    // Taylor's series, with even and odd terms apart so that they run side by side.
+    const R r2 = r * r;
+    R even(1.0 / 720);
+    R odd(1.0 / 5040);
+    if constexpr (kDouble) {
+      even += ((r2 * (1.0 / 479001600) + 1.0 / 3628800) * r2 + 1.0 / 40320) * r2;
+      odd += (r2 * (1.0 / 39916800) + 1.0 / 362880) * r2;
+    }
+    even = ((even * r2 + T(1.0 / 24)) * r2 + T(0.5)) * r2 + T(1);
+    odd = ((odd * r2 + T(1.0 / 120)) * r2 + T(1.0 / 6)) * r2 + T(1);
+    return (odd * r + even) * power;
+  }
 };
 
 template <class T>

@@ -63,10 +63,18 @@ struct Context : kernel::Surroundings<T> {
   }
 };
 
+// Lets the compiler drop the other case from the hottest loops.
+template <class T, bool HasGravity>
+struct KnownGravity : Context<T> {
+  static constexpr bool has_gravity = HasGravity;
+};
+
 // Each pass runs over a list of the packs that still bounce. Building the list takes no branch, and the
 // packs of a pass are independent, so the processor overlaps their long chains of arithmetic.
-template <class Component, class T>
-void bounce_packs(const Component& component, Batch<T>& batch, Context<T>& context) {
+template <bool HasGravity, class Component, class T>
+void bounce_packs(const Component& shared_component, Batch<T>& batch, const Context<T>& shared_context) {
+  const Component component = shared_component;
+  KnownGravity<T, HasGravity> context{shared_context};
   std::array<int, Batch<T>::kPacks> listed;
   std::array<kernel::Mask<Pack<T>>, Batch<T>::kPacks> going;
   int count = 0;
@@ -103,7 +111,8 @@ void trace_batch(const std::byte* data, Batch<T>& batch, Context<T>& shared_cont
       batch.set(context.cursor, ray);
     }
   } else if constexpr ((kTraits & kernel::kBounces) != 0) {
-    bounce_packs(component, batch, context);
+    if (context.has_gravity) return bounce_packs<true>(component, batch, context);
+    bounce_packs<false>(component, batch, context);
   } else {
     for (int pack = 0, end = batch.packs_in_use(); pack < end; ++pack) {
       context.cursor = pack * kLanes<T>;

@@ -194,20 +194,6 @@ struct Needs {{
     for (const Link& link : run) data_.append_aligned(route_of<T>(link));
   }
 
-  std::string steps_text(int begin, int end) const {
-    const Link& head = chain_.links[begin];
-    const std::string index = end == begin + 1 ? std::to_string(begin) : "i";
-    const std::string route =
-        needs_route(head) ? fmt::format(", &data.routes_{0}[{1} - {0}]", begin, index) : "";
-    const std::string call =
-        fmt::format("if (walker.is_at({1})) walker.step<{2}>({1}, data.links_{0}[{1} - {0}]{3});", begin,
-                    index, grammar_type(head), route);
-    if (end == begin + 1) return fmt::format("      {}\n", call);
-    return fmt::format(
-        "#pragma unroll 1\n      for (int i = {0}; i < {1} && walker.is_within(i, {1}); ++i) {2}\n", begin,
-        end, call);
-  }
-
   std::string kernel_text(const KernelSpan& span) {
     std::string forks;
     std::string fetch = "walker.fetch(data.start[0])";
@@ -230,12 +216,13 @@ struct Needs {{
         will_skip += fmt::format(" || walker.would_skip<{0}>({1}, {2}, data.routes_{1})",
                                  script_type(head.when), begin, end);
       }
-      steps += steps_text(begin, end);
+      steps += fmt::format("      walker.pass<{0}>({1}, data.links_{1}{2});\n", grammar_type(head), begin,
+                           needs_route(head) ? fmt::format(", data.routes_{}", begin) : "");
     }
     return fmt::format(R"(extern "C" __global__ void {}(const __grid_constant__ Launch launch) {{
   const Data& data = {};
   Walker<Needs> walker(launch, data.tallies);
-{}  while ({}) {{
+{}  while (any_lane({})) {{
     do {{
 {}    }} while ({});
     walker.retire({});
@@ -244,8 +231,8 @@ struct Needs {{
 }}
 
 )",
-                       span.name, kDataSymbol, forks, fetch, steps, loops ? "walker.goes_round()" : "false",
-                       will_skip);
+                       span.name, kDataSymbol, forks, fetch, steps,
+                       loops ? "any_lane(walker.goes_round())" : "false", will_skip);
   }
 
   const Job& job_;

@@ -42,9 +42,12 @@ template <class Component, class R, class Context>
 PSIM_FN void trace(const Component& component, Ray<R>& ray, Context& context) {
   if constexpr ((kTraitsOf<Component> & kBounces) != 0) {
     Mask<R> going = component.enter(ray, context);
-    for (int bounces = 0; any(going); ++bounces) {
-      if (bounces == kMaxBounces) return ray.lose(going, kLoopLimit);
-      going = component.bounce(ray, context, going);
+    if (any(going)) {
+      int bounces = 0;
+      do {
+        going = component.bounce(ray, context, going);
+      } while (any(going) && ++bounces < kMaxBounces);
+      ray.lose(going, kLoopLimit);
     }
     component.leave(ray, context);
   } else {

@@ -36,19 +36,28 @@ PSIM_FN R time_to_zero(const R& place, const R& speed, Scalar<R> acceleration, c
   return select(falls_back, returning, direct);
 }
 
+// Given a ray's distance from a plane, and its time_to_zero.
+template <class R>
+PSIM_FN Mask<R> reaches_plane(const R& place, const R& duration) {
+  return (duration >= R(0) || abs(place) <= R(kEntranceTolerance)) && is_finite(duration);
+}
+
 // Flies to the plane on which one coordinate is zero. A ray that will not get there is absorbed.
 template <class R, class Context>
 PSIM_FN void fly_to_plane(Ray<R>& ray, R Vec3<R>::*axis, Scalar<R> acceleration, const Context& context) {
   const R place = ray.position.*axis;
   const R speed = ray.velocity.*axis;
-  const R duration = time_to_zero(place, speed, acceleration, context);
-  const Mask<R> arrives = (duration >= R(0) || abs(place) <= R(kEntranceTolerance)) && is_finite(duration);
-  if (any(!arrives)) {
+  R duration = time_to_zero(place, speed, acceleration, context);
+  R reached(0);
+  if (any(!(duration >= R(0) && is_finite(duration)))) {
+    const Mask<R> arrives = reaches_plane(place, duration);
     ray.lose(!arrives && place > R(0) && speed > R(0) && duration < R(0), kPastEntrance);
     ray.absorb(!arrives);
+    duration = select(arrives, duration, R(0));
+    reached = select(arrives, R(0), place);
   }
-  fly(ray, select(arrives, duration, R(0)), context);
-  ray.position.*axis = select(arrives, R(0), place);
+  fly(ray, duration, context);
+  ray.position.*axis = reached;
 }
 
 // Flies to z = 0, where most components begin.

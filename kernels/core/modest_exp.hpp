@@ -4,7 +4,8 @@
 
 namespace psim::kernel {
 
-// exp(x) for |x| < 80, where nothing need be spent on overflow. lib/cpu/pack.hpp has that of packs.
+// exp(x) for uses such as 1 / (1 + exp(x)): beyond |x| = 60 it is merely tiny or huge. lib/cpu/pack.hpp has
+// that of packs.
 template <class R>
 struct ModestExp {
   static PSIM_FN R of(R x) {

@@ -33,12 +33,17 @@ struct alignas(16) Route {
   bool always_jumps;
 };
 
-// A small tally is gathered in each block's shared memory. There it may have several replicas, for
-// different lanes, so that rays that fall in one bin do not queue for it.
+// A small tally, and the extra slots of a large one, are gathered in each block's shared memory. There they
+// may have several replicas, for different lanes, so that rays that fall in one slot do not queue for it.
 struct alignas(16) TallyPlace {
   TallyLayout layout;
-  int first_shared;  // negative if it stays in global memory
+  int first_shared_slot;  // those before it stay in global memory
+  int shared_offset;
   int replica_bits;
+
+  PSIM_FN int shared_index(int slot, int replica) const {
+    return shared_offset + ((slot - first_shared_slot) << replica_bits) + replica;
+  }
 };
 
 inline constexpr int kSharedBytesPerSlot = 2 * sizeof(double) + sizeof(U32);

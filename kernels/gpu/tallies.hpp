@@ -37,11 +37,11 @@ PSIM_FN void close_tallies(const Launch& launch, const TallyPlace* places) {
   __syncthreads();
   for (int tally = launch.first_tally; tally < launch.end_tally; ++tally) {
     const TallyPlace& place = places[tally];
-    if (place.first_shared < 0) continue;
-    for (int slot = threadIdx.x; slot < place.layout.bins + kExtraSlots; slot += blockDim.x) {
+    for (int slot = place.first_shared_slot + threadIdx.x; slot < place.layout.bins + kExtraSlots;
+         slot += blockDim.x) {
       Bin sum{};
       for (int replica = 0; replica < 1 << place.replica_bits; ++replica) {
-        const int i = place.first_shared + (slot << place.replica_bits) + replica;
+        const int i = place.shared_index(slot, replica);
         sum = {sum.rays + shared.rays(i), sum.weight + shared.weight(i), sum.weight2 + shared.weight2(i)};
       }
       if (sum.rays > 0 || sum.weight2 != 0) add_to_bin(launch.slots[place.layout.first + slot], sum);
@@ -52,10 +52,9 @@ PSIM_FN void close_tallies(const Launch& launch, const TallyPlace* places) {
 PSIM_FN void add_to_tally(const Launch& launch, const TallyPlace& place, int slot, U32 rays, double weight,
                           double weight2) {
   Bin& bin = launch.slots[place.layout.first + slot];
-  if (place.first_shared < 0) return add_to_bin(bin, {rays, weight, weight2});
+  if (slot < place.first_shared_slot) return add_to_bin(bin, {rays, weight, weight2});
   const SharedSlots shared{launch.shared_slots};
-  const int i =
-      place.first_shared + (slot << place.replica_bits) + (threadIdx.x & ((1 << place.replica_bits) - 1));
+  const int i = place.shared_index(slot, threadIdx.x & ((1 << place.replica_bits) - 1));
   if (atomicAdd(&shared.rays(i), rays) + rays < rays) atomicAdd(&bin.rays, U64(1) << 32);  // the carry
   atomicAdd(&shared.weight(i), weight);
   atomicAdd(&shared.weight2(i), weight2);

@@ -90,12 +90,13 @@ struct ChannelledGuide {
     Mask<R> going = ray.alive() && ray.velocity.z > R(0);
     for (int bounces = 0; bounces < kMaxBounces && any(going); ++bounces) {
       const auto motions = motions_of(ray, here);
-      const Impact<R> impact = duct.template next_impact<R>(
+      Impact<R> impact = duct.template next_impact<R>(
           {{column.within(motions[0], motions[2]), row.within(motions[1], motions[2]), motions[2]}}, here,
           going);
       if (any(impact.happens)) {
         fly(ray, impact.time, here);
         ray.absorb(impact.happens && on_chamfer(ray.position, impact.upright));
+        impact.happens = impact.happens && ray.alive();
         const R lean = select(impact.upright, duct.sides.slope + impact.side * column.slope,
                               duct.lids.slope + impact.side * row.slope);
         reflect(ray, here, impact, lean);
@@ -137,8 +138,8 @@ struct ChannelledGuide {
     const R normal_speed = select(impact.happens, dot(ray.velocity, placed(normal)), R(0));
     ray.velocity = blend(impact.happens, ray.velocity - placed(normal) * (normal_speed * T(2)), ray.velocity);
     // A steep facet may send the ray on into the wall.
-    ray.absorb(impact.happens && dot(ray.velocity, placed(flat)) > R(0));
-    weigh_reflection(ray, coatings, impact, normal_speed);
+    const Mask<R> astray = dot(ray.velocity, placed(flat)) > R(0) || ray.velocity.z <= R(0);
+    weigh_reflection(ray, coatings, impact, normal_speed, astray);
   }
 };
 

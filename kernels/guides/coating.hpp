@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/core/modest_exp.hpp"
+#include "kernels/core/shortcut.hpp"
 
 namespace psim::kernel {
 
@@ -15,11 +16,11 @@ struct Coating {
 
   template <class R>
   PSIM_FN R reflectivity(const R& q) const {
+    const R excess = q - critical;
+    if (shortcut_if(excess <= R(0))) return R(low_angle);
     constexpr int kOpaque = 20;  // exp(-20): no longer worth following
     const R beyond = (q - cut_off) * sharpness;
-    const R excess = q - critical;
-    const R falling = (R(1) - excess * (slope - excess * curvature)) /
-                      (R(1) + ModestExp<R>::of(min(max(beyond, R(-2 * kOpaque)), R(kOpaque))));
+    const R falling = (R(1) - excess * (slope - excess * curvature)) / (R(1) + ModestExp<R>::of(beyond));
     return select(beyond > R(kOpaque), R(0), low_angle * select(excess > R(0), falling, R(1)));
   }
 };

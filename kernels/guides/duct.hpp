@@ -125,6 +125,31 @@ struct Duct {
     const R time = select(upright, x.above, y.above) / select(upright, x.below, y.below);
     return {happens, upright, select(upright, ahead[0].side, ahead[1].side), select(happens, time, R(0))};
   }
+
+  // The same two for parallel walls and no gravity, where only the walls that a ray moves towards matter.
+  template <class R>
+  PSIM_FN Mask<R> parallel_meets_wall(const State<R>& ray) const {
+    const Vec3<R>& v = ray.velocity;
+    const R distance = length - ray.position.z;
+    return abs(v.x) * distance > gap_ahead(sides, ray.position.x, v.x) * v.z ||
+           abs(v.y) * distance > gap_ahead(lids, ray.position.y, v.y) * v.z;
+  }
+
+  template <class R>
+  PSIM_FN Impact<R> parallel_impact(const State<R>& ray, const Mask<R>& going) const {
+    const Vec3<R>& v = ray.velocity;
+    const R x_gap = gap_ahead(sides, ray.position.x, v.x);
+    const R y_gap = gap_ahead(lids, ray.position.y, v.y);
+    const Mask<R> upright = x_gap * abs(v.y) < y_gap * abs(v.x);
+    const R speed = select(upright, v.x, v.y);
+    return {going, upright, copysign(R(1), speed),
+            select(going, select(upright, x_gap, y_gap) / abs(speed), R(0))};
+  }
+
+  template <class R>
+  static PSIM_FN R gap_ahead(const Walls<T>& walls, const R& place, const R& speed) {
+    return walls.half - place * copysign(R(1), speed);
+  }
 };
 
 }  // namespace psim::kernel

@@ -7,16 +7,19 @@
 
 namespace psim::kernel {
 
-// Weights a ray for a reflection with this speed towards the mirror. One that the reflection has turned
-// round would leave by the entrance, and is absorbed.
+// Weights a live ray for a reflection with this speed towards the mirror, and says whether it goes on. One
+// that the reflection has `turned` would leave by the entrance, and is absorbed.
 template <class R, class Coatings>
-PSIM_FN void weigh_reflection(Ray<R>& ray, const Coatings& coatings, const Impact<R>& impact,
-                              const R& normal_speed) {
+PSIM_FN Mask<R> weigh_reflection(Ray<R>& ray, const Coatings& coatings, const Impact<R>& impact,
+                                 const R& normal_speed, const Mask<R>& turned) {
   const R q = abs(normal_speed) * Scalar<R>(2 * kWavenumberPerSpeed);
-  const R reflectivity = select(impact.happens, coatings.reflectivity(q, impact.upright, impact.side), R(1));
-  ray.weight *= reflectivity;
-  ray.absorb(impact.happens && (reflectivity <= R(0) || ray.velocity.z <= R(0)));
-  ray.scatter(impact.happens);
+  const R reflectivity = coatings.reflectivity(q, impact.upright, impact.side);
+  const Mask<R> reflected = impact.happens && reflectivity > R(0) && !turned;
+  ray.fate = select(impact.happens && !reflected, Count<R>(kAbsorbed), ray.fate);
+  if (shortcut_if(!reflected)) return reflected;
+  ray.weight *= select(reflected, reflectivity, R(1));
+  ray.scattered += select(reflected, Count<R>(1), Count<R>(0));
+  return reflected;
 }
 
 template <class R, class T, class Context>
@@ -59,15 +62,27 @@ struct Guide {
         abs(ray.position.x) < R(duct.sides.half) && abs(ray.position.y) < R(duct.lids.half);
     ray.scatter(inside || Mask<R>(manner == kStopsAtLastWall));
     ray.absorb(!inside);
-    return ray.alive() && ray.velocity.z > R(0) && duct.meets_wall(motions_of(ray, context), context);
+    const Mask<R> goes_in = ray.alive() && ray.velocity.z > R(0);
+    if (shortcut_if(!goes_in)) return goes_in;
+    return goes_in && (is_simple(context) ? duct.parallel_meets_wall(ray)
+                                          : duct.meets_wall(motions_of(ray, context), context));
   }
 
   template <class R, class Context>
   PSIM_FN Mask<R> bounce(Ray<R>& ray, Context& context, const Mask<R>& going) const {
+    if (is_simple(context)) {
+      const Impact<R> impact = duct.parallel_impact(ray, going);
+      fly(ray, impact.time, context);
+      const R across = select(impact.upright, ray.velocity.x, ray.velocity.y);
+      set_across(ray.velocity, impact, -across);
+      return weigh_reflection(ray, coatings, impact, across, Mask<R>(false)) && duct.parallel_meets_wall(ray);
+    }
     const Impact<R> impact = duct.next_impact(motions_of(ray, context), context, going);
+    if (shortcut_if(!impact.happens)) return impact.happens;
     fly(ray, impact.time, context);
-    weigh_reflection(ray, coatings, impact, reflect(ray.velocity, impact));
-    return impact.happens && ray.alive() && duct.meets_wall(motions_of(ray, context), context);
+    const R normal_speed = reflect(ray.velocity, impact);
+    return weigh_reflection(ray, coatings, impact, normal_speed, ray.velocity.z <= R(0)) &&
+           duct.meets_wall(motions_of(ray, context), context);
   }
 
   template <class R, class Context>
@@ -75,24 +90,29 @@ struct Guide {
     if (manner == kGoesToExit) fly_to_exit(ray, duct, context);
   }
 
+  // Straight lines between parallel walls: the commonest case, at half the cost.
+  template <class Context>
+  PSIM_FN bool is_simple(const Context& context) const {
+    return !context.has_gravity && !tapers;
+  }
+
   // Returns the speed along the wall's normal.
   template <class R>
   PSIM_FN R reflect(Vec3<R>& velocity, const Impact<R>& impact) const {
-    R across = select(impact.upright, velocity.x, velocity.y);
-    R normal_speed = across;
-    if (tapers) {
-      const R cosine = select(impact.upright, R(side_cosine), R(lid_cosine));
-      const R slope = select(impact.upright, R(duct.sides.slope), R(duct.lids.slope)) * impact.side;
-      normal_speed = (across - slope * velocity.z) * cosine;
-      const R kick = normal_speed * cosine * T(2);
-      across -= kick;
-      velocity.z = select(impact.happens, velocity.z + kick * slope, velocity.z);
-    } else {
-      across = -across;
-    }
+    const R across = select(impact.upright, velocity.x, velocity.y);
+    const R cosine = select(impact.upright, R(side_cosine), R(lid_cosine));
+    const R slope = select(impact.upright, R(duct.sides.slope), R(duct.lids.slope)) * impact.side;
+    const R normal_speed = (across - slope * velocity.z) * cosine;
+    const R kick = normal_speed * cosine * T(2);
+    set_across(velocity, impact, across - kick);
+    velocity.z = select(impact.happens, velocity.z + kick * slope, velocity.z);
+    return normal_speed;
+  }
+
+  template <class R>
+  static PSIM_FN void set_across(Vec3<R>& velocity, const Impact<R>& impact, const R& across) {
     velocity.x = select(impact.happens && impact.upright, across, velocity.x);
     velocity.y = select(impact.happens && !impact.upright, across, velocity.y);
-    return normal_speed;
   }
 };
 

@@ -31,7 +31,7 @@ struct FlatSurface {
     if (in_place) return {Mask<R>(true), R(1), R(1)};
     const R place = ray.position.z;
     const R duration = time_to_zero(place, ray.velocity.z, context.gravity.z, context);
-    const Mask<R> arrives = (duration >= R(0) || abs(place) <= R(kEntranceTolerance)) && is_finite(duration);
+    const Mask<R> arrives = reaches_plane(place, duration);
     fly(ray, select(arrives, duration, R(0)), context);
     ray.position.z = select(arrives, R(0), place);
     return {arrives && area.contains(ray.position.x, ray.position.y), R(1), R(1)};

@@ -15,8 +15,7 @@ struct Beamstop {
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
     const R duration = time_to_zero(ray.position.z, ray.velocity.z, context.gravity.z, context);
-    const Mask<R> arrives =
-        (duration >= R(0) || abs(ray.position.z) <= R(kEntranceTolerance)) && is_finite(duration);
+    const Mask<R> arrives = reaches_plane(ray.position.z, duration);
     fly(ray, select(arrives, duration, R(0)), context);
     const Mask<R> hit = arrives && outline.contains(ray.position.x, ray.position.y);
     ray.scatter(hit);  // so that in a group it takes the rays that it stops

@@ -89,7 +89,8 @@ struct ModestExp<cpu::Pack<T>> {
   static constexpr bool kDouble = sizeof(T) == sizeof(double);
   using Bits = xsimd::batch<std::conditional_t<kDouble, std::uint64_t, std::uint32_t>>;
 
-  static PSIM_FN R of(const R& x) {
+  static PSIM_FN R of(const R& exponent) {
+    const R x = min(max(exponent, R(-60)), R(60));
     // Adding this rounds to a whole number, which it leaves in the last bits with an exponent's bias.
     constexpr T kShifter = kDouble ? T(0x1.8p52 + 1023) : T(0x1.8p23 + 127);
     const R shifted = x * T(std::numbers::log2e) + kShifter;

@@ -6,34 +6,44 @@
 namespace psim::gpu {
 
 int place_in_shared_memory(std::span<kernel::TallyPlace> tallies) {
+  using kernel::TallyPlace;
   constexpr int kRoom = 2048;                // 40 kB, with which four blocks still fit a multiprocessor
   constexpr int kMostReplicatedSlots = 512;  // beyond this, hits are spread well enough
   constexpr int kMostReplicaBits = 5;        // a replica for each lane
-  const auto slots_of = [](const kernel::TallyPlace* tally) {
-    return (tally->layout.bins + kernel::kExtraSlots) << tally->replica_bits;
+  const auto slots_of = [](const TallyPlace& tally) {
+    return (tally.layout.bins + kernel::kExtraSlots - tally.first_shared_slot) << tally.replica_bits;
   };
 
   // The fewer its bins, the more a tally suffers in global memory.
-  std::vector<kernel::TallyPlace*> chosen;
-  for (kernel::TallyPlace& tally : tallies) chosen.push_back(&tally);
-  std::stable_sort(chosen.begin(), chosen.end(), [&](auto* a, auto* b) { return slots_of(a) < slots_of(b); });
-  int used = 0;
-  std::size_t fitting = 0;
-  while (fitting < chosen.size() && used + slots_of(chosen[fitting]) <= kRoom)
-    used += slots_of(chosen[fitting++]);
-  chosen.resize(fitting);
-
-  for (int round = 0; round < kMostReplicaBits; ++round) {
-    for (kernel::TallyPlace* tally : chosen) {
-      if (2 * slots_of(tally) > kMostReplicatedSlots || used + slots_of(tally) > kRoom) break;
-      used += slots_of(tally);
-      ++tally->replica_bits;
-    }
+  std::vector<TallyPlace*> order;
+  for (TallyPlace& tally : tallies) {
+    tally.first_shared_slot = tally.layout.bins + kernel::kExtraSlots;
+    order.push_back(&tally);
   }
-  int first = 0;
-  for (kernel::TallyPlace* tally : chosen) {
-    tally->first_shared = first;
-    first += slots_of(tally);
+  std::stable_sort(order.begin(), order.end(),
+                   [](auto* a, auto* b) { return a->layout.bins < b->layout.bins; });
+  int used = 0;
+  const auto grow_each = [&](const auto& grow) {
+    for (TallyPlace* tally : order) {
+      TallyPlace grown = *tally;
+      grow(grown);
+      const int more = slots_of(grown) - slots_of(*tally);
+      if (used + more > kRoom) continue;
+      used += more;
+      *tally = grown;
+    }
+  };
+  grow_each([](TallyPlace& tally) { tally.first_shared_slot = tally.layout.bins; });
+  grow_each([](TallyPlace& tally) { tally.first_shared_slot = 0; });
+  for (int round = 0; round < kMostReplicaBits; ++round) {
+    grow_each([&](TallyPlace& tally) {
+      tally.replica_bits += 2 * slots_of(tally) <= kMostReplicatedSlots ? 1 : 0;
+    });
+  }
+  int offset = 0;
+  for (TallyPlace& tally : tallies) {
+    tally.shared_offset = offset;
+    offset += slots_of(tally);
   }
   return used;
 }

@@ -71,7 +71,7 @@ template <class T>
 class SourceWriter {
  public:
   explicit SourceWriter(const Job& job) : job_(job), chain_(job.chain) {
-    for (const kernel::TallyLayout& layout : chain_.plan.tallies) places_.push_back({layout, -1, 0});
+    for (const kernel::TallyLayout& layout : chain_.plan.tallies) places_.push_back({layout});
   }
 
   ChainSource write() {

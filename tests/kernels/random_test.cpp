@@ -75,7 +75,7 @@ TYPED_TEST(Packs, SineAndCosineAreRightToRounding) {
 TYPED_TEST(Packs, ExponentialIsRightToRounding) {
   using T = TypeParam;
   for (int step = -3000; step <= 3000; ++step) {
-    const T x = static_cast<T>(step) / 37.6;
+    const T x = static_cast<T>(step) / 50.1;
     const long double found = cpu::lane(ModestExp<cpu::Pack<T>>::of(cpu::Pack<T>(x)), 0);
     ASSERT_NEAR(found / std::exp(static_cast<long double>(x)), 1, 3 * std::numeric_limits<T>::epsilon());
   }

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "kernels/core/number.hpp"
+
+namespace psim::kernel {
+
+// For a way out that must not change the result. A single ray takes it, which also tells the compiler what
+// holds below; a pack is faster without a branch that it cannot predict.
+PSIM_FN bool shortcut_if(bool holds) { return holds; }
+
+template <class Lanes>
+PSIM_FN bool shortcut_if(const Lanes& /*holds*/) {
+  return false;
+}
+
+}  // namespace psim::kernel

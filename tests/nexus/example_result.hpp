@@ -30,6 +30,7 @@ inline RunResult example_result() {
       .name = "Tri/Ångström 中性子",
       .description = "Two\r\nlines, \"quoted\" {0} %s",
       .sources = {{"dir/é.toml", "application/toml", "# µ\n[instrument]\n"}, {"b.h", "text/x-c", ""}},
+      .data_files = {{"data/a.rfl", "12ab"}, {"b.off", "34cd"}},
       .parameters = {{"radius", "m", 0.1},
                      {"count", "", std::int64_t{-3}},
                      {"depends_on", "", std::string("Å")},

@@ -34,9 +34,9 @@ auto fields(const MonitorResult& x) {
                     fields(x.layout.columns), fields(x.bins), fields(x.total), x.under, x.over, x.ncount);
 }
 auto fields(const RunResult& x) {
-  return std::tuple(x.name, x.description, fields(x.sources), fields(x.parameters), x.ncount, x.seed,
-                    x.backend, x.mode, x.precision, x.gravity, x.ranks, x.seconds.setup, x.seconds.trace,
-                    x.seconds.total, x.has_traffic, fields(x.components), x.monitors.size());
+  return std::tuple(x.name, x.description, fields(x.sources), x.data_files, fields(x.parameters), x.ncount,
+                    x.seed, x.backend, x.mode, x.precision, x.gravity, x.ranks, x.seconds.setup,
+                    x.seconds.trace, x.seconds.total, x.has_traffic, fields(x.components), x.monitors.size());
 }
 
 class ReadResult : public testing::Test {

@@ -1,0 +1,85 @@
+#include "lib/data/header.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "lib/data/text.hpp"
+
+namespace psim {
+namespace {
+
+bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+std::string in_lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+// Where the first that is no part of a longer word begins, or npos.
+std::size_t find_word(std::string_view text, std::string_view word) {
+  for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || !is_word_character(text[at - 1])) &&
+        (end == text.size() || !is_word_character(text[end])))
+      return at;
+  }
+  return std::string_view::npos;
+}
+
+// Up to the first word that is no number. The last may carry a unit, as in 300K. If `is_setting`, the text is
+// no prose, so a first word that begins as a number must be one.
+std::vector<double> leading_numbers(std::string_view text, bool is_setting, const Location& where) {
+  constexpr std::string_view kGaps = " \t:=;[]()\"";
+  std::vector<double> numbers;
+  while (true) {
+    text.remove_prefix(std::min(text.find_first_not_of(kGaps), text.size()));
+    const std::string_view word = text.substr(0, text.find_first_of(kGaps));
+    text.remove_prefix(word.size());
+    const std::size_t last_digit = word.find_last_of("0123456789");
+    if (last_digit == std::string_view::npos) return numbers;
+    const std::string_view unit = word.substr(last_digit + 1);
+    const std::optional<double> number = parse_number(word.substr(0, last_digit + 1));
+    if (!number || unit.starts_with('O') || unit.starts_with(".O")) {
+      if (!is_setting || !numbers.empty() || word.find_first_of("+-.O0123456789") != 0) return numbers;
+      throw InputError(where, fmt::format("{} is no number. Write digits, a decimal point, and spaces "
+                                          "between numbers.",
+                                          quoted_word(word)));
+    }
+    numbers.push_back(*number);
+    if (unit.find_first_not_of(".,") != std::string_view::npos) return numbers;
+  }
+}
+
+}  // namespace
+
+std::vector<double> Header::numbers(std::string_view key) const {
+  const std::string wanted = in_lower_case(key);
+  std::vector<double> in_prose;
+  for (const Line& line : lines_) {
+    const std::size_t at = find_word(in_lower_case(line.text), wanted);
+    if (at == std::string_view::npos) continue;
+    const std::string_view text = line.text;
+    const bool leads = std::none_of(text.begin(), text.begin() + at, is_word_character);
+    std::vector<double> found = leading_numbers(text.substr(at + key.size()), leads, line.where);
+    if (leads && !found.empty()) return found;
+    if (in_prose.empty()) in_prose = std::move(found);
+  }
+  return in_prose;
+}
+
+std::optional<double> Header::number(std::string_view key) const {
+  const std::vector<double> found = numbers(key);
+  return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
+bool Header::mentions(std::string_view text) const {
+  const std::string wanted = in_lower_case(text);
+  return std::any_of(lines_.begin(), lines_.end(), [&](const Line& line) {
+    return in_lower_case(line.text).find(wanted) != std::string::npos;
+  });
+}
+
+}  // namespace psim

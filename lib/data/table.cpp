@@ -1,0 +1,90 @@
+#include "lib/data/table.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "lib/data/row.hpp"
+#include "lib/data/text.hpp"
+
+namespace psim {
+namespace {
+
+// McStas's image monitors follow their intensities with two more matrices of the same size.
+bool begins_errors_of_monitor(std::string_view comment) { return comment.starts_with("# Errors ["); }
+
+void append_row(Table& table, const std::vector<double>& numbers, const LineReader& reader) {
+  if (table.rows() == 0) table.columns = numbers.size();
+  if (numbers.size() != table.columns) {
+    reader.refuse(
+        fmt::format("this row has {} number{}, but the one at line {} has {}. Give all rows as many.",
+                    numbers.size(), numbers.size() == 1 ? "" : "s", table.lines.back(), table.columns));
+  }
+  table.values.insert(table.values.end(), numbers.begin(), numbers.end());
+  table.lines.push_back(reader.line());
+}
+
+std::vector<Table> read_tables(const DataFile& file, bool comments_divide) {
+  LineReader reader(file);
+  std::vector<Table> tables(1);
+  Row row;
+  int title_line = 0;
+  std::size_t numbers_in_title = 0;
+  while (const auto line = reader.next()) {
+    const bool among_rows = tables.back().rows() > 0;
+    row.read(*line, reader, among_rows && !comments_divide);
+    if (row.is_comment()) {
+      if (among_rows && comments_divide) tables.emplace_back();
+      if (among_rows && !comments_divide && begins_errors_of_monitor(*line)) break;
+      tables.back().header.add({file.path(), reader.line()}, *line);
+      title_line = reader.line();
+      numbers_in_title = row.numbers_in_title();
+    } else if (!row.numbers().empty()) {
+      if (!among_rows && numbers_in_title > 0 && numbers_in_title + 1 >= row.numbers().size()) {
+        throw InputError(
+            {file.path(), title_line},
+            "this could be a title, or a row whose first number is damaged. Put # before it, or correct it.");
+      }
+      append_row(tables.back(), row.numbers(), reader);
+    }
+  }
+  if (tables.back().rows() == 0) tables.pop_back();
+  if (tables.empty()) throw InputError({file.path()}, "it has no row of numbers. Is it the right file?");
+  for (Table& table : tables) table.path = file.path();
+  return tables;
+}
+
+}  // namespace
+
+Table::Table(const DataFile& file) : Table(std::move(read_tables(file, false).front())) {}
+
+std::vector<double> Table::column(std::size_t index) const {
+  if (index >= columns) {
+    refuse(0, fmt::format("column {} is needed, but the table has only {}. Add it.", index + 1, columns));
+  }
+  std::vector<double> numbers(rows());
+  for (std::size_t row = 0; row < rows(); ++row) numbers[row] = at(row, index);
+  return numbers;
+}
+
+void Table::refuse(std::size_t row, std::string_view reason) const {
+  throw InputError({path, lines[row]}, reason);
+}
+
+TableBlocks::TableBlocks(const DataFile& file) : blocks(read_tables(file, true)) {}
+
+TabulatedFunction::TabulatedFunction(const DataFile& file)
+    : table(file.as<Table>()), x(table.column(0)), y(table.column(1)) {
+  // Sorting would mix two curves, one after the other, into a zigzag.
+  std::map<double, std::size_t> last_rows;
+  for (std::size_t row = 0; row < x.size(); ++row) {
+    std::size_t& earlier = last_rows.try_emplace(x[row], row).first->second;
+    if (earlier + 1 < row && y[earlier] != y[row]) {
+      table.refuse(row, fmt::format("line {} has given another value at {}. Keep one curve in the file.",
+                                    table.lines[earlier], x[row]));
+    }
+    earlier = row;
+  }
+}
+
+}  // namespace psim

@@ -1,0 +1,36 @@
+// What the readers of data files share: lines and numbers.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "lib/base/error.hpp"
+#include "lib/data/files.hpp"
+
+namespace psim {
+
+// The lines of a text file, whichever way they end, and less any byte-order mark.
+class LineReader {
+ public:
+  explicit LineReader(const DataFile& file);
+
+  // Without the white space around it; none at the end of the file.
+  std::optional<std::string_view> next();
+  int line() const { return line_; }
+
+  // An InputError at the line that `next` gave last.
+  [[noreturn]] void refuse(std::string_view reason) const;
+
+ private:
+  const DataFile& file_;
+  std::string_view rest_;
+  int line_ = 0;
+};
+
+// If the whole word is a finite number, as C or Fortran print one: -1, +.5, 1e-3, 1.0D-3.
+std::optional<double> parse_number(std::string_view word);
+
+// For a message: in quotes, cut short, and as valid UTF-8.
+std::string quoted_word(std::string_view word);
+
+}  // namespace psim

@@ -37,13 +37,13 @@ struct Channels {
 
 // A guide with everything: channels, wavy mirrors, chamfered joints, a gravity of its own, and a rotation
 // that makes it a straight Fermi chopper.
-template <class T>
+template <class T, class Lining>
 struct ChannelledGuide {
   static constexpr unsigned kTraits = kMasked;
 
   Duct<T> duct;  // of one channel, about its centre line
   Channels<T> columns, rows;
-  FourCoatings<T> coatings;
+  typename Lining::template Coatings<T> coatings;
   T element_length, joint_chamfer;
   T pitch_waviness, side_roll_waviness,
       lid_roll_waviness;  // standard deviations of the mirrors' tilt, in radians
@@ -139,7 +139,7 @@ struct ChannelledGuide {
     ray.velocity = blend(impact.happens, ray.velocity - placed(normal) * (normal_speed * T(2)), ray.velocity);
     // A steep facet may send the ray on into the wall.
     const Mask<R> astray = dot(ray.velocity, placed(flat)) > R(0) || ray.velocity.z <= R(0);
-    weigh_reflection(ray, coatings, impact, normal_speed, astray);
+    weigh_reflection(ray, coatings, impact, normal_speed, astray, here);
   }
 };
 

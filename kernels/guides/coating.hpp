@@ -2,6 +2,7 @@
 
 #include "kernels/core/modest_exp.hpp"
 #include "kernels/core/shortcut.hpp"
+#include "kernels/tables/interpolation.hpp"
 
 namespace psim::kernel {
 
@@ -38,8 +39,9 @@ template <class T>
 struct SameCoating {
   Coating<T> all;
 
-  template <class R>
-  PSIM_FN R reflectivity(const R& q, const Mask<R>& /*upright*/, const R& /*side*/) const {
+  template <class R, class Context>
+  PSIM_FN R reflectivity(const R& q, const Mask<R>& /*upright*/, const R& /*side*/,
+                         const Context& /*context*/) const {
     return all.reflectivity(q);
   }
 };
@@ -48,12 +50,26 @@ template <class T>
 struct FourCoatings {
   Coating<T> left, right, top, bottom;  // at +x, -x, +y and -y
 
-  template <class R>
-  PSIM_FN R reflectivity(const R& q, const Mask<R>& upright, const R& side) const {
+  template <class R, class Context>
+  PSIM_FN R reflectivity(const R& q, const Mask<R>& upright, const R& side,
+                         const Context& /*context*/) const {
     const Mask<R> positive = side > R(0);
     return either_coating<R>(upright, either_coating<R>(positive, left, right),
                              either_coating<R>(positive, top, bottom))
         .reflectivity(q);
+  }
+};
+
+// A measured reflectivity for all walls. An instrument parameter may leave the table out.
+template <class T>
+struct TabulatedCoating {
+  Curve<T> table;
+  FourCoatings<T> otherwise;
+
+  template <class R, class Context>
+  PSIM_FN R reflectivity(const R& q, const Mask<R>& upright, const R& side, const Context& context) const {
+    if (!table.exists()) return otherwise.reflectivity(q, upright, side, context);
+    return min(table.at(q, context), R(1));
   }
 };
 

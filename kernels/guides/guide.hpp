@@ -9,11 +9,11 @@ namespace psim::kernel {
 
 // Weights a live ray for a reflection with this speed towards the mirror, and says whether it goes on. One
 // that the reflection has `turned` would leave by the entrance, and is absorbed.
-template <class R, class Coatings>
+template <class R, class Coatings, class Context>
 PSIM_FN Mask<R> weigh_reflection(Ray<R>& ray, const Coatings& coatings, const Impact<R>& impact,
-                                 const R& normal_speed, const Mask<R>& turned) {
+                                 const R& normal_speed, const Mask<R>& turned, const Context& context) {
   const R q = abs(normal_speed) * Scalar<R>(2 * kWavenumberPerSpeed);
-  const R reflectivity = coatings.reflectivity(q, impact.upright, impact.side);
+  const R reflectivity = coatings.reflectivity(q, impact.upright, impact.side, context);
   const Mask<R> reflected = impact.happens && reflectivity > R(0) && !turned;
   ray.fate = select(impact.happens && !reflected, Count<R>(kAbsorbed), ray.fate);
   if (shortcut_if(!reflected)) return reflected;
@@ -29,7 +29,7 @@ PSIM_FN void fly_to_exit(Ray<R>& ray, const Duct<T>& duct, const Context& contex
   ray.scatter(leaves);
 }
 
-// Tags for Guide.
+// The linings of a guide.
 struct OneCoatingForAll {
   template <class T>
   using Coatings = SameCoating<T>;
@@ -37,6 +37,10 @@ struct OneCoatingForAll {
 struct ACoatingForEachWall {
   template <class T>
   using Coatings = FourCoatings<T>;
+};
+struct ATableForAll {
+  template <class T>
+  using Coatings = TabulatedCoating<T>;
 };
 
 // Four flat mirrors.
@@ -75,13 +79,14 @@ struct Guide {
       fly(ray, impact.time, context);
       const R across = select(impact.upright, ray.velocity.x, ray.velocity.y);
       set_across(ray.velocity, impact, -across);
-      return weigh_reflection(ray, coatings, impact, across, Mask<R>(false)) && duct.parallel_meets_wall(ray);
+      return weigh_reflection(ray, coatings, impact, across, Mask<R>(false), context) &&
+             duct.parallel_meets_wall(ray);
     }
     const Impact<R> impact = duct.next_impact(motions_of(ray, context), context, going);
     if (shortcut_if(!impact.happens)) return impact.happens;
     fly(ray, impact.time, context);
     const R normal_speed = reflect(ray.velocity, impact);
-    return weigh_reflection(ray, coatings, impact, normal_speed, ray.velocity.z <= R(0)) &&
+    return weigh_reflection(ray, coatings, impact, normal_speed, ray.velocity.z <= R(0), context) &&
            duct.meets_wall(motions_of(ray, context), context);
   }
 

@@ -1,6 +1,11 @@
 #include "lib/components/guides/coating.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "lib/data/lookup.hpp"
+#include "lib/data/table.hpp"
 
 namespace psim {
 
@@ -13,7 +18,7 @@ ParameterTypes coating_parameters(const CoatingDefaults& defaults) {
       {"m", "1", defaults.m, kNonNegative, "Cut-off, in units of Qc; 0 absorbs"},
       {"W", "1/angstrom", 0.003, kNonNegative,
        "Width of the cut-off. With W = 0 and alpha = 0, both follow from m"},
-      {"reflect", "", "", kUnsupportedFile, "Table of reflectivity against q"},
+      {"reflect", "", "", kFile, "Table of reflectivity against q in 1/angstrom, in place of the formula"},
   };
 }
 
@@ -37,6 +42,19 @@ kernel::Coating<double> read_coating(const Arguments& arguments, double m, doubl
           .curvature = curvature,
           .cut_off = m * qc,
           .sharpness = 2 / std::max(width, kNarrowestCutOff)};
+}
+
+kernel::Curve<double> read_reflectivity(const Arguments& arguments, std::string_view name) {
+  constexpr double kHighestMeasured = 2;  // noise takes a measurement a little above 1, but not this far
+  if (arguments.text(name).empty()) return {};
+  const auto& curve = arguments.read<TabulatedFunction>(name);
+  const auto highest = std::max_element(curve.y.begin(), curve.y.end());
+  if (*highest > kHighestMeasured) {
+    arguments.refuse(
+        name, located({curve.table.path, curve.table.lines[highest - curve.y.begin()]},
+                      fmt::format("the reflectivity is {}. Give fractions of 1, not percent.", *highest)));
+  }
+  return make_curve(arguments.pools(), curve.x, curve.y);
 }
 
 }  // namespace psim

@@ -62,6 +62,15 @@ Kernel plain_guide(const Arguments& arguments, int manner,
 using PlainGuide = kernel::Guide<double, kernel::OneCoatingForAll>;
 
 Kernel build_guide(Arguments& arguments) {
+  if (arguments.may_name_file("reflect")) {
+    const kernel::Coating<double> all = read_same_coating(arguments).all;
+    kernel::TabulatedCoating<double> coating{read_reflectivity(arguments, "reflect"), {all, all, all, all}};
+    if (coating.table.exists() && !arguments.flag("m")) {
+      arguments.warn("m = 0 makes the walls absorb, whatever the table says. Remove m to use it.");
+      coating.table = {};
+    }
+    return plain_guide<kernel::ATableForAll>(arguments, PlainGuide::kStopsAtLastWall, coating);
+  }
   return plain_guide<kernel::OneCoatingForAll>(arguments, PlainGuide::kStopsAtLastWall,
                                                read_same_coating(arguments));
 }
@@ -88,9 +97,11 @@ double part_or_whole(const Arguments& arguments, const std::string& whole, const
   return arguments.number(in_parts ? whole + part : whole);
 }
 
-Kernel channelled_guide(const Arguments& arguments, bool absent) {
+template <class Lining>
+Kernel channelled_guide(const Arguments& arguments, bool absent,
+                        const typename Lining::template Coatings<double>& coatings) {
   const double sigma_per_fwhm_degree = kernel::kDegree / std::sqrt(8 * std::log(2.0));
-  kernel::ChannelledGuide<double> guide{.duct = read_duct(arguments), .absent = absent};
+  kernel::ChannelledGuide<double, Lining> guide{.duct = read_duct(arguments), .absent = absent};
   guide.frequency = arguments.number("nu");
   guide.phase = arguments.number("phase") / 360;
   if ((guide.frequency != 0 || guide.phase != 0) &&
@@ -99,7 +110,7 @@ Kernel channelled_guide(const Arguments& arguments, bool absent) {
   }
   guide.columns = divide(arguments, "nslit", guide.duct.sides);
   guide.rows = divide(arguments, "nhslit", guide.duct.lids);
-  guide.coatings = read_four_coatings(arguments);
+  guide.coatings = coatings;
   guide.element_length = absent ? 1 : guide.duct.length / arguments.number("nelements");
   guide.joint_chamfer = part_or_whole(arguments, "chamfers", "_z");
   guide.rows.chamfer = part_or_whole(arguments, "chamfers", "_lr");
@@ -120,12 +131,18 @@ Kernel build_guide_gravity(Arguments& arguments) {
                        [&](const char* name) { return arguments.may_differ_from_default(name); });
   };
   const bool absent = !arguments.flag("l") || !arguments.flag("nelements");
-  if (uses({"nslit", "nhslit", "wavy", "wavy_z", "wavy_lr", "wavy_tb", "chamfers", "chamfers_z",
-            "chamfers_lr", "chamfers_tb", "nu", "phase"}) ||
-      (uses({"G"}) && !arguments.gravity())) {
-    return channelled_guide(arguments, absent);
-  }
   const int manner = absent ? PlainGuide::kAbsent : PlainGuide::kGoesToExit;
+  const bool is_channelled = uses({"nslit", "nhslit", "wavy", "wavy_z", "wavy_lr", "wavy_tb", "chamfers",
+                                   "chamfers_z", "chamfers_lr", "chamfers_tb", "nu", "phase"}) ||
+                             (uses({"G"}) && !arguments.gravity());
+  if (arguments.may_name_file("reflect")) {
+    const kernel::TabulatedCoating<double> coating{read_reflectivity(arguments, "reflect"),
+                                                   read_four_coatings(arguments)};
+    return is_channelled ? channelled_guide<kernel::ATableForAll>(arguments, absent, coating)
+                         : plain_guide<kernel::ATableForAll>(arguments, manner, coating);
+  }
+  if (is_channelled)
+    return channelled_guide<kernel::ACoatingForEachWall>(arguments, absent, read_four_coatings(arguments));
   if (uses({"mleft", "mright", "mtop", "mbottom", "aleft", "aright", "atop", "abottom"})) {
     return plain_guide<kernel::ACoatingForEachWall>(arguments, manner, read_four_coatings(arguments));
   }

@@ -21,8 +21,10 @@ double face_area(const kernel::EmittingFace<double>& face) {
   return 1e4 * (face.radius > 0 ? kernel::kPi * face.radius * face.radius : face.width * face.height);
 }
 
-kernel::EmittingFace<double> read_rectangular_face(const Arguments& arguments) {
-  const kernel::EmittingFace<double> face{arguments.number("xwidth"), arguments.number("yheight"), 0, 0};
+kernel::EmittingFace<double> read_rectangular_face(const Arguments& arguments, double width, double height) {
+  const kernel::EmittingFace<double> face{arguments.flag("xwidth") ? arguments.number("xwidth") : width,
+                                          arguments.flag("yheight") ? arguments.number("yheight") : height, 0,
+                                          0};
   if (face_area(face) == 0) {
     arguments.warn("the source has no area, so a flux gives no intensity. Give both xwidth and yheight.");
   }

@@ -9,8 +9,9 @@ namespace psim {
 // In cm^2, the unit in which fluxes are quoted.
 double face_area(const kernel::EmittingFace<double>& face);
 
-// From xwidth and yheight. Warns if it has no area.
-kernel::EmittingFace<double> read_rectangular_face(const Arguments& arguments);
+// From xwidth and yheight, or where one is 0 from the size given here. Warns if it has no area.
+kernel::EmittingFace<double> read_rectangular_face(const Arguments& arguments, double width = 0,
+                                                   double height = 0);
 
 // dist, target_index, and focus_xw and focus_yh with these defaults.
 ParameterTypes focus_parameters(const decltype(ParameterType::default_value)& width,

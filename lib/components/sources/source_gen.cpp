@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "lib/components/make_kernel.hpp"
+#include "lib/components/sources/measured.hpp"
 #include "lib/components/sources/parts.hpp"
 
 namespace psim {
@@ -20,10 +22,14 @@ constexpr RangeForm kRangeForms[] = {{"Emin", "Emax", true, false},
                                      {"Lmin", "Lmax", false, false},
                                      {"lambda0", "dlambda", false, true}};
 
+bool is_in_use(const RangeForm& form, const Arguments& arguments) {
+  return arguments.flag(form.first) || arguments.flag(form.second);
+}
+
 const RangeForm& source_gen_range_form(const Arguments& arguments) {
   const RangeForm* chosen = nullptr;
   for (const RangeForm& form : kRangeForms) {
-    if (arguments.number(form.first) == 0 && arguments.number(form.second) == 0) continue;
+    if (!is_in_use(form, arguments)) continue;
     if (chosen == nullptr) {
       chosen = &form;
     } else {
@@ -68,19 +74,59 @@ kernel::ThermalSpectrum<double> source_gen_spectrum(const Arguments& arguments, 
   return {shortest, width, flux > 0 ? flux * area * width : 1 / (4 * kernel::kPi), {}};
 }
 
+// Flat, over as much of the table as the range takes in. The table gives it its shape.
+kernel::ThermalSpectrum<double> source_gen_spectrum(const Arguments& arguments, double area,
+                                                    const kernel::Points<double>& table) {
+  double shortest = std::max(table.first, 0.0), longest = table.last;
+  if (std::any_of(std::begin(kRangeForms), std::end(kRangeForms),
+                  [&](const RangeForm& form) { return is_in_use(form, arguments); })) {
+    const auto [low, high] = source_gen_range(arguments);
+    const std::string mismatch = fmt::format(
+        "the range is {:g} to {:g} angstrom, but flux_file has {:g} to {:g}", low, high, shortest, longest);
+    if (low >= longest || high <= shortest) arguments.refuse(mismatch + ". Make them overlap.");
+    if (low < shortest || high > longest) arguments.warn(mismatch + ". No ray is made beyond the table.");
+    if (low == high) arguments.warn("the range has no width, and so no intensity. Widen it.");
+    shortest = std::max(shortest, low);
+    longest = std::min(longest, high);
+  }
+  // As in McStas, I1 scales the table unless it belongs to a Maxwellian.
+  if (arguments.flag("T1"))
+    arguments.warn("flux_file replaces the Maxwellians, so T1 and I1 have no effect.");
+  const double scale = arguments.flag("I1") && !arguments.flag("T1") ? arguments.number("I1") : 1;
+  return {shortest, longest - shortest, scale * area * (longest - shortest), {}};
+}
+
+// The two sizes stand in for an xwidth or a yheight of 0.
+kernel::EmittingFace<double> source_gen_face(const Arguments& arguments, double width, double height) {
+  const double radius = arguments.number("radius");
+  kernel::EmittingFace<double> face = radius > 0 ? kernel::EmittingFace<double>{0, 0, radius, 0}
+                                                 : read_rectangular_face(arguments, width, height);
+  face.depth = arguments.number("zdepth");
+  return face;
+}
+
 Kernel build_source_gen(Arguments& arguments) {
+  const PhaseSpace horizontal = read_phase_space(arguments, "xdiv_file");
+  const PhaseSpace vertical = read_phase_space(arguments, "ydiv_file");
+  const MeasuredFlux flux =
+      arguments.text("flux_file").empty() ? MeasuredFlux{} : read_measured_flux(arguments);
   kernel::GeneralSource<double> source{};
   source.is_on = arguments.number("verbose") >= 0;
-  const double radius = arguments.number("radius");
-  source.face = radius > 0 ? kernel::EmittingFace<double>{0, 0, radius, 0} : read_rectangular_face(arguments);
-  source.face.depth = arguments.number("zdepth");
+  source.face = source_gen_face(arguments, horizontal.width, vertical.width);
   source.is_angular = arguments.number("focus_aw") > 0 || arguments.number("focus_ah") > 0;
   if (source.is_angular) {
     source.angles = read_angular_focus(arguments);
   } else if (source.is_on) {
     source.rectangle = read_rectangle_focus(arguments, read_focus_centre_on_axis(arguments));
   }
-  source.spectrum = source_gen_spectrum(arguments, face_area(source.face));
+  const double area = face_area(source.face);
+  source.spectrum = flux.curve.exists() ? source_gen_spectrum(arguments, area, flux.curve.x)
+                                        : source_gen_spectrum(arguments, area);
+  if (arguments.may_name_file("flux_file") || arguments.may_name_file("xdiv_file") ||
+      arguments.may_name_file("ydiv_file")) {
+    return make_kernel(kernel::MeasuredSource<double>{source, flux.curve, flux.is_logarithm,
+                                                      horizontal.shares, vertical.shares});
+  }
   return make_kernel(source);
 }
 
@@ -90,7 +136,7 @@ ComponentType source_gen_type() {
   using enum Domain;
   return {
       .name = "Source_gen",
-      .summary = "A source with a flat or Maxwellian spectrum, aimed at a rectangle on its axis or by angles",
+      .summary = "A source with a flat, Maxwellian or tabulated spectrum, aimed at a rectangle or by angles",
       .parameters =
           ParameterTypes{
               {"radius", "m", 0.0, kNonNegative, "Radius; replaces xwidth and yheight unless 0"},
@@ -114,11 +160,11 @@ ComponentType source_gen_type() {
                "sr"},
               {"I2", "1/(s cm^2 sr)", 0.0, kNonNegative, "Flux of the second"},
               {"I3", "1/(s cm^2 sr)", 0.0, kNonNegative, "Flux of the third"},
-              {"flux_file", "", "NULL", kUnsupportedFile, "Table of flux against wavelength"},
-              {"flux_file_perAA", "1", 0.0, kFlag, "No effect without flux_file"},
-              {"flux_file_log", "1", 0.0, kFlag, "No effect without flux_file"},
-              {"xdiv_file", "", "NULL", kUnsupportedFile, "Table of flux against x and its divergence"},
-              {"ydiv_file", "", "NULL", kUnsupportedFile, "Table of flux against y and its divergence"},
+              {"flux_file", "", "NULL", kFile, "Table of flux against wavelength, which I1 scales"},
+              {"flux_file_perAA", "1", 0.0, kFlag, "The table's flux is per angstrom; otherwise per row"},
+              {"flux_file_log", "1", 0.0, kFlag, "Interpolate the logarithm of the table's flux"},
+              {"xdiv_file", "", "NULL", kFile, "Table of flux against x and its divergence"},
+              {"ydiv_file", "", "NULL", kFile, "Table of flux against y and its divergence"},
               {"verbose", "1", 0.0, kAny, "Below 0 it switches the source off; otherwise no effect"},
               {"focus_aw", "deg", 0.0, kNonNegative, "Whole horizontal angle, in place of the rectangle"},
               {"focus_ah", "deg", 0.0, kNonNegative, "Whole vertical angle, in place of the rectangle"},

@@ -1,0 +1,26 @@
+// Source_gen's tables.
+#pragma once
+
+#include "kernels/sources/measured.hpp"
+#include "lib/components/arguments.hpp"
+
+namespace psim {
+
+struct MeasuredFlux {
+  kernel::Curve<double> curve;  // per angstrom
+  bool is_logarithm;
+};
+
+// From flux_file, which must name a file, flux_file_perAA and flux_file_log.
+MeasuredFlux read_measured_flux(const Arguments& arguments);
+
+// Each bin's share of the whole, against divergence and place.
+struct PhaseSpace {
+  kernel::Grid<double> shares;
+  double width;  // of the places, in metres
+};
+
+// From xdiv_file or ydiv_file. It is all zero if the parameter names no file.
+PhaseSpace read_phase_space(const Arguments& arguments, std::string_view name);
+
+}  // namespace psim

@@ -3,8 +3,8 @@
 
 #include "kernels/core/component.hpp"
 #include "kernels/monitors/fixed.hpp"
+#include "kernels/monitors/mesh_surface.hpp"
 #include "kernels/monitors/reading.hpp"
-#include "kernels/monitors/surface.hpp"
 
 namespace psim::kernel {
 
@@ -49,12 +49,16 @@ struct EventList {
 // Up to this many variables, with no event list and no ray numbers, are traced in packs.
 inline constexpr int kMaskedVariables = 2;
 
-template <class T, class IsSolid, class Capacity>
+enum SurfaceKind : int { kFlatSurface, kSolidSurface, kMeshSurface };
+
+template <class T, class Kind, class Capacity>
 struct MonitorND {
   static constexpr bool kInPacks = Capacity::kValue <= kMaskedVariables;
   static constexpr unsigned kTraits = kInPacks ? kMasked | kRestores : kRestores;
 
-  Either<IsSolid::kValue, SolidSurface<T>, FlatSurface<T>> surface;
+  Either<Kind::kValue == kMeshSurface, MeshSurface<T>,
+         Either<Kind::kValue == kSolidSurface, SolidSurface<T>, FlatSurface<T>>>
+      surface;
   Signal<T> signal;
   EventList events;
   Array<Variable<T>, Capacity::kValue> variables;
@@ -71,7 +75,7 @@ struct MonitorND {
       State<R> seen = ray;
       seen.weight *= meeting.detected;
       if (signal.capture) seen.weight *= wavelength(ray.velocity) * T(1 / kCaptureWavelength);
-      counted = record(ray, seen, context, counted);
+      counted = record(ray, seen, context, counted, meeting.polygon);
       ray.weight *= meeting.transmitted;
     }
     ray.scatter(counted);
@@ -86,7 +90,8 @@ struct MonitorND {
   // Returns the hits that lie within all limits. As in McStas, a histogram of several gets only the rays
   // that the variables before its own have accepted.
   template <class R, class Context>
-  PSIM_FN Mask<R> record(Ray<R>& ray, const State<R>& seen, Context& context, const Mask<R>& hit) const {
+  PSIM_FN Mask<R> record(Ray<R>& ray, const State<R>& seen, Context& context, const Mask<R>& hit,
+                         int polygon) const {
     const R amount = (signal.is_mean ? signal.reading.of(ray, seen, context) : seen.weight) * signal.factor;
     Array<R, Capacity::kValue> values;
     Mask<R> accepted = hit;
@@ -108,14 +113,14 @@ struct MonitorND {
       if constexpr (!kInPacks) values[i] = value;
     }
     if constexpr (!kInPacks) {
-      if (events.list != kNone) list(ray, context, accepted, seen.weight, values);
+      if (events.list != kNone) list(ray, context, accepted, seen.weight, values, polygon);
     }
     return accepted;
   }
 
   template <class Context>
   PSIM_FN void list(Ray<T>& ray, Context& context, bool hit, T weight,
-                    const Array<T, Capacity::kValue>& values) const {
+                    const Array<T, Capacity::kValue>& values, int polygon) const {
     if (!Histogram<T>{events.tally, {}, {}}.add(ray, context, hit, weight)) return;
     Cell* cells = context.new_event(events.list, ray, weight);
     if (cells == nullptr) return;
@@ -128,7 +133,9 @@ struct MonitorND {
         cells[variable.column].real = values[i];
       }
     }
-    if (events.pixel_column != kNone) cells[events.pixel_column].integer = pixel_of(values);
+    if (events.pixel_column == kNone) return;
+    cells[events.pixel_column].integer =
+        polygon == kNoPolygon ? pixel_of(values) : events.first_pixel + polygon;
   }
 
   PSIM_FN I64 pixel_of(const Array<T, Capacity::kValue>& values) const {

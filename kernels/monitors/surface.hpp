@@ -12,11 +12,14 @@ PSIM_FN Mask<R> lies_ahead(const Span<R>& span, const State<R>& ray) {
   return span.hit() && span.leave * length(ray.velocity) > R(-kEntranceTolerance);
 }
 
+inline constexpr int kNoPolygon = -1;
+
 // A ray's meeting with a surface.
 template <class R>
 struct Meeting {
   Mask<R> hit;
-  R detected, transmitted;  // shares of the weight
+  R detected, transmitted;   // shares of the weight
+  int polygon = kNoPolygon;  // of a mesh whose polygons are pixels
 };
 
 // A rectangle or disc at z = 0, or wherever the ray is.

@@ -48,9 +48,9 @@ struct IncoherentLaw {
   }
 };
 
-template <class T>
+template <class T, class Body>
 struct Incoherent {
-  Transport<T> transport;
+  Transport<T, Body> transport;
   IncoherentLaw<T> law;
 
   template <class Context>

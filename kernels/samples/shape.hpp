@@ -49,10 +49,6 @@ struct Shape {
     }
     return {start, whole.leave - start, 0, 0};
   }
-
-  PSIM_FN Passage<T> passage(const Vec3<T>& position, const Vec3<T>& velocity, bool stop_at_cavity) const {
-    return passage(position, velocity, span_in(outer, position, velocity), T(0), stop_at_cavity);
-  }
 };
 
 }  // namespace psim::kernel

@@ -11,25 +11,26 @@
 #include "kernels/core/component.hpp"
 #include "kernels/geometry/approach.hpp"
 #include "kernels/samples/attenuation.hpp"
-#include "kernels/samples/shape.hpp"
+#include "kernels/samples/carving.hpp"
 
 namespace psim::kernel {
 
 // An earlier component may have left a ray on this sample's surface, give or take rounding. In metres.
 inline constexpr double kSurfaceTolerance = 1e-6;
 
-template <class T>
+template <class T, class Body = PlainBody>
 struct Transport {
   Shape<T> shape;
   // The share of rays that is made to scatter, or 0 for the natural share. Weights make up for it, except
   // that at 1 no ray is left for the direct beam.
   T forced;
   int max_order;  // scatterings, after which the ray is only attenuated; 0 for no limit
+  typename Body::template Carving<T> carving;
 
   template <class Law, class Context>
   PSIM_FN void trace(const Law& law, Ray<T>& ray, Context& context) const {
     bool stop_at_cavity = false;
-    Passage<T> path = arrive(ray, context, stop_at_cavity);
+    auto path = arrive(ray, context, stop_at_cavity);
     T last_factor = 0;
     for (int order = 0; path.in_material() > 0; ++order) {
       if (order == kMaxBounces) return ray.lose(true, kLoopLimit);
@@ -51,22 +52,23 @@ struct Transport {
       if (!ray.alive()) return;
       ray.weight *= last_factor * scattering / chance;
       ray.scatter(true);
-      path = shape.passage(ray.position, ray.velocity, stop_at_cavity);
+      path = carving.passage(shape, ray, shape.span_in(shape.outer, ray.position, ray.velocity), T(0),
+                             stop_at_cavity, context);
     }
   }
 
   // The first passage. A ray that has one is moved to where it comes nearest to the centre, and the passage
   // is timed from there: that follows its fall, and keeps a thin wall sharp in single precision.
   template <class Context>
-  PSIM_FN Passage<T> arrive(Ray<T>& ray, const Context& context, bool& stop_at_cavity) const {
+  PSIM_FN auto arrive(Ray<T>& ray, const Context& context, bool& stop_at_cavity) const {
     const T approach = time_to_approach<T>(ray, context);
     const State<T> near = flown<T>(ray, approach, context);
     const Span<T> whole = shape.span_in(shape.outer, near.position, near.velocity);
     const T slack = T(kSurfaceTolerance) * inverse_sqrt(dot(near.velocity, near.velocity));
     const bool from_outside = whole.enter + approach > -slack;
-    if (!from_outside && whole.leave + approach < slack) return {0, 0, 0, 0};
     stop_at_cavity = shape.concentric && from_outside;
-    const Passage<T> path = shape.passage(near.position, near.velocity, whole, -approach, stop_at_cavity);
+    auto path = carving.passage(shape, near, whole, -approach, stop_at_cavity, context);
+    if (!from_outside && path.end() + approach < slack) path = {};
     if (path.in_material() > 0) static_cast<State<T>&>(ray) = near;
     return path;
   }
@@ -75,8 +77,8 @@ struct Transport {
   // they will carry: in a strong scatterer, weights would otherwise grow with every order.
   PSIM_FN T forced_chance(int order, T carried) const { return max(forced / T(4 * order + 1), carried); }
 
-  template <class Context>
-  PSIM_FN static void leave(Ray<T>& ray, const Passage<T>& path, T factor, const Context& context) {
+  template <class Path, class Context>
+  PSIM_FN static void leave(Ray<T>& ray, const Path& path, T factor, const Context& context) {
     ray.weight *= factor;
     fly(ray, path.end(), context);
   }

@@ -30,16 +30,7 @@ const char* unmet_demand(Domain domain, double value) {
 }
 
 script::Value evaluate_argument(const Scope& scope, const Setting& setting, const ParameterType& parameter) {
-  if (takes_text(parameter.domain)) {
-    std::string text = scope.text(setting, parameter.name);
-    if (parameter.domain == Domain::kUnsupportedFile && !names_nothing(text)) {
-      throw InputError(setting.source.where,
-                       fmt::format("{} = \"{}\": psim does not read this kind of data file. "
-                                   "Remove the parameter.",
-                                   parameter.name, text));
-    }
-    return text;
-  }
+  if (takes_text(parameter.domain)) return scope.text(setting, parameter.name);
   double value = scope.number(setting, parameter.name);
   if (scope.mcstas_rules && takes_whole_number(parameter.domain)) value = std::trunc(value);
   if (const char* demand = unmet_demand(parameter.domain, value)) {

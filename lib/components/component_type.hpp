@@ -23,16 +23,13 @@ enum class Domain {
   kFlag,   // true unless 0
   kList,   // of numbers. Its default is kUnset
   kText,
-  kFile,             // the name of a data file
-  kUnsupportedFile,  // McStas reads a data file here and psim does not: refused unless it names none
+  kFile,  // the name of a data file
 };
 
 inline bool takes_whole_number(Domain domain) {
   return domain == Domain::kInteger || domain == Domain::kCount;
 }
-inline bool takes_text(Domain domain) {
-  return domain == Domain::kText || domain == Domain::kFile || domain == Domain::kUnsupportedFile;
-}
+inline bool takes_text(Domain domain) { return domain == Domain::kText || domain == Domain::kFile; }
 
 struct Required {};
 struct Unset {};  // no value unless given

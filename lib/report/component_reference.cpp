@@ -93,7 +93,6 @@ std::string_view allowed_values(Domain domain) {
     case Domain::kList: return "list";
     case Domain::kText: return "text";
     case Domain::kFile: return "file";
-    case Domain::kUnsupportedFile: return "unsupported";
   }
   return "";
 }

@@ -41,6 +41,13 @@ TEST_P(EveryKernel, Compiles) {
   }
   const std::string duct = "w1 = 0.1\nh1 = 0.1\nl = 1\n";
   toml += component("lined", "Guide_gravity", duct + "mtop = 3") + component("last", "Arm", "at = [0, 0, 1]");
+  // A computed name chooses the kernel for a file, even if it names none.
+  const std::string file = " = { expr = '\"NULL\"' }\n";
+  toml += component("measured", "Source_gen", "dist = 1\nLmin = 1\nLmax = 2\nflux_file" + file) +
+          component("tabulated", "Guide", duct + "reflect" + file) +
+          component("divided", "Guide_gravity", duct + "nslit = 2\nreflect" + file) +
+          component("carved", "Incoherent", "radius = 1\ngeometry" + file) +
+          component("faceted", "Monitor_nD", "radius = 1\noptions = 'mantid x pixel'\ngeometry" + file);
   RunOptions run_options = options();
   run_options.precision = GetParam();
   run_options.gravity = GetParam() == Precision::kDouble;

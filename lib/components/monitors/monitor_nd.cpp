@@ -41,10 +41,14 @@ nd::Options read_nd_options(const Arguments& arguments) {
   return options;
 }
 
+template <class Surface>
+constexpr int kSurfaceKind = std::is_same_v<Surface, kernel::MeshSurface<double>>    ? kernel::kMeshSurface
+                             : std::is_same_v<Surface, kernel::SolidSurface<double>> ? kernel::kSolidSurface
+                                                                                     : kernel::kFlatSurface;
+
 template <int Capacity, class Surface>
 Kernel make_nd_kernel_of(const Surface& surface, const nd::Outputs& outputs, const nd::Options& options) {
-  using IsSolid = kernel::Fixed<std::is_same_v<Surface, kernel::SolidSurface<double>>>;
-  kernel::MonitorND<double, IsSolid, kernel::Fixed<Capacity>> monitor{
+  kernel::MonitorND<double, kernel::Fixed<kSurfaceKind<Surface>>, kernel::Fixed<Capacity>> monitor{
       .surface = surface,
       .signal = outputs.signal,
       .events = outputs.events,
@@ -65,8 +69,9 @@ Kernel make_nd_kernel(const Surface& surface, const nd::Outputs& outputs, const 
     needs_single_rays = needs_single_rays || variable.reading.origin == kernel::Origin::kRayNumber;
   }
   const auto count = std::ssize(outputs.variables);
-  if (count <= kernel::kMaskedVariables && !needs_single_rays) {
-    return make_nd_kernel_of<kernel::kMaskedVariables>(surface, outputs, options);
+  if constexpr (kSurfaceKind<Surface> != kernel::kMeshSurface) {
+    if (count <= kernel::kMaskedVariables && !needs_single_rays)
+      return make_nd_kernel_of<kernel::kMaskedVariables>(surface, outputs, options);
   }
   if (count <= kSomeVariables) return make_nd_kernel_of<kSomeVariables>(surface, outputs, options);
   return make_nd_kernel_of<kMostVariables>(surface, outputs, options);
@@ -76,6 +81,8 @@ Kernel build_monitor_nd(Arguments& arguments) {
   const nd::Options options = read_nd_options(arguments);
   const nd::Geometry geometry = nd::read_geometry(arguments, options);
   const nd::Outputs outputs = nd::add_outputs(arguments, options, geometry);
+  if (arguments.may_name_file("geometry"))
+    return make_nd_kernel(geometry.mesh_surface(options), outputs, options);
   return geometry.is_solid() ? make_nd_kernel(geometry.solid_surface(options), outputs, options)
                              : make_nd_kernel(geometry.flat_surface(), outputs, options);
 }
@@ -96,7 +103,7 @@ ComponentType monitor_nd_type() {
       {"ymax", "m", 0.0, kAny, "Upper y bound"},
       {"zmin", "m", 0.0, kAny, "Lower z bound; the bounds replace zdepth if they differ"},
       {"zmax", "m", 0.0, kAny, "Upper z bound"},
-      {"geometry", "", "NULL", kUnsupportedFile, "OFF or PLY file of the surface"},
+      {"geometry", "", "NULL", kFile, "OFF or PLY file of the surface; scaled to xwidth, yheight, zdepth"},
       {"bins", "1", 0.0, kNonNegative, "Number of bins of every variable, unless 0"},
       {"min", "", -kNoLimit, kAny, "Lower limit of every variable"},
       {"max", "", kNoLimit, kAny, "Upper limit of every variable"},

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lib/data/hierarchy.hpp"
+
 namespace psim::nd {
 namespace {
 
@@ -30,12 +32,12 @@ void check_geometry(const Geometry& geometry, const Arguments& arguments, const 
   const auto all_bounds = [&](auto test) {
     return std::all_of(geometry.bounds.begin(), geometry.bounds.end(), test);
   };
-  if (geometry.shape != Shape::kPrevious &&
-      all_bounds([](const Range& range) { return width_of(range) == 0; })) {
+  const bool needs_size = geometry.shape != Shape::kPrevious && geometry.shape != Shape::kMesh;
+  if (needs_size && all_bounds([](const Range& range) { return width_of(range) == 0; })) {
     arguments.refuse(
         "the monitor has no size. Give xwidth and yheight, or radius, or the option 'previous'.");
   }
-  if (geometry.area() == 0 && geometry.shape != Shape::kPrevious) {
+  if (geometry.area() == 0 && needs_size) {
     arguments.warn("the monitor has no area, and counts nothing. Give both xwidth and yheight.");
   } else if (geometry.area() == 0 && options.per_cm2) {
     arguments.warn("'per cm2' has no effect without an area. Give xwidth and yheight.");
@@ -68,7 +70,7 @@ std::optional<Range> Geometry::extent(kernel::Quantity quantity) const {
   using enum kernel::Quantity;
   if (quantity == kLongitude) return centred_range(360);
   if (quantity == kLatitude) return centred_range(180);
-  if (shape == Shape::kPrevious) return std::nullopt;
+  if (shape == Shape::kPrevious || shape == Shape::kMesh) return std::nullopt;
   if (quantity == kX) return shape == Shape::kSquare ? bounds[0] : centred_range(2 * half_size().x);
   if (quantity == kY) return shape == Shape::kSquare ? bounds[1] : centred_range(2 * half_size().y);
   if (quantity == kZ) return centred_range(is_solid() ? 2 * half_size().z : 0);
@@ -89,6 +91,10 @@ kernel::SolidSurface<double> Geometry::solid_surface(const Options& options) con
   // Path times wavelength is time times a constant.
   const double opacity = kHeliumAbsorption * options.pressure * kernel::kSpeedTimesWavelength;
   return {half_size(), holds_gas(shape) ? opacity : 0, solid, options.incoming};
+}
+
+kernel::MeshSurface<double> Geometry::mesh_surface(const Options& options) const {
+  return {mesh, options.mantid, is_solid(), solid_surface(options), flat_surface()};
 }
 
 Geometry read_geometry(const Arguments& arguments, const Options& options) {
@@ -113,6 +119,13 @@ Geometry read_geometry(const Arguments& arguments, const Options& options) {
   geometry.bounds[2] = read_range(arguments, "zmin", "zmax", size.z);
   geometry.shape = shape.value_or(Shape::kBox);
   if (geometry.shape == Shape::kBox && width_of(geometry.bounds[2]) == 0) geometry.shape = Shape::kSquare;
+  if (!arguments.text("geometry").empty()) {
+    if (shape)
+      arguments.warn("geometry is the surface, so neither radius nor a shape in the options sets it.");
+    const Vector asked{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")};
+    geometry.mesh = make_mesh(arguments.pools(), arguments.read<Polygons>("geometry"), {asked, false});
+    geometry.shape = Shape::kMesh;
+  }
   check_geometry(geometry, arguments, options);
   return geometry;
 }

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "kernels/monitors/surface.hpp"
+#include "kernels/monitors/mesh_surface.hpp"
 #include "lib/components/arguments.hpp"
 #include "lib/components/monitors/nd_options.hpp"
 
@@ -12,6 +12,7 @@ namespace psim::nd {
 struct Geometry {
   Shape shape = Shape::kSquare;
   std::array<Range, 3> bounds;  // the default limits of x, y and z
+  kernel::Mesh<double> mesh{};
 
   bool is_solid() const;
   // In square metres, as McStas takes it for a flux: the outline seen along z.
@@ -21,6 +22,7 @@ struct Geometry {
 
   kernel::FlatSurface<double> flat_surface() const;
   kernel::SolidSurface<double> solid_surface(const Options& options) const;
+  kernel::MeshSurface<double> mesh_surface(const Options& options) const;
 
  private:
   Vector half_size() const;

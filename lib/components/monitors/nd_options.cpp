@@ -43,13 +43,14 @@ const Words<bool Options::*>& switch_words() {
   static const Words<bool Options::*> words = {
       {"incoming", &Options::incoming}, {"multiple", &Options::multiple}, {"borders", &Options::borders},
       {"slit", &Options::absorb},       {"absorb", &Options::absorb},     {"parallel", &Options::parallel},
-      {"capture", &Options::capture},   {"cm2", &Options::per_cm2},       {"cm^2", &Options::per_cm2}};
+      {"capture", &Options::capture},   {"cm2", &Options::per_cm2},       {"cm^2", &Options::per_cm2},
+      {"mantid", &Options::mantid}};
   return words;
 }
 
 // Filler, the default, and words that change only what McStas prints or how it writes its files.
-constexpr std::string_view kIdleWords[] = {"and",    "per",   "with",   "neutrons", "outgoing",   "steradian",
-                                           "binary", "float", "double", "mantid",   "premonitor", "verbose"};
+constexpr std::string_view kIdleWords[] = {"and",    "per",   "with",   "neutrons",   "outgoing", "steradian",
+                                           "binary", "float", "double", "premonitor", "verbose"};
 
 class OptionParser {
  public:

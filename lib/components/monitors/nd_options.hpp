@@ -9,7 +9,7 @@
 
 namespace psim::nd {
 
-enum class Shape { kSquare, kDisk, kSphere, kCylinder, kBanana, kBox, kPrevious };
+enum class Shape { kSquare, kDisk, kSphere, kCylinder, kBanana, kBox, kPrevious, kMesh };
 
 struct VariableRequest {
   const VariableType* type = nullptr;
@@ -25,6 +25,7 @@ struct Options {
   bool list = false, multiple = false, borders = false;
   bool absorb = false, parallel = false;
   bool capture = false, per_cm2 = false;
+  bool mantid = false;  // a mesh's polygons are the pixels
   double pressure = 0;  // bar, of helium-3
 
   // All the rest is read as though these were not there.

@@ -60,12 +60,14 @@ class OutputBuilder {
 
   void read_axes() {
     const auto& requests = options_.variables;
+    const bool bins_are_pixels = !(options_.mantid && geometry_.mesh.exists());
     for (auto request = requests.begin(); request != requests.end(); ++request) {
       if (is_pixel(*request)) {
         number_pixels_from(request->low.value_or(0));
         continue;
       }
-      const bool is_binned = has_histograms_ || std::any_of(request, requests.end(), is_pixel);
+      const bool is_binned =
+          has_histograms_ || (bins_are_pixels && std::any_of(request, requests.end(), is_pixel));
       Axis axis = read_axis(arguments_, *request, is_binned, options_, geometry_);
       axis.layout.name = unused_name(axis.layout.name);
       axes_.push_back(std::move(axis));

@@ -1,6 +1,5 @@
 #include "kernels/samples/incoherent.hpp"
 
-#include "lib/components/make_kernel.hpp"
 #include "lib/components/samples/aim.hpp"
 #include "lib/components/samples/transport.hpp"
 
@@ -23,10 +22,10 @@ Kernel build_incoherent(Arguments& arguments) {
     return arguments.number("pack") *
            macroscopic_cross_section(arguments.number(barns), arguments.number("Vc"));
   };
-  return make_kernel(
-      kernel::Incoherent<double>{read_transport(arguments),
-                                 {per_metre("sigma_inc"), per_metre("sigma_abs") * kernel::kThermalSpeed,
-                                  read_aim(arguments), read_energy_gain(arguments)}});
+  const kernel::IncoherentLaw<double> law{per_metre("sigma_inc"),
+                                          per_metre("sigma_abs") * kernel::kThermalSpeed, read_aim(arguments),
+                                          read_energy_gain(arguments)};
+  return make_sample_kernel<kernel::Incoherent>(arguments, law);
 }
 
 }  // namespace

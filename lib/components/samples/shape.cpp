@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "lib/data/hierarchy.hpp"
+
 namespace psim {
 namespace {
 
@@ -31,23 +33,6 @@ kernel::Shape<double> read_solid(const Arguments& arguments) {
   return shape;
 }
 
-}  // namespace
-
-ParameterTypes shape_parameters() {
-  using enum Domain;
-  return {
-      {"geometry", "", "", kUnsupportedFile, "OFF or PLY file with the sample's surface"},
-      {"radius", "m", 0.0, kNonNegative, "Outer radius of a cylinder along y or, without yheight, a sphere"},
-      {"xwidth", "m", 0.0, kNonNegative, "Width of a box"},
-      {"yheight", "m", 0.0, kNonNegative, "Height of a box or cylinder"},
-      {"zdepth", "m", 0.0, kNonNegative, "Depth of a box"},
-      {"thickness", "m", 0.0, kNonNegative,
-       "Wall of a hollow sample, with top and bottom; 0 for a solid one"},
-      {"concentric", "1", 0.0, kFlag,
-       "Stop at the cavity, where other components stand; repeat this component after them"},
-  };
-}
-
 kernel::Shape<double> read_shape(const Arguments& arguments) {
   kernel::Shape<double> shape = read_solid(arguments);
   const double wall = arguments.number("thickness");
@@ -64,6 +49,43 @@ kernel::Shape<double> read_shape(const Arguments& arguments) {
     arguments.warn("concentric has no effect on a solid sample. Give the thickness of its wall.");
   }
   return shape;
+}
+
+Body read_mesh_body(const Arguments& arguments) {
+  const auto& polygons = arguments.read<Polygons>("geometry");
+  if (!polygons.is_closed()) {
+    arguments.warn(
+        fmt::format("the surface in {} has unshared edges. Rays through a hole in it get wrong paths.",
+                    arguments.text("geometry")));
+  }
+  for (const char* name : {"radius", "thickness", "concentric"}) {
+    if (arguments.flag(name)) arguments.warn(fmt::format("{} has no effect on a mesh.", name));
+  }
+  const Vector size{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")};
+  const kernel::Mesh<double> mesh = make_mesh(arguments.pools(), polygons, {size, true});
+  return {{kernel::SampleForm::kBox, false, false, mesh.half_size}, mesh};
+}
+
+}  // namespace
+
+ParameterTypes shape_parameters() {
+  using enum Domain;
+  return {
+      {"geometry", "", "", kFile,
+       "OFF or PLY file of a closed surface; centred, and scaled to xwidth, yheight, zdepth"},
+      {"radius", "m", 0.0, kNonNegative, "Outer radius of a cylinder along y or, without yheight, a sphere"},
+      {"xwidth", "m", 0.0, kNonNegative, "Width of a box"},
+      {"yheight", "m", 0.0, kNonNegative, "Height of a box or cylinder"},
+      {"zdepth", "m", 0.0, kNonNegative, "Depth of a box"},
+      {"thickness", "m", 0.0, kNonNegative,
+       "Wall of a hollow sample, with top and bottom; 0 for a solid one"},
+      {"concentric", "1", 0.0, kFlag,
+       "Stop at the cavity, where other components stand; repeat this component after them"},
+  };
+}
+
+Body read_body(const Arguments& arguments) {
+  return arguments.text("geometry").empty() ? Body{read_shape(arguments)} : read_mesh_body(arguments);
 }
 
 }  // namespace psim

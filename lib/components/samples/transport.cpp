@@ -14,11 +14,12 @@ ParameterTypes transport_parameters(double p_interact) {
          };
 }
 
-kernel::Transport<double> read_transport(const Arguments& arguments) {
+kernel::Transport<double, kernel::MeshBody> read_transport(const Arguments& arguments) {
   if (arguments.integer("order") < 0) {
     arguments.refuse("order", "it must not be negative. Give 1 for single scattering, or 0 for no limit.");
   }
-  return {read_shape(arguments), arguments.number("p_interact"), arguments.integer("order")};
+  const Body body = read_body(arguments);
+  return {body.shape, arguments.number("p_interact"), arguments.integer("order"), {body.mesh}};
 }
 
 }  // namespace psim

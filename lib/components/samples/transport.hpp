@@ -2,14 +2,26 @@
 #pragma once
 
 #include "kernels/samples/transport.hpp"
-#include "lib/components/arguments.hpp"
+#include "lib/components/make_kernel.hpp"
 
 namespace psim {
 
 // Those of the shape, p_interact with this default, and order.
 ParameterTypes transport_parameters(double p_interact);
 
-kernel::Transport<double> read_transport(const Arguments& arguments);
+// With the mesh that `geometry` names, if it names one.
+kernel::Transport<double, kernel::MeshBody> read_transport(const Arguments& arguments);
+
+// The kernel of a Sample<T, Body>, whose members are its Transport and then `rest`. Only a sample that may
+// have a mesh gets the code for one.
+template <template <class...> class Sample, class... Rest>
+Kernel make_sample_kernel(const Arguments& arguments, const Rest&... rest) {
+  const auto transport = read_transport(arguments);
+  if (arguments.may_name_file("geometry"))
+    return make_kernel(Sample<double, kernel::MeshBody>{transport, rest...});
+  return make_kernel(
+      Sample<double, kernel::PlainBody>{{transport.shape, transport.forced, transport.max_order}, rest...});
+}
 
 // In 1/m, for so many barns in each cell of so many cubic angstroms.
 constexpr double macroscopic_cross_section(double barns, double cell_volume) {

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "kernels/core/component.hpp"
+#include "kernels/geometry/mesh.hpp"
+#include "kernels/monitors/surface.hpp"
+
+namespace psim::kernel {
+
+// Polygons, open or closed, that count a ray where it first meets one. Not for packs. An instrument parameter
+// may leave the mesh out, and then one of the other surfaces stands in.
+template <class T>
+struct MeshSurface {
+  Mesh<T> mesh;
+  bool numbers_pixels;  // each polygon is a pixel
+  bool is_solid;
+  SolidSurface<T> solid;
+  FlatSurface<T> flat;
+
+  // Takes the ray to the surface, if it hits.
+  template <class R, class Context>
+  PSIM_FN Meeting<T> meet(State<T>& ray, const Context& context) const {
+    if (!mesh.exists())
+      return is_solid ? solid.template meet<T>(ray, context) : flat.template meet<T>(ray, context);
+    // A falling ray is followed in chords, which stay within g t^2 / 8 = 1 micron of its parabola.
+    constexpr T kChordTime = T(0.9e-3);
+    const Span<T> near = time_nearby(ray, context);
+    const T slack = T(kEntranceTolerance) * inverse_sqrt(dot(ray.velocity, ray.velocity));
+    T start = max(near.enter, T(0));
+    for (int chord = 0; chord < kMaxBounces && start < near.leave; ++chord) {
+      const T duration = context.has_gravity ? kChordTime : T(kForever);
+      const Vec3<T> from = flown<T>(ray, start, context).position;
+      const Vec3<T> velocity =
+          context.has_gravity ? flown<T>(ray, start + duration / 2, context).velocity : ray.velocity;
+      T first = duration;
+      int triangle = -1;
+      MeshLine<T>(mesh, from, velocity, context).for_each_crossing(-slack, first, [&](T time, int crossed) {
+        first = time;
+        triangle = crossed;
+      });
+      if (triangle >= 0) {
+        fly<T>(ray, start + first, context);
+        return {true, 1, 1, numbers_pixels ? mesh.polygons.in(context)[triangle] : kNoPolygon};
+      }
+      start += duration;
+    }
+    return {false, 1, 1};
+  }
+
+  // When the ray is within a sphere that holds the mesh with room to spare.
+  template <class Context>
+  PSIM_FN Span<T> time_nearby(State<T> ray, const Context& context) const {
+    ray.position = ray.position - mesh.centre;
+    const T radius = T(1.25) * length(mesh.half_size);
+    return span_in_flight<T>(ray, context, [&](const Vec3<T>& position, const Vec3<T>& velocity) {
+      return span_in_sphere(position, velocity, radius);
+    });
+  }
+};
+
+}  // namespace psim::kernel

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "kernels/geometry/mesh.hpp"
+#include "lib/data/polygons.hpp"
+#include "lib/data/pools.hpp"
+
+namespace psim {
+
+// How a file's coordinates become a component's.
+struct MeshFit {
+  // Of the bounding box. As in McStas, a side that is 0 takes the scale of another: x that of z or else y, y
+  // and z that of the last that is given. If all are 0, the file is in metres.
+  Vector size;
+  bool centred;  // the bounding box, on the origin
+};
+
+kernel::Mesh<double> make_mesh(Pools& pools, const Polygons& polygons, const MeshFit& fit);
+
+}  // namespace psim

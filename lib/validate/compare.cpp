@@ -117,6 +117,8 @@ class Sides {
 // each axis lets it see both broad and narrow differences.
 void compare_shape(const Reading& run, const Expectation& expected, double false_alarm, Comparison& result) {
   constexpr double kLeastSignal = 5;  // in sigma: a sparser region could show nothing
+  // Further below the total, weights or their squares may underflow.
+  const double negligible = 1e-20 * std::abs(run.total.value);
   double regions = 0;
   Deviation worst;
   Sides rows(run, expected, PooledBins::of_bins);
@@ -126,7 +128,7 @@ void compare_shape(const Reading& run, const Expectation& expected, double false
       const std::vector<Contrast> contrasts = sides.contrasts();
       if (contrasts.size() == 1) continue;  // the total
       for (std::size_t i = 0; i < contrasts.size(); ++i) {
-        if (contrasts[i].size() <= kLeastSignal * contrasts[i].sigma) continue;
+        if (contrasts[i].size() <= std::max(kLeastSignal * contrasts[i].sigma, negligible)) continue;
         ++regions;
         if (std::abs(contrasts[i].sigmas()) <= std::abs(worst.sigmas)) continue;
         worst.sigmas = contrasts[i].sigmas();

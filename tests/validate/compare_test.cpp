@@ -92,6 +92,15 @@ TEST(Compare, ReadsLimitsInTheirUnits) {
   EXPECT_EQ(compare(run, expecting(reference), 1e-3).verdict, Verdict::kAgrees);
 }
 
+TEST(Compare, LeavesOutBinsWhoseErrorsUnderflow) {
+  Reading run{.total = {1, 0.01}, .ncount = 1e4};
+  run.axes.push_back({"x", "m", "", 0, 1, 2});
+  run.bins = {{1, 0.01}, {1e-187, 0}};
+  Reading reference = run;
+  reference.bins[1] = {};
+  EXPECT_EQ(compare(run, expecting(reference), 1e-3).verdict, Verdict::kAgrees);
+}
+
 TEST(Compare, FollowsTheRuleForTablesToItsEdges) {
   const Expectation expected = expecting({.total = {1000, 1}, .ncount = 8e6});
   const auto agrees = [&](double value, double error) {

@@ -1,0 +1,243 @@
+#include "lib/mcstas/export_trace.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "lib/chain/names.hpp"
+#include "lib/chain/settings.hpp"
+#include "lib/components/registry.hpp"
+
+namespace psim::exporter {
+namespace {
+
+constexpr int kMostCopies = 100000;
+constexpr int kMcStasSplit = 10;  // what a bare SPLIT means
+constexpr std::size_t kLineWidth = 100;
+
+bool is_zero(const Setting& setting) { return setting.form == Setting::Form::kNumber && setting.number == 0; }
+
+// 1e+13 rather than thirteen zeros.
+std::string shortest_text(double number) {
+  std::array<char, 32> digits;
+  return {digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr};
+}
+
+// McStas has no default for these parameters, where psim has 0.
+void add_required_zeros(const ComponentSpec& spec, std::vector<std::string>& arguments) {
+  static const std::multimap<std::string, std::string> required = {{"Source_Maxwell_3", "Lmin"},
+                                                                   {"Source_Maxwell_3", "Lmax"},
+                                                                   {"Source_Maxwell_3", "dist"},
+                                                                   {"DiskChopper", "yheight"}};
+  for (const auto& entry : required) {
+    const auto gives_it = [&](const NamedSetting& given) { return given.name == entry.second; };
+    if (entry.first == spec.type && std::none_of(spec.parameters.begin(), spec.parameters.end(), gives_it))
+      arguments.push_back(entry.second + "=0");
+  }
+}
+
+std::string filled_lines(const std::string& start, const std::vector<std::string>& items) {
+  std::string text = start;
+  std::size_t line_start = 0;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (i > 0) text += ',';
+    if (text.size() - line_start + items[i].size() > kLineWidth) {
+      line_start = text.size();
+      text += "\n    ";
+    } else if (i > 0) {
+      text += ' ';
+    }
+    text += items[i];
+  }
+  return text;
+}
+
+class TraceWriter {
+ public:
+  TraceWriter(const Instrument& instrument, const Names& names, Sections& sections)
+      : instrument_(instrument), names_(names), sections_(sections) {
+    for (const ComponentSpec& spec : instrument.components) spell_out(spec);
+  }
+
+  std::string text() {
+    std::string all;
+    for (std::size_t i = 0; i < copies_.size(); ++i) all += '\n' + component_text(i);
+    return all;
+  }
+
+ private:
+  struct Copy {
+    const ComponentSpec* spec;
+    std::string name, comment;
+    std::optional<int> number;
+  };
+
+  void spell_out(const ComponentSpec& spec) {
+    if (!spec.repeat) {
+      Copy copy{&spec, spec.name};
+      if (is_mcstas_keyword(spec.name)) {
+        copy.name += '_';
+        copy.comment = noted(spec.where, fmt::format("'{}' is a keyword of McStas's, so there it is '{}'.",
+                                                     spec.name, copy.name));
+      }
+      renamed_[spec.name] = copy.name;
+      copies_.push_back(copy);
+      return;
+    }
+    const int count = repeat_count(*spec.repeat);
+    if (spec.repeat->form != Setting::Form::kNumber) {
+      sections_.declare += noted(
+          spec.repeat->source.where,
+          fmt::format("McStas has no `repeat`, so '{}' keeps {} copies, as with the default parameters.",
+                      spec.name, count));
+    }
+    for (int i = 0; i < count; ++i) {
+      copies_.push_back({&spec, fmt::format("{}_{}", spec.name, i), "", i});
+      renamed_[spec.name] = copies_.back().name;
+    }
+  }
+
+  int repeat_count(const Setting& repeat) {
+    const bool needs_names = repeat.form != Setting::Form::kNumber;
+    if (needs_names && !has_defaults_) define_names(instrument_, {}, defaults_);
+    has_defaults_ = has_defaults_ || needs_names;
+    return Scope{defaults_}.whole_number(repeat, "repeat", 0, kMostCopies);
+  }
+
+  std::string component_text(std::size_t index) {
+    const Copy& copy = copies_[index];
+    const ComponentSpec& spec = *copy.spec;
+    const Place fixed{.copy = copy.number};
+    const Place per_ray{.sees_ray = true, .copy = copy.number};
+
+    std::string text = copy.comment;
+    std::string start = spec.on_cpu ? "CPU " : "";
+    if (spec.split && spec.split->form == Setting::Form::kQuoted && spec.split->source.text == "auto") {
+      text += noted(spec.split->source.where,
+                    fmt::format("McStas has no automatic split, so this one makes {} copies.", kMcStasSplit));
+      start += fmt::format("SPLIT {} ", kMcStasSplit);
+    } else if (spec.split) {
+      start += fmt::format("SPLIT {} ", number_text(*spec.split, names_, fixed));
+    }
+    std::vector<std::string> arguments;
+    for (const NamedSetting& parameter : spec.parameters) {
+      arguments.push_back(parameter.name + '=' + argument_text(copy, parameter));
+    }
+    add_required_zeros(spec, arguments);
+    text += filled_lines(fmt::format("{}COMPONENT {} = {}(", start, copy.name, spec.type), arguments) + ")\n";
+    if (spec.when) text += fmt::format("WHEN ({})\n", as_one_line(names_.translated(*spec.when, per_ray)));
+    text += fmt::format("AT {} {}\n", triple(spec.at, fixed), frame(spec.relative, index));
+    if (spec.rotated_relative || !std::all_of(spec.rotated.begin(), spec.rotated.end(), is_zero)) {
+      text += fmt::format("ROTATED {} {}\n", triple(spec.rotated, fixed),
+                          frame(spec.rotated_relative.value_or(spec.relative), index));
+    }
+    if (!spec.group.empty())
+      text += fmt::format("GROUP {}{}\n", spec.group, is_mcstas_keyword(spec.group) ? "_" : "");
+    if (spec.extend) {
+      Words code = names_.translated(*spec.extend, {true, component_type_named(spec.type), copy.number});
+      end_statement(code);
+      text += code_block("EXTEND", as_lines(code));
+    }
+    for (const JumpSpec& jump : spec.jumps) {
+      text += fmt::format("JUMP {} ", jump_target(jump.to));
+      text += jump.iterate ? fmt::format("ITERATE {}\n", number_text(*jump.iterate, names_, fixed))
+                           : fmt::format("WHEN ({})\n", as_one_line(names_.translated(*jump.when, per_ray)));
+    }
+    return text + metadata_text(instrument_, spec.name);
+  }
+
+  std::string argument_text(const Copy& copy, const NamedSetting& parameter) {
+    const Setting& value = parameter.value;
+    const Place place{.copy = copy.number};
+    const ParameterType* known = parameter_of(component_type_named(copy.spec->type), parameter.name);
+    if (value.form == Setting::Form::kQuoted && (known == nullptr || takes_text(known->domain))) {
+      const bool names_uservar =
+          parameter.name.starts_with("user") && !parameter.name.starts_with("username");
+      return c_string(names_uservar ? names_.uservar(value.source.text) : value.source.text);
+    }
+    if (value.form != Setting::Form::kList) return number_text(value, names_, place);
+    std::vector<std::string> elements;
+    elements.reserve(value.elements.size());
+    for (const Setting& element : value.elements) elements.push_back(number_text(element, names_, place));
+    const auto is_number = [](const Setting& element) { return element.form == Setting::Form::kNumber; };
+    if (std::all_of(value.elements.begin(), value.elements.end(), is_number)) {
+      return fmt::format("{{{}}}", fmt::join(elements, ", "));
+    }
+    // Between braces McStas reads only numbers.
+    std::string array = fmt::format("psim_{}_{}", copy.name, parameter.name);
+    sections_.declare += fmt::format("double {}[{}];\n", array, elements.size());
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      sections_.initialize += fmt::format("{}[{}] = {};\n", array, i, elements[i]);
+    }
+    return array;
+  }
+
+  std::string triple(const std::array<Setting, 3>& settings, const Place& place) const {
+    return fmt::format("({}, {}, {})", number_text(settings[0], names_, place),
+                       number_text(settings[1], names_, place), number_text(settings[2], names_, place));
+  }
+
+  std::string name_for(const Reference& reference) const {
+    const auto found = renamed_.find(reference.name);
+    return found == renamed_.end() ? reference.name : found->second;
+  }
+
+  static std::string with_steps(const char* keyword, int steps) {
+    return steps == 1 ? keyword : fmt::format("{}({})", keyword, steps);
+  }
+
+  std::string frame(const Reference& reference, std::size_t index) const {
+    if (reference.name == "absolute") return "ABSOLUTE";
+    if (reference.name != "previous") return "RELATIVE " + name_for(reference);
+    return index == 0 ? "ABSOLUTE" : "RELATIVE " + with_steps("PREVIOUS", reference.steps);
+  }
+
+  std::string jump_target(const Reference& to) const {
+    if (to.name == "previous") return with_steps("PREVIOUS", to.steps);
+    if (to.name == "next") return with_steps("NEXT", to.steps);
+    return to.name == "myself" ? "MYSELF" : name_for(to);
+  }
+
+  const Instrument& instrument_;
+  const Names& names_;
+  Sections& sections_;
+  std::vector<Copy> copies_;
+  std::map<std::string, std::string> renamed_;
+  script::Program defaults_{script::Program::Options{.mcstas_rules = instrument_.mcstas_rules}};
+  bool has_defaults_ = false;
+};
+
+}  // namespace
+
+std::string trace_text(const Instrument& instrument, const Names& names, Sections& sections) {
+  return TraceWriter(instrument, names, sections).text();
+}
+
+std::string number_text(const Setting& setting, const Names& names, const Place& place) {
+  if (setting.form == Setting::Form::kNumber) return shortest_text(setting.number);
+  const Words words = names.translated(setting.source, place);
+  const bool has_comma = find_outside_brackets(words, ",") < words.size();
+  return has_comma ? fmt::format("({})", as_one_line(words)) : as_one_line(words);
+}
+
+std::string noted(const Location& where, const std::string& message) {
+  warn(where, message);
+  return fmt::format("// {}\n", message);
+}
+
+std::string code_block(std::string_view keyword, const std::string& code) {
+  return code.empty() ? "" : fmt::format("{}\n%{{\n{}%}}\n", keyword, code);
+}
+
+std::string metadata_text(const Instrument& instrument, const std::string& component) {
+  std::string text;
+  for (const Metadata& metadata : instrument.metadata) {
+    if (metadata.component != component) continue;
+    text += code_block(fmt::format("METADATA {} {}", c_string(metadata.type), c_string(metadata.name)),
+                       metadata.text.ends_with('\n') ? metadata.text : metadata.text + '\n');
+  }
+  return text;
+}
+
+}  // namespace psim::exporter

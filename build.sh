@@ -12,6 +12,7 @@ usage() {
 
 PSIM_CMAKE_ARGS              more options for CMake, such as "-DPSIM_ARCH=x86-64-v3 -DPSIM_CUDA=OFF"
 PSIM_NEXUS_PYTHON            a Python with the readers of tools/environment.yml, to use for the tests
+MCSTAS                       McStas's folder of resources, to test with its example instruments too
 CMAKE_BUILD_PARALLEL_LEVEL   compilers at once; by default as many as cores and memory allow
 END
 }
@@ -63,7 +64,15 @@ find_nexus_readers() {
   fi
 }
 
+# Only its example instruments and data are used, so it stays off PATH.
+find_mcstas() {
+  [[ ${CI:-} == true && -z ${MCSTAS:-} ]] || return 0
+  MCSTAS=$(conda_environment validation/mcstas-environment.yml)/share/mcstas/resources
+  export MCSTAS
+}
+
 run_tests() {
+  find_mcstas
   set_up ON
   build ON
   find_nexus_readers

@@ -21,3 +21,20 @@ foreach(shard RANGE ${last_shard})
   add_test(NAME shard_${shard} COMMAND psim_tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(shard_${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${shard}")
 endforeach()
+
+# The validation suites. Like the tests above, they trace on the CPU unless PSIM_TEST_BACKEND is set.
+function(psim_add_suite name)
+  add_test(NAME validate_${name}
+           COMMAND sh -c [[exec "$0" validate "$1" --backend "${PSIM_TEST_BACKEND:-cpu}"]] $<TARGET_FILE:psim>
+                   ${PROJECT_SOURCE_DIR}/validation/${name}.toml)
+endfunction()
+psim_add_suite(analytic)
+psim_add_suite(mcstas)
+if(IS_DIRECTORY "$ENV{MCSTAS}/examples")
+  psim_add_suite(examples-quick)
+  set_tests_properties(validate_examples-quick PROPERTIES ENVIRONMENT "MCSTAS=$ENV{MCSTAS}")
+elseif("$ENV{CI}" STREQUAL "true")
+  message(FATAL_ERROR "psim: CI must run McStas's examples. Set MCSTAS as docs/validation.md says.")
+else()
+  message(NOTICE "psim: MCSTAS names no folder with examples/, so the tests leave out McStas's examples")
+endif()

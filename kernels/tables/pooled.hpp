@@ -30,10 +30,10 @@ struct PooledIntegers {
 template <class Function, class R, class... Others>
 PSIM_FN R lane_by_lane(const Function& function, const R& first, const Others&... others) {
   using T = Scalar<R>;
-  constexpr int kLanes = sizeof(R) / sizeof(T);
-  if constexpr (kLanes == 1) {
+  if constexpr (sizeof(R) == sizeof(T)) {
     return function(first, others...);
   } else {
+    constexpr int kLanes = R::size;
     const auto unpack = [](const R& pack) {
       Array<T, kLanes> lanes;
       pack.store_unaligned(lanes.elements);

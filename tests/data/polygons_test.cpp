@@ -95,9 +95,9 @@ TEST_F(Meshes, AreScaledAndCentredAsInMcStas) {
 
 TEST_F(Meshes, LetNoLineThroughAnEdgeOrCorner) {
   const kernel::Mesh<double> cube = make_mesh(pools, parsed<Polygons>(unit_cube_as_off()), {{2, 2, 2}, true});
-  std::vector<Vector> lattice;
+  std::array<Vector, 27> lattice;
   for (int i = 0; i < 27; ++i)
-    lattice.push_back(kernel::Vec3<int>{i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1}.as<double>());
+    lattice[i] = kernel::Vec3<int>{i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1}.as<double>();
   for (const Vector& velocity : lattice) {
     if (length(velocity) == 0) continue;
     EXPECT_THAT(crossings<float>(cube, {}, velocity),

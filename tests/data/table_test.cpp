@@ -19,8 +19,7 @@ TEST_F(Tables, ReadTheSameHoweverPeopleSaveThem) {
            "# a\n0.001 1\n# between\n0.02 0.5\n% b\n; c\n// d\n\n3 -4\n",
            "0.001 1\r\n0.02 0.5\r\n\r\n3 -4\r\n",
            "0.001 1\r0.02 0.5\r3 -4\r",
-           "\xEF\xBB\xBF"
-           "0.001 1\n0.02 0.5\n3 -4\n",
+           "\uFEFF0.001 1\n0.02 0.5\n3 -4\n",
            "\t0.001\t1\n 0.02 \t0.5 \n3\t-4\t\n",
            "0.001,1\n0.02,0.5\n3,-4\n,\n",
            "0.001, 1,\n0.02, 0.5,\n3, -4,\n",

@@ -7,6 +7,7 @@ namespace psim {
 Command run_command();
 Command check_command();
 Command components_command();
+Command convert_command();
 Command show_command();
 Command validate_command();
 

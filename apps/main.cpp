@@ -26,8 +26,8 @@ const Command& find_command(const std::vector<Command>& commands, const std::str
 }
 
 void dispatch(const std::vector<std::string>& words) {
-  const std::vector<Command> commands = {run_command(), check_command(), components_command(), show_command(),
-                                         validate_command()};
+  const std::vector<Command> commands = {run_command(),     check_command(), components_command(),
+                                         convert_command(), show_command(),  validate_command()};
   if (words.empty()) throw InputError("no command is given.\n\n" + general_help(commands));
   const std::string& first = words.front();
   if (first == "--version") {

@@ -32,14 +32,22 @@ class Psim:
     def call(self, *words: str | Path) -> subprocess.CompletedProcess[str]:
         environment = {**os.environ, "MCSTAS": str(self.examples.parent)}
         return subprocess.run(
-            [self.program, *words], capture_output=True, text=True, errors="replace", env=environment, check=False
+            [self.program, *words],
+            capture_output=True,
+            text=True,
+            errors="replace",
+            env=environment,
+            check=False,
         )
 
 
 def example_arguments(instrument: Path) -> list[str]:
     line = re.search(r"%Example:(.*)", instrument.read_text(errors="replace"))
     words = line[1].split("Detector:")[0] if line else ""
-    return [f"{name}={quoted or plain}" for name, quoted, plain in re.findall(r'(?<!\S)(\w+)=(?:"(.*?)"|(\S+))', words)]
+    return [
+        f"{name}={quoted or plain}"
+        for name, quoted, plain in re.findall(r'(?<!\S)(\w+)=(?:"(.*?)"|(\S+))', words)
+    ]
 
 
 def error_of(result: subprocess.CompletedProcess[str]) -> str:
@@ -47,7 +55,9 @@ def error_of(result: subprocess.CompletedProcess[str]) -> str:
 
 
 def check(psim: Psim, instrument: Path) -> Verdict:
-    result = psim.call("check", instrument, *example_arguments(instrument), "--backend", "cpu", "--threads", "1")
+    result = psim.call(
+        "check", instrument, *example_arguments(instrument), "--backend", "cpu", "--threads", "1"
+    )
     if result.returncode == 0:
         return Verdict(instrument, [])
     error = error_of(result)
@@ -64,7 +74,18 @@ def conversion_fault(psim: Psim, instrument: Path, ncount: str) -> str:
         result = psim.call("convert", instrument, "-o", converted)
         if result.returncode != 0:
             return error_of(result)
-        options = ["-n", ncount, "--backend", "cpu", "--threads", "1", "--json", "--force", "-o", f"{folder}/run.nxs"]
+        options = [
+            "-n",
+            ncount,
+            "--backend",
+            "cpu",
+            "--threads",
+            "1",
+            "--json",
+            "--force",
+            "-o",
+            f"{folder}/run.nxs",
+        ]
         monitors = []
         for path in (instrument, converted):
             result = psim.call("run", path, *example_arguments(instrument), *options)
@@ -83,32 +104,38 @@ def report(verdicts: list[Verdict], examples: Path) -> int:
     print("\nMissing types:", ", ".join(f"{name} ({count})" for name, count in wanted.most_common()))
     lacking = sum(bool(verdict.missing_types) for verdict in verdicts)
     read = len(verdicts) - len(stopped)
-    print(f"\n{read} of {len(verdicts)} are read: {read - lacking} accepted, {lacking} lack only component types.")
+    print(f"\n{read} of {len(verdicts)} are read: {read - lacking} accepted, {lacking} lack only types.")
     return read
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("examples", type=Path, help="McStas's share/mcstas/resources/examples")
-    parser.add_argument("--psim", type=Path, default=Path("build/psim"), help="the program (default: build/psim)")
+    parser.add_argument(
+        "--psim", type=Path, default=Path("build/psim"), help="the program (default: build/psim)"
+    )
     parser.add_argument("--at-least", type=int, default=0, metavar="N", help="fail if fewer are read")
     parser.add_argument("--convert", action="store_true", help="compare each run with that of its conversion")
     parser.add_argument("-n", "--ncount", default="1e5", help="rays in each of those runs (default: 1e5)")
     arguments = parser.parse_args()
     psim = Psim(arguments.psim.resolve(), arguments.examples.resolve())
-    # Each example has a folder of its own name. Other .instr files are there to be included.
-    instruments = [path for path in sorted(psim.examples.rglob("*.instr")) if path.stem == path.parent.name]
+    # Files that lie deeper are parts for an example to include.
+    instruments = sorted([*psim.examples.glob("*/*.instr"), *psim.examples.glob("*/*/*.instr")])
     if not instruments:
-        parser.error(f"{arguments.examples} holds no NAME/NAME.instr")
+        parser.error(f"{arguments.examples} holds no examples")
 
     verdicts = [check(psim, instrument) for instrument in instruments]
     passed = report(verdicts, psim.examples) >= arguments.at_least
     if arguments.convert:
-        accepted = [verdict.instrument for verdict in verdicts if not verdict.error and not verdict.missing_types]
-        faults = {path: fault for path in accepted if (fault := conversion_fault(psim, path, arguments.ncount))}
+        accepted = [
+            verdict.instrument for verdict in verdicts if not verdict.error and not verdict.missing_types
+        ]
+        faults = {
+            path: fault for path in accepted if (fault := conversion_fault(psim, path, arguments.ncount))
+        }
         for path, fault in faults.items():
             print(f"{path.stem}: {fault}")
-        print(f"{len(accepted) - len(faults)} of {len(accepted)} give identical results after conversion to TOML.")
+        print(f"{len(accepted) - len(faults)} of {len(accepted)} give identical results as TOML.")
         passed = passed and not faults
     return 0 if passed else 1
 

@@ -95,7 +95,6 @@ struct ScriptState {
   X(Uniform, "rand01", 0, 0, 0)                                  \
   X(Normal, "randnorm", 0, 0, 0)                                 \
   X(Ncount, "__ncount", 0, 0, 0)                                 \
-  X(HasGravity, "__has_gravity", 0, 0, 0)                        \
   X(Wavelength, "wavelength", 0, kVelocityCells, 0)              \
   X(Energy, "energy", 0, kVelocityCells, 0)                      \
   X(Fly, "__fly", 1, kFlightCells, kFlightCells)                 \
@@ -121,7 +120,6 @@ PSIM_FN double Normal(ScriptState& state, const Cell*) {
 }
 
 PSIM_FN double Ncount(ScriptState& state, const Cell*) { return state.ncount; }
-PSIM_FN double HasGravity(ScriptState& state, const Cell*) { return state.surroundings.has_gravity ? 1 : 0; }
 
 PSIM_FN double Wavelength(ScriptState& state, const Cell*) {
   return wavelength(vector_at(state.cells + kCellVelocity));

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -28,6 +29,29 @@ std::string unique_path_beside(const std::string& path) {
 void throw_write_error(const std::string& path) {
   const char* reason = std::strerror(errno);
   throw RunError({path}, fmt::format("cannot write this file: {}", reason));
+}
+
+bool name_is_taken(const std::string& path) {
+  struct stat status {};
+  return lstat(path.c_str(), &status) == 0;
+}
+
+void require_writable(const std::string& path, bool force) {
+  if (path.empty()) throw InputError("the output's name is empty; give one with -o");
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
+    throw InputError({path}, fmt::format("this is {}; give the name of a file with -o",
+                                         S_ISDIR(status.st_mode) ? "a folder" : "a device or a pipe"));
+  }
+  if (!force && name_is_taken(path)) {
+    throw InputError({path}, "this file exists; replace it with --force, or give another name with -o");
+  }
+  try {
+    if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) throw_write_error(path);
+    const AtomicFile trial(path);
+  } catch (const RunError& error) {
+    throw InputError(fmt::format("{}; give another path with -o", error.what()));
+  }
 }
 
 AtomicFile::AtomicFile(std::string final_path)

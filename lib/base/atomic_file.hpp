@@ -24,6 +24,12 @@ class AtomicFile {
   int descriptor_;
 };
 
+// By anything, even a link that leads nowhere.
+bool name_is_taken(const std::string& path);
+
+// Throws an InputError if -o cannot name this path.
+void require_writable(const std::string& path, bool force);
+
 // Throws the RunError "PATH: cannot write this file: REASON", with errno's reason.
 [[noreturn]] void throw_write_error(const std::string& path);
 

@@ -25,6 +25,26 @@ std::uint64_t choose_ncount(const RunOptions& options, const script::Program& sc
   return options.ncount.value_or(requested.value_or(kDefaultNcount));
 }
 
+// A setup may change mcgravitation and mcseed.
+std::int64_t library_variable(const std::string& name, script::Program& scripts) {
+  return std::get<std::int64_t>(scripts.evaluate({"(long)" + name, {}}));
+}
+
+bool choose_gravity(const RunOptions& options, script::Program& scripts) {
+  const bool requested = library_variable("mcgravitation", scripts) != 0;
+  if (options.gravity.value_or(requested) == requested) return requested;
+  warn({}, fmt::format("the instrument sets mcgravitation, but --{}gravity wins.", requested ? "no-" : ""));
+  scripts.run_setup({"mcgravitation = !mcgravitation", {}});
+  return !requested;
+}
+
+void warn_of_changed_seed(const RunOptions& options, script::Program& scripts) {
+  const std::int64_t seed = library_variable("mcseed", scripts);
+  if (static_cast<std::uint64_t>(seed) == options.seed) return;
+  warn({}, fmt::format("the instrument sets mcseed = {}, but the seed stays {}. Use --seed.", seed,
+                       options.seed));
+}
+
 void refuse_missing_types(const Instrument& instrument) {
   std::set<std::string> missing;
   std::string list;
@@ -87,20 +107,20 @@ std::vector<bool> Chain::links_in_loops() const {
 }
 
 Chain build_chain(const Instrument& instrument, const RunOptions& options) {
-  const bool gravity = options.gravity.value_or(instrument.gravity);
   const script::Program::Options script_options{.ncount = options.ncount.value_or(kDefaultNcount),
                                                 .seed = options.seed,
-                                                .gravity = gravity,
+                                                .gravity = options.gravity.value_or(instrument.gravity),
                                                 .warn_of_integer_division = !instrument.mcstas_rules,
                                                 .mcstas_rules = instrument.mcstas_rules,
                                                 .instrument_name = instrument.name,
                                                 .instrument_path = instrument.sources.at(0).path};
   Chain chain{script::Program(script_options)};
   chain.mcstas_rules = instrument.mcstas_rules;
-  chain.gravity = gravity;
   chain.files = DataFiles(data_folders(instrument, options.data_path));
   chain.parameters = define_names(instrument, options.assignments, chain.scripts);
   chain.ncount = choose_ncount(options, chain.scripts);
+  chain.gravity = choose_gravity(options, chain.scripts);
+  warn_of_changed_seed(options, chain.scripts);
   lay_out(instrument, options.split_auto, chain);
   build_kernels(chain, nullptr);
   refuse_missing_types(instrument);

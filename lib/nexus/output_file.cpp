@@ -1,11 +1,8 @@
 #include "lib/nexus/output_file.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <ctime>
 #include <random>
 #include <utility>
@@ -31,29 +28,6 @@ std::string random_uuid() {
   const auto bits = [&](int count) { return random() >> (32 - count); };
   return fmt::format("{:08x}-{:04x}-4{:03x}-{:04x}-{:04x}{:08x}", random(), bits(16), bits(12),
                      0x8000 | bits(14), bits(16), random());
-}
-
-bool name_is_taken(const std::string& path) {
-  struct stat status {};
-  return lstat(path.c_str(), &status) == 0;
-}
-
-void require_writable(const std::string& path, bool force) {
-  if (path.empty()) throw InputError("the output's name is empty; give one with -o");
-  struct stat status {};
-  if (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
-    throw InputError({path}, fmt::format("this is {}; give the name of a file with -o",
-                                         S_ISDIR(status.st_mode) ? "a folder" : "a device or a pipe"));
-  }
-  if (!force && name_is_taken(path)) {
-    throw InputError({path}, "this file exists; replace it with --force, or give another name with -o");
-  }
-  try {
-    if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) throw_write_error(path);
-    const AtomicFile trial(path);
-  } catch (const RunError& error) {
-    throw InputError(fmt::format("{}; give another path with -o", error.what()));
-  }
 }
 
 void write_entry(const hdf5::File& file, const RunResult& result, const std::string& command_line,

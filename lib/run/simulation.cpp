@@ -83,7 +83,13 @@ Simulation::Simulation(const Instrument& instrument, const RunOptions& options)
 
 Simulation::~Simulation() = default;
 
-void Simulation::finish() { prepared_->chain.scripts.run_final_scripts(); }
+void Simulation::finish() {
+  try {
+    prepared_->chain.scripts.run_final_scripts();
+  } catch (const InputError& error) {
+    warn({}, fmt::format("the results stand, but the last script stopped. {}", error.what()));
+  }
+}
 
 std::uint64_t Simulation::ncount() const { return prepared_->chain.ncount; }
 

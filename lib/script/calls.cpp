@@ -18,6 +18,10 @@ kernel::PrintedKind printed_kind(const Type& type) {
   return type.is_unsigned ? kernel::kPrintedUnsigned : kernel::kPrintedInteger;
 }
 
+bool gives_pointer(const std::string& refused) {
+  return refused.ends_with("open") || refused == "fgets" || refused == "tmpfile" || refused == "Open_File";
+}
+
 }  // namespace
 
 Operand Compiler::call(const std::string& name) {
@@ -39,7 +43,21 @@ Operand Compiler::call(const std::string& name) {
   if (symbol != nullptr || find_binding(name) || library_constant(name)) {
     fail(fmt::format("'{}' is not a function; a product needs a *", name));
   }
+  if (const std::string refusal = why_refused(name); !refusal.empty()) return refused_call(name, refusal);
   fail_unknown(name);
+}
+
+// Under McStas's rules it is an error only to get here, since many instruments use files only on request.
+Operand Compiler::refused_call(const std::string& name, const std::string& message) {
+  if (!contents_.options.mcstas_rules) fail(message);
+  const Type* result = gives_pointer(name) ? types_.pointer_to(types_.none()) : types_.integer();
+  const Operand nothing = out().emit_value(result, Op::kRefuse, static_cast<int>(contents_.refusals.size()));
+  contents_.refusals.push_back(message);
+  for (int depth = 1; depth > 0; take()) {
+    if (at_end()) fail_expecting("')'");
+    depth += at("(") ? 1 : at(")") ? -1 : 0;
+  }
+  return nothing;
 }
 
 std::vector<Operand> Compiler::arguments(const std::string& name, std::size_t least, std::size_t most) {
@@ -92,7 +110,8 @@ std::optional<Operand> Compiler::call_print(const std::string& name) {
   const bool formats = name == "sprintf" || name == "snprintf";
   if (!formats && name != "printf" && name != "fprintf") return std::nullopt;
   if (name == "fprintf") {
-    if (!accept("stderr") && !accept("stdout")) fail("fprintf can write only to stderr or stdout");
+    if (!accept("stderr") && !accept("stdout"))
+      return refused_call(name, "fprintf can write only to stderr or stdout");
     expect(",");
   }
   std::vector<Operand> values = arguments(name,

@@ -44,6 +44,7 @@ enum class Op : std::uint8_t {
   kAllocate,        // a = pointer to b new cells on the heap
   kFree,            // a
   kSetNcount,       // to a
+  kRefuse,          // a = nothing: stops with message number b
 // a = operation(b, c)
 #define PSIM_ENUMERATE(Name, ...) k##Name,
   PSIM_SCRIPT_PURE(PSIM_ENUMERATE)

@@ -24,15 +24,15 @@ int grow(std::vector<Cell>& space, std::int64_t cells, const Location& where) {
 
 Program::Contents::Contents(const Options& chosen)
     : options(chosen), functions(library_functions().size()), statics(1) {
-  const auto add_constant = [&](const std::string& name, const Type* type, const Value& value) {
-    Operand constant = Operand::variable(type, Operand::kStatics, add_static(name, 1, {}));
-    constant.is_const = true;
-    statics[constant.cell()] = cell_of(value, 0, {});
-    library.names[name] = {Symbol::kValue, constant};
+  const auto add_variable = [&](const std::string& name, const Type* type, const Value& value) {
+    const Operand variable = Operand::variable(type, Operand::kStatics, add_static(name, 1, {}));
+    statics[variable.cell()] = cell_of(value, 0, {});
+    library.names[name] = {Symbol::kValue, variable};
   };
-  add_constant("mcseed", types.integer(8), static_cast<std::int64_t>(options.seed));
-  add_constant("instrument_name", types.string(), options.instrument_name);
-  add_constant("instrument_source", types.string(), options.instrument_path);
+  add_variable("mcseed", types.integer(8), static_cast<std::int64_t>(options.seed));
+  add_variable("mcgravitation", types.integer(), std::int64_t{options.gravity ? 1 : 0});
+  add_variable("instrument_name", types.string(), options.instrument_name);
+  add_variable("instrument_source", types.string(), options.instrument_path);
 }
 
 int Program::Contents::add_static(const std::string& name, int cells, const Location& where) {

@@ -59,6 +59,7 @@ struct Program::Contents {
   std::deque<Function> functions;  // the library's first, so that no number depends on which are in use
 
   std::vector<Function> final_scripts;
+  std::vector<std::string> refusals;  // the messages of kRefuse
   std::deque<Entry> entries;
   std::unordered_map<std::string, int> entry_by_text;
   std::map<int, Location> script_by_bindings;

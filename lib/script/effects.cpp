@@ -47,6 +47,7 @@ class EffectFinder {
         case Op::kAllocate:
         case Op::kFree: refuse(site, "a per-ray script cannot use malloc or free; declare an array instead");
         case Op::kSetNcount: refuse(site, "a per-ray script cannot call mcset_ncount; call it in the setup");
+        case Op::kRefuse: refuse(site, contents_.refusals[instruction.b]);
         default: break;
       }
     }
@@ -100,7 +101,7 @@ class EffectFinder {
     effects_.reads |= native.reads;
     effects_.writes |= native.writes;
     effects_.draws = effects_.draws || native.name == "Uniform" || native.name == "Normal";
-    effects_.reads_run = effects_.reads_run || native.name == "Ncount" || native.name == "HasGravity";
+    effects_.reads_run = effects_.reads_run || native.name == "Ncount";
   }
 
   [[noreturn]] void refuse(Site site, const std::string& message) const {

@@ -16,7 +16,7 @@ struct Effects {
   std::set<int> uservars, uservars_written;  // likewise, by cell
   bool takes_local_address = false;
   bool draws = false;
-  bool reads_run = false;  // ncount or gravity, which an engine supplies
+  bool reads_run = false;  // ncount, which an engine supplies
   bool prints = false;
   bool exits = false;
   bool is_recursive = false;

@@ -130,6 +130,7 @@ void Interpreter::execute(const Function& function, int base, int depth, Site ca
       case Op::kNative: frame[now.a] = call_native(&function.lists[now.b], now.c, frame); break;
       case Op::kReturn: return;
       case Op::kExit: fail(site(), kernel::kExited, frame[now.a]);
+      case Op::kRefuse: throw RunError(locate(site()), contents_.refusals[now.b]);
       case Op::kPrint:
       case Op::kFormat:
         frame[now.a] = print(now.op, std::span(function.lists).subspan(now.b, now.c), frame, site());

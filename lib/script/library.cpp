@@ -1,5 +1,7 @@
 #include "lib/script/library.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
@@ -39,6 +41,9 @@ constexpr NamedConstant kLibraryConstants[] = {
     {"GRAVITY", 9.81},
     {"NA", 6.02214179e23},
     {"UNSET", NAN},
+    {"ESS_SOURCE_DURATION", 2.857e-3},  // s
+    {"ESS_SOURCE_FREQUENCY", 14},       // Hz
+    {"ESS_SOURCE_POWER", 5},            // MW
 #define PSIM_FROM_C(name) \
   { #name, name }
     PSIM_FROM_C(M_PI),
@@ -113,15 +118,20 @@ struct Refusal {
 };
 
 constexpr Refusal kRefusals[] = {
-    {" FILE fopen freopen fclose fread fwrite fgets fgetc getc getchar getline fscanf scanf fseek ftell "
+    {" fopen freopen fclose fread fwrite fgets fgetc getc getchar getline fscanf scanf fseek ftell "
      "rewind "
      "feof remove rename unlink open close read write mkdir chdir stat access opendir tmpfile Open_File "
      "t_Table Table_Read Table_Value Table_Index ",
      "scripts cannot touch files"},
-    {" system popen pclose fork execl execlp execv execvp kill signal sleep usleep getpid setenv putenv ",
+    {" system popen pclose fork execl execlp execv execvp kill signal sleep usleep setenv putenv ",
      "scripts cannot start programs or reach other processes"},
     {" time clock ", "a result must follow from the instrument and the seed; pass the value as a parameter"},
     {" rand srand random srandom drand48 ", "use rand01(), which follows the seed"},
+    {" _particle _class_particle particle_getvar particle_getvar_void particle_setvar_void mccoordschange ",
+     "use the ray's own names, x to p and the uservars, with rot_apply and ROT_A_CURRENT_COMP"},
+    {" _comp _instrument_var COMP_GETPAR3 POS_R_CURRENT_COMP ROT_R_CURRENT_COMP POS_A_COMP_INDEX ",
+     "use COMP_GETPAR, INSTRUMENT_GETPAR, POS_A_COMP or ROT_A_COMP"},
+    {" DETECTOR_OUT_0D DETECTOR_OUT_1D DETECTOR_OUT_2D DETECTOR_OUT_3D ", "only monitors have outputs"},
     {" goto ", "use a loop, break or return"},
     {" union ", "use a struct"},
     {" stdout stderr stdin ", "only fprintf and fflush take a stream"},
@@ -215,10 +225,11 @@ std::span<const RayName> ray_names() { return kRayNames; }
 
 bool is_ray_name(std::string_view name) { return find_named(kRayNames, name) != nullptr; }
 
-std::string_view why_refused(std::string_view name) {
+std::string why_refused(std::string_view name) {
   const std::string word = " " + std::string(name) + " ";
   for (const Refusal& refusal : kRefusals) {
-    if (refusal.names.find(word) != std::string_view::npos) return refusal.reason;
+    if (refusal.names.find(word) != std::string_view::npos)
+      return fmt::format("'{}' is not available: {}", name, refusal.reason);
   }
   return {};
 }

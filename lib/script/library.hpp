@@ -43,6 +43,6 @@ std::span<const RayName> ray_names();
 bool is_ray_name(std::string_view name);
 
 // Why a name that C or McStas has is missing; empty for other names.
-std::string_view why_refused(std::string_view name);
+std::string why_refused(std::string_view name);
 
 }  // namespace psim::script

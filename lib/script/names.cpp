@@ -115,9 +115,7 @@ Operand Compiler::component_value() {
 // Fails at once for a name that means something elsewhere.
 std::string Compiler::explain_unknown(const std::string& name) {
   if (is_keyword(name)) fail(fmt::format("'{}' is a word of C, and cannot stand here", name));
-  if (const std::string_view reason = why_refused(name); !reason.empty()) {
-    fail(fmt::format("'{}' is not available: {}", name, reason));
-  }
+  if (const std::string refusal = why_refused(name); !refusal.empty()) fail(refusal);
   if (is_ray_name(name) && name.starts_with("__")) {
     fail("ABSORB, PROP_DT and their like need a ray, so they can stand only in an extend");
   }

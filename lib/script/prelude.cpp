@@ -12,6 +12,7 @@ typedef short int16_t;
 typedef unsigned char uint8_t;
 typedef char int8_t;
 typedef _Bool bool;
+typedef struct FILE FILE;
 typedef double MCNUM, *DArray1d, Rotation[3][3];
 typedef struct Coords { double x, y, z; } Coords;
 typedef struct { Rotation rows; } __Frame;
@@ -37,6 +38,7 @@ const std::string_view kPreludeMacros = R"(
 #define putchar(character) printf("%c", character)
 #define fflush(stream) 0
 #define abort() exit(1)
+#define getpid() 0
 
 #define CHAR_BUF_LENGTH 1024
 #define MC_PATHSEP_C '/'
@@ -52,7 +54,6 @@ const std::string_view kPreludeMacros = R"(
 #define POS_A_CURRENT_COMP POS_A_COMP(myself)
 #define ROT_A_COMP(c) __frame(__TRIPLE(c, __x), __TRIPLE(c, __y), __TRIPLE(c, __z)).rows
 #define ROT_A_CURRENT_COMP ROT_A_COMP(myself)
-#define mcgravitation ((int)__has_gravity())
 #define mcdotrace 0
 #define mcget_run_num() _uid
 #define SCATTER do { ++SCATTERED; } while (0)
@@ -73,6 +74,8 @@ const std::string_view kPreludeMacros = R"(
     double __length = sqrt((a) * (a) + (b) * (b) + (c) * (c)); \
     if (__length != 0) { (a) /= __length; (b) /= __length; (c) /= __length; } \
   } while (0)
+#define randvec_target_sphere randvec_target_circle
+#define randvec_target_rect(...) randvec_target_rect_real(__VA_ARGS__, 0, 0, 0, 1)
 #define __UNPACK(a, b, c, vector) do { Coords __v = vector; (a) = __v.x; (b) = __v.y; (c) = __v.z; } while (0)
 #define vec_prod(a, b, c, x1, y1, z1, x2, y2, z2) \
   __UNPACK(a, b, c, coords_xp(coords_set(x1, y1, z1), coords_set(x2, y2, z2)))
@@ -367,6 +370,52 @@ void randvec_target_circle(double* x, double* y, double* z, double* solid_angle,
   *y = distance * __aim_at_disc(1, target_x, target_y, target_z, radius, u, v);
   *z = distance * __aim_at_disc(2, target_x, target_y, target_z, radius, u, v);
   if (solid_angle) *solid_angle = __aim_at_disc(3, target_x, target_y, target_z, radius, u, v);
+}
+
+// Unit vectors to the side, up and ahead, for one who looks at the target and stands upright in the absolute
+// frame. `rows` is the rotation of the frame in which all are given.
+__Frame __facing(Coords ahead, Rotation rows) {
+  Coords side = coords_xp(rot_apply(rows, coords_set(0, 1, 0)), ahead);
+  if (coords_len(side) == 0) side = rot_apply(rows, coords_set(1, 0, 0));
+  NORM(side.x, side.y, side.z);
+  NORM(ahead.x, ahead.y, ahead.z);
+  return __frame(side, coords_xp(ahead, side), ahead);
+}
+
+Coords __along_axes(__Frame axes, double side, double up, double ahead) {
+  Rotation columns;
+  rot_transpose(axes.rows, columns);
+  return rot_apply(columns, coords_set(side, up, ahead));
+}
+
+// A point that is uniform over an upright rectangle facing the origin. The solid angle is seen from a point
+// near the origin, with the cosine at the rectangle to the power `order`.
+void randvec_target_rect_real(double* x, double* y, double* z, double* solid_angle, double target_x,
+                              double target_y, double target_z, double width, double height, Rotation rows,
+                              double from_x, double from_y, double from_z, int order) {
+  if (width == 0 || height == 0) return randvec_target_circle(x, y, z, solid_angle, target_x, target_y, target_z, 0);
+  Coords target = coords_set(target_x, target_y, target_z);
+  double side = width / 2 * randpm1(), up = height / 2 * randpm1(), distance = coords_len(target);
+  Coords point = coords_get(__along_axes(__facing(target, rows), side, up, distance), x, y, z);
+  Coords path = coords_sub(point, coords_set(from_x, from_y, from_z));
+  double cosine = coords_sp(path, target) / (coords_len(path) * distance);
+  if (solid_angle) *solid_angle = width * height * pow(cosine, order) / coords_sp(path, path);
+}
+
+// A direction that is uniform over ranges of longitude and latitude around the target, in radians.
+void randvec_target_rect_angular(double* x, double* y, double* z, double* solid_angle, double target_x,
+                                 double target_y, double target_z, double width, double height, Rotation rows) {
+  if (width == 0 || height == 0) return randvec_target_circle(x, y, z, solid_angle, target_x, target_y, target_z, 0);
+  Coords target = coords_set(target_x, target_y, target_z);
+  double longitude = width / 2 * randpm1(), up = sin(height / 2) * randpm1(), level = sqrt(1 - up * up);
+  Coords unit = __along_axes(__facing(target, rows), level * sin(longitude), up, level * cos(longitude));
+  coords_get(coords_scale(unit, coords_len(target)), x, y, z);
+  if (solid_angle) *solid_angle = fabs(2 * width * sin(height / 2));
+}
+
+// The field in T that turns a spin by so many degrees over that length, at -29.16 MHz per T.
+double GetConstantField(double length, double wavelength, double degrees) {
+  return degrees / 360 * (2 * PI * K2V / wavelength) / (-29.16e6 * length);
 })";
 
 }  // namespace psim::script

@@ -203,6 +203,30 @@ TEST_F(Psim, ValidatesWithAStatusForEachEnding) {
   EXPECT_THAT(psim("validate suite.toml rigth").err, HasSubstr("Did you mean 'right'?"));
 }
 
+TEST_F(Psim, RunsAndConvertsAMcStasFile) {
+  std::filesystem::create_directory(folder.path("old"));
+  folder.write("old/b.instr", R"(DEFINE INSTRUMENT b(side=0.01) TRACE
+    COMPONENT source = Source_simple(radius=0.01, lambda0=4, dlambda=1) AT (0, 0, 0) ABSOLUTE
+    COMPONENT detector = Monitor(xwidth=side, yheight=side) AT (0, 0, 1) RELATIVE PREVIOUS
+    FINALLY %{ printf("the end"); %} END)");
+  EXPECT_EQ(psim("convert old/b.instr -o b.toml").status, 0);
+  EXPECT_THAT(folder.read("b.toml"), HasSubstr("data-path = \"old\""));
+  const std::string options = " side=0.02 -n 1e4 --backend cpu --threads 1 --json --force";
+  const Ending original = psim("run old/b.instr" + options);
+  EXPECT_THAT(original.err, HasSubstr("the end"));
+  EXPECT_GT(original.json()["monitors"]["detector"]["rays"], 0);
+  EXPECT_EQ(psim("run b.toml" + options).json()["monitors"], original.json()["monitors"]);
+
+  EXPECT_THAT(psim("convert old/b.instr -o b.toml").err, HasSubstr("--force"));
+  EXPECT_EQ(psim("convert old/b.instr -o b.toml --force").status, 0);
+  EXPECT_THAT(psim("convert old/b.instr -o old/b.instr --force").err, HasSubstr("-o NAME.toml"));
+  EXPECT_EQ(psim("convert none.instr -o c.toml").status, 2);
+  EXPECT_THAT(folder.names(), ElementsAre("a.toml", "b.nxs", "b.toml", "old"));
+
+  EXPECT_EQ(psim("convert b.toml -o back.instr").status, 0);
+  EXPECT_EQ(psim("run back.instr" + options).json()["monitors"], original.json()["monitors"]);
+}
+
 TEST_F(Psim, ListsComponents) {
   EXPECT_THAT(psim("components").out, ContainsRegex("\nSlit +A "));
   EXPECT_THAT(psim("components Slit").out, ContainsRegex("xwidth +m "));

@@ -168,7 +168,7 @@ TEST(TomlReader, RefusesWhatIsMalformed) {
       {"[variables]\n2theta = '1'", "t.toml:5: '2theta' cannot be used", "start with a digit"},
       {"[run]\nseed = 1979-05-27", "t.toml:5: seed = (a date or time)", "expected a number"},
       {"width = nan", "t.toml:4: component 'a': width = nan", "finite"},
-      {"width = [1, 2]", "t.toml:4: component 'a': width = [1, 2]", "expected a number"},
+      {"width = [[1, 2]]", "t.toml:4: component 'a': width = [1, 2]", "expected a number"},
       {"width = { exp = 'w' }", "t.toml:4: component 'a': unknown key 'exp'", "Did you mean 'expr'?"},
       {"at = [0,\n1, -inf]", "t.toml:5: component 'a': at = -inf", "finite"},
       {"at = [0, 1]", "t.toml:4: component 'a': at = [0, 1]", "three values"},

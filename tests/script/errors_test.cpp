@@ -42,7 +42,6 @@ TEST(ScriptErrors, InTheSetupNameLineAndCause) {
       {"\n#if 1\n", "no #endif"},
       {"\n#include \"mine.h\"", "cannot #include"},
       {"\n#error too old", "too old"},
-      {"\nFILE* f;", "cannot touch files"},
       {"\nint f = fopen(\"a\", \"w\");", "cannot touch files"},
       {"\nsystem(\"true\");", "cannot start programs"},
       {"\nABSORB;", "need a ray"},

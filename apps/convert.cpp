@@ -1,0 +1,69 @@
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+
+#include "apps/commands.hpp"
+#include "lib/base/atomic_file.hpp"
+#include "lib/instrument/read.hpp"
+#include "lib/instrument/toml_writer.hpp"
+#include "lib/mcstas/export.hpp"
+#include "lib/report/text_table.hpp"
+
+namespace psim {
+namespace {
+
+Options convert_options() {
+  Options options = instrument_options();
+  std::erase_if(options,
+                [](const Option& option) { return option.name != "output" && option.name != "force"; });
+  for (Option& option : options) {
+    if (option.name == "output") option.help = "The .toml or .instr file to write";
+  }
+  return options;
+}
+
+// So that the data files are still found from the output's folder.
+void follow_move(Instrument& instrument, const std::string& from, const std::string& to) {
+  namespace fs = std::filesystem;
+  const fs::path old_home = fs::absolute(from).parent_path();
+  const fs::path new_home = fs::absolute(to).parent_path();
+  if (fs::equivalent(old_home, new_home)) return;
+  instrument.data_folders.insert(instrument.data_folders.begin(), ".");
+  for (std::string& folder : instrument.data_folders) {
+    if (fs::path(folder).is_relative()) folder = fs::relative(old_home / folder, new_home);
+  }
+}
+
+void convert_instrument(const CommandLine& line) {
+  Request request;
+  apply_options(convert_options(), line.options, request);
+  if (line.operands.size() != 1) throw InputError("give one .instr or .toml file to convert.");
+  const std::string& input = line.operands.front();
+  const bool to_toml = input.ends_with(".instr");
+  const std::string ending = to_toml ? ".toml" : ".instr";
+  if (!request.output.ends_with(ending)) throw InputError("name the output with -o NAME" + ending + '.');
+  require_writable(request.output, request.force);
+
+  Instrument instrument = read_instrument(input);
+  if (to_toml) follow_move(instrument, input, request.output);
+  const std::string text = to_toml ? write_toml_instrument(instrument) : export_mcstas(instrument);
+
+  AtomicFile output(request.output);
+  std::ofstream file(output.temporary_path(), std::ios::binary);
+  if (!(file << text).flush()) throw_write_error(request.output);
+  output.commit(request.force);
+  std::cout << "Wrote " << printable(request.output) << '\n';
+}
+
+}  // namespace
+
+Command convert_command() {
+  return {.name = "convert",
+          .operands = "IN -o OUT",
+          .summary = "Convert a McStas .instr file to .toml, or a .toml to .instr",
+          .example = "diffractometer.instr -o diffractometer.toml",
+          .options = convert_options(),
+          .run = convert_instrument};
+}
+
+}  // namespace psim

@@ -1,0 +1,72 @@
+#include "tests/mcstas/instr_text.hpp"
+
+namespace psim::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+// The counter `chosen` sees the rays for which `when` holds after both scripts.
+std::string with_shared_n(const std::string& first, const std::string& second, const std::string& when) {
+  return instr(arm_with("a", first) + arm_with("b", second) + counter("chosen", when) +
+                   "FINALLY %{ printf(\"total %g\", n); %}",
+               "DECLARE %{ double n = 1, m; void bump(void) { n += 1; } %} INITIALIZE %{ n += 2; %}");
+}
+
+TEST(Scratch, AVariableThatEachRaySetsFirstBecomesItsOwn) {
+  const std::pair<std::string, std::string> scripts[] = {
+      {"n = _uid < 300;", ""},
+      {"n = 0;", "if (_uid < 300) n++;"},
+      {"if (_uid < 300) n = 1; else n = 0;", "n *= n;"},
+      {"if (x > 9) ABSORB; else n = 0;", "for (int i = 0; i < 300; ++i) n += i == _uid;"},
+      {"modf(_uid / 300.0, &n);", "n = !n;"},
+  };
+  for (const auto& [first, second] : scripts) {
+    const InstrRun run = run_instr(with_shared_n(first, second, "n == 1"));
+    EXPECT_EQ(run.rays("chosen"), 300) << first;
+    EXPECT_THAT(run.printed,
+                AllOf(HasSubstr("t.instr:5: component 'a': 'n' is shared"), Not(HasSubstr("last ray"))));
+  }
+}
+
+TEST(Scratch, ARayThatDoesNotSetItFindsItsValueAfterInitialize) {
+  const InstrRun run = run_instr(with_shared_n("if (_uid < 300) n = 0;", "", "n == 3"));
+  EXPECT_EQ(run.rays("chosen"), 700);
+  EXPECT_THAT(run.printed, HasSubstr("not what the last ray left"));
+}
+
+TEST(Scratch, AnAccumulatorThatNoRayNeedsIsDropped) {
+  const InstrRun run = run_instr(with_shared_n("n += p;", "if (x > 0) n = 2 * n + 1;", "1"));
+  EXPECT_EQ(run.rays("chosen"), 1000);
+  EXPECT_THAT(run.printed, AllOf(HasSubstr("'n' adds up over the rays"),
+                                 HasSubstr("FINALLY section is not run"), Not(HasSubstr("total"))));
+}
+
+TEST(Scratch, AValueThatPassesFromRayToRayIsRefused) {
+  const std::array<std::string, 3> cases[] = {
+      {"n++;", "", "n < 10"},
+      {"if (++n > 10) ABSORB;", "", "1"},
+      {"t = n;", "n = x;", "1"},
+      {"if (n) { p = 0; n = 0; }", "", "1"},
+      {"if (x > 0.4) n = 0;", "n++; p /= n;", "1"},
+      {"n++; m = sqrt(n);", "", "m > 2"},
+      {"n++; printf(\"%g\", n);", "", "1"},
+  };
+  for (const auto& [first, second, when] : cases) {
+    EXPECT_THAT(instr_refusal(with_shared_n(first, second, when)),
+                HasSubstr("'n' carries a value from one ray"))
+        << first;
+  }
+}
+
+TEST(Scratch, FunctionsArraysAndTomlGetNoSuchHelp) {
+  const std::string shared = "is shared by all rays";
+  EXPECT_THAT(instr_refusal(with_shared_n("bump();", "", "1")), HasSubstr(shared));
+  EXPECT_THAT(instr_refusal(instr(arm_with("a", "bins[1] += p;"), "DECLARE %{ double bins[2]; %}")),
+              HasSubstr(shared));
+  EXPECT_THAT(refusal("[instrument]\nsetup = 'double n;'\n" + beam(4, "n = 1;")), HasSubstr(shared));
+}
+
+}  // namespace
+}  // namespace psim::test

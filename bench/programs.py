@@ -78,7 +78,9 @@ class Psim:
         file = instrument if isinstance(instrument, Path) else BENCH / f"{instrument}.toml"
         command = (program, "run", file, "--ncount", ncount, "--seed", SEED, *options)
         output = ("--json", "--force", "--output", self.scratch / "run.nxs")
-        return execute(*command, *output, variables={"PSIM_CACHE_DIR": str(self.scratch / cache)})
+        # NVRTC has a cache of its own, which would hide the cost of a first run.
+        variables = {"PSIM_CACHE_DIR": str(self.scratch / cache), "CUDA_CACHE_DISABLE": "1"}
+        return execute(*command, *output, variables=variables)
 
     def speed(self, instrument: str | Path, ncount: int, *options: object) -> Speed:
         summary = json.loads(self.run(instrument, ncount, *options).stdout)

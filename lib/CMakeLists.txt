@@ -25,6 +25,10 @@ target_compile_definitions(psim_lib PUBLIC FMT_DEPRECATED_HEAVY_CORE)
 # Trace functions are long chains of arithmetic, which run a fifth faster when GCC interleaves them.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_compile_options(psim_lib PRIVATE $<$<CONFIG:Release>:-fschedule-insns -fsched-pressure>)
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # It sees faults that are not there in the inlined code of std::string.
+    target_compile_options(psim_lib PUBLIC -Wno-restrict -Wno-maybe-uninitialized)
+  endif()
 endif()
 
 # The driver and NVRTC are opened at run time, so one binary serves nodes with and without them.

@@ -96,14 +96,13 @@ class Walker {
 
   // Links that are alike, from `first` on. The whole warp calls this.
   template <class Rules, class Component, int Count>
-  PSIM_FN void pass(int first, const Element<T, Component> (&elements)[Count],
-                    const Route<T>* routes = nullptr) {
+  PSIM_FN void pass(int first, const Element<T, Component> (&elements)[Count], const Route<T>* routes) {
     const int end = ::min(first + Count, launch_.end);
 #pragma unroll 1
     for (int link = Count > 1 ? ::max(first, launch_.begin) : first; link < end && any_lane(next_ >= 0);
          ++link) {
       if constexpr (Needs::kTraffic) count_traffic(link);
-      if (next_ == link) step<Rules>(link, elements[link - first], routes + (link - first));
+      if (next_ == link) step<Rules, (Count > 1)>(link, elements[link - first], routes + (link - first));
       if (Count == 1) break;
     }
   }
@@ -130,6 +129,7 @@ class Walker {
 
  private:
   static constexpr int kIdle = ~Needs::kLinks;
+  static constexpr int kMostBytesInRegisters = 96;
 
   PSIM_FN I64& reach() { return context.cells[Needs::kReachCell].integer; }
   PSIM_FN void go_to(int link) { next_ = link; }
@@ -148,7 +148,7 @@ class Walker {
     return queued;
   }
 
-  template <class Rules, class Component>
+  template <class Rules, bool InLoop, class Component>
   PSIM_FN void step(int link, const Element<T, Component>& element, const Route<T>* route) {
     ray.fate = kAlive;  // as it is; now the compiler knows
     if constexpr (Needs::kGravity) context.gravity = element.stage.gravity;
@@ -160,7 +160,11 @@ class Walker {
     const State<T> before = ray;
     if (runs && ray.alive()) {
       ray.scattered = 0;
-      trace(element.component, ray, context);
+      if constexpr (InLoop && sizeof(Component) <= kMostBytesInRegisters) {
+        trace(Component(element.component), ray, context);  // a few wide loads, in place of many narrow ones
+      } else {
+        trace(element.component, ray, context);
+      }
       if constexpr (Rules::Extend::kExists) {
         if (ray.alive()) Rules::Extend::run(*this, route->extend_bindings);
         ray.lose(!ray.is_sound(), kNotANumber);

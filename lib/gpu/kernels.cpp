@@ -10,6 +10,8 @@ namespace psim::gpu {
 namespace {
 
 constexpr int kUsualThreads = 256;
+constexpr int kLeastRaysPerThread = 32;
+constexpr int kMostWaves = 12;
 
 std::size_t shared_bytes_of(const KernelSpan& span) {
   return std::size_t{kernel::kSharedBytesPerSlot} * span.shared_slots;
@@ -26,10 +28,16 @@ DeviceArray<Element> copy_to(const Device& device, std::span<const Element> elem
 
 Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device, const ChainSource& source,
                  const std::string& cubin)
-    : job_(job), device_(device), module_(cubin), sections_(job.sections.size()) {
+    : job_(job),
+      device_(device),
+      numgangs_(options.numgangs),
+      module_(cubin),
+      sections_(job.sections.size()) {
   device.reserve_stack(source.stack_bytes);
-  if (!source.spans.empty())
-    device.upload(module_.symbol(kDataSymbol), source.data.data(), source.data.size());
+  for (const auto& [name, bytes] : source.data) {
+    if (!bytes.empty() && !source.spans.empty())
+      device.upload(module_.symbol(name.c_str()), bytes.data(), bytes.size());
+  }
   for (std::size_t i = 0; i < sections_.size(); ++i) {
     if (job.sections[i].on_cpu) continue;
     Prepared& section = sections_[i];
@@ -42,12 +50,10 @@ Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device
           "--vecsize {}: this instrument's kernel has registers for {} threads in a block. Use no more.",
           options.vecsize, most));
     }
-    // As many blocks as the card holds at once; each thread then takes many rays.
     section.threads = options.vecsize > 0 ? options.vecsize : std::min(kUsualThreads, most);
-    section.blocks = options.numgangs > 0 ? options.numgangs
-                                          : device.multiprocessors() *
-                                                blocks_per_multiprocessor(section.function, section.threads,
-                                                                          shared_bytes_of(section.span));
+    section.resident_blocks =
+        device.multiprocessors() *
+        blocks_per_multiprocessor(section.function, section.threads, shared_bytes_of(section.span));
   }
   const Pools& pools = job.chain.pools;
   numbers_ = copy_to(device, job.precision == Precision::kDouble ? std::as_bytes(pools.numbers<double>())
@@ -75,8 +81,12 @@ void Kernels::start(std::size_t section, kernel::Launch launch) const {
   launch.integers = integers_.get();
   launch.scripts = {shared_cells_.get(), static_cast<int>(job_.chain.scripts.shared_memory().size()),
                     static_cast<double>(job_.ncount), mailbox_.get()};
-  device_.launch(prepared.function, prepared.blocks, prepared.threads, shared_bytes_of(prepared.span),
-                 &launch);
+  // Several waves of blocks even out the load, as long as each thread still gets many rays.
+  const std::int64_t wave = std::int64_t{prepared.resident_blocks} * prepared.threads * kLeastRaysPerThread;
+  const auto waves =
+      std::clamp<std::int64_t>(launch.input == nullptr ? launch.sources / wave : 1, 1, kMostWaves);
+  device_.launch(prepared.function, numgangs_ > 0 ? numgangs_ : waves * prepared.resident_blocks,
+                 prepared.threads, shared_bytes_of(prepared.span), &launch);
 }
 
 void Kernels::read_mailbox(bool batch_counts) const {

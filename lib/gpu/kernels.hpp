@@ -24,11 +24,13 @@ class Kernels {
   struct Prepared {
     CUfunction function = nullptr;
     KernelSpan span;
-    int blocks = 0, threads = 0;
+    int threads = 0;
+    int resident_blocks = 0;  // that the card holds at once
   };
 
   const Job& job_;
   const Device& device_;
+  int numgangs_;
   Module module_;
   std::vector<Prepared> sections_;
   DeviceArray<std::byte> numbers_;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "lib/components/narrow.hpp"
+#include "lib/gpu/data_block.hpp"
 #include "lib/gpu/kernel_headers.hpp"
 #include "lib/gpu/shared_tallies.hpp"
 #include "lib/script/cuda.hpp"
@@ -14,29 +15,6 @@ namespace psim::gpu {
 namespace {
 
 constexpr std::size_t kConstantMemoryBytes = 60000;  // of 64 kB; the maths library has tables there too
-constexpr std::size_t kAlignment = 16;
-
-// The struct that holds every value, as text and as bytes.
-class DataBlock {
- public:
-  void declare(std::string_view type, std::string_view name, std::size_t count) {
-    bytes.resize(aligned_size());
-    members += fmt::format("  alignas({}) {} {}[{}];\n", kAlignment, type, name, count);
-  }
-
-  void append(std::span<const std::byte> value) { bytes.insert(bytes.end(), value.begin(), value.end()); }
-
-  template <class Value>
-  void append_aligned(const Value& value) {
-    bytes.resize(aligned_size());
-    append(std::as_bytes(std::span(&value, 1)));
-  }
-
-  std::size_t aligned_size() const { return (bytes.size() + kAlignment - 1) / kAlignment * kAlignment; }
-
-  std::string members;
-  std::vector<std::byte> bytes;
-};
 
 std::string script_type(const std::optional<script::RayScript>& script) {
   return script && !script->constant ? fmt::format("Script{}", script->entry) : "NoScript";
@@ -83,7 +61,6 @@ class SourceWriter {
     places_.emplace_back();  // C++ has no empty arrays
     data_.declare("TallyPlace", "tallies", places_.size());
     for (const kernel::TallyPlace& place : places_) data_.append_aligned(place);
-    data_.bytes.resize(data_.aligned_size());
 
     for (const KernelHeader& header : kernel_headers())
       source_.text += fmt::format("#include \"{}\"\n", header.path);
@@ -93,7 +70,7 @@ class SourceWriter {
     source_.stack_bytes = script::cuda_stack_bytes(chain_.scripts, entries);
     source_.text += fmt::format("\nnamespace psim::kernel {{\n\n{}{}{}{}}}\n", shape_text(), scripts_text(),
                                 data_text(), kernels);
-    source_.data = std::move(data_.bytes);
+    source_.data = {data_.symbol(), loop_data_.symbol()};
     source_.options = {"--std=c++20", "--device-as-default-execution-space"};
     if (sizeof(T) == sizeof(float))
       source_.options.insert(source_.options.end(), {"--ftz=true", "--prec-div=false", "--prec-sqrt=false"});
@@ -161,11 +138,13 @@ struct Needs {{
   }
 
   std::string data_text() const {
-    return fmt::format(
-        "struct Data {{\n{}}};\nstatic_assert(sizeof(Data) == {});\nextern \"C\" {{\n{} Data {};\n}}\n\n",
-        data_.members, data_.bytes.size(),
-        data_.bytes.size() <= kConstantMemoryBytes ? "__constant__" : "__device__", kDataSymbol);
+    return data_.definition(data_.size() <= kConstantMemoryBytes ? "__constant__" : "__device__") +
+           loop_data_.definition("__device__");
   }
+
+  // Constant memory serves single links best. Its cache is too small for a loop, which runs a third faster
+  // from global memory.
+  DataBlock& block_for(int begin, int end) { return end - begin > 2 ? loop_data_ : data_; }
 
   // Links that differ only in values make a loop.
   int end_of_run(int first, int limit) const {
@@ -181,17 +160,18 @@ struct Needs {{
 
   void add_data(int begin, int end) {
     const auto run = std::span(chain_.links).subspan(begin, end - begin);
-    data_.declare(fmt::format("Element<T, {}>", run[0].kernel.template form<T>().type),
+    DataBlock& block = block_for(begin, end);
+    block.declare(fmt::format("Element<T, {}>", run[0].kernel.template form<T>().type),
                   fmt::format("links_{}", begin), run.size());
     for (const Link& link : run) {
-      data_.append_aligned(
+      block.append_aligned(
           kernel::Stage<T>{narrow<T>(link.onward), link.gravity.as<T>(), !link.switched_off()});
-      data_.append(link.kernel.form<T>().data);
+      block.append(link.kernel.form<T>().data);
       for (const script::RayScript* script : link.scripts()) script_entries_.insert(script->entry);
     }
     if (!needs_route(run[0])) return;
-    data_.declare("Route<T>", fmt::format("routes_{}", begin), run.size());
-    for (const Link& link : run) data_.append_aligned(route_of<T>(link));
+    block.declare("Route<T>", fmt::format("routes_{}", begin), run.size());
+    for (const Link& link : run) block.append_aligned(route_of<T>(link));
   }
 
   std::string kernel_text(const KernelSpan& span) {
@@ -204,23 +184,24 @@ struct Needs {{
       end = end_of_run(begin, span.end);
       add_data(begin, end);
       const Link& head = chain_.links[begin];
+      const std::string& block = block_for(begin, end).name();
+      const std::string routes = needs_route(head) ? fmt::format("{}.routes_{}", block, begin) : "nullptr";
       loops = loops || head.jumps_back();
       if (head.split && splits_in_kernel()) {
         forks += fmt::format("  Fork<Needs> fork_{};\n", begin);
-        fetch = fmt::format("walker.fetch_copy(fork_{0}, data.routes_{0}[0].split) || {1}", begin, fetch);
-        steps += fmt::format("      walker.fork({0}, fork_{0}, data.routes_{0}[0].split);\n", begin);
+        fetch = fmt::format("walker.fetch_copy(fork_{}, {}->split) || {}", begin, routes, fetch);
+        steps += fmt::format("      walker.fork({0}, fork_{0}, {1}->split);\n", begin, routes);
       } else if (head.split) {
-        fetch = fmt::format("walker.fetch(data.start[0], &data.routes_{0}[0].split, {0})", begin);
+        fetch = fmt::format("walker.fetch(data.start[0], &{}->split, {})", routes, begin);
       }
       if (head.can_be_sorted()) {
-        will_skip += fmt::format(" || walker.would_skip<{0}>({1}, {2}, data.routes_{1})",
-                                 script_type(head.when), begin, end);
+        will_skip +=
+            fmt::format(" || walker.would_skip<{}>({}, {}, {})", script_type(head.when), begin, end, routes);
       }
-      steps += fmt::format("      walker.pass<{0}>({1}, data.links_{1}{2});\n", grammar_type(head), begin,
-                           needs_route(head) ? fmt::format(", data.routes_{}", begin) : "");
+      steps += fmt::format("      walker.pass<{0}>({1}, {2}.links_{1}, {3});\n", grammar_type(head), begin,
+                           block, routes);
     }
     return fmt::format(R"(extern "C" __global__ void {}(const __grid_constant__ Launch launch) {{
-  const Data& data = {};
   Walker<Needs> walker(launch, data.tallies);
 {}  while (any_lane({})) {{
     do {{
@@ -231,14 +212,14 @@ struct Needs {{
 }}
 
 )",
-                       span.name, kDataSymbol, forks, fetch, steps,
-                       loops ? "any_lane(walker.goes_round())" : "false", will_skip);
+                       span.name, forks, fetch, steps, loops ? "any_lane(walker.goes_round())" : "false",
+                       will_skip);
   }
 
   const Job& job_;
   const Chain& chain_;
   ChainSource source_;
-  DataBlock data_;
+  DataBlock data_{"data"}, loop_data_{"loop_data"};
   std::vector<kernel::TallyPlace> places_;
   std::set<int> script_entries_;
 };

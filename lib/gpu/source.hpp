@@ -18,16 +18,22 @@ struct KernelSpan {
   int shared_slots = 0;
 };
 
+// What must be uploaded to a variable of the module.
+struct DataSymbol {
+  std::string name;
+  std::vector<std::byte> bytes;
+
+  bool operator==(const DataSymbol&) const = default;
+};
+
 struct ChainSource {
   std::string text;
   std::vector<std::string> options;  // for NVRTC, less the architecture
-  std::vector<std::byte> data;       // for the symbol kDataSymbol
+  std::vector<DataSymbol> data;
   std::vector<KernelSpan> spans;
   std::size_t stack_bytes = 0;
   bool has_scripts = false;
 };
-
-inline constexpr const char* kDataSymbol = "chain_data";
 
 ChainSource write_source(const Job& job);
 

@@ -10,31 +10,43 @@ if(PSIM_CUDA)
   find_package(CUDAToolkit 12)
 endif()
 
-add_library(psim_lib STATIC)
-target_include_directories(psim_lib PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(psim_lib SYSTEM PUBLIC ${XSIMD_INCLUDE_DIR})
-target_compile_options(psim_lib PUBLIC -march=${PSIM_ARCH} -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow
-                                       -Wno-missing-field-initializers)
-target_link_libraries(psim_lib PUBLIC fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json OpenSSL::Crypto
-                                      Boost::program_options Threads::Threads tomlplusplus::tomlplusplus
-                                      ${CMAKE_DL_LIBS})
-target_compile_definitions(psim_lib PUBLIC PSIM_VERSION="${PROJECT_VERSION}")
+# What every source needs.
+add_library(psim_common INTERFACE)
+target_include_directories(psim_common INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(psim_common SYSTEM INTERFACE ${XSIMD_INCLUDE_DIR})
+target_compile_options(psim_common INTERFACE -march=${PSIM_ARCH} -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow
+  -Wno-missing-field-initializers)
+target_link_libraries(psim_common INTERFACE fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json OpenSSL::Crypto
+  Boost::program_options Threads::Threads tomlplusplus::tomlplusplus
+  ${CMAKE_DL_LIBS})
+target_compile_definitions(psim_common INTERFACE PSIM_VERSION="${PROJECT_VERSION}")
 # From fmt 12.2 on, <fmt/core.h> has fmt::format only with this.
-target_compile_definitions(psim_lib PUBLIC FMT_DEPRECATED_HEAVY_CORE)
+target_compile_definitions(psim_common INTERFACE FMT_DEPRECATED_HEAVY_CORE)
 
-# Trace functions are long chains of arithmetic, which run a fifth faster when GCC interleaves them.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  target_compile_options(psim_lib PRIVATE $<$<CONFIG:Release>:-fschedule-insns -fsched-pressure>)
-  if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    # It sees faults that are not there in the inlined code of std::string.
-    target_compile_options(psim_lib PUBLIC -Wno-restrict -Wno-maybe-uninitialized)
-  endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # It sees faults that are not there in the inlined code of std::string.
+  target_compile_options(psim_common INTERFACE -Wno-restrict -Wno-maybe-uninitialized)
 endif()
+
+# The folders whose code runs for each ray.
+set(tracing "^(components|cpu|script|tally)/")
+add_library(psim_tracing OBJECT)
+psim_add_sources(psim_tracing ONLY ${tracing})
+target_link_libraries(psim_tracing PRIVATE psim_common)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Trace functions are long chains of arithmetic, which run a fifth faster when GCC interleaves them.
+  target_compile_options(psim_tracing PRIVATE $<$<CONFIG:Release>:-fschedule-insns -fsched-pressure>)
+endif()
+
+# More optimisation of the rest would only cost build time.
+add_library(psim_lib STATIC $<TARGET_OBJECTS:psim_tracing>)
+target_link_libraries(psim_lib PUBLIC psim_common)
+target_compile_options(psim_lib PUBLIC $<$<CONFIG:Release>:-O1>)
 
 # The driver and NVRTC are opened at run time, so one binary serves nodes with and without them.
 if(PSIM_CUDA AND CUDAToolkit_FOUND)
   message(STATUS "psim: building with CUDA ${CUDAToolkit_VERSION}")
-  psim_add_sources(psim_lib EXCLUDE "^gpu/without_cuda")
+  psim_add_sources(psim_lib EXCLUDE "${tracing}|^gpu/without_cuda")
   target_include_directories(psim_lib SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
   # An RPATH, unlike a RUNPATH, also lets NVRTC find the library of built-ins that it opens itself.
   target_link_options(psim_lib PUBLIC LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR} LINKER:--disable-new-dtags)
@@ -49,6 +61,6 @@ if(PSIM_CUDA AND CUDAToolkit_FOUND)
   target_sources(psim_lib PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernel_headers.cpp)
 else()
   message(NOTICE "psim: building without CUDA; this psim will run on CPUs only")
-  psim_add_sources(psim_lib EXCLUDE "^gpu/")
+  psim_add_sources(psim_lib EXCLUDE "${tracing}|^gpu/")
   target_sources(psim_lib PRIVATE gpu/without_cuda.cpp)
 endif()

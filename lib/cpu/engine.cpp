@@ -23,6 +23,7 @@ class ThreadTracer : public Tracer {
 
   void trace(RayRange rays) override {
     const FlushTinyNumbers<T> flush;
+    job_.tallies.count_sources(rays.count);
     for (std::uint64_t done = 0; done < rays.count;) {
       const std::uint64_t count = std::min(batch_, rays.count - done);
       const std::size_t sums_before = worker_.recorder.open_sums();

@@ -1,6 +1,7 @@
 // What the CPU and GPU engines have in common: ranges of rays in, sums out.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -25,6 +26,7 @@ class SharedTallies {
  public:
   explicit SharedTallies(const Chain& chain) : chain_(chain), sums_(chain.plan, chain.links.size()) {}
 
+  void count_sources(std::uint64_t rays) { sources_ += rays; }
   // Takes over what a tracer has gathered. Throws a RunError once it is plain that a loop has no way out.
   void take(Tallies& part);
   // Only while no tracer runs.
@@ -32,6 +34,7 @@ class SharedTallies {
 
  private:
   const Chain& chain_;
+  std::atomic<std::uint64_t> sources_ = 0;
   std::mutex mutex_;
   Tallies sums_;
 };

@@ -49,6 +49,7 @@ class GpuTracer : public Tracer {
 
   void trace(RayRange rays) override {
     device_.enter();
+    job_.tallies.count_sources(rays.count);
     for (std::uint64_t done = 0; done < rays.count;) {
       const std::uint64_t count = std::min(batch_, rays.count - done);
       if (attempt({rays.first + done, count})) done += count;

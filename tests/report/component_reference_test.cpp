@@ -4,7 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "lib/components/registry.hpp"
 #include "lib/report/json.hpp"
+#include "tests/support/run.hpp"
 
 namespace psim {
 namespace {
@@ -19,6 +21,11 @@ const std::vector<ComponentType> kDocumentedTypes = {{
     .example = "l = 1",
     .outputs = {"order"},
 }};
+
+TEST(ComponentReference, InTheManualIsCurrent) {
+  EXPECT_EQ(test::file_text("docs/components.md"), component_reference_markdown(component_types()))
+      << "run: build/psim components --markdown > docs/components.md";
+}
 
 TEST(ComponentReference, ShowsKeysAsAFileSpellsThem) {
   EXPECT_EQ(component_page(kDocumentedTypes[0]), R"(Thing: A thing.

@@ -8,7 +8,7 @@
 // and may have `static constexpr unsigned kTraits`. The ray arrives in the component's frame. Whatever trace
 // computes for a ray that is not alive is thrown away. Besides Surroundings, the context has
 //
-//   score(tally, ray, mask, slot, weight)   for Histogram
+//   score(...)                              for Histogram
 //   uservar(ray, UserCell)                  the variable's value, as an R
 //   observe(range, mask, value)             tells a pilot run of a value, for automatic limits
 //   new_event(list, ray, weight)            Cell* to a new row's columns, or null; not for packs

@@ -21,14 +21,15 @@ struct GpuContext {
   Cell cells[Needs::kCells]{};  // of the thread's present ray
   U32 sums_opened = 0;
 
-  PSIM_FN void score(int tally, const Ray<T>& ray, bool hit, T slot, T weight) {
+  PSIM_FN void score(int tally, const Ray<T>& ray, bool hit, T slot, T main_weight, T extra) {
     if (!hit) return;
+    const double weight = extra == 0 ? double(main_weight) : double(main_weight) + extra;
     const TallyPlace& place = places[tally];
     if (Needs::kCorrelated && place.layout.correlated) {
       sums_opened +=
           score_correlated(launch, place, U32(ray.stream.source - launch.first_source), int(slot), weight);
     } else {
-      add_to_tally(launch, place, int(slot), 1, weight, double(weight) * weight);
+      add_to_tally(launch, place, int(slot), 1, weight, weight * weight);
     }
   }
 

@@ -169,6 +169,8 @@ class Walker {
         if (ray.alive()) Rules::Extend::run(*this, route->extend_bindings);
         ray.lose(!ray.is_sound(), kNotANumber);
       }
+      if (ray.restoring && ray.fate >= kLoopLimit)
+        count_fault(link, ray.fate);  // the ray goes on, but not its hit
       undo(ray, before, ray.restoring);
       ray.restoring = false;
     }

@@ -24,8 +24,10 @@ PSIM_FN Mask<R> weigh_reflection(Ray<R>& ray, const Coatings& coatings, const Im
 
 template <class R, class T, class Context>
 PSIM_FN void fly_to_exit(Ray<R>& ray, const Duct<T>& duct, const Context& context) {
+  const R duration = duct.time_to_exit(ray.position.z, ray.velocity.z, context);
+  if (context.has_gravity) ray.absorb(!is_finite(duration));  // too slow to climb there
   const Mask<R> leaves = ray.alive() && ray.velocity.z > R(0);
-  fly(ray, select(leaves, duct.time_to_exit(ray.position.z, ray.velocity.z, context), R(0)), context);
+  fly(ray, select(leaves, duration, R(0)), context);
   ray.scatter(leaves);
 }
 

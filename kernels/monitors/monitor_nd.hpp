@@ -105,8 +105,8 @@ struct MonitorND {
       for (int k = 0; k < tallies; ++k) {
         const Histogram<T> histogram{variable.tally + k, joint ? variables[0].axis : Axis<T>{0, 1, 1, false},
                                      variable.axis};
-        const R weight = !signal.is_mean || k == 1 ? amount : k == 0 ? R(1) : amount + T(1);
-        histogram.add(ray, context, joint ? hit : accepted, weight, row, value);
+        const R weight = signal.is_mean && k == 0 ? R(1) : amount;
+        histogram.add(ray, context, joint ? hit : accepted, weight, row, value, R(k == 2 ? 1 : 0));
       }
       accepted = accepted && variable.accepts(value);
       if (joint) row = value;

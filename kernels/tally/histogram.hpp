@@ -14,7 +14,8 @@ struct Axis {
   template <class R>
   PSIM_FN R bin_of(const R& value) const {
     const R bin = floor((value - low) * bins_per_unit);
-    return clamped ? min(max(bin, R(0)), R(bins - 1)) : bin;
+    // A NaN stays one, and so ends in the over slot.
+    return clamped ? select(bin < R(0), R(0), select(bin >= R(bins), R(bins - 1), bin)) : bin;
   }
 };
 
@@ -38,23 +39,25 @@ struct Histogram {
     return score(ray, context, hit, weight, select(inside, row, outside)) && inside;
   }
 
+  // `extra` is added to the weight in double precision, as the third tally of a mean needs.
   template <class R, class Context>
   PSIM_FN Mask<R> add(Ray<R>& ray, Context& context, const Mask<R>& hit, const R& weight, const R& a,
-                      const R& b) const {
+                      const R& b, const R& extra = R(0)) const {
     const R row = rows.bin_of(a);
     const R column = columns.bin_of(b);
     const Mask<R> inside = row >= R(0) && row < R(rows.bins) && column >= R(0) && column < R(columns.bins);
     const T bins = rows.bins * columns.bins;
     const R outside = select(row < R(0) || column < R(0), R(bins + T(kUnderSlot)), R(bins + T(kOverSlot)));
-    return score(ray, context, hit, weight, select(inside, row * columns.bins + column, outside)) && inside;
+    return score(ray, context, hit, weight, select(inside, row * columns.bins + column, outside), extra) &&
+           inside;
   }
 
   template <class R, class Context>
-  PSIM_FN Mask<R> score(Ray<R>& ray, Context& context, const Mask<R>& hit, const R& weight,
-                        const R& slot) const {
+  PSIM_FN Mask<R> score(Ray<R>& ray, Context& context, const Mask<R>& hit, const R& weight, const R& slot,
+                        const R& extra = R(0)) const {
     ray.lose(hit && !is_finite(weight), kNotANumber);
     const Mask<R> counted = hit && ray.alive();
-    context.score(tally, ray, counted, slot, weight);
+    context.score(tally, ray, counted, slot, weight, extra);
     return counted;
   }
 };

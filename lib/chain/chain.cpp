@@ -147,10 +147,13 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
     const Instance& instance = chain.instances[i];
     Link& link = chain.links[i];
     const std::size_t first_tally = chain.plan.tallies.size();
+    const int first_range = chain.plan.ranges;
     Arguments arguments(workshop, i);
     link.kernel = instance.type->build(arguments);
     link.tallies.resize(chain.plan.tallies.size() - first_tally);
     std::iota(link.tallies.begin(), link.tallies.end(), first_tally);
+    link.ranges.resize(chain.plan.ranges - first_range);
+    std::iota(link.ranges.begin(), link.ranges.end(), first_range);
     while (monitor_names.size() < chain.plan.monitors.size()) {
       std::string& name = chain.plan.monitors[monitor_names.size()].name;
       if (chain.mcstas_rules) avoid_reserved_name(name, arguments);

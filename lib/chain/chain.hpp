@@ -37,6 +37,7 @@ struct Link {
   std::optional<JumpLink> jump;
   std::optional<SplitLink> split;
   std::vector<int> tallies;  // those that it fills
+  std::vector<int> ranges;   // the automatic limits that it asks for
   std::string cpu_reason;    // why a GPU may not run it, if so
 
   kernel::FrameChange<double> onward{};

@@ -101,11 +101,7 @@ Arguments::Output Arguments::add_monitor(MonitorLayout layout) {
 Arguments::AutomaticRange Arguments::automatic_range() {
   const int id = workshop_.plan.ranges++;
   if (workshop_.ranges == nullptr) return {id, std::nullopt};
-  const Range& found = (*workshop_.ranges)[id];
-  if (found.empty())
-    psim::warn(instance().where,
-               "no ray of the pilot run came here, so automatic limits fall back on the default ones.");
-  return {id, found};
+  return {id, (*workshop_.ranges)[id]};
 }
 
 kernel::UserCell Arguments::uservar(std::string_view name) const {

@@ -12,9 +12,11 @@ class Detour<T>::HeldEvents : public EventSink {
   void append(int list, std::span<const kernel::Cell> rows) override {
     const std::lock_guard lock(mutex_);
     held.push_back({list, {rows.begin(), rows.end()}});
+    bytes += rows.size_bytes();
   }
 
   std::vector<std::pair<int, std::vector<kernel::Cell>>> held;
+  std::atomic<std::size_t> bytes = 0;
 
  private:
   std::mutex mutex_;
@@ -36,11 +38,17 @@ typename Detour<T>::Leavers Detour<T>::pass(const Section& section, RayRange sou
   // All descendants of a source ray go to one worker, which can then add their hits before squaring.
   constexpr std::uint64_t kRun = 64;
   static_assert(kRun <= Batch<T>::kCapacity);
+  // In units of a queued ray, which is more than an open sum takes.
+  const auto fullness = [&](const Worker<T>& worker) {
+    const std::size_t own = worker.outbox.size() + worker.recorder.open_sums();
+    return static_cast<double>(own * workers_.size() + events_->bytes / input.bytes_per_ray()) /
+           static_cast<double>(capacity);
+  };
   const auto work = [&](std::size_t number) {
     const FlushTinyNumbers<T> flush;
     Worker<T>& worker = *workers_[number];
     const auto takes = [&](std::uint64_t source) {
-      return source / kRun % workers_.size() == number && worker.outbox.size() <= capacity;
+      return source / kRun % workers_.size() == number && fullness(worker) <= 1;
     };
     worker.confine_to(section.begin, section.end);
     const std::uint64_t end = sources.first + sources.count;
@@ -62,7 +70,9 @@ typename Detour<T>::Leavers Detour<T>::pass(const Section& section, RayRange sou
   for (std::future<void>& thread : running) thread.get();
 
   Leavers leavers{Queue<T>(job_.chain.cells_per_ray)};
+  for (const auto& worker : workers_) leavers.fullness = std::max(leavers.fullness, fullness(*worker));
   for (const bool front : {true, false}) {
+    if (leavers.fullness > 1) break;
     for (const auto& worker : workers_) {
       for (std::size_t i = 0; i < worker->outbox.size(); ++i) {
         const kernel::ParkedRay<T> ray = worker->outbox.ray(i);
@@ -74,7 +84,7 @@ typename Detour<T>::Leavers Detour<T>::pass(const Section& section, RayRange sou
     if (front) leavers.front = leavers.rays.size();
   }
   for (const auto& worker : workers_) worker->outbox.resize(0);
-  leavers.overflowed = leavers.rays.size() > capacity;
+
   return leavers;
 }
 
@@ -91,6 +101,7 @@ void Detour<T>::end_batch(bool counts) {
     for (const auto& [list, rows] : events_->held) job_.events->append(list, rows);
   }
   events_->held.clear();
+  events_->bytes = 0;
 }
 
 template class Detour<double>;

@@ -22,10 +22,11 @@ class Detour {
   struct Leavers {
     Queue<T> rays;
     std::size_t front = 0;
-    bool overflowed = false;  // there were more than `capacity`
+    double fullness = 0;  // above 1, the section was given up
   };
 
-  // Traces the new source rays, if any, and those of the queue.
+  // Traces the new source rays, if any, and those of the queue. `capacity` bounds the memory of a batch: the
+  // rays that leave, the events and the source rays' sums, together.
   Leavers pass(const Section& section, RayRange sources, const Queue<T>& input, std::size_t capacity);
 
   // Ends a batch, and keeps or drops its events and sums.

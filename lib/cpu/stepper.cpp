@@ -58,7 +58,7 @@ int Stepper<T>::step(Batch<T>& batch, int index, int live) {
     const KernelForm<T>& form = link.kernel.template form<T>();
     form.trace_on_cpu(form.data.data(), batch, context_);
     if (link.extend) extend(batch, link);
-    if (keeps_arrivals) restore(batch);
+    if (keeps_arrivals) restore(batch, index);
   }
   if (observer) observe(batch, index);
   if (link.jump) live -= jump(batch, link);
@@ -111,10 +111,14 @@ void Stepper<T>::extend(Batch<T>& batch, const Link& link) {
 }
 
 template <class T>
-void Stepper<T>::restore(Batch<T>& batch) {
+void Stepper<T>::restore(Batch<T>& batch, int index) {
   for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
     kernel::Ray<Pack<T>>& rays = batch.packs[p];
     const Arrival& arrival = arrivals_[p];
+    // Such a ray goes on, but its hit is lost.
+    count_faults(rays,
+                 select(rays.restoring && rays.fate >= Pack<T>(kernel::kLoopLimit), rays.fate, Pack<T>(0)),
+                 index);
     kernel::undo(rays, arrival.state, arrival.skipping || (rays.restoring && rays.fate != Pack<T>(kVacant)));
     rays.scattered = select(arrival.skipping, arrival.scattered, rays.scattered);
     rays.restoring = kernel::Mask<Pack<T>>(false);
@@ -178,20 +182,23 @@ int Stepper<T>::bury(Batch<T>& batch, int index) {
     kernel::Ray<Pack<T>>& rays = batch.packs[p];
     const auto ended = rays.fate > Pack<T>(is_last ? kVacant : kernel::kAlive);
     if (!any(ended)) continue;
-    const Pack<T> causes = select(ended, kernel::cause_of_end(rays), Pack<T>(0));
-    if (any(causes > Pack<T>(kernel::kAbsorbed))) {
-      for (int i = 0; i < kLanes<T>; ++i) {
-        const int cause = static_cast<int>(lane(causes, i));
-        if (cause > kernel::kAbsorbed)
-          recorder_.tallies.traffic[index].faults[cause].include({1, rays.stream.source[i]});
-      }
-    }
+    count_faults(rays, select(ended, kernel::cause_of_end(rays), Pack<T>(0)), index);
     buried += ones_where(ended);
     rays.fate = select(ended, Pack<T>(kVacant), rays.fate);
   }
   T count = 0;
   for (int i = 0; i < kLanes<T>; ++i) count += lane(buried, i);
   return static_cast<int>(count);
+}
+
+template <class T>
+void Stepper<T>::count_faults(const kernel::Ray<Pack<T>>& rays, const Pack<T>& causes, int index) {
+  if (!any(causes > Pack<T>(kernel::kAbsorbed))) return;
+  for (int i = 0; i < kLanes<T>; ++i) {
+    const int cause = static_cast<int>(lane(causes, i));
+    if (cause > kernel::kAbsorbed)
+      recorder_.tallies.traffic[index].faults[cause].include({1, rays.stream.source[i]});
+  }
 }
 
 template <class T>

@@ -29,7 +29,8 @@ class Stepper {
   void count_traffic(Batch<T>& batch, Traffic& traffic, int live);
   int set_aside_skipping(Batch<T>& batch, const Link& link);
   void extend(Batch<T>& batch, const Link& link);
-  void restore(Batch<T>& batch);
+  void restore(Batch<T>& batch, int index);
+  void count_faults(const kernel::Ray<Pack<T>>& rays, const Pack<T>& causes, int index);
   void observe(Batch<T>& batch, int index);
   int jump(Batch<T>& batch, const Link& link);
   int leave_group(Batch<T>& batch, int index);

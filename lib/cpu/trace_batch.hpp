@@ -21,15 +21,17 @@ struct Context : kernel::Surroundings<T> {
   Batch<T>* batch = nullptr;
   int cursor = 0;  // in the batch, of the ray being traced or of its pack's first
 
-  void score(int tally, const kernel::Ray<T>& ray, bool hit, T slot, T weight) {
-    if (hit) recorder->score(tally, ray.stream.source, static_cast<int>(slot), weight);
+  void score(int tally, const kernel::Ray<T>& ray, bool hit, T slot, T weight, T extra) {
+    if (hit) recorder->score(tally, ray.stream.source, static_cast<int>(slot), double{weight} + extra);
   }
 
-  void score(int tally, const Rays& rays, const Lanes& hit, const Pack<T>& slot, const Pack<T>& weight) {
+  void score(int tally, const Rays& rays, const Lanes& hit, const Pack<T>& slot, const Pack<T>& weight,
+             const Pack<T>& extra) {
     const Pack<T> chosen = select(hit, slot, Pack<T>(-1));
     for (int i = 0; i < kLanes<T>; ++i) {
       if (lane(chosen, i) < 0) continue;
-      recorder->score(tally, rays.stream.source[i], static_cast<int>(lane(chosen, i)), lane(weight, i));
+      recorder->score(tally, rays.stream.source[i], static_cast<int>(lane(chosen, i)),
+                      double{lane(weight, i)} + lane(extra, i));
     }
   }
 

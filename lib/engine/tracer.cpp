@@ -10,13 +10,13 @@
 namespace psim {
 
 void SharedTallies::take(Tallies& part) {
-  // Each such ray has cost thousands of passes, so where they are common, going on would look like a hang.
-  constexpr std::uint64_t kHopeless = 5000;
+  // Each such ray has cost thousands of passes, so where they are the rule, going on would look like a hang.
+  constexpr std::uint64_t kHopeless = 100;
   const std::lock_guard lock(mutex_);
   sums_.take(part);
   for (int i = 0; i < chain_.size(); ++i) {
     const std::uint64_t lost = sums_.traffic[i].faults[kernel::kLoopLimit].rays;
-    if (chain_.links[i].jumps_back() && lost >= std::max(kHopeless, sources_ / 100)) {
+    if (chain_.links[i].jumps_back() && lost >= std::max(kHopeless, sources_ / 2)) {
       throw RunError(chain_.instances[i].where,
                      fmt::format("the jump is an endless loop: it sent {} rays back {} times each. Give its "
                                  "condition a way to become false.",

@@ -98,7 +98,7 @@ class GpuTracer : public Tracer {
 
   void make_room(std::uint64_t rays, kernel::U64 overflow) {
     if (overflow == kernel::kSumsFull && !workspace_->uses_whole_table()) {
-      sums_per_ray_ *= 16;
+      sums_per_ray_ = 4.0 * static_cast<double>(workspace_->table_in_use()) / static_cast<double>(rays);
     } else if (rays > 1) {
       batch_ = (rays + 7) / 8;
     } else {
@@ -118,7 +118,8 @@ class GpuTracer : public Tracer {
           workspace_->point_at(launch, section, has_input);
           kernels_.start(section, launch);
         } else if (!run_on_cpu(section, has_input ? RayRange{} : rays)) {
-          return {.status = {.overflow = workspace_->usage().status.overflow | kernel::kQueueFull}};
+          const kernel::U64 on_device = workspace_->usage().status.overflow;
+          return {.status = {.overflow = on_device != 0 ? on_device : kernel::kQueueFull}};
         }
       }
       Usage usage = workspace_->usage();
@@ -135,7 +136,8 @@ class GpuTracer : public Tracer {
                        kernel::back_count(usage.queues[section]));
     workspace_->download_queue(section, usage, host_queue_.record(0));
     auto leavers = detour_->pass(job_.sections[section], sources, host_queue_, workspace_->queue_capacity());
-    if (leavers.overflowed) return false;
+    fullest_ = std::max(fullest_, leavers.fullness);
+    if (leavers.fullness > 1) return false;
     workspace_->upload_queue(section + 1, leavers.rays.record(0), leavers.front,
                              leavers.rays.size() - leavers.front);
     return true;

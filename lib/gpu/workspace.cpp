@@ -24,7 +24,7 @@ Workspace::Workspace(const Job& job, const Device& device, std::size_t bytes_per
   const auto room = [&](std::size_t usual) { return scale * std::min(usual, share); };
   counters_ = allocate<kernel::U64>(kStatusWords + queue_count_ + plan.event_row_cells.size());
 
-  if (job.sections.size() > 1) {
+  if (job.sections.size() > 1 || job.sections[0].on_cpu) {
     queue_capacity_ = std::min<std::size_t>(room(kQueueBytes) / bytes_per_ray, 1U << 31);
     for (auto& queue : queues_)
       queue = allocate<kernel::Cell>(queue_capacity_ * bytes_per_ray / sizeof(kernel::Cell));

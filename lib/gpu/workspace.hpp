@@ -29,6 +29,7 @@ class Workspace {
 
   // Empties everything. Only as much of the table is used as the expected sums need; clearing it takes time.
   void reset(double expected_sums);
+  std::size_t table_in_use() const { return sums_in_use_; }
   bool uses_whole_table() const { return sums_in_use_ == sums_capacity_; }
   void point_at(kernel::Launch& launch, std::size_t section, bool has_input) const;
   // Waits for the device.

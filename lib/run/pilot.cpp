@@ -12,7 +12,7 @@ namespace {
 constexpr std::uint64_t kPilotSeed = std::uint64_t{1} << 63;  // beyond the seeds of users
 
 // Budgets, in rays entering components.
-constexpr std::uint64_t kSearchBudget = 50'000'000;
+constexpr std::uint64_t kSearchBudget = 20'000'000;
 constexpr std::uint64_t kSurveyBudget = 200'000;
 
 constexpr std::uint64_t kArrivalsForFactor = 400;  // which gives it to 5 %
@@ -34,13 +34,13 @@ Findings explore(const Chain& chain, int threads, std::uint64_t budget, const En
                 .mode = Mode::kFused,
                 .precision = Precision::kDouble,
                 .key = kernel::random_key(kPilotSeed, 0),
-                .ncount = kDefaultNcount,
+                .ncount = chain.ncount,
                 .count_traffic = true,
                 .silent = true,
                 .tallies = tallies,
                 .events = nullptr};
   Tracers tracers;
-  for (std::uint64_t done = 0, more = 16;; more = done) {
+  for (std::uint64_t done = 0, more = 1;; more = done) {
     const auto busy = static_cast<int>(std::clamp<std::uint64_t>(more / (16 * kRaysPerBlock), 1, threads));
     for (auto& tracer : cpu::make_tracers(job, busy - static_cast<int>(tracers.size())))
       tracers.push_back(std::move(tracer));
@@ -81,22 +81,42 @@ void settle_splits(Chain& chain, int threads) {
   apply_splits(chain);
 }
 
+void settle_limits(Chain& chain, int threads) {
+  std::vector<std::pair<int, int>> sought;  // link and range
+  for (int i = 0; i < chain.size(); ++i) {
+    if (chain.links[i].switched_off()) continue;
+    for (const int range : chain.links[i].ranges) sought.emplace_back(i, range);
+  }
+  const Findings found = explore(chain, threads, kSearchBudget, [&](const Tallies& sums) {
+    const auto is_known = [&](const auto& limits) {
+      return sums.ranges[limits.second].values >= kValuesForLimits;
+    };
+    // Copies of a few source rays would not show the whole range.
+    return sought.empty() || (sums.traffic[0].entered >= kValuesForLimits &&
+                              std::all_of(sought.begin(), sought.end(), is_known));
+  });
+  for (const auto& [link, range] : sought) {
+    if (range != chain.links[link].ranges.front() || !found.sums.ranges[range].empty()) continue;
+    warn(chain.instances[link].where,
+         "no ray of the pilot run came here, so automatic limits fall back on the default ones.");
+  }
+  build_kernels(chain, &found.sums.ranges);
+}
+
 }  // namespace
 
 void settle_automatic_values(Chain& chain, int threads) {
   settle_splits(chain, threads);
-  if (chain.plan.ranges == 0) return;
-  const Findings found = explore(chain, threads, kSearchBudget, [](const Tallies& sums) {
-    // Copies of a few source rays would not show the whole range.
-    return sums.traffic[0].entered >= kValuesForLimits &&
-           std::all_of(sums.ranges.begin(), sums.ranges.end(),
-                       [](const Range& range) { return range.values >= kValuesForLimits; });
-  });
-  build_kernels(chain, &found.sums.ranges);
+  if (chain.plan.ranges > 0) settle_limits(chain, threads);
 }
 
 std::vector<Traffic> survey_traffic(const Chain& chain, int threads) {
-  return explore(chain, threads, kSurveyBudget, [](const Tallies& /*sums*/) { return false; }).sums.traffic;
+  try {
+    return explore(chain, threads, kSurveyBudget, [](const Tallies& /*sums*/) { return false; }).sums.traffic;
+  } catch (const RunError&) {
+    // Cuts only serve speed. If the fault also lies among the run's own rays, the run will report it.
+    return std::vector<Traffic>(chain.links.size());
+  }
 }
 
 }  // namespace psim

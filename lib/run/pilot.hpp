@@ -1,5 +1,6 @@
 // Short runs that settle what the file leaves to psim. They always use the same rays, on the CPU and in
-// double precision, so that what they decide depends on neither seed, ncount nor machine.
+// double precision, so that what they decide depends on neither seed nor machine, and on ncount only through
+// scripts that do.
 #pragma once
 
 #include <vector>

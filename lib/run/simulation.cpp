@@ -71,6 +71,24 @@ void warn_of_faults(const Chain& chain, const std::vector<Traffic>& traffic) {
   }
 }
 
+// A pilot run can miss much where a script makes the first rays unlike the rest.
+void warn_of_narrow_limits(const Chain& chain, const std::vector<MonitorResult>& monitors) {
+  for (int i = 0; i < chain.size(); ++i) {
+    const Link& link = chain.links[i];
+    if (link.ranges.empty()) continue;
+    for (const MonitorResult& monitor : monitors) {
+      const double outside = monitor.under + monitor.over;
+      const double share = outside / (outside + monitor.total.w);
+      if (std::count(link.tallies.begin(), link.tallies.end(), monitor.layout.tally) > 0 && share > 0.01) {
+        warn(chain.instances[i].where,
+             fmt::format("{:.3g} % of the intensity fell outside the limits of '{}', some of which a pilot "
+                         "run chose. Give them by hand.",
+                         100 * share, monitor.layout.name));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Simulation::Simulation(const Instrument& instrument, const RunOptions& options)
@@ -150,6 +168,7 @@ RunResult Simulation::run(EventSink* events, const Progress& progress) {
   result.has_traffic = options.losses;
   result.components = component_results(chain, tallies.sums().traffic);
   result.monitors = monitor_results(chain.plan, tallies.sums(), chain.ncount);
+  warn_of_narrow_limits(chain, result.monitors);
   return result;
 }
 

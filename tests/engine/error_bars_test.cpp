@@ -95,6 +95,29 @@ TEST_P(RepeatedHits, SurviveOverflowingBuffers) {
   EXPECT_NEAR(total.w2, static_cast<double>(ncount), 1e-10 * static_cast<double>(ncount));
 }
 
+// The same on the CPU, and with a CPU component that follows.
+TEST(DetourToTheCpu, SurvivesOverflowingBuffers) {
+  const std::string many =
+      component("many", "Arm", "split = 100000\nextend = 'x = 0.05 * randpm1(); y = 0.05 * randpm1();'");
+  const std::string image = component("image", "PSD_monitor", "nx = 1000\nny = 1000");
+  const std::uint64_t ncount = options().backend == Backend::kGpu ? 60 : 2;
+  for (const std::string& toml :
+       {many + "device = 'cpu'\n" + image, many + image + component("last", "Arm", "device = 'cpu'")}) {
+    const Sums total = run(beam(2) + toml, options(ncount)).monitor("image").total;
+    EXPECT_EQ(total.rays, ncount * 100000);
+    EXPECT_NEAR(total.w2, static_cast<double>(ncount), 1e-10 * static_cast<double>(ncount));
+  }
+}
+
+TEST(Means, HaveTheirErrorInSinglePrecisionToo) {
+  RunOptions single = options(10000);
+  single.precision = Precision::kSingle;
+  const std::string toml = beam(2, "t = 2e-3 + 1e-6 * randpm1();") +
+                           component("mean", "Monitor_nD", "xwidth = 1\nyheight = 1\noptions = 'x signal=t'");
+  // 10,000 uniform values give their own standard deviation to 0.45 %.
+  EXPECT_NEAR(run(toml, single).intensity("mean").error, 1e-6 / std::sqrt(3 * 10000.0), 0.02 * 5.8e-9);
+}
+
 INSTANTIATE_TEST_SUITE_P(Errors, RepeatedHits, ::testing::Values(Mode::kFused, Mode::kFunnel));
 
 }  // namespace psim::test

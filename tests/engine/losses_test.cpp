@@ -60,6 +60,30 @@ TEST_P(Losses, NaNsAreCountedWhereTheyArise) {
   EXPECT_TRUE(agrees({outcome.intensity("end").value, 0}, 0.8));
 }
 
+TEST_P(Losses, ARestoreHidesNoNaN) {
+  const std::string toml =
+      "[instrument]\nuservars = ['u']\n" + beam(2, "u = sqrt(_uid % 2 - 0.5);") +
+      component("mean", "Monitor_nD",
+                "xwidth = 1\nyheight = 1\nuser1 = 'u'\noptions = 'x signal=user1'\nrestore_neutron = 1") +
+      component("borders", "Monitor_nD",
+                "xwidth = 1\nyheight = 1\nuser1 = 'u'\noptions = 'user1 limits=[0 1] borders'");
+  const Outcome outcome = run(toml, counting(1000));
+  EXPECT_EQ(outcome.component("mean").not_a_number, 500);
+  EXPECT_EQ(outcome.component("borders").rays_entering, 1000);
+  EXPECT_EQ(outcome.rays("borders"), 500);
+  EXPECT_EQ(outcome.monitor("borders").over, 500);
+}
+
+TEST_P(Losses, PilotRunsRaiseNoFalseAlarmAndOwnUpToNarrowLimits) {
+  const std::string table = "[instrument]\nsetup = 'double table[100];'\n" + beam(2, "t = table[_uid];");
+  EXPECT_EQ(run(table + component("end", "Monitor"), counting(100)).rays("end"), 100);
+
+  const std::string clock = component("clock", "Monitor_nD", "xwidth = 1\nyheight = 1\noptions = 'auto t'");
+  ::testing::internal::CaptureStderr();
+  run(beam(2, "t = 1.0 * _uid / mcget_ncount();") + clock, counting(200000));
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(), HasSubstr("fell outside the limits of 'clock'"));
+}
+
 TEST_P(Losses, RaysJustPastAnEntranceAreTakenBack) {
   ::testing::internal::CaptureStderr();
   const Outcome outcome =

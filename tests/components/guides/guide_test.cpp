@@ -224,6 +224,16 @@ TEST(GuideGravity, RotatingItIsAFermiChopper) {
   EXPECT_TRUE(agrees(run_guide(toml, 400000).intensity("all"), 4 * open / (2 * kPi)));
 }
 
+TEST(GuideGravity, AbsorbsRaysTooSlowToClimbIt) {
+  const std::string upright =
+      component("guide", "Guide_gravity", "rotated = [-90, 0, 0]\nw1 = 1\nh1 = 1\nl = 1");
+  const Outcome outcome = run_guide(
+      beam(2, "vz = 0; vy = _uid % 2 ? 4.4 : 4.5;") + upright + component("top", "Monitor", "at = [0, 0, 1]"),
+      100, true);
+  EXPECT_EQ(outcome.rays("top"), 50);
+  EXPECT_EQ(outcome.component("guide").not_a_number + outcome.component("top").not_a_number, 0);
+}
+
 TEST(GuideGravity, HasAGravityOfItsOwnAndCanBeRemoved) {
   const auto height = [](const std::string& keys) {
     return run_guide(beam(20) +

@@ -64,7 +64,7 @@ TEST_P(WholeGrammar, Compiles) {
       component("left", "Slit", "at = [0, 0, 1]\nradius = 1\ngroup = 'g'\nsplit = 3\nwhen = 'x < 0'") +
       component("right", "Slit", "radius = 1\ngroup = 'g'\nextend = 'n++; sz = 1;'") +
       component("guide", "Guide",
-                "w1 = 1\nh1 = 1\nl = 1\nwhen = 'x > 0.5'\njump = { to = 'left', when = 'n < 2' }") +
+                "w1 = 1\nh1 = 1\nl = 1\nwhen = 'x > 0.5'\njump = { to = 'left', when = '++n < 4' }") +
       component("list", "Monitor", "split = 'auto'\njump = { to = 'myself', iterate = 2 }");
   RunOptions run_options = options();
   run_options.mode = GetParam();

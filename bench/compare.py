@@ -105,18 +105,27 @@ def modes(bench: Bench) -> Table:
 
 
 def losses(bench: Bench) -> Table:
-    """What --losses costs on guide.toml: rays a second"""
-    yield ["backend", "precision", "without", "with", "cost"]
-    runs: list[tuple[str, int, tuple[object, ...]]] = [("CPU", CPU_RAYS["guide"], (*CPU, "--threads", 1))]
+    """What --losses costs: rays a second"""
+    yield ["backend", "instrument", "precision", "without", "with", "cost"]
+    runs: list[tuple[str, dict[str, int], tuple[object, ...]]] = [("CPU", CPU_RAYS, (*CPU, "--threads", 1))]
     if bench.if_available(require_gpu):
-        runs.append(("GPU", GPU_RAYS, GPU))
-    for (backend, ncount, options), precision in product(runs, PRECISIONS):
+        runs.append(("GPU", dict.fromkeys(INSTRUMENTS, GPU_RAYS), GPU))
+    for (backend, ncounts, options), name, precision in product(runs, INSTRUMENTS, PRECISIONS):
         off, on = (
-            bench.median_speed(bench.psim.speed, "guide", ncount, *options, "--precision", precision, flag)
+            bench.median_speed(
+                bench.psim.speed, name, ncounts[name], *options, "--precision", precision, flag
+            )
             for flag in ("--no-losses", "--losses")
         )
         cost = off.rays_per_second / on.rays_per_second - 1
-        yield [backend, precision, f"{off.rays_per_second:.3g}", f"{on.rays_per_second:.3g}", f"{cost:.1%}"]
+        yield [
+            backend,
+            name,
+            precision,
+            f"{off.rays_per_second:.3g}",
+            f"{on.rays_per_second:.3g}",
+            f"{cost:.1%}",
+        ]
 
 
 def cpu(bench: Bench) -> Table:

@@ -105,7 +105,7 @@ struct Launch {
   FaultCount* faults;  // kFates for each link
   // Each link has 2^traffic_bits of each, over which the threads spread their atomics.
   double* traffic_weights;
-  U64* traffic_rays;
+  U64* traffic_rays;  // how many more enter a link than the one before, modulo 2^64
   int traffic_bits;
 
   const void* numbers;  // the pools of kernels/tables/pooled.hpp

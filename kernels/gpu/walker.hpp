@@ -72,6 +72,7 @@ class Walker {
         if (!split->make_copy(ray, U32(item_ - parent * copies), launch_.key)) continue;
       }
       item_ += U64(gridDim.x) * blockDim.x;
+      count_flow(next_, 1);
       return true;
     }
     next_ = kIdle;
@@ -91,7 +92,9 @@ class Walker {
   PSIM_FN bool fetch_copy(Fork<Needs>& fork, const Split<T>& split) {
     if (fork.next_copy == fork.copies) return false;
     load(fork.parent);
-    return split.make_copy(ray, fork.next_copy++, launch_.key);  // only the last copy may not exist
+    if (!split.make_copy(ray, fork.next_copy++, launch_.key)) return false;  // only the last may not exist
+    count_flow(next_, 1);
+    return true;
   }
 
   // Links that are alike, from `first` on. The whole warp calls this.
@@ -101,7 +104,6 @@ class Walker {
 #pragma unroll 1
     for (int link = Count > 1 ? ::max(first, launch_.begin) : first; link < end && any_lane(next_ >= 0);
          ++link) {
-      if constexpr (Needs::kTraffic) count_traffic(link);
       if (next_ == link) step<Rules, (Count > 1)>(link, elements[link - first], routes + (link - first));
       if (Count == 1) break;
     }
@@ -118,6 +120,7 @@ class Walker {
   PSIM_FN void retire(bool will_skip = false) {
     __syncwarp();
     if (next_ == kIdle) return;
+    count_flow(next_ < 0 ? ~next_ + 1 : next_, -1);
     if (next_ == Needs::kLinks) end_at(Needs::kLinks - 1);
     if (next_ < 0) return count_fault(~next_, cause_of_end(ray));
     if constexpr (Needs::kQueues)
@@ -132,8 +135,14 @@ class Walker {
   static constexpr int kMostBytesInRegisters = 96;
 
   PSIM_FN I64& reach() { return context.cells[Needs::kReachCell].integer; }
-  PSIM_FN void go_to(int link) { next_ = link; }
+
   PSIM_FN void end_at(int link) { next_ = ~link; }
+
+  PSIM_FN void divert_to(int link) {
+    count_flow(next_ + 1, -1);
+    count_flow(link, 1);
+    next_ = link;
+  }
 
   PSIM_FN void load(const QueuedRay<Needs>& queued) {
     ray = queued.parked.resume();
@@ -150,6 +159,8 @@ class Walker {
 
   template <class Rules, bool InLoop, class Component>
   PSIM_FN void step(int link, const Element<T, Component>& element, const Route<T>* route) {
+    if constexpr (Needs::kTraffic)
+      atomicAdd(launch_.traffic_weights + traffic_index(link), double(ray.weight));
     ray.fate = kAlive;  // as it is; now the compiler knows
     if constexpr (Needs::kGravity) context.gravity = element.stage.gravity;
     bool runs = !Rules::kSwitchable || element.stage.enabled;
@@ -175,17 +186,17 @@ class Walker {
       ray.restoring = false;
     }
     if constexpr (Rules::kJumpCell >= 0) {
-      if (ray.alive() && jumps<Rules>(*route)) return go_to(route->jump.to);
+      if (ray.alive() && jumps<Rules>(*route)) return divert_to(route->jump.to);
     }
     if constexpr (Rules::kGrouped) {
       if (settle_group(ray, before, !runs, link + 1 == route->group_end) && ray.alive()) {
         route->out_of_group.apply(ray, Needs::kSpin);
-        return go_to(route->group_end);
+        return divert_to(route->group_end);
       }
     }
     if (!ray.alive()) return end_at(link);
     element.stage.onward.apply(ray, Needs::kSpin);
-    go_to(link + 1);
+    next_ = link + 1;
   }
 
   template <class Rules>
@@ -196,12 +207,15 @@ class Walker {
            route.jump.is_taken(ray, holds, context.cells[Rules::kJumpCell], context.cells[Needs::kReachCell]);
   }
 
-  PSIM_FN void count_traffic(int link) const {
+  PSIM_FN U32 traffic_index(int link) const {
     const U32 thread = blockIdx.x * blockDim.x + threadIdx.x;
-    const U32 index = (U32(link) << launch_.traffic_bits) + (thread & ((1U << launch_.traffic_bits) - 1));
-    const U32 entering = __ballot_sync(~0U, next_ == link);
-    if (next_ == link) atomicAdd(launch_.traffic_weights + index, double(ray.weight));
-    if (lane_number() == 0) atomicAdd(launch_.traffic_rays + index, U64(__popc(entering)));
+    return (U32(link) << launch_.traffic_bits) + (thread & ((1U << launch_.traffic_bits) - 1));
+  }
+
+  // Rays are counted only where they join or leave the flow from one link to the next. The host adds up.
+  PSIM_FN void count_flow(int link, int change) const {
+    if (Needs::kTraffic && link < Needs::kLinks)
+      atomicAdd(launch_.traffic_rays + traffic_index(link), U64(I64(change)));
   }
 
   PSIM_FN void count_fault(int link, int cause) const {

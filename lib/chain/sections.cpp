@@ -65,6 +65,11 @@ class CutSearch {
 
   bool can_sort(int link) const { return chain_.links[link].can_be_sorted() && link != whole_.begin; }
 
+  bool asks_the_same(int link, int as) const {
+    return chain_.links[link].asks_each_ray() &&
+           chain_.links[link].when->entry == chain_.links[as].when->entry;
+  }
+
   // The section's ends, and between them the places where rays have died or part ways.
   std::vector<int> candidates(const std::vector<bool>& in_loop) const {
     constexpr std::size_t kMostPlaces = 64;
@@ -82,7 +87,7 @@ class CutSearch {
     double sum = 0;
     for (int i = begin; i < end && threads > 0; ++i) {
       const double share = using_it(i) / threads;
-      const bool packed = share >= 1 || (i == begin && can_sort(i));
+      const bool packed = share >= 1 || (can_sort(begin) && asks_the_same(i, begin));
       sum += cost_of(chain_.links[i]) * threads * (packed ? share : 1 - std::pow(1 - share, kWarp));
     }
     return sum;

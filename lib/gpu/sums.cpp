@@ -62,9 +62,10 @@ void DeviceSums::hand_in() {
   if (job_.count_traffic) {
     const auto weights = fetch<double>(device_, block + weights_at_, block + rays_at_);
     const auto rays = fetch<kernel::U64>(device_, block + rays_at_, block + bytes_);
+    kernel::U64 flow = 0;
     for (std::size_t i = 0; i < rays.size(); ++i) {
       on_host_.traffic[i >> traffic_bits_].weight += weights[i];
-      on_host_.traffic[i >> traffic_bits_].entered += rays[i];
+      on_host_.traffic[i >> traffic_bits_].entered = flow += rays[i];
     }
   }
   device_.zero(block_.get(), bytes_);

@@ -156,6 +156,7 @@ std::string instrument_of(const GrammarCase& grammar) {
 RunOptions in_mode(Mode mode) {
   RunOptions run_options = options(40000);
   run_options.mode = mode;
+  run_options.losses = true;
   return run_options;
 }
 
@@ -186,7 +187,12 @@ TEST_P(Grammar, GivesTheAnalyticAnswer) {
   RunOptions plain = in_mode(Mode::kAuto);
   plain.backend = Backend::kCpu;
   plain.threads = 1;
-  EXPECT_TRUE(same_results(outcome, run(toml, plain)));
+  const Outcome expected = run(toml, plain);
+  EXPECT_TRUE(same_results(outcome, expected));
+  for (const ComponentResult& link : expected.components) {
+    EXPECT_EQ(outcome.component(link.name).rays_entering, link.rays_entering) << link.name;
+    EXPECT_NEAR(outcome.component(link.name).intensity_entering, link.intensity_entering, 1e-10) << link.name;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Table, Grammar,

@@ -136,10 +136,10 @@ TEST(MonochromatorFlat, ReflectsElasticallyAndTellsTheOrder) {
 // The beam runs along z from -1 m, and the crystal's planes are 3 angstrom apart.
 Outcome run_turned_crystal(double wavelength, const std::string& script, const std::string& keys,
                            const RunOptions& run_options = options(20000)) {
-  return run(beam(wavelength, "z = -1;" + script) +
-                 component("crystal", "Monochromator_flat", "DM = 3\n" + keys) +
-                 count_where("reflected", "t > 0") + count_where("untouched", "t == 0 && vx == 0 && p > 0"),
-             run_options);
+  return run(
+      beam(wavelength, "z = -1;" + script) + component("crystal", "Monochromator_flat", "DM = 3\n" + keys) +
+          count_where("reflected", "t > 0") + count_where("untouched", "t == 0 && fabs(vx) < 1e-9 && p > 0"),
+      run_options);
 }
 
 TEST(MonochromatorFlat, OnlyItsFaceReflectsAndTheRestPassesUntouched) {

@@ -71,9 +71,9 @@ TEST(PresetMonitors, RestoringOneNeitherMovesNorAbsorbsARay) {
   const auto rays_after = [](double z, int restore) {
     return run(beam(4) +
                    placed("monitor", "Monitor", z, fmt::format("restore_neutron = \"{} * 1\"", restore)) +
-                   placed("next", "Monitor", 1, ""),
+                   placed("after", "Monitor", 1, ""),
                options(100))
-        .rays("next");
+        .rays("after");
   };
   EXPECT_EQ(rays_after(2, 0), 0);
   EXPECT_EQ(rays_after(2, 1), 100);

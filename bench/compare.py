@@ -87,7 +87,7 @@ def gpu(bench: Bench) -> Table:
 
 
 def modes(bench: Bench) -> Table:
-    """Fused and funnel on one GPU, in double precision: source rays a second, each of rare's worth one copy"""
+    """Fused and funnel on one GPU, in double precision: source rays a second; in rare also copies"""
     require_gpu()
     lit = bench.scratch / "lit.toml"
     lit.write_text((BENCH / "rare.toml").read_text().replace("split = 1000\n", ""))

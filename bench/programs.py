@@ -73,7 +73,7 @@ class Psim:
         self.scratch = scratch
 
     def run(self, instrument: str | Path, ncount: int, *options: object, cache: str = "cache") -> Finished:
-        """Runs a file, or bench/INSTRUMENT.toml. `cache` names a folder of compiled kernels, which starts empty."""
+        """Runs a file, or bench/INSTRUMENT.toml. `cache` names a folder of kernels, which starts empty."""
         program = require(str(self.program), "build it with ./build.sh, or give --psim")
         file = instrument if isinstance(instrument, Path) else BENCH / f"{instrument}.toml"
         command = (program, "run", file, "--ncount", ncount, "--seed", SEED, *options)

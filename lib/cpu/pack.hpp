@@ -11,8 +11,15 @@
 
 namespace psim::cpu {
 
+// AVX-512's byte instructions are of no use here, and xsimd 8's code for them does not compile.
+#if XSIMD_WITH_AVX512DQ
+using Arch = xsimd::avx512dq;
+#else
+using Arch = xsimd::default_arch;
+#endif
+
 template <class T>
-using Pack = xsimd::batch<T>;
+using Pack = xsimd::batch<T, Arch>;
 
 template <class T>
 inline constexpr int kLanes = static_cast<int>(Pack<T>::size);
@@ -29,7 +36,7 @@ PSIM_FN T lane(const Pack<T>& pack, int index) {
 
 // 1 where the mask is set, else 0.
 template <class T>
-PSIM_FN Pack<T> ones_where(const xsimd::batch_bool<T>& mask) {
+PSIM_FN Pack<T> ones_where(const xsimd::batch_bool<T, Arch>& mask) {
   return select(mask, Pack<T>(1), Pack<T>(0));
 }
 
@@ -53,7 +60,7 @@ class FlushTinyNumbers {
 // Philox's words, each in the low half of a 64-bit lane, where the vector multiply takes it. The upper
 // halves hold rubbish.
 struct Words {
-  using Lanes = xsimd::batch<std::uint64_t>;
+  using Lanes = xsimd::batch<std::uint64_t, Arch>;
   Lanes lanes;
 
   friend PSIM_FN Words operator^(const Words& a, const Words& b) { return {a.lanes ^ b.lanes}; }
@@ -78,7 +85,7 @@ namespace psim::kernel {
 template <class T>
 struct NumberTraits<cpu::Pack<T>> {
   using Scalar = T;
-  using Mask = xsimd::batch_bool<T>;
+  using Mask = xsimd::batch_bool<T, cpu::Arch>;
   using Count = cpu::Pack<T>;
 };
 
@@ -87,7 +94,7 @@ template <class T>
 struct ModestExp<cpu::Pack<T>> {
   using R = cpu::Pack<T>;
   static constexpr bool kDouble = sizeof(T) == sizeof(double);
-  using Bits = xsimd::batch<std::conditional_t<kDouble, std::uint64_t, std::uint32_t>>;
+  using Bits = xsimd::batch<std::conditional_t<kDouble, std::uint64_t, std::uint32_t>, cpu::Arch>;
 
   static PSIM_FN R of(const R& exponent) {
     const R x = min(max(exponent, R(-60)), R(60));
@@ -127,7 +134,7 @@ struct Stream<cpu::Pack<T>> {
     history[lane] = stream.lineage | std::uint64_t{stream.draws} << 32;
   }
 
-  PSIM_FN Array<cpu::Pack<T>, 4> uniforms(RandomKey key, const xsimd::batch_bool<T>& wanted) {
+  PSIM_FN Array<cpu::Pack<T>, 4> uniforms(RandomKey key, const xsimd::batch_bool<T, cpu::Arch>& wanted) {
     using Lanes = cpu::Words::Lanes;
     std::uint64_t bits[4][kLanes];
     for (int first = 0; first < kLanes; first += Lanes::size) {

@@ -18,7 +18,9 @@ namespace psim::gpu {
 namespace {
 
 struct Nvrtc : SharedLibrary {
-  Nvrtc() : SharedLibrary(fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000)) {}
+  Nvrtc()
+      : SharedLibrary(fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000),
+                      ". Put the CUDA Toolkit's libraries on LD_LIBRARY_PATH, or use --backend cpu.") {}
 
   PSIM_IMPORT(nvrtcGetErrorString)
   PSIM_IMPORT(nvrtcCreateProgram)

@@ -16,8 +16,9 @@ namespace psim::gpu {
 
 class SharedLibrary {
  protected:
-  explicit SharedLibrary(const std::string& name) : handle_(dlopen(name.c_str(), RTLD_LAZY)) {
-    if (handle_ == nullptr) throw RunError(dlerror());
+  explicit SharedLibrary(const std::string& name, const std::string& remedy = "")
+      : handle_(dlopen(name.c_str(), RTLD_LAZY)) {
+    if (handle_ == nullptr) throw RunError(dlerror() + remedy);
   }
 
   template <class Function>

@@ -139,7 +139,7 @@ TEST(SampleTransport, RefusesWhatMakesNoSample) {
   };
   EXPECT_THAT(refusal_of("xwidth = 0.01\nyheight = 0.01\n"), HasSubstr("no volume"));
   EXPECT_THAT(refusal_of("radius = 0.01\norder = -1\n"), HasSubstr("order = -1"));
-  EXPECT_THAT(refusal_of("geometry = 'cube.off'\n"), HasSubstr("geometry"));
+  EXPECT_THAT(refusal_of("geometry = 'no_such_mesh.off'\n"), HasSubstr("geometry"));
   EXPECT_THAT(refusal_of("radius = 0.01\nfocus_r = 0.1\n"), HasSubstr("no component stands there"));
   EXPECT_EQ(refusal_of("radius = 0.01\n"), "");
 }

@@ -24,8 +24,8 @@ target_compile_definitions(psim_common INTERFACE PSIM_VERSION="${PROJECT_VERSION
 target_compile_definitions(psim_common INTERFACE FMT_DEPRECATED_HEAVY_CORE)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # It sees faults that are not there in the inlined code of std::string.
-  target_compile_options(psim_common INTERFACE -Wno-restrict -Wno-maybe-uninitialized)
+  # It sees faults that are not there in the inlined code of std::string, and in its own AVX-512 header.
+  target_compile_options(psim_common INTERFACE -Wno-restrict -Wno-maybe-uninitialized -Wno-uninitialized)
 endif()
 
 # The folders whose code runs for each ray.

@@ -146,7 +146,7 @@ std::vector<ResolvedParameter> define_names(const Instrument& instrument,
   for (const script::Source& setup : instrument.setup) {
     for (const NamedSetting& variable : instrument.variables) variables.define(variable.name, false);
     for (const std::string& name : script::names_in(setup)) variables.define(name, true);
-    program.run_setup(setup);
+    program.run_setup(setup, &setup != &instrument.setup.back());
   }
   for (const NamedSetting& variable : instrument.variables) variables.define(variable.name, true);
   return parameters;

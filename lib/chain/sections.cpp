@@ -8,10 +8,10 @@
 namespace psim {
 namespace {
 
-// Costs on a GPU for each ray, in units of a slit's.
+// Costs on a GPU for each ray, in units of a slit's; measured on an H200, where that is 7 ps.
 constexpr double kGuideCost = 3;
-constexpr double kSampleCost = 12;
-constexpr double kQueueCost = 16;
+constexpr double kSampleCost = 10;
+constexpr double kQueueCost = 40;
 constexpr double kWarp = 32;
 constexpr double kLeastGain = 0.05;  // of the whole; below this, a cut is within the error of the model
 

@@ -80,6 +80,21 @@ struct Words {
 
 }  // namespace psim::cpu
 
+namespace xsimd {
+
+// xsimd's own may round twice, and does with AVX-512 in version 8. This one is found beside it, and wins.
+template <class T>
+PSIM_FN psim::cpu::Pack<T> fma(const psim::cpu::Pack<T>& x, const psim::cpu::Pack<T>& y,
+                               const psim::cpu::Pack<T>& z) {
+  using psim::cpu::lane;
+  psim::cpu::Pack<T> sum = z;
+  for (int i = 0; i < psim::cpu::kLanes<T>; ++i)
+    lane(sum, i) = psim::kernel::fma(lane(x, i), lane(y, i), lane(z, i));
+  return sum;
+}
+
+}  // namespace xsimd
+
 namespace psim::kernel {
 
 template <class T>

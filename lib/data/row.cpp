@@ -26,7 +26,7 @@ bool is_spreadsheet_error(std::string_view word) {
 // A number, or what a slip of the finger or a failed calculation makes of one.
 bool stands_for_number(std::string_view word) {
   if (word == "O" || word == "nan" || word == "NaN" || word == "inf" || word == "Inf") return true;
-  if (is_spreadsheet_error(word)) return true;
+  if (word == "NA" || word == "N/A" || is_spreadsheet_error(word)) return true;
   std::string mended(word.substr(std::min(word.find_first_of("+-.Ool0123456789"), word.size())));
   const bool starts_with_letters = word.size() > mended.size() && static_cast<unsigned char>(word[0]) < 0x80;
   std::replace_if(
@@ -52,6 +52,9 @@ void Row::read(std::string_view line, const LineReader& reader, bool among_rows)
   fields_.clear();
   is_comment_ = false;
   if (std::all_of(line.begin(), line.end(), is_separator)) return;  // a spreadsheet's empty row, too
+  if (has_semicolons_ && line[0] == ';' && has(line.substr(1, 1), "+-.0123456789")) {
+    reader.refuse("the first field is empty. Fill it in, or put # before a comment.");
+  }
   if (line[0] != ';') split(line);
   is_comment_ = fields_.empty();
   if (is_comment_) return;
@@ -69,6 +72,7 @@ void Row::read(std::string_view line, const LineReader& reader, bool among_rows)
   }
   if (line.find(',') != std::string_view::npos || line.find(';') != std::string_view::npos)
     check_separators(reader);
+  has_semicolons_ = fields_.size() > 1 && has(fields_[1].gap, ";");
 }
 
 std::size_t Row::numbers_in_title() const {

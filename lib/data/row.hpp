@@ -31,6 +31,7 @@ class Row {
   std::vector<Field> fields_;
   std::vector<double> numbers_;
   bool is_comment_ = false;
+  bool has_semicolons_ = false;  // between the numbers of the last row
 };
 
 }  // namespace psim

@@ -11,7 +11,7 @@ namespace {
 int choose_traffic_bits(const Job& job) {
   constexpr int kAllBits = 17;
   return job.count_traffic
-             ? std::clamp(kAllBits - static_cast<int>(std::bit_width(job.chain.links.size())), 5, 11)
+             ? std::clamp(kAllBits - static_cast<int>(std::bit_width(job.chain.links.size())), 5, 14)
              : 0;
 }
 

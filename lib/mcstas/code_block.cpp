@@ -13,6 +13,7 @@ namespace {
 struct Inclusion {
   int line;  // from the start of the code
   std::string name;
+  bool is_once;  // %include reads a file only the first time
 };
 
 std::vector<Inclusion> inclusions_in(const std::string& code) {
@@ -21,7 +22,7 @@ std::vector<Inclusion> inclusions_in(const std::string& code) {
   for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
     if (tokens[i].starts_line && (tokens[i].text == "%" || tokens[i].text == "#") &&
         tokens[i + 1].text == "include" && tokens[i + 2].kind == script::Token::kString) {
-      found.push_back({tokens[i].line, script::unquoted(tokens[i + 2])});
+      found.push_back({tokens[i].line, script::unquoted(tokens[i + 2]), tokens[i].text == "%"});
     }
   }
   return found;
@@ -71,14 +72,21 @@ std::optional<script::Source> trimmed(script::Source code) {
   return code;
 }
 
-void add_declarations(const script::Source& code, SourceFiles& files, std::vector<script::Source>& all) {
+// `includers` are the files that are being read: none of them is read again within itself.
+void add_declarations(const script::Source& code, SourceFiles& files, std::vector<std::string> includers,
+                      std::vector<script::Source>& all) {
+  includers.push_back(code.where.file);
   const std::vector<Inclusion> inclusions = inclusions_in(code.text);
   const std::vector<script::Source> pieces = cut_at(inclusions, code);
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     const Location& where = pieces[i].where;
     if (i > 0) {
       for (const std::string& path : paths_of(inclusions[i - 1].name, where, files)) {
-        if (!files.has_loaded(path)) add_declarations(files.load(path, where), files, all);
+        const auto is_it = [&](const std::string& includer) { return is_same_file(includer, path); };
+        if (inclusions[i - 1].is_once ? files.has_loaded(path)
+                                      : std::any_of(includers.begin(), includers.end(), is_it))
+          continue;
+        add_declarations(files.load(path, where), files, includers, all);
       }
     }
     if (const auto piece = trimmed(pieces[i])) all.push_back(*piece);
@@ -102,7 +110,7 @@ std::string on_one_line(const script::Source& code) {
 
 std::vector<script::Source> declarations_in(const Word& block, SourceFiles& files) {
   std::vector<script::Source> pieces;
-  add_declarations({block.text, block.where}, files, pieces);
+  add_declarations({block.text, block.where}, files, {}, pieces);
   return pieces;
 }
 

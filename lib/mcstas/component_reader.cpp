@@ -77,7 +77,13 @@ void ComponentReader::read_component(bool is_included) {
   read_arguments(spec);
   if (words_.accept("WHEN")) spec.when = read_condition();
   read_placement(spec);
-  if (words_.accept("GROUP")) spec.group = words_.expect_label("the group's name");
+  if (words_.accept("GROUP")) {
+    spec.group = words_.expect_label("the group's name");
+  } else if (!spec.group.empty()) {
+    warn(spec.where, fmt::format("this copy joins the GROUP {0} of its original. McStas 3.7 ends the group "
+                                 "before it, and so gives another result. Write GROUP {0} here.",
+                                 spec.group));
+  }
   read_extend(spec);
   if (words_.at("JUMP")) spec.jumps.clear();
   while (words_.accept("JUMP")) spec.jumps.push_back(read_jump());

@@ -238,11 +238,11 @@ std::string export_mcstas(const Instrument& instrument) {
   std::vector<std::string> parts = {
       fmt::format("{}{}DEFINE INSTRUMENT {}({})\n", heading_comment(instrument, names), fmt::join(notes, ""),
                   instrument_identifier(instrument.name), parameter_list(instrument, names)),
-      metadata_text(instrument, ""),
+
       code_block("DECLARE", sections.declare),
       code_block("USERVARS", uservars.declarations),
       code_block("INITIALIZE", sections.initialize),
-      "TRACE\n" + trace,
+      "TRACE\n" + trace + metadata_text(instrument, ""),  // McStas takes it only after a component
       code_block("FINALLY", as_lines(names.translated(joined_scripts(instrument.finally), {}))),
       "END\n"};
   std::erase(parts, "");

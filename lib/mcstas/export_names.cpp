@@ -92,6 +92,7 @@ Names::Names(const Instrument& instrument, Declared by_setup)
 }
 
 std::string Names::unused(std::string name) {
+  if (name.starts_with('_')) name.insert(0, "psim");  // outside its C, McStas takes no such name
   do {
     name += '_';
   } while (!taken_.insert(name).second);
@@ -114,7 +115,7 @@ std::string Names::shared(const std::string& name) const {
 // In the order in which a script looks a name up.
 std::string Names::translated_name(const std::string& name, const Place& place) const {
   if (place.sees_ray) {
-    if (name == "_uid") return "_particle->_uid";
+    if (name == "_uid") return "mcget_run_num()";
     if (script::is_ray_name(name) || uservars_.contains(name)) return uservar(name);
   }
   if (place.extended != nullptr) {

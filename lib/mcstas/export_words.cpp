@@ -39,7 +39,8 @@ std::string as_lines(WordSpan words) {
 
 std::string as_one_line(WordSpan words) {
   std::string text;
-  for (const Word& word : words) text += word.after.empty() ? word.text : word.text + ' ';
+  // To McStas, % and a space start a comment.
+  for (const Word& word : words) text += word.after.empty() || word.text == "%" ? word.text : word.text + ' ';
   return boost::trim_copy(text);
 }
 

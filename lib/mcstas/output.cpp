@@ -150,6 +150,9 @@ bool is_mcstas_output(const std::string& folder) {
 
 McStasOutput read_mcstas_output(const std::string& folder) {
   constexpr double kMostRays = 9e18;
+  if (std::filesystem::exists(folder + "/mccode.dat") && std::filesystem::is_directory(folder + "/0")) {
+    throw InputError({folder}, "this is a scan. Name one of its points, such as " + folder + "/0.");
+  }
   const std::vector<OutputBlock> blocks = read_output_blocks(std::filesystem::path(folder) / kOutputIndex);
   const OutputBlock& run = blocks.front();
   const double ncount = run.parse(run.field("Ncount"), 1).front();

@@ -26,11 +26,10 @@ std::size_t end_of_block(std::string_view text) {
   return kNowhere;
 }
 
-// A line that starts with % and a space is a comment too.
-std::size_t gap_length(std::string_view text, bool starts_line) {
+// In McStas, % and a space start a comment too.
+std::size_t gap_length(std::string_view text) {
   if (text[0] == '\n') return 1;
-  if (starts_line && text[0] == '%' &&
-      (text.size() == 1 || std::isspace(static_cast<unsigned char>(text[1])) != 0))
+  if (text[0] == '%' && (text.size() == 1 || std::isspace(static_cast<unsigned char>(text[1])) != 0))
     return std::min(text.find('\n'), text.size());
   return script::space_length(text);
 }
@@ -58,18 +57,16 @@ std::pair<Word, std::size_t> scan_word(std::string_view text) {
 std::vector<Word> words_of(const script::Source& file) {
   std::vector<Word> words;
   Location where = file.where;
-  bool starts_line = true;
   bool follows_space = false;
   for (std::string_view text = file.text; !text.empty();) {
-    std::size_t length = gap_length(text, starts_line);
+    std::size_t length = gap_length(text);
     if (length > 0) {
-      starts_line = starts_line || text[0] == '\n';
       follows_space = true;
     } else {
       std::tie(words.emplace_back(), length) = scan_word(text);
       words.back().where = where;
       words.back().follows_space = follows_space;
-      starts_line = follows_space = false;
+      follows_space = false;
     }
     where.line += static_cast<int>(std::count(text.begin(), text.begin() + length, '\n'));
     text.remove_prefix(length);

@@ -48,7 +48,7 @@ Compiler::Compiler(Contents& contents, const Source& source, const Vocabulary& v
     return result;
   };
   const auto inherited = [this](const std::string& name) { return inherited_macro(name); };
-  set_tokens(preprocess(source, {inherited, holds}, macro_changes_));
+  set_tokens(preprocess(source, {inherited, holds, vocabulary.carried_conditions}, macro_changes_));
 }
 
 void Compiler::set_tokens(Tokens tokens) {

@@ -10,8 +10,9 @@ namespace psim::script {
 // The names that a source has besides the shared ones.
 struct Vocabulary {
   const Bindings* bindings = nullptr;
-  const std::vector<std::string>* outputs = nullptr;  // null unless the script is run for each ray
-  bool is_library = false;                            // sees none of the user's names
+  const std::vector<std::string>* outputs = nullptr;         // null unless the script is run for each ray
+  bool is_library = false;                                   // sees none of the user's names
+  std::vector<OpenCondition>* carried_conditions = nullptr;  // between the pieces of a setup
 };
 
 class Compiler {

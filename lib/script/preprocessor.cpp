@@ -42,7 +42,7 @@ class Preprocessor {
   Tokens run() {
     Input input{{}, true};
     Tokens tokens = expand(input);
-    if (!conditions_.empty()) fail(conditions_.back().line, "this #if has no #endif");
+    require_closed(own_conditions_);
     return tokens;
   }
 
@@ -50,12 +50,6 @@ class Preprocessor {
   struct Input {
     Tokens pending;  // last first. A kEnd among them marks the end of an expansion
     bool continues_in_text;
-  };
-
-  struct Condition {
-    int line;
-    bool is_active;
-    bool is_settled;  // no later branch can be taken
   };
 
   [[noreturn]] void fail(int line, const std::string& message) const {
@@ -208,10 +202,10 @@ class Preprocessor {
       const bool holds =
           is_active() && (word == "if" ? evaluate(line, rest)
                                        : is_defined(name_after(directive, rest)) == (word == "ifdef"));
-      conditions_.push_back({line, holds, holds || !is_active()});
+      conditions_.push_back({below(where_, line), holds, holds || !is_active()});
     } else if (word == "elif" || word == "else" || word == "endif") {
       if (conditions_.empty()) fail(line, fmt::format("this #{} has no #if", word));
-      Condition& condition = conditions_.back();
+      OpenCondition& condition = conditions_.back();
       condition.is_active = !condition.is_settled && (word != "elif" || evaluate(line, rest));
       condition.is_settled = condition.is_settled || condition.is_active;
       if (word == "endif") conditions_.pop_back();
@@ -289,13 +283,18 @@ class Preprocessor {
   MacroChanges& changes_;
   Tokens text_;
   std::size_t next_ = 0;
-  std::vector<Condition> conditions_;
+  std::vector<OpenCondition> own_conditions_;
+  std::vector<OpenCondition>& conditions_ = context_.carried != nullptr ? *context_.carried : own_conditions_;
   std::vector<std::string> expanding_;
   std::size_t expanded_ = 0;
   int depth_ = 0;
 };
 
 }  // namespace
+
+void require_closed(const std::vector<OpenCondition>& conditions) {
+  if (!conditions.empty()) throw InputError(conditions.back().where, "this #if has no #endif");
+}
 
 Tokens preprocess(const Source& source, const MacroContext& context, MacroChanges& changes) {
   return Preprocessor(source, context, changes).run();

@@ -17,12 +17,23 @@ struct Macro {
 };
 using Macros = std::unordered_map<std::string, Macro>;
 
+// An #if whose #endif has not come yet.
+struct OpenCondition {
+  Location where;
+  bool is_active;
+  bool is_settled;  // no later branch can be taken
+};
+
+void require_closed(const std::vector<OpenCondition>& conditions);
+
 // What the preprocessor asks of its caller.
 struct MacroContext {
   // A macro that the source has not defined itself, or null.
   std::function<const Macro*(const std::string& name)> inherited;
   // The value of an #if, whose names have all been replaced.
   std::function<bool(Tokens condition)> holds;
+  // Where a source is one of several pieces, those that the last left open, and that this one may leave.
+  std::vector<OpenCondition>* carried = nullptr;
 };
 
 // What one source has changed.

@@ -106,8 +106,10 @@ void Program::declare_uservar(const Source& declaration) {
   contents_->entry_by_text.clear();
 }
 
-void Program::run_setup(const Source& source) {
-  run_before_rays(*contents_, Compiler(*contents_, source, {}).compile_setup(contents_->globals));
+void Program::run_setup(const Source& source, bool more_follows) {
+  Compiler compiler(*contents_, source, {.carried_conditions = &contents_->open_conditions});
+  if (!more_follows) require_closed(contents_->open_conditions);
+  run_before_rays(*contents_, compiler.compile_setup(contents_->globals));
   contents_->entry_by_text.clear();
 }
 

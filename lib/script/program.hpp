@@ -77,7 +77,8 @@ class Program {
   // "name", which is a double, or a C declaration such as "int hits[3]".
   void declare_uservar(const Source& declaration);
   // Declarations, functions and statements in any order. What it declares at top level is shared.
-  void run_setup(const Source& source);
+  // If more follows, an #if may end in a later piece.
+  void run_setup(const Source& source, bool more_follows = false);
   // Statements for run_final_scripts, which is called after the last ray.
   void add_final_script(const Source& source);
   void run_final_scripts();

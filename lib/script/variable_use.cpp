@@ -10,14 +10,16 @@ namespace {
 
 class UseFinder {
  public:
-  UseFinder(const Function& script, int cell) : script_(script), cell_(cell) {}
+  UseFinder(const Contents& contents, const Function& script, int cell)
+      : contents_(contents), script_(script), cell_(cell) {}
 
   VariableUse run() {
     const Code& code = script_.code;
     const auto first =
         std::find_if(code.begin(), code.end(), [&](const Instruction& i) { return reads(i) || writes(i); });
     use_.reads_first = first != code.end() && reads(*first);
-    use_.may_write = std::any_of(code.begin(), code.end(), [&](const Instruction& i) { return writes(i); });
+    use_.may_write =
+        std::any_of(code.begin(), code.end(), [&](const Instruction& i) { return writes(i) || lends(i); });
     follow_paths();
     for (std::size_t known = 0, pass = 0; pass++ == 0 || known < derived_.size();) {
       known = derived_.size();
@@ -29,8 +31,16 @@ class UseFinder {
 
  private:
   bool reads(const Instruction& i) const { return i.op == Op::kLoadRay && i.b == cell_; }
+  bool lends(const Instruction& i) const { return i.op == Op::kRayAddress && i.b == cell_; }
   bool writes(const Instruction& i) const {
-    return (i.op == Op::kStoreRay || i.op == Op::kRayAddress) && i.b == cell_;
+    return (i.op == Op::kStoreRay && i.b == cell_) || (lends(i) && leads_to_library(i));
+  }
+
+  bool leads_to_library(const Instruction& from) const {
+    const Instruction* end = script_.code.data() + script_.code.size();
+    const Instruction* use = std::find_if(
+        &from, end, [](const Instruction& i) { return i.op == Op::kCall || i.op == Op::kStore; });
+    return use != end && use->op == Op::kCall && contents_.functions[script_.lists[use->b]].is_library;
   }
 
   // Goes wherever the script can get without writing.
@@ -44,7 +54,7 @@ class UseFinder {
       const bool ends_ray = now.op == Op::kExit || (now.op == Op::kStoreRay && now.b == kernel::kCellFate);
       if (seen[at] || writes(now) || ends_ray) continue;
       seen[at] = true;
-      if (reads(now)) use_.reads_earlier = true;
+      if (reads(now) || lends(now)) use_.reads_earlier = true;
       if (now.is_jump()) open.push_back(now.b);
       if (now.op == Op::kReturn) {
         use_.always_writes = false;
@@ -91,6 +101,7 @@ class UseFinder {
     return false;
   }
 
+  const Contents& contents_;
   const Function& script_;
   int cell_;
   std::set<int> derived_;  // slots
@@ -101,7 +112,7 @@ class UseFinder {
 
 VariableUse use_of(const Program& program, const RayScript& script, const std::string& uservar) {
   const int cell = kernel::kRayCells + program.find_uservar(uservar).value().cell;
-  return UseFinder(program.contents().entries[script.entry].function, cell).run();
+  return UseFinder(program.contents(), program.contents().entries[script.entry].function, cell).run();
 }
 
 }  // namespace psim::script

@@ -7,7 +7,7 @@
 
 namespace psim::script {
 
-// A call that is given the variable's address is taken to fill it in.
+// A library function that is given the variable's address fills it in. Other code may also read through it.
 struct VariableUse {
   bool reads_first = false;    // the first mention in the text reads it
   bool reads_earlier = false;  // some path reads what it held before the script

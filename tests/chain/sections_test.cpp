@@ -51,7 +51,7 @@ TEST(Sections, AreCutWhereFewRaysGoOnToMuchWork) {
 TEST(Sections, SortRaysBeforeARareAndCostlyBranch) {
   EXPECT_THAT(
       sections_of(beam(2) + component("sample", "Incoherent",
-                                      "repeat = 4\nradius = 0.01\ntarget_z = 1\nwhen = '_uid % 4 == 0'")),
+                                      "repeat = 8\nradius = 0.01\ntarget_z = 1\nwhen = '_uid % 4 == 0'")),
       HasSubstr("sorted by `when`, which holds for 25 %"));
 }
 

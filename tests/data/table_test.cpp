@@ -61,6 +61,8 @@ TEST_F(Tables, RefuseWhatIsAmbiguousWithFileAndLine) {
            {"1 1e999\n", "data:1:", "'1e999'"},
            {"q R\nn/a 1\n2 1\n", "data:2:", "damaged"},
            {"1,1\n#N/A,1\n", "data:2:", "'#N/A'"},
+           {"0 1\nNA NA\n2 0\n", "data:2:", "'NA'"},
+           {"0;1\n;0.5\n2;0\n", "data:2:", "empty"},
            {"1 1\nabout 2 1\n", "data:2:", "'about'"},
            {"# only this\n", "data:", "no row"},
        }) {

@@ -126,11 +126,11 @@ std::vector<GrammarCase> grammar_cases() {
        {{"out", 0.05}}},
       {"RareCostlyBranch",
        component("a", "Incoherent",
-                 "repeat = 3\n" + ahead +
+                 "repeat = 8\n" + ahead +
                      "when = 'x > 0.4'\nxwidth = 2\nyheight = 2\nzdepth = 0.01\n"
-                     "sigma_inc = 0\nsigma_abs = 1\nVc = 1\np_interact = 0") +
+                     "sigma_inc = 0\nsigma_abs = 0.1\nVc = 1\np_interact = 0") +
            out,
-       {{"out", 0.9 + 0.1 * std::exp(-3 * 2200 / (3956.034 / 2))}}},
+       {{"out", 0.9 + 0.1 * std::exp(-8 * 0.1 * 2200 / (3956.034 / 2))}}},
       {"CpuBetweenTwoSections",
        strip("a", 0, ahead + "extend = 'n = 2;'") +
            screen("b", ahead + "device = 'cpu'\nextend = 'p *= n++;'") +

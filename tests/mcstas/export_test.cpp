@@ -26,6 +26,12 @@ std::string exported_section(const std::string& toml, const std::string& keyword
   return start == std::string::npos ? "" : text.substr(start, text.find("%}", start) - start);
 }
 
+TEST(Export, WritesOnlyWhatMcStasCanReadOutsideItsC) {
+  const std::string text =
+      exported("[variables]\n_n = 2\n" + test::component("a", "Arm", "when = '_uid % (int)_n'"));
+  EXPECT_THAT(text, HasSubstr("WHEN (mcget_run_num() %(int)psim_n_)"));
+}
+
 TEST(Export, KeepsEveryRayOfTheValidatedInstruments) {
   const test::TemporaryFolder folder;
   for (const char* path :

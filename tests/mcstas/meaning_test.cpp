@@ -1,5 +1,6 @@
 // What the statements of an .instr file do.
 #include "tests/mcstas/instr_text.hpp"
+#include "tests/support/temporary_folder.hpp"
 
 namespace psim::test {
 namespace {
@@ -34,6 +35,38 @@ TEST(McStasMeaning, CountsAreRoundedAsInMcStas) {
   EXPECT_EQ(run.rays("second"), 20000);
   EXPECT_EQ(run.rays("third"), 60000);
   EXPECT_EQ(run.printed, "");
+}
+
+TEST(McStasMeaning, PercentAndASpaceStartAComment) {
+  const InstrRun run =
+      run_instr(instr("COMPONENT s = Slit(xwidth=9, % wide\n yheight=9) AT (0, 0, 1) ABSOLUTE\n" +
+                      counter("passes") + "JUMP MYSELF ITERATE 7 % 4"));
+  EXPECT_EQ(run.rays("passes"), 7000);
+}
+
+TEST(McStasMeaning, AnIfMayHoldIncludes) {
+  const TemporaryFolder folder;
+  folder.write("inner.h", "#define FEW 300\n");
+  folder.write("outer.h",
+               "#ifndef OUTER\n#define OUTER\n#include \"outer.h\"\n#include \"inner.h\"\n#endif\n");
+  const std::string declare =
+      "DECLARE %{\n#ifdef NO\n#include \"outer.h\"\n#else\n#include \"outer.h\"\n#endif\n%}";
+  const Instrument instrument =
+      parse_mcstas_instrument(instr(counter("few", "_uid < FEW"), declare), folder.path("t.instr"));
+  EXPECT_EQ(Simulation(instrument, options(1000)).run().monitors[0].total.rays, 300);
+  const Instrument unclosed = read_instr(instr(counter("all"), "DECLARE %{\n#if 1\n%}"));
+  EXPECT_THAT(input_error_of([&] { const Simulation simulation(unclosed, options()); }),
+              ::testing::HasSubstr("t.instr:3: this #if has no #endif"));
+}
+
+TEST(McStasMeaning, WarnsWhereMcStasMayGiveAnotherResult) {
+  const std::string through_pointer = instr(arm_with("a", "step(&n);") + counter("few", "n < 10"),
+                                            "DECLARE %{ double n; void step(double* a) { *a += 1; } %}");
+  EXPECT_THAT(run_instr(through_pointer).printed, ::testing::HasSubstr("not what the last ray left"));
+  const std::string copied = instr(
+      "COMPONENT a = Slit(radius=1) AT (0, 0, 1) ABSOLUTE GROUP g\nCOMPONENT b = COPY(a) AT (0, 0, 1) "
+      "ABSOLUTE");
+  EXPECT_THAT(run_instr(copied).printed, ::testing::HasSubstr("Write GROUP g here"));
 }
 
 TEST(McStasMeaning, TheLastJumpThatAppliesWins) {

@@ -41,8 +41,8 @@ typename Detour<T>::Leavers Detour<T>::pass(const Section& section, RayRange sou
   // In units of a queued ray, which is more than an open sum takes.
   const auto fullness = [&](const Worker<T>& worker) {
     const std::size_t own = worker.outbox.size() + worker.recorder.open_sums();
-    return static_cast<double>(own * workers_.size() + events_->bytes / input.bytes_per_ray()) /
-           static_cast<double>(capacity);
+    const std::size_t held = events_->bytes / input.bytes_per_ray();
+    return static_cast<double>(own * workers_.size() + held) / static_cast<double>(capacity);
   };
   const auto work = [&](std::size_t number) {
     const FlushTinyNumbers<T> flush;

@@ -9,8 +9,10 @@
 
 // cuda.h renames many functions with macros, which the second step lets expand.
 #define PSIM_SYMBOL_NAME(function) #function
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name that is declared
 #define PSIM_IMPORT(function) \
   decltype(&::function) function = find<decltype(&::function)>(PSIM_SYMBOL_NAME(function));
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace psim::gpu {
 

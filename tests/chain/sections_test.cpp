@@ -10,7 +10,7 @@ namespace psim::test {
 namespace {
 
 // What `psim check` says of the sections.
-std::string sections_of(const std::string& toml, RunOptions run_options = {}) {
+std::string sections_of(const std::string& toml, const RunOptions& run_options = {}) {
   std::ostringstream out;
   Simulation(parse_toml_instrument(toml, "test.toml"), run_options).describe(out);
   return out.str().substr(out.str().find("Sections"));

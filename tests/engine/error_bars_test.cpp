@@ -101,8 +101,9 @@ TEST(DetourToTheCpu, SurvivesOverflowingBuffers) {
       component("many", "Arm", "split = 100000\nextend = 'x = 0.05 * randpm1(); y = 0.05 * randpm1();'");
   const std::string image = component("image", "PSD_monitor", "nx = 1000\nny = 1000");
   const std::uint64_t ncount = options().backend == Backend::kGpu ? 60 : 2;
-  for (const std::string& toml :
-       {many + "device = 'cpu'\n" + image, many + image + component("last", "Arm", "device = 'cpu'")}) {
+  const std::vector<std::string> instruments = {many + "device = 'cpu'\n" + image,
+                                                many + image + component("last", "Arm", "device = 'cpu'")};
+  for (const std::string& toml : instruments) {
     const Sums total = run(beam(2) + toml, options(ncount)).monitor("image").total;
     EXPECT_EQ(total.rays, ncount * 100000);
     EXPECT_NEAR(total.w2, static_cast<double>(ncount), 1e-10 * static_cast<double>(ncount));

@@ -1,4 +1,5 @@
 // No ray is lost in silence, and no script hangs or crashes a run.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <sstream>
@@ -153,16 +154,23 @@ TEST(EngineScripts, EqualTheInterpreterOnGeneratedPrograms) {
   for (int seed = 0; seed < kPrograms; ++seed) {
     const script::GeneratedProgram program = script::generate_program(seed);
     const std::string n = std::to_string(seed);
-    setup += program.setup + "long whole" + n + "[4]; double real" + n + "[2];\n";
-    setup += "void expect" + n + "() { long whole[4] = {0}; double real[2] = {0}; {" + program.statements +
-             "}\n" + "for (int k = 0; k < 4; k++) { whole" + n + "[k] = whole[k]; real" + n +
-             "[k % 2] = real[k % 2]; } }\nexpect" + n + "();\n";
+    setup += fmt::format(R"({1}
+      long whole{0}[4]; double real{0}[2];
+      void expect{0}() {{
+        long whole[4] = {{0}}; double real[2] = {{0}};
+        {{ {2} }}
+        for (int k = 0; k < 4; k++) {{ whole{0}[k] = whole[k]; real{0}[k % 2] = real[k % 2]; }}
+      }}
+      expect{0}();
+    )",
+                         n, program.setup, program.statements);
     components +=
         component("clear" + n, "Arm", "extend = 'for (int k = 0; k < 4; k++) whole[k] = real[k % 2] = 0;'");
     components += component("program" + n, "Arm", "extend = '''" + program.statements + "'''");
     components += component("check" + n, "Monitor",
-                            "extend = 'for (int k = 0; k < 4; k++) if (whole[k] != whole" + n +
-                                "[k] || real[k % 2] != real" + n + "[k % 2]) ABSORB;'");
+                            fmt::format("extend = 'for (int k = 0; k < 4; k++) if (whole[k] != whole{0}[k] "
+                                        "|| real[k % 2] != real{0}[k % 2]) ABSORB;'",
+                                        n));
   }
   const Outcome outcome = run("[instrument]\nuservars = ['long whole[4]', 'double real[2]']\nsetup = '''" +
                                   setup + "'''\n" + components + component("end", "Monitor"),

@@ -41,7 +41,7 @@ endif()
 # More optimisation of the rest would only cost build time.
 add_library(psim_lib STATIC $<TARGET_OBJECTS:psim_tracing>)
 target_link_libraries(psim_lib PUBLIC psim_common)
-target_compile_options(psim_lib PUBLIC $<$<CONFIG:Release>:-O1>)
+target_compile_options(psim_lib PRIVATE $<$<CONFIG:Release>:-O1>)
 
 # The driver and NVRTC are opened at run time, so one binary serves nodes with and without them.
 if(PSIM_CUDA AND CUDAToolkit_FOUND)

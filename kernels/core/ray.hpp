@@ -16,7 +16,7 @@ struct State {
   R weight;  // per second, before the division by ncount
 };
 
-inline constexpr int kRayOutputs = 2;
+inline constexpr int kRayOutputs = 6;
 
 template <class R>
 struct Ray : State<R> {

@@ -149,6 +149,7 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
     const std::size_t first_tally = chain.plan.tallies.size();
     const int first_range = chain.plan.ranges;
     Arguments arguments(workshop, i);
+    arguments.refuse_what_is_left_out();
     link.kernel = instance.type->build(arguments);
     link.tallies.resize(chain.plan.tallies.size() - first_tally);
     std::iota(link.tallies.begin(), link.tallies.end(), first_tally);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
@@ -61,6 +62,27 @@ void Arguments::warn(std::string_view message) const {
 void Arguments::object_to(std::string_view name, std::string_view reason) const {
   if (!workshop_.mcstas_rules) refuse(name, reason);
   warn(fmt::format("in {}, {}", name, reason));
+}
+
+void Arguments::neglect_gravity(std::string_view where) const {
+  const auto& instances = workshop_.instances;
+  const auto is_alike = [&](const Instance& other) { return other.type == instance().type; };
+  if (!gravity() || std::any_of(instances.data(), &instance(), is_alike)) return;
+  warn(fmt::format("{} neglects gravity {}.", instance().type->name, where));
+}
+
+void Arguments::refuse_what_is_left_out() const {
+  for (const ParameterType& parameter : instance().type->parameters) {
+    if (!parameter.left_out || !given(parameter.name)) continue;
+    const auto* usual_number = std::get_if<double>(&parameter.default_value);
+    const auto* usual_text = std::get_if<std::string_view>(&parameter.default_value);
+    if (usual_number != nullptr && number(parameter.name) == *usual_number) continue;
+    if (usual_text != nullptr && text(parameter.name) == (names_nothing(*usual_text) ? "" : *usual_text))
+      continue;
+    refuse(parameter.name,
+           fmt::format("psim's {} does not have this parameter of McStas's. Leave it at its default.",
+                       instance().type->name));
+  }
 }
 
 Vector Arguments::target_by_index(std::string_view name, int places_for_zero) const {

@@ -88,6 +88,10 @@ class Arguments {
   void warn(std::string_view message) const;
   // For what McStas passes over in silence: a warning in its dialect, and otherwise a refusal.
   void object_to(std::string_view name, std::string_view reason) const;
+  // With gravity on, says once for each type that rays fly straight `where`, as in "between its blades".
+  void neglect_gravity(std::string_view where) const;
+  // Refuses a parameter that is left out and set.
+  void refuse_what_is_left_out() const;
 
   const std::string& name() const { return instance().name; }
   const Placement& placement() const { return instance().placement; }

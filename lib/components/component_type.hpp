@@ -41,7 +41,9 @@ struct ParameterType {
   std::variant<Required, Unset, double, std::string_view> default_value;
   Domain domain;
   std::string_view doc;
+  bool left_out = false;  // McStas has it and psim does not, so that any value but the default is refused
 };
+inline constexpr bool kLeftOut = true;
 
 using ParameterTypes = std::vector<ParameterType>;
 

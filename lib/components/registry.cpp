@@ -7,11 +7,15 @@ namespace psim {
 // Each line names a function, in the type's builder, that returns its entry.
 // clang-format off
 #define PSIM_COMPONENT_TYPES(X) \
-  /* Sources */ \
+  /* Steady sources */ \
   X(source_simple_type) \
   X(source_div_type) \
   X(source_gen_type) \
   X(source_maxwell_3_type) \
+  \
+  /* Pulsed sources */ \
+  \
+  /* Files of particles */ \
   \
   /* Frames and apertures */ \
   X(arm_type) \
@@ -19,18 +23,32 @@ namespace psim {
   X(slit_type) \
   X(diaphragm_type) \
   X(beamstop_type) \
-  X(collimator_linear_type) \
-  X(disk_chopper_type) \
   \
-  /* Guides */ \
+  /* Guides and mirrors */ \
   X(guide_type) \
   X(guide_gravity_type) \
   \
-  /* Crystals and samples */ \
+  /* Collimators, choppers and selectors */ \
+  X(collimator_linear_type) \
+  X(disk_chopper_type) \
+  \
+  /* Monochromators */ \
   X(monochromator_flat_type) \
+  \
+  /* Windows and filters */ \
+  \
+  /* Incoherent samples */ \
   X(incoherent_type) \
   \
-  /* Monitors */ \
+  /* Powders and crystals */ \
+  \
+  /* Inelastic samples and resolution */ \
+  \
+  /* Small-angle and reflecting samples */ \
+  \
+  /* NCrystal's materials */ \
+  \
+  /* Monitors and detectors */ \
   X(monitor_type) \
   X(l_monitor_type) \
   X(e_monitor_type) \
@@ -39,6 +57,8 @@ namespace psim {
   X(psd_monitor_4pi_type) \
   X(divergence_monitor_type) \
   X(monitor_nd_type) \
+  \
+  /* Polarisation */ \
   \
   /* The end */
 // clang-format on

@@ -30,7 +30,8 @@ std::string parameter_table(const ComponentType& type, std::string (TextTable::*
   TextTable table({{"parameter"}, {"unit"}, {"default"}, {"values"}, {"meaning"}});
   for (const ParameterType& parameter : type.parameters) {
     table.add({parameter_key(std::string(parameter.name)), std::string(parameter.unit),
-               default_text(parameter), std::string(allowed_values(parameter.domain)),
+               default_text(parameter),
+               std::string(parameter.left_out ? "left out" : allowed_values(parameter.domain)),
                std::string(parameter.doc)});
   }
   return (table.*format)();
@@ -68,7 +69,8 @@ std::string component_reference_markdown(std::span<const ComponentType> types) {
   std::string text =
       "# Components\n\n"
       "`psim components --markdown` writes this page. Types, parameters, defaults and units are those of\n"
-      "McStas 3.7. The keys that every component has are in [The instrument file](instrument-file.md).\n\n"
+      "McStas 3.7. The keys that every component has are in [The instrument file](instrument-file.md).\n"
+      "A parameter marked \"left out\" is McStas's alone: psim refuses any value but its default.\n\n"
       "| type | what it is |\n|---|---|\n";
   for (const ComponentType& type : types) {
     text += fmt::format("| [{}](#{}) | {} |\n", type.name, in_lower_case(type.name),

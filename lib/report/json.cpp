@@ -38,6 +38,7 @@ Json parameter_json(const ParameterType& parameter) {
           {"required", std::holds_alternative<Required>(parameter.default_value)},
           {"default", default_value},
           {"values", allowed_values(parameter.domain)},
+          {"left_out", parameter.left_out},
           {"doc", parameter.doc}};
 }
 

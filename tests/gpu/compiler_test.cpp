@@ -9,26 +9,11 @@
 #include "lib/components/registry.hpp"
 #include "lib/instrument/toml_reader.hpp"
 #include "lib/run/prepared.hpp"
+#include "tests/gpu/source_for.hpp"
 #include "tests/support/run.hpp"
 #include "tests/support/temporary_folder.hpp"
 
 namespace psim::test {
-namespace {
-
-gpu::ChainSource source_for(const Instrument& instrument, const RunOptions& run_options) {
-  const Simulation simulation(instrument, run_options);
-  const Simulation::Prepared::Plan plan = simulation.prepared().plan_for(Backend::kGpu);
-  SharedTallies tallies(simulation.prepared().chain);
-  return gpu::write_source(simulation.prepared().job_for(plan, tallies, nullptr));
-}
-
-gpu::ChainSource source_for(const std::string& toml, const RunOptions& run_options = options()) {
-  return source_for(parse_toml_instrument(toml, "test.toml"), run_options);
-}
-
-bool is_cubin(const std::string& bytes) { return bytes.starts_with("\177ELF"); }
-
-}  // namespace
 
 class EveryKernel : public ::testing::TestWithParam<Precision> {};
 

@@ -1,0 +1,33 @@
+// GPU kernels for instruments that tests write as text. NVRTC needs no GPU.
+#pragma once
+
+#include "lib/gpu/compiler.hpp"
+#include "lib/instrument/toml_reader.hpp"
+#include "lib/run/prepared.hpp"
+#include "tests/support/run.hpp"
+
+namespace psim::test {
+
+inline gpu::ChainSource source_for(const Instrument& instrument, const RunOptions& run_options) {
+  const Simulation simulation(instrument, run_options);
+  const Simulation::Prepared::Plan plan = simulation.prepared().plan_for(Backend::kGpu);
+  SharedTallies tallies(simulation.prepared().chain);
+  return gpu::write_source(simulation.prepared().job_for(plan, tallies, nullptr));
+}
+
+inline gpu::ChainSource source_for(const std::string& toml, const RunOptions& run_options = options()) {
+  return source_for(parse_toml_instrument(toml, "test.toml"), run_options);
+}
+
+inline bool is_cubin(const std::string& bytes) { return bytes.starts_with("\177ELF"); }
+
+// In double precision with gravity, and in single without.
+inline void expect_to_compile(const std::string& toml, RunOptions run_options = options()) {
+  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+    run_options.precision = precision;
+    run_options.gravity = precision == Precision::kDouble;
+    EXPECT_TRUE(is_cubin(gpu::compile(source_for(toml, run_options), "sm_90")));
+  }
+}
+
+}  // namespace psim::test

@@ -1,0 +1,46 @@
+// What NCrystal knows of a crystal, for components that do their own scattering.
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+namespace psim {
+class Arguments;
+}
+
+namespace psim::ncrystal {
+
+// Reflections with one spacing and one structure factor.
+struct Family {
+  double spacing = 0;    // Å
+  double f_squared = 0;  // barn for a unit cell, with the Debye-Waller factor
+  int multiplicity = 0;
+  std::vector<std::array<int, 3>> hkl;  // every member, so both of a pair ±hkl; none if NCrystal lacks them
+};
+
+struct Material {
+  std::array<double, 3> lengths{};  // a, b and c in Å
+  std::array<double, 3> angles{};   // alpha, beta and gamma in degrees
+  double cell_volume = 0;           // Å³
+  int atoms = 0;                    // in the cell
+
+  // These two follow "density=" in the configuration, which leaves the cell as it is.
+  double number_density = 0;  // atoms/Å³
+  double density = 0;         // g/cm³
+
+  double sigma_abs = 0;  // barn for an atom, at 2200 m/s
+  double sigma_inc = 0;  // barn for an atom
+
+  std::vector<Family> families;  // by falling spacing
+};
+
+// Whether a parameter that could name a table holds a configuration, such as "Al_sg225.ncmat;temp=80K".
+inline bool is_configuration(std::string_view text) {
+  return text.find(".ncmat") != std::string_view::npos || text.find("::") != std::string_view::npos;
+}
+
+// The crystal that a text parameter describes. Refuses a material that is not one crystalline phase.
+Material read_material(const Arguments& arguments, std::string_view parameter);
+
+}  // namespace psim::ncrystal

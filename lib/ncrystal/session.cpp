@@ -1,0 +1,67 @@
+#include "lib/ncrystal/session.hpp"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "lib/base/sha256.hpp"
+
+namespace psim::ncrystal {
+namespace {
+
+std::mutex& library_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+// A data file, handed to NCrystal under a name that its contents decide: NCrystal keeps the name for the life
+// of the process, and takes only some characters in it.
+struct RegisteredFile {
+  explicit RegisteredFile(const DataFile& file) : name(sha256(file.text()).substr(0, 16) + ".ncmat") {
+    const std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    const std::size_t start = file.text().starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+    ncrystal_register_in_mem_file_data(name.c_str(), file.text().c_str() + start);
+  }
+  std::string name;
+};
+
+std::string with_registered_files(const Arguments& arguments, std::string_view parameter) {
+  const std::string_view suffix = ".ncmat";
+  std::string text = arguments.text(parameter);
+  for (std::size_t end = 0; (end = text.find(suffix, end)) != std::string::npos;) {
+    const std::size_t start = text.find_first_not_of(' ', text.find_last_of("<*&", end) + 1);
+    end += suffix.size();
+    try {
+      const std::string& name =
+          arguments.read<RegisteredFile>(parameter, text.substr(start, end - start)).name;
+      text.replace(start, end - start, name);
+      end = start + name.size();
+    } catch (const InputError&) {
+      continue;  // NCrystal looks in its own library
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+Session::Session(const Arguments& arguments, std::string_view parameter)
+    : lock_(library_mutex()), arguments_(arguments), parameter_(parameter) {
+  ncrystal_sethaltonerror(0);
+  ncrystal_setquietonerror(1);
+  ncrystal_clearerror();
+  std::cout.rdbuf(std::cerr.rdbuf());  // NCrystal warns on std::cout, which psim itself does not use
+  configuration_ = with_registered_files(arguments, parameter);
+  refuse_on_error();
+}
+
+void Session::refuse_on_error() const {
+  if (ncrystal_error() == 0) return;
+  const bool lacks_file = std::string_view(ncrystal_lasterrortype()) == "FileNotFound";
+  arguments_.refuse(
+      parameter_,
+      fmt::format("NCrystal {} says: {}{}", ncrystal_version_str(), ncrystal_lasterror(),
+                  lacks_file ? ". If it is a file of yours, name its folder with --data-path." : ""));
+}
+
+}  // namespace psim::ncrystal

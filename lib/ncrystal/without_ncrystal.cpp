@@ -1,0 +1,17 @@
+// Stands in for this folder in a build without NCrystal.
+#include "lib/components/arguments.hpp"
+#include "lib/ncrystal/material.hpp"
+
+namespace psim::ncrystal {
+namespace {
+
+constexpr std::string_view kAbsent =
+    "this psim was built without NCrystal. Install it, and build psim again.";
+
+}  // namespace
+
+Material read_material(const Arguments& arguments, std::string_view parameter) {
+  arguments.refuse(parameter, kAbsent);
+}
+
+}  // namespace psim::ncrystal

@@ -46,11 +46,11 @@ std::string with_registered_files(const Arguments& arguments, std::string_view p
 }  // namespace
 
 Session::Session(const Arguments& arguments, std::string_view parameter)
-    : lock_(library_mutex()), arguments_(arguments), parameter_(parameter) {
+    : lock_(library_mutex()), standard_output_(std::cout), arguments_(arguments), parameter_(parameter) {
   ncrystal_sethaltonerror(0);
   ncrystal_setquietonerror(1);
   ncrystal_clearerror();
-  std::cout.rdbuf(std::cerr.rdbuf());  // NCrystal warns on std::cout, which psim itself does not use
+  std::cout.rdbuf(std::cerr.rdbuf());  // where NCrystal warns
   configuration_ = with_registered_files(arguments, parameter);
   refuse_on_error();
 }

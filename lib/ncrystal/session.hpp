@@ -3,10 +3,10 @@
 
 #include <NCrystal/ncrystal.h>
 
+#include <boost/io/ios_state.hpp>
 #include <mutex>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "lib/components/arguments.hpp"
 
@@ -48,6 +48,7 @@ class Session {
 
  private:
   std::scoped_lock<std::mutex> lock_;
+  boost::io::ios_rdbuf_saver standard_output_;
   const Arguments& arguments_;
   std::string_view parameter_;
   std::string configuration_;

@@ -1,11 +1,8 @@
 find_package(GTest REQUIRED)
 
 add_executable(psim_tests)
-if(PSIM_WITH_CUDA)
-  psim_add_sources(psim_tests)
-else()
-  psim_add_sources(psim_tests EXCLUDE "^gpu/")
-endif()
+list(JOIN PSIM_TESTS_LEFT_OUT "|" folders)
+psim_add_sources(psim_tests EXCLUDE "^(${folders})/")
 target_link_libraries(psim_tests PRIVATE psim_lib GTest::gmock GTest::gtest_main)
 # The work of a test is done in the library; optimising the test itself would only cost build time.
 target_compile_options(psim_tests PRIVATE -O0)

@@ -1,0 +1,1 @@
+// Stands in for this folder in a build without MCPL.

@@ -1,0 +1,151 @@
+#include "lib/data/reflections.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <tuple>
+
+namespace psim {
+namespace {
+
+using HeaderKeys = std::initializer_list<std::string_view>;
+
+double first_setting(const Header& header, HeaderKeys keys, double otherwise = 0) {
+  for (const std::string_view key : keys) {
+    if (const double value = header.number(key).value_or(0); value != 0) return value;
+  }
+  return otherwise;
+}
+
+// Empty if neither the header nor `otherwise` gives the column a number.
+std::vector<double> keyed_column(const Table& table, HeaderKeys keys, double otherwise) {
+  const double number = first_setting(table.header, keys, otherwise);
+  if (number == 0) return {};
+  if (number < 1 || number != std::floor(number) || number > static_cast<double>(table.columns)) {
+    table.refuse(0, fmt::format("{} is {}, but the rows have columns 1 to {}. Put a line '# {} N' above them.",
+                                *keys.begin(), number, table.columns, *keys.begin()));
+  }
+  return table.column(static_cast<std::size_t>(number) - 1);
+}
+
+[[noreturn]] void refuse_missing_column(const Table& table, std::string_view what, std::string_view key) {
+  throw InputError({table.path}, fmt::format("nothing says which column has {}. Put a line '# {} N' above the "
+                                             "rows, with N counted from 1.",
+                                             what, key));
+}
+
+// Measured intensities can be below 0, and count as 0.
+std::vector<double> squared_structure_factors(const Table& table, double f2_column, double f_column) {
+  std::vector<double> f2 = keyed_column(table, {"column_F2"}, f2_column);
+  for (double& value : f2) value = std::max(value, 0.0);
+  if (!f2.empty()) return f2;
+  f2 = keyed_column(table, {"column_F"}, f_column);
+  if (f2.empty()) refuse_missing_column(table, "the structure factor", "column_F2");
+  for (double& value : f2) value *= value;
+  return f2;
+}
+
+std::vector<double> line_wavenumbers(const Table& table, double d_column, double inverse_column,
+                                     double q_column) {
+  using std::numbers::pi;
+  std::vector<double> q = keyed_column(table, {"column_d"}, d_column);
+  for (double& value : q) value = value > 0 ? 2 * pi / value : 0;
+  if (q.empty()) q = keyed_column(table, {"column_q"}, q_column);
+  if (!q.empty()) return q;
+  q = keyed_column(table, {"column_inv2d", "column_1/2d", "column_sintheta/lambda"}, inverse_column);
+  if (q.empty()) refuse_missing_column(table, "the d-spacing", "column_d");
+  for (double& value : q) value *= 4 * pi;
+  return q;
+}
+
+// A list for single crystals has j rows for a line of multiplicity j, and each row says j. In other lists, few
+// rows share their d-spacing with just so many.
+bool spells_out_equivalents(std::vector<PowderLine> lines) {
+  std::erase_if(lines, [](const PowderLine& line) { return line.multiplicity < 2; });
+  std::sort(lines.begin(), lines.end(), [](const PowderLine& a, const PowderLine& b) {
+    return std::tie(a.multiplicity, a.q) < std::tie(b.multiplicity, b.q);
+  });
+  std::size_t in_full_sets = 0;
+  for (auto first = lines.begin(); first != lines.end();) {
+    const auto end = std::find_if(first, lines.end(), [&](const PowderLine& line) {
+      return line.multiplicity != first->multiplicity || line.q > first->q * (1 + 1e-5);
+    });
+    if (std::fmod(static_cast<double>(end - first), first->multiplicity) == 0) in_full_sets += end - first;
+    first = end;
+  }
+  return 4 * in_full_sets > 3 * lines.size();
+}
+
+}  // namespace
+
+MaterialHeader::MaterialHeader(const Header& header)
+    : cell_volume(first_setting(header, {"Vc", "V_0"})),
+      formula_units(first_setting(header, {"nb_atoms", "multiplicity"})),
+      absorption(first_setting(header, {"sigma_abs", "sigma_a"})),
+      incoherent(first_setting(header, {"sigma_inc", "sigma_i"})),
+      coherent(first_setting(header, {"sigma_coh"})),
+      density(first_setting(header, {"density"})),
+      molar_mass(first_setting(header, {"weight"})),
+      debye_waller(first_setting(header, {"DW", "Debye_Waller"})),
+      line_width(first_setting(header, {"delta_d_d/d", "Delta_d/d"})),
+      cell_lengths{first_setting(header, {"lattice_a"}), first_setting(header, {"lattice_b"}),
+                   first_setting(header, {"lattice_c"})},
+      cell_angles{first_setting(header, {"lattice_aa"}), first_setting(header, {"lattice_bb"}),
+                  first_setting(header, {"lattice_cc"})} {
+  const double cells_per_volume = first_setting(header, {"V_rho"});
+  if (cell_volume == 0 && cells_per_volume > 0) cell_volume = 1 / cells_per_volume;
+  // The first version of NCrystal's exporter gave these for a whole cell.
+  if (header.mentions("ncrystal_cfgstr") && first_setting(header, {"ncmat2hklversion"}) < 2 && formula_units > 0) {
+    absorption /= formula_units;
+    incoherent /= formula_units;
+  }
+}
+
+std::vector<PowderLine> read_powder_lines(const Table& table, std::span<const double> format) {
+  const auto given = [&](std::size_t index) { return index < format.size() ? format[index] : 0; };
+  const std::vector<double> multiplicities = keyed_column(table, {"column_j"}, given(0));
+  if (multiplicities.empty()) refuse_missing_column(table, "the multiplicity", "column_j");
+  const std::vector<double> q = line_wavenumbers(table, given(1), given(5), given(6));
+  const std::vector<double> f2 = squared_structure_factors(table, given(2), given(7));
+  const std::vector<double> debye_waller = keyed_column(table, {"column_DW"}, given(3));
+  const std::vector<double> widths = keyed_column(table, {"column_Dd"}, given(4));
+  const std::vector<double> strains = keyed_column(table, {"column_strain", "column_ppm"}, given(8));
+  std::vector<PowderLine> lines;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    if (q[row] < 0 || multiplicities[row] < 0) {
+      table.refuse(row, "a line's position and multiplicity cannot be negative. Check the numbers of the columns.");
+    }
+    if (q[row] == 0 || multiplicities[row] == 0) continue;  // the origin, or a line that is switched off
+    PowderLine& line = lines.emplace_back(PowderLine{q[row], multiplicities[row], f2[row]});
+    if (!debye_waller.empty()) line.debye_waller = debye_waller[row] > 0 ? debye_waller[row] : 1;
+    if (!widths.empty()) line.width = std::max(widths[row], 0.0);
+    if (!strains.empty()) line.strain = strains[row] * 1e-6;
+  }
+  if (lines.empty()) {
+    table.refuse(0, "no row has a positive d-spacing and multiplicity. Check the numbers of the columns.");
+  }
+  if (spells_out_equivalents(lines)) {
+    for (PowderLine& line : lines) line.multiplicity = 1;
+  }
+  std::stable_sort(lines.begin(), lines.end(), [](const PowderLine& a, const PowderLine& b) { return a.q < b.q; });
+  return lines;
+}
+
+std::vector<LatticeReflection> read_lattice_reflections(const Table& table) {
+  const std::vector<double> h = keyed_column(table, {"column_h"}, 1);
+  const std::vector<double> k = keyed_column(table, {"column_k"}, 2);
+  const std::vector<double> l = keyed_column(table, {"column_l"}, 3);
+  constexpr double kCrystallographicaColumn = 7;
+  const std::vector<double> f2 =
+      squared_structure_factors(table, table.header.number("column_F") ? 0 : kCrystallographicaColumn, 0);
+  std::vector<LatticeReflection> reflections;
+  reflections.reserve(table.rows());
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    if (h[row] != 0 || k[row] != 0 || l[row] != 0) reflections.push_back({h[row], k[row], l[row], f2[row]});
+  }
+  return reflections;
+}
+
+}  // namespace psim

@@ -1,0 +1,51 @@
+// Lists of Bragg reflections (.laz, .lau, .hkl), read from a Table. docs/data-files.md describes them.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "lib/data/table.hpp"
+
+namespace psim {
+
+// What a header says of the material. 0 where it is silent.
+struct MaterialHeader {
+  MaterialHeader() = default;
+  explicit MaterialHeader(const Header& header);
+
+  double cell_volume = 0;                                // angstrom^3
+  double formula_units = 0;                              // in one cell
+  double absorption = 0, incoherent = 0, coherent = 0;   // barn for one formula unit; absorption at 2200 m/s
+  double density = 0, molar_mass = 0;                    // g/cm^3, and g/mol of formula units
+  double debye_waller = 0, line_width = 0;               // for all lines; the width is of delta d / d
+  std::array<double, 3> cell_lengths{}, cell_angles{};   // angstrom, and degrees
+};
+
+// In angstrom^3, from a density in g/cm^3 and a molar mass in g/mol.
+constexpr double volume_of_formula_unit(double density, double molar_mass) {
+  return molar_mass / (density * 0.602214199);
+}
+
+struct PowderLine {
+  double q;             // 2 pi / d, in 1/angstrom
+  double multiplicity;  // 1 where the list has a row for each equivalent reflection
+  double f2;            // |F|^2 of one cell, in the file's unit: barn or fm^2
+  // Negative where the list has no such column.
+  double debye_waller = -1, width = -1;
+  double strain = 0;  // delta d / d; not yet applied to q
+};
+
+// By rising q. `format` gives the columns, from 1, of j, d, F2, DW, Dd, 1/2d, q, F and strain, or 0 for none;
+// the header's column_ keys override it.
+std::vector<PowderLine> read_powder_lines(const Table& table, std::span<const double> format = {});
+
+struct LatticeReflection {
+  double h, k, l;
+  double f2;  // as in PowderLine
+};
+
+// One for each row, without the origin.
+std::vector<LatticeReflection> read_lattice_reflections(const Table& table);
+
+}  // namespace psim

@@ -5,7 +5,8 @@
 //   T scatter(Ray<T>& ray, Context& context, const Array<T, 3>& uniforms) const;
 //
 // `scatter` gives the ray its new velocity and spin, or absorbs it, and returns a factor for its weight. It
-// may draw more numbers than the three it is given.
+// may draw more numbers than the three it is given. A law that has a member kStopsAtLastOrder leaves the ray
+// where it scattered for the max_order'th time, without attenuation on the way out.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -52,6 +53,9 @@ struct Transport {
       if (!ray.alive()) return;
       ray.weight *= last_factor * scattering / chance;
       ray.scatter(true);
+      if constexpr (requires { Law::kStopsAtLastOrder; }) {
+        if (order + 1 == max_order) return;
+      }
       path = carving.passage(shape, ray, shape.span_in(shape.outer, ray.position, ray.velocity), T(0),
                              stop_at_cavity, context);
     }

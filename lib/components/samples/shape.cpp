@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "lib/data/hierarchy.hpp"
 
@@ -35,7 +36,8 @@ kernel::Shape<double> read_solid(const Arguments& arguments) {
 
 kernel::Shape<double> read_shape(const Arguments& arguments) {
   kernel::Shape<double> shape = read_solid(arguments);
-  const double wall = arguments.number("thickness");
+  const double wall = std::abs(arguments.number("thickness"));
+  if (arguments.number("thickness") < 0) shape.outer = shape.outer + Vector{wall, wall, wall};
   const double thickest = std::min({shape.outer.x, shape.outer.y, shape.outer.z});
   if (wall > thickest) {
     arguments.warn(fmt::format(
@@ -77,8 +79,9 @@ ParameterTypes shape_parameters() {
       {"xwidth", "m", 0.0, kNonNegative, "Width of a box"},
       {"yheight", "m", 0.0, kNonNegative, "Height of a box or cylinder"},
       {"zdepth", "m", 0.0, kNonNegative, "Depth of a box"},
-      {"thickness", "m", 0.0, kNonNegative,
-       "Wall of a hollow sample, with top and bottom; 0 for a solid one"},
+      {"thickness", "m", 0.0, kAny,
+       "Wall of a hollow sample, with top and bottom; 0 for a solid one; if negative, the sizes are the "
+       "cavity's"},
       {"concentric", "1", 0.0, kFlag,
        "Stop at the cavity, where other components stand; repeat this component after them"},
   };

@@ -15,12 +15,18 @@ kernel::Transport<double, kernel::MeshBody> read_transport(const Arguments& argu
 // The kernel of a Sample<T, Body>, whose members are its Transport and then `rest`. Only a sample that may
 // have a mesh gets the code for one.
 template <template <class...> class Sample, class... Rest>
-Kernel make_sample_kernel(const Arguments& arguments, const Rest&... rest) {
-  const auto transport = read_transport(arguments);
+Kernel make_sample_kernel_with(const kernel::Transport<double, kernel::MeshBody>& transport,
+                               const Arguments& arguments, const Rest&... rest) {
   if (arguments.may_name_file("geometry"))
     return make_kernel(Sample<double, kernel::MeshBody>{transport, rest...});
   return make_kernel(
       Sample<double, kernel::PlainBody>{{transport.shape, transport.forced, transport.max_order}, rest...});
+}
+
+// The same, with the transport that the parameters give.
+template <template <class...> class Sample, class... Rest>
+Kernel make_sample_kernel(const Arguments& arguments, const Rest&... rest) {
+  return make_sample_kernel_with<Sample>(read_transport(arguments), arguments, rest...);
 }
 
 // In 1/m, for so many barns in each cell of so many cubic angstroms.

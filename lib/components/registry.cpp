@@ -34,6 +34,8 @@ namespace psim {
   \
   /* Monochromators */ \
   X(monochromator_flat_type) \
+  X(monochromator_curved_type) \
+  X(monochromator_2foc_type) \
   \
   /* Windows and filters */ \
   \

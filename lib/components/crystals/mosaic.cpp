@@ -17,11 +17,12 @@ ParameterTypes mosaic_parameters() {
   };
 }
 
-kernel::Mosaic<double> read_mosaic(const Arguments& arguments) {
+kernel::Mosaic<double> read_mosaic(const Arguments& arguments, std::string_view horizontal_name,
+                                   std::string_view vertical_name) {
   const double q = arguments.flag("DM") ? 2 * kernel::kPi / arguments.number("DM") : arguments.number("Q");
   if (q == 0) arguments.refuse("Q", "the crystal has no lattice planes. Give Q or DM above 0.");
-  const double vertical = arguments.number("mosaicv");
-  const double horizontal = arguments.number("mosaich");
+  const double vertical = arguments.number(vertical_name);
+  const double horizontal = arguments.number(horizontal_name);
   // A reflection takes about as many trials as this ratio.
   if (std::max(vertical, horizontal) > 100 * std::min(vertical, horizontal)) {
     arguments.warn(

@@ -10,6 +10,7 @@
 //
 //   score(...)                              for Histogram
 //   uservar(ray, UserCell)                  the variable's value, as an R
+//   user_cell(cell)                         the same, as the Cell that holds it; not for packs
 //   observe(range, mask, value)             tells a pilot run of a value, for automatic limits
 //   new_event(list, ray, weight)            Cell* to a new row's columns, or null; not for packs
 #pragma once

@@ -34,14 +34,18 @@ struct GpuContext {
   }
 
   // A chain of selects keeps the cells in registers, as an index would not.
-  PSIM_FN T uservar(const Ray<T>& /*ray*/, UserCell variable) const {
+  PSIM_FN Cell user_cell(int index) const {
     constexpr int kMostInRegisters = 32;
-    Cell cell = cells[Needs::kCells > kMostInRegisters ? variable.cell : 0];
+    Cell cell = cells[Needs::kCells > kMostInRegisters ? index : 0];
     if constexpr (Needs::kCells <= kMostInRegisters) {
 #pragma unroll
-      for (int i = 1; i < Needs::kCells; ++i)
-        cell.integer = i == variable.cell ? cells[i].integer : cell.integer;
+      for (int i = 1; i < Needs::kCells; ++i) cell.integer = i == index ? cells[i].integer : cell.integer;
     }
+    return cell;
+  }
+
+  PSIM_FN T uservar(const Ray<T>& /*ray*/, UserCell variable) const {
+    const Cell cell = user_cell(variable.cell);
     return variable.is_integer ? T(cell.integer) : T(cell.real);
   }
 

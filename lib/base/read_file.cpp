@@ -11,12 +11,18 @@
 
 namespace psim {
 
-std::string read_whole_file(const std::string& path, std::string_view what) {
+void read_in_blocks(const std::string& path, std::string_view what,
+                    const std::function<void(std::string_view)>& take) {
   std::ifstream file(path, std::ios::binary);
-  std::string text;
   std::array<char, 16384> block;
-  while (file.read(block.data(), block.size()).gcount() > 0) text.append(block.data(), file.gcount());
+  while (file.read(block.data(), block.size()).gcount() > 0)
+    take(std::string_view(block.data(), file.gcount()));
   if (!file.eof()) throw InputError({path}, fmt::format("cannot read {}: {}.", what, std::strerror(errno)));
+}
+
+std::string read_whole_file(const std::string& path, std::string_view what) {
+  std::string text;
+  read_in_blocks(path, what, [&](std::string_view block) { text += block; });
   return text;
 }
 

@@ -8,17 +8,41 @@
 
 #include <array>
 
+#include "lib/base/read_file.hpp"
+
 namespace psim {
+namespace {
+
+class Digest {
+ public:
+  Digest() { SHA256_Init(&context_); }
+
+  void add(std::string_view bytes) { SHA256_Update(&context_, bytes.data(), bytes.size()); }
+
+  std::string finish() {
+    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+    SHA256_Final(digest.data(), &context_);
+    std::string hex;
+    for (const unsigned char byte : digest) hex += fmt::format("{:02x}", byte);
+    return hex;
+  }
+
+ private:
+  SHA256_CTX context_{};
+};
+
+}  // namespace
 
 std::string sha256(std::string_view bytes) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256_CTX context;
-  SHA256_Init(&context);
-  SHA256_Update(&context, bytes.data(), bytes.size());
-  SHA256_Final(digest.data(), &context);
-  std::string hex;
-  for (const unsigned char byte : digest) hex += fmt::format("{:02x}", byte);
-  return hex;
+  Digest digest;
+  digest.add(bytes);
+  return digest.finish();
+}
+
+std::string sha256_of_file(const std::string& path) {
+  Digest digest;
+  read_in_blocks(path, "the data", [&](std::string_view block) { digest.add(block); });
+  return digest.finish();
 }
 
 }  // namespace psim

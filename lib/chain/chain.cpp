@@ -10,6 +10,7 @@
 #include "lib/chain/frames.hpp"
 #include "lib/chain/layout.hpp"
 #include "lib/chain/names.hpp"
+#include "lib/chain/replay.hpp"
 #include "lib/components/registry.hpp"
 #include "lib/nexus/names.hpp"
 
@@ -119,6 +120,7 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options) {
   chain.files = DataFiles(data_folders(instrument, options.data_path));
   chain.parameters = define_names(instrument, options.assignments, chain.scripts);
   chain.ncount = choose_ncount(options, chain.scripts);
+  chain.ncount_is_given = options.ncount.has_value();
   chain.gravity = choose_gravity(options, chain.scripts);
   warn_of_changed_seed(options, chain.scripts);
   lay_out(instrument, options.split_auto, chain);
@@ -151,6 +153,10 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
     Arguments arguments(workshop, i);
     arguments.refuse_what_is_left_out();
     link.kernel = instance.type->build(arguments);
+    if (ranges == nullptr && link.kernel.replay.particles > 0 && !link.switched_off()) {
+      fit_to_replay(chain, i);
+      workshop.ncount = chain.ncount;
+    }
     link.tallies.resize(chain.plan.tallies.size() - first_tally);
     std::iota(link.tallies.begin(), link.tallies.end(), first_tally);
     link.ranges.resize(chain.plan.ranges - first_range);

@@ -65,6 +65,8 @@ struct Link {
 struct Chain {
   script::Program scripts;
   std::uint64_t ncount = 0;
+  bool ncount_is_given = false;
+  std::optional<std::uint64_t> most_rays;  // those of a file of particles; no run may go beyond them
   bool gravity = false;
   bool mcstas_rules = false;
   std::vector<ResolvedParameter> parameters;

@@ -110,8 +110,12 @@ class CutSearch {
 };
 
 std::vector<Section> fixed_sections(const Chain& chain) {
+  // Arms ahead of a source on the CPU stay with it, which spares the rays a trip to the GPU and back.
+  const auto is_idle = [](const Link& link) { return link.is_inert() && !link.split && !link.jump; };
+  const auto head = std::find_if_not(chain.links.begin(), chain.links.end(), is_idle);
+  const bool starts_on_cpu = head != chain.links.end() && !head->cpu_reason.empty();
   std::vector<Section> sections;
-  for (int i = 0; i < chain.size(); ++i) {
+  for (int i = starts_on_cpu ? static_cast<int>(head - chain.links.begin()) : 0; i < chain.size(); ++i) {
     const Link& link = chain.links[i];
     const std::string& name = chain.instances[i].name;
     const bool on_cpu = !link.cpu_reason.empty();
@@ -126,6 +130,7 @@ std::vector<Section> fixed_sections(const Chain& chain) {
     if (i == 0 || !reason.empty()) sections.push_back({.begin = i, .on_cpu = on_cpu, .reason = reason});
     sections.back().end = i + 1;
   }
+  sections.front().begin = 0;
   return sections;
 }
 

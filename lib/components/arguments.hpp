@@ -79,6 +79,9 @@ class Arguments {
     }
   }
 
+  // For files that a library reads.
+  DataFiles& files() const { return workshop_.files; }
+
   // For the kernel's large arrays: see lib/data/lookup.hpp.
   Pools& pools() const { return workshop_.pools; }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -21,11 +23,19 @@ struct KernelForm {
   void (*trace_on_cpu)(const std::byte* data, cpu::Batch<T>&, cpu::Context<T>&) = nullptr;
 };
 
+// Of a component that takes source ray i from particle i of a file, and a repeat's number from its lineage.
+struct Replay {
+  std::uint64_t particles = 0;
+  int repeats = 1;
+};
+
 // What a builder hands to the engines; see make_kernel.
 struct Kernel {
   KernelForm<double> in_double;
   KernelForm<float> in_single;
   unsigned traits = 0;
+  std::shared_ptr<const void> host{};  // what the data point to, in a kernel for the CPU alone
+  Replay replay{};
 
   template <class T>
   const KernelForm<T>& form() const {

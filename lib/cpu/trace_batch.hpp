@@ -45,6 +45,8 @@ struct Context : kernel::Surroundings<T> {
     return values;
   }
 
+  kernel::Cell user_cell(int cell) const { return batch->cells_of(cursor)[cell]; }
+
   void observe(int range, bool seen, T value) {
     if (seen && kernel::is_finite(value)) recorder->tallies.ranges[range].include({value, value, 1});
   }

@@ -64,6 +64,20 @@ const DataFile& DataFiles::open(const std::string& name) {
   return *file;
 }
 
+std::string DataFiles::locate(const std::string& name) {
+  std::string path = find(name);
+  const auto is_it = [&](const DataFileNote& note) { return note.path == path; };
+  if (std::none_of(notes_.begin(), notes_.end(), is_it)) notes_.push_back({path, sha256_of_file(path)});
+  return path;
+}
+
+bool DataFiles::has(const std::string& name) const {
+  std::error_code absent;
+  return std::any_of(folders_.begin(), folders_.end(), [&](const std::string& folder) {
+    return fs::is_regular_file(fs::path(folder) / name, absent);
+  });
+}
+
 std::vector<std::string> data_folders(const Instrument& instrument,
                                       const std::vector<std::string>& data_path) {
   std::vector<std::string> folders;

@@ -45,6 +45,9 @@ class DataFiles {
 
   // From the first folder that has it. If none has, the InputError lists them.
   const DataFile& open(const std::string& name);
+  // The same for a file that may not fit in memory: it is noted, and its path returned.
+  std::string locate(const std::string& name);
+  bool has(const std::string& name) const;
 
   // In the order of their first use.
   const std::vector<DataFileNote>& notes() const { return notes_; }

@@ -31,14 +31,11 @@ std::string with_registered_files(const Arguments& arguments, std::string_view p
   for (std::size_t end = 0; (end = text.find(suffix, end)) != std::string::npos;) {
     const std::size_t start = text.find_first_not_of(' ', text.find_last_of("<*&", end) + 1);
     end += suffix.size();
-    try {
-      const std::string& name =
-          arguments.read<RegisteredFile>(parameter, text.substr(start, end - start)).name;
-      text.replace(start, end - start, name);
-      end = start + name.size();
-    } catch (const InputError&) {
-      continue;  // NCrystal looks in its own library
-    }
+    const std::string file = text.substr(start, end - start);
+    if (!arguments.files().has(file)) continue;  // NCrystal looks in its own library
+    const std::string& name = arguments.read<RegisteredFile>(parameter, file).name;
+    text.replace(start, file.size(), name);
+    end = start + name.size();
   }
   return text;
 }

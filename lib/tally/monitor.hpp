@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,14 @@ struct EventColumn {
   bool is_integer = false;  // its cells hold integers
 };
 
+// An MCPL file, which takes the rows of an event list. The NeXus file then has the totals alone.
+struct ParticleFile {
+  std::string name;
+  bool double_precision = false;
+  bool divides_weights = true;  // by ncount; otherwise that is left to whoever reads the file
+  std::string flags_comment;
+};
+
 struct MonitorLayout {
   enum class Kind { kHistogram, kMean, kEvents };
 
@@ -31,6 +40,7 @@ struct MonitorLayout {
   std::vector<EventColumn> columns;  // of an event list
   int tally = 0;                     // a mean has three from here: of w, of a, and of a + w
   int event_list = -1;
+  std::optional<ParticleFile> particle_file{};  // gives a histogram without axes an event list
 };
 
 struct Estimate {

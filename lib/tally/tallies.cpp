@@ -36,7 +36,7 @@ const MonitorLayout& TallyPlan::add(MonitorLayout monitor) {
   for (int i = 0; i < (monitor.kind == MonitorLayout::Kind::kMean ? 3 : 1); ++i) {
     tallies.push_back({static_cast<kernel::U32>(slots()), bins, false});
   }
-  if (monitor.kind == MonitorLayout::Kind::kEvents) {
+  if (monitor.kind == MonitorLayout::Kind::kEvents || monitor.particle_file) {
     monitor.event_list = static_cast<int>(event_row_cells.size());
     event_row_cells.push_back(kernel::kEventHeaderCells + static_cast<int>(monitor.columns.size()));
   }

@@ -41,7 +41,22 @@ struct FlatMonitor {
   }
 };
 
-// The same, with the velocity along a direction of its own in place of vz.
+// The same, but a count is no SCATTERED.
+template <class T, class... Tags>
+struct UnmarkingMonitor {
+  static constexpr unsigned kTraits = Counter<T, Tags...>::kTraits;
+
+  Counter<T, Tags...> counter;
+  Rectangle<T> area;
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    FlatMonitor<T, Tags...>{counter, area}.trace(ray, context);
+    ray.scattered = Count<R>(0);
+  }
+};
+
+// A rectangle at z = 0, with the velocity along a direction of its own in place of vz.
 template <class T, class... Tags>
 struct AimedMonitor {
   static constexpr unsigned kTraits = Counter<T, Tags...>::kTraits;
@@ -49,12 +64,17 @@ struct AimedMonitor {
   Counter<T, Tags...> counter;
   Rectangle<T> area;
   Vec3<T> forward;
+  bool vertical;  // y stands in for x, of both position and velocity
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
     fly_to_entrance(ray, context);
     State<R> seen = ray;
     seen.velocity.z = dot(ray.velocity, forward.template as<R>());
+    if (vertical) {
+      seen.position.x = ray.position.y;
+      seen.velocity.x = ray.velocity.y;
+    }
     counter.count(ray, context, area.contains(ray.position.x, ray.position.y), seen);
   }
 };

@@ -38,9 +38,14 @@ namespace psim {
   X(monochromator_2foc_type) \
   \
   /* Windows and filters */ \
+  X(al_window_type) \
+  X(filter_gen_type) \
+  X(filter_graphite_type) \
+  X(shape_type) \
   \
   /* Incoherent samples */ \
   X(incoherent_type) \
+  X(v_sample_type) \
   \
   /* Powders and crystals */ \
   \
@@ -57,7 +62,15 @@ namespace psim {
   X(tof_monitor_type) \
   X(psd_monitor_type) \
   X(psd_monitor_4pi_type) \
+  X(toflambda_monitor_type) \
+  X(psdlin_monitor_type) \
+  X(psd_monitor_rad_type) \
+  X(cyl_monitor_type) \
+  X(sqw_monitor_type) \
   X(divergence_monitor_type) \
+  X(div1d_monitor_type) \
+  X(divlambda_monitor_type) \
+  X(divpos_monitor_type) \
   X(monitor_nd_type) \
   \
   /* Polarisation */ \

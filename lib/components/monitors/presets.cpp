@@ -1,52 +1,9 @@
-#include <fmt/core.h>
-
-#include "kernels/monitors/preset.hpp"
-#include "lib/components/make_kernel.hpp"
-#include "lib/components/monitors/parameters.hpp"
-#include "lib/components/rectangle.hpp"
+#include "lib/components/monitors/preset.hpp"
 
 namespace psim {
 namespace {
 
-using kernel::Fixed;
 using kernel::Quantity;
-
-// `surface` is the monitor's members after its counter. Only a monitor that may restore pays for a copy of
-// the ray.
-template <template <class, class...> class Monitor, Quantity... Quantities, class... Surface>
-Kernel make_preset(const Arguments& arguments, const kernel::Histogram<double>& histogram,
-                   const Surface&... surface) {
-  const bool restores = arguments.flag("restore_neutron");
-  if (arguments.may_differ_from_default("restore_neutron")) {
-    return make_kernel(Monitor<double, Fixed<true>, Fixed<Quantities>...>{{histogram, restores}, surface...});
-  }
-  return make_kernel(Monitor<double, Fixed<false>, Fixed<Quantities>...>{{histogram, restores}, surface...});
-}
-
-kernel::Histogram<double> add_histogram(Arguments& arguments, std::string title,
-                                        std::vector<AxisLayout> axes) {
-  MonitorLayout layout;
-  layout.title = std::move(title);
-  layout.axes = std::move(axes);
-  return arguments.add_monitor(std::move(layout)).histogram;
-}
-
-// For axes that end where the surface does: rounding then loses no ray.
-kernel::Histogram<double> clamped(kernel::Histogram<double> histogram) {
-  histogram.rows.clamped = histogram.columns.clamped = true;
-  return histogram;
-}
-
-AxisLayout read_axis(const Arguments& arguments, AxisLayout axis, const char* low, const char* high,
-                     const char* bins) {
-  axis.low = arguments.number(low);
-  axis.high = arguments.number(high);
-  axis.bins = arguments.integer(bins);
-  if (axis.low >= axis.high) {
-    arguments.refuse(low, fmt::format("it must be less than {} = {}.", high, axis.high));
-  }
-  return axis;
-}
 
 Kernel build_monitor(Arguments& arguments) {
   return make_preset<kernel::FlatMonitor>(arguments, add_histogram(arguments, "Intensity", {}),
@@ -54,8 +11,7 @@ Kernel build_monitor(Arguments& arguments) {
 }
 
 Kernel build_l_monitor(Arguments& arguments) {
-  const AxisLayout axis =
-      read_axis(arguments, {"wavelength", "angstrom", "Wavelength"}, "Lmin", "Lmax", "nL");
+  const AxisLayout axis = read_wavelength_axis(arguments);
   return make_preset<kernel::FlatMonitor, Quantity::kWavelength>(
       arguments, add_histogram(arguments, "Wavelength spectrum", {axis}), read_rectangle(arguments));
 }
@@ -67,7 +23,6 @@ Kernel build_e_monitor(Arguments& arguments) {
 }
 
 Kernel build_tof_monitor(Arguments& arguments) {
-  constexpr double kMicrosecond = 1e-6;
   const int bins = arguments.integer("nt");
   AxisLayout axis{"time", "us", "Time of flight", 0, bins * arguments.number("dt"), bins};
   if (arguments.number("tmax") != 0) {
@@ -75,9 +30,7 @@ Kernel build_tof_monitor(Arguments& arguments) {
   } else if (arguments.number("tmin") != 0) {
     arguments.warn("without tmax the bins start at 0, whatever tmin is. Give tmax too.");
   }
-  kernel::Histogram<double> histogram = add_histogram(arguments, "Time-of-flight spectrum", {axis});
-  histogram.rows.low *= kMicrosecond;
-  histogram.rows.bins_per_unit /= kMicrosecond;
+  const auto histogram = timed_in_seconds(add_histogram(arguments, "Time-of-flight spectrum", {axis}));
   return make_preset<kernel::FlatMonitor, Quantity::kTime>(arguments, histogram, read_rectangle(arguments));
 }
 
@@ -97,21 +50,16 @@ Kernel build_psd_monitor_4pi(Arguments& arguments) {
       arguments, clamped(histogram), arguments.number("radius"));
 }
 
-Kernel build_divergence_monitor(Arguments& arguments) {
-  const Vector forward{arguments.number("nx"), arguments.number("ny"), arguments.number("nz")};
-  if (length(forward) == 0) arguments.refuse("nz", "nx, ny and nz are all 0. Give the forward direction.");
-  const double across = arguments.number("maxdiv_h");
-  const double up = arguments.number("maxdiv_v");
-  const auto histogram = add_histogram(
-      arguments, "Divergence",
-      {{"divergence_x", "deg", "Horizontal divergence", -across, across, arguments.integer("nh")},
-       {"divergence_y", "deg", "Vertical divergence", -up, up, arguments.integer("nv")}});
-  return make_preset<kernel::AimedMonitor, Quantity::kDivergenceX, Quantity::kDivergenceY>(
-      arguments, histogram, read_rectangle(arguments), normalized(forward));
+Kernel build_toflambda_monitor(Arguments& arguments) {
+  const AxisLayout time = read_axis(arguments, {"time", "us", "Time of flight"}, "tmin", "tmax", "nt");
+  const auto histogram = add_histogram(arguments, "Time of flight and wavelength", {time, read_wavelength_axis(arguments)});
+  return make_preset<kernel::UnmarkingMonitor, Quantity::kTime, Quantity::kWavelength>(
+      arguments, timed_in_seconds(histogram), read_rectangle(arguments));
 }
 
-ParameterTypes flat_monitor_parameters(const ParameterTypes& own) {
-  return own + rectangle_parameters(0.05, 0.05) + monitor_parameters();
+Kernel build_psdlin_monitor(Arguments& arguments) {
+  const auto histogram = add_histogram(arguments, "Position", {read_position_axis(arguments, "nbins")});
+  return make_preset<kernel::AimedMonitor, Quantity::kX>(arguments, clamped(histogram), read_rectangle(arguments), Vector{0, 0, 1}, arguments.flag("vertical"));
 }
 
 }  // namespace
@@ -127,15 +75,10 @@ ComponentType monitor_type() {
 }
 
 ComponentType l_monitor_type() {
-  using enum Domain;
   return {
       .name = "L_monitor",
       .summary = "The wavelength spectrum through a rectangle",
-      .parameters = flat_monitor_parameters({
-          {"Lmin", "angstrom", kRequired, kAny, "Lower end of the first bin"},
-          {"Lmax", "angstrom", kRequired, kAny, "Upper end of the last bin"},
-          {"nL", "1", 20.0, kCount, "Number of bins"},
-      }),
+      .parameters = flat_monitor_parameters(wavelength_axis_parameters()),
       .example = "Lmin = 1\nLmax = 9\nnL = 80\n",
       .build = build_l_monitor,
   };
@@ -203,22 +146,30 @@ ComponentType psd_monitor_4pi_type() {
   };
 }
 
-ComponentType divergence_monitor_type() {
+ComponentType toflambda_monitor_type() {
+  using enum Domain;
+  const ParameterTypes time = {
+      {"tmin", "us", kRequired, kAny, "Lower end of the first time bin"},
+      {"tmax", "us", kRequired, kAny, "Upper end of the last time bin"},
+      {"nt", "1", 128.0, kCount, "Number of time bins"},
+  };
+  return {
+      .name = "TOFLambda_monitor",
+      .summary = "The times and wavelengths of the rays that cross a rectangle",
+      .parameters = flat_monitor_parameters(time + wavelength_axis_parameters()),
+      .example = "tmin = 0\ntmax = 20000\nLmin = 1\nLmax = 9\n",
+      .build = build_toflambda_monitor,
+  };
+}
+
+ComponentType psdlin_monitor_type() {
   using enum Domain;
   return {
-      .name = "Divergence_monitor",
-      .summary = "The horizontal and vertical divergence through a rectangle",
-      .parameters = flat_monitor_parameters({
-          {"maxdiv_h", "deg", 2.0, kPositive, "The horizontal bins reach this far to either side"},
-          {"maxdiv_v", "deg", 2.0, kPositive, "The vertical bins reach this far to either side"},
-          {"nh", "1", 20.0, kCount, "Number of horizontal bins"},
-          {"nv", "1", 20.0, kCount, "Number of vertical bins"},
-          {"nx", "1", 0.0, kAny, "Forward direction, x"},
-          {"ny", "1", 0.0, kAny, "Forward direction, y"},
-          {"nz", "1", 1.0, kAny, "Forward direction, z"},
-      }),
-      .example = "maxdiv_h = 1\nmaxdiv_v = 1\n",
-      .build = build_divergence_monitor,
+      .name = "PSDlin_monitor",
+      .summary = "The profile of the beam along one side of a rectangle",
+      .parameters = flat_monitor_parameters({{"nbins", "1", 20.0, kCount, "Number of bins"}, kVerticalParameter}),
+      .example = "xwidth = 0.1\nyheight = 0.1\nnbins = 64\n",
+      .build = build_psdlin_monitor,
   };
 }
 

@@ -26,4 +26,24 @@ ComponentType progress_bar_type() {
   return type;
 }
 
+ComponentType shape_type() {
+  using enum Domain;
+  ComponentType type = arm_type();
+  type.name = "Shape";
+  type.summary = "An Arm that marks where a body stands; it leaves rays alone";
+  type.parameters = {
+      {"geometry", "", "", kText, "OFF file of the body; no effect on rays, like all that follow"},
+      {"radius", "m", 0.0, kAny, "Radius of a cylinder or, without yheight, a sphere"},
+      {"xwidth", "m", 0.0, kAny, "Width of a box"},
+      {"yheight", "m", 0.0, kAny, "Height of a box or cylinder"},
+      {"zdepth", "m", 0.0, kAny, "Depth of a box"},
+      {"thickness", "m", 0.0, kAny, "Wall of a hollow body"},
+      {"nx", "1", 0.0, kAny, "Direction of the body's axis, x"},
+      {"ny", "1", 1.0, kAny, "Direction of the body's axis, y"},
+      {"nz", "1", 0.0, kAny, "Direction of the body's axis, z"},
+      {"center", "1", 1.0, kFlag, "Centre the file's body on the component"},
+  };
+  return type;
+}
+
 }  // namespace psim

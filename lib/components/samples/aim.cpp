@@ -38,6 +38,29 @@ Vector read_aim_target(const Arguments& arguments) {
   return {0, 0, 1};
 }
 
+// The target is sought only if there is a focus.
+template <class FindTarget>
+kernel::Aim<double> read_focus(const Arguments& arguments, const FindTarget& find_target) {
+  using enum kernel::AimShape;
+  const bool band = has_both_sides(arguments, "focus_aw", "focus_ah");
+  const bool rectangle = has_both_sides(arguments, "focus_xw", "focus_yh");
+  const bool disc = arguments.flag("focus_r");
+  if (band ? rectangle || disc : rectangle && disc) {
+    arguments.warn(fmt::format("the focus is given in several ways, and only {} count. Remove the others.",
+                               band ? "focus_aw and focus_ah" : "focus_xw and focus_yh"));
+  }
+  if (!band && !rectangle && !disc) return {kAnywhere, {}, {}, 0, 0};
+  const Vector target = find_target();
+  const Vector vertical = arguments.placement().rotation(Vector{0, 1, 0});
+  if (band) {
+    return {kBand, target, vertical, read_focus_angle(arguments, "focus_aw", 360),
+            std::sin(read_focus_angle(arguments, "focus_ah", 180) / 2)};
+  }
+  if (rectangle)
+    return {kRectangle, target, vertical, arguments.number("focus_xw"), arguments.number("focus_yh")};
+  return {kDisc, target, vertical, arguments.number("focus_r"), 0};
+}
+
 }  // namespace
 
 ParameterTypes aim_parameters() {
@@ -59,24 +82,15 @@ ParameterTypes aim_parameters() {
 }
 
 kernel::Aim<double> read_aim(const Arguments& arguments) {
-  using enum kernel::AimShape;
-  const bool band = has_both_sides(arguments, "focus_aw", "focus_ah");
-  const bool rectangle = has_both_sides(arguments, "focus_xw", "focus_yh");
-  const bool disc = arguments.flag("focus_r");
-  if (band ? rectangle || disc : rectangle && disc) {
-    arguments.warn(fmt::format("the focus is given in several ways, and only {} count. Remove the others.",
-                               band ? "focus_aw and focus_ah" : "focus_xw and focus_yh"));
-  }
-  if (!band && !rectangle && !disc) return {kAnywhere, {}, {}, 0, 0};
-  const Vector target = read_aim_target(arguments);
-  const Vector vertical = arguments.placement().rotation(Vector{0, 1, 0});
-  if (band) {
-    return {kBand, target, vertical, read_focus_angle(arguments, "focus_aw", 360),
-            std::sin(read_focus_angle(arguments, "focus_ah", 180) / 2)};
-  }
-  if (rectangle)
-    return {kRectangle, target, vertical, arguments.number("focus_xw"), arguments.number("focus_yh")};
-  return {kDisc, target, vertical, arguments.number("focus_r"), 0};
+  return read_focus(arguments, [&] { return read_aim_target(arguments); });
+}
+
+bool names_target(const Arguments& arguments) {
+  return arguments.flag("target_index") || arguments.flag("target_x") || arguments.flag("target_y") || arguments.flag("target_z");
+}
+
+kernel::Aim<double> read_aim(const Arguments& arguments, const Vector& target) {
+  return read_focus(arguments, [&] { return target; });
 }
 
 }  // namespace psim

@@ -11,4 +11,10 @@ ParameterTypes aim_parameters();
 
 kernel::Aim<double> read_aim(const Arguments& arguments);
 
+// Whether target_index or a position is given.
+bool names_target(const Arguments& arguments);
+
+// For a type that has its own rule for a missing target.
+kernel::Aim<double> read_aim(const Arguments& arguments, const Vector& target);
+
 }  // namespace psim

@@ -1,0 +1,99 @@
+// Plates at z = 0 that only attenuate the beam.
+#pragma once
+
+#include "kernels/core/component.hpp"
+#include "kernels/core/modest_exp.hpp"
+#include "kernels/core/neutron.hpp"
+#include "kernels/geometry/opening.hpp"
+#include "kernels/tables/interpolation.hpp"
+
+namespace psim::kernel {
+
+// Takes a ray from the face of a plate to its back, and gives the time that this takes. A ray that comes from
+// behind has crossed the plate already.
+template <class R, class Context>
+PSIM_FN R cross_plate(Ray<R>& ray, Scalar<R> thickness, const Context& context) {
+  const R duration = R(thickness) / ray.velocity.z;
+  fly(ray, max(duration, R(0)), context);
+  return abs(duration);
+}
+
+// An endless sheet.
+template <class T>
+struct Window {
+  static constexpr unsigned kTraits = kMasked;
+
+  T thickness;
+  Array<T, 5> attenuation;  // in 1/m, as a polynomial in the wavelength, from the constant up
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    fly_to_entrance(ray, context);
+    const R speed = length(ray.velocity);
+    const R lambda = R(T(kSpeedTimesWavelength)) / speed;
+    R per_metre(attenuation[4]);
+    for (int power = 3; power >= 0; --power) per_metre = per_metre * lambda + attenuation[power];
+    ray.weight *= ModestExp<R>::of(-per_metre * speed * cross_plate(ray, thickness, context));
+  }
+};
+
+// A block in an absorbing frame, whose transmission does not depend on the direction.
+template <class T>
+struct BlockFilter {
+  static constexpr unsigned kTraits = kMasked;
+
+  Rectangle<T> area;
+  T thickness;
+  Curve<T> attenuation;  // in 1/m, against the wavelength
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    fly_to_entrance(ray, context);
+    ray.absorb(!area.contains(ray.position.x, ray.position.y));
+    ray.weight *= exp(attenuation.at(wavelength(ray.velocity), context) * -thickness);
+    cross_plate(ray, thickness, context);
+    ray.absorb(!area.contains(ray.position.x, ray.position.y));
+    ray.scatter(Mask<R>(true));
+  }
+};
+
+enum class FilterVariable : int { kNone, kWavenumber, kEnergy, kWavelength };
+enum class FilterAction : int { kMultiply, kSet, kAdd };
+
+// A thin sheet in an absorbing frame, which changes weights by a table.
+template <class T>
+struct TableFilter {
+  static constexpr unsigned kTraits = kMasked;
+
+  Rectangle<T> area;
+  FilterVariable variable;  // without one, the filter has neither sheet nor frame
+  FilterAction action;
+  Curve<T> table;  // never negative; 1 if absent
+  T exponent;
+  T unit_weight;  // a script's p = 1
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    fly_to_entrance(ray, context);
+    if (variable == FilterVariable::kNone) return;
+    ray.absorb(!area.contains(ray.position.x, ray.position.y));
+    R value(1);
+    if (table.exists()) value = table.at(variable_of(ray.velocity), context);
+    if (exponent != 1) value = select(value > R(0), exp(log(value) * exponent), R(0));
+    if (action == FilterAction::kMultiply) {
+      ray.weight *= value;
+    } else {
+      ray.weight = value * unit_weight + (action == FilterAction::kAdd ? ray.weight : R(0));
+    }
+    ray.scatter(Mask<R>(true));
+  }
+
+  template <class R>
+  PSIM_FN R variable_of(const Vec3<R>& velocity) const {
+    if (variable == FilterVariable::kEnergy) return energy(velocity);
+    if (variable == FilterVariable::kWavelength) return wavelength(velocity);
+    return length(velocity) * T(kWavenumberPerSpeed);
+  }
+};
+
+}  // namespace psim::kernel

@@ -1,0 +1,48 @@
+// What the builders of the monitors in kernels/monitors/preset.hpp share.
+#pragma once
+
+#include "kernels/monitors/preset.hpp"
+#include "lib/components/make_kernel.hpp"
+#include "lib/components/monitors/parameters.hpp"
+#include "lib/components/rectangle.hpp"
+
+namespace psim {
+
+// `surface` is the monitor's members after its counter. Only a monitor that may restore pays for a copy of
+// the ray.
+template <template <class, class...> class Monitor, kernel::Quantity... Quantities, class... Surface>
+Kernel make_preset(const Arguments& arguments, const kernel::Histogram<double>& histogram,
+                   const Surface&... surface) {
+  using kernel::Fixed;
+  const bool restores = arguments.flag("restore_neutron");
+  if (arguments.may_differ_from_default("restore_neutron")) {
+    return make_kernel(Monitor<double, Fixed<true>, Fixed<Quantities>...>{{histogram, restores}, surface...});
+  }
+  return make_kernel(Monitor<double, Fixed<false>, Fixed<Quantities>...>{{histogram, restores}, surface...});
+}
+
+kernel::Histogram<double> add_histogram(Arguments& arguments, std::string title,
+                                        std::vector<AxisLayout> axes);
+
+// For axes that end where the surface does: rounding then loses no ray.
+kernel::Histogram<double> clamped(kernel::Histogram<double> histogram);
+
+// For rows that are laid out in microseconds, and are given a ray's time in seconds.
+kernel::Histogram<double> timed_in_seconds(kernel::Histogram<double> histogram);
+
+// The axis, with the limits and the number of bins that these parameters give.
+AxisLayout read_axis(const Arguments& arguments, AxisLayout axis, const char* low, const char* high,
+                     const char* bins);
+
+// Lmin, Lmax and nL.
+ParameterTypes wavelength_axis_parameters();
+AxisLayout read_wavelength_axis(const Arguments& arguments);
+
+inline constexpr ParameterType kVerticalParameter{"vertical", "1", 0.0, Domain::kFlag, "Measure along y in place of x"};
+
+// Across the rectangle, or up it if `vertical` is set.
+AxisLayout read_position_axis(const Arguments& arguments, const char* bins);
+
+ParameterTypes flat_monitor_parameters(const ParameterTypes& own);
+
+}  // namespace psim

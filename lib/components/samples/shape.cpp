@@ -34,18 +34,20 @@ kernel::Shape<double> read_solid(const Arguments& arguments) {
   return shape;
 }
 
-kernel::Shape<double> read_shape(const Arguments& arguments) {
+kernel::Shape<double> read_shape(const Arguments& arguments, CylinderEnds ends) {
   kernel::Shape<double> shape = read_solid(arguments);
   const double wall = std::abs(arguments.number("thickness"));
-  if (arguments.number("thickness") < 0) shape.outer = shape.outer + Vector{wall, wall, wall};
-  const double thickest = std::min({shape.outer.x, shape.outer.y, shape.outer.z});
+  const bool tube = ends == CylinderEnds::kOpen && shape.solid == kernel::SampleForm::kCylinder;
+  const Vector walls{wall, tube ? 0 : wall, wall};
+  if (arguments.number("thickness") < 0) shape.outer = shape.outer + walls;
+  const double thickest = tube ? shape.outer.x : std::min({shape.outer.x, shape.outer.y, shape.outer.z});
   if (wall > thickest) {
     arguments.warn(fmt::format(
         "thickness = {} leaves no cavity, so the sample is solid. A wall must be thinner than {}.", wall,
         thickest));
   }
   shape.hollow = wall > 0 && wall < thickest;
-  shape.inner = shape.outer - Vector{wall, wall, wall};
+  shape.inner = shape.outer - walls;
   shape.concentric = arguments.flag("concentric");
   if (shape.concentric && !shape.hollow) {
     arguments.warn("concentric has no effect on a solid sample. Give the thickness of its wall.");
@@ -60,9 +62,7 @@ Body read_mesh_body(const Arguments& arguments) {
         fmt::format("the surface in {} has unshared edges. Rays through a hole in it get wrong paths.",
                     arguments.text("geometry")));
   }
-  for (const char* name : {"radius", "thickness", "concentric"}) {
-    if (arguments.flag(name)) arguments.warn(fmt::format("{} has no effect on a mesh.", name));
-  }
+  if (arguments.flag("radius")) arguments.warn("radius has no effect on a mesh.");
   const Vector size{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")};
   const kernel::Mesh<double> mesh = make_mesh(arguments.pools(), polygons, {size, true});
   return {{kernel::SampleForm::kBox, false, false, mesh.half_size}, mesh};
@@ -70,7 +70,7 @@ Body read_mesh_body(const Arguments& arguments) {
 
 }  // namespace
 
-ParameterTypes shape_parameters() {
+ParameterTypes solid_parameters() {
   using enum Domain;
   return {
       {"geometry", "", "", kFile,
@@ -79,16 +79,32 @@ ParameterTypes shape_parameters() {
       {"xwidth", "m", 0.0, kNonNegative, "Width of a box"},
       {"yheight", "m", 0.0, kNonNegative, "Height of a box or cylinder"},
       {"zdepth", "m", 0.0, kNonNegative, "Depth of a box"},
-      {"thickness", "m", 0.0, kAny,
-       "Wall of a hollow sample, with top and bottom; 0 for a solid one; if negative, the sizes are the "
-       "cavity's"},
-      {"concentric", "1", 0.0, kFlag,
-       "Stop at the cavity, where other components stand; repeat this component after them"},
   };
 }
 
-Body read_body(const Arguments& arguments) {
-  return arguments.text("geometry").empty() ? Body{read_shape(arguments)} : read_mesh_body(arguments);
+ParameterTypes shape_parameters() {
+  using enum Domain;
+  return solid_parameters() +
+         ParameterTypes{
+             {"thickness", "m", 0.0, kAny,
+              "Wall of a hollow sample, with top and bottom; 0 for a solid one; if negative, the sizes are "
+              "the "
+              "cavity's"},
+             {"concentric", "1", 0.0, kFlag,
+              "Stop at the cavity, where other components stand; repeat this component after them"},
+         };
+}
+
+Body read_solid_body(const Arguments& arguments) {
+  return arguments.text("geometry").empty() ? Body{read_solid(arguments)} : read_mesh_body(arguments);
+}
+
+Body read_body(const Arguments& arguments, CylinderEnds ends) {
+  if (arguments.text("geometry").empty()) return {read_shape(arguments, ends)};
+  for (const char* name : {"thickness", "concentric"}) {
+    if (arguments.flag(name)) arguments.warn(fmt::format("{} has no effect on a mesh.", name));
+  }
+  return read_mesh_body(arguments);
 }
 
 }  // namespace psim

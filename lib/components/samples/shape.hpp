@@ -7,7 +7,10 @@
 
 namespace psim {
 
-// geometry, radius, xwidth, yheight, zdepth, thickness and concentric.
+// geometry, radius, xwidth, yheight and zdepth.
+ParameterTypes solid_parameters();
+
+// Those, thickness and concentric.
 ParameterTypes shape_parameters();
 
 struct Body {
@@ -15,6 +18,12 @@ struct Body {
   kernel::Mesh<double> mesh;
 };
 
-Body read_body(const Arguments& arguments);
+// Whether a hollow cylinder has a top and a bottom.
+enum class CylinderEnds { kClosed, kOpen };
+
+Body read_body(const Arguments& arguments, CylinderEnds ends = CylinderEnds::kClosed);
+
+// For a type that has only the solid_parameters.
+Body read_solid_body(const Arguments& arguments);
 
 }  // namespace psim

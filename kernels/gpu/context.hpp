@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/gpu/tallies.hpp"
+#include "kernels/polarisation/precession.hpp"
 #include "kernels/tally/histogram.hpp"
 
 namespace psim::kernel {
@@ -20,6 +21,8 @@ struct GpuContext {
   const int* integers = launch.integers;
   Cell cells[Needs::kCells]{};  // of the thread's present ray
   U32 sums_opened = 0;
+  const FieldSite<T>* field_site = nullptr;  // null where there can be no field
+  SpinMark<T> spin_mark{};
 
   PSIM_FN void score(int tally, const Ray<T>& ray, bool hit, T slot, T main_weight, T extra) {
     if (!hit) return;
@@ -34,19 +37,35 @@ struct GpuContext {
   }
 
   // A chain of selects keeps the cells in registers, as an index would not.
-  PSIM_FN Cell user_cell(int index) const {
-    constexpr int kMostInRegisters = 32;
-    Cell cell = cells[Needs::kCells > kMostInRegisters ? index : 0];
-    if constexpr (Needs::kCells <= kMostInRegisters) {
+  static constexpr bool kCellsInRegisters = Needs::kCells <= 32;
+
+  PSIM_FN Cell cell(int index) const {
+    Cell found = cells[kCellsInRegisters ? 0 : index];
+    if constexpr (kCellsInRegisters) {
 #pragma unroll
-      for (int i = 1; i < Needs::kCells; ++i) cell.integer = i == index ? cells[i].integer : cell.integer;
+      for (int i = 1; i < Needs::kCells; ++i) found.integer = i == index ? cells[i].integer : found.integer;
     }
-    return cell;
+    return found;
+  }
+
+  PSIM_FN void set_cell(int index, Cell value) {
+    if constexpr (kCellsInRegisters) {
+#pragma unroll
+      for (int i = 0; i < Needs::kCells; ++i) cells[i].integer = i == index ? value.integer : cells[i].integer;
+    } else {
+      cells[index] = value;
+    }
   }
 
   PSIM_FN T uservar(const Ray<T>& /*ray*/, UserCell variable) const {
-    const Cell cell = user_cell(variable.cell);
-    return variable.is_integer ? T(cell.integer) : T(cell.real);
+    const Cell value = cell(variable.cell);
+    return variable.is_integer ? T(value.integer) : T(value.real);
+  }
+
+  PSIM_FN void update_spin(Ray<T>& ray) {
+    if constexpr (Needs::kFields) {
+      if (field_site != nullptr) precess(ray, spin_mark, *field_site, *this);
+    }
   }
 
   // Pilot runs are made on the CPU.

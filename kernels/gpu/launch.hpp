@@ -3,6 +3,7 @@
 
 #include "kernels/engine/frame.hpp"
 #include "kernels/engine/grammar.hpp"
+#include "kernels/polarisation/field.hpp"
 #include "kernels/script/environment.hpp"
 #include "kernels/tally/bin.hpp"
 
@@ -22,11 +23,12 @@ struct alignas(16) Element {
   Component component;
 };
 
-// What a link with scripts, a group, a jump or a split needs as well.
+// What a link with scripts, a group, a jump, a split or a field needs as well.
 template <class T>
 struct alignas(16) Route {
   FrameChange<T> out_of_group;
   Split<T> split;
+  FieldSite<T> field_site;
   Jump jump;
   int group_end;
   int when_bindings, extend_bindings, jump_bindings;

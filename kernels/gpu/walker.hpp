@@ -13,7 +13,7 @@ struct NoScript {
 
 // What is known of a link's grammar when its kernel is compiled.
 template <class WhenScript = NoScript, class ExtendScript = NoScript, class JumpScript = NoScript,
-          bool Switchable = false, bool Grouped = false, int JumpCell = -1>
+          bool Switchable = false, bool Grouped = false, int JumpCell = -1, bool InField = false>
 struct Grammar {
   using When = WhenScript;
   using Extend = ExtendScript;
@@ -21,6 +21,7 @@ struct Grammar {
   static constexpr bool kSwitchable = Switchable;  // `when` is constant for a run
   static constexpr bool kGrouped = Grouped;
   static constexpr int kJumpCell = JumpCell;  // negative without a jump
+  static constexpr bool kInField = InField;
 };
 
 template <class Needs>
@@ -171,11 +172,16 @@ class Walker {
     const State<T> before = ray;
     if (runs && ray.alive()) {
       ray.scattered = 0;
+      if constexpr (Needs::kFields) {
+        context.field_site = Rules::kInField ? &route->field_site : nullptr;
+        context.spin_mark = {ray.position, ray.time};
+      }
       if constexpr (InLoop && sizeof(Component) <= kMostBytesInRegisters) {
         trace(Component(element.component), ray, context);  // a few wide loads, in place of many narrow ones
       } else {
         trace(element.component, ray, context);
       }
+      if constexpr (Rules::kInField) context.update_spin(ray);
       if constexpr (Rules::Extend::kExists) {
         if (ray.alive()) Rules::Extend::run(*this, route->extend_bindings);
         ray.lose(!ray.is_sound(), kNotANumber);

@@ -72,6 +72,7 @@ struct MonitorND {
     const Meeting<R> meeting = surface.template meet<R>(ray, context);
     Mask<R> counted = meeting.hit && ray.alive();
     if (any(counted)) {
+      context.update_spin(ray);
       State<R> seen = ray;
       seen.weight *= meeting.detected;
       if (signal.capture) seen.weight *= wavelength(ray.velocity) * T(1 / kCaptureWavelength);

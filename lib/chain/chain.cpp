@@ -87,6 +87,18 @@ bool gives_spin(const Link& link) {
                      [](const script::RayScript* script) { return script->uses_spin; });
 }
 
+// Whether a ray has left a field is known only as it flies, so every link that it can reach from one counts.
+void mark_field_sites(Chain& chain, Workshop& workshop, int first_field) {
+  const auto table = chain.pools.add(workshop.fields);
+  const int cell = Arguments(workshop, first_field).field_stack_cell();
+  const std::vector<bool> in_loop = chain.links_in_loops();
+  for (int i = 0; i < chain.size(); ++i) {
+    if ((i < first_field && !in_loop[i]) || (chain.links[i].kernel.traits & kernel::kInert) != 0) continue;
+    const Placement& placement = chain.instances[i].placement;
+    chain.links[i].field_site = {table, cell, placement.origin, placement.rotation.inverse()};
+  }
+}
+
 }  // namespace
 
 std::vector<const script::RayScript*> Link::scripts() const {
@@ -143,7 +155,10 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
                     .ncount = chain.ncount,
                     .files = chain.files,
                     .pools = chain.pools,
-                    .mcstas_rules = chain.mcstas_rules};
+                    .mcstas_rules = chain.mcstas_rules,
+.cells_per_ray = chain.cells_per_ray,
+.named_cells = chain.named_cells};
+  int first_field = 0;
   std::set<std::string> monitor_names;
   for (int i = 0; i < chain.size(); ++i) {
     const Instance& instance = chain.instances[i];
@@ -152,6 +167,7 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
     const int first_range = chain.plan.ranges;
     Arguments arguments(workshop, i);
     arguments.refuse_what_is_left_out();
+    if (workshop.fields.empty()) first_field = i;
     link.kernel = instance.type->build(arguments);
     if (ranges == nullptr && link.kernel.replay.particles > 0 && !link.switched_off()) {
       fit_to_replay(chain, i);
@@ -167,6 +183,7 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
       check_monitor_name(name, instance.where, monitor_names);
     }
   }
+  if (!workshop.fields.empty()) mark_field_sites(chain, workshop, first_field);
   apply_splits(chain);
 }
 

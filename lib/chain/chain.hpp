@@ -38,6 +38,7 @@ struct Link {
   std::optional<SplitLink> split;
   std::vector<int> tallies;  // those that it fills
   std::vector<int> ranges;   // the automatic limits that it asks for
+  std::optional<kernel::FieldSite<double>> field_site;  // if rays may cross it in a magnetic field
   std::string cpu_reason;    // why a GPU may not run it, if so
 
   kernel::FrameChange<double> onward{};
@@ -78,9 +79,11 @@ struct Chain {
 
   kernel::State<double> start{};  // of every ray, in the frame of the first link
   bool has_spin = false;          // otherwise it stays zero, and need not be turned
-  // Each ray has cells: the user variables, its reach (see kernel::Split), and a count for each jump.
+  // Each ray has cells: the user variables, its reach (see kernel::Split), a count for each jump, and those
+  // of Arguments::cells.
   int reach_cell = 0;
   int cells_per_ray = 0;
+  std::vector<std::pair<std::string, int>> named_cells;
 
   int size() const { return static_cast<int>(links.size()); }
   // For each link, whether a jump back can take a ray through it again.

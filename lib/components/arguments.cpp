@@ -135,4 +135,29 @@ kernel::UserCell Arguments::uservar(std::string_view name) const {
   return {found->cell, found->is_integer};
 }
 
+int Arguments::cells(const std::string& key, int count) {
+  for (const auto& [known, first] : workshop_.named_cells) {
+    if (known == key) return first;
+  }
+  workshop_.named_cells.emplace_back(key, workshop_.cells_per_ray);
+  workshop_.cells_per_ray += count;
+  return workshop_.named_cells.back().second;
+}
+
+std::vector<std::string> Arguments::names_of_type(std::string_view type) const {
+  std::vector<std::string> names;
+  for (const Instance& other : workshop_.instances) {
+    if (other.type->name == type) names.push_back(other.name);
+  }
+  return names;
+}
+
+int Arguments::add_field(const kernel::MagneticField<double>& field) {
+  constexpr int kMost = kernel::FieldStack::kMostFields;
+  if (std::ssize(workshop_.fields) == kMost)
+    refuse(fmt::format("an instrument may have {} magnetic fields. Use fewer.", kMost));
+  workshop_.fields.push_back(field);
+  return static_cast<int>(workshop_.fields.size()) - 1;
+}
+
 }  // namespace psim

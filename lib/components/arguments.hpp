@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kernels/polarisation/field.hpp"
 #include "kernels/tally/histogram.hpp"
 #include "lib/base/placement.hpp"
 #include "lib/components/component_type.hpp"
@@ -47,6 +48,9 @@ struct Workshop {
   DataFiles& files;
   Pools& pools;
   bool mcstas_rules = false;
+  int& cells_per_ray;
+  std::vector<std::pair<std::string, int>>& named_cells;  // the first of each block
+  std::vector<kernel::MagneticField<double>> fields{};
 };
 
 // What a builder is given: its component's parameters, its place, and the means to add monitors.
@@ -123,6 +127,16 @@ class Arguments {
 
   // The user variable that a text parameter names.
   kernel::UserCell uservar(std::string_view name) const;
+  // The first of so many cells in every ray, for what one component tells another. Builders that give the
+  // same key share them. They start at 0, and no restore puts them back.
+  int cells(const std::string& key, int count);
+  // Of the instrument's components of a type.
+  std::vector<std::string> names_of_type(std::string_view type) const;
+
+  // Returns the field's number for a kernel::FieldStack. From this component on, the engines precess the spin
+  // in the fields on the stack.
+  int add_field(const kernel::MagneticField<double>& field);
+  int field_stack_cell() { return cells("fields", 1); }
 
  private:
   const Instance& instance() const { return workshop_.instances[index_]; }

@@ -56,7 +56,9 @@ int Stepper<T>::step(Batch<T>& batch, int index, int live) {
     if (link.asks_each_ray()) traffic.skipped += set_aside_skipping(batch, link);
     for (int p = 0; p < packs; ++p) batch.packs[p].scattered = Pack<T>(0);
     const KernelForm<T>& form = link.kernel.template form<T>();
+    if (link.field_site) spin_marks_.start(*link.field_site, context_);
     form.trace_on_cpu(form.data.data(), batch, context_);
+    if (link.field_site) spin_marks_.finish(context_);
     if (link.extend) extend(batch, link);
     if (keeps_arrivals) restore(batch, index);
   }

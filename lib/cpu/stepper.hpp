@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "lib/cpu/spin_marks.hpp"
 #include "lib/cpu/trace_batch.hpp"
 #include "lib/engine/tracer.hpp"
 #include "lib/script/machine.hpp"
@@ -42,6 +43,7 @@ class Stepper {
   Divert divert_;
   script::Machine machine_;
   Context<T> context_;
+  SpinMarks<T> spin_marks_{};
   std::vector<kernel::FrameChange<T>> onward_, out_of_group_;
 
   // The batch as it arrived, where the link may have to put rays back.

@@ -11,6 +11,17 @@
 
 namespace psim::cpu {
 
+template <class T>
+struct Context;
+template <class T>
+struct SpinMarks;
+
+// In spin_marks.cpp.
+template <class T>
+void update_spins(Context<T> context, kernel::Ray<T>& ray);
+template <class T>
+void update_spins(Context<T> context, kernel::Ray<Pack<T>>& rays);
+
 // The context of kernels/core/component.hpp, for single rays and for packs.
 template <class T>
 struct Context : kernel::Surroundings<T> {
@@ -20,6 +31,7 @@ struct Context : kernel::Surroundings<T> {
   Recorder* recorder = nullptr;
   Batch<T>* batch = nullptr;
   int cursor = 0;  // in the batch, of the ray being traced or of its pack's first
+  SpinMarks<T>* spin_marks = nullptr;  // null where there can be no field
 
   void score(int tally, const kernel::Ray<T>& ray, bool hit, T slot, T weight, T extra) {
     if (hit) recorder->score(tally, ray.stream.source, static_cast<int>(slot), double{weight} + extra);
@@ -58,6 +70,14 @@ struct Context : kernel::Surroundings<T> {
 
   kernel::Cell* new_event(int list, const kernel::Ray<T>& ray, T weight) {
     return recorder->new_event(list, ray.stream.source, weight);
+  }
+
+  kernel::Cell cell(int index) const { return batch->cells_of(cursor)[index]; }
+  void set_cell(int index, kernel::Cell value) { batch->cells_of(cursor)[index] = value; }
+
+  template <class R>
+  void update_spin(kernel::Ray<R>& ray) const {
+    if (spin_marks != nullptr) update_spins<T>(*this, ray);
   }
 
  private:

@@ -21,20 +21,21 @@ std::string script_type(const std::optional<script::RayScript>& script) {
 }
 
 std::string grammar_type(const Link& link) {
-  return fmt::format("Grammar<{}, {}, {}, {}, {}, {}>", script_type(link.when), script_type(link.extend),
+  return fmt::format("Grammar<{}, {}, {}, {}, {}, {}, {}>", script_type(link.when), script_type(link.extend),
                      link.jump ? script_type(link.jump->condition) : "NoScript",
                      link.when && link.when->constant, link.in_group(),
-                     link.jump ? link.jump->count_cell : -1);
+                     link.jump ? link.jump->count_cell : -1, link.field_site.has_value());
 }
 
 bool needs_route(const Link& link) {
-  return link.asks_each_ray() || link.extend || link.jump || link.split || link.in_group();
+  return link.asks_each_ray() || link.extend || link.jump || link.split || link.in_group() || link.field_site;
 }
 
 template <class T>
 kernel::Route<T> route_of(const Link& link) {
   kernel::Route<T> route{.out_of_group = narrow<T>(link.out_of_group), .group_end = link.group_end};
   if (link.split) route.split = narrow<T>(link.split->rule);
+  if (link.field_site) route.field_site = narrow<T>(*link.field_site);
   if (link.when) route.when_bindings = link.when->bindings;
   if (link.extend) route.extend_bindings = link.extend->bindings;
   if (link.jump) route.jump = link.jump->rule;
@@ -107,18 +108,19 @@ class SourceWriter {
   std::string shape_text() const {
     const bool has_splits = any_link([](const Link& link) { return link.split.has_value(); });
     const bool has_loops = any_link([](const Link& link) { return link.jumps_back(); });
+    const bool has_fields = any_link([](const Link& link) { return link.field_site.has_value(); });
     return fmt::format(R"(using T = {};
 
 struct Needs {{
   using Real = T;
   static constexpr int kLinks = {}, kCells = {}, kReachCell = {};
-  static constexpr bool kGravity = {}, kSpin = {}, kTraffic = {}, kCorrelated = {}, kQueues = {};
+  static constexpr bool kGravity = {}, kSpin = {}, kTraffic = {}, kCorrelated = {}, kQueues = {}, kFields = {};
 }};
 
 )",
                        sizeof(T) == sizeof(float) ? "float" : "double", chain_.size(), chain_.cells_per_ray,
                        chain_.reach_cell, chain_.gravity, chain_.has_spin, job_.count_traffic,
-                       has_splits || has_loops, !(has_splits && splits_in_kernel()));
+                       has_splits || has_loops, !(has_splits && splits_in_kernel()), has_fields);
   }
 
   std::string scripts_text() const {

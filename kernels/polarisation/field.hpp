@@ -1,0 +1,57 @@
+// Magnetic fields, and which of them a ray is in. precession.hpp turns the spin.
+#pragma once
+
+#include "kernels/core/vector.hpp"
+#include "kernels/tables/pooled.hpp"
+
+namespace psim::kernel {
+
+// How a field depends on its coordinate u.
+enum FieldLaw : int {
+  kLinearField,   // base + change u
+  kTurningField,  // base cos(2 pi u) + change sin(2 pi u)
+  kShield,        // no field, and it keeps out those entered before it
+};
+
+// In the absolute frame and in tesla. It varies along one direction: u = gradient . position + offset.
+template <class T>
+struct MagneticField {
+  Vec3<T> base, change;
+  Vec3<T> gradient;
+  T offset;
+  T law;  // a FieldLaw, as a number so that the struct can lie in a pool
+};
+
+// The fields that a ray has entered and not yet left, by their places in the chain's table. It fits one of
+// the ray's cells, and is empty at 0.
+struct FieldStack {
+  static constexpr int kBits = 10;
+  static constexpr int kMostFields = (1 << kBits) - 1;
+  static constexpr int kDeepest = 6;
+
+  I64 bits;
+
+  PSIM_FN bool empty() const { return bits == 0; }
+  PSIM_FN bool full() const { return bits >> (kBits * (kDeepest - 1)) != 0; }
+  PSIM_FN int top() const { return int(bits & kMostFields) - 1; }
+  PSIM_FN FieldStack pushed(int field) const { return {bits << kBits | (field + 1)}; }
+  PSIM_FN FieldStack popped() const { return {bits >> kBits}; }
+};
+
+// What a component that may stand in a field needs to know.
+template <class T>
+struct FieldSite {
+  Pooled<MagneticField<T>> table;
+  int cell;  // of the FieldStack
+  Vec3<T> origin;
+  Rotation<T> to_absolute;
+};
+
+// Where, in the current component's frame, and when a ray's spin was last up to date.
+template <class T>
+struct SpinMark {
+  Vec3<T> position;
+  T time;
+};
+
+}  // namespace psim::kernel

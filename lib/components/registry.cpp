@@ -52,6 +52,9 @@ namespace psim {
   /* Inelastic samples and resolution */ \
   \
   /* Small-angle and reflecting samples */ \
+  X(sans_spheres_type) \
+  X(sans_spheres2_type) \
+  X(multilayer_sample_type) \
   \
   /* NCrystal's materials */ \
   \
@@ -72,6 +75,7 @@ namespace psim {
   X(divlambda_monitor_type) \
   X(divpos_monitor_type) \
   X(monitor_nd_type) \
+  X(psd_detector_type) \
   \
   /* Polarisation */ \
   \

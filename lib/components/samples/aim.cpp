@@ -27,7 +27,10 @@ double read_focus_angle(const Arguments& arguments, std::string_view name, doubl
 Vector read_aim_target(const Arguments& arguments) {
   Vector target{arguments.number("target_x"), arguments.number("target_y"), arguments.number("target_z")};
   if (arguments.flag("target_index")) {
-    if (length(target) > 0) arguments.warn("target_index is given, so target_x, _y and _z have no effect.");
+    const bool placed =
+        arguments.given("target_x") || arguments.given("target_y") || arguments.given("target_z");
+    if (placed && length(target) > 0)
+      arguments.warn("target_index is given, so target_x, _y and _z have no effect.");
     target = arguments.target_by_index("target_index");
   } else if (length(target) == 0) {
     target = arguments.target_by_index("target_index", 1);
@@ -86,7 +89,8 @@ kernel::Aim<double> read_aim(const Arguments& arguments) {
 }
 
 bool names_target(const Arguments& arguments) {
-  return arguments.flag("target_index") || arguments.flag("target_x") || arguments.flag("target_y") || arguments.flag("target_z");
+  return arguments.flag("target_index") || arguments.flag("target_x") || arguments.flag("target_y") ||
+         arguments.flag("target_z");
 }
 
 kernel::Aim<double> read_aim(const Arguments& arguments, const Vector& target) {

@@ -10,30 +10,6 @@
 namespace psim {
 namespace {
 
-kernel::Shape<double> read_solid(const Arguments& arguments) {
-  const double radius = arguments.number("radius");
-  const Vector half =
-      Vector{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")} * 0.5;
-  kernel::Shape<double> shape{};
-  if (half.x > 0 && half.y > 0 && half.z > 0) {
-    if (radius > 0) arguments.warn("xwidth, yheight and zdepth make a box, so radius has no effect.");
-    shape.solid = kernel::SampleForm::kBox;
-    shape.outer = half;
-    return shape;
-  }
-  if (radius == 0) {
-    arguments.refuse(
-        "the sample has no volume. Give xwidth, yheight and zdepth for a box, radius and yheight for a "
-        "cylinder, or radius alone for a sphere.");
-  }
-  if (half.x > 0 || half.z > 0) {
-    arguments.warn("the sample is round, so xwidth and zdepth have no effect. A box needs all three sides.");
-  }
-  shape.solid = half.y > 0 ? kernel::SampleForm::kCylinder : kernel::SampleForm::kSphere;
-  shape.outer = {radius, half.y > 0 ? half.y : radius, radius};
-  return shape;
-}
-
 kernel::Shape<double> read_shape(const Arguments& arguments, CylinderEnds ends) {
   kernel::Shape<double> shape = read_solid(arguments);
   const double wall = std::abs(arguments.number("thickness"));
@@ -97,6 +73,30 @@ ParameterTypes shape_parameters() {
 
 Body read_solid_body(const Arguments& arguments) {
   return arguments.text("geometry").empty() ? Body{read_solid(arguments)} : read_mesh_body(arguments);
+}
+
+kernel::Shape<double> read_solid(const Arguments& arguments) {
+  const double radius = arguments.number("radius");
+  const Vector half =
+      Vector{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")} * 0.5;
+  kernel::Shape<double> shape{};
+  if (half.x > 0 && half.y > 0 && half.z > 0) {
+    if (radius > 0) arguments.warn("xwidth, yheight and zdepth make a box, so radius has no effect.");
+    shape.solid = kernel::SampleForm::kBox;
+    shape.outer = half;
+    return shape;
+  }
+  if (radius == 0) {
+    arguments.refuse(
+        "the sample has no volume. Give xwidth, yheight and zdepth for a box, radius and yheight for a "
+        "cylinder, or radius alone for a sphere.");
+  }
+  if (half.x > 0 || half.z > 0) {
+    arguments.warn("the sample is round, so xwidth and zdepth have no effect. A box needs all three sides.");
+  }
+  shape.solid = half.y > 0 ? kernel::SampleForm::kCylinder : kernel::SampleForm::kSphere;
+  shape.outer = {radius, half.y > 0 ? half.y : radius, radius};
+  return shape;
 }
 
 Body read_body(const Arguments& arguments, CylinderEnds ends) {

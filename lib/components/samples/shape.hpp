@@ -13,6 +13,9 @@ ParameterTypes solid_parameters();
 // Those, thickness and concentric.
 ParameterTypes shape_parameters();
 
+// The box, cylinder or sphere alone, for a type without `geometry`.
+kernel::Shape<double> read_solid(const Arguments& arguments);
+
 struct Body {
   kernel::Shape<double> shape;  // the bounding box, if there is a mesh
   kernel::Mesh<double> mesh;

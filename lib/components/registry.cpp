@@ -50,6 +50,9 @@ namespace psim {
   /* Powders and crystals */ \
   \
   /* Inelastic samples and resolution */ \
+  X(isotropic_sqw_type) \
+  X(phonon_simple_type) \
+  X(spot_sample_type) \
   \
   /* Small-angle and reflecting samples */ \
   X(sans_spheres_type) \

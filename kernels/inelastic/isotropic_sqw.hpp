@@ -1,0 +1,100 @@
+// A liquid, glass or powder, given by its coherent and incoherent S(q, w).
+#pragma once
+
+#include "kernels/geometry/aim.hpp"
+#include "kernels/inelastic/structure_factor.hpp"
+#include "kernels/inelastic/units.hpp"
+#include "kernels/samples/transport.hpp"
+
+namespace psim::kernel {
+
+// Indices of Ray::outputs.
+enum SqwOutput : int { kSqwType, kSqwMomentum, kSqwEnergy };
+
+template <class T>
+struct SqwMaterial {
+  ScatteringPart<T> coherent, incoherent;
+  T absorption_rate;  // 1/s
+};
+
+// Keeps scattered rays near the plane of the detectors.
+template <class T>
+struct DetectorBand {
+  T sin_half_height;  // 1 takes in every direction
+  Vec3<T> vertical;   // the absolute y axis
+
+  // Turns the ray at random, and returns the share of the sphere that it could have gone to.
+  PSIM_FN T turn_anywhere(Ray<T>& ray, T speed, T u, T v) const {
+    ray.velocity = aim_at_band(ray.velocity, vertical, T(2 * kPi), sin_half_height, u, v).direction * speed;
+    return sin_half_height;
+  }
+
+  // The same on a cone about its direction. The plane is the component's horizontal one.
+  PSIM_FN T turn_on_cone(Ray<T>& ray, T final_speed, T versine, T uniform) const {
+    const T sine = sqrt(versine * (2 - versine));
+    const T share = sine > sin_half_height ? asin(sin_half_height / sine) * T(2 / kPi) : T(1);
+    const T side = uniform < T(0.5) ? T(0) : T(0.5);
+    const SinCos<T> azimuth = sincos_turns(side + share * (uniform - side - T(0.25)));
+    const Basis<T> basis = upright_basis(normalized(ray.velocity), Vec3<T>{0, 1, 0});
+    ray.velocity = basis(sine * azimuth.cos, sine * azimuth.sin, 1 - versine) * final_speed;
+    return share;
+  }
+};
+
+// The scattering law for one ray. It remembers the cross-sections from `rates` to `scatter`.
+template <class T, class Context>
+struct SqwLaw {
+  static constexpr bool kStopsAtLastOrder = true;
+
+  const SqwMaterial<T>& material;
+  const DetectorBand<T>& band;
+  const Context& context;
+  mutable T coherent_share = 0;
+  mutable bool has_met_material = false;
+
+  PSIM_FN Rates<T> rates(const Ray<T>& ray) const {
+    const T speed = length(ray.velocity), k = speed * T(kWavenumberPerSpeed);
+    const T coherent = material.coherent.cross_section(k, context);
+    const T total = coherent + material.incoherent.cross_section(k, context);
+    coherent_share = coherent / total;
+    has_met_material = true;
+    return {total * speed, material.absorption_rate};
+  }
+
+  PSIM_FN T scatter(Ray<T>& ray, Context& /*context*/, const Array<T, 3>& uniforms) const {
+    const bool is_coherent = uniforms[0] < coherent_share;
+    const ScatteringPart<T>& part = is_coherent ? material.coherent : material.incoherent;
+    if (ray.scattered == 0) ray.outputs[kSqwType] = is_coherent ? 'c' : part.is_isotropic() ? 'v' : 'i';
+    const Vec3<T> before = ray.velocity;
+    const T speed = length(before), k = speed * T(kWavenumberPerSpeed);
+    Deflection<T> drawn{};
+    T share;
+    if (part.is_isotropic()) {
+      share = band.turn_anywhere(ray, speed, uniforms[1], uniforms[2]);
+    } else {
+      drawn = part.elastic.integral.exists() ? part.elastic.draw(k, uniforms[1], context)
+                                             : part.inelastic.draw(k, ray, context);
+      share = band.turn_on_cone(ray, speed * sqrt(1 - drawn.loss / (k * k)), drawn.versine, uniforms[2]);
+    }
+    ray.outputs[kSqwMomentum] = length(before - ray.velocity) * T(kWavenumberPerSpeed);
+    ray.outputs[kSqwEnergy] = drawn.loss * T(kMeVPerWavenumber2);
+    return share;
+  }
+};
+
+template <class T, class Body>
+struct IsotropicSqw {
+  Transport<T, Body> transport;
+  SqwMaterial<T> material;
+  DetectorBand<T> band;
+
+  template <class Context>
+  PSIM_FN void trace(Ray<T>& ray, Context& context) const {
+    ray.outputs[kSqwType] = ray.outputs[kSqwMomentum] = ray.outputs[kSqwEnergy] = 0;
+    const SqwLaw<T, Context> law{material, band, context};
+    transport.trace(law, ray, context);
+    if (law.has_met_material && ray.scattered == 0) ray.outputs[kSqwType] = 't';
+  }
+};
+
+}  // namespace psim::kernel

@@ -1,0 +1,24 @@
+// An ideal sample for resolution studies: every ray gets one of a few fixed momentum transfers.
+#pragma once
+
+#include "kernels/inelastic/thin_sample.hpp"
+
+namespace psim::kernel {
+
+template <class T>
+struct SpotSample {
+  Shape<T> shape;
+  T sideways, along;  // the change of velocity, in m/s
+  int spots;          // evenly spaced about z, the first towards x
+
+  template <class Context>
+  PSIM_FN void trace(Ray<T>& ray, Context& context) const {
+    const Array<T, 4> u = ray.uniforms(context);
+    if (fly_into_thin_sample(shape, ray, u[0], context).whole == 0) return;
+    const SinCos<T> azimuth = sincos_turns(floor(u[1] * T(spots)) / T(spots));
+    ray.velocity = ray.velocity + Vec3<T>{sideways * azimuth.cos, sideways * azimuth.sin, along};
+    ray.scatter(true);
+  }
+};
+
+}  // namespace psim::kernel

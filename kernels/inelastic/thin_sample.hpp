@@ -1,0 +1,33 @@
+// Samples that scatter every ray once, anywhere along its path with equal probability.
+#pragma once
+
+#include "kernels/geometry/approach.hpp"
+#include "kernels/samples/shape.hpp"
+
+namespace psim::kernel {
+
+// In seconds: the whole path through the sample, and the part of it before the scattering.
+template <class T>
+struct ThinSamplePath {
+  T whole, before;
+};
+
+// Flies to the point of scattering. The path is empty if the ray misses, or is lost for not coming from
+// outside.
+template <class T, class Context>
+PSIM_FN ThinSamplePath<T> fly_into_thin_sample(const Shape<T>& shape, Ray<T>& ray, T uniform,
+                                               const Context& context) {
+  const Span<T> span = span_in_flight<T>(ray, context, [&](const Vec3<T>& position, const Vec3<T>& velocity) {
+    return shape.span_in(shape.outer, position, velocity);
+  });
+  if (!span.hit()) return {0, 0};
+  if (span.enter * length(ray.velocity) < T(-kEntranceTolerance)) {
+    ray.lose(true, kPastEntrance);
+    return {0, 0};
+  }
+  const T whole = span.leave - span.enter;
+  fly(ray, span.enter + uniform * whole, context);
+  return {whole, uniform * whole};
+}
+
+}  // namespace psim::kernel

@@ -1,0 +1,56 @@
+#include "kernels/inelastic/isotropic_sqw.hpp"
+
+#include <cmath>
+
+#include "lib/components/inelastic/sqw_material.hpp"
+#include "lib/components/samples/shape.hpp"
+#include "lib/components/samples/transport.hpp"
+
+namespace psim {
+namespace {
+
+Kernel build_isotropic_sqw(Arguments& arguments) {
+  const kernel::SqwMaterial<double> material = read_sqw_material(arguments);
+  auto transport = read_transport(arguments);
+  if (transport.forced > 1) {
+    arguments.object_to("p_interact", "above 1, no ray is forced. Give a share up to 1, or -1.");
+    transport.forced = 0;
+  }
+  if (material.coherent.strength + material.incoherent.strength + material.absorption_rate == 0) {
+    arguments.warn("the sample is empty. Give Sqw_coh or Sqw_inc, or rho and sigma_inc.");
+    transport.shape = {};
+  }
+  kernel::DetectorBand<double> band{1, arguments.placement().rotation(Vector{0, 1, 0})};
+  if (const double height = std::abs(arguments.number("d_phi")); height > 0 && height <= 180) {
+    if (transport.max_order > 1)
+      arguments.warn("d_phi allows single scattering only, so order is taken as 1.");
+    transport.max_order = 1;
+    band.sin_half_height = std::sin(height * kernel::kDegree / 2);
+  }
+  return make_sample_kernel_with<kernel::IsotropicSqw>(transport, arguments, material, band);
+}
+
+}  // namespace
+
+ComponentType isotropic_sqw_type() {
+  using enum Domain;
+  const ParameterTypes sampling = {
+      {"p_interact", "1", -1.0, kAny,
+       "Share of the rays that is made to scatter: 1 leaves out the direct beam, -1 or 0 forces none"},
+      {"order", "1", 0.0, kInteger,
+       "Most scatterings of one ray, after which it is not attenuated; 0 for no limit"},
+      {"d_phi", "deg", 0.0, kAny,
+       "Full vertical angle into which rays scatter, once only; 0 for all directions"},
+      {"verbose", "1", 1.0, kAny, "Has no effect"},
+  };
+  return {
+      .name = "Isotropic_Sqw",
+      .summary = "A liquid, glass or powder from its S(q, w), with absorption and multiple scattering",
+      .parameters = shape_parameters() + sqw_material_parameters() + sampling,
+      .example = "radius = 0.005\nyheight = 0.03\nrho = 0.0723\nsigma_inc = 5.08\nsigma_abs = 5.08\n",
+      .build = build_isotropic_sqw,
+      .outputs = {"type", "q", "omega"},
+  };
+}
+
+}  // namespace psim

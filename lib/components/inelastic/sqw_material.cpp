@@ -1,0 +1,294 @@
+#include "lib/components/inelastic/sqw_material.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "lib/components/inelastic/structure_factor.hpp"
+#include "lib/data/reflections.hpp"
+
+namespace psim {
+namespace {
+
+using kernel::kPi;
+using Part = kernel::ScatteringPart<double>;
+
+// Each constant is the parameter's if that is not 0, or else from the first header that has it.
+class SqwConstants {
+ public:
+  explicit SqwConstants(const Arguments& arguments) : arguments_(arguments) {
+    for (const char* name : {"Sqw_inc", "Sqw_coh"}) {
+      if (!arguments.text(name).empty()) headers_.emplace_back(arguments.read<SqwFile>(name).table.header);
+    }
+  }
+
+  // In barn for a cell.
+  double cross_section(std::string_view name, double MaterialHeader::*member) const {
+    return std::max(setting(name, member), 0.0) * formula_units();
+  }
+
+  // Cells in a cubic angstrom; 0 if nothing says.
+  double number_density() const {
+    if (arguments_.flag("rho")) return arguments_.number("rho");
+    if (const double volume = setting("powder_Vc", &MaterialHeader::cell_volume); volume > 0)
+      return 1 / volume;
+    const double density = setting("density", &MaterialHeader::density);
+    const double molar_mass = setting("weight", &MaterialHeader::molar_mass);
+    if (density <= 0 || molar_mass <= 0) return 0;
+    return 1 / (volume_of_formula_unit(density, molar_mass) * formula_units());
+  }
+
+ private:
+  double from_headers(double MaterialHeader::*member) const {
+    for (const MaterialHeader& header : headers_) {
+      if (header.*member != 0) return header.*member;
+    }
+    return 0;
+  }
+
+  double setting(std::string_view name, double MaterialHeader::*member) const {
+    return arguments_.flag(name) ? arguments_.number(name) : from_headers(member);
+  }
+
+  double formula_units() const {
+    const double units = from_headers(&MaterialHeader::formula_units);
+    return units > 0 ? units : 1;
+  }
+
+  const Arguments& arguments_;
+  std::vector<MaterialHeader> headers_;
+};
+
+QuantumCorrection read_quantum_correction(const Arguments& arguments) {
+  using enum QuantumCorrection;
+  const std::map<std::string, QuantumCorrection> known = {
+      {"", kFrommhold},          {"default", kFrommhold},   {"standard", kFrommhold},
+      {"Frommhold", kFrommhold}, {"Schofield", kSchofield}, {"Boltzmann", kSchofield},
+      {"harmonic", kBader},      {"Bader", kBader}};
+  const std::string name = arguments.text("quantum_correction");
+  if (const auto found = known.find(name); found != known.end()) return found->second;
+  arguments.refuse("quantum_correction", "give Frommhold, Schofield or Bader." +
+                                             did_you_mean(name, {"Frommhold", "standard", "Schofield",
+                                                                 "Boltzmann", "Bader", "harmonic"}));
+}
+
+// What the file's header says, or else that of the component's other file.
+std::optional<double> stated_temperature(const Arguments& arguments, std::string_view file_name) {
+  for (const std::string_view name : {file_name, std::string_view("Sqw_inc"), std::string_view("Sqw_coh")}) {
+    if (arguments.text(name).empty()) continue;
+    const std::optional<double> stated = arguments.read<SqwFile>(name).table.header.number("Temperature");
+    if (stated > 0) return stated;
+  }
+  return std::nullopt;
+}
+
+Balance read_balance(const Arguments& arguments, std::string_view file_name) {
+  const auto& file = arguments.read<SqwFile>(file_name);
+  const std::optional<double> shown =
+      temperature_of_asymmetry(file, std::max(arguments.number("threshold"), 0.0));
+  const std::optional<double> stated = stated_temperature(arguments, file_name);
+  double temperature = arguments.number("T");
+  if (temperature == -1) {
+    temperature = 0;
+  } else if (temperature == 0 || temperature == -2) {
+    temperature = temperature == 0 ? stated.value_or(shown.value_or(0)) : shown.value_or(stated.value_or(0));
+    if (temperature == 0) {
+      arguments.warn(fmt::format("{} has no temperature, so there is no detailed balance. Give T, or T = -1.",
+                                 arguments.text(file_name)));
+    }
+  } else if (temperature < 0) {
+    arguments.refuse("T", "give kelvin, 0 for the file's, -1 for no detailed balance, or -2 to fit it.");
+  }
+  const double classical = arguments.number("classical") >= 0
+                               ? arguments.number("classical")
+                               : file.table.header.number("classical").value_or(shown ? 0 : 1);
+  return {temperature, shown, classical != 0, read_quantum_correction(arguments)};
+}
+
+[[noreturn]] void refuse_empty_structure(const Arguments& arguments, std::string_view file_name) {
+  arguments.refuse(file_name,
+                   "it has no value above 0 and `threshold`. Check the file, or lower the threshold.");
+}
+
+// `excluded` is 2 pi^2 times the number density for coherent scattering: the integral of q^2 (S(q) - 1) is
+// minus that (Fischer et al., Rep. Prog. Phys. 69 (2006) 233).
+Part read_matrix_part(const Arguments& arguments, std::string_view file_name, double excluded) {
+  const SqwCells cells = make_sqw_cells(arguments.read<SqwFile>(file_name), arguments.number("threshold"),
+                                        read_balance(arguments, file_name));
+  const double moment = second_moment_in_q(cells);
+  if (moment == 0) refuse_empty_structure(arguments, file_name);
+  if (!std::isfinite(moment)) {
+    arguments.refuse(file_name,
+                     "detailed balance overflows at its largest transfers. Raise T, or cut the table.");
+  }
+  double norm = arguments.flag("norm") ? arguments.number("norm") : 1;
+  if (norm < 0) norm = (std::pow(cells.q_max, 3) / 3 - excluded) / moment;
+  if (norm <= 0) {
+    arguments.warn(fmt::format("{} ends at too low a q for the sum rule, and is taken as it is. Give norm.",
+                               arguments.text(file_name)));
+    norm = 1;
+  }
+  return make_inelastic_part(arguments.pools(), cells, norm);
+}
+
+bool lists_structure_factor(const Arguments& arguments, const Table& table) {
+  const std::vector<double>& format = arguments.list("powder_format");
+  return table.header.number("column_Sq") || (!format.empty() && format[0] < 0);
+}
+
+std::vector<ElasticBand> structure_factor_bands(const Table& table, double threshold) {
+  const auto column = [&](std::string_view key, double otherwise) {
+    return table.column(
+        static_cast<std::size_t>(std::max(table.header.number(key).value_or(otherwise), 1.0)) - 1);
+  };
+  std::vector<double> q = column("column_q", 1), structure = column("column_Sq", 2);
+  if (q.size() < 2) table.refuse(0, "S(q) needs two rows or more.");
+  for (std::size_t row = 0; row < q.size(); ++row) {
+    if (q[row] < 0 || (row > 0 && q[row] <= q[row - 1]))
+      table.refuse(row, "q must rise from row to row, from 0 or more. Sort the rows.");
+  }
+  std::vector<double> edges = edges_between(q);
+  edges[0] = std::max(edges[0], 0.0);
+  std::vector<ElasticBand> bands;
+  const auto add = [&](double low, double high, double value) {
+    if (high > low)
+      bands.push_back({low, high, value > threshold ? value * (high * high - low * low) / 2 : 0});
+  };
+  // Below the table, S falls linearly to 0.
+  constexpr int kRampSteps = 32;
+  const double step = edges[0] / kRampSteps;
+  for (int i = 0; i < kRampSteps && step > 0; ++i)
+    add(i * step, (i + 1) * step, structure[0] * (i + 0.5) * step / q[0]);
+  for (std::size_t row = 0; row < q.size(); ++row) add(edges[row], edges[row + 1], structure[row]);
+  return bands;
+}
+
+// Their contents include the cross-section, in barn.
+std::vector<ElasticBand> powder_bands(const Arguments& arguments, const Table& table, double number_density) {
+  const bool in_barns = arguments.flag("powder_barns");
+  if (in_barns && table.header.mentions("[fm^2]")) {
+    arguments.warn(
+        fmt::format("{} seems to be in fm^2, but is read as barns. Set powder_barns = 0.", table.path));
+  }
+  // McStas's scale for this component, which is 25 / (4 pi^2) of PowderN's.
+  const double scale = number_density * kPi / 2 * (in_barns ? 100 : 1);
+  const double common_debye_waller = arguments.number("powder_DW") > 0 ? arguments.number("powder_DW") : 1;
+  std::vector<PowderLine> lines;
+  for (const PowderLine& line : read_powder_lines(table, arguments.list("powder_format"))) {
+    const double f2 =
+        line.multiplicity * line.f2 * (line.debye_waller < 0 ? common_debye_waller : line.debye_waller);
+    const double width = line.width < 0 ? arguments.number("powder_Dd") : line.width;
+    if (lines.empty() || lines.back().q != line.q || lines.back().width != width)
+      lines.push_back({.q = line.q, .width = width});
+    lines.back().f2 += f2;
+  }
+  // A line with a width is a Gaussian, in steps out to three standard deviations.
+  constexpr int kSteps = 24;
+  constexpr double kReach = 3;
+  const auto below = [](double x) {
+    return std::erf(x / std::sqrt(2.0)) / (2 * std::erf(kReach / std::sqrt(2.0)));
+  };
+  std::vector<ElasticBand> bands;
+  for (const PowderLine& line : lines) {
+    const int steps = line.width > 0 ? kSteps : 1;
+    const auto q_at = [&](double x) { return line.q * std::max(1 + x * std::max(line.width, 0.0), 1e-6); };
+    for (int step = 0; step < steps; ++step) {
+      const double low = kReach * (2.0 * step / steps - 1), high = kReach * (2.0 * (step + 1) / steps - 1);
+      bands.push_back({q_at(low), q_at(high), scale * line.f2 / line.q * (below(high) - below(low))});
+    }
+  }
+  return bands;
+}
+
+Part read_elastic_part(const Arguments& arguments, std::string_view file_name,
+                       const std::vector<ElasticBand>& bands) {
+  if (std::none_of(bands.begin(), bands.end(), [](const ElasticBand& band) { return band.content > 0; }))
+    refuse_empty_structure(arguments, file_name);
+  if (arguments.number("norm") > 0 && arguments.number("norm") != 1)
+    arguments.warn(fmt::format("norm has no effect on {}, which is elastic.", arguments.text(file_name)));
+  return make_elastic_part(arguments.pools(), bands);
+}
+
+Part read_scattering_part(const Arguments& arguments, std::string_view file_name, std::string_view sigma_name,
+                          double barns, double number_density) {
+  if (arguments.number(sigma_name) < 0) return {};
+  const bool is_coherent = file_name == "Sqw_coh";
+  Part part{};
+  if (arguments.text(file_name).empty()) {
+    if (is_coherent && arguments.flag(sigma_name))
+      arguments.warn("sigma_coh has no effect without Sqw_coh. For isotropic scattering, give sigma_inc.");
+    if (is_coherent) return {};
+  } else if (const auto& file = arguments.read<SqwFile>(file_name);
+             !file.is_matrix() && !lists_structure_factor(arguments, file.table)) {
+    part = read_elastic_part(arguments, file_name, powder_bands(arguments, file.table, number_density));
+    barns = 1;
+  } else if (barns == 0) {
+    arguments.warn(fmt::format("{} has no effect while {} is 0. Give it here, or in the file's header.",
+                               file_name, sigma_name));
+  } else if (file.is_matrix()) {
+    part = read_matrix_part(arguments, file_name, is_coherent ? 2 * kPi * kPi * number_density : 0);
+  } else {
+    part =
+        read_elastic_part(arguments, file_name,
+                          structure_factor_bands(file.table, std::max(arguments.number("threshold"), 0.0)));
+  }
+  part.strength = 100 * barns * number_density;
+  return part;
+}
+
+}  // namespace
+
+ParameterTypes sqw_material_parameters() {
+  using enum Domain;
+  return {
+      {"Sqw_coh", "", "", kFile, "Coherent S(q, w), S(q) or powder lines"},
+      {"Sqw_inc", "", "", kFile,
+       "Incoherent S(q, w) or S(q); without it, that part is elastic and isotropic"},
+      {"sigma_coh", "barn", 0.0, kAny,
+       "Coherent cross-section of a formula unit; 0 for the file's, -1 for none"},
+      {"sigma_inc", "barn", 0.0, kAny, "Incoherent cross-section, likewise"},
+      {"sigma_abs", "barn", 0.0, kAny, "Absorption cross-section at 2200 m/s, likewise"},
+      {"rho", "1/AA^3", 0.0, kNonNegative, "Number density of atoms or cells; 0 for the file's"},
+      {"powder_Vc", "AA^3", 0.0, kNonNegative, "Volume of a cell, in place of rho"},
+      {"density", "g/cm^3", 0.0, kNonNegative, "Density, which with weight serves if nothing else gives rho"},
+      {"weight", "g/mol", 0.0, kNonNegative, "Molar mass of a formula unit"},
+      {"T", "K", 0.0, kAny,
+       "Temperature for detailed balance; 0 for the file's, -1 for none, -2 to fit it to the file's two "
+       "sides"},
+      {"classical", "1", -1.0, kAny,
+       "1 if S(q, w) is symmetric in energy, 0 if it has the Bose factor, -1 to go by the file"},
+      {"quantum_correction", "", "Frommhold", kText,
+       "For a classical S(q, w): Frommhold (standard), Schofield (Boltzmann) or Bader (harmonic)"},
+      {"norm", "1", -1.0, kAny, "Factor for S(q, w); -1 to scale it by the sum rule; 0 is as 1"},
+      {"threshold", "1", 1e-20, kAny, "Smaller values of S count as 0"},
+      {"powder_format", "", kUnset, kList,
+       "Columns of j, d, F2, DW, Dd, 1/2d, q and F, unless the header has them; j = -1 for q and S(q)"},
+      {"powder_barns", "1", 1.0, kFlag, "Whether powder lines have |F|^2 in barns, and not in fm^2"},
+      {"powder_DW", "1", 0.0, kAny,
+       "Debye-Waller factor of all lines, unless the file has a column; 0 is as 1"},
+      {"powder_Dd", "1", 0.0, kAny, "RMS width of all lines in delta d / d, unless the file has a column"},
+  };
+}
+
+kernel::SqwMaterial<double> read_sqw_material(const Arguments& arguments) {
+  const SqwConstants constants(arguments);
+  const double density = constants.number_density();
+  const double coherent = constants.cross_section("sigma_coh", &MaterialHeader::coherent);
+  const double incoherent = constants.cross_section("sigma_inc", &MaterialHeader::incoherent);
+  const double absorption = constants.cross_section("sigma_abs", &MaterialHeader::absorption);
+  if (density == 0) {
+    if (coherent + incoherent + absorption > 0 || !arguments.text("Sqw_coh").empty() ||
+        !arguments.text("Sqw_inc").empty()) {
+      arguments.object_to("rho",
+                          "without a density the sample does nothing. Give rho, or density and weight.");
+    }
+    return {};
+  }
+  return {read_scattering_part(arguments, "Sqw_coh", "sigma_coh", coherent, density),
+          read_scattering_part(arguments, "Sqw_inc", "sigma_inc", incoherent, density),
+          100 * absorption * density * kernel::kThermalSpeed};
+}
+
+}  // namespace psim

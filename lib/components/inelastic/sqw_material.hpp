@@ -1,0 +1,13 @@
+// The parameters and files that give an Isotropic_Sqw its material.
+#pragma once
+
+#include "kernels/inelastic/isotropic_sqw.hpp"
+#include "lib/components/arguments.hpp"
+
+namespace psim {
+
+ParameterTypes sqw_material_parameters();
+
+kernel::SqwMaterial<double> read_sqw_material(const Arguments& arguments);
+
+}  // namespace psim

@@ -8,9 +8,10 @@
 
 namespace psim::kernel {
 
-// Replaces the ray's position, velocity and weight, whatever they were. Time and spin stay.
+// Replaces the ray's position, velocity and weight, whatever they were. Time and spin stay. Returns a
+// uniform number that it had no use for.
 template <class Face, class Focus, class Spectrum, class R, class Context>
-PSIM_FN void emit(const Face& face, const Focus& focus, const Spectrum& spectrum, Ray<R>& ray,
+PSIM_FN R emit(const Face& face, const Focus& focus, const Spectrum& spectrum, Ray<R>& ray,
                   const Context& context) {
   const Array<R, 4> first = ray.uniforms(context);
   const Array<R, 4> second = ray.uniforms(context);
@@ -20,6 +21,7 @@ PSIM_FN void emit(const Face& face, const Focus& focus, const Spectrum& spectrum
   ray.velocity = heading.direction * line.speed;
   ray.weight = heading.solid_angle * line.intensity;
   ray.absorb(line.speed == R(0));
+  return second[3];
 }
 
 // A source whose rays start at t = 0. `Parts` names the types of its focus and its spectrum.

@@ -12,8 +12,16 @@ namespace psim {
   X(source_div_type) \
   X(source_gen_type) \
   X(source_maxwell_3_type) \
+  X(source_4pi_type) \
   \
   /* Pulsed sources */ \
+  X(moderator_type) \
+  X(isis_moderator_type) \
+  X(view_mod_isis_type) \
+  X(commodus_i3_type) \
+  X(sns_source_type) \
+  X(ess_butterfly_type) \
+  X(brilliance_monitor_type) \
   \
   /* Files of particles */ \
   \

@@ -1,0 +1,105 @@
+// The ESS's long-pulse source: a cold and a thermal moderator side by side.
+#pragma once
+
+#include "kernels/sources/steady.hpp"
+#include "kernels/tables/interpolation.hpp"
+
+namespace psim::kernel {
+
+// A function of a fraction from 0 to 1, for each moderator: the thermal one's points, then the cold one's.
+template <class T>
+struct ButterflyProfile {
+  static constexpr int kPoints = 2048;
+
+  Curve<T> both;  // against the point's number
+
+  template <class R, class Context>
+  PSIM_FN R at(const Mask<R>& is_cold, const R& fraction, const Context& context) const {
+    return both.at(min(fraction, R(1)) * T(kPoints - 1) + select(is_cold, R(kPoints), R(0)), context);
+  }
+};
+
+// An upright rectangle, given by its horizontal middle line.
+template <class T>
+struct ButterflyWing {
+  Vec3<T> start, span;
+  T cosine;  // between the beamline and its normal
+
+  template <class R>
+  PSIM_FN Vec3<R> point(const R& fraction) const {
+    return start.template as<R>() + span.template as<R>() * fraction;
+  }
+};
+
+// The protons come evenly for `duration`, and each neutron then leaves after an exponential delay.
+template <class T>
+struct LongPulse {
+  T duration, end, period;  // s. Nothing is emitted after `end`
+  T pulses;
+  T window_distance, window_time, window_width;  // m, s, s: of time focusing, if the width is not 0
+
+  // Sets the ray's time, from two uniform numbers, and weights it by the share of the pulse that it stands for.
+  template <class R>
+  PSIM_FN void emit(Ray<R>& ray, const R& lifetime, const R& u, const R& v) const {
+    if (window_width == 0) {
+      const T useful = min(duration, end);
+      ray.time = u * useful - log(v) * lifetime;
+      ray.weight *= useful / duration;
+    } else {
+      ray.time = window_time - window_distance / ray.velocity.z + (u - T(0.5)) * window_width;
+      const R rate = T(-1) / lifetime;
+      const R filled = -expm1(max(min(ray.time, R(duration)), R(0)) * rate);
+      ray.weight *= filled * exp(max(ray.time - duration, R(0)) * rate) * (window_width / duration);
+    }
+    ray.absorb(ray.time < R(0) || ray.time > R(end));
+  }
+};
+
+// The brightness is a product of profiles. Places and wavelengths are drawn evenly, and weighted by them.
+template <class T>
+struct Butterfly {
+  static constexpr unsigned kTraits = kMasked;
+
+  ButterflyWing<T> cold, thermal;
+  T height;
+  T cold_share;     // of the rays
+  T around_corner;  // the fraction of the thermal wing that lies before the point where the two meet
+  RectangleFocus<T> focus;  // gives the direction alone: the solid angle is part of the spectrum
+  T shortest, relative_range;  // angstrom; the longest wavelength is 1 + relative_range times the shortest
+  T per_logarithmic_range;
+  ButterflyProfile<T> across, up;
+  ButterflyProfile<T> spectrum, lifetime;  // n/s and s, against the logarithm of the wavelength
+  LongPulse<T> pulse;
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    const Array<R, 4> where = ray.uniforms(context);
+    const Array<R, 4> when = ray.uniforms(context);
+    const Mask<R> is_cold = when[0] < R(cold_share);
+    ray.position = blend(is_cold, cold.point(where[0]), thermal.point(where[0]));
+    ray.position.y = (where[1] - T(0.5)) * height;
+
+    const R excess = when[1] * relative_range;
+    const R lambda = shortest + excess * shortest;
+    const R in_range = log1p(excess) * per_logarithmic_range;
+    ray.velocity = focus.heading(ray.position, where[2], where[3]).direction * (T(kSpeedTimesWavelength) / lambda);
+    ray.weight = spectrum.at(is_cold, in_range, context) * across.at(is_cold, where[0], context) *
+                 up.at(is_cold, where[1], context);
+
+    pulse.emit(ray, lifetime.at(is_cold, in_range, context), when[2], when[3]);
+    if (pulse.pulses > 1) {
+      // What is left of the number that chose the moderator is uniform again.
+      const R rest = select(is_cold, when[0] / cold_share, (when[0] - cold_share) / (1 - cold_share));
+      ray.time += min(floor(rest * pulse.pulses), R(pulse.pulses - 1)) * pulse.period;
+    }
+
+    ray.scattered += Count<R>(2);
+    ray.outputs[0] = select(is_cold, R(1), R(0));
+    ray.outputs[1] = select(is_cold || where[0] < R(around_corner), R(-1), R(1));
+    ray.outputs[2] = lambda;
+    ray.outputs[3] = R(cold.cosine);
+    ray.outputs[4] = R(thermal.cosine);
+  }
+};
+
+}  // namespace psim::kernel

@@ -1,0 +1,83 @@
+// Moderators of short-pulse sources. Time counts from the protons' arrival.
+#pragma once
+
+#include "kernels/sources/piecewise.hpp"
+#include "kernels/sources/steady.hpp"
+
+namespace psim::kernel {
+
+// A spectrum in bands of energy, each with a pulse shape. Rays are drawn as the table has them, so that they
+// all weigh the same.
+template <class T>
+struct EmissionTable {
+  Pooled<DensityPiece<T>> energies;  // meV; a piece for each band
+  Pooled<DensityPiece<T>> times;     // s; one pulse after the other
+  PooledIntegers pulses;             // for each band, its first piece of `times` and how many it has
+
+  template <class R>
+  struct Drawn {
+    R energy, time;
+  };
+
+  template <class R, class Context>
+  PSIM_FN Drawn<R> draw(const Array<R, 4>& uniforms, const Context& context) const {
+    const DensityPiece<T>* bands = energies.in(context);
+    const auto pick_band = [&](T u) { return T(pick_piece(bands, energies.size, u)); };
+    const auto energy_in = [&](T band, T u) { return bands[int(band)].value(u); };
+    const auto time_in = [&](T band, T u, T v) {
+      const int first = 2 * int(band);
+      const int* pulse = pulses.in(context) + first;
+      const DensityPiece<T>* pieces = times.in(context) + pulse[0];
+      return pieces[pick_piece(pieces, pulse[1], u)].value(v);
+    };
+    const R band = lane_by_lane(pick_band, uniforms[0]);
+    return {lane_by_lane(energy_in, band, uniforms[1]), lane_by_lane(time_in, band, uniforms[2], uniforms[3])};
+  }
+};
+
+// The moderators of ISIS and the SNS.
+template <class T>
+struct TabulatedModerator {
+  static constexpr unsigned kTraits = kMasked;
+
+  EmittingFace<T> face;
+  RectangleFocus<T> focus;  // gives the direction alone: the solid angle is part of the intensity
+  EmissionTable<T> table;
+  T intensity;          // n/s
+  T flown;              // m along z, from the moderator to the face
+  bool dims_obliquely;  // by the square of the cosine to z
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    const Array<R, 4> uniforms = ray.uniforms(context);
+    ray.position = face.point(uniforms[0], uniforms[1], R(0));
+    const Vec3<R> direction = focus.heading(ray.position, uniforms[2], uniforms[3]).direction;
+    const auto drawn = table.draw(ray.uniforms(context), context);
+    ray.velocity = direction * (sqrt(drawn.energy) * T(kSpeedPerRootEnergy));
+    ray.time = flown > 0 ? drawn.time + flown / ray.velocity.z : drawn.time;
+    ray.weight = dims_obliquely ? square(direction.z) * intensity : R(intensity);
+  }
+};
+
+// Flat in energy, with a pulse that decays exponentially, and faster above a critical energy.
+template <class T>
+struct DecayingModerator {
+  static constexpr unsigned kTraits = kMasked;
+
+  EmittingFace<T> face;
+  RectangleFocus<T> focus;
+  BandSpectrum<T> spectrum;
+  T lifetime;         // s, up to the critical energy
+  T critical_energy;  // meV
+  T per_half_width;   // 1/meV: one over the further energy at which the lifetime is half
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    const R spare = emit(face, focus, spectrum, ray, context);
+    const R excess = max(energy(ray.velocity) - critical_energy, R(0)) * per_half_width;
+    ray.time = log(spare) * -lifetime / (T(1) + excess * excess);
+    ray.scatter(Mask<R>(true));
+  }
+};
+
+}  // namespace psim::kernel

@@ -1,0 +1,236 @@
+// ISIS_moderator, ViewModISIS and Commodus_I3: three views of the same kind of table.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "lib/components/moderators/isis_table.hpp"
+#include "lib/components/sources/parts.hpp"
+
+namespace psim {
+namespace {
+
+// meV angstrom^2, as ISIS's components have it: 1.3e-4 below the modern value.
+constexpr double kIsisEnergyTimesWavelength2 = 81.793936;
+constexpr double kProtonsPerMicroampere = 6.2415093e12;  // per second
+
+// Faces of one size, in metres.
+struct IsisFaces {
+  int station;
+  double width, height;
+  std::vector<std::string> names;
+};
+
+const std::vector<IsisFaces>& isis_faces() {
+  static const std::vector<IsisFaces> faces = {
+      {1, 0.12, 0.115, {"water", "polaris", "het", "tosca", "maps", "evs", "sxd"}},
+      {1, 0.12, 0.115, {"ch4", "mari", "gem", "hrpd", "pearl", "sandals", "prisma"}},
+      {1, 0.12, 0.11, {"h2", "surf", "crisp", "iris"}},
+      {2, 0.08333, 0.03, {"groove", "e1", "e2", "e3", "e4", "e5"}},
+      {2, 0.12, 0.12, {"broad", "e6", "e7", "e8", "e9"}},
+      {2, 0.12, 0.12, {"narrow", "w1", "w2", "w3", "w4"}},
+      {2, 0.12, 0.11, {"hydrogen", "w5", "w6", "w7", "w8", "w9"}},
+  };
+  return faces;
+}
+
+const IsisFaces& find_isis_face(const Arguments& arguments, const std::string& name) {
+  std::vector<std::string> known;
+  for (const IsisFaces& faces : isis_faces()) {
+    if (std::find(faces.names.begin(), faces.names.end(), name) != faces.names.end()) return faces;
+    known.insert(known.end(), faces.names.begin(), faces.names.end());
+  }
+  arguments.refuse("Face", fmt::format("give one of {}.{}", fmt::join(known, ", "), did_you_mean(name, known)));
+}
+
+// The first of the places where McStas's users keep these tables.
+const IsisTable& open_isis_table(const Arguments& arguments, const std::string& name) {
+  struct Present {
+    explicit Present(const DataFile& /*file*/) {}
+  };
+  std::vector<std::string> places = {name, name + ".mcstas", "ISIS_tables/" + name};
+  if (const char* folder = std::getenv("MCTABLES")) places.insert(places.begin(), folder + ("/" + name));
+  std::string absence;
+  for (const std::string& place : places) {
+    try {
+      arguments.read<Present>("Face", place);
+    } catch (const InputError& error) {
+      absence = error.what();
+      continue;
+    }
+    return arguments.read<IsisTable>("Face", place);
+  }
+  throw InputError(fmt::format("{} The table may be called '{}'.", absence, fmt::join(places, "' or '")));
+}
+
+double isis_energy(double wavelength) { return kIsisEnergyTimesWavelength2 / (wavelength * wavelength); }
+
+// From two limits in either order.
+EnergyRange isis_range(const Arguments& arguments, std::string_view blamed, double one, double other) {
+  if (one == other) arguments.refuse(blamed, "the range is empty. Give two different limits.");
+  return {std::min(one, other), std::max(one, other)};
+}
+
+EnergyRange read_isis_moderator_range(const Arguments& arguments) {
+  if (arguments.flag("Lmin") && arguments.flag("Lmax")) {
+    return isis_range(arguments, "Lmin", isis_energy(arguments.number("Lmin")), isis_energy(arguments.number("Lmax")));
+  }
+  for (const char* name : {"Lmin", "Lmax"}) {
+    if (arguments.flag(name)) arguments.object_to(name, "one limit alone has no effect. Give both Lmin and Lmax.");
+  }
+  const double low = arguments.number("Emin");
+  const double high = arguments.number("Emax");
+  if (low < 0 && high < 0) return isis_range(arguments, "Emin", isis_energy(low), isis_energy(high));
+  if (low < 0 || high < 0) {
+    arguments.refuse(low < 0 ? "Emin" : "Emax", "a negative limit is a wavelength. Make both negative, or neither.");
+  }
+  return isis_range(arguments, "Emin", low, high);
+}
+
+// The face's area in cm^2, times the solid angle in which it sees the focus, without cosines.
+double isis_etendue(const ModeratorView& view) {
+  return 1e4 * view.width * view.height * view.focus_width * view.focus_height * view.mean_inverse_square();
+}
+
+Kernel build_isis_moderator(Arguments& arguments) {
+  std::string name = arguments.text("Face");
+  name = name.substr(0, name.find(' '));
+  std::transform(name.begin(), name.end(), name.begin(), [](unsigned char c) { return std::tolower(c); });
+  const IsisFaces& face = find_isis_face(arguments, name);
+  const auto size = [&](const char* parameter, double own) {
+    return arguments.number(parameter) > 0 ? arguments.number(parameter) : own;
+  };
+  const double foreshortening = std::cos(arguments.number("CAngle"));
+  if (foreshortening <= 0) arguments.refuse("CAngle", "the face looks away. Give radians, from -pi/2 to pi/2.");
+  const double height = size("yheight", face.height);
+  const double dist = arguments.number("dist");
+  const bool is_aimed = dist > 0 || (dist == 0 && arguments.flag("target_index"));
+
+  TabulatedSource source;
+  source.view = {size("xwidth", face.width), height * foreshortening, is_aimed ? length(read_focus_centre(arguments)) : 1,
+                 arguments.number("focus_xw"), arguments.number("focus_yh")};
+  // These older tables were normalised to a cone of this many sr.
+  constexpr double kTallyCone = 1.1879451;
+  source.scale = (face.station == 1 ? 160 : 40) * kProtonsPerMicroampere * kTallyCone;
+  if (!arguments.flag("SAC")) {
+    source.scale *= 1e4 * source.view.width * height;
+    source.dims_obliquely = is_aimed;
+  } else if (is_aimed) {
+    source.scale *= isis_etendue(source.view);
+  }
+  const EnergyRange range = read_isis_moderator_range(arguments);
+  const IsisTable& table = open_isis_table(arguments, fmt::format("TS{}.{}", face.station, name));
+  return make_tabulated_moderator(arguments, source, table.emission(range), range, "Face");
+}
+
+// The two newer types differ only in what they call the sizes.
+struct IsisSizeNames {
+  const char *width, *height, *focus_width, *focus_height;
+};
+constexpr IsisSizeNames kViewModSizes{"xwidth", "yheight", "focus_xw", "focus_yh"};
+constexpr IsisSizeNames kCommodusSizes{"modXsize", "modZsize", "xw", "yh"};
+
+Kernel build_isis_view(const Arguments& arguments, const IsisSizeNames& names) {
+  const auto energy = [&](const char* name) {
+    const double limit = arguments.number(name);
+    if (limit == 0) arguments.object_to(name, "0 is read as a wavelength, of infinite energy. Give a small energy.");
+    return limit > 0 ? limit : isis_energy(limit);
+  };
+  const double first = energy("E0");
+  const EnergyRange range = isis_range(arguments, "E0", first, energy("E1"));
+  if (arguments.text("Face").empty()) arguments.refuse("Face", "name one of ISIS's moderator tables.");
+  const IsisTable& table = open_isis_table(arguments, arguments.text("Face"));
+  const auto window_for = [&](const char* name) {
+    if (!table.window()) arguments.refuse(name, "that needs a table with 'rdum' and 'TimeOffset' in its header.");
+    return *table.window();
+  };
+  const auto size = [&](const char* name) {
+    if (arguments.number(name) == 0) arguments.refuse(name, "give a length other than 0.");
+    return std::abs(arguments.number(name));
+  };
+
+  TabulatedSource source;
+  ModeratorView& view = source.view;
+  if (arguments.flag("modPosition")) {
+    const IsisTable::Window window = window_for("modPosition");
+    view = {window.width, window.height};
+    source.flown = window.distance;
+  } else {
+    view = {size(names.width), size(names.height)};
+  }
+  view.distance = arguments.number("dist") < 0 ? window_for("dist").distance : size("dist");
+  view.focus_width = size(names.focus_width);
+  view.focus_height = size(names.focus_height);
+  source.scale = arguments.number("beamcurrent") * kProtonsPerMicroampere * isis_etendue(view);
+  return make_tabulated_moderator(arguments, source, table.emission(range), range, "Face");
+}
+
+ParameterTypes isis_view_parameters(const IsisSizeNames& names) {
+  using enum Domain;
+  return {
+      {"Face", "", "TS1_S04_Merlin.mcstas", kFile, "The beamline's table; also sought in ISIS_tables/"},
+      {"E0", "meV", kRequired, kAny, "One limit of the energy; if negative, a wavelength in angstrom"},
+      {"E1", "meV", kRequired, kAny, "The other limit, in the same way"},
+      {"modPosition", "1", 0.0, kFlag, "Start at the shutter's window, with its size and the time of flight to it"},
+      {names.width, "m", 0.12, kAny, "Width of the moderator; its sign is ignored"},
+      {names.height, "m", 0.12, kAny, "Height of the moderator; its sign is ignored"},
+      {"dist", "m", 1.7, kAny, "Distance to the rectangle that rays are aimed at; if negative, the window's"},
+      {names.focus_width, "m", 0.094, kPositive, "Width of that rectangle"},
+      {names.focus_height, "m", 0.094, kPositive, "Height of that rectangle"},
+      {"beamcurrent", "uA", 1.0, kNonNegative, "Proton current"},
+      {"verbose", "1", 0.0, kAny, "No effect"},
+  };
+}
+
+}  // namespace
+
+ComponentType isis_moderator_type() {
+  using enum Domain;
+  return {
+      .name = "ISIS_moderator",
+      .summary = "A moderator of ISIS from its older tables: TS1 at 160 uA, or TS2 at 40 uA",
+      .parameters =
+          {
+              {"Face", "", "hydrogen", kText, "A moderator or beamline, whose table is TS1.NAME or TS2.NAME"},
+              {"Emin", "meV", 49.0, kAny, "One limit of the energy; if negative, a wavelength in angstrom"},
+              {"Emax", "meV", 51.0, kAny, "The other limit, with the same sign"},
+              {"Lmin", "angstrom", 0.0, kNonNegative, "Shortest wavelength; with Lmax, it replaces the energies"},
+              {"Lmax", "angstrom", 0.0, kNonNegative, "Longest wavelength"},
+              {"xwidth", "m", 0.074, kAny, "Width; if not positive, that of the real face"},
+              {"yheight", "m", 0.074, kAny, "Height; if not positive, that of the real face"},
+              {"CAngle", "rad", 0.0, kAny, "Its cosine multiplies the height"},
+              {"dist", "m", 1.0, kAny,
+               "Distance to the rectangle that rays are aimed at; if negative, 1 m, and intensity is per sr"},
+              {"target_index", "1", 1.0, kInteger, "If dist is 0, the component this many places on sets it"},
+              {"focus_xw", "m", 0.01, kPositive, "Width of that rectangle"},
+              {"focus_yh", "m", 0.01, kPositive, "Height of that rectangle"},
+              {"SAC", "1", 1.0, kFlag, "Multiply by that rectangle's solid angle. If 0, intensity is per sr"},
+              {"verbose", "1", 0.0, kAny, "No effect"},
+          },
+      .example = "Face = \"hydrogen\"\nLmin = 1\nLmax = 10\ndist = 1.7\n",
+      .build = build_isis_moderator,
+  };
+}
+
+ComponentType view_mod_isis_type() {
+  return {
+      .name = "ViewModISIS",
+      .summary = "A moderator of ISIS as one beamline sees it, from that beamline's table",
+      .parameters = isis_view_parameters(kViewModSizes),
+      .example = "Face = \"TS1_S04_Merlin.mcstas\"\nE0 = 10\nE1 = 100\n",
+      .build = [](Arguments& arguments) { return build_isis_view(arguments, kViewModSizes); },
+  };
+}
+
+ComponentType commodus_i3_type() {
+  return {
+      .name = "Commodus_I3",
+      .summary = "ViewModISIS with other names for the sizes",
+      .parameters = isis_view_parameters(kCommodusSizes),
+      .example = "Face = \"TS1_S04_Merlin.mcstas\"\nE0 = 10\nE1 = 100\n",
+      .build = [](Arguments& arguments) { return build_isis_view(arguments, kCommodusSizes); },
+  };
+}
+
+}  // namespace psim

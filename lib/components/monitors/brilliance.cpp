@@ -1,0 +1,69 @@
+#include "kernels/monitors/brilliance.hpp"
+
+#include "lib/components/make_kernel.hpp"
+#include "lib/components/monitors/parameters.hpp"
+
+namespace psim {
+namespace {
+
+Kernel build_brilliance_monitor(Arguments& arguments) {
+  constexpr double kMicrosecond = 1e-6;
+  const AxisLayout wavelengths{"wavelength", "angstrom", "Wavelength", arguments.number("lambda_0"),
+                               arguments.number("lambda_1"), arguments.integer("nlam")};
+  const AxisLayout times{"time", "us", "Time of flight", arguments.number("t_0"), arguments.number("t_1"),
+                         arguments.integer("nt")};
+  MonitorLayout mean;
+  mean.title = "Mean brilliance";
+  mean.unit = "1/s/cm^2/sr/angstrom";
+  mean.axes = {wavelengths};
+  MonitorLayout instant = mean;
+  instant.name = arguments.name() + "_pulse";
+  instant.title = "Brilliance within the pulse";
+  instant.axes = {times, wavelengths};
+
+  const double width = arguments.number("xwidth");
+  const double height = arguments.number("yheight");
+  kernel::BrillianceMonitor<double> monitor{};
+  monitor.area = {-width / 2, width / 2, -height / 2, height / 2};
+  monitor.mean = arguments.add_monitor(mean).histogram;
+  monitor.instant = arguments.add_monitor(instant).histogram;
+  monitor.instant.rows.low *= kMicrosecond;
+  monitor.instant.rows.bins_per_unit /= kMicrosecond;
+  const double solid_angle = width * height / kernel::square(arguments.number("source_dist"));
+  monitor.mean_per_weight = monitor.mean.rows.bins_per_unit / (solid_angle * arguments.number("srcarea"));
+  monitor.instant_per_weight =
+      monitor.mean_per_weight * monitor.instant.rows.bins_per_unit / arguments.number("Freq");
+  monitor.restores = arguments.flag("restore_neutron");
+  return make_kernel(monitor);
+}
+
+}  // namespace
+
+ComponentType brilliance_monitor_type() {
+  using enum Domain;
+  return {
+      .name = "Brilliance_monitor",
+      .summary = "Mean brilliance against wavelength and, as NAME_pulse, brilliance against time and wavelength",
+      .parameters =
+          ParameterTypes{
+              {"nlam", "1", 101.0, kCount, "Bins in wavelength"},
+              {"lambda_0", "angstrom", 0.0, kAny, "Shortest wavelength"},
+              {"lambda_1", "angstrom", 20.0, kPositive, "Longest wavelength"},
+              {"nt", "1", 1001.0, kCount, "Bins in time"},
+              {"t_0", "us", 0.0, kAny, "Earliest time, for the mean too"},
+              {"t_1", "us", 20000.0, kAny, "Latest time, for the mean too"},
+              {"Freq", "Hz", kRequired, kPositive, "Pulses per second; 1 for a reactor"},
+              {"xwidth", "m", 0.01, kPositive, "Width"},
+              {"yheight", "m", 0.01, kPositive, "Height"},
+              {"source_dist", "m", 1.0, kPositive, "The solid angle is the monitor's, seen from this far"},
+              {"srcarea", "cm^2", 1.0, kPositive, "Area of the source"},
+              {"tofcuts", "1", 0.0, kFlag, "No effect: each wavelength's pulse is a column of NAME_pulse"},
+              {"toflambda", "1", 0.0, kFlag, "No effect: NAME_pulse is always recorded"},
+          } +
+          monitor_parameters(),
+      .example = "Freq = 14\nnlam = 20\nnt = 50\n",
+      .build = build_brilliance_monitor,
+  };
+}
+
+}  // namespace psim

@@ -48,12 +48,13 @@ struct ChannelledGuide {
   T pitch_waviness, side_roll_waviness,
       lid_roll_waviness;  // standard deviations of the mirrors' tilt, in radians
   T frequency, phase;     // in turns
-  bool absent, has_own_gravity;
+  GuideManner manner;
+  bool has_own_gravity;
   Vec3<T> own_gravity;
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
-    if (absent) return;
+    if (manner == kNoGuide) return;
     const Surroundings<T> here{context.key, context.has_gravity || has_own_gravity,
                                context.has_gravity ? context.gravity : own_gravity, context.numbers,
                                context.integers};
@@ -80,8 +81,9 @@ struct ChannelledGuide {
   template <class R>
   PSIM_FN void pass(Ray<R>& ray, const Surroundings<T>& here) const {
     fly_to_entrance(ray, here);
-    ray.absorb(!(abs(ray.position.x) < R(columns.half) && abs(ray.position.y) < R(rows.half)));
-    ray.scatter(Mask<R>(true));
+    const Mask<R> inside = abs(ray.position.x) < R(columns.half) && abs(ray.position.y) < R(rows.half);
+    ray.scatter(inside || Mask<R>(manner == kStopsAtLastWall));
+    ray.absorb(!inside);
     const Channel<R> column = columns.at_entrance(ray.position.x);
     const Channel<R> row = rows.at_entrance(ray.position.y);
     ray.absorb(abs(ray.position.x - column.offset) > R(duct.sides.half) ||
@@ -104,7 +106,7 @@ struct ChannelledGuide {
       going = impact.happens && ray.alive();
     }
     ray.lose(going, kLoopLimit);
-    fly_to_exit(ray, duct, here);
+    if (manner == kGoesToExit) fly_to_exit(ray, duct, here);
   }
 
   template <class R>

@@ -47,6 +47,17 @@ struct SameCoating {
 };
 
 template <class T>
+struct TwoCoatings {
+  Coating<T> sides, lids;
+
+  template <class R, class Context>
+  PSIM_FN R reflectivity(const R& q, const Mask<R>& upright, const R& /*side*/,
+                         const Context& /*context*/) const {
+    return either_coating<R>(upright, sides, lids).reflectivity(q);
+  }
+};
+
+template <class T>
 struct FourCoatings {
   Coating<T> left, right, top, bottom;  // at +x, -x, +y and -y
 

@@ -1,26 +1,9 @@
 #pragma once
 
 #include "kernels/core/component.hpp"
-#include "kernels/core/neutron.hpp"
-#include "kernels/guides/coating.hpp"
-#include "kernels/guides/duct.hpp"
+#include "kernels/guides/reflection.hpp"
 
 namespace psim::kernel {
-
-// Weights a live ray for a reflection with this speed towards the mirror, and says whether it goes on. One
-// that the reflection has `turned` would leave by the entrance, and is absorbed.
-template <class R, class Coatings, class Context>
-PSIM_FN Mask<R> weigh_reflection(Ray<R>& ray, const Coatings& coatings, const Impact<R>& impact,
-                                 const R& normal_speed, const Mask<R>& turned, const Context& context) {
-  const R q = abs(normal_speed) * Scalar<R>(2 * kWavenumberPerSpeed);
-  const R reflectivity = coatings.reflectivity(q, impact.upright, impact.side, context);
-  const Mask<R> reflected = impact.happens && reflectivity > R(0) && !turned;
-  ray.fate = select(impact.happens && !reflected, Count<R>(kAbsorbed), ray.fate);
-  if (shortcut_if(!reflected)) return reflected;
-  ray.weight *= select(reflected, reflectivity, R(1));
-  ray.scattered += select(reflected, Count<R>(1), Count<R>(0));
-  return reflected;
-}
 
 template <class R, class T, class Context>
 PSIM_FN void fly_to_exit(Ray<R>& ray, const Duct<T>& duct, const Context& context) {
@@ -36,6 +19,10 @@ struct OneCoatingForAll {
   template <class T>
   using Coatings = SameCoating<T>;
 };
+struct ACoatingForEachPair {
+  template <class T>
+  using Coatings = TwoCoatings<T>;
+};
 struct ACoatingForEachWall {
   template <class T>
   using Coatings = FourCoatings<T>;
@@ -45,24 +32,24 @@ struct ATableForAll {
   using Coatings = TabulatedCoating<T>;
 };
 
+// McStas's guides differ in what scripts and groups can see. Guide counts every ray that reaches its plane
+// as scattered, and leaves it at its last reflection. Guide_gravity takes it on to the exit.
+enum GuideManner : int { kStopsAtLastWall, kGoesToExit, kNoGuide };
+
 // Four flat mirrors.
 template <class T, class Lining>
 struct Guide {
   static constexpr unsigned kTraits = kMasked | kBounces;
 
-  // McStas's two guides differ in what scripts and groups can see. Guide counts every ray that reaches its
-  // plane as scattered, and leaves it at its last reflection. Guide_gravity takes it on to the exit.
-  enum Manner : int { kStopsAtLastWall, kGoesToExit, kAbsent };
-
   Duct<T> duct;
-  int manner;
+  GuideManner manner;
   bool tapers;
   T side_cosine, lid_cosine;  // of each wall's angle to the axis
   typename Lining::template Coatings<T> coatings;
 
   template <class R, class Context>
   PSIM_FN Mask<R> enter(Ray<R>& ray, Context& context) const {
-    if (manner == kAbsent) return Mask<R>(false);
+    if (manner == kNoGuide) return Mask<R>(false);
     fly_to_entrance(ray, context);
     const Mask<R> inside =
         abs(ray.position.x) < R(duct.sides.half) && abs(ray.position.y) < R(duct.lids.half);
@@ -106,20 +93,9 @@ struct Guide {
   // Returns the speed along the wall's normal.
   template <class R>
   PSIM_FN R reflect(Vec3<R>& velocity, const Impact<R>& impact) const {
-    const R across = select(impact.upright, velocity.x, velocity.y);
     const R cosine = select(impact.upright, R(side_cosine), R(lid_cosine));
     const R slope = select(impact.upright, R(duct.sides.slope), R(duct.lids.slope)) * impact.side;
-    const R normal_speed = (across - slope * velocity.z) * cosine;
-    const R kick = normal_speed * cosine * T(2);
-    set_across(velocity, impact, across - kick);
-    velocity.z = select(impact.happens, velocity.z + kick * slope, velocity.z);
-    return normal_speed;
-  }
-
-  template <class R>
-  static PSIM_FN void set_across(Vec3<R>& velocity, const Impact<R>& impact, const R& across) {
-    velocity.x = select(impact.happens && impact.upright, across, velocity.x);
-    velocity.y = select(impact.happens && !impact.upright, across, velocity.y);
+    return reflect_from_wall(velocity, impact, slope, cosine);
   }
 };
 

@@ -34,7 +34,14 @@ namespace psim {
   \
   /* Guides and mirrors */ \
   X(guide_type) \
+  X(guide_simple_type) \
+  X(guide_channeled_type) \
   X(guide_gravity_type) \
+  X(guide_tapering_type) \
+  X(elliptic_guide_gravity_type) \
+  X(guide_curved_type) \
+  X(bender_type) \
+  X(mirror_type) \
   \
   /* Collimators, choppers and selectors */ \
   X(collimator_linear_type) \

@@ -9,7 +9,7 @@
 
 namespace psim {
 
-ParameterTypes coating_parameters(const CoatingDefaults& defaults) {
+ParameterTypes supermirror_parameters(const CoatingDefaults& defaults) {
   using enum Domain;
   return {
       {"R0", "1", defaults.r0, kNonNegative, "Reflectivity below the critical edge"},
@@ -18,30 +18,49 @@ ParameterTypes coating_parameters(const CoatingDefaults& defaults) {
       {"m", "1", defaults.m, kNonNegative, "Cut-off, in units of Qc; 0 absorbs"},
       {"W", "1/angstrom", 0.003, kNonNegative,
        "Width of the cut-off. With W = 0 and alpha = 0, both follow from m"},
-      {"reflect", "", "", kFile, "Table of reflectivity against q in 1/angstrom, in place of the formula"},
   };
 }
 
-kernel::Coating<double> read_coating(const Arguments& arguments, double m, double alpha) {
+ParameterTypes coating_parameters(const CoatingDefaults& defaults) {
+  return supermirror_parameters(defaults) +
+         ParameterTypes{{"reflect", "", "", Domain::kFile,
+                         "Table of reflectivity against q in 1/angstrom, in place of the formula"}};
+}
+
+kernel::Coating<double> make_coating(Supermirror mirror) {
   constexpr double kNarrowestCutOff = 1e-12;  // stands for W = 0, and keeps the arithmetic finite
-  const double qc = arguments.number("Qc");
-  double width = arguments.number("W");
   double curvature = 0;
-  if (m == 0 || qc == 0) return {};
-  if (width == 0 && alpha == 0) {
+  if (mirror.m == 0 || mirror.qc == 0) return {};
+  if (mirror.width == 0 && mirror.alpha == 0) {
     // H. Jacobsen's fit to measured supermirrors, with McStas 3.7's coefficients.
-    m = 0.9853 * m + 0.1978;
-    const double grade = 0.9853 * m - 0.7875;
-    width = 0.0022 - 0.0002 * grade;
-    alpha = 5.0944 + 0.2304 * grade;
+    mirror.m = 0.9853 * mirror.m + 0.1978;
+    const double grade = 0.9853 * mirror.m - 0.7875;
+    mirror.width = 0.0022 - 0.0002 * grade;
+    mirror.alpha = 5.0944 + 0.2304 * grade;
     curvature = 68.1137 - 7.6251 * grade;
   }
-  return {.low_angle = arguments.number("R0"),
-          .critical = std::min(m, 1.0) * qc,
-          .slope = alpha,
+  return {.low_angle = mirror.r0,
+          .critical = std::min(mirror.m, 1.0) * mirror.qc,
+          .slope = mirror.alpha,
           .curvature = curvature,
-          .cut_off = m * qc,
-          .sharpness = 2 / std::max(width, kNarrowestCutOff)};
+          .cut_off = mirror.m * mirror.qc,
+          .sharpness = 2 / std::max(mirror.width, kNarrowestCutOff)};
+}
+
+kernel::Coating<double> read_coating(const Arguments& arguments, double m, double alpha) {
+  return make_coating({arguments.number("R0"), arguments.number("Qc"), alpha, m, arguments.number("W")});
+}
+
+double own_or_common(const Arguments& arguments, const std::string& own, std::string_view common) {
+  return arguments.number(own) >= 0 ? arguments.number(own) : arguments.number(common);
+}
+
+kernel::FourCoatings<double> read_four_coatings(const Arguments& arguments, const std::string& alpha_prefix) {
+  const auto coating = [&](const std::string& wall) {
+    return read_coating(arguments, own_or_common(arguments, "m" + wall, "m"),
+                        own_or_common(arguments, alpha_prefix + wall, "alpha"));
+  };
+  return {coating("left"), coating("right"), coating("top"), coating("bottom")};
 }
 
 kernel::Curve<double> read_reflectivity(const Arguments& arguments, std::string_view name) {

@@ -1,4 +1,4 @@
-// Guide and Guide_gravity: one guide, with other defaults and more or fewer parameters.
+// Guide, Guide_simple, Guide_channeled and Guide_gravity: one guide, with other defaults and parameters.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,6 +11,8 @@
 namespace psim {
 namespace {
 
+constexpr CoatingDefaults kGuideCoating{.r0 = 0.99, .qc = 0.0219, .alpha = 6.07, .m = 2};
+
 ParameterTypes duct_parameters() {
   using enum Domain;
   return {
@@ -19,6 +21,16 @@ ParameterTypes duct_parameters() {
       {"w2", "m", 0.0, kNonNegative, "Width at the exit; 0 means w1"},
       {"h2", "m", 0.0, kNonNegative, "Height at the exit; 0 means h1"},
       {"l", "m", kRequired, kNonNegative, "Length"},
+  };
+}
+
+ParameterTypes channel_parameters() {
+  using enum Domain;
+  return {
+      {"nslit", "1", 1.0, kCount, "Channels side by side"},
+      {"d", "m", 0.0005, kNonNegative, "Thickness of the blades between channels"},
+      {"nu", "Hz", 0.0, kAny, "Rotation about y through the centre, as a straight Fermi chopper"},
+      {"phase", "deg", 0.0, kAny, "Angle of that rotation at t = 0"},
   };
 }
 
@@ -40,18 +52,8 @@ kernel::SameCoating<double> read_same_coating(const Arguments& arguments) {
   return {read_coating(arguments, arguments.number("m"), arguments.number("alpha"))};
 }
 
-kernel::FourCoatings<double> read_four_coatings(const Arguments& arguments) {
-  const auto own_or_common = [&](const char* own, const char* common) {
-    return arguments.number(arguments.number(own) >= 0 ? own : common);
-  };
-  const auto wall = [&](const char* m, const char* alpha) {
-    return read_coating(arguments, own_or_common(m, "m"), own_or_common(alpha, "alpha"));
-  };
-  return {wall("mleft", "aleft"), wall("mright", "aright"), wall("mtop", "atop"), wall("mbottom", "abottom")};
-}
-
 template <class Lining>
-Kernel plain_guide(const Arguments& arguments, int manner,
+Kernel plain_guide(const Arguments& arguments, kernel::GuideManner manner,
                    const typename Lining::template Coatings<double>& coatings) {
   const kernel::Duct<double> duct = read_duct(arguments);
   return make_kernel(kernel::Guide<double, Lining>{
@@ -59,7 +61,9 @@ Kernel plain_guide(const Arguments& arguments, int manner,
       1 / std::hypot(1, duct.lids.slope), coatings});
 }
 
-using PlainGuide = kernel::Guide<double, kernel::OneCoatingForAll>;
+Kernel build_guide_simple(Arguments& arguments) {
+  return plain_guide<kernel::OneCoatingForAll>(arguments, kernel::kStopsAtLastWall, read_same_coating(arguments));
+}
 
 Kernel build_guide(Arguments& arguments) {
   if (arguments.may_name_file("reflect")) {
@@ -69,10 +73,9 @@ Kernel build_guide(Arguments& arguments) {
       arguments.warn("m = 0 makes the walls absorb, whatever the table says. Remove m to use it.");
       coating.table = {};
     }
-    return plain_guide<kernel::ATableForAll>(arguments, PlainGuide::kStopsAtLastWall, coating);
+    return plain_guide<kernel::ATableForAll>(arguments, kernel::kStopsAtLastWall, coating);
   }
-  return plain_guide<kernel::OneCoatingForAll>(arguments, PlainGuide::kStopsAtLastWall,
-                                               read_same_coating(arguments));
+  return build_guide_simple(arguments);
 }
 
 // Divides a pair of walls into channels, and leaves the walls of one channel.
@@ -97,11 +100,11 @@ double part_or_whole(const Arguments& arguments, const std::string& whole, const
   return arguments.number(in_parts ? whole + part : whole);
 }
 
+// Side by side, with flat mirrors and no gaps.
 template <class Lining>
-Kernel channelled_guide(const Arguments& arguments, bool absent,
+kernel::ChannelledGuide<double, Lining> read_channels(const Arguments& arguments, kernel::GuideManner manner,
                         const typename Lining::template Coatings<double>& coatings) {
-  const double sigma_per_fwhm_degree = kernel::kDegree / std::sqrt(8 * std::log(2.0));
-  kernel::ChannelledGuide<double, Lining> guide{.duct = read_duct(arguments), .absent = absent};
+  kernel::ChannelledGuide<double, Lining> guide{.duct = read_duct(arguments), .coatings = coatings, .element_length = 1, .manner = manner};
   guide.frequency = arguments.number("nu");
   guide.phase = arguments.number("phase") / 360;
   if ((guide.frequency != 0 || guide.phase != 0) &&
@@ -109,9 +112,17 @@ Kernel channelled_guide(const Arguments& arguments, bool absent,
     arguments.refuse("nu", "a rotating guide must be straight. Remove w2 and h2, or nu and phase.");
   }
   guide.columns = divide(arguments, "nslit", guide.duct.sides);
+  guide.rows = {1, 2 * guide.duct.lids.half, 0, guide.duct.lids.half, guide.duct.lids.slope, 0};
+  return guide;
+}
+
+template <class Lining>
+Kernel channelled_guide(const Arguments& arguments, kernel::GuideManner manner,
+                        const typename Lining::template Coatings<double>& coatings) {
+  const double sigma_per_fwhm_degree = kernel::kDegree / std::sqrt(8 * std::log(2.0));
+  auto guide = read_channels<Lining>(arguments, manner, coatings);
   guide.rows = divide(arguments, "nhslit", guide.duct.lids);
-  guide.coatings = coatings;
-  guide.element_length = absent ? 1 : guide.duct.length / arguments.number("nelements");
+  if (manner != kernel::kNoGuide) guide.element_length = guide.duct.length / arguments.number("nelements");
   guide.joint_chamfer = part_or_whole(arguments, "chamfers", "_z");
   guide.rows.chamfer = part_or_whole(arguments, "chamfers", "_lr");
   guide.columns.chamfer = part_or_whole(arguments, "chamfers", "_tb");
@@ -125,26 +136,42 @@ Kernel channelled_guide(const Arguments& arguments, bool absent,
   return make_kernel(guide);
 }
 
-Kernel build_guide_gravity(Arguments& arguments) {
-  const auto uses = [&](std::initializer_list<const char*> names) {
-    return std::any_of(names.begin(), names.end(),
-                       [&](const char* name) { return arguments.may_differ_from_default(name); });
+bool uses_any(const Arguments& arguments, std::initializer_list<const char*> names) {
+  return std::any_of(names.begin(), names.end(),
+                     [&](const char* name) { return arguments.may_differ_from_default(name); });
+}
+
+Kernel build_guide_channeled(Arguments& arguments) {
+  const auto coating = [&](const std::string& axis) {
+    const auto common_or_own = [&](const std::string& name) {
+      return arguments.number(arguments.flag(name) ? name : name + axis);
+    };
+    return make_coating({arguments.number("R0"), common_or_own("Qc"), common_or_own("alpha"), common_or_own("m"), arguments.number("W")});
   };
+  const kernel::Coating<double> sides = coating("x");
+  const kernel::Coating<double> lids = coating("y");
+  if (uses_any(arguments, {"nslit", "nu", "phase"})) {
+    return make_kernel(read_channels<kernel::ACoatingForEachWall>(arguments, kernel::kStopsAtLastWall, {sides, sides, lids, lids}));
+  }
+  return plain_guide<kernel::ACoatingForEachPair>(arguments, kernel::kStopsAtLastWall, {sides, lids});
+}
+
+Kernel build_guide_gravity(Arguments& arguments) {
   const bool absent = !arguments.flag("l") || !arguments.flag("nelements");
-  const int manner = absent ? PlainGuide::kAbsent : PlainGuide::kGoesToExit;
-  const bool is_channelled = uses({"nslit", "nhslit", "wavy", "wavy_z", "wavy_lr", "wavy_tb", "chamfers",
+  const kernel::GuideManner manner = absent ? kernel::kNoGuide : kernel::kGoesToExit;
+  const bool is_channelled = uses_any(arguments, {"nslit", "nhslit", "wavy", "wavy_z", "wavy_lr", "wavy_tb", "chamfers",
                                    "chamfers_z", "chamfers_lr", "chamfers_tb", "nu", "phase"}) ||
-                             (uses({"G"}) && !arguments.gravity());
+                             (uses_any(arguments, {"G"}) && !arguments.gravity());
   if (arguments.may_name_file("reflect")) {
     const kernel::TabulatedCoating<double> coating{read_reflectivity(arguments, "reflect"),
-                                                   read_four_coatings(arguments)};
-    return is_channelled ? channelled_guide<kernel::ATableForAll>(arguments, absent, coating)
+                                                   read_four_coatings(arguments, "a")};
+    return is_channelled ? channelled_guide<kernel::ATableForAll>(arguments, manner, coating)
                          : plain_guide<kernel::ATableForAll>(arguments, manner, coating);
   }
   if (is_channelled)
-    return channelled_guide<kernel::ACoatingForEachWall>(arguments, absent, read_four_coatings(arguments));
-  if (uses({"mleft", "mright", "mtop", "mbottom", "aleft", "aright", "atop", "abottom"})) {
-    return plain_guide<kernel::ACoatingForEachWall>(arguments, manner, read_four_coatings(arguments));
+    return channelled_guide<kernel::ACoatingForEachWall>(arguments, manner, read_four_coatings(arguments, "a"));
+  if (uses_any(arguments, {"mleft", "mright", "mtop", "mbottom", "aleft", "aright", "atop", "abottom"})) {
+    return plain_guide<kernel::ACoatingForEachWall>(arguments, manner, read_four_coatings(arguments, "a"));
   }
   return plain_guide<kernel::OneCoatingForAll>(arguments, manner, read_same_coating(arguments));
 }
@@ -155,9 +182,43 @@ ComponentType guide_type() {
   return {
       .name = "Guide",
       .summary = "A straight or tapered guide of four flat supermirrors",
-      .parameters = duct_parameters() + coating_parameters({.r0 = 0.99, .qc = 0.0219, .alpha = 6.07, .m = 2}),
+      .parameters = duct_parameters() + coating_parameters(kGuideCoating),
       .example = "w1 = 0.03\nh1 = 0.06\nl = 2\n",
       .build = build_guide,
+  };
+}
+
+ComponentType guide_simple_type() {
+  return {
+      .name = "Guide_simple",
+      .summary = "Guide without a table of reflectivity",
+      .parameters = duct_parameters() + supermirror_parameters(kGuideCoating),
+      .example = "w1 = 0.03\nh1 = 0.06\nl = 2\n",
+      .build = build_guide_simple,
+  };
+}
+
+ComponentType guide_channeled_type() {
+  using enum Domain;
+  const ParameterTypes own = {
+      {"R0", "1", 0.995, kNonNegative, "Reflectivity below the critical edge"},
+      {"Qc", "1/angstrom", 0.0, kNonNegative, "Replaces Qcx and Qcy, unless 0"},
+      {"alpha", "angstrom", 0.0, kAny, "Replaces alphax and alphay, unless 0"},
+      {"m", "1", 0.0, kNonNegative, "Replaces mx and my, unless 0"},
+      {"W", "1/angstrom", 0.003, kNonNegative, "Width of the cut-off"},
+      {"Qcx", "1/angstrom", 0.0218, kNonNegative, "Critical edge of m = 1, for sides and blades"},
+      {"Qcy", "1/angstrom", 0.0218, kNonNegative, "The same for top and bottom"},
+      {"alphax", "angstrom", 4.38, kAny, "Fall of the reflectivity with q, for sides and blades"},
+      {"alphay", "angstrom", 4.38, kAny, "The same for top and bottom"},
+      {"mx", "1", 1.0, kNonNegative, "Cut-off of sides and blades, in units of Qcx; 0 absorbs"},
+      {"my", "1", 1.0, kNonNegative, "The same for top and bottom"},
+  };
+  return {
+      .name = "Guide_channeled",
+      .summary = "A guide with channels side by side, and one coating for the sides and one for top and bottom",
+      .parameters = duct_parameters() + own + channel_parameters(),
+      .example = "w1 = 0.03\nh1 = 0.06\nl = 2\nnslit = 3\nmx = 2\n",
+      .build = build_guide_channeled,
   };
 }
 
@@ -172,9 +233,7 @@ ComponentType guide_gravity_type() {
       {"aright", "angstrom", -1.0, kAny, "alpha of the wall at -x, unless negative"},
       {"atop", "angstrom", -1.0, kAny, "alpha of the top, unless negative"},
       {"abottom", "angstrom", -1.0, kAny, "alpha of the bottom, unless negative"},
-      {"nslit", "1", 1.0, kCount, "Channels side by side"},
       {"nhslit", "1", 1.0, kCount, "Channels above each other"},
-      {"d", "m", 0.0005, kNonNegative, "Thickness of the blades between channels"},
       {"G", "m/s^2", 0.0, kAny,
        "Gravity along absolute y for this guide alone; the run's gravity replaces it"},
       {"wavy", "deg", 0.0, kNonNegative, "Waviness (FWHM) in all three senses, unless one is given"},
@@ -187,14 +246,12 @@ ComponentType guide_gravity_type() {
       {"chamfers_lr", "m", 0.0, kNonNegative, "Margin along the edges of the sides"},
       {"chamfers_tb", "m", 0.0, kNonNegative, "Margin along the edges of top and bottom"},
       {"nelements", "1", 1.0, kNonNegative, "Elements along the length; 0, like l = 0, removes the guide"},
-      {"nu", "Hz", 0.0, kAny, "Rotation about y through the centre, as a straight Fermi chopper"},
-      {"phase", "deg", 0.0, kAny, "Angle of that rotation at t = 0"},
   };
   return {
       .name = "Guide_gravity",
       .summary = "A guide with a coating for each wall, channels, waviness and chamfers",
       .parameters =
-          duct_parameters() + coating_parameters({.r0 = 0.995, .qc = 0.0218, .alpha = 4.38, .m = 1}) + own,
+          duct_parameters() + coating_parameters({.r0 = 0.995, .qc = 0.0218, .alpha = 4.38, .m = 1}) + channel_parameters() + own,
       .example = "w1 = 0.03\nh1 = 0.06\nl = 2\nnslit = 3\nmtop = 2\n",
       .build = build_guide_gravity,
   };

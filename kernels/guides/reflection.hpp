@@ -1,0 +1,58 @@
+// What a wall of any guide does to a ray.
+#pragma once
+
+#include "kernels/core/neutron.hpp"
+#include "kernels/guides/coating.hpp"
+#include "kernels/guides/duct.hpp"
+
+namespace psim::kernel {
+
+// Of a reflection with this speed towards the mirror, in 1/angstrom.
+template <class R>
+PSIM_FN R specular_q(const R& normal_speed) {
+  return abs(normal_speed) * Scalar<R>(2 * kWavenumberPerSpeed);
+}
+
+// Weights a live ray for a reflection, and says whether it goes on. One that the reflection has `turned` would
+// leave by the entrance, and is absorbed.
+template <class R>
+PSIM_FN Mask<R> weigh_by_reflectivity(Ray<R>& ray, const Mask<R>& happens, const R& reflectivity, const Mask<R>& turned) {
+  const Mask<R> reflected = happens && reflectivity > R(0) && !turned;
+  ray.fate = select(happens && !reflected, Count<R>(kAbsorbed), ray.fate);
+  if (shortcut_if(!reflected)) return reflected;
+  ray.weight *= select(reflected, reflectivity, R(1));
+  ray.scattered += select(reflected, Count<R>(1), Count<R>(0));
+  return reflected;
+}
+
+template <class R, class Coatings, class Context>
+PSIM_FN Mask<R> weigh_reflection(Ray<R>& ray, const Coatings& coatings, const Impact<R>& impact,
+                                 const R& normal_speed, const Mask<R>& turned, const Context& context) {
+  const R reflectivity = coatings.reflectivity(specular_q(normal_speed), impact.upright, impact.side, context);
+  return weigh_by_reflectivity(ray, impact.happens, reflectivity, turned);
+}
+
+template <class R>
+PSIM_FN void set_across(Vec3<R>& velocity, const Impact<R>& impact, const R& across) {
+  velocity.x = select(impact.happens && impact.upright, across, velocity.x);
+  velocity.y = select(impact.happens && !impact.upright, across, velocity.y);
+}
+
+// The wall's x or y grows with z at this slope, and `cosine` is that of its angle to the axis. Returns the
+// speed along its normal.
+template <class R>
+PSIM_FN R reflect_from_wall(Vec3<R>& velocity, const Impact<R>& impact, const R& slope, const R& cosine) {
+  const R across = select(impact.upright, velocity.x, velocity.y);
+  const R normal_speed = (across - slope * velocity.z) * cosine;
+  const R kick = normal_speed * cosine * Scalar<R>(2);
+  set_across(velocity, impact, across - kick);
+  velocity.z = select(impact.happens, velocity.z + kick * slope, velocity.z);
+  return normal_speed;
+}
+
+template <class R>
+PSIM_FN R reflect_from_wall(Vec3<R>& velocity, const Impact<R>& impact, const R& slope) {
+  return reflect_from_wall(velocity, impact, slope, inverse_sqrt(R(1) + slope * slope));
+}
+
+}  // namespace psim::kernel

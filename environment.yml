@@ -19,9 +19,10 @@ dependencies:
   - openssl
   - tomlplusplus
   - xsimd
-  # Without these two psim refuses MCPL files and NCrystal's materials.
+  # Without these three psim refuses MCPL files and NCrystal's materials.
   - mcpl-lib
   - ncrystal-lib
+  - zlib
   # Without these four the build is for CPUs only. CUDA 12 suits drivers from version 525 on.
   - cuda-version=12
   - cuda-cudart-dev

@@ -5,12 +5,13 @@
 #include "apps/commands.hpp"
 #include "lib/cli/invocation.hpp"
 #include "lib/cli/launcher.hpp"
+#include "lib/mcpl/output.hpp"
 #include "lib/nexus/output_file.hpp"
 #include "lib/report/json.hpp"
 #include "lib/report/progress.hpp"
 #include "lib/report/summary.hpp"
 #include "lib/report/text_table.hpp"
-#include "lib/run/simulation.hpp"
+#include "lib/run/prepared.hpp"
 
 namespace psim {
 namespace {
@@ -34,6 +35,7 @@ void run_instrument(const CommandLine& line) {
   }
 
   OutputFile output(request.output, request.force);
+  mcpl::require_writable_files(simulation.prepared().chain.plan.monitors, request.output, request.force);
   RunResult result = run_with_progress(simulation, output.events(), line);
   result.seconds.setup += reading_time;
   result.seconds.total = line.seconds_since_start();

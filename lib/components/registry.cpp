@@ -24,6 +24,9 @@ namespace psim {
   X(brilliance_monitor_type) \
   \
   /* Files of particles */ \
+  X(mcpl_input_type) \
+  X(mcpl_input_once_type) \
+  X(mcpl_output_type) \
   \
   /* Frames and apertures */ \
   X(arm_type) \
@@ -75,6 +78,7 @@ namespace psim {
   X(multilayer_sample_type) \
   \
   /* NCrystal's materials */ \
+  X(ncrystal_sample_type) \
   \
   /* Monitors and detectors */ \
   X(monitor_type) \

@@ -1,9 +1,5 @@
 #include "lib/ncrystal/session.hpp"
 
-#include <fmt/core.h>
-
-#include <iostream>
-
 #include "lib/base/sha256.hpp"
 
 namespace psim::ncrystal {
@@ -12,6 +8,11 @@ namespace {
 std::mutex& library_mutex() {
   static std::mutex mutex;
   return mutex;
+}
+
+// In case loading a material takes any.
+Random fixed_numbers() {
+  return [stream = kernel::Stream<double>{}]() mutable { return stream.uniforms({}, true)[0]; };
 }
 
 // A data file, handed to NCrystal under a name that its contents decide: NCrystal keeps the name for the life
@@ -28,6 +29,7 @@ struct RegisteredFile {
 std::string with_registered_files(const Arguments& arguments, std::string_view parameter) {
   const std::string_view suffix = ".ncmat";
   std::string text = arguments.text(parameter);
+  if (text == "void") text += suffix;
   for (std::size_t end = 0; (end = text.find(suffix, end)) != std::string::npos;) {
     const std::size_t start = text.find_first_not_of(' ', text.find_last_of("<*&", end) + 1);
     end += suffix.size();
@@ -43,22 +45,19 @@ std::string with_registered_files(const Arguments& arguments, std::string_view p
 }  // namespace
 
 Session::Session(const Arguments& arguments, std::string_view parameter)
-    : lock_(library_mutex()), standard_output_(std::cout), arguments_(arguments), parameter_(parameter) {
-  ncrystal_sethaltonerror(0);
-  ncrystal_setquietonerror(1);
+    : lock_(library_mutex()), caller_(fixed_numbers()), arguments_(arguments), parameter_(parameter) {
   ncrystal_clearerror();
-  std::cout.rdbuf(std::cerr.rdbuf());  // where NCrystal warns
   configuration_ = with_registered_files(arguments, parameter);
   refuse_on_error();
 }
 
 void Session::refuse_on_error() const {
   if (ncrystal_error() == 0) return;
-  const bool lacks_file = std::string_view(ncrystal_lasterrortype()) == "FileNotFound";
-  arguments_.refuse(
-      parameter_,
-      fmt::format("NCrystal {} says: {}{}", ncrystal_version_str(), ncrystal_lasterror(),
-                  lacks_file ? ". If it is a file of yours, name its folder with --data-path." : ""));
+  std::string reason = last_error();
+  if (std::string_view(ncrystal_lasterrortype()) == "FileNotFound")
+    reason += ". If it is a file of yours, name its folder with --data-path.";
+  ncrystal_clearerror();
+  arguments_.refuse(parameter_, reason);
 }
 
 }  // namespace psim::ncrystal

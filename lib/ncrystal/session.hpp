@@ -3,12 +3,12 @@
 
 #include <NCrystal/ncrystal.h>
 
-#include <boost/io/ios_state.hpp>
 #include <mutex>
 #include <string>
 #include <string_view>
 
 #include "lib/components/arguments.hpp"
+#include "lib/ncrystal/caller.hpp"
 
 namespace psim::ncrystal {
 
@@ -48,7 +48,7 @@ class Session {
 
  private:
   std::scoped_lock<std::mutex> lock_;
-  boost::io::ios_rdbuf_saver standard_output_;
+  Caller caller_;
   const Arguments& arguments_;
   std::string_view parameter_;
   std::string configuration_;

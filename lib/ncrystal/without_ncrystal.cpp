@@ -1,6 +1,7 @@
 // Stands in for this folder in a build without NCrystal.
 #include "lib/components/arguments.hpp"
 #include "lib/ncrystal/material.hpp"
+#include "lib/ncrystal/medium.hpp"
 
 namespace psim::ncrystal {
 namespace {
@@ -11,6 +12,10 @@ constexpr std::string_view kAbsent =
 }  // namespace
 
 Material read_material(const Arguments& arguments, std::string_view parameter) {
+  arguments.refuse(parameter, kAbsent);
+}
+
+std::shared_ptr<const Medium> read_medium(const Arguments& arguments, std::string_view parameter) {
   arguments.refuse(parameter, kAbsent);
 }
 

@@ -78,6 +78,7 @@ void write_data(const hdf5::Group& data, const MonitorResult& monitor, const Eve
   const MonitorLayout& layout = monitor.layout;
   data.set("signal", "intensity").set("psim_kind", kKindNames[static_cast<int>(layout.kind)]);
   if (!layout.title.empty()) data.set("title", layout.title);
+  if (layout.particle_file) data.set("mcpl_file", layout.particle_file->name);
   if (layout.kind == Kind::kEvents) {
     write_event_list(data, monitor, events);
   } else {
@@ -110,6 +111,7 @@ MonitorLayout read_layout(const hdf5::Group& data, const std::string& name) {
   if (kind == kKindNames.end()) throw hdf5::Error("monitor '" + name + "' is of no known kind");
   MonitorLayout layout{name, data.text_attribute("title"), static_cast<Kind>(kind - kKindNames.begin()),
                        data.dataset("intensity").text_attribute("units")};
+  if (data.has_attribute("mcpl_file")) layout.particle_file = {data.text_attribute("mcpl_file")};
   if (layout.kind == Kind::kEvents) {
     layout.columns = read_event_columns(data);
   } else if (data.has_attribute("axes")) {

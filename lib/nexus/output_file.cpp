@@ -9,6 +9,7 @@
 
 #include "lib/base/atomic_file.hpp"
 #include "lib/base/error.hpp"
+#include "lib/mcpl/output.hpp"
 #include "lib/nexus/layout.hpp"
 
 namespace psim {
@@ -81,6 +82,10 @@ void OutputFile::write(const RunResult& result, const std::string& command_line)
     throw RunError(
         {path_},
         fmt::format("another program made this file during the run, so the result is in {}", destination));
+  }
+  for (const MonitorResult& monitor : result.monitors) {
+    if (const auto& file = monitor.layout.particle_file)
+      mcpl::write_file(mcpl::path_beside(path_, *file), may_replace_, monitor, *events_);
   }
   may_replace_ = true;
 }

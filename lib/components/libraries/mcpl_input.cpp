@@ -1,0 +1,183 @@
+// Sources that replay a file: source ray i is particle i.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+
+#include "kernels/core/neutron.hpp"
+#include "kernels/geometry/aim.hpp"
+#include "lib/components/arguments.hpp"
+#include "lib/components/libraries/host_kernel.hpp"
+#include "lib/mcpl/input.hpp"
+
+namespace psim {
+namespace {
+
+struct Smear {
+  double position;  // m
+  double speed;     // relative
+  double versine;   // of the half-angle of a cone
+  bool always;      // otherwise the first use of a particle is exact
+
+  bool changes_rays() const { return position > 0 || speed > 0 || versine > 0; }
+};
+
+struct FileSource {
+  std::shared_ptr<const mcpl::Input> input;
+  std::uint64_t particles;
+  double weight_factor;
+  double lowest_energy, highest_energy;  // meV
+  bool with_spin;
+  Smear smear;
+};
+
+template <class T>
+class FileSourceVisit {
+ public:
+  explicit FileSourceVisit(const FileSource& source) : source_(source) {}
+
+  void trace(kernel::Ray<T>& ray, const cpu::Context<T>& context) {
+    // Only pilot runs go beyond the file's end.
+    const std::uint64_t number = ray.stream.source;
+    const mcpl::Particle& particle = fetch(number < source_.particles ? number : number % source_.particles);
+    const kernel::State<double>& state = particle.state;
+    const double energy = kernel::energy(state.velocity);
+    if (!particle.is_neutron || energy < source_.lowest_energy || energy > source_.highest_energy)
+      return ray.absorb(true);
+    ray.position = state.position.as<T>();
+    ray.velocity = state.velocity.as<T>();
+    ray.spin = source_.with_spin ? state.spin.as<T>() : kernel::Vec3<T>{};
+    ray.time = static_cast<T>(state.time);
+    ray.weight = static_cast<T>(state.weight * source_.weight_factor);
+    if ((source_.smear.always || ray.stream.lineage > 0) && source_.smear.changes_rays()) smear(ray, context);
+    ray.lose(!ray.is_sound(), kernel::kNotANumber);
+    ray.scatter(true);
+  }
+
+ private:
+  const mcpl::Particle& fetch(std::uint64_t number) {
+    if (!chunk_ || number / mcpl::kParticlesPerChunk != chunk_number_) {
+      chunk_number_ = number / mcpl::kParticlesPerChunk;
+      chunk_ = source_.input->chunk(chunk_number_);
+    }
+    return (*chunk_)[number % mcpl::kParticlesPerChunk];
+  }
+
+  // The step is in any direction, with each of its components shortened by a uniform factor of its own.
+  void smear(kernel::Ray<T>& ray, const cpu::Context<T>& context) const {
+    const Smear& by = source_.smear;
+    const kernel::Array<T, 4> u = ray.uniforms(context);
+    const kernel::Array<T, 4> v = ray.uniforms(context);
+    const kernel::Vec3<T> way = kernel::aim_anywhere(u[0], u[1]).direction * static_cast<T>(by.position);
+    ray.position = ray.position + kernel::Vec3<T>{way.x * v[0], way.y * v[1], way.z * v[2]};
+    const T speed = length(ray.velocity);
+    if (speed == 0) return;
+    const kernel::Vec3<T> turn = kernel::direction_in_cap(static_cast<T>(by.versine), u[2], u[3]);
+    ray.velocity = kernel::basis_about(ray.velocity * (1 / speed))(turn.x, turn.y, turn.z) *
+                   (speed * (1 + static_cast<T>(by.speed) * (2 * v[3] - 1)));
+  }
+
+  const FileSource& source_;
+  mcpl::Chunk chunk_;
+  std::uint64_t chunk_number_ = 0;
+};
+
+// Any of NAME, NAME.mcpl and NAME.mcpl.gz stands for whichever of the last two exists.
+std::string input_file_name(const Arguments& arguments) {
+  std::string name = arguments.text("filename");
+  if (name.empty()) arguments.refuse("filename", "no file is named. Give an MCPL file.");
+  if (arguments.files().has(name)) return name;
+  std::string stem = name;
+  for (const std::string_view suffix : {".gz", ".mcpl"}) {
+    if (stem.ends_with(suffix)) stem.resize(stem.size() - suffix.size());
+  }
+  const bool has_plain = arguments.files().has(stem + ".mcpl");
+  const bool has_gzipped = arguments.files().has(stem + ".mcpl.gz");
+  if (has_plain && has_gzipped)
+    arguments.refuse("filename", fmt::format("there are both {0}.mcpl and {0}.mcpl.gz. Name one.", stem));
+  return has_plain ? stem + ".mcpl" : has_gzipped ? stem + ".mcpl.gz" : name;
+}
+
+std::shared_ptr<const mcpl::Input> open_particles(const Arguments& arguments) {
+  const std::string name = input_file_name(arguments);
+  try {
+    auto input = mcpl::open_input(arguments.files().locate(name));
+    if (input->header().particles > 0) return input;
+  } catch (const InputError& error) {
+    arguments.refuse("filename", error.what());
+  }
+  arguments.refuse("filename",
+                   "the file has no particles. If its writer was stopped, `mcpltool --repair` finds them.");
+}
+
+Kernel build_file_source(const Arguments& arguments, int repeats, bool always_smear) {
+  if (arguments.number("Emax") < arguments.number("Emin"))
+    arguments.refuse("Emax", "this is below Emin. Swap them.");
+  const auto input = open_particles(arguments);
+  const mcpl::Header& header = input->header();
+  if (!header.only_neutrons)
+    arguments.warn("the file may hold other particles than neutrons, which are passed over.");
+  // McStas's cone has the sine of dir_smear for its tangent.
+  const double half_angle = std::atan(std::sin(arguments.number("dir_smear") * kernel::kPi / 180));
+  const bool with_spin = arguments.flag("polarisationuse") && header.has_spin;
+  Kernel made = make_host_kernel<FileSourceVisit>(FileSource{
+      .input = input,
+      .particles = header.particles,
+      .weight_factor = static_cast<double>(header.particles) / header.weight_divisor.value_or(1) / repeats,
+      .lowest_energy = arguments.number("Emin"),
+      .highest_energy = arguments.number("Emax"),
+      .with_spin = with_spin,
+      .smear = {arguments.number("pos_smear"), arguments.number("v_smear"),
+                2 * std::pow(std::sin(half_angle / 2), 2), always_smear}});
+  if (with_spin) made.traits = kernel::kPolarises;
+  made.replay = {header.particles, repeats};
+  return made;
+}
+
+Kernel build_mcpl_input(Arguments& arguments) {
+  const double repeats = arguments.number("repeat_count");
+  if (repeats < 0 || repeats > 1e9) arguments.refuse("repeat_count", "give a number from 1 to 1e9.");
+  return build_file_source(arguments, std::max(arguments.integer("repeat_count"), 1), false);
+}
+
+Kernel build_mcpl_input_once(Arguments& arguments) {
+  return build_file_source(arguments, 1, arguments.flag("always_smear"));
+}
+
+ParameterTypes file_source_parameters(double verbose) {
+  using enum Domain;
+  return {{"filename", "", "", kFile, "An MCPL file; .mcpl or .mcpl.gz may be left out"},
+          {"polarisationuse", "", 1.0, kFlag, "Whether to take the spin from the file"},
+          {"Emin", "meV", 0.0, kAny, "Slower neutrons are passed over"},
+          {"Emax", "meV", double{std::numeric_limits<float>::max()}, kAny, "Faster neutrons are passed over"},
+          {"v_smear", "", 0.0, kFraction, "Smearing changes the speed by up to this share"},
+          {"pos_smear", "m", 0.0, kNonNegative, "Smearing moves a particle by up to this"},
+          {"dir_smear", "deg", 0.0, kNonNegative, "Smearing turns a particle by up to this"},
+          {"preload", "", 0.0, kAny, "No effect: the file is read as the rays need it"},
+          {"verbose", "", verbose, kAny, "No effect"}};
+}
+
+}  // namespace
+
+ComponentType mcpl_input_type() {
+  return {.name = "MCPL_input",
+          .summary = "Emits the neutrons of an MCPL file, and smeared repeats of them. Sets the ncount",
+          .parameters = file_source_parameters(1) +
+                        ParameterTypes{{"repeat_count", "", 1.0, Domain::kInteger,
+                                        "Uses of each particle; all but the first are smeared"}},
+          .example = "filename = \"guide_exit.mcpl.gz\"",
+          .build = build_mcpl_input,
+          .cpu_only = true};
+}
+
+ComponentType mcpl_input_once_type() {
+  return {.name = "MCPL_input_once",
+          .summary = "Emits each neutron of an MCPL file once. Sets the ncount",
+          .parameters = file_source_parameters(0) + ParameterTypes{{"always_smear", "", 0.0, Domain::kFlag,
+                                                                    "Whether to smear the particles"}},
+          .example = "filename = \"guide_exit.mcpl.gz\"",
+          .build = build_mcpl_input_once,
+          .cpu_only = true};
+}
+
+}  // namespace psim

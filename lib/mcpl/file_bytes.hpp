@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace psim::mcpl {
+
+// Any part of a file, as it would be after gunzip, in bounded memory and for many threads. Failures are
+// InputErrors.
+class FileBytes {
+ public:
+  explicit FileBytes(std::string path);
+  ~FileBytes();
+
+  const std::string& path() const { return path_; }
+  // Fewer where the file ends.
+  std::string read(std::uint64_t offset, std::size_t size) const;
+
+ private:
+  class Inflater;
+
+  std::string read_stored(std::uint64_t offset, std::size_t size) const;
+  void thin_out_bookmarks(std::uint64_t offset) const;
+
+  std::string path_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  mutable std::mutex mutex_;
+  // Gzip can only be read onwards, so its state is kept where reads have ended. None for a plain file.
+  mutable std::map<std::uint64_t, std::unique_ptr<Inflater>> bookmarks_;
+};
+
+}  // namespace psim::mcpl

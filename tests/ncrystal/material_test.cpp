@@ -1,0 +1,62 @@
+#include "lib/ncrystal/material.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <set>
+
+#include "lib/chain/chain.hpp"
+#include "lib/instrument/toml_reader.hpp"
+#include "tests/support/input_error.hpp"
+#include "tests/support/run.hpp"
+
+namespace psim::test {
+namespace {
+
+ncrystal::Material material_named(const std::string& configuration) {
+  static ncrystal::Material material;
+  const ComponentType reader{.parameters = {{"cfg", "", "", Domain::kText, ""}},
+                             .build = [](Arguments& arguments) {
+                               material = ncrystal::read_material(arguments, "cfg");
+                               return Kernel{};
+                             }};
+  Chain chain = build_chain(parse_toml_instrument(component("sample", "Arm"), "test.toml"), options());
+  chain.instances[0].type = &reader;
+  chain.instances[0].arguments = {{configuration}};
+  build_kernels(chain, nullptr);
+  return material;
+}
+
+}  // namespace
+
+TEST(NCrystalMaterial, AluminiumIsFaceCentredCubic) {
+  const ncrystal::Material cold = material_named("Al_sg225.ncmat;temp=80K;dcutoff=1;density=0.5x");
+  EXPECT_EQ(cold.atoms, 4);
+  EXPECT_NEAR(cold.lengths[2], 4.05, 0.001);
+  EXPECT_EQ(cold.angles[2], 90);
+  EXPECT_NEAR(cold.number_density * cold.cell_volume, 2, 1e-9);
+  EXPECT_NEAR(cold.density, 2.70 / 2, 0.005);
+  EXPECT_NEAR(cold.sigma_abs, 0.231, 1e-9);
+  EXPECT_NEAR(cold.sigma_inc, 0.0082, 1e-9);
+
+  std::vector<int> multiplicities;
+  for (const ncrystal::Family& family : cold.families) {
+    multiplicities.push_back(family.multiplicity);
+    EXPECT_EQ(std::set(family.hkl.begin(), family.hkl.end()).size(), family.multiplicity);
+    for (const auto& [h, k, l] : family.hkl)
+      EXPECT_NEAR(cold.lengths[0] / std::hypot(h, k, l), family.spacing, 1e-9);
+  }
+  EXPECT_EQ(multiplicities, (std::vector{8, 6, 12, 24, 8, 6}));
+  EXPECT_LT(cold.families.at(0).f_squared, std::pow(4 * 0.3449, 2));
+  EXPECT_GT(cold.families.at(0).f_squared,
+            material_named("Al_sg225.ncmat;dcutoff=1").families.at(0).f_squared);
+}
+
+TEST(NCrystalMaterial, MustBeOneCrystal) {
+  EXPECT_THAT(input_error_of([] { material_named("freegas::He/1kgm3"); }),
+              ::testing::HasSubstr("no crystal"));
+  EXPECT_THAT(input_error_of([] { material_named("phases<0.5*Al_sg225.ncmat&0.5*Ge_sg227.ncmat>"); }),
+              ::testing::HasSubstr("several phases"));
+}
+
+}  // namespace psim::test

@@ -66,6 +66,8 @@ namespace psim {
   X(v_sample_type) \
   \
   /* Powders and crystals */ \
+  X(powder_n_type) \
+  X(powder1_type) \
   \
   /* Inelastic samples and resolution */ \
   X(isotropic_sqw_type) \

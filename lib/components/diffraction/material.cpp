@@ -1,0 +1,113 @@
+#include "lib/components/diffraction/material.hpp"
+
+#include <algorithm>
+
+#include "kernels/core/number.hpp"
+#include "lib/ncrystal/material.hpp"
+
+namespace psim {
+namespace {
+
+template <class Reflection>
+DiffractingMaterial<Reflection> without_reflections(const ncrystal::Material& crystal) {
+  DiffractingMaterial<Reflection> material;
+  material.header.cell_volume = crystal.cell_volume;
+  material.header.formula_units = crystal.atoms;
+  material.header.absorption = crystal.sigma_abs;
+  material.header.incoherent = crystal.sigma_inc;
+  material.header.cell_lengths = crystal.lengths;
+  material.header.cell_angles = crystal.angles;
+  material.packing = crystal.number_density * crystal.cell_volume / crystal.atoms;
+  return material;
+}
+
+void warn_of_other_unit(const Arguments& arguments, const Header& header) {
+  if (arguments.flag("barns") && header.mentions("[fm^2]")) {
+    arguments.warn("the list says that |F|^2 is in fm^2, so Bragg scattering is 100 times too strong. Give barns = 0.");
+  }
+  if (!arguments.flag("barns") && (header.mentions("^2 in [barn]") || header.mentions("[barn^0.5]"))) {
+    arguments.warn("the list says that |F|^2 is in barn, so Bragg scattering is 100 times too weak. Give barns = 1.");
+  }
+}
+
+template <class Reflection, class ReadRows>
+DiffractingMaterial<Reflection> read_listed_material(const Arguments& arguments, const ReadRows& read_rows) {
+  const std::string name = arguments.text("reflections");
+  if (name.empty()) return {};
+  for (const char* ending : {".cif", ".CIF", ".pcr", ".cfl", ".shx", ".ins", ".res"}) {
+    if (name.ends_with(ending)) {
+      arguments.refuse("reflections", "psim computes no structure factors from atomic positions. Convert the "
+                                      "file with NCrystal's ncrystal_cif2ncmat, and name the result.");
+    }
+  }
+  const auto& table = arguments.read<Table>("reflections");
+  warn_of_other_unit(arguments, table.header);
+  try {
+    const MaterialHeader header(table.header);
+    return {header, read_rows(table), arguments.flag("barns") ? 1 : 0.01};
+  } catch (const InputError& error) {
+    arguments.refuse("reflections", error.what());
+  }
+}
+
+bool lacks_opposites(const std::vector<LatticeReflection>& list) {
+  const auto is_opposite_of_first = [&](const LatticeReflection& other) {
+    return other.h == -list[0].h && other.k == -list[0].k && other.l == -list[0].l;
+  };
+  return list.size() > 1 && std::none_of(list.begin(), list.end(), is_opposite_of_first);
+}
+
+}  // namespace
+
+DiffractingMaterial<PowderLine> read_powder_material(const Arguments& arguments) {
+  if (!ncrystal::is_configuration(arguments.text("reflections"))) {
+    if (arguments.list("format").size() > 9) {
+      arguments.refuse("format", "it has too many numbers. Give the columns of j, d, F2, DW, Dd, 1/2d, q, F and strain.");
+    }
+    return read_listed_material<PowderLine>(
+        arguments, [&](const Table& table) { return read_powder_lines(table, arguments.list("format")); });
+  }
+  const ncrystal::Material crystal = ncrystal::read_material(arguments, "reflections");
+  auto material = without_reflections<PowderLine>(crystal);
+  for (const ncrystal::Family& family : crystal.families) {
+    material.reflections.push_back(
+        {2 * kernel::kPi / family.spacing, static_cast<double>(family.multiplicity), family.f_squared});
+  }
+  return material;
+}
+
+DiffractingMaterial<LatticeReflection> read_crystal_material(const Arguments& arguments) {
+  if (!ncrystal::is_configuration(arguments.text("reflections"))) {
+    return read_listed_material<LatticeReflection>(arguments, [&](const Table& table) {
+      std::vector<LatticeReflection> list = read_lattice_reflections(table);
+      if (table.header.number("column_j") && lacks_opposites(list)) {
+        arguments.warn("the list has one row for each powder line, and only that one of its reflections scatters. "
+                       "List every h k l, or name a material of NCrystal's.");
+      }
+      return list;
+    });
+  }
+  const ncrystal::Material crystal = ncrystal::read_material(arguments, "reflections");
+  auto material = without_reflections<LatticeReflection>(crystal);
+  for (const ncrystal::Family& family : crystal.families) {
+    if (family.hkl.empty()) {
+      arguments.refuse("reflections", "NCrystal has no Miller indices for this material. Use it as a powder.");
+    }
+    for (const auto& [h, k, l] : family.hkl) {
+      material.reflections.push_back(
+          {static_cast<double>(h), static_cast<double>(k), static_cast<double>(l), family.f_squared});
+    }
+  }
+  return material;
+}
+
+double parameter_or_header(const Arguments& arguments, std::string_view name, double from_header) {
+  return std::max(arguments.flag(name) ? arguments.number(name) : from_header, 0.0);
+}
+
+double read_spacing_spread(const Arguments& arguments, const MaterialHeader& header) {
+  const double given = arguments.number("delta_d_d");
+  return given >= 0 ? given : std::max(header.line_width, 0.0);
+}
+
+}  // namespace psim

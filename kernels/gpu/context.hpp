@@ -69,7 +69,7 @@ struct GpuContext {
   }
 
   // Pilot runs are made on the CPU.
-  PSIM_FN void observe(int /*range*/, bool /*seen*/, T /*value*/) const {}
+  PSIM_FN void observe(int /*range*/, bool /*seen*/, T /*value*/, T /*weight*/ = 1) const {}
 
   PSIM_FN Cell* new_event(int list, const Ray<T>& ray, T weight) const {
     if (launch.event_lists == nullptr) return nullptr;

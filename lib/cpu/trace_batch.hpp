@@ -59,13 +59,15 @@ struct Context : kernel::Surroundings<T> {
 
   kernel::Cell user_cell(int cell) const { return batch->cells_of(cursor)[cell]; }
 
-  void observe(int range, bool seen, T value) {
-    if (seen && kernel::is_finite(value)) recorder->tallies.ranges[range].include({value, value, 1});
+  void observe(int range, bool seen, T value, T weight = 1) {
+    if (!seen || !kernel::is_finite(value)) return;
+    recorder->tallies.ranges[range].include({value, value, 1, weight, double{weight} * value});
   }
 
-  void observe(int range, const Lanes& seen, const Pack<T>& values) {
+  void observe(int range, const Lanes& seen, const Pack<T>& values, const Pack<T>& weights = Pack<T>(1)) {
     const Pack<T> flags = ones_where(seen);
-    for (int i = 0; i < kLanes<T>; ++i) observe(range, lane(flags, i) != 0, lane(values, i));
+    for (int i = 0; i < kLanes<T>; ++i)
+      observe(range, lane(flags, i) != 0, lane(values, i), lane(weights, i));
   }
 
   kernel::Cell* new_event(int list, const kernel::Ray<T>& ray, T weight) {

@@ -29,10 +29,13 @@ struct Range {
   double low = std::numeric_limits<double>::infinity();
   double high = -std::numeric_limits<double>::infinity();
   std::uint64_t values = 0;
+  double weight = 0, weighted_sum = 0;
 
   bool empty() const { return low > high; }
+  double mean() const { return weight == 0 ? 0 : weighted_sum / weight; }
   void include(const Range& other) {
-    *this = {std::min(low, other.low), std::max(high, other.high), values + other.values};
+    *this = {std::min(low, other.low), std::max(high, other.high), values + other.values,
+             weight + other.weight, weighted_sum + other.weighted_sum};
   }
 };
 

@@ -37,8 +37,9 @@ ParameterTypes focus_parameters(const decltype(ParameterType::default_value)& wi
   return {
       {"dist", "m", 0.0, kNonNegative, "Distance along z to the rectangle that the rays are aimed at"},
       {"target_index", "1", 1.0, kInteger, "If dist is 0, the component this many places on sets it"},
-      {"focus_xw", "m", width, kNonNegative, "Width of that rectangle; level, however the source is turned"},
-      {"focus_yh", "m", height, kNonNegative, "Height of that rectangle"},
+      {"focus_xw", "m", width, kAny,
+       "Width of that rectangle, whatever its sign; level, however the source is turned"},
+      {"focus_yh", "m", height, kAny, "Height of that rectangle, whatever its sign"},
   };
 }
 
@@ -65,8 +66,8 @@ kernel::RectangleFocus<double> read_rectangle_focus(const Arguments& arguments, 
     if (arguments.number(name) == 0) arguments.refuse(name, "the target has no area. Give a positive size.");
   }
   const kernel::Basis<double> axes = level_axes(arguments, centre);
-  const Vector across = axes.side * arguments.number("focus_xw");
-  const Vector up = axes.up * arguments.number("focus_yh");
+  const Vector across = axes.side * std::abs(arguments.number("focus_xw"));
+  const Vector up = axes.up * std::abs(arguments.number("focus_yh"));
   return {centre - (across + up) * 0.5, across, up, cross(across, up)};
 }
 

@@ -48,7 +48,15 @@ namespace psim {
   \
   /* Collimators, choppers and selectors */ \
   X(collimator_linear_type) \
+  X(collimator_radial_type) \
+  X(exact_radial_coll_type) \
   X(disk_chopper_type) \
+  X(multi_disk_chopper_type) \
+  X(fermi_chopper_type) \
+  X(fermi_chop2a_type) \
+  X(vertical_t0a_type) \
+  X(v_selector_type) \
+  X(selector_type) \
   \
   /* Monochromators */ \
   X(monochromator_flat_type) \

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/choppers/rotor_clock.hpp"
 #include "kernels/core/component.hpp"
 
 namespace psim::kernel {
@@ -10,13 +11,12 @@ template <class T>
 struct DiskChopper {
   static constexpr unsigned kTraits = kMasked;
 
-  T axis_depth;            // m, of the axis below the origin
-  T hub2, rim2;            // m^2: the squared radii between which rays can pass
-  T cycles_per_radian;     // negative if the disc turns towards -x at the top
-  T half_open;             // half the share of a cycle that is open
-  T rate, rate_remainder;  // cycles/s: as much of it as a float holds, and the rest
-  T lag;                   // cycles, within a half of 0, at which a slit is centred on x = 0
-  T jitter;                // s, standard deviation of the timing
+  T axis_depth;         // m, of the axis below the origin
+  T hub2, rim2;         // m^2: the squared radii between which rays can pass
+  T cycles_per_radian;  // negative if the disc turns towards -x at the top
+  T half_open;          // half the share of a cycle that is open
+  RotorClock<T> clock;  // its phase is 0 when a slit is centred on x = 0
+  T jitter;             // s, standard deviation of the timing
 
   // The first chopper after a continuous source wastes no ray: it gives each a time at which it passes.
   bool sets_time;
@@ -39,17 +39,9 @@ struct DiskChopper {
       ray.time = cycles * period + slip + delay;
       ray.weight *= 2 * half_open;
     } else {
-      const R phase = phase_at(ray.time) - slip * rate - bearing - lag;
-      ray.absorb(abs(phase - floor(phase + T(0.5))) > R(half_open));
+      ray.absorb(cycles_off(clock.phase_at(ray.time) - slip * clock.rate - bearing) > R(half_open));
     }
     ray.scatter(Mask<R>(true));
-  }
-
-  // Cycles since t = 0, less a whole number. The fused product is not rounded until they have been taken
-  // off, so that a late ray loses no more digits than its clock has lost already.
-  template <class R>
-  PSIM_FN R phase_at(const R& time) const {
-    return fma(time, R(rate), -floor(time * rate)) + time * rate_remainder;
   }
 };
 

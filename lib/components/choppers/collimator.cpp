@@ -1,4 +1,4 @@
-#include "kernels/optics/collimator.hpp"
+#include "kernels/choppers/collimator.hpp"
 
 #include <cmath>
 

@@ -1,10 +1,11 @@
-#include "kernels/optics/disk_chopper.hpp"
+#include "kernels/choppers/disk_chopper.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 #include <limits>
 
+#include "lib/components/choppers/rotor_clock.hpp"
 #include "lib/components/make_kernel.hpp"
 
 namespace psim {
@@ -44,15 +45,13 @@ void set_chopper_timing(const Arguments& arguments, kernel::DiskChopper<double>&
   const double slits = arguments.number("nslit");
   const double rate = std::abs(arguments.number("nu")) * slits;
   chopper.cycles_per_radian = (arguments.number("nu") < 0 ? -slits : slits) / (2 * kernel::kPi);
-  chopper.rate = static_cast<float>(rate);
-  chopper.rate_remainder = rate - chopper.rate;
   chopper.jitter = arguments.number("jitter");
 
   const bool by_phase = arguments.number("phase") != 0;
   if (by_phase && arguments.number("delay") != 0)
     arguments.warn("delay has no effect, since phase is given.");
   const double lag = by_phase ? arguments.number("phase") / 360 * slits : arguments.number("delay") * rate;
-  chopper.lag = lag - std::round(lag);
+  chopper.clock = make_rotor_clock(rate, lag);
 
   if (!arguments.flag("isfirst")) return;
   if (rate == 0) return arguments.warn("isfirst has no effect, since the disc stands still: nu is 0.");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/choppers/depth.hpp"
 #include "kernels/core/component.hpp"
 #include "kernels/geometry/opening.hpp"
 
@@ -36,9 +37,7 @@ struct LinearCollimator {
     fly_to_entrance(ray, context);
     ray.absorb(!window.contains(ray.position.x, ray.position.y));
     const Vec3<R> entering = ray.velocity;
-    ray.position.z = R(-length);
-    fly_to_entrance(ray, context);
-    ray.position.z = R(length);
+    fly_to_depth(ray, length, context);
     ray.absorb(!window.contains(ray.position.x, ray.position.y));
 
     // Under gravity it is the chord of the parabola that has to fit between the blades.

@@ -1,0 +1,140 @@
+// Collimators whose upright blades point at the y axis. Angles run from z towards x.
+#pragma once
+
+#include "kernels/choppers/rotor_clock.hpp"
+#include "kernels/core/component.hpp"
+#include "kernels/geometry/approach.hpp"
+
+namespace psim::kernel {
+
+template <class T>
+struct CollimatorRim {
+  T radius, half_height;
+
+  template <class R, class Context>
+  PSIM_FN Span<R> span(const State<R>& ray, const Context& context) const {
+    return span_in_flight(ray, context, [&](const Vec3<R>& position, const Vec3<R>& velocity) {
+      return span_in_cylinder(position, velocity, R(radius), R(half_height));
+    });
+  }
+
+  // For a point on the cylinder: whether it is on the side, and not on the top or bottom.
+  template <class R>
+  PSIM_FN Mask<R> is_on_side(const Vec3<R>& position) const {
+    return abs(position.y) < R(half_height * T(0.99999));
+  }
+};
+
+// The space between two cylinders.
+template <class T>
+struct CollimatorRing {
+  CollimatorRim<T> inner, outer;
+  bool inward;  // the way that rays go through
+
+  template <class R>
+  struct Crossing {
+    Mask<R> happens;
+    R before, within;  // s; 0 if it does not happen
+  };
+
+  // Absorbs the rays whose line misses either cylinder.
+  template <class R, class Context>
+  PSIM_FN Crossing<R> crossing(Ray<R>& ray, const Context& context) const {
+    const Span<R> small = inner.template span<R>(ray, context);
+    const Span<R> large = outer.template span<R>(ray, context);
+    ray.absorb(!(small.hit() && large.hit()));
+    const R enter = inward ? large.enter : small.leave;
+    const R leave = inward ? small.enter : large.leave;
+    // Where the two have the same top, a ray through it must not cross the ring by rounding.
+    const Mask<R> happens = enter > R(0) && leave > enter * T(1.00001);
+    return {happens, select(happens, enter, R(0)), select(happens, leave - enter, R(0))};
+  }
+};
+
+// Blades of no thickness over a range of angles, perhaps in packs with walls between them. Rays outside that
+// range pass, but none gets in from the side.
+template <class T>
+struct RadialCollimator {
+  static constexpr unsigned kTraits = kMasked;
+
+  CollimatorRing<T> ring;
+  T first_angle, last_angle;
+  T slits_per_radian;  // 0 switches it off
+  T packs_per_radian;
+  T half_wall;    // between packs, as a share of their spacing
+  T oscillation;  // radians, from one end to the other
+  T transmission;
+  T aspect;  // unless 0, a triangle stands for the blades, which ends at a slope of 1 / aspect to them
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    if (slits_per_radian == 0) return;
+    const auto crossing = ring.crossing(ray, context);
+    R swing(0);
+    if (oscillation != 0) swing = (ray.uniforms(context)[0] - T(0.5)) * oscillation;
+
+    fly(ray, crossing.before, context);
+    const R entry = atan2(ray.position.x, ray.position.z) + swing;
+    const Mask<R> enters = crossing.happens && covers(entry);
+    ray.scatter(enters);
+    ray.absorb(enters && cycles_off((entry - first_angle) * packs_per_radian) < R(half_wall));
+
+    fly(ray, crossing.within, context);
+    const R exit = atan2(ray.position.x, ray.position.z) + swing;
+    const Mask<R> leaves = crossing.happens && covers(exit);
+    R share(1);
+    if (aspect > 0) {
+      share -= abs(slope_to_radius(ray.position, ray.velocity)) * aspect;
+    } else {
+      share = select(floor(entry * slits_per_radian) == floor(exit * slits_per_radian), share, R(0));
+    }
+    ray.absorb(leaves && (!enters || share <= R(0)));
+    if (ring.inward) ray.absorb(crossing.happens && !leaves);
+    ray.weight *= select(leaves, share * transmission, R(1));
+    ray.scatter(leaves);
+  }
+
+  template <class R>
+  PSIM_FN Mask<R> covers(const R& angle) const {
+    return angle >= R(first_angle) && angle <= R(last_angle);
+  }
+
+  template <class R>
+  PSIM_FN static R slope_to_radius(const Vec3<R>& position, const Vec3<R>& velocity) {
+    return cross(position, velocity).y / (position.x * velocity.x + position.z * velocity.z);
+  }
+};
+
+// Foils of a given thickness, in a ring that absorbs at all other angles.
+template <class T>
+struct FoilCollimator {
+  static constexpr unsigned kTraits = kMasked;
+
+  CollimatorRing<T> ring;
+  T first_angle;
+  T channels, channels_per_radian;
+  T half_entrance, half_exit;  // the open share of a channel, halved
+
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    const auto crossing = ring.crossing(ray, context);
+    fly(ray, crossing.before, context);
+    const R entry = channel_at(ray.position);
+    const R middle = floor(entry) + T(0.5);
+    ray.absorb(crossing.happens &&
+               !(entry >= R(0) && entry < R(channels) && abs(entry - middle) <= R(half_entrance) &&
+                 ring.inner.is_on_side(ray.position)));
+    ray.scatter(crossing.happens);
+    fly(ray, crossing.within, context);
+    ray.scatter(crossing.happens);
+    ray.absorb(crossing.happens && !(abs(channel_at(ray.position) - middle) <= R(half_exit) &&
+                                     ring.outer.is_on_side(ray.position)));
+  }
+
+  template <class R>
+  PSIM_FN R channel_at(const Vec3<R>& position) const {
+    return (atan2(position.x, position.z) - first_angle) * channels_per_radian;
+  }
+};
+
+}  // namespace psim::kernel

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cmath>
+
+#include "kernels/choppers/rotor_clock.hpp"
+
+namespace psim {
+
+// At `rate` cycles per second, with the phase 0 once `lag` cycles have passed.
+inline kernel::RotorClock<double> make_rotor_clock(double rate, double lag) {
+  const double coarse = static_cast<float>(rate);
+  return {coarse, rate - coarse, lag - std::round(lag)};
+}
+
+}  // namespace psim

@@ -46,6 +46,75 @@ TEST(PresetMonitors, ImagesHaveTheHorizontalAxisFirst) {
   EXPECT_EQ(only_bin(outcome.monitor("backwards")), 358);
 }
 
+TEST(PresetMonitors, EachAxisTakesItsOwnQuantity) {
+  // At (19.2, -12.2) mm after 1037.7 us.
+  const std::string instrument =
+      beam(4.1, "vx = vz * tan(1.1 * DEG2RAD); vy = vz * tan(-0.7 * DEG2RAD);") +
+      placed("across", "PSDlin_monitor", 1, "nbins = 10") +
+      placed("up", "PSDlin_monitor", 1, "nbins = 10\nvertical = 1\nyheight = 0.04") +
+      placed("turn", "Div1D_monitor", 1, "ndiv = 8") +
+      placed("climb", "Div1D_monitor", 1, "ndiv = 8\nvertical = 1") +
+      placed("colour", "DivLambda_monitor", 1, "Lmin = 0\nLmax = 10\nnL = 10\nnh = 8") +
+      placed("level", "DivPos_monitor", 1, "nb = 10\nndiv = 8") +
+      placed("upright", "DivPos_monitor", 1, "nb = 10\nndiv = 8\nvertical = 1") +
+      placed(
+          "frame", "TOFLambda_monitor", 1,
+          "tmin = 500\ntmax = 1500\nnt = 10\nLmin = 0\nLmax = 6\nnL = 6\nextend = 'if (SCATTERED) ABSORB;'") +
+      placed("after", "Monitor", 1, "");
+  const std::map<std::string, int> bins = {{"across", 6},
+                                           {"up", 1},
+                                           {"turn", 6},
+                                           {"climb", 2},
+                                           {"colour", 4 * 8 + 6},
+                                           {"level", 6 * 8 + 6},
+                                           {"upright", 3 * 8 + 2},
+                                           {"frame", 5 * 6 + 4},
+                                           {"after", 0}};
+  for (const Precision precision : kBothPrecisions) {
+    const Outcome outcome = run(instrument, in_precision(precision, 10));
+    for (const auto& [name, bin] : bins) EXPECT_EQ(only_bin(outcome.monitor(name)), bin) << name;
+  }
+}
+
+TEST(PresetMonitors, RingsOfAnEvenBeamHaveOneIntensityPerArea) {
+  for (const Precision precision : kBothPrecisions) {
+    const Outcome outcome = run(white_beam() + placed("rings", "PSD_monitor_rad", 1, "rmax = 0.009\nnr = 6"),
+                                in_precision(precision));
+    EXPECT_TRUE(follows(outcome.monitor("rings"), [](double r) { return 2 * kernel::kPi * r * 2500; }));
+    EXPECT_TRUE(bins_agree(outcome.monitor("rings_avg"), [](int) { return 2500; }));
+  }
+}
+
+TEST(PresetMonitors, CylinderSeesItsSolidAngleAndOnlyFromWithin) {
+  const std::string wall = "radius = 0.4\nyheight = 0.6\nthmin = -30\nthmax = 120\nrestore_neutron = 1";
+  for (const Precision precision : kBothPrecisions) {
+    const Outcome outcome = run(
+        isotropic_beam() + placed("around", "Cyl_monitor", 0, wall) + placed("ahead", "Cyl_monitor", 1, wall),
+        in_precision(precision));
+    EXPECT_TRUE(follows(outcome.monitor("around"), [](double) { return 0.6 / 360; }));
+    EXPECT_EQ(outcome.rays("ahead"), 0);
+  }
+}
+
+TEST(PresetMonitors, TransferIsCountedFromTheNotedVelocity) {
+  // From 1000 m/s along z to 2000 m/s along x: 3.551 per angstrom and 15.68 meV.
+  const std::string keys =
+      "vix = 'a'\nviy = 'b'\nviz = 'c'\nqmax = 5\nnq = 50\nEmin = -20\nEmax = 20\nnE = 40\n";
+  const std::string instrument = "[instrument]\nuservars = ['a', 'b', 'c']\n" +
+                                 beam(1, "y = 0.2; c = rand01() < 0.5 ? 1000 : 0; vx = 2000; vz = 0;") +
+                                 placed("anywhere", "Sqw_monitor", 0, keys) +
+                                 placed("tall", "Sqw_monitor", 0, keys + "radius = 2\nyheight = 0.5") +
+                                 placed("low", "Sqw_monitor", 0, keys + "radius = 2\nyheight = 0.3") +
+                                 placed("after", "Cyl_monitor", 0, "");
+  for (const Precision precision : kBothPrecisions) {
+    const Outcome outcome = run(instrument, in_precision(precision, 2000));
+    EXPECT_EQ(only_bin(outcome.monitor("anywhere")), 35 * 40 + 35);
+    EXPECT_TRUE(agrees(outcome.intensity("tall"), 0.5));
+    EXPECT_EQ(outcome.rays("low"), 0);
+    EXPECT_EQ(outcome.rays("after"), 2000);
+  }
+}
+
 TEST(PresetMonitors, SphereSeesEachPixelsSolidAngleAndSoDoesItsTwin) {
   const std::string sphere = "radius = 0.7\nnx = 8\nny = 6";
   for (const Precision precision : kBothPrecisions) {

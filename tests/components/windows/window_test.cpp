@@ -1,0 +1,101 @@
+#include <cmath>
+
+#include "kernels/core/neutron.hpp"
+#include "tests/components/monitors/fixture.hpp"
+#include "tests/support/data_folder.hpp"
+
+namespace psim::test {
+namespace {
+
+class Windows : public WithDataFolder {
+ protected:
+  double transmission(const std::string& source, const std::string& type, const std::string& keys,
+                      Precision precision = Precision::kDouble) const {
+    return run(source + placed("plate", type, 1, keys) +
+                   placed("after", "Monitor", 2, "xwidth = 9\nyheight = 9"),
+               finding_files(options(16), precision))
+        .intensity("after")
+        .value;
+  }
+
+  double filtered(double wavelength, const std::string& keys) const {
+    return transmission(beam(wavelength), "Filter_gen", keys);
+  }
+};
+
+TEST_F(Windows, AluminiumAttenuatesAlongThePath) {
+  // At 4 angstrom: 0.51385 barn of absorption and a tenth of 2.01493, at 6.022 per metre and barn.
+  const double straight = std::exp(-0.05 * 6.022 * (0.513847 + 0.201493));
+  for (const Precision precision : kBothPrecisions) {
+    EXPECT_NEAR(transmission(beam(4), "Al_window", "thickness = 0.05", precision), straight, 1e-5);
+    EXPECT_NEAR(
+        transmission(beam(4, "vx = vz * sqrt(0.75); vz /= 2;"), "Al_window", "thickness = 0.05", precision),
+        straight * straight, 1e-5);
+  }
+  EXPECT_NEAR(transmission(beam(4), "Al_window", "thickness = 0.05\nrotated = [0, 180, 0]"), straight, 1e-5);
+}
+
+TEST_F(Windows, AluminiumLeavesTheRayAtItsBack) {
+  const Outcome outcome = run(
+      beam(4) +
+          placed("plate", "Al_window", 1, "thickness = 0.05\nextend = 'if (fabs(z - 0.05) > 1e-9) ABSORB;'") +
+          placed("after", "Monitor", 2, ""),
+      options(16));
+  EXPECT_EQ(outcome.rays("after"), 16);
+}
+
+TEST_F(Windows, GraphitePassesTheFirstOrderAndStopsTheSecond) {
+  for (const Precision precision : kBothPrecisions) {
+    EXPECT_NEAR(transmission(beam(2.36), "Filter_graphite", "", precision), std::exp(-0.05 * 6.6), 1e-5);
+    EXPECT_NEAR(transmission(beam(1.18), "Filter_graphite", "", precision), std::exp(-0.05 * 96.2), 1e-5);
+  }
+  EXPECT_NEAR(transmission(beam(9), "Filter_graphite", "length = 0.1"), std::exp(-0.6), 1e-9);
+  // In at x = 0.1, and out through the side.
+  EXPECT_EQ(transmission(beam(4, "vx = 0.1 * vz;"), "Filter_graphite", "xwidth = 0.205"), 0);
+}
+
+TEST_F(Windows, TableIsReadAgainstTheVariableThatIsNamed) {
+  folder.write("ramp", "0 0\n10 1\n");
+  const auto by = [&](const std::string& words) {
+    return filtered(4, "filename = 'ramp'\noptions = '" + words + "'");
+  };
+  EXPECT_NEAR(by("wavelength"), 0.4, 1e-7);
+  EXPECT_NEAR(by("[ k p ] multiply"), kernel::kPi / 20, 1e-7);
+  EXPECT_NEAR(by("Energy"), 81.8042 / 160, 1e-6);
+  EXPECT_NEAR(filtered(12, "filename = 'ramp'\noptions = 'lambda'"), 1, 1e-9);
+}
+
+TEST_F(Windows, TableIsScaledAndThenRaisedToTheThickness) {
+  folder.write("ramp", "# wavelength, with an offset\n1 0\n2 0\n12 1\n");
+  const std::string keys = "filename = 'ramp'\nscaling = 0.5\nthickness = ";
+  for (const Precision precision : kBothPrecisions) {
+    EXPECT_NEAR(transmission(beam(7), "Filter_gen", keys + "1.5", precision), 0.125, 1e-6);
+    EXPECT_EQ(transmission(beam(1.5), "Filter_gen", keys + "0.1", precision), 0);
+  }
+  EXPECT_EQ(filtered(1.5, keys + "0"), 1);
+}
+
+TEST_F(Windows, TableSetsOrAddsToTheWeightOfEachRay) {
+  folder.write("ramp", "0 0\n10 1\n");
+  EXPECT_NEAR(filtered(4, "filename = 'ramp'\noptions = 'wavelength set'"), 16 * 0.4, 1e-6);
+  EXPECT_NEAR(filtered(4, "filename = 'ramp'\noptions = 'wavelength add'"), 1 + 16 * 0.4, 1e-6);
+}
+
+TEST_F(Windows, TableFilterHasAFrameUnlessItIsEmpty) {
+  EXPECT_EQ(filtered(4, "options = 'energy'\nxmin = 0.01"), 0);
+  EXPECT_EQ(filtered(4, "xmin = 0.01"), 1);
+}
+
+TEST_F(Windows, TableFilterRefusesWhatItCannotRead) {
+  folder.write("ramp", "0 0\n10 1\n");
+  const auto complaint_at = [&](const std::string& keys) {
+    return refusal(beam(4) + placed("plate", "Filter_gen", 1, "filename = 'ramp'\n" + keys), finding_files());
+  };
+  EXPECT_NE(complaint_at("").find("nothing says what the first column is"), std::string::npos);
+  EXPECT_NE(complaint_at("options = 'lamda'").find("Did you mean 'lambda'?"), std::string::npos);
+}
+
+TEST_F(Windows, ShapeLeavesRaysAlone) { EXPECT_EQ(transmission(beam(4), "Shape", "radius = 3"), 1); }
+
+}  // namespace
+}  // namespace psim::test

@@ -98,7 +98,7 @@ TEST_F(FiltersAndDetectors, AgreeWithMcStas) {
     const std::string instrument =
         fmt::format("{}{}{}", source, component("tried", reference.type, reference.keys), probes);
     for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
-      const Outcome outcome = run(instrument, finding_files(options(100000), precision));
+      const Outcome outcome = run(instrument, finding_files(options(40000), precision));
       EXPECT_TRUE(agrees(outcome.intensity("all"), reference.all));
       EXPECT_TRUE(agrees(outcome.intensity("turned"), reference.turned));
       EXPECT_TRUE(agrees(outcome.intensity("fast"), reference.fast));

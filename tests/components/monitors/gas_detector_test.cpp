@@ -100,7 +100,7 @@ TEST_F(GasDetector, LensUndoesParallax) {
   const std::string source = beam(1.8, "z = 1; vy = 0.4 * vz;");
   const std::string keys = std::string(kGasKeys) +
                            "radius = 1\nzdepth = 0.1\nangle = 20\nyheight = 1\nPressureStop = 100\n"
-                           "PressureConv = 1\ntype = 'events'\ndc = 0.1\nLensOn = ";
+                           "PressureConv = 1\ntype_ = 'events'\ndc = 0.1\nLensOn = ";
   for (const int lens : {0, 1}) {
     const Outcome outcome = detect(source, fmt::format("{}{}", keys, lens), Precision::kDouble, 200);
     const auto& events = outcome.events.at("gas");

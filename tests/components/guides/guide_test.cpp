@@ -2,8 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/core/neutron.hpp"
-#include "tests/support/run.hpp"
+#include "tests/components/guides/probes.hpp"
 
 namespace psim::test {
 namespace {
@@ -12,27 +11,6 @@ using kernel::kDegree;
 using kernel::kPi;
 
 constexpr const char* kPerfect = "R0 = 1\nm = 1000\nalpha = 0\n";
-
-double speed_of(double wavelength) { return kernel::kSpeedTimesWavelength / wavelength; }
-
-// A monitor whose intensity is the sum of weight times this expression, over the rays at its plane.
-std::string probe(const std::string& name, double z, const std::string& expression) {
-  const std::string place = fmt::format("at = [0, 0, {}]\nrelative = 'absolute'\n", z);
-  return component(name + "_weigh", "Slit",
-                   place + "radius = 9\nextend = 'kept = p; p *= " + expression + ";'") +
-         component(name, "Monitor", "xwidth = 9\nyheight = 9\nextend = 'p = kept;'");
-}
-
-Outcome run_guide(const std::string& components, std::uint64_t ncount = 100, bool gravity = false) {
-  RunOptions run_options = options(ncount);
-  run_options.gravity = gravity;
-  return run("[instrument]\nuservars = ['kept']\n" + components, run_options);
-}
-
-// The standard curve, written out as the literature has it.
-double supermirror(double q, double r0, double qc, double alpha, double m, double w) {
-  return q <= qc ? r0 : r0 / 2 * (1 - std::tanh((q - m * qc) / w)) * (1 - alpha * (q - qc));
-}
 
 }  // namespace
 

@@ -32,7 +32,8 @@ class TallyWords {
     const std::string_view text = word();
     const std::optional<double> value = parse_number(text);
     if (!value) {
-      reader_.refuse(fmt::format("{} should be a number, not {}. Is the file damaged?", meaning, quoted_word(text)));
+      reader_.refuse(
+          fmt::format("{} should be a number, not {}. Is the file damaged?", meaning, quoted_word(text)));
     }
     return *value;
   }
@@ -52,7 +53,9 @@ std::array<Vector, 4> read_window_corners(TallyWords words, LineReader& reader) 
   };
   std::array<Vector, 4> corners{point(words)};
   for (std::size_t i = 1; i < corners.size(); ++i) {
-    TallyWords further(reader.next().value_or(""), reader);
+    std::optional<std::string_view> line = reader.next();
+    while (line && line->empty()) line = reader.next();
+    TallyWords further(line.value_or(""), reader);
     further.word();
     corners[i] = point(further);
   }

@@ -151,6 +151,16 @@ Comparison absent_monitor(const Chain& chain, const Expectation& expected) {
   return absent;
 }
 
+// What McStas gives as the total of a mean.
+Estimate sum_of_bins(const MonitorResult& monitor) {
+  Estimate sum;
+  for (const Sums& bin : monitor.bins) {
+    const Estimate mean = monitor.estimate(bin);
+    sum = {sum.value + mean.value, std::hypot(sum.error, mean.error)};
+  }
+  return sum;
+}
+
 Verdict verdict_on(const std::vector<Comparison>& monitors) {
   for (const Verdict verdict : {Verdict::kDiffers, Verdict::kTooFewRays, Verdict::kAgrees}) {
     const auto has_it = [&](const Comparison& monitor) { return monitor.verdict == verdict; };
@@ -182,6 +192,8 @@ Verdict run_and_compare(const Case& one, const CommandLine& line, double false_a
     }
     const MonitorResult& monitor = run.monitors.at(*output);
     Reading reading = reading_of(monitor);
+    const bool is_from_mcstas = is_from_table || expectation.seeds.front().squares_each_hit;
+    if (reading.is_mean && is_from_mcstas) reading.total = sum_of_bins(monitor);
     reading.has_repeated_hits = chain.plan.tallies.at(monitor.layout.tally).correlated;
     result.monitors.push_back(is_from_table ? compare_by_table_rule(reading, expectation)
                                             : compare(reading, expectation, share));

@@ -81,6 +81,8 @@ namespace psim {
   X(isotropic_sqw_type) \
   X(phonon_simple_type) \
   X(spot_sample_type) \
+  X(res_sample_type) \
+  X(res_monitor_type) \
   \
   /* Small-angle and reflecting samples */ \
   X(sans_spheres_type) \
@@ -110,6 +112,17 @@ namespace psim {
   X(psd_detector_type) \
   \
   /* Polarisation */ \
+  X(set_pol_type) \
+  X(pol_analyser_ideal_type) \
+  X(pol_sf_ideal_type) \
+  X(pol_mirror_type) \
+  X(pol_guide_vmirror_type) \
+  X(monochromator_pol_type) \
+  X(pol_bfield_type) \
+  X(pol_bfield_stop_type) \
+  X(pol_monitor_type) \
+  X(pol_lambda_monitor_type) \
+  X(mean_pol_lambda_monitor_type) \
   \
   /* The end */
 // clang-format on

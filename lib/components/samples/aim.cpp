@@ -48,7 +48,8 @@ kernel::Aim<double> read_focus(const Arguments& arguments, const FindTarget& fin
   const bool band = has_both_sides(arguments, "focus_aw", "focus_ah");
   const bool rectangle = has_both_sides(arguments, "focus_xw", "focus_yh");
   const bool disc = arguments.flag("focus_r");
-  if (band ? rectangle || disc : rectangle && disc) {
+  const bool asks_for_disc = disc && arguments.given("focus_r");  // some types have one by default
+  if (band ? rectangle || asks_for_disc : rectangle && asks_for_disc) {
     arguments.warn(fmt::format("the focus is given in several ways, and only {} count. Remove the others.",
                                band ? "focus_aw and focus_ah" : "focus_xw and focus_yh"));
   }

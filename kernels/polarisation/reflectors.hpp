@@ -1,0 +1,96 @@
+// Plates in the plane x = 0 that reflect the two spin states differently, from both faces.
+#pragma once
+
+#include "kernels/core/component.hpp"
+#include "kernels/core/neutron.hpp"
+#include "kernels/guides/coating.hpp"
+#include "kernels/polarisation/spin_filter.hpp"
+
+namespace psim::kernel {
+
+// A reflectivity from a table or, without one, from the formula.
+template <class T>
+struct MirrorFace {
+  Coating<T> formula;
+  Curve<T> table;
+
+  template <class Context>
+  PSIM_FN T reflectivity(T normal_speed, const Context& context) const {
+    const T q = abs(normal_speed) * T(2 * kWavenumberPerSpeed);
+    return min(max(table.exists() ? table.at(q, context) : formula.reflectivity(q), T(0)), T(1));
+  }
+};
+
+template <class T>
+struct Plate {
+  T half_width, half_height;  // along z and y
+
+  // Takes the ray to the plane, and says whether it is on the plate.
+  template <class Context>
+  PSIM_FN bool meet(Ray<T>& ray, Context& context) const {
+    fly_to_plane(ray, &Vec3<T>::x, context.gravity.x, context);
+    context.update_spin(ray);
+    return ray.alive() && abs(ray.position.z) < half_width && abs(ray.position.y) < half_height;
+  }
+};
+
+// SCATTERED is 1 for a ray that it reflects and 2 for one that it transmits. One that misses is restored.
+template <class T>
+struct PolarisingMirror {
+  static constexpr unsigned kTraits = kPolarises | kRestores;
+
+  Plate<T> plate;
+  MirrorFace<T> up, down;
+  T forced;  // the share of rays that is reflected, with weights to make up for it; negative for the natural
+
+  template <class Context>
+  PSIM_FN void trace(Ray<T>& ray, Context& context) const {
+    if (!plate.meet(ray, context)) return ray.restore(ray.alive());
+    SpinFilter<T> taken{up.reflectivity(ray.velocity.x, context), down.reflectivity(ray.velocity.x, context)};
+    const bool polarises = taken.up != taken.down;
+    const bool reflects = ray.uniforms(context)[0] < (forced < 0 ? taken.share_of(ray.spin) : forced);
+    if (reflects) {
+      ray.velocity.x = -ray.velocity.x;
+    } else {
+      taken = taken.rest();
+    }
+    if (forced >= 0) ray.weight *= taken.share_of(ray.spin) / (reflects ? forced : 1 - forced);
+    if (polarises) ray.spin = taken.spin_after(ray.spin);
+    ray.scattered = reflects ? 1 : 2;
+  }
+};
+
+// A crystal that reflects specularly, in first order. The mosaic and the spread of spacings make its response
+// a Gaussian in the wavelength's distance from Bragg's law.
+template <class T>
+struct PolarisingCrystal {
+  static constexpr unsigned kTraits = kPolarises;
+
+  Plate<T> plate;
+  SpinFilter<T> peak;
+  T longest;                              // wavelength that it can reflect: twice the spacing, in angstrom
+  T mosaic_variance, spacing_variance;    // of the angle in radians, and of the relative spacing
+  T threshold;  // a ray with a greater chance is always reflected, and weighted
+
+  template <class Context>
+  PSIM_FN void trace(Ray<T>& ray, Context& context) const {
+    if (!plate.meet(ray, context)) return;
+    const T sine = abs(ray.velocity.x) * inverse_sqrt(dot(ray.velocity, ray.velocity));
+    const T mismatch = wavelength(ray.velocity) / longest - sine;
+    const T variance = sine * sine * spacing_variance + max(1 - sine * sine, T(0)) * mosaic_variance;
+    const T response = variance > 0 ? exp(-mismatch * mismatch / (2 * variance)) : T(0);
+    const SpinFilter<T> reflection{peak.up * response, peak.down * response};
+    const T chance = reflection.share_of(ray.spin);
+    if (chance > threshold) {
+      ray.weight *= chance;
+    } else if (ray.uniforms(context)[0] >= chance) {
+      ray.spin = reflection.rest().spin_after(ray.spin);
+      return;
+    }
+    ray.velocity.x = -ray.velocity.x;
+    ray.spin = peak.spin_after(ray.spin);
+    ray.scatter(true);
+  }
+};
+
+}  // namespace psim::kernel

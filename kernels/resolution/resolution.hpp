@@ -1,0 +1,91 @@
+// The resolution function of a spectrometer: a sample that scatters evenly and notes in the ray what it did,
+// and a monitor that lists those notes for the rays that reach it.
+#pragma once
+
+#include "kernels/core/component.hpp"
+#include "kernels/core/neutron.hpp"
+#include "kernels/geometry/aim.hpp"
+#include "kernels/monitors/mesh_surface.hpp"
+#include "kernels/samples/shape.hpp"
+#include "kernels/tally/histogram.hpp"
+
+namespace psim::kernel {
+
+// The cells of a note, and the first columns of the list. Vectors take three, in the sample's frame.
+enum ScatteringNote : int {
+  kNotedIncoming = 0,  // wavevector, 1/angstrom
+  kNotedOutgoing = 3,
+  kNotedPosition = 6,
+  kNotedWeight = 9,  // 0 in a ray that has not scattered
+  kNoteCells = 10,
+};
+
+template <class T>
+struct ResolutionSample {
+  Shape<T> shape;
+  Aim<T> aim;
+  T centre_energy, half_band;  // meV
+  int first_cell;
+
+  template <class Context>
+  PSIM_FN void trace(Ray<T>& ray, Context& context) const {
+    // Timed from the nearest approach, which follows the ray's fall and keeps thin walls sharp.
+    const T approach = time_to_approach<T>(ray, context);
+    const State<T> near = flown<T>(ray, approach, context);
+    const Span<T> whole = shape.span_in(shape.outer, near.position, near.velocity);
+    if (!whole.hit()) return;
+    const T speed = length(near.velocity);
+    const Passage<T> path = shape.passage(near.position, near.velocity, whole, whole.enter, false);
+    ray.lose((whole.enter + approach) * speed < T(-kEntranceTolerance), kPastEntrance);
+    // McStas's normalisation: the path over the diameter, or over twice the depth of a box.
+    ray.weight *= path.in_material() * speed / (shape.outer.z * T(shape.solid == SampleForm::kBox ? 4 : 2));
+    ray.absorb(ray.weight == 0);
+    if (!ray.alive()) return;
+
+    const Array<T, 4> u = ray.uniforms(context);
+    fly(ray, approach, context);
+    fly(ray, path.time_at(path.in_material() * u[0]), context);
+    note(kNotedIncoming, ray.velocity * T(kWavenumberPerSpeed), context);
+    const T final_speed = sqrt(centre_energy + half_band * (2 * u[1] - 1)) * T(kSpeedPerRootEnergy);
+    ray.velocity = aim.from(ray.position, u[2], u[3]).direction * final_speed;
+    note(kNotedOutgoing, ray.velocity * T(kWavenumberPerSpeed), context);
+    note(kNotedPosition, ray.position, context);
+    context.set_cell(first_cell + kNotedWeight, {ray.weight});
+    ray.scatter(true);
+  }
+
+  template <class Context>
+  PSIM_FN void note(int place, const Vec3<T>& vector, Context& context) const {
+    context.set_cell(first_cell + place, {vector.x});
+    context.set_cell(first_cell + place + 1, {vector.y});
+    context.set_cell(first_cell + place + 2, {vector.z});
+  }
+};
+
+// A row is the note, and then the share of the weight that has come from the sample to here.
+template <class T>
+struct ResolutionMonitor {
+  static constexpr unsigned kTraits = kRestores;
+
+  MeshSurface<T> surface;
+  Histogram<T> totals;
+  int list, first_cell;
+  T per_source_ray;  // 1 / ncount
+  bool restores;
+
+  template <class Context>
+  PSIM_FN void trace(Ray<T>& ray, Context& context) const {
+    ray.restore(restores);
+    if (!surface.template meet<T>(ray, context).hit || !(ray.weight > 0)) return;
+    ray.scatter(true);
+    const T at_sample = T(context.cell(first_cell + kNotedWeight).real);
+    if (!totals.add(ray, context, at_sample > 0, ray.weight)) return;
+    Cell* row = context.new_event(list, ray, ray.weight);
+    if (row == nullptr) return;
+    for (int i = 0; i < kNotedWeight; ++i) row[i] = context.cell(first_cell + i);
+    row[kNotedWeight].real = at_sample * per_source_ray;
+    row[kNoteCells].real = ray.weight / at_sample;
+  }
+};
+
+}  // namespace psim::kernel

@@ -217,7 +217,7 @@ ComponentType guide_channeled_type() {
       .name = "Guide_channeled",
       .summary = "A guide with channels side by side, and one coating for the sides and one for top and bottom",
       .parameters = duct_parameters() + own + channel_parameters(),
-      .example = "w1 = 0.03\nh1 = 0.06\nl = 2\nnslit = 3\nmx = 2\n",
+      .example = "w1 = 0.03\nh1 = 0.06\nl = 2\nmx = 2\n",
       .build = build_guide_channeled,
   };
 }

@@ -156,8 +156,8 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
                     .files = chain.files,
                     .pools = chain.pools,
                     .mcstas_rules = chain.mcstas_rules,
-.cells_per_ray = chain.cells_per_ray,
-.named_cells = chain.named_cells};
+                    .cells_per_ray = chain.cells_per_ray,
+                    .named_cells = chain.named_cells};
   int first_field = 0;
   std::set<std::string> monitor_names;
   for (int i = 0; i < chain.size(); ++i) {
@@ -169,7 +169,10 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
     arguments.refuse_what_is_left_out();
     if (workshop.fields.empty()) first_field = i;
     link.kernel = instance.type->build(arguments);
-    if (ranges == nullptr && link.kernel.replay.particles > 0 && !link.switched_off()) {
+    // No ray need go to the CPU for a component that `when` has switched off.
+    if (instance.type->cpu_only && link.switched_off())
+      link.kernel = component_type_named("Arm")->build(arguments);
+    if (ranges == nullptr && link.kernel.replay.particles > 0) {
       fit_to_replay(chain, i);
       workshop.ncount = chain.ncount;
     }

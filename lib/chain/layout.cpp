@@ -114,7 +114,8 @@ class Layout {
 
   std::string cpu_reason(int link, const ComponentSpec& spec) const {
     if (spec.on_cpu) return "it has device = \"cpu\"";
-    if (chain_.instances[link].type->cpu_only) return fmt::format("{} runs only on the CPU", spec.type);
+    if (chain_.instances[link].type->cpu_only && !chain_.links[link].switched_off())
+      return fmt::format("{} runs only on the CPU", spec.type);
     for (const script::RayScript* script : chain_.links[link].scripts()) {
       if (!script->needs_cpu.empty()) return script->needs_cpu;
     }

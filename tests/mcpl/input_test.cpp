@@ -166,6 +166,9 @@ TEST_F(McplInput, SmearsAllButTheFirstUse) {
   EXPECT_NEAR(mean_square_of(rays["vx"]) / (std::pow(2200 * kernel::kPi / 180, 2) / 4 * (1 + 0.01 / 3)), 1,
               tolerance);
 
+  auto moved = run(replay("filename = 'a'\npos_smear = 1\nrepeat_count = 10"), whole_file()).events["seen"];
+  EXPECT_EQ(mean_square_of(moved["vx"]), 0);
+
   const auto x_with = [&](const std::string& keys) {
     return run(replay("filename = 'a'\n" + smears + keys, "MCPL_input_once"), whole_file())
         .events["seen"]["x"]
@@ -173,6 +176,27 @@ TEST_F(McplInput, SmearsAllButTheFirstUse) {
   };
   EXPECT_EQ(x_with(""), 0);
   EXPECT_NE(x_with("always_smear = 1"), 0);
+}
+
+// McStas 3.7.25 used 1000 particles of 2 Å 300 times.
+TEST_F(McplInput, SmearsAsMcStasDoes) {
+  write_particles("a.mcpl", 1000, [](int, mcpl_particle_t& particle) {
+    particle.ekin *= std::pow(kernel::kSpeedTimesWavelength / 2 / 2200, 2);
+    particle.weight = 1e-3;
+  });
+  const auto square = [](double z, double side) {
+    return fmt::format(
+        "relative = 'in'\nat = [0, 0, {0}]\nxwidth = {1}\nyheight = {1}\nrestore_neutron = 1\n", z, side);
+  };
+  const Outcome outcome = run(
+      component("in", "MCPL_input",
+                "filename = 'a'\nrepeat_count = 300\npos_smear = 0.01\nv_smear = 0.1\ndir_smear = 1") +
+          component("near", "Monitor", square(0.02, 0.005)) + component("far", "Monitor", square(5, 0.1)) +
+          component("band", "L_monitor", square(5, 1) + "Lmin = 1.9\nLmax = 2.05"),
+      whole_file());
+  EXPECT_TRUE(agrees(outcome.intensity("near"), {0.32929, 0.00105}));
+  EXPECT_TRUE(agrees(outcome.intensity("far"), {0.42019, 0.00118}));
+  EXPECT_TRUE(agrees(outcome.intensity("band"), {0.38547, 0.00113}));
 }
 
 TEST_F(McplInput, NamesWhatIsWrongWithAFile) {

@@ -80,6 +80,59 @@ TEST_F(NCrystalSample, BothWaysToAbsorbAgree) {
   }
 }
 
+TEST_F(NCrystalSample, AbsorbsAtOneRateInTimeWhateverTheSpeed) {
+  // Hydrogen has 0.3326 barn at 2200 m/s, and speeds cold neutrons up.
+  const double rate = 100 * 0.03 * 0.3326 * kernel::kThermalSpeed;
+  const double entry = 0.99 * 10 / kernel::kSpeedTimesWavelength;
+  Outcome outcome = run(in_beam(10, "cfg = 'freegas::H2/0.03perAa3'\nradius = 0.01\nmultscat = 0") +
+                            component("rays", "MCPL_output", "when = 'order > 0'"),
+                        options(100));
+  auto& rays = outcome.events["rays"];
+  ASSERT_GT(rays["t"].size(), 50);
+  for (std::size_t i = 0; i < rays["t"].size(); ++i)
+    EXPECT_NEAR(rays["weight"][i] * 100, std::exp(-rate * (rays["t"][i] - entry)), 1e-6);
+}
+
+// McStas 3.7.25 with NCrystal 4.4.6 traced 4e5 rays.
+TEST_F(NCrystalSample, AgreesWithMcStas) {
+  struct Case {
+    double wavelength;
+    std::string keys;
+    Estimate direct, scattered, multiple, backward;
+  };
+  const std::string crystal =
+      "Ge_sg227.ncmat;inelas=0;dcutoff=1;mos=1deg;dir1=@crys_hkl:1,1,1@lab:1,0,1;dir2=@crys_hkl:0,1,-1@lab:0,"
+      "1,0";
+  const std::string box =
+      "xwidth = 0.02\nyheight = 0.02\nzdepth = 0.01\nabsorptionmode = 2\ncfg = '" + crystal + "'";
+  const std::string cylinder = "cfg = 'Al_sg225.ncmat;vdoslux=1'\nradius = 0.03\nyheight = 0.1";
+  const std::string sphere = "cfg = 'freegas::H2/50kgm3'\nradius = 0.004";
+  for (const Case& one :
+       {Case{2, cylinder, {0.57748, 0.00115}, {0.33202, 0.00087}, {0.07442, 0.00041}, {0.17791, 0.00064}},
+        Case{4.62, box, {0.57272, 0.00120}, {0.18403, 0.00068}, {0.13549, 0.00058}, {0.05009, 0.00035}},
+        Case{10, sphere, {0.34698, 0.00093}, {0.64106, 0.00126}, {0.17651, 0.00066}, {0.29676, 0.00086}}}) {
+    SCOPED_TRACE(one.keys);
+    const Outcome outcome =
+        run(in_beam(one.wavelength, one.keys,
+                    "x = 0.004 * randpm1(); y = 0.004 * randpm1(); vz /= 1 + 0.05 * randpm1();") +
+                component("backward", "PSD_monitor_4PI",
+                          "radius = 5\nwhen = 'vz < 0 && vx * vx + vy * vy + vz * vz > 500 * 500'"),
+            options(50000));
+    EXPECT_TRUE(agrees(outcome.intensity("direct"), one.direct));
+    EXPECT_TRUE(agrees(outcome.intensity("scattered"), one.scattered));
+    EXPECT_TRUE(agrees(outcome.intensity("multiple"), one.multiple));
+    EXPECT_TRUE(agrees(outcome.intensity("backward"), one.backward));
+  }
+}
+
+TEST_F(NCrystalSample, NeedsNoCpuSectionWhenSwitchedOff) {
+  RunOptions fused = options(10);
+  fused.mode = Mode::kFused;
+  EXPECT_EQ(
+      run(in_beam(2, kBraggAluminium + std::string("radius = 0.1\nwhen = '1 > 2'")), fused).rays("direct"),
+      10);
+}
+
 TEST_F(NCrystalSample, NoDivisionOfTheWorkChangesARay) {
   const std::string crystal =
       "Ge_sg227.ncmat;inelas=0;dcutoff=1;mos=5deg;dir1=@crys_hkl:1,1,1@lab:0,0,1;dir2=@crys_hkl:0,1,-1@lab:0,"

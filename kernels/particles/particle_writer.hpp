@@ -42,7 +42,7 @@ struct ParticleWriter {
     if (columns == nullptr) return;
     const int flags_column = put_particle<T>(columns, ray, with_spin);
     if (!with_flags) return;
-    const Cell value = context.user_cell(flags.cell);
+    const Cell value = context.cell(flags.cell);
     columns[flags_column].integer = flags.is_integer ? value.integer : I64(value.real);
   }
 };

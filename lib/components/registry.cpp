@@ -76,6 +76,7 @@ namespace psim {
   /* Powders and crystals */ \
   X(powder_n_type) \
   X(powder1_type) \
+  X(single_crystal_type) \
   \
   /* Inelastic samples and resolution */ \
   X(isotropic_sqw_type) \

@@ -71,20 +71,18 @@ kernel::PowderShares<double> read_powder_shares(const Arguments& arguments) {
 }
 
 void read_powder_focus(const Arguments& arguments, kernel::PowderLaw<double>& law) {
-  Vector towards{};
-  if (arguments.flag("target_index")) {
-    towards = arguments.target_by_index("target_index");
-    if (length(towards) < 1e-12) {
-      arguments.refuse("target_index", "that component is at the sample itself. Aim at one further away.");
-    }
-    towards = normalized(towards);
+  const Vector target = arguments.target_by_index("target_index");
+  const bool has_target = length(target) > 1e-12;
+  if (arguments.flag("target_index") && !has_target) {
+    arguments.warn("target_index has no effect, since that component is at the sample. Aim at one further away.");
   }
+  const Vector towards = has_target ? normalized(target) : Vector{};
   const double sign = arguments.number("tth_sign");
   const double sin_half_height = sin_half_focus_height(arguments);
   law.focus = {sin_half_height, sign == 0 ? 0 : sign > 0 ? 1 : -1, arguments.flag("focus_flip"), towards};
   if (arguments.flag("d_phi")) {
     const double width = arguments.flag("d_omega") ? arguments.number("d_omega") : 360;
-    law.aim = {kernel::AimShape::kBand, arguments.flag("target_index") ? towards : Vector{0, 0, 1},
+    law.aim = {kernel::AimShape::kBand, has_target ? towards : Vector{0, 0, 1},
                arguments.placement().rotation(Vector{0, 1, 0}), width * kDegree, sin_half_height};
   } else if (arguments.flag("d_omega") || arguments.flag("tth_sign") || arguments.flag("focus_flip")) {
     arguments.warn("d_omega, tth_sign and focus_flip have no effect while d_phi is 0. Give the focus a height.");

@@ -1,0 +1,109 @@
+// A mosaic crystal, with secondary extinction, incoherent scattering and multiple scattering.
+#pragma once
+
+#include "kernels/core/neutron.hpp"
+#include "kernels/diffraction/lattice.hpp"
+#include "kernels/diffraction/orientation.hpp"
+#include "kernels/geometry/aim.hpp"
+#include "kernels/samples/transport.hpp"
+
+namespace psim::kernel {
+
+// In a thick crystal of narrow mosaic a ray can wander between two reflections for very long. From the first
+// of these orders on it is absorbed outright rather than by its weight, which ends nearly all such walks.
+inline constexpr int kWeightedCrystalOrders = 20;
+inline constexpr int kMostCrystalOrders = 200000;
+
+template <class T>
+struct CrystalLaw {
+  ReciprocalLattice<T> lattice;
+  LatticeOrientation<T> orientation;
+  T incoherent;       // 1/m
+  T absorption_rate;  // 1/s
+  T transmitted;      // the share of rays that does not scatter at all; negative for the natural share
+  int bragg_orders;   // scatterings after which only incoherent ones follow
+};
+
+template <class T, class Body>
+struct SingleCrystal {
+  enum Output : int { kLastEvent, kFirstEvent };
+
+  Transport<T, Body> transport;
+  CrystalLaw<T> law;
+
+  template <class Context>
+  PSIM_FN void trace(Ray<T>& ray, Context& context) const {
+    RepeatedSearch<T> search;
+    trace_with(search, ray, context);
+  }
+
+  // The ray is left where it last scattered, or else where it enters.
+  template <class Search, class Context>
+  PSIM_FN void trace_with(Search& search, Ray<T>& ray, Context& context) const {
+    ray.outputs = {};
+    bool stop_at_cavity = false;
+    auto path = transport.arrive(ray, context, stop_at_cavity);
+    for (int order = 0; path.in_material() > 0; ++order) {
+      if (order == kMostCrystalOrders) return ray.lose(true, kLoopLimit);
+      if (order > 0 && order == transport.max_order) {
+        // What would scatter again stays in the beam, so that no neutron is lost.
+        ray.weight *= exp(-law.absorption_rate * path.in_material());
+        return;
+      }
+      if (!scatter_along(path, order, search, ray, context)) return;
+      const Shape<T>& shape = transport.shape;
+      path = transport.carving.passage(shape, ray, shape.span_in(shape.outer, ray.position, ray.velocity),
+                                       T(0), false, context);
+    }
+  }
+
+  // Returns whether the ray has scattered and goes on.
+  template <class Path, class Search, class Context>
+  PSIM_FN bool scatter_along(const Path& path, int order, Search& search, Ray<T>& ray,
+                             Context& context) const {
+    const T duration = path.in_material();
+    const T speed = length(ray.velocity);
+    const Rotation<T> frame = law.orientation.at(ray.position + ray.velocity * path.time_at(0), ray, context);
+    const Vec3<T> k = frame(ray.velocity) * T(kWavenumberPerSpeed);
+    const T bragg = order < law.bragg_orders ? search.cross_section(law.lattice, k, order, context) : T(0);
+    const Rates<T> rates{(bragg + law.incoherent) * speed, law.absorption_rate};
+    const T interacting = rates.interaction(duration);
+    const bool forced = order == 0 && law.transmitted >= 0;
+    const T chance = forced ? 1 - law.transmitted : interacting;
+    const Array<T, 4> u = ray.uniforms(context);
+    if (u[0] >= chance) {
+      if (forced) ray.weight *= rates.transmission(duration) / law.transmitted;
+      fly(ray, path.time_at(0), context);
+      report(ray, order, 't', 1);
+      return false;
+    }
+    ray.scatter(true);
+    const bool weighted = order < kWeightedCrystalOrders;
+    const T outcome = u[1] * (weighted ? rates.scattering : rates.total());
+    if (!(outcome < rates.scattering)) {
+      ray.absorb(true);
+      return false;
+    }
+    if (weighted) ray.weight *= rates.albedo() * interacting / chance;
+    fly(ray, path.time_at(min(rates.duration_for(interacting * stretched(u[0], chance)), duration)), context);
+    Vec3<T> direction;
+    if (outcome < bragg * speed) {
+      const int point = search.pick(law.lattice, k, u[2] * bragg, context);
+      const Vec3<T> tau = law.lattice.points.in(context)[point].tau;
+      direction = frame.inverse()(law.lattice.spot.reflect(k, tau, ray.uniforms(context)));
+      report(ray, order, 'c', 3);
+    } else {
+      direction = aim_anywhere(u[2], u[3]).direction;
+      report(ray, order, 'i', 2);
+    }
+    ray.velocity = direction * length(ray.velocity);
+    return true;
+  }
+
+  PSIM_FN static void report(Ray<T>& ray, int order, char letter, int number) {
+    ray.outputs[kLastEvent] = T(letter);
+    if (order == 0) ray.outputs[kFirstEvent] = T(number);
+  }
+};
+
+}  // namespace psim::kernel

@@ -1,0 +1,30 @@
+// Files a crystal's reflections for the search of kernels/diffraction/lattice.hpp.
+#pragma once
+
+#include <array>
+
+#include "kernels/diffraction/lattice.hpp"
+#include "lib/base/placement.hpp"
+#include "lib/data/pools.hpp"
+#include "lib/data/reflections.hpp"
+
+namespace psim {
+
+// a, b and c in angstrom, or a*, b* and c* in 1/angstrom.
+using CellVectors = std::array<Vector, 3>;
+
+double volume_of(const CellVectors& cell);
+
+// With the factor 2 pi. A left-handed cell gives its reciprocal inverted, as in McStas.
+CellVectors reciprocal_of(const CellVectors& cell);
+
+struct FiledLattice {
+  kernel::ReciprocalLattice<double> lattice;
+  kernel::Rotation<double> axes;  // of its frame, in that of `reciprocal` and `spot`
+};
+
+// A point's strength is its f2 times `strength_per_f2`.
+FiledLattice file_lattice(Pools& pools, const CellVectors& reciprocal, std::vector<LatticeReflection> reflections,
+                          double strength_per_f2, kernel::SpotShape<double> spot);
+
+}  // namespace psim

@@ -1,0 +1,223 @@
+#include "kernels/diffraction/single_crystal.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "lib/components/diffraction/lattice.hpp"
+#include "lib/components/diffraction/listed_search.hpp"
+#include "lib/components/diffraction/material.hpp"
+#include "lib/components/samples/shape.hpp"
+#include "lib/components/samples/transport.hpp"
+
+namespace psim {
+namespace {
+
+// A length or angle that is 0 repeats the one before it. The lattice lies as in McStas: the first length
+// along z, and the second in the y-z plane. McStas calls those vectors b and a, which is followed only where
+// that leaves the cell as it is.
+CellVectors cell_from_lengths(std::array<double, 3> lengths, std::array<double, 3> degrees) {
+  if (degrees[0] == 0) degrees[0] = 90;
+  for (int i = 1; i < 3; ++i) {
+    if (lengths[i] == 0) lengths[i] = lengths[i - 1];
+    if (degrees[i] == 0) degrees[i] = degrees[i - 1];
+  }
+  const auto cosine = [&](int i) { return std::cos(degrees[i] * kernel::kDegree); };
+  const double sin_gamma = std::sin(degrees[2] * kernel::kDegree);
+  const double y = (cosine(0) - cosine(1) * cosine(2)) / sin_gamma;
+  CellVectors cell{Vector{0, 0, lengths[0]}, Vector{0, sin_gamma, cosine(2)} * lengths[1],
+                   Vector{std::sqrt(1 - y * y - cosine(1) * cosine(1)), y, cosine(1)} * lengths[2]};
+  if (lengths[0] == lengths[1] && degrees[0] == degrees[1]) std::swap(cell[0], cell[1]);
+  return cell;
+}
+
+CellVectors read_cell_as_given(const Arguments& arguments, const MaterialHeader& header) {
+  const auto vector = [&](const std::string& name) {
+    return Vector{arguments.number(name + "x"), arguments.number(name + "y"), arguments.number(name + "z")};
+  };
+  const CellVectors given{vector("a"), vector("b"), vector("c")};
+  const bool has_a = length(given[0]) > 0, has_b = length(given[1]) > 0, has_c = length(given[2]) > 0;
+  std::array<double, 3> degrees{arguments.number("aa"), arguments.number("bb"), arguments.number("cc")};
+  if (has_a && has_b && has_c) {
+    if (degrees != std::array<double, 3>{})
+      arguments.warn("the three vectors fix the cell, so aa, bb and cc have no effect.");
+    return given;
+  }
+  if (has_b || has_c || arguments.flag("recip_cell")) {
+    arguments.refuse(
+        "the cell lacks a vector. Give all of a, b and c; or none of them and no recip_cell, for the list's "
+        "cell.");
+  }
+  for (int i = 0; i < 3; ++i) {
+    if (degrees[i] == 0) degrees[i] = header.cell_angles[i];
+  }
+  if (has_a) return cell_from_lengths({length(given[0]), 0, 0}, degrees);
+  if (header.cell_lengths[0] <= 0) {
+    arguments.refuse(
+        "the crystal has no cell. Give the vectors ax to cz, or a list with a line '# lattice_a 4.05'.");
+  }
+  return cell_from_lengths(header.cell_lengths, degrees);
+}
+
+struct UnitCell {
+  CellVectors direct, reciprocal;
+};
+
+UnitCell read_unit_cell(const Arguments& arguments, const MaterialHeader& header) {
+  const CellVectors given = read_cell_as_given(arguments, header);
+  if (!(volume_of(given) > 1e-9 * length(given[0]) * length(given[1]) * length(given[2]))) {
+    arguments.refuse(
+        "the cell has no volume. Give vectors that do not lie in a plane, or angles that a cell can have.");
+  }
+  if (arguments.flag("recip_cell")) return {reciprocal_of(given), given};
+  return {given, reciprocal_of(given)};
+}
+
+kernel::SpotShape<double> read_spot_shape(const Arguments& arguments, const MaterialHeader& header,
+                                          const CellVectors& direct) {
+  constexpr double kArcMinute = kernel::kDegree / 60;
+  const double sigma_per_fwhm = 1 / std::sqrt(8 * std::log(2.0));
+  kernel::SpotShape<double> spot{read_spacing_spread(arguments, header) * sigma_per_fwhm};
+  if (spot.stretch * kernel::kSpotReach >= 0.5)
+    arguments.refuse("delta_d_d", "it is a relative width. Give less than 0.2.");
+  const std::array<double, 3> about_axes{arguments.number("mosaic_a"), arguments.number("mosaic_b"),
+                                         arguments.number("mosaic_c")};
+  const auto axes_given =
+      std::count_if(about_axes.begin(), about_axes.end(), [](double width) { return width > 0; });
+  if (arguments.number("mosaic") > 0) {
+    if (axes_given > 0) arguments.warn("mosaic is given, so mosaic_a, mosaic_b and mosaic_c have no effect.");
+    const double sigma = arguments.number("mosaic") * kArcMinute * sigma_per_fwhm;
+    return {spot.stretch, {{{sigma, 0, 0}, {0, sigma, 0}, {0, 0, sigma}}}, sigma};
+  }
+  if (axes_given < 3) {
+    arguments.refuse(
+        "the crystal has no mosaic. Give a positive mosaic, or all of mosaic_a, mosaic_b and mosaic_c.");
+  }
+  for (int i = 0; i < 3; ++i) spot.turns[i] = normalized(direct[i]) * (about_axes[i] * kArcMinute);
+  spot.widest_turn = std::hypot(about_axes[0], about_axes[1], about_axes[2]) * kArcMinute;
+  return spot;
+}
+
+kernel::LatticeOrientation<double> read_lattice_orientation(const Arguments& arguments,
+                                                            const kernel::Rotation<double>& axes,
+                                                            const Vector& c_star) {
+  const auto curvature = [&](std::string_view radius) {
+    return arguments.flag(radius) ? 1 / arguments.number(radius) : 0;
+  };
+  const bool powder = arguments.flag("powder");
+  if (powder && arguments.flag("PG")) arguments.refuse("PG", "powder is given too. Choose one of them.");
+  return {axes,
+          curvature("RX"),
+          curvature("RY"),
+          arguments.number(powder ? "powder" : "PG"),
+          powder ? Vector{1, 0, 0} : normalized(c_star),
+          powder};
+}
+
+// Of Bragg scattering; 0 for no limit.
+int read_bragg_order(const Arguments& arguments) {
+  for (const char* name : {"order", "extra_order"}) {
+    if (arguments.integer(name) < 0)
+      arguments.refuse(name, "it must not be negative. Give a number of scatterings, or 0.");
+  }
+  const int order = arguments.integer("order");
+  if (arguments.flag("powder") || arguments.flag("PG")) {
+    if (order > 1) arguments.warn("with powder or PG a ray is diffracted once, so order is taken as 1.");
+    return 1;
+  }
+  if (order == 0 && arguments.flag("extra_order"))
+    arguments.warn("extra_order has no effect while order is 0.");
+  return order;
+}
+
+Kernel build_single_crystal(Arguments& arguments) {
+  const Body body = read_solid_body(arguments);
+  DiffractingMaterial<LatticeReflection> material = read_crystal_material(arguments);
+  const MaterialHeader& header = material.header;
+  const UnitCell cell = read_unit_cell(arguments, header);
+  const double volume = volume_of(cell.direct);
+  const double per_barn = material.packing * macroscopic_cross_section(1, volume);
+  const auto per_metre = [&](std::string_view name, double from_header) {
+    return per_barn * std::max(header.formula_units, 1.0) * parameter_or_header(arguments, name, from_header);
+  };
+  const auto spot = material.reflections.empty() ? kernel::SpotShape<double>{}
+                                                 : read_spot_shape(arguments, header, cell.direct);
+  const FiledLattice filed =
+      file_lattice(arguments.pools(), cell.reciprocal, std::move(material.reflections),
+                   per_barn * material.barns_per_f2 * std::pow(2 * kernel::kPi, 2.5) / volume, spot);
+  const int order = read_bragg_order(arguments);
+  const double transmitted = arguments.number("p_transmit");
+  const kernel::CrystalLaw<double> law{
+      .lattice = filed.lattice,
+      .orientation = read_lattice_orientation(arguments, filed.axes, cell.reciprocal[2]),
+      .incoherent = per_metre("sigma_inc", header.incoherent),
+      .absorption_rate = per_metre("sigma_abs", header.absorption) * kernel::kThermalSpeed,
+      .transmitted = transmitted <= 1 ? transmitted : -1,
+      .bragg_orders = order > 0 ? order : kernel::kMostCrystalOrders,
+  };
+  const int max_order =
+      order > 0 ? order + std::min(arguments.integer("extra_order"), kernel::kMostCrystalOrders) : 0;
+  if (arguments.may_name_file("geometry")) {
+    return make_kernel_with_lists(
+        kernel::SingleCrystal<double, kernel::MeshBody>{{body.shape, 0, max_order, {body.mesh}}, law});
+  }
+  return make_kernel_with_lists(
+      kernel::SingleCrystal<double, kernel::PlainBody>{{body.shape, 0, max_order}, law});
+}
+
+}  // namespace
+
+ComponentType single_crystal_type() {
+  using enum Domain;
+  const ParameterTypes own = {
+      {"reflections", "", "", kFile,
+       "List of h, k, l and |F|^2, or an NCrystal material such as Al_sg225.ncmat"},
+      {"barns", "1", 0.0, kFlag, "The list's |F|^2 is in barn; 0 for fm^2"},
+      {"delta_d_d", "1", 1e-4, kAny, "Relative spread of d, FWHM; negative for the header's"},
+      {"mosaic", "arcmin", -1.0, kAny, "Isotropic mosaic, FWHM"},
+      {"mosaic_a", "arcmin", -1.0, kAny, "In place of mosaic: standard deviation of the rotation about a"},
+      {"mosaic_b", "arcmin", -1.0, kAny, "The same about b"},
+      {"mosaic_c", "arcmin", -1.0, kAny, "The same about c"},
+      {"mosaic_AB", "", kUnset, kList, "Mosaic from the widths of two reflections", kLeftOut},
+      {"ax", "AA", 0.0, kAny,
+       "x of the cell's vector a. Without vectors the list's cell has a and b in the y-z plane"},
+      {"ay", "AA", 0.0, kAny, "y of a"},
+      {"az", "AA", 0.0, kAny, "z of a"},
+      {"bx", "AA", 0.0, kAny, "x of b"},
+      {"by", "AA", 0.0, kAny, "y of b"},
+      {"bz", "AA", 0.0, kAny, "z of b"},
+      {"cx", "AA", 0.0, kAny, "x of c"},
+      {"cy", "AA", 0.0, kAny, "y of c"},
+      {"cz", "AA", 0.0, kAny, "z of c"},
+      {"recip_cell", "1", 0.0, kFlag, "The vectors are a*, b* and c*, in 1/AA with the factor 2 pi"},
+      {"aa", "deg", 0.0, kNonNegative, "Without vectors: the angle between b and c; 0 for the list's"},
+      {"bb", "deg", 0.0, kNonNegative, "The same between a and c"},
+      {"cc", "deg", 0.0, kNonNegative, "The same between a and b"},
+      {"sigma_abs", "barn", 0.0, kAny,
+       "Absorption by a formula unit at 2200 m/s; 0 for the list's, negative for none"},
+      {"sigma_inc", "barn", 0.0, kAny,
+       "Incoherent scattering by a formula unit; 0 for the list's, negative for none"},
+      {"p_transmit", "1", 0.001, kAny,
+       "Share of the rays for the direct beam; negative for the natural share"},
+      {"order", "1", 0.0, kInteger, "Most scatterings of one ray; 0 for no limit"},
+      {"extra_order", "1", 0.0, kInteger, "So many more may follow, if they are incoherent"},
+      {"RX", "m", 0.0, kAny,
+       "Radius to which the lattice is bent along x, about a centre on the -z side; 0 for flat"},
+      {"RY", "m", 0.0, kAny, "The same along y"},
+      {"powder", "1", 0.0, kAny, "1 turns the crystal at random for each ray; less gives a texture about x"},
+      {"PG", "1", 0.0, kAny,
+       "1 turns it at random about c*, as in pyrolytic graphite; less limits the angle"},
+      {"deltak", "1/AA", 1e-6, kAny, "No effect: rays share a search only if their wavevectors are equal"},
+  };
+  return {
+      .name = "Single_crystal",
+      .summary = "A mosaic crystal with many reflections, extinction, and incoherent and multiple scattering",
+      .parameters = solid_parameters() + own,
+      .example = "radius = 0.005\nmosaic = 20\nreflections = \"Al_sg225.ncmat\"\n",
+      .build = build_single_crystal,
+      .outputs = {"type", "itype"},
+  };
+}
+
+}  // namespace psim

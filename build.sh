@@ -20,7 +20,7 @@ END
 DEBIAN_PACKAGES=(
   g++ cmake ninja-build libboost-program-options-dev libfmt-dev libgmock-dev libgtest-dev libhdf5-dev
   libssl-dev libtomlplusplus-dev libxsimd-dev nlohmann-json3-dev
-  libmcpl-dev libncrystal-data libncrystal-dev zlib1g-dev
+  libopenmpi-dev openmpi-bin libmcpl-dev libncrystal-data libncrystal-dev zlib1g-dev
 )
 
 # The argument is ON to build the tests too, or OFF.

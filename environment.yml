@@ -19,6 +19,8 @@ dependencies:
   - openssl
   - tomlplusplus
   - xsimd
+  # Without this a run is one process. On a cluster, leave it out and load the site's MPI.
+  - openmpi
   # Without these three psim refuses MCPL files and NCrystal's materials.
   - mcpl-lib
   - ncrystal-lib

@@ -5,6 +5,8 @@
 namespace psim {
 
 Command run_command();
+Command sweep_command();
+Command merge_command();
 Command check_command();
 Command components_command();
 Command convert_command();

@@ -4,7 +4,10 @@
 #include <new>
 
 #include "apps/commands.hpp"
+#include "lib/base/message_scope.hpp"
+#include "lib/base/stop.hpp"
 #include "lib/cli/help.hpp"
+#include "lib/ranks/ranks.hpp"
 #include "lib/report/text_table.hpp"
 
 namespace psim {
@@ -12,6 +15,7 @@ namespace {
 
 constexpr int kFailed = 1;
 constexpr int kBadInput = 2;
+constexpr int kStoppedEarly = 75;
 
 const Command& find_command(const std::vector<Command>& commands, const std::string& name) {
   std::vector<std::string> names = {"--help", "--version"};
@@ -25,29 +29,54 @@ const Command& find_command(const std::vector<Command>& commands, const std::str
   throw InputError(fmt::format("unknown command '{}'. `psim --help` lists the commands.{}", name, hint));
 }
 
-void dispatch(const std::vector<std::string>& words) {
-  const std::vector<Command> commands = {run_command(),     check_command(), components_command(),
-                                         convert_command(), show_command(),  validate_command()};
+void run_on_ranks(const Command& command, const std::vector<std::string>& words, Ranks& ranks) {
+  const auto start = std::chrono::steady_clock::now();
+  watch_for_stop_signals();
+  ranks.join_launched_ranks();
+  const MessageScope only_root_speaks(!ranks.is_root());
+  CommandLine line;
+  ranks.together([&] { line = parse_command_line(command, words); });
+  line.start = start;
+  ranks.require_agreement({{"another version of psim", PSIM_VERSION},
+                           {"another command", fmt::format("{} {}", command.name, line.help)}});
+  if (!line.help) return command.run_on_ranks(line, ranks);
+  if (ranks.is_root()) std::cout << command_help(command);
+}
+
+void run_alone(const Command& command, const std::vector<std::string>& words) {
+  const CommandLine line = parse_command_line(command, words);
+  if (!line.help) return command.run(line);
+  std::cout << command_help(command);
+}
+
+void dispatch(const std::vector<std::string>& words, Ranks& ranks) {
+  const std::vector<Command> commands = {
+      run_command(),        sweep_command(),   merge_command(), check_command(),
+      components_command(), convert_command(), show_command(),  validate_command(),
+  };
   if (words.empty()) throw InputError("no command is given.\n\n" + general_help(commands));
   const std::string& first = words.front();
   if (first == "--version") {
     std::cout << "psim " PSIM_VERSION "\n";
   } else if (first == "--help" || first == "-h" || first == "help") {
     std::cout << (words.size() > 1 ? command_help(find_command(commands, words[1])) : general_help(commands));
+  } else if (const Command& command = find_command(commands, first); command.run_on_ranks != nullptr) {
+    run_on_ranks(command, {words.begin() + 1, words.end()}, ranks);
   } else {
-    const Command& command = find_command(commands, first);
-    const CommandLine line = parse_command_line(command, {words.begin() + 1, words.end()});
-    if (line.help) {
-      std::cout << command_help(command);
-    } else {
-      command.run(line);
-    }
+    run_alone(command, {words.begin() + 1, words.end()});
   }
   if (!std::cout.flush()) throw RunError("cannot write to standard output.");
 }
 
-int report_failure(int status, std::string_view message) {
-  std::cerr << "psim: error: " + printable_lines(message) + '\n';
+int report_failure(const std::exception& error, const Ranks& ranks) {
+  const int status = dynamic_cast<const InputError*>(&error) != nullptr ? kBadInput : kFailed;
+  const bool is_shared = dynamic_cast<const KnownToAllRanks*>(&error) != nullptr;
+  const char* message = dynamic_cast<const std::bad_alloc*>(&error) != nullptr
+                            ? "out of memory. Use fewer bins, --threads or --innerloop."
+                            : error.what();
+  if (ranks.is_root() || !is_shared) std::cerr << "psim: error: " + printable_lines(message) + '\n';
+  // The others would wait for this rank for ever.
+  if (ranks.size() > 1 && !is_shared) ranks.network().abort(status);
   return status;
 }
 
@@ -55,14 +84,13 @@ int report_failure(int status, std::string_view message) {
 }  // namespace psim
 
 int main(int argc, char** argv) {
+  psim::Ranks ranks;
   try {
-    psim::dispatch({argv + 1, argv + argc});
+    psim::dispatch({argv + 1, argv + argc}, ranks);
     return 0;
-  } catch (const psim::InputError& error) {
-    return psim::report_failure(psim::kBadInput, error.what());
-  } catch (const std::bad_alloc&) {
-    return psim::report_failure(psim::kFailed, "out of memory. Use fewer bins, --threads or --innerloop.");
+  } catch (const psim::StoppedEarly&) {
+    return psim::kStoppedEarly;
   } catch (const std::exception& error) {
-    return psim::report_failure(psim::kFailed, error.what());
+    return psim::report_failure(error, ranks);
   }
 }

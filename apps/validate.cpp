@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <iostream>
-#include <set>
 
 #include "apps/commands.hpp"
-#include "lib/cli/launcher.hpp"
+#include "lib/ranks/ranks.hpp"
 #include "lib/report/text_table.hpp"
 #include "lib/validate/report.hpp"
 
@@ -14,14 +13,12 @@ namespace {
 
 // Those of `run`, less what concerns one run's output or changes its physics.
 Options validate_options() {
-  const std::set<std::string_view> left_out = {"output", "force", "gravity", "losses", "trace-ray"};
-  Options options = instrument_options();
-  std::erase_if(options, [&](const Option& option) { return left_out.contains(option.name); });
-  return options;
+  return without(instrument_options(), {"output", "force", "gravity", "losses", "trace-ray", "shard",
+                                        "resume", "checkpoint", "until", "max-time"});
 }
 
 void validate_suite(const CommandLine& line) {
-  require_single_task();
+  require_single_task("Start one task: it uses all the cores and GPUs that it is given.");
   Request request;
   apply_options(validate_options(), line.options, request);
   if (line.operands.empty()) throw InputError("no suite is given. Name its .toml file.");

@@ -1,6 +1,8 @@
 find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(MCPL)
+
+find_package(MPI COMPONENTS C)
 find_package(NCrystal CONFIG)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
@@ -62,6 +64,7 @@ macro(psim_optional_folder folder package target)
   endif()
 endmacro()
 psim_optional_folder(mcpl MCPL MCPL::mcpl)
+psim_optional_folder(mpi MPI MPI::MPI_C)
 psim_optional_folder(ncrystal NCrystal NCrystal::NCrystal)
 
 # The driver and NVRTC are opened at run time, so one binary serves nodes with and without them.

@@ -29,8 +29,7 @@ struct GpuContext {
     const double weight = extra == 0 ? double(main_weight) : double(main_weight) + extra;
     const TallyPlace& place = places[tally];
     if (Needs::kCorrelated && place.layout.correlated) {
-      sums_opened +=
-          score_correlated(launch, place, U32(ray.stream.source - launch.first_source), int(slot), weight);
+      sums_opened += score_correlated(launch, place, U32(ray.stream.source), int(slot), weight);
     } else {
       add_to_tally(launch, place, int(slot), 1, weight, weight * weight);
     }
@@ -51,7 +50,8 @@ struct GpuContext {
   PSIM_FN void set_cell(int index, Cell value) {
     if constexpr (kCellsInRegisters) {
 #pragma unroll
-      for (int i = 0; i < Needs::kCells; ++i) cells[i].integer = i == index ? value.integer : cells[i].integer;
+      for (int i = 0; i < Needs::kCells; ++i)
+        cells[i].integer = i == index ? value.integer : cells[i].integer;
     } else {
       cells[index] = value;
     }

@@ -3,6 +3,7 @@
 
 #include "kernels/engine/frame.hpp"
 #include "kernels/engine/grammar.hpp"
+#include "kernels/engine/shard.hpp"
 #include "kernels/polarisation/field.hpp"
 #include "kernels/script/environment.hpp"
 #include "kernels/tally/bin.hpp"
@@ -84,8 +85,9 @@ struct BatchStatus {
 
 struct Launch {
   RandomKey key;
-  U64 first_source;  // of the batch
-  int begin, end;    // the links of this section
+  Shard shard;
+  U64 first_ray;   // of the batch, in the shard's numbering
+  int begin, end;  // the links of this section
 
   // The section starts `sources` new rays if there is no input.
   U32 sources;

@@ -60,7 +60,7 @@ PSIM_FN void add_to_tally(const Launch& launch, const TallyPlace& place, int slo
   atomicAdd(&shared.weight2(i), weight2);
 }
 
-// `source` counts from the batch's first ray.
+// `source` is the low half of the source ray's number.
 PSIM_FN U64 ray_sum_key(U32 source, U32 slot) { return U64(source) << 32 | (slot + 1); }
 
 // Adds to a source ray's sum in one slot, and returns the gain in its square.

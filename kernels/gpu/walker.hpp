@@ -63,7 +63,7 @@ class Walker {
       const bool is_copy = split != nullptr && copies > 1 && item_ < front;
       const U64 parent = is_copy ? item_ / copies : item_;
       if (!Needs::kQueues || launch_.input == nullptr) {
-        load({{start, {launch_.first_source + parent, 0, 0}, 0, 0}, {}});
+        load({{start, {launch_.shard.source(launch_.first_ray + parent), 0, 0}, 0, 0}, {}});
       } else {
         const U64 index = item_ < front ? parent : launch_.queue_capacity - 1 - (item_ - front);
         load(reinterpret_cast<const QueuedRay<Needs>*>(launch_.input)[index]);

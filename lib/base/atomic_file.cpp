@@ -8,23 +8,34 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <random>
 #include <utility>
 
 #include "lib/base/error.hpp"
 
 namespace psim {
-namespace {
 
 // Random, since process numbers repeat across the nodes that share a folder.
-std::string unique_path_beside(const std::string& path) {
+std::string temporary_path_beside(const std::string& path) {
   constexpr std::size_t kLongestStem = 200;  // file names end at 255 bytes
   const std::size_t name_start = path.rfind('/') + 1;
   std::random_device random;
   return fmt::format("{}.{:08x}{:08x}.tmp", path.substr(0, name_start + kLongestStem), random(), random());
 }
 
-}  // namespace
+void remove_temporaries_beside(const std::string& path) {
+  const std::filesystem::path example = temporary_path_beside(path);
+  const std::string name = example.filename(), stem = example.stem().stem().string() + '.';
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("." / example.parent_path(), ignored)) {
+    const std::string other = entry.path().filename();
+    if (other.size() == name.size() && other.starts_with(stem) && other.ends_with(".tmp") &&
+        other.find_first_not_of("0123456789abcdef", stem.size()) == other.rfind('.')) {
+      std::filesystem::remove(entry.path(), ignored);
+    }
+  }
+}
 
 void throw_write_error(const std::string& path) {
   const char* reason = std::strerror(errno);
@@ -56,7 +67,7 @@ void require_writable(const std::string& path, bool force) {
 
 AtomicFile::AtomicFile(std::string final_path)
     : final_path_(std::move(final_path)),
-      temporary_path_(unique_path_beside(final_path_)),
+      temporary_path_(temporary_path_beside(final_path_)),
       descriptor_(open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
   if (descriptor_ < 0) throw_write_error(final_path_);
 }

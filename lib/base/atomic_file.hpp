@@ -24,6 +24,11 @@ class AtomicFile {
   int descriptor_;
 };
 
+// A name that no other file has, PATH.*.tmp.
+std::string temporary_path_beside(const std::string& path);
+// Those that killed runs have left.
+void remove_temporaries_beside(const std::string& path);
+
 // By anything, even a link that leads nowhere.
 bool name_is_taken(const std::string& path);
 

@@ -6,6 +6,8 @@
 #include <cctype>
 #include <numeric>
 
+#include "lib/base/message_scope.hpp"
+
 namespace psim {
 namespace {
 
@@ -42,7 +44,7 @@ std::string located(const Location& where, std::string_view message) {
 }
 
 void warn(const Location& where, std::string_view message) {
-  fmt::print(stderr, "psim: warning: {}\n", located(where, message));
+  MessageScope::print_warning(located(where, message));
 }
 
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& known) {

@@ -12,24 +12,6 @@
 namespace psim {
 namespace {
 
-script::Value parse_assignment(const Parameter& parameter, const std::string& text) {
-  if (parameter.type == Parameter::Type::kString) return text;
-  const char* end = text.data() + text.size();
-  double number = 0;
-  const auto parsed = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, number);
-  if (parsed.ec != std::errc() || parsed.ptr != end || !std::isfinite(number)) {
-    throw InputError(parameter.where,
-                     fmt::format("{}={}: this parameter takes a finite number, such as 2.5 or 1e-3.",
-                                 parameter.name, text));
-  }
-  if (parameter.type == Parameter::Type::kDouble) return number;
-  if (number != std::trunc(number) || std::abs(number) > std::numeric_limits<int>::max()) {
-    throw InputError(parameter.where, fmt::format("{}={}: this parameter takes a whole number below 2^31.",
-                                                  parameter.name, text));
-  }
-  return static_cast<std::int64_t>(number);
-}
-
 void check_limits(const Parameter& parameter, const script::Value& value) {
   if (parameter.type == Parameter::Type::kString) return;
   const auto* whole = std::get_if<std::int64_t>(&value);
@@ -44,16 +26,9 @@ void check_limits(const Parameter& parameter, const script::Value& value) {
 
 std::vector<ResolvedParameter> resolve_parameters(const Instrument& instrument,
                                                   const std::vector<Assignment>& assignments) {
-  std::vector<std::string> names;
-  for (const Parameter& parameter : instrument.parameters) names.push_back(parameter.name);
   std::map<std::string, std::string> assigned;
   for (const auto& [name, value] : assignments) {
-    if (std::find(names.begin(), names.end(), name) == names.end()) {
-      const std::string known = names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
-      throw InputError({instrument.sources.at(0).path},
-                       fmt::format("{}={}: the instrument has no parameter '{}'. It has {}.{}", name, value,
-                                   name, known, did_you_mean(name, names)));
-    }
+    assigned_parameter(instrument, {name, value});
     if (!assigned.emplace(name, value).second) {
       throw InputError(fmt::format("the parameter '{}' is given twice. Keep one value.", name));
     }
@@ -132,6 +107,37 @@ class Variables {
 };
 
 }  // namespace
+
+const Parameter& assigned_parameter(const Instrument& instrument, const Assignment& assignment) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : instrument.parameters) {
+    if (parameter.name == assignment.name) return parameter;
+    names.push_back(parameter.name);
+  }
+  const std::string known = names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
+  throw InputError(
+      {instrument.sources.at(0).path},
+      fmt::format("{0}={1}: the instrument has no parameter '{0}'. It has {2}.{3}", assignment.name,
+                  assignment.value, known, did_you_mean(assignment.name, names)));
+}
+
+script::Value parse_assignment(const Parameter& parameter, const std::string& text) {
+  if (parameter.type == Parameter::Type::kString) return text;
+  const char* end = text.data() + text.size();
+  double number = 0;
+  const auto parsed = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, number);
+  if (parsed.ec != std::errc() || parsed.ptr != end || !std::isfinite(number)) {
+    throw InputError(parameter.where,
+                     fmt::format("{}={}: this parameter takes a finite number, such as 2.5 or 1e-3.",
+                                 parameter.name, text));
+  }
+  if (parameter.type == Parameter::Type::kDouble) return number;
+  if (number != std::trunc(number) || std::abs(number) > std::numeric_limits<int>::max()) {
+    throw InputError(parameter.where, fmt::format("{}={}: this parameter takes a whole number below 2^31.",
+                                                  parameter.name, text));
+  }
+  return static_cast<std::int64_t>(number);
+}
 
 std::vector<ResolvedParameter> define_names(const Instrument& instrument,
                                             const std::vector<Assignment>& assignments,

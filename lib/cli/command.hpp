@@ -10,6 +10,8 @@
 
 namespace psim {
 
+class Ranks;
+
 struct CommandLine {
   std::vector<std::string> operands;
   std::vector<OptionValue> options;
@@ -24,7 +26,9 @@ struct Command {
   std::string_view name, operands, summary;
   std::string_view example;  // what follows the name
   Options options;
-  void (*run)(const CommandLine&);
+  // It has one of these. The second is for commands that divide their rays over MPI ranks.
+  void (*run)(const CommandLine&) = nullptr;
+  void (*run_on_ranks)(const CommandLine&, const Ranks&) = nullptr;
 };
 
 // Throws an InputError for an option that the command lacks, or one without its value.

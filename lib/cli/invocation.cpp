@@ -30,7 +30,7 @@ void add_assignment(const Assignment& assignment, std::vector<Assignment>& assig
 
 }  // namespace
 
-Invocation read_invocation(const CommandLine& line) {
+Invocation read_invocation(const CommandLine& line, const Options& options) {
   Invocation invocation;
   std::optional<std::string> path;
   for (const std::string& operand : line.operands) {
@@ -56,7 +56,7 @@ Invocation read_invocation(const CommandLine& line) {
   // The folders in [run] count from the instrument's, and come after the command line's.
   for (std::string& folder : std::exchange(invocation.request.run.data_path, {}))
     invocation.instrument.data_folders.push_back(std::move(folder));
-  apply_options(instrument_options(), line.options, invocation.request);
+  apply_options(options, line.options, invocation.request);
 
   std::error_code no_such_output;
   if (std::filesystem::equivalent(*path, invocation.request.output, no_such_output)) {

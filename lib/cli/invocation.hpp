@@ -14,7 +14,7 @@ struct Invocation {
 };
 
 // Reads `FILE [name=value ...]`. An option on the command line beats the file's [run].
-Invocation read_invocation(const CommandLine& line);
+Invocation read_invocation(const CommandLine& line, const Options& options = instrument_options());
 
 // NAME.nxs, in the current folder whatever the name holds.
 std::string default_output(std::string instrument_name);

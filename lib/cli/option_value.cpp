@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
+
+#include <map>
 #include <optional>
 
 namespace psim {
@@ -37,7 +40,53 @@ std::optional<std::uint64_t> parse_whole_number(std::string_view text) {
   return parse_digits<std::uint64_t>(std::string(text.substr(0, point)) + fraction);
 }
 
+// 0 if it is none.
+double parse_clock_time(const std::string& text) {
+  const std::size_t dash = text.find('-');
+  const auto days = dash == std::string::npos ? 0U : parse_digits<unsigned>(text.substr(0, dash));
+  if (!days || std::count(text.begin(), text.end(), ':') != 2) return 0;
+  double seconds = 0;
+  for (std::size_t start = dash + 1, end = 0; end < text.size(); start = end + 1) {
+    end = std::min(text.find(':', start), text.size());
+    const auto part = parse_digits<unsigned>(text.substr(start, end - start));
+    if (!part) return 0;
+    seconds = 60 * seconds + *part;
+  }
+  return seconds + 86400.0 * *days;
+}
+
+// 0 if it is none.
+double parse_time_with_units(std::string_view text) {
+  static const std::map<std::string_view, double> units = {{"ms", 1e-3}, {"s", 1},    {"m", 60},
+                                                           {"min", 60},  {"h", 3600}, {"d", 86400}};
+  double seconds = 0;
+  while (!text.empty()) {
+    double number = 0;
+    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
+    text.remove_prefix(parsed.ptr - text.data());
+    const std::string_view unit = text.substr(0, text.find_first_of("0123456789."));
+    if (parsed.ec != std::errc() || number < 0 || !units.contains(unit)) return 0;
+    seconds += number * units.at(unit);
+    text.remove_prefix(unit.size());
+  }
+  return seconds;
+}
+
 }  // namespace
+
+std::string OptionValue::path() const {
+  if (text.empty()) refuse("expected the name of a file.");
+  return text;
+}
+
+double OptionValue::seconds() const {
+  std::string compact = text;
+  std::erase(compact, ' ');
+  const double time = std::max(parse_clock_time(compact), parse_time_with_units(compact));
+  if (!(time > 0) || !std::isfinite(time))
+    refuse("expected a time with its unit, such as 90s, 5min, 2h or 1d, or hours:minutes:seconds.");
+  return time;
+}
 
 bool OptionValue::flag() const { return index_among({"true", "false"}) == 0; }
 

@@ -21,6 +21,10 @@ struct OptionValue {
   std::uint64_t whole_number(std::uint64_t low, std::uint64_t high) const;
   // A whole number from 1, or 0 for "auto".
   std::uint64_t size(std::uint64_t high) const;
+  // Not empty.
+  std::string path() const;
+  // From 90s, 5min, 1h30m, 2d or, as SLURM has it, [days-]hours:minutes:seconds.
+  double seconds() const;
   // Such as 0,1,3.
   std::vector<int> list_of_indices() const;
   // Where the text stands among the words.

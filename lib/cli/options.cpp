@@ -2,9 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 #include <set>
 #include <sstream>
+
+#include "lib/data/text.hpp"
 
 namespace psim {
 namespace {
@@ -18,6 +22,37 @@ constexpr Option kJsonOption{"json", "", "Print JSON, alone on standard output",
                              [](const OptionValue& v, Request& r) { r.json = v.flag(); }};
 constexpr Option kLossesOption{"losses", "", "Report the rays and intensity entering each component",
                                [](const OptionValue& v, Request& r) { r.run.losses = v.flag(); }};
+
+constexpr Option kOutputOption{"output", "PATH", "The NeXus file to write (default NAME.nxs)",
+                               [](const OptionValue& v, Request& r) { r.output = v.path(); }, 'o'};
+constexpr Option kForceOption{"force", "", "Replace the output file if it exists",
+                              [](const OptionValue& v, Request& r) { r.force = v.flag(); }};
+
+void set_shard(const OptionValue& value, Request& request) {
+  const std::size_t slash = value.text.find('/');
+  const auto number = [&](const std::string& text) {
+    const double parsed = parse_number(text).value_or(-1);
+    return parsed >= 0 && parsed <= kMostShards && parsed == std::floor(parsed) ? static_cast<int>(parsed)
+                                                                                : -1;
+  };
+  const int index = number(value.text.substr(0, slash)), count = number(value.text.substr(slash + 1));
+  if (index < 0 || index >= count) {
+    value.refuse(
+        fmt::format("expected I/N, such as 0/8, with I from 0 to N - 1 and N up to {}.", kMostShards));
+  }
+  request.run.shard = {static_cast<kernel::U32>(index), static_cast<kernel::U32>(count)};
+}
+
+void set_until(const OptionValue& value, Request& request) {
+  const std::size_t colon = value.text.find(':');
+  std::string_view error = std::string_view(value.text).substr(colon + 1);
+  const bool is_percentage = error.ends_with('%');
+  error = error.substr(0, error.find_last_not_of("% ") + 1);
+  const double relative = parse_number(error).value_or(0) / (is_percentage ? 100 : 1);
+  if (colon == 0 || colon == std::string::npos || relative <= 0 || relative >= 1)
+    value.refuse("expected a monitor and a relative error, such as detector:1% or detector:0.01.");
+  request.until = {value.text.substr(0, colon), relative};
+}
 
 // A list in [run] arrives joined by commas.
 void add_data_folders(const OptionValue& value, Request& request) {
@@ -44,14 +79,8 @@ const Options& instrument_options() {
        [](const OptionValue& v, Request& r) { r.run.ncount = v.whole_number(1, kLargestCount); }, 'n'},
       {"seed", "N", "Fixes the random numbers (default 1)",
        [](const OptionValue& v, Request& r) { r.run.seed = v.whole_number(0, kLargestCount); }, 's'},
-      {"output", "PATH", "The NeXus file to write (default NAME.nxs)",
-       [](const OptionValue& v, Request& r) {
-         if (v.text.empty()) v.refuse("expected the name of a file.");
-         r.output = v.text;
-       },
-       'o'},
-      {"force", "", "Replace the output file if it exists",
-       [](const OptionValue& v, Request& r) { r.force = v.flag(); }},
+      kOutputOption,
+      kForceOption,
       {"backend", "WORD", "auto, cpu or gpu (default auto)",
        [](const OptionValue& v, Request& r) {
          r.run.backend = v.one_of({Backend::kAuto, Backend::kCpu, Backend::kGpu});
@@ -83,11 +112,50 @@ const Options& instrument_options() {
          r.run.split_auto = v.index_among({"auto", "off"}) == 0;
        }},
       {"data-path", "DIR", "A folder with data files; may be repeated", add_data_folders, 0, "", true},
+      {"shard", "I/N", "Do every Nth block of rays, or point of a sweep, from number I (from 0)", set_shard},
+      {"resume", "", "Continue the output file if there is one, also to a larger ncount",
+       [](const OptionValue& v, Request& r) { r.resume = v.flag(); }},
+      {"checkpoint", "TIME", "How often to save a file that can be resumed (default 5min)",
+       [](const OptionValue& v, Request& r) { r.checkpoint_seconds = v.seconds(); }},
+      {"until", "MONITOR:ERROR", "Stop before ncount at this relative error, such as psd:1%", set_until},
+      {"max-time", "TIME", "Stop after this time, such as 2h or 1:30:00, with exit status 75",
+       [](const OptionValue& v, Request& r) { r.max_seconds = v.seconds(); }},
       kJsonOption,
       kLossesOption,
       {"trace-ray", "N", "Print the path of source ray N, counted from 0, and write no file",
        [](const OptionValue& v, Request& r) { r.trace_ray = v.whole_number(0, kLargestCount); }},
   };
+  return options;
+}
+
+const Options& sweep_options() {
+  static const Options options = [] {
+    Options all = {
+        {"points", "TABLE", "A CSV file with a column for each parameter and a line for each point",
+         [](const OptionValue& v, Request& r) { r.points_table = v.path(); }},
+        {"point", "K", "Run only point K, counted from 0",
+         [](const OptionValue& v, Request& r) { r.point = v.whole_number(0, kLargestCount); }},
+        {"common-random", "", "Give all points the same random numbers, for smooth curves",
+         [](const OptionValue& v, Request& r) { r.common_random = v.flag(); }},
+    };
+    for (const Option& option : without(instrument_options(), {"trace-ray"})) all.push_back(option);
+    return all;
+  }();
+  return options;
+}
+
+const Options& merge_options() {
+  static const Options options = [] {
+    Options all = {kOutputOption, kForceOption, kJsonOption, kLossesOption};
+    all.front().help = "The NeXus file to write";
+    return all;
+  }();
+  return options;
+}
+
+Options without(Options options, std::initializer_list<std::string_view> names) {
+  std::erase_if(
+      options, [&](const Option& option) { return std::count(names.begin(), names.end(), option.name) > 0; });
   return options;
 }
 

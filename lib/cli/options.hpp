@@ -12,6 +12,11 @@
 
 namespace psim {
 
+struct Accuracy {
+  std::string monitor;
+  double relative_error = 0;
+};
+
 // What the options ask for.
 struct Request {
   RunOptions run;
@@ -20,6 +25,15 @@ struct Request {
   bool json = false;
   bool markdown = false;
   std::optional<std::uint64_t> trace_ray;
+
+  bool resume = false;
+  double checkpoint_seconds = 300;
+  std::optional<double> max_seconds;
+  std::optional<Accuracy> until;
+
+  std::string points_table;
+  std::optional<std::uint64_t> point;
+  bool common_random = false;
 };
 
 struct Option {
@@ -38,8 +52,13 @@ using Options = std::vector<Option>;
 
 // Of the commands that take an instrument, and so of [run].
 const Options& instrument_options();
+const Options& sweep_options();
+const Options& merge_options();
 const Options& show_options();
 const Options& components_options();
+
+// Less those that are named.
+Options without(Options options, std::initializer_list<std::string_view> names);
 
 // Throws an InputError for an option that is unknown, has a wrong value, or is among `values` twice
 // and not repeatable.

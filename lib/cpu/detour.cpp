@@ -53,7 +53,7 @@ typename Detour<T>::Leavers Detour<T>::pass(const Section& section, RayRange sou
     worker.confine_to(section.begin, section.end);
     const std::uint64_t end = sources.first + sources.count;
     for (std::uint64_t first = sources.first; first < end; first += kRun - first % kRun) {
-      if (!takes(first)) continue;
+      if (!takes(job_.shard.source(first))) continue;
       worker.start({first, std::min(kRun - first % kRun, end - first)});
       worker.advance(false);
     }

@@ -3,6 +3,8 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <chrono>
+#include <numeric>
 #include <thread>
 
 #include "lib/cpu/worker.hpp"
@@ -19,10 +21,11 @@ class ThreadTracer : public Tracer {
                                        : std::min<std::uint64_t>(batch_rays, Batch<T>::kCapacity)),
         worker_(job, job.events) {}
 
-  std::uint64_t appetite() const override { return kRaysPerBlock; }
+  std::uint64_t appetite() const override { return appetite_; }
 
   void trace(RayRange rays) override {
     const FlushTinyNumbers<T> flush;
+    const auto started = std::chrono::steady_clock::now();
     job_.tallies.count_sources(rays.count);
     for (std::uint64_t done = 0; done < rays.count;) {
       const std::uint64_t count = std::min(batch_, rays.count - done);
@@ -37,6 +40,7 @@ class ThreadTracer : public Tracer {
       if (worker_.rays_loaded > std::max(kRaysPerHandIn, 8 * worker_.recorder.tallies.slots.size()))
         hand_in();
     }
+    if (rays.count == appetite_) adjust_appetite(std::chrono::steady_clock::now() - started);
   }
 
   void finish() override {
@@ -52,6 +56,13 @@ class ThreadTracer : public Tracer {
   // Summing in two stages keeps rounding below 1e-10, however many equal weights one bin gets.
   static constexpr std::size_t kRaysPerHandIn = 1 << 17;
 
+  // A millisecond's work, so that threads seldom meet at the dealer; but a whole block, unless that would
+  // keep a signal waiting.
+  void adjust_appetite(std::chrono::duration<double> took) {
+    if (took.count() < (appetite_ < kRaysPerBlock ? 0.02 : 0.0005)) appetite_ *= 2;
+    if (took.count() > (appetite_ > kRaysPerBlock ? 0.002 : 0.1)) appetite_ = (appetite_ + 1) / 2;
+  }
+
   void close_rays() {
     worker_.advance(true);
     worker_.recorder.close_rays();
@@ -64,16 +75,25 @@ class ThreadTracer : public Tracer {
 
   const Job& job_;
   std::uint64_t largest_batch_;
+  std::uint64_t appetite_ = kRaysPerBlock;
   std::uint64_t batch_ = 1;  // starts small, in case each ray has a million copies
   Worker<T> worker_;
 };
 
 }  // namespace
 
-int available_threads() {
+std::vector<int> available_cores() {
+  std::vector<int> cores;
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return static_cast<int>(std::thread::hardware_concurrency());  // more cores than a cpu_set_t holds
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {  // more cores than a cpu_set_t holds
+    cores.resize(std::thread::hardware_concurrency());
+    std::iota(cores.begin(), cores.end(), 0);
+    return cores;
+  }
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &allowed)) cores.push_back(core);
+  }
+  return cores;
 }
 
 Tracers make_tracers(const Job& job, int threads, std::uint64_t batch_rays) {

@@ -5,7 +5,7 @@
 namespace psim::cpu {
 
 // The cores that this process may use, which under SLURM are fewer than the node's.
-int available_threads();
+std::vector<int> available_cores();
 
 // `batch_rays` is an upper limit, or 0.
 Tracers make_tracers(const Job& job, int threads, std::uint64_t batch_rays = 0);

@@ -21,7 +21,7 @@ Stepper<T>::Stepper(const Job& job, Recorder& recorder, Divert divert)
     : job_(job),
       recorder_(recorder),
       divert_(std::move(divert)),
-      machine_(job.chain.scripts, job.ncount, job.silent),
+      machine_(job.chain.scripts, job.chain.ncount, job.silent),
       context_{{job.key,
                 job.chain.gravity,
                 {},

@@ -40,7 +40,8 @@ void Worker<T>::start(RayRange rays) {
   live_ = batch.size = static_cast<int>(rays.count);
   for (int p = 0; p < batch.packs_in_use(); ++p) {
     batch.packs[p] = fresh;
-    for (int i = 0; i < kLanes<T>; ++i) batch.packs[p].stream.source[i] = rays.first + p * kLanes<T> + i;
+    for (int i = 0; i < kLanes<T>; ++i)
+      batch.packs[p].stream.source[i] = job_.shard.source(rays.first + p * kLanes<T> + i);
   }
   for (int i = batch.size; i % kLanes<T> != 0; ++i) batch.fate(i) = kVacant;
   std::fill_n(batch.cells.begin(), batch.size * batch.cells_per_ray, kernel::Cell{});

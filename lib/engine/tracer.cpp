@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
-#include <chrono>
-#include <future>
+#include <utility>
 
 namespace psim {
 
@@ -25,36 +23,9 @@ void SharedTallies::take(Tallies& part) {
   }
 }
 
-void trace_rays(const Tracers& tracers, RayRange rays, const std::function<void(std::uint64_t)>& progress) {
-  std::atomic<std::uint64_t> handed_out = 0;
-  std::atomic<std::uint64_t> done = 0;
-  std::atomic<bool> failed = false;
-  const auto work = [&](Tracer& tracer) {
-    try {
-      while (!failed) {
-        const std::uint64_t wanted =
-            std::max(tracer.appetite() / kRaysPerBlock, std::uint64_t{1}) * kRaysPerBlock;
-        const std::uint64_t start = handed_out.fetch_add(wanted);
-        if (start >= rays.count) return tracer.finish();
-        const std::uint64_t count = std::min(wanted, rays.count - start);
-        tracer.trace({rays.first + start, count});
-        done += count;
-      }
-    } catch (...) {
-      failed = true;
-      throw;
-    }
-  };
-  std::vector<std::future<void>> workers;
-  for (const auto& tracer : tracers)
-    workers.push_back(std::async(std::launch::async, work, std::ref(*tracer)));
-  for (std::future<void>& worker : workers) {
-    while (worker.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
-      if (progress) progress(done);
-    }
-    worker.get();
-  }
-  if (progress) progress(done);
+Tallies SharedTallies::withdraw() {
+  sources_ = 0;
+  return std::exchange(sums_, Tallies(chain_.plan, chain_.links.size()));
 }
 
 }  // namespace psim

@@ -3,23 +3,19 @@
 
 #include <atomic>
 #include <cstdint>
-#include <functional>
+
 #include <memory>
 #include <mutex>
 #include <vector>
 
 #include "lib/chain/sections.hpp"
+#include "lib/engine/dealer.hpp"
 #include "lib/run/options.hpp"
 #include "lib/tally/event_sink.hpp"
 
 namespace psim {
 
-// Rays are handed out in whole blocks, but for the last.
-inline constexpr std::uint64_t kRaysPerBlock = 1024;
-
-struct RayRange {
-  std::uint64_t first = 0, count = 0;
-};
+using kernel::kRaysPerBlock;
 
 // The sums of all the tracers of a run.
 class SharedTallies {
@@ -29,8 +25,9 @@ class SharedTallies {
   void count_sources(std::uint64_t rays) { sources_ += rays; }
   // Takes over what a tracer has gathered. Throws a RunError once it is plain that a loop has no way out.
   void take(Tallies& part);
-  // Only while no tracer runs.
+  // These two only while no tracer runs. The second starts afresh.
   const Tallies& sums() const { return sums_; }
+  Tallies withdraw();
 
  private:
   const Chain& chain_;
@@ -45,7 +42,7 @@ struct Job {
   Mode mode;  // not kAuto
   Precision precision;
   kernel::RandomKey key;
-  std::uint64_t ncount;  // as scripts see it
+  kernel::Shard shard;
   bool count_traffic;
   bool silent;  // scripts print nothing
   SharedTallies& tallies;
@@ -59,15 +56,10 @@ class Tracer {
   // How many rays it would like next.
   virtual std::uint64_t appetite() const = 0;
   virtual void trace(RayRange rays) = 0;
-  // Completes the rays that are still on their way, and hands in all sums and events.
+  // Completes the rays that are still on their way, and hands in all sums and events. More may follow.
   virtual void finish() = 0;
 };
 
 using Tracers = std::vector<std::unique_ptr<Tracer>>;
-
-// Divides the rays among the tracers, each on its own thread; a faster one takes more. An error in one stops
-// all, and is thrown here. `progress` is called on this thread.
-void trace_rays(const Tracers& tracers, RayRange rays,
-                const std::function<void(std::uint64_t)>& progress = {});
 
 }  // namespace psim

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+#include <utility>
+
 #include "lib/gpu/library.hpp"
 
 namespace psim::gpu {
@@ -25,6 +28,7 @@ struct Driver : SharedLibrary {
   PSIM_IMPORT(cuDeviceGetCount)
   PSIM_IMPORT(cuDeviceGet)
   PSIM_IMPORT(cuDeviceGetAttribute)
+  PSIM_IMPORT(cuDeviceGetUuid_v2)
   PSIM_IMPORT(cuDevicePrimaryCtxRetain)
   PSIM_IMPORT(cuCtxSetCurrent)
   PSIM_IMPORT(cuCtxGetLimit)
@@ -87,26 +91,31 @@ std::string architecture_of(int ordinal) {
                      attribute_of(device_at(ordinal), CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
 }
 
+std::string identity_of(int ordinal) {
+  CUuuid uuid{};
+  check(driver().cuDeviceGetUuid_v2(&uuid, device_at(ordinal)));
+  return {uuid.bytes, sizeof uuid.bytes};
+}
+
 // The context is never released: that is slow, and the next run in this process would only make it again.
 Device::Device(int ordinal) : device_(device_at(ordinal)) {
   check(driver().cuDevicePrimaryCtxRetain(&context_, device_));
   enter();
   check(driver().cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING));
+  std::size_t total = 0;
+  check(driver().cuMemGetInfo(&free_bytes_, &total));
 }
 
-Device::~Device() { driver().cuStreamDestroy(stream_); }
+Device::~Device() {
+  driver().cuCtxSetCurrent(context_);
+  free_spares();
+  driver().cuStreamDestroy(stream_);
+}
 
 void Device::enter() const { check(driver().cuCtxSetCurrent(context_)); }
 
 int Device::multiprocessors() const {
   return attribute_of(device_, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-}
-
-std::size_t Device::free_bytes() const {
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check(driver().cuMemGetInfo(&free, &total));
-  return free;
 }
 
 void Device::reserve_stack(std::size_t bytes) const {
@@ -139,12 +148,27 @@ void Device::launch(CUfunction kernel, int blocks, int threads, std::size_t shar
                                 nullptr));
 }
 
-void FreeOnDevice::operator()(void* memory) const { driver().cuMemFree(address_of(memory)); }
+void ReturnToDevice::operator()(void* memory) const { device->spares_.emplace(bytes, memory); }
 
-void* allocate_bytes(std::size_t bytes) {
+// Few sizes, so that spares fit.
+std::size_t Device::rounded_size(std::size_t bytes) {
+  constexpr std::size_t kStep = std::size_t{1} << 25;
+  return bytes == 0 ? 0 : bytes < kStep ? std::bit_ceil(bytes) : (bytes + kStep - 1) / kStep * kStep;
+}
+
+void* Device::allocate_bytes(std::size_t bytes) const {
+  if (bytes == 0) return nullptr;
+  if (const auto spare = spares_.find(bytes); spare != spares_.end()) return spares_.extract(spare).mapped();
   CUdeviceptr address = 0;
-  if (bytes > 0) check(driver().cuMemAlloc(&address, bytes));
+  if (driver().cuMemAlloc(&address, bytes) != CUDA_SUCCESS) {
+    free_spares();
+    check(driver().cuMemAlloc(&address, bytes));
+  }
   return pointer_to(address);
+}
+
+void Device::free_spares() const {
+  for (const auto& spare : std::exchange(spares_, {})) driver().cuMemFree(address_of(spare.second));
 }
 
 Module::Module(const std::string& cubin) { check(driver().cuModuleLoadData(&module_, cubin.data())); }

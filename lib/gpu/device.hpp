@@ -4,6 +4,7 @@
 #include <cuda.h>
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -14,6 +15,21 @@ int count_devices();
 
 // As NVRTC names it: "sm_90".
 std::string architecture_of(int ordinal);
+
+// The bytes of its UUID.
+std::string identity_of(int ordinal);
+
+class Device;
+
+struct ReturnToDevice {
+  const Device* device = nullptr;
+  std::size_t bytes = 0;
+  void operator()(void* memory) const;
+};
+
+// Its elements are not for the host to touch.
+template <class Element>
+using DeviceArray = std::unique_ptr<Element[], ReturnToDevice>;
 
 // One card, and a stream on it. All work is queued on that stream, in order.
 class Device {
@@ -27,8 +43,17 @@ class Device {
   void enter() const;
 
   int multiprocessors() const;
-  std::size_t free_bytes() const;
+  // What was free when it started.
+  std::size_t free_bytes() const { return free_bytes_; }
   void reserve_stack(std::size_t bytes) const;
+
+  // Memory that is returned is kept for the next request of its size, since CUDA takes milliseconds to give
+  // it. So it may hold anything.
+  template <class Element>
+  DeviceArray<Element> allocate(std::size_t count) const {
+    const std::size_t bytes = rounded_size(count * sizeof(Element));
+    return DeviceArray<Element>(static_cast<Element*>(allocate_bytes(bytes)), {this, bytes});
+  }
 
   void zero(void* target, std::size_t bytes) const;
   void copy(void* target, const void* source, std::size_t bytes) const;
@@ -38,25 +63,17 @@ class Device {
   void launch(CUfunction kernel, int blocks, int threads, std::size_t shared_bytes, void* argument) const;
 
  private:
+  friend ReturnToDevice;
+  static std::size_t rounded_size(std::size_t bytes);
+  void* allocate_bytes(std::size_t bytes) const;
+  void free_spares() const;
+
   CUdevice device_ = 0;
   CUcontext context_ = nullptr;
   CUstream stream_ = nullptr;
+  std::size_t free_bytes_ = 0;
+  mutable std::multimap<std::size_t, void*> spares_;
 };
-
-struct FreeOnDevice {
-  void operator()(void* memory) const;
-};
-
-// Its elements are not for the host to touch.
-template <class Element>
-using DeviceArray = std::unique_ptr<Element[], FreeOnDevice>;
-
-void* allocate_bytes(std::size_t bytes);
-
-template <class Element>
-DeviceArray<Element> allocate(std::size_t count) {
-  return DeviceArray<Element>(static_cast<Element*>(allocate_bytes(count * sizeof(Element))));
-}
 
 class Module {
  public:

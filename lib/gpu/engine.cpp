@@ -6,7 +6,6 @@
 #include <chrono>
 #include <future>
 #include <map>
-#include <numeric>
 
 #include "lib/cpu/detour.hpp"
 #include "lib/gpu/compiler.hpp"
@@ -15,6 +14,25 @@
 #include "lib/gpu/workspace.hpp"
 
 namespace psim::gpu {
+
+// A device, and the kernels that were last loaded on it.
+class Card {
+ public:
+  explicit Card(int ordinal) : device(ordinal) {}
+
+  bool holds(const ChainSource& source) const { return module && source.text == text_; }
+  void load(const ChainSource& source, const std::string& cubin) {
+    module.emplace(cubin);
+    text_ = source.text;
+  }
+
+  Device device;
+  std::optional<Module> module;
+
+ private:
+  std::string text_;
+};
+
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -26,13 +44,13 @@ using Duration = std::chrono::duration<double>;
 template <class T>
 class GpuTracer : public Tracer {
  public:
-  GpuTracer(const Job& job, const RunOptions& options, int ordinal, int threads, const ChainSource& source,
-            const std::shared_future<std::string>& cubin)
+  GpuTracer(const Job& job, const RunOptions& options, const Card& card, int threads,
+            const ChainSource& source)
       : job_(job),
-        largest_batch_(std::min(options.innerloop > 0 ? options.innerloop : kLargestBatch, kLargestBatch)),
-        device_(ordinal),
+        largest_batch_(largest_batch_for(job, options)),
+        device_(card.device),
         sums_(job, device_),
-        kernels_(job, options, device_, source, cubin.get()),
+        kernels_(job, options, device_, source, *card.module),
         host_queue_(job.chain.cells_per_ray) {
     workspace_.emplace(job, device_, host_queue_.bytes_per_ray(), scale_);
     if (std::any_of(job.sections.begin(), job.sections.end(),
@@ -69,6 +87,12 @@ class GpuTracer : public Tracer {
   static constexpr double kBatchSeconds = 0.1;  // short enough for the progress bar, and a display's watchdog
   static constexpr double kMostGrowth = 32;
   static constexpr double kUsualFullness = 0.7;
+
+  // The table of sums knows a source ray by the low 32 bits of its number, which must differ within a batch.
+  static std::uint64_t largest_batch_for(const Job& job, const RunOptions& options) {
+    const std::uint64_t distinct = (std::uint64_t{1} << 32) / job.shard.count - kRaysPerBlock;
+    return std::min({options.innerloop > 0 ? options.innerloop : kLargestBatch, kLargestBatch, distinct});
+  }
 
   bool attempt(RayRange rays) {
     const Clock::time_point started = Clock::now();
@@ -113,7 +137,8 @@ class GpuTracer : public Tracer {
       for (std::size_t section = 0; section < job_.sections.size(); ++section) {
         const bool has_input = section > 0 || !first_round;
         if (!job_.sections[section].on_cpu) {
-          kernel::Launch launch{.first_source = rays.first, .sources = static_cast<kernel::U32>(rays.count)};
+          kernel::Launch launch{
+              .shard = job_.shard, .first_ray = rays.first, .sources = static_cast<kernel::U32>(rays.count)};
           sums_.point_at(launch);
           workspace_->point_at(launch, section, has_input);
           kernels_.start(section, launch);
@@ -152,7 +177,7 @@ class GpuTracer : public Tracer {
 
   const Job& job_;
   std::uint64_t largest_batch_;
-  Device device_;
+  const Device& device_;
   DeviceSums sums_;
   Kernels kernels_;
   cpu::Queue<T> host_queue_;
@@ -165,21 +190,6 @@ class GpuTracer : public Tracer {
   Clock::time_point next_hand_in_ = Clock::now() + std::chrono::milliseconds(20);
 };
 
-std::vector<int> choose_devices(const RunOptions& options) {
-  const int count = count_devices();
-  std::vector<int> ordinals = options.gpus;
-  if (ordinals.empty()) {
-    ordinals.resize(count);
-    std::iota(ordinals.begin(), ordinals.end(), 0);
-  }
-  for (const int ordinal : ordinals) {
-    if (ordinal >= count)
-      throw InputError(
-          fmt::format("--gpus {}: the visible GPUs are numbered from 0 to {}.", ordinal, count - 1));
-  }
-  return ordinals;
-}
-
 }  // namespace
 
 std::string unavailable_reason() {
@@ -190,25 +200,35 @@ std::string unavailable_reason() {
   }
 }
 
-Tracers make_tracers(const Job& job, const RunOptions& options, int threads) {
-  const std::vector<int> ordinals = choose_devices(options);
+std::vector<std::string> visible_cards() {
+  std::vector<std::string> cards(count_devices());
+  for (int ordinal = 0; ordinal < std::ssize(cards); ++ordinal) cards[ordinal] = identity_of(ordinal);
+  return cards;
+}
+
+Tracers Cards::make_tracers(const Job& job, const RunOptions& options, int threads) {
   const ChainSource source = write_source(job);
   // Compiling overlaps with starting the cards.
   std::map<std::string, std::shared_future<std::string>> cubins;
-  for (const int ordinal : ordinals) {
-    const std::string architecture = architecture_of(ordinal);
+  for (std::size_t i = 0; i < ordinals_.size(); ++i) {
+    if (i < cards_.size() && cards_[i]->holds(source)) continue;
+    const std::string architecture = architecture_of(ordinals_[i]);
     if (cubins.contains(architecture)) continue;
     cubins[architecture] =
         std::async(std::launch::async, compile_cached, std::cref(source), architecture, cache_folder());
   }
-  const int share = std::max(1, threads / static_cast<int>(ordinals.size()));
+  while (cards_.size() < ordinals_.size()) cards_.push_back(std::make_shared<Card>(ordinals_[cards_.size()]));
+
+  const int share = std::max(1, threads / static_cast<int>(cards_.size()));
   Tracers tracers;
-  for (const int ordinal : ordinals) {
-    const auto& cubin = cubins.at(architecture_of(ordinal));
+  for (std::size_t i = 0; i < cards_.size(); ++i) {
+    Card& card = *cards_[i];
+    card.device.enter();
+    if (!card.holds(source)) card.load(source, cubins.at(architecture_of(ordinals_[i])).get());
     if (job.precision == Precision::kDouble) {
-      tracers.push_back(std::make_unique<GpuTracer<double>>(job, options, ordinal, share, source, cubin));
+      tracers.push_back(std::make_unique<GpuTracer<double>>(job, options, card, share, source));
     } else {
-      tracers.push_back(std::make_unique<GpuTracer<float>>(job, options, ordinal, share, source, cubin));
+      tracers.push_back(std::make_unique<GpuTracer<float>>(job, options, card, share, source));
     }
   }
   return tracers;

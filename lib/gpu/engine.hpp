@@ -1,6 +1,8 @@
 #pragma once
 
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "lib/engine/tracer.hpp"
 
@@ -9,8 +11,23 @@ namespace psim::gpu {
 // Why this process cannot use a GPU; empty if it can.
 std::string unavailable_reason();
 
-// A tracer for each entry of options.gpus, with its kernels compiled and loaded. `threads` of the CPU serve
-// the sections that run there.
-Tracers make_tracers(const Job& job, const RunOptions& options, int threads);
+// Their identities, by ordinal. Processes that number one card differently still call it the same.
+std::vector<std::string> visible_cards();
+
+class Card;
+
+// A worker on each of some GPUs. They keep their memory and kernels between jobs, which makes a sweep quick.
+class Cards {
+ public:
+  explicit Cards(std::vector<int> ordinals) : ordinals_(std::move(ordinals)) {}
+
+  // A tracer for each, with its kernels compiled and loaded. `threads` of the CPU serve the sections that run
+  // there. The tracers of the last job must be gone.
+  Tracers make_tracers(const Job& job, const RunOptions& options, int threads);
+
+ private:
+  std::vector<int> ordinals_;
+  std::vector<std::shared_ptr<Card>> cards_;  // started at first need
+};
 
 }  // namespace psim::gpu

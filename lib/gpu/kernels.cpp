@@ -19,7 +19,7 @@ std::size_t shared_bytes_of(const KernelSpan& span) {
 
 template <class Element>
 DeviceArray<Element> copy_to(const Device& device, std::span<const Element> elements) {
-  DeviceArray<Element> copy = allocate<Element>(elements.size());
+  DeviceArray<Element> copy = device.allocate<Element>(elements.size());
   device.upload(copy.get(), elements.data(), elements.size_bytes());
   return copy;
 }
@@ -27,23 +27,23 @@ DeviceArray<Element> copy_to(const Device& device, std::span<const Element> elem
 }  // namespace
 
 Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device, const ChainSource& source,
-                 const std::string& cubin)
+                 const Module& module)
     : job_(job),
       device_(device),
       numgangs_(options.numgangs),
-      module_(cubin),
+
       sections_(job.sections.size()) {
   device.reserve_stack(source.stack_bytes);
   for (const auto& [name, bytes] : source.data) {
     if (!bytes.empty() && !source.spans.empty())
-      device.upload(module_.symbol(name.c_str()), bytes.data(), bytes.size());
+      device.upload(module.symbol(name.c_str()), bytes.data(), bytes.size());
   }
   for (std::size_t i = 0; i < sections_.size(); ++i) {
     if (job.sections[i].on_cpu) continue;
     Prepared& section = sections_[i];
     section.span = *std::find_if(source.spans.begin(), source.spans.end(),
                                  [&](const KernelSpan& span) { return span.end >= job.sections[i].end; });
-    section.function = module_.kernel(section.span.name);
+    section.function = module.kernel(section.span.name);
     const int most = most_threads_per_block(section.function);
     if (options.vecsize > most) {
       throw InputError(fmt::format(
@@ -61,7 +61,7 @@ Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device
   integers_ = copy_to(device, pools.integers());
   if (!source.has_scripts) return;
   shared_cells_ = copy_to<kernel::Cell>(device, job.chain.scripts.shared_memory());
-  mailbox_ = allocate<kernel::ScriptMailbox>(1);
+  mailbox_ = device.allocate<kernel::ScriptMailbox>(1);
   device.zero(mailbox_.get(), sizeof(kernel::ScriptMailbox));
 }
 
@@ -80,7 +80,7 @@ void Kernels::start(std::size_t section, kernel::Launch launch) const {
   launch.numbers = numbers_.get();
   launch.integers = integers_.get();
   launch.scripts = {shared_cells_.get(), static_cast<int>(job_.chain.scripts.shared_memory().size()),
-                    static_cast<double>(job_.ncount), mailbox_.get()};
+                    static_cast<double>(job_.chain.ncount), mailbox_.get()};
   // Several waves of blocks even out the load, as long as each thread still gets many rays.
   const std::int64_t wave = std::int64_t{prepared.resident_blocks} * prepared.threads * kLeastRaysPerThread;
   const auto waves =

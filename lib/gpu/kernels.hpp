@@ -12,7 +12,7 @@ namespace psim::gpu {
 class Kernels {
  public:
   Kernels(const Job& job, const RunOptions& options, const Device& device, const ChainSource& source,
-          const std::string& cubin);
+          const Module& module);
 
   // `launch` comes with its sums, workspace and rays filled in.
   void start(std::size_t section, kernel::Launch launch) const;
@@ -31,7 +31,7 @@ class Kernels {
   const Job& job_;
   const Device& device_;
   int numgangs_;
-  Module module_;
+
   std::vector<Prepared> sections_;
   DeviceArray<std::byte> numbers_;
   DeviceArray<int> integers_;

@@ -32,7 +32,7 @@ DeviceSums::DeviceSums(const Job& job, const Device& device)
       weights_at_(faults_at_ + job.chain.links.size() * kernel::kFates * sizeof(kernel::FaultCount)),
       rays_at_(weights_at_ + (job.chain.links.size() << traffic_bits_) * sizeof(double)),
       bytes_(rays_at_ + (job.chain.links.size() << traffic_bits_) * sizeof(kernel::U64)),
-      block_(allocate<std::byte>(bytes_)),
+      block_(device_.allocate<std::byte>(bytes_)),
       on_host_(job.chain.plan, job.chain.links.size()) {
   device_.zero(block_.get(), bytes_);
 }
@@ -46,7 +46,7 @@ void DeviceSums::point_at(kernel::Launch& launch) const {
 }
 
 void DeviceSums::save() {
-  if (!saved_) saved_ = allocate<std::byte>(bytes_);
+  if (!saved_) saved_ = device_.allocate<std::byte>(bytes_);
   device_.copy(saved_.get(), block_.get(), bytes_);
 }
 

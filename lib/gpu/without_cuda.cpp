@@ -5,7 +5,9 @@ namespace psim::gpu {
 
 std::string unavailable_reason() { return "this psim was built without the CUDA Toolkit"; }
 
-Tracers make_tracers(const Job& /*job*/, const RunOptions& /*options*/, int /*threads*/) {
+std::vector<std::string> visible_cards() { return {}; }
+
+Tracers Cards::make_tracers(const Job& /*job*/, const RunOptions& /*options*/, int /*threads*/) {
   throw RunError(unavailable_reason());
 }
 

@@ -22,26 +22,26 @@ Workspace::Workspace(const Job& job, const Device& device, std::size_t bytes_per
   const TallyPlan& plan = job.chain.plan;
   const std::size_t share = device.free_bytes() / 16;
   const auto room = [&](std::size_t usual) { return scale * std::min(usual, share); };
-  counters_ = allocate<kernel::U64>(kStatusWords + queue_count_ + plan.event_row_cells.size());
+  counters_ = device.allocate<kernel::U64>(kStatusWords + queue_count_ + plan.event_row_cells.size());
 
   if (job.sections.size() > 1 || job.sections[0].on_cpu) {
     queue_capacity_ = std::min<std::size_t>(room(kQueueBytes) / bytes_per_ray, 1U << 31);
     for (auto& queue : queues_)
-      queue = allocate<kernel::Cell>(queue_capacity_ * bytes_per_ray / sizeof(kernel::Cell));
+      queue = device.allocate<kernel::Cell>(queue_capacity_ * bytes_per_ray / sizeof(kernel::Cell));
   }
   if (std::any_of(plan.tallies.begin(), plan.tallies.end(),
                   [](const auto& tally) { return tally.correlated; })) {
     sums_capacity_ = std::bit_floor(room(kSumsBytes) / sizeof(kernel::RaySum));
-    ray_sums_ = allocate<kernel::RaySum>(sums_capacity_);
+    ray_sums_ = device.allocate<kernel::RaySum>(sums_capacity_);
   }
   if (job.events == nullptr) return;
   for (const int row_cells : plan.event_row_cells) {
     const std::size_t rows =
         room(kEventBytes) / plan.event_row_cells.size() / (row_cells * sizeof(kernel::Cell));
-    list_rows_.push_back(allocate<kernel::Cell>(rows * row_cells));
+    list_rows_.push_back(device.allocate<kernel::Cell>(rows * row_cells));
     lists_.push_back({list_rows_.back().get(), queue_counts(queue_count_ + lists_.size()), rows, row_cells});
   }
-  lists_on_device_ = allocate<kernel::EventBuffer>(lists_.size());
+  lists_on_device_ = device.allocate<kernel::EventBuffer>(lists_.size());
   device.upload(lists_on_device_.get(), lists_.data(), lists_.size() * sizeof(kernel::EventBuffer));
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <string_view>
 #include <vector>
 
 #include "lib/tally/monitor.hpp"
@@ -13,6 +15,11 @@ inline std::vector<EventColumn> particle_columns(bool with_spin, bool with_flags
   if (with_spin) columns.insert(columns.end(), {{"sx", "1"}, {"sy", "1"}, {"sz", "1"}});
   if (with_flags) columns.push_back({"flags", "1", true});
   return columns;
+}
+
+inline bool has_column(const MonitorLayout& layout, std::string_view name) {
+  return std::any_of(layout.columns.begin(), layout.columns.end(),
+                     [&](const EventColumn& column) { return column.name == name; });
 }
 
 }  // namespace psim::mcpl

@@ -15,7 +15,6 @@
 #include "lib/mcpl/columns.hpp"
 #include "lib/mcpl/format.hpp"
 #include "lib/mcpl/reader.hpp"
-#include "lib/nexus/event_spool.hpp"
 
 namespace psim::mcpl {
 namespace {
@@ -24,11 +23,6 @@ constexpr std::string_view kComponentComment = "component: ";
 constexpr std::string_view kNcountComment = "weights divided by source rays: ";
 constexpr std::string_view kFlagsComment = "userflags: ";
 constexpr int kRayIdCell = 0, kRowWeightCell = 1;
-
-bool has_column(const MonitorLayout& layout, std::string_view name) {
-  return std::any_of(layout.columns.begin(), layout.columns.end(),
-                     [&](const EventColumn& column) { return column.name == name; });
-}
 
 void write_header(mcpl_outfile_t file, const MonitorResult& monitor) {
   const ParticleFile& settings = *monitor.layout.particle_file;
@@ -67,23 +61,21 @@ mcpl_particle_t particle_of(const kernel::Cell* columns, bool with_spin) {
   return particle;
 }
 
-void write_particles(mcpl_outfile_t file, const MonitorResult& monitor, const nexus::EventSpool& events) {
+void write_particles(mcpl_outfile_t file, const MonitorResult& monitor, const EventSpool& events,
+                     std::size_t point) {
   const MonitorLayout& layout = monitor.layout;
   const bool with_spin = has_column(layout, "sx"), with_flags = has_column(layout, "flags");
   const double divisor = layout.particle_file->divides_weights ? static_cast<double>(monitor.ncount) : 1;
   const std::size_t width = kernel::kEventHeaderCells + layout.columns.size();
-  const std::uint64_t cells = events.cells(layout.event_list);
-  std::vector<kernel::Cell> rows;
-  for (std::uint64_t first = 0; first < cells; first += rows.size()) {
-    rows.resize(std::min(kParticlesPerChunk * width, cells - first));
-    events.read(layout.event_list, first, rows);
+  const auto add_rows = [&](std::size_t /*point*/, std::span<const kernel::Cell> rows) {
     for (std::size_t row = 0; row < rows.size(); row += width) {
       mcpl_particle_t particle = particle_of(&rows[row + kernel::kEventHeaderCells], with_spin);
       particle.weight = rows[row + kRowWeightCell].real / divisor;
       if (with_flags) particle.userflags = static_cast<std::uint32_t>(rows[row + width - 1].integer);
       mcpl_add_particle(file, &particle);
     }
-  }
+  };
+  events.replay(layout.event_list, add_rows, point);
 }
 
 // More than the quickest compression gains only a per cent or two on such numbers.
@@ -122,8 +114,8 @@ void require_writable_files(const std::vector<MonitorLayout>& monitors, const st
   }
 }
 
-void write_file(const std::string& path, bool replace, const MonitorResult& monitor,
-                const nexus::EventSpool& events) {
+void write_file(const std::string& path, bool replace, const MonitorResult& monitor, const EventSpool& events,
+                std::size_t point) {
   AtomicFile output(path);
   make_library_throw();
   try {
@@ -134,7 +126,7 @@ void write_file(const std::string& path, bool replace, const MonitorResult& moni
     const FileBytes scratch(scratch_path);
     unlink(scratch_path.c_str());
     write_header(file, monitor);
-    write_particles(file, monitor, events);
+    write_particles(file, monitor, events, point);
     mcpl_close_outfile(file);
     copy_to(output, path, scratch);
   } catch (const LibraryError&) {

@@ -5,12 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "lib/tally/event_sink.hpp"
+#include "lib/results/event_spool.hpp"
 #include "lib/tally/monitor.hpp"
-
-namespace psim::nexus {
-class EventSpool;
-}
 
 namespace psim::mcpl {
 
@@ -24,8 +20,8 @@ void require_writable_files(const std::vector<MonitorLayout>& monitors, const st
                             bool force);
 
 // The file appears whole, gzipped if `path` ends in ".gz", or a RunError leaves any older one as it was.
-void write_file(const std::string& path, bool replace, const MonitorResult& monitor,
-                const nexus::EventSpool& events);
+void write_file(const std::string& path, bool replace, const MonitorResult& monitor, const EventSpool& events,
+                std::size_t point = 0);
 
 // Appends the particles of a file from write_file to the event list `list`, with the weights that they had
 // there and a ray_id of -1. Returns the monitor as far as write_file needs it: its name, columns, particle

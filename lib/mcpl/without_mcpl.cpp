@@ -22,7 +22,7 @@ void require_writable_files(const std::vector<MonitorLayout>& monitors, const st
 }
 
 void write_file(const std::string& path, bool /*replace*/, const MonitorResult& /*monitor*/,
-                const nexus::EventSpool& /*events*/) {
+                const EventSpool& /*events*/, std::size_t /*point*/) {
   refuse(path);
 }
 

@@ -9,58 +9,79 @@ namespace {
 
 // Every list has these; the monitor's own columns follow.
 constexpr std::array kFixedColumns{"ray_id", "intensity", "intensity_errors", "rays", "point"};
+constexpr std::size_t kWeightCell = 1;
 
-// Copies the spooled rows to one dataset for each cell of a row, a few megabytes at a time.
-void copy_rows(const EventSpool& events, const MonitorResult& monitor,
-               const std::vector<hdf5::Dataset>& columns, std::size_t rows) {
-  constexpr std::size_t kChunkRows = 1 << 15, kWeightCell = 1;
-  const std::size_t width = columns.size();
-  std::vector<kernel::Cell> chunk;
-  std::vector<std::int64_t> integers;
-  std::vector<double> reals;
-  for (std::size_t first = 0; first < rows; first += kChunkRows) {
-    const std::size_t count = std::min(kChunkRows, rows - first);
-    chunk.resize(count * width);
-    integers.resize(count);
-    reals.resize(count);
-    events.read(monitor.layout.event_list, first * width, chunk);
-    for (std::size_t cell = 0; cell < width; ++cell) {
-      if (columns[cell].holds() == hdf5::Dataset::Holds::kIntegers) {
-        for (std::size_t row = 0; row < count; ++row) integers[row] = chunk[row * width + cell].integer;
-        columns[cell].write_rows(first, integers);
-      } else {
-        const double divisor = cell == kWeightCell ? static_cast<double>(monitor.ncount) : 1;
-        for (std::size_t row = 0; row < count; ++row) reals[row] = chunk[row * width + cell].real / divisor;
-        columns[cell].write_rows(first, reals);
-      }
+// What a cell of the spool is divided by.
+double divisor_of(std::size_t cell, const PointSummary& point) {
+  return cell == kWeightCell ? static_cast<double>(point.ncount()) : 1;
+}
+
+// To one dataset for each cell of a row.
+void write_rows(const std::vector<hdf5::Dataset>& columns, std::size_t first,
+                std::span<const kernel::Cell> rows, const PointSummary& point) {
+  const std::size_t width = columns.size(), count = rows.size() / width;
+  std::vector<std::int64_t> integers(count);
+  std::vector<double> reals(count);
+  for (std::size_t cell = 0; cell < width; ++cell) {
+    if (columns[cell].holds() == hdf5::Dataset::Holds::kIntegers) {
+      for (std::size_t row = 0; row < count; ++row) integers[row] = rows[row * width + cell].integer;
+      columns[cell].write_rows(first, integers);
+    } else {
+      const double divisor = divisor_of(cell, point);
+      for (std::size_t row = 0; row < count; ++row) reals[row] = rows[row * width + cell].real / divisor;
+      columns[cell].write_rows(first, reals);
     }
   }
 }
 
+std::vector<kernel::Cell> read_rows(const std::vector<hdf5::Dataset>& columns, std::size_t first,
+                                    std::size_t count, const PointSummary& point) {
+  const std::size_t width = columns.size();
+  std::vector<kernel::Cell> rows(count * width);
+  for (std::size_t cell = 0; cell < width; ++cell) {
+    if (columns[cell].holds() == hdf5::Dataset::Holds::kIntegers) {
+      const auto integers = columns[cell].read_rows<std::int64_t>(first, count);
+      for (std::size_t row = 0; row < count; ++row) rows[row * width + cell].integer = integers[row];
+    } else {
+      const auto reals = columns[cell].read_rows<double>(first, count);
+      const double divisor = divisor_of(cell, point);
+      for (std::size_t row = 0; row < count; ++row) rows[row * width + cell].real = reals[row] * divisor;
+    }
+  }
+  return rows;
+}
+
 }  // namespace
 
-void write_event_list(const hdf5::Group& data, const MonitorResult& monitor, const EventSpool& events) {
-  const MonitorLayout& layout = monitor.layout;
-  const std::size_t rows =
-      events.cells(layout.event_list) / (kernel::kEventHeaderCells + layout.columns.size());
+void write_event_list(const hdf5::Group& data, const MonitorLayout& layout, const Overview& overview,
+                      const EventSpool* events) {
+  const std::size_t width = kernel::kEventHeaderCells + layout.columns.size();
+  const std::size_t length = events != nullptr ? events->cells(layout.event_list) / width : 0;
   const auto describe = [&](const std::string& name, const hdf5::Dataset& column, const std::string& unit) {
     column.set("units", nexus_unit(unit));
     data.set<std::int64_t>(name + "_indices", {0});
   };
   data.set<std::string>("axes", {"ray_id"});
-  describe("rays", data.add_constant_column("rays", rows, 1), "counts");
-  describe("point", data.add_constant_column("point", rows, 0), "1");
+  describe("rays", data.add_constant_column("rays", length, 1), "counts");
+  const hdf5::Dataset points = data.add_constant_column("point", length, 0);
+  describe("point", points, "1");
 
   std::vector<hdf5::Dataset> columns;
-  describe("ray_id", columns.emplace_back(data.add_column<std::int64_t>("ray_id", rows)), "1");
-  columns.emplace_back(data.add_column<double>("intensity", rows)).set("units", nexus_unit(layout.unit));
+  describe("ray_id", columns.emplace_back(data.add_column<std::int64_t>("ray_id", length)), "1");
+  columns.emplace_back(data.add_column<double>("intensity", length)).set("units", nexus_unit(layout.unit));
   data.add_link("intensity_errors", columns.back());  // the variance of one event is its weight squared
   for (const EventColumn& column : layout.columns) {
-    columns.push_back(column.is_integer ? data.add_column<std::int64_t>(column.name, rows)
-                                        : data.add_column<double>(column.name, rows));
+    columns.push_back(column.is_integer ? data.add_column<std::int64_t>(column.name, length)
+                                        : data.add_column<double>(column.name, length));
     describe(column.name, columns.back(), column.unit);
   }
-  copy_rows(events, monitor, columns, rows);
+  if (events == nullptr) return;
+  std::size_t written = 0;
+  events->replay(layout.event_list, [&](std::size_t point, std::span<const kernel::Cell> rows) {
+    write_rows(columns, written, rows, overview.points.at(point));
+    if (point > 0) points.write_rows(written, std::vector<std::int64_t>(rows.size() / width, point));
+    written += rows.size() / width;
+  });
 }
 
 std::vector<EventColumn> read_event_columns(const hdf5::Group& data) {
@@ -69,10 +90,30 @@ std::vector<EventColumn> read_event_columns(const hdf5::Group& data) {
     if (name.starts_with("total_") || std::count(kFixedColumns.begin(), kFixedColumns.end(), name) > 0)
       continue;
     const hdf5::Dataset column = data.dataset(name);
-    columns.push_back(
-        {name, column.text_attribute("units"), column.holds() == hdf5::Dataset::Holds::kIntegers});
+    const std::string unit = column.text_attribute("units");
+    const bool is_integer = column.holds() == hdf5::Dataset::Holds::kIntegers;
+    columns.push_back({name, unit, is_integer});
   }
   return columns;
+}
+
+void read_event_rows(const hdf5::Group& data, const MonitorLayout& layout, const Overview& overview,
+                     EventSpool& events) {
+  constexpr std::size_t kRowsAtOnce = 1 << 14;
+  std::vector<hdf5::Dataset> columns;
+  for (const char* name : {"ray_id", "intensity"}) columns.push_back(data.dataset(name));
+  for (const EventColumn& column : layout.columns) columns.push_back(data.dataset(column.name));
+  const hdf5::Dataset point_column = data.dataset("point");
+  for (std::size_t first = 0, length = point_column.size(); first < length;) {
+    const auto points = point_column.read_rows<std::int64_t>(first, std::min(kRowsAtOnce, length - first));
+    const auto is_next_point = [&](std::int64_t point) { return point != points[0]; };
+    const std::size_t count = std::find_if(points.begin(), points.end(), is_next_point) - points.begin();
+    const auto point = static_cast<std::size_t>(points[0]);
+    if (point >= overview.points.size()) throw hdf5::Error("an event belongs to no point");
+    events.set_point(point);
+    events.append(layout.event_list, read_rows(columns, first, count, overview.points[point]));
+    first += count;
+  }
 }
 
 }  // namespace psim::nexus

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <hdf5.h>
 
+#include <functional>
+#include <numeric>
 #include <string_view>
 #include <type_traits>
 
@@ -51,6 +53,7 @@ struct Shared {
     checked(H5Pset_file_locking(file_access, false, true));
     // Unbuffered, so that data fail to be written in H5Dwrite and never in a destructor.
     checked(H5Pset_sieve_buf_size(file_access, 0));
+    checked(H5Pset_cache(file_access, 0, 0, 0, 1));
 
     file_creation = timeless(H5P_FILE_CREATE);
     group_creation = timeless(H5P_GROUP_CREATE);
@@ -138,6 +141,34 @@ void write_attribute(hid_t object, const std::string& name, const std::vector<T>
   write_values(values, [&](const void* data) { return H5Awrite(attribute.id(), type_of<T>(), data); });
 }
 
+constexpr std::size_t kMostCompactValues = 256;  // these lie in the dataset's header, which saves a write
+
+Handle rows_of(const Dataset& column, hsize_t first, hsize_t count) {
+  Handle rows(H5Dget_space(column.id()));
+  if (H5Sget_simple_extent_ndims(rows.id()) != 1) throw Error("a column is not of one dimension");
+  checked(H5Sselect_hyperslab(rows.id(), H5S_SELECT_SET, &first, nullptr, &count, nullptr));
+  return rows;
+}
+
+// A block's place in the file, and a space of its shape, with which HDF5 copies it in one piece.
+std::pair<Handle, Handle> block_of(const Dataset& array, const Shape& blocks, std::size_t index,
+                                   std::size_t values) {
+  Handle place(H5Dget_space(array.id()));
+  std::vector<hsize_t> count(checked(H5Sget_simple_extent_ndims(place.id()))), start(count.size());
+  checked(H5Sget_simple_extent_dims(place.id(), count.data(), nullptr));
+  if (count.size() < blocks.size()) throw Error("a field lacks the dimensions of the sweep");
+  for (std::size_t i = blocks.size(); i-- > 0; index /= blocks[i]) {
+    start[i] = index % blocks[i];
+    count[i] = 1;
+  }
+  if (!blocks.empty())
+    checked(H5Sselect_hyperslab(place.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+  Handle block = space_of({count.begin(), count.end()});
+  if (points_in(block) != values)
+    throw Error(fmt::format("a field has {} values, not {}", points_in(block), values));
+  return {std::move(place), std::move(block)};
+}
+
 Dataset create_dataset(hid_t group, const std::string& name, hid_t type, const Shape& shape, hid_t creation) {
   return Dataset(
       H5Dcreate2(group, name.c_str(), type, space_of(shape).id(), H5P_DEFAULT, creation, H5P_DEFAULT));
@@ -196,11 +227,32 @@ std::vector<T> Dataset::read(std::size_t count) const {
 
 template <class T>
 void Dataset::write_rows(std::size_t first, const std::vector<T>& values) const {
-  const hsize_t start = first, count = values.size();
-  const Handle rows(H5Dget_space(id()));
-  checked(H5Sselect_hyperslab(rows.id(), H5S_SELECT_SET, &start, nullptr, &count, nullptr));
-  checked(
-      H5Dwrite(id(), type_of<T>(), space_of({values.size()}).id(), rows.id(), H5P_DEFAULT, values.data()));
+  checked(H5Dwrite(id(), type_of<T>(), space_of({values.size()}).id(),
+                   rows_of(*this, first, values.size()).id(), H5P_DEFAULT, values.data()));
+}
+
+template <class T>
+std::vector<T> Dataset::read_rows(std::size_t first, std::size_t count) const {
+  return read_values<T>(count, [&](void* data) {
+    return H5Dread(id(), type_of<T>(), space_of({count}).id(), rows_of(*this, first, count).id(), H5P_DEFAULT,
+                   data);
+  });
+}
+
+template <class T>
+void Dataset::write_block(const Shape& blocks, std::size_t index, const std::vector<T>& values) const {
+  const auto spaces = block_of(*this, blocks, index, values.size());
+  write_values(values, [&](const void* data) {
+    return H5Dwrite(id(), type_of<T>(), spaces.second.id(), spaces.first.id(), H5P_DEFAULT, data);
+  });
+}
+
+template <class T>
+std::vector<T> Dataset::read_block(const Shape& blocks, std::size_t index, std::size_t count) const {
+  const auto spaces = block_of(*this, blocks, index, count);
+  return read_values<T>(count, [&](void* data) {
+    return H5Dread(id(), type_of<T>(), spaces.second.id(), spaces.first.id(), H5P_DEFAULT, data);
+  });
 }
 
 Group Group::add_group(const std::string& name, const std::string& nexus_class) const {
@@ -211,7 +263,6 @@ Group Group::add_group(const std::string& name, const std::string& nexus_class) 
 
 template <class T>
 Dataset Group::add_array(const std::string& name, const std::vector<T>& values, const Shape& shape) const {
-  constexpr std::size_t kMostCompactValues = 256;  // these lie in the dataset's header, which saves a write
   const bool compact = !values.empty() && values.size() <= kMostCompactValues;
   Dataset added =
       create_dataset(id(), name, type_of<T>(), shape, compact ? shared().compact : shared().contiguous);
@@ -226,6 +277,23 @@ Dataset Group::add_array(const std::string& name, const std::vector<T>& values, 
 template <class T>
 Dataset Group::add_column(const std::string& name, std::size_t rows) const {
   return create_dataset(id(), name, type_of<T>(), {rows}, shared().contiguous);
+}
+
+template <class T>
+Dataset Group::add_blocks(const std::string& name, const Shape& blocks, const Shape& block,
+                          T unwritten) const {
+  const bool is_small =
+      std::accumulate(block.begin(), block.end(), std::size_t{1}, std::multiplies()) <= kMostCompactValues;
+  if (blocks.empty())
+    return create_dataset(id(), name, type_of<T>(), block, is_small ? shared().compact : shared().contiguous);
+  const Handle creation(H5Pcopy(shared().contiguous));
+  checked(H5Pset_fill_value(creation.id(), type_of<T>(), &unwritten));
+  std::vector<hsize_t> chunk(blocks.size(), 1);
+  chunk.insert(chunk.end(), block.begin(), block.end());
+  if (!is_small) checked(H5Pset_chunk(creation.id(), static_cast<int>(chunk.size()), chunk.data()));
+  Shape whole = blocks;
+  whole.insert(whole.end(), block.begin(), block.end());
+  return create_dataset(id(), name, type_of<T>(), whole, creation.id());
 }
 
 Dataset Group::add_constant_column(const std::string& name, std::size_t rows, std::int64_t value) const {
@@ -281,9 +349,15 @@ PSIM_HDF5_VALUE(std::int64_t)
 PSIM_HDF5_VALUE(std::string)
 #undef PSIM_HDF5_VALUE
 
-template void Dataset::write_rows(std::size_t, const std::vector<double>&) const;
-template void Dataset::write_rows(std::size_t, const std::vector<std::int64_t>&) const;
-template Dataset Group::add_column<double>(const std::string&, std::size_t) const;
-template Dataset Group::add_column<std::int64_t>(const std::string&, std::size_t) const;
+#define PSIM_HDF5_NUMBER(T)                                                                     \
+  template void Dataset::write_rows(std::size_t, const std::vector<T>&) const;                  \
+  template std::vector<T> Dataset::read_rows<T>(std::size_t, std::size_t) const;                \
+  template void Dataset::write_block(const Shape&, std::size_t, const std::vector<T>&) const;   \
+  template std::vector<T> Dataset::read_block<T>(const Shape&, std::size_t, std::size_t) const; \
+  template Dataset Group::add_column<T>(const std::string&, std::size_t) const;                 \
+  template Dataset Group::add_blocks<T>(const std::string&, const Shape&, const Shape&, T) const;
+PSIM_HDF5_NUMBER(double)
+PSIM_HDF5_NUMBER(std::int64_t)
+#undef PSIM_HDF5_NUMBER
 
 }  // namespace psim::hdf5

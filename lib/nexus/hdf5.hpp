@@ -62,6 +62,13 @@ class Dataset : public Object {
   // For a dataset from add_column.
   template <class T>
   void write_rows(std::size_t first, const std::vector<T>& values) const;
+  template <class T>
+  std::vector<T> read_rows(std::size_t first, std::size_t count) const;
+  // For a dataset from add_blocks: the block at that row-major index, which must be that many values.
+  template <class T>
+  void write_block(const Shape& blocks, std::size_t index, const std::vector<T>& values) const;
+  template <class T>
+  std::vector<T> read_block(const Shape& blocks, std::size_t index, std::size_t count) const;
 };
 
 class Group : public Object {
@@ -85,7 +92,10 @@ class Group : public Object {
   // To be filled by write_rows.
   template <class T>
   Dataset add_column(const std::string& name, std::size_t rows) const;
-  // Takes no room on disk.
+  // An array of arrays, to be filled by write_block. Large blocks that are never written take no room.
+  template <class T>
+  Dataset add_blocks(const std::string& name, const Shape& blocks, const Shape& block, T unwritten) const;
+  // Takes no room on disk until it is written to.
   Dataset add_constant_column(const std::string& name, std::size_t rows, std::int64_t value) const;
   // A second name for the same data.
   void add_link(const std::string& name, const Dataset& target) const;

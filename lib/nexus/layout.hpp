@@ -1,31 +1,56 @@
 // The parts of /entry, each with its writer and its reader side by side. docs/output.md describes them.
+// The readers fill in an Overview, or one point's bins and losses.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "lib/nexus/event_spool.hpp"
 #include "lib/nexus/hdf5.hpp"
-#include "lib/run/result.hpp"
+#include "lib/results/event_spool.hpp"
+#include "lib/results/point_store.hpp"
 
 namespace psim::nexus {
 
 inline constexpr std::int64_t kLayoutVersion = 1;
 
-// One NXdata group for each monitor, and `accumulators`.
-void write_monitors(const hdf5::Group& entry, const std::vector<MonitorResult>& monitors,
-                    const EventSpool& events);
-std::vector<MonitorResult> read_monitors(const hdf5::Group& entry, std::uint64_t ncount);
+// Writes the arrays that hold a part for each point.
+using PointWriter = std::function<void(std::size_t point, const RunResult&)>;
 
-// The rows of an event list, in its monitor's group.
-void write_event_list(const hdf5::Group& data, const MonitorResult& monitor, const EventSpool& events);
+// One NXdata group for each monitor, and `accumulators`. Without `events`, lists get no rows.
+PointWriter write_monitors(const hdf5::Group& entry, const Overview& overview, const EventSpool* events);
+void read_monitors(const hdf5::Group& entry, Overview& overview);
+void read_bins(const hdf5::Group& entry, const Sweep& sweep, std::size_t point, RunResult& result);
+
+// In a monitor's group: the axes of the sweep and then the monitor's own.
+void write_axes(const hdf5::Group& data, const Overview& overview, std::size_t monitor);
+void read_axes(const hdf5::Group& data, Overview& overview, std::size_t monitor);
+
+// In a monitor's group: the rows of an event list.
+void write_event_list(const hdf5::Group& data, const MonitorLayout& layout, const Overview& overview,
+                      const EventSpool* events);
 std::vector<EventColumn> read_event_columns(const hdf5::Group& data);
+void read_event_rows(const hdf5::Group& data, const MonitorLayout& layout, const Overview& overview,
+                     EventSpool& events);
 
 // `parameters` and `instrument`.
-void write_instrument(const hdf5::Group& entry, const RunResult& result);
-void read_instrument(const hdf5::Group& entry, RunResult& result);
+PointWriter write_instrument(const hdf5::Group& entry, const Overview& overview);
+void read_instrument(const hdf5::Group& entry, Overview& overview);
+void read_losses(const hdf5::Group& entry, const Sweep& sweep, std::size_t point, RunResult& result);
+hdf5::Dataset write_values(const hdf5::Group& group, const std::string& name, const SweptParameter& swept);
 
-void write_provenance(const hdf5::Group& entry, const RunResult& result, const std::string& command_line);
-void read_provenance(const hdf5::Group& entry, RunResult& result);
+// `provenance`, which is read after the sweep is known.
+void write_provenance(const hdf5::Group& entry, const Overview& overview,
+                      const std::optional<KeptEvents>& kept);
+void read_provenance(const hdf5::Group& entry, Overview& overview);
+std::optional<KeptEvents> read_kept_events(const hdf5::Group& entry);
+
+// One value of each point.
+template <class T, class Get>
+hdf5::Dataset add_for_points(const hdf5::Group& group, const std::string& name, const Overview& overview,
+                             const Get& get) {
+  std::vector<T> values(overview.points.size());
+  for (std::size_t point = 0; point < values.size(); ++point) values[point] = get(point);
+  return group.add_array(name, values, overview.sweep.shape());
+}
 
 }  // namespace psim::nexus

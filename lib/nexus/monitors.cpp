@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
+#include <memory>
 #include <span>
 
 #include "lib/nexus/layout.hpp"
+#include "lib/nexus/particle_files.hpp"
 #include "lib/nexus/units.hpp"
 
 namespace psim::nexus {
@@ -34,135 +35,188 @@ hdf5::Shape bin_shape(const MonitorLayout& layout) {
   return shape;
 }
 
-// intensity, intensity_errors and rays: of the bins, or with a prefix, of their total.
-void write_estimates(const hdf5::Group& data, const std::string& prefix, const MonitorResult& monitor,
-                     std::span<const Sums> bins, const hdf5::Shape& shape) {
-  std::vector<double> values(bins.size()), errors(bins.size());
-  std::vector<std::int64_t> rays(bins.size());
-  for (std::size_t i = 0; i < bins.size(); ++i) {
-    const Estimate estimate = monitor.estimate(bins[i]);
-    values[i] = estimate.value;
-    errors[i] = estimate.error;
-    rays[i] = static_cast<std::int64_t>(bins[i].rays);
+// A point without a result has none of anything.
+MonitorTotal total_at(const Overview& overview, std::size_t point, std::size_t monitor) {
+  return overview.points[point].has_result() ? overview.points[point].monitors[monitor] : MonitorTotal{};
+}
+
+void write_totals(const hdf5::Group& data, const Overview& overview, std::size_t monitor) {
+  const std::string unit = nexus_unit(overview.heading.monitors[monitor].layout.unit);
+  const auto value = [&](std::size_t point) { return overview.total(point, monitor).value; };
+  const auto error = [&](std::size_t point) { return overview.total(point, monitor).error; };
+  const auto rays = [&](std::size_t point) { return total_at(overview, point, monitor).total.rays; };
+  add_for_points<double>(data, "total_intensity", overview, value).set("units", unit);
+  add_for_points<double>(data, "total_intensity_errors", overview, error).set("units", unit);
+  add_for_points<std::int64_t>(data, "total_rays", overview, rays).set("units", "counts");
+}
+
+// The rows of all points are one list, with one total.
+void write_list_totals(const hdf5::Group& data, const Overview& overview, std::size_t monitor) {
+  Estimate sum;
+  std::uint64_t rays = 0;
+  for (std::size_t point = 0; point < overview.points.size(); ++point) {
+    if (!overview.points[point].has_result()) continue;
+    const Estimate total = overview.total(point, monitor);
+    sum = {sum.value + total.value, std::hypot(sum.error, total.error)};
+    rays += total_at(overview, point, monitor).total.rays;
   }
-  const std::string unit = nexus_unit(monitor.layout.unit);
-  data.add_array(prefix + "intensity", values, shape).set("units", unit);
-  data.add_array(prefix + "intensity_errors", errors, shape).set("units", unit);
-  data.add_array(prefix + "rays", rays, shape).set("units", "counts");
+  const std::string unit = nexus_unit(overview.heading.monitors[monitor].layout.unit);
+  data.add("total_intensity", sum.value).set("units", unit);
+  data.add("total_intensity_errors", sum.error).set("units", unit);
+  data.add("total_rays", static_cast<std::int64_t>(rays)).set("units", "counts");
 }
 
-void write_axes(const hdf5::Group& data, const std::vector<AxisLayout>& axes) {
-  if (axes.empty()) return;  // an empty @axes crashes silx
-  std::vector<std::string> names;
-  std::vector<std::int64_t> dimensions;
-  for (const AxisLayout& axis : axes) {
-    std::vector<double> edges(axis.bins + 1), centres(axis.bins);
-    for (int i = 0; i <= axis.bins; ++i)
-      edges[i] = std::lerp(axis.low, axis.high, static_cast<double>(i) / axis.bins);
-    for (int i = 0; i < axis.bins; ++i) centres[i] = std::midpoint(edges[i], edges[i + 1]);
-    const std::string unit = nexus_unit(axis.unit);
-    const hdf5::Dataset field = data.add_array(axis.name, centres);
-    field.set("units", unit);
-    if (!axis.label.empty()) field.set("long_name", axis.label);
-    data.add_array(axis.name + "_edges", edges).set("units", unit);
-
-    dimensions.push_back(std::ssize(names));
-    names.push_back(axis.name);
-    data.set<std::int64_t>(axis.name + "_indices", {dimensions.back()});
-    data.set<std::int64_t>(axis.name + "_edges_indices", {dimensions.back()});
+void write_total_sums(const hdf5::Group& sums, const Overview& overview, std::size_t monitor) {
+  const auto total = [&](std::size_t point) { return total_at(overview, point, monitor); };
+  const Kind kind = overview.heading.monitors[monitor].layout.kind;
+  for (const Accumulator& sum : accumulators_of(kind)) {
+    add_for_points<double>(sums, std::string("total_") + sum.name, overview,
+                           [&](std::size_t point) { return total(point).total.*sum.member; });
   }
-  data.set("axes", names).set("rays_indices", dimensions);
+  add_for_points<double>(sums, "under", overview, [&](std::size_t point) { return total(point).under; });
+  add_for_points<double>(sums, "over", overview, [&](std::size_t point) { return total(point).over; });
+  if (kind == Kind::kEvents)
+    add_for_points<std::int64_t>(sums, "rays", overview,
+                                 [&](std::size_t point) { return total(point).total.rays; });
 }
 
-void write_data(const hdf5::Group& data, const MonitorResult& monitor, const EventSpool& events) {
-  const MonitorLayout& layout = monitor.layout;
-  data.set("signal", "intensity").set("psim_kind", kKindNames[static_cast<int>(layout.kind)]);
-  if (!layout.title.empty()) data.set("title", layout.title);
-  if (layout.particle_file) data.set("mcpl_file", layout.particle_file->name);
-  if (layout.kind == Kind::kEvents) {
-    write_event_list(data, monitor, events);
-  } else {
-    write_estimates(data, "", monitor, monitor.bins, bin_shape(layout));
-    write_axes(data, layout.axes);
+// The arrays of one monitor that have bins.
+class BinWriter {
+ public:
+  BinWriter(const hdf5::Group& data, const hdf5::Group& sums, const MonitorLayout& layout, const Sweep& sweep)
+      : points_(sweep.shape()) {
+    const hdf5::Shape bins = bin_shape(layout);
+    for (const Accumulator& sum : accumulators_of(layout.kind))
+      sums_.push_back(sums.add_blocks<double>(sum.name, points_, bins, 0));
+    if (layout.kind == Kind::kEvents) return;
+    for (const char* name : {"intensity", "intensity_errors"})
+      estimates_.emplace_back(data.add_blocks<double>(name, points_, bins, NAN))
+          .set("units", nexus_unit(layout.unit));
+    estimates_.emplace_back(data.add_blocks<std::int64_t>("rays", points_, bins, 0)).set("units", "counts");
   }
-  write_estimates(data, "total_", monitor, {&monitor.total, 1}, {});
-}
 
-void write_sums(const hdf5::Group& sums, const MonitorResult& monitor) {
-  std::vector<double> values(monitor.bins.size());
-  for (const Accumulator& sum : accumulators_of(monitor.layout.kind)) {
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = monitor.bins[i].*sum.member;
-    sums.add_array(sum.name, values, bin_shape(monitor.layout));
-    sums.add(std::string("total_") + sum.name, monitor.total.*sum.member);
+  void write(std::size_t point, const MonitorResult& monitor) const {
+    const std::vector<Sums>& bins = monitor.bins;
+    std::vector<double> values(bins.size()), errors(bins.size());
+    for (std::size_t sum = 0; sum < sums_.size(); ++sum) {
+      const auto member = accumulators_of(monitor.layout.kind)[sum].member;
+      for (std::size_t i = 0; i < bins.size(); ++i) values[i] = bins[i].*member;
+      sums_[sum].write_block(points_, point, values);
+    }
+    if (estimates_.empty()) return;
+    std::vector<std::int64_t> rays(bins.size());
+    for (std::size_t i = 0; i < bins.size(); ++i) {
+      const Estimate estimate = monitor.estimate(bins[i]);
+      values[i] = estimate.value;
+      errors[i] = estimate.error;
+      rays[i] = static_cast<std::int64_t>(bins[i].rays);
+    }
+    estimates_[0].write_block(points_, point, values);
+    estimates_[1].write_block(points_, point, errors);
+    estimates_[2].write_block(points_, point, rays);
   }
-  sums.add("under", monitor.under);
-  sums.add("over", monitor.over);
-}
 
-AxisLayout read_axis(const hdf5::Group& data, const std::string& name) {
-  const hdf5::Dataset centres = data.dataset(name);
-  const auto edges = data.dataset(name + "_edges").read<double>(centres.size() + 1);
-  return {name,         centres.text_attribute("units"), centres.text_attribute("long_name"), edges.front(),
-          edges.back(), static_cast<int>(centres.size())};
-}
+ private:
+  hdf5::Shape points_;
+  std::vector<hdf5::Dataset> sums_, estimates_;
+};
 
 MonitorLayout read_layout(const hdf5::Group& data, const std::string& name) {
   const auto kind = std::find(kKindNames.begin(), kKindNames.end(), data.text_attribute("psim_kind"));
   if (kind == kKindNames.end()) throw hdf5::Error("monitor '" + name + "' is of no known kind");
-  MonitorLayout layout{name, data.text_attribute("title"), static_cast<Kind>(kind - kKindNames.begin()),
-                       data.dataset("intensity").text_attribute("units")};
-  if (data.has_attribute("mcpl_file")) layout.particle_file = {data.text_attribute("mcpl_file")};
-  if (layout.kind == Kind::kEvents) {
-    layout.columns = read_event_columns(data);
-  } else if (data.has_attribute("axes")) {
-    for (const std::string& axis : data.attribute<std::string>("axes"))
-      layout.axes.push_back(read_axis(data, axis));
-  }
+  const std::string title = data.text_attribute("title"),
+                    unit = data.dataset("intensity").text_attribute("units");
+  MonitorLayout layout{name, title, static_cast<Kind>(kind - kKindNames.begin()), unit};
+  if (layout.kind == Kind::kEvents) layout.columns = read_event_columns(data);
+  read_particle_settings(data, layout);
   return layout;
 }
 
-void read_sums(const hdf5::Group& data, const hdf5::Group& sums, MonitorResult& monitor) {
-  std::size_t bins = 1;
-  for (const AxisLayout& axis : monitor.layout.axes) bins *= axis.bins;
-  const auto rays =
-      data.dataset(monitor.layout.kind == Kind::kEvents ? "total_rays" : "rays").read<std::int64_t>(bins);
-  for (const std::int64_t count : rays) monitor.bins.push_back({static_cast<std::uint64_t>(count)});
-  monitor.total.rays = data.scalar<std::int64_t>("total_rays");
-  for (const Accumulator& sum : accumulators_of(monitor.layout.kind)) {
-    const auto values = sums.dataset(sum.name).read<double>(bins);
-    for (std::size_t i = 0; i < bins; ++i) monitor.bins[i].*sum.member = values[i];
-    monitor.total.*sum.member = sums.scalar<double>(std::string("total_") + sum.name);
+// Calls `set` with each point's total and value.
+template <class T, class Set>
+void read_totals(const hdf5::Dataset& field, Overview& overview, const Set& set) {
+  const auto values = field.read<T>(overview.points.size());
+  for (std::size_t point = 0; point < values.size(); ++point) {
+    if (overview.points[point].has_result()) set(overview.points[point].monitors.back(), values[point]);
   }
-  monitor.under = sums.scalar<double>("under");
-  monitor.over = sums.scalar<double>("over");
 }
 
 }  // namespace
 
-void write_monitors(const hdf5::Group& entry, const std::vector<MonitorResult>& monitors,
-                    const EventSpool& events) {
-  for (const MonitorResult& monitor : monitors)
-    write_data(entry.add_group(monitor.layout.name, "NXdata"), monitor, events);
+PointWriter write_monitors(const hdf5::Group& entry, const Overview& overview, const EventSpool* events) {
+  const std::vector<MonitorResult>& monitors = overview.heading.monitors;
   const hdf5::Group accumulators = entry.add_group("accumulators", "NXcollection");
-  for (const MonitorResult& monitor : monitors)
-    write_sums(accumulators.add_group(monitor.layout.name, "NXcollection"), monitor);
-
-  if (monitors.empty()) return;
+  const auto writers = std::make_shared<std::vector<BinWriter>>();
+  for (std::size_t i = 0; i < monitors.size(); ++i) {
+    const MonitorLayout& layout = monitors[i].layout;
+    const hdf5::Group data = entry.add_group(layout.name, "NXdata");
+    const hdf5::Group sums = accumulators.add_group(layout.name, "NXcollection");
+    data.set("signal", "intensity").set("psim_kind", kKindNames[static_cast<int>(layout.kind)]);
+    if (!layout.title.empty()) data.set("title", layout.title);
+    write_particle_settings(data, layout);
+    writers->emplace_back(data, sums, layout, overview.sweep);
+    write_total_sums(sums, overview, i);
+    if (layout.kind == Kind::kEvents) {
+      write_event_list(data, layout, overview, events);
+      write_list_totals(data, overview, i);
+    } else {
+      write_axes(data, overview, i);
+      write_totals(data, overview, i);
+    }
+  }
   const auto with_axis = std::find_if(monitors.begin(), monitors.end(), [](const MonitorResult& monitor) {
     return !monitor.layout.axes.empty();
   });
-  entry.set("default", (with_axis == monitors.end() ? monitors.front() : *with_axis).layout.name);
+  if (!monitors.empty())
+    entry.set("default", (with_axis == monitors.end() ? monitors.front() : *with_axis).layout.name);
+  return [writers](std::size_t point, const RunResult& result) {
+    for (std::size_t i = 0; i < writers->size(); ++i) (*writers)[i].write(point, result.monitors[i]);
+  };
 }
 
-std::vector<MonitorResult> read_monitors(const hdf5::Group& entry, std::uint64_t ncount) {
+void read_monitors(const hdf5::Group& entry, Overview& overview) {
   const hdf5::Group accumulators = entry.group("accumulators");
-  std::vector<MonitorResult> monitors;
+  std::vector<MonitorResult>& monitors = overview.heading.monitors;
+  int lists = 0;
   for (const std::string& name : accumulators.names()) {
-    const hdf5::Group data = entry.group(name);
-    monitors.push_back({.layout = read_layout(data, name), .ncount = ncount});
-    read_sums(data, accumulators.group(name), monitors.back());
+    const hdf5::Group data = entry.group(name), sums = accumulators.group(name);
+    MonitorLayout& layout = monitors.emplace_back().layout = read_layout(data, name);
+    for (PointSummary& point : overview.points) {
+      if (point.has_result()) point.monitors.emplace_back();
+    }
+    const bool is_list = layout.kind == Kind::kEvents;
+    if (is_list || layout.particle_file) layout.event_list = lists++;
+    if (!is_list) read_axes(data, overview, monitors.size() - 1);
+    read_totals<std::int64_t>(is_list ? sums.dataset("rays") : data.dataset("total_rays"), overview,
+                              [](MonitorTotal& total, std::int64_t rays) { total.total.rays = rays; });
+    for (const Accumulator& sum : accumulators_of(layout.kind)) {
+      read_totals<double>(sums.dataset(std::string("total_") + sum.name), overview,
+                          [&](MonitorTotal& total, double value) { total.total.*sum.member = value; });
+    }
+    read_totals<double>(sums.dataset("under"), overview,
+                        [](MonitorTotal& total, double w) { total.under = w; });
+    read_totals<double>(sums.dataset("over"), overview,
+                        [](MonitorTotal& total, double w) { total.over = w; });
   }
-  return monitors;
+}
+
+void read_bins(const hdf5::Group& entry, const Sweep& sweep, std::size_t point, RunResult& result) {
+  const hdf5::Shape points = sweep.shape();
+  for (MonitorResult& monitor : result.monitors) {
+    const MonitorLayout& layout = monitor.layout;
+    const hdf5::Group data = entry.group(layout.name), sums = entry.group("accumulators/" + layout.name);
+    std::size_t bins = 1;
+    for (const AxisLayout& axis : layout.axes) bins *= axis.bins;
+    const auto rays = (layout.kind == Kind::kEvents ? sums : data)
+                          .dataset("rays")
+                          .read_block<std::int64_t>(points, point, bins);
+    monitor.bins.resize(bins);
+    for (std::size_t i = 0; i < bins; ++i) monitor.bins[i].rays = rays[i];
+    for (const Accumulator& sum : accumulators_of(layout.kind)) {
+      const auto values = sums.dataset(sum.name).read_block<double>(points, point, bins);
+      for (std::size_t i = 0; i < bins; ++i) monitor.bins[i].*sum.member = values[i];
+    }
+  }
 }
 
 }  // namespace psim::nexus

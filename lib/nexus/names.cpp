@@ -15,6 +15,11 @@ struct ReservedNames {
   std::vector<std::string_view> words, prefixes, suffixes;
 };
 
+std::vector<std::string_view> field_suffixes() {
+  return {"_edges",         "_errors", "_offset", "_indices", "_end",
+          "_increment_set", "_mask",   "_set",    "_weights", "_scaling_factor"};
+}
+
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool fits_in_name(char c) {
   return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
@@ -68,13 +73,16 @@ std::string monitor_name_problem(const std::string& name) {
 }
 
 std::string axis_name_problem(const std::string& name) {
-  static const ReservedNames reserved{
-      .words = {"intensity", "rays", "ray_id", "point", "title", "errors", "offset", "scaling_factor",
-                "depends_on"},
-      .prefixes = {"sweep_", "total_"},
-      .suffixes = {"_edges", "_errors", "_offset", "_indices", "_end", "_increment_set", "_mask", "_set",
-                   "_weights", "_scaling_factor"}};
+  static const ReservedNames reserved{.words = {"intensity", "rays", "ray_id", "point", "title", "errors",
+                                                "offset", "scaling_factor", "depends_on"},
+                                      .prefixes = {"sweep_", "total_"},
+                                      .suffixes = field_suffixes()};
   return name_problem(name, "an axis", reserved);
+}
+
+std::string sweep_axis_name(const std::string& parameter) {
+  constexpr std::size_t kLongestStem = 40;  // which leaves room for endings
+  return acceptable_name_like("sweep_" + parameter.substr(0, kLongestStem), {.suffixes = field_suffixes()});
 }
 
 std::string as_nexus_name(const std::string& name) {

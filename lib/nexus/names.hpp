@@ -11,6 +11,9 @@ std::string monitor_name_problem(const std::string& name);
 // The same for an axis, or a column of an event list.
 std::string axis_name_problem(const std::string& name);
 
+// sweep_PARAMETER, or a name like it that an axis may have.
+std::string sweep_axis_name(const std::string& parameter);
+
 // The name itself or, if NeXus does not allow it even for a component or a parameter, one like it.
 std::string as_nexus_name(const std::string& name);
 

@@ -2,15 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <cstdio>
 #include <ctime>
 #include <random>
 #include <utility>
 
 #include "lib/base/atomic_file.hpp"
 #include "lib/base/error.hpp"
-#include "lib/mcpl/output.hpp"
 #include "lib/nexus/layout.hpp"
+#include "lib/nexus/particle_files.hpp"
 
 namespace psim {
 namespace {
@@ -31,48 +33,93 @@ std::string random_uuid() {
                      0x8000 | bits(14), bits(16), random());
 }
 
-void write_entry(const hdf5::File& file, const RunResult& result, const std::string& command_line,
-                 const std::string& start_time, const nexus::EventSpool& events) {
+// Without `events`, the lists' rows are those of `kept`.
+void write_entry(const hdf5::File& file, PointStore& points, const EventSpool* events,
+                 const std::optional<KeptEvents>& kept) {
+  const Overview& overview = points.overview;
   const std::string now = iso_time_now();
   file.set("default", "entry")
       .set("creator", "psim")
       .set("creator_version", PSIM_VERSION)
       .set("file_time", now);
   const hdf5::Group entry = file.add_group("entry", "NXentry");
-  entry.add("title", result.name);
+  entry.add("title", overview.heading.name);
   entry.add("program_name", "psim").set("version", PSIM_VERSION);
   entry.add("entry_identifier_uuid", random_uuid());
-  entry.add("start_time", start_time);
+  entry.add("start_time", overview.start_time);
   entry.add("end_time", now);
-  nexus::write_monitors(entry, result.monitors, events);
-  nexus::write_instrument(entry, result);
-  nexus::write_provenance(entry, result, command_line);
+  const nexus::PointWriter write_bins = nexus::write_monitors(entry, overview, events);
+  const nexus::PointWriter write_losses = nexus::write_instrument(entry, overview);
+  nexus::write_provenance(entry, overview, kept);
+  for (std::size_t point = 0; point < overview.points.size(); ++point) {
+    if (!overview.points[point].has_result()) continue;
+    const RunResult& result = points.result(point);
+    write_bins(point, result);
+    write_losses(point, result);
+  }
+}
+
+// Empty also if the file is not psim's.
+std::string kept_events_name_of(const std::string& path) {
+  try {
+    const std::string name =
+        nexus::read_kept_events(hdf5::File::open(path).group("entry")).value_or(KeptEvents{}).name;
+    return name.ends_with(EventSpool::kEnding) ? name : "";
+  } catch (const hdf5::Error&) {
+    return "";
+  }
 }
 
 }  // namespace
 
-OutputFile::OutputFile(std::string path, bool force)
+OutputFile::OutputFile(std::string path, bool may_replace, Sweep sweep)
     : path_(std::move(path)),
-      may_replace_(force),
-      start_time_(iso_time_now()),
-      events_(std::make_unique<nexus::EventSpool>(path_)) {
-  require_writable(path_, force);
+      may_replace_(may_replace),
+      may_replace_particles_(may_replace),
+      points_(path_, std::move(sweep)),
+      events_(path_) {
+  require_writable(path_, may_replace);
+  overview().start_time = iso_time_now();
+  if (name_is_taken(path_)) kept_events_name_ = kept_events_name_of(path_);
 }
 
-OutputFile::~OutputFile() = default;
+void OutputFile::require_room_for_particles(const std::vector<std::size_t>& points) {
+  nexus::require_writable_particle_files(path_, overview(), points, may_replace_particles_);
+}
 
-EventSink& OutputFile::events() { return *events_; }
+void OutputFile::write_checkpoint() { replace_file(true); }
+
+void OutputFile::write() {
+  const auto& monitors = overview().heading.monitors;
+  if (std::any_of(monitors.begin(), monitors.end(),
+                  [](const auto& monitor) { return monitor.layout.particle_file.has_value(); })) {
+    // Several files cannot be replaced at once. Until all are, a checkpoint stands for them.
+    if (name_is_taken(path_)) write_checkpoint();
+    nexus::write_particle_files(path_, overview(), events_, may_replace_particles_);
+    may_replace_particles_ = true;
+  }
+  replace_file(false);
+}
 
 void OutputFile::write(const RunResult& result, const std::string& command_line) {
+  if (!overview().points[0].has_result()) points_.add(0, result);
+  overview().points[0].status = kDone;
+  overview().heading.seconds = result.seconds;
+  overview().command = command_line;
+  write();
+}
+
+void OutputFile::replace_file(bool is_checkpoint) {
   // Two jobs may have been given one name. Neither should lose its result.
   std::string destination = path_;
   for (int i = 1; !may_replace_ && name_is_taken(destination); ++i)
     destination = fmt::format("{}.{}", path_, i);
 
+  const std::optional<KeptEvents> kept = is_checkpoint ? events_.keep() : std::nullopt;
   AtomicFile output(destination);
   try {
     hdf5::File file = hdf5::File::create(output.temporary_path());
-    write_entry(file, result, command_line, start_time_, *events_);
+    write_entry(file, points_, is_checkpoint ? nullptr : &events_, kept);
     file.close();
   } catch (const hdf5::Error& error) {
     throw RunError({path_}, fmt::format("cannot write this file: {}", error.what()));
@@ -83,11 +130,9 @@ void OutputFile::write(const RunResult& result, const std::string& command_line)
         {path_},
         fmt::format("another program made this file during the run, so the result is in {}", destination));
   }
-  for (const MonitorResult& monitor : result.monitors) {
-    if (const auto& file = monitor.layout.particle_file)
-      mcpl::write_file(mcpl::path_beside(path_, *file), may_replace_, monitor, *events_);
-  }
   may_replace_ = true;
+  const std::string unneeded = std::exchange(kept_events_name_, kept ? kept->name : "");
+  if (!unneeded.empty() && unneeded != kept_events_name_) std::remove(path_beside(path_, unneeded).c_str());
 }
 
 }  // namespace psim

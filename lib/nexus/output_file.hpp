@@ -1,34 +1,41 @@
 #pragma once
 
-#include <memory>
 #include <string>
 
-#include "lib/run/result.hpp"
-#include "lib/tally/event_sink.hpp"
+#include "lib/results/event_spool.hpp"
+#include "lib/results/point_store.hpp"
 
 namespace psim {
 
-namespace nexus {
-class EventSpool;
-}
-
-// The NeXus file of one run. Make it before tracing; nothing appears on disk until write.
+// The NeXus file of a run or a sweep. Make it before tracing. Each writing makes the file appear whole, or
+// throws a RunError and leaves the older one as it was.
 class OutputFile {
  public:
-  // An InputError if the path is a folder, cannot be written, or exists and `force` is false.
-  OutputFile(std::string path, bool force);
-  ~OutputFile();
+  // An InputError if the path is a folder, cannot be written, or exists and `may_replace` is false.
+  OutputFile(std::string path, bool may_replace, Sweep sweep = {});
 
-  EventSink& events();
+  const std::string& path() const { return path_; }
+  PointStore& points() { return points_; }
+  Overview& overview() { return points_.overview; }
+  EventSpool& events() { return events_; }
 
-  // The file appears whole, or a RunError leaves any older one as it was. Writing again replaces it.
+  // Once there is a heading: the same check for the MCPL files of these points.
+  void require_room_for_particles(const std::vector<std::size_t>& points);
+
+  // Leaves the events in a file beside this one.
+  void write_checkpoint();
+  void write();
+  // For a single run that is done.
   void write(const RunResult& result, const std::string& command_line);
 
  private:
+  void replace_file(bool is_checkpoint);
+
   std::string path_;
-  bool may_replace_;
-  std::string start_time_;
-  std::unique_ptr<nexus::EventSpool> events_;
+  bool may_replace_, may_replace_particles_;
+  PointStore points_;
+  EventSpool events_;
+  std::string kept_events_name_;  // that the file on disk refers to
 };
 
 }  // namespace psim

@@ -32,9 +32,72 @@ Choice read_choice(const hdf5::Group& run, const std::string& field, std::initia
   throw hdf5::Error(fmt::format("there is no {} '{}'", field, name));
 }
 
+constexpr std::size_t kStreamColumns = 5;  // seed, sweep point, first block, stride, rays
+constexpr std::size_t kShardColumns = 3;   // seed, index, count
+
+void add_rows(const hdf5::Group& run, const std::string& name, const std::vector<std::uint64_t>& cells,
+              std::size_t width) {
+  run.add_array<std::int64_t>(name, {cells.begin(), cells.end()}, {cells.size() / width, width});
+}
+
+std::vector<std::uint64_t> cells_in(const hdf5::Dataset& rows, std::size_t width) {
+  const auto cells = rows.read<std::int64_t>(rows.size() / width * width);
+  return {cells.begin(), cells.end()};
+}
+
+void require_shard(std::uint64_t index, std::uint64_t count) {
+  if (index >= count || count > kMostShards) throw hdf5::Error("it names a shard that cannot be");
+}
+
+void write_rays(const hdf5::Group& run, const Overview& overview) {
+  const auto& points = overview.points;
+  run.add("ncount_requested", static_cast<std::int64_t>(overview.ncount_requested()));
+  add_for_points<std::int64_t>(run, "ncount_done", overview,
+                               [&](std::size_t i) { return points[i].ncount(); });
+  add_for_points<std::int64_t>(run, "ncount_of_scripts", overview,
+                               [&](std::size_t i) { return points[i].ncount_of_scripts; });
+  run.add("first_ncount_option", static_cast<std::int64_t>(overview.first_ncount.value_or(0)));
+  run.add("last_ncount_option", static_cast<std::int64_t>(overview.last_ncount.value_or(0)));
+  add_for_points<std::string>(run, "status", overview, [&](std::size_t i) { return points[i].status; });
+  std::vector<std::uint64_t> streams, shards;
+  for (std::size_t point = 0; point < points.size(); ++point) {
+    for (const RayStream& stream : points[point].streams)
+      streams.insert(streams.end(), {stream.seed, point, stream.first_block, stream.stride, stream.rays});
+  }
+  add_rows(run, "streams", streams, kStreamColumns);
+  for (const ShardNote& shard : overview.shards)
+    shards.insert(shards.end(), {shard.seed, shard.index, shard.count});
+  if (!shards.empty()) add_rows(run, "shards", shards, kShardColumns);
+}
+
+void read_rays(const hdf5::Group& run, Overview& overview) {
+  std::vector<PointSummary>& points = overview.points;
+  const auto statuses = run.dataset("status").read<std::string>(overview.sweep.size());
+  const auto of_scripts = run.dataset("ncount_of_scripts").read<std::int64_t>(statuses.size());
+  for (std::size_t i = 0; i < statuses.size(); ++i)
+    points.push_back({statuses[i], {}, static_cast<std::uint64_t>(of_scripts[i])});
+  if (const auto first = run.scalar<std::int64_t>("first_ncount_option"); first > 0)
+    overview.first_ncount = first;
+  if (const auto last = run.scalar<std::int64_t>("last_ncount_option"); last > 0) overview.last_ncount = last;
+  const auto streams = cells_in(run.dataset("streams"), kStreamColumns);
+  for (auto row = streams.begin(); row != streams.end(); row += kStreamColumns) {
+    if (row[1] >= points.size()) throw hdf5::Error("a stream belongs to no point");
+    require_shard(row[2], row[3]);
+    points[row[1]].streams.push_back({row[0], row[2], row[3], row[4]});
+  }
+  if (!run.has("shards")) return;
+  const auto shards = cells_in(run.dataset("shards"), kShardColumns);
+  for (auto row = shards.begin(); row != shards.end(); row += kShardColumns) {
+    require_shard(row[1], row[2]);
+    overview.shards.push_back({row[0], row[1], row[2]});
+  }
+}
+
 }  // namespace
 
-void write_provenance(const hdf5::Group& entry, const RunResult& result, const std::string& command_line) {
+void write_provenance(const hdf5::Group& entry, const Overview& overview,
+                      const std::optional<KeptEvents>& kept) {
+  const RunResult& result = overview.heading;
   const hdf5::Group provenance = entry.add_group("provenance", "NXprocess");
   provenance.add("program", "psim");
   provenance.add("version", PSIM_VERSION);
@@ -49,29 +112,40 @@ void write_provenance(const hdf5::Group& entry, const RunResult& result, const s
     note.add("checksum", result.data_files[i].sha256);
   }
 
-  const auto seed = static_cast<std::int64_t>(result.seed), ncount = static_cast<std::int64_t>(result.ncount);
   const hdf5::Group run = provenance.add_group("run", "NXparameters");
+  const auto add_flag = [&](const char* name, bool flag) { run.add(name, std::int64_t{flag ? 1 : 0}); };
   run.add("layout_version", kLayoutVersion);
-  run.add("seed", seed);
+  run.add("seed", static_cast<std::int64_t>(result.seed));
   run.add("rng", kRandomGenerator);
-  run.add("ncount_requested", ncount);
-  run.add("ncount_done", ncount);
+  write_rays(run, overview);
   run.add("backend", name_of(result.backend));
   run.add("mode", name_of(result.mode));
   run.add("precision", name_of(result.precision));
-  run.add("gravity", std::int64_t{result.gravity ? 1 : 0});
+  add_flag("gravity", result.gravity);
+  add_flag("split_auto", result.split_auto);
+  add_flag("common_random", overview.common_random);
+  add_flag("scripts_overwrite_weight", result.scripts_overwrite_weight);
   run.add("ranks", std::int64_t{result.ranks});
-  run.add("status", "done");
-  run.add("command", command_line);
+  run.add("command", overview.command);
   run.add("model_sha256", sha256(checksums));
-  // Seed, sweep point, first block, stride, ray count.
-  run.add_array<std::int64_t>("streams", {seed, 0, 0, 1, ncount}, {1, 5});
+  if (kept) {
+    run.add("events_file", kept->name);
+    run.add("events_bytes", static_cast<std::int64_t>(kept->bytes));
+  }
   run.add("seconds_setup", result.seconds.setup).set("units", "s");
   run.add("seconds_trace", result.seconds.trace).set("units", "s");
   run.add("seconds_total", result.seconds.total).set("units", "s");
 }
 
-void read_provenance(const hdf5::Group& entry, RunResult& result) {
+std::optional<KeptEvents> read_kept_events(const hdf5::Group& entry) {
+  const hdf5::Group run = entry.group("provenance/run");
+  if (!run.has("events_file")) return std::nullopt;
+  const auto bytes = static_cast<std::uint64_t>(run.scalar<std::int64_t>("events_bytes"));
+  return KeptEvents{run.scalar<std::string>("events_file"), bytes};
+}
+
+void read_provenance(const hdf5::Group& entry, Overview& overview) {
+  RunResult& result = overview.heading;
   const hdf5::Group provenance = entry.group("provenance");
   for (std::size_t i = 0; provenance.has(source_note_name(i)); ++i) {
     const hdf5::Group note = provenance.group(source_note_name(i));
@@ -85,11 +159,18 @@ void read_provenance(const hdf5::Group& entry, RunResult& result) {
   }
   const hdf5::Group run = provenance.group("run");
   result.seed = run.scalar<std::int64_t>("seed");
-  result.ncount = run.scalar<std::int64_t>("ncount_done");
-  result.backend = read_choice(run, "backend", {Backend::kCpu, Backend::kGpu});
-  result.mode = read_choice(run, "mode", {Mode::kFused, Mode::kFunnel});
+  if (run.scalar<std::string>("rng") != kRandomGenerator)
+    throw hdf5::Error("its random generator is unknown");
+  read_rays(run, overview);
+  result.backend = read_choice(run, "backend", {Backend::kAuto, Backend::kCpu, Backend::kGpu});
+  result.mode = read_choice(run, "mode", {Mode::kAuto, Mode::kFused, Mode::kFunnel});
   result.precision = read_choice(run, "precision", {Precision::kDouble, Precision::kSingle});
-  result.gravity = run.scalar<std::int64_t>("gravity") != 0;
+  const auto flag = [&](const char* name) { return run.scalar<std::int64_t>(name) != 0; };
+  result.gravity = flag("gravity");
+  result.split_auto = flag("split_auto");
+  result.scripts_overwrite_weight = flag("scripts_overwrite_weight");
+  overview.common_random = flag("common_random");
+  overview.command = run.scalar<std::string>("command");
   result.ranks = static_cast<int>(run.scalar<std::int64_t>("ranks"));
   result.seconds = {run.scalar<double>("seconds_setup"), run.scalar<double>("seconds_trace"),
                     run.scalar<double>("seconds_total")};

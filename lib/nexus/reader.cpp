@@ -8,35 +8,87 @@
 
 #include "lib/base/error.hpp"
 #include "lib/nexus/layout.hpp"
+#include "lib/nexus/particle_files.hpp"
 
 namespace psim {
+namespace {
 
-RunResult read_result(const std::string& path) {
-  if (access(path.c_str(), R_OK) != 0) {
-    const char* reason = std::strerror(errno);
-    throw InputError({path}, fmt::format("cannot read this file: {}", reason));
-  }
+template <class Read>
+auto reading(const std::string& path, const Read& read) {
   try {
-    const hdf5::File file = hdf5::File::open(path);
-    if (file.text_attribute("creator") != "psim") {
-      throw InputError({path}, "psim did not write this HDF5 file; give the .nxs file of a psim run");
-    }
-    const hdf5::Group entry = file.group("entry");
-    const auto version = entry.scalar<std::int64_t>("provenance/run/layout_version");
-    if (version > nexus::kLayoutVersion) {
-      throw InputError(
-          {path}, fmt::format("this file has layout version {}, and psim {} reads up to {}; use a newer psim",
-                              version, PSIM_VERSION, nexus::kLayoutVersion));
-    }
-    RunResult result;
-    nexus::read_provenance(entry, result);
-    nexus::read_instrument(entry, result);
-    result.monitors = nexus::read_monitors(entry, result.ncount);
-    return result;
+    return read();
   } catch (const hdf5::Error& error) {
     throw InputError({path},
                      fmt::format("this is not a NeXus file from psim, or it is damaged ({})", error.what()));
   }
+}
+
+void require_known_layout(const hdf5::File& file, const std::string& path) {
+  if (file.text_attribute("creator") != "psim") {
+    throw InputError({path}, "psim did not write this HDF5 file; give the .nxs file of a psim run");
+  }
+  const auto version = file.scalar<std::int64_t>("entry/provenance/run/layout_version");
+  if (version > nexus::kLayoutVersion) {
+    throw InputError(
+        {path}, fmt::format("this file has layout version {}, and psim {} reads up to {}; use a newer psim",
+                            version, PSIM_VERSION, nexus::kLayoutVersion));
+  }
+}
+
+}  // namespace
+
+ResultFile::ResultFile(std::string path) : path_(std::move(path)) {
+  if (access(path_.c_str(), R_OK) != 0) {
+    const char* reason = std::strerror(errno);
+    throw InputError({path_}, fmt::format("cannot read this file: {}", reason));
+  }
+  reading(path_, [&] {
+    file_ = std::make_unique<hdf5::File>(hdf5::File::open(path_));
+    require_known_layout(*file_, path_);
+    const hdf5::Group entry = file_->group("entry");
+    overview_.start_time = entry.scalar<std::string>("start_time");
+    nexus::read_instrument(entry, overview_);
+    nexus::read_provenance(entry, overview_);
+    nexus::read_monitors(entry, overview_);
+    kept_events_ = nexus::read_kept_events(entry);
+  });
+}
+
+ResultFile::~ResultFile() = default;
+
+RunResult ResultFile::result(std::size_t point) const {
+  RunResult result = overview_.heading;
+  overview_.describe_point(point, result);
+  reading(path_, [&] {
+    const hdf5::Group entry = file_->group("entry");
+    nexus::read_bins(entry, overview_.sweep, point, result);
+    nexus::read_losses(entry, overview_.sweep, point, result);
+  });
+  return result;
+}
+
+void ResultFile::copy_events(EventSpool& into) const {
+  EventSpool beside(path_);
+  if (kept_events_) beside.reopen(*kept_events_, false);
+  if (!kept_events_) nexus::read_particle_files(path_, overview_, into);
+  for (const MonitorResult& monitor : overview_.heading.monitors) {
+    const MonitorLayout& layout = monitor.layout;
+    if (layout.event_list < 0) continue;
+    beside.replay(layout.event_list, [&](std::size_t point, std::span<const kernel::Cell> rows) {
+      into.set_point(point);
+      into.append(layout.event_list, rows);
+    });
+    if (layout.particle_file) continue;
+    reading(path_,
+            [&] { nexus::read_event_rows(file_->group("entry/" + layout.name), layout, overview_, into); });
+  }
+}
+
+RunResult read_result(const std::string& path) {
+  const ResultFile file(path);
+  if (!file.overview().sweep.is_plain_run() || !file.overview().points[0].has_result())
+    throw InputError({path}, "this file holds a sweep. Give that of a single run.");
+  return file.result(0);
 }
 
 }  // namespace psim

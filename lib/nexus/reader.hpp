@@ -1,13 +1,41 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
-#include "lib/run/result.hpp"
+#include "lib/results/event_spool.hpp"
+#include "lib/results/overview.hpp"
 
 namespace psim {
 
-// All that OutputFile wrote, but the rows of event lists. An InputError if the file is missing, damaged,
-// not psim's, or of a newer layout.
+namespace hdf5 {
+class File;
+}
+
+// What OutputFile wrote. InputErrors say that it is missing, damaged, not psim's, or of a newer layout.
+class ResultFile {
+ public:
+  explicit ResultFile(std::string path);
+  ~ResultFile();
+
+  const std::string& path() const { return path_; }
+  const Overview& overview() const { return overview_; }
+  // For a point that has one.
+  RunResult result(std::size_t point) const;
+
+  // A checkpoint's events lie beside it.
+  const std::optional<KeptEvents>& kept_events() const { return kept_events_; }
+  // Wherever they lie.
+  void copy_events(EventSpool& into) const;
+
+ private:
+  std::string path_;
+  std::unique_ptr<hdf5::File> file_;
+  Overview overview_;
+  std::optional<KeptEvents> kept_events_;
+};
+
+// Of a file that holds one run.
 RunResult read_result(const std::string& path);
 
 }  // namespace psim

@@ -1,10 +1,12 @@
 #include "lib/report/json.hpp"
 
 #include <nlohmann/json.hpp>
+#include <ostream>
+#include <utility>
 
 #include "lib/instrument/toml_reader.hpp"
 #include "lib/report/component_reference.hpp"
-#include "lib/run/result.hpp"
+#include "lib/results/overview.hpp"
 
 namespace psim {
 namespace {
@@ -42,26 +44,63 @@ Json parameter_json(const ParameterType& parameter) {
           {"doc", parameter.doc}};
 }
 
+Json heading_json(const RunResult& result, std::uint64_t ncount) {
+  const Seconds& seconds = result.seconds;
+  return {{"ncount", ncount},
+          {"seed", result.seed},
+          {"backend", name_of(result.backend)},
+          {"mode", name_of(result.mode)},
+          {"precision", name_of(result.precision)},
+          {"ranks", result.ranks},
+          {"seconds", {{"setup", seconds.setup}, {"trace", seconds.trace}, {"total", seconds.total}}}};
+}
+
+Json total_json(const Estimate& total, std::uint64_t rays) {
+  return {{"intensity", total.value}, {"error", total.error}, {"rays", rays}};
+}
+
+Json point_json(const Overview& overview, std::size_t point) {
+  const PointSummary& summary = overview.points[point];
+  Json parameters = Json::object(), monitors = Json::object();
+  const std::vector<script::Value> values = overview.sweep.values_at(point);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    std::visit([&](const auto& value) { parameters[overview.sweep.parameters[i].name] = value; }, values[i]);
+  for (std::size_t i = 0; i < summary.monitors.size(); ++i) {
+    monitors[overview.heading.monitors[i].layout.name] =
+        total_json(overview.total(point, i), summary.monitors[i].total.rays);
+  }
+  return {{"point", point},
+          {"parameters", parameters},
+          {"status", summary.status},
+          {"ncount", summary.ncount()},
+          {"monitors", monitors}};
+}
+
 }  // namespace
 
-std::string summary_json(const RunResult& result, bool losses) {
-  Json monitors = Json::object();
-  for (const MonitorResult& monitor : result.monitors) {
-    const Estimate total = monitor.estimate(monitor.total);
-    monitors[monitor.layout.name] = {
-        {"intensity", total.value}, {"error", total.error}, {"rays", monitor.total.rays}};
-  }
-  const Seconds& seconds = result.seconds;
-  Json summary = {{"ncount", result.ncount},
-                  {"seed", result.seed},
-                  {"backend", name_of(result.backend)},
-                  {"mode", name_of(result.mode)},
-                  {"precision", name_of(result.precision)},
-                  {"ranks", result.ranks},
-                  {"seconds", {{"setup", seconds.setup}, {"trace", seconds.trace}, {"total", seconds.total}}},
-                  {"monitors", monitors}};
+std::string summary_json(const RunResult& result, bool losses, const std::string& status) {
+  Json summary = heading_json(result, result.ncount);
+  summary["status"] = status;
+  Json& monitors = summary["monitors"] = Json::object();
+  for (const MonitorResult& monitor : result.monitors)
+    monitors[monitor.layout.name] = total_json(monitor.estimate(monitor.total), monitor.total.rays);
   if (losses) summary["losses"] = losses_json(result);
   return json_text(summary);
+}
+
+// Point by point, since a tree of them all would take kilobytes for each.
+void print_sweep_json(std::ostream& out, const Overview& overview) {
+  Json heading = heading_json(overview.heading, overview.ncount_requested());
+  heading["shape"] = overview.sweep.shape();
+  const std::string text = json_text(heading);
+  out << text.substr(0, text.rfind("\n}")) << ",\n  \"points\": [";
+  const char* separator = "\n    ";
+  for (std::size_t point = 0; point < overview.points.size(); ++point) {
+    if (overview.points[point].status == kPending) continue;
+    out << std::exchange(separator, ",\n    ")
+        << point_json(overview, point).dump(-1, ' ', false, Json::error_handler_t::replace);
+  }
+  out << "\n  ]\n}\n";
 }
 
 std::string component_types_json(std::span<const ComponentType> types) {

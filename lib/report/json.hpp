@@ -1,15 +1,20 @@
 // Reports for programs. Numbers read back exactly, and things keep their order.
 #pragma once
 
+#include <iosfwd>
 #include <span>
 #include <string>
 
 namespace psim {
 
 struct ComponentType;
+struct Overview;
 struct RunResult;
 
-std::string summary_json(const RunResult& result, bool losses);
+std::string summary_json(const RunResult& result, bool losses, const std::string& status = "done");
+
+// The same heading, and the totals at each point that was tried, one to a line.
+void print_sweep_json(std::ostream& out, const Overview& overview);
 
 // An object with an entry for each type.
 std::string component_types_json(std::span<const ComponentType> types);

@@ -18,15 +18,15 @@ std::string percentage(double part, double whole) {
   return percent >= 1 ? fmt::format("{:.1f} %", percent) : fmt::format("{:.2g} %", percent);
 }
 
-std::string run_heading(const RunResult& result) {
+std::string run_heading(const RunResult& result, std::uint64_t rays) {
   const Seconds& seconds = result.seconds;
   std::string text =
-      fmt::format("{}: {} ray{}, seed {}, {}, {}, {} precision{}\n", printable(result.name), result.ncount,
-                  result.ncount == 1 ? "" : "s", result.seed, name_of(result.backend), name_of(result.mode),
+      fmt::format("{}: {} ray{}, seed {}, {}, {}, {} precision{}\n", printable(result.name), rays,
+                  rays == 1 ? "" : "s", result.seed, name_of(result.backend), name_of(result.mode),
                   name_of(result.precision), result.gravity ? ", gravity" : "");
+  if (result.ranks > 1) text.insert(text.size() - 1, fmt::format(", {} ranks", result.ranks));
   text += fmt::format("{:.3f} s in all, {:.3f} s tracing", seconds.total, seconds.trace);
-  if (seconds.trace > 0)
-    text += fmt::format(" ({:.2e} rays/s)", static_cast<double>(result.ncount) / seconds.trace);
+  if (seconds.trace > 0) text += fmt::format(" ({:.2e} rays/s)", static_cast<double>(rays) / seconds.trace);
   return text + '\n';
 }
 
@@ -75,7 +75,42 @@ std::string loss_table(const RunResult& result) {
 }  // namespace
 
 std::string summary_text(const RunResult& result, bool losses) {
-  return run_heading(result) + '\n' + monitor_table(result) + (losses ? '\n' + loss_table(result) : "");
+  return run_heading(result, result.ncount) + '\n' + monitor_table(result) +
+         (losses ? '\n' + loss_table(result) : "");
+}
+
+std::string sweep_text(const Overview& overview) {
+  constexpr std::size_t kMostMonitors = 4;
+  const std::vector<MonitorResult>& monitors = overview.heading.monitors;
+  const std::size_t first_monitor = monitors.size() - std::min(monitors.size(), kMostMonitors);
+  std::vector<TextTable::Column> columns{{"point", kNumeric}};
+  for (const SweptParameter& parameter : overview.sweep.parameters)
+    columns.push_back({parameter.name, kNumeric});
+  for (std::size_t i = first_monitor; i < monitors.size(); ++i) {
+    columns.push_back({monitors[i].layout.name, kNumeric});
+    columns.push_back({"error", kNumeric});
+  }
+  columns.push_back({"status"});
+  TextTable table(columns);
+  std::uint64_t rays = 0, done = 0;
+  for (std::size_t point = 0; point < overview.points.size(); ++point) {
+    const PointSummary& summary = overview.points[point];
+    if (summary.status == kPending) continue;
+    rays += summary.ncount();
+    done += summary.status == kDone ? 1 : 0;
+    std::vector<std::string> cells{std::to_string(point)};
+    for (const script::Value& value : overview.sweep.values_at(point)) cells.push_back(plain_text(value));
+    for (std::size_t i = first_monitor; i < monitors.size(); ++i) {
+      const Estimate total = overview.total(point, i);
+      cells.push_back(summary.has_result() ? fmt::format("{:.5e}", total.value) : "-");
+      cells.push_back(summary.has_result() ? fmt::format("{:.2e}", total.error) : "-");
+    }
+    cells.push_back(summary.status);
+    table.add(cells);
+  }
+  return fmt::format("{}{} of {} points done{}\n\n{}", run_heading(overview.heading, rays), done,
+                     overview.points.size(), first_monitor > 0 ? "; --json has the earlier monitors too" : "",
+                     table.text());
 }
 
 }  // namespace psim

@@ -3,12 +3,15 @@
 
 #include <string>
 
-#include "lib/run/result.hpp"
+#include "lib/results/overview.hpp"
 
 namespace psim {
 
 // How the run was made and each monitor's total; with `losses`, then what entered each component and what
 // was lost there to faults.
 std::string summary_text(const RunResult& result, bool losses);
+
+// The same for a sweep, with a line for each point that was tried, and the last few monitors.
+std::string sweep_text(const Overview& overview);
 
 }  // namespace psim

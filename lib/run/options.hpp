@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "kernels/engine/shard.hpp"
+
 namespace psim {
 
 enum class Backend { kAuto, kCpu, kGpu };
@@ -28,6 +30,7 @@ struct Assignment {
 };
 
 inline constexpr std::uint64_t kDefaultNcount = 1000000;
+inline constexpr std::uint64_t kMostShards = 1000000;
 
 // How to run an instrument. A size of 0 leaves the choice to psim.
 struct RunOptions {
@@ -46,6 +49,8 @@ struct RunOptions {
   bool split_auto = false;
   bool losses = false;                 // count the rays and intensity that enter each component
   std::vector<std::string> data_path;  // folders with data files
+  kernel::Shard shard;
+  std::uint64_t stream_point = 0;  // each point of a sweep has random numbers of its own
 };
 
 }  // namespace psim

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "lib/cpu/engine.hpp"
+#include "lib/engine/crew.hpp"
 
 namespace psim {
 namespace {
@@ -34,7 +35,7 @@ Findings explore(const Chain& chain, int threads, std::uint64_t budget, const En
                 .mode = Mode::kFused,
                 .precision = Precision::kDouble,
                 .key = kernel::random_key(kPilotSeed, 0),
-                .ncount = chain.ncount,
+
                 .count_traffic = true,
                 .silent = true,
                 .tallies = tallies,
@@ -44,7 +45,8 @@ Findings explore(const Chain& chain, int threads, std::uint64_t budget, const En
     const auto busy = static_cast<int>(std::clamp<std::uint64_t>(more / (16 * kRaysPerBlock), 1, threads));
     for (auto& tracer : cpu::make_tracers(job, busy - static_cast<int>(tracers.size())))
       tracers.push_back(std::move(tracer));
-    trace_rays(tracers, {done, more});
+    Dealer dealer({done, more});
+    Crew(tracers, dealer).finish();
     done += more;
     std::uint64_t spent = 0;
     for (const Traffic& traffic : tallies.sums().traffic) spent += traffic.entered;

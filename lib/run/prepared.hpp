@@ -21,6 +21,9 @@ struct Simulation::Prepared {
   // Settles `--mode auto`.
   Plan plan_for(Backend backend) const;
   Job job_for(const Plan& plan, SharedTallies& tallies, EventSink* events) const;
+  // A result lacks what the workers know: backend, mode, ranks and seconds. An outline has no sums either.
+  RunResult outline() const;
+  RunResult result_of(const Tallies& sums, std::uint64_t rays) const;
 };
 
 }  // namespace psim

@@ -35,6 +35,13 @@ struct Seconds {
   double total = 0;
 };
 
+// The first `rays` rays of a shard of one seed.
+struct RayStream {
+  std::uint64_t seed = 0, first_block = 0, stride = 1, rays = 0;
+
+  bool operator==(const RayStream&) const = default;
+};
+
 struct RunResult {
   std::string name, description;
   std::vector<SourceFile> sources;
@@ -51,6 +58,10 @@ struct RunResult {
   bool has_traffic = false;
   std::vector<ComponentResult> components;
   std::vector<MonitorResult> monitors;
+  std::vector<RayStream> streams;  // which rays these are
+  std::uint64_t ncount_of_scripts = 0;
+  bool scripts_overwrite_weight = false;  // so that the intensities depend on that ncount
+  bool split_auto = false;
 };
 
 inline constexpr const char* kRandomGenerator = "philox4x32-10";

@@ -5,18 +5,11 @@
 #include <algorithm>
 
 #include "lib/cpu/engine.hpp"
-#include "lib/gpu/engine.hpp"
 #include "lib/run/pilot.hpp"
-#include "lib/run/prepared.hpp"
+#include "lib/run/tracing.hpp"
 
 namespace psim {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 // Not written in place: GCC 12 destroys a nested brace list twice if a later member's initialiser throws.
 RunResult heading_of(const Instrument& instrument) {
@@ -34,67 +27,35 @@ void check_fusable(const Chain& chain) {
   }
 }
 
-Backend choose_backend(const RunOptions& options) {
-  if (options.backend == Backend::kCpu) return Backend::kCpu;
-  const std::string reason = gpu::unavailable_reason();
-  if (reason.empty()) return Backend::kGpu;
-  if (options.backend == Backend::kAuto && options.gpus.empty()) return Backend::kCpu;
-  throw InputError(fmt::format("a GPU was asked for, but {}. Use --backend cpu.", reason));
+bool overwrites_weight(const Chain& chain) {
+  return std::any_of(chain.links.begin(), chain.links.end(), [](const Link& link) {
+    const auto scripts = link.scripts();
+    return std::any_of(scripts.begin(), scripts.end(),
+                       [](const auto* script) { return script->assigns_weight; });
+  });
 }
 
-std::vector<ComponentResult> component_results(const Chain& chain, const std::vector<Traffic>& traffic) {
+std::vector<ComponentResult> component_results(const Chain& chain, const std::vector<Traffic>& traffic,
+                                               std::uint64_t rays) {
   std::vector<ComponentResult> results;
   for (int i = 0; i < chain.size(); ++i) {
     const Instance& instance = chain.instances[i];
     const auto& faults = traffic[i].faults;
     results.push_back({instance.name, std::string(instance.type->name), instance.placement,
-                       traffic[i].entered, traffic[i].weight / static_cast<double>(chain.ncount),
+                       traffic[i].entered, rays > 0 ? traffic[i].weight / static_cast<double>(rays) : 0,
                        faults[kernel::kPastEntrance].rays, faults[kernel::kLoopLimit].rays,
                        faults[kernel::kNotANumber].rays});
   }
   return results;
 }
 
-void warn_of_faults(const Chain& chain, const std::vector<Traffic>& traffic) {
-  const std::uint64_t often = chain.ncount / 1000;
-  for (int i = 0; i < chain.size(); ++i) {
-    const auto report = [&](kernel::Fate kind, std::uint64_t tolerated, const char* what) {
-      const Faults& faults = traffic[i].faults[kind];
-      if (faults.rays <= tolerated) return;
-      warn(chain.instances[i].where,
-           fmt::format("{} rays {} `--trace-ray {}` shows one.", faults.rays, what, faults.first_source));
-    };
-    report(kernel::kNotANumber, 0, "were lost to a NaN or an infinity.");
-    report(kernel::kLoopLimit, 0, "were lost to a loop limit.");
-    report(kernel::kPastEntrance, often,
-           "were already past its entrance, and were absorbed. Does it overlap an earlier component?");
-  }
-}
-
-// A pilot run can miss much where a script makes the first rays unlike the rest.
-void warn_of_narrow_limits(const Chain& chain, const std::vector<MonitorResult>& monitors) {
-  for (int i = 0; i < chain.size(); ++i) {
-    const Link& link = chain.links[i];
-    if (link.ranges.empty()) continue;
-    for (const MonitorResult& monitor : monitors) {
-      const double outside = monitor.under + monitor.over;
-      const double share = outside / (outside + monitor.total.w);
-      if (std::count(link.tallies.begin(), link.tallies.end(), monitor.layout.tally) > 0 && share > 0.01) {
-        warn(chain.instances[i].where,
-             fmt::format("{:.3g} % of the intensity fell outside the limits of '{}', some of which a pilot "
-                         "run chose. Give them by hand.",
-                         100 * share, monitor.layout.name));
-      }
-    }
-  }
-}
-
 }  // namespace
 
 Simulation::Simulation(const Instrument& instrument, const RunOptions& options)
-    : prepared_(new Prepared{Clock::now(), heading_of(instrument), options,
-                             options.threads > 0 ? options.threads : cpu::available_threads(),
-                             build_chain(instrument, options)}) {
+    : prepared_(new Prepared{
+          std::chrono::steady_clock::now(), heading_of(instrument), options,
+          options.threads > 0 ? options.threads : static_cast<int>(cpu::available_cores().size()),
+          build_chain(instrument, options)}) {
   if (options.mode == Mode::kFused) check_fusable(prepared_->chain);
   settle_automatic_values(prepared_->chain, prepared_->threads);
 }
@@ -128,48 +89,43 @@ Job Simulation::Prepared::job_for(const Plan& plan, SharedTallies& tallies, Even
           .sections = plan.sections,
           .mode = plan.mode,
           .precision = options.precision,
-          .key = kernel::random_key(options.seed, 0),
-          .ncount = chain.ncount,
+          .key = kernel::random_key(options.seed, options.stream_point),
+          .shard = options.shard,
           .count_traffic = options.losses,
           .silent = false,
           .tallies = tallies,
           .events = events};
 }
 
-RunResult Simulation::run(EventSink* events, const Progress& progress) {
-  const Chain& chain = prepared_->chain;
-  const RunOptions& options = prepared_->options;
-  const Backend backend = choose_backend(options);
-  const Prepared::Plan plan = prepared_->plan_for(backend);
-  SharedTallies tallies(chain);
-  const Job job = prepared_->job_for(plan, tallies, events);
-  const std::uint64_t blocks = (chain.ncount + kRaysPerBlock - 1) / kRaysPerBlock;
-  const Tracers tracers =
-      backend == Backend::kGpu
-          ? gpu::make_tracers(job, options, prepared_->threads)
-          : cpu::make_tracers(job, static_cast<int>(std::min<std::uint64_t>(prepared_->threads, blocks)),
-                              options.innerloop);
-
-  RunResult result = prepared_->heading;
-  result.seconds.setup = seconds_since(prepared_->started);
-  const Clock::time_point launched = Clock::now();
-  trace_rays(tracers, {0, chain.ncount}, progress);
-  result.seconds.trace = seconds_since(launched);
-
-  warn_of_faults(chain, tallies.sums().traffic);
+RunResult Simulation::Prepared::outline() const {
+  RunResult result = heading;
   result.data_files = chain.files.notes();
   result.parameters = chain.parameters;
-  result.ncount = chain.ncount;
   result.seed = options.seed;
-  result.backend = backend;
-  result.mode = plan.mode;
   result.precision = options.precision;
   result.gravity = chain.gravity;
   result.has_traffic = options.losses;
-  result.components = component_results(chain, tallies.sums().traffic);
-  result.monitors = monitor_results(chain.plan, tallies.sums(), chain.ncount);
-  warn_of_narrow_limits(chain, result.monitors);
+  result.components = component_results(chain, std::vector<Traffic>(chain.links.size()), 0);
+  for (const MonitorLayout& layout : chain.plan.monitors) result.monitors.push_back({layout});
+  result.ncount_of_scripts = chain.ncount;
+  result.scripts_overwrite_weight = overwrites_weight(chain);
+  result.split_auto = options.split_auto;
   return result;
+}
+
+RunResult Simulation::Prepared::result_of(const Tallies& sums, std::uint64_t rays) const {
+  RunResult result = outline();
+  result.ncount = rays;
+  result.components = component_results(chain, sums.traffic, rays);
+  result.monitors = monitor_results(chain.plan, sums, rays);
+  result.streams = {{options.seed, options.shard.index, options.shard.count, rays}};
+  return result;
+}
+
+RunResult Simulation::run(EventSink* events) const {
+  const Ranks alone;
+  Workers workers(prepared_->options, alone);
+  return trace_whole(*this, workers, alone, events);
 }
 
 }  // namespace psim

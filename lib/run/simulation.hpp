@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+
 #include <iosfwd>
 #include <memory>
 
@@ -15,19 +15,16 @@ namespace psim {
 // An instrument made ready to run. The constructor finds every fault in the input, and touches no GPU.
 class Simulation {
  public:
-  // Called now and then from the thread that called run, with the source rays done so far.
-  using Progress = std::function<void(std::uint64_t done)>;
-
   Simulation(const Instrument& instrument, const RunOptions& options);
   ~Simulation();
 
   std::uint64_t ncount() const;
 
-  // Without a sink, event lists keep their totals alone. Fills in all of RunResult::seconds but `total`;
-  // `setup` counts from the constructor.
-  RunResult run(EventSink* events = nullptr, const Progress& progress = {});
+  // In this process alone. Without a sink, event lists keep their totals alone. Fills in all of
+  // RunResult::seconds but `total`; `setup` counts from the constructor.
+  RunResult run(EventSink* events = nullptr) const;
 
-  // Runs the instrument's `finally` scripts, once its results are safe.
+  // Runs the instrument's `finally` scripts, after the last ray.
   void finish();
 
   // The parameters, the chain, and its sections with the reason for each cut.

@@ -50,7 +50,7 @@ void print_path(const Job& job, std::uint64_t number, std::ostream& out) {
     out << fmt::format("{:{}} {:5}", chain.instances[link].name, width, ray.stream.lineage);
     for (const double value :
          {ray.position.x, ray.position.y, ray.position.z, ray.velocity.x, ray.velocity.y, ray.velocity.z,
-          ray.time, static_cast<T>(ray.weight / static_cast<double>(job.ncount))}) {
+          ray.time, static_cast<T>(ray.weight / static_cast<double>(job.chain.ncount))}) {
       out << fmt::format(" {:12.6g}", value);
     }
     out << remarks(chain, ray, cells, skipped) << '\n';

@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "lib/base/message_scope.hpp"
+
 namespace psim::script {
 namespace {
 
@@ -30,7 +32,7 @@ Interpreter::Interpreter(const Contents& contents, double ncount, bool silent)
 }
 
 Interpreter::Interpreter(Contents& contents)
-    : Interpreter(contents, static_cast<double>(contents.options.ncount), false) {
+    : Interpreter(contents, static_cast<double>(contents.options.ncount), MessageScope::is_quiet()) {
   changeable_ = &contents;
   constexpr kernel::U64 kNoRay = ~0ULL;  // nor any sweep point
   state_.stream = {kNoRay, 0, contents.setup_draws};

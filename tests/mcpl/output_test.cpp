@@ -6,7 +6,7 @@
 #include "kernels/core/neutron.hpp"
 #include "lib/instrument/toml_reader.hpp"
 #include "lib/mcpl/input.hpp"
-#include "lib/nexus/event_spool.hpp"
+#include "lib/results/event_spool.hpp"
 #include "lib/run/simulation.hpp"
 #include "tests/support/data_folder.hpp"
 
@@ -20,7 +20,7 @@ class McplOutput : public WithDataFolder {
                       bool replace = false) const {
     const std::string toml = "[instrument]\nuservars = ['tag']\n" + beam(2, script) +
                              component("out", "MCPL_output", "at = [0, 0, 1]\n" + keys);
-    nexus::EventSpool events(folder.path("run.nxs"));
+    EventSpool events(folder.path("run.nxs"));
     MonitorResult monitor =
         Simulation(parse_toml_instrument(toml, "test.toml"), run_options).run(&events).monitors.at(0);
     mcpl::write_file(mcpl::path_beside(folder.path("run.nxs"), monitor.layout.particle_file.value()), replace,
@@ -77,7 +77,7 @@ TEST_F(McplOutput, FilesOfUnequalRunsMergeToTheIntensityOfTheSource) {
     store("tag = 7;", keys + "'a'", options(1000), true);
     store("tag = 7;", keys + "'b'", options(9000), true);
     store("ABSORB;", keys + "'c'", options(10000), true);
-    nexus::EventSpool events(folder.path("run.nxs"));
+    EventSpool events(folder.path("run.nxs"));
     MonitorResult merged = mcpl::read_file(folder.path("a.mcpl.gz"), 3, events);
     for (const char* name : {"b.mcpl.gz", "c.mcpl.gz"})
       merged.ncount += mcpl::read_file(folder.path(name), 3, events).ncount;

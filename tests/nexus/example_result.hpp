@@ -47,6 +47,7 @@ inline RunResult example_result() {
       .components = {{"source", "Source_simple", {}, kNcount, 1e9, 0, 0, 0},
                      {"a/b", "Arm", {{1, -2, 3}, rotation_of({{0.6, 0, -0.8}, 2.5})}, 9, 0.5, 1, 2, 3},
                      {"a_b", "Slit", {{0, 0, -4}, {{-1, 0, 0}, {0, 1, 0}, {0, 0, -1}}}, 4, 0.25, 0, 7, 0}}};
+  result.streams = {{result.seed, 0, 1, kNcount}};
   for (const MonitorLayout& layout : std::vector<MonitorLayout>{
            {.name = "total", .title = "All of it"},
            {.name = "spectrum", .axes = {wavelength}},

@@ -58,11 +58,14 @@ TEST_F(NexusOutput, RefusesABadPathBeforeTheRun) {
   EXPECT_EQ(folder_.read("run.nxs"), "old");
 }
 
-TEST_F(NexusOutput, NothingIsOnDiskUntilItIsWritten) {
-  OutputFile output(path_, false);
-  output.events().append(0, test::example_hit(0, 1, 0, 0));
+TEST_F(NexusOutput, LeavesNothingButItsFile) {
+  OutputFile(path_, false).events().append(0, test::example_hit(0, 1, 0, 0));
   EXPECT_THAT(folder_.names(), testing::IsEmpty());
-  output.write(result_, "");
+  {
+    OutputFile output(path_, false);
+    output.events().append(0, test::example_hit(0, 1, 0, 0));
+    output.write(result_, "");
+  }
   EXPECT_THAT(folder_.names(), testing::ElementsAre("run.nxs"));
 }
 

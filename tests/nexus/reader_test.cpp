@@ -70,7 +70,7 @@ TEST_F(ReadResult, GivesBackWhatWasWritten) {
 }
 
 TEST_F(ReadResult, AnInstrumentMayHoldNothing) {
-  const RunResult empty{.ncount = 1};
+  const RunResult empty{.ncount = 1, .streams = {{.rays = 1}}};
   EXPECT_EQ(fields(round_trip(empty)), fields(empty));
 }
 
@@ -84,8 +84,9 @@ TEST_F(ReadResult, FaultsAreKeptWithoutTraffic) {
 
 TEST_F(ReadResult, ALongSourceInLatin1StaysReadable) {
   const std::string comment(1 << 20, '#');
-  EXPECT_EQ(round_trip({.sources = {{"a.instr", "text/plain", comment + "\xC5"}}}).sources[0].text,
-            comment + "\\xC5");
+  EXPECT_EQ(
+      round_trip({.sources = {{"a.instr", "text/plain", comment + "\xC5"}}, .streams = {{}}}).sources[0].text,
+      comment + "\\xC5");
 }
 
 TEST_F(ReadResult, RefusesAMissingFile) { expect_refusal("No such file"); }

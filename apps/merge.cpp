@@ -1,0 +1,34 @@
+#include "lib/production/merge.hpp"
+
+#include <iostream>
+
+#include "apps/commands.hpp"
+#include "lib/report/results.hpp"
+
+namespace psim {
+namespace {
+
+void merge_results(const CommandLine& line) {
+  Request request;
+  apply_options(merge_options(), line.options, request);
+  if (line.operands.empty()) throw InputError("no files are given. Name the .nxs files to merge.");
+  if (request.output.empty()) throw InputError("the merged file has no name. Give one with -o.");
+
+  const auto output = merge_files(line.operands, request.output, request.force);
+  output->overview().command = line.text;
+  output->write();
+  print_written(std::cout, *output, request.json, request.run.losses);
+}
+
+}  // namespace
+
+Command merge_command() {
+  return {.name = "merge",
+          .operands = "A.nxs B.nxs ...",
+          .summary = "Add up shards, or runs with different seeds",
+          .example = "part_*.nxs -o whole.nxs",
+          .options = merge_options(),
+          .run = merge_results};
+}
+
+}  // namespace psim

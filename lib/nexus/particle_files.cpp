@@ -1,0 +1,91 @@
+#include "lib/nexus/particle_files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lib/mcpl/columns.hpp"
+#include "lib/mcpl/output.hpp"
+
+namespace psim::nexus {
+namespace {
+
+// The monitors that have files, without bins. The names get endings that keep shards and points apart.
+std::vector<MonitorResult> particle_lists(const Overview& overview, std::size_t point) {
+  std::string ending;
+  if (overview.shards.size() == 1)
+    ending = fmt::format("_shard{}of{}", overview.shards[0].index, overview.shards[0].count);
+  if (!overview.sweep.is_plain_run()) ending += fmt::format("_point{}", point);
+  const PointSummary& summary = overview.points[point];
+  std::vector<MonitorResult> lists;
+  for (std::size_t i = 0; i < overview.heading.monitors.size(); ++i) {
+    if (!overview.heading.monitors[i].layout.particle_file) continue;
+    MonitorResult& list = lists.emplace_back(overview.heading.monitors[i]);
+    std::string& name = list.layout.particle_file->name;
+    name.insert(std::min(name.rfind(".mcpl"), name.size()), ending);
+    list.ncount = summary.ncount();
+    list.total = summary.has_result() ? summary.monitors[i].total : Sums{};
+  }
+  return lists;
+}
+
+}  // namespace
+
+void require_writable_particle_files(const std::string& nexus_path, const Overview& overview,
+                                     const std::vector<std::size_t>& points, bool may_replace) {
+  for (const std::size_t point : points) {
+    std::vector<MonitorLayout> layouts;
+    for (const MonitorResult& list : particle_lists(overview, point)) layouts.push_back(list.layout);
+    mcpl::require_writable_files(layouts, nexus_path, may_replace);
+  }
+}
+
+void write_particle_files(const std::string& nexus_path, const Overview& overview, const EventSpool& events,
+                          bool may_replace) {
+  for (std::size_t point = 0; point < overview.points.size(); ++point) {
+    if (!overview.points[point].has_result()) continue;
+    for (const MonitorResult& list : particle_lists(overview, point))
+      mcpl::write_file(mcpl::path_beside(nexus_path, *list.layout.particle_file), may_replace, list, events,
+                       point);
+  }
+}
+
+void read_particle_files(const std::string& nexus_path, const Overview& overview, EventSpool& events) {
+  for (std::size_t point = 0; point < overview.points.size(); ++point) {
+    for (const MonitorResult& list : particle_lists(overview, point)) {
+      if (list.total.rays == 0) continue;
+      const std::string path = mcpl::path_beside(nexus_path, *list.layout.particle_file);
+      events.set_point(point);
+      const std::size_t mark = events.mark();
+      const MonitorResult found = mcpl::read_file(path, list.layout.event_list, events);
+      const std::uint64_t width = kernel::kEventHeaderCells + list.layout.columns.size();
+      if (found.ncount == list.ncount &&
+          events.cells(list.layout.event_list, mark) == list.total.rays * width)
+        continue;
+      throw InputError(
+          {path},
+          fmt::format("another run has replaced this file of {}. Put that run's own back.", nexus_path));
+    }
+  }
+}
+
+void write_particle_settings(const hdf5::Group& data, const MonitorLayout& layout) {
+  if (!layout.particle_file) return;
+  const ParticleFile& file = *layout.particle_file;
+  std::vector<std::string> options{file.double_precision ? "double" : "single"};
+  if (file.divides_weights) options.emplace_back("divided");
+  if (mcpl::has_column(layout, "sx")) options.emplace_back("spin");
+  if (mcpl::has_column(layout, "flags")) options.emplace_back("flags");
+  data.set("mcpl_file", file.name).set("mcpl_options", options).set("mcpl_flags", file.flags_comment);
+}
+
+void read_particle_settings(const hdf5::Group& data, MonitorLayout& layout) {
+  if (!data.has_attribute("mcpl_file")) return;
+  const auto options = data.attribute<std::string>("mcpl_options");
+  const auto has = [&](const char* option) { return std::count(options.begin(), options.end(), option) > 0; };
+  const std::string name = data.text_attribute("mcpl_file"), comment = data.text_attribute("mcpl_flags");
+  layout.particle_file = {name, has("double"), has("divided"), comment};
+  layout.columns = mcpl::particle_columns(has("spin"), has("flags"));
+}
+
+}  // namespace psim::nexus

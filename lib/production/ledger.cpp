@@ -1,0 +1,200 @@
+#include "lib/production/ledger.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+#include <utility>
+
+#include "lib/base/atomic_file.hpp"
+#include "lib/base/stop.hpp"
+#include "lib/production/preparer.hpp"
+#include "lib/production/resume.hpp"
+#include "lib/results/combine.hpp"
+
+namespace psim {
+namespace {
+
+constexpr std::uint64_t kFirstAccuracyCheck = 1 << 14;
+constexpr std::uint64_t kLeastHitsForAccuracy = 100;  // the error of fewer is itself too uncertain
+constexpr double kTracingPerCheckpoint = 4;           // at the least, in units of the time that it took
+
+std::size_t monitor_for_until(const std::string& name, const RunResult& outline) {
+  std::vector<std::string> names;
+  for (const MonitorResult& monitor : outline.monitors) {
+    if (monitor.layout.name == name) return names.size();
+    names.push_back(monitor.layout.name);
+  }
+  throw InputError(fmt::format("--until: the instrument has no monitor '{}'; `psim check` lists them.{}",
+                               name, did_you_mean(name, names)));
+}
+
+}  // namespace
+
+std::uint64_t next_accuracy_check(std::uint64_t done) {
+  std::uint64_t check = kFirstAccuracyCheck;
+  while (check <= done) check += check / 4 / kRaysPerBlock * kRaysPerBlock;
+  return check;
+}
+
+Ledger::Ledger(const Request& request, const Sweep& sweep, const CommandLine& line)
+    : request_(request),
+      line_(line),
+      output_(request.output, request.force || request.resume, sweep),
+      overview_(output_.overview()),
+      ray_shard_(sweep.is_plain_run() ? request.run.shard : kernel::Shard{}),
+      is_resumed_(request.resume && name_is_taken(request.output)),
+      next_checkpoint_(request.checkpoint_seconds) {
+  overview_.first_ncount = request.run.ncount;
+  overview_.common_random = request.common_random;
+  if (request.resume) remove_temporaries_beside(request.output);
+  if (is_resumed_) take_up(output_, request);
+  earlier_ = overview_.heading.seconds;
+  overview_.command = line.text;
+  if (request.run.ncount) overview_.last_ncount = request.run.ncount;
+  const ShardNote shard{request.run.seed, request.run.shard.index, request.run.shard.count};
+  if (shard.count > 1 && std::count(overview_.shards.begin(), overview_.shards.end(), shard) == 0)
+    overview_.shards.push_back(shard);
+  choose_agenda();
+}
+
+void Ledger::choose_agenda() {
+  const kernel::Shard shard = overview_.sweep.is_plain_run() ? kernel::Shard{} : request_.run.shard;
+  const std::size_t points = overview_.points.size();
+  if (request_.point && shard.count > 1)
+    throw InputError("--point and --shard both choose points. Keep one.");
+  const std::size_t first = request_.point.value_or(shard.index);
+  if (first >= points) {
+    throw InputError(fmt::format("{} {} is beyond the sweep, whose points are numbered from 0 to {}.",
+                                 request_.point ? "--point" : "shard", first, points - 1));
+  }
+  const std::uint64_t wanted = ray_shard_.rays_among(overview_.last_ncount.value_or(0));
+  for (std::size_t point = first; point < (request_.point ? first + 1 : points); point += shard.count) {
+    const PointSummary& summary = overview_.points[point];
+    if (summary.status != kDone || summary.ncount() < std::max(wanted, summary.ncount_of_scripts))
+      agenda_.push_back(point);
+  }
+  if (agenda_.empty()) agenda_.push_back(first);
+}
+
+void Ledger::check_fit(const RunResult& outline) {
+  if (!output_.points().has_heading()) return;
+  const std::string in_model = difference_in_model(overview_.heading, outline, overview_.sweep);
+  if (!in_model.empty() && is_resumed_) refuse_to_resume(output_.path(), in_model);
+  std::string difference = in_model.empty() ? difference_in_monitors(overview_.heading, outline) : in_model;
+  if (!difference.empty()) {
+    if (has_news_) output_.write_checkpoint();
+    refuse_monitors_at(overview_.sweep, point_, difference);
+  }
+  difference = difference_in_point(overview_.points[point_], outline);
+  if (!difference.empty()) refuse_to_resume(output_.path(), difference);
+}
+
+Order Ledger::begin_point(std::size_t point, const RunResult& outline,
+                          std::optional<std::uint64_t> most_rays) {
+  point_ = point;
+  check_fit(outline);
+  if (request_.until) until_monitor_ = monitor_for_until(request_.until->monitor, outline);
+  output_.points().take_heading(outline);
+  output_.events().set_point(point);
+  events_mark_ = output_.events().mark();
+
+  const std::uint64_t ncount = overview_.last_ncount.value_or(outline.ncount_of_scripts);
+  target_ = ray_shard_.rays_among(std::min(ncount, most_rays.value_or(ncount)));
+  first_ = done_ = overview_.points[point].ncount();
+  if (!meter_) {
+    output_.require_room_for_particles(agenda_);
+    meter_rays_per_point_ = std::clamp(static_cast<double>(target_) - static_cast<double>(done_), 1.0,
+                                       1e19 / static_cast<double>(agenda_.size()));
+    const auto style = isatty(STDERR_FILENO) != 0 ? ProgressMeter::Style::kBar : ProgressMeter::Style::kLog;
+    meter_.emplace(std::cerr, style, meter_rays_per_point_ * static_cast<double>(agenda_.size()),
+                   [this] { return line_.seconds_since_start(); });
+  }
+  return next_order();
+}
+
+bool Ledger::should_pause(std::uint64_t dealt) {
+  const auto points_before = std::lower_bound(agenda_.begin(), agenda_.end(), point_) - agenda_.begin();
+  const double share = static_cast<double>(done_ + dealt - first_) / std::max(1.0, 1.0 * (target_ - first_));
+  meter_->update((static_cast<double>(points_before) + share) * meter_rays_per_point_);
+  return is_out_of_time() || line_.seconds_since_start() >= next_checkpoint_;
+}
+
+Order Ledger::account_for(RunResult round) {
+  if (own_.trace == 0) own_.setup = line_.seconds_since_start() - round.seconds.trace;
+  own_.trace += round.seconds.trace;
+  done_ += round.ncount;
+  const RayStream whole{round.seed, ray_shard_.index, ray_shard_.count, done_};
+  output_.points().add(point_, std::move(round));
+  overview_.points[point_].streams = {whole};
+  events_mark_ = output_.events().mark();
+  has_news_ = true;
+  should_pause(0);
+  return next_order();
+}
+
+bool Ledger::is_accurate() const {
+  if (!request_.until || done_ == 0 || (next_accuracy_check(done_ - 1) != done_ && done_ < target_))
+    return false;
+  const Estimate total = overview_.total(point_, until_monitor_);
+  return overview_.points[point_].monitors[until_monitor_].total.rays >= kLeastHitsForAccuracy &&
+         total.error <= request_.until->relative_error * std::abs(total.value);
+}
+
+bool Ledger::is_out_of_time() const {
+  return request_.max_seconds && line_.seconds_since_start() >= *request_.max_seconds;
+}
+
+Order Ledger::next_order() {
+  PointSummary& summary = overview_.points[point_];
+  if (summary.has_result() && (done_ >= target_ || is_accurate())) {
+    summary.status = kDone;
+    if (request_.until && !is_accurate()) {
+      warn({},
+           fmt::format("'{}' has not reached the error that --until asks for. Raise -n, which is the most "
+                       "rays it may take, and add --resume.",
+                       request_.until->monitor));
+    }
+    return {};
+  }
+  summary.status = summary.has_result() ? kStopped : kPending;
+  // A plain run needs a result to write, if only one of no rays.
+  has_stopped_ =
+      (stop_requested() || is_out_of_time()) && (summary.has_result() || overview_.points.size() > 1);
+  if (has_stopped_) return {.stop = true};
+
+  if (const double start = line_.seconds_since_start(); start >= next_checkpoint_) {
+    update_seconds();
+    if (std::exchange(has_news_, false)) output_.write_checkpoint();
+    const double end = line_.seconds_since_start();
+    next_checkpoint_ = end + std::max(request_.checkpoint_seconds, kTracingPerCheckpoint * (end - start));
+  }
+  const std::uint64_t goal = request_.until ? std::min(target_, next_accuracy_check(done_)) : target_;
+  return {.trace = true, .rays = {done_, goal - done_}};
+}
+
+void Ledger::fail_point(std::size_t point, const std::string& why) {
+  overview_.points[point].status = kFailedPrefix + why;
+  if (point == point_) output_.events().roll_back(events_mark_);
+}
+
+void Ledger::update_seconds() {
+  overview_.heading.seconds = {earlier_.setup + own_.setup, earlier_.trace + own_.trace,
+                               earlier_.total + line_.seconds_since_start()};
+}
+
+void Ledger::close() {
+  meter_.reset();
+  update_seconds();
+  // Whoever sent a signal may not wait for the events to be copied.
+  if (has_stopped_ && stop_requested()) {
+    output_.write_checkpoint();
+  } else {
+    output_.write();
+  }
+  update_seconds();  // the file cannot hold the time that it took to write
+}
+
+}  // namespace psim

@@ -1,0 +1,149 @@
+#include "lib/production/merge.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "lib/nexus/reader.hpp"
+#include "lib/results/combine.hpp"
+#include "lib/results/streams.hpp"
+
+namespace psim {
+namespace {
+
+// By their first point and rays, so that the order in which they are named changes nothing.
+std::vector<std::string> in_order_of_rays(const std::vector<std::string>& paths) {
+  std::vector<std::tuple<std::size_t, std::uint64_t, std::uint64_t, std::string>> keyed;
+  for (const std::string& path : paths) {
+    const ResultFile file(path);
+    const std::vector<PointSummary>& points = file.overview().points;
+    const auto first = std::find_if(points.begin(), points.end(), std::mem_fn(&PointSummary::has_result));
+    const RayStream stream = first == points.end() ? RayStream{} : first->streams.front();
+    keyed.emplace_back(first - points.begin(), stream.seed, stream.first_block, path);
+  }
+  std::sort(keyed.begin(), keyed.end());
+  std::vector<std::string> sorted(keyed.size());
+  for (std::size_t i = 0; i < keyed.size(); ++i) sorted[i] = std::get<std::string>(keyed[i]);
+  return sorted;
+}
+
+class Merger {
+ public:
+  Merger(OutputFile& output, const ResultFile& first)
+      : output_(output), sum_(output.overview()), first_path_(first.path()), origins_(sum_.points.size()) {
+    output.points().take_heading(first.overview().heading);
+    sum_.common_random = first.overview().common_random;
+    sum_.first_ncount = first.overview().first_ncount;
+  }
+
+  void add(const ResultFile& file) {
+    const Overview& part = file.overview();
+    if (part.sweep != sum_.sweep) refuse(file, "other sweep points");
+    if (part.common_random != sum_.common_random) refuse(file, "another choice of --common-random");
+    refuse_any(file, difference_in_model(sum_.heading, part.heading, sum_.sweep));
+    refuse_any(file, difference_in_monitors(sum_.heading, part.heading));
+    bool is_unfinished = false;
+    for (std::size_t point = 0; point < part.points.size(); ++point) {
+      add_point(file, point);
+      is_unfinished = is_unfinished || part.points[point].status == kStopped;
+    }
+    if (is_unfinished) warn({file.path()}, "this run stopped early. Its rays so far are merged.");
+    file.copy_events(output_.events());
+
+    sum_.shards.insert(sum_.shards.end(), part.shards.begin(), part.shards.end());
+    sum_.start_time = std::min(sum_.start_time, part.start_time);
+    Seconds& seconds = sum_.heading.seconds;
+    seconds = {seconds.setup + part.heading.seconds.setup, seconds.trace + part.heading.seconds.trace,
+               seconds.total + part.heading.seconds.total};
+    std::uint64_t& requested = requested_by_seed_[part.heading.seed];
+    requested = std::max(requested, part.ncount_requested());
+    has_ncount_option_ = has_ncount_option_ || part.last_ncount;
+  }
+
+  void finish() {
+    if (has_ncount_option_ || requested_by_seed_.size() > 1) {
+      sum_.last_ncount = 0;
+      for (const auto& requested : requested_by_seed_) *sum_.last_ncount += requested.second;
+    }
+    std::sort(sum_.shards.begin(), sum_.shards.end());
+    sum_.shards.erase(std::unique(sum_.shards.begin(), sum_.shards.end()), sum_.shards.end());
+    const std::vector<std::string> gaps = missing_shards(sum_.shards);
+    for (const std::string& gap : gaps) warn({}, fmt::format("missing from the merge: {}.", gap));
+    if (gaps.empty()) sum_.shards.clear();
+
+    std::vector<std::uint64_t> empty;
+    std::vector<std::size_t> filled;
+    for (std::size_t point = 0; point < sum_.points.size(); ++point) {
+      (sum_.points[point].has_result() ? filled : empty).push_back(point);
+    }
+    output_.require_room_for_particles(filled);
+    if (!empty.empty())
+      warn({}, fmt::format("these points have no result, and hold NaN: {}.", number_ranges(empty)));
+  }
+
+ private:
+  [[noreturn]] void refuse(const ResultFile& file, const std::string& difference) const {
+    throw InputError({file.path()},
+                     fmt::format("cannot merge this file with {}: it has {}.", first_path_, difference));
+  }
+
+  void refuse_any(const ResultFile& file, const std::string& difference) const {
+    if (!difference.empty()) refuse(file, difference);
+  }
+
+  void refuse_overlap(const ResultFile& file, std::size_t point, const RayStream& stream) const {
+    const std::vector<RayStream>& present = sum_.points[point].streams;
+    for (std::size_t i = 0; i < present.size(); ++i) {
+      if (!share_rays(present[i], stream)) continue;
+      throw InputError(
+          {file.path()},
+          fmt::format(
+              "its rays overlap those of {} (seed {}{}), and would count twice. Merge runs of different "
+              "seeds, or different shards of one.",
+              *origins_[point][i], stream.seed,
+              sum_.sweep.is_plain_run() ? "" : ", " + sum_.sweep.label(point)));
+    }
+  }
+
+  void add_point(const ResultFile& file, std::size_t point) {
+    const PointSummary& part = file.overview().points[point];
+    PointSummary& sum = sum_.points[point];
+    if (!part.has_result()) {
+      if (!sum.has_result() && part.has_failed()) sum.status = part.status;
+      return;
+    }
+    for (const RayStream& stream : part.streams) refuse_overlap(file, point, stream);
+    RunResult result = file.result(point);
+    refuse_any(file, difference_in_point(sum, result));
+    if (!sum.has_result() || part.status != kDone) sum.status = part.status;
+    output_.points().add(point, std::move(result));
+    origins_[point].resize(sum.streams.size(), &*paths_.insert(file.path()).first);
+  }
+
+  OutputFile& output_;
+  Overview& sum_;
+  std::string first_path_;
+  std::set<std::string> paths_;
+  std::vector<std::vector<const std::string*>> origins_;  // of each point's streams
+  std::map<std::uint64_t, std::uint64_t> requested_by_seed_;
+  bool has_ncount_option_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<OutputFile> merge_files(const std::vector<std::string>& paths, const std::string& output_path,
+                                        bool force) {
+  const std::vector<std::string> sorted = in_order_of_rays(paths);
+  const ResultFile first(sorted.at(0));
+  auto output = std::make_unique<OutputFile>(output_path, force, first.overview().sweep);
+  Merger merger(*output, first);
+  for (const std::string& path : sorted) merger.add(ResultFile(path));
+  merger.finish();
+  return output;
+}
+
+}  // namespace psim

@@ -1,0 +1,80 @@
+#include "lib/production/resume.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lib/nexus/reader.hpp"
+#include "lib/results/streams.hpp"
+
+namespace psim {
+namespace {
+
+std::string difference_in_request(const Overview& stored, const Sweep& sweep, const Request& request) {
+  const auto same_values = [](const SweptParameter& a, const SweptParameter& b) {
+    return a.name == b.name && a.values == b.values;
+  };
+  if (stored.sweep.is_table != sweep.is_table ||
+      !std::equal(sweep.parameters.begin(), sweep.parameters.end(), stored.sweep.parameters.begin(),
+                  stored.sweep.parameters.end(), same_values)) {
+    return "other sweep points";
+  }
+  if (stored.common_random != request.common_random) return "another choice of --common-random";
+  if (stored.heading.split_auto != request.run.split_auto) return "another choice of --split";
+  if (stored.heading.seed != request.run.seed)
+    return fmt::format("--seed {} in place of {}", request.run.seed, stored.heading.seed);
+  return "";
+}
+
+void require_continuable(const ResultFile& file, const std::vector<RayStream>& streams, kernel::Shard shard) {
+  const std::optional<RayStream> stream = as_one_stream(streams);
+  if (!stream || stream->seed != file.overview().heading.seed) {
+    throw InputError({file.path()},
+                     "this file is merged from several seeds, or from only some shards, and "
+                     "cannot be resumed. Resume its parts, or add a run with a new seed.");
+  }
+  if (stream->first_block == shard.index && stream->stride == shard.count) return;
+  refuse_to_resume(file.path(), fmt::format("--shard {}/{} in place of {}/{}", shard.index, shard.count,
+                                            stream->first_block, stream->stride));
+}
+
+}  // namespace
+
+void refuse_to_resume(const std::string& path, const std::string& difference) {
+  throw InputError({path},
+                   fmt::format("cannot resume this file: the command has {}. Repeat the one that made "
+                               "it, which `psim show` prints, or start afresh without --resume.",
+                               difference));
+}
+
+void take_up(OutputFile& output, const Request& request) {
+  const ResultFile file(output.path());
+  const Overview& stored = file.overview();
+  Overview& overview = output.overview();
+  const bool is_plain_run = overview.sweep.is_plain_run();
+  if (const std::string difference = difference_in_request(stored, overview.sweep, request);
+      !difference.empty())
+    refuse_to_resume(file.path(), difference);
+  if (request.run.losses && !stored.heading.has_traffic) refuse_to_resume(file.path(), "--losses");
+
+  output.points().take_heading(stored.heading);
+  for (std::size_t point = 0; point < stored.points.size(); ++point) {
+    overview.points[point].status = stored.points[point].status;
+    if (!stored.points[point].has_result()) continue;
+    require_continuable(file, stored.points[point].streams,
+                        is_plain_run ? request.run.shard : kernel::Shard{});
+    output.points().add(point, file.result(point));
+  }
+  overview.heading.seconds = stored.heading.seconds;
+  overview.first_ncount = stored.first_ncount;
+  overview.last_ncount = stored.last_ncount;
+  overview.start_time = stored.start_time;
+  if (!is_plain_run) overview.shards = stored.shards;
+  if (file.kept_events()) {
+    output.events().reopen(*file.kept_events(), true);
+  } else {
+    file.copy_events(output.events());
+  }
+}
+
+}  // namespace psim

@@ -1,0 +1,42 @@
+#include "lib/report/results.hpp"
+
+#include <ostream>
+
+#include "lib/nexus/output_file.hpp"
+#include "lib/nexus/reader.hpp"
+#include "lib/report/json.hpp"
+#include "lib/report/summary.hpp"
+#include "lib/report/text_table.hpp"
+
+namespace psim {
+namespace {
+
+// Points is a PointStore or a ResultFile.
+template <class Points>
+void print_overview(std::ostream& out, const Overview& overview, Points& points, bool json, bool losses) {
+  if (!overview.sweep.is_plain_run()) {
+    if (json) return print_sweep_json(out, overview);
+    out << sweep_text(overview);
+    return;
+  }
+  RunResult totals = overview.heading;
+  overview.describe_point(0, totals);
+  if (losses) totals.components = points.result(0).components;
+  const std::string& status = overview.points[0].status;
+  out << (json ? summary_json(totals, losses, status) : summary_text(totals, losses));
+  if (!json && status != kDone) out << "\nThis run stopped early.\n";
+}
+
+}  // namespace
+
+void print_written(std::ostream& out, OutputFile& output, bool json, bool losses) {
+  print_overview(out, output.overview(), output.points(), json, losses);
+  if (!json) out << "\nWrote " << printable(output.path()) << '\n';
+}
+
+void print_stored(std::ostream& out, const ResultFile& file, bool json, bool losses) {
+  print_overview(out, file.overview(), file, json, losses);
+  if (!json) out << "\nMade by: " << printable(file.overview().command) << '\n';
+}
+
+}  // namespace psim

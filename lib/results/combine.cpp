@@ -1,0 +1,111 @@
+#include "lib/results/combine.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace psim {
+namespace {
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+// Points of a sweep may read different files, and machines keep them in different folders.
+std::string difference_in_data(const std::vector<DataFileNote>& a, const std::vector<DataFileNote>& b) {
+  for (const DataFileNote& note : b) {
+    const auto has_its_name = [&](const DataFileNote& other) {
+      return base_name(other.path) == base_name(note.path);
+    };
+    const auto has_its_contents = [&](const DataFileNote& other) { return other.sha256 == note.sha256; };
+    if (std::any_of(a.begin(), a.end(), has_its_name) && std::none_of(a.begin(), a.end(), has_its_contents))
+      return fmt::format("other contents in the data file '{}'", base_name(note.path));
+  }
+  return "";
+}
+
+void add_sums(Sums& sum, const Sums& part) {
+  sum = {sum.rays + part.rays, sum.w + part.w,   sum.w2 + part.w2,
+         sum.a + part.a,       sum.a2 + part.a2, sum.aw + part.aw};
+}
+
+}  // namespace
+
+std::string difference_in_model(const RunResult& a, const RunResult& b, const Sweep& sweep) {
+  const auto same_text = [](const SourceFile& x, const SourceFile& y) { return x.text == y.text; };
+  if (!std::equal(a.sources.begin(), a.sources.end(), b.sources.begin(), b.sources.end(), same_text) ||
+      a.parameters.size() != b.parameters.size()) {
+    return "another instrument, or another version of its text";
+  }
+  for (std::size_t i = 0; i < a.parameters.size(); ++i) {
+    const ResolvedParameter &ours = a.parameters[i], &theirs = b.parameters[i];
+    if (sweep.find(ours.name) != nullptr || ours.value == theirs.value) continue;
+    return fmt::format("{}={} in place of {}", ours.name, plain_text(theirs.value), plain_text(ours.value));
+  }
+  if (a.precision != b.precision)
+    return fmt::format("{} precision in place of {}", name_of(b.precision), name_of(a.precision));
+  if (a.gravity != b.gravity) return b.gravity ? "gravity on in place of off" : "gravity off in place of on";
+  return difference_in_data(a.data_files, b.data_files);
+}
+
+std::string difference_in_monitors(const RunResult& a, const RunResult& b) {
+  if (a.monitors.size() != b.monitors.size())
+    return fmt::format("{} monitors in place of {}", b.monitors.size(), a.monitors.size());
+  const auto same_name = [](const auto& x, const auto& y) { return x.name == y.name; };
+  for (std::size_t i = 0; i < a.monitors.size(); ++i) {
+    const MonitorLayout &ours = a.monitors[i].layout, &theirs = b.monitors[i].layout;
+    if (ours.name != theirs.name || ours.kind != theirs.kind ||
+        !std::equal(ours.axes.begin(), ours.axes.end(), theirs.axes.begin(), theirs.axes.end(), same_name) ||
+        !std::equal(ours.columns.begin(), ours.columns.end(), theirs.columns.begin(), theirs.columns.end(),
+                    same_name)) {
+      return fmt::format("another monitor in place of '{}'", ours.name);
+    }
+    for (std::size_t axis = 0; axis < ours.axes.size(); ++axis) {
+      if (ours.axes[axis].bins == theirs.axes[axis].bins) continue;
+      return fmt::format("{} bins in place of {} along '{}' of the monitor '{}'", theirs.axes[axis].bins,
+                         ours.axes[axis].bins, ours.axes[axis].name, ours.name);
+    }
+  }
+  return "";
+}
+
+std::string difference_in_point(const PointSummary& a, const RunResult& b) {
+  if (!a.has_result()) return "";
+  if (b.scripts_overwrite_weight && a.ncount_of_scripts != b.ncount_of_scripts) {
+    return fmt::format("an ncount of {} in place of {}, which matters because a script overwrites p",
+                       b.ncount_of_scripts, a.ncount_of_scripts);
+  }
+  for (std::size_t i = 0; i < b.monitors.size(); ++i) {
+    const MonitorLayout& layout = b.monitors[i].layout;
+    for (std::size_t axis = 0; axis < layout.axes.size(); ++axis) {
+      if (a.monitors[i].limits.at(axis) != std::array{layout.axes[axis].low, layout.axes[axis].high})
+        return fmt::format("other limits for '{}' of the monitor '{}'", layout.axes[axis].name, layout.name);
+    }
+  }
+  return "";
+}
+
+void add_rays(RunResult& sum, const RunResult& part) {
+  const std::uint64_t ncount = sum.ncount + part.ncount;
+  const double share = ncount > 0 ? static_cast<double>(part.ncount) / static_cast<double>(ncount) : 0;
+  sum.ncount = ncount;
+  sum.streams.insert(sum.streams.end(), part.streams.begin(), part.streams.end());
+  for (std::size_t i = 0; i < sum.components.size(); ++i) {
+    ComponentResult& ours = sum.components[i];
+    const ComponentResult& theirs = part.components[i];
+    ours.rays_entering += theirs.rays_entering;
+    ours.intensity_entering += share * (theirs.intensity_entering - ours.intensity_entering);
+    ours.past_entrance += theirs.past_entrance;
+    ours.loop_limit += theirs.loop_limit;
+    ours.not_a_number += theirs.not_a_number;
+  }
+  for (std::size_t i = 0; i < sum.monitors.size(); ++i) {
+    MonitorResult& ours = sum.monitors[i];
+    const MonitorResult& theirs = part.monitors[i];
+    for (std::size_t bin = 0; bin < ours.bins.size(); ++bin) add_sums(ours.bins[bin], theirs.bins[bin]);
+    add_sums(ours.total, theirs.total);
+    ours.under += theirs.under;
+    ours.over += theirs.over;
+    ours.ncount = ncount;
+  }
+}
+
+}  // namespace psim

@@ -1,0 +1,60 @@
+#include "lib/results/event_spool.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "lib/base/error.hpp"
+
+namespace psim {
+
+void EventSpool::reopen(const KeptEvents& kept, bool to_continue) {
+  file_.emplace(output_path_, kept.name, kept.bytes, to_continue);
+  while (length() < kept.bytes) {
+    Header header{};
+    file_->read(length(), std::as_writable_bytes(std::span(&header, 1)));
+    if (header.offset != length() || header.cells > kept.bytes || header.end() > kept.bytes)
+      throw InputError({output_path_},
+                       fmt::format("the events of this checkpoint, in '{}', are damaged.", kept.name));
+    pieces_.push_back(header);
+  }
+}
+
+void EventSpool::append(int list, std::span<const kernel::Cell> rows) {
+  const std::lock_guard lock(mutex_);
+  if (!file_) file_.emplace(output_path_);
+  const Header header{static_cast<std::uint64_t>(list), point_, rows.size(), length()};
+  file_->write(header.offset, std::as_bytes(std::span(&header, 1)));
+  file_->write(header.offset + sizeof header, std::as_bytes(rows));
+  pieces_.push_back(header);
+}
+
+std::uint64_t EventSpool::cells(int list, std::size_t since_mark) const {
+  std::uint64_t sum = 0;
+  for (const Header& piece : std::span(pieces_).subspan(since_mark))
+    sum += std::cmp_equal(piece.list, list) ? piece.cells : 0;
+  return sum;
+}
+
+void EventSpool::replay(int list, const Reader& reader, std::optional<std::size_t> only_point) const {
+  std::vector<Header> pieces;
+  std::copy_if(pieces_.begin(), pieces_.end(), std::back_inserter(pieces), [&](const Header& piece) {
+    return std::cmp_equal(piece.list, list) && piece.point == only_point.value_or(piece.point);
+  });
+  std::stable_sort(pieces.begin(), pieces.end(),
+                   [](const Header& a, const Header& b) { return a.point < b.point; });
+  std::vector<kernel::Cell> rows;
+  for (const Header& piece : pieces) {
+    rows.resize(piece.cells);
+    file_->read(piece.offset + sizeof piece, std::as_writable_bytes(std::span(rows)));
+    reader(piece.point, rows);
+  }
+}
+
+std::optional<KeptEvents> EventSpool::keep() {
+  if (pieces_.empty()) return std::nullopt;
+  return KeptEvents{file_->keep(kEnding), length()};
+}
+
+}  // namespace psim

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/base/side_file.hpp"
+#include "lib/tally/event_sink.hpp"
+
+namespace psim {
+
+// What a checkpoint records of the events: their file, and how much of it belongs to the checkpoint.
+struct KeptEvents {
+  std::string name;
+  std::uint64_t bytes = 0;
+};
+
+// Keeps event lists on disk until the run ends, so that a checkpoint is quick however many there are. Only
+// `append` is for several threads at once.
+class EventSpool : public EventSink {
+ public:
+  static constexpr const char* kEnding = ".events";  // of a kept file's name
+
+  explicit EventSpool(std::string output_path) : output_path_(std::move(output_path)) {}
+
+  // Takes up the events of a checkpoint, to read them or to add to them.
+  void reopen(const KeptEvents& kept, bool to_continue);
+
+  // Of the rows that follow.
+  void set_point(std::size_t point) { point_ = point; }
+  void append(int list, std::span<const kernel::Cell> rows) override;
+
+  // For taking back the rows of a round that failed.
+  std::size_t mark() const { return pieces_.size(); }
+  void roll_back(std::size_t mark) { pieces_.resize(mark); }
+
+  std::uint64_t cells(int list, std::size_t since_mark = 0) const;
+  // Gives the list's rows, in the order of their points, as many at a time as were appended together.
+  using Reader = std::function<void(std::size_t point, std::span<const kernel::Cell> rows)>;
+  void replay(int list, const Reader& reader, std::optional<std::size_t> only_point = {}) const;
+
+  // Makes the rows so far outlive the process. None if there are no rows.
+  std::optional<KeptEvents> keep();
+
+ private:
+  // In the file, each is followed by its cells.
+  struct Header {
+    std::uint64_t list, point, cells, offset;
+
+    std::uint64_t end() const { return offset + sizeof(Header) + cells * sizeof(kernel::Cell); }
+  };
+
+  std::uint64_t length() const { return pieces_.empty() ? 0 : pieces_.back().end(); }
+
+  std::string output_path_;
+  std::mutex mutex_;
+  std::optional<SideFile> file_;
+  std::vector<Header> pieces_;
+  std::size_t point_ = 0;
+};
+
+}  // namespace psim

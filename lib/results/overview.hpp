@@ -1,0 +1,63 @@
+// All that an output file holds but bins, losses and events, which stay on disk until a point is asked for.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/run/result.hpp"
+#include "lib/sweep/sweep.hpp"
+
+namespace psim {
+
+// A point's status is one of the first three, or the last and then the error's message.
+inline constexpr const char* kDone = "done";
+inline constexpr const char* kStopped = "stopped";  // early, with the rays so far
+inline constexpr const char* kPending = "pending";  // not reached, or another shard's
+inline constexpr const char* kFailedPrefix = "failed: ";
+
+struct MonitorTotal {
+  Sums total;
+  double under = 0, over = 0;
+  std::array<std::array<double, 2>, 2> limits{};  // of each axis
+};
+
+struct PointSummary {
+  std::string status = kPending;
+  std::vector<RayStream> streams;  // none if it has no result
+  std::uint64_t ncount_of_scripts = 0;
+  std::vector<MonitorTotal> monitors;
+
+  bool has_result() const { return !streams.empty(); }
+  bool has_failed() const { return status.starts_with(kFailedPrefix); }
+  std::uint64_t ncount() const;
+};
+
+// A --shard that went into a file.
+struct ShardNote {
+  std::uint64_t seed = 0, index = 0, count = 1;
+
+  auto operator<=>(const ShardNote&) const = default;
+};
+
+struct Overview {
+  // What the points have in common, taken from the first that was traced. Its seconds are the whole file's,
+  // and its backend and mode are `auto` where parts of the file differ in them.
+  RunResult heading;
+  Sweep sweep;
+  std::vector<PointSummary> points;
+  std::vector<ShardNote> shards;
+  bool common_random = false;
+  // -n, if it was given: to the first run, which is what scripts see, and to the last.
+  std::optional<std::uint64_t> first_ncount, last_ncount;
+  std::string command, start_time;
+
+  std::uint64_t ncount_requested() const;
+  // Of the point's monitor; NaN if it has no result.
+  Estimate total(std::size_t point, std::size_t monitor) const;
+  // Makes a copy of the heading into the point's result, but for its bins and losses.
+  void describe_point(std::size_t point, RunResult& result) const;
+};
+
+}  // namespace psim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/base/side_file.hpp"
+#include "lib/results/overview.hpp"
+
+namespace psim {
+
+// The results that will make an output file. The bins of one point are in memory, and the others' on disk.
+class PointStore {
+ public:
+  PointStore(std::string output_path, Sweep sweep);
+
+  Overview overview;
+
+  bool has_heading() const { return has_heading_; }
+  // Unless it has one.
+  void take_heading(const RunResult& result);
+
+  // Adds rays to a point; see combine.hpp for whether they fit.
+  void add(std::size_t point, RunResult part);
+
+  // For a point that has one. Valid until the next call.
+  const RunResult& result(std::size_t point);
+
+ private:
+  void note_provenance(const RunResult& part);
+  void match_components(RunResult& part) const;
+  void put_away();
+
+  std::string output_path_;
+  bool has_heading_ = false;
+  RunResult held_;
+  std::optional<std::size_t> held_point_;
+  bool held_is_saved_ = false;
+  std::optional<SideFile> file_;
+  std::vector<std::optional<std::uint64_t>> offsets_;  // for each point
+  std::uint64_t file_length_ = 0;
+};
+
+}  // namespace psim

@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
+
+#include "lib/chain/names.hpp"
+#include "lib/data/text.hpp"
+#include "lib/sweep/read_sweep.hpp"
+
+namespace psim {
+namespace {
+
+constexpr char kBlanks = ' ';  // as a separator: any run of spaces and tabs
+
+// Parameters' names hold none of these, so the first line shows which the table has.
+char separator_of(std::string_view names) {
+  for (const char separator : {',', ';', '\t'}) {
+    if (names.find(separator) != std::string_view::npos) return separator;
+  }
+  return names.find(' ') != std::string_view::npos ? kBlanks : ',';
+}
+
+// With the quotes of RFC 4180, and less the empty cells at the end.
+std::vector<std::string> cells_of(std::string_view line, char separator, const LineReader& reader) {
+  std::vector<std::string> cells(1);
+  bool quoted = false;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (c == '"' && quoted && line.substr(i + 1).starts_with('"')) {
+      cells.back() += line[++i];
+    } else if (c == '"') {
+      quoted = !quoted;
+    } else if (quoted || (c != separator && (separator != kBlanks || c != '\t'))) {
+      cells.back() += c;
+    } else if (separator != kBlanks || !cells.back().empty()) {
+      cells.emplace_back();
+    }
+  }
+  if (quoted) reader.refuse("a quotation mark is not closed on this line.");
+  for (std::string& cell : cells) boost::trim(cell);
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+// A comma within a cell is a decimal comma, unless it may as well mark thousands.
+std::string with_decimal_point(std::string cell, const LineReader& reader) {
+  const std::size_t comma = cell.find(',');
+  if (comma == std::string::npos) return cell;
+  const std::size_t digits = cell.find_first_not_of("+-");
+  const bool may_mark_thousands = cell.size() == comma + 4 && comma > digits && comma <= digits + 3 &&
+                                  cell[digits] != '0' && cell.find_first_of("eE") == std::string::npos;
+  if (may_mark_thousands) {
+    reader.refuse(
+        fmt::format("the comma in {} may mark decimals or thousands. Use a decimal point, or no mark.",
+                    quoted_word(cell)));
+  }
+  cell[comma] = '.';
+  return cell;
+}
+
+class PointsTable {
+ public:
+  PointsTable(const Instrument& instrument, const DataFile& file) : instrument_(instrument), reader_(file) {}
+
+  Sweep read() {
+    while (const auto line = reader_.next()) {
+      // Excel may start with "sep=;".
+      const bool is_remark = line->starts_with('#') || line->starts_with("\"#") || line->starts_with("sep=");
+      if (is_remark || line->find_first_not_of(",;\t \"") == std::string_view::npos) continue;
+      if (columns_.empty()) {
+        read_names(*line);
+      } else {
+        read_point(cells_of(*line, separator_, reader_));
+      }
+    }
+    return table_;
+  }
+
+ private:
+  void read_names(std::string_view line) {
+    separator_ = separator_of(line);
+    for (const std::string& name : cells_of(line, separator_, reader_)) {
+      if (name.empty() || parse_number(name))
+        reader_.refuse("the first line must name a parameter for each column, such as m,length.");
+      if (table_.find(name) != nullptr) reader_.refuse(fmt::format("two columns are called '{}'.", name));
+      try {
+        columns_.push_back(assigned_parameter(instrument_, {name, "..."}));
+      } catch (const InputError& error) {
+        reader_.refuse(error.what());
+      }
+      columns_.back().where = {};
+      table_.parameters.push_back({name, columns_.back().unit});
+    }
+  }
+
+  void read_point(const std::vector<std::string>& cells) {
+    if (cells.size() != columns_.size()) {
+      reader_.refuse(fmt::format("this line has {} values for {} names.{}", cells.size(), columns_.size(),
+                                 separator_ == ',' && cells.size() > columns_.size()
+                                     ? " If it has decimal commas, make them points."
+                                     : ""));
+    }
+    if (table_.size() == kMostPoints)
+      reader_.refuse(fmt::format("a sweep has at most {} points.", kMostPoints));
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const bool is_text = columns_[i].type == Parameter::Type::kString;
+      const std::string text = is_text ? cells[i] : with_decimal_point(cells[i], reader_);
+      try {
+        table_.parameters[i].values.push_back(parse_assignment(columns_[i], text));
+      } catch (const InputError& error) {
+        reader_.refuse(error.what());
+      }
+    }
+  }
+
+  const Instrument& instrument_;
+  LineReader reader_;
+  char separator_ = ',';
+  std::vector<Parameter> columns_;
+  Sweep table_{.is_table = true};
+};
+
+}  // namespace
+
+Sweep read_points_table(const Instrument& instrument, const std::string& path) {
+  const DataFile file(path);
+  Sweep table = PointsTable(instrument, file).read();
+  if (table.is_plain_run() || table.size() == 0) {
+    throw InputError({path},
+                     "this table has no points. Give a line of names, and then a line for each point.");
+  }
+  return table;
+}
+
+}  // namespace psim

@@ -1,0 +1,18 @@
+// Sweeps as users give them. All faults are InputErrors.
+#pragma once
+
+#include "lib/instrument/instrument.hpp"
+#include "lib/run/options.hpp"
+#include "lib/sweep/sweep.hpp"
+
+namespace psim {
+
+// Takes the ranges (first:last:count) and lists (a,b,c) out of `assignments`, or reads the table at
+// `table_path` if that is not empty.
+Sweep read_sweep(const Instrument& instrument, std::vector<Assignment>& assignments,
+                 const std::string& table_path);
+
+// A line of parameters' names, and then a line for each point, as people and spreadsheets save them.
+Sweep read_points_table(const Instrument& instrument, const std::string& path);
+
+}  // namespace psim

@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "lib/mcpl/input.hpp"
+#include "tests/support/program.hpp"
+
+namespace psim::test {
+namespace {
+
+class McplProduction : public WithProgram {
+ protected:
+  McplProduction() { write_instrument("a.toml", "[[component]]\nname = 'out'\ntype = 'MCPL_output'\n"); }
+
+  void expect_file(const std::string& name, std::uint64_t particles, double intensity) const {
+    const auto file = mcpl::open_input(folder.path(name));
+    EXPECT_EQ(file->header().particles, particles) << name;
+    double sum = 0;
+    for (std::uint64_t number = 0; number * mcpl::kParticlesPerChunk < particles; ++number) {
+      const mcpl::Chunk chunk = file->chunk(number);
+      for (const mcpl::Particle& particle : *chunk) sum += particle.state.weight;
+    }
+    EXPECT_NEAR(sum / file->header().weight_divisor.value_or(1), intensity, 1e-6) << name;
+  }
+};
+
+TEST_F(McplProduction, ShardsMergeAndResumeIntoOneFile) {
+  for (int i = 0; i < 2; ++i) must(fmt::format("run a.toml -n 3000 --shard {0}/2 -o part{0}.nxs", i));
+  expect_file("out_shard1of2.mcpl.gz", 3072, 1);
+  must("merge part?.nxs -o a.nxs");
+  expect_file("out.mcpl.gz", 9000, 1);
+  must("run a.toml -n 5000 --resume");
+  expect_file("out.mcpl.gz", 15000, 1);
+  must("run a.toml -n 10 -o b.nxs --force");
+  EXPECT_THAT(refusal_of("run a.toml -n 6000 --resume"), ::testing::HasSubstr("another run has replaced"));
+}
+
+TEST_F(McplProduction, EachPointOfASweepHasItsFile) {
+  must("sweep a.toml factor=1,4 -n 100");
+  expect_file("out_point0.mcpl.gz", 300, 1);
+  expect_file("out_point1.mcpl.gz", 300, 4);
+  EXPECT_THAT(refusal_of("sweep a.toml factor=1,4 -n 1e15 -o b.nxs"), ::testing::HasSubstr("--force"));
+}
+
+}  // namespace
+}  // namespace psim::test

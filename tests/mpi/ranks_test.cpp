@@ -1,0 +1,101 @@
+// Under Open MPI's mpirun, on this host's loopback interface alone.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+#include "lib/nexus/hdf5.hpp"
+#include "lib/nexus/reader.hpp"
+#include "tests/support/program.hpp"
+#include "tests/support/run.hpp"
+
+namespace psim::test {
+namespace {
+
+class UnderMpi : public WithProgram {
+ protected:
+  UnderMpi() { write_instrument(); }
+
+  static std::string on(int ranks) {
+    return fmt::format(
+        "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_oob_tcp_if_include=lo "
+        "OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader mpirun --oversubscribe --bind-to none -np {}",
+        ranks);
+  }
+
+  // Rank 1 alone runs in the folder "other", with further arguments.
+  Ending with_odd_rank(const std::string& arguments, const std::string& odd_arguments = "") const {
+    const std::string script =
+        fmt::format(R"([ $OMPI_COMM_WORLD_RANK = 1 ] && cd other && exec "$@" {}; exec "$@")", odd_arguments);
+    return psim(arguments, fmt::format("{} sh -c '{}' sh", on(3), script));
+  }
+
+  static void expect_one_error(const Ending& ending, int status, const std::string& words) {
+    EXPECT_EQ(ending.status, status) << ending.err;
+    EXPECT_THAT(ending.err, ::testing::HasSubstr(words));
+    EXPECT_EQ(ending.err.find("psim: error"), ending.err.rfind("psim: error")) << ending.err;
+  }
+};
+
+TEST_F(UnderMpi, AnyNumberOfRanksEqualsThePlainRun) {
+  must("run a.toml -n 1000003 -o plain.nxs");
+  for (const int ranks : {1, 2, 3, 7}) {
+    const Ending ending = psim("run a.toml -n 1000003 --force", on(ranks));
+    EXPECT_EQ(ending.status, 0) << ending.err;
+    EXPECT_EQ(ending.out.find("Wrote"), ending.out.rfind("Wrote"));
+    EXPECT_TRUE(same_files("a.nxs", "plain.nxs")) << ranks;
+    EXPECT_EQ(read_result(folder.path("a.nxs")).ranks, ranks);
+  }
+  const MonitorResult spectrum = read_result(folder.path("a.nxs")).monitors[0];
+  EXPECT_TRUE(follows(spectrum, [](double /*wavelength*/) { return 0.25; }));
+}
+
+TEST_F(UnderMpi, RanksWithNothingToSayLeaveValidFiles) {
+  write_instrument("a.toml",
+                   "[[component]]\nname = 'few'\ntype = 'Monitor_nD'\nxwidth = 4\nyheight = 4\n"
+                   "options = 'list all x'\nwhen = '_uid < factor'\n");
+  for (const int rays : {0, 1}) {
+    must(fmt::format("run a.toml listed=0 factor={} -n 10 --force", rays), on(4));
+    EXPECT_EQ(hdf5::File::open(folder.path("a.nxs")).dataset("entry/few/x").size(), 3 * rays);
+  }
+}
+
+TEST_F(UnderMpi, ASweepWithAFailedPointEqualsThePlainOne) {
+  const std::string sweep = "sweep a.toml factor=1,-1,2 listed=0.5 -n 5e4";
+  psim(sweep + " -o plain.nxs");
+  expect_one_error(psim(sweep, on(3)), 1, "1 of 3 points failed");
+  EXPECT_TRUE(same_files("a.nxs", "plain.nxs"));
+}
+
+TEST_F(UnderMpi, ACheckpointResumesOnAnotherNumberOfRanks) {
+  Process process(folder.path(), command("run a.toml -n 1e13 --checkpoint 1ms", on(3)));
+  wait_for_new("a.nxs", process);
+  process.signal(SIGUSR1);  // mpirun passes it on
+  EXPECT_EQ(process.wait().status, 75);
+  const std::uint64_t ncount = read_result(folder.path("a.nxs")).ncount + 50001;
+  must(fmt::format("run a.toml -n {} --resume", ncount), on(2));
+  must(fmt::format("run a.toml -n {} -o plain.nxs", ncount));
+  EXPECT_TRUE(same_files("a.nxs", "plain.nxs"));
+}
+
+TEST_F(UnderMpi, RanksThatDisagreeEndWithOneMessage) {
+  const std::string endless = "run a.toml -n 1e15";
+  std::filesystem::create_directory(folder.path("other"));
+  expect_one_error(with_odd_rank(endless), 2, "rank 1 on ");
+  write_instrument("other/a.toml", "# changed\n");
+  expect_one_error(with_odd_rank(endless), 2, "has another instrument than rank 0");
+  write_instrument("other/a.toml");
+  expect_one_error(with_odd_rank(endless, "-s 2"), 2, "has another seed than rank 0");
+  expect_one_error(with_odd_rank(endless, "factor=2"), 2, "has other parameters than rank 0");
+  expect_one_error(psim("run a.toml --sead 1", on(3)), 2, "Did you mean '--seed'?");
+}
+
+TEST_F(UnderMpi, AnErrorWhileTracingEndsAllRanks) {
+  write_instrument("a.toml",
+                   "extend = 'double a[2]; a[_uid > 300000 && _uid < 301000 ? 2 : 0] = 1; p *= a[0];'\n");
+  expect_one_error(psim("run a.toml listed=1 -n 1e15", on(4)), 1, "a.toml:");
+  EXPECT_EQ(folder.names().size(), 1);
+}
+
+}  // namespace
+}  // namespace psim::test

@@ -1,0 +1,86 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "lib/nexus/reader.hpp"
+#include "tests/support/program.hpp"
+#include "tests/support/run.hpp"
+
+namespace psim::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+class Merge : public WithProgram {
+ protected:
+  Merge() { write_instrument(); }
+};
+
+TEST_F(Merge, FiveShardsEqualThePlainRun) {
+  for (const int ncount : {100003, 2000}) {  // the second leaves shards empty
+    must(fmt::format("run a.toml -n {} --losses -o plain.nxs --force", ncount));
+    for (int i = 0; i < 5; ++i)
+      must(fmt::format("run a.toml -n {0} --losses --shard {1}/5 -o part{1}.nxs --force", ncount, i));
+    EXPECT_EQ(must("merge part4.nxs part[0-3].nxs -o merged.nxs --force"), "");
+    EXPECT_TRUE(same_files("plain.nxs", "merged.nxs"));
+    const RunResult merged = read_result(folder.path("merged.nxs"));
+    EXPECT_EQ(merged.components.back().rays_entering, 3 * ncount);
+    EXPECT_NEAR(merged.components.back().intensity_entering, 1, 1e-12);
+  }
+  must("run a.toml -n 5000 --resume -o merged.nxs");
+  must("run a.toml -n 5000 -o longer.nxs");
+  EXPECT_TRUE(same_files("longer.nxs", "merged.nxs"));
+}
+
+TEST_F(Merge, NamesMissingShardsAndTakesThemLater) {
+  for (int i = 0; i < 6; ++i) must(fmt::format("run a.toml -n 2e4 --shard {0}/6 -o part{0}.nxs", i));
+  EXPECT_THAT(must("merge part[025].nxs -o some.nxs"), HasSubstr("shards 1, 3-4 of 6"));
+  EXPECT_THAT(refusal_of("run a.toml --resume -o some.nxs"), HasSubstr("only some shards"));
+  EXPECT_EQ(must("merge some.nxs part[134].nxs -o all.nxs"), "");
+  EXPECT_EQ(read_result(folder.path("all.nxs")).ncount, 20000);
+}
+
+TEST_F(Merge, UnequalRunsGiveTheSourcesIntensityNotTwiceIt) {
+  must("run a.toml listed=1 -n 1e3 -s 1 -o 1.nxs");
+  must("run a.toml listed=1 -n 9e3 -s 2 -o 2.nxs");
+  must("merge 1.nxs 2.nxs -o sum.nxs");
+  const ResultFile sum(folder.path("sum.nxs"));
+  EXPECT_EQ(sum.overview().ncount_requested(), 10000);
+  EXPECT_NEAR(sum.overview().total(0, 0).value, 1, 1e-12);
+  EventSpool events(sum.path());
+  sum.copy_events(events);
+  double weight = 0;
+  events.replay(0, [&](std::size_t /*point*/, std::span<const kernel::Cell> rows) {
+    for (std::size_t i = 1; i < rows.size(); i += 4) weight += rows[i].real;
+  });
+  EXPECT_NEAR(weight / 10000, 1, 1e-9);
+}
+
+TEST_F(Merge, RefusesCommonRaysAndOtherInstruments) {
+  must("run a.toml -n 5000 -o a.nxs");
+  const auto refusal_with = [&](const std::string& arguments) {
+    must(arguments + " -o b.nxs --force");
+    return refusal_of("merge a.nxs b.nxs -o sum.nxs");
+  };
+  EXPECT_THAT(refusal_with("run a.toml -n 9000 --shard 4/5"), HasSubstr("overlap those of a.nxs"));
+  EXPECT_THAT(refusal_with("run a.toml -n 10 -s 2 factor=2"), HasSubstr("factor=2 in place of 1"));
+  EXPECT_THAT(refusal_with("run a.toml -n 10 -s 2 -g"), HasSubstr("gravity"));
+  EXPECT_THAT(refusal_with("sweep a.toml -n 10 -s 2 factor=1,2"), HasSubstr("sweep points"));
+  write_instrument("b.toml", "# changed\n");
+  EXPECT_THAT(refusal_with("run b.toml -n 10 -s 2"), HasSubstr("another instrument"));
+  EXPECT_THAT(refusal_of("merge a.nxs a.nxs -o sum.nxs"), HasSubstr("overlap"));
+  EXPECT_THAT(refusal_of("merge a.nxs a.toml -o sum.nxs"), HasSubstr("a.toml: this is not a NeXus file"));
+  EXPECT_THAT(refusal_of("merge a.nxs -o b.nxs"), HasSubstr("--force"));
+  EXPECT_FALSE(std::filesystem::exists(folder.path("sum.nxs")));
+}
+
+TEST_F(Merge, RefusesUnequalNcountsWhereAScriptOverwritesTheWeight) {
+  write_instrument("a.toml", "extend = 'p = 1;'\n");
+  must("run a.toml -n 100 -s 1 -o 1.nxs");
+  must("run a.toml -n 200 -s 2 -o 2.nxs");
+  must("run a.toml -n 100 -s 3 -o 3.nxs");
+  EXPECT_THAT(refusal_of("merge 1.nxs 2.nxs -o sum.nxs"), HasSubstr("overwrites p"));
+  must("merge 1.nxs 3.nxs -o sum.nxs");
+}
+
+}  // namespace
+}  // namespace psim::test

@@ -1,0 +1,65 @@
+// The built program, started as a user starts it, and the files that it writes.
+#pragma once
+
+#include <gtest/gtest.h>
+#include <sys/types.h>
+
+#include <string>
+
+#include "tests/support/temporary_folder.hpp"
+
+namespace psim::test {
+
+struct Ending {
+  int status;  // or 128 + the signal, as in a shell
+  std::string out, err;
+};
+
+// The path of the psim beside the tests.
+std::string psim_program();
+
+// A shell command in the background. One that is left running is killed.
+class Process {
+ public:
+  Process(const std::string& folder, const std::string& command);
+  ~Process();
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  void signal(int number) const;
+  bool has_ended();
+  // Throws if that takes minutes.
+  Ending wait();
+
+ private:
+  TemporaryFolder streams_;
+  pid_t id_ = 0;
+  int status_ = -1;
+};
+
+class WithProgram : public ::testing::Test {
+ protected:
+  // In `folder`, and with --backend for the commands that trace. `before` may hold variables or a launcher.
+  // The shell reads both.
+  static std::string command(const std::string& arguments, const std::string& before = "");
+  Ending psim(const std::string& arguments, const std::string& before = "") const;
+  // Expects it to succeed, and returns its standard error.
+  std::string must(const std::string& arguments, const std::string& before = "") const;
+  // Expects exit status 2, and returns the message.
+  std::string refusal_of(const std::string& arguments, const std::string& before = "") const;
+
+  // Until the process has written that file anew, or has ended.
+  void wait_for_new(const std::string& name, Process& process) const;
+
+  // Equal points, statuses, limits, counts and events, and sums that differ by rounding alone.
+  ::testing::AssertionResult same_files(const std::string& a, const std::string& b) const;
+
+  // A beam of 1 n/s, flat from `shortest` to 6 angstrom and split in three, with the monitors "spectrum",
+  // "image" (automatic limits), "spin" (a mean) and "hits" (a list of the share `listed` of the rays). The
+  // parameters are these two, `bins`, `factor` (from 0, on the weight) and `label`.
+  void write_instrument(const std::string& name = "a.toml", const std::string& more = "") const;
+
+  const TemporaryFolder folder;
+};
+
+}  // namespace psim::test

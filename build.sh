@@ -19,7 +19,7 @@ END
 
 DEBIAN_PACKAGES=(
   g++ cmake ninja-build libboost-program-options-dev libfmt-dev libgmock-dev libgtest-dev libhdf5-dev
-  libssl-dev libtomlplusplus-dev libxsimd-dev nlohmann-json3-dev
+  libnlopt-dev libssl-dev libtomlplusplus-dev libxsimd-dev nlohmann-json3-dev
   libopenmpi-dev openmpi-bin libmcpl-dev libncrystal-data libncrystal-dev zlib1g-dev
 )
 

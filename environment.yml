@@ -16,6 +16,7 @@ dependencies:
   - hdf5=1.14
   - libboost-devel
   - nlohmann_json
+  - nlopt
   - openssl
   - tomlplusplus
   - xsimd

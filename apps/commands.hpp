@@ -6,6 +6,7 @@ namespace psim {
 
 Command run_command();
 Command sweep_command();
+Command optimize_command();
 Command merge_command();
 Command check_command();
 Command components_command();

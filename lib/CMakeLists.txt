@@ -5,6 +5,7 @@ find_package(MCPL)
 find_package(MPI COMPONENTS C)
 find_package(NCrystal CONFIG)
 find_package(nlohmann_json REQUIRED)
+find_package(NLopt REQUIRED CONFIG)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 find_package(Threads REQUIRED)
@@ -44,7 +45,7 @@ endif()
 
 # More optimisation of the rest would only cost build time.
 add_library(psim_lib STATIC $<TARGET_OBJECTS:psim_tracing>)
-target_link_libraries(psim_lib PUBLIC psim_common)
+target_link_libraries(psim_lib PUBLIC psim_common PRIVATE NLopt::nlopt)
 target_compile_options(psim_lib PRIVATE $<$<CONFIG:Release>:-O1>)
 
 # The folder lib/FOLDER holds all use of a library that psim can do without. If the library is missing, the

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::uint64_t kLargestCount = std::numeric_limits<std::int64_t>::max();  // NeXus files hold int64
 constexpr std::uint64_t kMostThreads = 4096;
+constexpr std::uint64_t kMostTrials = 10000;
 constexpr std::uint64_t kMostBlocks = std::numeric_limits<int>::max();  // CUDA's limit, as is the next
 constexpr std::uint64_t kMostThreadsPerBlock = 1024;
 
@@ -52,6 +53,13 @@ void set_until(const OptionValue& value, Request& request) {
   if (colon == 0 || colon == std::string::npos || relative <= 0 || relative >= 1)
     value.refuse("expected a monitor and a relative error, such as detector:1% or detector:0.01.");
   request.until = {value.text.substr(0, colon), relative};
+}
+
+void set_merit(const OptionValue& value, Request& request) {
+  if (!request.merit.empty()) throw InputError("--maximize and --minimize are both given. Keep one.");
+  if (value.text.empty()) value.refuse("expected an expression of monitors, such as sample/incident.");
+  request.merit = value.text;
+  request.maximizes = value.option == "maximize";
 }
 
 // A list in [run] arrives joined by commas.
@@ -139,6 +147,23 @@ const Options& sweep_options() {
          [](const OptionValue& v, Request& r) { r.common_random = v.flag(); }},
     };
     for (const Option& option : without(instrument_options(), {"trace-ray"})) all.push_back(option);
+    return all;
+  }();
+  return options;
+}
+
+const Options& optimize_options() {
+  static const Options options = [] {
+    Options all = {
+        {"maximize", "EXPRESSION", "The figure of merit, from monitors' totals", set_merit},
+        {"minimize", "EXPRESSION", "The same, where less is better", set_merit},
+        {"trials", "N", "The most runs to try (default 50, and 50 for each free parameter)",
+         [](const OptionValue& v, Request& r) {
+           r.trials = static_cast<int>(v.whole_number(1, kMostTrials));
+         }},
+    };
+    for (const Option& option : without(instrument_options(), {"trace-ray", "shard", "until"}))
+      all.push_back(option);
     return all;
   }();
   return options;

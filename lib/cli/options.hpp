@@ -34,6 +34,10 @@ struct Request {
   std::string points_table;
   std::optional<std::uint64_t> point;
   bool common_random = false;
+
+  std::string merit;
+  bool maximizes = true;
+  int trials = 0;  // 0 leaves it to psim
 };
 
 struct Option {
@@ -53,6 +57,7 @@ using Options = std::vector<Option>;
 // Of the commands that take an instrument, and so of [run].
 const Options& instrument_options();
 const Options& sweep_options();
+const Options& optimize_options();
 const Options& merge_options();
 const Options& show_options();
 const Options& components_options();

@@ -7,7 +7,7 @@
 
 #include "lib/components/narrow.hpp"
 #include "lib/gpu/data_block.hpp"
-#include "lib/gpu/kernel_headers.hpp"
+#include "lib/gpu/needed_headers.hpp"
 #include "lib/gpu/shared_tallies.hpp"
 #include "lib/script/cuda.hpp"
 
@@ -63,8 +63,8 @@ class SourceWriter {
     data_.declare("TallyPlace", "tallies", places_.size());
     for (const kernel::TallyPlace& place : places_) data_.append_aligned(place);
 
-    for (const KernelHeader& header : kernel_headers())
-      source_.text += fmt::format("#include \"{}\"\n", header.path);
+    for (const std::string_view path : headers_for(chain_))
+      source_.text += fmt::format("#include \"{}\"\n", path);
     const std::vector<int> entries(script_entries_.begin(), script_entries_.end());
     source_.has_scripts = !entries.empty();
     if (source_.has_scripts) source_.text += script::cuda_source(chain_.scripts, entries);

@@ -70,15 +70,9 @@ std::vector<script::Value> read_parameter_values(const hdf5::Dataset& field) {
 }
 
 void read_parameters(const hdf5::Group& group, Overview& overview) {
-  Sweep all;
-  for (const std::string& name : group.names()) {
-    const hdf5::Dataset field = group.dataset(name);
-    SweptParameter& read = all.parameters.emplace_back();
-    read.name = field.text_attribute("long_name", name);
-    read.unit = field.text_attribute("units");
-    read.values = read_parameter_values(field);
+  const Sweep all = read_parameter_table(group);
+  for (const SweptParameter& read : all.parameters)
     overview.heading.parameters.push_back({read.name, read.unit, read.values[0]});
-  }
   if (!group.has_attribute(kSweptNames)) return;
   Sweep& sweep = overview.sweep;
   sweep.is_table = group.text_attribute(kSweepKind) == "table";
@@ -175,6 +169,26 @@ hdf5::Dataset write_values(const hdf5::Group& group, const std::string& name, co
     return group.add_array(name, values);
   };
   return std::visit(write_as, swept.values.at(0));
+}
+
+void write_parameter_table(const hdf5::Group& group, const Sweep& table) {
+  for (const SweptParameter& parameter : table.parameters) {
+    const hdf5::Dataset field = add_named(
+        group, parameter.name, [&](const std::string& name) { return write_values(group, name, parameter); });
+    if (!parameter.unit.empty()) field.set("units", nexus_unit(parameter.unit));
+  }
+}
+
+Sweep read_parameter_table(const hdf5::Group& group) {
+  Sweep table{.is_table = true};
+  for (const std::string& name : group.names()) {
+    const hdf5::Dataset field = group.dataset(name);
+    SweptParameter& read = table.parameters.emplace_back();
+    read.name = field.text_attribute("long_name", name);
+    read.unit = field.text_attribute("units");
+    read.values = read_parameter_values(field);
+  }
+  return table;
 }
 
 PointWriter write_instrument(const hdf5::Group& entry, const Overview& overview) {

@@ -36,6 +36,9 @@ void read_event_rows(const hdf5::Group& data, const MonitorLayout& layout, const
 PointWriter write_instrument(const hdf5::Group& entry, const Overview& overview);
 void read_instrument(const hdf5::Group& entry, Overview& overview);
 void read_losses(const hdf5::Group& entry, const Sweep& sweep, std::size_t point, RunResult& result);
+// A field for each parameter, with all its values.
+void write_parameter_table(const hdf5::Group& group, const Sweep& table);
+Sweep read_parameter_table(const hdf5::Group& group);
 hdf5::Dataset write_values(const hdf5::Group& group, const std::string& name, const SweptParameter& swept);
 
 // `provenance`, which is read after the sweep is known.
@@ -43,6 +46,10 @@ void write_provenance(const hdf5::Group& entry, const Overview& overview,
                       const std::optional<KeptEvents>& kept);
 void read_provenance(const hdf5::Group& entry, Overview& overview);
 std::optional<KeptEvents> read_kept_events(const hdf5::Group& entry);
+
+// In `provenance`.
+void write_search(const hdf5::Group& entry, const Search& search);
+std::optional<Search> read_search(const hdf5::Group& entry);
 
 // One value of each point.
 template <class T, class Get>

@@ -51,6 +51,7 @@ void write_entry(const hdf5::File& file, PointStore& points, const EventSpool* e
   const nexus::PointWriter write_bins = nexus::write_monitors(entry, overview, events);
   const nexus::PointWriter write_losses = nexus::write_instrument(entry, overview);
   nexus::write_provenance(entry, overview, kept);
+  if (overview.search) nexus::write_search(entry, *overview.search);
   for (std::size_t point = 0; point < overview.points.size(); ++point) {
     if (!overview.points[point].has_result()) continue;
     const RunResult& result = points.result(point);

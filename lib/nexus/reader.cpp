@@ -50,6 +50,7 @@ ResultFile::ResultFile(std::string path) : path_(std::move(path)) {
     nexus::read_instrument(entry, overview_);
     nexus::read_provenance(entry, overview_);
     nexus::read_monitors(entry, overview_);
+    overview_.search = nexus::read_search(entry);
     kept_events_ = nexus::read_kept_events(entry);
   });
 }
@@ -87,7 +88,7 @@ void ResultFile::copy_events(EventSpool& into) const {
 RunResult read_result(const std::string& path) {
   const ResultFile file(path);
   if (!file.overview().sweep.is_plain_run() || !file.overview().points[0].has_result())
-    throw InputError({path}, "this file holds a sweep. Give that of a single run.");
+    throw InputError({path}, "this file holds a sweep, or an unfinished search. Give that of a single run.");
   return file.result(0);
 }
 

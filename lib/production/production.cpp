@@ -83,17 +83,12 @@ class Production {
 
   // For a step that fails on all ranks or none. In a sweep that costs only the point.
   bool attempt(std::size_t point, const std::function<void()>& step) {
-    try {
-      step();
-      return true;
-    } catch (const std::runtime_error& error) {
-      const bool is_shared = ranks_.size() == 1 || dynamic_cast<const KnownToAllRanks*>(&error) != nullptr;
-      if (study_.sweep.is_plain_run() || !is_shared) throw;
+    return ranks_.attempt(step, [&](const std::runtime_error& error) {
+      if (study_.sweep.is_plain_run()) throw;
       if (!first_failure_) first_failure_ = std::current_exception();
       if (ledger_) ledger_->fail_point(point, error.what());
       warn({}, fmt::format("failed: {}", error.what()));
-      return false;
-    }
+    });
   }
 
   // Returns the last order.

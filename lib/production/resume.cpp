@@ -51,6 +51,8 @@ void take_up(OutputFile& output, const Request& request) {
   const ResultFile file(output.path());
   const Overview& stored = file.overview();
   Overview& overview = output.overview();
+  if (stored.search)
+    throw InputError({file.path()}, "this file is of a search, which only `psim optimize` resumes.");
   const bool is_plain_run = overview.sweep.is_plain_run();
   if (const std::string difference = difference_in_request(stored, overview.sweep, request);
       !difference.empty())

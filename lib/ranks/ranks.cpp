@@ -104,6 +104,18 @@ void Ranks::together(const std::function<void()>& step) const {
   throw SharedError<RunError>(failure.substr(1));
 }
 
+bool Ranks::attempt(const std::function<void()>& step,
+                    const std::function<void(const std::runtime_error&)>& handle) const {
+  try {
+    step();
+    return true;
+  } catch (const std::runtime_error& error) {
+    if (size() > 1 && dynamic_cast<const KnownToAllRanks*>(&error) == nullptr) throw;
+    handle(error);
+    return false;
+  }
+}
+
 void Ranks::require_agreement(const std::vector<Fact>& facts) const {
   if (size() == 1) return;
   constexpr std::size_t kDigits = 16;

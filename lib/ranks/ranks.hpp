@@ -1,7 +1,7 @@
 #pragma once
 
-#include <exception>
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -32,6 +32,11 @@ class Ranks {
 
   // Runs a step that does not communicate. If it throws on any rank, all throw that InputError or RunError.
   void together(const std::function<void()>& step) const;
+
+  // Whether a step succeeds that may communicate. An error that all ranks have goes to `handle`, within the
+  // catch; any other is left to end the job.
+  bool attempt(const std::function<void()>& step,
+               const std::function<void(const std::runtime_error&)>& handle) const;
 
   // Runs it on the root alone, and gives all ranks its answer, a plain struct, or its error.
   template <class Decide>

@@ -59,18 +59,35 @@ Json total_json(const Estimate& total, std::uint64_t rays) {
   return {{"intensity", total.value}, {"error", total.error}, {"rays", rays}};
 }
 
+Json values_json(const Sweep& sweep, std::size_t point) {
+  Json parameters = Json::object();
+  const std::vector<script::Value> values = sweep.values_at(point);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    std::visit([&](const auto& value) { parameters[sweep.parameters[i].name] = value; }, values[i]);
+  return parameters;
+}
+
+Json search_json(const Search& search) {
+  const std::optional<std::size_t> best = search.best();
+  const Estimate confirmed = search.confirmed.value_or(Estimate{NAN, NAN});
+  return {{"expression", search.expression},
+          {"goal", search.maximizes ? "maximize" : "minimize"},
+          {"trials", search.merits.size()},
+          {"best", best ? values_json(search.trials, *best) : Json()},
+          {"merit", best ? search.merits[*best] : NAN},
+          {"confirmed_merit", confirmed.value},
+          {"confirmed_merit_error", confirmed.error}};
+}
+
 Json point_json(const Overview& overview, std::size_t point) {
   const PointSummary& summary = overview.points[point];
-  Json parameters = Json::object(), monitors = Json::object();
-  const std::vector<script::Value> values = overview.sweep.values_at(point);
-  for (std::size_t i = 0; i < values.size(); ++i)
-    std::visit([&](const auto& value) { parameters[overview.sweep.parameters[i].name] = value; }, values[i]);
+  Json monitors = Json::object();
   for (std::size_t i = 0; i < summary.monitors.size(); ++i) {
     monitors[overview.heading.monitors[i].layout.name] =
         total_json(overview.total(point, i), summary.monitors[i].total.rays);
   }
   return {{"point", point},
-          {"parameters", parameters},
+          {"parameters", values_json(overview.sweep, point)},
           {"status", summary.status},
           {"ncount", summary.ncount()},
           {"monitors", monitors}};
@@ -78,13 +95,14 @@ Json point_json(const Overview& overview, std::size_t point) {
 
 }  // namespace
 
-std::string summary_json(const RunResult& result, bool losses, const std::string& status) {
+std::string summary_json(const RunResult& result, bool losses, const Overview* overview) {
   Json summary = heading_json(result, result.ncount);
-  summary["status"] = status;
+  if (overview != nullptr) summary["status"] = overview->points[0].status;
   Json& monitors = summary["monitors"] = Json::object();
   for (const MonitorResult& monitor : result.monitors)
     monitors[monitor.layout.name] = total_json(monitor.estimate(monitor.total), monitor.total.rays);
   if (losses) summary["losses"] = losses_json(result);
+  if (overview != nullptr && overview->search) summary["optimization"] = search_json(*overview->search);
   return json_text(summary);
 }
 

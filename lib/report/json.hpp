@@ -11,7 +11,8 @@ struct ComponentType;
 struct Overview;
 struct RunResult;
 
-std::string summary_json(const RunResult& result, bool losses, const std::string& status = "done");
+// A file's overview adds the run's status, and what a search found.
+std::string summary_json(const RunResult& result, bool losses, const Overview* overview = nullptr);
 
 // The same heading, and the totals at each point that was tried, one to a line.
 void print_sweep_json(std::ostream& out, const Overview& overview);

@@ -21,10 +21,11 @@ void print_overview(std::ostream& out, const Overview& overview, Points& points,
   }
   RunResult totals = overview.heading;
   overview.describe_point(0, totals);
-  if (losses) totals.components = points.result(0).components;
-  const std::string& status = overview.points[0].status;
-  out << (json ? summary_json(totals, losses, status) : summary_text(totals, losses));
-  if (!json && status != kDone) out << "\nThis run stopped early.\n";
+  if (losses && overview.points[0].has_result()) totals.components = points.result(0).components;
+  out << (json ? summary_json(totals, losses, &overview) : summary_text(totals, losses));
+  if (json) return;
+  if (overview.search) out << '\n' << search_text(*overview.search);
+  if (overview.points[0].status != kDone) out << "\nThis run stopped early.\n";
 }
 
 }  // namespace

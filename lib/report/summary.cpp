@@ -113,4 +113,16 @@ std::string sweep_text(const Overview& overview) {
                      table.text());
 }
 
+std::string search_text(const Search& search) {
+  std::string text = fmt::format("{} trials to {} {}\n", search.merits.size(),
+                                 search.maximizes ? "maximize" : "minimize", printable(search.expression));
+  if (const auto best = search.best())
+    text += fmt::format("The best is {}, with {:.6g}.\n", search.trials.label(*best), search.merits[*best]);
+  if (search.confirmed) {
+    text += fmt::format("With a fresh seed, as above, it has {:.6g} +- {:.2g}.\n", search.confirmed->value,
+                        search.confirmed->error);
+  }
+  return text;
+}
+
 }  // namespace psim

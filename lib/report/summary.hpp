@@ -14,4 +14,6 @@ std::string summary_text(const RunResult& result, bool losses);
 // The same for a sweep, with a line for each point that was tried, and the last few monitors.
 std::string sweep_text(const Overview& overview);
 
+std::string search_text(const Search& search);
+
 }  // namespace psim

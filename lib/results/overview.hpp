@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "lib/results/search.hpp"
 #include "lib/run/result.hpp"
 #include "lib/sweep/sweep.hpp"
 
@@ -52,6 +53,7 @@ struct Overview {
   // -n, if it was given: to the first run, which is what scripts see, and to the last.
   std::optional<std::uint64_t> first_ncount, last_ncount;
   std::string command, start_time;
+  std::optional<Search> search;
 
   std::uint64_t ncount_requested() const;
   // Of the point's monitor; NaN if it has no result.

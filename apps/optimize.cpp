@@ -1,0 +1,33 @@
+#include "apps/commands.hpp"
+#include "lib/optimize/optimizer.hpp"
+
+namespace psim {
+namespace {
+
+void optimize_instrument(const CommandLine& line, const Ranks& ranks) {
+  Invocation invocation;
+  std::optional<Bounds> bounds;
+  ranks.together([&] {
+    invocation = read_invocation(line, optimize_options());
+    Request& request = invocation.request;
+    if (request.merit.empty()) throw InputError("no figure of merit is given. Add --maximize or --minimize.");
+    if (request.until || request.run.shard.count > 1)
+      throw InputError(
+          "every trial needs the same rays, so `until` and `shard` in [run] do not apply. Remove them.");
+    bounds.emplace(invocation.instrument, request.run.assignments);
+  });
+  optimize(invocation, *bounds, line, ranks);
+}
+
+}  // namespace
+
+Command optimize_command() {
+  return {.name = "optimize",
+          .operands = "FILE name=low:high ... [name=value ...]",
+          .summary = "Search for the parameters that give the best figure of merit",
+          .example = "spectrometer.toml phase=-180:180 --maximize 'sample / sample_width'",
+          .options = optimize_options(),
+          .run_on_ranks = optimize_instrument};
+}
+
+}  // namespace psim

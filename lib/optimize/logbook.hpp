@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "lib/cli/command.hpp"
+#include "lib/nexus/output_file.hpp"
+#include "lib/optimize/bounds.hpp"
+
+namespace psim {
+
+// The root's record of a search, and its output file. Until the best point is confirmed, that holds the
+// trials alone. A resumed search takes the same steps again, and finds their merits here.
+class Logbook {
+ public:
+  Logbook(const Request& request, const Bounds& bounds, const CommandLine& line);
+
+  const Search& search() const { return search_; }
+  std::optional<double> merit_at(const std::vector<script::Value>& values) const;
+
+  // Before a trial is traced: an InputError if the merit is faulty, or the resumed file is of something else.
+  void check(const RunResult& outline);
+  // Returns the merit. Without a result, the trial failed.
+  double record(const std::vector<script::Value>& values, const RunResult* result);
+
+  bool must_stop() const;
+  void write_checkpoint();
+
+  // For the run that confirms the best point.
+  OutputFile& begin_confirmation(const RunResult& outline);
+  void add_confirming_part(RunResult part);
+  void conclude();
+
+ private:
+  void take_up_file();
+  std::unique_ptr<OutputFile> new_file(const RunResult& heading) const;
+
+  const Request& request_;
+  const CommandLine& line_;
+  Search search_;
+  std::optional<RunResult> heading_;
+  bool is_checked_ = false, may_replace_;
+  double next_checkpoint_;
+  Seconds seconds_;  // the search counts as setup
+  std::unique_ptr<OutputFile> confirmation_;
+  std::vector<RunResult> parts_;
+};
+
+}  // namespace psim

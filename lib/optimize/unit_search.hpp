@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+namespace psim {
+
+// A place in the unit cube, and what it costs: infinity where it has no answer.
+using Cost = std::function<double(const std::vector<double>&)>;
+
+// Looks for the least cost, with at most `budget` calls. An instrument's merit is often flat but for a narrow
+// peak, which a local method would never find. So this first spreads points evenly over the cube, after
+// `guess` if there is one, and then refines the best with the simplex of Nelder and Mead.
+void search_unit_cube(std::size_t dimensions, const std::optional<std::vector<double>>& guess, int budget,
+                      const Cost& cost);
+
+}  // namespace psim

@@ -122,6 +122,11 @@ class TraceWriter {
     }
     std::vector<std::string> arguments;
     for (const NamedSetting& parameter : spec.parameters) {
+      if (spec.type == "ESS_butterfly" && parameter.name == "pulse_duration") {
+        text +=
+            noted(parameter.value.source.where,
+                  "McStas has no pulse_duration. Replace it by DEPENDENCY \"-DESS_SOURCE_DURATION=...\".");
+      }
       arguments.push_back(parameter.name + '=' + argument_text(copy, parameter));
     }
     add_required_zeros(spec, arguments);

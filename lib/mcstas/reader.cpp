@@ -38,6 +38,7 @@ class InstrumentReader {
   Instrument read() {
     read_definition(false);
     if (words_.peek().kind != Word::kEnd) warn(words_.peek().where, "what follows END is not read.");
+    pass_on_ess_pulse();
     instrument_.mcstas_rules = true;
     instrument_.uservars = code_.uservars;
     append(instrument_.setup, code_.declare);
@@ -210,17 +211,31 @@ class InstrumentReader {
       if (!flag.starts_with("-D")) continue;
       const std::size_t equals = flag.find('=');
       const std::string value = equals == std::string::npos ? "1" : flag.substr(equals + 1);
-      instrument_.setup.push_back(
-          {fmt::format("#define {} {}", flag.substr(2, equals - 2), value), flags.where});
+      const std::string name = flag.substr(2, equals - 2);
+      instrument_.setup.push_back({fmt::format("#define {} {}", name, value), flags.where});
+      const bool adjusts_pulse = name == "ADJUSTABLE_ESS_PULSE";
+      if (adjusts_pulse)
+        instrument_.setup.push_back({"#define ESS_SOURCE_DURATION pulse_duration", flags.where});
+      if (adjusts_pulse || name == "ESS_SOURCE_DURATION") ess_pulse_ = {"ESS_SOURCE_DURATION", flags.where};
     }
     warn(flags.where,
          fmt::format("DEPENDENCY {}: psim calls no compiler. A -D reaches the instrument's own C, but "
-                     "no component; other flags have no effect.",
+                     "no component, save the ESS's pulse duration; other flags have no effect.",
                      flags.text));
+  }
+
+  // McStas takes the duration from a compiler flag, and psim from a parameter.
+  void pass_on_ess_pulse() {
+    for (ComponentSpec& spec : instrument_.components) {
+      if (!ess_pulse_ || spec.type != "ESS_butterfly") continue;
+      spec.parameters.push_back(
+          {"pulse_duration", {.form = Setting::Form::kExpression, .source = *ess_pulse_}});
+    }
   }
 
   static constexpr int kDeepestDefinition = 100;
 
+  std::optional<script::Source> ess_pulse_;
   Instrument instrument_;
   SourceFiles files_{instrument_};
   TokenStream words_;

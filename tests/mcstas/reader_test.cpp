@@ -205,6 +205,18 @@ TEST(McStasReader, SaysWhatItLeavesOut) {
     EXPECT_THAT(run.printed, HasSubstr(warning));
 }
 
+TEST(McStasReader, CompilerFlagsSetTheDurationOfTheEssPulse) {
+  const std::string trace =
+      "COMPONENT ess = ESS_butterfly(Lmin=1, Lmax=2, dist=50, focus_xw=1, focus_yh=1) AT (0, 0, 0) ABSOLUTE\n" +
+      counter("late", "t > 4e-3");
+  const auto late_rays = [&](const std::string& preamble) {
+    return run_instr(instr(trace, preamble, "pulse_duration=8e-3")).rays("late");
+  };
+  EXPECT_LT(late_rays(""), 10);
+  EXPECT_GT(late_rays("DEPENDENCY \"-DADJUSTABLE_ESS_PULSE\""), 400);
+  EXPECT_GT(late_rays("DEPENDENCY \"-DESS_SOURCE_DURATION=8e-3\""), 400);
+}
+
 TEST(McStasIncludes, AnIncludedInstrumentBringsItsParametersAndCodeButNothingRemovable) {
   const TemporaryFolder folder;
   std::filesystem::create_directory(folder.path("parts"));

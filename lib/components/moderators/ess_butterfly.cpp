@@ -32,7 +32,8 @@ const ess::Sector& read_ess_sector(const Arguments& arguments) {
   for (const ess::Sector& sector : ess::kSectors) {
     if (name.empty() || !sector.name.starts_with(name)) continue;
     if (arguments.integer("beamline") > sector.beamlines) {
-      arguments.refuse("beamline", fmt::format("the {} sector has beamlines 1 to {}.", sector.name, sector.beamlines));
+      arguments.refuse("beamline",
+                       fmt::format("the {} sector has beamlines 1 to {}.", sector.name, sector.beamlines));
     }
     return sector;
   }
@@ -47,7 +48,10 @@ SeenModerator see_thermal(const ess::Sector& sector, int beamline, double around
   const Vector span = Vector{sector.thermal_side * turn.cos, 0, -turn.sin} * length;
   const double fitted_width = (sight.thermal_width + 0.007) / turn.cos;
   const double first = ess::kThermalShift[beamline] - around_corner * length;
-  return {ess::kThermal, {span * -around_corner, span, turn.cos}, first / fitted_width, (first + length) / fitted_width,
+  return {ess::kThermal,
+          {span * -around_corner, span, turn.cos},
+          first / fitted_width,
+          (first + length) / fitted_width,
           0.108 * turn.cos * sector.thermal_scale[beamline]};
 }
 
@@ -58,7 +62,11 @@ SeenModerator see_cold(const ess::Sector& sector, int beamline) {
   const double length = sight.cold_width / turn.cos;
   const Vector span = Vector{-sector.thermal_side * turn.cos, 0, turn.sin} * length;
   const double first = ess::kColdShift[beamline] / length;
-  return {ess::kCold, {{}, span, turn.cos}, first, first - std::cos(kSweep), 0.072 * turn.cos * sector.cold_scale[beamline]};
+  return {ess::kCold,
+          {{}, span, turn.cos},
+          first,
+          first - std::cos(kSweep),
+          0.072 * turn.cos * sector.cold_scale[beamline]};
 }
 
 kernel::LongPulse<double> read_long_pulse(const Arguments& arguments) {
@@ -69,8 +77,12 @@ kernel::LongPulse<double> read_long_pulse(const Arguments& arguments) {
     }
   }
   const double duration = arguments.number("pulse_duration");
-  return {duration, duration * arguments.number("tmax_multiplier"), 1 / kEssFrequency,
-          std::floor(arguments.number("n_pulses")), arguments.number("tfocus_dist"), arguments.number("tfocus_time"),
+  return {duration,
+          duration * arguments.number("tmax_multiplier"),
+          1 / kEssFrequency,
+          std::floor(arguments.number("n_pulses")),
+          arguments.number("tfocus_dist"),
+          arguments.number("tfocus_time"),
           arguments.number("tfocus_width")};
 }
 
@@ -92,15 +104,18 @@ Kernel build_ess_butterfly(Arguments& arguments) {
   const int view = ess::nearest_view(sector.sights[beamline].degrees);
   const double height = arguments.number("yheight");
   const bool is_thin = std::abs(height - kThinButterfly) < 1e-9;
-  if (!is_thin && std::abs(height - kThickButterfly) > 1e-9) arguments.refuse("yheight", "give 0.03 or 0.06.");
+  if (!is_thin && std::abs(height - kThickButterfly) > 1e-9)
+    arguments.refuse("yheight", "give 0.03 or 0.06.");
   const double shortest = arguments.number("Lmin");
   const double longest = arguments.number("Lmax");
   if (shortest >= longest) arguments.refuse("Lmin", fmt::format("it must be less than Lmax = {}.", longest));
+  const double cold_share = arguments.number("cold_frac");
+  if (cold_share > 1) arguments.object_to("cold_frac", "a share above 1 divides the cold intensity. Give 1.");
   const Vector target = read_focus_centre(arguments);
 
   kernel::Butterfly<double> source{};
   source.height = height;
-  source.cold_share = arguments.number("cold_frac");
+  source.cold_share = std::min(cold_share, 1.0);
   source.around_corner = beamline < 3 ? 0.072 : 0;
   source.focus = read_rectangle_focus(arguments, target);
   source.shortest = shortest;
@@ -113,13 +128,15 @@ Kernel build_ess_butterfly(Arguments& arguments) {
   source.thermal = thermal.wing;
   source.cold = cold.wing;
   const auto per_ray = [](double share) { return share > 0 ? 1 / share : 0; };
-  thermal.area *= arguments.number("t_performance") * per_ray(1 - source.cold_share);
-  cold.area *= arguments.number("c_performance") * per_ray(source.cold_share);
+  thermal.area *= arguments.number("t_performance") * per_ray(1 - cold_share);
+  cold.area *= arguments.number("c_performance") * per_ray(cold_share);
   const double scale = 1e4 * height * length(source.focus.area) / dot(target, target) * (longest - shortest) *
                        arguments.number("acc_power") / kEssPower;
 
   Pools& pools = arguments.pools();
-  const auto wavelength_at = [&](double fraction) { return shortest * std::pow(longest / shortest, fraction); };
+  const auto wavelength_at = [&](double fraction) {
+    return shortest * std::pow(longest / shortest, fraction);
+  };
   source.spectrum = tabulate_both(pools, moderators, [&](const SeenModerator& one, double fraction) {
     return scale * one.area * one.fit.brightness(wavelength_at(fraction), view);
   });
@@ -150,22 +167,27 @@ ComponentType ess_butterfly_type() {
               {"yheight", "m", kThinButterfly, kPositive, "Height of the moderators: 0.03 or 0.06"},
               {"Lmin", "angstrom", kRequired, kPositive, "Shortest wavelength"},
               {"Lmax", "angstrom", kRequired, kPositive, "Longest wavelength"},
-              {"cold_frac", "1", 0.5, kFraction, "Share of rays from the cold moderator; 0 or 1 turns one off"},
+              {"cold_frac", "1", 0.5, kNonNegative,
+               "Share of rays from the cold moderator; 0 or 1 turns one off"},
               {"c_performance", "1", 1.0, kPositive, "Multiplies the cold brightness"},
               {"t_performance", "1", 1.0, kPositive, "Multiplies the thermal brightness"},
               {"acc_power", "MW", kEssPower, kNonNegative, "Power of the proton beam"},
               {"dist", "m", 0.0, kNonNegative, "Distance along z to the rectangle that rays are aimed at"},
-              {"target_index", "1", 0.0, kInteger, "If dist is 0, it is at the component this many places on"},
+              {"target_index", "1", 0.0, kInteger,
+               "If dist is 0, it is at the component this many places on"},
               {"focus_xw", "m", 0.0, kNonNegative, "Width of that rectangle"},
               {"focus_yh", "m", 0.0, kNonNegative, "Height of that rectangle"},
-              {"pulse_duration", "s", 2.857e-3, kPositive, "Of the proton pulse, at the same power. Not in McStas"},
+              {"pulse_duration", "s", 2.857e-3, kPositive,
+               "Of the proton pulse, at the same power. Not in McStas"},
               {"tmax_multiplier", "1", 3.0, kPositive, "Emission ends this many durations after it began"},
-              {"n_pulses", "1", 1.0, kNonNegative, "The intensity is shared among this many pulses, at 14 Hz"},
+              {"n_pulses", "1", 1.0, kNonNegative,
+               "The intensity is shared among this many pulses, at 14 Hz"},
               {"tfocus_dist", "m", 0.0, kAny, "Emit only the rays that pass this z within a window of time"},
               {"tfocus_time", "s", 0.0, kAny, "Middle of that window"},
               {"tfocus_width", "s", 0.0, kNonNegative, "Length of that window"},
           },
-      .example = "sector = \"W\"\nbeamline = 5\nLmin = 1\nLmax = 10\ndist = 2\nfocus_xw = 0.05\nfocus_yh = 0.05\n",
+      .example =
+          "sector = \"W\"\nbeamline = 5\nLmin = 1\nLmax = 10\ndist = 2\nfocus_xw = 0.05\nfocus_yh = 0.05\n",
       .build = build_ess_butterfly,
       .outputs = {"iscold", "surf_sign", "lambda", "cos_cold", "cos_thermal"},
   };

@@ -41,7 +41,8 @@ const IsisFaces& find_isis_face(const Arguments& arguments, const std::string& n
     if (std::find(faces.names.begin(), faces.names.end(), name) != faces.names.end()) return faces;
     known.insert(known.end(), faces.names.begin(), faces.names.end());
   }
-  arguments.refuse("Face", fmt::format("give one of {}.{}", fmt::join(known, ", "), did_you_mean(name, known)));
+  arguments.refuse("Face",
+                   fmt::format("give one of {}.{}", fmt::join(known, ", "), did_you_mean(name, known)));
 }
 
 // The first of the places where McStas's users keep these tables.
@@ -74,16 +75,19 @@ EnergyRange isis_range(const Arguments& arguments, std::string_view blamed, doub
 
 EnergyRange read_isis_moderator_range(const Arguments& arguments) {
   if (arguments.flag("Lmin") && arguments.flag("Lmax")) {
-    return isis_range(arguments, "Lmin", isis_energy(arguments.number("Lmin")), isis_energy(arguments.number("Lmax")));
+    return isis_range(arguments, "Lmin", isis_energy(arguments.number("Lmin")),
+                      isis_energy(arguments.number("Lmax")));
   }
   for (const char* name : {"Lmin", "Lmax"}) {
-    if (arguments.flag(name)) arguments.object_to(name, "one limit alone has no effect. Give both Lmin and Lmax.");
+    if (arguments.flag(name))
+      arguments.object_to(name, "one limit alone has no effect. Give both Lmin and Lmax.");
   }
   const double low = arguments.number("Emin");
   const double high = arguments.number("Emax");
   if (low < 0 && high < 0) return isis_range(arguments, "Emin", isis_energy(low), isis_energy(high));
   if (low < 0 || high < 0) {
-    arguments.refuse(low < 0 ? "Emin" : "Emax", "a negative limit is a wavelength. Make both negative, or neither.");
+    arguments.refuse(low < 0 ? "Emin" : "Emax",
+                     "a negative limit is a wavelength. Make both negative, or neither.");
   }
   return isis_range(arguments, "Emin", low, high);
 }
@@ -102,14 +106,16 @@ Kernel build_isis_moderator(Arguments& arguments) {
     return arguments.number(parameter) > 0 ? arguments.number(parameter) : own;
   };
   const double foreshortening = std::cos(arguments.number("CAngle"));
-  if (foreshortening <= 0) arguments.refuse("CAngle", "the face looks away. Give radians, from -pi/2 to pi/2.");
+  if (foreshortening <= 0)
+    arguments.refuse("CAngle", "the face looks away. Give radians, from -pi/2 to pi/2.");
   const double height = size("yheight", face.height);
   const double dist = arguments.number("dist");
   const bool is_aimed = dist > 0 || (dist == 0 && arguments.flag("target_index"));
 
   TabulatedSource source;
-  source.view = {size("xwidth", face.width), height * foreshortening, is_aimed ? length(read_focus_centre(arguments)) : 1,
-                 arguments.number("focus_xw"), arguments.number("focus_yh")};
+  source.view = {size("xwidth", face.width), height * foreshortening,
+                 is_aimed ? length(read_focus_centre(arguments)) : 1, arguments.number("focus_xw"),
+                 arguments.number("focus_yh")};
   // These older tables were normalised to a cone of this many sr.
   constexpr double kTallyCone = 1.1879451;
   source.scale = (face.station == 1 ? 160 : 40) * kProtonsPerMicroampere * kTallyCone;
@@ -134,7 +140,8 @@ constexpr IsisSizeNames kCommodusSizes{"modXsize", "modZsize", "xw", "yh"};
 Kernel build_isis_view(const Arguments& arguments, const IsisSizeNames& names) {
   const auto energy = [&](const char* name) {
     const double limit = arguments.number(name);
-    if (limit == 0) arguments.object_to(name, "0 is read as a wavelength, of infinite energy. Give a small energy.");
+    if (limit == 0)
+      arguments.object_to(name, "0 is read as a wavelength, of infinite energy. Give a small energy.");
     return limit > 0 ? limit : isis_energy(limit);
   };
   const double first = energy("E0");
@@ -142,7 +149,8 @@ Kernel build_isis_view(const Arguments& arguments, const IsisSizeNames& names) {
   if (arguments.text("Face").empty()) arguments.refuse("Face", "name one of ISIS's moderator tables.");
   const IsisTable& table = open_isis_table(arguments, arguments.text("Face"));
   const auto window_for = [&](const char* name) {
-    if (!table.window()) arguments.refuse(name, "that needs a table with 'rdum' and 'TimeOffset' in its header.");
+    if (!table.window())
+      arguments.refuse(name, "that needs a table with 'rdum' and 'TimeOffset' in its header.");
     return *table.window();
   };
   const auto size = [&](const char* name) {
@@ -172,7 +180,8 @@ ParameterTypes isis_view_parameters(const IsisSizeNames& names) {
       {"Face", "", "TS1_S04_Merlin.mcstas", kFile, "The beamline's table; also sought in ISIS_tables/"},
       {"E0", "meV", kRequired, kAny, "One limit of the energy; if negative, a wavelength in angstrom"},
       {"E1", "meV", kRequired, kAny, "The other limit, in the same way"},
-      {"modPosition", "1", 0.0, kFlag, "Start at the shutter's window, with its size and the time of flight to it"},
+      {"modPosition", "1", 0.0, kFlag,
+       "Start at the shutter's window, with its size and the time of flight to it"},
       {names.width, "m", 0.12, kAny, "Width of the moderator; its sign is ignored"},
       {names.height, "m", 0.12, kAny, "Height of the moderator; its sign is ignored"},
       {"dist", "m", 1.7, kAny, "Distance to the rectangle that rays are aimed at; if negative, the window's"},
@@ -192,10 +201,11 @@ ComponentType isis_moderator_type() {
       .summary = "A moderator of ISIS from its older tables: TS1 at 160 uA, or TS2 at 40 uA",
       .parameters =
           {
-              {"Face", "", "hydrogen", kText, "A moderator or beamline, whose table is TS1.NAME or TS2.NAME"},
+              {"Face", "", "hydrogen", kFile, "A moderator or beamline, whose table is TS1.NAME or TS2.NAME"},
               {"Emin", "meV", 49.0, kAny, "One limit of the energy; if negative, a wavelength in angstrom"},
               {"Emax", "meV", 51.0, kAny, "The other limit, with the same sign"},
-              {"Lmin", "angstrom", 0.0, kNonNegative, "Shortest wavelength; with Lmax, it replaces the energies"},
+              {"Lmin", "angstrom", 0.0, kNonNegative,
+               "Shortest wavelength; with Lmax, it replaces the energies"},
               {"Lmax", "angstrom", 0.0, kNonNegative, "Longest wavelength"},
               {"xwidth", "m", 0.074, kAny, "Width; if not positive, that of the real face"},
               {"yheight", "m", 0.074, kAny, "Height; if not positive, that of the real face"},

@@ -121,6 +121,8 @@ TEST(EssButterfly, RefusesWhatTheFitsDoNotCover) {
   using ::testing::IsSubstring;
   EXPECT_PRED_FORMAT2(IsSubstring, "give 0.03 or 0.06", refusal(cold_butterfly("yheight = 0.04")));
   EXPECT_PRED_FORMAT2(IsSubstring, "give N, E, S or W", refusal(cold_butterfly("sector = 'NW'")));
+  EXPECT_PRED_FORMAT2(IsSubstring, "a share above 1",
+                      refusal(component("source", "ESS_butterfly", "cold_frac = 2\nLmin = 1\nLmax = 2")));
   EXPECT_PRED_FORMAT2(IsSubstring, "or none", refusal(cold_butterfly("tfocus_dist = 3")));
   EXPECT_PRED_FORMAT2(IsSubstring, "beamlines 1 to 10",
                       refusal(component("source", "ESS_butterfly", "beamline = 11\nLmin = 1\nLmax = 2")));

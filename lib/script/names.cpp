@@ -52,6 +52,12 @@ Operand Compiler::named_value(const std::string& name) {
   const bool is_local = std::any_of(body_->scopes.begin(), body_->scopes.end(),
                                     [&](const Scope& scope) { return scope.names.contains(name); });
   if (!is_local) {
+    // An output may be named as the member of a struct, as VarSqw.type is.
+    if (const auto member = is_per_ray() && at(".") ? ray_value(name + '.' + peek(1).text) : std::nullopt) {
+      take();
+      take();
+      return *member;
+    }
     if (const std::optional<Operand> value = is_per_ray() ? ray_value(name) : std::nullopt) return *value;
     if (const std::optional<int> index = find_binding(name)) return binding_value(*index);
   }

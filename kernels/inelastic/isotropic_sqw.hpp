@@ -8,8 +8,8 @@
 
 namespace psim::kernel {
 
-// Indices of Ray::outputs.
-enum SqwOutput : int { kSqwType, kSqwMomentum, kSqwEnergy };
+// Indices of Ray::outputs. McStas has a second set of names, in which the energy is the neutron's gain.
+enum SqwOutput : int { kSqwType, kSqwMomentum, kSqwEnergy, kSqwTypeAgain, kSqwMomentumAgain, kSqwGain };
 
 template <class T>
 struct SqwMaterial {
@@ -94,6 +94,9 @@ struct IsotropicSqw {
     const SqwLaw<T, Context> law{material, band, context};
     transport.trace(law, ray, context);
     if (law.has_met_material && ray.scattered == 0) ray.outputs[kSqwType] = 't';
+    ray.outputs[kSqwTypeAgain] = ray.outputs[kSqwType];
+    ray.outputs[kSqwMomentumAgain] = ray.outputs[kSqwMomentum];
+    ray.outputs[kSqwGain] = -ray.outputs[kSqwEnergy];
   }
 };
 

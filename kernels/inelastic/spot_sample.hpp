@@ -13,6 +13,7 @@ struct SpotSample {
 
   template <class Context>
   PSIM_FN void trace(Ray<T>& ray, Context& context) const {
+    if (spots == 0) return;
     const Array<T, 4> u = ray.uniforms(context);
     if (fly_into_thin_sample(shape, ray, u[0], context).whole == 0) return;
     const SinCos<T> azimuth = sincos_turns(floor(u[1] * T(spots)) / T(spots));

@@ -49,7 +49,7 @@ ComponentType isotropic_sqw_type() {
       .parameters = shape_parameters() + sqw_material_parameters() + sampling,
       .example = "radius = 0.005\nyheight = 0.03\nrho = 0.0723\nsigma_inc = 5.08\nsigma_abs = 5.08\n",
       .build = build_isotropic_sqw,
-      .outputs = {"type", "q", "omega"},
+      .outputs = {"type", "q", "omega", "VarSqw.type", "VarSqw.dq", "VarSqw.dw"},
   };
 }
 

@@ -27,6 +27,8 @@ kernel::Shape<double> read_spot_shape(const Arguments& arguments) {
 Kernel build_spot_sample(Arguments& arguments) {
   const double energy = arguments.number("Eideal"), loss = arguments.number("w");
   if (loss > energy) arguments.refuse("w", "the neutron cannot lose more than Eideal. Lower it.");
+  if (arguments.integer("n_spots") < 0)
+    arguments.refuse("n_spots", "it must not be negative. Give 0 for none.");
   const double speed = kernel::kSpeedPerRootEnergy * std::sqrt(energy);
   const double final_speed = kernel::kSpeedPerRootEnergy * std::sqrt(energy - loss);
   const double angle = arguments.number("two_theta") * kernel::kDegree;
@@ -76,7 +78,8 @@ ComponentType spot_sample_type() {
               {"Eideal", "meV", 100.0, kNonNegative, "Energy of the nominal ray, which comes along z"},
               {"w", "meV", 50.0, kAny, "Energy that the nominal ray loses"},
               {"two_theta", "deg", 25.0, kAny, "Angle by which the nominal ray is scattered"},
-              {"n_spots", "1", 4.0, kCount, "Spots, evenly spaced about z; the first lies towards x"},
+              {"n_spots", "1", 4.0, kInteger,
+               "Spots, evenly spaced about z, the first towards x; at 0 all rays pass"},
           },
       .build = build_spot_sample,
   };

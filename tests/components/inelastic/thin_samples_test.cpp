@@ -1,0 +1,77 @@
+#include "tests/components/inelastic/bench.hpp"
+
+namespace psim::test {
+namespace {
+
+TEST(SpotSample, GivesTheNominalRayItsAngleAndEnergy) {
+  const std::string sample =
+      component("sample", "Spot_sample",
+                "radius_o = 0\nxwidth = 0.02\nyheight = 0.02\nzthick = 0.01\nEideal = 20.45105\nw = 5\n"
+                "two_theta = 30\nn_spots = 3\n");
+  const std::string nominal =
+      "fabs(energy() - 15.45105) < 1e-3 && fabs(atan2(hypot(vx, vy), vz) - PI / 6) < 1e-4";
+  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+    const Outcome outcome =
+        run(beam(2, "z = -1; x = 0.02 * randpm1();") + sample + count_where("missed", "z < -0.9") +
+                count_where("first", nominal + " && vx > 0 && fabs(vy) < 0.01") +
+                count_where("second", nominal + " && fabs(atan2(vy, vx) - 2 * PI / 3) < 1e-4") +
+                count_where("deep", "z > 0.003"),
+            options_with({}, 20000, precision));
+    EXPECT_TRUE(agrees(outcome.intensity("missed"), 0.5));
+    EXPECT_TRUE(agrees(outcome.intensity("first"), 0.5 / 3));
+    EXPECT_TRUE(agrees(outcome.intensity("second"), 0.5 / 3));
+    EXPECT_TRUE(agrees(outcome.intensity("deep"), 0.5 * 0.2));
+  }
+}
+
+TEST(SpotSample, WithoutSpotsLeavesRaysAlone) {
+  const std::string toml = beam(2, "z = -1;") + component("sample", "Spot_sample", "n_spots = 0\n") +
+                           count_where("untouched", "z == -1 && vx == 0");
+  EXPECT_EQ(run(toml, options(100)).rays("untouched"), 100);
+}
+
+TEST(SpotSample, RefusesToTakeMoreThanTheNeutronHas) {
+  EXPECT_NE(refusal(beam(2) + component("sample", "Spot_sample", "w = 101\n")).find("more than Eideal"),
+            std::string::npos);
+}
+
+// The one-phonon cross-section in 1/(m sr) towards (0.8, 0.36, 0.48), integrated over the final energies
+// between two limits with a narrow Gaussian for the delta function. On McStas's scale.
+double one_phonon_cross_section(double gap, double temperature, double from, double to) {
+  const double k = M_PI, a = 4.95, c = 10, per_k2 = 2.072125;
+  const auto at_energy = [&](double final_energy) {
+    const double kf = std::sqrt(final_energy / per_k2), loss = per_k2 * k * k - final_energy;
+    const double qx = -0.8 * kf, qy = -0.36 * kf, qz = k - 0.48 * kf;
+    double sum = 0;
+    for (const double phase : {qx + qy, qx - qy, qx + qz, qx - qz, qy + qz, qy - qz})
+      sum += 2 * (1 - std::cos(a / 2 * phase));
+    const double phonon = std::sqrt(gap * gap + c * c / (a * a) * sum);
+    const double bose = 1 / std::expm1(std::abs(loss) * 11.605 / temperature) + (loss > 0 ? 1 : 0);
+    return kf / k * per_k2 * (qx * qx + qy * qy + qz * qz) / std::abs(loss) * bose *
+           gaussian(phonon - std::abs(loss), 0.01);
+  };
+  return 4 / (a * a * a) * 0.9 * 9.4 * 9.4 / 207.2 / (4 * M_PI) * integrate(at_energy, from, to, 10000);
+}
+
+TEST(PhononSimple, CreatesAndAbsorbsPhononsByTheOnePhononCrossSection) {
+  const std::string toml =
+      parameter_table({{"gap", 0}, {"T", 300}}) + beam(2, "z = -0.1;") +
+      component(
+          "sample", "Phonon_simple",
+          "radius = 0.01\nyheight = 0.1\nsigma_abs = 0\nsigma_inc = 0\na = 4.95\nb = 9.4\nM = 207.2\nc = 10\n"
+          "DW = 0.9\nT = 'T'\ngap = 'gap'\ntarget_x = 800\ntarget_y = 360\ntarget_z = 480\nfocus_r = 1\n") +
+      count_where("loss", "energy() < 20.45") + count_where("gain", "energy() > 20.45");
+  const double path_and_solid_angle = 0.02 * M_PI * 1e-6;
+  for (const auto& [gap, temperature] : {std::pair(0.0, 300.0), std::pair(4.0, 40.0)}) {
+    const double loss = path_and_solid_angle * one_phonon_cross_section(gap, temperature, 5, 20.4);
+    const double gain = path_and_solid_angle * one_phonon_cross_section(gap, temperature, 20.5, 35);
+    for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+      const Outcome outcome = run(toml, options_with({{"gap", gap}, {"T", temperature}}, 30000, precision));
+      EXPECT_TRUE(agrees(outcome.intensity("loss"), loss));
+      EXPECT_TRUE(agrees(outcome.intensity("gain"), gain));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace psim::test

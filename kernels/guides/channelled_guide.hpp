@@ -80,14 +80,15 @@ struct ChannelledGuide {
 
   template <class R>
   PSIM_FN void pass(Ray<R>& ray, const Surroundings<T>& here) const {
-    fly_to_entrance(ray, here);
+    fly_into_duct(ray, duct, manner, here);
     const Mask<R> inside = abs(ray.position.x) < R(columns.half) && abs(ray.position.y) < R(rows.half);
     ray.scatter(inside || Mask<R>(manner == kStopsAtLastWall));
     ray.absorb(!inside);
     const Channel<R> column = columns.at_entrance(ray.position.x);
     const Channel<R> row = rows.at_entrance(ray.position.y);
-    ray.absorb(abs(ray.position.x - column.offset) > R(duct.sides.half) ||
-               abs(ray.position.y - row.offset) > R(duct.lids.half));
+    const R depth = ray.position.z;
+    ray.absorb(abs(ray.position.x - column.offset - column.slope * depth) > duct.sides.half_at(depth) ||
+               abs(ray.position.y - row.offset - row.slope * depth) > duct.lids.half_at(depth));
 
     Mask<R> going = ray.alive() && ray.velocity.z > R(0);
     for (int bounces = 0; bounces < kMaxBounces && any(going); ++bounces) {

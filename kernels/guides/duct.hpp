@@ -36,6 +36,11 @@ template <class T>
 struct Walls {
   T half, slope, half_at_exit;
 
+  template <class R>
+  PSIM_FN R half_at(const R& z) const {
+    return half + slope * z;
+  }
+
   // The distance to one wall, and the speed and acceleration towards it.
   template <class R>
   PSIM_FN Motion<R> towards(const R& side, const Motion<R>& across, const Motion<R>& along) const {

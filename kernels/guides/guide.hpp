@@ -36,6 +36,18 @@ struct ATableForAll {
 // as scattered, and leaves it at its last reflection. Guide_gravity takes it on to the exit.
 enum GuideManner : int { kStopsAtLastWall, kGoesToExit, kNoGuide };
 
+// Instruments let Guide_gravity overlap the window or guide before it, so there a ray that is already past
+// the entrance goes on from where it is.
+template <class R, class T, class Context>
+PSIM_FN void fly_into_duct(Ray<R>& ray, const Duct<T>& duct, GuideManner manner, const Context& context) {
+  const R z = ray.position.z;
+  const R reach(manner == kGoesToExit ? duct.length : T(0));
+  const R depth = select(z > R(0) && z < reach && ray.velocity.z > R(0), z, R(0));
+  ray.position.z -= depth;
+  fly_to_entrance(ray, context);
+  ray.position.z += depth;
+}
+
 // Four flat mirrors.
 template <class T, class Lining>
 struct Guide {
@@ -50,9 +62,9 @@ struct Guide {
   template <class R, class Context>
   PSIM_FN Mask<R> enter(Ray<R>& ray, Context& context) const {
     if (manner == kNoGuide) return Mask<R>(false);
-    fly_to_entrance(ray, context);
-    const Mask<R> inside =
-        abs(ray.position.x) < R(duct.sides.half) && abs(ray.position.y) < R(duct.lids.half);
+    fly_into_duct(ray, duct, manner, context);
+    const Mask<R> inside = abs(ray.position.x) < duct.sides.half_at(ray.position.z) &&
+                           abs(ray.position.y) < duct.lids.half_at(ray.position.z);
     ray.scatter(inside || Mask<R>(manner == kStopsAtLastWall));
     ray.absorb(!inside);
     const Mask<R> goes_in = ray.alive() && ray.velocity.z > R(0);

@@ -44,6 +44,19 @@ TEST_F(Windows, AluminiumLeavesTheRayAtItsBack) {
   EXPECT_EQ(outcome.rays("after"), 16);
 }
 
+TEST_F(Windows, MayReachIntoAGuideGravity) {
+  for (const char* channels : {"nslit = 1", "nslit = 3"}) {
+    const Outcome outcome =
+        run(beam(4, "vx = 0.01 * vz; z = 1;") + placed("plate", "Al_window", 1, "thickness = 0.03") +
+                placed("guide", "Guide_gravity", 1,
+                       std::string("w1 = 0.03\nh1 = 0.03\nl = 2\nm = 9\nd = 0\n") + channels) +
+                placed("after", "Div1D_monitor", 3, "ndiv = 2"),
+            options(16));
+    // It meets one wall of the whole width, and two of the middle channel.
+    EXPECT_EQ(only_bin(outcome.monitor("after")), std::string(channels).ends_with('3') ? 1 : 0);
+  }
+}
+
 TEST_F(Windows, GraphitePassesTheFirstOrderAndStopsTheSecond) {
   for (const Precision precision : kBothPrecisions) {
     EXPECT_NEAR(transmission(beam(2.36), "Filter_graphite", "", precision), std::exp(-0.05 * 6.6), 1e-5);

@@ -83,20 +83,27 @@ struct Powder {
     bool stop_at_cavity = false;
     const auto path = transport.arrive(ray, context, stop_at_cavity);
     if (!(path.in_material() > 0)) return;
+    const Shape<T>& shape = transport.shape;
+    // Two concentric copies share a path that misses the cavity.
+    const bool shared =
+        stop_at_cavity && shape.hollow && !shape.span_in(shape.inner, ray.position, ray.velocity).hit();
+    const T duration = path.in_material() * (shared ? T(0.5) : T(1));
     const T speed = length(ray.velocity);
     const int open = count_up_to(law.lines.edges.in(context), law.lines.edges.size, speed);
     const T coherent_rate = law.lines.strengths.sum_of_first(open, context) / speed;
     const T incoherent_rate = law.incoherent * speed;
-    const Rates<T> rates{incoherent_rate + (law.bragg_attenuates ? coherent_rate : T(0)), law.absorption_rate};
+    const Rates<T> rates{incoherent_rate + (law.bragg_attenuates ? coherent_rate : T(0)),
+                         law.absorption_rate};
     ray.outputs[kFreePath] = speed / rates.total();
 
     const Array<T, 4> u = ray.uniforms(context);
     if (u[0] < law.shares.transmitted) {
       report(ray, 't', 3, 1);
-      return transport.leave(ray, path, rates.transmission(path.in_material()) / law.shares.transmitted, context);
+      ray.weight *= rates.transmission(duration) / law.shares.transmitted;
+      return fly(ray, shared ? path.time_at(duration) : path.end(), context);
     }
     const bool is_coherent = u[0] >= law.shares.transmitted + law.shares.incoherent;
-    const T way_in = path.in_material() * u[1];
+    const T way_in = duration * u[1];
     fly(ray, path.time_at(way_in), context);
     ray.scatter(true);
     T rate = 0;  // of the chosen outcome, over its chance
@@ -112,10 +119,9 @@ struct Powder {
     }
     if (!(rate > 0)) return ray.absorb(true);
 
-    const Shape<T>& shape = transport.shape;
     const auto way_out = transport.carving.passage(
         shape, ray, shape.span_in(shape.outer, ray.position, ray.velocity), T(0), stop_at_cavity, context);
-    ray.weight *= rate * path.in_material() * rates.transmission(way_in + way_out.in_material());
+    ray.weight *= rate * duration * rates.transmission(way_in + way_out.in_material());
     // Left in the wall, the ray would be attenuated again by the second copy.
     if (stop_at_cavity) fly(ray, way_out.end(), context);
   }

@@ -85,8 +85,8 @@ TEST_F(LatticeSearch, FindsWhatAScanFinds) {
 }
 
 TEST_F(LatticeSearch, FindsSatellitesAndRepeatedRows) {
-  std::vector<LatticeReflection> satellites;
-  for (int i = 0; i < 400; ++i) satellites.push_back({i % 7 - 3.3, i % 5 - 1.5, i % 3 - 0.9, 50});
+  std::vector<LatticeReflection> satellites(400);
+  for (int i = 0; i < 400; ++i) satellites[i] = {i % 7 - 3.3, i % 5 - 1.5, i % 3 - 0.9, 50};
   file(8, satellites);
   expect_to_find_all();
 }

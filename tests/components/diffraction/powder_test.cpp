@@ -127,6 +127,20 @@ TEST_F(PowderSample, OnlyTheWallsOfATubeAttenuateAndScatter) {
   }
 }
 
+// McStas gives a ray that has the cavity behind it a path of negative length, which raises its weight.
+TEST_F(PowderSample, AConcentricWallReflectsAsAThickSlab) {
+  const double line = line_cross_section(8, kD111, 1.7, 4.5);
+  const double total = line + 100 * 3000 / kVolume * 2200 * 4.5 / kernel::kSpeedTimesWavelength;
+  const Outcome outcome = run_powder({{{"radius", 0.5},
+                                       {"yheight", 0.1},
+                                       {"thickness", 1e-3},
+                                       {"concentric", 1},
+                                       {"sigma_abs", 3000},
+                                       {"lambda", 4.5}}});
+  EXPECT_TRUE(
+      agrees(outcome.intensity("scattered"), line / (total * (1 - 1 / std::cos(cone_angle(kD111 / 2.25))))));
+}
+
 TEST_F(PowderSample, WithoutLinesItScattersOnlyIncoherently) {
   list("8 2.3379 0\n");
   const double incoherent = 100 * 2 * 3 * 0.5 / kVolume;

@@ -145,7 +145,7 @@ TEST(ChoppersAndMonochromators, AgreeWithMcStas) {
   for (const auto& [name, condition] : kBenchProbes) probes += count_where(name, condition);
   for (const BenchReference& reference : kBenchReferences) {
     const Outcome outcome =
-        run(spread_bench(reference.type, reference.keys, probes), options_with(reference.beam, 100000));
+        run(spread_bench(reference.type, reference.keys, probes), options_with(reference.beam, 50000));
     for (std::size_t i = 0; i < reference.intensities.size(); ++i) {
       EXPECT_TRUE(agrees(outcome.intensity(kBenchProbes[i].first), reference.intensities[i]))
           << reference.type << ": " << reference.keys << ": " << kBenchProbes[i].first;

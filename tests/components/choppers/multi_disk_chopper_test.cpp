@@ -22,7 +22,8 @@ TEST(MultiDiskChopper, OpensAtTheSameTimesWhetherItIsFirstOrNot) {
     for (const char* mode : {"", "isfirst = 1;", "isfirst = 1; equal = 1;"}) {
       for (const Precision precision : kBothPrecisions) {
         const Outcome outcome =
-            run(spread_bench("MultiDiskChopper", kTwoSlits + mode + keys, histogram_of("1000 * t", -10, 10)),
+            run(spread_bench("MultiDiskChopper", fmt::format("{}{}{}", kTwoSlits, mode, keys),
+                             histogram_of("1000 * t", -10, 10)),
                 options_with({{"back", 0}, {"span", 0.01}}, 5000, precision));
         EXPECT_TRUE(follows(outcome.monitor("histogram"), two_pulses(narrow, wide))) << mode << keys;
       }

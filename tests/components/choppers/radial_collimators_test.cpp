@@ -21,9 +21,10 @@ TEST(CollimatorRadial, SeesATriangleAboutItsAxis) {
       {"nslit = 69.81317; approx = 1; focusing = 1", inward}};
   for (const Precision precision : kBothPrecisions) {
     for (const auto& [keys, settings] : cases) {
-      const Outcome outcome = run(spread_bench("Collimator_radial", kRadialFan + "transmission = 0.8;" + keys,
-                                               histogram_of("side", -1, 1)),
-                                  options_with(settings, 20000, precision));
+      const Outcome outcome =
+          run(spread_bench("Collimator_radial", fmt::format("{}transmission = 0.8;{}", kRadialFan, keys),
+                           histogram_of("side", -1, 1)),
+              options_with(settings, 20000, precision));
       EXPECT_TRUE(follows(outcome.monitor("histogram"), [](double side) {
         return 0.4 * std::max(1 - std::abs(side) * 15 / 12, 0.0);
       })) << keys;

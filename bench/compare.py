@@ -6,11 +6,13 @@ that has it, and bring DIR along for --mcstas-c; that C holds McStas's code, so 
 """
 
 import argparse
+import json
 import os
 import statistics
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
@@ -27,6 +29,7 @@ from programs import (
     Psim,
     Speed,
     ceiling_speeds,
+    markdown_table,
     prepare_mcstas,
     require_gpu,
 )
@@ -152,6 +155,42 @@ def threads(bench: Bench) -> Table:
             yield [name, str(count), f"{rates[count]:.3g}", f"{rates[count] / rates[1]:.2f}"]
 
 
+def ranks(bench: Bench) -> Table:
+    """MPI ranks of one thread on guide.toml, beside as many separate processes"""
+    cores, rays = len(os.sched_getaffinity(0)), 2 * CPU_RAYS["guide"]
+
+    def rate(count: int, launched: bool = True) -> float:
+        options = (*CPU, "--threads", 1)
+        finished = bench.psim.run("guide", rays * count, *options, ranks=count if launched else 0)
+        return float(rays * count / json.loads(finished.stdout)["seconds"]["trace"])
+
+    def separate(count: int) -> float:
+        with ThreadPoolExecutor(count) as pool:
+            return sum(pool.map(lambda _: rate(1, launched=False), range(count)))
+
+    yield ["ranks", "rays/s", "efficiency", "of separate processes"]
+    for count in sorted({2, cores}):
+        trials = [(rate(1), rate(count), separate(count)) for _ in range(bench.repeats)]
+        one, many, apart = map(statistics.median, zip(*trials, strict=True))
+        yield [str(count), f"{many:.3g}", f"{many / one / count:.0%}", f"{many / apart:.0%}"]
+
+
+def sweep(bench: Bench) -> Table:
+    """Sweeps of guide.toml on one GPU, with 1e6 rays at each point: start to finish, file included"""
+    require_gpu()
+    bench.psim.run("guide", 1000, *GPU)
+    yield ["points", "points/s", "memory", "file"]
+    for points in (200, 2000, 6000):
+        finished = bench.psim.run("guide", 1_000_000, f"m=1:4:{points}", *GPU, verb="sweep")
+        size = (bench.scratch / "run.nxs").stat().st_size
+        yield [
+            str(points),
+            f"{points / finished.seconds:.0f}",
+            f"{finished.peak_megabytes:.0f} MB",
+            f"{size / 1e6:.0f} MB",
+        ]
+
+
 def start(bench: Bench) -> Table:
     """Start to finish for 1000 rays, output included"""
 
@@ -185,7 +224,7 @@ def memory(bench: Bench) -> Table:
 
 # A section is a function that yields a table, with its heading as the docstring.
 SECTIONS: dict[str, Callable[[Bench], Table]] = {
-    section.__name__: section for section in (gpu, modes, losses, cpu, threads, start, memory)
+    section.__name__: section for section in (gpu, modes, losses, cpu, threads, ranks, sweep, start, memory)
 }
 
 
@@ -197,9 +236,7 @@ def print_section(section: Callable[[Bench], Table], bench: Bench) -> None:
     except MissingError as missing:
         print(f"Not measured: {missing}.\n")
         return
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in (rows[0], ["-" * width for width in widths], *rows[1:]):
-        print("|", " | ".join(map(str.ljust, row, widths)), "|")
+    print(markdown_table(rows))
     print("", *(f"{note}\n" for note in sorted(bench.notes)), sep="\n", flush=True)
 
 

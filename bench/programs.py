@@ -1,4 +1,4 @@
-"""Runs the programs that compare.py times: psim, McStas and the hand-written CUDA kernels."""
+"""Runs the programs that the benchmarks time: psim, McStas and the hand-written CUDA kernels."""
 
 import json
 import os
@@ -67,16 +67,34 @@ def execute(
         return Finished(stdout.read().decode(errors="replace"), seconds, usage.ru_maxrss * 1024 / 1e6)
 
 
+def markdown_table(rows: list[list[str]]) -> str:
+    """The first row is the header."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = (rows[0], ["-" * width for width in widths], *rows[1:])
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+
+
 class Psim:
     def __init__(self, program: Path, scratch: Path) -> None:
         self.program = program
         self.scratch = scratch
 
-    def run(self, instrument: str | Path, ncount: int, *options: object, cache: str = "cache") -> Finished:
+    def run(
+        self,
+        instrument: str | Path,
+        ncount: int,
+        *options: object,
+        cache: str = "cache",
+        verb: str = "run",
+        ranks: int = 0,
+    ) -> Finished:
         """Runs a file, or bench/INSTRUMENT.toml. `cache` names a folder of kernels, which starts empty."""
         program = require(str(self.program), "build it with ./build.sh, or give --psim")
         file = instrument if isinstance(instrument, Path) else BENCH / f"{instrument}.toml"
-        command = (program, "run", file, "--ncount", ncount, "--seed", SEED, *options)
+        launcher = (
+            (require("mpirun"), "--use-hwthread-cpus", "--bind-to", "none", "-np", ranks) if ranks else ()
+        )
+        command = (*launcher, program, verb, file, "--ncount", ncount, "--seed", SEED, *options)
         output = ("--json", "--force", "--output", self.scratch / "run.nxs")
         # NVRTC has a cache of its own, which would hide the cost of a first run.
         variables = {"PSIM_CACHE_DIR": str(self.scratch / cache), "CUDA_CACHE_DISABLE": "1"}

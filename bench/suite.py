@@ -77,7 +77,7 @@ def write_c(example: Example, folder: Path) -> None:
     output = folder / f"{example.path.stem}.c"
     execute(mcstas, "--no-trace", "-o", output, example.path.name, folder=example.path.parent)
     # An instrument that sets its own ncount would overrule -n.
-    output.write_bytes(re.sub(rb"\\bmcset_ncount\\((?=\\d)", b"(void)(", output.read_bytes()))
+    output.write_bytes(re.sub(rb"\bmcset_ncount\((?=\d)", b"(void)(", output.read_bytes()))
 
 
 def compile_c(source: Path, march: str, scratch: Path) -> Path:

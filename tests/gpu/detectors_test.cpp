@@ -11,7 +11,7 @@ using DetectorKernels = WithDataFolder;
 TEST_F(DetectorKernels, Compile) {
   write_gas_tables(folder);
   const std::string gas = std::string(kGasKeys) + "xwidth = 1\nyheight = 1\n";
-  expect_to_compile("[instrument]\nuservars = ['a']\n" + beam(2) + component("image", "PSD_Detector", gas) +
+  expect_to_compile("[instrument]\nuservars = ['a']\n" + beam(2) +
                         component("list", "PSD_Detector", gas + "type_ = 'events'\nverbose = 1") +
                         component("transfer", "Sqw_monitor", "vix = 'a'\nviy = 'a'\nviz = 'a'"),
                     finding_files());

@@ -25,6 +25,7 @@ kernel::Shape<double> read_spot_shape(const Arguments& arguments) {
 }
 
 Kernel build_spot_sample(Arguments& arguments) {
+  if (arguments.integer("n_spots") == 0) return make_kernel(kernel::SpotSample<double>{});
   const double energy = arguments.number("Eideal"), loss = arguments.number("w");
   if (loss > energy) arguments.refuse("w", "the neutron cannot lose more than Eideal. Lower it.");
   if (arguments.integer("n_spots") < 0)

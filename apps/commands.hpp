@@ -8,6 +8,7 @@ Command run_command();
 Command sweep_command();
 Command optimize_command();
 Command merge_command();
+Command submit_command();
 Command check_command();
 Command components_command();
 Command convert_command();

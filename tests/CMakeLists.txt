@@ -15,9 +15,18 @@ if(shards GREATER 16)
 endif()
 math(EXPR last_shard "${shards} - 1")
 foreach(shard RANGE ${last_shard})
-  add_test(NAME shard_${shard} COMMAND psim_tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test(NAME shard_${shard} COMMAND psim_tests --gtest_brief=1 --gtest_filter=-OnSlurm*
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(shard_${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${shard}")
 endforeach()
+
+# These share one SLURM, which the script starts and stops.
+add_test(NAME slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/with_cluster.sh $<TARGET_FILE:psim_tests>
+                            --gtest_filter=OnSlurm* WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77)
+if(mpi IN_LIST PSIM_TESTS_LEFT_OUT)
+  target_compile_definitions(psim_tests PRIVATE PSIM_TEST_WITHOUT_MPI)
+endif()
 
 # The validation suites. Like the tests above, they trace on the CPU unless PSIM_TEST_BACKEND is set.
 function(psim_add_suite name)

@@ -18,6 +18,17 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+# Runs a command, as root, while Debian's packages may not start their services. A policy that exists is left alone.
+without_starting_services() (
+  policy=/usr/sbin/policy-rc.d
+  if ((EUID == 0)) && [[ ! -e $policy ]]; then
+    trap 'rm -f "$policy"' EXIT
+    printf '#!/bin/sh\nexit 101\n' >"$policy"
+    chmod +x "$policy"
+  fi
+  "$@"
+)
+
 # Prints the folder of the conda environment that a file describes, and makes it the first time.
 conda_environment() {
   local file=$1 prefix tool

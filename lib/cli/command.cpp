@@ -32,16 +32,6 @@ po::options_description describe_for_boost(const Options& options) {
   return description;
 }
 
-std::string quoted_for_shell(const std::string& word) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_-+=.,/:@%").find(c) != std::string_view::npos;
-  };
-  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
-  return quoted + "'";
-}
-
 std::string nearest_option(const std::string& word, const po::options_description& description) {
   std::vector<std::string> names;
   for (const auto& option : description.options()) names.push_back("--" + option->long_name());
@@ -66,14 +56,28 @@ void refuse_single_dashes(const std::vector<std::string>& words, const Options& 
 
 }  // namespace
 
+std::string quoted_for_shell(const std::string& word) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-+=.,/:@%").find(c) != std::string_view::npos;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+  return quoted + "'";
+}
+
 double CommandLine::seconds_since_start() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-CommandLine parse_command_line(const Command& command, const std::vector<std::string>& words) {
+CommandLine parse_command_line(const Command& command, const std::vector<std::string>& all_words) {
   CommandLine line;
   line.text = fmt::format("psim {}", command.name);
-  for (const std::string& word : words) line.text += ' ' + quoted_for_shell(word);
+  for (const std::string& word : all_words) line.text += ' ' + quoted_for_shell(word);
+  const auto dashes =
+      command.passes_words_on ? std::find(all_words.begin(), all_words.end(), "--") : all_words.end();
+  const std::vector<std::string> words(all_words.begin(), dashes);
+  if (dashes != all_words.end()) line.passed_on.assign(dashes + 1, all_words.end());
 
   refuse_single_dashes(words, command.options);
   const po::options_description description = describe_for_boost(command.options);

@@ -15,6 +15,7 @@ class Ranks;
 struct CommandLine {
   std::vector<std::string> operands;
   std::vector<OptionValue> options;
+  std::vector<std::string> passed_on;  // see Command::passes_words_on
   bool help = false;
   std::string text;  // all of it, quoted for a shell
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
@@ -29,7 +30,10 @@ struct Command {
   // It has one of these. The second is for commands that divide their rays over MPI ranks.
   void (*run)(const CommandLine&) = nullptr;
   void (*run_on_ranks)(const CommandLine&, const Ranks&) = nullptr;
+  bool passes_words_on = false;  // those after `--` are for another program
 };
+
+std::string quoted_for_shell(const std::string& word);
 
 // Throws an InputError for an option that the command lacks, or one without its value.
 CommandLine parse_command_line(const Command& command, const std::vector<std::string>& words);

@@ -17,9 +17,18 @@ struct Accuracy {
   double relative_error = 0;
 };
 
+// Of `psim submit`.
+struct ArrayRequest {
+  std::uint64_t tasks = 0;
+  std::uint64_t most_at_once = 0;  // 0 for no limit
+  std::vector<std::string> merge_sbatch;
+  bool dry_run = false;
+};
+
 // What the options ask for.
 struct Request {
   RunOptions run;
+  ArrayRequest array;
   std::string output;  // empty for the default
   bool force = false;
   bool json = false;

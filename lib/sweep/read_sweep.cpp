@@ -82,6 +82,10 @@ Sweep take_grid(const Instrument& instrument, std::vector<Assignment>& assignmen
 
 }  // namespace
 
+bool sweeps_anything(const Instrument& instrument, std::vector<Assignment> assignments) {
+  return !take_grid(instrument, assignments).is_plain_run();
+}
+
 Sweep read_sweep(const Instrument& instrument, std::vector<Assignment>& assignments,
                  const std::string& table_path) {
   Sweep grid = take_grid(instrument, assignments);

@@ -12,6 +12,9 @@ namespace psim {
 Sweep read_sweep(const Instrument& instrument, std::vector<Assignment>& assignments,
                  const std::string& table_path);
 
+// Whether any of them is a range or a list.
+bool sweeps_anything(const Instrument& instrument, std::vector<Assignment> assignments);
+
 // A line of parameters' names, and then a line for each point, as people and spreadsheets save them.
 Sweep read_points_table(const Instrument& instrument, const std::string& path);
 

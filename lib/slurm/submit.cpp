@@ -1,0 +1,152 @@
+#include "lib/slurm/submit.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <optional>
+#include <ostream>
+
+#include "lib/report/text_table.hpp"
+#include "lib/slurm/client.hpp"
+#include "lib/slurm/parts_folder.hpp"
+#include "lib/slurm/scripts.hpp"
+
+namespace psim::slurm {
+namespace {
+
+constexpr const char* kMergeLogName = "merge.log";
+
+struct QueuedJob {
+  std::string id, cluster;
+  bool has_failed = false;  // which sbatch tells only with --wait
+};
+
+// As sbatch reads it, "0-3,7", and whole however long.
+std::string task_list(const std::vector<std::uint64_t>& tasks) {
+  std::string text;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    if (i == 0 || tasks[i - 1] + 1 != tasks[i]) {
+      text += fmt::format("{}{}", i > 0 ? "," : "", tasks[i]);
+    } else if (i + 1 == tasks.size() || tasks[i] + 1 != tasks[i + 1]) {
+      text += fmt::format("-{}", tasks[i]);
+    }
+  }
+  return text;
+}
+
+// Starting in the folder of parts is what marks a job in the queue as its own.
+Words sbatch_command(const Submission& submission, const std::string& role, const char* log,
+                     const Words& options, const char* script) {
+  const std::string name = printable(submission.output.substr(submission.output.rfind('/') + 1));
+  Words command{"sbatch", "--parsable", "--chdir=" + submission.parts_folder,
+                fmt::format("--job-name={}-{}", role, name),
+                "--output=" + log_path(submission.parts_folder, log)};
+  command.insert(command.end(), options.begin(), options.end());
+  command.push_back(submission.parts_folder + '/' + script);
+  return command;
+}
+
+Words array_command(const Submission& submission, const std::string& tasks) {
+  const std::uint64_t most = submission.request.array.most_at_once;
+  Words options = submission.sbatch.array;
+  options.insert(options.begin(),
+                 fmt::format("--array={}{}", tasks, most > 0 ? fmt::format("%{}", most) : ""));
+  const char* log = allows_log_patterns(submission.parts_folder) ? "task_%a.log" : "tasks.log";
+  return sbatch_command(submission, "psim", log, options, kTaskScriptName);
+}
+
+Words merge_job_command(const Submission& submission, const std::optional<QueuedJob>& array) {
+  Words options = submission.sbatch.merge;
+  if (array) options.push_back("--dependency=afterany:" + array->id);
+  if (array && !array->cluster.empty()) options.push_back("--clusters=" + array->cluster);
+  Words command = sbatch_command(submission, "merge", kMergeLogName, options, kMergeScriptName);
+
+  // sbatch takes options from the environment too.
+  Words unset{"env"};
+  for (const char* name :
+       {"SBATCH_ARRAY_INX", "SBATCH_CPUS_PER_GPU", "SBATCH_EXCLUSIVE", "SBATCH_GPUS", "SBATCH_GPUS_PER_NODE",
+        "SBATCH_GPUS_PER_TASK", "SBATCH_GRES", "SBATCH_MEM_PER_GPU"}) {
+    if (std::getenv(name) != nullptr) unset.push_back(fmt::format("--unset={}", name));
+  }
+  if (unset.size() > 1) command.insert(command.begin(), unset.begin(), unset.end());
+  return command;
+}
+
+// None if sbatch refuses. Its last line is "ID" or "ID;CLUSTER"; a site's wrapper may print others before it.
+std::optional<QueuedJob> enqueue(const Words& command) {
+  const Reply reply = call(command);
+  std::string line = reply.text.substr(0, reply.text.find_last_not_of('\n') + 1);
+  line.erase(0, line.rfind('\n') + 1);
+  const std::string id = line.substr(0, line.find(';'));
+  if (id.empty() || id.find_first_not_of("0123456789") != std::string::npos) {
+    if (!reply.succeeded) return std::nullopt;
+    throw RunError(fmt::format("sbatch answered '{}', which is no job id. See what squeue shows.", line));
+  }
+  return QueuedJob{id, id == line ? "" : line.substr(id.size() + 1), !reply.succeeded};
+}
+
+void print_dry_run(const Submission& submission, const PartsFolder& folder, std::ostream& out) {
+  const auto print_script = [&](const char* name, const std::string& text) {
+    out << fmt::format("==> {} <==\n{}\n", printable(submission.parts_folder + '/' + name), text);
+  };
+  print_script(kTaskScriptName, task_script(submission));
+  print_script(kMergeScriptName, merge_script(submission));
+  out << "==> commands <==\n";
+  if (!folder.aside().empty()) out << bash_words({"mv", submission.parts_folder, folder.aside()}) << '\n';
+  std::optional<QueuedJob> array;
+  if (const std::string tasks = task_list(folder.unfinished_tasks()); !tasks.empty()) {
+    out << bash_words(array_command(submission, tasks)) << '\n';
+    array = {"ARRAY_JOB_ID"};
+  }
+  out << bash_words(merge_job_command(submission, array)) << '\n';
+}
+
+QueuedJob enqueue_array(const Submission& submission, const PartsFolder& folder, const std::string& tasks) {
+  try {
+    if (const auto array = enqueue(array_command(submission, tasks))) return *array;
+    throw InputError("sbatch refused the array, for the reason above. Nothing is submitted.");
+  } catch (const std::runtime_error&) {
+    folder.withdraw();
+    throw;
+  }
+}
+
+[[noreturn]] void give_up_without_merge(const std::optional<QueuedJob>& array) {
+  std::string fate;
+  if (array) {
+    Words command{"scancel", array->id};
+    if (!array->cluster.empty()) command.push_back("--clusters=" + array->cluster);
+    fate = fmt::format(" The array, job {}, {}.", array->id,
+                       call(command).succeeded ? "is cancelled" : "goes on");
+  }
+  throw InputError(fmt::format(
+      "sbatch refused the merge job, for the reason above.{} Give the merge job options of its own, as in "
+      "--merge-sbatch=--partition=NAME.",
+      fate));
+}
+
+}  // namespace
+
+void submit(const Submission& submission, std::ostream& out) {
+  const PartsFolder folder(submission);
+  if (submission.request.array.dry_run) return print_dry_run(submission, folder, out);
+
+  const std::string tasks = task_list(folder.unfinished_tasks());
+  folder.prepare();
+  std::optional<QueuedJob> array;
+  if (!tasks.empty()) {
+    array = enqueue_array(submission, folder, tasks);
+    if (!folder.aside().empty()) warn({}, fmt::format("the earlier parts are now in {}.", folder.aside()));
+    out << fmt::format("Array job {}: tasks {} of {}", array->id, tasks, submission.request.array.tasks)
+        << std::endl;
+  }
+  const std::optional<QueuedJob> merge = enqueue(merge_job_command(submission, array));
+  if (!merge) give_up_without_merge(array);
+  out << fmt::format("Merge job {}: writes {}\nScripts, logs and parts: {}\n", merge->id,
+                     printable(submission.output), printable(submission.parts_folder));
+  if (merge->has_failed)
+    throw RunError({submission.parts_folder + '/' + kMergeLogName},
+                   "the merge job failed, as this log says.");
+}
+
+}  // namespace psim::slurm

@@ -1,0 +1,77 @@
+// What `psim submit` does before it calls SLURM. None of these tests can reach one: PATH has no sbatch.
+#include <gmock/gmock.h>
+
+#include "tests/support/program.hpp"
+
+namespace psim::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+class Submitting : public WithProgram {
+ protected:
+  static constexpr const char* kNoSlurm = "PATH=/nonexistent";
+
+  Submitting() { write_instrument(); }
+
+  std::string dry_run(const std::string& arguments, const std::string& variables = "") const {
+    const Ending ending = psim("submit --dry-run " + arguments, variables + ' ' + kNoSlurm);
+    EXPECT_EQ(ending.status, 0) << ending.err;
+    return ending.out;
+  }
+};
+
+TEST_F(Submitting, FaultsAreFoundFirst) {
+  folder.write("taken.nxs", "");
+  const std::pair<const char*, const char*> faults[] = {
+      {"a.toml", "Add --array N"},
+      {"a.toml --array 0-3", "expected the number of tasks"},
+      {"a.toml --array 2 facter=1,2", "Did you mean 'factor'?"},
+      {"a.toml --array 2 factor=-1,-2", "factor"},
+      {"a.toml --array 3 factor=1,2", "more tasks than there are points (2)"},
+      {"a.toml --array 3 -n 2048", "blocks of 1024 rays (2)"},
+      {"a.toml --array 2 bins=4,8", "numbers of bins"},
+      {"a.toml --array 2 --until spectre:1%", "no monitor 'spectre'"},
+      {"a.toml --array 2 -o taken.nxs", "this file exists"},
+      {"a.toml --array 2 -o taken.nxs --resume", "this file exists"},
+      {"a.toml --array 2 -o nowhere/a.nxs", "cannot write"},
+      {"a.toml --array 2 --shard 0/2", "unknown option '--shard'"},
+      {"sweep a.toml --array 2", "nothing is swept"},
+      {"run a.toml --array 2 --common-random", "are for sweeps"},
+      {"a.toml --array 2 -- --arr=0-5", "psim numbers the tasks"},
+      {"a.toml --array 2 -- -p gpu factor=2", "'factor=2' is not an option of sbatch"},
+      {"a.toml --array 2 -- -HA beam", "Write them apart"},
+  };
+  for (const auto& [arguments, words] : faults)
+    EXPECT_THAT(refusal_of(std::string("submit ") + arguments, kNoSlurm), HasSubstr(words));
+  EXPECT_EQ(folder.names().size(), 2);
+}
+
+TEST_F(Submitting, WithoutSbatchNothingIsLeft) {
+  const Ending ending = psim("submit a.toml --array 2", kNoSlurm);
+  EXPECT_EQ(ending.status, 1);
+  EXPECT_THAT(ending.err, HasSubstr("cannot start sbatch"));
+  EXPECT_EQ(folder.names().size(), 1);
+}
+
+TEST_F(Submitting, ACommaMakesASweepUnlessToldOtherwise) {
+  EXPECT_THAT(dry_run("a.toml --array 2 -g"), HasSubstr("run a.toml --gravity \\\n"));
+  EXPECT_THAT(dry_run("a.toml label=a,b --array 2"), HasSubstr("sweep a.toml label=a,b \\\n"));
+  EXPECT_THAT(dry_run("run a.toml label=a,b --array 2"), HasSubstr("run a.toml label=a,b \\\n"));
+  EXPECT_EQ(folder.names().size(), 1);
+}
+
+TEST_F(Submitting, TheMergeJobGetsTheAccountButNoGpus) {
+  const std::string text = dry_run(
+      "a.toml --array 9%2 --merge-sbatch=--mem-per-cpu=1G -- -A beam --gres gpu:4 -N2 --part=gpu --mem=9G -W "
+      "--time-min=5 -o %a.log",
+      "SBATCH_GPUS=1");
+  EXPECT_THAT(text,
+              HasSubstr(" --array=0-8%2 -A beam --gres gpu:4 -N2 --part=gpu --mem=9G --time-min=5 --output=" +
+                        folder.path("%a.log ")));
+  EXPECT_THAT(text, HasSubstr(" --unset=SBATCH_GPUS "));
+  EXPECT_THAT(text, HasSubstr("/merge.log -A beam --part=gpu -W --mem-per-cpu=1G --dependency=afterany:"));
+}
+
+}  // namespace
+}  // namespace psim::test

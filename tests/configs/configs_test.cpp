@@ -1,0 +1,192 @@
+// The instruments in configs/ show what their comments promise. Each check is one that a scientist would make
+// on a plot, so a place is right if it is within about a bin.
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "kernels/core/vector.hpp"
+#include "tests/components/samples/probes.hpp"
+
+namespace psim::test {
+namespace {
+
+constexpr double kDegree = std::numbers::pi / 180;
+constexpr double kTurn = 2 * std::numbers::pi;
+
+std::string config(const std::string& name) { return file_text("configs/" + name + ".toml"); }
+
+Outcome run_config(const std::string& name, std::uint64_t ncount, const Settings& settings = {}) {
+  return run(config(name), options_with(settings, ncount));
+}
+
+bool lacks_ncrystal() { return refusal(config("laue")).find("built without NCrystal") != std::string::npos; }
+
+double bin_width(const AxisLayout& axis) { return (axis.high - axis.low) / axis.bins; }
+double bin_centre(const AxisLayout& axis, int bin) { return axis.low + (bin + 0.5) * bin_width(axis); }
+
+struct Point {
+  double x, y;
+};
+using Plot = std::vector<Point>;
+
+// The bins of a monitor with one axis whose centres lie between two limits.
+Plot plot_of(const MonitorResult& monitor, double low, double high) {
+  Plot plot;
+  for (int bin = 0; bin < std::ssize(monitor.bins); ++bin) {
+    const double x = bin_centre(monitor.layout.axes.at(0), bin);
+    if (x > low && x < high) plot.push_back({x, monitor.estimate(monitor.bins[bin]).value});
+  }
+  if (plot.empty()) throw std::out_of_range("no bins there in " + monitor.layout.name);
+  return plot;
+}
+
+double area(const Plot& plot) {
+  double sum = 0;
+  for (const Point& point : plot) sum += point.y;
+  return sum;
+}
+
+double centroid(const Plot& plot) {
+  double moment = 0;
+  for (const Point& point : plot) moment += point.x * point.y;
+  return moment / area(plot);
+}
+
+Point lowest(const Plot& plot) {
+  return *std::min_element(plot.begin(), plot.end(),
+                           [](const Point& a, const Point& b) { return a.y < b.y; });
+}
+
+// The centre of an image's brightest pixel within ten pixels of a place.
+Point brightest_near(const MonitorResult& image, const Point& place) {
+  const AxisLayout& across = image.layout.axes.at(0);
+  const AxisLayout& up = image.layout.axes.at(1);
+  Point found{across.low, up.low};
+  double most = 0;
+  for (int bin = 0; bin < std::ssize(image.bins); ++bin) {
+    if (image.bins[bin].w <= most) continue;
+    const Point pixel{bin_centre(across, bin / up.bins), bin_centre(up, bin % up.bins)};
+    if (std::abs(pixel.x - place.x) > 10 * bin_width(across)) continue;
+    if (std::abs(pixel.y - place.y) > 10 * bin_width(up)) continue;
+    found = pixel;
+    most = image.bins[bin].w;
+  }
+  return found;
+}
+
+}  // namespace
+
+TEST(Configs, PowderLinesOfSiliconLieAtTheirBraggAngles) {
+  if (lacks_ncrystal()) GTEST_SKIP() << "needs NCrystal";
+  const Outcome outcome = run_config("powder_diffractometer", 200000);
+  const auto angle_of = [](int hkl_squared) {
+    return 2 * std::asin(1.54 * std::sqrt(hkl_squared) / (2 * 5.431)) / kDegree;
+  };
+  const auto line = [&](int hkl_squared) {
+    return plot_of(outcome.monitor("pattern"), angle_of(hkl_squared) - 1.5, angle_of(hkl_squared) + 1.5);
+  };
+  const double forbidden = area(line(4));  // the diamond structure has no (200)
+  for (const int hkl_squared : {3, 8, 11, 16, 19, 24, 27, 32}) {
+    EXPECT_NEAR(centroid(line(hkl_squared)), angle_of(hkl_squared), 0.1) << hkl_squared;
+    EXPECT_GT(area(line(hkl_squared)), 100 * forbidden) << hkl_squared;
+  }
+}
+
+TEST(Configs, SansHasTheFirstMinimumOfTheSpheres) {
+  for (const double radius : {80.0, 120.0}) {
+    const Outcome outcome = run_config("sans", 100000, {{"radius", radius}});
+    const double expected = 4.493 / radius;  // where tan(q R) = q R
+    const Point minimum = lowest(plot_of(outcome.monitor("curve"), 0.5 * expected, 1.3 * expected));
+    // The bins are 0.001 wide, and smearing moves the minimum about one of them outward.
+    EXPECT_NEAR(minimum.x, expected, 0.002);
+  }
+}
+
+TEST(Configs, ReflectometerShowsTheCriticalEdgeAndKiessigFringes) {
+  const Outcome outcome = run_config("reflectometer", 200000);
+  const auto reflectivity = [&](double low, double high) {
+    Plot ratio = plot_of(outcome.monitor("reflected"), low, high);
+    const Plot incident = plot_of(outcome.monitor("incident"), low, high);
+    for (std::size_t i = 0; i < ratio.size(); ++i) ratio[i].y /= incident[i].y;
+    return ratio;
+  };
+  const double edge = std::sqrt(8 * kTurn * 9.41e-6), period = kTurn / 500;
+  EXPECT_GT(lowest(reflectivity(0, 0.9 * edge)).y, 0.95);
+  for (const Point& point : reflectivity(1.15 * edge, 1)) EXPECT_LT(point.y, 0.2) << point.x;
+  for (int order = 1; order <= 3; ++order) {
+    const double expected = std::hypot(edge, order * period);  // refraction crowds the first fringes
+    EXPECT_NEAR(lowest(reflectivity(expected - 0.003, expected + 0.003)).x, expected, 0.0005) << order;
+  }
+}
+
+TEST(Configs, LaueSpotsAreMirrorImagesOfTheBeam) {
+  if (lacks_ncrystal()) GTEST_SKIP() << "needs NCrystal";
+  using Direction = kernel::Vec3<double>;
+  const Outcome outcome = run_config("laue", 40000, {{"omega", 10}});
+  const double sine = std::sin(10 * kDegree), cosine = std::cos(10 * kDegree);
+  for (const Direction& planes : {Direction{2, 0, 0}, Direction{2, 0, 2}, Direction{1, 1, 1}}) {
+    const Direction normal = normalized(
+        Direction{planes.x * cosine + planes.z * sine, planes.y, planes.z * cosine - planes.x * sine});
+    const Direction out = Direction{0, 0, 1} - normal * (2 * normal.z);
+    const Point expected{std::atan2(out.x, out.z) / kDegree, 0.16 * out.y / std::hypot(out.x, out.z)};
+    const Point spot = brightest_near(outcome.monitor("plate"), expected);
+    EXPECT_NEAR(spot.x, expected.x, 0.5);
+    EXPECT_NEAR(spot.y, expected.y, 0.0015);
+  }
+}
+
+TEST(Configs, ChopperSpectrometerHasAnElasticLineAndWingsIfAtomsDiffuse) {
+  const Outcome frozen = run_config("chopper_spectrometer", 20000);
+  const double path = 11.6 + (0.3 * 0.3 + 1.0 * 1.0) / 12 / (2 * 3.0);  // the mean, over the flat detector
+  const double flight = path * 5 / 3956.03 * 1e6;                       // microseconds
+  EXPECT_NEAR(centroid(plot_of(frozen.monitor("detector"), 0, 2 * flight)), flight, 11);
+  EXPECT_NEAR(centroid(plot_of(frozen.monitor("spectrum"), -1, 1)), 0, 0.01);
+  EXPECT_EQ(area(plot_of(frozen.monitor("spectrum"), 0.5, 1)), 0);
+  const Outcome mobile = run_config("chopper_spectrometer", 5000, {{"mobile", 1}});
+  EXPECT_GT(area(plot_of(mobile.monitor("spectrum"), 0.5, 1)), 0);
+}
+
+TEST(Configs, TripleAxisFindsThePhononOfLead) {
+  const double phonon = 4 * 10 / 4.95 * std::sin(kTurn / 4 * 0.25);  // meV
+  Plot scan;
+  for (const double offset : {-1.5, -0.75, 0.0, 0.75, 1.5}) {
+    RunOptions chosen = options_with({{"transfer", phonon + offset}}, 20000);
+    chosen.assignments.push_back({"sample", "lead"});
+    scan.push_back({phonon + offset, run(config("triple_axis"), chosen).intensity("signal").value});
+  }
+  EXPECT_NEAR(centroid(scan), phonon, 0.15);  // a tenth of the resolution
+  EXPECT_GT(scan[2].y, 10 * std::max(scan.front().y, scan.back().y));
+}
+
+TEST(Configs, PolarisedBeamIsFlippedAndPrecessesAtTheLarmorFrequency) {
+  const auto counts = [](double flip) {
+    const Outcome outcome = run_config("polarised_beam", 30000, {{"field", 0}, {"flip", flip}});
+    return area(plot_of(outcome.monitor("detector"), 3, 8));
+  };
+  EXPECT_GT(counts(0) / counts(1), 50);
+
+  const Outcome outcome = run_config("polarised_beam", 50000);
+  const double period = 3956.03 / (29.1647e6 * 1e-3 * 0.1);  // angstrom
+  // From here on the polariser is good to 1 %.
+  for (const Point& point : plot_of(outcome.monitor("precessed"), 3.5, 8))
+    EXPECT_NEAR(point.y, -std::cos(kTurn * point.x / period), 0.05) << point.x;
+  for (const double turns : {2.5, 3.5, 4.5}) {
+    const Plot fringe = plot_of(outcome.monitor("detector"), (turns - 0.5) * period, (turns + 0.5) * period);
+    EXPECT_NEAR(lowest(fringe).x, turns * period, 0.05) << turns;
+  }
+}
+
+TEST(Configs, CurvedGuideKeepsFastNeutronsAtItsOuterWall) {
+  // Below 2 angstrom they stay within radius * angle^2 / 2 = 11 mm of it, in a guide 30 mm wide.
+  const Outcome outcome = run_config("curved_guide", 100000, {{"radius", 300}});
+  const MonitorResult& image = outcome.monitor("fast_image");
+  const std::size_t third = image.bins.size() / 3;
+  double outer = 0, inner = 0;
+  for (std::size_t i = 0; i < third; ++i) {
+    outer += image.bins[i].w;
+    inner += image.bins[2 * third + i].w;
+  }
+  EXPECT_GT(outer, 100 * inner);
+}
+
+}  // namespace psim::test

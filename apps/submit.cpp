@@ -13,8 +13,8 @@ void submit_instrument(const CommandLine& line) { slurm::submit(slurm::read_subm
 
 Command submit_command() {
   return {.name = "submit",
-          .operands = "[run|sweep] FILE [name=value ...] --array N [-- sbatch options]",
-          .summary = "Divide a run or a sweep over a SLURM job array, and merge its parts",
+          .operands = "[run|sweep] FILE [name=value ...] --array N",
+          .summary = "Divide a run or a sweep over a SLURM array; sbatch's options go last, after --",
           .example = "guide.toml m=1:4:100 -o scan.nxs --array 20 -- --time=2:00:00 --gres=gpu:1",
           .options = slurm::submit_options(),
           .run = submit_instrument,

@@ -117,8 +117,9 @@ TEST_F(OnSlurm, OnlyWhatIsMissingIsSubmittedAgain) {
 }
 
 TEST_F(OnSlurm, ASignalLeadsToACheckpointAndARequeue) {
-  // The first checkpoint shows that psim is ready for the signal.
-  const std::string endless = "a.toml listed=0 -n 1e15 --threads 1 --checkpoint 0.1s";
+  // The first checkpoint shows that psim is ready for the signal. --max-time ends a job whose test was
+  // killed.
+  const std::string endless = "a.toml listed=0 -n 1e15 --threads 1 --checkpoint 0.1s --max-time 5min";
   const auto expect_requeue = [&](const std::string& job, const std::string& output, const std::string& log) {
     wait_for(fmt::format("[ -e {} ]", output));
     shell("scancel --signal=USR1 " + job);

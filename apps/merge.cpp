@@ -3,12 +3,14 @@
 #include <iostream>
 
 #include "apps/commands.hpp"
+#include "lib/ranks/ranks.hpp"
 #include "lib/report/results.hpp"
 
 namespace psim {
 namespace {
 
 void merge_results(const CommandLine& line) {
+  require_single_task("Start one task.");
   Request request;
   apply_options(merge_options(), line.options, request);
   if (line.operands.empty()) throw InputError("no files are given. Name the .nxs files to merge.");

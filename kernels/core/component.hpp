@@ -10,7 +10,6 @@
 //
 //   score(...)                              for Histogram
 //   uservar(ray, UserCell)                  the variable's value, as an R
-//   user_cell(cell)                         the same, as the Cell that holds it; not for packs
 //   observe(range, mask, value[, weight])   tells a pilot run of a value, for automatic limits or a mean
 //   new_event(list, ray, weight)            Cell* to a new row's columns, or null; not for packs
 //   cell(index), set_cell(index, Cell)      a cell from Arguments::cells; not for packs

@@ -37,7 +37,8 @@ struct SpotShape {
     const Array<T, 4> shift = shifts(tau, centre * (1 / distance));
     const Array<T, 2> a = normals(uniforms[0], uniforms[1]);
     const Array<T, 2> b = normals(uniforms[2], uniforms[3]);
-    const T missing = (gap - shift[0] * a[0] - shift[1] * a[1] - shift[2] * b[0] - shift[3] * b[1]) / variance(shift);
+    const T missing =
+        (gap - shift[0] * a[0] - shift[1] * a[1] - shift[2] * b[0] - shift[3] * b[1]) / variance(shift);
     const Vec3<T> turn = turns[0] * (a[1] + missing * shift[1]) + turns[1] * (b[0] + missing * shift[2]) +
                          turns[2] * (b[1] + missing * shift[3]);
     return normalized(centre + tau * (stretch * (a[0] + missing * shift[0])) + cross(turn, tau));
@@ -87,7 +88,8 @@ struct LatticeCells {
       const T outer2 = outer * outer - square(from_plane.x);
       const T inner2 = inner * inner - square(from_plane.x);
       const T reach = sqrt(max(outer2, T(0)));
-      const IndexRange met_rows = indices_between((from_plane.y - reach) * per_row, (from_plane.y + reach) * per_row, rows);
+      const IndexRange met_rows =
+          indices_between((from_plane.y - reach) * per_row, (from_plane.y + reach) * per_row, rows);
       for (int row = met_rows.first; row < met_rows.end; ++row) {
         const T aside2 = square(from_plane.y - row_step.y * T(row));
         const T middle = (from_plane.z - row_step.z * T(row)) * per_cell;
@@ -122,7 +124,8 @@ struct ReciprocalLattice {
     const T wavenumber = sqrt(k2);
     const T tau_limit = 2 * wavenumber / (1 - T(kSpotReach) * spot.stretch);
     const T tau_bound = min(tau_limit, longest_tau);
-    const T widest = sqrt(square(spot.stretch * tau_bound) + square(spot.widest_turn * min(wavenumber, tau_bound)));
+    const T widest =
+        sqrt(square(spot.stretch * tau_bound) + square(spot.widest_turn * min(wavenumber, tau_bound)));
     const T per_k2 = 1 / k2;
     T sum = 0;
     cells.near_sphere(k, wavenumber, T(kSpotReach) * widest, context, [&](int index) {
@@ -150,7 +153,8 @@ struct RepeatedSearch {
 
   // In 1/m. `order` counts the ray's scatterings so far.
   template <class Context>
-  PSIM_FN T cross_section(const ReciprocalLattice<T>& lattice, const Vec3<T>& k, int /*order*/, const Context& context) {
+  PSIM_FN T cross_section(const ReciprocalLattice<T>& lattice, const Vec3<T>& k, int /*order*/,
+                          const Context& context) {
     T total = 0;
     lattice.for_each_reflecting(k, context, [&](int index, T sum) {
       last = index;
@@ -163,7 +167,8 @@ struct RepeatedSearch {
 
   // The first point at which the sum of cross-sections exceeds `share`.
   template <class Context>
-  PSIM_FN int pick(const ReciprocalLattice<T>& lattice, const Vec3<T>& k, T share, const Context& context) const {
+  PSIM_FN int pick(const ReciprocalLattice<T>& lattice, const Vec3<T>& k, T share,
+                   const Context& context) const {
     int chosen = last;
     if (share < before_last) {
       lattice.for_each_reflecting(k, context, [&](int index, T sum) {

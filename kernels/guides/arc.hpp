@@ -10,7 +10,7 @@ namespace psim::kernel {
 // A ray in the plane of the bend.
 template <class R>
 struct OnArc {
-  R depth;  // below the outer wall
+  R depth;               // below the outer wall
   R outwards, forwards;  // its velocity
 };
 
@@ -24,7 +24,8 @@ struct ArcPassage {
 };
 
 // `radius` is the outer wall's, and `angle` that of the whole bend. Lengths along the ray's line count from
-// its closest approach to the centre. No two radii are subtracted: they are kilometres, and differ by microns.
+// its closest approach to the centre. No two radii are subtracted: they are kilometres, and differ by
+// microns.
 template <class R, class T>
 PSIM_FN ArcPassage<R> pass_arc(const OnArc<R>& ray, const R& radius, T width, T angle) {
   const R speed = sqrt(square(ray.outwards) + square(ray.forwards));
@@ -49,13 +50,16 @@ PSIM_FN ArcPassage<R> pass_arc(const OnArc<R>& ray, const R& radius, T width, T 
   const R last_angle = unfolded - cycles * half_angle * T(2);
   const R last_sign = select(last_angle < R(0), R(-1), R(1));
   const SinCos<R> last = sin_cos(abs(last_angle));
-  const R last_path = min(last.sin * (square(closest) + square(to_inner)) / (closest * last.cos - to_inner * last.sin), half_path);
+  const R last_path =
+      min(last.sin * (square(closest) + square(to_inner)) / (closest * last.cos - to_inner * last.sin),
+          half_path);
 
   const R to_end = to_inner + last_path;
   const R end_radius = sqrt(square(closest) + square(to_end));
   const R turning = speed / end_radius;
   const R since_wall = select(zigzags && last_sign > R(0), R(0), half_path) + last_sign * last_path;
-  return {{(half_path - last_path) * (to_outer + to_end) / (radius + end_radius), last_sign * to_end * turning, closest * turning},
+  return {{(half_path - last_path) * (to_outer + to_end) / (radius + end_radius),
+           last_sign * to_end * turning, closest * turning},
           (cycles * half_path * T(2) + last_sign * last_path - first_sign * first_path) * slowness,
           since_wall * slowness,
           cycles,

@@ -25,8 +25,8 @@ struct CurvedGuide {
   T outer_side;  // the sign of x at the outer wall. All the rest is written for +1
   BendExit<T> exit;
   Coating<T> outer, inner, lids;
-  // Bender hands a ray on as if the guide had been straight, and counts one scattering. Guide_curved leaves it
-  // at its last reflection, and counts each.
+  // Bender hands a ray on as if the guide had been straight, and counts one scattering. Guide_curved leaves
+  // it at its last reflection, and counts each.
   bool is_straightened;
 
   template <class R, class Context>
@@ -37,7 +37,11 @@ struct CurvedGuide {
     ray.absorb(!(abs(ray.position.x) < R(half_width) && abs(ray.position.y) < R(half_height) &&
                  ray.position.x < wall && wall - ray.position.x < R(channel_width) && ray.velocity.z > R(0)));
     if (!any(ray.alive())) return mirror(ray);
-    const Surroundings<T> here{context.key, context.has_gravity, {context.gravity.x * outer_side, context.gravity.y, context.gravity.z}, context.numbers, context.integers};
+    const Surroundings<T> here{context.key,
+                               context.has_gravity,
+                               {context.gravity.x * outer_side, context.gravity.y, context.gravity.z},
+                               context.numbers,
+                               context.integers};
     const Count<R> before = ray.scattered;
     ray.scatter(Mask<R>(true));
     // Both leave the ray at the exit, in its frame, and return the time since the last reflection.
@@ -76,12 +80,14 @@ struct CurvedGuide {
     reflect_often(ray, outer, arc.outer_speed, arc.outer_reflections);
     reflect_often(ray, inner, arc.inner_speed, arc.inner_reflections);
     reflect_often(ray, lids, rising, abs(folds));
-    const R since_lid = select(folds == R(0), arc.duration, (height + copysign(R(half_height), rising)) / rising);
+    const R since_lid =
+        select(folds == R(0), arc.duration, (height + copysign(R(half_height), rising)) / rising);
     return min(arc.since_reflection, since_lid);
   }
 
   template <class R>
-  static PSIM_FN void reflect_often(Ray<R>& ray, const Coating<T>& coating, const R& normal_speed, const R& times) {
+  static PSIM_FN void reflect_often(Ray<R>& ray, const Coating<T>& coating, const R& normal_speed,
+                                    const R& times) {
     const Mask<R> happens = ray.alive() && times > R(0);
     if (!any(happens)) return;
     R factor = coating.reflectivity(specular_q(normal_speed));
@@ -107,8 +113,8 @@ struct CurvedGuide {
     Mask<R> going = ray.alive();
     for (int steps = 0; steps < kMaxBounces && any(going); ++steps) {
       const Vec3<R> v = ray.velocity;
-      const R to_exit = time_to_close(dot(exit.origin.template as<R>() - ray.position, onwards), -dot(v, onwards),
-                                      dot(pull, onwards) * T(-0.5), R(kForEver));
+      const R to_exit = time_to_close(dot(exit.origin.template as<R>() - ray.position, onwards),
+                                      -dot(v, onwards), dot(pull, onwards) * T(-0.5), R(kForEver));
       const R to_top = time_to_close(half_height - ray.position.y, -v.y, pull.y * T(-0.5), to_exit);
       const R to_lid = time_to_close(half_height + ray.position.y, v.y, pull.y * T(0.5), to_top);
       const Array<Clearance<R>, 2> sides = clearances(ray, wall, wall_radius, pull);
@@ -125,7 +131,8 @@ struct CurvedGuide {
       const R normal_speed = select(on_side || on_lid, dot(ray.velocity, normal), R(0));
       ray.velocity = ray.velocity - normal * (normal_speed * T(2));
       const Coating<R> coating = either_coating<R>(on_side, either_coating<R>(inside, inner, outer), lids);
-      weigh_by_reflectivity(ray, on_side || on_lid, coating.reflectivity(specular_q(normal_speed)), Mask<R>(false));
+      weigh_by_reflectivity(ray, on_side || on_lid, coating.reflectivity(specular_q(normal_speed)),
+                            Mask<R>(false));
       ray.absorb(going && !(radial.x * ray.velocity.z > radial.z * ray.velocity.x));  // it has fallen back
       since_reflection = select(on_side || on_lid, R(0), since_reflection + time);
       going = going && time < to_exit && ray.alive();
@@ -138,14 +145,16 @@ struct CurvedGuide {
 
   // From the outer and the inner wall: differences of squared radii, scaled to twice the width times the gap.
   template <class R>
-  PSIM_FN Array<Clearance<R>, 2> clearances(const State<R>& ray, const R& wall, const R& wall_radius, const Vec3<R>& pull) const {
+  PSIM_FN Array<Clearance<R>, 2> clearances(const State<R>& ray, const R& wall, const R& wall_radius,
+                                            const Vec3<R>& pull) const {
     const R x = ray.position.x - wall;
     const Vec3<R> r{x + wall_radius, R(0), ray.position.z};
     const Vec3<R> v{ray.velocity.x, R(0), ray.velocity.z};
     const Vec3<R> g{pull.x, R(0), pull.z};
     const R scale(channel_width / radius);
     const Clearance<R> out{(x * (x + wall_radius * T(2)) + square(r.z)) * -scale, dot(r, v) * scale * T(-2),
-                           (dot(v, v) + dot(r, g)) * -scale, dot(v, g) * -scale, dot(g, g) * scale * T(-0.25)};
+                           (dot(v, v) + dot(r, g)) * -scale, dot(v, g) * -scale,
+                           dot(g, g) * scale * T(-0.25)};
     const R ring = (wall_radius * T(2) - channel_width) * channel_width * scale;
     return {{out, {ring - out.value, -out.rate, -out.bend, -out.cubic, -out.quartic}}};
   }

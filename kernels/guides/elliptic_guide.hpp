@@ -52,8 +52,10 @@ struct EllipticGuide {
     pull.x += square(ray.velocity.z) * inverse_radius;
     const Motion<R> along{ray.position.z, ray.velocity.z, pull.z};
     const R to_exit = time_to_close(length - along.place, -along.speed, pull.z * T(-0.5), R(kForEver));
-    const SafeStep<R> x = sides.clearance({ray.position.x, ray.velocity.x, pull.x}, along).step(to_exit, falls);
-    const SafeStep<R> y = lids.clearance({ray.position.y, ray.velocity.y, pull.y}, along).step(to_exit, falls);
+    const SafeStep<R> x =
+        sides.clearance({ray.position.x, ray.velocity.x, pull.x}, along).step(to_exit, falls);
+    const SafeStep<R> y =
+        lids.clearance({ray.position.y, ray.velocity.y, pull.y}, along).step(to_exit, falls);
     const Mask<R> upright = x.time < y.time;
     const R time = select(going, min(x.time, y.time), R(0));
     ray.position = ray.position + (ray.velocity + pull * (time * T(0.5))) * time;
@@ -74,7 +76,8 @@ struct EllipticGuide {
   PSIM_FN void leave(Ray<R>& /*ray*/, Context& /*context*/) const {}
 
   template <class R, class Context>
-  PSIM_FN void reflect(Ray<R>& ray, const Mask<R>& touches, const Mask<R>& upright, const Context& context) const {
+  PSIM_FN void reflect(Ray<R>& ray, const Mask<R>& touches, const Mask<R>& upright,
+                       const Context& context) const {
     const R z = ray.position.z;
     const R across = select(upright, ray.position.x, ray.position.y);
     const Impact<R> impact{touches, upright, copysign(R(1), across), R(0)};

@@ -20,7 +20,9 @@ struct FlatMirror {
     const R duration = time_to_zero(ray.position.z, ray.velocity.z, context.gravity.z, context);
     State<R> there = ray;
     fly(there, duration, context);
-    const Mask<R> hits = ray.alive() && duration >= R(0) && abs(there.position.x - centre_x) <= R(half_width) && abs(there.position.y - centre_y) <= R(half_height);
+    const Mask<R> hits = ray.alive() && duration >= R(0) &&
+                         abs(there.position.x - centre_x) <= R(half_width) &&
+                         abs(there.position.y - centre_y) <= R(half_height);
     if (!any(hits)) return;
     fly(ray, select(hits, duration, R(0)), context);
     ray.position.z = select(hits, R(0), ray.position.z);

@@ -13,10 +13,11 @@ PSIM_FN R specular_q(const R& normal_speed) {
   return abs(normal_speed) * Scalar<R>(2 * kWavenumberPerSpeed);
 }
 
-// Weights a live ray for a reflection, and says whether it goes on. One that the reflection has `turned` would
-// leave by the entrance, and is absorbed.
+// Weights a live ray for a reflection, and says whether it goes on. One that the reflection has `turned`
+// would leave by the entrance, and is absorbed.
 template <class R>
-PSIM_FN Mask<R> weigh_by_reflectivity(Ray<R>& ray, const Mask<R>& happens, const R& reflectivity, const Mask<R>& turned) {
+PSIM_FN Mask<R> weigh_by_reflectivity(Ray<R>& ray, const Mask<R>& happens, const R& reflectivity,
+                                      const Mask<R>& turned) {
   const Mask<R> reflected = happens && reflectivity > R(0) && !turned;
   ray.fate = select(happens && !reflected, Count<R>(kAbsorbed), ray.fate);
   if (shortcut_if(!reflected)) return reflected;
@@ -28,7 +29,8 @@ PSIM_FN Mask<R> weigh_by_reflectivity(Ray<R>& ray, const Mask<R>& happens, const
 template <class R, class Coatings, class Context>
 PSIM_FN Mask<R> weigh_reflection(Ray<R>& ray, const Coatings& coatings, const Impact<R>& impact,
                                  const R& normal_speed, const Mask<R>& turned, const Context& context) {
-  const R reflectivity = coatings.reflectivity(specular_q(normal_speed), impact.upright, impact.side, context);
+  const R reflectivity =
+      coatings.reflectivity(specular_q(normal_speed), impact.upright, impact.side, context);
   return weigh_by_reflectivity(ray, impact.happens, reflectivity, turned);
 }
 

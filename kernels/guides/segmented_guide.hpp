@@ -53,9 +53,10 @@ struct SegmentedGuide {
         const Mask<R> moved = cross_free_space(ray, segment, going, context);
         entering = entering && !moved;
       }
-      const Duct<R> duct{sides.of(segment, inverse_length, context), lids.of(segment, inverse_length, context),
-                         R(segment_length)};
-      ray.absorb(entering && !(abs(ray.position.x) < duct.sides.half && abs(ray.position.y) < duct.lids.half));
+      const Duct<R> duct{sides.of(segment, inverse_length, context),
+                         lids.of(segment, inverse_length, context), R(segment_length)};
+      ray.absorb(entering &&
+                 !(abs(ray.position.x) < duct.sides.half && abs(ray.position.y) < duct.lids.half));
       going = going && ray.alive() && ray.velocity.z > R(0);
 
       auto motions = motions_of(ray, context);
@@ -80,13 +81,16 @@ struct SegmentedGuide {
 
   // At most as far as the last segment. Says which rays have moved.
   template <class R, class Context>
-  PSIM_FN Mask<R> cross_free_space(Ray<R>& ray, R& segment, const Mask<R>& going, const Context& context) const {
+  PSIM_FN Mask<R> cross_free_space(Ray<R>& ray, R& segment, const Mask<R>& going,
+                                   const Context& context) const {
     const auto motions = motions_of(ray, context);
     const Clearance<R> x = sides.free_space.clearance(motions[0], motions[2]);
     const Clearance<R> y = lids.free_space.clearance(motions[1], motions[2]);
     const T last = T(segments - 1);
-    const R to_last = time_to_zero(ray.position.z - last * segment_length, ray.velocity.z, context.gravity.z, context);
-    const Mask<R> moves = going && segment < R(last) && ray.velocity.z > R(0) && x.value > R(0) && y.value > R(0) && to_last > R(0);
+    const R to_last =
+        time_to_zero(ray.position.z - last * segment_length, ray.velocity.z, context.gravity.z, context);
+    const Mask<R> moves = going && segment < R(last) && ray.velocity.z > R(0) && x.value > R(0) &&
+                          y.value > R(0) && to_last > R(0);
     if (!any(moves)) return moves;
     const R time = y.step(x.step(to_last, context.has_gravity).time, context.has_gravity).time;
     fly(ray, select(moves, time, R(0)), context);
@@ -100,7 +104,8 @@ struct SegmentedGuide {
     const R q = specular_q(reflect_from_wall(ray.velocity, impact, slope));
     Coating<R> coating = either_coating<R>(impact.upright, sides.coating, lids.coating);
     const R grading = select(impact.upright, R(sides.grading), R(lids.grading));
-    coating.cut_off *= select(grading > R(0), grading / select(impact.upright, duct.sides.half, duct.lids.half), R(1));
+    coating.cut_off *=
+        select(grading > R(0), grading / select(impact.upright, duct.sides.half, duct.lids.half), R(1));
     coating.critical = min(coating.critical, coating.cut_off);
     weigh_by_reflectivity(ray, impact.happens, coating.reflectivity(q), ray.velocity.z <= R(0));
   }

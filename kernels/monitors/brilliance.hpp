@@ -24,7 +24,8 @@ struct BrillianceMonitor {
     const Mask<R> hit = area.contains(ray.position.x, ray.position.y);
     if (any(hit)) {
       const R lambda = wavelength(ray.velocity);
-      const Mask<R> inside = instant.add(ray, context, hit, ray.weight * instant_per_weight, ray.time, lambda);
+      const Mask<R> inside =
+          instant.add(ray, context, hit, ray.weight * instant_per_weight, ray.time, lambda);
       mean.add(ray, context, inside, ray.weight * mean_per_weight, lambda);
     }
     ray.restore(Mask<R>(restores));

@@ -1,4 +1,5 @@
-// Devices that do to the spin exactly what is asked. A ray's spin is its polarisation vector, of length 0 to 1.
+// Devices that do to the spin exactly what is asked. A ray's spin is its polarisation vector, of length 0
+// to 1.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -51,9 +52,10 @@ struct SpinFlipper {
 
   template <class Context>
   PSIM_FN void trace(Ray<T>& ray, Context& context) const {
-    const Span<T> span = span_in_flight<T>(ray, context, [&](const Vec3<T>& position, const Vec3<T>& velocity) {
-      return span_in_box(position, velocity, half_size);
-    });
+    const Span<T> span =
+        span_in_flight<T>(ray, context, [&](const Vec3<T>& position, const Vec3<T>& velocity) {
+          return span_in_box(position, velocity, half_size);
+        });
     if (!span.hit() || span.leave < 0) return;
     ray.absorb(ray.velocity.z <= 0);
     pass(-half_size.z, ray, context);

@@ -100,7 +100,8 @@ struct FieldFlight {
     const Vec3<T> from = normalized(before);
     const Vec3<T> sine = cross(from, normalized(after));
     const T sine2 = dot(sine, sine);
-    const Vec3<T> swing = sine * ((1 + sine2 * (T(1.0 / 6) + sine2 * T(3.0 / 40))) * T(0.5 / kPi));  // arcsine
+    const Vec3<T> swing =
+        sine * ((1 + sine2 * (T(1.0 / 6) + sine2 * T(3.0 / 40))) * T(0.5 / kPi));  // arcsine
     return turned_by(swing, turned_by(from * turns - swing, spin));
   }
 

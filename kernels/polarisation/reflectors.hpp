@@ -68,9 +68,9 @@ struct PolarisingCrystal {
 
   Plate<T> plate;
   SpinFilter<T> peak;
-  T longest;                              // wavelength that it can reflect: twice the spacing, in angstrom
-  T mosaic_variance, spacing_variance;    // of the angle in radians, and of the relative spacing
-  T threshold;  // a ray with a greater chance is always reflected, and weighted
+  T longest;                            // wavelength that it can reflect: twice the spacing, in angstrom
+  T mosaic_variance, spacing_variance;  // of the angle in radians, and of the relative spacing
+  T threshold;                          // a ray with a greater chance is always reflected, and weighted
 
   template <class Context>
   PSIM_FN void trace(Ray<T>& ray, Context& context) const {

@@ -38,7 +38,8 @@ struct LongPulse {
   T pulses;
   T window_distance, window_time, window_width;  // m, s, s: of time focusing, if the width is not 0
 
-  // Sets the ray's time, from two uniform numbers, and weights it by the share of the pulse that it stands for.
+  // Sets the ray's time, from two uniform numbers, and weights it by the share of the pulse that it stands
+  // for.
   template <class R>
   PSIM_FN void emit(Ray<R>& ray, const R& lifetime, const R& u, const R& v) const {
     if (window_width == 0) {
@@ -62,8 +63,8 @@ struct Butterfly {
 
   ButterflyWing<T> cold, thermal;
   T height;
-  T cold_share;     // of the rays
-  T around_corner;  // the fraction of the thermal wing that lies before the point where the two meet
+  T cold_share;             // of the rays
+  T around_corner;          // the fraction of the thermal wing that lies before the point where the two meet
   RectangleFocus<T> focus;  // gives the direction alone: the solid angle is part of the spectrum
   T shortest, relative_range;  // angstrom; the longest wavelength is 1 + relative_range times the shortest
   T per_logarithmic_range;
@@ -82,7 +83,8 @@ struct Butterfly {
     const R excess = when[1] * relative_range;
     const R lambda = shortest + excess * shortest;
     const R in_range = log1p(excess) * per_logarithmic_range;
-    ray.velocity = focus.heading(ray.position, where[2], where[3]).direction * (T(kSpeedTimesWavelength) / lambda);
+    ray.velocity =
+        focus.heading(ray.position, where[2], where[3]).direction * (T(kSpeedTimesWavelength) / lambda);
     ray.weight = spectrum.at(is_cold, in_range, context) * across.at(is_cold, where[0], context) *
                  up.at(is_cold, where[1], context);
 

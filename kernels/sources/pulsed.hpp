@@ -31,7 +31,8 @@ struct EmissionTable {
       return pieces[pick_piece(pieces, pulse[1], u)].value(v);
     };
     const R band = lane_by_lane(pick_band, uniforms[0]);
-    return {lane_by_lane(energy_in, band, uniforms[1]), lane_by_lane(time_in, band, uniforms[2], uniforms[3])};
+    return {lane_by_lane(energy_in, band, uniforms[1]),
+            lane_by_lane(time_in, band, uniforms[2], uniforms[3])};
   }
 };
 

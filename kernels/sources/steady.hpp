@@ -12,7 +12,7 @@ namespace psim::kernel {
 // uniform number that it had no use for.
 template <class Face, class Focus, class Spectrum, class R, class Context>
 PSIM_FN R emit(const Face& face, const Focus& focus, const Spectrum& spectrum, Ray<R>& ray,
-                  const Context& context) {
+               const Context& context) {
   const Array<R, 4> first = ray.uniforms(context);
   const Array<R, 4> second = ray.uniforms(context);
   ray.position = face.point(first[0], first[1], second[2]);

@@ -24,16 +24,20 @@ std::string temporary_path_beside(const std::string& path) {
   return fmt::format("{}.{:08x}{:08x}.tmp", path.substr(0, name_start + kLongestStem), random(), random());
 }
 
-void remove_temporaries_beside(const std::string& path) {
+bool is_named_after(const std::string& path, const std::string& name) {
   const std::filesystem::path example = temporary_path_beside(path);
-  const std::string name = example.filename(), stem = example.stem().stem().string() + '.';
+  const std::string stem = example.stem().stem().string() + '.';
+  const std::size_t digits_end = example.stem().string().size();
+  return name.starts_with(stem) && name.find_first_not_of("0123456789abcdef", stem.size()) == digits_end &&
+         name.rfind('.') == digits_end;
+}
+
+void remove_temporaries_beside(const std::string& path) {
   std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("." / example.parent_path(), ignored)) {
-    const std::string other = entry.path().filename();
-    if (other.size() == name.size() && other.starts_with(stem) && other.ends_with(".tmp") &&
-        other.find_first_not_of("0123456789abcdef", stem.size()) == other.rfind('.')) {
+  for (const auto& entry :
+       std::filesystem::directory_iterator("." / std::filesystem::path(path).parent_path(), ignored)) {
+    if (entry.path().extension() == ".tmp" && is_named_after(path, entry.path().filename()))
       std::filesystem::remove(entry.path(), ignored);
-    }
   }
 }
 

@@ -26,6 +26,8 @@ class AtomicFile {
 
 // A name that no other file has, PATH.*.tmp.
 std::string temporary_path_beside(const std::string& path);
+// Whether a name is such a one, with any ending.
+bool is_named_after(const std::string& path, const std::string& name);
 // Those that killed runs have left.
 void remove_temporaries_beside(const std::string& path);
 

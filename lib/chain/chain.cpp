@@ -129,7 +129,7 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options) {
                                                 .instrument_path = instrument.sources.at(0).path};
   Chain chain{script::Program(script_options)};
   chain.mcstas_rules = instrument.mcstas_rules;
-  chain.files = DataFiles(data_folders(instrument, options.data_path));
+  chain.files = DataFiles(data_folders(instrument, options.data_path), options.data_cache);
   chain.parameters = define_names(instrument, options.assignments, chain.scripts);
   chain.ncount = choose_ncount(options, chain.scripts);
   chain.ncount_is_given = options.ncount.has_value();

@@ -36,10 +36,10 @@ struct Link {
   int group_end = 0;  // the component after its group; 0 outside groups
   std::optional<JumpLink> jump;
   std::optional<SplitLink> split;
-  std::vector<int> tallies;  // those that it fills
-  std::vector<int> ranges;   // the automatic limits that it asks for
+  std::vector<int> tallies;                             // those that it fills
+  std::vector<int> ranges;                              // the automatic limits that it asks for
   std::optional<kernel::FieldSite<double>> field_site;  // if rays may cross it in a magnetic field
-  std::string cpu_reason;    // why a GPU may not run it, if so
+  std::string cpu_reason;                               // why a GPU may not run it, if so
 
   kernel::FrameChange<double> onward{};
   kernel::FrameChange<double> out_of_group{};

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "lib/data/files.hpp"
 #include "lib/instrument/read.hpp"
 
 namespace psim {
@@ -57,6 +58,8 @@ Invocation read_invocation(const CommandLine& line, const Options& options) {
   for (std::string& folder : std::exchange(invocation.request.run.data_path, {}))
     invocation.instrument.data_folders.push_back(std::move(folder));
   apply_options(options, line.options, invocation.request);
+
+  invocation.request.run.data_cache = std::make_shared<DataCache>();
 
   std::error_code no_such_output;
   if (std::filesystem::equivalent(*path, invocation.request.output, no_such_output)) {

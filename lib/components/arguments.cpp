@@ -64,11 +64,16 @@ void Arguments::object_to(std::string_view name, std::string_view reason) const 
   warn(fmt::format("in {}, {}", name, reason));
 }
 
+void Arguments::warn_once(const std::string& message) const {
+  if (workshop_.said_once.insert(message).second) warn(message);
+}
+
 void Arguments::neglect_gravity(std::string_view where) const {
-  const auto& instances = workshop_.instances;
-  const auto is_alike = [&](const Instance& other) { return other.type == instance().type; };
-  if (!gravity() || std::any_of(instances.data(), &instance(), is_alike)) return;
-  warn(fmt::format("{} neglects gravity {}.", instance().type->name, where));
+  if (gravity()) warn_once(fmt::format("{} neglects gravity {}.", instance().type->name, where));
+}
+
+void Arguments::correct_mcstas(std::string_view difference) const {
+  if (follows_mcstas()) warn_once(fmt::format("expect another result than McStas 3.7's, {}.", difference));
 }
 
 void Arguments::refuse_what_is_left_out() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +49,7 @@ struct Workshop {
   DataFiles& files;
   Pools& pools;
   bool mcstas_rules = false;
+  std::set<std::string> said_once;
   int& cells_per_ray;
   std::vector<std::pair<std::string, int>>& named_cells;  // the first of each block
   std::vector<kernel::MagneticField<double>> fields{};
@@ -97,6 +99,9 @@ class Arguments {
   void object_to(std::string_view name, std::string_view reason) const;
   // With gravity on, says once for each type that rays fly straight `where`, as in "between its blades".
   void neglect_gravity(std::string_view where) const;
+  // In McStas's dialect, says once for each type that McStas errs here, and by how much.
+  void correct_mcstas(std::string_view difference) const;
+  bool follows_mcstas() const { return workshop_.mcstas_rules; }
   // Refuses a parameter that is left out and set.
   void refuse_what_is_left_out() const;
 
@@ -140,6 +145,7 @@ class Arguments {
 
  private:
   const Instance& instance() const { return workshop_.instances[index_]; }
+  void warn_once(const std::string& message) const;
   std::size_t position_of(std::string_view name) const;
   const Argument& argument(std::string_view name) const { return instance().arguments[position_of(name)]; }
 

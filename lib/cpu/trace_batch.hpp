@@ -30,7 +30,7 @@ struct Context : kernel::Surroundings<T> {
 
   Recorder* recorder = nullptr;
   Batch<T>* batch = nullptr;
-  int cursor = 0;  // in the batch, of the ray being traced or of its pack's first
+  int cursor = 0;                      // in the batch, of the ray being traced or of its pack's first
   SpinMarks<T>* spin_marks = nullptr;  // null where there can be no field
 
   void score(int tally, const kernel::Ray<T>& ray, bool hit, T slot, T weight, T extra) {
@@ -56,8 +56,6 @@ struct Context : kernel::Surroundings<T> {
     for (int i = 0; i < kLanes<T>; ++i) lane(values, i) = uservar_of(cursor + i, variable);
     return values;
   }
-
-  kernel::Cell user_cell(int cell) const { return batch->cells_of(cursor)[cell]; }
 
   void observe(int range, bool seen, T value, T weight = 1) {
     if (!seen || !kernel::is_finite(value)) return;

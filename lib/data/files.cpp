@@ -37,6 +37,23 @@ std::string environment_variable(const char* name) {
 
 DataFile::DataFile(std::string path) : path_(std::move(path)), text_(read_whole_file(path_, "the data")) {}
 
+DataCache::Entry DataCache::get(const std::string& path, bool with_contents) {
+  constexpr std::size_t kMostBytes = std::size_t{1} << 28;  // for a sweep over many files
+  const std::lock_guard lock(mutex_);
+  if (bytes_ > kMostBytes) {
+    by_real_path_.clear();
+    bytes_ = 0;
+  }
+  Entry& entry = by_real_path_[fs::canonical(path)];
+  if (with_contents && !entry.file) {
+    entry.file = std::make_shared<const DataFile>(path);
+    entry.sha256 = sha256(entry.file->text());
+    bytes_ += entry.file->text().size();
+  }
+  if (entry.sha256.empty()) entry.sha256 = sha256_of_file(path);
+  return entry;
+}
+
 std::string DataFiles::find(const std::string& name) const {
   const bool is_absolute = fs::path(name).is_absolute();
   const std::vector<std::string> folders = is_absolute ? std::vector<std::string>{"/"} : folders_;
@@ -56,10 +73,11 @@ std::string DataFiles::find(const std::string& name) const {
 
 const DataFile& DataFiles::open(const std::string& name) {
   const std::string path = find(name);
-  std::unique_ptr<DataFile>& file = by_real_path_[fs::canonical(path)];
+  std::shared_ptr<const DataFile>& file = by_real_path_[fs::canonical(path)];
   if (!file) {
-    file = std::make_unique<DataFile>(path);
-    notes_.push_back({path, sha256(file->text())});
+    const DataCache::Entry entry = cache_->get(path, true);
+    file = entry.file;
+    notes_.push_back({path, entry.sha256});
   }
   return *file;
 }
@@ -67,7 +85,8 @@ const DataFile& DataFiles::open(const std::string& name) {
 std::string DataFiles::locate(const std::string& name) {
   std::string path = find(name);
   const auto is_it = [&](const DataFileNote& note) { return note.path == path; };
-  if (std::none_of(notes_.begin(), notes_.end(), is_it)) notes_.push_back({path, sha256_of_file(path)});
+  if (std::none_of(notes_.begin(), notes_.end(), is_it))
+    notes_.push_back({path, cache_->get(path, false).sha256});
   return path;
 }
 

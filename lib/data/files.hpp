@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <typeindex>
 #include <vector>
@@ -21,6 +22,7 @@ class DataFile {
   // What Parsed's constructor, which takes a DataFile, makes of it. That runs once.
   template <class Parsed>
   const Parsed& as() const {
+    const std::lock_guard lock(mutex_);
     std::shared_ptr<const void>& parsed = parsed_[typeid(Parsed)];
     if (!parsed) parsed = std::make_shared<const Parsed>(*this);
     return *static_cast<const Parsed*>(parsed.get());
@@ -28,7 +30,23 @@ class DataFile {
 
  private:
   std::string path_, text_;
+  mutable std::recursive_mutex mutex_;  // one form may be made from another
   mutable std::map<std::type_index, std::shared_ptr<const void>> parsed_;
+};
+
+// Files that have been read and parsed, for the next point of a sweep. Any thread may use it.
+class DataCache {
+ public:
+  struct Entry {
+    std::shared_ptr<const DataFile> file;  // null if only its checksum was wanted
+    std::string sha256;
+  };
+  Entry get(const std::string& path, bool with_contents);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, Entry> by_real_path_;
+  std::size_t bytes_ = 0;
 };
 
 // What a result records of a data file.
@@ -41,7 +59,8 @@ struct DataFileNote {
 class DataFiles {
  public:
   DataFiles() = default;
-  explicit DataFiles(std::vector<std::string> folders) : folders_(std::move(folders)) {}
+  explicit DataFiles(std::vector<std::string> folders, std::shared_ptr<DataCache> cache = nullptr)
+      : folders_(std::move(folders)), cache_(cache ? std::move(cache) : std::make_shared<DataCache>()) {}
 
   // From the first folder that has it. If none has, the InputError lists them.
   const DataFile& open(const std::string& name);
@@ -56,7 +75,8 @@ class DataFiles {
   std::string find(const std::string& name) const;
 
   std::vector<std::string> folders_;
-  std::map<std::string, std::unique_ptr<DataFile>> by_real_path_;
+  std::shared_ptr<DataCache> cache_ = std::make_shared<DataCache>();
+  std::map<std::string, std::shared_ptr<const DataFile>> by_real_path_;
   std::vector<DataFileNote> notes_;
 };
 

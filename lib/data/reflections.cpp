@@ -24,16 +24,18 @@ std::vector<double> keyed_column(const Table& table, HeaderKeys keys, double oth
   const double number = first_setting(table.header, keys, otherwise);
   if (number == 0) return {};
   if (number < 1 || number != std::floor(number) || number > static_cast<double>(table.columns)) {
-    table.refuse(0, fmt::format("{} is {}, but the rows have columns 1 to {}. Put a line '# {} N' above them.",
-                                *keys.begin(), number, table.columns, *keys.begin()));
+    table.refuse(0,
+                 fmt::format("{} is {}, but the rows have columns 1 to {}. Put a line '# {} N' above them.",
+                             *keys.begin(), number, table.columns, *keys.begin()));
   }
   return table.column(static_cast<std::size_t>(number) - 1);
 }
 
 [[noreturn]] void refuse_missing_column(const Table& table, std::string_view what, std::string_view key) {
-  throw InputError({table.path}, fmt::format("nothing says which column has {}. Put a line '# {} N' above the "
-                                             "rows, with N counted from 1.",
-                                             what, key));
+  throw InputError({table.path},
+                   fmt::format("nothing says which column has {}. Put a line '# {} N' above the "
+                               "rows, with N counted from 1.",
+                               what, key));
 }
 
 // Measured intensities can be below 0, and count as 0.
@@ -60,8 +62,8 @@ std::vector<double> line_wavenumbers(const Table& table, double d_column, double
   return q;
 }
 
-// A list for single crystals has j rows for a line of multiplicity j, and each row says j. In other lists, few
-// rows share their d-spacing with just so many.
+// A list for single crystals has j rows for a line of multiplicity j, and each row says j. In other lists,
+// few rows share their d-spacing with just so many.
 bool spells_out_equivalents(std::vector<PowderLine> lines) {
   std::erase_if(lines, [](const PowderLine& line) { return line.multiplicity < 2; });
   std::sort(lines.begin(), lines.end(), [](const PowderLine& a, const PowderLine& b) {
@@ -97,7 +99,8 @@ MaterialHeader::MaterialHeader(const Header& header)
   const double cells_per_volume = first_setting(header, {"V_rho"});
   if (cell_volume == 0 && cells_per_volume > 0) cell_volume = 1 / cells_per_volume;
   // The first version of NCrystal's exporter gave these for a whole cell.
-  if (header.mentions("ncrystal_cfgstr") && first_setting(header, {"ncmat2hklversion"}) < 2 && formula_units > 0) {
+  if (header.mentions("ncrystal_cfgstr") && first_setting(header, {"ncmat2hklversion"}) < 2 &&
+      formula_units > 0) {
     absorption /= formula_units;
     incoherent /= formula_units;
   }
@@ -115,7 +118,8 @@ std::vector<PowderLine> read_powder_lines(const Table& table, std::span<const do
   std::vector<PowderLine> lines;
   for (std::size_t row = 0; row < table.rows(); ++row) {
     if (q[row] < 0 || multiplicities[row] < 0) {
-      table.refuse(row, "a line's position and multiplicity cannot be negative. Check the numbers of the columns.");
+      table.refuse(
+          row, "a line's position and multiplicity cannot be negative. Check the numbers of the columns.");
     }
     if (q[row] == 0 || multiplicities[row] == 0) continue;  // the origin, or a line that is switched off
     PowderLine& line = lines.emplace_back(PowderLine{q[row], multiplicities[row], f2[row]});
@@ -129,7 +133,8 @@ std::vector<PowderLine> read_powder_lines(const Table& table, std::span<const do
   if (spells_out_equivalents(lines)) {
     for (PowderLine& line : lines) line.multiplicity = 1;
   }
-  std::stable_sort(lines.begin(), lines.end(), [](const PowderLine& a, const PowderLine& b) { return a.q < b.q; });
+  std::stable_sort(lines.begin(), lines.end(),
+                   [](const PowderLine& a, const PowderLine& b) { return a.q < b.q; });
   return lines;
 }
 

@@ -14,12 +14,12 @@ struct MaterialHeader {
   MaterialHeader() = default;
   explicit MaterialHeader(const Header& header);
 
-  double cell_volume = 0;                                // angstrom^3
-  double formula_units = 0;                              // in one cell
-  double absorption = 0, incoherent = 0, coherent = 0;   // barn for one formula unit; absorption at 2200 m/s
-  double density = 0, molar_mass = 0;                    // g/cm^3, and g/mol of formula units
-  double debye_waller = 0, line_width = 0;               // for all lines; the width is of delta d / d
-  std::array<double, 3> cell_lengths{}, cell_angles{};   // angstrom, and degrees
+  double cell_volume = 0;                               // angstrom^3
+  double formula_units = 0;                             // in one cell
+  double absorption = 0, incoherent = 0, coherent = 0;  // barn for one formula unit; absorption at 2200 m/s
+  double density = 0, molar_mass = 0;                   // g/cm^3, and g/mol of formula units
+  double debye_waller = 0, line_width = 0;              // for all lines; the width is of delta d / d
+  std::array<double, 3> cell_lengths{}, cell_angles{};  // angstrom, and degrees
 };
 
 // In angstrom^3, from a density in g/cm^3 and a molar mass in g/mol.

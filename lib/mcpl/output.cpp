@@ -21,6 +21,7 @@ namespace {
 
 constexpr std::string_view kComponentComment = "component: ";
 constexpr std::string_view kNcountComment = "weights divided by source rays: ";
+constexpr std::string_view kOriginComment = "source rays: ";
 constexpr std::string_view kFlagsComment = "userflags: ";
 constexpr int kRayIdCell = 0, kRowWeightCell = 1;
 
@@ -32,6 +33,7 @@ void write_header(mcpl_outfile_t file, const MonitorResult& monitor) {
   mcpl_hdr_set_srcname(file, "psim " PSIM_VERSION);
   mcpl_enable_universal_pdgcode(file, kNeutronCode);
   comment(kComponentComment, monitor.layout.name);
+  if (!settings.origin.empty()) comment(kOriginComment, settings.origin);
   if (settings.divides_weights) {
     comment(kNcountComment, std::to_string(monitor.ncount));
   } else {
@@ -149,7 +151,8 @@ MonitorResult read_file(const std::string& path, int list, EventSink& events) {
   monitor.layout.columns = particle_columns(header.has_spin, header.has_flags);
   monitor.layout.event_list = list;
   monitor.layout.particle_file = {path.substr(path.rfind('/') + 1), header.double_precision,
-                                  !header.weight_divisor, reader.comment_after(kFlagsComment).value_or("")};
+                                  !header.weight_divisor, reader.comment_after(kFlagsComment).value_or(""),
+                                  reader.comment_after(kOriginComment).value_or("")};
 
   const double factor = header.weight_divisor ? 1 : static_cast<double>(monitor.ncount);
   const std::size_t width = kernel::kEventHeaderCells + monitor.layout.columns.size();

@@ -60,12 +60,12 @@ void write_entry(const hdf5::File& file, PointStore& points, const EventSpool* e
   }
 }
 
-// Empty also if the file is not psim's.
+// Empty also if the file is not psim's, or is a copy of the checkpoint that owns them.
 std::string kept_events_name_of(const std::string& path) {
   try {
     const std::string name =
         nexus::read_kept_events(hdf5::File::open(path).group("entry")).value_or(KeptEvents{}).name;
-    return name.ends_with(EventSpool::kEnding) ? name : "";
+    return name.ends_with(EventSpool::kEnding) && is_named_after(path, name) ? name : "";
   } catch (const hdf5::Error&) {
     return "";
   }
@@ -95,7 +95,7 @@ void OutputFile::write() {
   if (std::any_of(monitors.begin(), monitors.end(),
                   [](const auto& monitor) { return monitor.layout.particle_file.has_value(); })) {
     // Several files cannot be replaced at once. Until all are, a checkpoint stands for them.
-    if (name_is_taken(path_)) write_checkpoint();
+    write_checkpoint();
     nexus::write_particle_files(path_, overview(), events_, may_replace_particles_);
     may_replace_particles_ = true;
   }

@@ -3,12 +3,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
+#include "lib/base/sha256.hpp"
 #include "lib/mcpl/columns.hpp"
 #include "lib/mcpl/output.hpp"
 
 namespace psim::nexus {
 namespace {
+
+std::string origin_of(const Overview& overview, std::size_t point) {
+  std::string streams = fmt::format("point {}", point);
+  for (const RayStream& stream : overview.points[point].streams)
+    streams += fmt::format(" {} {} {} {}", stream.seed, stream.first_block, stream.stride, stream.rays);
+  return fmt::format("{}, known as {}", overview.points[point].ncount(), sha256(streams).substr(0, 16));
+}
 
 // The monitors that have files, without bins. The names get endings that keep shards and points apart.
 std::vector<MonitorResult> particle_lists(const Overview& overview, std::size_t point) {
@@ -23,6 +32,7 @@ std::vector<MonitorResult> particle_lists(const Overview& overview, std::size_t 
     MonitorResult& list = lists.emplace_back(overview.heading.monitors[i]);
     std::string& name = list.layout.particle_file->name;
     name.insert(std::min(name.rfind(".mcpl"), name.size()), ending);
+    list.layout.particle_file->origin = origin_of(overview, point);
     list.ncount = summary.ncount();
     list.total = summary.has_result() ? summary.monitors[i].total : Sums{};
   }
@@ -30,6 +40,17 @@ std::vector<MonitorResult> particle_lists(const Overview& overview, std::size_t 
 }
 
 }  // namespace
+
+std::set<std::string> particle_file_paths(const std::string& nexus_path, const Overview& overview) {
+  std::set<std::string> paths;
+  for (std::size_t point = 0; point < overview.points.size(); ++point) {
+    if (!overview.points[point].has_result()) continue;
+    for (const MonitorResult& list : particle_lists(overview, point))
+      paths.insert(std::filesystem::weakly_canonical(
+          std::filesystem::absolute(mcpl::path_beside(nexus_path, *list.layout.particle_file))));
+  }
+  return paths;
+}
 
 void require_writable_particle_files(const std::string& nexus_path, const Overview& overview,
                                      const std::vector<std::size_t>& points, bool may_replace) {
@@ -56,12 +77,8 @@ void read_particle_files(const std::string& nexus_path, const Overview& overview
       if (list.total.rays == 0) continue;
       const std::string path = mcpl::path_beside(nexus_path, *list.layout.particle_file);
       events.set_point(point);
-      const std::size_t mark = events.mark();
-      const MonitorResult found = mcpl::read_file(path, list.layout.event_list, events);
-      const std::uint64_t width = kernel::kEventHeaderCells + list.layout.columns.size();
-      if (found.ncount == list.ncount &&
-          events.cells(list.layout.event_list, mark) == list.total.rays * width)
-        continue;
+      const MonitorLayout found = mcpl::read_file(path, list.layout.event_list, events).layout;
+      if (found.particle_file->origin == list.layout.particle_file->origin) continue;
       throw InputError(
           {path},
           fmt::format("another run has replaced this file of {}. Put that run's own back.", nexus_path));

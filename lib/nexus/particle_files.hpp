@@ -1,6 +1,7 @@
 // The MCPL files that go with a NeXus file: one for each point and each monitor with a particle_file.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,9 @@
 #include "lib/results/overview.hpp"
 
 namespace psim::nexus {
+
+// Absolute, and without links.
+std::set<std::string> particle_file_paths(const std::string& nexus_path, const Overview& overview);
 
 // For these points, before the run: an InputError if a file could not be written, or exists and may not be
 // replaced.

@@ -69,6 +69,7 @@ RunResult ResultFile::result(std::size_t point) const {
 }
 
 void ResultFile::copy_events(EventSpool& into) const {
+  const std::size_t mark = into.mark();
   EventSpool beside(path_);
   if (kept_events_) beside.reopen(*kept_events_, false);
   if (!kept_events_) nexus::read_particle_files(path_, overview_, into);
@@ -82,6 +83,25 @@ void ResultFile::copy_events(EventSpool& into) const {
     if (layout.particle_file) continue;
     reading(path_,
             [&] { nexus::read_event_rows(file_->group("entry/" + layout.name), layout, overview_, into); });
+  }
+  require_its_events(into, mark);
+}
+
+void ResultFile::require_its_events(const EventSpool& events, std::size_t since_mark) const {
+  for (std::size_t i = 0; i < overview_.heading.monitors.size(); ++i) {
+    const MonitorLayout& layout = overview_.heading.monitors[i].layout;
+    if (layout.event_list < 0) continue;
+    std::map<std::size_t, std::uint64_t> counted;
+    for (std::size_t point = 0; point < overview_.points.size(); ++point) {
+      const PointSummary& summary = overview_.points[point];
+      if (summary.has_result() && summary.monitors[i].total.rays > 0)
+        counted[point] = summary.monitors[i].total.rays;
+    }
+    if (events.rows_by_point(layout.event_list, kernel::kEventHeaderCells + layout.columns.size(),
+                             since_mark) != counted)
+      throw InputError(
+          {path_},
+          fmt::format("the events of '{}' are damaged: they are not those that it counted.", layout.name));
   }
 }
 

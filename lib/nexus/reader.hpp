@@ -27,6 +27,8 @@ class ResultFile {
   const std::optional<KeptEvents>& kept_events() const { return kept_events_; }
   // Wherever they lie.
   void copy_events(EventSpool& into) const;
+  // An InputError unless these, from that mark on, have the rows that the totals count.
+  void require_its_events(const EventSpool& events, std::size_t since_mark = 0) const;
 
  private:
   std::string path_;

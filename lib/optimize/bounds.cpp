@@ -57,6 +57,14 @@ std::vector<script::Value> Bounds::values_at(const std::vector<double>& place) c
   return values;
 }
 
+bool Bounds::contain(const std::vector<script::Value>& values) const {
+  return std::equal(values.begin(), values.end(), parameters_.begin(),
+                    [](const script::Value& value, const Parameter& bound) {
+                      return !std::holds_alternative<std::string>(value) && as_real(value) >= bound.min &&
+                             as_real(value) <= bound.max;
+                    });
+}
+
 std::optional<std::vector<double>> Bounds::place_of_defaults() const {
   std::vector<double> place;
   for (const Parameter& parameter : parameters_) {

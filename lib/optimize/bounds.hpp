@@ -16,6 +16,7 @@ class Bounds {
 
   const std::vector<Parameter>& parameters() const { return parameters_; }
   std::vector<script::Value> values_at(const std::vector<double>& place) const;
+  bool contain(const std::vector<script::Value>& values) const;
   // The instrument's defaults, if all lie within.
   std::optional<std::vector<double>> place_of_defaults() const;
 

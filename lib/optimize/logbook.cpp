@@ -21,27 +21,31 @@ Logbook::Logbook(const Request& request, const Bounds& bounds, const CommandLine
     : request_(request),
       line_(line),
       search_{request.merit, request.maximizes, request.run.seed},
-      may_replace_(request.force || request.resume),
+      may_replace_(request.force || (request.resume && name_is_taken(request.output))),
       next_checkpoint_(request.checkpoint_seconds) {
   require_writable(request.output, may_replace_);
   for (const Parameter& parameter : bounds.parameters())
     search_.trials.parameters.push_back({parameter.name, parameter.unit});
-  if (request.resume && name_is_taken(request.output)) take_up_file();
+  if (request.resume && name_is_taken(request.output)) take_up_file(bounds);
 }
 
-void Logbook::take_up_file() {
+void Logbook::take_up_file(const Bounds& bounds) {
   const ResultFile file(request_.output);
   const std::optional<Search>& stored = file.overview().search;
   if (!stored || stored->expression != search_.expression || stored->maximizes != search_.maximizes)
     refuse_to_resume(file.path(), "another figure of merit");
-  if (stored->seed != search_.seed || file.overview().first_ncount != request_.run.ncount)
-    refuse_to_resume(file.path(), "another seed or ncount");
+  if (stored->seed != search_.seed || file.overview().first_ncount != request_.run.ncount ||
+      file.overview().heading.split_auto != request_.run.split_auto)
+    refuse_to_resume(file.path(), "another seed, ncount or --split");
   if (stored->merits.empty()) return;
   const auto same_name = [](const SweptParameter& a, const SweptParameter& b) { return a.name == b.name; };
   const std::vector<SweptParameter>& free = search_.trials.parameters;
   if (!std::equal(free.begin(), free.end(), stored->trials.parameters.begin(),
                   stored->trials.parameters.end(), same_name)) {
     refuse_to_resume(file.path(), "other free parameters");
+  }
+  for (std::size_t trial = 0; trial < stored->merits.size(); ++trial) {
+    if (!bounds.contain(stored->trials.values_at(trial))) refuse_to_resume(file.path(), "narrower bounds");
   }
   search_.trials = stored->trials;
   search_.merits = stored->merits;

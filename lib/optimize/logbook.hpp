@@ -32,7 +32,7 @@ class Logbook {
   void conclude();
 
  private:
-  void take_up_file();
+  void take_up_file(const Bounds& bounds);
   std::unique_ptr<OutputFile> new_file(const RunResult& heading) const;
 
   const Request& request_;

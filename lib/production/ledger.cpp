@@ -42,15 +42,16 @@ std::uint64_t next_accuracy_check(std::uint64_t done) {
 Ledger::Ledger(const Request& request, const Sweep& sweep, const CommandLine& line)
     : request_(request),
       line_(line),
-      output_(request.output, request.force || request.resume, sweep),
+      is_resumed_(request.resume && name_is_taken(request.output)),
+      output_(request.output, request.force || is_resumed_, sweep),
       overview_(output_.overview()),
       ray_shard_(sweep.is_plain_run() ? request.run.shard : kernel::Shard{}),
-      is_resumed_(request.resume && name_is_taken(request.output)),
       next_checkpoint_(request.checkpoint_seconds) {
   overview_.first_ncount = request.run.ncount;
   overview_.common_random = request.common_random;
   if (request.resume) remove_temporaries_beside(request.output);
   if (is_resumed_) take_up(output_, request);
+  events_mark_ = output_.events().mark();
   earlier_ = overview_.heading.seconds;
   overview_.command = line.text;
   if (request.run.ncount) overview_.last_ncount = request.run.ncount;
@@ -70,11 +71,14 @@ void Ledger::choose_agenda() {
     throw InputError(fmt::format("{} {} is beyond the sweep, whose points are numbered from 0 to {}.",
                                  request_.point ? "--point" : "shard", first, points - 1));
   }
-  const std::uint64_t wanted = ray_shard_.rays_among(overview_.last_ncount.value_or(0));
+  std::optional<std::uint64_t> wanted;
+  if (overview_.last_ncount) wanted = ray_shard_.rays_among(*overview_.last_ncount);
   for (std::size_t point = first; point < (request_.point ? first + 1 : points); point += shard.count) {
-    const PointSummary& summary = overview_.points[point];
-    if (summary.status != kDone || summary.ncount() < std::max(wanted, summary.ncount_of_scripts))
-      agenda_.push_back(point);
+    PointSummary& summary = overview_.points[point];
+    const bool wants_rays =
+        summary.ncount() < wanted.value_or(ray_shard_.rays_among(summary.ncount_of_scripts));
+    if (summary.status != kDone || wants_rays) agenda_.push_back(point);
+    if (summary.status == kDone && wants_rays && !request_.until) summary.status = kStopped;
   }
   if (agenda_.empty()) agenda_.push_back(first);
 }
@@ -86,7 +90,7 @@ void Ledger::check_fit(const RunResult& outline) {
   std::string difference = in_model.empty() ? difference_in_monitors(overview_.heading, outline) : in_model;
   if (!difference.empty()) {
     if (has_news_) output_.write_checkpoint();
-    refuse_monitors_at(overview_.sweep, point_, difference);
+    refuse_unlike_point(overview_.sweep, point_, difference);
   }
   difference = difference_in_point(overview_.points[point_], outline);
   if (!difference.empty()) refuse_to_resume(output_.path(), difference);
@@ -175,9 +179,11 @@ Order Ledger::next_order() {
   return {.trace = true, .rays = {done_, goal - done_}};
 }
 
-void Ledger::fail_point(std::size_t point, const std::string& why) {
+bool Ledger::fail_point(std::size_t point, const std::string& why) {
+  if (overview_.points[point].status == kDone) return false;
   overview_.points[point].status = kFailedPrefix + why;
-  if (point == point_) output_.events().roll_back(events_mark_);
+  output_.events().roll_back(events_mark_);
+  return true;
 }
 
 void Ledger::update_seconds() {

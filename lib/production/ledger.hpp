@@ -31,7 +31,8 @@ class Ledger {
   // During a round: shows the progress, and says whether a checkpoint or the end is due.
   bool should_pause(std::uint64_t dealt);
   Order account_for(RunResult round);
-  void fail_point(std::size_t point, const std::string& why);
+  // False for one that the file has finished: then it is the command that is at fault.
+  bool fail_point(std::size_t point, const std::string& why);
 
   // Writes the file for the last time.
   void close();
@@ -46,10 +47,11 @@ class Ledger {
 
   const Request& request_;
   const CommandLine& line_;
+  bool is_resumed_;
   OutputFile output_;
   Overview& overview_;
   kernel::Shard ray_shard_;
-  bool is_resumed_ = false;
+
   std::vector<std::size_t> agenda_;
   Seconds earlier_, own_;  // of the runs that this one resumes, and of this one
   double next_checkpoint_;

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <set>
 #include <tuple>
 
+#include "lib/nexus/particle_files.hpp"
 #include "lib/nexus/reader.hpp"
 #include "lib/results/combine.hpp"
 #include "lib/results/streams.hpp"
@@ -53,6 +55,7 @@ class Merger {
     }
     if (is_unfinished) warn({file.path()}, "this run stopped early. Its rays so far are merged.");
     file.copy_events(output_.events());
+    note_particle_files(file);
 
     sum_.shards.insert(sum_.shards.end(), part.shards.begin(), part.shards.end());
     sum_.start_time = std::min(sum_.start_time, part.start_time);
@@ -80,6 +83,12 @@ class Merger {
     for (std::size_t point = 0; point < sum_.points.size(); ++point) {
       (sum_.points[point].has_result() ? filled : empty).push_back(point);
     }
+    for (const std::string& path : nexus::particle_file_paths(output_.path(), sum_)) {
+      if (!particle_owners_.contains(path)) continue;
+      throw InputError(
+          {path}, fmt::format("the merged particles would replace these of {}. Name another folder with -o.",
+                              particle_owners_.at(path)));
+    }
     output_.require_room_for_particles(filled);
     if (!empty.empty())
       warn({}, fmt::format("these points have no result, and hold NaN: {}.", number_ranges(empty)));
@@ -93,6 +102,14 @@ class Merger {
 
   void refuse_any(const ResultFile& file, const std::string& difference) const {
     if (!difference.empty()) refuse(file, difference);
+  }
+
+  void note_particle_files(const ResultFile& file) {
+    std::error_code no_such_output;
+    if (file.kept_events() || std::filesystem::equivalent(file.path(), output_.path(), no_such_output))
+      return;
+    for (const std::string& path : nexus::particle_file_paths(file.path(), file.overview()))
+      particle_owners_[path] = file.path();
   }
 
   void refuse_overlap(const ResultFile& file, std::size_t point, const RayStream& stream) const {
@@ -128,6 +145,7 @@ class Merger {
   Overview& sum_;
   std::string first_path_;
   std::set<std::string> paths_;
+  std::map<std::string, std::string> particle_owners_;
   std::vector<std::vector<const std::string*>> origins_;  // of each point's streams
   std::map<std::uint64_t, std::uint64_t> requested_by_seed_;
   bool has_ncount_option_ = false;

@@ -59,16 +59,16 @@ void refuse_varying_monitors(const Study& study) {
     std::optional<RunResult> outline = quiet_outline(study, point);
     if (!outline) continue;
     const std::string difference = first ? difference_in_monitors(*first, *outline) : "";
-    if (!difference.empty()) refuse_monitors_at(study.sweep, point, difference);
+    if (!difference.empty()) refuse_unlike_point(study.sweep, point, difference);
     first = std::move(outline);
   }
 }
 
-void refuse_monitors_at(const Sweep& sweep, std::size_t point, const std::string& difference) {
-  throw InputError(fmt::format(
-      "{} has {}. Limits may vary in a sweep, but its monitors and their numbers of bins may not: make it "
-      "several runs.",
-      sweep.label(point), difference));
+void refuse_unlike_point(const Sweep& sweep, std::size_t point, const std::string& difference) {
+  throw InputError(
+      fmt::format("{} has {}. The points of a sweep may differ in their monitors' limits, but not in that: "
+                  "make it several runs.",
+                  sweep.label(point), difference));
 }
 
 }  // namespace psim

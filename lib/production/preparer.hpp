@@ -49,6 +49,6 @@ std::optional<RunResult> quiet_outline(const Study& study, std::size_t point);
 
 // Looks at one point along each parameter, so that such a sweep is refused before it has cost anything.
 void refuse_varying_monitors(const Study& study);
-[[noreturn]] void refuse_monitors_at(const Sweep& sweep, std::size_t point, const std::string& difference);
+[[noreturn]] void refuse_unlike_point(const Sweep& sweep, std::size_t point, const std::string& difference);
 
 }  // namespace psim

@@ -7,6 +7,7 @@
 
 #include "lib/base/message_scope.hpp"
 #include "lib/base/stop.hpp"
+#include "lib/components/registry.hpp"
 #include "lib/production/ledger.hpp"
 #include "lib/production/preparer.hpp"
 #include "lib/report/results.hpp"
@@ -17,6 +18,15 @@ namespace psim {
 namespace {
 
 constexpr int kMostPointsAhead = 6;
+
+// NCrystal has one error flag for all threads, so it may not load one point while it traces another.
+bool has_library_component(const Instrument& instrument) {
+  return std::any_of(instrument.components.begin(), instrument.components.end(),
+                     [](const ComponentSpec& spec) {
+                       const ComponentType* type = component_type_named(spec.type);
+                       return type != nullptr && type->cpu_only;
+                     });
+}
 
 std::string text_of_points(const Sweep& sweep) {
   std::string text = sweep.is_table ? "table" : "grid";
@@ -45,7 +55,8 @@ class Production {
   void run() {
     Workers workers(study_.options, ranks_);
     study_.options.threads = workers.threads();
-    const int ahead = workers.backend() == Backend::kGpu ? std::min(workers.threads(), kMostPointsAhead) : 0;
+    const bool looks_ahead = workers.backend() == Backend::kGpu && !has_library_component(study_.instrument);
+    const int ahead = looks_ahead ? std::min(workers.threads(), kMostPointsAhead) : 0;
     PointPreparer preparer(study_, agenda_, workers.backend(), ahead);
     bool stopped = false;
     for (auto point = agenda_.begin(); point != agenda_.end() && !stopped; ++point) {
@@ -86,7 +97,7 @@ class Production {
     return ranks_.attempt(step, [&](const std::runtime_error& error) {
       if (study_.sweep.is_plain_run()) throw;
       if (!first_failure_) first_failure_ = std::current_exception();
-      if (ledger_) ledger_->fail_point(point, error.what());
+      if (ranks_.ask_root([&] { return ledger_->fail_point(point, error.what()) ? 1 : 0; }) == 0) throw;
       warn({}, fmt::format("failed: {}", error.what()));
     });
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lib/base/atomic_file.hpp"
 #include "lib/nexus/reader.hpp"
 #include "lib/results/streams.hpp"
 
@@ -71,9 +72,11 @@ void take_up(OutputFile& output, const Request& request) {
   overview.first_ncount = stored.first_ncount;
   overview.last_ncount = stored.last_ncount;
   overview.start_time = stored.start_time;
-  if (!is_plain_run) overview.shards = stored.shards;
-  if (file.kept_events()) {
+  if (!is_plain_run && (request.run.shard.count > 1 || request.point)) overview.shards = stored.shards;
+  // A copy of a checkpoint must leave the original's events alone.
+  if (file.kept_events() && is_named_after(file.path(), file.kept_events()->name)) {
     output.events().reopen(*file.kept_events(), true);
+    file.require_its_events(output.events());
   } else {
     file.copy_events(output.events());
   }

@@ -9,11 +9,17 @@ namespace {
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
-// Points of a sweep may read different files, and machines keep them in different folders.
-std::string difference_in_data(const std::vector<DataFileNote>& a, const std::vector<DataFileNote>& b) {
+// Points of a sweep may read different files. Machines keep one file in different folders, so these count
+// only where the sweep may choose among them.
+std::string difference_in_data(const std::vector<DataFileNote>& a, const std::vector<DataFileNote>& b,
+                               const Sweep& sweep) {
+  const bool folders_count =
+      std::any_of(sweep.parameters.begin(), sweep.parameters.end(), [](const SweptParameter& swept) {
+        return !swept.values.empty() && std::holds_alternative<std::string>(swept.values.front());
+      });
   for (const DataFileNote& note : b) {
     const auto has_its_name = [&](const DataFileNote& other) {
-      return base_name(other.path) == base_name(note.path);
+      return folders_count ? other.path == note.path : base_name(other.path) == base_name(note.path);
     };
     const auto has_its_contents = [&](const DataFileNote& other) { return other.sha256 == note.sha256; };
     if (std::any_of(a.begin(), a.end(), has_its_name) && std::none_of(a.begin(), a.end(), has_its_contents))
@@ -43,7 +49,7 @@ std::string difference_in_model(const RunResult& a, const RunResult& b, const Sw
   if (a.precision != b.precision)
     return fmt::format("{} precision in place of {}", name_of(b.precision), name_of(a.precision));
   if (a.gravity != b.gravity) return b.gravity ? "gravity on in place of off" : "gravity off in place of on";
-  return difference_in_data(a.data_files, b.data_files);
+  return difference_in_data(a.data_files, b.data_files, sweep);
 }
 
 std::string difference_in_monitors(const RunResult& a, const RunResult& b) {
@@ -58,6 +64,8 @@ std::string difference_in_monitors(const RunResult& a, const RunResult& b) {
                     same_name)) {
       return fmt::format("another monitor in place of '{}'", ours.name);
     }
+    if (ours.particle_file && theirs.particle_file && ours.particle_file->name != theirs.particle_file->name)
+      return fmt::format("another filename for '{}'", ours.name);
     for (std::size_t axis = 0; axis < ours.axes.size(); ++axis) {
       if (ours.axes[axis].bins == theirs.axes[axis].bins) continue;
       return fmt::format("{} bins in place of {} along '{}' of the monitor '{}'", theirs.axes[axis].bins,

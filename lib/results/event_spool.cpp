@@ -30,11 +30,21 @@ void EventSpool::append(int list, std::span<const kernel::Cell> rows) {
   pieces_.push_back(header);
 }
 
-std::uint64_t EventSpool::cells(int list, std::size_t since_mark) const {
+std::uint64_t EventSpool::cells(int list) const {
   std::uint64_t sum = 0;
-  for (const Header& piece : std::span(pieces_).subspan(since_mark))
-    sum += std::cmp_equal(piece.list, list) ? piece.cells : 0;
+  for (const Header& piece : pieces_) sum += std::cmp_equal(piece.list, list) ? piece.cells : 0;
   return sum;
+}
+
+std::optional<std::map<std::size_t, std::uint64_t>> EventSpool::rows_by_point(int list, std::size_t width,
+                                                                              std::size_t since_mark) const {
+  std::map<std::size_t, std::uint64_t> rows;
+  for (const Header& piece : std::span(pieces_).subspan(since_mark)) {
+    if (!std::cmp_equal(piece.list, list) || piece.cells == 0) continue;
+    if (piece.cells % width != 0) return std::nullopt;
+    rows[piece.point] += piece.cells / width;
+  }
+  return rows;
 }
 
 void EventSpool::replay(int list, const Reader& reader, std::optional<std::size_t> only_point) const {

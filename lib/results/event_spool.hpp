@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -37,7 +38,10 @@ class EventSpool : public EventSink {
   std::size_t mark() const { return pieces_.size(); }
   void roll_back(std::size_t mark) { pieces_.resize(mark); }
 
-  std::uint64_t cells(int list, std::size_t since_mark = 0) const;
+  std::uint64_t cells(int list) const;
+  // None if the cells do not make rows of that width.
+  std::optional<std::map<std::size_t, std::uint64_t>> rows_by_point(int list, std::size_t width,
+                                                                    std::size_t since_mark) const;
   // Gives the list's rows, in the order of their points, as many at a time as were appended together.
   using Reader = std::function<void(std::size_t point, std::span<const kernel::Cell> rows)>;
   void replay(int list, const Reader& reader, std::optional<std::size_t> only_point = {}) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,8 @@
 #include "kernels/engine/shard.hpp"
 
 namespace psim {
+
+class DataCache;
 
 enum class Backend { kAuto, kCpu, kGpu };
 enum class Mode { kAuto, kFused, kFunnel };
@@ -47,8 +50,9 @@ struct RunOptions {
   std::uint64_t innerloop = 0;
   std::optional<bool> gravity;  // otherwise the file's
   bool split_auto = false;
-  bool losses = false;                 // count the rays and intensity that enter each component
-  std::vector<std::string> data_path;  // folders with data files
+  bool losses = false;                    // count the rays and intensity that enter each component
+  std::vector<std::string> data_path;     // folders with data files
+  std::shared_ptr<DataCache> data_cache;  // for runs that should read each file once between them
   kernel::Shard shard;
   std::uint64_t stream_point = 0;  // each point of a sweep has random numbers of its own
 };

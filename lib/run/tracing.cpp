@@ -119,7 +119,7 @@ void require_agreement_on(const Simulation& simulation, const Ranks& ranks) {
        {"another seed", fmt::format("{} {}", options.seed, options.stream_point)},
        {"another ncount or shard",
         fmt::format("{} {}/{}", chain.ncount, options.shard.index, options.shard.count)},
-       {"another precision", name_of(options.precision)},
+       {"another precision or mode", fmt::format("{} {}", name_of(options.precision), name_of(options.mode))},
        {"other options for gravity or losses", fmt::format("{} {}", chain.gravity, options.losses)},
        {"other split factors or monitor limits", settled}});
 }

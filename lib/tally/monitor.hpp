@@ -27,6 +27,7 @@ struct ParticleFile {
   bool double_precision = false;
   bool divides_weights = true;  // by ncount; otherwise that is left to whoever reads the file
   std::string flags_comment;
+  std::string origin;  // which rays made it, so that no other file can pass for it
 };
 
 struct MonitorLayout {

@@ -30,7 +30,11 @@ TEST_F(McplProduction, ShardsMergeAndResumeIntoOneFile) {
   expect_file("out.mcpl.gz", 9000, 1);
   must("run a.toml -n 5000 --resume");
   expect_file("out.mcpl.gz", 15000, 1);
-  must("run a.toml -n 10 -o b.nxs --force");
+  EXPECT_THAT(refusal_of("run a.toml -n 5000 -s 2 -o b.nxs --resume"),
+              ::testing::HasSubstr("this file exists"));
+  EXPECT_THAT(refusal_of("merge a.nxs -o b.nxs --force"),
+              ::testing::HasSubstr("would replace these of a.nxs"));
+  must("run a.toml -n 5000 -s 2 -o b.nxs --force");
   EXPECT_THAT(refusal_of("run a.toml -n 6000 --resume"), ::testing::HasSubstr("another run has replaced"));
 }
 

@@ -207,7 +207,8 @@ TEST(McStasReader, SaysWhatItLeavesOut) {
 
 TEST(McStasReader, CompilerFlagsSetTheDurationOfTheEssPulse) {
   const std::string trace =
-      "COMPONENT ess = ESS_butterfly(Lmin=1, Lmax=2, dist=50, focus_xw=1, focus_yh=1) AT (0, 0, 0) ABSOLUTE\n" +
+      "COMPONENT ess = ESS_butterfly(Lmin=1, Lmax=2, dist=50, focus_xw=1, focus_yh=1) AT (0, 0, 0) "
+      "ABSOLUTE\n" +
       counter("late", "t > 4e-3");
   const auto late_rays = [&](const std::string& preamble) {
     return run_instr(instr(trace, preamble, "pulse_duration=8e-3")).rays("late");

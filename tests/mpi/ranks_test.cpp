@@ -68,7 +68,7 @@ TEST_F(UnderMpi, ASweepWithAFailedPointEqualsThePlainOne) {
 }
 
 TEST_F(UnderMpi, ACheckpointResumesOnAnotherNumberOfRanks) {
-  Process process(folder.path(), command("run a.toml -n 1e13 --checkpoint 1ms", on(3)));
+  Process process(folder.path(), command("run a.toml -n 1e13 --checkpoint 1ms" + unhurried(), on(3)));
   wait_for_new("a.nxs", process);
   process.signal(SIGUSR1);  // mpirun passes it on
   EXPECT_EQ(process.wait().status, 75);

@@ -89,6 +89,8 @@ TEST_F(Optimize, AStoppedSearchResumesToTheSameEnd) {
   EXPECT_THAT(refusal_of("run a.toml --resume"), ::testing::HasSubstr("psim optimize"));
   EXPECT_THAT(refusal_of(search + " factor=2 --resume"), ::testing::HasSubstr("factor=2 in place of 1"));
   must(search + " --resume");
+  EXPECT_THAT(refusal_of("optimize a.toml phase=0:9 --maximize 'pulse / incident' -n 2e4 --resume"),
+              ::testing::HasSubstr("narrower bounds"));
   EXPECT_TRUE(search_in("a.nxs").trials == search_in("plain.nxs").trials);
   EXPECT_TRUE(same_files("a.nxs", "plain.nxs"));
 }

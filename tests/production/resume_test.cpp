@@ -32,7 +32,8 @@ class Resume : public WithProgram {
   void kill_twenty_times(const std::string& arguments) const {
     std::mt19937 random(1);
     for (int kill = 0; kill < 20; ++kill) {
-      Process process(folder.path(), command(arguments + " --resume --checkpoint 1ms --threads 1"));
+      Process process(folder.path(),
+                      command(arguments + " --resume --checkpoint 1ms --threads 1" + unhurried()));
       if (kill % 4 != 0) wait_for_new("a.nxs", process);
       std::this_thread::sleep_for(std::chrono::microseconds(random() % 50000));
       process.signal(SIGKILL);
@@ -63,7 +64,7 @@ TEST_F(Resume, KeepsTheNcountThatScriptsSee) {
 
 TEST_F(Resume, EachSignalLeavesACheckpoint) {
   for (const int signal : {SIGUSR1, SIGTERM, SIGINT}) {
-    Process process(folder.path(), command("run a.toml -n 1e13 --resume --checkpoint 1ms"));
+    Process process(folder.path(), command("run a.toml -n 1e13 --resume --checkpoint 1ms" + unhurried()));
     wait_for_new("a.nxs", process);
     process.signal(signal);
     const Ending ending = process.wait();
@@ -76,13 +77,28 @@ TEST_F(Resume, EachSignalLeavesACheckpoint) {
   expect_to_end_as_the_plain_run();
 }
 
+TEST_F(Resume, ACopyLeavesTheOriginalsEventsAndDamagedOnesAreRefused) {
+  Process process(folder.path(), command("run a.toml -n 1e13 --checkpoint 1ms" + unhurried()));
+  wait_for_new("a.nxs", process);
+  process.signal(SIGTERM);
+  ASSERT_EQ(process.wait().status, 75);
+  const std::string events = ResultFile(folder.path("a.nxs")).kept_events().value().name,
+                    bytes = folder.read(events);
+  folder.write("plain.nxs", folder.read("a.nxs"));
+  must("run a.toml -n 1 --resume -o plain.nxs");
+  folder.write(events, '\7' + bytes.substr(1));
+  EXPECT_THAT(refusal_of("run a.toml --resume"), ::testing::HasSubstr("damaged"));
+  folder.write(events, bytes);
+  expect_to_end_as_the_plain_run();
+}
+
 TEST_F(Resume, ARunSurvivesTwentyKills) {
   kill_twenty_times("run a.toml -n 1e13");
   expect_to_end_as_the_plain_run();
 }
 
 TEST_F(Resume, ASweepSurvivesTwentyKills) {
-  const std::string sweep = "sweep a.toml factor=1:3:3 shortest=1:2:4 -n 2e5";
+  const std::string sweep = "sweep a.toml factor=1:3:3 shortest=1:2:4 -n 6e4";
   kill_twenty_times(sweep);
   must(sweep + " --resume");
   must(sweep + " -o plain.nxs");
@@ -104,7 +120,7 @@ TEST_F(Resume, AFullDiskKeepsTheLastCheckpoint) {
 }
 
 TEST_F(Resume, StopsAtTheTimeLimit) {
-  EXPECT_EQ(psim("run a.toml -n 1e13 --max-time 0.1s").status, 75);
+  EXPECT_EQ(psim("run a.toml -n 1e13 --max-time 0.1s" + unhurried()).status, 75);
   expect_to_end_as_the_plain_run();
 }
 

@@ -67,6 +67,7 @@ TEST_F(Sweeps, AFailedPointIsRecordedAndTheRestGoOn) {
   }
   for (int i = 0; i < 4; ++i) psim(fmt::format("{0} --shard {1}/4 -o part{1}.nxs", sweep, i));
   must("merge part?.nxs -o merged.nxs");
+  EXPECT_EQ(psim(sweep + " --resume").status, 1);  // which must lose no event
   EXPECT_TRUE(same_files("a.nxs", "merged.nxs"));
   EXPECT_THAT(refusal_of("sweep a.toml factor=-1,-2 -o none.nxs"), ::testing::HasSubstr("at least 0"));
 }
@@ -81,6 +82,8 @@ TEST_F(Sweeps, ShardsMergeAndResumingAddsRaysToEachPoint) {
   EXPECT_TRUE(same_files("a.nxs", "merged.nxs"));
 
   must("sweep a.toml factor=1:3:5 shortest=1,2,4 -n 1000 -o grown.nxs");
+  psim(grid + " -o grown.nxs --resume --max-time 1ms");
+  EXPECT_EQ(ResultFile(folder.path("grown.nxs")).overview().points[14].status, kStopped);
   must(grid + " -o grown.nxs --resume");
   EXPECT_TRUE(same_files("a.nxs", "grown.nxs"));
 }
@@ -93,6 +96,22 @@ TEST_F(Sweeps, ATableGivesOneAxis) {
   EXPECT_NEAR(file.overview().total(1, 0).value, 5, 1e-12);
   EXPECT_EQ(plain_text(file.result(1).parameters.back().value), "two, three");
   EXPECT_THAT(psim("show a.nxs").out, ::testing::ContainsRegex("1 +5 +two, three +5.00000e"));
+}
+
+TEST_F(Sweeps, PointsMayReadFilesOfOneNameAndAMissingOneSpoilsNoFinishedPoint) {
+  write_instrument(
+      "a.toml",
+      "[[component]]\nname = 'filter'\ntype = 'Filter_gen'\nat = [0, 0, 1]\nxwidth = 9\nyheight = 9\n"
+      "options = 'wavelength multiply'\nfilename = { expr = 'label' }\n");
+  for (const char* name : {"1", "2"}) {
+    std::filesystem::create_directory(folder.path(name));
+    folder.write(fmt::format("{}/t.dat", name), fmt::format("1 0.{0}\n9 0.{0}\n", name));
+  }
+  const std::string sweep = "sweep a.toml label=1/t.dat,2/t.dat -n 100 --resume";
+  must(sweep);
+  std::filesystem::remove(folder.path("1/t.dat"));
+  EXPECT_THAT(refusal_of(sweep), ::testing::HasSubstr("no such file"));
+  EXPECT_EQ(ResultFile(folder.path("a.nxs")).overview().points[0].status, kDone);
 }
 
 TEST_F(Sweeps, RefusesBinsThatVaryBeforeTracing) {

@@ -48,6 +48,9 @@ class WithProgram : public ::testing::Test {
   // Expects exit status 2, and returns the message.
   std::string refusal_of(const std::string& arguments, const std::string& before = "") const;
 
+  // Options for an endless run, so that a GPU lists no more events than a test can compare.
+  static std::string unhurried() { return " --innerloop 256"; }
+
   // Until the process has written that file anew, or has ended.
   void wait_for_new(const std::string& name, Process& process) const;
 

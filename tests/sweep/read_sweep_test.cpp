@@ -30,7 +30,7 @@ TEST(ReadSweep, RefusesWhatIsNoSweep) {
                                                                           {"1:2:1", "both ends"},
                                                                           {"1,,2", "empty place"},
                                                                           {"1,x", "finite number"},
-                                                                          {"1:2:1e6", "more than 1000000"},
+                                                                          {"1:2:1001", "more than 1000000"},
                                                                           {"1", "nothing is swept"}}) {
     EXPECT_THAT(input_error_of([&] {
                   sweep_of({{"m", bad.first}, {"l", bad.first}});

@@ -110,6 +110,8 @@ Kernel build_fermi_chop2a(Arguments& arguments) {
       .pitch = (width - blade) / arguments.number("nchan"),
       .blade = blade};
   if (pack.pitch <= blade) arguments.refuse("bw", "the blades fill the pack. Give thinner or fewer blades.");
+  if (blade > 0)
+    arguments.correct_mcstas("which lets rays through the blades' thickness, as bw = 0 does here");
   if (std::abs(pack.curvature) * half_length >= 1) {
     arguments.refuse("blader", "no arc of this radius is as long as the pack. Give more than len / 2.");
   }

@@ -48,6 +48,7 @@ Kernel build_collimator_radial(Arguments& arguments) {
   }
   collimator.slits_per_radian = radius / slit;
   // The slope is taken where the ray leaves, and is steeper at the inner end.
+  if (arguments.flag("approx")) arguments.correct_mcstas("whose approx = 1 transmits up to 200 %");
   if (arguments.flag("approx"))
     collimator.aspect = length / slit * (collimator.ring.inward ? radius / (radius + length) : 1);
   return make_kernel(collimator);

@@ -9,7 +9,9 @@ namespace {
 
 using MillerIndices = std::array<double, 3>;
 
-MillerIndices indices_of(const LatticeReflection& reflection) { return {reflection.h, reflection.k, reflection.l}; }
+MillerIndices indices_of(const LatticeReflection& reflection) {
+  return {reflection.h, reflection.k, reflection.l};
+}
 
 Vector lattice_vector(const CellVectors& cell, const MillerIndices& indices) {
   return cell[0] * indices[0] + cell[1] * indices[1] + cell[2] * indices[2];
@@ -21,7 +23,8 @@ struct IndexBox {
   double stride = 1;
 
   // A sparse list with high indices gets wide cells, so that the empty ones do not fill the memory.
-  explicit IndexBox(const std::vector<LatticeReflection>& reflections) : lowest(indices_of(reflections.front())), counts(lowest) {
+  explicit IndexBox(const std::vector<LatticeReflection>& reflections)
+      : lowest(indices_of(reflections.front())), counts(lowest) {
     MillerIndices highest = lowest;
     for (const LatticeReflection& reflection : reflections) {
       const MillerIndices indices = indices_of(reflection);
@@ -39,13 +42,15 @@ struct IndexBox {
   }
 
   MillerIndices cell_of(MillerIndices indices) const {
-    for (int axis = 0; axis < 3; ++axis) indices[axis] = std::floor((indices[axis] - lowest[axis]) / stride + 0.5);
+    for (int axis = 0; axis < 3; ++axis)
+      indices[axis] = std::floor((indices[axis] - lowest[axis]) / stride + 0.5);
     return indices;
   }
 };
 
 // z along the rows, and y within the planes.
-kernel::Rotation<double> frame_for_rows(const Vector& plane_step, const Vector& row_step, const Vector& cell_step) {
+kernel::Rotation<double> frame_for_rows(const Vector& plane_step, const Vector& row_step,
+                                        const Vector& cell_step) {
   const Vector z = normalized(cell_step);
   const Vector y = normalized(row_step - z * dot(row_step, z));
   return {cross(y, z) * std::copysign(1.0, dot(cross(y, z), plane_step)), y, z};
@@ -60,26 +65,32 @@ CellVectors reciprocal_of(const CellVectors& cell) {
   return {cross(cell[1], cell[2]) * scale, cross(cell[2], cell[0]) * scale, cross(cell[0], cell[1]) * scale};
 }
 
-FiledLattice file_lattice(Pools& pools, const CellVectors& reciprocal, std::vector<LatticeReflection> reflections,
-                          double strength_per_f2, kernel::SpotShape<double> spot) {
+FiledLattice file_lattice(Pools& pools, const CellVectors& reciprocal,
+                          std::vector<LatticeReflection> reflections, double strength_per_f2,
+                          kernel::SpotShape<double> spot) {
   std::erase_if(reflections, [](const LatticeReflection& reflection) { return reflection.f2 <= 0; });
-  if (reflections.empty()) return {{.cells = {{}, {1, 0, 0}, {0, 1, 0}, 1}}, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  if (reflections.empty())
+    return {{.cells = {{}, {1, 0, 0}, {0, 1, 0}, 1}}, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
   const IndexBox box(reflections);
   // Rows run along the axis with the most cells, which makes them fewest.
   std::array<int, 3> order{0, 1, 2};
   std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return box.counts[a] < box.counts[b]; });
-  const kernel::Rotation<double> axes = frame_for_rows(reciprocal[order[0]], reciprocal[order[1]], reciprocal[order[2]]);
+  const kernel::Rotation<double> axes =
+      frame_for_rows(reciprocal[order[0]], reciprocal[order[1]], reciprocal[order[2]]);
   const CellVectors basis{axes(reciprocal[0]), axes(reciprocal[1]), axes(reciprocal[2])};
   for (Vector& turn : spot.turns.elements) turn = axes(turn);
   const auto count = [&](int level) { return static_cast<int>(box.counts[order[level]]); };
   const auto step = [&](int level) { return basis[order[level]] * box.stride; };
-  kernel::LatticeCells<double> cells{lattice_vector(basis, box.lowest), step(0), step(1), step(2).z, count(0), count(1), count(2)};
+  kernel::LatticeCells<double> cells{
+      lattice_vector(basis, box.lowest), step(0), step(1), step(2).z, count(0), count(1), count(2)};
 
   const auto place_of = [&](const MillerIndices& cell) {
-    return static_cast<std::size_t>((cell[order[0]] * cells.rows + cell[order[1]]) * cells.cells + cell[order[2]]);
+    return static_cast<std::size_t>((cell[order[0]] * cells.rows + cell[order[1]]) * cells.cells +
+                                    cell[order[2]]);
   };
   std::vector<int> starts(static_cast<std::size_t>(cells.planes) * cells.rows * cells.cells + 1);
-  for (const LatticeReflection& reflection : reflections) ++starts[place_of(box.cell_of(indices_of(reflection)))];
+  for (const LatticeReflection& reflection : reflections)
+    ++starts[place_of(box.cell_of(indices_of(reflection)))];
   // Each cell's end, which becomes its start as the cell is filled.
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<kernel::LatticePoint<double>> points(reflections.size());
@@ -88,7 +99,8 @@ FiledLattice file_lattice(Pools& pools, const CellVectors& reciprocal, std::vect
     const MillerIndices cell = box.cell_of(indices_of(reflection));
     const Vector tau = lattice_vector(basis, indices_of(reflection));
     points[--starts[place_of(cell)]] = {tau, reflection.f2 * strength_per_f2};
-    cells.slack = std::max(cells.slack, length(tau - cells.corner - lattice_vector(basis, cell) * box.stride));
+    cells.slack =
+        std::max(cells.slack, length(tau - cells.corner - lattice_vector(basis, cell) * box.stride));
     longest = std::max(longest, length(tau));
   }
   cells.slack += 1e-6 * longest;  // for rounding in single precision

@@ -24,7 +24,8 @@ struct FiledLattice {
 };
 
 // A point's strength is its f2 times `strength_per_f2`.
-FiledLattice file_lattice(Pools& pools, const CellVectors& reciprocal, std::vector<LatticeReflection> reflections,
-                          double strength_per_f2, kernel::SpotShape<double> spot);
+FiledLattice file_lattice(Pools& pools, const CellVectors& reciprocal,
+                          std::vector<LatticeReflection> reflections, double strength_per_f2,
+                          kernel::SpotShape<double> spot);
 
 }  // namespace psim

@@ -18,7 +18,8 @@ class ListedSearch {
  public:
   using Lattice = kernel::ReciprocalLattice<T>;
 
-  T cross_section(const Lattice& lattice, const kernel::Vec3<T>& k, int order, const kernel::Surroundings<T>& context) {
+  T cross_section(const Lattice& lattice, const kernel::Vec3<T>& k, int order,
+                  const kernel::Surroundings<T>& context) {
     current_ = order == 0 ? 0 : 1;
     List& list = lists_[current_];
     if (k.x != list.k.x || k.y != list.k.y || k.z != list.k.z) {
@@ -34,7 +35,8 @@ class ListedSearch {
     return list.sums.empty() ? 0 : list.sums.back();
   }
 
-  int pick(const Lattice& /*lattice*/, const kernel::Vec3<T>& /*k*/, T share, const kernel::Surroundings<T>& /*context*/) const {
+  int pick(const Lattice& /*lattice*/, const kernel::Vec3<T>& /*k*/, T share,
+           const kernel::Surroundings<T>& /*context*/) const {
     const List& list = lists_[current_];
     return list.points[kernel::count_up_to(list.sums.data(), static_cast<int>(list.sums.size()) - 1, share)];
   }

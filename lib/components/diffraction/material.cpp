@@ -23,10 +23,12 @@ DiffractingMaterial<Reflection> without_reflections(const ncrystal::Material& cr
 
 void warn_of_other_unit(const Arguments& arguments, const Header& header) {
   if (arguments.flag("barns") && header.mentions("[fm^2]")) {
-    arguments.warn("the list says that |F|^2 is in fm^2, so Bragg scattering is 100 times too strong. Give barns = 0.");
+    arguments.warn(
+        "the list says that |F|^2 is in fm^2, so Bragg scattering is 100 times too strong. Give barns = 0.");
   }
   if (!arguments.flag("barns") && (header.mentions("^2 in [barn]") || header.mentions("[barn^0.5]"))) {
-    arguments.warn("the list says that |F|^2 is in barn, so Bragg scattering is 100 times too weak. Give barns = 1.");
+    arguments.warn(
+        "the list says that |F|^2 is in barn, so Bragg scattering is 100 times too weak. Give barns = 1.");
   }
 }
 
@@ -36,8 +38,9 @@ DiffractingMaterial<Reflection> read_listed_material(const Arguments& arguments,
   if (name.empty()) return {};
   for (const char* ending : {".cif", ".CIF", ".pcr", ".cfl", ".shx", ".ins", ".res"}) {
     if (name.ends_with(ending)) {
-      arguments.refuse("reflections", "psim computes no structure factors from atomic positions. Convert the "
-                                      "file with NCrystal's ncrystal_cif2ncmat, and name the result.");
+      arguments.refuse("reflections",
+                       "psim computes no structure factors from atomic positions. Convert the "
+                       "file with NCrystal's ncrystal_cif2ncmat, and name the result.");
     }
   }
   const auto& table = arguments.read<Table>("reflections");
@@ -62,7 +65,8 @@ bool lacks_opposites(const std::vector<LatticeReflection>& list) {
 DiffractingMaterial<PowderLine> read_powder_material(const Arguments& arguments) {
   if (!ncrystal::is_configuration(arguments.text("reflections"))) {
     if (arguments.list("format").size() > 9) {
-      arguments.refuse("format", "it has too many numbers. Give the columns of j, d, F2, DW, Dd, 1/2d, q, F and strain.");
+      arguments.refuse(
+          "format", "it has too many numbers. Give the columns of j, d, F2, DW, Dd, 1/2d, q, F and strain.");
     }
     return read_listed_material<PowderLine>(
         arguments, [&](const Table& table) { return read_powder_lines(table, arguments.list("format")); });
@@ -81,8 +85,9 @@ DiffractingMaterial<LatticeReflection> read_crystal_material(const Arguments& ar
     return read_listed_material<LatticeReflection>(arguments, [&](const Table& table) {
       std::vector<LatticeReflection> list = read_lattice_reflections(table);
       if (table.header.number("column_j") && lacks_opposites(list)) {
-        arguments.warn("the list has one row for each powder line, and only that one of its reflections scatters. "
-                       "List every h k l, or name a material of NCrystal's.");
+        arguments.warn(
+            "the list has one row for each powder line, and only that one of its reflections scatters. "
+            "List every h k l, or name a material of NCrystal's.");
       }
       return list;
     });
@@ -91,7 +96,8 @@ DiffractingMaterial<LatticeReflection> read_crystal_material(const Arguments& ar
   auto material = without_reflections<LatticeReflection>(crystal);
   for (const ncrystal::Family& family : crystal.families) {
     if (family.hkl.empty()) {
-      arguments.refuse("reflections", "NCrystal has no Miller indices for this material. Use it as a powder.");
+      arguments.refuse("reflections",
+                       "NCrystal has no Miller indices for this material. Use it as a powder.");
     }
     for (const auto& [h, k, l] : family.hkl) {
       material.reflections.push_back(

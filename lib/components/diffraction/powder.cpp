@@ -57,7 +57,8 @@ std::vector<PowderLine> adjusted_lines(const Arguments& arguments, DiffractingMa
 
 // 0 if it is unknown.
 double read_cell_volume(const Arguments& arguments, const MaterialHeader& header, double formula_units) {
-  if (arguments.flag("Vc") || header.cell_volume > 0) return parameter_or_header(arguments, "Vc", header.cell_volume);
+  if (arguments.flag("Vc") || header.cell_volume > 0)
+    return parameter_or_header(arguments, "Vc", header.cell_volume);
   const double density = parameter_or_header(arguments, "density", header.density);
   const double molar_mass = parameter_or_header(arguments, "weight", header.molar_mass);
   return density > 0 ? formula_units * volume_of_formula_unit(density, molar_mass) : 0;
@@ -65,7 +66,9 @@ double read_cell_volume(const Arguments& arguments, const MaterialHeader& header
 
 // As in McStas, no outcome goes without rays.
 kernel::PowderShares<double> read_powder_shares(const Arguments& arguments) {
-  const auto share = [&](std::string_view name) { return arguments.flag(name) ? arguments.number(name) : 0.01; };
+  const auto share = [&](std::string_view name) {
+    return arguments.flag(name) ? arguments.number(name) : 0.01;
+  };
   const double sum = share("p_transmit") + share("p_inc") + share("p_interact");
   return {share("p_transmit") / sum, share("p_inc") / sum, share("p_interact") / sum};
 }
@@ -74,7 +77,8 @@ void read_powder_focus(const Arguments& arguments, kernel::PowderLaw<double>& la
   const Vector target = arguments.target_by_index("target_index");
   const bool has_target = length(target) > 1e-12;
   if (arguments.flag("target_index") && !has_target) {
-    arguments.warn("target_index has no effect, since that component is at the sample. Aim at one further away.");
+    arguments.warn(
+        "target_index has no effect, since that component is at the sample. Aim at one further away.");
   }
   const Vector towards = has_target ? normalized(target) : Vector{};
   const double sign = arguments.number("tth_sign");
@@ -85,7 +89,8 @@ void read_powder_focus(const Arguments& arguments, kernel::PowderLaw<double>& la
     law.aim = {kernel::AimShape::kBand, has_target ? towards : Vector{0, 0, 1},
                arguments.placement().rotation(Vector{0, 1, 0}), width * kDegree, sin_half_height};
   } else if (arguments.flag("d_omega") || arguments.flag("tth_sign") || arguments.flag("focus_flip")) {
-    arguments.warn("d_omega, tth_sign and focus_flip have no effect while d_phi is 0. Give the focus a height.");
+    arguments.warn(
+        "d_omega, tth_sign and focus_flip have no effect while d_phi is 0. Give the focus a height.");
   }
 }
 
@@ -96,20 +101,24 @@ Kernel build_powder_n(Arguments& arguments) {
   const double formula_units =
       arguments.number("nb_atoms") > 1 ? arguments.number("nb_atoms") : std::max(header.formula_units, 1.0);
   const double cell_volume = read_cell_volume(arguments, header, formula_units);
-  kernel::PowderLaw<double> law{.bragg_attenuates = arguments.flag("order"), .shares = read_powder_shares(arguments)};
+  kernel::PowderLaw<double> law{.bragg_attenuates = arguments.flag("order"),
+                                .shares = read_powder_shares(arguments)};
   read_powder_focus(arguments, law);
   if (cell_volume > 0) {
     const double packing = arguments.number("pack") * material.packing;
     const auto per_metre = [&](std::string_view name, double from_header) {
-      return packing * macroscopic_cross_section(formula_units * parameter_or_header(arguments, name, from_header), cell_volume);
+      return packing * macroscopic_cross_section(
+                           formula_units * parameter_or_header(arguments, name, from_header), cell_volume);
     };
-    law.lines = make_debye_lines(arguments.pools(), adjusted_lines(arguments, material), cell_volume, packing);
+    law.lines =
+        make_debye_lines(arguments.pools(), adjusted_lines(arguments, material), cell_volume, packing);
     law.incoherent = per_metre("sigma_inc", header.incoherent);
     law.absorption_rate = per_metre("sigma_abs", header.absorption) * kernel::kThermalSpeed;
   } else {
     // An instrument takes its sample out by naming no list.
     if (!material.reflections.empty() || arguments.flag("sigma_abs") || arguments.flag("sigma_inc")) {
-      arguments.object_to("Vc", "the cell has no volume, so the powder does nothing. Give Vc, or density and weight.");
+      arguments.object_to(
+          "Vc", "the cell has no volume, so the powder does nothing. Give Vc, or density and weight.");
     }
     body.shape = {};
   }
@@ -119,12 +128,15 @@ Kernel build_powder_n(Arguments& arguments) {
 // Unlike other samples, this is a cylinder whenever it has a radius, and it has one by default.
 kernel::Shape<double> read_powder1_shape(const Arguments& arguments) {
   const double radius = arguments.number("radius");
-  const Vector half = Vector{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")} * 0.5;
+  const Vector half =
+      Vector{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")} * 0.5;
   if (radius > 0) {
-    if (half.x > 0 || half.z > 0) arguments.warn("xwidth and zdepth have no effect on a cylinder. Give radius = 0 for a box.");
+    if (half.x > 0 || half.z > 0)
+      arguments.warn("xwidth and zdepth have no effect on a cylinder. Give radius = 0 for a box.");
     return {kernel::SampleForm::kCylinder, false, false, {radius, half.y, radius}};
   }
-  if (half.x == 0 || half.z == 0) arguments.refuse("the sample has no volume. Give radius, or xwidth and zdepth.");
+  if (half.x == 0 || half.z == 0)
+    arguments.refuse("the sample has no volume. Give radius, or xwidth and zdepth.");
   return {kernel::SampleForm::kBox, false, false, half};
 }
 
@@ -137,46 +149,62 @@ Kernel build_powder1(Arguments& arguments) {
   const kernel::PowderLaw<double> law{
       .lines = make_debye_lines(arguments.pools(), {line}, cell_volume, packing),
       .focus = {sin_half_focus_height(arguments), 0, false, {1, 0, 0}},
-      .absorption_rate = packing * macroscopic_cross_section(arguments.number("sigma_abs"), cell_volume) * kernel::kThermalSpeed,
+      .absorption_rate = packing * macroscopic_cross_section(arguments.number("sigma_abs"), cell_volume) *
+                         kernel::kThermalSpeed,
       .bragg_attenuates = true,
       .shares = {0, 0, 1},
   };
   return make_kernel(kernel::Powder<double, kernel::PlainBody>{{read_powder1_shape(arguments), 0, 1}, law});
 }
 
-constexpr ParameterType kFocusHeight{"d_phi", "deg", 0.0, Domain::kAny,
-                                     "Full height of the band about the x-z plane into which rays are sent; 0 for all directions"};
-constexpr ParameterType kPowderPacking{"pack", "1", 1.0, Domain::kNonNegative, "Packing factor, which scales the density"};
+constexpr ParameterType kFocusHeight{
+    "d_phi", "deg", 0.0, Domain::kAny,
+    "Full height of the band about the x-z plane into which rays are sent; 0 for all directions"};
+constexpr ParameterType kPowderPacking{"pack", "1", 1.0, Domain::kNonNegative,
+                                       "Packing factor, which scales the density"};
 
 }  // namespace
 
 ComponentType powder_n_type() {
   using enum Domain;
   const ParameterTypes own = {
-      {"thickness", "m", 0.0, kAny, "Wall of a hollow sample, open-ended if a cylinder; if negative, the sizes are the cavity's"},
-      {"concentric", "1", 0.0, kFlag, "Stop at the cavity, where other components stand; repeat this component after them"},
+      {"thickness", "m", 0.0, kAny,
+       "Wall of a hollow sample, open-ended if a cylinder; if negative, the sizes are the cavity's"},
+      {"concentric", "1", 0.0, kFlag,
+       "Stop at the cavity, where other components stand; repeat this component after them"},
       {"reflections", "", "", kFile, "List of powder lines, or an NCrystal material such as Al_sg225.ncmat"},
-      {"format", "", kUnset, kList, "Columns of j, d, F2, DW, Dd, 1/2d, q, F and strain, where the list's header names none"},
+      {"format", "", kUnset, kList,
+       "Columns of j, d, F2, DW, Dd, 1/2d, q, F and strain, where the list's header names none"},
       {"barns", "1", 1.0, kFlag, "The list's |F|^2 is in barn; 0 for fm^2"},
       kPowderPacking,
       {"Vc", "AA^3", 0.0, kAny, "Volume of a unit cell; 0 for the list's"},
-      {"density", "g/cm^3", 0.0, kNonNegative, "With weight, gives the cell's volume where there is no Vc; 0 for the list's"},
+      {"density", "g/cm^3", 0.0, kNonNegative,
+       "With weight, gives the cell's volume where there is no Vc; 0 for the list's"},
       {"weight", "g/mol", 0.0, kNonNegative, "Molar mass of a formula unit; 0 for the list's"},
       {"nb_atoms", "1", 1.0, kNonNegative, "Formula units in a cell; up to 1 for the list's"},
-      {"sigma_abs", "barn", 0.0, kAny, "Absorption by a formula unit at 2200 m/s; 0 for the list's, negative for none"},
-      {"sigma_inc", "barn", 0.0, kAny, "Incoherent scattering by a formula unit; 0 for the list's, negative for none"},
-      {"DW", "1", 0.0, kAny, "Debye-Waller factor of lines that have none of their own; 0 for the header's, or 1"},
-      {"delta_d_d", "1", 0.0, kAny, "Relative standard deviation of d, for lines that have none; negative for the header's"},
+      {"sigma_abs", "barn", 0.0, kAny,
+       "Absorption by a formula unit at 2200 m/s; 0 for the list's, negative for none"},
+      {"sigma_inc", "barn", 0.0, kAny,
+       "Incoherent scattering by a formula unit; 0 for the list's, negative for none"},
+      {"DW", "1", 0.0, kAny,
+       "Debye-Waller factor of lines that have none of their own; 0 for the header's, or 1"},
+      {"delta_d_d", "1", 0.0, kAny,
+       "Relative standard deviation of d, for lines that have none; negative for the header's"},
       {"Strain", "ppm", 0.0, kAny, "Relative increase of every d; 0 for the list's"},
       {"order", "1", 1.0, kInteger, "1 if Bragg scattering attenuates the beam, 0 if not"},
-      {"p_interact", "1", 0.8, kNonNegative, "Share of the rays for Bragg scattering. The three shares are scaled to a sum of 1, and 0 counts as 0.01"},
+      {"p_interact", "1", 0.8, kNonNegative,
+       "Share of the rays for Bragg scattering. The three shares are scaled to a sum of 1, and 0 counts as "
+       "0.01"},
       {"p_inc", "1", 0.1, kNonNegative, "Share of the rays for incoherent scattering"},
       {"p_transmit", "1", 0.1, kNonNegative, "Share of the rays for the direct beam"},
       kFocusHeight,
-      {"d_omega", "deg", 0.0, kAny, "Full width of that band about the target, for incoherent scattering; 0 for all round"},
-      {"tth_sign", "1", 0.0, kAny, "With d_phi: positive to diffract only towards x or the target, negative only away"},
+      {"d_omega", "deg", 0.0, kAny,
+       "Full width of that band about the target, for incoherent scattering; 0 for all round"},
+      {"tth_sign", "1", 0.0, kAny,
+       "With d_phi: positive to diffract only towards x or the target, negative only away"},
       {"focus_flip", "1", 0.0, kFlag, "With d_phi: diffract about the y-z plane instead"},
-      {"target_index", "1", 0.0, kInteger, "With d_phi: the band passes through the component so many places further on"},
+      {"target_index", "1", 0.0, kInteger,
+       "With d_phi: the band passes through the component so many places further on"},
   };
   return {
       .name = "PowderN",
@@ -193,21 +221,22 @@ ComponentType powder1_type() {
   return {
       .name = "Powder1",
       .summary = "A powder with one line, into which it scatters every ray that hits it",
-      .parameters = {
-          {"radius", "m", 0.01, kNonNegative, "Radius of a cylinder along y; 0 for a box"},
-          {"yheight", "m", 0.05, kPositive, "Height of the cylinder or box"},
-          {"xwidth", "m", 0.0, kNonNegative, "Width of a box"},
-          {"zdepth", "m", 0.0, kNonNegative, "Depth of a box"},
-          {"q", "1/AA", 1.8049, kNonNegative, "Momentum transfer of the line"},
-          {"d", "AA", 0.0, kNonNegative, "Spacing of the planes, in place of q"},
-          kFocusHeight,
-          kPowderPacking,
-          {"j", "1", 6.0, kNonNegative, "Multiplicity of the line"},
-          {"DW", "1", 1.0, kNonNegative, "Debye-Waller factor"},
-          {"F2", "barn", 56.8, kNonNegative, "Square of the structure factor"},
-          {"Vc", "AA^3", 85.0054, kPositive, "Volume of a unit cell"},
-          {"sigma_abs", "barn", 0.463, kNonNegative, "Absorption by a unit cell at 2200 m/s"},
-      },
+      .parameters =
+          {
+              {"radius", "m", 0.01, kNonNegative, "Radius of a cylinder along y; 0 for a box"},
+              {"yheight", "m", 0.05, kPositive, "Height of the cylinder or box"},
+              {"xwidth", "m", 0.0, kNonNegative, "Width of a box"},
+              {"zdepth", "m", 0.0, kNonNegative, "Depth of a box"},
+              {"q", "1/AA", 1.8049, kNonNegative, "Momentum transfer of the line"},
+              {"d", "AA", 0.0, kNonNegative, "Spacing of the planes, in place of q"},
+              kFocusHeight,
+              kPowderPacking,
+              {"j", "1", 6.0, kNonNegative, "Multiplicity of the line"},
+              {"DW", "1", 1.0, kNonNegative, "Debye-Waller factor"},
+              {"F2", "barn", 56.8, kNonNegative, "Square of the structure factor"},
+              {"Vc", "AA^3", 85.0054, kPositive, "Volume of a unit cell"},
+              {"sigma_abs", "barn", 0.463, kNonNegative, "Absorption by a unit cell at 2200 m/s"},
+          },
       .build = build_powder1,
   };
 }

@@ -23,7 +23,8 @@ inline kernel::Conic<double> ellipse_by_axes(double major, double minor, double 
 inline kernel::Conic<double> ellipse_by_foci(double first, double second, double z, double half) {
   const double focal = (second - first) / 2;
   const double beyond_focus = (slant_excess(z - first, half) + slant_excess(second - z, half)) / 2;
-  return ellipse_by_axes(focal + beyond_focus, std::sqrt(beyond_focus * (2 * focal + beyond_focus)), first + focal);
+  return ellipse_by_axes(focal + beyond_focus, std::sqrt(beyond_focus * (2 * focal + beyond_focus)),
+                         first + focal);
 }
 
 // With its focus at this z and this half-width at z = 0. `opening` is +1 if it widens with z, and else -1.

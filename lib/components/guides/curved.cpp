@@ -32,29 +32,35 @@ Kernel build_bender(Arguments& arguments) {
   const double blade = arguments.number("d");
   const double pitch = (width + blade) / arguments.number("k");
   if (radius <= width) {
-    arguments.refuse("r", "the outer wall's radius must exceed w. To bend the other way, turn the bender by 180 degrees about z.");
+    arguments.refuse("r",
+                     "the outer wall's radius must exceed w. To bend the other way, turn the bender by 180 "
+                     "degrees about z.");
   }
-  if (pitch <= blade) arguments.refuse("k", fmt::format("blades of d = {} m leave no room. Use fewer or thinner ones.", blade));
-  return curved_guide(arguments, {.half_width = width / 2,
-                                  .half_height = arguments.number("h") / 2,
-                                  .radius = radius,
-                                  .angle = arguments.flag("l") ? arguments.number("l") / radius : arguments.number("Win"),
-                                  .pitch = pitch,
-                                  .channel_width = pitch - blade,
-                                  .outer_side = 1,
-                                  .outer = coating("a"),
-                                  .inner = coating("i"),
-                                  .lids = coating("s"),
-                                  .is_straightened = true});
+  if (pitch <= blade)
+    arguments.refuse("k", fmt::format("blades of d = {} m leave no room. Use fewer or thinner ones.", blade));
+  return curved_guide(
+      arguments, {.half_width = width / 2,
+                  .half_height = arguments.number("h") / 2,
+                  .radius = radius,
+                  .angle = arguments.flag("l") ? arguments.number("l") / radius : arguments.number("Win"),
+                  .pitch = pitch,
+                  .channel_width = pitch - blade,
+                  .outer_side = 1,
+                  .outer = coating("a"),
+                  .inner = coating("i"),
+                  .lids = coating("s"),
+                  .is_straightened = true});
 }
 
 Kernel build_guide_curved(Arguments& arguments) {
   const double width = arguments.number("w1");
   const double radius = std::abs(arguments.number("curvature"));
   if (radius <= width / 2) {
-    arguments.refuse("curvature", "this is the radius, and must exceed half of w1. For a straight guide, use Guide.");
+    arguments.refuse("curvature",
+                     "this is the radius, and must exceed half of w1. For a straight guide, use Guide.");
   }
-  const kernel::Coating<double> coating = read_coating(arguments, arguments.number("m"), arguments.number("alpha"));
+  const kernel::Coating<double> coating =
+      read_coating(arguments, arguments.number("m"), arguments.number("alpha"));
   return curved_guide(arguments, {.half_width = width / 2,
                                   .half_height = arguments.number("h1") / 2,
                                   .radius = radius + width / 2,
@@ -84,7 +90,8 @@ ComponentType bender_type() {
               {"l", "m", 0.0, kNonNegative, "Length of the outer wall; replaces Win, unless 0"},
               {"k", "1", 1.0, kCount, "Channels side by side"},
               {"d", "m", 0.001, kNonNegative, "Thickness of the blades between channels"},
-              {"R0a", "1", 0.99, kNonNegative, "Reflectivity below the critical edge, of each channel's outer wall"},
+              {"R0a", "1", 0.99, kNonNegative,
+               "Reflectivity below the critical edge, of each channel's outer wall"},
               {"Qca", "1/angstrom", 0.021, kNonNegative, "Its critical edge for m = 1"},
               {"alphaa", "angstrom", 6.07, kAny, "The fall of its reflectivity with q"},
               {"ma", "1", 2.0, kNonNegative, "Its cut-off, in units of Qca; 0 absorbs"},

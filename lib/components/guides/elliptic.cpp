@@ -16,15 +16,20 @@ namespace {
 constexpr std::array<const char*, 4> kWallNames = {"left", "right", "top", "bottom"};
 
 // `pair` is xw or yh.
-kernel::Conic<double> read_ellipse_by_foci(const Arguments& arguments, const std::string& pair, const char* size) {
+kernel::Conic<double> read_ellipse_by_foci(const Arguments& arguments, const std::string& pair,
+                                           const char* size) {
   const double first = -arguments.number("lin" + pair);
   const double second = arguments.number("l") + arguments.number("lout" + pair);
-  if (second <= first) arguments.refuse("lout" + pair, "the second focus lies before the first. Move it further on.");
+  if (second <= first)
+    arguments.refuse("lout" + pair, "the second focus lies before the first. Move it further on.");
   if (const std::string minor = "minorAxis" + pair; arguments.flag(minor)) {
-    arguments.object_to(minor, "the major axis is missing, so that the foci must settle it. Give it, or the size with dimensionsAt = \"mid\".");
+    arguments.object_to(minor,
+                        "the major axis is missing, so that the foci must settle it. Give it, or the size "
+                        "with dimensionsAt = \"mid\".");
     return ellipse_by_foci(first, second, (first + second) / 2, arguments.number(minor));
   }
-  if (!arguments.flag(size)) arguments.refuse(size, "the guide is closed. Give its size, or the axes of its ellipse.");
+  if (!arguments.flag(size))
+    arguments.refuse(size, "the guide is closed. Give its size, or the axes of its ellipse.");
   const std::string place = arguments.text("dimensionsAt");
   const std::vector<std::string> places = {"entrance", "mid", "exit"};
   if (std::find(places.begin(), places.end(), place) == places.end()) {
@@ -38,12 +43,16 @@ kernel::Conic<double> read_ellipse(const Arguments& arguments, const std::string
   const double major = arguments.number("majorAxis" + pair);
   const double minor = arguments.number("minorAxis" + pair);
   if (major > 0 && minor == 0) {
-    arguments.refuse("minorAxis" + pair, "an ellipse needs both its axes. Give both, or neither and the foci.");
+    arguments.refuse("minorAxis" + pair,
+                     "an ellipse needs both its axes. Give both, or neither and the foci.");
   }
-  const kernel::Conic<double> ellipse = major == 0 ? read_ellipse_by_foci(arguments, pair, size)
-                                                   : ellipse_by_axes(major, minor, arguments.number("majorAxisoffset" + pair));
+  const kernel::Conic<double> ellipse =
+      major == 0 ? read_ellipse_by_foci(arguments, pair, size)
+                 : ellipse_by_axes(major, minor, arguments.number("majorAxisoffset" + pair));
   if (!(ellipse.constant > 0 && ellipse.squared_half(arguments.number("l")) > 0)) {
-    arguments.refuse("l", fmt::format("the guide reaches beyond the tip of its ellipse in {}. Shorten it, or move or lengthen the ellipse.", pair[0]));
+    arguments.refuse("l", fmt::format("the guide reaches beyond the tip of its ellipse in {}. Shorten it, or "
+                                      "move or lengthen the ellipse.",
+                                      pair[0]));
   }
   return ellipse;
 }
@@ -56,13 +65,16 @@ std::size_t count_stretches(const Arguments& arguments) {
 }
 
 // The first `count` of a list, or if it is not given as many times `usual`.
-std::vector<double> for_each_stretch(const Arguments& arguments, const std::string& name, std::size_t count, double usual) {
+std::vector<double> for_each_stretch(const Arguments& arguments, const std::string& name, std::size_t count,
+                                     double usual) {
   std::vector<double> values = arguments.list(name);
   if (!values.empty() && values.size() < count) {
-    arguments.refuse(name, fmt::format("it has {} values for {} segments. Give one for each.", values.size(), count));
+    arguments.refuse(
+        name, fmt::format("it has {} values for {} segments. Give one for each.", values.size(), count));
   }
   values.resize(count, usual);
-  if (*std::min_element(values.begin(), values.end()) < 0) arguments.refuse(name, "a value is negative. Give 0 or more.");
+  if (*std::min_element(values.begin(), values.end()) < 0)
+    arguments.refuse(name, "a value is negative. Give 0 or more.");
   return values;
 }
 
@@ -71,27 +83,35 @@ kernel::CoatedStretches<double> read_stretches(const Arguments& arguments) {
   const std::size_t count = count_stretches(arguments);
   if (count == 0) return {};
   const double length = arguments.number("l");
-  std::vector<double> ends = for_each_stretch(arguments, "seglength", count, length / static_cast<double>(count));
+  std::vector<double> ends =
+      for_each_stretch(arguments, "seglength", count, length / static_cast<double>(count));
   for (std::size_t i = 1; i < count; ++i) ends[i] += ends[i - 1];
   if (std::abs(ends.back() - length) > kRounding) {
-    arguments.object_to("seglength", fmt::format("the segments add up to {} m, and walls beyond them absorb. Make them add up to l.", ends.back()));
+    arguments.object_to(
+        "seglength",
+        fmt::format("the segments add up to {} m, and walls beyond them absorb. Make them add up to l.",
+                    ends.back()));
   }
   std::vector<kernel::Coating<double>> coatings((count + 1) * kWallNames.size());
   for (std::size_t side = 0; side < kWallNames.size(); ++side) {
     const std::string wall = kWallNames[side];
-    const std::vector<double> m = for_each_stretch(arguments, "mvalues" + wall, count, own_or_common(arguments, "m" + wall, "m"));
+    const std::vector<double> m =
+        for_each_stretch(arguments, "mvalues" + wall, count, own_or_common(arguments, "m" + wall, "m"));
     for (std::size_t i = 0; i < count; ++i) {
-      coatings[i * kWallNames.size() + side] = read_coating(arguments, m[i], own_or_common(arguments, "alpha" + wall, "alpha"));
+      coatings[i * kWallNames.size() + side] =
+          read_coating(arguments, m[i], own_or_common(arguments, "alpha" + wall, "alpha"));
     }
   }
   return {arguments.pools().add(ends), arguments.pools().add(coatings)};
 }
 
 Kernel build_elliptic_guide(Arguments& arguments) {
-  if (arguments.text("option") != "ellipse") arguments.refuse("option", "only whole ellipses exist. Give \"ellipse\".");
+  if (arguments.text("option") != "ellipse")
+    arguments.refuse("option", "only whole ellipses exist. Give \"ellipse\".");
   constexpr double kEarthGravity = 9.81;  // m/s^2
   const double pull = arguments.number("enableGravity");
-  if (pull == 0 && arguments.gravity()) arguments.warn("enableGravity = 0 turns gravity off inside this guide.");
+  if (pull == 0 && arguments.gravity())
+    arguments.warn("enableGravity = 0 turns gravity off inside this guide.");
   const double radius = arguments.number("curvature");
   return make_kernel(kernel::EllipticGuide<double>{
       .sides = read_ellipse(arguments, "xw", "xwidth"),
@@ -124,8 +144,10 @@ ComponentType elliptic_guide_gravity_type() {
       {"minorAxisyh", "m", 0.0, kNonNegative, "Their semi-axis along y"},
       {"majorAxisoffsetyh", "m", 0.0, kAny, "The z of their centre"},
       {"option", "", "ellipse", kText, "Must be ellipse"},
-      {"curvature", "m", 0.0, kAny, "Radius of a bend towards -x, which is not seen from outside; 0 for none"},
-      {"enableGravity", "1", 1.0, kAny, "Gravity inside the guide, in units of g, whether or not the run has any"},
+      {"curvature", "m", 0.0, kAny,
+       "Radius of a bend towards -x, which is not seen from outside; 0 for none"},
+      {"enableGravity", "1", 1.0, kAny,
+       "Gravity inside the guide, in units of g, whether or not the run has any"},
       {"verbose", "", "on", kText, "No effect"},
   };
   const ParameterTypes walls = {

@@ -62,7 +62,8 @@ Kernel plain_guide(const Arguments& arguments, kernel::GuideManner manner,
 }
 
 Kernel build_guide_simple(Arguments& arguments) {
-  return plain_guide<kernel::OneCoatingForAll>(arguments, kernel::kStopsAtLastWall, read_same_coating(arguments));
+  return plain_guide<kernel::OneCoatingForAll>(arguments, kernel::kStopsAtLastWall,
+                                               read_same_coating(arguments));
 }
 
 Kernel build_guide(Arguments& arguments) {
@@ -102,9 +103,11 @@ double part_or_whole(const Arguments& arguments, const std::string& whole, const
 
 // Side by side, with flat mirrors and no gaps.
 template <class Lining>
-kernel::ChannelledGuide<double, Lining> read_channels(const Arguments& arguments, kernel::GuideManner manner,
-                        const typename Lining::template Coatings<double>& coatings) {
-  kernel::ChannelledGuide<double, Lining> guide{.duct = read_duct(arguments), .coatings = coatings, .element_length = 1, .manner = manner};
+kernel::ChannelledGuide<double, Lining> read_channels(
+    const Arguments& arguments, kernel::GuideManner manner,
+    const typename Lining::template Coatings<double>& coatings) {
+  kernel::ChannelledGuide<double, Lining> guide{
+      .duct = read_duct(arguments), .coatings = coatings, .element_length = 1, .manner = manner};
   guide.frequency = arguments.number("nu");
   guide.phase = arguments.number("phase") / 360;
   if ((guide.frequency != 0 || guide.phase != 0) &&
@@ -146,12 +149,14 @@ Kernel build_guide_channeled(Arguments& arguments) {
     const auto common_or_own = [&](const std::string& name) {
       return arguments.number(arguments.flag(name) ? name : name + axis);
     };
-    return make_coating({arguments.number("R0"), common_or_own("Qc"), common_or_own("alpha"), common_or_own("m"), arguments.number("W")});
+    return make_coating({arguments.number("R0"), common_or_own("Qc"), common_or_own("alpha"),
+                         common_or_own("m"), arguments.number("W")});
   };
   const kernel::Coating<double> sides = coating("x");
   const kernel::Coating<double> lids = coating("y");
   if (uses_any(arguments, {"nslit", "nu", "phase"})) {
-    return make_kernel(read_channels<kernel::ACoatingForEachWall>(arguments, kernel::kStopsAtLastWall, {sides, sides, lids, lids}));
+    return make_kernel(read_channels<kernel::ACoatingForEachWall>(arguments, kernel::kStopsAtLastWall,
+                                                                  {sides, sides, lids, lids}));
   }
   return plain_guide<kernel::ACoatingForEachPair>(arguments, kernel::kStopsAtLastWall, {sides, lids});
 }
@@ -159,9 +164,10 @@ Kernel build_guide_channeled(Arguments& arguments) {
 Kernel build_guide_gravity(Arguments& arguments) {
   const bool absent = !arguments.flag("l") || !arguments.flag("nelements");
   const kernel::GuideManner manner = absent ? kernel::kNoGuide : kernel::kGoesToExit;
-  const bool is_channelled = uses_any(arguments, {"nslit", "nhslit", "wavy", "wavy_z", "wavy_lr", "wavy_tb", "chamfers",
-                                   "chamfers_z", "chamfers_lr", "chamfers_tb", "nu", "phase"}) ||
-                             (uses_any(arguments, {"G"}) && !arguments.gravity());
+  const bool is_channelled =
+      uses_any(arguments, {"nslit", "nhslit", "wavy", "wavy_z", "wavy_lr", "wavy_tb", "chamfers",
+                           "chamfers_z", "chamfers_lr", "chamfers_tb", "nu", "phase"}) ||
+      (uses_any(arguments, {"G"}) && !arguments.gravity());
   if (arguments.may_name_file("reflect")) {
     const kernel::TabulatedCoating<double> coating{read_reflectivity(arguments, "reflect"),
                                                    read_four_coatings(arguments, "a")};
@@ -169,7 +175,8 @@ Kernel build_guide_gravity(Arguments& arguments) {
                          : plain_guide<kernel::ATableForAll>(arguments, manner, coating);
   }
   if (is_channelled)
-    return channelled_guide<kernel::ACoatingForEachWall>(arguments, manner, read_four_coatings(arguments, "a"));
+    return channelled_guide<kernel::ACoatingForEachWall>(arguments, manner,
+                                                         read_four_coatings(arguments, "a"));
   if (uses_any(arguments, {"mleft", "mright", "mtop", "mbottom", "aleft", "aright", "atop", "abottom"})) {
     return plain_guide<kernel::ACoatingForEachWall>(arguments, manner, read_four_coatings(arguments, "a"));
   }
@@ -215,7 +222,8 @@ ComponentType guide_channeled_type() {
   };
   return {
       .name = "Guide_channeled",
-      .summary = "A guide with channels side by side, and one coating for the sides and one for top and bottom",
+      .summary =
+          "A guide with channels side by side, and one coating for the sides and one for top and bottom",
       .parameters = duct_parameters() + own + channel_parameters(),
       .example = "w1 = 0.03\nh1 = 0.06\nl = 2\nmx = 2\n",
       .build = build_guide_channeled,
@@ -250,8 +258,9 @@ ComponentType guide_gravity_type() {
   return {
       .name = "Guide_gravity",
       .summary = "A guide with a coating for each wall, channels, waviness and chamfers",
-      .parameters =
-          duct_parameters() + coating_parameters({.r0 = 0.995, .qc = 0.0218, .alpha = 4.38, .m = 1}) + channel_parameters() + own,
+      .parameters = duct_parameters() +
+                    coating_parameters({.r0 = 0.995, .qc = 0.0218, .alpha = 4.38, .m = 1}) +
+                    channel_parameters() + own,
       .example = "w1 = 0.03\nh1 = 0.06\nl = 2\nnslit = 3\nmtop = 2\n",
       .build = build_guide_gravity,
   };

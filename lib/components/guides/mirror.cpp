@@ -11,7 +11,10 @@ Kernel build_mirror(Arguments& arguments) {
   const double height = arguments.number("yheight");
   const double shift = arguments.flag("center") ? 0 : 0.5;
   return make_kernel(kernel::FlatMirror<double>{
-      .centre_x = shift * width, .centre_y = shift * height, .half_width = width / 2, .half_height = height / 2,
+      .centre_x = shift * width,
+      .centre_y = shift * height,
+      .half_width = width / 2,
+      .half_height = height / 2,
       .table = read_reflectivity(arguments, "reflect"),
       .coating = read_coating(arguments, arguments.number("m"), arguments.number("alpha")),
       .transmits = arguments.flag("transmit")});
@@ -24,7 +27,8 @@ ComponentType mirror_type() {
   const ParameterTypes own = {
       {"xwidth", "m", kRequired, kNonNegative, "Width"},
       {"yheight", "m", kRequired, kNonNegative, "Height"},
-      {"center", "1", 0.0, kFlag, "The origin is the plate's centre, and not its corner at the least x and y"},
+      {"center", "1", 0.0, kFlag,
+       "The origin is the plate's centre, and not its corner at the least x and y"},
       {"transmit", "1", 0.0, kFlag, "Rays that are not reflected go through, and are not absorbed"},
   };
   return {

@@ -40,7 +40,8 @@ struct SegmentFile {
       sides.exits.push_back(sizes[3] / 2);
     }
     if (sides.entrances.empty()) {
-      throw InputError({file.path()}, "it has no segment. Give three lines of titles, then rows of h1, h2, w1 and w2.");
+      throw InputError({file.path()},
+                       "it has no segment. Give three lines of titles, then rows of h1, h2, w1 and w2.");
     }
   }
 
@@ -55,7 +56,8 @@ kernel::Conic<double> read_outline(const Arguments& arguments, const std::string
   const double before = arguments.number("lin" + size);
   const double after = arguments.number("lout" + size);
   const double length = arguments.number("l");
-  if (half == 0) arguments.refuse(size + "1", "the entrance is closed. Give its size, or option = \"file=NAME\".");
+  if (half == 0)
+    arguments.refuse(size + "1", "the entrance is closed. Give its size, or option = \"file=NAME\".");
   if (option == "straight" || (before == 0 && after == 0)) return {half * half, 0, 0};
   if (option == "elliptical") return ellipse_by_foci(-before, length + after, 0, half);
   if (before > 0 && after > 0) {
@@ -67,7 +69,8 @@ kernel::Conic<double> read_outline(const Arguments& arguments, const std::string
 WallProfile read_profile(const Arguments& arguments, const std::string& size) {
   constexpr int kMostSegments = 100000;
   const int count = arguments.integer("segno");
-  if (arguments.number("segno") > kMostSegments) arguments.refuse("segno", fmt::format("too many. Give at most {}.", kMostSegments));
+  if (arguments.number("segno") > kMostSegments)
+    arguments.refuse("segno", fmt::format("too many. Give at most {}.", kMostSegments));
   const kernel::Conic<double> outline = read_outline(arguments, size);
   const double length = arguments.number("l");
   if (!(outline.squared_half(length) > 0)) {
@@ -112,8 +115,8 @@ kernel::SegmentedWalls<double> segmented_walls(const Arguments& arguments, const
   const double length = arguments.number("l");
   const double m = arguments.number("m" + axis);
   const double qc = arguments.number("Qc" + axis);
-  kernel::Coating<double> coating =
-      make_coating({arguments.number("R0"), qc, arguments.number("alpha" + axis), std::abs(m), arguments.number("W")});
+  kernel::Coating<double> coating = make_coating(
+      {arguments.number("R0"), qc, arguments.number("alpha" + axis), std::abs(m), arguments.number("W")});
   coating.critical = qc;  // the kernel lowers it where m is below 1
   const double kink = radius == 0 ? 0 : length / radius / static_cast<double>(profile.entrances.size());
   return {.entrances = arguments.pools().add(profile.entrances),
@@ -142,13 +145,16 @@ Kernel build_guide_tapering(Arguments& arguments) {
       option.starts_with("file") && name != 0 && name != std::string::npos) {
     const auto& file = arguments.read<SegmentFile>("option", option.substr(name));
     if (file.has_row_as_title) {
-      arguments.object_to("option", "the file's first three lines are titles, but one begins with a number. Put three lines of text before the segments.");
+      arguments.object_to("option",
+                          "the file's first three lines are titles, but one begins with a number. Put three "
+                          "lines of text before the segments.");
     }
     return segmented_guide(arguments, file.sides, file.lids);
   }
   const std::vector<std::string> shapes = {"elliptical", "parabolical", "straight"};
   if (std::find(shapes.begin(), shapes.end(), option) == shapes.end()) {
-    arguments.refuse("option", "give elliptical, parabolical, straight or file=NAME." + did_you_mean(option, shapes));
+    arguments.refuse("option",
+                     "give elliptical, parabolical, straight or file=NAME." + did_you_mean(option, shapes));
   }
   const WallProfile sides = read_profile(arguments, "w");
   return segmented_guide(arguments, sides, read_profile(arguments, "h"));
@@ -177,10 +183,12 @@ ComponentType guide_tapering_type() {
               {"alphax", "angstrom", 6.07, kAny, "Fall of the reflectivity with q, for the sides"},
               {"alphay", "angstrom", 6.07, kAny, "The same for top and bottom"},
               {"W", "1/angstrom", 0.003, kPositive, "Width of the cut-off"},
-              {"mx", "1", 1.0, kAny, "Cut-off of the sides, in units of Qcx; 0 absorbs. If negative, -mx times w1 over the width"},
+              {"mx", "1", 1.0, kAny,
+               "Cut-off of the sides, in units of Qcx; 0 absorbs. If negative, -mx times w1 over the width"},
               {"my", "1", 1.0, kAny, "The same for top and bottom"},
               {"segno", "1", 800.0, kCount, "Segments; a file replaces it"},
-              {"curvature", "m", 0.0, kAny, "Radius of a bend towards +x, which is not seen from outside; 0 for none"},
+              {"curvature", "m", 0.0, kAny,
+               "Radius of a bend towards +x, which is not seen from outside; 0 for none"},
               {"curvature_v", "m", 0.0, kAny, "The same towards -y"},
           },
       .example = "option = \"elliptical\"\nw1 = 0.03\nh1 = 0.06\nl = 2\nlinw = 5\nloutw = 0.5\n",

@@ -172,8 +172,10 @@ std::vector<ElasticBand> powder_bands(const Arguments& arguments, const Table& t
     arguments.warn(
         fmt::format("{} seems to be in fm^2, but is read as barns. Set powder_barns = 0.", table.path));
   }
-  // McStas's scale for this component, which is 25 / (4 pi^2) of PowderN's.
-  const double scale = number_density * kPi / 2 * (in_barns ? 100 : 1);
+  // sigma S(q) = (2 pi)^3 rho j F^2 delta(q - tau) / q^2, which gives PowderN's cross-section.
+  const double scale = number_density * std::pow(2 * kPi, 3) * (in_barns ? 1 : 0.01);
+  arguments.correct_mcstas(
+      "whose powder lines have 0.633 of their cross-section, as with powder_DW = 0.633 here");
   const double common_debye_waller = arguments.number("powder_DW") > 0 ? arguments.number("powder_DW") : 1;
   std::vector<PowderLine> lines;
   for (const PowderLine& line : read_powder_lines(table, arguments.list("powder_format"))) {

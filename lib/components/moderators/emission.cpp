@@ -22,7 +22,8 @@ DensityPieces alias_pieces(const std::vector<Trapezoid>& parts) {
   std::vector<std::size_t> heavy;
   for (const Trapezoid& part : parts) {
     (part.weight < mean ? light : heavy).push_back(pieces.size());
-    pieces.push_back({1 - part.weight / mean, static_cast<double>(pieces.size()), part.low, part.high - part.low, part.tilt});
+    pieces.push_back({1 - part.weight / mean, static_cast<double>(pieces.size()), part.low,
+                      part.high - part.low, part.tilt});
   }
   while (!light.empty() && !heavy.empty()) {
     kernel::DensityPiece<double>& lacking = pieces[light.back()];
@@ -47,7 +48,9 @@ DensityPieces pulse_pieces(std::vector<Trapezoid> pulse) {
 
 // The mean of exp(-(rate (x - x'))^2), for x and x' on two centred segments of these lengths.
 double mean_gaussian(double rate, double length, double other) {
-  const auto twice_integrated = [](double x) { return std::sqrt(kernel::kPi) * x * std::erf(x) + std::expm1(-x * x); };
+  const auto twice_integrated = [](double x) {
+    return std::sqrt(kernel::kPi) * x * std::erf(x) + std::expm1(-x * x);
+  };
   return (twice_integrated(rate * (length + other) / 2) - twice_integrated(rate * (length - other) / 2)) /
          (rate * rate * length * other);
 }
@@ -75,8 +78,9 @@ double ModeratorView::mean_inverse_square() const {
   return sum * kStep;
 }
 
-Kernel make_tabulated_moderator(const Arguments& arguments, const TabulatedSource& source, const Emission& emission,
-                                const EnergyRange& range, std::string_view file_parameter) {
+Kernel make_tabulated_moderator(const Arguments& arguments, const TabulatedSource& source,
+                                const Emission& emission, const EnergyRange& range,
+                                std::string_view file_parameter) {
   std::vector<Trapezoid> energies;
   DensityPieces times;
   std::vector<int> pulses;
@@ -94,12 +98,13 @@ Kernel make_tabulated_moderator(const Arguments& arguments, const TabulatedSourc
     pulses.insert(pulses.end(), {first, count});
   }
   if (energies.empty()) {
-    arguments.refuse(file_parameter, fmt::format("the table has no neutrons from {:g} to {:g} meV. Give another range.",
-                                                 range.low, range.high));
+    arguments.refuse(file_parameter,
+                     fmt::format("the table has no neutrons from {:g} to {:g} meV. Give another range.",
+                                 range.low, range.high));
   }
   if (emission.covered.low > range.low || emission.covered.high < range.high) {
-    arguments.warn(fmt::format("of the range from {:g} to {:g} meV, the table has only {:g} to {:g} meV.", range.low,
-                               range.high, emission.covered.low, emission.covered.high));
+    arguments.warn(fmt::format("of the range from {:g} to {:g} meV, the table has only {:g} to {:g} meV.",
+                               range.low, range.high, emission.covered.low, emission.covered.high));
   }
 
   const ModeratorView& view = source.view;

@@ -55,7 +55,8 @@ struct TabulatedSource {
 };
 
 // `file_parameter` takes the blame where the emission does not fill the range that was asked for.
-Kernel make_tabulated_moderator(const Arguments& arguments, const TabulatedSource& source, const Emission& emission,
-                                const EnergyRange& range, std::string_view file_parameter);
+Kernel make_tabulated_moderator(const Arguments& arguments, const TabulatedSource& source,
+                                const Emission& emission, const EnergyRange& range,
+                                std::string_view file_parameter);
 
 }  // namespace psim

@@ -13,7 +13,9 @@ using ByView = std::array<double, 6>;
 double logistic(double x) { return 1 / (1 + std::exp(-x)); }
 
 // The 1/E flux of neutrons that are still slowing down, which ends about `cutoff` angstrom.
-double epithermal(double wavelength, double cutoff) { return logistic(2.5 * (cutoff - wavelength)) / wavelength; }
+double epithermal(double wavelength, double cutoff) {
+  return logistic(2.5 * (cutoff - wavelength)) / wavelength;
+}
 
 // The horizontal fits have their own coordinate, in cm, in which a moderator reaches from `left` to `right`.
 double fit_coordinate(double place, double left, double right) { return place * (right - left) - 7.16; }
@@ -21,7 +23,8 @@ double fit_coordinate(double place, double left, double right) { return place * 
 double cold_brightness(double wavelength, int view) {
   constexpr ByView kAmplitude = {5.73745e15, 5.88284e15, 6.09573e15, 6.29116e15, 6.03436e15, 6.02045e15};
   // Parahydrogen turns transparent below its first rotational level, at about 2.5 angstrom.
-  const double onset = std::pow(logistic((13 + 5 * view) * (wavelength - 2.53)), 0.0478073 + 0.160 * std::exp(-0.45186 * view));
+  const double onset = std::pow(logistic((13 + 5 * view) * (wavelength - 2.53)),
+                                0.0478073 + 0.160 * std::exp(-0.45186 * view));
   const double tail = std::exp(-(0.788956 + 0.00854184 * view) * wavelength) +
                       (0.0461868 - 0.0016464 * view) * std::exp(-0.325 * wavelength);
   return (kAmplitude[view] * onset * tail + 8.44e13 * epithermal(wavelength, 2.2)) / 25;
@@ -39,7 +42,8 @@ constexpr double kThin = 3;  // cm. The lifetimes are the thin moderator's for e
 constexpr double kThick = 6;
 
 double cold_lifetime(double wavelength) {
-  return 3.00094e-4 * (4.15681e-3 * wavelength * wavelength + 0.296212 * std::exp(-0.178408 * kThin) + 0.777496) *
+  return 3.00094e-4 *
+         (4.15681e-3 * wavelength * wavelength + 0.296212 * std::exp(-0.178408 * kThin) + 0.777496) *
          std::exp(-66.3537 * std::pow(wavelength + 0.9, -8.64455));
 }
 
@@ -73,9 +77,10 @@ double thermal_across(double place, int view) {
   const double x = fit_coordinate(place, kLeft[view], kRight[view]);
   const double past_foot = logistic(kSharpness * (x - foot));
   const double past_crest = logistic(kSharpness * (x - crest));
-  const double level = (1 - past_foot) * (at_foot - 0.035 * (x - foot)) +
-                       past_foot * (1 - past_crest) * std::lerp(at_foot, at_crest, (x - foot) / (crest - foot)) +
-                       past_crest * (at_crest + (0.00807125 * view - 0.0817358) * (x - crest));
+  const double level =
+      (1 - past_foot) * (at_foot - 0.035 * (x - foot)) +
+      past_foot * (1 - past_crest) * std::lerp(at_foot, at_crest, (x - foot) / (crest - foot)) +
+      past_crest * (at_crest + (0.00807125 * view - 0.0817358) * (x - crest));
   return level * logistic(kSharpness * (x - kLeft[view])) * logistic(kSharpness * (kRight[view] - x));
 }
 
@@ -104,6 +109,7 @@ double thermal_up_thick(double /*y*/) { return 6.2 / 9; }
 int nearest_view(double degrees) { return std::clamp(static_cast<int>(std::ceil(degrees / 10)) - 1, 0, 5); }
 
 const ModeratorFit kCold{cold_brightness, cold_lifetime, cold_across, cold_up_thin, cold_up_thick};
-const ModeratorFit kThermal{thermal_brightness, thermal_lifetime, thermal_across, thermal_up_thin, thermal_up_thick};
+const ModeratorFit kThermal{thermal_brightness, thermal_lifetime, thermal_across, thermal_up_thin,
+                            thermal_up_thick};
 
 }  // namespace psim::ess

@@ -38,7 +38,8 @@ ComponentType moderator_type() {
               {"Emax", "meV", kRequired, kPositive, "Highest energy"},
               {"flux", "1/(s cm^2 sr meV)", 1.0, kNonNegative, "Brightness, averaged over time"},
               {"t0", "us", 37.15, kNonNegative, "Decay time up to the energy Ec"},
-              {"Ec", "meV", 9.0, kNonNegative, "Above this, the decay time is t0 / (1 + ((E - Ec) / gamma)^2)"},
+              {"Ec", "meV", 9.0, kNonNegative,
+               "Above this, the decay time is t0 / (1 + ((E - Ec) / gamma)^2)"},
               {"gamma", "meV", 39.1, kPositive, "How far above Ec the decay time is half of t0"},
           } +
           focus_parameters(0.02, 0.02),

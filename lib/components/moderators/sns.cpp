@@ -21,14 +21,16 @@ class SnsTable {
     read_spectrum(blocks[0]);
     for (std::size_t i = 1; i < blocks.size(); ++i) read_pulses(blocks[i]);
     if (pulses_.empty()) {
-      throw InputError({file.path()}, "no pulse shapes follow the spectrum. Name one of the SNS's source files.");
+      throw InputError({file.path()},
+                       "no pulse shapes follow the spectrum. Name one of the SNS's source files.");
     }
   }
 
   // In neutrons per pulse and sr. Between two energies, the flux of each fades out as the other's fades in.
   Emission emission(const EnergyRange& range) const {
-    Emission found{.pulses = pulses_,
-                   .covered = {std::max(range.low, energies_.front()), std::min(range.high, energies_.back())}};
+    Emission found{
+        .pulses = pulses_,
+        .covered = {std::max(range.low, energies_.front()), std::min(range.high, energies_.back())}};
     for (std::size_t i = 0; i + 1 < energies_.size(); ++i) {
       const double low = std::max(energies_[i], range.low);
       const double high = std::min(energies_[i + 1], range.high);
@@ -37,7 +39,8 @@ class SnsTable {
         const auto faded = [&](double energy) {
           return fluxes_[end] * (1 - std::abs(energy - energies_[end]) / (energies_[i + 1] - energies_[i]));
         };
-        found.bands.push_back({Trapezoid::between(low, high, faded(low), faded(high)), nearest_pulse(energies_[end])});
+        found.bands.push_back(
+            {Trapezoid::between(low, high, faded(low), faded(high)), nearest_pulse(energies_[end])});
       }
     }
     return found;
@@ -55,7 +58,8 @@ class SnsTable {
   void read_spectrum(const Table& table) {
     for (std::size_t row = 0; row < table.rows(); ++row) {
       const double energy = table.at(row, 0) * kElectronvolt;
-      if (energy <= (row > 0 ? energies_.back() : 0)) table.refuse(row, "the energies must be positive, and rise.");
+      if (energy <= (row > 0 ? energies_.back() : 0))
+        table.refuse(row, "the energies must be positive, and rise.");
       energies_.push_back(energy);
       fluxes_.push_back(flux_in(table, row) / kElectronvolt);
     }
@@ -68,8 +72,9 @@ class SnsTable {
       std::vector<Trapezoid> pulse;
       for (++row; row < table.rows() && table.at(row, 1) == energy; ++row) {
         if (table.at(row, 0) < table.at(row - 1, 0)) table.refuse(row, "the times of one energy must rise.");
-        pulse.push_back(Trapezoid::between(table.at(row - 1, 0) * kMicrosecond, table.at(row, 0) * kMicrosecond,
-                                           flux_in(table, row - 1), flux_in(table, row)));
+        pulse.push_back(Trapezoid::between(table.at(row - 1, 0) * kMicrosecond,
+                                           table.at(row, 0) * kMicrosecond, flux_in(table, row - 1),
+                                           flux_in(table, row)));
       }
       if (weight_of(pulse) == 0) continue;
       pulse_energies_.push_back(energy * kElectronvolt);
@@ -79,7 +84,8 @@ class SnsTable {
 
   std::size_t nearest_pulse(double energy) const {
     const auto is_nearer = [&](double a, double b) { return std::abs(a - energy) < std::abs(b - energy); };
-    return std::min_element(pulse_energies_.begin(), pulse_energies_.end(), is_nearer) - pulse_energies_.begin();
+    return std::min_element(pulse_energies_.begin(), pulse_energies_.end(), is_nearer) -
+           pulse_energies_.begin();
   }
 
   std::vector<double> energies_, fluxes_;  // meV, and per meV
@@ -89,7 +95,8 @@ class SnsTable {
 
 Kernel build_sns_source(Arguments& arguments) {
   const EnergyRange range{arguments.number("Emin"), arguments.number("Emax")};
-  if (range.low >= range.high) arguments.refuse("Emin", fmt::format("it must be less than Emax = {}.", range.high));
+  if (range.low >= range.high)
+    arguments.refuse("Emin", fmt::format("it must be less than Emax = {}.", range.high));
   if (arguments.text("filename").empty()) arguments.refuse("filename", "name one of the SNS's source files.");
   const ModeratorView view{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("dist"),
                            arguments.number("focus_xw"), arguments.number("focus_yh")};
@@ -97,11 +104,12 @@ Kernel build_sns_source(Arguments& arguments) {
   const double solid_angle = view.focus_width * view.focus_height / (view.distance * view.distance);
   // Rays are even in angle, and not over the rectangle. That shifts intensity, and takes none away.
   const double mean_dimming = view.distance * view.distance * view.mean_inverse_square();
-  const TabulatedSource source{.view = view,
-                               .scale = view.width * view.height / kTabulatedArea * solid_angle / mean_dimming,
-                               .dims_obliquely = true};
-  return make_tabulated_moderator(arguments, source, arguments.read<SnsTable>("filename").emission(range), range,
-                                  "filename");
+  const TabulatedSource source{
+      .view = view,
+      .scale = view.width * view.height / kTabulatedArea * solid_angle / mean_dimming,
+      .dims_obliquely = true};
+  return make_tabulated_moderator(arguments, source, arguments.read<SnsTable>("filename").emission(range),
+                                  range, "filename");
 }
 
 }  // namespace
@@ -122,7 +130,9 @@ ComponentType sns_source_type() {
               {"Emin", "meV", kRequired, kNonNegative, "Lowest energy"},
               {"Emax", "meV", kRequired, kPositive, "Highest energy"},
           },
-      .example = "filename = \"source_sct091_tu_11_1.dat\"\ndist = 2.5\nfocus_xw = 0.1\nfocus_yh = 0.1\nEmin = 5\nEmax = 50\n",
+      .example =
+          "filename = \"source_sct091_tu_11_1.dat\"\ndist = 2.5\nfocus_xw = 0.1\nfocus_yh = 0.1\nEmin = "
+          "5\nEmax = 50\n",
       .build = build_sns_source,
   };
 }

@@ -8,9 +8,17 @@ namespace {
 
 Kernel build_brilliance_monitor(Arguments& arguments) {
   constexpr double kMicrosecond = 1e-6;
-  const AxisLayout wavelengths{"wavelength", "angstrom", "Wavelength", arguments.number("lambda_0"),
-                               arguments.number("lambda_1"), arguments.integer("nlam")};
-  const AxisLayout times{"time", "us", "Time of flight", arguments.number("t_0"), arguments.number("t_1"),
+  const AxisLayout wavelengths{"wavelength",
+                               "angstrom",
+                               "Wavelength",
+                               arguments.number("lambda_0"),
+                               arguments.number("lambda_1"),
+                               arguments.integer("nlam")};
+  const AxisLayout times{"time",
+                         "us",
+                         "Time of flight",
+                         arguments.number("t_0"),
+                         arguments.number("t_1"),
                          arguments.integer("nt")};
   MonitorLayout mean;
   mean.title = "Mean brilliance";
@@ -43,7 +51,8 @@ ComponentType brilliance_monitor_type() {
   using enum Domain;
   return {
       .name = "Brilliance_monitor",
-      .summary = "Mean brilliance against wavelength and, as NAME_pulse, brilliance against time and wavelength",
+      .summary =
+          "Mean brilliance against wavelength and, as NAME_pulse, brilliance against time and wavelength",
       .parameters =
           ParameterTypes{
               {"nlam", "1", 101.0, kCount, "Bins in wavelength"},

@@ -34,10 +34,15 @@ Vector read_forward(const Arguments& arguments) {
   return normalized(forward);
 }
 
-AxisLayout read_divergence_axis(const Arguments& arguments, bool vertical, const char* limit, const char* bins) {
+AxisLayout read_divergence_axis(const Arguments& arguments, bool vertical, const char* limit,
+                                const char* bins) {
   const double most = arguments.number(limit);
-  return {vertical ? "divergence_y" : "divergence_x", "deg",
-          vertical ? "Vertical divergence" : "Horizontal divergence", -most, most, arguments.integer(bins)};
+  return {vertical ? "divergence_y" : "divergence_x",
+          "deg",
+          vertical ? "Vertical divergence" : "Horizontal divergence",
+          -most,
+          most,
+          arguments.integer(bins)};
 }
 
 Kernel build_divergence_monitor(Arguments& arguments) {
@@ -58,8 +63,9 @@ Kernel build_div1d_monitor(Arguments& arguments) {
 
 Kernel build_divlambda_monitor(Arguments& arguments) {
   const AxisLayout wavelength = read_wavelength_axis(arguments);
-  const auto histogram = add_histogram(arguments, "Wavelength and divergence",
-                                       {wavelength, read_divergence_axis(arguments, false, "maxdiv_h", "nh")});
+  const auto histogram =
+      add_histogram(arguments, "Wavelength and divergence",
+                    {wavelength, read_divergence_axis(arguments, false, "maxdiv_h", "nh")});
   return make_preset<kernel::AimedMonitor, Quantity::kWavelength, Quantity::kDivergenceX>(
       arguments, histogram, read_rectangle(arguments), read_forward(arguments));
 }
@@ -84,7 +90,8 @@ ComponentType divergence_monitor_type() {
   return {
       .name = "Divergence_monitor",
       .summary = "The horizontal and vertical divergence through a rectangle",
-      .parameters = flat_monitor_parameters(horizontal_divergence_parameters() + vertical + forward_parameters()),
+      .parameters =
+          flat_monitor_parameters(horizontal_divergence_parameters() + vertical + forward_parameters()),
       .example = "maxdiv_h = 1\nmaxdiv_v = 1\n",
       .build = build_divergence_monitor,
   };
@@ -104,8 +111,8 @@ ComponentType divlambda_monitor_type() {
   return {
       .name = "DivLambda_monitor",
       .summary = "The wavelength and horizontal divergence through a rectangle",
-      .parameters = flat_monitor_parameters(wavelength_axis_parameters() + horizontal_divergence_parameters() +
-                                            forward_parameters()),
+      .parameters = flat_monitor_parameters(wavelength_axis_parameters() +
+                                            horizontal_divergence_parameters() + forward_parameters()),
       .example = "Lmin = 1\nLmax = 9\nmaxdiv_h = 1\n",
       .build = build_divlambda_monitor,
   };

@@ -104,7 +104,14 @@ Axis read_axis(Arguments& arguments, const VariableRequest& request, bool is_bin
   Range limits{request.low.value_or(usual.low), request.high.value_or(usual.high)};
   // A pilot run's ray numbers say nothing of the real run's.
   const bool automatic = request.automatic && variable.reading.origin != kernel::Origin::kRayNumber;
-  const bool has_own_limits = request.low || request.high;
+  const bool ignores_limits = bins == 1 && (request.low || request.high) && arguments.follows_mcstas();
+  if (ignores_limits) {
+    arguments.warn(
+        fmt::format("'{}' has one bin, which in McStas takes every ray, whatever its limits. Give it "
+                    "two bins if they should hold.",
+                    axis.layout.name));
+  }
+  const bool has_own_limits = (request.low || request.high) && !ignores_limits;
   if (!automatic && limits.low > limits.high) {
     arguments.refuse("options", fmt::format("'{}' runs from {} to {}. Give it a lower limit below the upper.",
                                             axis.layout.name, limits.low, limits.high));
@@ -123,8 +130,8 @@ Axis read_axis(Arguments& arguments, const VariableRequest& request, bool is_bin
     }
   } else {
     // Limits that the user did not ask for hide no ray from a list.
-    variable.rejects_below = request.low || !options.list;
-    variable.rejects_above = request.high || !options.list;
+    variable.rejects_below = !ignores_limits && (request.low || !options.list);
+    variable.rejects_above = !ignores_limits && (request.high || !options.list);
   }
   const bool clamped =
       options.borders || (bins == 1 && !has_own_limits) || covers_surface(limits, variable.reading, geometry);

@@ -7,9 +7,13 @@ namespace psim {
 
 inline constexpr ParameterType kRestoreParameter{"restore_neutron", "1", 0.0, Domain::kFlag,
                                                  "Leave every ray as it was before the monitor"};
-inline constexpr ParameterType kFilenameParameter{"filename", "", "", Domain::kText, "No effect: outputs are named after the component"};
-inline constexpr ParameterType kNoWriteParameter{"nowritefile", "1", 0.0, Domain::kFlag, "No effect: every monitor is recorded"};
+inline constexpr ParameterType kFilenameParameter{"filename", "", "", Domain::kText,
+                                                  "No effect: outputs are named after the component"};
+inline constexpr ParameterType kNoWriteParameter{"nowritefile", "1", 0.0, Domain::kFlag,
+                                                 "No effect: every monitor is recorded"};
 
-inline ParameterTypes monitor_parameters() { return {kRestoreParameter, kFilenameParameter, kNoWriteParameter}; }
+inline ParameterTypes monitor_parameters() {
+  return {kRestoreParameter, kFilenameParameter, kNoWriteParameter};
+}
 
 }  // namespace psim

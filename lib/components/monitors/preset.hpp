@@ -38,7 +38,8 @@ AxisLayout read_axis(const Arguments& arguments, AxisLayout axis, const char* lo
 ParameterTypes wavelength_axis_parameters();
 AxisLayout read_wavelength_axis(const Arguments& arguments);
 
-inline constexpr ParameterType kVerticalParameter{"vertical", "1", 0.0, Domain::kFlag, "Measure along y in place of x"};
+inline constexpr ParameterType kVerticalParameter{"vertical", "1", 0.0, Domain::kFlag,
+                                                  "Measure along y in place of x"};
 
 // Across the rectangle, or up it if `vertical` is set.
 AxisLayout read_position_axis(const Arguments& arguments, const char* bins);

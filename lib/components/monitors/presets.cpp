@@ -52,14 +52,16 @@ Kernel build_psd_monitor_4pi(Arguments& arguments) {
 
 Kernel build_toflambda_monitor(Arguments& arguments) {
   const AxisLayout time = read_axis(arguments, {"time", "us", "Time of flight"}, "tmin", "tmax", "nt");
-  const auto histogram = add_histogram(arguments, "Time of flight and wavelength", {time, read_wavelength_axis(arguments)});
+  const auto histogram =
+      add_histogram(arguments, "Time of flight and wavelength", {time, read_wavelength_axis(arguments)});
   return make_preset<kernel::UnmarkingMonitor, Quantity::kTime, Quantity::kWavelength>(
       arguments, timed_in_seconds(histogram), read_rectangle(arguments));
 }
 
 Kernel build_psdlin_monitor(Arguments& arguments) {
   const auto histogram = add_histogram(arguments, "Position", {read_position_axis(arguments, "nbins")});
-  return make_preset<kernel::AimedMonitor, Quantity::kX>(arguments, clamped(histogram), read_rectangle(arguments), Vector{0, 0, 1}, arguments.flag("vertical"));
+  return make_preset<kernel::AimedMonitor, Quantity::kX>(
+      arguments, clamped(histogram), read_rectangle(arguments), Vector{0, 0, 1}, arguments.flag("vertical"));
 }
 
 }  // namespace
@@ -167,7 +169,8 @@ ComponentType psdlin_monitor_type() {
   return {
       .name = "PSDlin_monitor",
       .summary = "The profile of the beam along one side of a rectangle",
-      .parameters = flat_monitor_parameters({{"nbins", "1", 20.0, kCount, "Number of bins"}, kVerticalParameter}),
+      .parameters =
+          flat_monitor_parameters({{"nbins", "1", 20.0, kCount, "Number of bins"}, kVerticalParameter}),
       .example = "xwidth = 0.1\nyheight = 0.1\nnbins = 64\n",
       .build = build_psdlin_monitor,
   };

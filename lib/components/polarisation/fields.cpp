@@ -19,7 +19,8 @@ kernel::FieldBoundary<double> read_field_boundary(const Arguments& arguments) {
   }
   if (half.x > 0 || (half.y > 0 && radius == 0))
     arguments.warn("a window needs both xwidth and yheight, so the one that is given has no effect.");
-  if (radius > 0) return {{.solid = half.y > 0 ? kCylinder : kSphere, .outer = {radius, half.y, radius}}, false};
+  if (radius > 0)
+    return {{.solid = half.y > 0 ? kCylinder : kSphere, .outer = {radius, half.y, radius}}, false};
   return {{.solid = kBox, .outer = {kernel::kForever, kernel::kForever, 0}}, true};
 }
 
@@ -29,7 +30,8 @@ kernel::MagneticField<double> read_local_field(const Arguments& arguments) {
   const Vector b{arguments.number("Bx"), arguments.number("By"), arguments.number("Bz")};
   const auto ignore = [&](std::initializer_list<const char*> names) {
     for (const char* name : names) {
-      if (arguments.flag(name)) arguments.warn(fmt::format("{} has no effect with field_type = {}.", name, type));
+      if (arguments.flag(name))
+        arguments.warn(fmt::format("{} has no effect with field_type = {}.", name, type));
     }
   };
   if (type == kConstantField) return {.base = b, .law = kernel::kLinearField};
@@ -38,13 +40,15 @@ kernel::MagneticField<double> read_local_field(const Arguments& arguments) {
     return {.law = kernel::kShield};
   }
   if (type != kRotatingField && type != kMajoranaField) {
-    arguments.refuse("field_type", "give 0 for none, 1 for a constant field, 2 for one that turns from y to x, or 3 "
+    arguments.refuse("field_type",
+                     "give 0 for none, 1 for a constant field, 2 for one that turns from y to x, or 3 "
                      "for one that reverses along x.");
   }
   const double depth = arguments.number("zdepth");
   if (depth == 0) arguments.refuse("zdepth", "this field varies over zdepth. Give that length.");
   ignore({"Bz"});
-  if (type == kMajoranaField) return {{b.x, b.y, 0}, {-2 * b.x, 0, 0}, {0, 0, 1 / depth}, 0, kernel::kLinearField};
+  if (type == kMajoranaField)
+    return {{b.x, b.y, 0}, {-2 * b.x, 0, 0}, {0, 0, 1 / depth}, 0, kernel::kLinearField};
   ignore({"Bx"});
   return {{0, b.y, 0}, {b.y, 0, 0}, {0, 0, 0.25 / depth}, 0, kernel::kTurningField};
 }
@@ -53,13 +57,14 @@ Kernel build_pol_bfield(Arguments& arguments) {
   const kernel::FieldBoundary<double> boundary = read_field_boundary(arguments);
   const bool stays_open = arguments.flag("concentric");
   if (boundary.is_window && !stays_open)
-    arguments.warn("with concentric = 0 the field ends at its own window, and has no effect. Give it a volume.");
+    arguments.warn(
+        "with concentric = 0 the field ends at its own window, and has no effect. Give it a volume.");
 
   const kernel::MagneticField<double> local = read_local_field(arguments);
   const Rotation out = arguments.placement().rotation.inverse();
   const Vector gradient = out(local.gradient);
-  const int field = arguments.add_field(
-      {out(local.base), out(local.change), gradient, -dot(gradient, arguments.placement().origin), local.law});
+  const int field = arguments.add_field({out(local.base), out(local.change), gradient,
+                                         -dot(gradient, arguments.placement().origin), local.law});
   return make_kernel(kernel::FieldStart<double>{boundary, field, arguments.field_stack_cell(), stays_open});
 }
 
@@ -72,7 +77,8 @@ Kernel build_pol_bfield_stop(Arguments& arguments) {
 ParameterTypes field_boundary_parameters() {
   using enum Domain;
   return {
-      {"xwidth", "m", 0.0, kNonNegative, "Width of a window at z = 0, or of a box; without any size, the whole plane"},
+      {"xwidth", "m", 0.0, kNonNegative,
+       "Width of a window at z = 0, or of a box; without any size, the whole plane"},
       {"yheight", "m", 0.0, kNonNegative, "Height of a window, box or cylinder"},
       {"zdepth", "m", 0.0, kNonNegative, "Depth of a box, centred on the origin"},
       {"radius", "m", 0.0, kNonNegative, "Radius of a cylinder along y or, without yheight, a sphere"},
@@ -105,8 +111,9 @@ ComponentType pol_bfield_stop_type() {
   return {
       .name = "Pol_Bfield_stop",
       .summary = "The end of the magnetic field that a ray entered last",
-      .parameters = field_boundary_parameters() +
-                    ParameterTypes{{"geometry", "", "", Domain::kText, "A mesh, which McStas does not read", kLeftOut}},
+      .parameters =
+          field_boundary_parameters() +
+          ParameterTypes{{"geometry", "", "", Domain::kText, "A mesh, which McStas does not read", kLeftOut}},
       .example = "xwidth = 0.1\nyheight = 0.1\n",
       .build = build_pol_bfield_stop,
   };

@@ -51,8 +51,8 @@ Kernel make_spin_monitor(Arguments& arguments, std::vector<AxisLayout> axes) {
   const bool is_mean = axes.size() < 2;
   const bool takes_every_wavelength = axes.empty();
   MonitorLayout layout;
-  layout.title = fmt::format("{} along ({:.4g}, {:.4g}, {:.4g})", is_mean ? "Mean polarisation" : "Polarisation",
-                             axis.x, axis.y, axis.z);
+  layout.title = fmt::format("{} along ({:.4g}, {:.4g}, {:.4g})",
+                             is_mean ? "Mean polarisation" : "Polarisation", axis.x, axis.y, axis.z);
   layout.axes = std::move(axes);
   if (is_mean) {
     layout.kind = MonitorLayout::Kind::kMean;
@@ -63,8 +63,8 @@ Kernel make_spin_monitor(Arguments& arguments, std::vector<AxisLayout> axes) {
   histogram.columns.clamped = true;
   const double x = arguments.number("xwidth") / 2;
   const double y = arguments.number("yheight") / 2;
-  return make_kernel(
-      kernel::SpinMonitor<double>{histogram, {-x, x, -y, y}, axis, is_mean, arguments.flag("restore_neutron")});
+  return make_kernel(kernel::SpinMonitor<double>{
+      histogram, {-x, x, -y, y}, axis, is_mean, arguments.flag("restore_neutron")});
 }
 
 Kernel build_pol_monitor(Arguments& arguments) { return make_spin_monitor(arguments, {}); }
@@ -82,7 +82,8 @@ Kernel build_pol_lambda_monitor(Arguments& arguments) {
 ParameterTypes spin_axis_parameters() {
   using enum Domain;
   return {
-      {"mx", "1", 0.0, kAny, "x of the direction along which the spin is measured; only the direction counts"},
+      {"mx", "1", 0.0, kAny,
+       "x of the direction along which the spin is measured; only the direction counts"},
       {"my", "1", 0.0, kAny, "y of that direction"},
       {"mz", "1", 0.0, kAny, "z of that direction"},
   };

@@ -17,7 +17,8 @@ Supermirror read_listed_mirror(const Arguments& arguments, std::string_view name
   const std::vector<double>& list = arguments.list(name);
   if (list.empty()) return usual;
   if (list.size() != 5 && list.size() != 6) {
-    arguments.refuse(name, fmt::format("there are {} numbers. Give five: R0, Qc, alpha, m and W.", list.size()));
+    arguments.refuse(name,
+                     fmt::format("there are {} numbers. Give five: R0, Qc, alpha, m and W.", list.size()));
   }
   if (std::min({list[0], list[1], list[3], list[4]}) < 0)
     arguments.refuse(name, "of R0, Qc, alpha, m and W, only alpha may be negative.");
@@ -37,8 +38,8 @@ Kernel build_pol_mirror(Arguments& arguments) {
   if (arguments.text("rUpData").empty() != arguments.text("rDownData").empty())
     arguments.warn("only one spin state has a table, so the other follows the formula.");
   const double forced = arguments.number("p_reflect");
-  return make_kernel(
-      kernel::PolarisingMirror<double>{read_plate(arguments), face("rUp"), face("rDown"), forced > 1 ? -1 : forced});
+  return make_kernel(kernel::PolarisingMirror<double>{read_plate(arguments), face("rUp"), face("rDown"),
+                                                      forced > 1 ? -1 : forced});
 }
 
 enum CavityInput { kFromLists, kFromFiles, kFromNumbers };
@@ -58,8 +59,11 @@ kernel::MirrorFace<double> read_cavity_face(const Arguments& arguments, const st
   };
   Supermirror mirror = usual;
   if (is_heeded(kFromLists, prefix + "Par")) mirror = read_listed_mirror(arguments, prefix + "Par", usual);
-  for (const auto& [suffix, value] : {std::pair{"R0", &mirror.r0}, {"Qc", &mirror.qc}, {"alpha", &mirror.alpha},
-                                      {"mSM", &mirror.m}, {"W", &mirror.width}}) {
+  for (const auto& [suffix, value] : {std::pair{"R0", &mirror.r0},
+                                      {"Qc", &mirror.qc},
+                                      {"alpha", &mirror.alpha},
+                                      {"mSM", &mirror.m},
+                                      {"W", &mirror.width}}) {
     if (is_heeded(kFromNumbers, prefix + suffix)) *value = arguments.number(prefix + suffix);
   }
   const std::string file = prefix + "ParFile";
@@ -92,8 +96,10 @@ Kernel build_monochromator_pol(Arguments& arguments) {
   constexpr double kWidthsPerVariance = 8 * std::numbers::ln2;  // squared full widths at half maximum
   if (!arguments.flag("mosaic") && !arguments.flag("dspread"))
     arguments.object_to("mosaic", "a crystal with neither mosaic nor dspread reflects nothing. Give one.");
-  if (!arguments.flag("DM") && !arguments.flag("Q")) arguments.refuse("Q", "the crystal has no spacing. Give Q or DM.");
-  const double spacing = arguments.flag("DM") ? arguments.number("DM") : 2 * kernel::kPi / arguments.number("Q");
+  if (!arguments.flag("DM") && !arguments.flag("Q"))
+    arguments.refuse("Q", "the crystal has no spacing. Give Q or DM.");
+  const double spacing =
+      arguments.flag("DM") ? arguments.number("DM") : 2 * kernel::kPi / arguments.number("Q");
   const double threshold = arguments.number("pThreshold");
   return make_kernel(kernel::PolarisingCrystal<double>{
       read_plate(arguments),
@@ -123,10 +129,12 @@ ComponentType pol_mirror_type() {
               {"rUpData", "", "", kFile, "Table of reflectivity against q in 1/angstrom, in place of rUpPar"},
               {"rDownData", "", "", kFile, "The same, in place of rDownPar"},
               {"p_reflect", "1", -1.0, kAny,
-               "Share of rays that is reflected, with weights to make up for it; outside 0 to 1, the natural share"},
+               "Share of rays that is reflected, with weights to make up for it; outside 0 to 1, the natural "
+               "share"},
           },
-      .example = "zwidth = 0.5\nyheight = 0.1\nrUpPar = [0.99, 0.0219, 3, 3, 0.003]\n"
-                 "rDownPar = [0.99, 0.0219, 3, 0.5, 0.003]\n",
+      .example =
+          "zwidth = 0.5\nyheight = 0.1\nrUpPar = [0.99, 0.0219, 3, 3, 0.003]\n"
+          "rDownPar = [0.99, 0.0219, 3, 0.5, 0.003]\n",
       .build = build_pol_mirror,
   };
 }
@@ -187,13 +195,15 @@ ComponentType monochromator_pol_type() {
               {"zwidth", "m", 0.1, kPositive, "Width"},
               {"yheight", "m", 0.1, kPositive, "Height"},
               {"mosaic", "arcmin", 30.0, kNonNegative, "Mosaic spread, full width at half maximum"},
-              {"dspread", "1", 0.0, kNonNegative, "Relative spread of the spacing, full width at half maximum"},
+              {"dspread", "1", 0.0, kNonNegative,
+               "Relative spread of the spacing, full width at half maximum"},
               {"Q", "1/angstrom", 1.8734, kNonNegative, "Length of the scattering vector"},
               {"DM", "angstrom", 0.0, kNonNegative, "Spacing of the planes; replaces Q unless 0"},
               {"Rup", "1", 1.0, kAny, "Peak reflectivity for spin up; its sign has no effect"},
               {"Rdown", "1", 1.0, kAny, "The same for spin down"},
               {"pThreshold", "1", 0.0, kAny,
-               "If positive, a ray with a greater chance is always reflected, and is missing from the direct beam"},
+               "If positive, a ray with a greater chance is always reflected, and is missing from the direct "
+               "beam"},
               kPolDebugParameter,
           },
       .example = "DM = 3.437\nRup = 0.02\nRdown = 0.6\n",

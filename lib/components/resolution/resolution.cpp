@@ -22,7 +22,8 @@ kernel::Shape<double> read_res_sample_shape(const Arguments& arguments) {
   const double radius = arguments.number("radius");
   const double wall = arguments.number("thickness");
   if (radius == 0) {
-    if (half.x == 0 || half.z == 0) arguments.refuse("the sample has no volume. Give radius, or xwidth and zdepth.");
+    if (half.x == 0 || half.z == 0)
+      arguments.refuse("the sample has no volume. Give radius, or xwidth and zdepth.");
     if (wall > 0) arguments.warn("thickness has no effect on a box.");
     return {.solid = kernel::SampleForm::kBox, .outer = half};
   }
@@ -40,19 +41,22 @@ Kernel build_res_sample(Arguments& arguments) {
   const double half_band = std::abs(arguments.number("dE"));
   if (half_band > centre)
     arguments.refuse("dE", fmt::format("the band reaches below 0. It may be as large as E0 = {}.", centre));
-  return make_kernel(kernel::ResolutionSample<double>{read_res_sample_shape(arguments), read_aim(arguments), centre,
-                                                      half_band, first_note_cell(arguments, arguments.name())});
+  return make_kernel(kernel::ResolutionSample<double>{read_res_sample_shape(arguments), read_aim(arguments),
+                                                      centre, half_band,
+                                                      first_note_cell(arguments, arguments.name())});
 }
 
 nd::Options read_res_monitor_options(const Arguments& arguments) {
   nd::Options options = nd::parse_options(arguments.text("options"));
   if (!options.errors.empty()) arguments.refuse("options", options.errors.front());
   for (const std::string& word : options.unknown_words) {
-    arguments.object_to("options", fmt::format("'{}' is no shape.{}", word, did_you_mean(word, nd::vocabulary())));
+    arguments.object_to("options",
+                        fmt::format("'{}' is no shape.{}", word, did_you_mean(word, nd::vocabulary())));
   }
   if (!options.variables.empty() || options.signal || options.list || options.absorb || options.capture ||
       options.per_cm2 || options.pressure > 0) {
-    arguments.refuse("options", "this monitor's columns are fixed. Give only a shape, and perhaps 'incoming'.");
+    arguments.refuse("options",
+                     "this monitor's columns are fixed. Give only a shape, and perhaps 'incoming'.");
   }
   return options;
 }
@@ -61,7 +65,8 @@ MonitorLayout resolution_list_layout() {
   MonitorLayout layout;
   layout.title = "Scattering events";
   layout.kind = MonitorLayout::Kind::kEvents;
-  for (const char* name : {"ki_x", "ki_y", "ki_z", "kf_x", "kf_y", "kf_z"}) layout.columns.push_back({name, "1/angstrom"});
+  for (const char* name : {"ki_x", "ki_y", "ki_z", "kf_x", "kf_y", "kf_z"})
+    layout.columns.push_back({name, "1/angstrom"});
   for (const char* name : {"x", "y", "z"}) layout.columns.push_back({name, "m"});
   layout.columns.push_back({"p_i", "1/s"});
   layout.columns.push_back({"p_f", "1"});
@@ -72,8 +77,8 @@ Kernel build_res_monitor(Arguments& arguments) {
   const std::string sample = arguments.text("res_sample_comp");
   const std::vector<std::string> samples = arguments.names_of_type("Res_sample");
   if (std::find(samples.begin(), samples.end(), sample) == samples.end()) {
-    arguments.refuse("res_sample_comp",
-                     "the instrument has no Res_sample of that name. Name one." + did_you_mean(sample, samples));
+    arguments.refuse("res_sample_comp", "the instrument has no Res_sample of that name. Name one." +
+                                            did_you_mean(sample, samples));
   }
   const nd::Options options = read_res_monitor_options(arguments);
   const kernel::MeshSurface<double> surface = nd::read_geometry(arguments, options).mesh_surface(options);
@@ -129,9 +134,11 @@ ComponentType res_monitor_type() {
               {"ymax", "m", 0.0, kAny, "Upper y bound"},
               {"zmin", "m", 0.0, kAny, "Lower z bound; the bounds replace zdepth if they differ"},
               {"zmax", "m", 0.0, kAny, "Upper z bound"},
-              {"geometry", "", "", kFile, "OFF or PLY file of the surface, as in Monitor_nD; McStas lacks it"},
+              {"geometry", "", "", kFile,
+               "OFF or PLY file of the surface, as in Monitor_nD; McStas lacks it"},
               {"bufsize", "1", 0.0, kNonNegative, "No effect: every event is kept"},
-              {"live_calc", "1", 1.0, kFlag, "No effect: docs/models/inelastic.md gets the matrix from the list"},
+              {"live_calc", "1", 1.0, kFlag,
+               "No effect: docs/models/inelastic.md gets the matrix from the list"},
               kRestoreParameter,
               kFilenameParameter,
           },

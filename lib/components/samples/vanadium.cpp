@@ -17,9 +17,9 @@ double new_or_old(const Arguments& arguments, std::string_view name, std::string
 
 kernel::Shape<double> read_vanadium_shape(const Arguments& arguments) {
   const double radius = new_or_old(arguments, "radius", "radius_o");
-  const Vector half =
-      Vector{arguments.number("xwidth"), new_or_old(arguments, "yheight", "h"),
-             new_or_old(arguments, "zdepth", "zthick")} * 0.5;
+  const Vector half = Vector{arguments.number("xwidth"), new_or_old(arguments, "yheight", "h"),
+                             new_or_old(arguments, "zdepth", "zthick")} *
+                      0.5;
   const bool is_box = half.x > 0 && half.y > 0 && half.z > 0;
   if (!is_box && radius > 0 && half.y > 0) {
     const double bore =
@@ -73,10 +73,12 @@ ComponentType v_sample_type() {
       {"sigma_inc", "barn", 5.08, kNonNegative, "Scattering cross-section of a unit cell"},
       {"Vc", "AA^3", 13.827, kNonNegative, "Volume of a unit cell"},
       {"pack", "1", 1.0, kNonNegative, "Packing factor, which scales the density"},
-      {"frac", "1", 1.0, kNonNegative, "Share of the rays that is made to scatter: 1 leaves out the direct beam"},
+      {"frac", "1", 1.0, kNonNegative,
+       "Share of the rays that is made to scatter: 1 leaves out the direct beam"},
       {"f_QE", "1", 0.0, kFraction, "Share of the scattering that is quasielastic"},
       {"gamma", "meV", 0.0, kNonNegative, "Half width at half maximum of the quasielastic Lorentzian"},
-      {"multiples", "1", 1.0, kFlag, "Only absorption attenuates the way out, to allow for multiple scattering"},
+      {"multiples", "1", 1.0, kFlag,
+       "Only absorption attenuates the way out, to allow for multiple scattering"},
       {"radius_o", "m", 0.0, kNonNegative, "In place of radius, if that is 0"},
       {"radius_i", "m", 0.0, kNonNegative, "Inner radius, if thickness is 0"},
       {"h", "m", 0.0, kNonNegative, "In place of yheight, if that is 0"},

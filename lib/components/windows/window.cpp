@@ -32,7 +32,8 @@ Kernel build_al_window(Arguments& arguments) {
 }
 
 Kernel build_filter_graphite(Arguments& arguments) {
-  const std::vector<double> angstroms = {0.87, 1.0, 1.1, 1.2, 1.3, 1.4, 1.6, 1.8, 1.9, 2.0, 2.2, 2.3, 2.4, 2.6};
+  const std::vector<double> angstroms = {0.87, 1.0, 1.1, 1.2, 1.3, 1.4, 1.6,
+                                         1.8,  1.9, 2.0, 2.2, 2.3, 2.4, 2.6};
   const std::vector<double> per_metre = {47, 52, 89, 98, 53, 27, 25, 23, 61, 34, 22, 9, 5, 6};
   return make_kernel(kernel::BlockFilter<double>{read_rectangle(arguments), arguments.number("length"),
                                                  make_curve(arguments.pools(), angstroms, per_metre)});
@@ -53,9 +54,12 @@ struct FilterWords {
     }
     // These must be whole words, or "offset" would replace every weight.
     std::string words = fmt::format(" {} ", text);
-    std::replace_if(words.begin(), words.end(), [](unsigned char c) { return std::isalpha(c) == 0; }, ' ');
+    std::replace_if(
+        words.begin(), words.end(), [](unsigned char c) { return std::isalpha(c) == 0; }, ' ');
     constexpr std::pair<std::string_view, FilterAction> kActions[] = {
-        {" set ", FilterAction::kSet}, {" add ", FilterAction::kAdd}, {" multiply ", FilterAction::kMultiply}};
+        {" set ", FilterAction::kSet},
+        {" add ", FilterAction::kAdd},
+        {" multiply ", FilterAction::kMultiply}};
     for (const auto& [word, meaning] : kActions) {
       if (words.find(word) != std::string::npos) action = meaning;
     }
@@ -66,8 +70,8 @@ struct FilterWords {
 };
 
 FilterWords read_filter_options(const Arguments& arguments) {
-  const std::vector<std::string> known = {"wavevector", "k",      "q", "energy",   "omega", "e",   "wavelength",
-                                          "lambda",     "l",      "p", "multiply", "set",   "add", "verbose"};
+  const std::vector<std::string> known = {"wavevector", "k", "q", "energy",   "omega", "e",   "wavelength",
+                                          "lambda",     "l", "p", "multiply", "set",   "add", "verbose"};
   const std::string text = boost::to_lower_copy(arguments.text("options"));
   std::string understood = " ";
   constexpr std::string_view kGaps = " \t,;[]()";
@@ -118,11 +122,11 @@ kernel::Curve<double> read_filter_table(const Arguments& arguments) {
 Kernel build_filter_gen(Arguments& arguments) {
   const FilterWords words = read_filter_words(arguments);
   const bool has_table = !arguments.text("filename").empty() && arguments.flag("thickness");
-  return make_kernel(kernel::TableFilter<double>{
-      read_rectangle(arguments), words.variable.value_or(FilterVariable::kNone),
-      words.action.value_or(FilterAction::kMultiply),
-      has_table ? read_filter_table(arguments) : kernel::Curve<double>{}, arguments.number("thickness"),
-      static_cast<double>(arguments.ncount())});
+  return make_kernel(
+      kernel::TableFilter<double>{read_rectangle(arguments), words.variable.value_or(FilterVariable::kNone),
+                                  words.action.value_or(FilterAction::kMultiply),
+                                  has_table ? read_filter_table(arguments) : kernel::Curve<double>{},
+                                  arguments.number("thickness"), static_cast<double>(arguments.ncount())});
 }
 
 }  // namespace
@@ -141,8 +145,9 @@ ComponentType filter_graphite_type() {
   return {
       .name = "Filter_graphite",
       .summary = "A block of pyrolytic graphite in an absorbing frame, to remove higher orders",
-      .parameters = rectangle_parameters(0.16, 0.16) +
-                    ParameterTypes{{"length", "m", 0.05, Domain::kNonNegative, "Thickness, from z = 0 onward"}},
+      .parameters =
+          rectangle_parameters(0.16, 0.16) +
+          ParameterTypes{{"length", "m", 0.05, Domain::kNonNegative, "Thickness, from z = 0 onward"}},
       .example = "xwidth = 0.1\nyheight = 0.1\nlength = 0.05\n",
       .build = build_filter_graphite,
   };

@@ -205,9 +205,10 @@ TEST_F(IsotropicSqw, AListOfSOfQScattersElastically) {
                       [&](double q) { return kSpeck * q * structure(q) / (2 * kK * kK); }));
 }
 
-// The share that a line scatters, on McStas's scale.
+// The share that a line scatters, from sigma = lambda^2 j d F^2 / (2 V) (Squires, section 3.6).
 double line_share(double multiplicity, double d, double f2) {
-  return 0.01 * 25 * M_PI / (kK * kK) * multiplicity * f2 * d / (2 * M_PI);
+  const double wavelength = 2 * M_PI / kK;
+  return 0.01 * wavelength * wavelength * multiplicity * d * f2 / 2;
 }
 
 constexpr const char* kTwoLines = "# column_j 1\n# column_d 2\n# column_F2 3\n8 2 3\n6 0.999 2\n4 0.5 1\n";

@@ -55,13 +55,15 @@ TEST_F(InelasticAgainstMcStas, AQuantumTableAtAnotherTemperatureWithDPhi) {
            {"back", {0.0741207, 0.000217}}});
 }
 
-// Two lines lie close together, which makes McStas's grid fine.
+// Two lines lie close together, which makes McStas's grid fine. McStas had powder_DW = 0.8, and its lines
+// have 25 / (4 pi^2) of their cross-section, so this compares all but their strength.
 TEST_F(InelasticAgainstMcStas, PowderLinesToSecondOrder) {
   folder.write("lines.laz",
                "# Vc 60\n# multiplicity 4\n# sigma_coh 3\n# sigma_inc 0.5\n# sigma_abs 0.4\n# column_j 1\n"
                "# column_d 2\n# column_F2 3\n8 2.4 3\n6 2 2.5\n12 1.4 2\n24 1.399 1\n8 0.8 1\n");
   compare("Isotropic_Sqw",
-          "Sqw_coh = 'lines.laz'\nxwidth = 0.02\nyheight = 0.02\nzdepth = 0.02\npowder_DW = 0.8\norder = 2\n",
+          "Sqw_coh = 'lines.laz'\nxwidth = 0.02\nyheight = 0.02\nzdepth = 0.02\norder = 2\n"
+          "powder_DW = '0.8 * 25 / (4 * PI * PI)'\n",
           {{"all", {0.942138, 0.00134}},
            {"once", {0.123658, 0.000422}},
            {"more", {0.0110318, 0.000107}},

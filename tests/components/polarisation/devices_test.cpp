@@ -11,15 +11,17 @@ TEST(SetPol, KeepsTheLengthUnlessItIsTooLongOrAskedNotTo) {
   for (const auto& [keys, size] : {std::pair{"px = 0.3\npz = -0.4", 0.5},
                                    {"px = 0.3\npz = -0.4\nnormalize = 1", 1},
                                    {"px = 3\npz = -4", 1}}) {
-    const Outcome outcome = run(beam(4) + component("s", "Set_pol", keys) + spin_probes("p", on_axis(1)), options(8));
+    const Outcome outcome =
+        run(beam(4) + component("s", "Set_pol", keys) + spin_probes("p", on_axis(1)), options(8));
     EXPECT_TRUE(has_spin(outcome, "p", Vector{0.6, 0, -0.8} * size, 1e-12)) << keys;
   }
 }
 
 TEST(SetPol, DrawsIsotropicSpins) {
   const auto spread = [](int normalize) {
-    return run(beam(4) + component("s", "Set_pol", fmt::format("randomOn = 1\nnormalize = {}", normalize)) +
-               component("m", "PolLambda_monitor", "mx = 1\nmy = 2\nmz = 2\nLmin = 3\nLmax = 5\nnL = 1\nnpol = 20"));
+    return run(
+        beam(4) + component("s", "Set_pol", fmt::format("randomOn = 1\nnormalize = {}", normalize)) +
+        component("m", "PolLambda_monitor", "mx = 1\nmy = 2\nmz = 2\nLmin = 3\nLmax = 5\nnL = 1\nnpol = 20"));
   };
   EXPECT_TRUE(bins_agree(spread(1).monitor("m"), [](int) { return 0.05; }));
   // With a uniform length, the projection's density is -ln|s| / 2.
@@ -71,7 +73,8 @@ TEST(PolAnalyserIdeal, FollowsMalussLaw) {
 TEST(PolSfIdeal, FlipsWhatPassesThroughAbsorbsAtItsSidesAndLeavesTheRest) {
   const auto through = [](double x, double slope, Precision precision) {
     return run(polarised_beam(4, {0.6, 0, 0.8}, fmt::format("vx = {} * vz; x = {};", slope, x - slope)) +
-                   component("f", "Pol_SF_ideal", on_axis(1) + "nx = 2\nny = 2") + spin_probes("p", on_axis(2)),
+                   component("f", "Pol_SF_ideal", on_axis(1) + "nx = 2\nny = 2") +
+                   spin_probes("p", on_axis(2)),
                spin_options(8, precision));
   };
   for (const Precision precision : kSpinPrecisions) {
@@ -103,9 +106,9 @@ TEST(PolMirror, SharesEachSpinStateBetweenTheBeams) {
   const double up = 0.9 * (1 - 4 * (q - 0.02));
   for (const Precision precision : kSpinPrecisions) {
     for (const double forced : {-1.0, 0.2}) {
-      const std::string keys =
-          fmt::format("{}rUpPar = [0.9, 0.02, 4, 4, 0.001]\nrDownPar = [0.2, 0.05, 4, 2, 0.001]\np_reflect = {}",
-                      kTestMirror, forced);
+      const std::string keys = fmt::format(
+          "{}rUpPar = [0.9, 0.02, 4, 4, 0.001]\nrDownPar = [0.2, 0.05, 4, 2, 0.001]\np_reflect = {}",
+          kTestMirror, forced);
       const Outcome outcome = run(plate_bench(5, 1, "Pol_mirror", keys), spin_options(20000, precision));
       expect_spin_states(outcome, "reflected", up, 0.2);
       expect_spin_states(outcome, "direct", 1 - up, 0.8);
@@ -120,7 +123,8 @@ TEST(PolMirror, LeavesTheSpinIfTheStatesAreAlike) {
 
 TEST(PolMirror, TellsScriptsWhatHappenedAndRestoresWhatMisses) {
   const std::string extend = "extend = 'if (SCATTERED != (fabs(y) > 0.05 ? 0 : vx > 0 ? 1 : 2)) ABSORB;'";
-  const Outcome outcome = run(beam(5, "y = 0.1 * randpm1();") + component("m", "Pol_mirror", on_axis(1, 1) + kTestMirror + extend) +
+  const Outcome outcome = run(beam(5, "y = 0.1 * randpm1();") +
+                                  component("m", "Pol_mirror", on_axis(1, 1) + kTestMirror + extend) +
                                   spin_probes("before", on_axis(0.5)) + spin_probes("after", on_axis(2)),
                               options(10000));
   EXPECT_TRUE(agrees(outcome.intensity("before"), 0.5));
@@ -140,7 +144,8 @@ TEST(MonochromatorPol, HasAGaussianResponseAndConservesEachSpinState) {
       const std::string keys = "DM = 3\nmosaic = 60\ndspread = 0.02\nRup = 0.8\nRdown = -0.1\n";
       const double response = std::exp(-sigmas * sigmas / 2);
       const auto trace = [&](const std::string& more) {
-        return run(plate_bench(3 + sigmas * sigma, 30, "Monochromator_pol", keys + more), spin_options(20000, precision));
+        return run(plate_bench(3 + sigmas * sigma, 30, "Monochromator_pol", keys + more),
+                   spin_options(20000, precision));
       };
       const Outcome outcome = trace("");
       expect_spin_states(outcome, "reflected", 0.8 * response, 0.1 * response);
@@ -156,11 +161,13 @@ TEST(MonochromatorPol, HasAGaussianResponseAndConservesEachSpinState) {
 // crossed so many arms and kept their slope.
 std::string cavity_bench(const std::string& x, double slope, int vs, int crossings) {
   return polarised_beam(5, {0.5, 0.4, 0.5}, fmt::format("x = {}; vx = {} * vz;", x, slope)) +
-         component("v", "Pol_guide_vmirror",
-                   fmt::format("xwidth = 0.04\nlength = 1\nnvs = {}\ninputType = 2\nrmSM = 0\nrUpQc = 9\nrUpR0 = 0.6\n"
-                               "rDownQc = 9\nrDownR0 = 0.1\n"
-                               "extend = 'if (SCATTERED != {} || fabs(vx / vz - ({})) > 1e-5) ABSORB;'",
-                               vs, 2 * crossings, slope)) +
+         component(
+             "v", "Pol_guide_vmirror",
+             fmt::format(
+                 "xwidth = 0.04\nlength = 1\nnvs = {}\ninputType = 2\nrmSM = 0\nrUpQc = 9\nrUpR0 = 0.6\n"
+                 "rDownQc = 9\nrDownR0 = 0.1\n"
+                 "extend = 'if (SCATTERED != {} || fabs(vx / vz - ({})) > 1e-5) ABSORB;'",
+                 vs, 2 * crossings, slope)) +
          spin_probes("p", on_axis(2));
 }
 
@@ -175,18 +182,21 @@ TEST(PolGuideVmirror, AParallelBeamCrossesTwoFacesWhereverItEnters) {
 
 // It meets the arms of one V at z = 0.125 and 0.25, and an arm of the other at 0.625.
 TEST(PolGuideVmirror, ASteepRayCrossesEveryArmInItsWay) {
-  expect_spin_states(run(cavity_bench("0.015", -0.03, 2, 3), options(20000)), "p", std::pow(0.4, 6), std::pow(0.9, 6));
+  expect_spin_states(run(cavity_bench("0.015", -0.03, 2, 3), options(20000)), "p", std::pow(0.4, 6),
+                     std::pow(0.9, 6));
 }
 
 TEST(PolGuideVmirror, PerfectWallsLoseNothingEvenUnderGravity) {
   for (const Precision precision : kSpinPrecisions) {
     RunOptions run_options = spin_options(5000, precision);
     run_options.gravity = true;
-    const Outcome outcome =
-        run(polarised_beam(100, {0, 0.4, 0}, "x = 0.01 * randpm1(); y = 0.01 * randpm1(); vx = randpm1(); vy = 0.5 * randpm1();") +
-                component("v", "Pol_guide_vmirror", "xwidth = 0.02\nyheight = 0.02\nlength = 4\nnvs = 3\ninputType = 2\nrQc = 9") +
-                spin_probes("p", on_axis(4), 0.02001, 0.02001),
-            run_options);
+    const Outcome outcome = run(
+        polarised_beam(100, {0, 0.4, 0},
+                       "x = 0.01 * randpm1(); y = 0.01 * randpm1(); vx = randpm1(); vy = 0.5 * randpm1();") +
+            component("v", "Pol_guide_vmirror",
+                      "xwidth = 0.02\nyheight = 0.02\nlength = 4\nnvs = 3\ninputType = 2\nrQc = 9") +
+            spin_probes("p", on_axis(4), 0.02001, 0.02001),
+        run_options);
     EXPECT_EQ(outcome.rays("p"), 5000);
     EXPECT_TRUE(agrees(outcome.intensity("py"), 0.4));
   }
@@ -199,10 +209,12 @@ TEST_F(PolarisingTables, ReplaceTheFormula) {
   folder.write("down.rfl", "0 0.1\n1 0.1\n");
   folder.write("wall.rfl", "0 0\n1 0\n");
   const std::string mirror = kTestMirror + "rUpData = 'up.rfl'\nrDownData = 'down.rfl'";
-  expect_spin_states(run(plate_bench(5, 1, "Pol_mirror", mirror), finding_files(options(20000))), "reflected", 0.6, 0.1);
-  const std::string cavity = "inputType = 1\nrParFile = 'wall.rfl'\nrUpParFile = 'up.rfl'\nrDownParFile = 'down.rfl'";
-  expect_spin_states(run(polarised_beam(5, {0, 0.4, 0}, "x = 0.01;") + component("v", "Pol_guide_vmirror", cavity) +
-                             spin_probes("p", on_axis(2)),
+  expect_spin_states(run(plate_bench(5, 1, "Pol_mirror", mirror), finding_files(options(20000))), "reflected",
+                     0.6, 0.1);
+  const std::string cavity =
+      "inputType = 1\nrParFile = 'wall.rfl'\nrUpParFile = 'up.rfl'\nrDownParFile = 'down.rfl'";
+  expect_spin_states(run(polarised_beam(5, {0, 0.4, 0}, "x = 0.01;") +
+                             component("v", "Pol_guide_vmirror", cavity) + spin_probes("p", on_axis(2)),
                          finding_files(options(20000))),
                      "p", 0.4 * 0.4, 0.9 * 0.9);
 }

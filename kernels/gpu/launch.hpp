@@ -24,6 +24,13 @@ struct alignas(16) Element {
   Component component;
 };
 
+inline constexpr int kNoScript = -1;
+
+struct ScriptCall {
+  int entry = kNoScript;
+  int bindings = 0;
+};
+
 // What a link with scripts, a group, a jump, a split or a field needs as well.
 template <class T>
 struct alignas(16) Route {
@@ -32,8 +39,13 @@ struct alignas(16) Route {
   FieldSite<T> field_site;
   Jump jump;
   int group_end;
-  int when_bindings, extend_bindings, jump_bindings;
+  ScriptCall when, extend, jump_if;
   bool always_jumps;
+};
+
+// Consecutive links of one kind, and where the first is among that kind's elements.
+struct alignas(16) LinkRun {
+  int kind, begin, end, element;
 };
 
 // A small tally, and the extra slots of a large one, are gathered in each block's shared memory. There they

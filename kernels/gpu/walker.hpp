@@ -6,14 +6,38 @@
 
 namespace psim::kernel {
 
-// Stands for a script that a link does not have.
+// The scripts that links of one kind have in one place. Each Script has its `kEntry` and a `run`.
+template <class... Script>
+struct OneOf {
+  static constexpr bool kExists = sizeof...(Script) > 0;
+
+  static PSIM_FN bool has_one_for(const ScriptCall& call) {
+    return sizeof...(Script) == 1 || call.entry != kNoScript;
+  }
+
+  template <class Walker>
+  static PSIM_FN bool run(Walker& walker, const ScriptCall& call) {
+    if constexpr (sizeof...(Script) == 1) {
+      return (Script::run(walker, call.bindings), ...);
+    } else {
+      return ((call.entry == Script::kEntry && Script::run(walker, call.bindings)) || ...);
+    }
+  }
+};
+
+// For the links among them that have none.
 struct NoScript {
-  static constexpr bool kExists = false;
+  static constexpr int kEntry = kNoScript;
+
+  template <class Walker>
+  static PSIM_FN bool run(Walker& /*walker*/, int /*bindings*/) {
+    return true;
+  }
 };
 
 // What is known of a link's grammar when its kernel is compiled.
-template <class WhenScript = NoScript, class ExtendScript = NoScript, class JumpScript = NoScript,
-          bool Switchable = false, bool Grouped = false, int JumpCell = -1, bool InField = false>
+template <class WhenScript, class ExtendScript, class JumpScript, bool Switchable, bool Grouped, int JumpCell,
+          bool InField>
 struct Grammar {
   using When = WhenScript;
   using Extend = ExtendScript;
@@ -98,15 +122,17 @@ class Walker {
     return true;
   }
 
-  // Links that are alike, from `first` on. The whole warp calls this.
-  template <class Rules, class Component, int Count>
-  PSIM_FN void pass(int first, const Element<T, Component> (&elements)[Count], const Route<T>* routes) {
-    const int end = ::min(first + Count, launch_.end);
+  // Whether any of the warp's rays may yet come to that link in this section. The whole warp calls this and
+  // `pass`.
+  PSIM_FN bool may_reach(int link) const { return link < launch_.end && any_lane(next_ >= 0); }
+
+  // The links of one run.
+  template <class Rules, bool InLoop, class Component>
+  PSIM_FN void pass(int begin, int end, const Element<T, Component>* elements, const Route<T>* routes) {
 #pragma unroll 1
-    for (int link = Count > 1 ? ::max(first, launch_.begin) : first; link < end && any_lane(next_ >= 0);
-         ++link) {
-      if (next_ == link) step<Rules, (Count > 1)>(link, elements[link - first], routes + (link - first));
-      if (Count == 1) break;
+    for (int link = InLoop ? ::max(begin, launch_.begin) : begin; link < end && may_reach(link); ++link) {
+      if (next_ == link) step<Rules, InLoop>(link, elements[link - begin], routes + (link - begin));
+      if (!InLoop) break;
     }
   }
 
@@ -114,7 +140,7 @@ class Walker {
   template <class When>
   PSIM_FN bool would_skip(int begin, int end, const Route<T>* routes) {
     return launch_.next_is_sorted && next_ == launch_.end && next_ >= begin && next_ < end &&
-           !When::run(*this, routes[next_ - begin].when_bindings);
+           !When::run(*this, routes[next_ - begin].when.bindings);
   }
 
   // Counts the ray's end, or queues it for another section.
@@ -165,7 +191,7 @@ class Walker {
     ray.fate = kAlive;  // as it is; now the compiler knows
     if constexpr (Needs::kGravity) context.gravity = element.stage.gravity;
     bool runs = !Rules::kSwitchable || element.stage.enabled;
-    if constexpr (Rules::When::kExists) runs = Rules::When::run(*this, route->when_bindings);
+    if constexpr (Rules::When::kExists) runs = runs && Rules::When::run(*this, route->when);
     if constexpr ((kTraitsOf<Component> & kInert) != 0 && !Rules::Extend::kExists && !Rules::When::kExists)
       runs = false;
 
@@ -182,8 +208,8 @@ class Walker {
         trace(element.component, ray, context);
       }
       if constexpr (Rules::kInField) context.update_spin(ray);
-      if constexpr (Rules::Extend::kExists) {
-        if (ray.alive()) Rules::Extend::run(*this, route->extend_bindings);
+      if (Rules::Extend::kExists && Rules::Extend::has_one_for(route->extend)) {
+        if (ray.alive()) Rules::Extend::run(*this, route->extend);
         ray.lose(!ray.is_sound(), kNotANumber);
       }
       if (ray.restoring && ray.fate >= kLoopLimit)
@@ -208,7 +234,7 @@ class Walker {
   template <class Rules>
   PSIM_FN bool jumps(const Route<T>& route) {
     bool holds = route.always_jumps;
-    if constexpr (Rules::JumpIf::kExists) holds = Rules::JumpIf::run(*this, route.jump_bindings);
+    if constexpr (Rules::JumpIf::kExists) holds = Rules::JumpIf::run(*this, route.jump_if);
     return ray.alive() &&
            route.jump.is_taken(ray, holds, context.cells[Rules::kJumpCell], context.cells[Needs::kReachCell]);
   }

@@ -1,12 +1,14 @@
 #include "lib/gpu/source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "lib/components/narrow.hpp"
 #include "lib/gpu/data_block.hpp"
+#include "lib/gpu/itinerary.hpp"
 #include "lib/gpu/needed_headers.hpp"
 #include "lib/gpu/shared_tallies.hpp"
 #include "lib/script/cuda.hpp"
@@ -16,35 +18,48 @@ namespace {
 
 constexpr std::size_t kConstantMemoryBytes = 60000;  // of 64 kB; the maths library has tables there too
 
-std::string script_type(const std::optional<script::RayScript>& script) {
-  return script && !script->constant ? fmt::format("Script{}", script->entry) : "NoScript";
+std::string scripts_type(const std::set<int>& entries) {
+  if (entries == std::set{kernel::kNoScript}) return "OneOf<>";
+  std::vector<std::string> types;
+  for (const int entry : entries)
+    types.push_back(entry == kernel::kNoScript ? "NoScript" : fmt::format("Script{}", entry));
+  return fmt::format("OneOf<{}>", fmt::join(types, ", "));
 }
 
-std::string grammar_type(const Link& link) {
-  return fmt::format("Grammar<{}, {}, {}, {}, {}, {}, {}>", script_type(link.when), script_type(link.extend),
-                     link.jump ? script_type(link.jump->condition) : "NoScript",
-                     link.when && link.when->constant, link.in_group(),
-                     link.jump ? link.jump->count_cell : -1, link.field_site.has_value());
+std::string grammar_type(const LinkKind& kind, const Link& first) {
+  return fmt::format(
+      "Grammar<{}, {}, {}, {}, {}, {}, {}>", scripts_type(kind.whens), scripts_type(kind.extends),
+      scripts_type({first.jump ? entry_of(first.jump->condition) : kernel::kNoScript}), kind.switchable,
+      first.in_group(), first.jump ? first.jump->count_cell : -1, first.field_site.has_value());
 }
 
-bool needs_route(const Link& link) {
-  return link.asks_each_ray() || link.extend || link.jump || link.split || link.in_group() || link.field_site;
+kernel::ScriptCall call_of(const std::optional<script::RayScript>& script) {
+  return {entry_of(script), script ? script->bindings : 0};
 }
 
 template <class T>
 kernel::Route<T> route_of(const Link& link) {
-  kernel::Route<T> route{.out_of_group = narrow<T>(link.out_of_group), .group_end = link.group_end};
+  kernel::Route<T> route{.out_of_group = narrow<T>(link.out_of_group),
+                         .group_end = link.group_end,
+                         .when = call_of(link.when),
+                         .extend = call_of(link.extend)};
   if (link.split) route.split = narrow<T>(link.split->rule);
   if (link.field_site) route.field_site = narrow<T>(*link.field_site);
-  if (link.when) route.when_bindings = link.when->bindings;
-  if (link.extend) route.extend_bindings = link.extend->bindings;
-  if (link.jump) route.jump = link.jump->rule;
-  if (link.jump && link.jump->condition) {
-    route.jump_bindings = link.jump->condition->bindings;
-    route.always_jumps = link.jump->condition->constant.value_or(false);
+  if (link.jump) {
+    route.jump = link.jump->rule;
+    route.jump_if = call_of(link.jump->condition);
+    route.always_jumps = link.jump->condition && link.jump->condition->constant.value_or(false);
   }
   return route;
 }
+
+// The parts of a kernel's text.
+struct KernelText {
+  std::string forks;
+  std::string fetch = "walker.fetch(data.start[0])";
+  std::string steps;
+  std::string will_skip = "false";
+};
 
 template <class T>
 class SourceWriter {
@@ -127,7 +142,7 @@ struct Needs {{
     std::string text;
     for (const int entry : script_entries_) {
       text += fmt::format(R"(struct Script{0} {{
-  static constexpr bool kExists = true;
+  static constexpr int kEntry = {0};
   static PSIM_FN bool run(Walker<Needs>& walker, int bindings) {{
     return script_{0}(walker.ray, walker.context.cells, walker.context, walker.context.launch.scripts, bindings);
   }}
@@ -146,62 +161,108 @@ struct Needs {{
 
   // Constant memory serves single links best. Its cache is too small for a loop, which runs a third faster
   // from global memory.
-  DataBlock& block_for(int begin, int end) { return end - begin > 2 ? loop_data_ : data_; }
+  DataBlock& block_for(const LinkKind& kind) { return kind.links.size() > 2 ? loop_data_ : data_; }
 
-  // Links that differ only in values make a loop.
-  int end_of_run(int first, int limit) const {
-    const Link& head = chain_.links[first];
-    const auto is_alike = [&](const Link& link) {
-      return link.kernel.form<T>().type == head.kernel.form<T>().type &&
-             grammar_type(link) == grammar_type(head) && !link.split;
-    };
-    int end = first + 1;
-    while (end < limit && is_alike(chain_.links[end])) ++end;
-    return end;
-  }
-
-  void add_data(int begin, int end) {
-    const auto run = std::span(chain_.links).subspan(begin, end - begin);
-    DataBlock& block = block_for(begin, end);
-    block.declare(fmt::format("Element<T, {}>", run[0].kernel.template form<T>().type),
-                  fmt::format("links_{}", begin), run.size());
-    for (const Link& link : run) {
+  void add_data(const LinkKind& kind) {
+    DataBlock& block = block_for(kind);
+    const int first = kind.links.front();
+    block.declare(fmt::format("Element<T, {}>", chain_.links[first].kernel.template form<T>().type),
+                  fmt::format("links_{}", first), kind.links.size());
+    for (const int index : kind.links) {
+      const Link& link = chain_.links[index];
       block.append_aligned(
           kernel::Stage<T>{narrow<T>(link.onward), link.gravity.as<T>(), !link.switched_off()});
       block.append(link.kernel.form<T>().data);
       for (const script::RayScript* script : link.scripts()) script_entries_.insert(script->entry);
     }
-    if (!needs_route(run[0])) return;
-    block.declare("Route<T>", fmt::format("routes_{}", begin), run.size());
-    for (const Link& link : run) block.append_aligned(route_of<T>(link));
+    if (!kind.needs_route) return;
+    block.declare("Route<T>", fmt::format("routes_{}", first), kind.links.size());
+    for (const int index : kind.links) block.append_aligned(route_of<T>(chain_.links[index]));
+  }
+
+  // The routes of a kind, from that element on.
+  std::string routes_text(const LinkKind& kind, const std::string& element) {
+    if (!kind.needs_route) return "nullptr";
+    return fmt::format("({}.routes_{} + {})", block_for(kind).name(), kind.links.front(), element);
+  }
+
+  // For the kind's only run, or else for the `run` of a table.
+  std::string pass_text(const LinkKind& kind) {
+    const int first = kind.links.front();
+    const std::string element = kind.runs > 1 ? "run.element" : "0";
+    return fmt::format(
+        "walker.pass<{}, {}>({}, {}.links_{} + {}, {});", grammar_type(kind, chain_.links[first]),
+        kind.links.size() > 1,
+        kind.runs > 1 ? "run.begin, run.end" : fmt::format("{}, {}", first, kind.links.back() + 1),
+        block_for(kind).name(), first, element, routes_text(kind, element));
+  }
+
+  std::string table_text(const Itinerary& itinerary, std::span<const kernel::LinkRun> runs) {
+    const std::string name = fmt::format("runs_{}", runs.front().begin);
+    data_.declare("LinkRun", name, runs.size());
+    std::set<int> kinds;
+    for (const kernel::LinkRun& run : runs) {
+      data_.append_aligned(run);
+      kinds.insert(run.kind);
+    }
+    std::string cases;
+    for (const int kind : kinds)
+      cases += fmt::format("          case {}: {} break;\n", kind, pass_text(itinerary.kinds[kind]));
+    return fmt::format(R"(#pragma unroll 1
+      for (const LinkRun run : data.{}) {{
+        if (run.end <= launch.begin) continue;
+        if (!walker.may_reach(run.begin)) break;
+        switch (run.kind) {{
+{}        }}
+      }}
+)",
+                       name, cases);
+  }
+
+  // Between the first and the last run that shares its code, a table says which comes next.
+  std::string steps_text(const Itinerary& itinerary) {
+    const auto& runs = itinerary.runs;
+    const auto is_shared = [&](const kernel::LinkRun& run) { return itinerary.kinds[run.kind].runs > 1; };
+    std::string steps;
+    for (auto run = runs.begin(); run != runs.end();) {
+      if (is_shared(*run)) {
+        const auto end = std::find_if(runs.rbegin(), runs.rend(), is_shared).base();
+        steps += table_text(itinerary, {std::exchange(run, end), end});
+      } else {
+        steps += fmt::format("      {}\n", pass_text(itinerary.kinds[run++->kind]));
+      }
+    }
+    return steps;
+  }
+
+  // Of links among which only the first may split.
+  void add_stretch(int begin, int end, KernelText& text) {
+    const Itinerary itinerary = plan_itinerary(chain_, begin, end);
+    for (const LinkKind& kind : itinerary.kinds) add_data(kind);
+    const std::string split = routes_text(itinerary.kinds.front(), "0") + "->split";
+    if (chain_.links[begin].split && splits_in_kernel()) {
+      text.forks += fmt::format("  Fork<Needs> fork_{};\n", begin);
+      text.fetch = fmt::format("walker.fetch_copy(fork_{}, {}) || {}", begin, split, text.fetch);
+      text.steps += fmt::format("      walker.fork({0}, fork_{0}, {1});\n", begin, split);
+    } else if (chain_.links[begin].split) {
+      text.fetch = fmt::format("walker.fetch(data.start[0], &{}, {})", split, begin);
+    }
+    text.steps += steps_text(itinerary);
+    for (const kernel::LinkRun& run : itinerary.runs) {
+      const Link& head = chain_.links[run.begin];
+      if (!head.can_be_sorted()) continue;
+      text.will_skip +=
+          fmt::format(" || walker.would_skip<Script{}>({}, {}, {})", head.when->entry, run.begin, run.end,
+                      routes_text(itinerary.kinds[run.kind], std::to_string(run.element)));
+    }
   }
 
   std::string kernel_text(const KernelSpan& span) {
-    std::string forks;
-    std::string fetch = "walker.fetch(data.start[0])";
-    std::string steps;
-    std::string will_skip = "false";
+    KernelText text;
     bool loops = false;
-    for (int begin = span.begin, end = 0; begin < span.end; begin = end) {
-      end = end_of_run(begin, span.end);
-      add_data(begin, end);
-      const Link& head = chain_.links[begin];
-      const std::string& block = block_for(begin, end).name();
-      const std::string routes = needs_route(head) ? fmt::format("{}.routes_{}", block, begin) : "nullptr";
-      loops = loops || head.jumps_back();
-      if (head.split && splits_in_kernel()) {
-        forks += fmt::format("  Fork<Needs> fork_{};\n", begin);
-        fetch = fmt::format("walker.fetch_copy(fork_{}, {}->split) || {}", begin, routes, fetch);
-        steps += fmt::format("      walker.fork({0}, fork_{0}, {1}->split);\n", begin, routes);
-      } else if (head.split) {
-        fetch = fmt::format("walker.fetch(data.start[0], &{}->split, {})", routes, begin);
-      }
-      if (head.can_be_sorted()) {
-        will_skip +=
-            fmt::format(" || walker.would_skip<{}>({}, {}, {})", script_type(head.when), begin, end, routes);
-      }
-      steps += fmt::format("      walker.pass<{0}>({1}, {2}.links_{1}, {3});\n", grammar_type(head), begin,
-                           block, routes);
+    for (int begin = span.begin, end = begin + 1; end <= span.end; ++end) {
+      loops = loops || chain_.links[end - 1].jumps_back();
+      if (end == span.end || chain_.links[end].split) add_stretch(std::exchange(begin, end), end, text);
     }
     return fmt::format(R"(extern "C" __global__ void {}(const __grid_constant__ Launch launch) {{
   Walker<Needs> walker(launch, data.tallies);
@@ -214,8 +275,8 @@ struct Needs {{
 }}
 
 )",
-                       span.name, forks, fetch, steps, loops ? "any_lane(walker.goes_round())" : "false",
-                       will_skip);
+                       span.name, text.forks, text.fetch, text.steps,
+                       loops ? "any_lane(walker.goes_round())" : "false", text.will_skip);
   }
 
   const Job& job_;

@@ -1,0 +1,64 @@
+#include "lib/gpu/itinerary.hpp"
+
+#include <cstdlib>
+#include <map>
+#include <string>
+#include <tuple>
+
+namespace psim::gpu {
+namespace {
+
+// Fewer are not worth a table, through which values come from global memory and not from the instructions.
+constexpr std::size_t kLeastRunsSaved = 4;
+
+auto shape_of(const Link& link) {
+  return std::tuple(link.kernel.in_double.type, link.in_group(), link.field_site.has_value(),
+                    link.jump ? link.jump->count_cell : -1,
+                    link.jump ? entry_of(link.jump->condition) : kernel::kNoScript, link.is_inert());
+}
+
+auto scripts_of(const Link& link) {
+  return std::tuple(entry_of(link.when), entry_of(link.extend), link.when.has_value());
+}
+
+void add_link(LinkKind& kind, const Link& link, int index) {
+  kind.links.push_back(index);
+  kind.whens.insert(entry_of(link.when));
+  kind.extends.insert(entry_of(link.extend));
+  kind.switchable = kind.switchable || (link.when && link.when->constant);
+  kind.needs_route = kind.needs_route || link.asks_each_ray() || link.extend || link.jump || link.split ||
+                     link.in_group() || link.field_site;
+}
+
+Itinerary plan(const Chain& chain, int begin, int end, bool shares_between_runs) {
+  Itinerary itinerary;
+  std::map<decltype(shape_of(chain.links[0])), int> kinds;
+  for (int i = begin; i < end; ++i) {
+    const Link& link = chain.links[i];
+    if (i == begin || shape_of(link) != shape_of(chain.links[i - 1]) ||
+        scripts_of(link) != scripts_of(chain.links[i - 1])) {
+      if (!shares_between_runs) kinds.clear();
+      const auto [found, is_new] = kinds.emplace(shape_of(link), static_cast<int>(itinerary.kinds.size()));
+      LinkKind& kind = is_new ? itinerary.kinds.emplace_back() : itinerary.kinds[found->second];
+      itinerary.runs.push_back({found->second, i, i, static_cast<int>(kind.links.size())});
+      ++kind.runs;
+    }
+    add_link(itinerary.kinds[itinerary.runs.back().kind], link, itinerary.runs.back().end++);
+  }
+  return itinerary;
+}
+
+}  // namespace
+
+int entry_of(const std::optional<script::RayScript>& script) {
+  return script && !script->constant ? script->entry : kernel::kNoScript;
+}
+
+Itinerary plan_itinerary(const Chain& chain, int begin, int end) {
+  Itinerary shared = plan(chain, begin, end, true);
+  if (std::getenv("PSIM_FLAT") != nullptr) return plan(chain, begin, end, false);
+  return shared.runs.size() >= shared.kinds.size() + kLeastRunsSaved ? shared
+                                                                     : plan(chain, begin, end, false);
+}
+
+}  // namespace psim::gpu

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <set>
 
 #include "lib/components/registry.hpp"
 #include "lib/instrument/toml_reader.hpp"
@@ -15,31 +16,58 @@
 
 namespace psim::test {
 
-class EveryKernel : public ::testing::TestWithParam<Precision> {};
+// A few types at a time, so that the shards of the tests share the work.
+class EveryKernel : public ::testing::TestWithParam<std::size_t> {
+ public:
+  static constexpr std::size_t kParts = 6;
+};
 
 TEST_P(EveryKernel, Compiles) {
-  std::string toml;
-  for (const ComponentType& type : component_types()) {
-    if (!type.cpu_only)
-      toml += component("a_" + std::string(type.name), std::string(type.name),
-                        "at = [0, 0, 1]\n" + std::string(type.example));
+  // Their examples name a user's file or variable. The tests beside this one compile them.
+  const std::set<std::string_view> elsewhere = {"ISIS_moderator", "ViewModISIS",  "Commodus_I3",
+                                                "SNS_source",     "PSD_Detector", "Sqw_monitor"};
+  const std::vector<ComponentType>& types = component_types();
+  std::string toml = beam(2);
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    const std::string name(types[i].name);
+    if (i * kParts / types.size() != GetParam() || types[i].cpu_only || elsewhere.contains(name)) continue;
+    toml += component("a_" + name, name, "at = [0, 0, 1]\n" + std::string(types[i].example));
   }
-  const std::string duct = "w1 = 0.1\nh1 = 0.1\nl = 1\n";
-  toml += component("lined", "Guide_gravity", duct + "mtop = 3") + component("last", "Arm", "at = [0, 0, 1]");
-  // A computed name chooses the kernel for a file, even if it names none.
-  const std::string file = " = { expr = '\"NULL\"' }\n";
-  toml += component("measured", "Source_gen", "dist = 1\nLmin = 1\nLmax = 2\nflux_file" + file) +
-          component("tabulated", "Guide", duct + "reflect" + file) +
-          component("divided", "Guide_gravity", duct + "nslit = 2\nreflect" + file) +
-          component("carved", "Incoherent", "radius = 1\ngeometry" + file) +
-          component("faceted", "Monitor_nD", "radius = 1\noptions = 'mantid x pixel'\ngeometry" + file);
-  RunOptions run_options = options();
-  run_options.precision = GetParam();
-  run_options.gravity = GetParam() == Precision::kDouble;
-  EXPECT_TRUE(is_cubin(gpu::compile(source_for(toml, run_options), "sm_90")));
+  expect_to_compile(toml + component("last", "Monitor", "at = [0, 0, 1]"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Gpu, EveryKernel, ::testing::Values(Precision::kDouble, Precision::kSingle));
+INSTANTIATE_TEST_SUITE_P(Gpu, EveryKernel, ::testing::Range<std::size_t>(0, EveryKernel::kParts));
+
+TEST(GpuKernels, ThoseThatNoExampleChoosesCompile) {
+  const std::string duct = "w1 = 0.1\nh1 = 0.1\nl = 1\n";
+  // A computed name chooses the kernel for a file, even if it names none.
+  const std::string file = " = { expr = '\"NULL\"' }\n";
+  expect_to_compile(
+      component("measured", "Source_gen", "dist = 1\nLmin = 1\nLmax = 2\nflux_file" + file) +
+      component("lined", "Guide_gravity", duct + "mtop = 3") +
+      component("tabulated", "Guide", duct + "reflect" + file) +
+      component("divided", "Guide_gravity", duct + "nslit = 2\nreflect" + file) +
+      component("mirrors", "FermiChopper", "m = 2\nR0 = 0.99\n") +
+      component("carved", "Incoherent", "radius = 1\ngeometry" + file) +
+      component("faceted", "Monitor_nD", "radius = 1\noptions = 'mantid x pixel'\ngeometry" + file));
+}
+
+TEST(GpuSource, HoldsEachKindOfLinkOnce) {
+  const auto text_for = [](int pairs) {
+    std::string toml = beam(2);
+    for (int i = 0; i < pairs; ++i) {
+      toml += component("slit" + std::to_string(i), "Slit",
+                        i % 2 == 0 ? "radius = 1" : "radius = 1\nwhen = 'x > 0'") +
+              component("guide" + std::to_string(i), "Guide", "w1 = 1\nh1 = 1\nl = 1");
+    }
+    return source_for(toml);
+  };
+  const gpu::ChainSource source = text_for(40);
+  std::size_t passes = 0;
+  for (std::size_t at = 0; (at = source.text.find("walker.pass<", at + 1)) != std::string::npos;) ++passes;
+  EXPECT_EQ(passes, 3);
+  EXPECT_TRUE(is_cubin(gpu::compile(source, "sm_90")));
+}
 
 class WholeGrammar : public ::testing::TestWithParam<Mode> {};
 

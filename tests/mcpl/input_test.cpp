@@ -68,8 +68,6 @@ double mean_square_of(const std::vector<double>& values, double centre = 0) {
   return sum / static_cast<double>(values.size());
 }
 
-}  // namespace
-
 TEST_F(McplInput, ReadsTheUnitsOfMcpl) {
   write_particles("a.mcpl", 1, [](int, mcpl_particle_t& particle) {
     particle = {kEnergyAt2200 * 1e-9, {0, 1, 0}, {1, 2, 3}, {0.6, 0, -0.8}, 4, 5, 2112};
@@ -234,4 +232,5 @@ TEST_F(McplInput, OnlyTheHeadOfTheChainRunsOnTheCpu) {
   EXPECT_THAT(out.str(), HasSubstr("start to in, on the CPU\n    cut: the CPU components end\n  seen\n"));
 }
 
+}  // namespace
 }  // namespace psim::test

@@ -29,8 +29,6 @@ class McplOutput : public WithDataFolder {
   }
 };
 
-}  // namespace
-
 TEST_F(McplOutput, TheLibraryReadsWhatWasStored) {
   for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
     store("x = 0.25; vx = 300; vz = -400; t = 0.5; sy = -1; tag = 4000000001U; if (_uid > 0) ABSORB;",
@@ -112,4 +110,5 @@ TEST_F(McplOutput, LeavesAnExistingFileAlone) {
   EXPECT_THAT(complaint_of({layout}, "none/run.nxs", true), ::testing::HasSubstr("cannot be written"));
 }
 
+}  // namespace
 }  // namespace psim::test

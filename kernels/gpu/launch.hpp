@@ -27,8 +27,8 @@ struct alignas(16) Element {
 inline constexpr int kNoScript = -1;
 
 struct ScriptCall {
-  int entry = kNoScript;
-  int bindings = 0;
+  int entry;  // or kNoScript
+  int bindings;
 };
 
 // What a link with scripts, a group, a jump, a split or a field needs as well.

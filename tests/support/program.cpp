@@ -49,6 +49,7 @@ name = "image"
 type = "Monitor_nD"
 xwidth = 4
 yheight = 4
+when = "factor == 1"
 options = "x auto bins=20 y limits=[-0.9 0.9] bins=20"
 [[component]]
 name = "spin"

@@ -58,8 +58,8 @@ class WithProgram : public ::testing::Test {
   ::testing::AssertionResult same_files(const std::string& a, const std::string& b) const;
 
   // A beam of 1 n/s, flat from `shortest` to 6 angstrom and split in three, with the monitors "spectrum",
-  // "image" (automatic limits), "spin" (a mean) and "hits" (a list of the share `listed` of the rays). The
-  // parameters are these two, `bins`, `factor` (from 0, on the weight) and `label`.
+  // "image" (automatic limits, if `factor` is 1), "spin" (a mean) and "hits" (a list of the share `listed` of
+  // the rays). The parameters are these two, `bins`, `factor` (from 0, on the weight) and `label`.
   void write_instrument(const std::string& name = "a.toml", const std::string& more = "") const;
 
   const TemporaryFolder folder;

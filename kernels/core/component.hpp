@@ -28,7 +28,8 @@ enum Trait : unsigned {
   // say for which rays another bounce follows, and `leave(ray, context)`. The CPU then gives each bounce its
   // own pass over a batch.
   kBounces = 1U << 3,
-  kInert = 1U << 4,  // does nothing, so that even its frame can be skipped
+  kInert = 1U << 4,        // does nothing, so that even its frame can be skipped
+  kNeedsNcount = 1U << 5,  // gives weights that depend on it, so that only runs of equal ncount merge
 };
 
 template <class Component>

@@ -71,7 +71,8 @@ struct FourCoatings {
   }
 };
 
-// A measured reflectivity for all walls. An instrument parameter may leave the table out.
+// A measured reflectivity for all walls but those that `otherwise` makes black. An instrument parameter may
+// leave the table out.
 template <class T>
 struct TabulatedCoating {
   Curve<T> table;
@@ -80,7 +81,8 @@ struct TabulatedCoating {
   template <class R, class Context>
   PSIM_FN R reflectivity(const R& q, const Mask<R>& upright, const R& side, const Context& context) const {
     if (!table.exists()) return otherwise.reflectivity(q, upright, side, context);
-    return min(table.at(q, context), R(1));
+    const Mask<R> is_coated = otherwise.reflectivity(R(0), upright, side, context) > R(0);
+    return select(is_coated, min(table.at(q, context), R(1)), R(0));
   }
 };
 

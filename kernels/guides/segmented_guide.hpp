@@ -55,8 +55,10 @@ struct SegmentedGuide {
       }
       const Duct<R> duct{sides.of(segment, inverse_length, context),
                          lids.of(segment, inverse_length, context), R(segment_length)};
-      ray.absorb(entering &&
-                 !(abs(ray.position.x) < duct.sides.half && abs(ray.position.y) < duct.lids.half));
+      // Single precision may leave a ray just behind a wall at a joint.
+      const R slack = select(segment > R(0), R(T(sizeof(T) == sizeof(float) ? 1e-6 : 0)), R(0));
+      ray.absorb(entering && !(abs(ray.position.x) < duct.sides.half + slack &&
+                               abs(ray.position.y) < duct.lids.half + slack));
       going = going && ray.alive() && ray.velocity.z > R(0);
 
       auto motions = motions_of(ray, context);

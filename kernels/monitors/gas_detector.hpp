@@ -95,6 +95,7 @@ struct GasDetector {
     fly(captured, inside.enter + min(rates.duration_for(absorbed * u[1]), duration), context);
     if (!gas.within_arc(captured.position)) return;
     static_cast<State<T>&>(ray) = captured;
+    context.update_spin(ray);
     ray.scatter(true);
     const T share = absorbed / chance;
     detect(ray, context, direction_in_cap(T(2), u[2], u[3]), ray.weight * share);

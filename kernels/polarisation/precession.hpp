@@ -68,6 +68,7 @@ struct FieldFlight {
     Variation sum{0, 0};
     for (FieldStack rest = stack; !rest.empty(); rest = rest.popped()) {
       const MagneticField<T>& field = table[rest.top()];
+      if (field.law == T(kShield)) break;
       T sweep = abs(dot(field.gradient, chord)) + abs(dot(field.gradient, fall));
       if (field.law == T(kTurningField)) {
         sweep *= T(2 * kPi);
@@ -84,6 +85,7 @@ struct FieldFlight {
     Vec3<T> sum{};
     for (FieldStack rest = stack; !rest.empty(); rest = rest.popped()) {
       const MagneticField<T>& field = table[rest.top()];
+      if (field.law == T(kShield)) break;
       const T u = (dot(field.gradient, start) + field.offset) + dot(field.gradient, moved);
       const SinCos<T> shares = field.law == T(kTurningField) ? sincos_turns(u) : SinCos<T>{u, 1};
       sum = sum + field.base * shares.cos + field.change * shares.sin;

@@ -80,6 +80,17 @@ bool spells_out_equivalents(std::vector<PowderLine> lines) {
   return 4 * in_full_sets > 3 * lines.size();
 }
 
+// A list in P1 has one row for each Friedel pair, with j = 2, and so lacks the opposite of its first row.
+bool may_list_opposites(const Table& table) {
+  if (!table.header.number("column_h")) return true;
+  const auto h = keyed_column(table, {"column_h"}, 1), k = keyed_column(table, {"column_k"}, 2),
+             l = keyed_column(table, {"column_l"}, 3);
+  for (std::size_t row = 0; row < h.size(); ++row) {
+    if (h[row] == -h[0] && k[row] == -k[0] && l[row] == -l[0]) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 MaterialHeader::MaterialHeader(const Header& header)
@@ -130,7 +141,7 @@ std::vector<PowderLine> read_powder_lines(const Table& table, std::span<const do
   if (lines.empty()) {
     table.refuse(0, "no row has a positive d-spacing and multiplicity. Check the numbers of the columns.");
   }
-  if (spells_out_equivalents(lines)) {
+  if (spells_out_equivalents(lines) && may_list_opposites(table)) {
     for (PowderLine& line : lines) line.multiplicity = 1;
   }
   std::stable_sort(lines.begin(), lines.end(),

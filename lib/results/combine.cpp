@@ -78,8 +78,9 @@ std::string difference_in_monitors(const RunResult& a, const RunResult& b) {
 std::string difference_in_point(const PointSummary& a, const RunResult& b) {
   if (!a.has_result()) return "";
   if (b.scripts_overwrite_weight && a.ncount_of_scripts != b.ncount_of_scripts) {
-    return fmt::format("an ncount of {} in place of {}, which matters because a script overwrites p",
-                       b.ncount_of_scripts, a.ncount_of_scripts);
+    return fmt::format(
+        "an ncount of {} in place of {}, which matters because a script or a filter overwrites p",
+        b.ncount_of_scripts, a.ncount_of_scripts);
   }
   for (std::size_t i = 0; i < b.monitors.size(); ++i) {
     const MonitorLayout& layout = b.monitors[i].layout;

@@ -30,7 +30,8 @@ void check_fusable(const Chain& chain) {
 bool overwrites_weight(const Chain& chain) {
   return std::any_of(chain.links.begin(), chain.links.end(), [](const Link& link) {
     const auto scripts = link.scripts();
-    return std::any_of(scripts.begin(), scripts.end(),
+    return (link.kernel.traits & kernel::kNeedsNcount) != 0 ||
+           std::any_of(scripts.begin(), scripts.end(),
                        [](const auto* script) { return script->assigns_weight; });
   });
 }

@@ -41,6 +41,11 @@ TEST_F(TabulatedGuide, KeepsItsFormulaIfAParameterNamesNoFile) {
   EXPECT_EQ(reflectivity("Guide_gravity", "mtop = 0", 0.01, "NULL"), 0);
 }
 
+TEST_F(TabulatedGuide, LeavesABlackWallBlack) {
+  folder.write("a.rfl", "0 1\n1 1\n");
+  EXPECT_EQ(reflectivity("Guide_gravity", "mtop = 0", 0.01, "a.rfl"), 0);
+}
+
 TEST_F(TabulatedGuide, RefusesPercentages) {
   folder.write("a.rfl", "0 95\n0.02 99\n");
   EXPECT_THAT(input_error_of([&] { reflectivity("Guide", "", 0.01, "a.rfl"); }),

@@ -22,6 +22,13 @@ TEST_F(ReflectionList, TheHeaderDescribesTheMaterial) {
   EXPECT_EQ(header.cell_angles[0], 80);
 }
 
+TEST_F(ReflectionList, FriedelPairsKeepTheirMultiplicity) {
+  const std::string header =
+      "# column_h 1\n# column_k 2\n# column_l 3\n# column_j 4\n# column_d 5\n# column_F2 6\n";
+  EXPECT_EQ(read_powder_lines(parsed<Table>(header + "1 0 0 2 4 1\n0 1 0 2 4 1\n"), {})[0].multiplicity, 2);
+  EXPECT_EQ(read_powder_lines(parsed<Table>(header + "1 0 0 2 4 1\n-1 0 0 2 4 1\n"), {})[0].multiplicity, 1);
+}
+
 TEST_F(ReflectionList, ColumnsComeFromTheHeaderOrElseTheFormat) {
   const std::vector<double> format = {1, 0, 0, 0, 0, 2, 0, 9};
   const auto lines = read_powder_lines(

@@ -30,7 +30,7 @@ TEST_F(Submitting, FaultsAreFoundFirst) {
       {"a.toml --array 2 factor=-1,-2", "factor"},
       {"a.toml --array 3 factor=1,2", "more tasks than there are points (2)"},
       {"a.toml --array 3 -n 2048", "blocks of 1024 rays (2)"},
-      {"a.toml --array 2 bins=4,8", "numbers of bins"},
+      {"a.toml --array 2 bins=4,8", "8 bins in place of 4"},
       {"a.toml --array 2 --until spectre:1%", "no monitor 'spectre'"},
       {"a.toml --array 2 -o taken.nxs", "this file exists"},
       {"a.toml --array 2 -o taken.nxs --resume", "this file exists"},

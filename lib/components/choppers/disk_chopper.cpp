@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "lib/components/choppers/clock.hpp"
 #include "lib/components/choppers/rotor_clock.hpp"
 #include "lib/components/make_kernel.hpp"
 
@@ -55,6 +56,7 @@ void set_chopper_timing(const Arguments& arguments, kernel::DiskChopper<double>&
 
   if (!arguments.flag("isfirst")) return;
   if (rate == 0) return arguments.warn("isfirst has no effect, since the disc stands still: nu is 0.");
+  warn_of_setting_clock_in_field(arguments);
   if (arguments.number("n_pulse") == 0) arguments.refuse("n_pulse", "give at least one pulse.");
   chopper.sets_time = true;
   chopper.period = 1 / rate;

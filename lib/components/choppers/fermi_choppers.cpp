@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kernels/choppers/fermi_chopper.hpp"
+#include "lib/components/choppers/clock.hpp"
 #include "lib/components/choppers/rotor_clock.hpp"
 #include "lib/components/guides/coating.hpp"
 #include "lib/components/make_kernel.hpp"
@@ -49,6 +50,7 @@ void set_fermi_timing(Arguments& arguments, Chopper& chopper) {
   double lag = arguments.flag("phase") ? arguments.number("phase") / 360 : arguments.number("delay") * rate;
   if (arguments.flag("phase") && arguments.flag("delay"))
     arguments.warn("delay has no effect, since phase is given.");
+  if (mode == 1) warn_of_setting_clock_in_field(arguments);
   if (mode == 1 && rate != 0) chopper.frame = 0.5 / rate;
   chopper.survey = -1;
   if (mode > 1) {

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <sstream>
 
+#include "lib/components/choppers/clock.hpp"
 #include "lib/components/choppers/rotor_clock.hpp"
 #include "lib/components/make_kernel.hpp"
 #include "lib/data/pools.hpp"
@@ -63,6 +64,7 @@ Kernel build_multi_disk_chopper(Arguments& arguments) {
   const double rate = arguments.number("nu");
   const double lag = arguments.number("delay") * rate - arguments.number("phase") / 360;
   const double period = rate == 0 ? 0 : 1 / rate;
+  if (arguments.flag("isfirst")) warn_of_setting_clock_in_field(arguments);
   if (arguments.flag("isfirst") && rate == 0) {
     arguments.warn("isfirst has no effect, since the disc stands still: nu is 0.");
   }

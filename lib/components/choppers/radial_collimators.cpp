@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kernels/choppers/radial_collimator.hpp"
+#include "lib/components/angles.hpp"
 #include "lib/components/make_kernel.hpp"
 
 namespace psim {
@@ -23,6 +24,7 @@ double set_soller_packs(const Arguments& arguments, kernel::RadialCollimator<dou
 }
 
 Kernel build_collimator_radial(Arguments& arguments) {
+  object_to_angles_beyond_half_turn(arguments, {"theta_min", "theta_max"});
   const double radius = arguments.number("radius");
   const double length = arguments.number("length");
   const double height = arguments.number("yheight");
@@ -48,13 +50,15 @@ Kernel build_collimator_radial(Arguments& arguments) {
   }
   collimator.slits_per_radian = radius / slit;
   // The slope is taken where the ray leaves, and is steeper at the inner end.
-  if (arguments.flag("approx")) arguments.correct_mcstas("whose approx = 1 transmits up to 200 %");
-  if (arguments.flag("approx"))
+  if (arguments.flag("approx")) {
     collimator.aspect = length / slit * (collimator.ring.inward ? radius / (radius + length) : 1);
+    arguments.correct_mcstas("whose approx = 1 transmits up to 200 %");
+  }
   return make_kernel(collimator);
 }
 
 Kernel build_exact_radial_coll(Arguments& arguments) {
+  object_to_angles_beyond_half_turn(arguments, {"theta_min", "theta_max"});
   const double inner = arguments.number("radius");
   const double outer = inner + arguments.number("length");
   const double angle = (arguments.number("theta_max") - arguments.number("theta_min")) * kernel::kDegree;

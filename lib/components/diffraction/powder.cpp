@@ -57,8 +57,11 @@ std::vector<PowderLine> adjusted_lines(const Arguments& arguments, DiffractingMa
 
 // 0 if it is unknown.
 double read_cell_volume(const Arguments& arguments, const MaterialHeader& header, double formula_units) {
-  if (arguments.flag("Vc") || header.cell_volume > 0)
+  if (arguments.flag("Vc") || header.cell_volume > 0) {
+    if (arguments.flag("density") || arguments.flag("weight"))
+      arguments.warn("the cell's volume is known, so density and weight have no effect. Use pack.");
     return parameter_or_header(arguments, "Vc", header.cell_volume);
+  }
   const double density = parameter_or_header(arguments, "density", header.density);
   const double molar_mass = parameter_or_header(arguments, "weight", header.molar_mass);
   return density > 0 ? formula_units * volume_of_formula_unit(density, molar_mass) : 0;
@@ -141,6 +144,7 @@ kernel::Shape<double> read_powder1_shape(const Arguments& arguments) {
 }
 
 Kernel build_powder1(Arguments& arguments) {
+  arguments.neglect_gravity("within the sample");
   const double q = arguments.flag("d") ? 2 * kPi / arguments.number("d") : arguments.number("q");
   if (q == 0) arguments.refuse("q", "the line has no position. Give a positive q or d.");
   const PowderLine line{q, arguments.number("j"), arguments.number("F2") * arguments.number("DW")};

@@ -32,8 +32,11 @@ class SqwConstants {
   // Cells in a cubic angstrom; 0 if nothing says.
   double number_density() const {
     if (arguments_.flag("rho")) return arguments_.number("rho");
-    if (const double volume = setting("powder_Vc", &MaterialHeader::cell_volume); volume > 0)
+    if (const double volume = setting("powder_Vc", &MaterialHeader::cell_volume); volume > 0) {
+      if (arguments_.flag("density") || arguments_.flag("weight"))
+        arguments_.warn("the cell's volume is known, so density and weight have no effect. Give rho.");
       return 1 / volume;
+    }
     const double density = setting("density", &MaterialHeader::density);
     const double molar_mass = setting("weight", &MaterialHeader::molar_mass);
     if (density <= 0 || molar_mass <= 0) return 0;
@@ -176,7 +179,9 @@ std::vector<ElasticBand> powder_bands(const Arguments& arguments, const Table& t
   const double scale = number_density * std::pow(2 * kPi, 3) * (in_barns ? 1 : 0.01);
   arguments.correct_mcstas(
       "whose powder lines have 0.633 of their cross-section, as with powder_DW = 0.633 here");
-  const double common_debye_waller = arguments.number("powder_DW") > 0 ? arguments.number("powder_DW") : 1;
+  const double stated = arguments.number("powder_DW") > 0 ? arguments.number("powder_DW")
+                                                          : MaterialHeader(table.header).debye_waller;
+  const double common_debye_waller = stated > 0 ? stated : 1;
   std::vector<PowderLine> lines;
   for (const PowderLine& line : read_powder_lines(table, arguments.list("powder_format"))) {
     const double f2 =
@@ -225,6 +230,7 @@ Part read_scattering_part(const Arguments& arguments, std::string_view file_name
   } else if (const auto& file = arguments.read<SqwFile>(file_name);
              !file.is_matrix() && !lists_structure_factor(arguments, file.table)) {
     part = read_elastic_part(arguments, file_name, powder_bands(arguments, file.table, number_density));
+    part.top_k = 1e6;  // lines fall as 1 / k^2 at any speed
     barns = 1;
   } else if (barns == 0) {
     arguments.warn(fmt::format("{} has no effect while {} is 0. Give it here, or in the file's header.",

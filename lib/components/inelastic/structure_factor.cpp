@@ -91,11 +91,11 @@ class RowSums {
 };
 
 // A table that is wide in q is outrun once a neutron that gains all it can gets beyond the last q. One that
-// is wide in energy serves up to twice its largest transfer, less McStas's last step of 1 %.
+// is wide in energy serves up to twice its largest transfer.
 double top_wavenumber(const SqwCells& cells) {
   const double loss = cells.energy_max / kernel::kMeVPerWavenumber2;
   const double q2 = square(cells.q_max);
-  return q2 > 4 * loss ? (q2 - loss) / (2 * cells.q_max) : std::sqrt(1.98 * loss);
+  return q2 > 4 * loss ? (q2 - loss) / (2 * cells.q_max) : std::sqrt(2 * loss);
 }
 
 }  // namespace

@@ -25,6 +25,7 @@ kernel::Shape<double> read_spot_shape(const Arguments& arguments) {
 }
 
 Kernel build_spot_sample(Arguments& arguments) {
+  arguments.neglect_gravity("within the sample");
   if (arguments.integer("n_spots") == 0) return make_kernel(kernel::SpotSample<double>{});
   const double energy = arguments.number("Eideal"), loss = arguments.number("w");
   if (loss > energy) arguments.refuse("w", "the neutron cannot lose more than Eideal. Lower it.");
@@ -43,14 +44,19 @@ Kernel build_phonon_simple(Arguments& arguments) {
   using kernel::square;
   const double a = arguments.number("a"), c = arguments.number("c");
   const double atom_volume = a * a * a / 4;
-  const double widest_gain = 2 * c * kernel::kWavenumberPerSpeed / kernel::kEnergyPerSpeed2;
+  // In m/s: twice the speed of sound, or what the hardest phonon gives a neutron at rest.
+  const double widest_gain =
+      std::max(2 * c * kernel::kWavenumberPerSpeed / kernel::kEnergyPerSpeed2,
+               std::sqrt(std::hypot(arguments.number("gap"), 4 * c / a) / kernel::kEnergyPerSpeed2));
+  arguments.neglect_gravity("within the sample");
+  arguments.correct_mcstas("whose phonons have 1 / (4 pi) of their cross-section, as with DW / 12.566 here");
   return make_kernel(kernel::PhononSimple<double>{
       .shape = solid_cylinder(arguments.number("radius"), arguments.number("yheight")),
       .aim = read_aim(arguments),
       .dispersion = {square(arguments.number("gap")), 8 * square(c / a),
                      a * kernel::kWavenumberPerSpeed / (8 * kPi)},
-      .strength = arguments.number("DW") * square(arguments.number("b")) /
-                  (4 * kPi * arguments.number("M") * atom_volume),
+      .strength =
+          arguments.number("DW") * square(arguments.number("b")) / (arguments.number("M") * atom_volume),
       .incoherent = macroscopic_cross_section(arguments.number("sigma_inc"), atom_volume),
       .absorption_rate =
           macroscopic_cross_section(arguments.number("sigma_abs"), atom_volume) * kernel::kThermalSpeed,

@@ -117,8 +117,7 @@ Kernel build_file_source(const Arguments& arguments, int repeats, bool always_sm
   const mcpl::Header& header = input->header();
   if (!header.only_neutrons)
     arguments.warn("the file may hold other particles than neutrons, which are passed over.");
-  // McStas's cone has the sine of dir_smear for its tangent.
-  const double half_angle = std::atan(std::sin(arguments.number("dir_smear") * kernel::kPi / 180));
+  const double half_angle = std::min(arguments.number("dir_smear"), 180.0) * kernel::kDegree;
   const bool with_spin = arguments.flag("polarisationuse") && header.has_spin;
   Kernel made = make_host_kernel<FileSourceVisit>(FileSource{
       .input = input,

@@ -103,6 +103,7 @@ kernel::Shape<double> read_convex_shape(const Arguments& arguments) {
 }
 
 Kernel build_ncrystal_sample(Arguments& arguments) {
+  arguments.neglect_gravity("within the sample");
   const int mode = arguments.integer("absorptionmode");
   if (mode < 0 || mode > 2) arguments.refuse("absorptionmode", "there is no such mode. Give 0, 1 or 2.");
   const kernel::Shape<double> shape = read_convex_shape(arguments);

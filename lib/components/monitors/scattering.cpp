@@ -1,5 +1,6 @@
 #include "kernels/monitors/scattering.hpp"
 
+#include "lib/components/angles.hpp"
 #include "lib/components/monitors/preset.hpp"
 
 namespace psim {
@@ -24,6 +25,7 @@ kernel::InnerWall<double> read_inner_wall(const Arguments& arguments) {
 }
 
 Kernel build_cyl_monitor(Arguments& arguments) {
+  object_to_angles_beyond_half_turn(arguments, {"thmin", "thmax"});
   const AxisLayout axis = read_axis(arguments, {"longitude", "deg", "Longitude"}, "thmin", "thmax", "nr");
   return make_preset<kernel::CylindricalMonitor, kernel::Quantity::kLongitude>(
       arguments, add_histogram(arguments, "Position on a cylinder", {axis}), read_inner_wall(arguments));

@@ -37,6 +37,7 @@ kernel::Shape<double> read_res_sample_shape(const Arguments& arguments) {
 }
 
 Kernel build_res_sample(Arguments& arguments) {
+  arguments.neglect_gravity("within the sample");
   const double centre = arguments.number("E0");
   const double half_band = std::abs(arguments.number("dE"));
   if (half_band > centre)

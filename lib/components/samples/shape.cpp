@@ -32,6 +32,7 @@ kernel::Shape<double> read_shape(const Arguments& arguments, CylinderEnds ends) 
 }
 
 Body read_mesh_body(const Arguments& arguments) {
+  arguments.neglect_gravity("within the sample");
   const auto& polygons = arguments.read<Polygons>("geometry");
   if (!polygons.is_closed()) {
     arguments.warn(
@@ -76,6 +77,7 @@ Body read_solid_body(const Arguments& arguments) {
 }
 
 kernel::Shape<double> read_solid(const Arguments& arguments) {
+  arguments.neglect_gravity("within the sample");
   const double radius = arguments.number("radius");
   const Vector half =
       Vector{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")} * 0.5;

@@ -42,6 +42,7 @@ kernel::Shape<double> read_vanadium_shape(const Arguments& arguments) {
 }
 
 Kernel build_v_sample(Arguments& arguments) {
+  arguments.neglect_gravity("within the sample");
   const double cell_volume = new_or_old(arguments, "Vc", "V0");
   if (cell_volume == 0) arguments.refuse("Vc", "the cell has no volume. Give Vc or V0.");
   const auto per_metre = [&](std::string_view barns, std::string_view old_name) {

@@ -20,9 +20,15 @@ using kernel::FilterVariable;
 Kernel build_al_window(Arguments& arguments) {
   constexpr double kPerMetreAndBarn = 6.022;  // at 2.7 g/cm^3 and 27 g/mol
   constexpr double kAbsorptionBarns = 0.231;
-  // A fit to the total cross-section in barn, of which the model counts a tenth as scattered out of the beam.
+  // McStas's model: absorption, and a tenth of this fit to the total cross-section in barn. Beyond the Bragg
+  // edge that is about what the phonons scatter; below it, Bragg scattering is missing.
   constexpr kernel::Array<double, 5> kFit{{1.34722, 0.12409, 0.01078, -3.25895e-5, 3.74731e-6}};
   constexpr double kScatteredShare = 0.1;
+  if (arguments.number("thickness") > 0.002) {
+    arguments.warn(
+        "below 4.7 angstrom this model takes 0.8 % too little in each millimetre. For a thick window, use "
+        "PowderN or NCrystal_sample.");
+  }
   kernel::Window<double> window{arguments.number("thickness")};
   for (int power = 0; power < 5; ++power)
     window.attenuation[power] = kPerMetreAndBarn * kScatteredShare * kFit[power];
@@ -99,6 +105,11 @@ FilterWords read_filter_words(const Arguments& arguments) {
     }
     if (comment) option = comment;
   };
+  if (!words.action && comments.action.value_or(FilterAction::kMultiply) != FilterAction::kMultiply) {
+    arguments.warn(
+        "a comment in the file says 'set' or 'add', so the table does not multiply the weights. Reword the "
+        "comment, or put that word in options.");
+  }
   overrule(words.variable, comments.variable);
   overrule(words.action, comments.action);
   if (!words.variable) {
@@ -122,11 +133,14 @@ kernel::Curve<double> read_filter_table(const Arguments& arguments) {
 Kernel build_filter_gen(Arguments& arguments) {
   const FilterWords words = read_filter_words(arguments);
   const bool has_table = !arguments.text("filename").empty() && arguments.flag("thickness");
-  return make_kernel(
+  Kernel made = make_kernel(
       kernel::TableFilter<double>{read_rectangle(arguments), words.variable.value_or(FilterVariable::kNone),
                                   words.action.value_or(FilterAction::kMultiply),
                                   has_table ? read_filter_table(arguments) : kernel::Curve<double>{},
                                   arguments.number("thickness"), static_cast<double>(arguments.ncount())});
+  if (words.action.value_or(FilterAction::kMultiply) != FilterAction::kMultiply)
+    made.traits |= kernel::kNeedsNcount;
+  return made;
 }
 
 }  // namespace

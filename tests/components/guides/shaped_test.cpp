@@ -43,6 +43,8 @@ TEST(ShapedGuides, LoseNoRayWhenPerfect) {
       {"Elliptic_guide_gravity", ellipse + "curvature = 500\n"},
       {"Guide_tapering", segments + "option = 'elliptical'\nlinw = 2\nloutw = 2\nlinh = 0.5\nlouth = 0.5\n"},
       {"Guide_tapering", segments + "option = 'straight'\ncurvature = 500\ncurvature_v = -900\n"},
+      {"Guide_tapering", "l = 20\nw1 = 0.02\nh1 = 0.02\nsegno = 800\noption = 'straight'\ncurvature = 500\n" +
+                             std::string(kPerfectSegments)},
       {"Bender", bender},
       {"Bender", bender + "rotated = [0, 0, 90]\n"},  // gravity all but cancels the bend
   };

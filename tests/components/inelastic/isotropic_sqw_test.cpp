@@ -225,6 +225,8 @@ TEST_F(IsotropicSqw, PowderLinesAreSharpAndEndAtTheirBraggEdges) {
   EXPECT_NEAR(total({{"slowing", 0.998}}), (line_share(8, 2, 3) + line_share(6, 0.999, 2)) * 0.998 * 0.998,
               1e-4);
   EXPECT_EQ(total({{"slowing", 2.001}}), 0);
+  const double all_lines = line_share(8, 2, 3) + line_share(6, 0.999, 2) + line_share(4, 0.5, 1);
+  EXPECT_NEAR(total({{"slowing", 0.1}}), all_lines / 100, 1e-6);
 }
 
 TEST_F(IsotropicSqw, PowderLinesWithAWidthAreGaussian) {

@@ -70,11 +70,12 @@ TEST_F(InelasticAgainstMcStas, PowderLinesToSecondOrder) {
            {"back", {0.0621338, 0.000296}}});
 }
 
+// McStas had DW = 0.9, and its phonons have 1 / (4 pi) of their cross-section.
 TEST_F(InelasticAgainstMcStas, PhononsWithAGapAndAttenuation) {
   compare(
       "Phonon_simple",
       "radius = 0.01\nyheight = 0.03\nsigma_abs = 2\nsigma_inc = 3\na = 4.95\nb = 9.4\nM = 207.2\nc = 10\n"
-      "DW = 0.9\nT = 150\ngap = 3\ntarget_x = 1\ntarget_z = 0.2\nfocus_r = 0.5\n",
+      "DW = '0.9 / (4 * PI)'\nT = 150\ngap = 3\ntarget_x = 1\ntarget_z = 0.2\nfocus_r = 0.5\n",
       {{"all", {1.3548e-4, 4.67e-7}}, {"gain", {6.39544e-5, 3.04e-7}}, {"back", {3.8523e-5, 2.59e-7}}});
 }
 

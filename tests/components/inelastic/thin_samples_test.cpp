@@ -50,7 +50,7 @@ double one_phonon_cross_section(double gap, double temperature, double from, dou
     return kf / k * per_k2 * (qx * qx + qy * qy + qz * qz) / std::abs(loss) * bose *
            gaussian(phonon - std::abs(loss), 0.01);
   };
-  return 4 / (a * a * a) * 0.9 * 9.4 * 9.4 / 207.2 / (4 * M_PI) * integrate(at_energy, from, to, 10000);
+  return 4 / (a * a * a) * 0.9 * 9.4 * 9.4 / 207.2 * integrate(at_energy, from, to, 10000);
 }
 
 TEST(PhononSimple, CreatesAndAbsorbsPhononsByTheOnePhononCrossSection) {
@@ -71,6 +71,17 @@ TEST(PhononSimple, CreatesAndAbsorbsPhononsByTheOnePhononCrossSection) {
       EXPECT_TRUE(agrees(outcome.intensity("gain"), gain));
     }
   }
+}
+
+TEST(PhononSimple, AColdNeutronTakesUpAPhononAboveAWideGap) {
+  const Outcome outcome = run(beam(5, "z = -0.1;") +
+                                  component("sample", "Phonon_simple",
+                                            "radius = 0.01\nyheight = 0.01\nsigma_abs = 0\nsigma_inc = 0\na "
+                                            "= 4.95\nb = 9.4\nM = 207.2\nc = 1\n"
+                                            "DW = 1\nT = 300\ngap = 10\ntarget_x = 1\nfocus_r = 0.1\n") +
+                                  count_where("gain", "energy() > 13.27 && energy() < 13.31"),
+                              options(1000));
+  EXPECT_EQ(outcome.rays("gain"), 1000);
 }
 
 }  // namespace

@@ -8,6 +8,14 @@
 namespace psim::test {
 namespace {
 
+TEST(MonitorND, LimitsOnOneBinHoldExceptInMcStassDialect) {
+  const std::string toml =
+      beam(2, "x = 0.2;") +
+      component("m", "Monitor_nD", "xwidth = 1\nyheight = 1\noptions = 'x limits=[0 0.1] bins=1'");
+  EXPECT_EQ(run(toml, options(10)).rays("m"), 0);
+  EXPECT_EQ(run("[instrument]\ndialect = 'mcstas'\n" + toml, options(10)).rays("m"), 10);
+}
+
 TEST(MonitorND, MeasuresEveryQuantity) {
   constexpr double kK = kernel::kWavenumberPerSpeed;
   const auto degrees = [](double opposite, double adjacent) {

@@ -72,6 +72,16 @@ TEST(Precession, NestedFieldsAddAndAShieldKeepsThemOut) {
   EXPECT_TRUE(has_spin(outcome, "p", after_larmor(spin, outer, (0.2 + 0.3) / v), 1e-10));
 }
 
+TEST(Precession, ACoilWithinAShieldActsAlone) {
+  const Vector coil{2e-4, 0, 0};
+  const Outcome outcome =
+      run(polarised_beam(5, kTiltedSpin) + field_from("outer", 1, {0, 1e-4, 0}, on_axis(1)) +
+              field_from("shield", 0, {}, on_axis(1)) + field_from("coil", 1, coil, on_axis(2)) +
+              spin_probes("p", on_axis(2.1)),
+          options(20));
+  EXPECT_TRUE(has_spin(outcome, "p", after_larmor(kTiltedSpin, coil, 0.1 / speed_at(5)), 1e-10));
+}
+
 TEST(Precession, EchoesThroughAGuideAGroupAndASplitUnderGravity) {
   RunOptions run_options = options(500);
   run_options.gravity = true;

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "lib/components/arguments.hpp"
+
+namespace psim {
+
+// For a chopper that sets the rays' times. A spin precesses for the time that passes, whatever the reason.
+inline void warn_of_setting_clock_in_field(const Arguments& arguments) {
+  if (arguments.names_of_type("Pol_Bfield").empty()) return;
+  arguments.warn(
+      "this sets the rays' times, so spins come out wrong if it stands in a field. End the field before it.");
+}
+
+}  // namespace psim

@@ -1,21 +1,28 @@
 #include "lib/ncrystal/material.hpp"
 
+#include "lib/data/text.hpp"
 #include "lib/ncrystal/session.hpp"
 
 namespace psim::ncrystal {
 namespace {
 
+Element element_of(ncrystal_atomdata_t atom) {
+  Element element;
+  unsigned parts = 0, protons = 0, nucleons = 0;
+  const char *label = nullptr, *description = nullptr;
+  ncrystal_atomdata_getfields(atom, &label, &description, &element.mass, &element.sigma_inc,
+                              &element.scattering_length, &element.sigma_abs, &parts, &protons, &nucleons);
+  return element;
+}
+
 double incoherent_cross_section(ncrystal_info_t info) {
   double sum = 0;
   for (unsigned i = 0; i < ncrystal_info_ncomponents(info); ++i) {
-    unsigned index = 0, parts = 0, protons = 0, nucleons = 0;
-    double fraction = 0, mass = 0, incoherent = 0, length = 0, absorption = 0;
-    const char *label = nullptr, *description = nullptr;
+    unsigned index = 0;
+    double fraction = 0;
     ncrystal_info_getcomponent(info, i, &index, &fraction);
     const Owned atom(ncrystal_create_component_atomdata(info, i));
-    ncrystal_atomdata_getfields(atom.get(), &label, &description, &mass, &incoherent, &length, &absorption,
-                                &parts, &protons, &nucleons);
-    sum += fraction * incoherent;
+    sum += fraction * element_of(atom.get()).sigma_inc;
   }
   return sum;
 }
@@ -38,6 +45,17 @@ Family read_family(ncrystal_info_t info, int index) {
 }
 
 }  // namespace
+
+Element find_element(const Arguments& arguments, std::string_view parameter, const std::string& symbol) {
+  const Session session(arguments, parameter);
+  const Owned owned(ncrystal_create_atomdata_fromdbstr(symbol.c_str()));
+  ncrystal_atomdata_t atom = owned.get();
+  if (ncrystal_valid(&atom) == 0) {
+    arguments.refuse(parameter, "NCrystal has no data for an element " + quoted_word(symbol) +
+                                    ". Give each atom's in _atom_site_type_symbol.");
+  }
+  return element_of(atom);
+}
 
 Material read_material(const Arguments& arguments, std::string_view parameter) {
   const Session session(arguments, parameter);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -34,6 +35,15 @@ struct Material {
 
   std::vector<Family> families;  // by falling spacing
 };
+
+struct Element {
+  double mass = 0;                      // g/mol
+  double scattering_length = 0;         // coherent, in fm
+  double sigma_abs = 0, sigma_inc = 0;  // barn
+};
+
+// With its natural isotopes; "D" and "T" are known too. A refusal blames the parameter.
+Element find_element(const Arguments& arguments, std::string_view parameter, const std::string& symbol);
 
 // Whether a parameter that could name a table holds a configuration, such as "Al_sg225.ncmat;temp=80K".
 inline bool is_configuration(std::string_view text) {

@@ -15,6 +15,10 @@ Material read_material(const Arguments& arguments, std::string_view parameter) {
   arguments.refuse(parameter, kAbsent);
 }
 
+Element find_element(const Arguments& arguments, std::string_view parameter, const std::string& /*symbol*/) {
+  arguments.refuse(parameter, kAbsent);
+}
+
 std::shared_ptr<const Medium> read_medium(const Arguments& arguments, std::string_view parameter) {
   arguments.refuse(parameter, kAbsent);
 }

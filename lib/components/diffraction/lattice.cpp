@@ -58,6 +58,14 @@ kernel::Rotation<double> frame_for_rows(const Vector& plane_step, const Vector& 
 
 }  // namespace
 
+CellVectors cell_with(const std::array<double, 3>& lengths, const std::array<double, 3>& degrees) {
+  const auto cosine = [&](int i) { return std::cos(degrees[i] * kernel::kDegree); };
+  const double sin_gamma = std::sin(degrees[2] * kernel::kDegree);
+  const double y = (cosine(0) - cosine(1) * cosine(2)) / sin_gamma;
+  return {Vector{0, 0, lengths[0]}, Vector{0, sin_gamma, cosine(2)} * lengths[1],
+          Vector{std::sqrt(1 - y * y - cosine(1) * cosine(1)), y, cosine(1)} * lengths[2]};
+}
+
 double volume_of(const CellVectors& cell) { return std::abs(dot(cell[0], cross(cell[1], cell[2]))); }
 
 CellVectors reciprocal_of(const CellVectors& cell) {

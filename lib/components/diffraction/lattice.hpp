@@ -13,6 +13,9 @@ namespace psim {
 // a, b and c in angstrom, or a*, b* and c* in 1/angstrom.
 using CellVectors = std::array<Vector, 3>;
 
+// a along z, and b in the y-z plane.
+CellVectors cell_with(const std::array<double, 3>& lengths, const std::array<double, 3>& degrees);
+
 double volume_of(const CellVectors& cell);
 
 // With the factor 2 pi. A left-handed cell gives its reciprocal inverted, as in McStas.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/core/number.hpp"
-#include "lib/ncrystal/material.hpp"
+#include "lib/components/diffraction/structure_factors.hpp"
 
 namespace psim {
 namespace {
@@ -21,6 +21,14 @@ DiffractingMaterial<Reflection> without_reflections(const ncrystal::Material& cr
   return material;
 }
 
+// None for a list of reflections.
+std::optional<ncrystal::Material> computed_material(const Arguments& arguments) {
+  const std::string name = arguments.text("reflections");
+  if (ncrystal::is_configuration(name)) return ncrystal::read_material(arguments, "reflections");
+  if (name.ends_with(".cif") || name.ends_with(".CIF")) return read_cif_material(arguments);
+  return std::nullopt;
+}
+
 void warn_of_other_unit(const Arguments& arguments, const Header& header) {
   if (arguments.flag("barns") && header.mentions("[fm^2]")) {
     arguments.warn(
@@ -36,11 +44,9 @@ template <class Reflection, class ReadRows>
 DiffractingMaterial<Reflection> read_listed_material(const Arguments& arguments, const ReadRows& read_rows) {
   const std::string name = arguments.text("reflections");
   if (name.empty()) return {};
-  for (const char* ending : {".cif", ".CIF", ".pcr", ".cfl", ".shx", ".ins", ".res"}) {
+  for (const char* ending : {".pcr", ".cfl", ".shx", ".ins", ".res"}) {
     if (name.ends_with(ending)) {
-      arguments.refuse("reflections",
-                       "psim computes no structure factors from atomic positions. Convert the "
-                       "file with NCrystal's ncrystal_cif2ncmat, and name the result.");
+      arguments.refuse("reflections", "psim does not read this format. Export the structure as a CIF file.");
     }
   }
   const auto& table = arguments.read<Table>("reflections");
@@ -63,7 +69,8 @@ bool lacks_opposites(const std::vector<LatticeReflection>& list) {
 }  // namespace
 
 DiffractingMaterial<PowderLine> read_powder_material(const Arguments& arguments) {
-  if (!ncrystal::is_configuration(arguments.text("reflections"))) {
+  const std::optional<ncrystal::Material> crystal = computed_material(arguments);
+  if (!crystal) {
     if (arguments.list("format").size() > 9) {
       arguments.refuse(
           "format", "it has too many numbers. Give the columns of j, d, F2, DW, Dd, 1/2d, q, F and strain.");
@@ -71,9 +78,8 @@ DiffractingMaterial<PowderLine> read_powder_material(const Arguments& arguments)
     return read_listed_material<PowderLine>(
         arguments, [&](const Table& table) { return read_powder_lines(table, arguments.list("format")); });
   }
-  const ncrystal::Material crystal = ncrystal::read_material(arguments, "reflections");
-  auto material = without_reflections<PowderLine>(crystal);
-  for (const ncrystal::Family& family : crystal.families) {
+  auto material = without_reflections<PowderLine>(*crystal);
+  for (const ncrystal::Family& family : crystal->families) {
     material.reflections.push_back(
         {2 * kernel::kPi / family.spacing, static_cast<double>(family.multiplicity), family.f_squared});
   }
@@ -81,7 +87,8 @@ DiffractingMaterial<PowderLine> read_powder_material(const Arguments& arguments)
 }
 
 DiffractingMaterial<LatticeReflection> read_crystal_material(const Arguments& arguments) {
-  if (!ncrystal::is_configuration(arguments.text("reflections"))) {
+  const std::optional<ncrystal::Material> crystal = computed_material(arguments);
+  if (!crystal) {
     return read_listed_material<LatticeReflection>(arguments, [&](const Table& table) {
       std::vector<LatticeReflection> list = read_lattice_reflections(table);
       if (table.header.number("column_j") && lacks_opposites(list)) {
@@ -92,9 +99,8 @@ DiffractingMaterial<LatticeReflection> read_crystal_material(const Arguments& ar
       return list;
     });
   }
-  const ncrystal::Material crystal = ncrystal::read_material(arguments, "reflections");
-  auto material = without_reflections<LatticeReflection>(crystal);
-  for (const ncrystal::Family& family : crystal.families) {
+  auto material = without_reflections<LatticeReflection>(*crystal);
+  for (const ncrystal::Family& family : crystal->families) {
     if (family.hkl.empty()) {
       arguments.refuse("reflections",
                        "NCrystal has no Miller indices for this material. Use it as a powder.");

@@ -23,11 +23,7 @@ CellVectors cell_from_lengths(std::array<double, 3> lengths, std::array<double, 
     if (lengths[i] == 0) lengths[i] = lengths[i - 1];
     if (degrees[i] == 0) degrees[i] = degrees[i - 1];
   }
-  const auto cosine = [&](int i) { return std::cos(degrees[i] * kernel::kDegree); };
-  const double sin_gamma = std::sin(degrees[2] * kernel::kDegree);
-  const double y = (cosine(0) - cosine(1) * cosine(2)) / sin_gamma;
-  CellVectors cell{Vector{0, 0, lengths[0]}, Vector{0, sin_gamma, cosine(2)} * lengths[1],
-                   Vector{std::sqrt(1 - y * y - cosine(1) * cosine(1)), y, cosine(1)} * lengths[2]};
+  CellVectors cell = cell_with(lengths, degrees);
   if (lengths[0] == lengths[1] && degrees[0] == degrees[1]) std::swap(cell[0], cell[1]);
   return cell;
 }

@@ -170,8 +170,8 @@ TEST_F(PowderSample, RefusesWhatCannotScatter) {
   using ::testing::HasSubstr;
   folder.write("list", "# column_j 1\n# column_d 2\n# column_F2 3\n8 2.3379 1.7\n");
   EXPECT_THAT(refusal(powder_bench(), set_to({slab(0.01)})), HasSubstr("Give Vc, or density and weight"));
-  EXPECT_THAT(refusal(beam(2) + component("sample", "PowderN", "radius = 0.01\nreflections = 'salt.cif'\n")),
-              HasSubstr("ncrystal_cif2ncmat"));
+  EXPECT_THAT(refusal(beam(2) + component("sample", "PowderN", "radius = 0.01\nreflections = 'salt.pcr'\n")),
+              HasSubstr("as a CIF file"));
 }
 
 }  // namespace psim::test

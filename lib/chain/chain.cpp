@@ -131,6 +131,7 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options) {
   chain.mcstas_rules = instrument.mcstas_rules;
   chain.files = DataFiles(data_folders(instrument, options.data_path), options.data_cache);
   chain.parameters = define_names(instrument, options.assignments, chain.scripts);
+  for (const auto& [name, text] : chain.scripts.written_files()) chain.files.add(name, text);
   chain.ncount = choose_ncount(options, chain.scripts);
   chain.ncount_is_given = options.ncount.has_value();
   chain.gravity = choose_gravity(options, chain.scripts);

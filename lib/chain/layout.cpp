@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "lib/chain/backprop.hpp"
 #include "lib/chain/scratch.hpp"
 #include "lib/components/registry.hpp"
 
@@ -35,6 +36,8 @@ class Layout {
     const Stage& stage = stages_[index];
     const ComponentSpec& spec = *stage.spec;
     const StageScripts scripts = stages_.compile_scripts(index);
+    if (may_fly_back_) fly_back_to(index, scripts.when);
+    may_fly_back_ = may_fly_back_ || backprop::is_left_allowed_by(spec);
     first_links_.push_back(chain_.size());
     chain_.instances.push_back(stage.instance);
     Link& link = chain_.links.emplace_back(Link{.when = scripts.when, .extend = scripts.extend});
@@ -106,8 +109,39 @@ class Layout {
     chain_.links.back().jump = jump;
   }
 
+  void fly_back_to(int index, const std::optional<script::RayScript>& when) {
+    const Stage& stage = stages_[index];
+    const ComponentSpec& spec = *stage.spec;
+    const std::optional<bool> runs = when ? when->constant : true;
+    if (runs == false || stage.instance.type->name == "Arm") return;
+    const bool is_within_group = !spec.group.empty() && stages_[index - 1].spec->group == spec.group;
+    const bool heeds = backprop::is_heeded_by(spec.type) && !is_within_group;
+    may_fly_back_ = heeds && runs != true;
+    if (!heeds) {
+      return warn(stage.instance.where,
+                  "the ALLOW_BACKPROP before it has no effect here. To take rays back, follow that with "
+                  "PROP_Z0 or PROP_DT.");
+    }
+    Link& arm = add_implied_arm(fmt::format("(back to {})", stage.instance.name), stage.instance);
+    arm.when = when;
+    arm.extend = chain_.scripts.compile_statements({backprop::kFlyBack, spec.where}, {}, {});
+  }
+
+  // The number of copies changes only the noise, so another may stand in for it.
+  bool differs_between_rays(const script::Source& split) const {
+    for (const std::string& name : script::names_in(split)) {
+      if (!chain_.scripts.find_uservar(name)) continue;
+      warn(split.where, fmt::format("'{}' differs from ray to ray, but a SPLIT cannot, so this one is "
+                                    "automatic. That changes the noise, and no intensity.",
+                                    name));
+      return true;
+    }
+    return false;
+  }
+
   SplitLink split_of(const Setting& setting, const Scope& scope) const {
-    const bool automatic = setting.form == Setting::Form::kQuoted && setting.source.text == "auto";
+    const bool automatic = (setting.form == Setting::Form::kQuoted && setting.source.text == "auto") ||
+                           (chain_.mcstas_rules && differs_between_rays(setting.source));
     const int copies = automatic ? 1 : scope.whole_number(setting, "split", 1, kMaxCopies);
     return automatic || every_split_automatic_ ? SplitLink{true} : SplitLink{false, 1.0 * copies};
   }
@@ -126,6 +160,7 @@ class Layout {
   bool every_split_automatic_;
   Chain& chain_;
   std::vector<int> first_links_;  // for each stage
+  bool may_fly_back_ = false;     // some rays, on leaving the last stage
 };
 
 // In McStas's dialect, a script that psim cannot run is left out: it comes too late to change a result.
@@ -149,6 +184,8 @@ void add_final_scripts(const Instrument& instrument, const std::vector<std::stri
 
 void lay_out(const Instrument& instrument, bool every_split_automatic, Chain& chain) {
   const Stages stages(instrument, chain.scripts);
+  if (std::any_of(instrument.components.begin(), instrument.components.end(), backprop::is_left_allowed_by))
+    chain.scripts.declare_uservar({backprop::kUservar, {}});
   std::vector<std::string> made_private;
   if (instrument.mcstas_rules) made_private = make_scratch_private(stages, chain.scripts);
   chain.reach_cell = chain.scripts.uservar_cells();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "lib/chain/backprop.hpp"
 #include "lib/chain/frames.hpp"
 #include "lib/components/registry.hpp"
 
@@ -178,9 +179,11 @@ StageScripts Stages::compile_scripts(int index) const {
   if (!spec.extend) return scripts;
 
   for (script::Binding& parameter : parameters_of(stage)) scope.bindings.push_back(std::move(parameter));
+  script::Source extend = *spec.extend;
+  if (backprop::is_left_allowed_by(spec)) extend.text += backprop::kKeepPermission;
   try {
     scripts.extend = scope.with_bindings([&](const script::Bindings& all) {
-      return program_.compile_statements(*spec.extend, all, stage.instance.type->outputs);
+      return program_.compile_statements(extend, all, stage.instance.type->outputs);
     });
   } catch (const script::UnknownNameError&) {
     if (!stage.lacks_type) throw;

@@ -140,6 +140,13 @@ kernel::UserCell Arguments::uservar(std::string_view name) const {
   return {found->cell, found->is_integer};
 }
 
+std::optional<kernel::UserCell> Arguments::uservar_or_zero(std::string_view name) const {
+  if (!follows_mcstas() || workshop_.scripts.find_uservar(text(name))) return uservar(name);
+  object_to(name, "no such scalar is among the USERVARS, so it reads as 0, as in McStas." +
+                      did_you_mean(text(name), workshop_.scripts.uservar_names()));
+  return std::nullopt;
+}
+
 int Arguments::cells(const std::string& key, int count) {
   for (const auto& [known, first] : workshop_.named_cells) {
     if (known == key) return first;

@@ -132,6 +132,8 @@ class Arguments {
 
   // The user variable that a text parameter names.
   kernel::UserCell uservar(std::string_view name) const;
+  // The same, but McStas's dialect warns of a name that is none.
+  std::optional<kernel::UserCell> uservar_or_zero(std::string_view name) const;
   // The first of so many cells in every ray, for what one component tells another. Builders that give the
   // same key share them. They start at 0, and no restore puts them back.
   int cells(const std::string& key, int count);

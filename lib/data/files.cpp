@@ -71,7 +71,13 @@ std::string DataFiles::find(const std::string& name) const {
                   looked, nearest));
 }
 
+void DataFiles::add(const std::string& name, const std::string& text) {
+  in_memory_[fs::path(name).lexically_normal()] = std::make_shared<const DataFile>(name, text);
+}
+
 const DataFile& DataFiles::open(const std::string& name) {
+  if (const auto found = in_memory_.find(fs::path(name).lexically_normal()); found != in_memory_.end())
+    return *found->second;
   const std::string path = find(name);
   std::shared_ptr<const DataFile>& file = by_real_path_[fs::canonical(path)];
   if (!file) {
@@ -91,6 +97,7 @@ std::string DataFiles::locate(const std::string& name) {
 }
 
 bool DataFiles::has(const std::string& name) const {
+  if (in_memory_.contains(fs::path(name).lexically_normal())) return true;
   std::error_code absent;
   return std::any_of(folders_.begin(), folders_.end(), [&](const std::string& folder) {
     return fs::is_regular_file(fs::path(folder) / name, absent);

@@ -15,6 +15,7 @@ struct Instrument;
 class DataFile {
  public:
   explicit DataFile(std::string path);
+  DataFile(std::string name, std::string text) : path_(std::move(name)), text_(std::move(text)) {}
 
   const std::string& path() const { return path_; }
   const std::string& text() const { return text_; }
@@ -62,6 +63,9 @@ class DataFiles {
   explicit DataFiles(std::vector<std::string> folders, std::shared_ptr<DataCache> cache = nullptr)
       : folders_(std::move(folders)), cache_(cache ? std::move(cache) : std::make_shared<DataCache>()) {}
 
+  // A file that exists only in memory, and hides any of that name. It gets no note.
+  void add(const std::string& name, const std::string& text);
+
   // From the first folder that has it. If none has, the InputError lists them.
   const DataFile& open(const std::string& name);
   // The same for a file that may not fit in memory: it is noted, and its path returned.
@@ -76,7 +80,7 @@ class DataFiles {
 
   std::vector<std::string> folders_;
   std::shared_ptr<DataCache> cache_ = std::make_shared<DataCache>();
-  std::map<std::string, std::shared_ptr<const DataFile>> by_real_path_;
+  std::map<std::string, std::shared_ptr<const DataFile>> by_real_path_, in_memory_;
   std::vector<DataFileNote> notes_;
 };
 

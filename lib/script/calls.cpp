@@ -36,8 +36,8 @@ Operand Compiler::call(const std::string& name) {
   if (callee != nullptr) {
     return out().call(*callee, arguments(name, callee->parameters.size(), callee->parameters.size()));
   }
-  for (const auto kind :
-       {&Compiler::call_math, &Compiler::call_native, &Compiler::call_print, &Compiler::call_system}) {
+  for (const auto kind : {&Compiler::call_math, &Compiler::call_native, &Compiler::call_print,
+                          &Compiler::call_file, &Compiler::call_system}) {
     if (const std::optional<Operand> result = (this->*kind)(name)) return *result;
   }
   if (symbol != nullptr || find_binding(name) || library_constant(name)) {
@@ -109,22 +109,18 @@ std::optional<Operand> Compiler::call_native(const std::string& name) {
 std::optional<Operand> Compiler::call_print(const std::string& name) {
   const bool formats = name == "sprintf" || name == "snprintf";
   if (!formats && name != "printf" && name != "fprintf") return std::nullopt;
-  if (name == "fprintf") {
-    if (!accept("stderr") && !accept("stdout"))
-      return refused_call(name, "fprintf can write only to stderr or stdout");
-    expect(",");
-  }
-  std::vector<Operand> values = arguments(name,
-                                          name == "snprintf" ? 3
-                                          : formats          ? 2
-                                                             : 1,
-                                          kMostPrintArguments);
+  const bool to_file = name == "fprintf" && !accept("stderr") && !accept("stdout");
+  if (to_file && !contents_.options.mcstas_rules) fail("fprintf can write only to stderr or stdout");
+  if (name == "fprintf" && !to_file) expect(",");
+  const std::size_t least = name == "snprintf" ? 3 : formats || to_file ? 2 : 1;
+  std::vector<Operand> values = arguments(name, least, kMostPrintArguments);
+  if (to_file) values[0] = out().convert(values[0], types_.pointer_to(types_.none()));
   if (name == "sprintf") values.insert(values.begin() + 1, out().integer(-1, 8));
   if (formats) {
     values[0] = out().convert(values[0], types_.string());
     values[1] = out().convert(values[1], types_.integer(8, true));
   }
-  Operand& format = values[formats ? 2 : 0];
+  Operand& format = values[formats ? 2 : to_file ? 1 : 0];
   format = out().convert(format, types_.string());
   std::vector<int> list;
   for (const Operand& value : values) {
@@ -132,7 +128,25 @@ std::optional<Operand> Compiler::call_print(const std::string& name) {
       fail(fmt::format("{} cannot print a value of type {}", name, value.type->name));
     list.insert(list.end(), {printed_kind(*value.type), out().slot_of(value)});
   }
-  return out().emit_list(types_.integer(), formats ? Op::kFormat : Op::kPrint, list);
+  return out().emit_list(types_.integer(),
+                         formats   ? Op::kFormat
+                         : to_file ? Op::kPrintToFile
+                                   : Op::kPrint,
+                         list);
+}
+
+// McStas instruments write logs, and tables for their own components. Such files stay in memory.
+std::optional<Operand> Compiler::call_file(const std::string& name) {
+  if (!contents_.options.mcstas_rules) return std::nullopt;
+  if (name == "fclose") {
+    arguments(name, 1, 1);
+    return out().integer(0, 4);
+  }
+  if (name != "fopen") return std::nullopt;
+  std::vector<int> list;
+  for (const Operand& text : arguments(name, 2, 2))
+    list.push_back(out().slot_of(out().convert(text, types_.string())));
+  return out().emit_list(types_.pointer_to(types_.none()), Op::kOpenFile, list);
 }
 
 // Scripts see an empty environment, so that a result follows from the instrument and its parameters.

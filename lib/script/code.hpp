@@ -40,6 +40,8 @@ enum class Op : std::uint8_t {
   kExit,            // with status a
   kPrint,           // a = printf of the list, which holds a PrintedKind and a slot for each argument
   kFormat,          // a = snprintf, likewise
+  kOpenFile,        // a = fopen of the two slots in the list
+  kPrintToFile,     // a = fprintf, with a list like kPrint's
   kParseReal,       // a = atof(b)
   kAllocate,        // a = pointer to b new cells on the heap
   kFree,            // a

@@ -135,6 +135,7 @@ class Compiler {
   std::optional<Operand> call_math(const std::string& name);
   std::optional<Operand> call_native(const std::string& name);
   std::optional<Operand> call_print(const std::string& name);
+  std::optional<Operand> call_file(const std::string& name);
   Operand refused_call(const std::string& name, const std::string& message);
   Operand environment_variable();
   Operand memset_value();

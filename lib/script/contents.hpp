@@ -73,6 +73,8 @@ struct Program::Contents {
   std::int64_t newest_allocation = 0;  // a pointer
   kernel::U32 setup_draws = 0;
   std::optional<std::uint64_t> requested_ncount;
+  std::map<std::string, std::string> written_files;  // their text, by name
+  std::map<std::int64_t, std::string> streams;       // the names of the open files, by their pointers
   std::set<std::pair<std::string, int>> warned_lines;
 };
 using Contents = Program::Contents;

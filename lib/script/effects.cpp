@@ -47,6 +47,10 @@ class EffectFinder {
         case Op::kAllocate:
         case Op::kFree: refuse(site, "a per-ray script cannot use malloc or free; declare an array instead");
         case Op::kSetNcount: refuse(site, "a per-ray script cannot call mcset_ncount; call it in the setup");
+        case Op::kOpenFile:
+        case Op::kPrintToFile:
+          refuse(site,
+                 "a per-ray script cannot write a file; record uservars in a Monitor_nD's list instead");
         case Op::kRefuse: refuse(site, contents_.refusals[instruction.b]);
         default: break;
       }
@@ -110,6 +114,11 @@ class EffectFinder {
 
   [[noreturn]] void refuse_write(int cell, Site site) const {
     const std::string& name = std::prev(contents_.static_names.upper_bound(cell))->second;
+    if (name == "mcgravitation") {
+      refuse(site,
+             "gravity holds for the whole instrument, so a per-ray script cannot switch it. Remove this "
+             "assignment to mcgravitation, and run with or without --gravity");
+    }
     throw SharedWriteError(contents_.locate(site, script_.where), name);
   }
 

@@ -52,7 +52,7 @@ void Emitter::spend_since(std::size_t mark) {
   std::int64_t steps = 4;
   for (std::size_t i = mark; i < function_.code.size(); ++i) {
     const Op op = function_.code[i].op;
-    steps += op == Op::kPrint || op == Op::kFormat ? kStepsPerPrint : 1;
+    steps += op == Op::kPrint || op == Op::kFormat || op == Op::kPrintToFile ? kStepsPerPrint : 1;
   }
   emit(Op::kSpend, 0, static_cast<int>(std::min<std::int64_t>(steps, 1000000)));
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
@@ -13,6 +14,7 @@ namespace {
 constexpr std::int64_t kSetupSteps = 2000000000;
 constexpr int kSetupCallDepth = 1000;
 constexpr int kFirstStackCells = 64;
+constexpr std::size_t kMostFileMegabytes = 256;
 
 kernel::Region region_of(const std::vector<Cell>& cells) {
   // ScriptMemory::writable keeps those who may not write from doing so.
@@ -134,8 +136,13 @@ void Interpreter::execute(const Function& function, int base, int depth, Site ca
       case Op::kExit: fail(site(), kernel::kExited, frame[now.a]);
       case Op::kRefuse: throw RunError(locate(site()), contents_.refusals[now.b]);
       case Op::kPrint:
+      case Op::kPrintToFile:
       case Op::kFormat:
         frame[now.a] = print(now.op, std::span(function.lists).subspan(now.b, now.c), frame, site());
+        break;
+      case Op::kOpenFile:
+        frame[now.a] = open_file(string_at(frame[function.lists[now.b]], site()),
+                                 string_at(frame[function.lists[now.b + 1]], site()), site());
         break;
       case Op::kParseReal:
         frame[now.a] = kernel::real_cell(std::strtod(string_at(frame[now.b], site()).c_str(), nullptr));
@@ -185,7 +192,7 @@ std::string Interpreter::string_at(Cell pointer, Site site) const {
 
 Cell Interpreter::print(Op op, std::span<const int> list, const Cell* frame, Site site) {
   std::vector<Printed> arguments;
-  for (std::size_t i = op == Op::kFormat ? 4 : 0; i < list.size(); i += 2) {
+  for (std::size_t i = op == Op::kFormat ? 4 : op == Op::kPrintToFile ? 2 : 0; i < list.size(); i += 2) {
     const auto kind = static_cast<kernel::PrintedKind>(list[i]);
     const Cell value = frame[list[i + 1]];
     arguments.push_back({kind, value, kind == kernel::kPrintedString ? string_at(value, site) : ""});
@@ -200,6 +207,10 @@ Cell Interpreter::print(Op op, std::span<const int> list, const Cell* frame, Sit
     if (!silent_) std::fwrite(text.data(), 1, text.size(), stderr);
     return kernel::integer_cell(0);  // a GPU does not know the length
   }
+  if (op == Op::kPrintToFile) {
+    write_to_file(frame[list[1]], text, site);
+    return kernel::integer_cell(std::ssize(text));
+  }
   const auto target = kernel::Pointer::from(frame[list[1]]);
   const std::size_t written = std::min<std::size_t>(text.size() + 1, frame[list[3]].integer);
   for (std::size_t i = 0; i < written; ++i) {
@@ -209,6 +220,37 @@ Cell Interpreter::print(Op op, std::span<const int> list, const Cell* frame, Sit
     *cell = character_cell(i + 1 < written ? text[i] : '\0');
   }
   return kernel::integer_cell(std::ssize(text));
+}
+
+Cell Interpreter::open_file(const std::string& name, const std::string& mode, Site site) {
+  Contents& contents = *changeable_;
+  if (!mode.starts_with('w') && !mode.starts_with('a')) {
+    throw RunError(locate(site), fmt::format("scripts cannot read files, such as '{}'. Put its values in an "
+                                             "array, or pass them as parameters",
+                                             name));
+  }
+  const auto is_this_file = [&](const auto& stream) { return stream.second == name; };
+  if (std::none_of(contents.streams.begin(), contents.streams.end(), is_this_file))
+    warn(locate(site), fmt::format("'{}' is not saved: the files that scripts write stay in memory.", name));
+  if (mode.starts_with('w')) contents.written_files[name].clear();
+  const Cell stream = kernel::Pointer{kernel::kHeapSpace, contents.add_to_heap(1, locate(site)), 1, 0}.cell();
+  contents.streams[stream.integer] = name;
+  view_memory();
+  return stream;
+}
+
+void Interpreter::write_to_file(Cell stream, const std::string& text, Site site) {
+  const auto opened = changeable_->streams.find(stream.integer);
+  if (opened == changeable_->streams.end())
+    throw RunError(locate(site), "fprintf needs stderr, stdout or a file from fopen");
+  // What is appended to a file on disk would be only a part of it.
+  const auto file = changeable_->written_files.find(opened->second);
+  if (file == changeable_->written_files.end()) return;
+  if (file->second.size() + text.size() > kMostFileMegabytes << 20) {
+    throw RunError(locate(site), fmt::format("'{}' grows beyond {} MB. Make it with another program",
+                                             file->first, kMostFileMegabytes));
+  }
+  file->second += text;
 }
 
 // The instructions that per-ray code never holds. Gives the new value of slot a.

@@ -25,6 +25,8 @@ class Interpreter {
   void call(const Function& caller, const Instruction& instruction, int base, int depth, Site site);
   Cell call_native(const int* list, int count, const Cell* frame);
   Cell print(Op op, std::span<const int> list, const Cell* frame, Site site);
+  Cell open_file(const std::string& name, const std::string& mode, Site site);
+  void write_to_file(Cell stream, const std::string& text, Site site);
   Cell serve_setup(const Instruction& instruction, const Cell* frame, Site site);
   std::string string_at(Cell pointer, Site site) const;
   void grow_stack(int cells);

@@ -61,7 +61,7 @@ const std::string_view kPreludeMacros = R"(
 #define RESTORE_NEUTRON(...) do { __restoring = 1; } while (0)
 #define ALLOW_BACKPROP do { __backprop = 1; } while (0)
 #define DISALLOW_BACKPROP do { __backprop = 0; } while (0)
-#define __PROP_TO_PLANE(axis) do { __fly_to_plane(axis); if (__fate) return; } while (0)
+#define __PROP_TO_PLANE(axis) do { __fly_to_plane(axis); __backprop = 0; if (__fate) return; } while (0)
 #define PROP_X0 __PROP_TO_PLANE(0)
 #define PROP_Y0 __PROP_TO_PLANE(1)
 #define PROP_Z0 __PROP_TO_PLANE(2)
@@ -69,6 +69,7 @@ const std::string_view kPreludeMacros = R"(
     double __duration = (duration); \
     if (__duration < 0 && !__backprop) { RESTORE_NEUTRON(); ABSORB; } \
     __fly(__duration); \
+    __backprop = 0; \
   } while (0)
 #define NORM(a, b, c) do { \
     double __length = sqrt((a) * (a) + (b) * (b) + (c) * (c)); \

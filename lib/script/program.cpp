@@ -202,6 +202,8 @@ std::vector<std::string> Program::uservar_names() const { return contents_->user
 
 std::optional<std::uint64_t> Program::requested_ncount() const { return contents_->requested_ncount; }
 
+const std::map<std::string, std::string>& Program::written_files() const { return contents_->written_files; }
+
 std::span<const Cell> Program::shared_memory() const {
   const std::lock_guard lock(contents_->joining);
   std::vector<Cell>& joined = contents_->joined_memory;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -104,6 +105,8 @@ class Program {
 
   // What a script gave to mcset_ncount.
   std::optional<std::uint64_t> requested_ncount() const;
+  // The text of the files that a setup wrote under McStas's rules, by name. None of them is on a disk.
+  const std::map<std::string, std::string>& written_files() const;
   // For a GPU, once all scripts are compiled. Valid until the program changes.
   std::span<const kernel::Cell> shared_memory() const;
 

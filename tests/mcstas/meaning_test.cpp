@@ -134,15 +134,70 @@ TEST(McStasMeaning, FilesAndProgramsAreRefusedWhereTheyAreReached) {
   const auto with = [](const std::string& call) {
     return instr(
         "",
-        "DECLARE %{ void dump(void) { FILE* f = fopen(\"a\", \"w\"); fprintf(f, \"%d\", abs(1)); } %}\n"
+        "DECLARE %{ void dump(void) { FILE* f = fopen(\"a\", \"r\"); fscanf(f, \"%d\", abs(1)); } %}\n"
         "INITIALIZE %{ " +
             call + " %}");
   };
   EXPECT_EQ(instr_refusal(with("if (getpid()) dump();")), "");
-  EXPECT_THAT(instr_refusal(with("dump();")), StartsWith("t.instr:2: 'fopen' is not available"));
+  EXPECT_THAT(instr_refusal(with("dump();")),
+              StartsWith("t.instr:2: scripts cannot read files, such as 'a'"));
   EXPECT_THAT(instr_refusal(with("system(\"true\");")), StartsWith("t.instr:3: 'system' is not available"));
   EXPECT_THAT(instr_refusal(instr(arm_with("a", "if (x > 9) system(\"true\");"))),
               HasSubstr("'system' is not"));
+}
+
+TEST(McStasMeaning, ComponentsFindTheFilesThatInitializeWrites) {
+  const InstrRun run = run_instr(instr(
+      "COMPONENT filter = Filter_gen(filename=\"./made.trm\", options=\"wavelength multiply\", xwidth=9, "
+      "yheight=9) AT (0, 0, 1) ABSOLUTE\n" +
+          counter("after"),
+      R"(INITIALIZE %{ FILE* f = fopen("made.trm", "w"); if (!f) exit(1); fputs("1 0.25\n", f); fclose(f);
+                       f = fopen("made.trm", "a"); fprintf(f, "%d %g\n", 9, 0.25); fclose(f); %})"));
+  EXPECT_NEAR(run.intensity("after").value, 0.25, 1e-9);
+  EXPECT_THAT(run.printed, HasSubstr("t.instr:2: 'made.trm' is not saved"));
+  EXPECT_THAT(instr_refusal(instr("", R"(INITIALIZE %{ FILE* f = NULL; fprintf(f, "a"); %})")),
+              HasSubstr("or a file from fopen"));
+  EXPECT_THAT(instr_refusal(instr(arm_with("a", R"(fprintf(f, "%g", x);)"), "DECLARE %{ FILE* f; %}")),
+              HasSubstr("a per-ray script cannot write a file"));
+}
+
+TEST(McStasMeaning, AllowBackpropHoldsForTheNextFlight) {
+  const auto monitor_at = [](const std::string& name, const std::string& z) {
+    return "COMPONENT " + name + " = Monitor(xwidth=9, yheight=9) AT (0, 0, " + z + ") ABSOLUTE\n";
+  };
+  const std::string start =
+      monitor_at("far", "3") + "EXTEND %{ if (_uid < 300) ALLOW_BACKPROP; // back\n%}\n";
+  const InstrRun run = run_instr(instr(start + arm_with("a", "") + counter("off", "0") +
+                                       monitor_at("near", "2") + monitor_at("nearer", "1")));
+  EXPECT_EQ(run.rays("near"), 300);
+  EXPECT_EQ(run.rays("nearer"), 0);
+  const std::string twice = arm_with("a", "ALLOW_BACKPROP; PROP_Z0; z = 1; PROP_Z0;");
+  EXPECT_EQ(run_instr(instr(twice + counter("after"))).rays("after"), 0);
+  EXPECT_THAT(
+      run_instr(instr(start + "COMPONENT all = PSD_monitor_4PI(radius=9) AT (0, 0, 0) ABSOLUTE")).printed,
+      HasSubstr("the ALLOW_BACKPROP before it has no effect"));
+}
+
+TEST(McStasMeaning, SplitByAUservarIsAutomatic) {
+  const InstrRun run =
+      run_instr(instr(arm_with("a", "copies = x > 0 ? 10 : 1;") +
+                          "SPLIT copies COMPONENT b = Arm() AT (0, 0, 0) ABSOLUTE\n" + counter("all"),
+                      "USERVARS %{ int copies; %}"));
+  EXPECT_NEAR(run.intensity("all").value, 1, 1e-9);
+  EXPECT_THAT(run.printed, HasSubstr("'copies' differs from ray to ray"));
+}
+
+TEST(McStasMeaning, MonitorNdReadsZeroForAUservarThatIsNone) {
+  const InstrRun run = run_instr(
+      instr("COMPONENT nd = Monitor_nD(xwidth=9, yheight=9, options=\"user1 limits=[-0.1 0.1] bins=3\") "
+            "AT (0, 0, 1) ABSOLUTE"));
+  EXPECT_EQ(run.rays("nd"), 1000);
+  EXPECT_THAT(run.printed, HasSubstr("so it reads as 0"));
+}
+
+TEST(McStasMeaning, ARayCannotSwitchGravity) {
+  EXPECT_THAT(instr_refusal(instr(arm_with("a", "mcgravitation = 0;"))),
+              HasSubstr("gravity holds for the whole instrument"));
 }
 
 TEST(McStasMeaning, SaveAndFinallyRunLastOrSayWhyNot) {

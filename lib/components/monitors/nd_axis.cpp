@@ -29,7 +29,7 @@ void name_after_user_variable(AxisLayout& layout, const Arguments& arguments, co
   const std::string name = arguments.text(type.name);
   const std::string label = arguments.text(fmt::format("username{}", type.name.back()));
   layout.name = axis_name_problem(name).empty() ? name : type.name;
-  layout.label = label.empty() ? name : label;
+  layout.label = !label.empty() ? label : !name.empty() ? name : layout.name;
 }
 
 Range default_limits(const Arguments& arguments, const VariableType& type, const Geometry& geometry) {
@@ -82,9 +82,15 @@ Axis read_variable(const Arguments& arguments, const VariableRequest& request) {
   if (type.kind == VariableKind::kIntensity) reading.factor = 1 / static_cast<double>(arguments.ncount());
   if (type.kind == VariableKind::kRayNumber) reading.origin = kernel::Origin::kRayNumber;
   if (type.kind == VariableKind::kUser) {
-    reading.origin = kernel::Origin::kUserVariable;
-    reading.user = arguments.uservar(type.name);
-    axis.variable.is_integer = reading.user.is_integer && !request.logarithmic;
+    const std::optional<kernel::UserCell> cell = arguments.uservar_or_zero(type.name);
+    if (cell) {
+      reading.origin = kernel::Origin::kUserVariable;
+      reading.user = *cell;
+      axis.variable.is_integer = cell->is_integer && !request.logarithmic;
+    } else {
+      reading.quantity = kernel::Quantity::kSpeed;
+      reading.factor = 0;
+    }
   }
 
   AxisLayout& layout = axis.layout;

@@ -1,0 +1,24 @@
+// ALLOW_BACKPROP holds until the ray's next flight, which may be the one to a later component. Kernels know
+// nothing of that: a uservar carries the permission, and an Arm before the component takes the ray back.
+#pragma once
+
+#include <string_view>
+
+#include "lib/instrument/instrument.hpp"
+
+namespace psim::backprop {
+
+inline constexpr const char* kUservar = "int __may_fly_back";
+// To follow the `extend` that gives the permission.
+inline constexpr const char* kKeepPermission = "\n;__may_fly_back = __backprop;";
+// The Arm's `extend`.
+inline constexpr const char* kFlyBack =
+    "if (__may_fly_back && z * vz > 0) { ALLOW_BACKPROP; PROP_Z0; } __may_fly_back = 0;";
+
+// Whether its `extend` has an ALLOW_BACKPROP that no flight follows.
+bool is_left_allowed_by(const ComponentSpec& component);
+
+// Whether the type starts with a flight to z = 0, and so heeds the permission.
+bool is_heeded_by(std::string_view type);
+
+}  // namespace psim::backprop

@@ -198,6 +198,7 @@ class Walker {
     const State<T> before = ray;
     if (runs && ray.alive()) {
       ray.scattered = 0;
+      ray.outputs = {};
       if constexpr (Needs::kFields) {
         context.field_site = Rules::kInField ? &route->field_site : nullptr;
         context.spin_mark = {ray.position, ray.time};

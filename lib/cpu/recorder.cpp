@@ -5,7 +5,7 @@
 
 namespace psim::cpu {
 
-double RaySums::add(std::uint64_t source, std::uint32_t slot, double weight) {
+std::size_t RaySums::find(std::uint64_t source, std::uint32_t slot) {
   if (2 * used_.size() >= entries_.size()) grow();
   const std::size_t last = entries_.size() - 1;
   for (std::size_t i = kernel::spread(source, slot) & last;; i = (i + 1) & last) {
@@ -14,8 +14,7 @@ double RaySums::add(std::uint64_t source, std::uint32_t slot, double weight) {
       entry = {source, slot + 1, 0};
       used_.push_back(static_cast<std::uint32_t>(i));
     }
-    if (entry.source == source && entry.slot_plus_one == slot + 1)
-      return std::exchange(entry.sum, entry.sum + weight);
+    if (entry.is_for(source, slot)) return i;
   }
 }
 
@@ -25,11 +24,10 @@ void RaySums::clear() {
 }
 
 void RaySums::grow() {
-  const auto old =
-      std::exchange(entries_, std::vector<Entry>(std::max<std::size_t>(1024, 2 * entries_.size())));
+  const auto old = std::exchange(entries_, std::vector<Entry>(2 * entries_.size()));
   used_.clear();
   for (const Entry& entry : old) {
-    if (entry.slot_plus_one != 0) add(entry.source, entry.slot_plus_one - 1, entry.sum);
+    if (entry.slot_plus_one != 0) entries_[find(entry.source, entry.slot_plus_one - 1)].sum = entry.sum;
   }
 }
 
@@ -39,9 +37,10 @@ Recorder::Recorder(const TallyPlan& plan, std::size_t components, EventSink* sin
 double Recorder::correlate(const kernel::TallyLayout& layout, std::uint64_t source, int slot, double weight) {
   if (layout.bins > 1 && slot < layout.bins) {
     const std::uint32_t total = layout.first + layout.bins + kernel::kTotalSlot;
-    tallies.slots[total].weight2 += kernel::gain_in_square(ray_sums_.add(source, total, weight), weight);
+    tallies.slots[total].weight2 +=
+        kernel::gain_in_square(ray_sums_.add(source, total, weight, last_total_), weight);
   }
-  return kernel::gain_in_square(ray_sums_.add(source, layout.first + slot, weight), weight);
+  return kernel::gain_in_square(ray_sums_.add(source, layout.first + slot, weight, last_bin_), weight);
 }
 
 kernel::Cell* Recorder::new_event(int list, std::uint64_t source, double weight) {

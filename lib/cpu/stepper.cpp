@@ -55,6 +55,9 @@ int Stepper<T>::step(Batch<T>& batch, int index, int live) {
   if (runs) {
     if (link.asks_each_ray()) traffic.skipped += set_aside_skipping(batch, link);
     for (int p = 0; p < packs; ++p) batch.packs[p].scattered = Pack<T>(0);
+    context_.keeps_outputs = link.extend && !job_.chain.instances[index].type->outputs.empty();
+    for (int p = 0; p < packs && context_.keeps_outputs; ++p)
+      std::fill_n(batch.packs[p].outputs.elements, kernel::kRayOutputs, Pack<T>(0));
     const KernelForm<T>& form = link.kernel.template form<T>();
     if (link.field_site) spin_marks_.start(*link.field_site, context_);
     form.trace_on_cpu(form.data.data(), batch, context_);
@@ -106,6 +109,8 @@ int Stepper<T>::set_aside_skipping(Batch<T>& batch, const Link& link) {
 template <class T>
 void Stepper<T>::extend(Batch<T>& batch, const Link& link) {
   for_each_live_ray(batch, [&](int i, kernel::Ray<T>& ray) {
+    for (int k = 0; k < kernel::kRayOutputs && context_.keeps_outputs; ++k)
+      ray.outputs[k] = batch.output(i, k);
     machine_.run(*link.extend, ray, batch.cells_of(i), context_);
     ray.lose(!ray.is_sound(), kernel::kNotANumber);
     batch.set(i, ray);

@@ -30,7 +30,8 @@ struct Context : kernel::Surroundings<T> {
 
   Recorder* recorder = nullptr;
   Batch<T>* batch = nullptr;
-  int cursor = 0;                      // in the batch, of the ray being traced or of its pack's first
+  int cursor = 0;  // in the batch, of the ray being traced or of its pack's first
+  bool keeps_outputs = false;
   SpinMarks<T>* spin_marks = nullptr;  // null where there can be no field
 
   void score(int tally, const kernel::Ray<T>& ray, bool hit, T slot, T weight, T extra) {
@@ -120,6 +121,18 @@ void bounce_packs(const Component& shared_component, Batch<T>& batch, const Cont
     component.leave(batch.packs[pack], context);
 }
 
+template <class T, class Trace>
+PSIM_FN void trace_each_ray(Batch<T>& batch, Context<T>& context, const Trace& trace) {
+  for (context.cursor = 0; context.cursor < batch.size; ++context.cursor) {
+    if (batch.fate(context.cursor) != T{kernel::kAlive}) continue;
+    kernel::Ray<T> ray = batch.get(context.cursor);
+    trace(ray);
+    batch.set(context.cursor, ray);
+    if (!context.keeps_outputs) continue;
+    for (int i = 0; i < kernel::kRayOutputs; ++i) batch.output(context.cursor, i) = ray.outputs[i];
+  }
+}
+
 template <class Component, class T>
 void trace_batch(const std::byte* data, Batch<T>& batch, Context<T>& shared_context) {
   constexpr unsigned kTraits = kernel::kTraitsOf<Component>;
@@ -128,12 +141,7 @@ void trace_batch(const std::byte* data, Batch<T>& batch, Context<T>& shared_cont
   std::memcpy(&component, data, sizeof component);
   Context<T> context = shared_context;
   if constexpr ((kTraits & kernel::kMasked) == 0) {
-    for (context.cursor = 0; context.cursor < batch.size; ++context.cursor) {
-      if (batch.fate(context.cursor) != T{kernel::kAlive}) continue;
-      kernel::Ray<T> ray = batch.get(context.cursor);
-      kernel::trace(component, ray, context);
-      batch.set(context.cursor, ray);
-    }
+    trace_each_ray(batch, context, [&](kernel::Ray<T>& ray) { kernel::trace(component, ray, context); });
   } else if constexpr ((kTraits & kernel::kBounces) != 0) {
     if (context.has_gravity) return bounce_packs<true>(component, batch, context);
     bounce_packs<false>(component, batch, context);

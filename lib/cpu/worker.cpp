@@ -103,13 +103,7 @@ void Worker<T>::load(int link) {
   }
   while (batch.size < batch.kCapacity && !station.to_split.empty()) {
     const std::size_t last = station.to_split.size() - 1;
-    const kernel::Ray<T> parent = station.to_split.ray(last).resume();
-    for (; batch.size < batch.kCapacity && station.next_copy < station.split.most; ++station.next_copy) {
-      kernel::Ray<T> copy = parent;
-      if (!station.split.make_copy(copy, station.next_copy, job_.key)) continue;
-      load_ray(copy, station.to_split.cells(last));
-      batch.cells_of(batch.size - 1)[job_.chain.reach_cell].integer = link + 1;
-    }
+    load_copies(link, station.to_split.ray(last).resume(), station.to_split.cells(last));
     if (station.next_copy < station.split.most) break;
     station.next_copy = 0;
     station.to_split.pop();
@@ -118,10 +112,37 @@ void Worker<T>::load(int link) {
   if (station.waiting() == 0) occupied_.erase(link);
 }
 
+// As many of those still to come as fit. They differ only in their streams.
+template <class T>
+void Worker<T>::load_copies(int link, const kernel::Ray<T>& parent, const kernel::Cell* cells) {
+  Batch<T>& batch = *batch_;
+  Station& station = stations_[link];
+  const int first = batch.size;
+  int end = first;
+  std::array<kernel::Stream<T>, Batch<T>::kCapacity> streams;
+  kernel::Ray<T> made = parent;
+  for (; end < batch.kCapacity && station.next_copy < station.split.most; ++station.next_copy) {
+    kernel::Ray<T> copy{};
+    copy.stream = parent.stream;
+    copy.weight = parent.weight;
+    if (!station.split.make_copy(copy, station.next_copy, job_.key)) continue;
+    made.weight = copy.weight;
+    streams[end++] = copy.stream;
+  }
+  batch.append_copies(made, end - first);
+  for (int i = first; i < end; ++i) {
+    batch.packs[i / kLanes<T>].stream.set(i % kLanes<T>, streams[i]);
+    batch.copy_cells(cells, i);
+    batch.cells_of(i)[job_.chain.reach_cell].integer = link + 1;
+  }
+  live_ += end - first;
+  rays_loaded += end - first;
+}
+
 template <class T>
 void Worker<T>::load_ray(const kernel::Ray<T>& ray, const kernel::Cell* cells) {
   Batch<T>& batch = *batch_;
-  std::copy_n(cells, batch.cells_per_ray, batch.cells_of(batch.size));
+  batch.copy_cells(cells, batch.size);
   batch.set(batch.size++, ray);
   ++live_;
   ++rays_loaded;
@@ -141,11 +162,10 @@ void Worker<T>::compact() {
   Batch<T>& batch = *batch_;
   int last = batch.size - 1;
   for (int hole = 0; hole < live_; ++hole) {
+    if (hole % kLanes<T> == 0 && all(batch.packs[hole / kLanes<T>].alive())) hole += kLanes<T> - 1;
     if (batch.fate(hole) != kVacant) continue;
     while (batch.fate(last) == kVacant) --last;
-    batch.set(hole, batch.get(last));
-    std::copy_n(batch.cells_of(last), batch.cells_per_ray, batch.cells_of(hole));
-    batch.fate(last) = kVacant;
+    batch.move(last, hole);
   }
   batch.size = live_;
 }

@@ -44,6 +44,7 @@ class Worker {
 
   void run_batch(int first_link);
   void load(int link);
+  void load_copies(int link, const kernel::Ray<T>& parent, const kernel::Cell* cells);
   void load_ray(const kernel::Ray<T>& ray, const kernel::Cell* cells);
   void unload(int link);
   void compact();

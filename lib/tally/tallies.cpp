@@ -1,6 +1,7 @@
 #include "lib/tally/tallies.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace psim {
@@ -12,15 +13,22 @@ void add_to(kernel::Bin& sum, const kernel::Bin& part) {
   sum.weight2 += part.weight2;
 }
 
-// A tally's bins, followed by their total.
-std::vector<kernel::Bin> bins_and_total(const kernel::TallyLayout& tally, const Tallies& tallies) {
-  const auto first = tallies.slots.begin() + tally.first;
-  std::vector<kernel::Bin> bins(first, first + tally.bins);
+std::span<const kernel::Bin> bins_of(const kernel::TallyLayout& tally, const Tallies& tallies) {
+  return std::span(tallies.slots).subspan(tally.first, tally.bins);
+}
+
+kernel::Bin total_of(const kernel::TallyLayout& tally, const Tallies& tallies) {
   kernel::Bin total{};
-  for (const kernel::Bin& bin : bins) add_to(total, bin);
-  if (tally.correlated && tally.bins > 1) total.weight2 = first[tally.bins + kernel::kTotalSlot].weight2;
-  bins.push_back(total);
-  return bins;
+  for (const kernel::Bin& bin : bins_of(tally, tallies)) add_to(total, bin);
+  if (tally.correlated && tally.bins > 1)
+    total.weight2 = tallies.slots[tally.first + tally.bins + kernel::kTotalSlot].weight2;
+  return total;
+}
+
+void add_mean_sums(Sums& sums, const kernel::Bin& a, const kernel::Bin& a_plus_w) {
+  sums.a = a.weight;
+  sums.a2 = a.weight2;
+  sums.aw = (a_plus_w.weight2 - a.weight2 - sums.w2) / 2;
 }
 
 }  // namespace
@@ -47,7 +55,11 @@ Tallies::Tallies(const TallyPlan& plan, std::size_t components)
     : slots(plan.slots()), traffic(components), ranges(plan.ranges) {}
 
 void Tallies::take(Tallies& other) {
-  for (std::size_t i = 0; i < slots.size(); ++i) add_to(slots[i], std::exchange(other.slots[i], {}));
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    kernel::Bin& part = other.slots[i];
+    if (part.rays != 0 || part.weight2 != 0)
+      add_to(slots[i], std::exchange(part, {}));  // empty pages stay unwritten
+  }
   for (std::size_t i = 0; i < traffic.size(); ++i) {
     const Traffic part = std::exchange(other.traffic[i], {});
     traffic[i].entered += part.entered;
@@ -64,20 +76,18 @@ std::vector<MonitorResult> monitor_results(const TallyPlan& plan, const Tallies&
   std::vector<MonitorResult> results;
   for (const MonitorLayout& layout : plan.monitors) {
     const kernel::TallyLayout& tally = plan.tallies[layout.tally];
+    const auto as_sums = [](const kernel::Bin& bin) { return Sums{bin.rays, bin.weight, bin.weight2}; };
     std::vector<Sums> sums;
-    for (const kernel::Bin& bin : bins_and_total(tally, tallies))
-      sums.push_back({bin.rays, bin.weight, bin.weight2});
+    sums.reserve(tally.bins);
+    for (const kernel::Bin& bin : bins_of(tally, tallies)) sums.push_back(as_sums(bin));
+    Sums total = as_sums(total_of(tally, tallies));
     if (layout.kind == MonitorLayout::Kind::kMean) {
-      const auto a = bins_and_total(plan.tallies[layout.tally + 1], tallies);
-      const auto a_plus_w = bins_and_total(plan.tallies[layout.tally + 2], tallies);
-      for (std::size_t i = 0; i < sums.size(); ++i) {
-        sums[i].a = a[i].weight;
-        sums[i].a2 = a[i].weight2;
-        sums[i].aw = (a_plus_w[i].weight2 - a[i].weight2 - sums[i].w2) / 2;
-      }
+      const kernel::TallyLayout &a = plan.tallies[layout.tally + 1],
+                                &a_plus_w = plan.tallies[layout.tally + 2];
+      for (std::size_t i = 0; i < sums.size(); ++i)
+        add_mean_sums(sums[i], bins_of(a, tallies)[i], bins_of(a_plus_w, tallies)[i]);
+      add_mean_sums(total, total_of(a, tallies), total_of(a_plus_w, tallies));
     }
-    const Sums total = sums.back();
-    sums.pop_back();
     const kernel::Bin* extra = &tallies.slots[tally.first + tally.bins];
     results.push_back({layout, std::move(sums), total, extra[kernel::kUnderSlot].weight,
                        extra[kernel::kOverSlot].weight, ncount});

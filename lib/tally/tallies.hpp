@@ -10,6 +10,7 @@
 #include "kernels/core/ray.hpp"
 #include "kernels/tally/bin.hpp"
 #include "lib/tally/monitor.hpp"
+#include "lib/tally/zero_pages.hpp"
 
 namespace psim {
 
@@ -58,7 +59,7 @@ struct Traffic {
 };
 
 struct Tallies {
-  std::vector<kernel::Bin> slots;
+  std::vector<kernel::Bin, ZeroPages<kernel::Bin>> slots;
   std::vector<Traffic> traffic;  // for each component
   std::vector<Range> ranges;
 

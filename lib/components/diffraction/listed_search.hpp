@@ -56,12 +56,7 @@ void trace_with_lists(const std::byte* data, cpu::Batch<T>& batch, cpu::Context<
   Crystal crystal;
   std::memcpy(&crystal, data, sizeof crystal);
   ListedSearch<T> search;
-  for (int i = 0; i < batch.size; ++i) {
-    if (batch.fate(i) != T{kernel::kAlive}) continue;
-    kernel::Ray<T> ray = batch.get(i);
-    crystal.trace_with(search, ray, context);
-    batch.set(i, ray);
-  }
+  cpu::trace_each_ray(batch, context, [&](kernel::Ray<T>& ray) { crystal.trace_with(search, ray, context); });
 }
 
 // As make_kernel.

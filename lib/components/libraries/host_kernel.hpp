@@ -14,12 +14,7 @@ void trace_on_host(const std::byte* data, cpu::Batch<T>& batch, cpu::Context<T>&
   const void* shared = nullptr;
   std::memcpy(&shared, data, sizeof shared);
   Visit visit(*static_cast<const Shared*>(shared));
-  for (int i = 0; i < batch.size; ++i) {
-    if (batch.fate(i) != T{kernel::kAlive}) continue;
-    kernel::Ray<T> ray = batch.get(i);
-    visit.trace(ray, context);
-    batch.set(i, ray);
-  }
+  cpu::trace_each_ray(batch, context, [&](kernel::Ray<T>& ray) { visit.trace(ray, context); });
 }
 
 // For each batch, a thread makes a Visit<T> from `shared` and calls its `trace`. A Visit may hold caches, but

@@ -1,6 +1,5 @@
 #include "lib/gpu/itinerary.hpp"
 
-#include <cstdlib>
 #include <map>
 #include <string>
 #include <tuple>
@@ -8,8 +7,9 @@
 namespace psim::gpu {
 namespace {
 
-// Fewer are not worth a table, through which values come from global memory and not from the instructions.
-constexpr std::size_t kLeastRunsSaved = 4;
+// A table costs a little, since values then come from memory and not from the instructions. But long code
+// costs more: ILL's H142 guide, of 132 links, ran at less than half the speed with a copy for each run.
+constexpr std::size_t kLeastRunsSaved = 2;
 
 auto shape_of(const Link& link) {
   return std::tuple(link.kernel.in_double.type, link.in_group(), link.field_site.has_value(),
@@ -56,7 +56,7 @@ int entry_of(const std::optional<script::RayScript>& script) {
 
 Itinerary plan_itinerary(const Chain& chain, int begin, int end) {
   Itinerary shared = plan(chain, begin, end, true);
-  if (std::getenv("PSIM_FLAT") != nullptr) return plan(chain, begin, end, false);
+
   return shared.runs.size() >= shared.kinds.size() + kLeastRunsSaved ? shared
                                                                      : plan(chain, begin, end, false);
 }

@@ -1,6 +1,7 @@
 #include "lib/results/point_store.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
 #include <map>
 #include <utility>
@@ -10,26 +11,47 @@
 namespace psim {
 namespace {
 
-// Calls `visit` for each number that goes to disk.
+// The pieces of a result that go to disk. Of a bin that is no mean's, that is the first half.
 template <class Visit>
-void for_each_stored(RunResult& result, const Visit& visit) {
+void for_each_piece(RunResult& result, const Visit& visit) {
+  constexpr std::size_t kPlainSums = offsetof(Sums, a);
   for (ComponentResult& component : result.components) {
-    visit(component.rays_entering, component.intensity_entering, component.past_entrance,
-          component.loop_limit, component.not_a_number);
+    for (std::uint64_t* count :
+         {&component.rays_entering, &component.past_entrance, &component.loop_limit, &component.not_a_number})
+      visit(count, sizeof *count);
+    visit(&component.intensity_entering, sizeof component.intensity_entering);
   }
   for (MonitorResult& monitor : result.monitors) {
-    const bool is_mean = monitor.layout.kind == MonitorLayout::Kind::kMean;
-    for (Sums& bin : monitor.bins) {
-      visit(bin.rays, bin.w, bin.w2);
-      if (is_mean) visit(bin.a, bin.a2, bin.aw);
+    if (monitor.layout.kind == MonitorLayout::Kind::kMean) {
+      visit(monitor.bins.data(), monitor.bins.size() * sizeof(Sums));
+    } else {
+      for (Sums& bin : monitor.bins) visit(&bin, kPlainSums);
     }
   }
 }
 
-std::vector<std::byte> room_for(RunResult& result) {
+std::size_t stored_size(RunResult& result) {
   std::size_t bytes = 0;
-  for_each_stored(result, [&](const auto&... numbers) { bytes += (sizeof numbers + ...); });
-  return std::vector<std::byte>(bytes);
+  for_each_piece(result, [&](const void* /*piece*/, std::size_t size) { bytes += size; });
+  return bytes;
+}
+
+void save(RunResult& result, SideFile& file, std::uint64_t offset, std::size_t size) {
+  std::vector<std::byte> bytes(size);
+  std::byte* next = bytes.data();
+  for_each_piece(result, [&](const void* piece, std::size_t length) {
+    std::memcpy(std::exchange(next, next + length), piece, length);
+  });
+  file.write(offset, bytes);
+}
+
+void load(RunResult& result, const SideFile& file, std::uint64_t offset, std::size_t size) {
+  std::vector<std::byte> bytes(size);
+  file.read(offset, bytes);
+  const std::byte* next = bytes.data();
+  for_each_piece(result, [&](void* piece, std::size_t length) {
+    std::memcpy(piece, std::exchange(next, next + length), length);
+  });
 }
 
 void summarise(const RunResult& result, PointSummary& summary) {
@@ -99,7 +121,11 @@ void PointStore::add(std::size_t point, RunResult part) {
     result(point);
     add_rays(held_, part);
   } else {
-    put_away();
+    if (const auto offset = place_for_held()) {
+      saving_ = std::async(std::launch::async, [this, at = *offset, last = std::move(held_)]() mutable {
+        save(last, *file_, at, point_bytes_);
+      });
+    }
     held_ = std::move(part);
     held_point_ = point;
   }
@@ -107,29 +133,22 @@ void PointStore::add(std::size_t point, RunResult part) {
   summarise(held_, overview.points[point]);
 }
 
-void PointStore::put_away() {
-  if (!held_point_ || held_is_saved_) return;
-  std::vector<std::byte> bytes = room_for(held_);
-  std::byte* next = bytes.data();
-  for_each_stored(held_, [&](const auto&... numbers) {
-    (std::memcpy(std::exchange(next, next + sizeof numbers), &numbers, sizeof numbers), ...);
-  });
-  if (!file_) file_.emplace(output_path_).make_nameless();
+std::optional<std::uint64_t> PointStore::place_for_held() {
+  if (saving_.valid()) saving_.get();
+  if (!held_point_ || std::exchange(held_is_saved_, true)) return std::nullopt;
+  if (!file_) {
+    file_.emplace(output_path_).make_nameless();
+    point_bytes_ = stored_size(held_);
+  }
   std::optional<std::uint64_t>& offset = offsets_[*held_point_];
-  if (!offset) offset = std::exchange(file_length_, file_length_ + bytes.size());
-  file_->write(*offset, bytes);
-  held_is_saved_ = true;
+  if (!offset) offset = std::exchange(file_length_, file_length_ + point_bytes_);
+  return offset;
 }
 
 const RunResult& PointStore::result(std::size_t point) {
   if (held_point_ != point) {
-    put_away();
-    std::vector<std::byte> bytes = room_for(held_);
-    file_->read(offsets_[point].value(), bytes);
-    const std::byte* next = bytes.data();
-    for_each_stored(held_, [&](auto&... numbers) {
-      (std::memcpy(&numbers, std::exchange(next, next + sizeof numbers), sizeof numbers), ...);
-    });
+    if (const auto offset = place_for_held()) save(held_, *file_, *offset, point_bytes_);
+    load(held_, *file_, offsets_[point].value(), point_bytes_);
     held_point_ = point;
   }
   overview.describe_point(point, held_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,7 +30,8 @@ class PointStore {
  private:
   void note_provenance(const RunResult& part);
   void match_components(RunResult& part) const;
-  void put_away();
+  // Where in the file the point in memory must go; none if it is there already.
+  std::optional<std::uint64_t> place_for_held();
 
   std::string output_path_;
   bool has_heading_ = false;
@@ -38,7 +40,8 @@ class PointStore {
   bool held_is_saved_ = false;
   std::optional<SideFile> file_;
   std::vector<std::optional<std::uint64_t>> offsets_;  // for each point
-  std::uint64_t file_length_ = 0;
+  std::uint64_t file_length_ = 0, point_bytes_ = 0;
+  std::future<void> saving_;  // of the last point, while the next is traced
 };
 
 }  // namespace psim

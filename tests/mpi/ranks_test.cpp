@@ -67,10 +67,12 @@ TEST_F(UnderMpi, ASweepWithAFailedPointEqualsThePlainOne) {
   EXPECT_TRUE(same_files("a.nxs", "plain.nxs"));
 }
 
-TEST_F(UnderMpi, ACheckpointResumesOnAnotherNumberOfRanks) {
-  Process process(folder.path(), command("run a.toml -n 1e13 --checkpoint 1ms" + unhurried(), on(3)));
+TEST_F(UnderMpi, ASignalToOneRankStopsAllAndOthersResume) {
+  Process process(folder.path(),
+                  command("run a.toml -n 1e13 --checkpoint 1ms" + unhurried(),
+                          on(3) + R"( sh -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK; exec "$@"' sh)"));
   wait_for_new("a.nxs", process);
-  process.signal(SIGUSR1);  // mpirun passes it on
+  kill(std::stoi(folder.read("pid2")), SIGUSR1);
   EXPECT_EQ(process.wait().status, 75);
   const std::uint64_t ncount = read_result(folder.path("a.nxs")).ncount + 50001;
   must(fmt::format("run a.toml -n {} --resume", ncount), on(2));

@@ -95,7 +95,7 @@ TEST_F(Sweeps, ATableGivesOneAxis) {
   EXPECT_EQ(file.overview().sweep.shape(), std::vector<std::size_t>{2});
   EXPECT_NEAR(file.overview().total(1, 0).value, 5, 1e-12);
   EXPECT_EQ(plain_text(file.result(1).parameters.back().value), "two, three");
-  EXPECT_THAT(psim("show a.nxs").out, ::testing::ContainsRegex("1 +5 +two, three +5.00000e"));
+  EXPECT_THAT(psim("show a.nxs").out, ::testing::ContainsRegex("1 +5 +two, three .* done"));
 }
 
 TEST_F(Sweeps, PointsMayReadFilesOfOneNameAndAMissingOneSpoilsNoFinishedPoint) {

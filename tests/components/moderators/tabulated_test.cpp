@@ -134,7 +134,8 @@ TEST_F(TabulatedModerators, SayWhatIsWrongWithAnIsisTable) {
                       complaint_at(table.substr(table.find("energy")), "modPosition = 1"));
   EXPECT_PRED_FORMAT2(IsSubstring, "no neutrons from 70 to 80 meV",
                       complaint_of("ViewModISIS", "Face = 'view'\nE0 = 70\nE1 = 80"));
-  EXPECT_PRED_FORMAT2(IsSubstring, "no such file", complaint_of("ISIS_moderator", "Face = 'TS9.absent'"));
+  EXPECT_PRED_FORMAT2(IsSubstring, "'ISIS_tables/absent'",
+                      complaint_of("ViewModISIS", "Face = 'absent'\nE0 = 1\nE1 = 2"));
   EXPECT_PRED_FORMAT2(IsSubstring, "Did you mean 'groove'?",
                       complaint_of("ISIS_moderator", "Face = 'grove'"));
 }

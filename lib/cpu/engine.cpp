@@ -75,7 +75,7 @@ class ThreadTracer : public Tracer {
 
   const Job& job_;
   std::uint64_t largest_batch_;
-  std::uint64_t appetite_ = kRaysPerBlock;
+  std::uint64_t appetite_ = first_appetite(job_.chain);
   std::uint64_t batch_ = 1;  // starts small, in case each ray has a million copies
   Worker<T> worker_;
 };
@@ -94,6 +94,12 @@ std::vector<int> available_cores() {
     if (CPU_ISSET(core, &allowed)) cores.push_back(core);
   }
   return cores;
+}
+
+std::uint64_t first_appetite(const Chain& chain) {
+  double rays = 1e6;  // a fraction of a second's work
+  for (const Link& link : chain.links) rays /= link.split ? link.split->copies : 1;
+  return std::clamp<std::uint64_t>(static_cast<std::uint64_t>(rays), 1, kRaysPerBlock);
 }
 
 Tracers make_tracers(const Job& job, int threads, std::uint64_t batch_rays) {

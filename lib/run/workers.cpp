@@ -63,8 +63,8 @@ Workers::Workers(const RunOptions& options, const Ranks& ranks) {
 
 Tracers Workers::tracers_for(const Job& job, const RunOptions& options, std::uint64_t rays) {
   if (cards_) return cards_->make_tracers(job, options, threads_);
-  const std::uint64_t blocks = std::max<std::uint64_t>(1, (rays + kRaysPerBlock - 1) / kRaysPerBlock);
-  return cpu::make_tracers(job, static_cast<int>(std::min<std::uint64_t>(threads_, blocks)),
+  const std::uint64_t portions = 1 + (std::max<std::uint64_t>(rays, 1) - 1) / cpu::first_appetite(job.chain);
+  return cpu::make_tracers(job, static_cast<int>(std::min<std::uint64_t>(threads_, portions)),
                            options.innerloop);
 }
 

@@ -94,7 +94,10 @@ def mcstas_pace(example: Example, program: Path) -> Pace:
     def seconds(ncount: int) -> float:
         with tempfile.TemporaryDirectory(dir=program.parent) as folder:
             options = ("-n", ncount, "-s", SEED, "-d", Path(folder, "output"))
-            return execute(program, *options, *example.arguments, folder=example.path.parent).seconds
+            tables = {"MCTABLES": str(Path(os.environ["MCSTAS"], "data/ISIS_tables"))}
+            return execute(
+                program, *options, *example.arguments, folder=example.path.parent, variables=tables
+            ).seconds
 
     few, many = example.ncount // 200, example.ncount // 2
     return Pace((many - few) / (seconds(many) - seconds(few)), example.mcstas_variance)

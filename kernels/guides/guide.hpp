@@ -41,8 +41,8 @@ enum GuideManner : int { kStopsAtLastWall, kGoesToExit, kNoGuide };
 template <class R, class T, class Context>
 PSIM_FN void fly_into_duct(Ray<R>& ray, const Duct<T>& duct, GuideManner manner, const Context& context) {
   const R z = ray.position.z;
-  const R reach(manner == kGoesToExit ? duct.length : T(0));
-  const R depth = select(z > R(0) && z < reach && ray.velocity.z > R(0), z, R(0));
+  if (manner != kGoesToExit || !any(z > R(0))) return fly_to_entrance(ray, context);
+  const R depth = select(z > R(0) && z < R(duct.length) && ray.velocity.z > R(0), z, R(0));
   ray.position.z -= depth;
   fly_to_entrance(ray, context);
   ray.position.z += depth;

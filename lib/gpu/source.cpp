@@ -21,6 +21,7 @@ constexpr std::size_t kConstantMemoryBytes = 60000;  // of 64 kB; the maths libr
 std::string scripts_type(const std::set<int>& entries) {
   if (entries == std::set{kernel::kNoScript}) return "OneOf<>";
   std::vector<std::string> types;
+  types.reserve(entries.size());
   for (const int entry : entries)
     types.push_back(entry == kernel::kNoScript ? "NoScript" : fmt::format("Script{}", entry));
   return fmt::format("OneOf<{}>", fmt::join(types, ", "));

@@ -72,7 +72,9 @@ class Merger {
       sum_.last_ncount = 0;
       for (const auto& requested : requested_by_seed_) *sum_.last_ncount += requested.second;
     }
-    std::sort(sum_.shards.begin(), sum_.shards.end());
+    std::sort(sum_.shards.begin(), sum_.shards.end(), [](const ShardNote& a, const ShardNote& b) {
+      return std::tie(a.seed, a.count, a.index) < std::tie(b.seed, b.count, b.index);
+    });
     sum_.shards.erase(std::unique(sum_.shards.begin(), sum_.shards.end()), sum_.shards.end());
     const std::vector<std::string> gaps = missing_shards(sum_.shards);
     for (const std::string& gap : gaps) warn({}, fmt::format("missing from the merge: {}.", gap));

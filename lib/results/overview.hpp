@@ -39,7 +39,7 @@ struct PointSummary {
 struct ShardNote {
   std::uint64_t seed = 0, index = 0, count = 1;
 
-  auto operator<=>(const ShardNote&) const = default;
+  bool operator==(const ShardNote&) const = default;
 };
 
 struct Overview {

@@ -93,7 +93,8 @@ def mcstas_pace(example: Example, program: Path) -> Pace:
 
     def seconds(ncount: int) -> float:
         with tempfile.TemporaryDirectory(dir=program.parent) as folder:
-            options = ("-n", ncount, "-s", SEED, "-d", Path(folder, "output"))
+            options: tuple[object, ...] = ("-n", ncount, "-s", SEED, "-d", Path(folder, "output"))
+            options += () if example.arguments else ("--yes",)  # or it asks for its parameters
             tables = {"MCTABLES": str(Path(os.environ["MCSTAS"], "data/ISIS_tables"))}
             return execute(
                 program, *options, *example.arguments, folder=example.path.parent, variables=tables

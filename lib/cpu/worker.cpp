@@ -33,15 +33,22 @@ template <class T>
 void Worker<T>::start(RayRange rays) {
   Batch<T>& batch = *batch_;
   const kernel::State<T> start = narrow<T>(job_.chain.start);
-  kernel::Ray<Pack<T>> fresh{};
-  fresh.position = start.position.template as<Pack<T>>();
-  fresh.velocity = start.velocity.template as<Pack<T>>();
-  fresh.weight = start.weight;
+  const Pack<T> zero(0);
+  const kernel::State<Pack<T>> fresh{start.position.template as<Pack<T>>(),
+                                     start.velocity.template as<Pack<T>>(),
+                                     {zero, zero, zero},
+                                     zero,
+                                     Pack<T>(start.weight)};
+  const kernel::Shard shard = job_.shard;
   live_ = batch.size = static_cast<int>(rays.count);
-  for (int p = 0; p < batch.packs_in_use(); ++p) {
-    batch.packs[p] = fresh;
+  for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
+    kernel::Ray<Pack<T>>& pack = batch.packs[p];
+    static_cast<kernel::State<Pack<T>>&>(pack) = fresh;
+    pack.fate = pack.scattered = zero;
+    pack.restoring = kernel::Mask<Pack<T>>(false);
+    const std::uint64_t first = rays.first + p * kLanes<T>;
     for (int i = 0; i < kLanes<T>; ++i)
-      batch.packs[p].stream.source[i] = job_.shard.source(rays.first + p * kLanes<T> + i);
+      pack.stream.set(i, {shard.count == 1 ? first + i : shard.source(first + i), 0, 0});
   }
   for (int i = batch.size; i % kLanes<T> != 0; ++i) batch.fate(i) = kVacant;
   std::fill_n(batch.cells.begin(), batch.size * batch.cells_per_ray, kernel::Cell{});

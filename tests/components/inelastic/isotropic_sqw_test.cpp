@@ -205,7 +205,7 @@ TEST_F(IsotropicSqw, AListOfSOfQScattersElastically) {
                       [&](double q) { return kSpeck * q * structure(q) / (2 * kK * kK); }));
 }
 
-// The share that a line scatters, from sigma = lambda^2 j d F^2 / (2 V) (Squires, section 3.6).
+// The share that a line scatters, from sigma = lambda^2 j d F^2 / (2 V).
 double line_share(double multiplicity, double d, double f2) {
   const double wavelength = 2 * M_PI / kK;
   return 0.01 * wavelength * wavelength * multiplicity * d * f2 / 2;

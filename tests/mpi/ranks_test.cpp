@@ -80,6 +80,33 @@ TEST_F(UnderMpi, ASignalToOneRankStopsAllAndOthersResume) {
   EXPECT_TRUE(same_files("a.nxs", "plain.nxs"));
 }
 
+TEST_F(UnderMpi, ParticlesEndInOneFileAndAreReplayedOnce) {
+  write_instrument("a.toml", component("out", "MCPL_output"));
+  const Ending plain = psim("run a.toml -n 2e4 listed=0 -o plain.nxs");
+  if (plain.err.find("without MCPL") != std::string::npos) GTEST_SKIP() << plain.err;
+  std::filesystem::create_directory(folder.path("ranks"));
+  must("run a.toml -n 2e4 listed=0 -o ranks/a.nxs", on(4));
+  EXPECT_TRUE(same_files("plain.nxs", "ranks/a.nxs"));
+  for (const int repeats : {1, 10}) {
+    folder.write("b.toml",
+                 component("in", "MCPL_input",
+                           fmt::format("filename = 'ranks/out.mcpl.gz'\nrepeat_count = {}", repeats)) +
+                     component("all", "Monitor", "at = [0, 0, 1]\nxwidth = 9\nyheight = 9"));
+    must("run b.toml --force", on(4));
+    const MonitorResult all = read_result(folder.path("b.nxs")).monitors.at(0);
+    EXPECT_EQ(all.total.rays, 60000 * repeats);
+    EXPECT_NEAR(all.estimate(all.total).value, 1, 1e-6);
+  }
+}
+
+TEST_F(UnderMpi, ASearchEqualsThePlainOne) {
+  const std::string search =
+      "optimize a.toml shortest=1:3 --minimize 'fabs(spectrum_mean - 4.2)' --trials 12 -n 5000";
+  must(search + " -o plain.nxs");
+  must(search, on(3));
+  EXPECT_TRUE(same_files("a.nxs", "plain.nxs"));
+}
+
 TEST_F(UnderMpi, RanksThatDisagreeEndWithOneMessage) {
   const std::string endless = "run a.toml -n 1e15";
   std::filesystem::create_directory(folder.path("other"));

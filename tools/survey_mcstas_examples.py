@@ -81,7 +81,6 @@ def conversion_fault(psim: Psim, instrument: Path, ncount: str) -> str:
             "cpu",
             "--threads",
             "1",
-            "--threads=1",  # so that sums are taken in one order, and are equal to the last digit
             "--json",
             "--force",
             "-o",

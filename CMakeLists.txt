@@ -23,6 +23,7 @@ include(cmake/Sources.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(apps)
+include(cmake/Install.cmake)
 if(PSIM_TESTS)
   enable_testing()
   add_subdirectory(tests)

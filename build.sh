@@ -11,7 +11,7 @@ usage() {
 ./build.sh test gpu   the same with the tests' rays traced on a GPU; without one they fail
 
 PSIM_CMAKE_ARGS              more options for CMake, such as "-DPSIM_ARCH=x86-64-v3 -DPSIM_CUDA=OFF"
-PSIM_NEXUS_PYTHON            a Python with the readers of tools/environment.yml, to use for the tests
+PSIM_NEXUS_PYTHON            a Python with the packages of tools/environment.yml, to use for the tests
 MCSTAS                       McStas's folder of resources, to test with its example instruments too
 CMAKE_BUILD_PARALLEL_LEVEL   compilers at once; by default as many as cores and memory allow
 END
@@ -61,7 +61,7 @@ find_nexus_readers() {
   elif [[ ${CI:-} == true ]]; then
     exit 1
   else
-    say "the check of output files with other programs' NeXus readers is NOT run; all other tests are"
+    say "the tests in Python, and those with other programs' NeXus readers, are NOT run; all others are"
   fi
 }
 

@@ -23,9 +23,10 @@ Command check_command() {
   return {.name = "check",
           .operands = "FILE [name=value ...]",
           .summary = "Resolve an instrument and print its chain, without a run",
-          .example = "guide.toml m=3 --mode funnel",
+          .example = "triple_axis sample=lead --mode funnel",
           .options = instrument_options(),
-          .run = check_instrument};
+          .run = check_instrument,
+          .takes = Operands::kInstrument};
 }
 
 }  // namespace psim

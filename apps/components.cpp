@@ -33,7 +33,8 @@ Command components_command() {
           .summary = "List the component types, or one type's parameters",
           .example = "Guide",
           .options = components_options(),
-          .run = print_components};
+          .run = print_components,
+          .takes = Operands::kType};
 }
 
 }  // namespace psim

@@ -4,6 +4,7 @@
 
 #include "apps/commands.hpp"
 #include "lib/base/atomic_file.hpp"
+#include "lib/cli/shipped.hpp"
 #include "lib/instrument/read.hpp"
 #include "lib/instrument/toml_writer.hpp"
 #include "lib/mcstas/export.hpp"
@@ -38,7 +39,7 @@ void convert_instrument(const CommandLine& line) {
   Request request;
   apply_options(convert_options(), line.options, request);
   if (line.operands.size() != 1) throw InputError("give one .instr or .toml file to convert.");
-  const std::string& input = line.operands.front();
+  const std::string input = find_named_file(kExamples, line.operands.front());
   const bool to_toml = input.ends_with(".instr");
   const std::string ending = to_toml ? ".toml" : ".instr";
   if (!request.output.ends_with(ending)) throw InputError("name the output with -o NAME" + ending + '.');
@@ -63,7 +64,8 @@ Command convert_command() {
           .summary = "Convert a McStas .instr file to .toml, or a .toml to .instr",
           .example = "diffractometer.instr -o diffractometer.toml",
           .options = convert_options(),
-          .run = convert_instrument};
+          .run = convert_instrument,
+          .takes = Operands::kInstrumentAlone};
 }
 
 }  // namespace psim

@@ -6,6 +6,7 @@
 #include "apps/commands.hpp"
 #include "lib/base/message_scope.hpp"
 #include "lib/base/stop.hpp"
+#include "lib/cli/completion.hpp"
 #include "lib/cli/help.hpp"
 #include "lib/ranks/ranks.hpp"
 #include "lib/report/text_table.hpp"
@@ -51,13 +52,18 @@ void run_alone(const Command& command, const std::vector<std::string>& words) {
 
 void dispatch(const std::vector<std::string>& words, Ranks& ranks) {
   const std::vector<Command> commands = {
-      run_command(),   sweep_command(),      optimize_command(), merge_command(), submit_command(),
-      check_command(), components_command(), convert_command(),  show_command(),  validate_command(),
+      run_command(),    sweep_command(),   optimize_command(), merge_command(),
+      submit_command(), check_command(),   examples_command(), components_command(),
+      schema_command(), convert_command(), show_command(),     validate_command(),
   };
   if (words.empty()) throw InputError("no command is given.\n\n" + general_help(commands));
   const std::string& first = words.front();
   if (first == "--version") {
     std::cout << "psim " PSIM_VERSION "\n";
+  } else if (first == "--complete" && words.size() == 3) {
+    const Completion completion = complete(commands, words[1], words[2]);
+    std::cout << completion.files << '\n';
+    for (const std::string& word : completion.words) std::cout << word << '\n';
   } else if (first == "--help" || first == "-h" || first == "help") {
     std::cout << (words.size() > 1 ? command_help(find_command(commands, words[1])) : general_help(commands));
   } else if (const Command& command = find_command(commands, first); command.run_on_ranks != nullptr) {

@@ -30,7 +30,8 @@ Command merge_command() {
           .summary = "Add up shards, or runs with different seeds",
           .example = "part_*.nxs -o whole.nxs",
           .options = merge_options(),
-          .run = merge_results};
+          .run = merge_results,
+          .takes = Operands::kResults};
 }
 
 }  // namespace psim

@@ -25,9 +25,10 @@ Command optimize_command() {
   return {.name = "optimize",
           .operands = "FILE name=low:high ... [name=value ...]",
           .summary = "Search for the parameters that give the best figure of merit",
-          .example = "spectrometer.toml phase=-180:180 --maximize 'sample / sample_width'",
+          .example = "curved_guide radius=100:3000 --maximize 'spectrum - 5 * fast_image' -n 1e5 -o best.nxs",
           .options = optimize_options(),
-          .run_on_ranks = optimize_instrument};
+          .run_on_ranks = optimize_instrument,
+          .takes = Operands::kInstrument};
 }
 
 }  // namespace psim

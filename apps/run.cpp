@@ -30,9 +30,10 @@ Command run_command() {
   return {.name = "run",
           .operands = "FILE [name=value ...]",
           .summary = "Trace an instrument and write a NeXus file",
-          .example = "guide.toml m=3 -n 1e8 -o m3.nxs",
+          .example = "curved_guide radius=800 -n 1e7 -o guide.nxs",
           .options = instrument_options(),
-          .run_on_ranks = run_instrument};
+          .run_on_ranks = run_instrument,
+          .takes = Operands::kInstrument};
 }
 
 }  // namespace psim

@@ -27,9 +27,10 @@ Command show_command() {
   return {.name = "show",
           .operands = "OUT.nxs",
           .summary = "Print the totals in an output file",
-          .example = "m3.nxs --json",
+          .example = "guide.nxs --json",
           .options = show_options(),
-          .run = show_result};
+          .run = show_result,
+          .takes = Operands::kResults};
 }
 
 }  // namespace psim

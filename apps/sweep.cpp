@@ -22,9 +22,10 @@ Command sweep_command() {
   return {.name = "sweep",
           .operands = "FILE name=first:last:count name=a,b,c ... [name=value ...]",
           .summary = "Run an instrument over a grid or a table of parameters, into one file",
-          .example = "guide.toml m=1:4:7 radius=0.02,0.05 -n 1e7 -o scan.nxs",
+          .example = "curved_guide m_outer=1:4:7 radius=800,1500 -n 1e6 -o scan.nxs",
           .options = sweep_options(),
-          .run_on_ranks = sweep_instrument};
+          .run_on_ranks = sweep_instrument,
+          .takes = Operands::kInstrument};
 }
 
 }  // namespace psim

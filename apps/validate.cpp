@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "apps/commands.hpp"
+#include "lib/cli/shipped.hpp"
 #include "lib/ranks/ranks.hpp"
 #include "lib/report/text_table.hpp"
 #include "lib/validate/report.hpp"
@@ -21,8 +22,9 @@ void validate_suite(const CommandLine& line) {
   require_single_task("Start one task: it uses all the cores and GPUs that it is given.");
   Request request;
   apply_options(validate_options(), line.options, request);
-  if (line.operands.empty()) throw InputError("no suite is given. Name its .toml file.");
-  const Suite suite = read_suite(line.operands.front());
+  if (line.operands.empty())
+    throw InputError("no suite is given. Name its .toml file, or one of psim's, such as analytic.");
+  const Suite suite = read_suite(find_named_file(kSuites, line.operands.front()));
   std::vector<script::Source> patterns;
   for (std::size_t i = 1; i < line.operands.size(); ++i)
     patterns.push_back({line.operands[i], {line.operands[0]}});
@@ -48,9 +50,10 @@ Command validate_command() {
   return {.name = "validate",
           .operands = "SUITE [CASE ...]",
           .summary = "Compare instruments with their references",
-          .example = "validation/analytic.toml --precision single",
+          .example = "analytic --precision single",
           .options = validate_options(),
-          .run = validate_suite};
+          .run = validate_suite,
+          .takes = Operands::kSuite};
 }
 
 }  // namespace psim

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 add_executable(psim_tests)
-list(JOIN PSIM_TESTS_LEFT_OUT "|" folders)
+list(JOIN PSIM_FOLDERS_LEFT_OUT "|" folders)
 psim_add_sources(psim_tests EXCLUDE "^(${folders})/")
 target_link_libraries(psim_tests PRIVATE psim_lib GTest::gmock GTest::gtest_main)
 # The work of a test is done in the library; optimising the test itself would only cost build time.
@@ -24,9 +24,14 @@ endforeach()
 add_test(NAME slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/with_cluster.sh $<TARGET_FILE:psim_tests>
                             --gtest_filter=OnSlurm* WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77)
-if(mpi IN_LIST PSIM_TESTS_LEFT_OUT)
+if(mpi IN_LIST PSIM_FOLDERS_LEFT_OUT)
   target_compile_definitions(psim_tests PRIVATE PSIM_TEST_WITHOUT_MPI)
 endif()
+
+# What a user does in a shell, and what other programs judge: installation, help, schema and the manual.
+add_test(NAME python COMMAND sh -c [[test -n "$PSIM_NEXUS_PYTHON" || exit 77; exec "$PSIM_NEXUS_PYTHON" -m pytest -q]]
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(python PROPERTIES ENVIRONMENT PSIM_BUILD=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 77)
 
 # The validation suites. Like the tests above, they trace on the CPU unless PSIM_TEST_BACKEND is set.
 function(psim_add_suite name)

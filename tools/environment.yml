@@ -1,4 +1,4 @@
-# The NeXus readers of nxconform.py, and the Python linters. build.sh and .ci/run install these themselves.
+# What the tests in Python and nxconform.py need, and the linters. build.sh and .ci/run install these themselves.
 channels:
   - conda-forge
   - nodefaults
@@ -8,5 +8,7 @@ dependencies:
   - nexusformat=2.0
   - scippnexus=26.1
   - silx-base=3.1
+  - jsonschema
+  - pytest
   - mypy=2.3
   - ruff=0.16

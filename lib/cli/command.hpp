@@ -23,6 +23,18 @@ struct CommandLine {
   double seconds_since_start() const;
 };
 
+// What a command's operands are, for the shell's completion.
+enum class Operands {
+  kFiles,
+  kInstrument,  // and then its parameters
+  kInstrumentAlone,
+  kResults,
+  kExample,
+  kSuite,
+  kType,
+  kNothing,
+};
+
 struct Command {
   std::string_view name, operands, summary;
   std::string_view example;  // what follows the name
@@ -31,6 +43,7 @@ struct Command {
   void (*run)(const CommandLine&) = nullptr;
   void (*run_on_ranks)(const CommandLine&, const Ranks&) = nullptr;
   bool passes_words_on = false;  // those after `--` are for another program
+  Operands takes = Operands::kFiles;
 };
 
 std::string quoted_for_shell(const std::string& word);

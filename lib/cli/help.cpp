@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "lib/cli/shipped.hpp"
 #include "lib/report/text_table.hpp"
 
 namespace psim {
@@ -20,7 +21,7 @@ std::string general_help(const std::vector<Command>& commands) {
   TextTable list({{}, {}});
   std::string examples;
   for (const Command& command : commands) {
-    list.add({fmt::format("  {} {}", command.name, command.operands), std::string(command.summary)});
+    list.add({fmt::format("  {}", command.name), std::string(command.summary)});
     examples += fmt::format("  psim {} {}\n", command.name, command.example);
   }
   return fmt::format(
@@ -29,8 +30,10 @@ std::string general_help(const std::vector<Command>& commands) {
       "       psim COMMAND --help\n"
       "       psim --version\n\n"
       "Commands:\n{}\nExamples:\n{}\n"
-      "Exit status: 0 done, 1 failure while running, 2 bad input.\n",
-      list.text(), examples);
+      "An instrument is a .toml or McStas .instr file, or the name of one of `psim examples`.\n"
+      "Exit status: 0 done, 1 failure while running, 2 bad input, 75 stopped early.\n"
+      "The manual is in {}\n",
+      list.text(), examples, printable(shipped_path("docs")));
 }
 
 std::string command_help(const Command& command) {
@@ -40,8 +43,9 @@ std::string command_help(const Command& command) {
     list.add({synopsis(option), std::string(option.help) + alias});
   }
   list.add({"  -h, --help", "Print this text"});
-  return fmt::format("Usage: psim {0} {1} [options]\n\n{2}.\n\nOptions:\n{3}\nExample:\n  psim {0} {4}\n",
-                     command.name, command.operands, command.summary, list.text(), command.example);
+  const std::string operands = command.operands.empty() ? "" : fmt::format(" {}", command.operands);
+  return fmt::format("Usage: psim {0}{1} [options]\n\n{2}.\n\nOptions:\n{3}\nExample:\n  psim {0} {4}\n",
+                     command.name, operands, command.summary, list.text(), command.example);
 }
 
 }  // namespace psim

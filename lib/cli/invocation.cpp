@@ -2,13 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cctype>
 #include <filesystem>
 #include <optional>
 #include <utility>
 
+#include "lib/base/atomic_file.hpp"
+#include "lib/cli/shipped.hpp"
 #include "lib/data/files.hpp"
 #include "lib/instrument/read.hpp"
+#include "lib/nexus/reader.hpp"
 
 namespace psim {
 namespace {
@@ -29,6 +33,28 @@ void add_assignment(const Assignment& assignment, std::vector<Assignment>& assig
   assignments.push_back(assignment);
 }
 
+bool is_result(const std::string& path) {
+  try {
+    const ResultFile file(path);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+// An instrument may be someone else's, so its [run] has no say over the user's other files.
+void limit_force_from_file(const CommandLine& line, Invocation& invocation) {
+  const auto is_force = [](const OptionValue& value) { return value.option == "force"; };
+  Request& request = invocation.request;
+  request.spares_foreign_files = std::none_of(line.options.begin(), line.options.end(), is_force);
+  if (!request.force || !request.spares_foreign_files || !name_is_taken(request.output)) return;
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(request.output, ignored) && is_result(request.output)) return;
+  request.force = false;
+  warn({invocation.instrument.sources.front().path},
+       fmt::format("`force` in [run] replaces only psim's results, and '{}' is none.", request.output));
+}
+
 }  // namespace
 
 Invocation read_invocation(const CommandLine& line, const Options& options) {
@@ -45,7 +71,9 @@ Invocation read_invocation(const CommandLine& line, const Options& options) {
       path = operand;
     }
   }
-  if (!path) throw InputError("no instrument is given. Name its .toml or .instr file.");
+  if (!path)
+    throw InputError("no instrument is given. Name its .toml or .instr file, or one of `psim examples`.");
+  path = find_named_file(kExamples, *path);
   invocation.instrument = read_instrument(*path);
 
   std::vector<OptionValue> from_file;
@@ -66,6 +94,7 @@ Invocation read_invocation(const CommandLine& line, const Options& options) {
     throw InputError({invocation.request.output},
                      "the output would replace the instrument. Choose another with -o.");
   }
+  limit_force_from_file(line, invocation);
   return invocation;
 }
 

@@ -13,7 +13,8 @@ struct Invocation {
   Request request;  // with its output filled in
 };
 
-// Reads `FILE [name=value ...]`. An option on the command line beats the file's [run].
+// Reads `FILE [name=value ...]`, where FILE may name an example. An option on the command line beats the
+// file's [run].
 Invocation read_invocation(const CommandLine& line, const Options& options = instrument_options());
 
 // NAME.nxs, in the current folder whatever the name holds.

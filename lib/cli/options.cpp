@@ -24,7 +24,7 @@ constexpr Option kJsonOption{"json", "", "Print JSON, alone on standard output",
 constexpr Option kLossesOption{"losses", "", "Report the rays and intensity entering each component",
                                [](const OptionValue& v, Request& r) { r.run.losses = v.flag(); }};
 
-constexpr Option kOutputOption{"output", "PATH", "The NeXus file to write (default NAME.nxs)",
+constexpr Option kOutputOption{"output", "PATH", "The NeXus file to write (default: NAME.nxs)",
                                [](const OptionValue& v, Request& r) { r.output = v.path(); }, 'o'};
 constexpr Option kForceOption{"force", "", "Replace the output file if it exists",
                               [](const OptionValue& v, Request& r) { r.force = v.flag(); }};
@@ -81,6 +81,14 @@ const Option& find_option(const Options& options, const OptionValue& value) {
 
 }  // namespace
 
+std::vector<std::string> Option::choices() const {
+  std::vector<std::string> words;
+  if (value_name.find('|') == std::string_view::npos) return words;
+  std::istringstream list{std::string(value_name)};
+  for (std::string word; std::getline(list, word, '|');) words.push_back(word);
+  return words;
+}
+
 const Options& instrument_options() {
   static const Options options = {
       {"ncount", "N", "Source rays, such as 1e10 (default 1e6)",
@@ -89,21 +97,21 @@ const Options& instrument_options() {
        [](const OptionValue& v, Request& r) { r.run.seed = v.whole_number(0, kLargestCount); }, 's'},
       kOutputOption,
       kForceOption,
-      {"backend", "WORD", "auto, cpu or gpu (default auto)",
+      {"backend", "auto|cpu|gpu", "Where to trace (default auto)",
        [](const OptionValue& v, Request& r) {
          r.run.backend = v.one_of({Backend::kAuto, Backend::kCpu, Backend::kGpu});
        }},
-      {"mode", "WORD", "auto, fused or funnel (default auto)",
+      {"mode", "auto|fused|funnel", "Trace the chain in one section, or in several (default auto)",
        [](const OptionValue& v, Request& r) {
          r.run.mode = v.one_of({Mode::kAuto, Mode::kFused, Mode::kFunnel});
        }},
-      {"precision", "WORD", "double or single (default double)",
+      {"precision", "double|single", "Of the rays; sums are always double (default double)",
        [](const OptionValue& v, Request& r) {
          r.run.precision = v.one_of({Precision::kDouble, Precision::kSingle});
        }},
       {"threads", "N", "CPU threads (default auto: one a core)",
        [](const OptionValue& v, Request& r) { r.run.threads = static_cast<int>(v.size(kMostThreads)); }},
-      {"gpus", "LIST", "One worker on each of these cards, such as 0,1 (default all)",
+      {"gpus", "LIST", "One worker on each of these cards, such as 0,1 (default: all)",
        [](const OptionValue& v, Request& r) { r.run.gpus = v.list_of_indices(); }},
       {"numgangs", "N", "GPU blocks per launch (default auto)",
        [](const OptionValue& v, Request& r) { r.run.numgangs = static_cast<int>(v.size(kMostBlocks)); }},
@@ -115,7 +123,7 @@ const Options& instrument_options() {
        [](const OptionValue& v, Request& r) { r.run.innerloop = v.size(kLargestCount); }, 0, "gpu_innerloop"},
       {"gravity", "", "Let rays fall; --no-gravity does not (default: as the file says)",
        [](const OptionValue& v, Request& r) { r.run.gravity = v.flag(); }, 'g'},
-      {"split", "WORD", "auto treats every split as \"auto\"; off keeps the file's (default off)",
+      {"split", "auto|off", "auto treats every split as \"auto\"; off keeps the file's (default off)",
        [](const OptionValue& v, Request& r) {
          r.run.split_auto = v.index_among({"auto", "off"}) == 0;
        }},

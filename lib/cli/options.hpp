@@ -31,6 +31,7 @@ struct Request {
   ArrayRequest array;
   std::string output;  // empty for the default
   bool force = false;
+  bool spares_foreign_files = false;  // even with `force` or `resume`, replace only what psim wrote
   bool json = false;
   bool markdown = false;
   std::optional<std::uint64_t> trace_ray;
@@ -59,6 +60,8 @@ struct Option {
   bool repeatable = false;
 
   bool is_flag() const { return value_name.empty(); }
+  // The words of a value_name such as "auto|cpu|gpu"; none for any other.
+  std::vector<std::string> choices() const;
 };
 
 using Options = std::vector<Option>;

@@ -94,10 +94,18 @@ void copy_to(const AtomicFile& output, const std::string& path, const FileBytes&
   if (gzclose(file.release()) != Z_OK) throw_write_error(path);
 }
 
+bool is_own_file(const std::string& path) {
+  try {
+    return Reader(path).comment_after(kOriginComment).has_value();
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 void require_writable_files(const std::vector<MonitorLayout>& monitors, const std::string& nexus_path,
-                            bool force) {
+                            bool force, bool own_only) {
   std::set<std::string> paths = {nexus_path};
   for (const MonitorLayout& layout : monitors) {
     if (!layout.particle_file) continue;
@@ -113,6 +121,8 @@ void require_writable_files(const std::vector<MonitorLayout>& monitors, const st
     } catch (const InputError&) {
       refuse("this file cannot be written. Name another folder with -o");
     }
+    if (own_only && name_is_taken(path) && !is_own_file(path))
+      refuse("this file exists, and psim did not write it. Replace it with --force on the command line");
   }
 }
 

@@ -84,8 +84,8 @@ OutputFile::OutputFile(std::string path, bool may_replace, Sweep sweep)
   if (name_is_taken(path_)) kept_events_name_ = kept_events_name_of(path_);
 }
 
-void OutputFile::require_room_for_particles(const std::vector<std::size_t>& points) {
-  nexus::require_writable_particle_files(path_, overview(), points, may_replace_particles_);
+void OutputFile::require_room_for_particles(const std::vector<std::size_t>& points, bool own_only) {
+  nexus::require_writable_particle_files(path_, overview(), points, may_replace_particles_, own_only);
 }
 
 void OutputFile::write_checkpoint() { replace_file(true); }

@@ -19,8 +19,9 @@ class OutputFile {
   Overview& overview() { return points_.overview; }
   EventSpool& events() { return events_; }
 
-  // Once there is a heading: the same check for the MCPL files of these points.
-  void require_room_for_particles(const std::vector<std::size_t>& points);
+  // Once there is a heading: the same check for the MCPL files of these points. With `own_only`, those
+  // that psim did not write are never replaced.
+  void require_room_for_particles(const std::vector<std::size_t>& points, bool own_only);
 
   // Leaves the events in a file beside this one.
   void write_checkpoint();

@@ -53,11 +53,12 @@ std::set<std::string> particle_file_paths(const std::string& nexus_path, const O
 }
 
 void require_writable_particle_files(const std::string& nexus_path, const Overview& overview,
-                                     const std::vector<std::size_t>& points, bool may_replace) {
+                                     const std::vector<std::size_t>& points, bool may_replace,
+                                     bool own_only) {
   for (const std::size_t point : points) {
     std::vector<MonitorLayout> layouts;
     for (const MonitorResult& list : particle_lists(overview, point)) layouts.push_back(list.layout);
-    mcpl::require_writable_files(layouts, nexus_path, may_replace);
+    mcpl::require_writable_files(layouts, nexus_path, may_replace, own_only);
   }
 }
 

@@ -17,7 +17,7 @@ std::set<std::string> particle_file_paths(const std::string& nexus_path, const O
 // For these points, before the run: an InputError if a file could not be written, or exists and may not be
 // replaced.
 void require_writable_particle_files(const std::string& nexus_path, const Overview& overview,
-                                     const std::vector<std::size_t>& points, bool may_replace);
+                                     const std::vector<std::size_t>& points, bool may_replace, bool own_only);
 
 void write_particle_files(const std::string& nexus_path, const Overview& overview, const EventSpool& events,
                           bool may_replace);

@@ -67,7 +67,7 @@ void Logbook::check(const RunResult& outline) {
     refuse_to_resume(request_.output, difference);
   }
   heading_ = outline;
-  new_file(outline)->require_room_for_particles({0});
+  new_file(outline)->require_room_for_particles({0}, request_.spares_foreign_files);
 }
 
 double Logbook::record(const std::vector<script::Value>& values, const RunResult* result) {

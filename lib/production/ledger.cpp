@@ -109,7 +109,7 @@ Order Ledger::begin_point(std::size_t point, const RunResult& outline,
   target_ = ray_shard_.rays_among(std::min(ncount, most_rays.value_or(ncount)));
   first_ = done_ = overview_.points[point].ncount();
   if (!meter_) {
-    output_.require_room_for_particles(agenda_);
+    output_.require_room_for_particles(agenda_, request_.spares_foreign_files);
     meter_rays_per_point_ = std::clamp(static_cast<double>(target_) - static_cast<double>(done_), 1.0,
                                        1e19 / static_cast<double>(agenda_.size()));
     const auto style = isatty(STDERR_FILENO) != 0 ? ProgressMeter::Style::kBar : ProgressMeter::Style::kLog;

@@ -91,7 +91,7 @@ class Merger {
           {path}, fmt::format("the merged particles would replace these of {}. Name another folder with -o.",
                               particle_owners_.at(path)));
     }
-    output_.require_room_for_particles(filled);
+    output_.require_room_for_particles(filled, false);
     if (!empty.empty())
       warn({}, fmt::format("these points have no result, and hold NaN: {}.", number_ranges(empty)));
   }

@@ -17,14 +17,6 @@ std::string in_lower_case(std::string_view name) {
   return lower;
 }
 
-std::string default_text(const ParameterType& parameter) {
-  if (const auto* number = std::get_if<double>(&parameter.default_value)) return fmt::to_string(*number);
-  if (const auto* text = std::get_if<std::string_view>(&parameter.default_value)) {
-    return fmt::format("\"{}\"", *text);
-  }
-  return std::holds_alternative<Required>(parameter.default_value) ? "required" : "unset";
-}
-
 std::string parameter_table(const ComponentType& type, std::string (TextTable::*format)() const) {
   if (type.parameters.empty()) return "It has no parameters.\n";
   TextTable table({{"parameter"}, {"unit"}, {"default"}, {"values"}, {"meaning"}});
@@ -81,6 +73,14 @@ std::string component_reference_markdown(std::span<const ComponentType> types) {
                         parameter_table(type, &TextTable::markdown), type_remarks(type), example_table(type));
   }
   return text;
+}
+
+std::string default_text(const ParameterType& parameter) {
+  if (const auto* number = std::get_if<double>(&parameter.default_value)) return fmt::to_string(*number);
+  if (const auto* text = std::get_if<std::string_view>(&parameter.default_value)) {
+    return fmt::format("\"{}\"", *text);
+  }
+  return std::holds_alternative<Required>(parameter.default_value) ? "required" : "unset";
 }
 
 std::string_view allowed_values(Domain domain) {

@@ -18,6 +18,7 @@ std::string component_page(const ComponentType& type);
 // The list and all the pages.
 std::string component_reference_markdown(std::span<const ComponentType> types);
 
+std::string default_text(const ParameterType& parameter);
 std::string_view allowed_values(Domain domain);
 
 }  // namespace psim

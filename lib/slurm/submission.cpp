@@ -10,6 +10,7 @@
 #include "lib/base/message_scope.hpp"
 #include "lib/base/sha256.hpp"
 #include "lib/cli/invocation.hpp"
+#include "lib/cli/shipped.hpp"
 #include "lib/nexus/reader.hpp"
 #include "lib/production/ledger.hpp"
 #include "lib/production/preparer.hpp"
@@ -179,6 +180,8 @@ Submission read_submission(const CommandLine& line) {
   CommandLine own = line;
   const std::string command_name = take_command_name(own);
   Invocation invocation = read_invocation(own, submit_options());
+  // The tasks get the file that a name stands for now.
+  for (std::string& operand : own.operands) operand = find_named_file(kExamples, operand);
   const Sweep sweep = take_sweep(command_name, invocation);
   const Request& request = invocation.request;
   if (request.array.tasks == 0)

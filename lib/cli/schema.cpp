@@ -15,8 +15,19 @@ namespace {
 
 using Schema = nlohmann::ordered_json;
 
-// All that depends on neither the registry nor the options. In draft 7 nothing may stand beside a "$ref",
-// hence each "allOf".
+// The kinds of value, which others name as their "shape". They are written out wherever they are used, since
+// editors show no description that stands beside a "$ref" or an "allOf".
+constexpr std::string_view kShapes = R"json({
+"name": {"type": "string", "pattern": "^[A-Za-z_][A-Za-z0-9_]*$"},
+"computable": {"if": {"type": "object"}, "then": {"$ref": "#/definitions/computed"}},
+"number": {"type": ["number", "string", "object"], "shape": "computable"},
+"value": {"type": ["number", "boolean", "string", "object"], "shape": "computable"},
+"text": {"minimum": 0, "maximum": 0, "shape": "number"},
+"list": {"type": ["array", "number", "string", "object"], "items": {"shape": "number"}, "shape": "text"},
+"triple": {"type": "array", "minItems": 3, "maxItems": 3, "items": {"shape": "number"}}
+})json";
+
+// All that depends on neither the registry nor the options.
 constexpr std::string_view kFrame = R"json({
 "$schema": "http://json-schema.org/draft-07/schema#",
 "title": "psim instrument",
@@ -38,7 +49,7 @@ constexpr std::string_view kFrame = R"json({
     "finally": {"description": "A script that runs once, after the output is written; or a list of them",
                 "type": ["string", "array"], "items": {"type": "string"}}}},
   "parameters": {"description": "What the command line may set, as name=value",
-    "type": "object", "propertyNames": {"$ref": "#/definitions/name"},
+    "type": "object", "propertyNames": {"shape": "name"},
     "additionalProperties": {"description": "A parameter's default, or a table that describes it",
       "type": ["number", "string", "object"], "additionalProperties": false, "properties": {
       "default": {"description": "Not an expression. Without it, the command line must give the value",
@@ -50,8 +61,8 @@ constexpr std::string_view kFrame = R"json({
       "min": {"description": "The least value allowed", "type": "number"},
       "max": {"description": "The greatest value allowed", "type": "number"}}}},
   "variables": {"description": "Numbers and expressions with names. They may use each other, in any order",
-    "type": "object", "propertyNames": {"$ref": "#/definitions/name"},
-    "additionalProperties": {"$ref": "#/definitions/number"}},
+    "type": "object", "propertyNames": {"shape": "name"},
+    "additionalProperties": {"shape": "number"}},
   "run": {"description": "Options of `psim run`. The command line wins",
     "type": "object", "additionalProperties": false, "properties": {}},
   "component": {"description": "The components, in the order in which rays meet them",
@@ -60,50 +71,43 @@ constexpr std::string_view kFrame = R"json({
     "if": {"type": "array"}, "then": {"items": {"$ref": "#/definitions/metadata"}},
     "else": {"$ref": "#/definitions/metadata"}}},
 "definitions": {
-  "name": {"type": "string", "pattern": "^[A-Za-z_][A-Za-z0-9_]*$"},
   "computed": {"required": ["expr"], "additionalProperties": false,
     "properties": {"expr": {"description": "An expression in C", "type": "string"}}},
-  "number": {"type": ["number", "string", "object"], "allOf": [{"$ref": "#/definitions/computed"}]},
-  "value": {"type": ["number", "boolean", "string", "object"], "allOf": [{"$ref": "#/definitions/computed"}]},
-  "list": {"type": ["array", "number", "string", "object"], "minimum": 0, "maximum": 0,
-           "items": {"$ref": "#/definitions/number"}, "allOf": [{"$ref": "#/definitions/computed"}]},
-  "text": {"minimum": 0, "maximum": 0, "allOf": [{"$ref": "#/definitions/number"}]},
-  "triple": {"type": "array", "minItems": 3, "maxItems": 3, "items": {"$ref": "#/definitions/number"}},
   "jump": {"type": "object", "required": ["to"], "minProperties": 2, "maxProperties": 2,
     "additionalProperties": false, "properties": {
     "to": {"description": "A component's name, \"previous\", \"myself\", \"next\" or \"next(3)\"",
            "type": "string"},
     "when": {"description": "The ray jumps where this condition holds",
-             "allOf": [{"$ref": "#/definitions/value"}]},
+             "shape": "value"},
     "iterate": {"description": "In place of `when`: the number of passes in all, counted for each ray",
-                "allOf": [{"$ref": "#/definitions/number"}]}}},
+                "shape": "number"}}},
   "metadata": {"type": "object", "additionalProperties": false, "properties": {
     "name": {"description": "What the text is called", "type": "string"},
     "type": {"description": "Its format", "type": "string"},
     "text": {"description": "The text itself", "type": "string"},
     "component": {"description": "The component that it belongs to, if any", "type": "string"}}},
-  "component": {"type": "object", "required": ["name", "type"], "properties": {
+  "component": {"type": "object", "required": ["name", "type"], "if": {"required": ["type"]}, "properties": {
     "name": {"description": "Used once in an instrument. It also names a monitor's output",
-             "allOf": [{"$ref": "#/definitions/name"}],
+             "shape": "name",
              "not": {"enum": ["previous", "absolute", "myself", "next"]}},
     "type": {"description": "`psim components` lists the types", "enum": []},
     "at": {"description": "[x, y, z] in metres; z is along the beam and y is up",
-           "default": [0, 0, 0], "allOf": [{"$ref": "#/definitions/triple"}]},
+           "default": [0, 0, 0], "shape": "triple"},
     "relative": {"description": "The frame of `at`: \"previous\", \"previous(2)\", \"absolute\" or a name",
                  "type": "string", "default": "previous"},
     "rotated": {"description": "Degrees about x, then the new y, then the new z",
-                "default": [0, 0, 0], "allOf": [{"$ref": "#/definitions/triple"}]},
+                "default": [0, 0, 0], "shape": "triple"},
     "rotated_relative": {"description": "The frame of `rotated`; by default that of `at`", "type": "string"},
     "repeat": {"description": "That many instances, NAME_0 onward, with their number as `i`",
-               "allOf": [{"$ref": "#/definitions/number"}]},
+               "shape": "number"},
     "when": {"description": "A condition. Where it is false, the ray skips the component",
-             "allOf": [{"$ref": "#/definitions/value"}]},
+             "shape": "value"},
     "extend": {"description": "A script that runs after the component, for rays that survive it",
                "type": "string"},
     "group": {"description": "A name that adjacent components share, to be alternatives",
-              "allOf": [{"$ref": "#/definitions/name"}]},
+              "shape": "name"},
     "split": {"description": "A number of copies of each ray, or \"auto\"",
-              "allOf": [{"$ref": "#/definitions/number"}]},
+              "shape": "number"},
     "jump": {"description": "Sends the ray to another component; or a list of jumps",
              "if": {"type": "array"}, "then": {"items": {"$ref": "#/definitions/jump"}},
              "else": {"$ref": "#/definitions/jump"}},
@@ -111,16 +115,22 @@ constexpr std::string_view kFrame = R"json({
                "enum": ["auto", "cpu"], "default": "auto"}}}}
 })json";
 
-Schema schema_reference(std::string_view definition) {
-  return {{"$ref", fmt::format("#/definitions/{}", definition)}};
+void write_out_shapes(Schema& schema, const Schema& shapes) {
+  if (!schema.is_structured()) return;
+  // A component's parameter may be called "shape" too.
+  while (schema.contains("shape") && schema["shape"].is_string()) {
+    const Schema& shape = shapes.at(schema["shape"].get<std::string>());
+    schema.erase("shape");
+    for (const auto& item : shape.items()) schema.emplace(item.key(), Schema(item.value()));
+  }
+  for (Schema& part : schema) write_out_shapes(part, shapes);
 }
 
 // Whole numbers are not demanded, since McStas's dialect cuts a fraction off.
 Schema schema_of(Domain domain) {
   Schema schema;
-  schema["allOf"][0] = schema_reference(takes_text(domain)        ? "text"
-                                        : domain == Domain::kList ? "list"
-                                                                  : "value");
+  schema["shape"] = domain == Domain::kList ? "list" : "value";
+  if (takes_text(domain)) schema["shape"] = "text";
   if (domain == Domain::kNonNegative || domain == Domain::kFraction) schema["minimum"] = 0;
   if (domain == Domain::kFraction) schema["maximum"] = 1;
   if (domain == Domain::kPositive) schema["exclusiveMinimum"] = 0;
@@ -128,12 +138,15 @@ Schema schema_of(Domain domain) {
   return schema;
 }
 
+std::string description_of(const ParameterType& parameter) {
+  const std::string unit = parameter.unit.empty() ? "" : fmt::format(" Unit: {}.", parameter.unit);
+  return fmt::format("{}.{} Default: {}.{}", parameter.doc, unit, default_text(parameter),
+                     parameter.left_out ? " Left out: psim refuses any value but the default." : "");
+}
+
 Schema schema_of(const ParameterType& parameter) {
   Schema schema = schema_of(parameter.domain);
-  const std::string unit = parameter.unit.empty() ? "" : fmt::format(" Unit: {}.", parameter.unit);
-  schema["description"] =
-      fmt::format("{}.{} Default: {}.{}", parameter.doc, unit, default_text(parameter),
-                  parameter.left_out ? " Left out: psim refuses any value but the default." : "");
+  schema["description"] = description_of(parameter);
   if (const auto* number = std::get_if<double>(&parameter.default_value)) schema["default"] = *number;
   if (const auto* text = std::get_if<std::string_view>(&parameter.default_value)) schema["default"] = *text;
   return schema;
@@ -148,6 +161,21 @@ Schema schema_of(const ComponentType& type) {
     if (std::holds_alternative<Required>(parameter.default_value)) schema["required"].push_back(key);
   }
   return schema;
+}
+
+void add_to_component(const ComponentType& type, Schema& component) {
+  Schema rule;
+  rule["if"]["properties"]["type"]["const"] = type.name;
+  rule["then"]["$ref"] = fmt::format("#/definitions/{}", type.name);
+  component["then"]["allOf"].push_back(rule);
+  component["properties"]["type"]["enum"].push_back(type.name);
+
+  // Taplo checks by such rules, but takes no hints from them. So each key also lists all its meanings.
+  for (const ParameterType& parameter : type.parameters) {
+    Schema& text = component["properties"][parameter_key(std::string(parameter.name))]["description"];
+    text = fmt::format("{}- {}: {}\n", text.is_null() ? "" : text.get<std::string>(), type.name,
+                       description_of(parameter));
+  }
 }
 
 // The X of "(default X)". A default that is no value is written "(default: ...)".
@@ -186,14 +214,9 @@ std::string instrument_schema() {
   }
   for (const ComponentType& type : component_types()) {
     schema["definitions"][std::string(type.name)] = schema_of(type);
-    Schema rule;
-    rule["if"]["required"][0] = "type";
-    rule["if"]["properties"]["type"]["const"] = type.name;
-    rule["then"] = schema_reference(type.name);
-    Schema& component = schema["definitions"]["component"];
-    component["properties"]["type"]["enum"].push_back(type.name);
-    component["allOf"].push_back(rule);
+    add_to_component(type, schema["definitions"]["component"]);
   }
+  write_out_shapes(schema, Schema::parse(kShapes));
   return schema.dump(1) + '\n';
 }
 

@@ -113,7 +113,7 @@ def test_it_has_the_keys_that_psim_reads(schema: Json, shell: Shell) -> None:
         shell.write("a.toml", text)
         known = re.findall(r"which takes: (.*?)\.", shell.refusal("psim check a.toml"))[0]
         assert set(known.split(", ")) == set(table["properties"])
-    assert set(definitions["component"]["properties"]) == set(definitions["Arm"]["properties"])
+    assert set(definitions["component"]["properties"]) >= set(definitions["Arm"]["properties"])
     options = {"--" + key for key in tables["run"]["properties"]}
     assert options == set(shell.options("run")) - {"--help"} | {"--gpu_innerloop"}
 

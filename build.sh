@@ -9,6 +9,8 @@ usage() {
 ./build.sh demo       install what is missing, build, and run an example instrument
 ./build.sh test       install what is missing, build, and run all tests
 ./build.sh test gpu   the same with the tests' rays traced on a GPU; without one they fail
+./build.sh package    install what is missing, and make a .deb and a .tar.gz in build-portable/
+./build.sh configure  install what is missing, and set up build/ with the tests, but compile nothing
 
 PSIM_CMAKE_ARGS              more options for CMake, such as "-DPSIM_ARCH=x86-64-v3 -DPSIM_CUDA=OFF"
 PSIM_NEXUS_PYTHON            a Python with the packages of tools/environment.yml, to use for the tests
@@ -80,14 +82,30 @@ run_tests() {
   ctest --test-dir build --verbose --no-tests=error --parallel "${CTEST_PARALLEL_LEVEL:-$(nproc)}"
 }
 
+# For other machines, and so not for this one's processor.
+make_packages() {
+  local options
+  read -ra options <<<"${PSIM_CMAKE_ARGS:-}"
+  if [[ -z ${CONDA_PREFIX:-} ]] && command -v apt-get >/dev/null; then
+    install_packages "${DEBIAN_PACKAGES[@]}" "${PACKAGING_PACKAGES[@]}" || give_up "the packages could not be installed"
+  fi
+  cmake --preset portable -DPSIM_TESTS=OFF "${options[@]}" || give_up "CMake cannot set up the build"
+  cmake --build build-portable --target package --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(parallel_jobs)}"
+}
+
 case "$*" in
   "") build OFF ;;
   demo)
     set_up OFF
     build OFF
-    demo=(build/psim run configs/chopper_spectrometer.toml --output build/demo.nxs --force)
+    demo=(build/psim run chopper_spectrometer --output build/demo.nxs --force)
     say "running ${demo[*]}"
     "${demo[@]}"
+    ;;
+  package) make_packages ;;
+  configure)
+    set_up ON
+    configure ON || give_up "CMake cannot set up the build"
     ;;
   test) run_tests ;;
   "test gpu") PSIM_TEST_BACKEND=gpu run_tests ;;

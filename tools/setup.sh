@@ -1,6 +1,10 @@
 # shellcheck shell=bash
 # Installation steps that build.sh and .ci/run share.
 
+# With these CPack finds what a .deb depends on.
+# shellcheck disable=SC2034
+PACKAGING_PACKAGES=(dpkg-dev file)
+
 say() {
   echo "psim: $*" >&2
 }

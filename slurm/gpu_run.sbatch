@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # One run on one GPU. The arguments are those of `psim run`; options before the script override these lines:
-#   sbatch --partition=gpu slurm/gpu_run.sbatch configs/chopper_spectrometer.toml -n 1e10 -o result.nxs
+#   sbatch --partition=gpu slurm/gpu_run.sbatch chopper_spectrometer -n 1e10 -o result.nxs
 # psim must be on PATH or named by $PSIM, and be built for the node's processor (see PSIM_ARCH in `./build.sh help`).
 #SBATCH --job-name=psim
 #SBATCH --nodes=1

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "lib/base/atomic_file.hpp"
 #include "lib/base/error.hpp"
 
 namespace psim {
@@ -59,10 +60,18 @@ std::string shipped_file(const Collection& collection, const std::string& name) 
 std::string find_named_file(const Collection& collection, const std::string& operand) {
   namespace fs = std::filesystem;
   std::error_code ignored;
-  if (operand.empty() || operand.find_first_of("./=") != std::string::npos) return operand;
+  if (operand.empty() || operand.find('=') != std::string::npos) return operand;
+  if (operand.find_first_of("./") != std::string::npos) {
+    const std::string name = fs::path(operand).stem();
+    if (name_is_taken(operand) || !operand.ends_with(".toml") || !is_shipped(collection, name))
+      return operand;
+    throw InputError({operand},
+                     fmt::format("there is no such file. For psim's own {}, give just its name, {}.",
+                                 collection.member, name));
+  }
   for (const char* ending : {"", ".toml", ".instr"}) {
     std::string path = operand + ending;
-    if (fs::exists(fs::symlink_status(path, ignored)) && !fs::is_directory(path, ignored)) return path;
+    if (name_is_taken(path) && !fs::is_directory(path, ignored)) return path;
   }
   if (is_shipped(collection, operand)) return shipped_file(collection, operand);
   throw InputError({operand}, "there is no such file here, and " + absence_from(collection, operand));

@@ -29,7 +29,7 @@ def test_a_file_in_the_current_folder_wins(shell: Shell) -> None:
 
 
 def test_a_missing_file_is_never_an_example(shell: Shell) -> None:
-    assert "No such file" in shell.refusal("psim run sans.toml")
+    assert "give just its name, sans." in shell.refusal("psim run sans.toml")
     assert "Did you mean 'curved_guide'?" in shell.refusal("psim run curved_giude")
     assert "Did you mean 'analytic'?" in shell.refusal("psim validate analytc")
 

@@ -98,7 +98,7 @@ std::vector<EventColumn> read_event_columns(const hdf5::Group& data) {
 }
 
 void read_event_rows(const hdf5::Group& data, const MonitorLayout& layout, const Overview& overview,
-                     EventSpool& events) {
+                     const EventSpool::Reader& reader) {
   constexpr std::size_t kRowsAtOnce = 1 << 14;
   std::vector<hdf5::Dataset> columns;
   for (const char* name : {"ray_id", "intensity"}) columns.push_back(data.dataset(name));
@@ -110,8 +110,7 @@ void read_event_rows(const hdf5::Group& data, const MonitorLayout& layout, const
     const std::size_t count = std::find_if(points.begin(), points.end(), is_next_point) - points.begin();
     const auto point = static_cast<std::size_t>(points[0]);
     if (point >= overview.points.size()) throw hdf5::Error("an event belongs to no point");
-    events.set_point(point);
-    events.append(layout.event_list, read_rows(columns, first, count, overview.points[point]));
+    reader(point, read_rows(columns, first, count, overview.points[point]));
     first += count;
   }
 }

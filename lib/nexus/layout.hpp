@@ -30,7 +30,7 @@ void write_event_list(const hdf5::Group& data, const MonitorLayout& layout, cons
                       const EventSpool* events);
 std::vector<EventColumn> read_event_columns(const hdf5::Group& data);
 void read_event_rows(const hdf5::Group& data, const MonitorLayout& layout, const Overview& overview,
-                     EventSpool& events);
+                     const EventSpool::Reader& reader);
 
 // `parameters` and `instrument`.
 PointWriter write_instrument(const hdf5::Group& entry, const Overview& overview);

@@ -57,9 +57,12 @@ ResultFile::ResultFile(std::string path) : path_(std::move(path)) {
 
 ResultFile::~ResultFile() = default;
 
-RunResult ResultFile::result(std::size_t point) const {
+RunResult ResultFile::result(std::size_t point,
+                             const std::function<bool(const MonitorLayout&)>& wanted) const {
   RunResult result = overview_.heading;
   overview_.describe_point(point, result);
+  if (wanted)
+    std::erase_if(result.monitors, [&](const MonitorResult& monitor) { return !wanted(monitor.layout); });
   reading(path_, [&] {
     const hdf5::Group entry = file_->group("entry");
     nexus::read_bins(entry, overview_.sweep, point, result);
@@ -70,21 +73,27 @@ RunResult ResultFile::result(std::size_t point) const {
 
 void ResultFile::copy_events(EventSpool& into) const {
   const std::size_t mark = into.mark();
-  EventSpool beside(path_);
-  if (kept_events_) beside.reopen(*kept_events_, false);
   if (!kept_events_) nexus::read_particle_files(path_, overview_, into);
   for (const MonitorResult& monitor : overview_.heading.monitors) {
     const MonitorLayout& layout = monitor.layout;
     if (layout.event_list < 0) continue;
-    beside.replay(layout.event_list, [&](std::size_t point, std::span<const kernel::Cell> rows) {
+    scan_events(layout, [&](std::size_t point, std::span<const kernel::Cell> rows) {
       into.set_point(point);
       into.append(layout.event_list, rows);
     });
-    if (layout.particle_file) continue;
-    reading(path_,
-            [&] { nexus::read_event_rows(file_->group("entry/" + layout.name), layout, overview_, into); });
   }
   require_its_events(into, mark);
+}
+
+void ResultFile::scan_events(const MonitorLayout& list, const EventSpool::Reader& reader) const {
+  if (kept_events_) {
+    EventSpool beside(path_);
+    beside.reopen(*kept_events_, false);
+    beside.replay(list.event_list, reader);
+  }
+  if (list.particle_file) return;
+  reading(path_,
+          [&] { nexus::read_event_rows(file_->group("entry/" + list.name), list, overview_, reader); });
 }
 
 void ResultFile::require_its_events(const EventSpool& events, std::size_t since_mark) const {

@@ -18,6 +18,7 @@ dependencies:
   - nlohmann_json
   - nlopt
   - openssl
+  - plotly
   - tomlplusplus
   - xsimd
   # Without this a run is one process. On a cluster, leave it out and load the site's MPI.

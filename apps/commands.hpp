@@ -15,6 +15,7 @@ Command components_command();
 Command schema_command();
 Command convert_command();
 Command show_command();
+Command plot_command();
 Command validate_command();
 
 }  // namespace psim

@@ -8,6 +8,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(NLopt REQUIRED CONFIG)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
+find_package(PlotlyJS REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED)  # Debian's CMake package asks for xtl, which it lacks
@@ -47,6 +48,15 @@ endif()
 add_library(psim_lib STATIC $<TARGET_OBJECTS:psim_tracing>)
 target_link_libraries(psim_lib PUBLIC psim_common PRIVATE NLopt::nlopt)
 target_compile_options(psim_lib PRIVATE $<$<CONFIG:Release>:-O1>)
+
+file(GLOB_RECURSE web_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/*)
+set(page_embedder ${PROJECT_SOURCE_DIR}/cmake/EmbedPages.cmake)
+add_custom_command(
+  OUTPUT web_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DPLOTLY_JS=${PLOTLY_JS} -DOUTPUT=web_files.cpp -P ${page_embedder}
+  DEPENDS ${web_files} ${PLOTLY_JS} ${page_embedder}
+  VERBATIM)
+target_sources(psim_lib PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/web_files.cpp)
 
 # The folder lib/FOLDER holds all use of a library that psim can do without. If the library is missing, the
 # folder's without_FOLDER.cpp takes its place, and its tests are left out.

@@ -25,10 +25,18 @@ struct ArrayRequest {
   bool dry_run = false;
 };
 
+// Of `psim plot` and `psim view`.
+struct PageRequest {
+  std::vector<std::string> monitors;  // none for all
+  std::uint64_t most_bins = 1000000;
+  std::uint64_t rays = 60;
+};
+
 // What the options ask for.
 struct Request {
   RunOptions run;
   ArrayRequest array;
+  PageRequest page;
   std::string output;  // empty for the default
   bool force = false;
   bool spares_foreign_files = false;  // even with `force` or `resume`, replace only what psim wrote

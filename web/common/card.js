@@ -85,7 +85,8 @@ class Card {
   drawSoon() {
     if (!this.isInSight || !this.isStale) return;
     this.element.ariaBusy = true;
-    requestAnimationFrame(() => this.isStale && this.draw());
+    const finish = () => (this.element.ariaBusy = this.isStale && this.isInSight);
+    requestAnimationFrame(() => this.isStale && this.draw().finally(finish));
   }
 
   async draw() {
@@ -111,7 +112,6 @@ class Card {
     const config = { responsive: true, displayModeBar: false, showTips: false, ...this.figure.config };
     await Plotly.react(this.plot, traces, { ...look, ...layout }, config);
     if (isFirst) this.listen();
-    this.element.ariaBusy = this.isStale && this.isInSight;
   }
 
   listen() {

@@ -32,7 +32,7 @@ function formatUnit(unit) {
   return unit === "1"
     ? ""
     : unit
-        .replaceAll("angstrom", "Å")
+        .replace(/angstrom|\bAA\b/g, "Å")
         .replace(/\bus\b/, "µs")
         .replaceAll("^2", "²");
 }
@@ -41,10 +41,17 @@ function withUnit(text, unit) {
   return `${text} ${formatUnit(unit).replace(/^1\//, "/")}`.trimEnd();
 }
 
+// Both to the error's second digit, as in (4.762 ± 0.046)e10; but the value to at most eight digits.
 function formatEstimate(value, error, unit) {
-  return Number.isFinite(value)
-    ? withUnit(`${formatValue(value, 5)} ± ${formatValue(error, 2)}`, unit)
-    : "none";
+  if (!Number.isFinite(value)) return "none";
+  const powerOf = (number) => Math.floor(Math.log10(Math.abs(number)));
+  const power = powerOf(Math.max(Math.abs(value), error));
+  if (!(error > 0) || power - powerOf(error) > 6)
+    return withUnit(`${formatValue(value, 8)} ± ${formatValue(error, 2)}`, unit);
+  const shift = power >= -2 && power < 4 ? 0 : power;
+  const digits = (number) => (number / 10 ** shift).toFixed(Math.max(shift - powerOf(error) + 1, 0));
+  const both = `${digits(value)} ± ${digits(error)}`;
+  return withUnit(shift === 0 ? both : `(${both})e${shift}`, unit);
 }
 
 function formatSetting({ name, value, unit }) {

@@ -6,13 +6,6 @@
 
 const MOST_ERROR_BARS = 400; // more become a band
 
-function blankOnLogScale(lists, noun) {
-  const count = lists.reduce((sum, values) => sum + values.filter((value) => value < 0).length, 0);
-  const hasZero = lists.some((values) => values.includes(0));
-  if (count > 0) return `The log scale leaves out ${counted(count, `negative ${noun}`)}, and any that are 0.`;
-  return hasZero && `The log scale leaves out ${noun}s that are 0.`;
-}
-
 function describeValue(curve, i, x, y) {
   const place = x.ticks ? x.ticks.labels[curve.x[i]] : curve.x[i];
   const settings = (curve.settings?.(i) ?? []).filter((setting) => setting.name !== x.label);
@@ -27,50 +20,43 @@ function describeValue(curve, i, x, y) {
   ];
 }
 
-// Plotly would draw a bar that reaches below 0 on a log scale upside down, so it ends at `floor`.
-function curveTraces(curve, floor, describe) {
-  const { x, errors, colour } = curve;
-  const y = curve.values.map((value) => (value > floor ? value : NaN));
-  const style = { x, name: literal(shortened(curve.name)), legendgroup: `${curve.name} `, mode: "lines" };
-  const line = { color: colour, width: 1.5, shape: curve.edges ? "hvh" : "linear" };
-  const isSparse = x.length <= MOST_ERROR_BARS;
-  const mode = curve.isScattered
-    ? "markers"
-    : (curve.edges && x.length > 1) || !isSparse
-      ? "lines"
-      : "lines+markers";
-  const main = {
-    ...style,
-    y,
-    mode,
-    line,
-    marker: { color: colour, size: isSparse ? 6 : 3 },
-    describe,
-    pick: curve.pick,
+// Through the values, or for bins along their tops.
+function outlineOf({ x, edges }, y) {
+  if (!edges) return { x, y };
+  const ends = indices(2 * x.length);
+  return { x: ends.map((end) => edges[(end + 1) >> 1]), y: ends.map((end) => y[end >> 1]) };
+}
+
+function errorBand(curve, y, below, floor) {
+  const rim = (shift) => {
+    const heights = y.map((value, i) => (Number.isNaN(value) ? Math.max(floor, 0) : value + shift(i)));
+    return { ...outlineOf(curve, heights), mode: "lines", line: { width: 0 } };
   };
-  if (!errors) return [main];
-  const below = y.map((value, i) => Math.min(errors[i], value - floor));
-  if (isSparse || curve.isScattered) {
-    const bars = {
-      array: errors,
-      arrayminus: below,
-      symmetric: false,
-      color: colour,
-      thickness: 1,
-      width: 0,
-    };
-    return [{ ...main, error_y: bars }];
-  }
-  const rim = { ...style, line: { ...line, width: 0 }, showlegend: false };
-  const edge = (shift) => y.map((value, i) => (Number.isNaN(value) ? Math.max(floor, 0) : value + shift(i)));
+  const { colour, errors } = curve;
   const fillcolor = colour.startsWith("#")
     ? `${colour}44`
     : colour.replace("hsl", "hsla").replace(")", ", 0.27)");
-  return [
-    { ...rim, y: edge((i) => -below[i]) },
-    { ...rim, y: edge((i) => errors[i]), fill: "tonexty", fillcolor },
-    main,
-  ];
+  return [rim((i) => -below[i]), { ...rim((i) => errors[i]), fill: "tonexty", fillcolor }];
+}
+
+// On a log scale an error bar cannot reach 0, so it ends at `floor`.
+function curveTraces(curve, floor, describe) {
+  const { x, errors, edges, colour: color, isScattered, pick } = curve;
+  const y = curve.values.map((value) => (value > floor ? value : NaN));
+  const isSparse = x.length <= MOST_ERROR_BARS;
+  const hasDots = isScattered || (isSparse && !edges);
+  const look = hasDots
+    ? { mode: "markers", marker: { color, size: isSparse ? 6 : 3 } }
+    : { mode: "lines", line: { width: 0 } };
+  const values = { x, y, ...look, describe, pick };
+  const line = isScattered ? [] : [{ ...outlineOf(curve, y), mode: "lines", line: { color, width: 1.5 } }];
+  const below = errors && y.map((value, i) => Math.min(errors[i], value - floor));
+  const hasBars = isSparse || isScattered;
+  if (errors && hasBars)
+    values.error_y = { array: errors, arrayminus: below, symmetric: false, color, thickness: 1, width: 0 };
+  const traces = [...(errors && !hasBars ? errorBand(curve, y, below, floor) : []), ...line, values];
+  const legend = { name: literal(shortened(curve.name)), legendgroup: `${curve.name} ` };
+  return traces.map((trace) => ({ ...trace, ...legend, showlegend: trace === (line[0] ?? values) }));
 }
 
 function* curveRows(curves, x, y) {
@@ -110,12 +96,11 @@ function curvesFigure(curves, x, y, isLog) {
   const layout = {
     xaxis: axisLayout(x),
     yaxis: axisLayout(y, {
-      type: isLog ? "log" : "linear",
+      ...(isLog && logAxis(lists)),
       rangemode: curves[0]?.edges ? "tozero" : "normal",
     }),
     showlegend: curves.length > 1,
   };
-  if (isLog && most > 100 * least) layout.yaxis.dtick = Math.ceil(Math.log10(most / least) / 8);
 
   const compared = curves.filter((curve) => curve.sigmas);
   for (const curve of compared) {

@@ -11,7 +11,7 @@ function sigmasApart(a, i, b, j = i) {
 }
 
 function formatSigmas(sigmas) {
-  return Number.isFinite(sigmas) ? `${sigmas < 0 ? "−" : "+"}${formatValue(Math.abs(sigmas), 3)} σ` : "";
+  return Number.isFinite(sigmas) ? `${sigmas < 0 ? "−" : "+"}${Math.abs(sigmas).toFixed(2)} σ` : "";
 }
 
 // For results with the same bins.
@@ -19,12 +19,13 @@ function binDifferences(a, b) {
   return b.values.map((_, i) => sigmasApart(a, i, b));
 }
 
-// Noise alone makes it about 1.
-function differenceSummary(a, b, name) {
+// Of two {file, frame}. Noise alone makes the rms about 1.
+function differenceSummary(first, other) {
+  const [a, b] = [first.frame, other.frame];
+  const name = `${other.file.label} − ${first.file.label}`;
   const isSound = (i) => Math.min(a.rays[i], b.rays[i]) >= RAYS_FOR_A_NORMAL_ERROR;
   const sigmas = binDifferences(a, b).filter((value, i) => isSound(i) && Number.isFinite(value));
-  if (sigmas.length === 0) return "";
+  if (sigmas.length === 0) return name;
   const rms = Math.sqrt(sigmas.reduce((sum, value) => sum + value * value, 0) / sigmas.length);
-  const bins = `${counted(sigmas.length, "bin")} of ${RAYS_FOR_A_NORMAL_ERROR} rays or more`;
-  return `${name} differs by ${formatValue(rms, 3)} σ rms in ${bins}`;
+  return `${name}: ${rms.toFixed(2)} σ rms in ${counted(sigmas.length, "bin")} of ${RAYS_FOR_A_NORMAL_ERROR} rays or more`;
 }

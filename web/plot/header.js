@@ -22,11 +22,11 @@ function seedNote(files) {
   );
 }
 
-function fileSummary(file) {
+function fileSummary(file, hasOtherInstruments) {
   const { sweep, seeds } = file;
   const rays = file.ncounts.reduce((sum, count) => sum + count, 0);
   const facts = [
-    file.hasPeers && file.name,
+    hasOtherInstruments && file.name,
     !sweep.isPlainRun && counted(file.ncounts.length, "point"),
     `${formatValue(rays, 4)} rays`,
     seeds.length > 0 && (seeds.length > 3 ? counted(seeds.length, "seed") : `seed ${seeds.join(", ")}`),
@@ -50,7 +50,7 @@ function pageHeader(files) {
     "header",
     element("h1", distinct("name").join(", ")),
     distinct("description").length === 1 && element("p", shortened(files[0].description, 400)),
-    files.map(fileSummary),
+    files.map((file) => fileSummary(file, distinct("name").length > 1)),
     notes.map((note) => element("p.note", note)),
   );
 }

@@ -12,18 +12,6 @@ const DIVERGING = [
   [1, "#b2182b"],
 ];
 
-function logColourTicks(low, high) {
-  const decades = high - low;
-  const step = Math.max(1, Math.ceil(decades / 8));
-  const mantissas =
-    decades > 2.5 ? [1] : decades > 0.8 ? [1, 2, 5] : [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9];
-  const powers = indices(Math.ceil(decades / step) + 2).map((i) => Math.floor(low) + i * step);
-  const round = powers.flatMap((power) => mantissas.map((mantissa) => power + Math.log10(mantissa)));
-  const within = round.filter((place) => place >= low && place <= high);
-  const tickvals = within.length > 1 ? within : [low, high];
-  return { tickvals, ticktext: tickvals.map((place) => formatValue(10 ** place, 3)) };
-}
-
 // `peers` are the values of all the images that share these colours.
 function colouring(peers, isLog) {
   const [low, high] = extent(peers, (value) => !isLog || value > 0);
@@ -31,7 +19,7 @@ function colouring(peers, isLog) {
   if (!isLog)
     return { colorscale: "Viridis", zmin: low, zmax: high > low ? high : low + (Math.abs(low) || 1) };
   const [zmin, zmax] = [Math.log10(low), Math.log10(high > low ? high : 10 * low)];
-  return { colorscale: "Viridis", zmin, zmax, colorbar: logColourTicks(zmin, zmax) };
+  return { colorscale: "Viridis", zmin, zmax, colorbar: logTicks(zmin, zmax) };
 }
 
 function placeOn(axis, i) {

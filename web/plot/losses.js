@@ -86,7 +86,7 @@ function lossFigure(files, { byDistance, ofRays, isLog }) {
   const y = ofRays ? { label: "Rays entering", unit: "" } : { label: "Intensity entering", unit: "1/s" };
   const layout = {
     xaxis: axisLayout(byDistance ? { label: "Distance along the instrument", unit: "m" } : byName),
-    yaxis: axisLayout(y, isLog ? { type: "log" } : { rangemode: "tozero" }),
+    yaxis: axisLayout(y, isLog ? logAxis(traces.map((trace) => trace.y)) : { rangemode: "tozero" }),
     showlegend: shown.length > 1,
   };
   notes.push(

@@ -45,7 +45,7 @@ function overlayFigure(sources, isLog) {
     if (source === first) return curve;
     notes.push(mismatch(first, source));
     if (notes.at(-1)) return curve;
-    summaries.push(differenceSummary(first.frame, source.frame, source.file.label));
+    summaries.push(differenceSummary(first, source));
     return { ...curve, sigmas: binDifferences(first.frame, source.frame) };
   });
   const figure = curvesFigure(curves, first.frame.axes[0], signalOf(first.monitor), isLog);
@@ -101,9 +101,9 @@ function pictureDifference(first, other) {
   const { shown, notes } = atSliders([first, other]);
   const fault = shown.length === 2 && mismatch(...shown);
   if (shown.length < 2 || fault) return emptyFigure(...notes, fault);
-  const summary = differenceSummary(shown[0].frame, shown[1].frame, other.file.label);
+  const summary = differenceSummary(...shown);
   const figure = differenceImage(...shown.map(imageOf));
-  return withNotes(figure, notes, `${other.file.label} − ${first.file.label}`, summary);
+  return withNotes(figure, notes, summary);
 }
 
 // `pictures` are {label, build(state)}; a card shows one at a time.
@@ -153,7 +153,7 @@ function monitorCards(name, holders, page) {
       differences.push(picture(other.file.label, () => pictureDifference(first, other)));
   }
   return [
-    pictures.length > 0 && cardOf(holders[0].monitor.isList ? `${name} (events)` : name, pictures),
+    pictures.length > 0 && cardOf(name, pictures),
     differences.length > 0 && cardOf(`${name}, difference`, differences, false),
   ].filter(Boolean);
 }

@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/guides/segmented_guide.hpp"
+#include "lib/components/guides/conic.hpp"
+#include "lib/pages/drawing.hpp"
+
+namespace psim::pages {
+namespace {
+
+Channel::WallPair flat_walls(double entrance, double exit, double length, double slots = 1,
+                             double blade = 0) {
+  const auto half = [=](double z) { return std::lerp(entrance, exit, length > 0 ? z / length : 0) / 2; };
+  return {half, std::max(static_cast<int>(slots), 1), blade};
+}
+
+// `pair` is xw or yh.
+Channel::WallPair elliptic_walls(const Subject& of, const std::string& pair, double size) {
+  const double first = -of("lin" + pair), second = of("l") + of("lout" + pair), middle = (first + second) / 2;
+  const double major = of("majorAxis" + pair), minor = of("minorAxis" + pair);
+  const std::string given_at = of.arguments.text("dimensionsAt");
+  const double z = minor > 0 || given_at == "mid" ? middle : given_at == "exit" ? of("l") : 0;
+  const kernel::Conic<double> ellipse = major > 0
+                                            ? ellipse_by_axes(major, minor, of("majorAxisoffset" + pair))
+                                            : ellipse_by_foci(first, second, z, minor > 0 ? minor : size / 2);
+  return {[ellipse](double at) { return std::sqrt(std::max(ellipse.squared_half(at), 0.0)); }};
+}
+
+Channel::WallPair tabulated_walls(const Subject& of, const kernel::SegmentedWalls<double>& walls) {
+  const double* numbers = of.chain.pools.numbers<double>().data();
+  const double *entrances = numbers + walls.entrances.offset, *exits = numbers + walls.exits.offset;
+  return {[entrances, exits, count = walls.entrances.size, length = of("l")](double z) {
+    const double place = z / length * count;
+    const int segment = static_cast<int>(std::clamp(place, 0.0, count - 1.0));
+    return std::lerp(entrances[segment], exits[segment], place - segment);
+  }};
+}
+
+double curvature_of(double radius) { return radius == 0 ? 0 : 1 / radius; }
+
+void draw_channel(Channel channel, Drawing& drawing) {
+  constexpr int kMostBlades = 20;
+  Outline& outline = drawing.outline;
+  const std::vector<double> stations = channel.stations();
+  const auto rail = [&](int slot, double side, double up) {
+    Line line;
+    for (const double z : stations)
+      line.push_back(channel.place({channel.sides.wall(slot, side, z), up * channel.lids.half(z), z}));
+    return line;
+  };
+  const int last = channel.sides.slots - 1;
+  outline.lines = {rail(0, -1, -1), rail(last, 1, -1), rail(last, 1, 1), rail(0, -1, 1)};
+  outline.sheets = {{0, 1}, {1, 2}, {2, 3}, {3, 0}};
+  for (const std::size_t end : {std::size_t{0}, stations.size() - 1}) {
+    Line frame;
+    for (const int corner : {0, 1, 2, 3, 0}) frame.push_back(outline.lines[corner][end]);
+    outline.lines.push_back(frame);
+  }
+  for (int slot = 0; slot < last && last <= kMostBlades; ++slot)
+    outline.add_wall(rail(slot, 1, -1), rail(slot, 1, 1), 2);
+  drawing.channel = std::move(channel);
+}
+
+}  // namespace
+
+void draw_straight_guide(const Subject& of, Drawing& drawing) {
+  Channel channel{of("l")};
+  channel.sides = flat_walls(of("w1"), of("w2", "w1"), of("l"), of("nslit"), of("d"));
+  channel.lids = flat_walls(of("h1"), of("h2", "h1"), of("l"), of("nhslit"), of("d"));
+  if (of("G") != 0 && !of.chain.gravity)
+    channel.own_gravity = of.arguments.placement().rotation(Vector{0, of("G"), 0});
+  draw_channel(channel, drawing);
+}
+
+void draw_curved_guide(const Subject& of, Drawing& drawing) {
+  Channel channel{of("l")};
+  channel.sides = flat_walls(of("w1"), of("w1"), 0);
+  channel.lids = flat_walls(of("h1"), of("h1"), 0);
+  channel.curvature = 1 / of("curvature");
+  channel.looks_bent = true;
+  draw_channel(channel, drawing);
+}
+
+void draw_bender(const Subject& of, Drawing& drawing) {
+  Channel channel{of("l") != 0 ? of("l") : of("Win") * of("r")};
+  channel.sides = flat_walls(of("w"), of("w"), 0, of("k"), of("d"));
+  channel.lids = flat_walls(of("h"), of("h"), 0);
+  channel.curvature = -1 / (of("r") - of("w") / 2);
+  draw_channel(channel, drawing);
+}
+
+void draw_elliptic_guide(const Subject& of, Drawing& drawing) {
+  constexpr double kStandardGravity = 9.81;  // m/s^2
+  Channel channel{of("l")};
+  channel.sides = elliptic_walls(of, "xw", of("xwidth"));
+  channel.lids = elliptic_walls(of, "yh", of("yheight"));
+  channel.curvature = -curvature_of(of("curvature"));
+  channel.has_curved_walls = true;
+  channel.own_gravity =
+      of.arguments.placement().rotation(Vector{0, -kStandardGravity * of("enableGravity"), 0});
+  draw_channel(channel, drawing);
+}
+
+void draw_tapering_guide(const Subject& of, Drawing& drawing) {
+  const auto guide = of.kernel_as<kernel::SegmentedGuide<double>>().value();
+  Channel channel{of("l")};
+  channel.sides = tabulated_walls(of, guide.sides);
+  channel.lids = tabulated_walls(of, guide.lids);
+  channel.curvature = curvature_of(of("curvature"));
+  channel.has_curved_walls = true;
+  draw_channel(channel, drawing);
+}
+
+void draw_v_cavity(const Subject& of, Drawing& drawing) {
+  constexpr int kMostVs = 10;
+  const double width = of("xwidth"), top = of("yheight") / 2, length = of("length"),
+               pitch = width / of("nvs");
+  Channel channel{length};
+  channel.sides = flat_walls(width, width, 0);
+  channel.lids = flat_walls(2 * top, 2 * top, 0);
+  draw_channel(channel, drawing);
+  for (int i = 0; i < of("nvs") && of("nvs") <= kMostVs; ++i) {
+    const double left = i * pitch - width / 2;
+    const auto v = [&](double y) {
+      return Line{{left, y, length}, {left + pitch / 2, y, 0}, {left + pitch, y, length}};
+    };
+    drawing.outline.add_wall(v(-top), v(top), 3);
+  }
+}
+
+}  // namespace psim::pages

@@ -16,6 +16,7 @@ Command schema_command();
 Command convert_command();
 Command show_command();
 Command plot_command();
+Command view_command();
 Command validate_command();
 
 }  // namespace psim

@@ -52,9 +52,9 @@ void run_alone(const Command& command, const std::vector<std::string>& words) {
 
 void dispatch(const std::vector<std::string>& words, Ranks& ranks) {
   const std::vector<Command> commands = {
-      run_command(),   sweep_command(),    optimize_command(),   merge_command(),  submit_command(),
-      check_command(), examples_command(), components_command(), schema_command(), convert_command(),
-      show_command(),  plot_command(),     validate_command(),
+      run_command(),   sweep_command(),    optimize_command(),   merge_command(),    submit_command(),
+      check_command(), examples_command(), components_command(), schema_command(),   convert_command(),
+      show_command(),  plot_command(),     view_command(),       validate_command(),
   };
   if (words.empty()) throw InputError("no command is given.\n\n" + general_help(commands));
   const std::string& first = words.front();

@@ -29,7 +29,7 @@ struct ArrayRequest {
 struct PageRequest {
   std::vector<std::string> monitors;  // none for all
   std::uint64_t most_bins = 1000000;
-  std::uint64_t rays = 60;
+  std::uint64_t rays = 40;
 };
 
 // What the options ask for.

@@ -35,7 +35,7 @@ Options view_options() {
   return {
       borrowed("output", "The .html file to write"),
       borrowed("force"),
-      {"rays", "N", "Rays to draw that reach the end; half as many that are lost come too (default 60)",
+      {"rays", "N", "Rays to draw that reach the end; half as many that are lost come too (default 40)",
        [](const OptionValue& v, Request& r) { r.page.rays = v.whole_number(0, kMostRaysOnPage); }},
       borrowed("ncount", "The most source rays to trace in search of those (default 1e7)"),
       borrowed("max-time", "The longest time to search (default 10s)"),

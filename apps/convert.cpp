@@ -40,7 +40,7 @@ void convert_instrument(const CommandLine& line) {
   apply_options(convert_options(), line.options, request);
   if (line.operands.size() != 1) throw InputError("give one .instr or .toml file to convert.");
   const std::string input = find_named_file(kExamples, line.operands.front());
-  const bool to_toml = input.ends_with(".instr");
+  const bool to_toml = is_mcstas_file(input);
   const std::string ending = to_toml ? ".toml" : ".instr";
   if (!request.output.ends_with(ending)) throw InputError("name the output with -o NAME" + ending + '.');
   require_writable(request.output, request.force);

@@ -78,7 +78,8 @@ int report_failure(const std::exception& error, const Ranks& ranks) {
   const int status = dynamic_cast<const InputError*>(&error) != nullptr ? kBadInput : kFailed;
   const bool is_shared = dynamic_cast<const KnownToAllRanks*>(&error) != nullptr;
   const char* message = dynamic_cast<const std::bad_alloc*>(&error) != nullptr
-                            ? "out of memory. Use fewer bins, --threads or --innerloop."
+                            ? "out of memory. Allow psim more, or use fewer bins, smaller tables, fewer "
+                              "--threads or a smaller --innerloop."
                             : error.what();
   if (ranks.is_root() || !is_shared) std::cerr << "psim: error: " + printable_lines(message) + '\n';
   // The others would wait for this rank for ever.

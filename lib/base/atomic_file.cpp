@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "lib/base/error.hpp"
+#include "lib/base/read_file.hpp"
 
 namespace psim {
 
@@ -53,11 +54,8 @@ bool name_is_taken(const std::string& path) {
 
 void require_writable(const std::string& path, bool force) {
   if (path.empty()) throw InputError("the output's name is empty; give one with -o");
-  struct stat status {};
-  if (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
-    throw InputError({path}, fmt::format("this is {}; give the name of a file with -o",
-                                         S_ISDIR(status.st_mode) ? "a folder" : "a device or a pipe"));
-  }
+  if (const std::string_view kind = kind_of_special_file(path); !kind.empty())
+    throw InputError({path}, fmt::format("this is {}; give the name of a file with -o", kind));
   if (!force && name_is_taken(path)) {
     throw InputError({path}, "this file exists; replace it with --force, or give another name with -o");
   }

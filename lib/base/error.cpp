@@ -6,6 +6,7 @@
 #include <cctype>
 #include <numeric>
 
+#include "lib/base/lookalikes.hpp"
 #include "lib/base/message_scope.hpp"
 
 namespace psim {
@@ -48,9 +49,12 @@ void warn(const Location& where, std::string_view message) {
 }
 
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& known) {
+  constexpr std::size_t kLongestWord = 256;  // the time grows with the square of this
+  if (std::string hint = lookalike_hint(word); !hint.empty() || word.size() > kLongestWord) return hint;
   std::size_t best = (word.size() + 1) / 3 + 1;  // further than this is another word, not a slip
   std::string nearest;
   for (const std::string& candidate : known) {
+    if (candidate.size() >= word.size() + best) continue;
     if (const std::size_t distance = edit_distance(word, candidate); distance < best) {
       best = distance;
       nearest = candidate;

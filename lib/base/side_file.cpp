@@ -38,7 +38,7 @@ SideFile::SideFile(std::string output_path)
 SideFile::SideFile(std::string output_path, const std::string& name, std::uint64_t length, bool to_continue)
     : output_path_(std::move(output_path)),
       path_(path_beside(output_path_, name)),
-      descriptor_(open(path_.c_str(), (to_continue ? O_RDWR : O_RDONLY) | O_CLOEXEC)),
+      descriptor_(open(path_.c_str(), (to_continue ? O_RDWR : O_RDONLY) | O_NONBLOCK | O_CLOEXEC)),
       is_kept_(true) {
   const char* problem = descriptor_ < 0                                          ? std::strerror(errno)
                         : std::cmp_less(lseek(descriptor_, 0, SEEK_END), length) ? "it is cut short"

@@ -6,7 +6,9 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <set>
 
+#include "lib/base/lookalikes.hpp"
 #include "lib/chain/settings.hpp"
 
 namespace psim {
@@ -62,12 +64,18 @@ class Variables {
     const auto found = waiting_.find(name);
     if (found == waiting_.end()) return program_.knows(name);
     const Setting& setting = *found->second;
-    if (setting.form != Setting::Form::kNumber && !define_mentioned(name, setting.source, insist))
+    if (!insist && put_off_.contains(name)) return false;
+    if (setting.form != Setting::Form::kNumber && !define_mentioned(name, setting.source, insist)) {
+      put_off_.insert(name);
       return false;
+    }
     program_.define(name, value_of(name, setting), setting.source.where);
     waiting_.erase(found);
     return true;
   }
+
+  // Once a setup has declared more names.
+  void try_again() { put_off_.clear(); }
 
  private:
   static constexpr std::size_t kMaxDepth = 1000;
@@ -103,6 +111,7 @@ class Variables {
 
   script::Program& program_;
   std::map<std::string, const Setting*> waiting_;
+  std::set<std::string> put_off_;
   std::vector<std::string> path_;
 };
 
@@ -128,8 +137,8 @@ script::Value parse_assignment(const Parameter& parameter, const std::string& te
   const auto parsed = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, number);
   if (parsed.ec != std::errc() || parsed.ptr != end || !std::isfinite(number)) {
     throw InputError(parameter.where,
-                     fmt::format("{}={}: this parameter takes a finite number, such as 2.5 or 1e-3.",
-                                 parameter.name, text));
+                     fmt::format("{}={}: this parameter takes a finite number, such as 2.5 or 1e-3.{}",
+                                 parameter.name, text, lookalike_hint(text)));
   }
   if (parameter.type == Parameter::Type::kDouble) return number;
   if (number != std::trunc(number) || std::abs(number) > std::numeric_limits<int>::max()) {
@@ -153,6 +162,7 @@ std::vector<ResolvedParameter> define_names(const Instrument& instrument,
     for (const NamedSetting& variable : instrument.variables) variables.define(variable.name, false);
     for (const std::string& name : script::names_in(setup)) variables.define(name, true);
     program.run_setup(setup, &setup != &instrument.setup.back());
+    variables.try_again();
   }
   for (const NamedSetting& variable : instrument.variables) variables.define(variable.name, true);
   return parameters;

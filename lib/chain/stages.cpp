@@ -2,14 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "lib/base/limits.hpp"
 #include "lib/chain/backprop.hpp"
 #include "lib/chain/frames.hpp"
 #include "lib/components/registry.hpp"
 
 namespace psim {
 namespace {
-
-constexpr int kMaxComponents = 100000;
 
 // Under the names that POS_A_COMP and ROT_A_COMP ask for.
 script::Bindings placement_values(const Placement& placement) {
@@ -31,16 +30,26 @@ script::Bindings placement_values(const Placement& placement) {
 
 Stages::Stages(const Instrument& instrument, script::Program& program)
     : instrument_(instrument), program_(program) {
-  for (const ComponentSpec& spec : instrument.components) add(spec);
+  // Counted first, so that too many take no memory.
+  std::vector<int> counts;
+  int total = 0;
+  for (const ComponentSpec& spec : instrument.components) {
+    counts.push_back(spec.repeat ? Scope{program_}.whole_number(*spec.repeat, "repeat", 0, kMostComponents)
+                                 : 1);
+    if ((total += counts.back()) <= kMostComponents) continue;
+    throw InputError(spec.where,
+                     fmt::format("an instrument may have {} components. Use fewer.", kMostComponents));
+  }
+  stages_.reserve(total);
+  for (std::size_t i = 0; i < counts.size(); ++i) add(instrument.components[i], counts[i]);
   if (stages_.empty()) {
     throw InputError({instrument.sources.at(0).path},
                      "the instrument has no components. Add a [[component]].");
   }
 }
 
-void Stages::add(const ComponentSpec& spec) {
+void Stages::add(const ComponentSpec& spec, int count) {
   if (!spec.repeat) return add_instance(spec, spec.name, {});
-  const int count = Scope{program_}.whole_number(*spec.repeat, "repeat", 0, kMaxComponents);
   for (int i = 0; i < count; ++i)
     add_instance(spec, fmt::format("{}_{}", spec.name, i), {{"i", std::int64_t{i}}});
   if (count > 0) claim_name(spec.name, spec.where);
@@ -48,10 +57,6 @@ void Stages::add(const ComponentSpec& spec) {
 
 void Stages::add_instance(const ComponentSpec& spec, const std::string& name,
                           const script::Bindings& counter) {
-  if (size() == kMaxComponents) {
-    throw InputError(spec.where,
-                     fmt::format("an instrument may have {} components. Use fewer.", kMaxComponents));
-  }
   const ComponentType* type = component_type_named(spec.type);
   Stage& stage =
       stages_.emplace_back(Stage{.spec = &spec, .counter = counter, .lacks_type = type == nullptr});
@@ -84,7 +89,7 @@ void Stages::claim_name(const std::string& name, const Location& where) {
 int Stages::index_of(const Reference& reference, int from) const {
   if (reference.name == "myself") return from;
   if (reference.name == "previous") return from - reference.steps;
-  if (reference.name == "next") return from + std::min(reference.steps, kMaxComponents);
+  if (reference.name == "next") return from + std::min(reference.steps, kMostComponents);
   if (const auto found = indices_.find(reference.name); found != indices_.end()) return found->second;
   std::vector<std::string> names = {"previous", "absolute"};
   for (const ComponentSpec& spec : instrument_.components) {

@@ -38,7 +38,7 @@ class Stages {
   StageScripts compile_scripts(int index) const;
 
  private:
-  void add(const ComponentSpec& spec);
+  void add(const ComponentSpec& spec, int count);
   void add_instance(const ComponentSpec& spec, const std::string& name, const script::Bindings& counter);
   void claim_name(const std::string& name, const Location& where);
   Placement frame_of(const Reference& reference) const;

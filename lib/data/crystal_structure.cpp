@@ -12,6 +12,10 @@
 namespace psim {
 namespace {
 
+constexpr const char* kAnisotropicLabel = "_atom_site_aniso_label";
+constexpr std::size_t kMostOperations = 2000;  // a space group has up to 192
+constexpr std::size_t kMostAtomImages = 1000000;
+
 // One coordinate of a symmetry operation, such as -x+y+1/2.
 struct AffineCoordinate {
   Vector factors{0, 0, 0};
@@ -77,6 +81,9 @@ class StructureBlock {
           {path_}, fmt::format("it has {} data blocks with _atom_site_fract_x. Give it one.", blocks.size()));
     }
     block_ = std::move(blocks[0]);
+    for (std::size_t row = 0; row < rows(kAnisotropicLabel); ++row) {
+      if (const CifValue* label = find(kAnisotropicLabel, row)) anisotropic_rows_.emplace(label->text, row);
+    }
   }
 
   double number(const std::string& tag, std::size_t row = 0) const {
@@ -96,7 +103,14 @@ class StructureBlock {
 
   std::vector<AtomSite> sites() const {
     const std::vector<SymmetryOperation> operations = symmetry();
-    std::vector<AtomSite> all(rows("_atom_site_fract_x"));
+    const std::size_t count = rows("_atom_site_fract_x");
+    if (operations.size() > kMostOperations || count * operations.size() > kMostAtomImages) {
+      throw InputError(
+          {path_}, fmt::format("it has {} symmetry operations for {} sites. The limits are {} operations, "
+                               "and {} for the product of the two. Give a list of reflections instead.",
+                               operations.size(), count, kMostOperations, kMostAtomImages));
+    }
+    std::vector<AtomSite> all(count);
     for (std::size_t row = 0; row < all.size(); ++row) {
       AtomSite& site = all[row];
       site.element = element(row);
@@ -139,11 +153,9 @@ class StructureBlock {
       if (const auto value = number_if_known(fmt::format("_atom_site_{}_iso_or_equiv", letter), row))
         return *value * factor;
       const std::string stem = fmt::format("_atom_site_aniso_{}_", letter);
-      for (std::size_t i = 0; label != nullptr && i < rows(stem + "11"); ++i) {
-        const CifValue* other = find("_atom_site_aniso_label", i);
-        if (other == nullptr || other->text != label->text || find(stem + "11", i) == nullptr) continue;
+      if (label == nullptr || !anisotropic_rows_.contains(label->text)) continue;
+      if (const std::size_t i = anisotropic_rows_.at(label->text); find(stem + "11", i) != nullptr)
         return (number(stem + "11", i) + number(stem + "22", i) + number(stem + "33", i)) / 3 * factor;
-      }
     }
     return 0;
   }
@@ -177,6 +189,7 @@ class StructureBlock {
 
   std::string path_;
   CifBlock block_;
+  std::map<std::string, std::size_t> anisotropic_rows_;  // by label
 };
 
 }  // namespace

@@ -57,13 +57,16 @@ DataCache::Entry DataCache::get(const std::string& path, bool with_contents) {
 std::string DataFiles::find(const std::string& name) const {
   const bool is_absolute = fs::path(name).is_absolute();
   const std::vector<std::string> folders = is_absolute ? std::vector<std::string>{"/"} : folders_;
-  std::string looked;
+  std::string looked, special;
   for (const std::string& folder : folders) {
     const fs::path path = folder == "." ? name : (fs::path(folder) / name).string();
     std::error_code absent;
     if (fs::is_regular_file(path, absent)) return path;
+    if (const std::string_view kind = kind_of_special_file(path); !kind.empty() && special.empty())
+      special = fmt::format("'{}' is {}. Name a file.", path.string(), kind);
     looked += fmt::format("{}'{}'", looked.empty() ? "" : ", ", folder);
   }
+  if (!special.empty()) throw InputError(special);
   const std::string nearest = did_you_mean(name, neighbours_of(name, folders));
   if (is_absolute) throw InputError("there is no such file." + nearest);
   throw InputError(

@@ -13,6 +13,8 @@
 namespace psim {
 namespace {
 
+constexpr int kMostCorners = 2000;  // cutting a polygon up takes time in the square of this, or more
+
 // Gives a mesh file line by line, as words, without comments and empty lines.
 class MeshReader {
  public:
@@ -120,7 +122,7 @@ void read_faces(MeshReader& reader, const MeshElement& element, Polygons& mesh) 
   for (int polygon = 0; polygon < element.count; ++polygon) {
     reader.advance_to("a polygon");
     std::vector<int> corners;
-    for (int i = 0, count = reader.whole_number(first, "the number of corners"); i < count; ++i)
+    for (int i = 0, count = reader.whole_number(first, "the number of corners", kMostCorners); i < count; ++i)
       corners.push_back(reader.whole_number(first + 1 + i, "a corner", last_vertex));
     for (const auto& triangle : triangulate(std::move(corners), mesh.vertices))
       mesh.triangles.push_back({triangle, polygon});

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <string>
 
+#include "lib/base/lookalikes.hpp"
+
 namespace psim {
 namespace {
 
@@ -16,11 +18,6 @@ bool is_separator(char c) {
 
 bool has(std::string_view text, std::string_view characters) {
   return text.find_first_of(characters) != std::string_view::npos;
-}
-
-bool is_spreadsheet_error(std::string_view word) {
-  constexpr std::string_view kErrors[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
-  return std::find(std::begin(kErrors), std::end(kErrors), word) != std::end(kErrors);
 }
 
 // A number, or what a slip of the finger or a failed calculation makes of one.
@@ -61,7 +58,7 @@ void Row::read(std::string_view line, const LineReader& reader, bool among_rows)
   for (const Field& field : fields_) {
     if (const std::optional<double> number = parse_number(field.text)) {
       numbers_.push_back(*number);
-    } else if (is_prose(among_rows)) {
+    } else if (is_prose(among_rows) && !looks_like_row(line, among_rows)) {
       numbers_.clear();
       is_comment_ = true;
       return;
@@ -105,6 +102,14 @@ bool Row::is_prose(bool among_rows) const {
   const std::string_view first = fields_.front().text;
   if (stands_for_number(first)) return 2 * numbers < std::ssize(fields_);
   return !has(first, kDigits) || numbers == 0 || numbers + 1 < std::ssize(fields_);
+}
+
+// To the eye: with full-width digits, or non-breaking spaces between its numbers.
+bool Row::looks_like_row(std::string_view line, bool among_rows) {
+  const std::string plain = with_plain_characters(line);
+  Row row;
+  row.split(plain);
+  return !row.fields_.empty() && !row.is_prose(among_rows);
 }
 
 void Row::check_separators(const LineReader& reader) const {

@@ -26,6 +26,7 @@ class Row {
 
   void split(std::string_view line);
   bool is_prose(bool among_rows) const;
+  static bool looks_like_row(std::string_view line, bool among_rows);
   void check_separators(const LineReader& reader) const;
 
   std::vector<Field> fields_;

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "lib/base/lookalikes.hpp"
 #include "lib/data/row.hpp"
 #include "lib/data/text.hpp"
 
@@ -36,7 +37,7 @@ std::vector<Table> read_tables(const DataFile& file, bool comments_divide) {
     if (row.is_comment()) {
       if (among_rows && comments_divide) tables.emplace_back();
       if (among_rows && !comments_divide && begins_errors_of_monitor(*line)) break;
-      tables.back().header.add({file.path(), reader.line()}, *line);
+      tables.back().header.add({file.path(), reader.line()}, with_plain_characters(*line));
       title_line = reader.line();
       numbers_in_title = row.numbers_in_title();
     } else if (!row.numbers().empty()) {

@@ -23,12 +23,16 @@ class LineReader {
 
  private:
   const DataFile& file_;
-  std::string_view rest_;
+  std::string_view text_, rest_;  // the last line, and what follows it
   int line_ = 0;
 };
 
-// If the whole word is a finite number, as C or Fortran print one: -1, +.5, 1e-3, 1.0D-3.
+// If the whole word is a finite number, as C or Fortran print one: -1, +.5, 1e-3, 1.0D-3. The
+// minus sign may be Unicode's.
 std::optional<double> parse_number(std::string_view word);
+
+// Such as #N/A, which begins no comment.
+bool is_spreadsheet_error(std::string_view word);
 
 // For a message: in quotes, cut short, and as valid UTF-8.
 std::string quoted_word(std::string_view word);

@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <utility>
+
+#include "lib/base/lookalikes.hpp"
+#include "lib/base/utf8.hpp"
 
 namespace psim {
 namespace {
@@ -22,30 +26,50 @@ std::vector<std::string_view> lines_of(std::string_view text) {
   for (std::size_t start = 0; start < text.size();) {
     const std::size_t end = std::min(text.find('\n', start), text.size());
     lines.push_back(text.substr(start, end - start));
-    if (lines.back().ends_with('\r')) lines.back().remove_suffix(1);
     start = end + 1;
   }
   return lines;
 }
 
+// What the parser's own words leave unsaid.
+std::string cause_of_syntax_error(std::string_view line, std::string_view text, std::string_view bytes) {
+  if (line.find("\\x") != std::string_view::npos && as_valid_utf8(bytes) != bytes)
+    return " The file is not in UTF-8. Save it as UTF-8.";
+  if (text.find("DEFINE INSTRUMENT") != std::string_view::npos)
+    return " If this is a McStas file, end its name with .instr.";
+  if (line.data() == text.data() && line.starts_with(kByteOrderMark))
+    line.remove_prefix(kByteOrderMark.size());
+  return lookalike_hint(line.substr(0, line.find('#')));
+}
+
 }  // namespace
 
-TomlDocument::TomlDocument(std::string_view text, std::string path)
-    : path_(std::move(path)), lines_(lines_of(text)) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw InputError({path_}, "the file is in UTF-16. Save it as UTF-8.");
-  }
+TomlDocument::TomlDocument(std::string_view bytes, std::string path)
+    : path_(std::move(path)), text_(as_source_text(bytes, path_)), lines_(lines_of(text_)) {
+  refuse_deep_keys();
   try {
-    table_ = toml::parse(text);
+    table_ = toml::parse(text_);
   } catch (const toml::parse_error& error) {
     const auto number = error.source().begin.line;
-    std::string message = fmt::format("not valid TOML. {}.", error.description());
-    if (message.find("utf-8") != std::string::npos) {
-      // The parser decodes ahead of where it reads, so its line is not that of the fault.
-      throw InputError({path_}, "the file is not in UTF-8. Save it as UTF-8.");
-    }
+    std::string message = fmt::format("not valid TOML. {}.{}", error.description(),
+                                      cause_of_syntax_error(line(number), text_, bytes));
     if (!line(number).empty()) message += fmt::format("\n  {:.120}", line(number));
     throw InputError({path_, static_cast<int>(number)}, message);
+  }
+}
+
+// The parser limits the nesting of brackets, but a.b.c... could overflow its stack.
+void TomlDocument::refuse_deep_keys() const {
+  constexpr int kMostKeyParts = 1000;
+  for (std::size_t number = 1; number <= lines_.size(); ++number) {
+    int parts = 1;
+    char last = '.';
+    for (const char c : line(number)) {
+      if (c == '=' || c == ',' || c == '#') parts = 1;
+      if (std::exchange(last, c) == '.' || c != '.' || ++parts <= kMostKeyParts) continue;
+      throw InputError({path_, static_cast<int>(number)},
+                       fmt::format("a key may have {} parts. Use fewer.", kMostKeyParts));
+    }
   }
 }
 
@@ -82,12 +106,13 @@ std::string TomlEntry::string() const {
 
 std::string TomlEntry::identifier() const {
   std::string name = string();
-  if (!is_identifier(name)) refuse(kNameRule);
+  if (!is_identifier(name)) refuse(std::string(kNameRule) + lookalike_hint(name));
   return name;
 }
 
 const std::string& TomlEntry::key_as_identifier() const {
-  if (!is_identifier(key_)) throw InputError(where_, fmt::format("'{}' cannot be used: {}", key_, kNameRule));
+  if (!is_identifier(key_))
+    throw InputError(where_, fmt::format("'{}' cannot be used: {}{}", key_, kNameRule, lookalike_hint(key_)));
   return key_;
 }
 
@@ -170,7 +195,11 @@ std::string TomlEntry::shown_value() const {
   if (node_->is_table()) return "{...}";
   if (!node_->is_array()) return "(a date or time)";
   std::vector<std::string> values;
-  for (const TomlEntry& element : elements("")) values.push_back(element.shown_value());
+  for (const toml::node& element : *node_->as_array()) {
+    constexpr std::size_t kMostShown = 12;
+    values.push_back(values.size() < kMostShown ? TomlEntry(*document_, key_, element).shown_value() : "...");
+    if (values.size() > kMostShown) break;
+  }
   return fmt::format("[{}]", fmt::join(values, ", "));
 }
 

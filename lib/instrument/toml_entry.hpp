@@ -56,15 +56,18 @@ class TomlEntry {
 
 class TomlDocument {
  public:
-  // `text` must outlive the document.
-  TomlDocument(std::string_view text, std::string path);
+  TomlDocument(std::string_view bytes, std::string path);
+  TomlDocument(const TomlDocument&) = delete;
+  TomlDocument& operator=(const TomlDocument&) = delete;
 
   TomlEntry root() const { return {*this, "", table_}; }
   const std::string& path() const { return path_; }
   std::string_view line(std::size_t number) const;  // from 1, without its ending
 
  private:
-  std::string path_;
+  void refuse_deep_keys() const;
+
+  std::string path_, text_;
   std::vector<std::string_view> lines_;
   toml::table table_;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "lib/base/limits.hpp"
 #include "lib/mcstas/code_block.hpp"
 #include "lib/script/library.hpp"
 
@@ -12,6 +13,7 @@ namespace psim::mcstas {
 namespace {
 
 constexpr double kBareSplit = 10;
+constexpr std::size_t kMostCopiedMegabytes = 512;
 
 bool is_any_of(const Word& word, std::initializer_list<std::string_view> keywords) {
   return std::any_of(keywords.begin(), keywords.end(),
@@ -45,6 +47,21 @@ std::optional<double> as_number(std::string_view text) {
   return parsed.ec == std::errc() && parsed.ptr == text.end() ? std::optional(number) : std::nullopt;
 }
 
+std::size_t bytes_in(const script::Source& source) {
+  return sizeof(NamedSetting) + source.text.size() + source.where.file.size() + source.where.component.size();
+}
+
+// Roughly, the memory that a copy takes.
+std::size_t bytes_in(const ComponentSpec& spec) {
+  std::size_t bytes = bytes_in(spec.when.value_or(script::Source{}));
+  for (const NamedSetting& parameter : spec.parameters) {
+    bytes += bytes_in(parameter.value.source);
+    for (const Setting& element : parameter.value.elements) bytes += bytes_in(element.source);
+  }
+  for (const JumpSpec& jump : spec.jumps) bytes += bytes_in(jump.when ? *jump.when : jump.iterate->source);
+  return bytes;
+}
+
 // So that messages about a copy's settings name the copy.
 void hand_over(ComponentSpec& spec) {
   for (NamedSetting& parameter : spec.parameters) parameter.value.source.where.component = spec.name;
@@ -69,6 +86,9 @@ void ComponentReader::read_component(bool is_included) {
           at_component() ? Setting{Setting::Form::kNumber, kBareSplit, {"", prefix.where}} : read_setting();
   }
   spec.where = words_.take().where;
+  if (count_ > kMostComponents)
+    throw InputError(spec.where,
+                     fmt::format("an instrument may have {} components. Use fewer.", kMostComponents));
   spec.name = spec.where.component = name_ = read_name();
   if (spec.split) spec.split->source.where.component = name_;
   words_.set_component(name_);
@@ -92,6 +112,7 @@ void ComponentReader::read_component(bool is_included) {
   if (is_removable && is_included) {
     removed_[name_] = std::move(spec);
   } else {
+    indices_.emplace(name_, instrument_.components.size());
     instrument_.components.push_back(std::move(spec));
   }
 }
@@ -124,6 +145,12 @@ void ComponentReader::read_type(ComponentSpec& spec) {
   words_.expect("(");
   const ComponentSpec& copied = original(read_reference());
   words_.expect(")");
+  if ((copied_bytes_ += bytes_in(copied)) > kMostCopiedMegabytes * kMegabyte) {
+    throw InputError(
+        type.where,
+        fmt::format("the copies up to here take more than {} MB. Make fewer, or copy a shorter component.",
+                    kMostCopiedMegabytes));
+  }
   spec.type = copied.type;
   spec.parameters = copied.parameters;
   spec.when = copied.when;
@@ -137,12 +164,12 @@ const ComponentSpec& ComponentReader::original(const Reference& reference) const
   const std::vector<ComponentSpec>& earlier = instrument_.components;
   if (reference.name == "previous" && reference.steps <= std::ssize(earlier))
     return earlier.end()[-reference.steps];
-  std::vector<std::string> names;
-  for (const ComponentSpec& spec : earlier) {
-    if (spec.name == reference.name) return spec;
-    names.push_back(spec.name);
-  }
+  if (const auto found = indices_.find(reference.name); found != indices_.end())
+    return earlier[found->second];
   if (const auto removed = removed_.find(reference.name); removed != removed_.end()) return removed->second;
+  std::vector<std::string> names;
+  names.reserve(earlier.size());
+  for (const ComponentSpec& spec : earlier) names.push_back(spec.name);
   throw InputError(reference.where, fmt::format("no component '{}' comes before. Name an earlier one.{}",
                                                 reference.name, did_you_mean(reference.name, names)));
 }
@@ -150,6 +177,7 @@ const ComponentSpec& ComponentReader::original(const Reference& reference) const
 void ComponentReader::read_arguments(ComponentSpec& spec) {
   if (!words_.accept("(")) return;
   std::set<std::string> given;
+  std::vector<NamedSetting> own;
   while (!words_.accept(")")) {
     const Word name = words_.expect(Word::kName, "a parameter's name");
     words_.expect("=");
@@ -163,13 +191,14 @@ void ComponentReader::read_arguments(ComponentSpec& spec) {
       value = read_setting();
     }
     if (given.insert(name.text).second) {
-      std::erase_if(spec.parameters, [&](const NamedSetting& copied) { return copied.name == name.text; });
-      spec.parameters.push_back({name.text, std::move(value)});
+      own.push_back({name.text, std::move(value)});
     } else {
       warn(name.where, fmt::format("'{}' is given twice. As in McStas, the first value counts.", name.text));
     }
     if (!words_.at(")") && !words_.accept(",")) words_.fail_expecting("',' or ')'");
   }
+  std::erase_if(spec.parameters, [&](const NamedSetting& copied) { return given.contains(copied.name); });
+  std::move(own.begin(), own.end(), std::back_inserter(spec.parameters));
 }
 
 void ComponentReader::read_placement(ComponentSpec& spec) {
@@ -261,14 +290,12 @@ Setting ComponentReader::read_setting() {
 // Here an instrument's parameter hides the ray's variable of the same name.
 script::Source ComponentReader::read_condition() {
   std::vector<Word> expression = read_expression();
-  for (const Parameter& parameter : instrument_.parameters) {
-    if (!script::is_ray_name(parameter.name)) continue;
-    for (std::size_t i = 0; i < expression.size(); ++i) {
-      const bool is_qualified = (i > 0 && is_any_of(expression[i - 1], {".", "->"})) ||
-                                (i > 1 && expression[i - 2].text == "INSTRUMENT_GETPAR");
-      if (expression[i].text == parameter.name && !is_qualified)
-        expression[i].text = fmt::format("INSTRUMENT_GETPAR({})", parameter.name);
-    }
+  for (std::size_t i = 0; i < expression.size(); ++i) {
+    std::string& text = expression[i].text;
+    const bool is_qualified = (i > 0 && is_any_of(expression[i - 1], {".", "->"})) ||
+                              (i > 1 && expression[i - 2].text == "INSTRUMENT_GETPAR");
+    if (!is_qualified && parameter_names_.contains(text) && script::is_ray_name(text))
+      text = fmt::format("INSTRUMENT_GETPAR({})", text);
   }
   return joined(expression);
 }

@@ -10,8 +10,9 @@ namespace psim::mcstas {
 
 class ComponentReader {
  public:
-  ComponentReader(TokenStream& words, SourceFiles& files, Instrument& instrument)
-      : words_(words), files_(files), instrument_(instrument) {}
+  ComponentReader(TokenStream& words, SourceFiles& files, Instrument& instrument,
+                  const std::set<std::string>& parameter_names)
+      : words_(words), files_(files), instrument_(instrument), parameter_names_(parameter_names) {}
 
   bool at_component();
   // Adds it to the instrument, unless it is REMOVABLE and its instrument is included in another.
@@ -36,8 +37,11 @@ class ComponentReader {
   TokenStream& words_;
   SourceFiles& files_;
   Instrument& instrument_;
-  int count_ = 0;     // removed ones too, as in the names that McStas makes up
-  std::string name_;  // of the one being read
+  const std::set<std::string>& parameter_names_;  // the instrument's, so far
+  int count_ = 0;                                 // removed ones too, as in the names that McStas makes up
+  std::string name_;                              // of the one being read
+  std::size_t copied_bytes_ = 0;
+  std::map<std::string, std::size_t> indices_;  // among the instrument's components
   std::map<std::string, ComponentSpec> removed_;
   std::set<std::string> types_seen_;
 };

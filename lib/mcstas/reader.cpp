@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <sstream>
@@ -37,7 +36,8 @@ class InstrumentReader {
 
   Instrument read() {
     read_definition(false);
-    if (words_.peek().kind != Word::kEnd) warn(words_.peek().where, "what follows END is not read.");
+    if (const std::optional<Location> where = words_.remainder())
+      warn(*where, "what follows END is not read.");
     pass_on_ess_pulse();
     instrument_.mcstas_rules = true;
     instrument_.uservars = code_.uservars;
@@ -62,7 +62,9 @@ class InstrumentReader {
     }
     words_.expect("INSTRUMENT");
     const std::string name = words_.expect(Word::kName, "the instrument's name").text;
-    const HeaderComment header = read_header_comment(files_.text_of(where.file));
+    if (!headers_.contains(where.file))
+      headers_[where.file] = read_header_comment(files_.text_of(where.file));
+    const HeaderComment& header = headers_.at(where.file);
     if (!is_included) {
       instrument_.name = name;
       instrument_.description = header.description;
@@ -87,7 +89,6 @@ class InstrumentReader {
 
   // An included instrument adds those that are new.
   void read_parameters(const HeaderComment& header, bool is_included) {
-    std::vector<Parameter>& all = instrument_.parameters;
     words_.expect("(");
     while (!words_.accept(")")) {
       Parameter parameter = read_parameter();
@@ -96,9 +97,8 @@ class InstrumentReader {
         if (parameter.unit.empty() && parameter.type != Parameter::Type::kString)
           parameter.unit = entry->second.unit;
       }
-      if (std::none_of(all.begin(), all.end(),
-                       [&](const Parameter& known) { return known.name == parameter.name; })) {
-        all.push_back(std::move(parameter));
+      if (parameter_names_.insert(parameter.name).second) {
+        instrument_.parameters.push_back(std::move(parameter));
       } else if (!is_included) {
         throw InputError(parameter.where,
                          fmt::format("the parameter '{}' is listed twice. Keep one.", parameter.name));
@@ -171,7 +171,11 @@ class InstrumentReader {
       if (components_.at_component()) {
         components_.read_component(is_included);
       } else if (words_.at("DEFINE")) {
-        if (++depth_ > kDeepestDefinition) words_.fail_expecting("END");
+        if (++depth_ > kDeepestDefinition) {
+          throw InputError(
+              words_.peek().where,
+              fmt::format("instruments may be nested {} deep. Is an END missing?", kDeepestDefinition));
+        }
         read_definition(true);
         --depth_;
       } else if (!accept_search_or_metadata()) {
@@ -237,9 +241,11 @@ class InstrumentReader {
 
   std::optional<script::Source> ess_pulse_;
   Instrument instrument_;
+  std::set<std::string> parameter_names_;
+  std::map<std::string, HeaderComment> headers_;  // by file
   SourceFiles files_{instrument_};
   TokenStream words_;
-  ComponentReader components_{words_, files_, instrument_};
+  ComponentReader components_{words_, files_, instrument_, parameter_names_};
   CodeSections code_;
   int depth_ = 0;
 };

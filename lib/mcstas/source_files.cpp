@@ -16,14 +16,6 @@ using Path = std::filesystem::path;
 
 constexpr int kMostIncludes = 1000;
 
-std::string with_plain_line_ends(std::string_view text) {
-  std::string plain;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (!text.substr(i).starts_with("\r\n")) plain += text[i] == '\r' ? '\n' : text[i];
-  }
-  return plain;
-}
-
 std::optional<std::string> find_in(const std::vector<std::string>& folders, const std::string& name) {
   for (const std::string& folder : folders) {
     const Path path = folder == "." ? Path(name) : Path(folder) / name;
@@ -46,11 +38,9 @@ bool is_same_file(const std::string& a, const std::string& b) {
 }
 
 script::Source SourceFiles::add(const std::string& path, const std::string& bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    throw InputError({path}, "the file is in UTF-16. Save it as UTF-8.");
-  }
+  bytes_ += bytes.size();
   if (!has_loaded(path)) instrument_.sources.push_back({path, "text/plain", bytes});
-  texts_[path] = as_valid_utf8(with_plain_line_ends(bytes));
+  texts_[path] = as_source_text(bytes, path);
   return {text_of(path), {path, 1}};
 }
 
@@ -59,7 +49,13 @@ script::Source SourceFiles::load(const std::string& path, const Location& includ
     throw InputError(included_at,
                      fmt::format("an instrument may include {} files. Use fewer.", kMostIncludes));
   }
-  return add(path, read_whole_file(path, "the included file"));
+  const std::string bytes = read_whole_file(path, "the included file", kMostInstrumentMegabytes);
+  if (bytes_ + bytes.size() > kMostInstrumentMegabytes * kMegabyte) {
+    throw InputError(included_at,
+                     fmt::format("an instrument, with all that it includes, may have {} MB. Include less.",
+                                 kMostInstrumentMegabytes));
+  }
+  return add(path, bytes);
 }
 
 bool SourceFiles::has_loaded(const std::string& path) const {
@@ -88,6 +84,8 @@ std::string SourceFiles::find_instrument(const std::string& name, const Location
   }
   if (const char* mcstas = std::getenv("MCSTAS")) folders.push_back(Path(mcstas) / "examples");
   if (const auto path = find_in(folders, name)) return *path;
+  if (const std::string_view kind = kind_of_special_file(Path(folders[0]) / name); !kind.empty())
+    throw InputError(named_at, fmt::format("%include \"{}\": this is {}. Name a file.", name, kind));
   throw InputError(named_at,
                    fmt::format("%include \"{}\": there is no such file in '{}'. Name its folder with "
                                "SEARCH, or set MCSTAS.",

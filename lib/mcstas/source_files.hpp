@@ -32,6 +32,7 @@ class SourceFiles {
   Instrument& instrument_;
   std::map<std::string, std::string> texts_;
   int loads_ = 0;
+  std::size_t bytes_ = 0;  // a file counts each time that it is loaded
 };
 
 bool is_same_file(const std::string& a, const std::string& b);

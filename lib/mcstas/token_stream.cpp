@@ -15,13 +15,17 @@ constexpr std::string_view kInclude = "%include";
 
 // McStas wants %} on a line of its own. Here it may also begin or end one, outside a // comment.
 std::size_t end_of_block(std::string_view text) {
-  for (std::size_t end = text.find("%}", 2); end != kNowhere; end = text.find("%}", end + 2)) {
-    const std::size_t line = text.rfind('\n', end) + 1;  // 0 if there is none
-    const std::string_view before = text.substr(line, end - line);
-    const std::size_t after = text.find_first_not_of(" \t", end + 2);
-    const bool ends_line = after == kNowhere || text[after] == '\n';
-    if (before.find_first_not_of(" \t") == kNowhere) return end;
-    if ((ends_line || line == 0) && before.find("//") == kNowhere) return end;
+  bool is_first_line = true, follows_code = true, is_comment = false;
+  for (std::size_t at = 2; at < text.size(); ++at) {
+    const std::string_view rest = text.substr(at);
+    if (rest.starts_with("%}")) {
+      const std::size_t after = rest.find_first_not_of(" \t", 2);
+      const bool ends_line = after == kNowhere || rest[after] == '\n';
+      if (!follows_code || (!is_comment && (ends_line || is_first_line))) return at;
+    }
+    is_comment = is_comment || rest.starts_with("//");
+    follows_code = follows_code || (rest[0] != ' ' && rest[0] != '\t');
+    if (rest[0] == '\n') is_first_line = follows_code = is_comment = false;
   }
   return kNowhere;
 }
@@ -38,42 +42,19 @@ std::size_t gap_length(std::string_view text) {
 std::pair<Word, std::size_t> scan_word(std::string_view text) {
   if (text.starts_with("%{")) {
     const std::size_t end = end_of_block(text);
-    if (end == kNowhere) return {{Word::kUnclosed, "this %{ has no closing %}"}, text.size()};
+    if (end == kNowhere) return {{Word::kInvalid, "this %{ has no closing %}"}, text.size()};
     return {{Word::kBlock, std::string(text.substr(2, end - 2))}, end + 2};
   }
   if (text.starts_with(kInclude)) return {{Word::kInclude, std::string(kInclude)}, kInclude.size()};
   const script::Lexeme lexeme = script::scan(text);
   const std::string spelling(text.substr(0, lexeme.length));
-  if (spelling == "/*") return {{Word::kUnclosed, "this comment has no closing */"}, text.size()};
-  if (spelling == "\"") return {{Word::kUnclosed, "this quotation does not end on its line"}, text.size()};
   switch (lexeme.kind) {
     case script::Token::kName: return {{Word::kName, spelling}, lexeme.length};
     case script::Token::kNumber: return {{Word::kNumber, spelling}, lexeme.length};
     case script::Token::kString: return {{Word::kString, spelling}, lexeme.length};
+    case script::Token::kInvalid: return {{Word::kInvalid, script::fault_in(spelling)}, lexeme.length};
     default: return {{Word::kSign, spelling}, lexeme.length};
   }
-}
-
-std::vector<Word> words_of(const script::Source& file) {
-  std::vector<Word> words;
-  Location where = file.where;
-  bool follows_space = false;
-  for (std::string_view text = file.text; !text.empty();) {
-    std::size_t length = gap_length(text);
-    if (length > 0) {
-      follows_space = true;
-    } else {
-      std::tie(words.emplace_back(), length) = scan_word(text);
-      words.back().where = where;
-      words.back().follows_space = follows_space;
-      follows_space = false;
-    }
-    where.line += static_cast<int>(std::count(text.begin(), text.begin() + length, '\n'));
-    text.remove_prefix(length);
-  }
-  if (file.text.ends_with('\n')) --where.line;
-  words.push_back({Word::kEnd, "", where});
-  return words;
 }
 
 }  // namespace
@@ -86,22 +67,53 @@ bool Word::is(std::string_view keyword_or_sign) const {
 
 std::string Word::unquoted() const { return script::unquoted({script::Token::kString, text}); }
 
+void TokenStream::OpenFile::advance() {
+  const auto text = [&] { return std::string_view(rest.text).substr(offset); };
+  const auto pass = [&](std::size_t length) {
+    rest.where.line += static_cast<int>(std::count(text().begin(), text().begin() + length, '\n'));
+    offset += length;
+  };
+  const std::size_t start = offset;
+  for (std::size_t length = 0; !text().empty() && (length = gap_length(text())) > 0;) pass(length);
+  if (text().empty()) {
+    word = {Word::kEnd, "", rest.where};
+    if (rest.text.ends_with('\n')) --word.where.line;
+    return;
+  }
+  std::size_t length = 0;
+  std::tie(word, length) = scan_word(text());
+  word.where = rest.where;
+  word.follows_space = offset > start;
+  pass(length);
+}
+
 TokenStream::TokenStream(const script::Source& file, SourceFiles& files) : files_(files) {
-  open_.push_back({words_of(file)});
+  open_.emplace_back(file);
+}
+
+std::optional<Location> TokenStream::remainder() const {
+  for (auto file = open_.rbegin(); file != open_.rend(); ++file) {
+    if (file->word.kind != Word::kEnd) return file->word.where;
+  }
+  return std::nullopt;
 }
 
 const Word& TokenStream::peek() {
   for (;;) {
     OpenFile& file = open_.back();
-    Word& word = file.words[file.next];
+    Word& word = file.word;
     word.where.component = component_;
-    if (word.kind == Word::kUnclosed) throw InputError(word.where, word.text + '.');
+    if (word.kind == Word::kInvalid)
+      throw InputError(word.where, word.text + (word.text.ends_with('.') ? "" : "."));
     if (word.kind == Word::kEnd && open_.size() > 1) {
       open_.pop_back();
     } else if (word.kind == Word::kInclude) {
-      const Word name = file.words[file.next + 1];
-      if (name.kind != Word::kString) throw InputError(word.where, "%include needs a file's name in quotes.");
-      file.next += 2;
+      const Location where = word.where;
+      file.advance();
+      const Word name = file.word;
+      if (name.kind == Word::kInvalid) continue;  // to be refused as such
+      if (name.kind != Word::kString) throw InputError(where, "%include needs a file's name in quotes.");
+      file.advance();
       include(name);
     } else {
       return word;
@@ -113,19 +125,19 @@ void TokenStream::include(const Word& directive) {
   const std::string path = files_.find_instrument(directive.unquoted(), directive.where);
   std::string cycle;
   for (const OpenFile& file : open_) {
-    const std::string& including = file.words.back().where.file;
+    const std::string& including = file.rest.where.file;
     if (!cycle.empty() || is_same_file(including, path)) cycle += including + " -> ";
   }
   if (!cycle.empty()) {
     throw InputError(directive.where,
                      fmt::format("the files include each other: {}{}. Remove one %include.", cycle, path));
   }
-  open_.push_back({words_of(files_.load(path, directive.where))});
+  open_.emplace_back(files_.load(path, directive.where));
 }
 
 Word TokenStream::take() {
   Word word = peek();
-  if (word.kind != Word::kEnd) ++open_.back().next;
+  if (word.kind != Word::kEnd) open_.back().advance();
   return word;
 }
 

@@ -1,6 +1,7 @@
 // The words of an .instr file, and of the files that it includes.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,10 +11,10 @@
 namespace psim::mcstas {
 
 struct Word {
-  enum Kind { kName, kNumber, kString, kSign, kBlock, kInclude, kUnclosed, kEnd };
+  enum Kind { kName, kNumber, kString, kSign, kBlock, kInclude, kInvalid, kEnd };
 
   Kind kind = kEnd;
-  std::string text;  // a string with its quotes; a block without its %{ and %}
+  std::string text;  // a string with its quotes; a block without its %{ and %}; why it is invalid
   Location where;
   bool follows_space = false;
 
@@ -28,6 +29,8 @@ class TokenStream {
   TokenStream(const script::Source& file, SourceFiles& files);
 
   const Word& peek();
+  // Where any text follows, be it a word or not.
+  std::optional<Location> remainder() const;
   Word take();
   bool at(std::string_view keyword_or_sign) { return peek().is(keyword_or_sign); }
   bool accept(std::string_view keyword_or_sign);
@@ -43,8 +46,12 @@ class TokenStream {
 
  private:
   struct OpenFile {
-    std::vector<Word> words;  // the last is kEnd
-    std::size_t next = 0;
+    explicit OpenFile(script::Source source) : rest(std::move(source)) { advance(); }
+    void advance();
+
+    Word word;            // that comes next
+    script::Source rest;  // from `offset` on
+    std::size_t offset = 0;
   };
 
   void include(const Word& directive);

@@ -4,10 +4,22 @@
 
 #include <algorithm>
 
+#include "lib/base/utf8.hpp"
+
 namespace psim {
 namespace {
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+// A file holds text as UTF-8, whatever it was.
+bool is_same_text(const std::string& a, const std::string& b) {
+  return a == b || as_valid_utf8(a) == as_valid_utf8(b);
+}
+
+bool is_same_value(const script::Value& a, const script::Value& b) {
+  const auto *first = std::get_if<std::string>(&a), *second = std::get_if<std::string>(&b);
+  return first != nullptr && second != nullptr ? is_same_text(*first, *second) : a == b;
+}
 
 // Points of a sweep may read different files. Machines keep one file in different folders, so these count
 // only where the sweep may choose among them.
@@ -36,14 +48,16 @@ void add_sums(Sums& sum, const Sums& part) {
 }  // namespace
 
 std::string difference_in_model(const RunResult& a, const RunResult& b, const Sweep& sweep) {
-  const auto same_text = [](const SourceFile& x, const SourceFile& y) { return x.text == y.text; };
+  const auto same_text = [](const SourceFile& x, const SourceFile& y) {
+    return is_same_text(x.text, y.text);
+  };
   if (!std::equal(a.sources.begin(), a.sources.end(), b.sources.begin(), b.sources.end(), same_text) ||
       a.parameters.size() != b.parameters.size()) {
     return "another instrument, or another version of its text";
   }
   for (std::size_t i = 0; i < a.parameters.size(); ++i) {
     const ResolvedParameter &ours = a.parameters[i], &theirs = b.parameters[i];
-    if (sweep.find(ours.name) != nullptr || ours.value == theirs.value) continue;
+    if (sweep.find(ours.name) != nullptr || is_same_value(ours.value, theirs.value)) continue;
     return fmt::format("{}={} in place of {}", ours.name, plain_text(theirs.value), plain_text(ours.value));
   }
   if (a.precision != b.precision)

@@ -13,16 +13,6 @@ namespace {
 constexpr int kDeepestNesting = 400;
 constexpr int kMostUservarCells = 4096;
 
-std::string fault_in(const Token& invalid) {
-  if (invalid.text == "/*") return "this comment has no closing */";
-  if (invalid.text == "\"" || invalid.text == "'") return "this quotation does not end on its line";
-  const auto code = static_cast<unsigned char>(invalid.text[0]);
-  if (code >= 0x80)
-    return fmt::format("'{}' is not ASCII, and may stand only in a string or a comment", invalid.text);
-  if (code < ' ') return fmt::format("unexpected control character {:#04x}", code);
-  return fmt::format("unexpected character '{}'", invalid.text);
-}
-
 }  // namespace
 
 Compiler::Nesting::Nesting(Compiler& compiler) : depth_(compiler.depth_) {
@@ -54,7 +44,8 @@ Compiler::Compiler(Contents& contents, const Source& source, const Vocabulary& v
 void Compiler::set_tokens(Tokens tokens) {
   tokens_ = std::move(tokens);
   for (const Token& token : tokens_) {
-    if (token.kind == Token::kInvalid) throw InputError(below(script_.where, token.line), fault_in(token));
+    if (token.kind == Token::kInvalid)
+      throw InputError(below(script_.where, token.line), fault_in(token.text));
   }
   tokens_.push_back({Token::kEnd, "", tokens_.empty() ? 0 : tokens_.back().line});
 }

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 
+#include "kernels/script/natives.hpp"
 #include "lib/script/library.hpp"
 
 namespace psim::script {
 namespace {
+
+constexpr std::int64_t kSetupSteps = 2000000000;
 
 int grow(std::vector<Cell>& space, std::int64_t cells, const Location& where) {
   const auto first = static_cast<int>(space.size());
@@ -23,7 +26,11 @@ int grow(std::vector<Cell>& space, std::int64_t cells, const Location& where) {
 }  // namespace
 
 Program::Contents::Contents(const Options& chosen)
-    : options(chosen), functions(library_functions().size()), statics(1) {
+    : options(chosen),
+      setup_steps(kSetupSteps),
+      ray_steps(kernel::kRaySteps),
+      functions(library_functions().size()),
+      statics(1) {
   const auto add_variable = [&](const std::string& name, const Type* type, const Value& value) {
     const Operand variable = Operand::variable(type, Operand::kStatics, add_static(name, 1, {}));
     statics[variable.cell()] = cell_of(value, 0, {});

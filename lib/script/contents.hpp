@@ -50,6 +50,7 @@ struct Program::Contents {
   void warn_of_remainder(const Location& where, std::int64_t dividend, std::int64_t divisor);
 
   Options options;
+  std::int64_t setup_steps, ray_steps;  // the most that one run of a script may take
   Types types;
   Scope library, globals, uservars;
   std::set<std::string> defined_outside;  // the globals that no script declared
@@ -75,6 +76,8 @@ struct Program::Contents {
   std::optional<std::uint64_t> requested_ncount;
   std::map<std::string, std::string> written_files;  // their text, by name
   std::map<std::int64_t, std::string> streams;       // the names of the open files, by their pointers
+  std::set<std::string> opened_files;
+  std::size_t written_bytes = 0;
   std::set<std::pair<std::string, int>> warned_lines;
 };
 using Contents = Program::Contents;

@@ -10,6 +10,12 @@ namespace {
 
 constexpr int kMostDerivations = 16;
 
+int derivations_in(const Type* type) {
+  int count = 0;
+  for (; type->element != nullptr; type = type->element) ++count;
+  return count;
+}
+
 bool is_among(const std::string& word, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
@@ -157,6 +163,7 @@ Compiler::Declarator Compiler::declarator(const Specifiers& base) {
     result.type = array_suffixes(result.type);
     add_stars(inner_stars);
   }
+  if (derivations_in(result.type) > kMostDerivations) fail("this type has too many '*' and '[]'");
   return result;
 }
 

@@ -5,16 +5,17 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
+#include "lib/base/limits.hpp"
 #include "lib/base/message_scope.hpp"
 
 namespace psim::script {
 namespace {
 
-constexpr std::int64_t kSetupSteps = 2000000000;
 constexpr int kSetupCallDepth = 1000;
 constexpr int kFirstStackCells = 64;
-constexpr std::size_t kMostFileMegabytes = 256;
+constexpr std::size_t kMostFiles = 1000;
 
 kernel::Region region_of(const std::vector<Cell>& cells) {
   // ScriptMemory::writable keeps those who may not write from doing so.
@@ -63,7 +64,7 @@ Cell Interpreter::run(const Function& script) {
   if (base + script.slots > memory_.local.size) grow_stack(base + script.slots);
   view_memory();
   script_ = &script;
-  steps_ = changeable_ != nullptr ? kSetupSteps : kernel::kRaySteps;
+  steps_ = changeable_ != nullptr ? contents_.setup_steps : contents_.ray_steps;
   execute(script, base, 0, 0);
   return local_[base];
 }
@@ -74,6 +75,10 @@ Location Interpreter::locate(Site site) const {
 
 void Interpreter::fail(Site site, kernel::ScriptFault fault, Cell detail) const {
   throw RunError(locate(site), describe(fault, detail));
+}
+
+void Interpreter::spend(std::int64_t steps, Site site) {
+  if ((steps_ -= steps) < 0) fail(site, kernel::kTooManySteps);
 }
 
 void Interpreter::execute(const Function& function, int base, int depth, Site caller) {
@@ -166,7 +171,7 @@ void Interpreter::call(const Function& caller, const Instruction& instruction, i
   const int end = callee_base + callee.slots;
   const int deepest = changeable_ != nullptr ? kSetupCallDepth : kernel::kRayCallDepth;
   if (depth > deepest || end >= kernel::kSpaceCells) fail(site, kernel::kTooDeep);
-  if ((steps_ -= std::ssize(callee.code)) < 0) fail(site, kernel::kTooManySteps);
+  spend(std::ssize(callee.code), site);
   if (end > memory_.local.size) grow_stack(end);
   const int results = callee.result->cells;
   for (int i = 1; i < instruction.c; ++i) local_[callee_base + results + i - 1] = local_[base + list[i]];
@@ -185,9 +190,11 @@ Cell Interpreter::call_native(const int* list, int count, const Cell* frame) {
   return kernel::real_cell(kFunctions[list[0]](state_, arguments));
 }
 
-std::string Interpreter::string_at(Cell pointer, Site site) const {
+std::string Interpreter::string_at(Cell pointer, Site site) {
   if (pointer.integer != 0 && memory_.string_length(pointer) < 0) fail(site, kernel::kUnendedString);
-  return read_string(memory_, pointer);
+  std::string text = read_string(memory_, pointer);
+  spend(std::ssize(text), site);
+  return text;
 }
 
 Cell Interpreter::print(Op op, std::span<const int> list, const Cell* frame, Site site) {
@@ -203,6 +210,7 @@ Cell Interpreter::print(Op op, std::span<const int> list, const Cell* frame, Sit
   } catch (const std::invalid_argument& error) {
     throw RunError(locate(site), error.what());
   }
+  spend(std::ssize(text), site);
   if (op == Op::kPrint) {
     if (!silent_) std::fwrite(text.data(), 1, text.size(), stderr);
     return kernel::integer_cell(0);  // a GPU does not know the length
@@ -229,10 +237,14 @@ Cell Interpreter::open_file(const std::string& name, const std::string& mode, Si
                                              "array, or pass them as parameters",
                                              name));
   }
-  const auto is_this_file = [&](const auto& stream) { return stream.second == name; };
-  if (std::none_of(contents.streams.begin(), contents.streams.end(), is_this_file))
+  if (name.size() > FILENAME_MAX ||
+      (contents.opened_files.size() == kMostFiles && !contents.opened_files.contains(name))) {
+    throw RunError(locate(site), fmt::format("scripts may write {} files, with names of up to {} characters",
+                                             kMostFiles, FILENAME_MAX));
+  }
+  if (contents.opened_files.insert(name).second)
     warn(locate(site), fmt::format("'{}' is not saved: the files that scripts write stay in memory.", name));
-  if (mode.starts_with('w')) contents.written_files[name].clear();
+  if (mode.starts_with('w')) contents.written_bytes -= std::exchange(contents.written_files[name], {}).size();
   const Cell stream = kernel::Pointer{kernel::kHeapSpace, contents.add_to_heap(1, locate(site)), 1, 0}.cell();
   contents.streams[stream.integer] = name;
   view_memory();
@@ -246,9 +258,10 @@ void Interpreter::write_to_file(Cell stream, const std::string& text, Site site)
   // What is appended to a file on disk would be only a part of it.
   const auto file = changeable_->written_files.find(opened->second);
   if (file == changeable_->written_files.end()) return;
-  if (file->second.size() + text.size() > kMostFileMegabytes << 20) {
-    throw RunError(locate(site), fmt::format("'{}' grows beyond {} MB. Make it with another program",
-                                             file->first, kMostFileMegabytes));
+  if ((changeable_->written_bytes += text.size()) > kMostDataMegabytes * kMegabyte) {
+    throw RunError(locate(site),
+                   fmt::format("with '{}', the files grow beyond {} MB. Make it with another program",
+                               file->first, kMostDataMegabytes));
   }
   file->second += text;
 }

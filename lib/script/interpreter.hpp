@@ -28,7 +28,8 @@ class Interpreter {
   Cell open_file(const std::string& name, const std::string& mode, Site site);
   void write_to_file(Cell stream, const std::string& text, Site site);
   Cell serve_setup(const Instruction& instruction, const Cell* frame, Site site);
-  std::string string_at(Cell pointer, Site site) const;
+  std::string string_at(Cell pointer, Site site);
+  void spend(std::int64_t steps, Site site);
   void grow_stack(int cells);
   void view_memory();
   Location locate(Site site) const;

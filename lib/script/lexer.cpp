@@ -1,9 +1,14 @@
 #include "lib/script/lexer.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <charconv>
+
+#include "lib/base/lookalikes.hpp"
+#include "lib/base/utf8.hpp"
 
 namespace psim::script {
 namespace {
@@ -18,12 +23,23 @@ std::size_t continuation_length(std::string_view text) {
   return text.starts_with("\\\r\n") ? 3 : 0;
 }
 
+constexpr std::size_t kSpeltByteLength = 4;
+
+// A byte that is not UTF-8, which as_valid_utf8 has made into \xA0 or the like.
+std::optional<char> spelt_byte(std::string_view text) {
+  if (!text.starts_with("\\x") || text.size() < kSpeltByteLength) return std::nullopt;
+  unsigned char byte = 0;
+  const char* const end = text.data() + kSpeltByteLength;
+  if (std::from_chars(text.data() + 2, end, byte, 16).ptr != end) return std::nullopt;
+  return static_cast<char>(byte);
+}
+
 Lexeme scan_literal(std::string_view text) {
   std::size_t end = 1;
   while (end < text.size() && text[end] != text[0] && text[end] != '\n') {
     end += text[end] == '\\' ? std::max<std::size_t>(continuation_length(text.substr(end)), 2) : 1;
   }
-  if (end >= text.size() || text[end] == '\n') return {Token::kInvalid, 1};
+  if (end >= text.size() || text[end] == '\n') return {Token::kInvalid, std::min(end, text.size())};
   return {text[0] == '"' ? Token::kString : Token::kCharacter, end + 1};
 }
 
@@ -47,7 +63,7 @@ char take_escape(std::string_view& text) {
 
 std::size_t space_length(std::string_view text) {
   if (text[0] != '\n' && std::isspace(static_cast<unsigned char>(text[0])) != 0) return 1;
-  if (text.starts_with("\xEF\xBB\xBF")) return 3;  // a byte-order mark
+  if (text.starts_with(kByteOrderMark)) return kByteOrderMark.size();
   if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
   if (text.starts_with("/*")) {
     const std::size_t end = text.find("*/", 2);
@@ -72,7 +88,8 @@ Lexeme scan(std::string_view text) {
             })};
   }
   if (text[0] == '"' || text[0] == '\'') return scan_literal(text);
-  if (text.starts_with("/*")) return {Token::kInvalid, 2};
+  if (text.starts_with("/*")) return {Token::kInvalid, text.size()};
+  if (spelt_byte(text)) return {Token::kInvalid, kSpeltByteLength};
   if (!is_ascii(text[0])) return {Token::kInvalid, length_while([](char c, char) { return !is_ascii(c); })};
   static constexpr std::array<std::string_view, 23> kLongPunctuation = {
       "<<=", ">>=", "...", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=",
@@ -82,6 +99,17 @@ Lexeme scan(std::string_view text) {
   }
   const bool known = std::string_view("+-*/%&|^~!<>=?:;,.()[]{}#").find(text[0]) != std::string_view::npos;
   return {known ? Token::kPunctuation : Token::kInvalid, 1};
+}
+
+std::string fault_in(std::string_view invalid) {
+  if (invalid.starts_with("/*")) return "this comment has no closing */";
+  const std::string bytes = spelt_byte(invalid) ? std::string{*spelt_byte(invalid)} : std::string(invalid);
+  const std::string hint = lookalike_hint(bytes), ending = hint.empty() ? "" : '.' + hint;
+  if (bytes[0] == '"' || bytes[0] == '\'') return "this quotation does not end on its line" + ending;
+  if (!is_ascii(bytes[0]))
+    return fmt::format("'{}' is not ASCII, and may stand only in a string or a comment{}", invalid, ending);
+  if (bytes[0] < ' ') return fmt::format("unexpected control character {:#04x}", int{bytes[0]});
+  return fmt::format("unexpected character '{}'", invalid);
 }
 
 Tokens tokenize(std::string_view text) {

@@ -33,6 +33,9 @@ struct Lexeme {
 };
 Lexeme scan(std::string_view text);
 
+// What is wrong with the text of a kInvalid token.
+std::string fault_in(std::string_view invalid);
+
 // The characters that a string or character literal stands for.
 std::string unquoted(const Token& literal);
 

@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t kMostExpandedTokens = 1000000;
 constexpr int kDeepestExpansion = 200;
+constexpr std::size_t kMostMacroParameters = 256;
 
 template <class Names>
 bool has_name(const Names& names, const std::string& name) {
@@ -60,7 +61,7 @@ class Preprocessor {
 
   const Macro* find(const std::string& name) const {
     if (const auto own = changes_.defined.find(name); own != changes_.defined.end()) return &own->second;
-    return has_name(changes_.undefined, name) ? nullptr : context_.inherited(name);
+    return changes_.undefined.contains(name) ? nullptr : context_.inherited(name);
   }
 
   bool is_defined(const std::string& name) const { return find(name) != nullptr || library_constant(name); }
@@ -90,10 +91,12 @@ class Preprocessor {
     while (std::optional<Token> token = take(input)) {
       const Macro* macro = token->kind == Token::kName && !token->is_final ? find(token->text) : nullptr;
       if (macro != nullptr && has_name(expanding_, token->text)) token->is_final = true;
-      // The macro is copied, because a directive among its arguments may remove it.
-      if (macro == nullptr || token->is_final || !replace(*token, Macro(*macro), input)) {
-        output.push_back(std::move(*token));
+      if (macro != nullptr && !token->is_final) {
+        count_expanded(macro->body, token->line);
+        // The macro is copied, because a directive among its arguments may remove it.
+        if (replace(*token, Macro(*macro), input)) continue;
       }
+      output.push_back(std::move(*token));
     }
     return output;
   }
@@ -101,15 +104,16 @@ class Preprocessor {
   Tokens expand_alone(const Tokens& tokens) {
     if (tokens.empty()) return {};
     if (++depth_ > kDeepestExpansion) fail(tokens[0].line, "macros are nested too deeply");
-    count_expanded(tokens.size(), tokens[0].line);
+    count_expanded(tokens, tokens[0].line);
     Input input{{tokens.rbegin(), tokens.rend()}, false};
     Tokens output = expand(input);
     --depth_;
     return output;
   }
 
-  void count_expanded(std::size_t tokens, int line) {
-    expanded_ += tokens;
+  // A long token counts as several.
+  void count_expanded(std::span<const Token> tokens, int line) {
+    for (const Token& token : tokens) expanded_ += 1 + token.text.size() / sizeof(Token);
     if (expanded_ > kMostExpandedTokens) fail(line, "macros expand to too much text");
   }
 
@@ -128,6 +132,7 @@ class Preprocessor {
     input.pending.emplace_back();
     input.pending.insert(input.pending.end(), replacement.rbegin(), replacement.rend());
     expanding_.push_back(name.text);
+    if (std::ssize(expanding_) > kDeepestExpansion) fail(name.line, "macros are nested too deeply");
     return true;
   }
 
@@ -170,13 +175,16 @@ class Preprocessor {
       if (const Tokens* argument = argument_at(i)) {
         const bool as_written = is_pasted || (i + 1 < body.size() && body[i + 1].text == "##");
         piece = as_written ? *argument : expand_alone(*argument);
+        count_expanded(piece, name.line);
       } else {
         const Tokens* quoted = body[i].text == "#" ? argument_at(i + 1) : nullptr;
         piece = {quoted != nullptr ? as_string_literal(*quoted) : body[i]};
         piece[0].line = name.line;
-        if (quoted != nullptr) ++i;
+        if (quoted != nullptr) {
+          count_expanded(piece, name.line);
+          ++i;
+        }
       }
-      count_expanded(piece.size(), name.line);
       const bool joins = is_pasted && !last_was_empty && !piece.empty();
       last_was_empty = piece.empty() && (last_was_empty || !is_pasted);
       if (joins) paste(result, piece[0]);
@@ -187,9 +195,11 @@ class Preprocessor {
 
   void paste(Tokens& tokens, const Token& right) {
     const std::string text = tokens.back().text + right.text;
-    count_expanded(text.size(), right.line);
+    Tokens joined = tokenize(text);
+    if (joined.empty()) fail(right.line, fmt::format("## cannot make the comment '{}'", text));
+    count_expanded(joined, right.line);
     tokens.pop_back();
-    for (Token& token : tokenize(text)) {
+    for (Token& token : joined) {
       token.line = right.line;
       tokens.push_back(std::move(token));
     }
@@ -220,8 +230,7 @@ class Preprocessor {
       const std::string& name = name_after(directive, rest);
       changes_.defined[name] = read_macro(directive.line, rest.subspan(1));
     } else if (word == "undef") {
-      changes_.undefined.push_back(name_after(directive, rest));
-      changes_.defined.erase(changes_.undefined.back());
+      changes_.defined.erase(*changes_.undefined.insert(name_after(directive, rest)).first);
     } else if (word == "include") {
       if (!rest.empty() && rest[0].text == "<") return;
       fail(directive.line,
@@ -253,6 +262,8 @@ class Preprocessor {
           macro.parameters.push_back(rest[i].text == "..." ? "__VA_ARGS__" : rest[i].text);
       }
       if (i++ == rest.size()) fail(line, "the macro's parameters have no closing ')'");
+      if (macro.parameters.size() > kMostMacroParameters)
+        fail(line, fmt::format("a macro takes at most {} arguments", kMostMacroParameters));
     }
     macro.body.assign(rest.begin() + static_cast<std::ptrdiff_t>(i), rest.end());
     return macro;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -39,7 +40,7 @@ struct MacroContext {
 // What one source has changed.
 struct MacroChanges {
   Macros defined;
-  std::vector<std::string> undefined;
+  std::set<std::string> undefined;
 };
 
 // Obeys the directives and expands the macros. An expansion takes the line on which the macro is used.

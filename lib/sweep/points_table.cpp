@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 
+#include "lib/base/lookalikes.hpp"
 #include "lib/chain/names.hpp"
 #include "lib/data/text.hpp"
 #include "lib/sweep/read_sweep.hpp"
@@ -42,20 +44,18 @@ std::vector<std::string> cells_of(std::string_view line, char separator, const L
   return cells;
 }
 
-// A comma within a cell is a decimal comma, unless it may as well mark thousands.
-std::string with_decimal_point(std::string cell, const LineReader& reader) {
-  const std::size_t comma = cell.find(',');
-  if (comma == std::string::npos) return cell;
-  const std::size_t digits = cell.find_first_not_of("+-");
-  const bool may_mark_thousands = cell.size() == comma + 4 && comma > digits && comma <= digits + 3 &&
-                                  cell[digits] != '0' && cell.find_first_of("eE") == std::string::npos;
-  if (may_mark_thousands) {
-    reader.refuse(
-        fmt::format("the comma in {} may mark decimals or thousands. Use a decimal point, or no mark.",
-                    quoted_word(cell)));
-  }
-  cell[comma] = '.';
-  return cell;
+// As in 1,500 or 1.500.
+bool may_mark_thousands(std::string_view cell, char mark) {
+  const std::size_t at = cell.find(mark), digits = cell.find_first_not_of("+-");
+  return at != std::string_view::npos && cell.size() == at + 4 && at > digits && at <= digits + 3 &&
+         cell[digits] != '0' && cell.find_first_of("eE") == std::string_view::npos;
+}
+
+bool is_remark(std::string_view line) {
+  if (line.starts_with('"')) line.remove_prefix(1);
+  // Excel may start with "sep=;".
+  return line.starts_with("sep=") ||
+         (line.starts_with('#') && !is_spreadsheet_error(line.substr(0, line.find_first_of(",;\t \""))));
 }
 
 class PointsTable {
@@ -64,9 +64,7 @@ class PointsTable {
 
   Sweep read() {
     while (const auto line = reader_.next()) {
-      // Excel may start with "sep=;".
-      const bool is_remark = line->starts_with('#') || line->starts_with("\"#") || line->starts_with("sep=");
-      if (is_remark || line->find_first_not_of(",;\t \"") == std::string_view::npos) continue;
+      if (is_remark(*line) || line->find_first_not_of(",;\t \"") == std::string_view::npos) continue;
       if (columns_.empty()) {
         read_names(*line);
       } else {
@@ -104,7 +102,7 @@ class PointsTable {
       reader_.refuse(fmt::format("a sweep has at most {} points.", kMostPoints));
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const bool is_text = columns_[i].type == Parameter::Type::kString;
-      const std::string text = is_text ? cells[i] : with_decimal_point(cells[i], reader_);
+      const std::string text = is_text ? cells[i] : plain_number(cells[i]);
       try {
         table_.parameters[i].values.push_back(parse_assignment(columns_[i], text));
       } catch (const InputError& error) {
@@ -113,9 +111,33 @@ class PointsTable {
     }
   }
 
+  // A comma within a cell is a decimal comma, unless it may as well mark thousands.
+  std::string plain_number(std::string cell) {
+    boost::replace_all(cell, kUnicodeMinus, "-");
+    if (may_mark_thousands(cell, ',')) {
+      reader_.refuse(
+          fmt::format("the comma in {} may mark decimals or thousands. Use a decimal point, or no mark.",
+                      quoted_word(cell)));
+    }
+    if (may_mark_thousands(cell, '.')) doubtful_point_ = cell;
+    if (const std::size_t comma = cell.find(','); comma != std::string::npos) {
+      has_decimal_commas_ = true;
+      cell[comma] = '.';
+    }
+    if (has_decimal_commas_ && !doubtful_point_.empty()) {
+      reader_.refuse(
+          fmt::format("the table has decimal commas, so the point in {} may mark thousands. Use decimal "
+                      "points, and no other marks.",
+                      quoted_word(doubtful_point_)));
+    }
+    return cell;
+  }
+
   const Instrument& instrument_;
   LineReader reader_;
   char separator_ = ',';
+  bool has_decimal_commas_ = false;
+  std::string doubtful_point_;
   std::vector<Parameter> columns_;
   Sweep table_{.is_table = true};
 };

@@ -127,7 +127,7 @@ void refuse_repeated_names(const std::vector<Case>& cases) {
 }  // namespace
 
 Suite read_suite(const std::string& path) {
-  const std::string text = read_whole_file(path, "the suite");
+  const std::string text = read_whole_file(path, "the suite", kMostInstrumentMegabytes);
   if (path.ends_with(".jsonl")) {
     throw InputError({path},
                      "this is a table of totals. Name it in a suite's [[table]], with its instruments.");

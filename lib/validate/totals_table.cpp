@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "lib/base/read_file.hpp"
+#include "lib/base/utf8.hpp"
 
 namespace psim {
 namespace {
@@ -48,11 +49,11 @@ Case case_from_line(const nlohmann::ordered_json& line, const std::filesystem::p
 
 std::vector<Case> read_totals_table(const std::string& path, const std::string& folder) {
   std::vector<Case> cases;
-  std::istringstream lines(read_whole_file(path, "the table of totals"));
+  std::istringstream lines(as_source_text(read_whole_file(path, "the table of totals"), path));
   Location where{path};
   for (std::string line; std::getline(lines, line);) {
     ++where.line;
-    if (line.find_first_not_of(" \t\r") == std::string::npos) continue;
+    if (line.find_first_not_of(" \t") == std::string::npos) continue;
     try {
       cases.push_back(case_from_line(nlohmann::ordered_json::parse(line), folder, where));
     } catch (const nlohmann::json::exception& error) {

@@ -142,7 +142,7 @@ TEST(TomlReader, PlacesAScriptAtItsFirstCharacter) {
 TEST(TomlReader, TakesAFileAsWindowsSavesIt) {
   const Instrument instrument = parsed("\xEF\xBB\xBF# Å\r\n[[component]]\r\n\tname = 'a'\r\ntype = 'Arm'");
   EXPECT_EQ(instrument.components.at(0).type_where.line, 4);
-  EXPECT_THAT(complaint("# \xC5ngstr\xF6m\n" + kArm), HasSubstr("Save it as UTF-8"));
+  EXPECT_THAT(complaint(kArm + "when = \"\xC5ngstr\xF6m\""), HasSubstr("Save it as UTF-8"));
   EXPECT_THAT(complaint("\xFF\xFE#"), HasSubstr("UTF-16"));
 }
 
@@ -199,7 +199,7 @@ TEST(ReadInstrument, ReadsAFileOrSaysWhyNot) {
   };
   EXPECT_THAT(failure(folder.path("absent.toml")),
               HasSubstr("absent.toml: cannot read the instrument: No such file"));
-  EXPECT_THAT(failure(folder.path()), HasSubstr("Is a directory"));
+  EXPECT_THAT(failure(folder.path()), HasSubstr("this is a folder"));
   EXPECT_THAT(failure("out.nxs"), HasSubstr("psim show"));
 }
 

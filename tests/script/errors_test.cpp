@@ -84,6 +84,11 @@ TEST(ScriptErrors, DeepTextIsRefusedWithinTheStack) {
   EXPECT_EQ(ScriptBench("int n = 0;" + times(2000, "if (n) n = 1; else ") + "n = 2;").whole("n"), 2);
 }
 
+TEST(ScriptErrors, PastingMakesNoComment) {
+  EXPECT_THAT([] { ScriptBench("#define A / ## / ## x\nA"); },
+              fails_at<InputError>("test.toml:11", "comment"));
+}
+
 TEST(ScriptErrors, AnExpressionMustBeOneValue) {
   ScriptBench bench("Coords c;");
   for (const FaultyText& fault : {FaultyText{"", "expected a value"},

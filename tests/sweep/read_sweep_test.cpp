@@ -55,6 +55,8 @@ TEST(ReadSweep, AmbiguousTablesAreRefusedWithTheirLine) {
   for (const auto& bad : std::vector<std::pair<std::string, std::string>>{
            {"m,l\n1,5,2\n", "points.csv:2: .*decimal commas"},
            {"m;l\n1,000;2\n", "points.csv:2: .*thousands"},
+           {"m;l\n1.500;2\n2;0,5\n", "points.csv:3: .*'1.500' may mark thousands"},
+           {"m,l\n#DIV/0!,2\n1,2\n", "points.csv:2: m=#DIV/0!"},
            {"m,l\n1,2\n3\n", "points.csv:3: .*1 values for 2"},
            {"m,l\n1,2O\n", "points.csv:2: .*finite number"},
            {"1,2\n3,4\n", "points.csv:1: .*must name"},

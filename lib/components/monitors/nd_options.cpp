@@ -9,6 +9,8 @@
 #include <map>
 #include <utility>
 
+#include "lib/base/lookalikes.hpp"
+
 namespace psim::nd {
 namespace {
 
@@ -127,9 +129,9 @@ class OptionParser {
   std::optional<double> number() {
     const std::optional<double> value = number_if_any();
     if (!value) {
-      options_.errors.push_back(
-          fmt::format("'{}' lacks a number{}. Write numbers out, as in \"lambda limits=[1 9] bins=80\".",
-                      word_, peek().empty() ? "" : fmt::format(" where '{}' stands", peek())));
+      options_.errors.push_back(fmt::format(
+          "'{}' lacks a number{}. Write numbers out, as in \"lambda limits=[1 9] bins=80\".{}", word_,
+          peek().empty() ? "" : fmt::format(" where '{}' stands", peek()), lookalike_hint(peek())));
     }
     return value;
   }

@@ -1,7 +1,7 @@
 #include "lib/components/monitors/nd_variables.hpp"
 
+#include <algorithm>
 #include <limits>
-#include <string>
 
 namespace psim::nd {
 
@@ -60,9 +60,12 @@ std::span<const VariableType> variable_types() {
 }
 
 const VariableType* find_variable(std::string_view word) {
-  const auto spaced = [](std::string_view text) { return ' ' + std::string(text) + ' '; };
   for (const VariableType& type : variable_types()) {
-    if (spaced(type.words).find(spaced(word)) != std::string::npos) return &type;
+    for (std::string_view rest = type.words; !rest.empty();) {
+      const std::string_view spelling = rest.substr(0, rest.find(' '));
+      if (spelling == word) return &type;
+      rest.remove_prefix(std::min(spelling.size() + 1, rest.size()));
+    }
   }
   return nullptr;
 }

@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "lib/base/utf8.hpp"
+#include "lib/nexus/crash_guard.hpp"
 
 namespace psim::hdf5 {
 namespace {
@@ -117,13 +118,22 @@ void write_values(const std::vector<T>& values, const Write& write) {
   }
 }
 
-// Calls `read` with room for that many values.
+CrashGuard guard_for_texts(hid_t object, std::size_t count) {
+  constexpr double kSecondsPerText = 1e-4, kLeastSeconds = 1.5;  // a hundred times what they take, or more
+  std::string path(checked(H5Fget_name(object, nullptr, 0)), '\0');
+  H5Fget_name(object, path.data(), path.size() + 1);
+  return {path + ": this file is damaged (its texts cannot be read). Copy it again, or remove it.",
+          kLeastSeconds + kSecondsPerText * static_cast<double>(count)};
+}
+
+// Calls `read` with room for that many of the object's values.
 template <class T, class Read>
-std::vector<T> read_values(std::size_t count, const Read& read) {
+std::vector<T> read_values(hid_t object, std::size_t count, const Read& read) {
   std::vector<T> values(count);
   if (count == 0) return values;
   if constexpr (std::is_same_v<T, std::string>) {
     std::vector<char*> pointers(count);
+    const CrashGuard guard = guard_for_texts(object, count);
     checked(read(pointers.data()));
     for (std::size_t i = 0; i < count; ++i) {
       if (pointers[i] != nullptr) values[i] = pointers[i];
@@ -200,7 +210,7 @@ bool Object::has_attribute(const std::string& name) const {
 template <class T>
 std::vector<T> Object::attribute(const std::string& name) const {
   const Handle found(H5Aopen(id(), name.c_str(), H5P_DEFAULT));
-  return read_values<T>(points_in(Handle(H5Aget_space(found.id()))),
+  return read_values<T>(id(), points_in(Handle(H5Aget_space(found.id()))),
                         [&](void* data) { return H5Aread(found.id(), type_of<T>(), data); });
 }
 
@@ -220,7 +230,7 @@ std::size_t Dataset::size() const { return points_in(Handle(H5Dget_space(id())))
 template <class T>
 std::vector<T> Dataset::read(std::size_t count) const {
   if (size() != count) throw Error(fmt::format("a field has {} values, not {}", size(), count));
-  return read_values<T>(count, [&](void* data) {
+  return read_values<T>(id(), count, [&](void* data) {
     return H5Dread(id(), type_of<T>(), H5S_ALL, H5S_ALL, shared().transfer, data);
   });
 }
@@ -233,7 +243,7 @@ void Dataset::write_rows(std::size_t first, const std::vector<T>& values) const 
 
 template <class T>
 std::vector<T> Dataset::read_rows(std::size_t first, std::size_t count) const {
-  return read_values<T>(count, [&](void* data) {
+  return read_values<T>(id(), count, [&](void* data) {
     return H5Dread(id(), type_of<T>(), space_of({count}).id(), rows_of(*this, first, count).id(), H5P_DEFAULT,
                    data);
   });
@@ -250,7 +260,7 @@ void Dataset::write_block(const Shape& blocks, std::size_t index, const std::vec
 template <class T>
 std::vector<T> Dataset::read_block(const Shape& blocks, std::size_t index, std::size_t count) const {
   const auto spaces = block_of(*this, blocks, index, count);
-  return read_values<T>(count, [&](void* data) {
+  return read_values<T>(id(), count, [&](void* data) {
     return H5Dread(id(), type_of<T>(), spaces.second.id(), spaces.first.id(), H5P_DEFAULT, data);
   });
 }

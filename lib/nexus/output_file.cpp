@@ -117,15 +117,18 @@ void OutputFile::replace_file(bool is_checkpoint) {
     destination = fmt::format("{}.{}", path_, i);
 
   const std::optional<KeptEvents> kept = is_checkpoint ? events_.keep() : std::nullopt;
-  AtomicFile output(destination);
   try {
+    AtomicFile output(destination);
     hdf5::File file = hdf5::File::create(output.temporary_path());
     write_entry(file, points_, is_checkpoint ? nullptr : &events_, kept);
     file.close();
-  } catch (const hdf5::Error& error) {
+    output.commit(may_replace_);
+  } catch (const std::runtime_error& error) {
+    // No checkpoint refers to these, and they may be what has filled the disk.
+    if (kept && kept->name != kept_events_name_) std::remove(path_beside(path_, kept->name).c_str());
+    if (dynamic_cast<const hdf5::Error*>(&error) == nullptr) throw;
     throw RunError({path_}, fmt::format("cannot write this file: {}", error.what()));
   }
-  output.commit(may_replace_);
   if (destination != path_) {
     throw RunError(
         {path_},

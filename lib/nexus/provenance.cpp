@@ -74,8 +74,11 @@ void read_rays(const hdf5::Group& run, Overview& overview) {
   std::vector<PointSummary>& points = overview.points;
   const auto statuses = run.dataset("status").read<std::string>(overview.sweep.size());
   const auto of_scripts = run.dataset("ncount_of_scripts").read<std::int64_t>(statuses.size());
-  for (std::size_t i = 0; i < statuses.size(); ++i)
+  for (std::size_t i = 0; i < statuses.size(); ++i) {
     points.push_back({statuses[i], {}, static_cast<std::uint64_t>(of_scripts[i])});
+    if (statuses[i] != kDone && statuses[i] != kStopped && statuses[i] != kPending && !points[i].has_failed())
+      throw hdf5::Error("a point's status is unknown");
+  }
   if (const auto first = run.scalar<std::int64_t>("first_ncount_option"); first > 0)
     overview.first_ncount = first;
   if (const auto last = run.scalar<std::int64_t>("last_ncount_option"); last > 0) overview.last_ncount = last;

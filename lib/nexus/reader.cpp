@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "lib/base/error.hpp"
+#include "lib/base/read_file.hpp"
 #include "lib/nexus/layout.hpp"
 #include "lib/nexus/particle_files.hpp"
 
@@ -18,8 +19,11 @@ auto reading(const std::string& path, const Read& read) {
   try {
     return read();
   } catch (const hdf5::Error& error) {
-    throw InputError({path},
-                     fmt::format("this is not a NeXus file from psim, or it is damaged ({})", error.what()));
+    throw InputError(
+        {path},
+        fmt::format(
+            "this is not a NeXus file from psim, or it is damaged ({}). Name another, or copy it again.",
+            error.what()));
   }
 }
 
@@ -42,6 +46,8 @@ ResultFile::ResultFile(std::string path) : path_(std::move(path)) {
     const char* reason = std::strerror(errno);
     throw InputError({path_}, fmt::format("cannot read this file: {}", reason));
   }
+  if (const std::string_view kind = kind_of_special_file(path_); !kind.empty())
+    throw InputError({path_}, fmt::format("this is {}; give the .nxs file of a psim run", kind));
   reading(path_, [&] {
     file_ = std::make_unique<hdf5::File>(hdf5::File::open(path_));
     require_known_layout(*file_, path_);

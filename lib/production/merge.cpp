@@ -11,6 +11,7 @@
 
 #include "lib/nexus/particle_files.hpp"
 #include "lib/nexus/reader.hpp"
+#include "lib/production/intact_result.hpp"
 #include "lib/results/combine.hpp"
 #include "lib/results/streams.hpp"
 
@@ -53,8 +54,8 @@ class Merger {
       add_point(file, point);
       is_unfinished = is_unfinished || part.points[point].status == kStopped;
     }
-    if (is_unfinished) warn({file.path()}, "this run stopped early. Its rays so far are merged.");
     file.copy_events(output_.events());
+    if (is_unfinished) warn({file.path()}, "this run stopped early. Its rays so far are merged.");
     note_particle_files(file);
 
     sum_.shards.insert(sum_.shards.end(), part.shards.begin(), part.shards.end());
@@ -136,7 +137,7 @@ class Merger {
       return;
     }
     for (const RayStream& stream : part.streams) refuse_overlap(file, point, stream);
-    RunResult result = file.result(point);
+    RunResult result = intact_result(file, point);
     refuse_any(file, difference_in_point(sum, result));
     if (!sum.has_result() || part.status != kDone) sum.status = part.status;
     output_.points().add(point, std::move(result));

@@ -6,6 +6,7 @@
 
 #include "lib/base/atomic_file.hpp"
 #include "lib/nexus/reader.hpp"
+#include "lib/production/intact_result.hpp"
 #include "lib/results/streams.hpp"
 
 namespace psim {
@@ -66,7 +67,7 @@ void take_up(OutputFile& output, const Request& request) {
     if (!stored.points[point].has_result()) continue;
     require_continuable(file, stored.points[point].streams,
                         is_plain_run ? request.run.shard : kernel::Shard{});
-    output.points().add(point, file.result(point));
+    output.points().add(point, intact_result(file, point));
   }
   overview.heading.seconds = stored.heading.seconds;
   overview.first_ncount = stored.first_ncount;

@@ -101,6 +101,15 @@ TEST_F(NexusOutput, AFullDiskKeepsTheOlderFile) {
   }
 }
 
+TEST_F(NexusOutput, ACheckpointThatFailsLeavesNoEvents) {
+  OutputFile output(path_, false);
+  output.points().add(0, result_);
+  output.events().append(0, test::example_hit(0, 1, 0, 0));
+  const FileSizeLimit limit(1000);
+  EXPECT_THROW(output.write_checkpoint(), RunError);
+  EXPECT_THAT(folder_.names(), testing::IsEmpty());
+}
+
 TEST_F(NexusOutput, AFullDiskDropsNoEventInSilence) {
   OutputFile output(path_, false);
   EXPECT_THROW(

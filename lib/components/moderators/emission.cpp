@@ -57,12 +57,6 @@ double mean_gaussian(double rate, double length, double other) {
 
 }  // namespace
 
-double weight_of(const std::vector<Trapezoid>& parts) {
-  double sum = 0;
-  for (const Trapezoid& part : parts) sum += part.weight;
-  return sum;
-}
-
 // 1 / r^2 is the integral of exp(-s r^2) over s, under which x and y separate. Against ln s, the trapezoid
 // rule is exact to 1e-9.
 double ModeratorView::mean_inverse_square() const {

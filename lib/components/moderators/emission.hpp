@@ -19,7 +19,11 @@ struct Trapezoid {
   }
 };
 
-double weight_of(const std::vector<Trapezoid>& parts);
+inline double weight_of(const std::vector<Trapezoid>& parts) {
+  double sum = 0;
+  for (const Trapezoid& part : parts) sum += part.weight;
+  return sum;
+}
 
 // In meV.
 struct EnergyRange {

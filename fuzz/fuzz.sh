@@ -1,0 +1,75 @@
+#!/usr/bin/env bash
+# fuzz/fuzz.sh [SECONDS [TARGET...]]
+# Builds the libFuzzer targets with ASan and UBSan, and runs each for that long: ten minutes by default, and
+# not at all for 0. Everything goes to build-fuzz/, where the corpora grow from run to run.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+seconds=${1:-600}
+targets=("${@:2}")
+((${#targets[@]} > 0)) || targets=(instr script table nd_options)
+out=build-fuzz
+
+compiler=("${FUZZ_CXX:-clang++-14}" -std=c++20 -O1 -gline-tables-only -I. -D_GLIBCXX_ASSERTIONS
+  -DFMT_DEPRECATED_HEAVY_CORE "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
+if command -v ccache >/dev/null; then compiler=(ccache "${compiler[@]}"); fi
+
+sources_of() {
+  case $1 in
+    base) echo lib/base/{error,lookalikes,message_scope,read_file,utf8}.cpp ;;
+    instr) echo lib/mcstas/{code_block,component_reader,header_comment,reader,source_files,token_stream}.cpp \
+      lib/script/{code,lexer,library,prelude,preprocessor}.cpp ;;
+    script) echo lib/script/*.cpp ;;
+    table) printf '%s\n' lib/data/*.cpp lib/components/moderators/isis_table.cpp | grep -v files.cpp ;;
+    nd_options) echo lib/components/monitors/nd_{options,variables}.cpp ;;
+  esac
+}
+
+# As one translation unit.
+compile() {
+  sources_of "$1" | xargs printf '#include "%s"\n' >"$out/$1.cxx"
+  [[ $1 == base ]] || echo "#include \"fuzz/$1.cpp\"" >>"$out/$1.cxx"
+  "${compiler[@]}" -c "$out/$1.cxx" -o "$out/$1.o"
+}
+
+# Each match of the pattern's group in those files becomes a seed.
+cut_seeds() {
+  PATTERN=$2 SEEDS=$out/corpus/$1 perl -0777 -ne \
+    'while (/$ENV{PATTERN}/gs) { open my $seed, ">", "$ENV{SEEDS}/seed_" . ++$n; print $seed $1 }' "${@:3}"
+}
+
+gather_seeds() {
+  local raw_string='R"\((.*?)\)"'
+  mkdir -p "$out/corpus/$1"
+  cp fuzz/seeds/"$1"/* "$out/corpus/$1"
+  case $1 in
+    instr) cp bench/*.instr "$out/corpus/$1" && cut_seeds "$1" "$raw_string" tests/mcstas/*.cpp ;;
+    script) cut_seeds "$1" "$raw_string" tests/script/*.cpp ;;
+    table) cut_seeds "$1" "$raw_string" tests/data/*.cpp && cp validation/mcstas/*/spectrum.* "$out/corpus/$1" ;;
+    nd_options) cut_seeds "$1" 'options = "(.*?)"' configs/*.toml validation/*/*.toml docs/monitors.md ;;
+  esac
+}
+
+# The sources' short strings, and the names that the library of scripts defines.
+write_dictionary() {
+  {
+    sources_of "$1" | xargs grep -ohP '"[^"\\ ]{2,30}"'
+    [[ $1 != script ]] || grep -oP '\w+(?=\()|#define \K\w+' lib/script/prelude.cpp | sed 's/.*/"&"/'
+    [[ $1 != nd_options ]] || grep -oP '^ *\{"\K[^"]+' lib/components/monitors/nd_variables.cpp | xargs printf '"%s"\n'
+  } | sort -u >"$out/$1.dict"
+}
+
+mkdir -p "$out/findings"
+compile base
+for target in "${targets[@]}"; do
+  echo "building $target"
+  compile "$target"
+  "${compiler[@]}" "$out/$target.o" "$out/base.o" -lfmt -o "$out/$target"
+  gather_seeds "$target"
+  write_dictionary "$target"
+done
+
+((seconds > 0)) || exit 0
+for target in "${targets[@]}"; do
+  "$out/$target" "$out/corpus/$target" -dict="$out/$target.dict" -artifact_prefix="$out/findings/$target-" \
+    -max_total_time="$seconds" -max_len=4096 -timeout=20 -rss_limit_mb=2048
+done

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <algorithm>
+
+#include "fuzz/property.hpp"
+#include "lib/mcstas/reader.hpp"
+
+namespace psim::fuzz {
+
+// What it includes is sought among the seeds.
+inline constexpr const char* kInstrPath = "fuzz/seeds/instr/input.instr";
+
+inline bool try_instr(const std::string& text) {
+  const bool may_name_other_folders = text.find("\"/") != text.npos || text.find("../") != text.npos;
+  return !may_name_other_folders && is_accepted([&] {
+    const Instrument instrument = parse_mcstas_instrument(text, kInstrPath);
+    require(!instrument.components.empty() && instrument.sources.at(0).text == text,
+            "an instrument is whole");
+    const auto is_located = [](const ComponentSpec& spec) {
+      return !spec.name.empty() && spec.where.line > 0;
+    };
+    require(std::all_of(instrument.components.begin(), instrument.components.end(), is_located),
+            "each component has a name and a line");
+  });
+}
+
+}  // namespace psim::fuzz

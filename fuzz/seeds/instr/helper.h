@@ -1,0 +1,1 @@
+double twice(double value) { return 2 * value; }

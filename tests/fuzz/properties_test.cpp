@@ -1,0 +1,127 @@
+// The fuzz targets on seeded mutations of valid input: each gives a result or an InputError, and keeps the
+// properties that it checks.
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <random>
+#include <set>
+
+#include "fuzz/instr.hpp"
+#include "fuzz/nd_options.hpp"
+#include "fuzz/script.hpp"
+#include "fuzz/table.hpp"
+#include "lib/chain/chain.hpp"
+#include "lib/components/registry.hpp"
+#include "lib/instrument/toml_reader.hpp"
+#include "lib/instrument/toml_writer.hpp"
+#include "tests/support/run.hpp"
+
+namespace psim::test {
+namespace {
+
+std::vector<std::string> texts_in(const std::string& folder) {
+  std::vector<std::string> texts;
+  for (const auto& path : std::set<std::filesystem::path>(std::filesystem::directory_iterator(folder), {}))
+    texts.push_back(file_text(path));
+  return texts;
+}
+
+// One to three slips: a piece is lost, stands in another place too, or gives way to something awkward.
+std::string mutated(std::string text, std::mt19937& random) {
+  static const std::vector<std::string> kAwkward = {
+      "0", "-1", "1e308", "1e-320", "2147483648", "nan",    "\n",     "\r",  " ", ",",
+      ";", "#",  "\"",    "'",      "\\",         "(",      ")",      "{",   "}", "[",
+      "]", "/*", "%",     "*",      "\xC5",       "\u00A0", "\uFEFF", {'\0'}};
+  for (auto slips = 1 + random() % 3; slips > 0 && !text.empty(); --slips) {
+    const std::size_t at = random() % text.size(), length = 1 + random() % 12;
+    switch (random() % 3) {
+      case 0: text.erase(at, length); break;
+      case 1: text.insert(at, text.substr(random() % text.size(), length)); break;
+      default: text.replace(at, length % 3, kAwkward[random() % kAwkward.size()]);
+    }
+  }
+  return text;
+}
+
+void try_mutations(const std::vector<std::string>& seeds, int count, bool (*target)(const std::string&)) {
+  std::mt19937 random(1);
+  int accepted = 0;
+  for (int i = 0; i < count; ++i) {
+    const std::string text = mutated(seeds[i % seeds.size()], random);
+    ASSERT_NO_THROW(accepted += target(text) ? 1 : 0) << text;
+  }
+  // Otherwise the mutations would test only one of the two endings.
+  EXPECT_GT(accepted, count / 50);
+  EXPECT_LT(accepted, count - count / 50);
+}
+
+void try_seeds_and_mutations(const std::string& name, int count, bool (*target)(const std::string&)) {
+  std::vector<std::string> seeds = texts_in("fuzz/seeds/" + name);
+  std::erase(seeds, file_text("fuzz/seeds/instr/helper.h"));
+  for (const std::string& seed : seeds) EXPECT_TRUE(target(seed)) << seed;
+  try_mutations(seeds, count, target);
+}
+
+// What has been written once is read, and written again, without a change.
+void require_stable_toml(const Instrument& instrument) {
+  const std::string written = write_toml_instrument(instrument);
+  std::string again;
+  if (fuzz::is_accepted([&] { again = write_toml_instrument(parse_toml_instrument(written, "a.toml")); }))
+    fuzz::require(write_toml_instrument(parse_toml_instrument(again, "a.toml")) == again, "TOML reads back");
+}
+
+bool try_to_build(const std::string& toml) {
+  return fuzz::is_accepted([&] { build_chain(parse_toml_instrument(toml, "a.toml"), options()); });
+}
+
+}  // namespace
+
+TEST(Mutations, OfInstrFiles) {
+  try_seeds_and_mutations("instr", 1000, [](const std::string& text) {
+    return fuzz::try_instr(text) &&
+           fuzz::is_accepted([&] { require_stable_toml(parse_mcstas_instrument(text, fuzz::kInstrPath)); });
+  });
+}
+
+TEST(Mutations, OfScripts) { try_seeds_and_mutations("script", 1500, fuzz::try_script); }
+
+TEST(Mutations, OfTables) { try_seeds_and_mutations("table", 4000, fuzz::try_table); }
+
+TEST(Mutations, OfMonitorOptions) {
+  try_seeds_and_mutations("nd_options", 1500, [](const std::string& text) {
+    try_to_build(component("m", "Monitor_nD", "radius = 1\noptions = '''" + text + "'''"));
+    return fuzz::try_nd_options(text);
+  });
+}
+
+TEST(Mutations, OfTomlFiles) {
+  try_mutations(texts_in("validation/instruments"), 1000, [](const std::string& text) {
+    return fuzz::is_accepted([&] { require_stable_toml(parse_toml_instrument(text, "a.toml")); }) &&
+           try_to_build(text);
+  });
+}
+
+// A builder must check a number before it allocates or loops by it.
+TEST(Mutations, OfEachParameterOfEachType) {
+  int accepted = 0;
+  for (const ComponentType& type : component_types()) {
+    const std::string name(type.name);
+    const Instrument example = parse_toml_instrument(
+        beam(2) + component("a", name, std::string(type.example)) + component("b", "Arm", "at = [0, 0, 1]"),
+        "a.toml");
+    for (const ParameterType& parameter : type.parameters) {
+      if (takes_text(parameter.domain) || parameter.domain == Domain::kFlag || parameter.left_out) continue;
+      for (const double value : {0.0, -2e9, 2e9, 1e300, 1e-300}) {
+        Instrument instrument = example;
+        std::vector<NamedSetting>& given = instrument.components[1].parameters;
+        std::erase_if(given, [&](const NamedSetting& setting) { return setting.name == parameter.name; });
+        given.push_back({std::string(parameter.name), {.number = value}});
+        ASSERT_NO_THROW(accepted += fuzz::is_accepted([&] { build_chain(instrument, options()); }) ? 1 : 0)
+            << fmt::format("{}: {} = {}", name, parameter.name, value);
+      }
+    }
+  }
+  EXPECT_GT(accepted, 1000);
+}
+
+}  // namespace psim::test

@@ -3,6 +3,7 @@
 
 #include "lib/mcpl/input.hpp"
 #include "tests/support/program.hpp"
+#include "tests/support/run.hpp"
 
 namespace psim::test {
 namespace {
@@ -36,6 +37,31 @@ TEST_F(McplProduction, ShardsMergeAndResumeIntoOneFile) {
               ::testing::HasSubstr("would replace these of a.nxs"));
   must("run a.toml -n 5000 -s 2 -o b.nxs --force");
   EXPECT_THAT(refusal_of("run a.toml -n 6000 --resume"), ::testing::HasSubstr("another run has replaced"));
+}
+
+TEST_F(McplProduction, UnequalRunsMergeToTheIntensityOfTheSource) {
+  folder.write("a.toml", beam(2) + component("out", "MCPL_output"));
+  for (const char* name : {"1", "2"}) std::filesystem::create_directory(folder.path(name));
+  must("run a.toml -n 1e4 -s 1 -o 1/a.nxs");
+  must("run a.toml -n 9e4 -s 2 -o 2/a.nxs");
+  must("merge 1/a.nxs 2/a.nxs -o a.nxs");
+  expect_file("out.mcpl.gz", 100000, 1);
+}
+
+TEST_F(McplProduction, ADamagedFileIsRefusedAndNothingIsReplaced) {
+  must("run a.toml -n 300");
+  const std::string result = folder.read("a.nxs"), whole = folder.read("out.mcpl.gz");
+  std::vector<std::string> damaged = {"text", std::string(whole).replace(whole.size() / 2, 8, 8, 'x')};
+  for (const std::size_t length : {0UL, 20UL, whole.size() / 2, whole.size() - 20})
+    damaged.push_back(whole.substr(0, length));
+  std::filesystem::create_directory(folder.path("sum"));
+  for (const std::string& bytes : damaged) {
+    folder.write("out.mcpl.gz", bytes);
+    for (const char* arguments : {"run a.toml -n 600 --resume", "merge a.nxs -o sum/a.nxs"})
+      EXPECT_THAT(refusal_of(arguments), ::testing::StartsWith("psim: error: out.mcpl.gz: "));
+    EXPECT_TRUE(folder.read("a.nxs") == result && folder.read("out.mcpl.gz") == bytes);
+  }
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path("sum")));
 }
 
 TEST_F(McplProduction, EachPointOfASweepHasItsFile) {

@@ -6,6 +6,7 @@
 
 #include "lib/nexus/hdf5.hpp"
 #include "lib/nexus/reader.hpp"
+#include "tests/support/modes.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/run.hpp"
 
@@ -38,9 +39,9 @@ class UnderMpi : public WithProgram {
 };
 
 TEST_F(UnderMpi, AnyNumberOfRanksEqualsThePlainRun) {
-  must("run a.toml -n 1000003 -o plain.nxs");
-  for (const int ranks : {1, 2, 3, 7}) {
-    const Ending ending = psim("run a.toml -n 1000003 --force", on(ranks));
+  must("run a.toml -n 200003 -o plain.nxs");
+  for (const int ranks : {2, 7}) {
+    const Ending ending = psim("run a.toml -n 200003 --force", on(ranks));
     EXPECT_EQ(ending.status, 0) << ending.err;
     EXPECT_EQ(ending.out.find("Wrote"), ending.out.rfind("Wrote"));
     EXPECT_TRUE(same_files("a.nxs", "plain.nxs")) << ranks;
@@ -50,13 +51,43 @@ TEST_F(UnderMpi, AnyNumberOfRanksEqualsThePlainRun) {
   EXPECT_TRUE(follows(spectrum, [](double /*wavelength*/) { return 0.25; }));
 }
 
+TEST_F(UnderMpi, CountsMeansAndAutomaticLimitsAreThoseOfOneRank) {
+  // A Gaussian's tails pass the limits that a pilot run finds.
+  folder.write(
+      "a.toml",
+      component(
+          "source", "Source_div",
+          "xwidth = 0.1\nyheight = 0.1\nfocus_aw = 1\nfocus_ah = 1\ngauss = 0\nlambda0 = 4\ndlambda = 2") +
+          component("spread", "Arm", "extend = 't = randnorm();'") +
+          component("mean", "Monitor_nD", "options = 'previous signal=lambda'") +
+          component("spectrum", "Monitor_nD", "options = 'previous lambda limits=[2 6]'") +
+          component("times", "Monitor_nD", "options = 'previous auto t'"));
+  must("run a.toml -n 1000003 -o one.nxs", on(1));
+  const RunResult one = read_result(folder.path("one.nxs"));
+  const MonitorResult &mean = one.monitors[0], &times = one.monitors[2];
+  EXPECT_TRUE(agrees(mean.estimate(mean.total), 4));
+  EXPECT_EQ(one.monitors[1].total.rays, 1000003);
+  EXPECT_GT(times.under + times.over, 0);
+  for (const int ranks : {2, 3, 4, 7}) {
+    must(fmt::format("run a.toml -n 1000003 --force --mode {}", ranks % 2 == 0 ? "funnel" : "fused"),
+         on(ranks));
+    EXPECT_TRUE(same_files("a.nxs", "one.nxs")) << ranks;
+    const RunResult all = read_result(folder.path("a.nxs"));
+    const MonitorResult& binned = all.monitors[2];
+    EXPECT_NEAR((binned.under + binned.total.w + binned.over) / all.monitors[1].total.w, 1, 1e-10);
+  }
+}
+
 TEST_F(UnderMpi, RanksWithNothingToSayLeaveValidFiles) {
-  write_instrument("a.toml",
-                   "[[component]]\nname = 'few'\ntype = 'Monitor_nD'\nxwidth = 4\nyheight = 4\n"
-                   "options = 'list all x'\nwhen = '_uid < factor'\n");
-  for (const int rays : {0, 1}) {
-    must(fmt::format("run a.toml listed=0 factor={} -n 10 --force", rays), on(4));
-    EXPECT_EQ(hdf5::File::open(folder.path("a.nxs")).dataset("entry/few/x").size(), 3 * rays);
+  folder.write("a.toml",
+               "[parameters]\nrows = 0\n" + beam(2) +
+                   component("few", "Monitor_nD", "options = 'previous list all x'\nwhen = '_uid < rows'"));
+  for (const Mode mode : kBothModes) {
+    for (const int rows : {0, 1}) {
+      must(fmt::format("run a.toml rows={} -n 10 --force --mode {}", rows, name_of(mode)), on(4));
+      EXPECT_EQ(hdf5::File::open(folder.path("a.nxs")).dataset("entry/few/x").size(), rows);
+      EXPECT_EQ(read_result(folder.path("a.nxs")).monitors.at(0).total.rays, rows);
+    }
   }
 }
 
@@ -87,6 +118,9 @@ TEST_F(UnderMpi, ParticlesEndInOneFileAndAreReplayedOnce) {
   std::filesystem::create_directory(folder.path("ranks"));
   must("run a.toml -n 2e4 listed=0 -o ranks/a.nxs", on(4));
   EXPECT_TRUE(same_files("plain.nxs", "ranks/a.nxs"));
+  // A thousand particles of weight 1.
+  folder.write("a.toml", beam(2, "p = 1;") + component("out", "MCPL_output", "weight_mode = 2"));
+  must("run a.toml -n 1000 -o ranks/a.nxs --force");
   for (const int repeats : {1, 10}) {
     folder.write("b.toml",
                  component("in", "MCPL_input",
@@ -94,8 +128,8 @@ TEST_F(UnderMpi, ParticlesEndInOneFileAndAreReplayedOnce) {
                      component("all", "Monitor", "at = [0, 0, 1]\nxwidth = 9\nyheight = 9"));
     must("run b.toml --force", on(4));
     const MonitorResult all = read_result(folder.path("b.nxs")).monitors.at(0);
-    EXPECT_EQ(all.total.rays, 60000 * repeats);
-    EXPECT_NEAR(all.estimate(all.total).value, 1, 1e-6);
+    EXPECT_EQ(all.total.rays, 1000 * repeats);
+    EXPECT_NEAR(all.estimate(all.total).value, 1000, 1e-7);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "lib/nexus/output_file.hpp"
 #include "lib/run/simulation.hpp"
 #include "tests/nexus/example_result.hpp"
+#include "tests/support/modes.hpp"
 #include "tests/support/run.hpp"
 #include "tests/support/temporary_folder.hpp"
 
@@ -30,10 +31,8 @@ class NexusConformance : public testing::Test {
     output.write(result, "psim run é.toml");
   }
 
-  void write_run(const std::string& instrument_path, bool losses) const {
-    RunOptions options = test::options(2000);
-    options.losses = losses;
-    OutputFile output(folder_.path(std::filesystem::path(instrument_path).stem().string() + ".nxs"), false);
+  void write_run(const std::string& instrument_path, const RunOptions& options) const {
+    OutputFile output(folder_.path(std::filesystem::path(instrument_path).stem().string() + ".nxs"), true);
     output.write(Simulation(read_instrument(instrument_path), options).run(&output.events()), "psim run");
   }
 
@@ -63,15 +62,24 @@ TEST_F(NexusConformance, EveryKindOfMonitorTogetherAloneAndNone) {
 }
 
 TEST_F(NexusConformance, RealRuns) {
-  write_run("bench/guide.toml", true);
-  write_run("bench/direct.toml", false);
-  write_run("tests/nexus/events_and_means.toml", false);
+  RunOptions with_losses = test::options(2000);
+  with_losses.losses = true;
+  write_run("bench/guide.toml", with_losses);
+  write_run("bench/direct.toml", test::options(2000));
+  write_run("tests/nexus/events_and_means.toml", test::options(2000));
   expect_conformance();
 }
 
 TEST_F(NexusConformance, ScippAddsTheWeightsAndVariancesOfEvents) {
-  write_example("events", test::example_result());
-  EXPECT_EQ(python("tests/nexus/event_pixel.py"), "5.5 13.25\n");
+  const std::string path = folder_.write(
+      "events.toml",
+      "[instrument]\nuservars = ['int id']\n" +
+          test::beam(2, "double weights[] = {0.5, 2, 9, 3}; p = weights[_uid]; id = _uid == 2 ? 8 : 7;") +
+          test::component("hits", "Monitor_nD", "user1 = 'id'\noptions = 'previous list user1'"));
+  for (const Mode mode : test::kBothModes) {
+    write_run(path, test::with_mode(mode, test::options(4)));
+    EXPECT_EQ(python("tests/nexus/event_pixel.py"), "5.5 13.25\n");
+  }
 }
 
 }  // namespace

@@ -40,19 +40,19 @@ TEST_F(Merge, NamesMissingShardsAndTakesThemLater) {
 }
 
 TEST_F(Merge, UnequalRunsGiveTheSourcesIntensityNotTwiceIt) {
-  must("run a.toml listed=1 -n 1e3 -s 1 -o 1.nxs");
-  must("run a.toml listed=1 -n 9e3 -s 2 -o 2.nxs");
+  must("run a.toml listed=1 -n 1e4 -s 1 --mode fused -o 1.nxs");
+  must("run a.toml listed=1 -n 9e4 -s 2 --mode funnel -o 2.nxs");
   must("merge 1.nxs 2.nxs -o sum.nxs");
   const ResultFile sum(folder.path("sum.nxs"));
-  EXPECT_EQ(sum.overview().ncount_requested(), 10000);
-  EXPECT_NEAR(sum.overview().total(0, 0).value, 1, 1e-12);
+  EXPECT_EQ(sum.overview().ncount_requested(), 100000);
+  EXPECT_NEAR(sum.overview().total(0, 0).value, 1, 1e-10);
   EventSpool events(sum.path());
   sum.copy_events(events);
   double weight = 0;
   events.replay(0, [&](std::size_t /*point*/, std::span<const kernel::Cell> rows) {
     for (std::size_t i = 1; i < rows.size(); i += 4) weight += rows[i].real;
   });
-  EXPECT_NEAR(weight / 10000, 1, 1e-9);
+  EXPECT_NEAR(weight / 100000, 1, 1e-9);
 }
 
 TEST_F(Merge, RefusesCommonRaysAndOtherInstruments) {

@@ -31,10 +31,12 @@ TEST_F(Sweeps, AGridHasEachPointAndOneRerunAloneGivesTheSame) {
     EXPECT_EQ(summary["points"][point]["monitors"]["spectrum"]["intensity"].get<double>(), totals[point]);
     EXPECT_EQ(file.result(point).monitors[0].layout.axes[0].low, 1 << point % 3);
   }
-  must(grid + " --point 7 -o seven.nxs");
-  const ResultFile seven(folder.path("seven.nxs"));
-  EXPECT_TRUE(same_results(file.result(7), seven.result(7)));
-  EXPECT_EQ(seven.overview().points[6].status, kPending);
+  for (const char* mode : {"fused", "funnel"}) {
+    must(grid + " --point 7 -o seven.nxs --force --mode " + mode);
+    const ResultFile seven(folder.path("seven.nxs"));
+    EXPECT_TRUE(same_results(file.result(7), seven.result(7)));
+    EXPECT_EQ(seven.overview().points[6].status, kPending);
+  }
   must("run a.toml factor=1 shortest=1 -n 3000 -o first.nxs");
   EXPECT_TRUE(same_results(file.result(0), read_result(folder.path("first.nxs"))));
   EXPECT_THAT(refusal_of(grid + " --point 15 --force"), ::testing::HasSubstr("from 0 to 14"));

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/components/diffraction/bench.hpp"
+#include "tests/support/modes.hpp"
 
 namespace psim::test {
 
@@ -57,19 +58,29 @@ TEST_F(PowderSample, TwoSpellingsOfALineAgreeAndEndAtTheBraggEdge) {
   for (const std::string& rows : {std::string("8 2.3379 1.7\n"), repeated("1 2.3379 1.7\n"),
                                   "2 4.05 0\n2 4.05 0\n" + repeated("8 2.3379 1.7\n")}) {
     list(rows);
-    EXPECT_TRUE(agrees(run_powder({slab(0.05), {{"lambda", 4.675}}}).intensity("direct"),
-                       std::exp(-0.05 * line_cross_section(8, kD111, 1.7, 4.675))));
-    const Outcome beyond = run_powder({slab(0.05), {{"lambda", 4.677}}});
-    EXPECT_EQ(beyond.rays("scattered"), 0U);
-    EXPECT_TRUE(agrees(beyond.intensity("direct"), 1));
+    for (const Mode mode : kBothModes) {
+      const auto at = [&](double wavelength) {
+        return run(powder_bench(), with_mode(mode, set_to({slab(0.05), {{"lambda", wavelength}}})));
+      };
+      EXPECT_TRUE(
+          agrees(at(4.675).intensity("direct"), std::exp(-0.05 * line_cross_section(8, kD111, 1.7, 4.675))));
+      const Outcome beyond = at(4.6761);
+      EXPECT_EQ(beyond.rays("scattered"), 0U);
+      EXPECT_TRUE(agrees(beyond.intensity("direct"), 1));
+    }
   }
 }
 
 TEST_F(PowderSample, RingsDoNotDependOnTheDivisionOfWork) {
   folder.write("list", fcc_list());
-  RunOptions divided = set_to({{{"radius", 0.005}, {"yheight", 0.03}, {"spread", 0.005}, {"band", 0.02}}});
-  const Outcome first = run(powder_bench(), divided);
-  for (const Mode mode : {Mode::kFused, Mode::kFunnel}) {
+  RunOptions divided = set_to({{{"radius", 0.005}, {"yheight", 0.03}, {"spread", 0.005}, {"lambda", 2}}});
+  RunOptions on_cpu = divided;
+  on_cpu.backend = Backend::kCpu;
+  const Outcome first = run(powder_bench(), on_cpu);
+  const std::vector<Sums>& angles = first.monitor("histogram").bins;
+  // Aluminium has six rings at 2 angstrom, far above the incoherent background.
+  EXPECT_EQ(std::count_if(angles.begin(), angles.end(), [](const Sums& bin) { return bin.rays > 500; }), 6);
+  for (const Mode mode : kBothModes) {
     for (const int vecsize : {32, 256}) {
       divided.mode = mode;
       divided.vecsize = vecsize;

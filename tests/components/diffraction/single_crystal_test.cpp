@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/components/diffraction/bench.hpp"
+#include "tests/support/modes.hpp"
 
 namespace psim::test {
 
@@ -125,15 +126,17 @@ TEST_F(CrystalSample, SplittingDoesNotBiasALauePattern) {
   folder.write("list", fcc_list());
   const Settings laue = {{"radius", 0.005}, {"spread", 0.004}, {"lambda", 2.5},
                          {"band", 1.8},     {"turn", 17},      {"mosaic", 100}};
-  const auto pattern = [&](int copies, std::uint64_t ncount) {
-    RunOptions chosen = set_to({laue}, Precision::kDouble, ncount);
+  const auto pattern = [&](int copies, std::uint64_t ncount, Mode mode) {
+    RunOptions chosen = with_mode(mode, set_to({laue}, Precision::kDouble, ncount));
     chosen.seed = copies;
     return run(crystal_bench(fmt::format("split = {}\n", copies)), chosen).monitor("histogram");
   };
-  const MonitorResult whole = pattern(1, 150000), split = pattern(100, 2500);
+  const MonitorResult whole = pattern(1, 150000, Mode::kAuto);
+  const MonitorResult fused = pattern(100, 2500, Mode::kFused), funnel = pattern(100, 2500, Mode::kFunnel);
   int peaks = 0;
   for (int bin = 0; bin < 40; ++bin) {
-    EXPECT_TRUE(agrees(split.estimate(split.bins[bin]), whole.estimate(whole.bins[bin]))) << bin;
+    for (const MonitorResult* split : {&fused, &funnel})
+      EXPECT_TRUE(agrees(split->estimate(split->bins[bin]), whole.estimate(whole.bins[bin]))) << bin;
     peaks += whole.estimate(whole.bins[bin]).value > 0.002 ? 1 : 0;
   }
   EXPECT_GE(peaks, 4);

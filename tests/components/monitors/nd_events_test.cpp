@@ -2,13 +2,18 @@
 #include <set>
 
 #include "tests/components/monitors/fixture.hpp"
+#include "tests/support/modes.hpp"
 
 namespace psim::test {
 namespace {
 
-TEST(NdEvents, EveryHitIsOneRowWhateverTheBuffers) {
+class EventLists : public ::testing::TestWithParam<Mode> {};
+
+INSTANTIATE_TEST_SUITE_P(InEachMode, EventLists, ::testing::ValuesIn(kBothModes));
+
+TEST_P(EventLists, EveryHitIsOneRowWhateverTheBuffers) {
   for (const std::size_t hits : {0, 1, 999, 1000, 1001, 20000}) {
-    RunOptions batches = options(20000, {{"hits", std::to_string(hits)}});
+    RunOptions batches = with_mode(GetParam(), options(20000, {{"hits", std::to_string(hits)}}));
     batches.innerloop = 1000;
     Outcome outcome = run("[parameters]\nhits = 0\n" + beam(4, "if (_uid >= hits) ABSORB;") +
                               nd_monitor("m", "list=100 neutron lambda t"),
@@ -24,12 +29,12 @@ TEST(NdEvents, EveryHitIsOneRowWhateverTheBuffers) {
   }
 }
 
-TEST(NdEvents, NoDefaultLimitHidesARay) {
+TEST_P(EventLists, NoDefaultLimitHidesARay) {
   const Outcome outcome =
       run(beam(0.1, "t = 5;") + nd_monitor("m", "list all v vz energy k t") +
               nd_monitor("from", "list energy min=1") + nd_monitor("image", "list x v") +
               nd_monitor("pixels", "x v pixel") + nd_monitor("filtered", "list energy max=50"),
-          options(3));
+          with_mode(GetParam(), options(3)));
   ASSERT_EQ(outcome.events.at("m").at("v").size(), 3);
   EXPECT_NEAR(outcome.events.at("m").at("v")[0], 39560.34, 0.01);
   EXPECT_EQ(outcome.rays("from"), 3);
@@ -39,10 +44,10 @@ TEST(NdEvents, NoDefaultLimitHidesARay) {
   EXPECT_EQ(outcome.rays("filtered"), 0);
 }
 
-TEST(NdEvents, SeedsShareNoRay) {
+TEST_P(EventLists, SeedsShareNoRay) {
   std::set<std::pair<double, double>> places;
   for (int seed = 1; seed <= 20; ++seed) {
-    RunOptions seeded = options(500);
+    RunOptions seeded = with_mode(GetParam(), options(500));
     seeded.seed = seed;
     const auto columns = run(white_beam() + nd_monitor("m", "list x y t"), seeded).events.at("m");
     for (std::size_t row = 0; row < columns.at("x").size(); ++row)

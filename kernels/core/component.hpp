@@ -5,14 +5,16 @@
 //
 //   template <class R, class Context> PSIM_FN void trace(Ray<R>& ray, Context& context) const;
 //
-// and may have `static constexpr unsigned kTraits`. The ray arrives in the component's frame. Whatever trace
-// computes for a ray that is not alive is thrown away. Besides Surroundings, the context has
+// and may have `static constexpr unsigned kTraits`. The ray arrives in the component's frame, with outputs of
+// 0. Whatever trace computes for a ray that is not alive is thrown away. Besides Surroundings, the context
+// has
 //
 //   score(...)                              for Histogram
 //   uservar(ray, UserCell)                  the variable's value, as an R
 //   observe(range, mask, value[, weight])   tells a pilot run of a value, for automatic limits or a mean
 //   new_event(list, ray, weight)            Cell* to a new row's columns, or null; not for packs
 //   cell(index), set_cell(index, Cell)      a cell from Arguments::cells; not for packs
+//   keeps_outputs                           false if nothing will read Ray::outputs
 //   update_spin(ray)                        to be called between flying and using the spin; not in `bounce`
 #pragma once
 
@@ -30,6 +32,9 @@ enum Trait : unsigned {
   kBounces = 1U << 3,
   kInert = 1U << 4,        // does nothing, so that even its frame can be skipped
   kNeedsNcount = 1U << 5,  // gives weights that depend on it, so that only runs of equal ncount merge
+  kCostly = 1U << 6,       // written with masks, yet as much work as a sample
+  // It overwrites a ray's weight, or counts rays whatever they weigh: no roulette may come before it.
+  kNonlinear = 1U << 7,
 };
 
 template <class Component>

@@ -19,18 +19,27 @@ PSIM_FN void fly(State<R>& ray, const R& duration, const Context& context) {
   }
 }
 
+// Where the mask is set, gives a ray the position, velocity and time of another.
+template <class R>
+PSIM_FN void take_motion(State<R>& ray, const Mask<R>& taken, const State<R>& other) {
+  ray.position = blend(taken, other.position, ray.position);
+  ray.velocity = blend(taken, other.velocity, ray.velocity);
+  ray.time = select(taken, other.time, ray.time);
+}
+
 // When a coordinate reaches zero: negative if it has crossed already, not finite if it never does.
-template <class R, class Context>
-PSIM_FN R time_to_zero(const R& place, const R& speed, Scalar<R> acceleration, const Context& context) {
+template <class R, class Acceleration, class Context>
+PSIM_FN R time_to_zero(const R& place, const R& speed, const Acceleration& acceleration,
+                       const Context& context) {
   using T = Scalar<R>;
   if (!context.has_gravity) return -place / speed;
   // Of the two roots, this form gives the one that stays finite as the acceleration vanishes.
-  const R sum = speed + copysign(sqrt(speed * speed - place * (2 * acceleration)), speed);
+  const R sum = speed + copysign(sqrt(speed * speed - place * (acceleration * T(2))), speed);
   const R direct = place * T(-2) / sum;
   // A slow ray that moves away from a level plane falls back on it. A plane that is all but upright it
   // meets again only in theory, kilometres below.
   constexpr T kLongestFall = 10;
-  const R returning = sum * (-1 / acceleration);
+  const R returning = sum * (T(-1) / acceleration);
   const Mask<R> falls_back =
       direct < R(0) && abs(place) > R(kEntranceTolerance) && returning > R(0) && returning < R(kLongestFall);
   return select(falls_back, returning, direct);
@@ -53,7 +62,7 @@ PSIM_FN void fly_to_plane(Ray<R>& ray, R Vec3<R>::*axis, Scalar<R> acceleration,
     const Mask<R> arrives = reaches_plane(place, duration);
     ray.lose(!arrives && place > R(0) && speed > R(0) && duration < R(0), kPastEntrance);
     ray.absorb(!arrives);
-    duration = select(arrives, duration, R(0));
+    duration = only_if(arrives, duration);
     reached = select(arrives, R(0), place);
   }
   fly(ray, duration, context);

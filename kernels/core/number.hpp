@@ -50,6 +50,12 @@ PSIM_FN Value select(bool mask, const Value& if_true, const Value& if_false) {
   return mask ? if_true : if_false;
 }
 
+// 0 where the mask is not set. For packs that costs a third of a `select`.
+template <class Value>
+PSIM_FN Value only_if(bool mask, const Value& value) {
+  return mask ? value : Value(0);
+}
+
 #define PSIM_UNARY(name, c_name)                                 \
   PSIM_FN double name(double x) { return PSIM_MATH(c_name)(x); } \
   PSIM_FN float name(float x) { return PSIM_MATH(c_name##f)(x); }
@@ -89,6 +95,20 @@ PSIM_FN Mask<R> is_finite(const R& x) {
   return abs(x) < R(sizeof(Scalar<R>) == 8 ? 1e300 : 3e38);
 }
 
+// The coefficients run from the constant up. Even and odd terms are summed apart, so that they run side by
+// side.
+template <class R, int Size>
+PSIM_FN R polynomial(const R& x, const double (&coefficients)[Size]) {
+  using T = Scalar<R>;
+  const R x2 = x * x;
+  R parts[2] = {R(T(coefficients[(Size - 1) / 2 * 2])), R(T(coefficients[Size / 2 * 2 - 1]))};
+#ifndef __CUDACC__
+#pragma GCC unroll 16
+#endif
+  for (int i = Size - 3; i >= 0; --i) parts[i % 2] = parts[i % 2] * x2 + T(coefficients[i]);
+  return parts[1] * x + parts[0];
+}
+
 template <class R>
 struct SinCos {
   R sin, cos;
@@ -124,19 +144,24 @@ PSIM_FN SinCos<R> sincos_turns(const R& turns) {
   const R quarters = floor(turns * T(4) + T(0.5));
   const R x = (turns - quarters * T(0.25)) * T(2 * kPi);
   const R x2 = x * x;
-  R sine(1);
-  R cosine(1);
-#pragma GCC unroll 8
-  for (int n = sizeof(T) == 8 ? 16 : 10; n > 0; n -= 2) {
-    sine = T(1) - x2 * T(1.0 / (n * (n + 1))) * sine;
-    cosine = T(1) - x2 * T(1.0 / (n * (n - 1))) * cosine;
+  R sine;
+  R cosine;
+  if constexpr (sizeof(T) == sizeof(double)) {
+    sine = polynomial(x2, {-1.0 / 6, 1.0 / 120, -1.0 / 5040, 1.0 / 362880, -1.0 / 39916800, 1.0 / 6227020800,
+                           -1.0 / 1307674368000});
+    cosine = polynomial(x2, {-0.5, 1.0 / 24, -1.0 / 720, 1.0 / 40320, -1.0 / 3628800, 1.0 / 479001600,
+                             -1.0 / 87178291200, 1.0 / 20922789888000});
+  } else {
+    sine = polynomial(x2, {-1.0 / 6, 1.0 / 120, -1.0 / 5040, 1.0 / 362880});
+    cosine = polynomial(x2, {-0.5, 1.0 / 24, -1.0 / 720, 1.0 / 40320});
   }
-  sine *= x;
-  const R quadrant = quarters - floor(quarters * T(0.25)) * T(4);
-  const Mask<R> odd = quadrant == R(1) || quadrant == R(3);
-  const R sin = select(odd, cosine, sine);
-  const R cos = select(odd, sine, cosine);
-  return {select(quadrant >= R(2), -sin, sin), select(quadrant == R(1) || quadrant == R(2), -cos, cos)};
+  sine = sine * (x2 * x) + x;
+  cosine = cosine * x2 + T(1);
+  // The cosine and sine of the whole quarters, each 0, 1 or -1.
+  const R quadrant = quarters - floor(turns + T(0.5)) * T(4);
+  const R level = T(1) - abs(quadrant);
+  const R upright = quadrant * level + quadrant;
+  return {sine * level + cosine * upright, cosine * level - sine * upright};
 }
 #endif
 

@@ -6,7 +6,7 @@
 namespace psim::kernel {
 
 // What has become of a ray. Those from kPastEntrance on are faults, which every run counts and reports.
-enum Fate : int { kAlive, kAbsorbed, kPastEntrance, kLoopLimit, kNotANumber, kFates };
+enum Fate : int { kAlive = 0, kAbsorbed, kPastEntrance, kLoopLimit, kNotANumber, kFates };
 
 // What a restore puts back. SI units, in the frame of the current component.
 template <class R>
@@ -27,11 +27,9 @@ struct Ray : State<R> {
   Array<R, kRayOutputs> outputs;  // for `extend`, under the names in the component's registry entry
 
   PSIM_FN Mask<R> alive() const { return fate == Count<R>(kAlive); }
-  PSIM_FN void lose(const Mask<R>& lost, Fate cause) {
-    fate = select(lost && alive(), Count<R>(cause), fate);
-  }
+  PSIM_FN void lose(const Mask<R>& lost, Fate cause) { fate += only_if(lost && alive(), Count<R>(cause)); }
   PSIM_FN void absorb(const Mask<R>& absorbed) { lose(absorbed, kAbsorbed); }
-  PSIM_FN void scatter(const Mask<R>& hit) { scattered += select(hit && alive(), Count<R>(1), Count<R>(0)); }
+  PSIM_FN void scatter(const Mask<R>& hit) { scattered += only_if(hit && alive(), Count<R>(1)); }
   PSIM_FN void restore(const Mask<R>& undone) { restoring = restoring || undone; }
 
   // Four uniform numbers in (0, 1). Only live rays for which `wanted` holds use them up.

@@ -33,7 +33,7 @@ struct Monochromator2Foc {
 
     const Array<R, 4> uniforms = ray.uniforms(context, hit);
     const R tilt = normals(uniforms[0], uniforms[1])[0] * mosaic.spread_y;
-    const R share = reflectivity.at(velocity, context) * ModestExp<R>::of(mismatch * mismatch * T(-0.5));
+    const R share = reflectivity.at(velocity, context) * modest_exp<R>(mismatch * mismatch * T(-0.5));
     ray.position = blend(hit, Vec3<R>{R(0), arrived.position.y, arrived.position.z}, ray.position);
     ray.velocity = blend(hit, slab.from_slab(reflected(velocity, tilt)), ray.velocity);
     ray.time = select(hit, arrived.time, ray.time);

@@ -10,53 +10,62 @@ namespace psim::kernel {
 // in that slab's plane.
 template <class T>
 struct MonochromatorCurved {
-  static constexpr unsigned kTraits = kRestores;
+  static constexpr unsigned kTraits = kMasked | kCostly | kRestores;
 
   SlabArray<T> slabs;
   Mosaic<T> mosaic;
   CrystalEfficiency<T> reflectivity, transmission;
   T only_order;  // 0 for all
 
-  template <class Context>
-  PSIM_FN void trace(Ray<T>& ray, Context& context) const {
-    const T to_array = time_to_zero(ray.position.x, ray.velocity.x, context.gravity.x, context);
-    if (!(to_array >= 0 && is_finite(to_array)) || reflectivity.factor == 0) return;
-    const Vec3<T> crossing = flown<T>(ray, to_array, context).position;
-    if (!slabs.spans(crossing)) return ray.restore(true);
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    if (reflectivity.factor == 0) return;
+    const R to_array = time_to_zero(ray.position.x, ray.velocity.x, context.gravity.x, context);
+    const Mask<R> crosses = ray.alive() && to_array >= R(0) && is_finite(to_array);
+    const Vec3<R> crossing = flown<R>(ray, to_array, context).position;
+    ray.restore(crosses && !slabs.spans(crossing));
+    Mask<R> hits = crosses && slabs.spans(crossing);
+    if (!any(hits)) return;
 
-    const TiltedSlab<T> slab = slabs.slab_at(crossing);
-    const Vec3<T> centre{0, slab.y, slab.z};
-    const Vec3<T>& normal = slab.axes.x;
-    const T distance = dot(normal, ray.position - centre);
-    const T duration =
-        time_to_zero(distance, dot(normal, ray.velocity), dot(normal, context.gravity), context);
-    if (!reaches_plane(distance, duration)) return ray.lose(true, kPastEntrance);
-    fly(ray, duration, context);
+    const TiltedSlab<R> slab = slabs.slab_at(crossing);
+    const Vec3<R> centre{R(0), slab.y, slab.z};
+    const Vec3<R>& normal = slab.axes.x;
+    const R distance = dot(normal, ray.position - centre);
+    const R duration = time_to_zero(distance, dot(normal, ray.velocity),
+                                    dot(normal, context.gravity.template as<R>()), context);
+    ray.lose(hits && !reaches_plane(distance, duration), kPastEntrance);
+    hits = hits && ray.alive();
+    fly(ray, only_if(hits, duration), context);
 
-    const Vec3<T> place = slab.to_slab(ray.position - centre);
-    // As in McStas, a ray in a gap counts as scattered.
-    if (!slabs.on_slab(place.y, place.z)) return ray.scatter(true);
-    if (reflect(ray, slab, context)) return;
-    const T passing = transmission.at(ray.velocity, context);
+    const Vec3<R> place = slab.to_slab(ray.position - centre);
+    const Mask<R> on_slab = hits && slabs.on_slab(place.y, place.z);
+    ray.scatter(hits && !on_slab);  // as in McStas, a ray in a gap counts as scattered
+    if (!any(on_slab)) return;
+    const Mask<R> passes = on_slab && !reflect(ray, on_slab, slab, context);
+    const R passing = select(passes, transmission.at(ray.velocity, context), R(1));
     ray.weight *= passing;
-    ray.absorb(passing == 0);
+    ray.absorb(passing == R(0));
   }
 
-  // Says whether it did.
-  template <class Context>
-  PSIM_FN bool reflect(Ray<T>& ray, const TiltedSlab<T>& slab, Context& context) const {
+  // Says which rays it did.
+  template <class R, class Context>
+  PSIM_FN Mask<R> reflect(Ray<R>& ray, const Mask<R>& hits, const TiltedSlab<R>& slab,
+                          Context& context) const {
     constexpr T kLeastUniform = T(0x1p-33);
-    const Vec3<T> velocity = slab.to_slab(ray.velocity);
-    const BraggMatch<T> match = mosaic.match(velocity);
-    if (match.order == 0 || (only_order != 0 && match.order != only_order)) return false;
-    const T rocking = mosaic.rocking_curve(match);
-    if (rocking < kLeastUniform) return false;
-    const Array<T, 4> uniforms = ray.uniforms(context);
-    if (uniforms[3] >= rocking * reflectivity.at(velocity, context)) return false;
-    ray.velocity = velocity;
-    mosaic.reflect(ray, match, uniforms, context);
-    ray.velocity = slab.from_slab(ray.velocity);
-    return true;
+    const Vec3<R> velocity = slab.to_slab(ray.velocity);
+    const BraggMatch<R> match = mosaic.match(velocity);
+    const R rocking = mosaic.rocking_curve(match);
+    const Mask<R> may_reflect = hits &&
+                                (only_order != 0 ? match.order == R(only_order) : match.order > R(0)) &&
+                                rocking >= R(kLeastUniform);
+    if (!any(may_reflect)) return may_reflect;
+    const Array<R, 4> uniforms = ray.uniforms(context, may_reflect);
+    const Mask<R> reflects = may_reflect && uniforms[3] < rocking * reflectivity.at(velocity, context);
+    if (any(reflects)) {
+      const Vec3<R> turned = mosaic.reflected(ray, reflects, velocity, match, uniforms, context);
+      ray.velocity = blend(reflects, slab.from_slab(turned), ray.velocity);
+    }
+    return reflects;
   }
 };
 

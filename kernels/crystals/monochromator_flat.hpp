@@ -10,26 +10,28 @@ namespace psim::kernel {
 // where it was, so that it can still meet a crystal that stands before this one.
 template <class T>
 struct MonochromatorFlat {
+  static constexpr unsigned kTraits = kMasked | kCostly;
+
   Rectangle<T> face;  // in z and y
   Mosaic<T> mosaic;
   T peak_reflectivity;
 
-  template <class Context>
-  PSIM_FN void trace(Ray<T>& ray, Context& context) const {
-    T& order = ray.outputs[0];
-    order = 0;
-    const T duration = time_to_zero(ray.position.x, ray.velocity.x, context.gravity.x, context);
-    if (!(duration >= 0)) return;
-    const State<T> arrived = flown<T>(ray, duration, context);
-    if (!face.contains(arrived.position.z, arrived.position.y)) return;
-    const BraggMatch<T> match = mosaic.match(arrived.velocity);
-    order = match.order;
-    if (order == 0) return;
-    const Array<T, 4> uniforms = ray.uniforms(context);
-    if (uniforms[3] >= peak_reflectivity * mosaic.rocking_curve(match)) return;
-    static_cast<State<T>&>(ray) = arrived;
-    ray.position.x = 0;
-    mosaic.reflect(ray, match, uniforms, context);
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    const R duration = time_to_zero(ray.position.x, ray.velocity.x, context.gravity.x, context);
+    State<R> arrived = flown<R>(ray, duration, context);
+    const Mask<R> hits =
+        ray.alive() && duration >= R(0) && face.contains(arrived.position.z, arrived.position.y);
+    if (!any(hits)) return;
+    const BraggMatch<R> match = mosaic.match(arrived.velocity);
+    ray.outputs[0] = only_if(hits, match.order);
+    const Mask<R> may_reflect = hits && match.order > R(0);
+    const Array<R, 4> uniforms = ray.uniforms(context, may_reflect);
+    const Mask<R> reflects = may_reflect && uniforms[3] < mosaic.rocking_curve(match) * peak_reflectivity;
+    if (!any(reflects)) return;
+    arrived.position.x = R(0);
+    arrived.velocity = mosaic.reflected(ray, reflects, arrived.velocity, match, uniforms, context);
+    take_motion(ray, reflects, arrived);
   }
 };
 

@@ -5,26 +5,29 @@
 namespace psim::kernel {
 
 // A candidate for rejection sampling, to be kept with the given probability.
-template <class T>
+template <class R>
 struct ProposedAngle {
-  SinCos<T> angle;
-  T acceptance;
+  SinCos<R> angle;
+  R acceptance;
 };
 
 // Towards the density exp(concentration cos(angle)), from two uniform numbers. In the chord
 // s = 2 sin(angle / 2) that is a Gaussian over cos(angle / 2), so a narrow peak is hardly ever rejected.
-template <class T>
-PSIM_FN ProposedAngle<T> propose_von_mises(T concentration, T u, T v) {
+template <class R>
+PSIM_FN ProposedAngle<R> propose_von_mises(const Mask<R>& wanted, const R& concentration, const R& u,
+                                           const R& v) {
+  using T = Scalar<R>;
   constexpr T kLargestNormal2 = 49;  // `normals` gives none beyond 7
-  if (concentration < kLargestNormal2 / 2) {
-    const SinCos<T> angle = sincos_turns(u);
-    return {angle, exp(concentration * (angle.cos - 1))};
-  }
-  const T half_width = inverse_sqrt(4 * concentration);
-  const T sin_half = normals(u, v)[0] * half_width;
-  const T cos_half2 = 1 - sin_half * sin_half;
-  return {{2 * sin_half * sqrt(cos_half2), 2 * cos_half2 - 1},
-          sqrt((1 - kLargestNormal2 * half_width * half_width) / cos_half2)};
+  const R half_width = inverse_sqrt(concentration * T(4));
+  const R sin_half = normals(u, v)[0] * half_width;
+  const R cos_half2 = T(1) - sin_half * sin_half;
+  const ProposedAngle<R> narrow{{sin_half * T(2) * sqrt(cos_half2), cos_half2 * T(2) - T(1)},
+                                sqrt((T(1) - half_width * half_width * kLargestNormal2) / cos_half2)};
+  const Mask<R> is_wide = wanted && concentration < R(kLargestNormal2 / 2);
+  if (!any(is_wide)) return narrow;
+  const SinCos<R> angle = sincos_turns(u);
+  return {{select(is_wide, angle.sin, narrow.angle.sin), select(is_wide, angle.cos, narrow.angle.cos)},
+          select(is_wide, exp(concentration * (angle.cos - T(1))), narrow.acceptance)};
 }
 
 }  // namespace psim::kernel

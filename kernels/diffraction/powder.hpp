@@ -15,6 +15,32 @@ struct DebyeLines {
   Pooled<T> edges;  // m/s: the speed that the line scatters straight back
   Cumulative<T> strengths;
   Pooled<T> widths;  // standard deviations of delta d / d; empty if all are 0
+
+  // How many lines can scatter a ray of that speed.
+  template <class R, class Context>
+  PSIM_FN R count_open(const R& speed, const Context& context) const {
+    // The copies of a split ray lie side by side, and share one search.
+    T last_speed = 0;
+    T count = 0;
+    const auto count_for = [&](T one) {
+      if (one != last_speed) count = T(count_up_to(edges.in(context), edges.size, one));
+      last_speed = one;
+      return count;
+    };
+    return lane_by_lane(count_for, speed);
+  }
+
+  template <class R, class Context>
+  PSIM_FN R strength_of(const R& open, const Context& context) const {
+    return lane_by_lane([&](T count) { return strengths.sum_of_first(int(count), context); }, open);
+  }
+
+  // One of the open lines, in proportion to its strength; the first if there is none.
+  template <class R, class Context>
+  PSIM_FN R pick(const R& open, const R& uniform, const Context& context) const {
+    return lane_by_lane([&](T count, T u) { return T(strengths.pick(int(count), u, context)); },
+                        max(open, R(1)), uniform);
+  }
 };
 
 // The part of a cone into which rays are sent: arcs about the plane of the ray and `towards`.
@@ -26,27 +52,29 @@ struct ConeFocus {
   Vec3<T> towards;    // a unit vector; or 0 for x, and z for a ray nearer to x than to z
 
   // Returns the share of the cone that the arcs cover.
-  PSIM_FN T turn(Vec3<T>& velocity, T speed, T sin_theta, T uniform) const {
-    const T sine = 2 * sin_theta * sqrt((1 - sin_theta) * (1 + sin_theta));
-    T turns = uniform;
-    T share = 1;
-    if (sin_half_height > 0 && sin_half_height <= sine) {
-      const T arc = asin(sin_half_height / sine) * T(1 / kPi);
-      const bool far_half = uniform >= T(0.5);
-      const bool opposite = side == 0 ? far_half : side < 0;
-      turns = arc * (2 * uniform - (far_half ? T(1.5) : T(0.5))) + (opposite ? T(0.5) : T(0)) +
-              (flipped ? T(0.25) : T(0));
-      share = side == 0 ? 2 * arc : arc;
+  template <class R>
+  PSIM_FN R turn(Vec3<R>& velocity, const R& speed, const R& sin_theta, const R& uniform) const {
+    const R sine = sin_theta * T(2) * sqrt((T(1) - sin_theta) * (T(1) + sin_theta));
+    R turns = uniform;
+    R share(1);
+    const Mask<R> has_arcs = sine >= R(sin_half_height);
+    if (sin_half_height > 0 && any(has_arcs)) {
+      const R arc = asin(sin_half_height / sine) * T(1 / kPi);
+      const R half = only_if(uniform >= R(0.5), R(0.5));
+      const R middle = (side == 0 ? half : R(side < 0 ? T(0.5) : T(0))) + (flipped ? T(0.25) : T(0));
+      turns = select(has_arcs, arc * ((uniform - half) * T(2) - T(0.5)) + middle, uniform);
+      share = select(has_arcs, arc * T(side == 0 ? 2 : 1), share);
     }
-    const Vec3<T> forward = velocity * (1 / speed);
-    Vec3<T> normal = cross(forward, towards);
-    if (dot(normal, normal) < T(1e-4)) {
-      normal = cross(forward, abs(forward.x) < abs(forward.z) ? Vec3<T>{1, 0, 0} : Vec3<T>{0, 0, 1});
+    Vec3<R> normal = cross(velocity, towards.template as<R>());
+    const Mask<R> is_along = dot(normal, normal) < square(speed) * T(1e-4);
+    if (any(is_along)) {
+      const R x = only_if(abs(velocity.x) < abs(velocity.z), R(1));
+      normal = blend(is_along, cross(velocity, Vec3<R>{x, R(0), T(1) - x}), normal);
     }
-    normal = normalized(normal);
-    const SinCos<T> azimuth = sincos_turns(turns);
-    velocity = velocity * (1 - 2 * sin_theta * sin_theta) +
-               (cross(normal, forward) * azimuth.cos + normal * azimuth.sin) * (sine * speed);
+    const R scale = sine * inverse_sqrt(dot(normal, normal));
+    const SinCos<R> azimuth = sincos_turns(turns);
+    velocity = velocity * (T(1) - square(sin_theta) * T(2)) +
+               cross(normal, velocity) * (azimuth.cos * scale) + normal * (azimuth.sin * scale * speed);
     return share;
   }
 };
@@ -70,6 +98,7 @@ struct PowderLaw {
 
 template <class T, class Body>
 struct Powder {
+  static constexpr unsigned kTraits = Body::kInPacks ? kMasked | kCostly : kCostly;
   enum Output : int { kType, kIType, kNeutronType, kTransfer, kFreePath };
 
   Transport<T, Body> transport;
@@ -77,73 +106,91 @@ struct Powder {
 
   // The point of scattering is uniform along the path, and the ray is left there with the weight that it
   // will have outside.
-  template <class Context>
-  PSIM_FN void trace(Ray<T>& ray, Context& context) const {
-    ray.outputs = {};
-    bool stop_at_cavity = false;
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    Mask<R> stop_at_cavity(false);
     const auto path = transport.arrive(ray, context, stop_at_cavity);
-    if (!(path.in_material() > 0)) return;
+    const Mask<R> meets = ray.alive() && path.in_material() > R(0);
+    if (!any(meets)) return;
     const Shape<T>& shape = transport.shape;
     // Two concentric copies share a path that misses the cavity.
-    const bool shared =
-        stop_at_cavity && shape.hollow && !shape.span_in(shape.inner, ray.position, ray.velocity).hit();
-    const T duration = path.in_material() * (shared ? T(0.5) : T(1));
-    const T speed = length(ray.velocity);
-    const int open = count_up_to(law.lines.edges.in(context), law.lines.edges.size, speed);
-    const T coherent_rate = law.lines.strengths.sum_of_first(open, context) / speed;
-    const T incoherent_rate = law.incoherent * speed;
-    const Rates<T> rates{incoherent_rate + (law.bragg_attenuates ? coherent_rate : T(0)),
-                         law.absorption_rate};
-    ray.outputs[kFreePath] = speed / rates.total();
+    Mask<R> shared(false);
+    if (shape.hollow && any(stop_at_cavity))
+      shared = stop_at_cavity && !shape.span_in(shape.inner, ray.position, ray.velocity).hit();
+    const R duration = path.in_material() * select(shared, R(0.5), R(1));
+    const R speed = length(ray.velocity);
+    const R open = law.lines.count_open(speed, context);
+    const R coherent_rate = law.lines.strength_of(open, context) / speed;
+    const R incoherent_rate = speed * law.incoherent;
+    const Rates<R> rates{law.bragg_attenuates ? incoherent_rate + coherent_rate : incoherent_rate,
+                         R(law.absorption_rate)};
 
-    const Array<T, 4> u = ray.uniforms(context);
-    if (u[0] < law.shares.transmitted) {
-      report(ray, 't', 3, 1);
-      ray.weight *= rates.transmission(duration) / law.shares.transmitted;
-      return fly(ray, shared ? path.time_at(duration) : path.end(), context);
+    const Array<R, 4> u = ray.uniforms(context, meets);
+    const Mask<R> passes = meets && u[0] < R(law.shares.transmitted);
+    const Mask<R> scatters = meets && !passes;
+    const Mask<R> is_coherent = u[0] >= R(law.shares.transmitted + law.shares.incoherent);
+    const Mask<R> diffuses = scatters && !is_coherent;
+    const Mask<R> diffracts = scatters && is_coherent && coherent_rate > R(0);
+    if (context.keeps_outputs) {
+      ray.outputs[kFreePath] = only_if(meets, speed / rates.total());
+      report(ray, passes, 't', 3, 1);
+      report(ray, diffuses, 'i', 2, 2);
+      report(ray, diffracts, 'c', 1, 3);
     }
-    const bool is_coherent = u[0] >= law.shares.transmitted + law.shares.incoherent;
-    const T way_in = duration * u[1];
-    fly(ray, path.time_at(way_in), context);
-    ray.scatter(true);
-    T rate = 0;  // of the chosen outcome, over its chance
-    if (!is_coherent) {
-      report(ray, 'i', 2, 2);
-      const Aimed<T> aimed = law.aim.from({0, 0, 0}, u[2], u[3]);
-      ray.velocity = aimed.direction * length(ray.velocity);
-      rate = incoherent_rate * aimed.solid_angle * T(0.25 / kPi) / law.shares.incoherent;
-    } else if (coherent_rate > 0) {
-      report(ray, 'c', 1, 3);
-      const int line = law.lines.strengths.pick(open, u[2], context);
-      rate = coherent_rate * diffract(ray, line, u[3], context) / law.shares.coherent;
+    R inside = select(passes, duration, duration * u[1]);
+    fly(ray, only_if(meets, select(passes && !shared, path.end(), path.time_at(inside))), context);
+    ray.scatter(scatters);
+    const R speed_there = context.has_gravity ? length(ray.velocity) : speed;
+    R rate(0);  // of the chosen outcome, over its chance
+    if (any(diffuses)) {
+      const Aimed<R> aimed = law.aim.from(Vec3<R>{R(0), R(0), R(0)}, u[2], u[3]);
+      ray.velocity = blend(diffuses, aimed.direction * speed_there, ray.velocity);
+      rate = only_if(diffuses, incoherent_rate * aimed.solid_angle * (T(0.25 / kPi) / law.shares.incoherent));
     }
-    if (!(rate > 0)) return ray.absorb(true);
+    if (any(diffracts)) {
+      const R share =
+          diffract(ray, diffracts, speed_there, law.lines.pick(open, u[2], context), u[3], context);
+      rate = select(diffracts, coherent_rate * share * (1 / law.shares.coherent), rate);
+    }
+    ray.absorb(scatters && !(rate > R(0)));
 
-    const auto way_out = transport.carving.passage(
-        shape, ray, shape.span_in(shape.outer, ray.position, ray.velocity), T(0), stop_at_cavity, context);
-    ray.weight *= rate * duration * rates.transmission(way_in + way_out.in_material());
-    // Left in the wall, the ray would be attenuated again by the second copy.
-    if (stop_at_cavity) fly(ray, way_out.end(), context);
+    const Mask<R> leaves = scatters && ray.alive();
+    if (any(leaves)) {
+      const auto way_out = transport.carving.passage(
+          shape, ray, shape.span_in(shape.outer, ray.position, ray.velocity), R(0), stop_at_cavity, context);
+      inside += only_if(leaves, way_out.in_material());
+      // Left in the wall, the ray would be attenuated again by the second copy.
+      if (shape.concentric) fly(ray, only_if(leaves && stop_at_cavity, way_out.end()), context);
+    }
+    const R factor = select(passes, R(1 / law.shares.transmitted), rate * duration);
+    ray.weight *= select(passes || leaves, factor * rates.transmission(inside), R(1));
   }
 
   // Returns the share of the cone that was sampled.
-  template <class Context>
-  PSIM_FN T diffract(Ray<T>& ray, int line, T uniform, Context& context) const {
-    T edge = law.lines.edges.in(context)[line];
-    ray.outputs[kTransfer] = edge * T(2 * kWavenumberPerSpeed);
+  template <class R, class Context>
+  PSIM_FN R diffract(Ray<R>& ray, const Mask<R>& chosen, const R& speed, const R& line, const R& uniform,
+                     Context& context) const {
+    const auto of_line = [&](const Pooled<T>& table) {
+      return lane_by_lane([&](T index) { return table.in(context)[int(index)]; }, line);
+    };
+    R edge = of_line(law.lines.edges);
+    if (context.keeps_outputs) ray.outputs[kTransfer] = only_if(chosen, edge * T(2 * kWavenumberPerSpeed));
     if (law.lines.widths.size > 0) {
-      const Array<T, 4> u = ray.uniforms(context);
-      edge = abs(edge * (1 + law.lines.widths.in(context)[line] * normals(u[0], u[1])[0]));
+      const Array<R, 4> u = ray.uniforms(context, chosen);
+      edge = abs(edge * (T(1) + of_line(law.lines.widths) * normals(u[0], u[1])[0]));
     }
-    const T speed = length(ray.velocity);
-    return edge <= speed ? law.focus.turn(ray.velocity, speed, edge / speed, uniform) : T(0);
+    Vec3<R> velocity = ray.velocity;
+    const R share = law.focus.turn(velocity, speed, edge / speed, uniform);
+    ray.velocity = blend(chosen && edge <= speed, velocity, ray.velocity);
+    return only_if(edge <= speed, share);
   }
 
   // McStas names the outcome in three ways.
-  PSIM_FN static void report(Ray<T>& ray, char type, int itype, int neutron_type) {
-    ray.outputs[kType] = T(type);
-    ray.outputs[kIType] = T(itype);
-    ray.outputs[kNeutronType] = T(neutron_type);
+  template <class R>
+  PSIM_FN static void report(Ray<R>& ray, const Mask<R>& chosen, char type, int itype, int neutron_type) {
+    ray.outputs[kType] += only_if(chosen, R(T(type)));
+    ray.outputs[kIType] += only_if(chosen, R(T(itype)));
+    ray.outputs[kNeutronType] += only_if(chosen, R(T(neutron_type)));
   }
 };
 

@@ -23,13 +23,13 @@ PSIM_FN ParkedRay<T> park(const Ray<T>& ray, int next) {
 
 // Puts back the state and undoes any absorption. User variables and SCATTERED stay.
 template <class R>
-PSIM_FN void undo(Ray<R>& ray, const State<R>& before, const Mask<R>& undone) {
+PSIM_FN void undo(Ray<R>& ray, const State<R>& before, const Mask<R>& undone, bool has_spin = true) {
   ray.position = blend(undone, before.position, ray.position);
   ray.velocity = blend(undone, before.velocity, ray.velocity);
-  ray.spin = blend(undone, before.spin, ray.spin);
+  if (has_spin) ray.spin = blend(undone, before.spin, ray.spin);
   ray.time = select(undone, before.time, ray.time);
   ray.weight = select(undone, before.weight, ray.weight);
-  ray.fate = select(undone, Count<R>(kAlive), ray.fate);
+  ray.fate = only_if(!undone, ray.fate);
 }
 
 // Says which rays a member of a group has taken. The others go on restored, or are absorbed after the last
@@ -58,17 +58,36 @@ struct Split {
   T weight_factor;     // 1 over the mean number of copies
   U32 lineage_stride;  // the product of `most` over earlier splits, so that every copy's lineage differs
 
+  // How many copies a ray has. Gives it the weight and the draws that they all start with.
+  PSIM_FN U32 divide(T& weight, Stream<T>& stream, RandomKey key) const {
+    weight *= weight_factor;
+    return chance_of_last < 1 && stream.uniforms(key, true)[0] >= chance_of_last ? most - 1 : most;
+  }
+
   // Turns a ray into one of its copies. Returns false if that copy does not exist.
   PSIM_FN bool make_copy(Ray<T>& ray, U32 copy, RandomKey key) const {
-    if (chance_of_last < 1) {
-      if (copy + 1 == most && ray.stream.uniforms(key, false)[0] >= chance_of_last) return false;
-      ++ray.stream.draws;
+    if (copy + 1 == most) {
+      if (divide(ray.weight, ray.stream, key) < most) return false;
+    } else {
+      ray.weight *= weight_factor;
+      ray.stream.draws += chance_of_last < 1 ? 1 : 0;
     }
     ray.stream.lineage += copy * lineage_stride;
-    ray.weight *= weight_factor;
     return true;
   }
 };
+
+// Russian roulette. A ray lighter than `least` is absorbed or, by a chance that keeps the mean, given twice
+// that weight.
+template <class R>
+PSIM_FN void play_roulette(Ray<R>& ray, Scalar<R> least, RandomKey key) {
+  const Mask<R> plays = ray.alive() && abs(ray.weight) < R(least);
+  if (!any(plays)) return;
+  const R prize(2 * least);
+  const Mask<R> wins = ray.stream.uniforms(key, plays)[0] * prize < abs(ray.weight);
+  ray.weight = select(plays && wins, copysign(prize, ray.weight), ray.weight);
+  ray.absorb(plays && !wins);
+}
 
 // How often a condition may send one ray back before the ray counts as lost.
 inline constexpr int kMaxJumpsBack = 10000;

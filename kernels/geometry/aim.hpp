@@ -109,11 +109,13 @@ struct Aim {
   T width;                   // m, or radians for a band; a disc's radius
   T height;                  // m, or for a band the sine of half its height
 
-  PSIM_FN Aimed<T> from(const Vec3<T>& position, T u, T v) const {
-    const Vec3<T> ahead = target - position;
-    if (shape == AimShape::kRectangle) return aim_at_rectangle(ahead, vertical, width, height, u, v);
-    if (shape == AimShape::kBand) return aim_at_band(ahead, vertical, width, height, u, v);
-    if (shape == AimShape::kDisc) return aim_at_disc(ahead, width, u, v);
+  template <class R>
+  PSIM_FN Aimed<R> from(const Vec3<R>& position, const R& u, const R& v) const {
+    const Vec3<R> ahead = target.template as<R>() - position;
+    const Vec3<R> up = vertical.template as<R>();
+    if (shape == AimShape::kRectangle) return aim_at_rectangle(ahead, up, R(width), R(height), u, v);
+    if (shape == AimShape::kBand) return aim_at_band(ahead, up, R(width), R(height), u, v);
+    if (shape == AimShape::kDisc) return aim_at_disc(ahead, R(width), u, v);
     return aim_anywhere(u, v);
   }
 };

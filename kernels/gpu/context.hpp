@@ -12,6 +12,7 @@ template <class Needs>
 struct GpuContext {
   using T = typename Needs::Real;
   static constexpr bool has_gravity = Needs::kGravity;
+  static constexpr bool keeps_outputs = true;  // the compiler drops those that no script reads
 
   const Launch& launch;
   const TallyPlace* places;

@@ -25,6 +25,7 @@ struct Channels {
 
   template <class R>
   PSIM_FN Channel<R> at_entrance(const R& place) const {
+    if (count == 1) return {R(0), R(0)};
     const R number = floor(place / pitch + count / 2) - (count - 1) / 2;
     return {number * pitch, number * pitch_slope};
   }
@@ -91,19 +92,21 @@ struct ChannelledGuide {
                abs(ray.position.y - row.offset - row.slope * depth) > duct.lids.half_at(depth));
 
     Mask<R> going = ray.alive() && ray.velocity.z > R(0);
-    for (int bounces = 0; bounces < kMaxBounces && any(going); ++bounces) {
-      const auto motions = motions_of(ray, here);
-      Impact<R> impact = duct.template next_impact<R>(
-          {{column.within(motions[0], motions[2]), row.within(motions[1], motions[2]), motions[2]}}, here,
-          going);
-      if (any(impact.happens)) {
-        fly(ray, impact.time, here);
+    for (int bounces = 0; bounces < kMaxBounces; ++bounces) {
+      auto motions = motions_of(ray, here);
+      if (columns.count > 1) motions[0] = column.within(motions[0], motions[2]);
+      if (rows.count > 1) motions[1] = row.within(motions[1], motions[2]);
+      going = going && duct.meets_wall(motions, here);
+      if (!any(going)) break;
+      Impact<R> impact = duct.next_impact(motions, here, going);
+      fly(ray, impact.time, here);
+      if (joint_chamfer > 0 || columns.chamfer > 0 || rows.chamfer > 0) {
         ray.absorb(impact.happens && on_chamfer(ray.position, impact.upright));
         impact.happens = impact.happens && ray.alive();
-        const R lean = select(impact.upright, duct.sides.slope + impact.side * column.slope,
-                              duct.lids.slope + impact.side * row.slope);
-        reflect(ray, here, impact, lean);
       }
+      const R lean = select(impact.upright, duct.sides.slope + impact.side * column.slope,
+                            duct.lids.slope + impact.side * row.slope);
+      reflect(ray, here, impact, lean);
       going = impact.happens && ray.alive();
     }
     ray.lose(going, kLoopLimit);
@@ -123,22 +126,21 @@ struct ChannelledGuide {
   template <class R>
   PSIM_FN void reflect(Ray<R>& ray, const Surroundings<T>& here, const Impact<R>& impact,
                        const R& lean) const {
-    const Vec3<R> flat = normalized(Vec3<R>{R(1), R(0), -lean});
+    const Vec3<R> flat{R(1), R(0), -lean};
     Vec3<R> normal = flat;
     if (pitch_waviness > 0 || side_roll_waviness > 0 || lid_roll_waviness > 0) {
       const auto uniform = ray.uniforms(here, impact.happens);
       const auto tilt = normals(uniform[0], uniform[1]);
-      const SinCos<R> pitch = sin_cos(tilt[0] * pitch_waviness);
-      const SinCos<R> roll =
-          sin_cos(tilt[1] * select(impact.upright, R(side_roll_waviness), R(lid_roll_waviness)));
-      const R outwards = flat.x * pitch.cos - flat.z * pitch.sin;
-      normal = {outwards * roll.cos, outwards * roll.sin, flat.z * pitch.cos + flat.x * pitch.sin};
+      const R roll = tilt[1] * select(impact.upright, R(side_roll_waviness), R(lid_roll_waviness));
+      const R pitch = tilt[0] * pitch_waviness;  // both are so small that they equal their tangents
+      normal = {T(1) + lean * pitch, roll, pitch - lean};
     }
+    normal = normalized(normal);
     const auto placed = [&](const Vec3<R>& v) {
       return Vec3<R>{select(impact.upright, v.x * impact.side, v.y),
                      select(impact.upright, v.y, v.x * impact.side), v.z};
     };
-    const R normal_speed = select(impact.happens, dot(ray.velocity, placed(normal)), R(0));
+    const R normal_speed = only_if(impact.happens, dot(ray.velocity, placed(normal)));
     ray.velocity = blend(impact.happens, ray.velocity - placed(normal) * (normal_speed * T(2)), ray.velocity);
     // A steep facet may send the ray on into the wall.
     const Mask<R> astray = dot(ray.velocity, placed(flat)) > R(0) || ray.velocity.z <= R(0);

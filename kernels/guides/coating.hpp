@@ -21,8 +21,8 @@ struct Coating {
     if (shortcut_if(excess <= R(0))) return R(low_angle);
     constexpr int kOpaque = 20;  // exp(-20): no longer worth following
     const R beyond = (q - cut_off) * sharpness;
-    const R falling = (R(1) - excess * (slope - excess * curvature)) / (R(1) + ModestExp<R>::of(beyond));
-    return select(beyond > R(kOpaque), R(0), low_angle * select(excess > R(0), falling, R(1)));
+    const R falling = smooth_step_down<R>(R(1) - excess * (slope - excess * curvature), beyond);
+    return only_if(beyond <= R(kOpaque), low_angle * select(excess > R(0), falling, R(1)));
   }
 };
 

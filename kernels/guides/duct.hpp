@@ -128,7 +128,7 @@ struct Duct {
     const Mask<R> upright = hits_side && (!hits_lid || x.above * y.below < y.above * x.below);
     const Mask<R> happens = going && (hits_side || hits_lid);
     const R time = select(upright, x.above, y.above) / select(upright, x.below, y.below);
-    return {happens, upright, select(upright, ahead[0].side, ahead[1].side), select(happens, time, R(0))};
+    return {happens, upright, select(upright, ahead[0].side, ahead[1].side), only_if(happens, time)};
   }
 
   // The same two for parallel walls and no gravity, where only the walls that a ray moves towards matter.
@@ -148,7 +148,7 @@ struct Duct {
     const Mask<R> upright = x_gap * abs(v.y) < y_gap * abs(v.x);
     const R speed = select(upright, v.x, v.y);
     return {going, upright, copysign(R(1), speed),
-            select(going, select(upright, x_gap, y_gap) / abs(speed), R(0))};
+            only_if(going, select(upright, x_gap, y_gap) / abs(speed))};
   }
 
   template <class R>

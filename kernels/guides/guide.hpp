@@ -10,7 +10,7 @@ PSIM_FN void fly_to_exit(Ray<R>& ray, const Duct<T>& duct, const Context& contex
   const R duration = duct.time_to_exit(ray.position.z, ray.velocity.z, context);
   if (context.has_gravity) ray.absorb(!is_finite(duration));  // too slow to climb there
   const Mask<R> leaves = ray.alive() && ray.velocity.z > R(0);
-  fly(ray, select(leaves, duration, R(0)), context);
+  fly(ray, only_if(leaves, duration), context);
   ray.scatter(leaves);
 }
 
@@ -42,7 +42,7 @@ template <class R, class T, class Context>
 PSIM_FN void fly_into_duct(Ray<R>& ray, const Duct<T>& duct, GuideManner manner, const Context& context) {
   const R z = ray.position.z;
   if (manner != kGoesToExit || !any(z > R(0))) return fly_to_entrance(ray, context);
-  const R depth = select(z > R(0) && z < R(duct.length) && ray.velocity.z > R(0), z, R(0));
+  const R depth = only_if(z > R(0) && z < R(duct.length) && ray.velocity.z > R(0), z);
   ray.position.z -= depth;
   fly_to_entrance(ray, context);
   ray.position.z += depth;

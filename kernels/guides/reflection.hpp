@@ -19,10 +19,10 @@ template <class R>
 PSIM_FN Mask<R> weigh_by_reflectivity(Ray<R>& ray, const Mask<R>& happens, const R& reflectivity,
                                       const Mask<R>& turned) {
   const Mask<R> reflected = happens && reflectivity > R(0) && !turned;
-  ray.fate = select(happens && !reflected, Count<R>(kAbsorbed), ray.fate);
+  ray.fate += only_if(happens && !reflected, Count<R>(kAbsorbed));
   if (shortcut_if(!reflected)) return reflected;
   ray.weight *= select(reflected, reflectivity, R(1));
-  ray.scattered += select(reflected, Count<R>(1), Count<R>(0));
+  ray.scattered += only_if(reflected, Count<R>(1));
   return reflected;
 }
 

@@ -1,6 +1,7 @@
 // A number that Monitor_nD reads off a ray, chosen at run time.
 #pragma once
 
+#include "kernels/monitors/fixed.hpp"
 #include "kernels/monitors/quantity.hpp"
 #include "kernels/tally/histogram.hpp"
 
@@ -31,10 +32,11 @@ struct Reading {
   }
 
  private:
-  // One copy serves all monitors. Its arguments are values, so that the caller's ray stays in registers.
+  // One copy serves all monitors. A single ray is passed as a value, so that the caller's stays in registers.
   template <class R>
   // NOLINTNEXTLINE(performance-unnecessary-value-param)
-  static PSIM_OUTLINED R evaluate(Reading reading, State<R> seen, R carried) {
+  static PSIM_OUTLINED R evaluate(Reading reading,
+                                  Either<sizeof(R) == sizeof(T), State<R>, const State<R>&> seen, R carried) {
     constexpr double kLog10OfE = 0.43429448190325182765;
     R value = (reading.origin == Origin::kState ? measure(reading.quantity, seen) : carried) * reading.factor;
     if (reading.absolute) value = abs(value);

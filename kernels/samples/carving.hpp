@@ -11,9 +11,10 @@ namespace psim::kernel {
 template <class T>
 struct NoCarving {
   // The arguments are those of Shape::passage.
-  template <class Context>
-  PSIM_FN Passage<T> passage(const Shape<T>& shape, const State<T>& ray, const Span<T>& whole, T earliest,
-                             bool stop_at_cavity, const Context& /*context*/) const {
+  template <class R, class Context>
+  PSIM_FN Passage<R> passage(const Shape<T>& shape, const State<R>& ray, const Span<R>& whole,
+                             const R& earliest, const Mask<R>& stop_at_cavity,
+                             const Context& /*context*/) const {
     return shape.passage(ray.position, ray.velocity, whole, earliest, stop_at_cavity);
   }
 };
@@ -57,6 +58,7 @@ struct MeshPassage {
 
   PSIM_FN T in_material() const { return material; }
   PSIM_FN T end() const { return finish; }
+  PSIM_FN MeshPassage kept_if(bool kept) const { return kept ? *this : MeshPassage{}; }
 
   PSIM_FN T time_at(T spent) const {
     Stretches<T> next = first;
@@ -94,10 +96,12 @@ struct MeshCarving {
 
 // Tags for Transport.
 struct PlainBody {
+  static constexpr bool kInPacks = true;
   template <class T>
   using Carving = NoCarving<T>;
 };
 struct MeshBody {
+  static constexpr bool kInPacks = false;
   template <class T>
   using Carving = MeshCarving<T>;
 };

@@ -13,11 +13,13 @@ struct EnergyGain {
   T band_centre, band_half_width;
   T quasielastic_share, lorentzian_half_width;
 
-  PSIM_FN T draw(T uniform) const {
-    if (band_half_width > 0) return band_centre + band_half_width * (2 * uniform - 1);
-    if (uniform >= quasielastic_share) return 0;
-    const SinCos<T> angle = sincos_turns((stretched(uniform, quasielastic_share) - T(0.5)) * T(0.5));
-    return lorentzian_half_width * angle.sin / angle.cos;
+  template <class R>
+  PSIM_FN R draw(const R& uniform) const {
+    if (band_half_width > 0) return (uniform * T(2) - T(1)) * band_half_width + band_centre;
+    const Mask<R> is_quasielastic = uniform < R(quasielastic_share);
+    if (!any(is_quasielastic)) return R(0);
+    const SinCos<R> angle = sincos_turns((stretched(uniform, R(quasielastic_share)) - T(0.5)) * T(0.5));
+    return only_if(is_quasielastic, angle.sin * lorentzian_half_width / angle.cos);
   }
 };
 
@@ -30,20 +32,26 @@ struct IncoherentLaw {
   Aim<T> aim;
   EnergyGain<T> gain;
 
-  PSIM_FN Rates<T> rates(const Ray<T>& ray) const {
-    return {cross_section * length(ray.velocity), absorption_rate};
+  template <class R>
+  PSIM_FN Rates<R> rates(const Ray<R>& ray) const {
+    return {length(ray.velocity) * cross_section, R(absorption_rate)};
   }
 
   template <class Context>
   PSIM_FN T scatter(Ray<T>& ray, Context& /*context*/, const Array<T, 3>& uniforms) const {
-    const T speed2 = dot(ray.velocity, ray.velocity) + gain.draw(uniforms[2]) * T(1 / kEnergyPerSpeed2);
-    if (speed2 <= 0) {
-      ray.absorb(true);
-      return 0;
-    }
-    const Aimed<T> aimed = aim.from(ray.position, uniforms[0], uniforms[1]);
-    ray.velocity = aimed.direction * sqrt(speed2);
-    ray.spin = ray.spin * T(-1.0 / 3);  // two scatterings in three flip the spin
+    return scatter_from(ray.position, ray, true, uniforms);
+  }
+
+  // The same for some rays of a pack, which are aimed as if they were at `place`.
+  template <class R>
+  PSIM_FN R scatter_from(const Vec3<R>& place, Ray<R>& ray, const Mask<R>& chosen,
+                         const Array<R, 3>& uniforms) const {
+    const R speed2 = dot(ray.velocity, ray.velocity) + gain.draw(uniforms[2]) * T(1 / kEnergyPerSpeed2);
+    ray.absorb(chosen && speed2 <= R(0));
+    const Mask<R> scatters = chosen && ray.alive();
+    const Aimed<R> aimed = aim.from(place, uniforms[0], uniforms[1]);
+    ray.velocity = blend(scatters, aimed.direction * sqrt(speed2), ray.velocity);
+    ray.spin = ray.spin * select(scatters, R(T(-1.0 / 3)), R(1));  // two scatterings in three flip the spin
     return aimed.solid_angle * T(0.25 / kPi);
   }
 };

@@ -7,14 +7,18 @@ namespace psim::kernel {
 
 // In seconds along a ray: from `start`, the near wall, the cavity and the far wall. Without a cavity on the
 // way, all the material is `near`.
-template <class T>
+template <class R>
 struct Passage {
-  T start, near, cavity, far;
+  R start, near, cavity, far;
 
-  PSIM_FN T in_material() const { return near + far; }
-  PSIM_FN T end() const { return start + near + cavity + far; }
+  PSIM_FN R in_material() const { return near + far; }
+  PSIM_FN R end() const { return start + near + cavity + far; }
   // When the ray has spent so long in the material.
-  PSIM_FN T time_at(T spent) const { return start + spent + (spent > near ? cavity : T(0)); }
+  PSIM_FN R time_at(const R& spent) const { return start + spent + only_if(spent > near, cavity); }
+  // No passage at all, where the mask is not set.
+  PSIM_FN Passage kept_if(const Mask<R>& kept) const {
+    return {only_if(kept, start), only_if(kept, near), only_if(kept, cavity), only_if(kept, far)};
+  }
 };
 
 enum class SampleForm : int { kBox, kCylinder, kSphere };
@@ -29,25 +33,27 @@ struct Shape {
   bool concentric;
   Vec3<T> outer, inner;  // half sizes; a radius is x
 
-  PSIM_FN Span<T> span_in(const Vec3<T>& half_size, const Vec3<T>& position, const Vec3<T>& velocity) const {
-    if (solid == SampleForm::kBox) return span_in_box(position, velocity, half_size);
-    if (solid == SampleForm::kSphere) return span_in_sphere(position, velocity, half_size.x);
-    return span_in_cylinder(position, velocity, half_size.x, half_size.y);
+  template <class R>
+  PSIM_FN Span<R> span_in(const Vec3<T>& half_size, const Vec3<R>& position, const Vec3<R>& velocity) const {
+    if (solid == SampleForm::kBox) return span_in_box(position, velocity, half_size.template as<R>());
+    if (solid == SampleForm::kSphere) return span_in_sphere(position, velocity, R(half_size.x));
+    return span_in_cylinder(position, velocity, R(half_size.x), R(half_size.y));
   }
 
   // What lies ahead from the time `earliest` on, given the span in the outer solid. It may be nothing.
-  PSIM_FN Passage<T> passage(const Vec3<T>& position, const Vec3<T>& velocity, const Span<T>& whole,
-                             T earliest, bool stop_at_cavity) const {
-    const T start = max(whole.enter, earliest);
-    if (!(start < whole.leave)) return {0, 0, 0, 0};
-    if (hollow) {
-      const Span<T> cavity = overlap(span_in(inner, position, velocity), {start, whole.leave});
-      if (cavity.hit()) {
-        if (stop_at_cavity) return {start, cavity.enter - start, 0, 0};
-        return {start, cavity.enter - start, cavity.leave - cavity.enter, whole.leave - cavity.leave};
-      }
-    }
-    return {start, whole.leave - start, 0, 0};
+  template <class R>
+  PSIM_FN Passage<R> passage(const Vec3<R>& position, const Vec3<R>& velocity, const Span<R>& whole,
+                             const R& earliest, const Mask<R>& stop_at_cavity) const {
+    const R start = max(whole.enter, earliest);
+    const Mask<R> meets = start < whole.leave;
+    if (!hollow || !any(meets))
+      return {only_if(meets, start), only_if(meets, whole.leave - start), R(0), R(0)};
+    const Span<R> cavity = overlap(span_in(inner, position, velocity), {start, whole.leave});
+    const Mask<R> crosses = cavity.hit() && !stop_at_cavity;
+    return Passage<R>{start, select(cavity.hit(), cavity.enter, whole.leave) - start,
+                      only_if(crosses, cavity.leave - cavity.enter),
+                      only_if(crosses, whole.leave - cavity.leave)}
+        .kept_if(meets);
   }
 };
 

@@ -63,17 +63,21 @@ struct Transport {
 
   // The first passage. A ray that has one is moved to where it comes nearest to the centre, and the passage
   // is timed from there: that follows its fall, and keeps a thin wall sharp in single precision.
-  template <class Context>
-  PSIM_FN auto arrive(Ray<T>& ray, const Context& context, bool& stop_at_cavity) const {
-    const T approach = time_to_approach<T>(ray, context);
-    const State<T> near = flown<T>(ray, approach, context);
-    const Span<T> whole = shape.span_in(shape.outer, near.position, near.velocity);
-    const T slack = T(kSurfaceTolerance) * inverse_sqrt(dot(near.velocity, near.velocity));
-    const bool from_outside = whole.enter + approach > -slack;
-    stop_at_cavity = shape.concentric && from_outside;
+  template <class R, class Context>
+  PSIM_FN auto arrive(Ray<R>& ray, const Context& context, Mask<R>& stop_at_cavity) const {
+    const R approach = time_to_approach<R>(ray, context);
+    const State<R> near = flown<R>(ray, approach, context);
+    const Span<R> whole = shape.span_in(shape.outer, near.position, near.velocity);
+    // The distance flown in that time, squared but with its sign, in units of the tolerance.
+    const auto in_slacks = [&](const R& time) {
+      return time * abs(time) * dot(near.velocity, near.velocity) *
+             T(1 / (kSurfaceTolerance * kSurfaceTolerance));
+    };
+    const Mask<R> from_outside = in_slacks(whole.enter + approach) > R(-1);
+    stop_at_cavity = from_outside && Mask<R>(shape.concentric);
     auto path = carving.passage(shape, near, whole, -approach, stop_at_cavity, context);
-    if (!from_outside && path.end() + approach < slack) path = {};
-    if (path.in_material() > 0) static_cast<State<T>&>(ray) = near;
+    if (any(!from_outside)) path = path.kept_if(from_outside || in_slacks(path.end() + approach) >= R(1));
+    take_motion(ray, path.in_material() > R(0), near);
     return path;
   }
 

@@ -7,41 +7,46 @@ namespace psim::kernel {
 // An incoherent scatterer that scatters once, and leaves the ray where that happens.
 template <class T>
 struct Vanadium {
+  static constexpr unsigned kTraits = kMasked | kCostly;
+
   Transport<T> transport;  // `forced` may be 0, and then no ray scatters
   IncoherentLaw<T> law;
   bool has_target;  // otherwise the law's target is counted from the ray
   // A crude allowance for multiple scattering: what scatters again on the way out is not lost.
   bool keeps_multiples;
 
-  template <class Context>
-  PSIM_FN void trace(Ray<T>& ray, Context& context) const {
-    bool stop_at_cavity = false;
-    const Passage<T> path = transport.arrive(ray, context, stop_at_cavity);
-    const T duration = path.in_material();
-    if (!(duration > 0)) return;
-    const Rates<T> rates = law.rates(ray);
-    const T chance = rates.scattering > 0 ? transport.forced : T(0);
-    const Array<T, 4> u = ray.uniforms(context);
-    if (u[0] >= chance) {
-      ray.weight *= rates.transmission(duration) / (1 - chance);
-      return fly(ray, path.start, context);
+  template <class R, class Context>
+  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
+    Mask<R> stop_at_cavity(false);
+    const Passage<R> path = transport.arrive(ray, context, stop_at_cavity);
+    const R duration = path.in_material();
+    const Mask<R> meets = ray.alive() && duration > R(0);
+    if (!any(meets)) return;
+    const Rates<R> rates = law.rates(ray);
+    const R chance = only_if(rates.scattering > R(0), R(transport.forced));
+    const Array<R, 4> u = ray.uniforms(context, meets);
+    const Mask<R> passes = meets && u[0] >= chance;
+    if (any(passes)) {
+      ray.weight *= select(passes, rates.transmission(duration) / (T(1) - chance), R(1));
+      fly(ray, only_if(passes, path.start), context);
     }
-    const T interacting = rates.interaction(duration);
-    fly(ray, path.time_at(min(rates.duration_for(interacting * stretched(u[0], chance)), duration)), context);
-    const Vec3<T> place = ray.position;
-    if (!has_target) ray.position = {0, 0, 0};
-    const T aimed_share = law.scatter(ray, context, {{u[1], u[2], u[3]}});
-    ray.position = place;
-    if (!ray.alive()) return;
+    const Mask<R> scatters = meets && !passes;
+    if (!any(scatters)) return;
+    const R interacting = rates.interaction(duration);
+    const R way_in = min(rates.duration_for(interacting * stretched(u[0], chance)), duration);
+    fly(ray, only_if(scatters, path.time_at(way_in)), context);
+    const R aimed_share = law.scatter_from(has_target ? ray.position : Vec3<R>{R(0), R(0), R(0)}, ray,
+                                           scatters, {{u[1], u[2], u[3]}});
     const Shape<T>& shape = transport.shape;
-    const Span<T> whole = shape.span_in(shape.outer, place, ray.velocity);
-    const T way_out = shape.passage(place, ray.velocity, whole, 0, false).in_material();
-    Rates<T> after = law.rates(ray);
-    const T speed_ratio = after.scattering / rates.scattering;
-    if (keeps_multiples) after.scattering = 0;
-    ray.weight *=
-        aimed_share * interacting * rates.albedo() / chance * speed_ratio * after.transmission(way_out);
-    ray.scatter(true);
+    const Span<R> whole = shape.span_in(shape.outer, ray.position, ray.velocity);
+    const R way_out = shape.passage(ray.position, ray.velocity, whole, R(0), Mask<R>(false)).in_material();
+    Rates<R> after = law.rates(ray);
+    // The albedo, times the ratio of the speeds, over the chance.
+    const R yield = after.scattering / (rates.total() * chance);
+    if (keeps_multiples) after.scattering = R(0);
+    ray.weight *= select(scatters && ray.alive(),
+                         aimed_share * interacting * yield * after.transmission(way_out), R(1));
+    ray.scatter(scatters);
   }
 };
 

@@ -11,20 +11,27 @@ struct DensityPiece {
   T diverted, alias;
   T low, width;
   T tilt;  // the density runs from 1 - tilt to 1 + tilt times its mean
-
-  // The inverse of the cumulative density, in the form that holds at no tilt too.
-  PSIM_FN T value(T uniform) const {
-    const T start = 1 - tilt;
-    return low + width * (2 * uniform) / (start + sqrt(max(start * start + 4 * tilt * uniform, T(0))));
-  }
 };
 
-// One of `count` pieces, in proportion to its weight.
-template <class T>
-PSIM_FN int pick_piece(const DensityPiece<T>* pieces, int count, T uniform) {
-  const T place = uniform * T(count);
-  const int landed = place < T(count) ? int(place) : count - 1;
-  return place - T(landed) < pieces[landed].diverted ? int(pieces[landed].alias) : landed;
+// One of the `count` pieces from `first` on, in proportion to its weight. Counted from there.
+template <class T, class R>
+PSIM_FN R pick_piece(const DensityPiece<T>* pieces, const R& first, const R& count, const R& uniform) {
+  using Piece = DensityPiece<T>;
+  const R place = uniform * count;
+  const R landed = min(floor(place), count - T(1));
+  const R index = first + landed;
+  return select(place - landed < look_up(pieces, index, &Piece::diverted),
+                look_up(pieces, index, &Piece::alias), landed);
+}
+
+// The inverse of a piece's cumulative density, in the form that holds at no tilt too.
+template <class T, class R>
+PSIM_FN R value_in_piece(const DensityPiece<T>* pieces, const R& index, const R& uniform) {
+  using Piece = DensityPiece<T>;
+  const R tilt = look_up(pieces, index, &Piece::tilt);
+  const R start = T(1) - tilt;
+  const R share = uniform * T(2) / (start + sqrt(max(start * start + tilt * uniform * T(4), R(0))));
+  return look_up(pieces, index, &Piece::low) + look_up(pieces, index, &Piece::width) * share;
 }
 
 }  // namespace psim::kernel

@@ -22,24 +22,20 @@ struct EmissionTable {
   template <class R, class Context>
   PSIM_FN Drawn<R> draw(const Array<R, 4>& uniforms, const Context& context) const {
     const DensityPiece<T>* bands = energies.in(context);
-    const auto pick_band = [&](T u) { return T(pick_piece(bands, energies.size, u)); };
-    const auto energy_in = [&](T band, T u) { return bands[int(band)].value(u); };
-    const auto time_in = [&](T band, T u, T v) {
-      const int first = 2 * int(band);
-      const int* pulse = pulses.in(context) + first;
-      const DensityPiece<T>* pieces = times.in(context) + pulse[0];
-      return pieces[pick_piece(pieces, pulse[1], u)].value(v);
+    const R band = pick_piece(bands, R(0), R(T(energies.size)), uniforms[0]);
+    const auto of_pulse = [&](int which) {
+      return lane_by_lane([&](T one) { return T(pulses.in(context)[2 * int(one) + which]); }, band);
     };
-    const R band = lane_by_lane(pick_band, uniforms[0]);
-    return {lane_by_lane(energy_in, band, uniforms[1]),
-            lane_by_lane(time_in, band, uniforms[2], uniforms[3])};
+    const R first = of_pulse(0);
+    const R piece = first + pick_piece(times.in(context), first, of_pulse(1), uniforms[2]);
+    return {value_in_piece(bands, band, uniforms[1]), value_in_piece(times.in(context), piece, uniforms[3])};
   }
 };
 
 // The moderators of ISIS and the SNS.
 template <class T>
 struct TabulatedModerator {
-  static constexpr unsigned kTraits = kMasked;
+  static constexpr unsigned kTraits = kMasked | kNonlinear;
 
   EmittingFace<T> face;
   RectangleFocus<T> focus;  // gives the direction alone: the solid angle is part of the intensity
@@ -63,7 +59,7 @@ struct TabulatedModerator {
 // Flat in energy, with a pulse that decays exponentially, and faster above a critical energy.
 template <class T>
 struct DecayingModerator {
-  static constexpr unsigned kTraits = kMasked;
+  static constexpr unsigned kTraits = kMasked | kNonlinear;
 
   EmittingFace<T> face;
   RectangleFocus<T> focus;

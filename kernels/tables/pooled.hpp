@@ -29,23 +29,20 @@ struct PooledIntegers {
 // Calls a function of single numbers for each lane of R. Dead lanes hold anything, NaN included.
 template <class Function, class R, class... Others>
 PSIM_FN R lane_by_lane(const Function& function, const R& first, const Others&... others) {
-  using T = Scalar<R>;
-  if constexpr (sizeof(R) == sizeof(T)) {
+  if constexpr (sizeof(R) == sizeof(Scalar<R>)) {
     return function(first, others...);
   } else {
-    constexpr int kLanes = R::size;
-    const auto unpack = [](const R& pack) {
-      Array<T, kLanes> lanes;
-      pack.store_unaligned(lanes.elements);
-      return lanes;
-    };
-    const auto apply = [&](const auto&... lanes) {
-      T results[kLanes];
-      for (int i = 0; i < kLanes; ++i) results[i] = function(lanes[i]...);
-      return R::load_unaligned(results);
-    };
-    return apply(unpack(first), unpack(others)...);
+    using Lanes = NumberTraits<R>;
+    return Lanes::assemble([&](int i) __attribute__((always_inline)) {
+      return function(Lanes::lane(first, i), Lanes::lane(others, i)...);
+    });
   }
+}
+
+// table[index].*member, for an index that is a whole number in range, in dead lanes too.
+template <class Element, class T, class R>
+PSIM_FN R look_up(const Element* table, const R& index, T Element::*member) {
+  return lane_by_lane([&](T one) { return table[int(one)].*member; }, index);
 }
 
 }  // namespace psim::kernel

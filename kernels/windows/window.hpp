@@ -33,7 +33,7 @@ struct Window {
     const R lambda = R(T(kSpeedTimesWavelength)) / speed;
     R per_metre(attenuation[4]);
     for (int power = 3; power >= 0; --power) per_metre = per_metre * lambda + attenuation[power];
-    ray.weight *= ModestExp<R>::of(-per_metre * speed * cross_plate(ray, thickness, context));
+    ray.weight *= modest_exp<R>(-per_metre * speed * cross_plate(ray, thickness, context));
   }
 };
 

@@ -40,6 +40,7 @@ struct Link {
   std::vector<int> ranges;                              // the automatic limits that it asks for
   std::optional<kernel::FieldSite<double>> field_site;  // if rays may cross it in a magnetic field
   std::string cpu_reason;                               // why a GPU may not run it, if so
+  double roulette_weight = 0;  // rays that leave it lighter than this play Russian roulette
 
   kernel::FrameChange<double> onward{};
   kernel::FrameChange<double> out_of_group{};
@@ -56,7 +57,8 @@ struct Link {
   // Sorting rays by `when` asks it ahead of time, so it must have no effects; and a cheap link is not worth
   // it.
   bool can_be_sorted() const {
-    const bool is_cheap = (kernel.traits & (kernel::kMasked | kernel::kBounces)) == kernel::kMasked;
+    const bool is_cheap =
+        (kernel.traits & (kernel::kMasked | kernel::kBounces | kernel::kCostly)) == kernel::kMasked;
     return asks_each_ray() && !when->changes_ray && !when->prints && !is_cheap;
   }
   bool jumps_back() const { return jump && jump->rule.to <= jump->rule.from; }

@@ -31,7 +31,7 @@ class ThreadTracer : public Tracer {
       const std::uint64_t count = std::min(batch_, rays.count - done);
       const std::size_t sums_before = worker_.recorder.open_sums();
       worker_.start({rays.first + done, count});
-      worker_.advance(job_.mode == Mode::kFused);
+      worker_.advance(false);
       done += count;
 
       const bool prolific = worker_.recorder.open_sums() - sums_before > kMostOpenSums;

@@ -2,48 +2,61 @@
 
 #include <algorithm>
 #include <cstring>
+#include <new>
 #include <vector>
 
 #include "kernels/engine/grammar.hpp"
 
 namespace psim::cpu {
 
-// Parked rays with their cells, laid out as in a GPU's queues.
+// Parked rays with their cells, laid out as in a GPU's queues. First in, first out.
 template <class T>
 class Queue {
  public:
-  static constexpr std::size_t kRayCells = sizeof(kernel::ParkedRay<T>) / sizeof(kernel::Cell);
+  using Parked = kernel::ParkedRay<T>;
 
-  explicit Queue(int cells_per_ray) : stride_(kRayCells + cells_per_ray) {}
+  explicit Queue(int cells_per_ray) : stride_(sizeof(Parked) + cells_per_ray * sizeof(kernel::Cell)) {}
 
-  std::size_t size() const { return memory_.size() / stride_; }
-  bool empty() const { return memory_.empty(); }
-  void resize(std::size_t rays) { memory_.resize(rays * stride_); }
-  std::size_t bytes_per_ray() const { return stride_ * sizeof(kernel::Cell); }
-  kernel::Cell* record(std::size_t index) { return memory_.data() + index * stride_; }
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  std::size_t bytes_per_ray() const { return stride_; }
 
-  void push(const kernel::ParkedRay<T>& ray, const kernel::Cell* cells) {
-    kernel::Cell head[kRayCells];
-    std::memcpy(head, &ray, sizeof ray);
-    memory_.insert(memory_.end(), head, head + kRayCells);
-    memory_.insert(memory_.end(), cells, cells + (stride_ - kRayCells));
+  // New rays are left for the caller to fill in.
+  void resize(std::size_t rays) {
+    if ((first_ + rays) * stride_ > memory_.size()) make_room(rays);
+    size_ = rays;
   }
 
-  void pop() { memory_.resize(memory_.size() - stride_); }
-
-  void swap_last_two() { std::swap_ranges(record(size() - 2), record(size() - 1), record(size() - 1)); }
-
-  kernel::ParkedRay<T> ray(std::size_t index) const {
-    kernel::ParkedRay<T> ray;
-    std::memcpy(&ray, memory_.data() + index * stride_, sizeof ray);
-    return ray;
+  void push(const Parked& parked, const kernel::Cell* its_cells) {
+    resize(size_ + 1);
+    ray(size_ - 1) = parked;
+    std::memcpy(cells(size_ - 1), its_cells, stride_ - sizeof(Parked));
   }
 
-  const kernel::Cell* cells(std::size_t index) const { return memory_.data() + index * stride_ + kRayCells; }
+  void drop_first(std::size_t rays) {
+    size_ -= rays;
+    first_ = size_ == 0 ? 0 : first_ + rays;
+  }
+
+  std::byte* record(std::size_t index) { return memory_.data() + (first_ + index) * stride_; }
+  const std::byte* record(std::size_t index) const { return memory_.data() + (first_ + index) * stride_; }
+  Parked& ray(std::size_t index) { return *reinterpret_cast<Parked*>(record(index)); }
+  const Parked& ray(std::size_t index) const { return *reinterpret_cast<const Parked*>(record(index)); }
+  kernel::Cell* cells(std::size_t index) { return reinterpret_cast<kernel::Cell*>(&ray(index) + 1); }
+  const kernel::Cell* cells(std::size_t index) const {
+    return reinterpret_cast<const kernel::Cell*>(&ray(index) + 1);
+  }
 
  private:
+  void make_room(std::size_t rays) {
+    if (first_ > 0) std::memmove(memory_.data(), record(0), size_ * stride_);
+    first_ = 0;
+    memory_.resize(std::max(memory_.size(), rays * stride_ * 3 / 2));
+  }
+
   std::size_t stride_;
-  std::vector<kernel::Cell> memory_;
+  std::size_t first_ = 0, size_ = 0;
+  std::vector<std::byte> memory_;
 };
 
 }  // namespace psim::cpu

@@ -1,7 +1,10 @@
 #include "lib/cpu/recorder.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
+
+#include "lib/cpu/batch.hpp"
 
 namespace psim::cpu {
 
@@ -32,16 +35,66 @@ void RaySums::grow() {
 }
 
 Recorder::Recorder(const TallyPlan& plan, std::size_t components, EventSink* sink)
-    : tallies(plan, components), plan_(plan), sink_(sink), events_(plan.event_row_cells.size()) {}
+    : tallies(plan, components),
+      plan_(plan),
+      sink_(sink),
+      last_sums_(plan.has_correlated() ? plan.slots() : 0),
+      events_(plan.event_row_cells.size()) {}
 
-double Recorder::correlate(const kernel::TallyLayout& layout, std::uint64_t source, int slot, double weight) {
-  if (layout.bins > 1 && slot < layout.bins) {
-    const std::uint32_t total = layout.first + layout.bins + kernel::kTotalSlot;
-    tallies.slots[total].weight2 +=
-        kernel::gain_in_square(ray_sums_.add(source, total, weight, last_total_), weight);
+// The tallies of one link are all correlated, and all in order, or none is.
+template <class T>
+void Recorder::settle(const Batch<T>& batch) {
+  const std::span listed(hits.data(), std::exchange(hit_count, 0));
+  if (listed.empty()) return;
+  const kernel::TallyLayout* layouts = plan_.tallies.data();
+  kernel::Bin* slots = tallies.slots.data();
+  const auto add_all = [&](const auto& square_of) {
+    for (const Hit hit : listed) {
+      const std::size_t slot = layouts[hit.tally].first + hit.slot;
+      const double square = square_of(hit, slot);
+      ++slots[slot].rays;
+      slots[slot].weight += hit.weight;
+      slots[slot].weight2 += square;
+    }
+  };
+  // `sum_before` adds a hit to its source ray's sum in a slot.
+  const auto add_correlated = [&](const auto& sum_before) {
+    add_all([&](const Hit& hit, std::size_t slot) {
+      const kernel::TallyLayout& layout = layouts[hit.tally];
+      const std::uint64_t source = batch.stream_of(hit.ray).source;
+      if (layout.bins > 1 && hit.slot < layout.bins) {
+        const std::size_t total = layout.first + layout.bins + kernel::kTotalSlot;
+        slots[total].weight2 +=
+            kernel::gain_in_square(sum_before(source, total, hit.weight, last_total_), hit.weight);
+      }
+      return kernel::gain_in_square(sum_before(source, slot, hit.weight, last_bin_), hit.weight);
+    });
+  };
+  if (!layouts[listed[0].tally].correlated)
+    return add_all([](const Hit& hit, std::size_t /*slot*/) { return hit.weight * hit.weight; });
+  if (listed[0].tally < tallies_in_order) {
+    add_correlated([sums = last_sums_.data()](std::uint64_t source, std::size_t slot, double weight,
+                                              std::size_t& /*hint*/) {
+      // Without a branch, which could not be predicted.
+      const std::uint64_t kept = sums[slot].source == source ? ~std::uint64_t{0} : 0;
+      const auto before = std::bit_cast<double>(std::bit_cast<std::uint64_t>(sums[slot].sum) & kept);
+      sums[slot] = {source, before + weight};
+      return before;
+    });
+  } else {
+    add_correlated([&](std::uint64_t source, std::size_t slot, double weight, std::size_t& hint) {
+      return ray_sums_.add(source, slot, weight, hint);
+    });
   }
-  return kernel::gain_in_square(ray_sums_.add(source, layout.first + slot, weight, last_bin_), weight);
+  if (!witness) return;
+  for (const Hit& hit : listed) {
+    const kernel::Stream<T> stream = batch.stream_of(hit.ray);
+    if (hit.slot < layouts[hit.tally].bins) witness(hit.tally, stream.source, stream.lineage, hit.weight);
+  }
 }
+
+template void Recorder::settle(const Batch<double>&);
+template void Recorder::settle(const Batch<float>&);
 
 kernel::Cell* Recorder::new_event(int list, std::uint64_t source, double weight) {
   constexpr std::size_t kBufferCells = 1 << 16;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -39,18 +40,26 @@ class RaySums {
   std::vector<std::uint32_t> used_;
 };
 
+template <class T>
+struct Batch;
+
 // One thread's tallies and events.
 class Recorder {
  public:
+  // Components only list their hits. Adding them up afterwards, in a loop of its own, lets the misses of the
+  // cache overlap.
+  struct Hit {
+    double weight;
+    int tally, slot;
+    int ray;  // in the batch
+  };
+  static constexpr int kMostHits = 1024;
+
   Recorder(const TallyPlan& plan, std::size_t components, EventSink* sink);
 
-  void score(int tally, std::uint64_t source, int slot, double weight) {
-    const kernel::TallyLayout& layout = plan_.tallies[tally];
-    kernel::Bin& bin = tallies.slots[layout.first + slot];
-    ++bin.rays;
-    bin.weight += weight;
-    bin.weight2 += layout.correlated ? correlate(layout, source, slot, weight) : weight * weight;
-  }
+  // To be called before the rays move within their batch, or more hits are listed than there is room for.
+  template <class T>
+  void settle(const Batch<T>& batch);
 
   kernel::Cell* new_event(int list, std::uint64_t source, double weight);
   void flush_events();
@@ -60,13 +69,25 @@ class Recorder {
   std::size_t open_sums() const { return ray_sums_.size(); }
 
   Tallies tallies;
+  std::vector<Hit> hits = std::vector<Hit>(kMostHits);
+  int hit_count = 0;
+  // So many of the first tallies get all the hits of one source ray before any of the next's.
+  int tallies_in_order = 0;
+  // For a pilot run: is told of every hit within the bins of a correlated tally.
+  std::function<void(int tally, std::uint64_t source, kernel::U32 lineage, double weight)> witness;
 
  private:
-  double correlate(const kernel::TallyLayout& layout, std::uint64_t source, int slot, double weight);
+  // What the last source ray to hit a slot has brought to it, which takes the place of RaySums there.
+  struct LastSum {
+    std::uint64_t source;
+    double sum;
+  };
+
   void flush_events(int list);
 
   const TallyPlan& plan_;
   EventSink* sink_;
+  std::vector<LastSum, ZeroPages<LastSum>> last_sums_;
   RaySums ray_sums_;
   std::size_t last_total_ = 0, last_bin_ = 0;  // hints for it
   std::vector<std::vector<kernel::Cell>> events_;

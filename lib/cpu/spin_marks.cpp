@@ -15,9 +15,9 @@ void update_spins(Context<T> context, kernel::Ray<Pack<T>>& rays) {
   for (int i = 0; i < kLanes<T>; ++i, ++context.cursor) {
     if (lane(rays.fate, i) != T{kernel::kAlive}) continue;
     kernel::Ray<T> ray{};
-    Batch<T>::for_each_number(ray, rays, [i](T& one, Pack<T>& all) { one = lane(all, i); });
+    for_each_number(ray, rays, [i](T& one, Pack<T>& all) { one = lane(all, i); });
     update_spins(context, ray);
-    Batch<T>::for_each_number(ray, rays, [i](T one, Pack<T>& all) { lane(all, i) = one; });
+    for_each_number(ray, rays, [i](T one, Pack<T>& all) { lane(all, i) = one; });
     lane(rays.fate, i) = static_cast<T>(ray.fate);
   }
 }

@@ -1,5 +1,7 @@
 #include "lib/cpu/stepper.hpp"
 
+#include <span>
+
 #include "lib/components/narrow.hpp"
 
 namespace psim::cpu {
@@ -7,8 +9,9 @@ namespace {
 
 template <class T, class Visit>
 void for_each_live_ray(Batch<T>& batch, const Visit& visit) {
-  for (int i = 0; i < batch.size; ++i) {
-    if (batch.fate(i) != T{kernel::kAlive}) continue;
+  Roll<T> living;
+  living.add_living(batch);
+  for (const int i : living) {
     kernel::Ray<T> ray = batch.get(i);
     visit(i, ray);
   }
@@ -48,9 +51,7 @@ int Stepper<T>::step(Batch<T>& batch, int index, int live) {
   const bool keeps_arrivals =
       link.asks_each_ray() || link.in_group() || (runs && link.may_restore()) || observer;
   if (keeps_arrivals) {
-    for (int p = 0; p < packs; ++p) {
-      arrivals_[p] = {batch.packs[p], batch.packs[p].scattered, kernel::Mask<Pack<T>>(!runs)};
-    }
+    for (int p = 0; p < packs; ++p) note_arrival(batch, p, PackMask<T>(!runs));
   }
   if (runs) {
     if (link.asks_each_ray()) traffic.skipped += set_aside_skipping(batch, link);
@@ -61,6 +62,7 @@ int Stepper<T>::step(Batch<T>& batch, int index, int live) {
     const KernelForm<T>& form = link.kernel.template form<T>();
     if (link.field_site) spin_marks_.start(*link.field_site, context_);
     form.trace_on_cpu(form.data.data(), batch, context_);
+    recorder_.settle(batch);
     if (link.field_site) spin_marks_.finish(context_);
     if (link.extend) extend(batch, link);
     if (keeps_arrivals) restore(batch, index);
@@ -68,14 +70,12 @@ int Stepper<T>::step(Batch<T>& batch, int index, int live) {
   if (observer) observe(batch, index);
   if (link.jump) live -= jump(batch, link);
   if (link.in_group()) live -= leave_group(batch, index);
-  if (runs || link.jump || link.in_group() || index + 1 == job_.chain.size()) live -= bury(batch, index);
-
-  const kernel::FrameChange<T> onward = onward_[index];
-  const bool has_spin = job_.chain.has_spin;
-  if (onward.kind != onward.kNone) {
-    for (int p = 0; p < packs; ++p) onward.apply(batch.packs[p], has_spin);
+  if (link.roulette_weight > 0) {
+    for (int p = 0; p < packs; ++p)
+      kernel::play_roulette(batch.packs[p], static_cast<T>(link.roulette_weight), job_.key);
   }
-  return live;
+  const bool is_idle = !runs && !link.jump && !link.in_group() && onward_[index].kind == onward_[index].kNone;
+  return is_idle && index + 1 < job_.chain.size() ? live : live - depart(batch, index);
 }
 
 template <class T>
@@ -89,6 +89,15 @@ void Stepper<T>::count_traffic(Batch<T>& batch, Traffic& traffic, int live) {
   for (const double sum : sums) traffic.weight += sum;
 }
 
+template <class T>
+PSIM_FN void Stepper<T>::note_arrival(const Batch<T>& batch, int pack, const PackMask<T>& skipping) {
+  Arrival& arrival = arrivals_[pack];
+  for_each_number(
+      arrival.state, batch.packs[pack], [](Pack<T>& to, const Pack<T>& from) { to = from; }, batch.has_spin);
+  arrival.scattered = batch.packs[pack].scattered;
+  arrival.skipping = skipping;
+}
+
 // To the component, a ray that skips it looks dead. `restore` brings it back.
 template <class T>
 int Stepper<T>::set_aside_skipping(Batch<T>& batch, const Link& link) {
@@ -100,9 +109,8 @@ int Stepper<T>::set_aside_skipping(Batch<T>& batch, const Link& link) {
     batch.fate(i) = kSkipping;
     ++skipping;
   });
-  for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
-    arrivals_[p] = {batch.packs[p], batch.packs[p].scattered, batch.packs[p].fate == Pack<T>(kSkipping)};
-  }
+  for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p)
+    note_arrival(batch, p, batch.packs[p].fate == Pack<T>(kSkipping));
   return skipping;
 }
 
@@ -123,19 +131,19 @@ void Stepper<T>::restore(Batch<T>& batch, int index) {
     kernel::Ray<Pack<T>>& rays = batch.packs[p];
     const Arrival& arrival = arrivals_[p];
     // Such a ray goes on, but its hit is lost.
-    count_faults(rays,
-                 select(rays.restoring && rays.fate >= Pack<T>(kernel::kLoopLimit), rays.fate, Pack<T>(0)),
-                 index);
-    kernel::undo(rays, arrival.state, arrival.skipping || (rays.restoring && rays.fate != Pack<T>(kVacant)));
+    count_faults(rays, only_if(rays.restoring && rays.fate >= Pack<T>(kernel::kLoopLimit), rays.fate), index);
+    const PackMask<T> undone = arrival.skipping || (rays.restoring && rays.fate != Pack<T>(kVacant));
+    rays.restoring = PackMask<T>(false);
+    if (!any(undone)) continue;
+    kernel::undo(rays, arrival.state, undone, batch.has_spin);
     rays.scattered = select(arrival.skipping, arrival.scattered, rays.scattered);
-    rays.restoring = kernel::Mask<Pack<T>>(false);
   }
 }
 
 template <class T>
 void Stepper<T>::observe(Batch<T>& batch, int index) {
   for (int i = 0; i < batch.size; ++i) {
-    const bool skipped = lane(ones_where(arrivals_[i / kLanes<T>].skipping), i % kLanes<T>) != 0;
+    const bool skipped = (bits_of(arrivals_[i / kLanes<T>].skipping) >> i % kLanes<T> & 1) != 0;
     if (batch.fate(i) != kVacant) observer(index, batch.get(i), batch.cells_of(i), skipped);
   }
 }
@@ -162,49 +170,53 @@ int Stepper<T>::jump(Batch<T>& batch, const Link& link) {
 template <class T>
 int Stepper<T>::leave_group(Batch<T>& batch, int index) {
   const int group_end = job_.chain.links[index].group_end;
-  int left = 0;
+  Roll<T> leaving;
   for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
     kernel::Ray<Pack<T>>& rays = batch.packs[p];
     const bool is_last = index + 1 == group_end;
     const auto taken = kernel::settle_group(rays, arrivals_[p].state, arrivals_[p].skipping, is_last);
-    if (is_last) continue;
-    const Pack<T> leaving = ones_where(taken && rays.alive());
-    for (int i = 0; i < kLanes<T>; ++i) {
-      if (lane(leaving, i) == 0) continue;
-      kernel::Ray<T> ray = batch.get(p * kLanes<T> + i);
-      out_of_group_[index].apply(ray, job_.chain.has_spin);
-      divert(batch, p * kLanes<T> + i, ray, group_end);
-      ++left;
-    }
+    if (!is_last) leaving.add(p, taken && rays.alive());
   }
-  return left;
+  for (const int i : leaving) {
+    kernel::Ray<T> ray = batch.get(i);
+    out_of_group_[index].apply(ray, job_.chain.has_spin);
+    divert(batch, i, ray, group_end);
+  }
+  return leaving.size();
 }
 
-// Counts the faults of the rays that have just ended, and vacates their lanes. Returns how many they are.
+// Takes the rays to the next link's frame. Counts the faults of those that have just ended, and vacates their
+// lanes. Returns how many they are.
 template <class T>
-int Stepper<T>::bury(Batch<T>& batch, int index) {
-  const bool is_last = index + 1 == job_.chain.size();
-  Pack<T> buried(0);
+int Stepper<T>::depart(Batch<T>& batch, int index) {
+  const Pack<T> last_going(index + 1 == job_.chain.size() ? kVacant : kernel::kAlive);
+  const kernel::FrameChange<T> onward = onward_[index];
+  const bool has_spin = batch.has_spin;
+  std::array<int, Batch<T>::kPacks> bereaved;  // listed without a branch
+  int listed = 0;
   for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
+    onward.apply(batch.packs[p], has_spin);
+    bereaved[listed] = p;
+    listed += bits_of(batch.packs[p].fate > last_going) != 0 ? 1 : 0;
+  }
+  int buried = 0;
+  for (const int p : std::span(bereaved).first(listed)) {
     kernel::Ray<Pack<T>>& rays = batch.packs[p];
-    const auto ended = rays.fate > Pack<T>(is_last ? kVacant : kernel::kAlive);
-    if (!any(ended)) continue;
-    count_faults(rays, select(ended, kernel::cause_of_end(rays), Pack<T>(0)), index);
-    buried += ones_where(ended);
+    const PackMask<T> ended = rays.fate > last_going;
+    count_faults(rays, only_if(ended, kernel::cause_of_end(rays)), index);
+    buried += std::popcount(bits_of(ended));
     rays.fate = select(ended, Pack<T>(kVacant), rays.fate);
   }
-  T count = 0;
-  for (int i = 0; i < kLanes<T>; ++i) count += lane(buried, i);
-  return static_cast<int>(count);
+  return buried;
 }
 
 template <class T>
-void Stepper<T>::count_faults(const kernel::Ray<Pack<T>>& rays, const Pack<T>& causes, int index) {
+PSIM_FN void Stepper<T>::count_faults(const kernel::Ray<Pack<T>>& rays, const Pack<T>& causes, int index) {
   if (!any(causes > Pack<T>(kernel::kAbsorbed))) return;
   for (int i = 0; i < kLanes<T>; ++i) {
     const int cause = static_cast<int>(lane(causes, i));
     if (cause > kernel::kAbsorbed)
-      recorder_.tallies.traffic[index].faults[cause].include({1, rays.stream.source[i]});
+      recorder_.tallies.traffic[index].faults[cause].include({1, rays.stream.get(i).source});
   }
 }
 

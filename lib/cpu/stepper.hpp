@@ -28,6 +28,7 @@ class Stepper {
 
  private:
   void count_traffic(Batch<T>& batch, Traffic& traffic, int live);
+  void note_arrival(const Batch<T>& batch, int pack, const PackMask<T>& skipping);
   int set_aside_skipping(Batch<T>& batch, const Link& link);
   void extend(Batch<T>& batch, const Link& link);
   void restore(Batch<T>& batch, int index);
@@ -35,7 +36,7 @@ class Stepper {
   void observe(Batch<T>& batch, int index);
   int jump(Batch<T>& batch, const Link& link);
   int leave_group(Batch<T>& batch, int index);
-  int bury(Batch<T>& batch, int index);
+  int depart(Batch<T>& batch, int index);
   void divert(Batch<T>& batch, int index, const kernel::Ray<T>& ray, int next);
 
   const Job& job_;

@@ -34,17 +34,24 @@ struct Context : kernel::Surroundings<T> {
   bool keeps_outputs = false;
   SpinMarks<T>* spin_marks = nullptr;  // null where there can be no field
 
-  void score(int tally, const kernel::Ray<T>& ray, bool hit, T slot, T weight, T extra) {
-    if (hit) recorder->score(tally, ray.stream.source, static_cast<int>(slot), double{weight} + extra);
+  PSIM_FN void score(int tally, const kernel::Ray<T>& /*ray*/, bool hit, T slot, T weight, T extra) {
+    if (!hit) return;
+    if (recorder->hit_count == Recorder::kMostHits) recorder->settle(*batch);
+    recorder->hits[recorder->hit_count++] = {double{weight} + extra, tally, static_cast<int>(slot), cursor};
   }
 
-  void score(int tally, const Rays& rays, const Lanes& hit, const Pack<T>& slot, const Pack<T>& weight,
-             const Pack<T>& extra) {
-    const Pack<T> chosen = select(hit, slot, Pack<T>(-1));
+  // Every lane is written, and one that is no hit is then written over.
+  PSIM_FN void score(int tally, const Rays& /*rays*/, const Lanes& hit, const Pack<T>& slot,
+                     const Pack<T>& weight, const Pack<T>& extra) {
+    if (recorder->hit_count + kLanes < T >> Recorder::kMostHits) recorder->settle(*batch);
+    const unsigned hits = bits_of(hit);
+    const Pack<T> slots = only_if(hit, slot);
+    Recorder::Hit* next = recorder->hits.data() + recorder->hit_count;
+    recorder->hit_count += std::popcount(hits);
+#pragma GCC unroll 16
     for (int i = 0; i < kLanes<T>; ++i) {
-      if (lane(chosen, i) < 0) continue;
-      recorder->score(tally, rays.stream.source[i], static_cast<int>(lane(chosen, i)),
-                      double{lane(weight, i)} + lane(extra, i));
+      *next = {double{lane(weight, i)} + lane(extra, i), tally, static_cast<int>(lane(slots, i)), cursor + i};
+      next += hits >> i & 1;
     }
   }
 
@@ -64,9 +71,8 @@ struct Context : kernel::Surroundings<T> {
   }
 
   void observe(int range, const Lanes& seen, const Pack<T>& values, const Pack<T>& weights = Pack<T>(1)) {
-    const Pack<T> flags = ones_where(seen);
     for (int i = 0; i < kLanes<T>; ++i)
-      observe(range, lane(flags, i) != 0, lane(values, i), lane(weights, i));
+      observe(range, (bits_of(seen) >> i & 1) != 0, lane(values, i), lane(weights, i));
   }
 
   kernel::Cell* new_event(int list, const kernel::Ray<T>& ray, T weight) {
@@ -106,7 +112,7 @@ void bounce_packs(const Component& shared_component, Batch<T>& batch, const Cont
   const auto list_if_going = [&](int pack, const kernel::Mask<Pack<T>>& lanes) {
     listed[count] = pack;
     going[count] = lanes;
-    count += any(lanes) ? 1 : 0;
+    count += bits_of(lanes) != 0 ? 1 : 0;
   };
   for (int pack = 0, end = batch.packs_in_use(); pack < end; ++pack) {
     list_if_going(pack, component.enter(batch.packs[pack], context));
@@ -123,8 +129,10 @@ void bounce_packs(const Component& shared_component, Batch<T>& batch, const Cont
 
 template <class T, class Trace>
 PSIM_FN void trace_each_ray(Batch<T>& batch, Context<T>& context, const Trace& trace) {
-  for (context.cursor = 0; context.cursor < batch.size; ++context.cursor) {
-    if (batch.fate(context.cursor) != T{kernel::kAlive}) continue;
+  Roll<T> living;
+  living.add_living(batch);
+  for (const int index : living) {
+    context.cursor = index;
     kernel::Ray<T> ray = batch.get(context.cursor);
     trace(ray);
     batch.set(context.cursor, ray);

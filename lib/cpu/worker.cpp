@@ -5,6 +5,22 @@
 #include "lib/components/narrow.hpp"
 
 namespace psim::cpu {
+namespace {
+
+// Those of the links before the first that a ray can reach by a jump or out of a group, or after one.
+int tallies_met_in_order(const Chain& chain) {
+  int end = chain.size();
+  for (int i = 0; i < chain.size(); ++i) {
+    const Link& link = chain.links[i];
+    if (link.in_group()) end = std::min(end, link.group_end);
+    if (link.jump) end = std::min(end, link.jump->rule.to);
+  }
+  int tallies = 0;
+  for (int i = 0; i < end; ++i) tallies += static_cast<int>(chain.links[i].tallies.size());
+  return tallies;
+}
+
+}  // namespace
 
 template <class T>
 Worker<T>::Worker(const Job& job, EventSink* events)
@@ -13,24 +29,53 @@ Worker<T>::Worker(const Job& job, EventSink* events)
       outbox(job.chain.cells_per_ray),
       job_(job),
       end_(job.chain.size()),
+      entered_(job.chain.size()),
+      next_choice_(4 * Batch<T>::kCapacity),
       batch_(std::make_unique<Batch<T>>()) {
+  recorder.tallies_in_order = tallies_met_in_order(job.chain);
+  batch_->has_spin = job.chain.has_spin;
   batch_->cells_per_ray = job.chain.cells_per_ray;
   batch_->cells.resize(std::size_t{Batch<T>::kCapacity} * job.chain.cells_per_ray);
-  for (const Link& link : job.chain.links) {
-    const kernel::Split<T> split = link.split ? narrow<T>(link.split->rule) : kernel::Split<T>{};
-    stations_.push_back({outbox, outbox, split, 0, split.most > 1});
-  }
-  for (const Section& section : job.sections) stations_[section.begin].stops_batches |= section.begin > 0;
+  for (int link = 0; link < job.chain.size(); ++link) stations_.emplace_back(job.chain, link, job.key);
+  choose_stops();
 }
 
 template <class T>
 void Worker<T>::confine_to(int begin, int end) {
   begin_ = begin;
   end_ = end;
+  recorder.tallies_in_order = 0;
+}
+
+// Only while no ray waits. A stop pays where the links up to the next split, which each cost a little for
+// every batch however thin, would cost more than a stay at the station.
+template <class T>
+void Worker<T>::choose_stops() {
+  constexpr double kStayInLinks = 30;  // of a full batch
+  const int links = job_.chain.size();
+  is_stop_.assign(links, 0);
+  for (const Section& section : job_.sections) is_stop_[section.begin] = section.begin > 0;
+  std::vector<int> ahead(links + 1, 0);
+  for (int i = links - 1; i >= 0; --i) {
+    is_stop_[i] = is_stop_[i] != 0 || stations_[i].splits();
+    ahead[i] = is_stop_[i] != 0 ? 0 : ahead[i + 1] + (job_.chain.links[i].is_inert() ? 0 : 1);
+  }
+  for (int i = 1, last = 0; i < links; ++i) {
+    const double thinning = static_cast<double>(entered_[last] + 1) / static_cast<double>(entered_[i] + 1);
+    const bool may_stop = !job_.chain.links[i - 1].in_group();
+    if (may_stop && std::min<double>(ahead[i], kStayInLinks / 2) * (thinning - 1) > kStayInLinks)
+      is_stop_[i] = 1;
+    if (is_stop_[i] != 0) last = i;
+  }
 }
 
 template <class T>
 void Worker<T>::start(RayRange rays) {
+  if (entered_[0] >= next_choice_) {
+    advance(true);
+    choose_stops();
+    next_choice_ = 16 * entered_[0];
+  }
   Batch<T>& batch = *batch_;
   const kernel::State<T> start = narrow<T>(job_.chain.start);
   const Pack<T> zero(0);
@@ -43,17 +88,16 @@ void Worker<T>::start(RayRange rays) {
   live_ = batch.size = static_cast<int>(rays.count);
   for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
     kernel::Ray<Pack<T>>& pack = batch.packs[p];
-    static_cast<kernel::State<Pack<T>>&>(pack) = fresh;
-    pack.fate = pack.scattered = zero;
-    pack.restoring = kernel::Mask<Pack<T>>(false);
+    for_each_number(pack, fresh, [](Pack<T>& to, const Pack<T>& from) { to = from; });
+    pack.scattered = zero;
     const std::uint64_t first = rays.first + p * kLanes<T>;
     for (int i = 0; i < kLanes<T>; ++i)
       pack.stream.set(i, {shard.count == 1 ? first + i : shard.source(first + i), 0, 0});
   }
-  for (int i = batch.size; i % kLanes<T> != 0; ++i) batch.fate(i) = kVacant;
+  batch.mark_alive_from(0);
   std::fill_n(batch.cells.begin(), batch.size * batch.cells_per_ray, kernel::Cell{});
   rays_loaded += rays.count;
-  if (stations_[0].stops_batches) {
+  if (is_stop_[0] != 0) {
     unload(0);
   } else {
     run_batch(0);
@@ -64,24 +108,17 @@ template <class T>
 void Worker<T>::admit(const kernel::ParkedRay<T>& ray, const kernel::Cell* cells) {
   if (ray.next == job_.chain.size()) return;
   if (ray.next < begin_ || ray.next >= end_) return outbox.push(ray, cells);
-  Station& station = stations_[ray.next];
-  if (station.whole.empty() && station.to_split.empty()) occupied_.insert(ray.next);
-  const bool splits = station.split.most > 1 && cells[job_.chain.reach_cell].integer <= ray.next;
-  if (!splits) return station.whole.push(ray, cells);
-  station.to_split.push(ray, cells);
-  // The ray whose copies are partly made stays the last.
-  if (station.next_copy > 0) station.to_split.swap_last_two();
+  if (stations_[ray.next].waiting() == 0) occupied_.insert(ray.next);
+  stations_[ray.next].admit(ray, cells);
 }
 
 template <class T>
 void Worker<T>::advance(bool to_the_end) {
-  const auto is_ready = [&](int link) {
-    return to_the_end || stations_[link].waiting() >= Batch<T>::kCapacity;
-  };
-  for (;;) {
-    const auto ready = std::find_if(occupied_.rbegin(), occupied_.rend(), is_ready);
-    if (ready == occupied_.rend()) return;
-    const int link = *ready;
+  const auto is_full = [&](int link) { return stations_[link].waiting() >= Batch<T>::kCapacity; };
+  while (!occupied_.empty()) {
+    const auto full = std::find_if(occupied_.rbegin(), occupied_.rend(), is_full);
+    if (full == occupied_.rend() && !to_the_end) return;
+    const int link = full != occupied_.rend() ? *full : *occupied_.begin();
     live_ = batch_->size = 0;
     load(link);
     run_batch(link);
@@ -91,90 +128,52 @@ void Worker<T>::advance(bool to_the_end) {
 template <class T>
 void Worker<T>::run_batch(int first_link) {
   for (int link = first_link; live_ > 0; ++link) {
+    entered_[link] += live_;
     live_ = stepper.step(*batch_, link, live_);
-    if (live_ == 0) return;
-    if (link + 1 == end_ || stations_[link + 1].stops_batches) return unload(link + 1);
-    if (live_ + kLanes<T> <= batch_->size * 7 / 8) compact();
-    if (!stations_[link + 1].whole.empty()) load(link + 1);
+    if (link + 1 == job_.chain.size()) return;
+    if (link + 1 == end_ || is_stop_[link + 1] != 0) return unload(link + 1);
+    if (live_ > 0 && live_ + kLanes<T> <= batch_->size * 13 / 16) compact();
+    if (stations_[link + 1].waiting() > 0) load(link + 1);
   }
 }
 
-// Tops the batch up from a link's queues.
 template <class T>
 void Worker<T>::load(int link) {
-  Batch<T>& batch = *batch_;
-  Station& station = stations_[link];
-  for (; batch.size < batch.kCapacity && !station.whole.empty(); station.whole.pop()) {
-    const std::size_t last = station.whole.size() - 1;
-    load_ray(station.whole.ray(last).resume(), station.whole.cells(last));
-  }
-  while (batch.size < batch.kCapacity && !station.to_split.empty()) {
-    const std::size_t last = station.to_split.size() - 1;
-    load_copies(link, station.to_split.ray(last).resume(), station.to_split.cells(last));
-    if (station.next_copy < station.split.most) break;
-    station.next_copy = 0;
-    station.to_split.pop();
-  }
-  for (int i = batch.size; i % kLanes<T> != 0; ++i) batch.fate(i) = kVacant;
-  if (station.waiting() == 0) occupied_.erase(link);
-}
-
-// As many of those still to come as fit. They differ only in their streams.
-template <class T>
-void Worker<T>::load_copies(int link, const kernel::Ray<T>& parent, const kernel::Cell* cells) {
-  Batch<T>& batch = *batch_;
-  Station& station = stations_[link];
-  const int first = batch.size;
-  int end = first;
-  std::array<kernel::Stream<T>, Batch<T>::kCapacity> streams;
-  kernel::Ray<T> made = parent;
-  for (; end < batch.kCapacity && station.next_copy < station.split.most; ++station.next_copy) {
-    kernel::Ray<T> copy{};
-    copy.stream = parent.stream;
-    copy.weight = parent.weight;
-    if (!station.split.make_copy(copy, station.next_copy, job_.key)) continue;
-    made.weight = copy.weight;
-    streams[end++] = copy.stream;
-  }
-  batch.append_copies(made, end - first);
-  for (int i = first; i < end; ++i) {
-    batch.packs[i / kLanes<T>].stream.set(i % kLanes<T>, streams[i]);
-    batch.copy_cells(cells, i);
-    batch.cells_of(i)[job_.chain.reach_cell].integer = link + 1;
-  }
-  live_ += end - first;
-  rays_loaded += end - first;
-}
-
-template <class T>
-void Worker<T>::load_ray(const kernel::Ray<T>& ray, const kernel::Cell* cells) {
-  Batch<T>& batch = *batch_;
-  batch.copy_cells(cells, batch.size);
-  batch.set(batch.size++, ray);
-  ++live_;
-  ++rays_loaded;
+  const int count = stations_[link].top_up(*batch_);
+  live_ += count;
+  rays_loaded += count;
+  if (stations_[link].waiting() == 0) occupied_.erase(link);
 }
 
 template <class T>
 void Worker<T>::unload(int link) {
+  if (live_ == 0) return;
   Batch<T>& batch = *batch_;
+  if (link < end_) {
+    occupied_.insert(link);
+    return stations_[link].admit_all(batch);
+  }
   for (int i = 0; i < batch.size; ++i) {
-    if (batch.fate(i) != kVacant) admit(kernel::park(batch.get(i), link), batch.cells_of(i));
+    if (batch.fate(i) != kVacant) outbox.push(kernel::park(batch.get(i), link), batch.cells_of(i));
   }
 }
 
-// Fills the vacant lanes with rays from the end.
+// Closes the gaps, and keeps the order.
 template <class T>
 void Worker<T>::compact() {
   Batch<T>& batch = *batch_;
-  int last = batch.size - 1;
-  for (int hole = 0; hole < live_; ++hole) {
-    if (hole % kLanes<T> == 0 && all(batch.packs[hole / kLanes<T>].alive())) hole += kLanes<T> - 1;
-    if (batch.fate(hole) != kVacant) continue;
-    while (batch.fate(last) == kVacant) --last;
-    batch.move(last, hole);
-  }
-  batch.size = live_;
+  Roll<T> roll;
+  roll.add_living(batch);
+  roll.pad();
+  const int count = roll.size(), cell_count = batch.cells_per_ray;
+  const bool has_spin = batch.has_spin;
+  for (int first = 0; first < count; first += kLanes<T>)
+    Picked<T>(batch, roll, first).gather(batch.pack_of(first), has_spin);
+  kernel::Cell* cells = batch.cells_of(0);
+  for (std::ptrdiff_t i = 0; i < count; ++i)
+    Batch<T>::copy_cells(cells + std::ptrdiff_t{roll[i]} * cell_count, cells + i * cell_count, cell_count);
+  batch.size = count;
+  batch.mark_alive_from(0);
 }
 
 template class Worker<double>;

@@ -3,28 +3,29 @@
 #include <memory>
 #include <set>
 
-#include "lib/cpu/queue.hpp"
+#include "lib/cpu/station.hpp"
 #include "lib/cpu/stepper.hpp"
 
 namespace psim::cpu {
 
 // Moves rays along a chain in batches, on one thread.
 //
-// A ray that jumps, leaves a group, is about to split or crosses a cut waits in the queue of the link that it
-// goes to. The queue furthest down the chain is served first, which keeps all of them short.
+// Batches stop at splits, at cuts and where they have grown thin. There the rays wait at a station until they
+// fill a batch again, as do those that jump or leave a group. The station furthest down the chain is served
+// first, which keeps all queues short. Only jumps and groups let a ray overtake another.
 template <class T>
 class Worker {
  public:
   // Without `events`, event lists keep their totals alone.
   Worker(const Job& job, EventSink* events);
 
-  // Rays that leave these links for others are put in `outbox`.
+  // Rays may then be admitted in any order. Those that leave these links for others are put in `outbox`.
   void confine_to(int begin, int end);
 
-  // At most a batch of source rays. In funnel mode, some may stay in queues that are not yet full.
+  // At most a batch of source rays, none of which it has seen before. Some may be left at stations.
   void start(RayRange rays);
   void admit(const kernel::ParkedRay<T>& ray, const kernel::Cell* cells);
-  // Serves the queues that would fill a batch, or all until they are empty.
+  // Serves the stations that would fill a batch, or all until they are empty.
   void advance(bool to_the_end);
 
   Recorder recorder;
@@ -33,26 +34,19 @@ class Worker {
   std::uint64_t rays_loaded = 0;  // a measure of the work done, which the caller may reset
 
  private:
-  struct Station {
-    Queue<T> whole, to_split;
-    kernel::Split<T> split{};
-    kernel::U32 next_copy = 0;  // of the last ray to split
-    bool stops_batches = false;
-
-    std::size_t waiting() const { return whole.size() + to_split.size() * split.most - next_copy; }
-  };
-
+  void choose_stops();
   void run_batch(int first_link);
   void load(int link);
-  void load_copies(int link, const kernel::Ray<T>& parent, const kernel::Cell* cells);
-  void load_ray(const kernel::Ray<T>& ray, const kernel::Cell* cells);
   void unload(int link);
   void compact();
 
   const Job& job_;
   int begin_ = 0, end_ = 0;
-  std::vector<Station> stations_;
+  std::vector<Station<T>> stations_;
   std::set<int> occupied_;
+  std::vector<char> is_stop_;
+  std::vector<std::uint64_t> entered_;  // by each link
+  std::uint64_t next_choice_;           // of stops, in source rays
   std::unique_ptr<Batch<T>> batch_;
   int live_ = 0;
 };

@@ -29,8 +29,7 @@ Workspace::Workspace(const Job& job, const Device& device, std::size_t bytes_per
     for (auto& queue : queues_)
       queue = device.allocate<kernel::Cell>(queue_capacity_ * bytes_per_ray / sizeof(kernel::Cell));
   }
-  if (std::any_of(plan.tallies.begin(), plan.tallies.end(),
-                  [](const auto& tally) { return tally.correlated; })) {
+  if (plan.has_correlated()) {
     sums_capacity_ = std::bit_floor(room(kSumsBytes) / sizeof(kernel::RaySum));
     ray_sums_ = device.allocate<kernel::RaySum>(sums_capacity_);
   }

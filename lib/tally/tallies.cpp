@@ -37,6 +37,10 @@ std::size_t TallyPlan::slots() const {
   return tallies.empty() ? 0 : std::size_t{tallies.back().first} + tallies.back().bins + kernel::kExtraSlots;
 }
 
+bool TallyPlan::has_correlated() const {
+  return std::any_of(tallies.begin(), tallies.end(), [](const auto& tally) { return tally.correlated; });
+}
+
 const MonitorLayout& TallyPlan::add(MonitorLayout monitor) {
   int bins = 1;
   for (const AxisLayout& axis : monitor.axes) bins *= axis.bins;

@@ -22,6 +22,7 @@ struct TallyPlan {
   int ranges = 0;                    // quantities whose limits a pilot run finds
 
   std::size_t slots() const;
+  bool has_correlated() const;
   // Fills in the monitor's `tally` and `event_list`.
   const MonitorLayout& add(MonitorLayout monitor);
 };

@@ -58,7 +58,14 @@ Kernel make_nd_kernel_of(const Surface& surface, const nd::Outputs& outputs, con
       .restores = options.parallel,
   };
   std::copy(outputs.variables.begin(), outputs.variables.end(), monitor.variables.elements);
-  return make_kernel(monitor);
+  Kernel made = make_kernel(monitor);
+  const auto reads_weight = [](const auto& variable) {
+    return variable.reading.origin == kernel::Origin::kState &&
+           variable.reading.quantity == kernel::Quantity::kWeight;
+  };
+  if (outputs.signal.is_mean || std::any_of(outputs.variables.begin(), outputs.variables.end(), reads_weight))
+    made.traits |= kernel::kNonlinear;
+  return made;
 }
 
 // The kernel depends on the words of the options, and on none of their numbers.

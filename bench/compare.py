@@ -182,7 +182,7 @@ def sweep(bench: Bench) -> Table:
     yield ["points", "points/s", "memory", "file"]
     for points in (200, 2000, 6000):
         finished = bench.psim.run("guide", 1_000_000, f"m=1:4:{points}", *GPU, verb="sweep")
-        size = (bench.scratch / "run.nxs").stat().st_size
+        size = bench.psim.output().stat().st_size
         yield [
             str(points),
             f"{points / finished.seconds:.0f}",

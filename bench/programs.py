@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,6 +80,10 @@ class Psim:
         self.program = program
         self.scratch = scratch
 
+    def output(self) -> Path:
+        """Each thread has its own."""
+        return self.scratch / f"run{threading.get_ident()}.nxs"
+
     def run(
         self,
         instrument: str | Path,
@@ -95,7 +100,7 @@ class Psim:
             (require("mpirun"), "--use-hwthread-cpus", "--bind-to", "none", "-np", ranks) if ranks else ()
         )
         command = (*launcher, program, verb, file, "--ncount", ncount, "--seed", SEED, *options)
-        output = ("--json", "--force", "--output", self.scratch / "run.nxs")
+        output = ("--json", "--force", "--output", self.output())
         # NVRTC has a cache of its own, which would hide the cost of a first run.
         variables = {"PSIM_CACHE_DIR": str(self.scratch / cache), "CUDA_CACHE_DISABLE": "1"}
         return execute(*command, *output, variables=variables)

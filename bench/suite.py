@@ -16,6 +16,7 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from programs import BENCH, SEED, FailedError, MissingError, Psim, execute, markdown_table, require
@@ -35,6 +36,8 @@ SUITE = [
     "ILL_H143_LADI",
 ]
 REFERENCE_SEEDS = 8
+CORE, GPU = ("--backend", "cpu", "--threads", 1), ("--backend", "gpu")
+OPTIONS = [("--roulette", "1%"), ("--roulette", "10%"), ("--split", "auto")]
 LIBRARIES = {"@GSLFLAGS@": ["-lgsl", "-lgslcblas"], "@NCRYSTALFLAGS@": ["-lNCrystal"]}
 
 
@@ -88,44 +91,82 @@ def compile_c(source: Path, march: str, scratch: Path) -> Path:
     return scratch / source.stem
 
 
-def mcstas_pace(example: Example, program: Path) -> Pace:
+def mcstas_rate(example: Example, program: Path) -> float:
     """McStas does not time its tracing, so a short run's time is taken from a long one's."""
 
     def seconds(ncount: int) -> float:
-        with tempfile.TemporaryDirectory(dir=program.parent) as folder:
-            options: tuple[object, ...] = ("-n", ncount, "-s", SEED, "-d", Path(folder, "output"))
-            options += () if example.arguments else ("--yes",)  # or it asks for its parameters
-            tables = {"MCTABLES": str(Path(os.environ["MCSTAS"], "data/ISIS_tables"))}
-            return execute(
-                program, *options, *example.arguments, folder=example.path.parent, variables=tables
-            ).seconds
+        options: tuple[object, ...] = ("-n", ncount, "-s", SEED, "--no-output-files")
+        options += () if example.arguments else ("--yes",)  # or it asks for its parameters
+        tables = {"MCTABLES": str(Path(os.environ["MCSTAS"], "data/ISIS_tables"))}
+        folder = example.path.parent
+        return execute(program, *options, *example.arguments, folder=folder, variables=tables).seconds
 
-    few, many = example.ncount // 200, example.ncount // 2
-    return Pace((many - few) / (seconds(many) - seconds(few)), example.mcstas_variance)
+    few, many = example.ncount // 200, example.ncount // 4
+    return (many - few) / (seconds(many) - seconds(few))
 
 
-def psim_pace(psim: Psim, example: Example, seconds: float, *options: object) -> Pace:
-    """Raises the ray count until a run takes about so long."""
-    ncount = example.ncount // 2
-    while True:
-        summary = json.loads(psim.run(example.path, ncount, *example.arguments, *options).stdout)
-        taken = summary["seconds"]["trace"]
-        if taken > seconds / 2:
-            total = summary["monitors"][example.last_monitor]
-            return Pace(ncount / taken, (total["error"] / total["intensity"]) ** 2 * ncount)
-        ncount = int(ncount * min(1000, seconds / taken))
+def psim_pace(psim: Psim, example: Example, ncount: int, *options: object) -> Pace:
+    summary = json.loads(psim.run(example.path, ncount, *example.arguments, *options).stdout)
+    total = summary["monitors"][example.last_monitor]
+    return Pace(ncount / summary["seconds"]["trace"], (total["error"] / total["intensity"]) ** 2 * ncount)
 
 
-def measure(example: Example, program: Path, psim: Psim, has_gpu: bool) -> list[float]:
-    mcstas = mcstas_pace(example, program)
-    core = psim_pace(psim, example, 1.5, "--backend", "cpu", "--threads", 1)
-    figures = [mcstas.rays_per_second, *core.gain_over(mcstas)]
-    if has_gpu:
-        options = (*example.arguments, "--backend", "gpu")
-        starts = [psim.run(example.path, 1000, *options).seconds for _ in range(2)]
-        figures += [*psim_pace(psim, example, 1, "--backend", "gpu").gain_over(mcstas), *starts]
-    print(example.path.stem, *(f"{figure:.3g}" for figure in figures), file=sys.stderr, flush=True)
-    return figures
+def settled_pace(psim: Psim, example: Example, *options: object) -> Pace:
+    """Raises the ray count until a run takes about a second."""
+    ncount = example.ncount * (20 if "gpu" in options else 1)
+    while (pace := psim_pace(psim, example, ncount, *options)).rays_per_second > 1.5 * ncount:
+        ncount = int(1.2 * pace.rays_per_second)
+    return pace
+
+
+def time_core(example: Example, program: Path, psim: Psim, repeats: int) -> tuple[Pace, Pace]:
+    """McStas and psim take turns, and the turn with the median ratio counts."""
+    turns = [
+        (Pace(mcstas_rate(example, program), example.mcstas_variance), settled_pace(psim, example, *CORE))
+        for _ in range(repeats)
+    ]
+    return sorted(turns, key=lambda turn: turn[1].gain_over(turn[0]))[repeats // 2]
+
+
+def time_start(example: Example, psim: Psim) -> float:
+    """From the command to the first launch."""
+    summary = json.loads(psim.run(example.path, 1000, *example.arguments, *GPU).stdout)
+    return float(summary["seconds"]["setup"])
+
+
+def print_table(header: list[str], names: list[str], rows: list[list[float]]) -> None:
+    means = [statistics.geometric_mean(column) for column in zip(*rows, strict=True)]
+    labelled = zip([*names, "geometric mean"], [*rows, means], strict=True)
+    cells = ([name, *(f"{x:.3g}" for x in row)] for name, row in labelled)
+    print(markdown_table([["instrument", *header], *cells]), flush=True)
+
+
+def compare(examples: list[Example], programs: list[Path], psim: Psim, arguments: argparse.Namespace) -> None:
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        cores = list(pool.map(partial(time_core, psim=psim, repeats=arguments.repeats), examples, programs))
+        firsts = [] if arguments.no_gpu else list(pool.map(partial(time_start, psim=psim), examples))
+    header = ["McStas rays/s", "core", "to equal error"]
+    rows = [[mcstas.rays_per_second, *core.gain_over(mcstas)] for mcstas, core in cores]
+    if firsts:
+        header += ["GPU", "to equal error", "first start/s", "cached start/s"]
+        for row, example, (mcstas, core), first in zip(rows, examples, cores, firsts, strict=True):
+            gpu = settled_pace(psim, example, *GPU)
+            # The variance does not depend on the backend, and the GPU's many rays give it best.
+            row[2] = Pace(core.rays_per_second, gpu.variance).gain_over(mcstas)[1]
+            row += [*gpu.gain_over(mcstas), first, time_start(example, psim)]
+    print_table(header, arguments.names, rows)
+
+
+def compare_options(examples: list[Example], psim: Psim, arguments: argparse.Namespace) -> None:
+    """How many times sooner each option reaches a given error on the last monitor."""
+
+    def gains(example: Example) -> list[float]:
+        plain = settled_pace(psim, example, *CORE)
+        return [settled_pace(psim, example, *CORE, *option).gain_over(plain)[1] for option in OPTIONS]
+
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        rows = list(pool.map(gains, examples))
+    print_table([" ".join(option) for option in OPTIONS], arguments.names, rows)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -135,6 +176,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--psim", type=Path, default=BENCH.parent / "build/psim", help="default: build/psim")
     add("--march", default="native", help="gcc's -march for McStas; give psim's PSIM_ARCH (default: native)")
     add("--no-gpu", action="store_true", help="time the CPU alone")
+    add("--repeats", type=int, default=3, help="turns of both programs on one core (default: 3)")
+    add("--jobs", type=int, default=1, help="instruments timed at once, each on its core (default: 1)")
+    add("--options", action="store_true", help="time psim's --roulette and --split auto instead, on one core")
     add("--prepare", type=Path, metavar="DIR", help="only write McStas's C for the instruments there")
     add("--mcstas-c", type=Path, metavar="DIR", help="a folder that --prepare wrote")
     return parser.parse_args()
@@ -143,6 +187,10 @@ def parse_arguments() -> argparse.Namespace:
 def main(scratch: Path) -> None:
     arguments = parse_arguments()
     examples = read_examples(arguments.names)
+    psim = Psim(arguments.psim.resolve(), scratch)
+    if arguments.options:
+        compare_options(examples, psim, arguments)
+        return
     sources = (arguments.mcstas_c or arguments.prepare or scratch).resolve()
     if not arguments.mcstas_c:
         sources.mkdir(parents=True, exist_ok=True)
@@ -154,13 +202,7 @@ def main(scratch: Path) -> None:
         programs = list(
             pool.map(lambda name: compile_c(sources / f"{name}.c", arguments.march, scratch), arguments.names)
         )
-    psim = Psim(arguments.psim.resolve(), scratch)
-    rows = [measure(*pair, psim, not arguments.no_gpu) for pair in zip(examples, programs, strict=True)]
-    rows.append([statistics.geometric_mean(column) for column in zip(*rows, strict=True)])
-    header = ["instrument", "McStas rays/s", "core", "to equal error"]
-    header += [] if arguments.no_gpu else ["GPU", "to equal error", "first start/s", "cached start/s"]
-    labelled = zip([*arguments.names, "geometric mean"], rows, strict=True)
-    print(markdown_table([header, *([name, *(f"{x:.3g}" for x in row)] for name, row in labelled)]))
+    compare(examples, programs, psim, arguments)
 
 
 if __name__ == "__main__":

@@ -28,7 +28,8 @@ enum Trait : unsigned {
   kPolarises = 1U << 2,  // may give spin to a ray that has none
   // In place of trace it has `Mask<R> enter(ray, context)` and `Mask<R> bounce(ray, context, going)`, which
   // say for which rays another bounce follows, and `leave(ray, context)`. The CPU then gives each bounce its
-  // own pass over a batch.
+  // own pass over a batch. `bounce` leaves the spin alone, and can read what `enter` has noted in the first
+  // kBounceNotes outputs.
   kBounces = 1U << 3,
   kInert = 1U << 4,        // does nothing, so that even its frame can be skipped
   kNeedsNcount = 1U << 5,  // gives weights that depend on it, so that only runs of equal ncount merge
@@ -42,6 +43,8 @@ inline constexpr unsigned kTraitsOf = 0;
 template <class Component>
 requires requires { Component::kTraits; }
 inline constexpr unsigned kTraitsOf<Component> = Component::kTraits;
+
+inline constexpr int kBounceNotes = 2;
 
 // Far more than any real ray needs; rounding could otherwise hold one at a wall for ever.
 inline constexpr int kMaxBounces = 10000;

@@ -6,10 +6,12 @@
 #define PSIM_FN __device__ __forceinline__
 #define PSIM_OUTLINED __device__ __noinline__
 #define PSIM_MATH(name) ::name
+#define PSIM_INLINE
 #else
 #define PSIM_FN inline __attribute__((always_inline))
 #define PSIM_OUTLINED inline __attribute__((noinline))
 #define PSIM_MATH(name) __builtin_##name
+#define PSIM_INLINE __attribute__((always_inline))  // for lambdas
 #endif
 
 namespace psim::kernel {

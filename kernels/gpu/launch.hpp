@@ -15,6 +15,7 @@ template <class T>
 struct alignas(16) Stage {
   FrameChange<T> onward;
   Vec3<T> gravity;
+  T roulette_weight;
   bool enabled;  // false where `when` is false for the whole run
 };
 
@@ -95,11 +96,22 @@ struct BatchStatus {
   U64 sums_opened;
 };
 
+inline constexpr int kWarpLanes = 32;
+inline constexpr int kMostRefills = 15;  // in one section
+
+// Of a LayBy.
+PSIM_FN constexpr int lay_by_rows(int cells_per_ray) { return 16 + cells_per_ray; }
+
 struct Launch {
   RandomKey key;
   Shard shard;
   U64 first_ray;   // of the batch, in the shard's numbering
   int begin, end;  // the links of this section
+
+  // Warps go through them in legs, between which they refill their lanes from lay-bys.
+  int legs;
+  Array<int, kMostRefills + 2> leg_starts;  // and then the end
+  Cell* lay_bys;
 
   // The section starts `sources` new rays if there is no input.
   U32 sources;

@@ -85,18 +85,16 @@ PSIM_OUTLINED U32 score_correlated(const Launch& launch, const TallyPlace& place
                                    double weight) {
   const TallyLayout& layout = place.layout;
   U32 opened = 0;
-  if (layout.bins > 1) {
-    add_to_tally(launch, place, slot, 1, weight,
+// The copies of a ray sit in neighbouring lanes. They all add to its total, and often to one bin.
+#pragma unroll 1
+  while (true) {
+    const Peers copies = peers_with(ray_sum_key(source, layout.first + slot));
+    weight = copies.sum(weight);
+    if (!copies.leads()) break;
+    add_to_tally(launch, place, slot, copies.count(), weight,
                  add_to_ray_sum(launch, source, layout.first + slot, weight, opened));
-    if (slot >= layout.bins) return opened;
+    if (layout.bins == 1 || slot >= layout.bins) break;
     slot = layout.bins + kTotalSlot;
-  }
-  // The copies of a ray sit in neighbouring lanes, and all add to its total.
-  const Peers copies = peers_with(ray_sum_key(source, layout.first + slot));
-  const double sum = copies.sum(weight);
-  if (copies.leads()) {
-    add_to_tally(launch, place, slot, copies.count(), sum,
-                 add_to_ray_sum(launch, source, layout.first + slot, sum, opened));
   }
   return opened;
 }

@@ -3,6 +3,7 @@
 
 #include "kernels/core/component.hpp"
 #include "kernels/gpu/context.hpp"
+#include "kernels/gpu/lay_by.hpp"
 
 namespace psim::kernel {
 
@@ -104,7 +105,25 @@ class Walker {
     return false;
   }
 
-  PSIM_FN bool goes_round() const { return next_ >= launch_.begin && next_ < launch_.end; }
+  // Gives the warp rays for a leg, and says whether there are any left. `fetch_ray` starts one at the first.
+  template <class Fetch>
+  PSIM_FN bool start_leg(const Fetch& fetch_ray) {
+    if constexpr (!Needs::kRefills) return any_lane(fetch_ray());
+    if (!is_last_leg() && refill(false)) return true;
+    leg_ = 0;
+    if (any_lane(fetch_ray())) return true;
+    // Only parked rays remain.
+    const U32 occupied = __ballot_sync(~0U, parked_ > 0);
+    if (occupied == 0) return false;
+    leg_ = __ffs(occupied) - 1;
+    return refill(true);
+  }
+
+  PSIM_FN int leg_begin() const { return Needs::kRefills ? launch_.leg_starts[leg_] : launch_.begin; }
+  PSIM_FN int leg_end() const { return Needs::kRefills ? launch_.leg_starts[leg_ + 1] : launch_.end; }
+  PSIM_FN bool is_last_leg() const { return !Needs::kRefills || leg_ + 1 == launch_.legs; }
+
+  PSIM_FN bool goes_round() const { return next_ >= leg_begin() && next_ < leg_end(); }
 
   // In a fused kernel, the thread itself goes through the copies, one after the other.
   PSIM_FN void fork(int link, Fork<Needs>& fork, const Split<T>& split) {
@@ -122,15 +141,15 @@ class Walker {
     return true;
   }
 
-  // Whether any of the warp's rays may yet come to that link in this section. The whole warp calls this and
+  // Whether any of the warp's rays may yet come to that link in this leg. The whole warp calls this and
   // `pass`.
-  PSIM_FN bool may_reach(int link) const { return link < launch_.end && any_lane(next_ >= 0); }
+  PSIM_FN bool may_reach(int link) const { return link < leg_end() && any_lane(next_ >= 0); }
 
   // The links of one run.
   template <class Rules, bool InLoop, class Component>
   PSIM_FN void pass(int begin, int end, const Element<T, Component>* elements, const Route<T>* routes) {
 #pragma unroll 1
-    for (int link = InLoop ? ::max(begin, launch_.begin) : begin; link < end && may_reach(link); ++link) {
+    for (int link = InLoop ? ::max(begin, leg_begin()) : begin; link < end && may_reach(link); ++link) {
       if (next_ == link) step<Rules, InLoop>(link, elements[link - begin], routes + (link - begin));
       if (!InLoop) break;
     }
@@ -139,19 +158,22 @@ class Walker {
   // Whether the next section is sorted, starts at one of these links, and `when` will make the ray skip it.
   template <class When>
   PSIM_FN bool would_skip(int begin, int end, const Route<T>* routes) {
-    return launch_.next_is_sorted && next_ == launch_.end && next_ >= begin && next_ < end &&
+    return launch_.next_is_sorted && is_last_leg() && next_ == launch_.end && next_ >= begin && next_ < end &&
            !When::run(*this, routes[next_ - begin].when.bindings);
   }
 
-  // Counts the ray's end, or queues it for another section.
+  // After a leg: counts the ray's end, or queues it for another section.
   PSIM_FN void retire(bool will_skip = false) {
     __syncwarp();
-    if (next_ == kIdle) return;
+    if (next_ == kIdle || (next_ >= 0 && !is_last_leg())) return;
     count_flow(next_ < 0 ? ~next_ + 1 : next_, -1);
     if (next_ == Needs::kLinks) end_at(Needs::kLinks - 1);
-    if (next_ < 0) return count_fault(~next_, cause_of_end(ray));
-    if constexpr (Needs::kQueues)
+    if (next_ < 0) {
+      count_fault(~next_, cause_of_end(ray));
+    } else if constexpr (Needs::kQueues) {
       enqueue(next_ == launch_.end && !will_skip && (!launch_.next_splits || reach() <= next_));
+    }
+    next_ = kIdle;
   }
 
   Ray<T> ray;
@@ -162,6 +184,26 @@ class Walker {
   static constexpr int kMostBytesInRegisters = 96;
 
   PSIM_FN I64& reach() { return context.cells[Needs::kReachCell].integer; }
+
+  // If the rays in the warp and those in the lay-by after this leg fill the warp, they go on to the next leg.
+  // Otherwise they all wait there, unless no more will come.
+  PSIM_FN bool refill(bool no_more_will_come) {
+    const LayBy<Needs> lay_by(launch_, leg_);
+    const U32 empty = __ballot_sync(~0U, next_ < 0);
+    const int parked = __shfl_sync(~0U, parked_, leg_);
+    const int left = parked - __popc(empty);
+    const bool goes_on = left >= 0 || no_more_will_come;
+    if (lane_number() == leg_) parked_ = goes_on ? ::max(left, 0) : left + kWarpLanes;
+    if (!goes_on) {
+      if (next_ >= 0) lay_by.put(parked + lanes_below(~empty), ray, next_, context.cells);
+      next_ = kIdle;
+    } else if (const int place = ::max(left, 0) + lanes_below(empty); next_ < 0 && place < parked) {
+      lay_by.take(place, ray, next_, context.cells);
+    }
+    __syncwarp();
+    leg_ += goes_on ? 1 : 0;
+    return goes_on;
+  }
 
   PSIM_FN void end_at(int link) { next_ = ~link; }
 
@@ -227,6 +269,7 @@ class Walker {
         return divert_to(route->group_end);
       }
     }
+    if constexpr (Needs::kRoulette) play_roulette(ray, element.stage.roulette_weight, launch_.key);
     if (!ray.alive()) return end_at(link);
     element.stage.onward.apply(ray, Needs::kSpin);
     next_ = link + 1;
@@ -279,7 +322,9 @@ class Walker {
   const Launch& launch_;
   U64 counts_ = launch_.sources;
   U64 item_ = U64(blockIdx.x) * blockDim.x + threadIdx.x;
-  int next_ = 0;  // the link that the ray goes to; or the complement of that at which it ended
+  int next_ = kIdle;  // the link that the ray goes to; or the complement of that at which it ended
+  int leg_ = launch_.legs - 1;
+  int parked_ = 0;  // in lane i, how many rays wait after leg i
 };
 
 }  // namespace psim::kernel

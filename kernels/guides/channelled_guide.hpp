@@ -24,9 +24,13 @@ struct Channels {
   T chamfer;             // along each edge of the mirrors that span this direction
 
   template <class R>
-  PSIM_FN Channel<R> at_entrance(const R& place) const {
-    if (count == 1) return {R(0), R(0)};
-    const R number = floor(place / pitch + count / 2) - (count - 1) / 2;
+  PSIM_FN R number_at_entrance(const R& place) const {
+    return count == 1 ? R(0) : floor(place / pitch + count / 2) - (count - 1) / 2;
+  }
+
+  // Numbers count from the middle.
+  template <class R>
+  PSIM_FN Channel<R> numbered(const R& number) const {
     return {number * pitch, number * pitch_slope};
   }
 
@@ -40,7 +44,8 @@ struct Channels {
 // that makes it a straight Fermi chopper.
 template <class T, class Lining>
 struct ChannelledGuide {
-  static constexpr unsigned kTraits = kMasked;
+  static constexpr unsigned kTraits = kMasked | kBounces | kCostly;
+  enum Note : int { kColumn, kRow, kSine, kCosine };
 
   Duct<T> duct;  // of one channel, about its centre line
   Channels<T> columns, rows;
@@ -54,19 +59,65 @@ struct ChannelledGuide {
   Vec3<T> own_gravity;
 
   template <class R, class Context>
-  PSIM_FN void trace(Ray<R>& ray, Context& context) const {
-    if (manner == kNoGuide) return;
-    const Surroundings<T> here{context.key, context.has_gravity || has_own_gravity,
-                               context.has_gravity ? context.gravity : own_gravity, context.numbers,
-                               context.integers};
-    if (frequency == 0 && phase == 0) return pass(ray, here);
-    // The package is taken to stand still at its angle when the ray passes its centre. Either end may lead.
-    const R turns = frequency * (ray.time + (duct.length / 2 - ray.position.z) / ray.velocity.z) + phase;
-    const SinCos<R> angle = sincos_turns(turns - floor(turns * T(2) + T(0.5)) * T(0.5));
-    turn(ray, angle.sin, angle.cos);
-    ray.absorb(ray.position.z > R(0));  // the package stands across the beam: no fault of the instrument's
-    pass(ray, here);
-    turn(ray, -angle.sin, angle.cos);
+  PSIM_FN Mask<R> enter(Ray<R>& ray, Context& context) const {
+    if (manner == kNoGuide) return Mask<R>(false);
+    const Surroundings<T> here = inside_for(context);
+    if (is_turned()) {
+      // The package is taken to stand still at its angle when the ray passes its centre. Either end may lead.
+      const R turns = frequency * (ray.time + (duct.length / 2 - ray.position.z) / ray.velocity.z) + phase;
+      const SinCos<R> angle = sincos_turns(turns - floor(turns * T(2) + T(0.5)) * T(0.5));
+      ray.outputs[kSine] = angle.sin;
+      ray.outputs[kCosine] = angle.cos;
+      turn(ray, angle.sin, angle.cos);
+      ray.absorb(ray.position.z > R(0));  // the package stands across the beam: no fault of the instrument's
+    }
+    fly_into_duct(ray, duct, manner, here);
+    const Mask<R> inside = abs(ray.position.x) < R(columns.half) && abs(ray.position.y) < R(rows.half);
+    ray.scatter(inside || Mask<R>(manner == kStopsAtLastWall));
+    ray.absorb(!inside);
+    ray.outputs[kColumn] = columns.number_at_entrance(ray.position.x);
+    ray.outputs[kRow] = rows.number_at_entrance(ray.position.y);
+    const auto motions = motions_in_channel(ray, here);
+    ray.absorb(abs(motions[0].place) > duct.sides.half_at(ray.position.z) ||
+               abs(motions[1].place) > duct.lids.half_at(ray.position.z));
+    return ray.alive() && ray.velocity.z > R(0) && duct.meets_wall(motions, here);
+  }
+
+  template <class R, class Context>
+  PSIM_FN Mask<R> bounce(Ray<R>& ray, Context& context, const Mask<R>& going) const {
+    const Surroundings<T> here = inside_for(context);
+    Impact<R> impact = duct.next_impact(motions_in_channel(ray, here), here, going);
+    fly(ray, impact.time, here);
+    if (joint_chamfer > 0 || columns.chamfer > 0 || rows.chamfer > 0) {
+      ray.absorb(impact.happens && on_chamfer(ray.position, impact.upright));
+      impact.happens = impact.happens && ray.alive();
+    }
+    const R lean =
+        select(impact.upright, duct.sides.slope + impact.side * columns.numbered(ray.outputs[kColumn]).slope,
+               duct.lids.slope + impact.side * rows.numbered(ray.outputs[kRow]).slope);
+    return reflect(ray, here, impact, lean) && duct.meets_wall(motions_in_channel(ray, here), here);
+  }
+
+  template <class R, class Context>
+  PSIM_FN void leave(Ray<R>& ray, Context& context) const {
+    if (manner == kGoesToExit) fly_to_exit(ray, duct, inside_for(context));
+    if (manner != kNoGuide && is_turned()) turn(ray, -ray.outputs[kSine], ray.outputs[kCosine]);
+  }
+
+  PSIM_FN bool is_turned() const { return frequency != 0 || phase != 0; }
+
+  template <class Context>
+  PSIM_FN Surroundings<T> inside_for(const Context& context) const {
+    return {context.key, context.has_gravity || has_own_gravity,
+            context.has_gravity ? context.gravity : own_gravity, context.numbers, context.integers};
+  }
+
+  template <class R>
+  PSIM_FN Array<Motion<R>, 3> motions_in_channel(const Ray<R>& ray, const Surroundings<T>& here) const {
+    auto motions = motions_of(ray, here);
+    if (columns.count > 1) motions[0] = columns.numbered(ray.outputs[kColumn]).within(motions[0], motions[2]);
+    if (rows.count > 1) motions[1] = rows.numbered(ray.outputs[kRow]).within(motions[1], motions[2]);
+    return motions;
   }
 
   template <class R>
@@ -80,40 +131,6 @@ struct ChannelledGuide {
   }
 
   template <class R>
-  PSIM_FN void pass(Ray<R>& ray, const Surroundings<T>& here) const {
-    fly_into_duct(ray, duct, manner, here);
-    const Mask<R> inside = abs(ray.position.x) < R(columns.half) && abs(ray.position.y) < R(rows.half);
-    ray.scatter(inside || Mask<R>(manner == kStopsAtLastWall));
-    ray.absorb(!inside);
-    const Channel<R> column = columns.at_entrance(ray.position.x);
-    const Channel<R> row = rows.at_entrance(ray.position.y);
-    const R depth = ray.position.z;
-    ray.absorb(abs(ray.position.x - column.offset - column.slope * depth) > duct.sides.half_at(depth) ||
-               abs(ray.position.y - row.offset - row.slope * depth) > duct.lids.half_at(depth));
-
-    Mask<R> going = ray.alive() && ray.velocity.z > R(0);
-    for (int bounces = 0; bounces < kMaxBounces; ++bounces) {
-      auto motions = motions_of(ray, here);
-      if (columns.count > 1) motions[0] = column.within(motions[0], motions[2]);
-      if (rows.count > 1) motions[1] = row.within(motions[1], motions[2]);
-      going = going && duct.meets_wall(motions, here);
-      if (!any(going)) break;
-      Impact<R> impact = duct.next_impact(motions, here, going);
-      fly(ray, impact.time, here);
-      if (joint_chamfer > 0 || columns.chamfer > 0 || rows.chamfer > 0) {
-        ray.absorb(impact.happens && on_chamfer(ray.position, impact.upright));
-        impact.happens = impact.happens && ray.alive();
-      }
-      const R lean = select(impact.upright, duct.sides.slope + impact.side * column.slope,
-                            duct.lids.slope + impact.side * row.slope);
-      reflect(ray, here, impact, lean);
-      going = impact.happens && ray.alive();
-    }
-    ray.lose(going, kLoopLimit);
-    if (manner == kGoesToExit) fly_to_exit(ray, duct, here);
-  }
-
-  template <class R>
   PSIM_FN Mask<R> on_chamfer(const Vec3<R>& place, const Mask<R>& upright) const {
     const R along = place.z - floor(place.z / element_length) * element_length;
     const Mask<R> on_joint = abs(along - element_length / 2) > R(element_length / 2 - joint_chamfer);
@@ -122,10 +139,10 @@ struct ChannelledGuide {
   }
 
   // `lean` is how fast the wall moves outwards with z. Directions are written as (outwards, along the wall's
-  // width, z) until the end.
+  // width, z) until the end. Says which rays go on.
   template <class R>
-  PSIM_FN void reflect(Ray<R>& ray, const Surroundings<T>& here, const Impact<R>& impact,
-                       const R& lean) const {
+  PSIM_FN Mask<R> reflect(Ray<R>& ray, const Surroundings<T>& here, const Impact<R>& impact,
+                          const R& lean) const {
     const Vec3<R> flat{R(1), R(0), -lean};
     Vec3<R> normal = flat;
     if (pitch_waviness > 0 || side_roll_waviness > 0 || lid_roll_waviness > 0) {
@@ -144,7 +161,7 @@ struct ChannelledGuide {
     ray.velocity = blend(impact.happens, ray.velocity - placed(normal) * (normal_speed * T(2)), ray.velocity);
     // A steep facet may send the ray on into the wall.
     const Mask<R> astray = dot(ray.velocity, placed(flat)) > R(0) || ray.velocity.z <= R(0);
-    weigh_reflection(ray, coatings, impact, normal_speed, astray, here);
+    return weigh_reflection(ray, coatings, impact, normal_speed, astray, here);
   }
 };
 

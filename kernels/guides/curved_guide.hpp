@@ -17,7 +17,7 @@ struct BendExit {
 
 template <class T>
 struct CurvedGuide {
-  static constexpr unsigned kTraits = kMasked;
+  static constexpr unsigned kTraits = kMasked | kCostly;
 
   T half_width, half_height;
   T radius, angle;  // of the outermost wall, and of the whole bend

@@ -33,9 +33,8 @@ PSIM_FN R lane_by_lane(const Function& function, const R& first, const Others&..
     return function(first, others...);
   } else {
     using Lanes = NumberTraits<R>;
-    return Lanes::assemble([&](int i) __attribute__((always_inline)) {
-      return function(Lanes::lane(first, i), Lanes::lane(others, i)...);
-    });
+    return Lanes::assemble(
+        [&](int i) PSIM_INLINE { return function(Lanes::lane(first, i), Lanes::lane(others, i)...); });
   }
 }
 

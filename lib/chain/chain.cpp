@@ -109,6 +109,12 @@ std::vector<const script::RayScript*> Link::scripts() const {
   return all;
 }
 
+bool Link::overwrites_weight() const {
+  const auto all = scripts();
+  return (kernel.traits & kernel::kNeedsNcount) != 0 ||
+         std::any_of(all.begin(), all.end(), [](const auto* script) { return script->assigns_weight; });
+}
+
 std::vector<bool> Chain::links_in_loops() const {
   std::vector<bool> in_loop(size());
   int earliest_target = size();

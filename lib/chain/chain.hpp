@@ -63,6 +63,8 @@ struct Link {
   }
   bool jumps_back() const { return jump && jump->rule.to <= jump->rule.from; }
   std::vector<const script::RayScript*> scripts() const;
+  // Rather than scaling it, so that results depend on ncount.
+  bool overwrites_weight() const;
 };
 
 struct Chain {
@@ -72,6 +74,7 @@ struct Chain {
   std::optional<std::uint64_t> most_rays;  // those of a file of particles; no run may go beyond them
   bool gravity = false;
   bool mcstas_rules = false;
+  bool plays_roulette = false;  // if only at no link
   std::vector<ResolvedParameter> parameters;
   std::vector<Instance> instances;
   std::vector<Link> links;  // one for each instance

@@ -9,49 +9,57 @@ namespace psim {
 namespace {
 
 // Costs on a GPU for each ray, in units of a slit's; measured on an H200, where that is 7 ps.
-constexpr double kGuideCost = 3;
+constexpr double kGuideCost = 3;  // and a monitor's
 constexpr double kSampleCost = 10;
 constexpr double kQueueCost = 40;
+const double kRefillCost = std::getenv("XREFILL") ? std::atof(std::getenv("XREFILL")) : 3;
 constexpr double kWarp = 32;
-constexpr double kLeastGain = 0.05;  // of the whole; below this, a cut is within the error of the model
+constexpr double kLeastGain = 0.02;  // of the whole; below this, a cut is within the error of the model
 
-double cost_of(const Link& link) {
-  if (link.is_inert() || link.switched_off()) return 0;
-  if ((link.kernel.traits & kernel::kBounces) != 0) return kGuideCost;
-  return (link.kernel.traits & kernel::kMasked) != 0 ? 1 : kSampleCost;
-}
-
-// Finds the cheapest cuts within one fixed section. A warp pays for a component if any of its rays uses it.
+// Finds the cheapest places to regroup rays within one fixed section. A warp pays for a component if any of
+// its rays uses it.
 class CutSearch {
  public:
-  CutSearch(const Chain& chain, const std::vector<Traffic>& traffic, const Section& whole)
-      : chain_(chain), traffic_(traffic), whole_(whole) {}
+  CutSearch(const Chain& chain, const std::vector<Traffic>& traffic, const Section& whole, bool may_sort)
+      : chain_(chain), traffic_(traffic), whole_(whole), may_sort_(may_sort) {}
 
   std::vector<Section> best(const std::vector<bool>& in_loop) const {
-    const std::vector<int> places = candidates(in_loop);
-    // From each place to the end: the least cost, and the next place to cut at.
+    const std::vector<Place> places = candidates(in_loop);
+    // From each place to the end: the least cost, and the next place to regroup at.
     std::vector<double> least(places.size(), 0);
     std::vector<std::size_t> next(places.size());
-    const double whole_cost = cost(whole_.begin, whole_.end);
+    const double whole_cost = cost(places.front(), whole_.end);
     for (std::size_t from = places.size() - 1; from-- > 0;) {
       least[from] = std::numeric_limits<double>::infinity();
       for (std::size_t to = from + 1; to < places.size(); ++to) {
-        const bool is_end = to + 1 == places.size();
-        const double cut = is_end ? 0 : kQueueCost * passing(places[to]) + kLeastGain * whole_cost;
-        const double total = cost(places[from], places[to]) + cut + least[to];
+        const auto [link, sorts] = places[to];
+        if (link == places[from].link) continue;
+        double total = cost(places[from], link) + least[to];
+        if (link < whole_.end) {
+          total += kLeastGain * whole_cost +
+                   (sorts ? kQueueCost * passing(link) : kRefillCost * passing(places[from].link));
+        }
         if (total <= least[from]) std::tie(least[from], next[from]) = std::pair(total, to);
       }
     }
     std::vector<Section> sections = {whole_};
     for (std::size_t at = next[0]; at + 1 < places.size(); at = next[at]) {
-      const int previous = sections.back().begin;
-      sections.back().end = places[at];
-      sections.push_back(section_from(places[at], previous));
+      if (places[at].sorts) {
+        sections.back().end = places[at].link;
+        sections.push_back(sorted_section_from(places[at].link));
+      } else {
+        sections.back().refills.push_back(places[at].link);
+      }
     }
     return sections;
   }
 
  private:
+  struct Place {
+    int link;
+    bool sorts;  // with a cut; otherwise it is a refill
+  };
+
   double entering(int link) const { return static_cast<double>(traffic_[link].entered); }
   double using_it(int link) const { return entering(link) - static_cast<double>(traffic_[link].skipped); }
 
@@ -63,50 +71,48 @@ class CutSearch {
                : entering(link);
   }
 
-  bool can_sort(int link) const { return chain_.links[link].can_be_sorted() && link != whole_.begin; }
-
   bool asks_the_same(int link, int as) const {
     return chain_.links[link].asks_each_ray() &&
            chain_.links[link].when->entry == chain_.links[as].when->entry;
   }
 
   // The section's ends, and between them the places where rays have died or part ways.
-  std::vector<int> candidates(const std::vector<bool>& in_loop) const {
+  std::vector<Place> candidates(const std::vector<bool>& in_loop) const {
     constexpr std::size_t kMostPlaces = 64;
-    std::vector<int> places = {whole_.begin};
+    std::vector<Place> places = {{whole_.begin, false}};
     for (int i = whole_.begin + 1; i < whole_.end && places.size() < kMostPlaces; ++i) {
-      const bool thinned = passing(i) < 0.8 * passing(places.back());
-      if (!(in_loop[i - 1] && in_loop[i]) && entering(i) > 0 && (thinned || can_sort(i))) places.push_back(i);
+      if ((in_loop[i - 1] && in_loop[i]) || entering(i) == 0) continue;
+      if (passing(i) < 0.9 * passing(places.back().link)) places.push_back({i, false});
+      if (may_sort_ && chain_.links[i].can_be_sorted()) places.push_back({i, true});
     }
-    places.push_back(whole_.end);
+    places.push_back({whole_.end, false});
     return places;
   }
 
-  double cost(int begin, int end) const {
-    const double threads = passing(begin);
+  double cost(const Place& from, int end) const {
+    const double threads = passing(from.link);
     double sum = 0;
-    for (int i = begin; i < end && threads > 0; ++i) {
+    for (int i = from.link; i < end && threads > 0; ++i) {
       const double share = using_it(i) / threads;
-      const bool packed = share >= 1 || (can_sort(begin) && asks_the_same(i, begin));
+      const bool packed = share >= 1 || (from.sorts && asks_the_same(i, from.link));
       sum += cost_of(chain_.links[i]) * threads * (packed ? share : 1 - std::pow(1 - share, kWarp));
     }
     return sum;
   }
 
-  Section section_from(int begin, int previous) const {
-    Section section{.begin = begin, .end = whole_.end, .fixed = false, .sorted = can_sort(begin)};
-    section.reason = fmt::format("{:.3g} % of the rays that reached '{}' are left",
-                                 100 * passing(begin) / passing(previous), chain_.instances[previous].name);
-    if (section.sorted) {
-      section.reason += fmt::format("; sorted by `when`, which holds for {:.3g} %",
-                                    100 * using_it(begin) / entering(begin));
-    }
-    return section;
+  Section sorted_section_from(int begin) const {
+    return {.begin = begin,
+            .end = whole_.end,
+
+            .sorted = true,
+            .reason = fmt::format("sorted by `when`, which holds for {:.3g} %",
+                                  100 * using_it(begin) / entering(begin))};
   }
 
   const Chain& chain_;
   const std::vector<Traffic>& traffic_;
   const Section& whole_;
+  bool may_sort_;
 };
 
 std::vector<Section> fixed_sections(const Chain& chain) {
@@ -136,14 +142,29 @@ std::vector<Section> fixed_sections(const Chain& chain) {
 
 }  // namespace
 
+double cost_of(const Link& link) {
+  if (link.is_inert() || link.switched_off()) return 0;
+  const unsigned traits = link.kernel.traits;
+  if ((traits & kernel::kMasked) == 0 || (traits & kernel::kCostly) != 0) return kSampleCost;
+  return (traits & kernel::kBounces) != 0 || !link.tallies.empty() ? kGuideCost : 1;
+}
+
 std::vector<Section> one_section(const Chain& chain) { return {{.begin = 0, .end = chain.size()}}; }
+
+// A thread that goes through a split's copies itself cannot swap its ray.
+std::vector<Section> fused_sections(const Chain& chain, const std::vector<Traffic>& traffic) {
+  const std::vector<Section> whole = one_section(chain);
+  const bool splits = std::any_of(chain.links.begin(), chain.links.end(),
+                                  [](const Link& link) { return link.split.has_value(); });
+  return splits ? whole : CutSearch(chain, traffic, whole[0], false).best(chain.links_in_loops());
+}
 
 std::vector<Section> funnel_sections(const Chain& chain, const std::vector<Traffic>& traffic) {
   const std::vector<bool> in_loop = chain.links_in_loops();
   std::vector<Section> sections;
   for (const Section& whole : fixed_sections(chain)) {
     const std::vector<Section> parts =
-        whole.on_cpu ? std::vector{whole} : CutSearch(chain, traffic, whole).best(in_loop);
+        whole.on_cpu ? std::vector{whole} : CutSearch(chain, traffic, whole, true).best(in_loop);
     sections.insert(sections.end(), parts.begin(), parts.end());
   }
   return sections;

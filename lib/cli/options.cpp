@@ -44,12 +44,21 @@ void set_shard(const OptionValue& value, Request& request) {
   request.run.shard = {static_cast<kernel::U32>(index), static_cast<kernel::U32>(count)};
 }
 
+// From 1% or 0.01. Negative if it is neither.
+double share_in(std::string_view text) {
+  const double whole = text.ends_with('%') ? 100 : 1;
+  return parse_number(text.substr(0, text.find_last_not_of("% ") + 1)).value_or(-1) / whole;
+}
+
+void set_roulette(const OptionValue& value, Request& request) {
+  request.run.roulette = value.text == "off" ? 0 : share_in(value.text);
+  if (!(request.run.roulette >= 0 && request.run.roulette <= 1))
+    value.refuse("expected off, or a share of the mean weight up to 1, such as 1% or 0.01.");
+}
+
 void set_until(const OptionValue& value, Request& request) {
   const std::size_t colon = value.text.find(':');
-  std::string_view error = std::string_view(value.text).substr(colon + 1);
-  const bool is_percentage = error.ends_with('%');
-  error = error.substr(0, error.find_last_not_of("% ") + 1);
-  const double relative = parse_number(error).value_or(0) / (is_percentage ? 100 : 1);
+  const double relative = share_in(std::string_view(value.text).substr(colon + 1));
   if (colon == 0 || colon == std::string::npos || relative <= 0 || relative >= 1)
     value.refuse("expected a monitor and a relative error, such as detector:1% or detector:0.01.");
   request.until = {value.text.substr(0, colon), relative};
@@ -123,10 +132,13 @@ const Options& instrument_options() {
        [](const OptionValue& v, Request& r) { r.run.innerloop = v.size(kLargestCount); }, 0, "gpu_innerloop"},
       {"gravity", "", "Let rays fall; --no-gravity does not (default: as the file says)",
        [](const OptionValue& v, Request& r) { r.run.gravity = v.flag(); }, 'g'},
-      {"split", "auto|off", "auto treats every split as \"auto\"; off keeps the file's (default off)",
+      {"split", "auto|off", "auto sets every split for the least work to a given error (default off)",
        [](const OptionValue& v, Request& r) {
          r.run.split_auto = v.index_among({"auto", "off"}) == 0;
        }},
+      {"roulette", "SHARE",
+       "Russian roulette for rays below this share of the mean weight, such as 1% (default off)",
+       set_roulette},
       {"data-path", "DIR", "A folder with data files; may be repeated", add_data_folders, 0, "", true},
       {"shard", "I/N", "Do every Nth block of rays, or point of a sweep, from number I (from 0)", set_shard},
       {"resume", "", "Continue the output file if there is one, also to a larger ncount",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <span>
 #include <vector>
 
 #include "kernels/core/ray.hpp"
@@ -18,7 +19,7 @@ inline constexpr int kSkipping = -2;
 // Calls visit(a, b) for the matching numbers of two states.
 template <class A, class B, class Visit>
 PSIM_FN void for_each_number(A& a, B& b, const Visit& visit, bool with_spin = true) {
-  const auto visit_vector = [&](auto& u, auto& v) __attribute__((always_inline)) {
+  const auto visit_vector = [&](auto& u, auto& v) PSIM_INLINE {
     visit(u.x, v.x);
     visit(u.y, v.y);
     visit(u.z, v.z);
@@ -45,6 +46,7 @@ struct Batch {
   std::vector<kernel::Cell> cells;
 
   int packs_in_use() const { return (size + kLanes<T> - 1) / kLanes<T>; }
+  std::span<Rays> in_use() { return {packs.data(), static_cast<std::size_t>(packs_in_use())}; }
   Rays& pack_of(unsigned ray) { return packs[ray / kLanes<T>]; }
   const Rays& pack_of(unsigned ray) const { return packs[ray / kLanes<T>]; }
   static int lane_of(unsigned ray) { return static_cast<int>(ray % kLanes<T>); }
@@ -96,85 +98,6 @@ struct Batch {
     const Pack<T> used(static_cast<T>(size - (end - 1) * kLanes<T>));
     packs[end - 1].fate = only_if(lane_numbers() >= used, Pack<T>(kVacant));
   }
-};
-
-// Some of a batch's rays, in rising order. Listing them takes no branch that could be mispredicted.
-template <class T>
-class Roll {
- public:
-  PSIM_FN void add(int pack, const PackMask<T>& lanes) {
-    const unsigned bits = bits_of(lanes);
-#pragma GCC unroll 4
-    for (int first = 0; first < kLanes<T>; first += 4) {
-      const unsigned four = bits >> first & 15;
-      const std::uint64_t rays = kSetBits[four] + kInEachQuarter * (pack * kLanes<T> + first);
-      std::memcpy(&rays_[size_], &rays, sizeof rays);
-      size_ += std::popcount(four);
-    }
-  }
-
-  void add_living(const Batch<T>& batch) {
-    for (int pack = 0, end = batch.packs_in_use(); pack < end; ++pack) add(pack, batch.packs[pack].alive());
-  }
-
-  // Repeats the last, so that the rays can be read in whole packs.
-  PSIM_FN void pad() { std::fill_n(&rays_[size_], kLanes<T>, rays_[size_ - 1]); }
-
-  int size() const { return static_cast<int>(size_); }
-  int operator[](int place) const { return rays_[place]; }
-  const std::uint16_t* begin() const { return rays_.data(); }
-  const std::uint16_t* end() const { return rays_.data() + size_; }
-
- private:
-  static constexpr std::uint64_t kInEachQuarter = 0x0001'0001'0001'0001;
-  // For each four bits, which of them are set.
-  static constexpr std::array<std::uint64_t, 16> kSetBits = [] {
-    std::array<std::uint64_t, 16> table{};
-    for (unsigned bits = 0; bits < table.size(); ++bits) {
-      for (int bit = 3; bit >= 0; --bit)
-        table[bits] = (bits >> bit & 1) != 0 ? table[bits] << 16 | bit : table[bits];
-    }
-    return table;
-  }();
-
-  std::array<std::uint16_t, Batch<T>::kCapacity + kLanes<T> + 4> rays_;
-  std::size_t size_ = 0;
-};
-
-// As many rays of a batch as make a pack, wherever they lie.
-template <class T>
-class Picked {
- public:
-  using Rays = typename Batch<T>::Rays;
-
-  PSIM_FN Picked(Batch<T>& batch, const Roll<T>& roll, int first) {
-#pragma GCC unroll 16
-    for (int i = 0; i < kLanes<T>; ++i)
-      places_[i] = &lane(batch.pack_of(roll[first + i]).position.x, Batch<T>::lane_of(roll[first + i]));
-  }
-
-  // Their states, SCATTERED and streams. The target may be a pack from which some of them come.
-  PSIM_FN void gather(Rays& target, bool has_spin) const {
-    for_each_field(
-        target, has_spin, [&](Pack<T> & field, std::ptrdiff_t offset) __attribute__((always_inline)) {
-          field = assemble<T>([&](int i) __attribute__((always_inline)) { return places_[i][offset]; });
-        });
-    if (!has_spin) target.spin = {Pack<T>(0), Pack<T>(0), Pack<T>(0)};
-  }
-
- private:
-  template <class Visit>
-  static PSIM_FN void for_each_field(Rays& rays, bool has_spin, const Visit& visit) {
-    const auto at = [&](Pack<T> & field, const Pack<T>& /*same*/) __attribute__((always_inline)) {
-      visit(field, &lane(field, 0) - &lane(rays.position.x, 0));
-    };
-    for_each_number(rays, rays, at, has_spin);
-    at(rays.scattered, rays.scattered);
-#pragma GCC unroll 4
-    for (Pack<T>& piece : rays.stream.pieces) at(piece, piece);
-  }
-
-  std::array<T*, kLanes<T>> places_;
 };
 
 }  // namespace psim::cpu

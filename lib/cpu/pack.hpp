@@ -91,6 +91,18 @@ class FlushTinyNumbers {
 
 namespace xsimd {
 
+#if XSIMD_VERSION_MAJOR < 9 && XSIMD_WITH_AVX && !XSIMD_WITH_AVX512F
+// Its own takes five instructions.
+template <>
+PSIM_FN psim::cpu::PackMask<double> psim::cpu::PackMask<double>::operator!() const noexcept {
+  return ~*this;
+}
+template <>
+PSIM_FN psim::cpu::PackMask<float> psim::cpu::PackMask<float>::operator!() const noexcept {
+  return ~*this;
+}
+#endif
+
 // Beside xsimd's own functions, where kernels/ finds it.
 template <class T>
 PSIM_FN psim::cpu::Pack<T> only_if(const psim::cpu::PackMask<T>& mask, const psim::cpu::Pack<T>& value) {

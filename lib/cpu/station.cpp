@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "lib/components/narrow.hpp"
+#include "lib/cpu/roll.hpp"
 
 namespace psim::cpu {
 namespace {
@@ -10,15 +11,16 @@ namespace {
 template <class T>
 using Records = const kernel::ParkedRay<T>* const*;
 
-template <class T>
+// `AllAlike` if they are copies of one ray.
+template <bool AllAlike, class T>
 PSIM_FN void resume_pack(kernel::Ray<Pack<T>>& rays, Records<T> records, bool has_spin) {
   std::array<const std::byte*, kLanes<T>> starts;
   std::memcpy(starts.data(), records, sizeof starts);
-  const auto gather = [&](Pack<T> & field, const auto& first) __attribute__((always_inline)) {
+  const auto gather = [&](Pack<T>& field, const auto& first) PSIM_INLINE {
     const std::ptrdiff_t offset = reinterpret_cast<const std::byte*>(&first) - starts[0];
-    field = assemble<T>([&](int i) __attribute__((always_inline)) {
+    field = assemble<T>([&](int i) PSIM_INLINE {
       T number;
-      std::memcpy(&number, starts[i] + offset, sizeof number);
+      std::memcpy(&number, starts[AllAlike ? 0 : i] + offset, sizeof number);
       return number;
     });
   };
@@ -28,7 +30,7 @@ PSIM_FN void resume_pack(kernel::Ray<Pack<T>>& rays, Records<T> records, bool ha
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < rays.stream.pieces.size(); ++i)
     gather(rays.stream.pieces[i], reinterpret_cast<const std::byte*>(&first.stream)[i * sizeof(T)]);
-  rays.scattered = assemble<T>([&](int i) { return static_cast<T>(records[i]->scattered); });
+  rays.scattered = assemble<T>([&](int i) { return static_cast<T>(records[AllAlike ? 0 : i]->scattered); });
 }
 
 }  // namespace
@@ -117,7 +119,11 @@ int Station<T>::top_up(Batch<T>& batch) {
     Batch<T>::copy_cells(reinterpret_cast<const kernel::Cell*>(records[i] + 1), cells, cell_count);
   for (int i = 0; i < count; i += kLanes<T>) {
     kernel::Ray<Pack<T>>& rays = batch.pack_of(first + i);
-    resume_pack<T>(rays, &records[i], batch.has_spin);
+    if (records[i] == records[i + kLanes<T> - 1]) {
+      resume_pack<true, T>(rays, &records[i], batch.has_spin);
+    } else {
+      resume_pack<false, T>(rays, &records[i], batch.has_spin);
+    }
     rays.stream.add_to(rays.stream.kLineagePiece, Bits::load_unaligned(&lineages[i]));
   }
   batch.size = first + count;

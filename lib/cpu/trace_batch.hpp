@@ -6,7 +6,7 @@
 
 #include "kernels/core/component.hpp"
 #include "kernels/tally/histogram.hpp"
-#include "lib/cpu/batch.hpp"
+#include "lib/cpu/bounces.hpp"
 #include "lib/cpu/recorder.hpp"
 
 namespace psim::cpu {
@@ -94,39 +94,6 @@ struct Context : kernel::Surroundings<T> {
   }
 };
 
-// Lets the compiler drop the other case from the hottest loops.
-template <class T, bool HasGravity>
-struct KnownGravity : Context<T> {
-  static constexpr bool has_gravity = HasGravity;
-};
-
-// Each pass runs over a list of the packs that still bounce. Building the list takes no branch, and the
-// packs of a pass are independent, so the processor overlaps their long chains of arithmetic.
-template <bool HasGravity, class Component, class T>
-void bounce_packs(const Component& shared_component, Batch<T>& batch, const Context<T>& shared_context) {
-  const Component component = shared_component;
-  KnownGravity<T, HasGravity> context{shared_context};
-  std::array<int, Batch<T>::kPacks> listed;
-  std::array<kernel::Mask<Pack<T>>, Batch<T>::kPacks> going;
-  int count = 0;
-  const auto list_if_going = [&](int pack, const kernel::Mask<Pack<T>>& lanes) {
-    listed[count] = pack;
-    going[count] = lanes;
-    count += bits_of(lanes) != 0 ? 1 : 0;
-  };
-  for (int pack = 0, end = batch.packs_in_use(); pack < end; ++pack) {
-    list_if_going(pack, component.enter(batch.packs[pack], context));
-  }
-  for (int bounces = 0; count > 0 && bounces < kernel::kMaxBounces; ++bounces) {
-    for (int i = 0, end = std::exchange(count, 0); i < end; ++i) {
-      list_if_going(listed[i], component.bounce(batch.packs[listed[i]], context, going[i]));
-    }
-  }
-  for (int i = 0; i < count; ++i) batch.packs[listed[i]].lose(going[i], kernel::kLoopLimit);
-  for (int pack = 0, end = batch.packs_in_use(); pack < end; ++pack)
-    component.leave(batch.packs[pack], context);
-}
-
 template <class T, class Trace>
 PSIM_FN void trace_each_ray(Batch<T>& batch, Context<T>& context, const Trace& trace) {
   Roll<T> living;
@@ -151,8 +118,8 @@ void trace_batch(const std::byte* data, Batch<T>& batch, Context<T>& shared_cont
   if constexpr ((kTraits & kernel::kMasked) == 0) {
     trace_each_ray(batch, context, [&](kernel::Ray<T>& ray) { kernel::trace(component, ray, context); });
   } else if constexpr ((kTraits & kernel::kBounces) != 0) {
-    if (context.has_gravity) return bounce_packs<true>(component, batch, context);
-    bounce_packs<false>(component, batch, context);
+    if (context.has_gravity) return trace_bounces<true>(component, batch, context);
+    trace_bounces<false>(component, batch, context);
   } else {
     for (int pack = 0, end = batch.packs_in_use(); pack < end; ++pack) {
       context.cursor = pack * kLanes<T>;

@@ -23,6 +23,11 @@ void SharedTallies::take(Tallies& part) {
   }
 }
 
+void SharedTallies::take(std::size_t first_slot, std::span<kernel::Bin> slots) {
+  const std::lock_guard lock(mutex_);
+  sums_.take(first_slot, slots);
+}
+
 Tallies SharedTallies::withdraw() {
   sources_ = 0;
   return std::exchange(sums_, Tallies(chain_.plan, chain_.links.size()));

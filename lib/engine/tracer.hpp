@@ -25,6 +25,7 @@ class SharedTallies {
   void count_sources(std::uint64_t rays) { sources_ += rays; }
   // Takes over what a tracer has gathered. Throws a RunError once it is plain that a loop has no way out.
   void take(Tallies& part);
+  void take(std::size_t first_slot, std::span<kernel::Bin> slots);
   // These two only while no tracer runs. The second starts afresh.
   const Tallies& sums() const { return sums_; }
   Tallies withdraw();

@@ -48,6 +48,7 @@ struct Driver : SharedLibrary {
   PSIM_IMPORT(cuModuleGetFunction)
   PSIM_IMPORT(cuModuleGetGlobal)
   PSIM_IMPORT(cuFuncGetAttribute)
+  PSIM_IMPORT(cuFuncSetAttribute)
   PSIM_IMPORT(cuOccupancyMaxActiveBlocksPerMultiprocessor)
   PSIM_IMPORT(cuLaunchKernel)
 };
@@ -194,6 +195,8 @@ int most_threads_per_block(CUfunction kernel) {
 }
 
 int blocks_per_multiprocessor(CUfunction kernel, int threads, std::size_t shared_bytes) {
+  check(driver().cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                    static_cast<int>(shared_bytes)));
   int blocks = 0;
   check(driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes));
   return blocks;

@@ -44,13 +44,13 @@ using Duration = std::chrono::duration<double>;
 template <class T>
 class GpuTracer : public Tracer {
  public:
-  GpuTracer(const Job& job, const RunOptions& options, const Card& card, int threads,
-            const ChainSource& source)
+  GpuTracer(const Job& job, const RunOptions& options, const Device& device, const Module& module,
+            int threads, const ChainSource& source)
       : job_(job),
         largest_batch_(largest_batch_for(job, options)),
-        device_(card.device),
+        device_(device),
         sums_(job, device_),
-        kernels_(job, options, device_, source, *card.module),
+        kernels_(job, options, device_, source, module),
         host_queue_(job.chain.cells_per_ray) {
     workspace_.emplace(job, device_, host_queue_.bytes_per_ray(), scale_);
     if (std::any_of(job.sections.begin(), job.sections.end(),
@@ -61,6 +61,8 @@ class GpuTracer : public Tracer {
     const bool loops =
         std::any_of(links.begin(), links.end(), [](const Link& link) { return link.jumps_back(); });
     batch_ = std::min(loops || workspace_->can_overflow() ? kCautiousBatch : kFirstBatch, largest_batch_);
+    is_timed_ = options.innerloop == 0 || loops;
+    if (!is_timed_) batch_ = largest_batch_;
   }
 
   std::uint64_t appetite() const override { return batch_; }
@@ -114,7 +116,8 @@ class GpuTracer : public Tracer {
       // A batch that cannot fill the card would be no quicker for being smaller.
       const double by_time =
           std::max(kBatchSeconds / Duration(Clock::now() - started).count(), kCautiousBatch / count);
-      const double growth = std::min({kMostGrowth, kUsualFullness / fullest_, by_time});
+      const double growth =
+          std::min({kMostGrowth, kUsualFullness / fullest_, is_timed_ ? by_time : kMostGrowth});
       batch_ = std::clamp<std::uint64_t>(growth * count, 1, largest_batch_);
     }
     return true;
@@ -185,9 +188,11 @@ class GpuTracer : public Tracer {
   std::optional<cpu::Detour<T>> detour_;
   std::size_t scale_ = 1;
   std::uint64_t batch_ = 0;
+  bool is_timed_ = true;
   double sums_per_ray_ = 4;
   double fullest_ = 0;
-  Clock::time_point next_hand_in_ = Clock::now() + std::chrono::milliseconds(20);
+  Clock::time_point next_hand_in_ =
+      Clock::now() + std::chrono::milliseconds(20) + job_.chain.plan.slots() * std::chrono::nanoseconds(500);
 };
 
 }  // namespace
@@ -226,9 +231,11 @@ Tracers Cards::make_tracers(const Job& job, const RunOptions& options, int threa
     card.device.enter();
     if (!card.holds(source)) card.load(source, cubins.at(architecture_of(ordinals_[i])).get());
     if (job.precision == Precision::kDouble) {
-      tracers.push_back(std::make_unique<GpuTracer<double>>(job, options, card, share, source));
+      tracers.push_back(
+          std::make_unique<GpuTracer<double>>(job, options, card.device, *card.module, share, source));
     } else {
-      tracers.push_back(std::make_unique<GpuTracer<float>>(job, options, card, share, source));
+      tracers.push_back(
+          std::make_unique<GpuTracer<float>>(job, options, card.device, *card.module, share, source));
     }
   }
   return tracers;

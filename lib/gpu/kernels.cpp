@@ -38,6 +38,7 @@ Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device
     if (!bytes.empty() && !source.spans.empty())
       device.upload(module.symbol(name.c_str()), bytes.data(), bytes.size());
   }
+  std::size_t lay_by_cells = 0;
   for (std::size_t i = 0; i < sections_.size(); ++i) {
     if (job.sections[i].on_cpu) continue;
     Prepared& section = sections_[i];
@@ -54,7 +55,10 @@ Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device
     section.resident_blocks =
         device.multiprocessors() *
         blocks_per_multiprocessor(section.function, section.threads, shared_bytes_of(section.span));
+    plan_legs(job.sections[i], section);
+    lay_by_cells = std::max(lay_by_cells, (section.leg_starts.size() - 2) * lay_by_cells_of(section));
   }
+  lay_bys_ = device.allocate<kernel::Cell>(lay_by_cells);
   const Pools& pools = job.chain.pools;
   numbers_ = copy_to(device, job.precision == Precision::kDouble ? std::as_bytes(pools.numbers<double>())
                                                                  : std::as_bytes(pools.numbers<float>()));
@@ -65,11 +69,32 @@ Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device
   device.zero(mailbox_.get(), sizeof(kernel::ScriptMailbox));
 }
 
+// Of one lay-by for each warp.
+std::size_t Kernels::lay_by_cells_of(const Prepared& section) const {
+  const std::size_t blocks = numgangs_ > 0 ? numgangs_ : section.resident_blocks;
+  return blocks * section.threads * kernel::lay_by_rows(job_.chain.cells_per_ray);
+}
+
+// Refills change no result, so those for which there is no room are left out.
+void Kernels::plan_legs(const Section& section, Prepared& prepared) const {
+  const std::size_t room = device_.free_bytes() / 16 / (lay_by_cells_of(prepared) * sizeof(kernel::Cell));
+  const bool has_whole_warps = prepared.threads % kernel::kWarpLanes == 0;
+  const std::size_t refills =
+      std::min({section.refills.size(), has_whole_warps ? room : 0, std::size_t{kernel::kMostRefills}});
+  prepared.leg_starts = {section.begin};
+  prepared.leg_starts.insert(prepared.leg_starts.end(), section.refills.begin(),
+                             section.refills.begin() + static_cast<std::ptrdiff_t>(refills));
+  prepared.leg_starts.push_back(section.end);
+}
+
 void Kernels::start(std::size_t section, kernel::Launch launch) const {
   const Prepared& prepared = sections_[section];
   launch.key = job_.key;
   launch.begin = job_.sections[section].begin;
   launch.end = job_.sections[section].end;
+  launch.legs = static_cast<int>(prepared.leg_starts.size()) - 1;
+  std::copy(prepared.leg_starts.begin(), prepared.leg_starts.end(), launch.leg_starts.elements);
+  launch.lay_bys = lay_bys_.get();
   if (section + 1 < sections_.size()) {
     launch.next_splits = job_.chain.links[launch.end].split.has_value();
     launch.next_is_sorted = job_.sections[section + 1].sorted;
@@ -81,10 +106,11 @@ void Kernels::start(std::size_t section, kernel::Launch launch) const {
   launch.integers = integers_.get();
   launch.scripts = {shared_cells_.get(), static_cast<int>(job_.chain.scripts.shared_memory().size()),
                     static_cast<double>(job_.chain.ncount), mailbox_.get()};
-  // Several waves of blocks even out the load, as long as each thread still gets many rays.
+  // Several waves of blocks even out the load, as long as each thread still gets many rays. But only
+  // one wave has lay-bys.
   const std::int64_t wave = std::int64_t{prepared.resident_blocks} * prepared.threads * kLeastRaysPerThread;
-  const auto waves =
-      std::clamp<std::int64_t>(launch.input == nullptr ? launch.sources / wave : 1, 1, kMostWaves);
+  const auto waves = std::clamp<std::int64_t>(
+      launch.input == nullptr && launch.legs == 1 ? launch.sources / wave : 1, 1, kMostWaves);
   device_.launch(prepared.function, numgangs_ > 0 ? numgangs_ : waves * prepared.resident_blocks,
                  prepared.threads, shared_bytes_of(prepared.span), &launch);
 }

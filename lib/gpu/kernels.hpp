@@ -26,13 +26,18 @@ class Kernels {
     KernelSpan span;
     int threads = 0;
     int resident_blocks = 0;  // that the card holds at once
+    std::vector<int> leg_starts;
   };
+
+  std::size_t lay_by_cells_of(const Prepared& section) const;
+  void plan_legs(const Section& section, Prepared& prepared) const;
 
   const Job& job_;
   const Device& device_;
   int numgangs_;
 
   std::vector<Prepared> sections_;
+  DeviceArray<kernel::Cell> lay_bys_;
   DeviceArray<std::byte> numbers_;
   DeviceArray<int> integers_;
   DeviceArray<kernel::Cell> shared_cells_;

@@ -1,15 +1,17 @@
 #include "lib/gpu/shared_tallies.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <vector>
 
 namespace psim::gpu {
 
 int place_in_shared_memory(std::span<kernel::TallyPlace> tallies) {
   using kernel::TallyPlace;
-  constexpr int kRoom = 2048;                // 40 kB, with which four blocks still fit a multiprocessor
-  constexpr int kMostReplicatedSlots = 512;  // beyond this, hits are spread well enough
-  constexpr int kMostReplicaBits = 5;        // a replica for each lane
+  const int kRoom = std::getenv("XROOM") ? std::atoi(std::getenv("XROOM"))
+                                         : 2048;  // 40 kB, with which four blocks still fit a multiprocessor
+  constexpr int kMostReplicatedSlots = 512;       // beyond this, hits are spread well enough
+  constexpr int kMostReplicaBits = 5;             // a replica for each lane
   const auto slots_of = [](const TallyPlace& tally) {
     return (tally.layout.bins + kernel::kExtraSlots - tally.first_shared_slot) << tally.replica_bits;
   };

@@ -89,6 +89,7 @@ class SourceWriter {
                                 data_text(), kernels);
     source_.data = {data_.symbol(), loop_data_.symbol()};
     source_.options = {"--std=c++20", "--device-as-default-execution-space"};
+    if (std::getenv("XOPT")) source_.options.push_back(std::getenv("XOPT"));
     if (sizeof(T) == sizeof(float))
       source_.options.insert(source_.options.end(), {"--ftz=true", "--prec-div=false", "--prec-sqrt=false"});
     return std::move(source_);
@@ -98,7 +99,7 @@ class SourceWriter {
   void find_spans() {
     for (const Section& section : job_.sections) {
       if (section.on_cpu) continue;
-      if (section.fixed)
+      if (!section.sorted)
         source_.spans.push_back({fmt::format("trace_from_{}", section.begin), section.begin});
       source_.spans.back().end = section.end;
     }
@@ -131,12 +132,14 @@ struct Needs {{
   using Real = T;
   static constexpr int kLinks = {}, kCells = {}, kReachCell = {};
   static constexpr bool kGravity = {}, kSpin = {}, kTraffic = {}, kCorrelated = {}, kQueues = {}, kFields = {};
+  static constexpr bool kRefills = kQueues, kRoulette = {};
 }};
 
 )",
                        sizeof(T) == sizeof(float) ? "float" : "double", chain_.size(), chain_.cells_per_ray,
                        chain_.reach_cell, chain_.gravity, chain_.has_spin, job_.count_traffic,
-                       has_splits || has_loops, !(has_splits && splits_in_kernel()), has_fields);
+                       has_splits || has_loops, !(has_splits && splits_in_kernel()), has_fields,
+                       chain_.plays_roulette);
   }
 
   std::string scripts_text() const {
@@ -171,8 +174,8 @@ struct Needs {{
                   fmt::format("links_{}", first), kind.links.size());
     for (const int index : kind.links) {
       const Link& link = chain_.links[index];
-      block.append_aligned(
-          kernel::Stage<T>{narrow<T>(link.onward), link.gravity.as<T>(), !link.switched_off()});
+      block.append_aligned(kernel::Stage<T>{narrow<T>(link.onward), link.gravity.as<T>(),
+                                            static_cast<T>(link.roulette_weight), !link.switched_off()});
       block.append(link.kernel.form<T>().data);
       for (const script::RayScript* script : link.scripts()) script_entries_.insert(script->entry);
     }
@@ -206,18 +209,25 @@ struct Needs {{
       data_.append_aligned(run);
       kinds.insert(run.kind);
     }
+    // Legs start anywhere. For each link, and for the end, the run to begin with.
+    std::vector<int> first_runs;
+    for (int i = 0; i < std::ssize(runs); ++i) first_runs.resize(runs[i].end - runs.front().begin, i);
+    first_runs.push_back(static_cast<int>(runs.size()));
+    data_.declare("int", "first_" + name, first_runs.size());
+    data_.append_aligned(first_runs.front());
+    data_.append(std::as_bytes(std::span(first_runs).subspan(1)));
     std::string cases;
     for (const int kind : kinds)
       cases += fmt::format("          case {}: {} break;\n", kind, pass_text(itinerary.kinds[kind]));
     return fmt::format(R"(#pragma unroll 1
-      for (const LinkRun run : data.{}) {{
-        if (run.end <= launch.begin) continue;
+      for (int i = data.first_{0}[::min(::max(walker.leg_begin() - {1}, 0), {2})]; i < {3}; ++i) {{
+        const LinkRun run = data.{0}[i];
         if (!walker.may_reach(run.begin)) break;
         switch (run.kind) {{
-{}        }}
+{4}        }}
       }}
 )",
-                       name, cases);
+                       name, runs.front().begin, first_runs.size() - 1, runs.size(), cases);
   }
 
   // Between the first and the last run that shares its code, a table says which comes next.
@@ -265,9 +275,10 @@ struct Needs {{
       loops = loops || chain_.links[end - 1].jumps_back();
       if (end == span.end || chain_.links[end].split) add_stretch(std::exchange(begin, end), end, text);
     }
-    return fmt::format(R"(extern "C" __global__ void {}(const __grid_constant__ Launch launch) {{
+    return fmt::format(
+        R"(extern "C" __global__ void __launch_bounds__({}) {}(const __grid_constant__ Launch launch) {{
   Walker<Needs> walker(launch, data.tallies);
-{}  while (any_lane({})) {{
+{}  while (walker.start_leg([&] {{ return {}; }})) {{
     do {{
 {}    }} while ({});
     walker.retire({});
@@ -276,8 +287,9 @@ struct Needs {{
 }}
 
 )",
-                       span.name, text.forks, text.fetch, text.steps,
-                       loops ? "any_lane(walker.goes_round())" : "false", text.will_skip);
+        std::getenv(span.begin == 0 ? "XB0" : "XB1") ? std::getenv(span.begin == 0 ? "XB0" : "XB1") : "768",
+        span.name, text.forks, text.fetch, text.steps, loops ? "any_lane(walker.goes_round())" : "false",
+        text.will_skip);
   }
 
   const Job& job_;

@@ -33,7 +33,7 @@ DeviceSums::DeviceSums(const Job& job, const Device& device)
       rays_at_(weights_at_ + (job.chain.links.size() << traffic_bits_) * sizeof(double)),
       bytes_(rays_at_ + (job.chain.links.size() << traffic_bits_) * sizeof(kernel::U64)),
       block_(device_.allocate<std::byte>(bytes_)),
-      on_host_(job.chain.plan, job.chain.links.size()) {
+      on_host_(TallyPlan{}, job.chain.links.size()) {
   device_.zero(block_.get(), bytes_);
 }
 
@@ -54,7 +54,15 @@ void DeviceSums::roll_back() { device_.copy(block_.get(), saved_.get(), bytes_);
 
 void DeviceSums::hand_in() {
   const std::byte* block = block_.get();
-  device_.download(on_host_.slots.data(), block, faults_at_);
+  // In pieces that stay in the cache, since fresh pages for a large histogram would cost more than the copy.
+  constexpr std::size_t kPiece = 1 << 16;
+  const std::size_t slots = job_.chain.plan.slots();
+  piece_.resize(std::min(kPiece, slots));
+  for (std::size_t first = 0; first < slots; first += kPiece) {
+    const std::span bins = std::span(piece_).first(std::min(kPiece, slots - first));
+    device_.download(bins.data(), block + first * sizeof(kernel::Bin), bins.size_bytes());
+    job_.tallies.take(first, bins);
+  }
   const auto faults = fetch<kernel::FaultCount>(device_, block + faults_at_, block + weights_at_);
   for (std::size_t i = 0; i < faults.size(); ++i) {
     on_host_.traffic[i / kernel::kFates].faults[i % kernel::kFates] = {faults[i].rays, ~faults[i].example};

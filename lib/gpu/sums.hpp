@@ -29,7 +29,8 @@ class DeviceSums {
   // In one block, at these offsets: the slots, the faults, and the traffic's weights and rays.
   std::size_t faults_at_, weights_at_, rays_at_, bytes_;
   DeviceArray<std::byte> block_, saved_;
-  Tallies on_host_;
+  std::vector<kernel::Bin> piece_;
+  Tallies on_host_;  // without slots
 };
 
 }  // namespace psim::gpu

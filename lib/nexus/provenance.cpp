@@ -126,6 +126,7 @@ void write_provenance(const hdf5::Group& entry, const Overview& overview,
   run.add("precision", name_of(result.precision));
   add_flag("gravity", result.gravity);
   add_flag("split_auto", result.split_auto);
+  run.add("roulette", result.roulette);
   add_flag("common_random", overview.common_random);
   add_flag("scripts_overwrite_weight", result.scripts_overwrite_weight);
   run.add("ranks", std::int64_t{result.ranks});
@@ -171,6 +172,7 @@ void read_provenance(const hdf5::Group& entry, Overview& overview) {
   const auto flag = [&](const char* name) { return run.scalar<std::int64_t>(name) != 0; };
   result.gravity = flag("gravity");
   result.split_auto = flag("split_auto");
+  if (run.has("roulette")) result.roulette = run.scalar<double>("roulette");
   result.scripts_overwrite_weight = flag("scripts_overwrite_weight");
   overview.common_random = flag("common_random");
   overview.command = run.scalar<std::string>("command");

@@ -35,8 +35,9 @@ void Logbook::take_up_file(const Bounds& bounds) {
   if (!stored || stored->expression != search_.expression || stored->maximizes != search_.maximizes)
     refuse_to_resume(file.path(), "another figure of merit");
   if (stored->seed != search_.seed || file.overview().first_ncount != request_.run.ncount ||
-      file.overview().heading.split_auto != request_.run.split_auto)
-    refuse_to_resume(file.path(), "another seed, ncount or --split");
+      file.overview().heading.split_auto != request_.run.split_auto ||
+      file.overview().heading.roulette != request_.run.roulette)
+    refuse_to_resume(file.path(), "another seed, ncount, --split or --roulette");
   if (stored->merits.empty()) return;
   const auto same_name = [](const SweptParameter& a, const SweptParameter& b) { return a.name == b.name; };
   const std::vector<SweptParameter>& free = search_.trials.parameters;

@@ -23,6 +23,7 @@ std::string difference_in_request(const Overview& stored, const Sweep& sweep, co
   }
   if (stored.common_random != request.common_random) return "another choice of --common-random";
   if (stored.heading.split_auto != request.run.split_auto) return "another choice of --split";
+  if (stored.heading.roulette != request.run.roulette) return "another choice of --roulette";
   if (stored.heading.seed != request.run.seed)
     return fmt::format("--seed {} in place of {}", request.run.seed, stored.heading.seed);
   return "";

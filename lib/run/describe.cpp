@@ -61,6 +61,8 @@ void describe_sections(const Chain& chain, const std::vector<Section>& sections,
     out << fmt::format("  {}", chain.instances[section.begin].name);
     if (section.end - section.begin > 1) out << " to " << chain.instances[section.end - 1].name;
     out << (section.on_cpu ? ", on the CPU\n" : "\n");
+    for (const int link : section.refills)
+      out << fmt::format("    warps refill before '{}'\n", chain.instances[link].name);
   }
 }
 

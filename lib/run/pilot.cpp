@@ -6,82 +6,14 @@
 
 #include "lib/cpu/engine.hpp"
 #include "lib/engine/crew.hpp"
+#include "lib/run/splitting.hpp"
 
 namespace psim {
 namespace {
 
 constexpr std::uint64_t kPilotSeed = std::uint64_t{1} << 63;  // beyond the seeds of users
-
-// Budgets, in rays entering components.
-constexpr std::uint64_t kSearchBudget = 20'000'000;
 constexpr std::uint64_t kSurveyBudget = 200'000;
-
-constexpr std::uint64_t kArrivalsForFactor = 400;  // which gives it to 5 %
-constexpr double kLargestFactor = 10000;
 constexpr std::uint64_t kValuesForLimits = 20000;
-
-struct Findings {
-  std::uint64_t rays = 0;
-  Tallies sums;
-};
-
-// Doubles the number of rays until there is enough, or the budget is spent.
-template <class Enough>
-Findings explore(const Chain& chain, int threads, std::uint64_t budget, const Enough& enough) {
-  const std::vector<Section> sections = one_section(chain);
-  SharedTallies tallies(chain);
-  const Job job{.chain = chain,
-                .sections = sections,
-                .mode = Mode::kFused,
-                .precision = Precision::kDouble,
-                .key = kernel::random_key(kPilotSeed, 0),
-
-                .count_traffic = true,
-                .silent = true,
-                .tallies = tallies,
-                .events = nullptr};
-  Tracers tracers;
-  for (std::uint64_t done = 0, more = 1;; more = done) {
-    const auto busy = static_cast<int>(std::clamp<std::uint64_t>(more / (16 * kRaysPerBlock), 1, threads));
-    for (auto& tracer : cpu::make_tracers(job, busy - static_cast<int>(tracers.size())))
-      tracers.push_back(std::move(tracer));
-    Dealer dealer({done, more});
-    Crew(tracers, dealer).finish();
-    done += more;
-    std::uint64_t spent = 0;
-    for (const Traffic& traffic : tallies.sums().traffic) spent += traffic.entered;
-    if (spent >= budget || enough(tallies.sums())) return {done, tallies.sums()};
-  }
-}
-
-// Each automatic split brings the number of rays back to the source's.
-void settle_splits(Chain& chain, int threads) {
-  // While a split is being settled, later ones would only cost time.
-  std::vector<std::pair<int, double>> splits;
-  double room = kMaxLineages;
-  for (int i = 0; i < chain.size(); ++i) {
-    if (!chain.links[i].split) continue;
-    splits.emplace_back(i, std::exchange(chain.links[i].split->copies, 1));
-    room /= splits.back().second;
-  }
-  for (const auto& [index, copies] : splits) {
-    SplitLink& split = *chain.links[index].split;
-    if (split.automatic) {
-      apply_splits(chain);
-      const auto arrivals = [link = index](const Tallies& sums) { return sums.traffic[link].entered; };
-      const Findings found = explore(chain, threads, kSearchBudget, [&](const Tallies& sums) {
-        return arrivals(sums) >= kArrivalsForFactor && sums.traffic[0].entered >= kRaysPerBlock;
-      });
-      const double factor =
-          static_cast<double>(found.rays) / std::max(1.0, static_cast<double>(arrivals(found.sums)));
-      split.copies = std::clamp(factor, 1.0, std::min(kLargestFactor, std::floor(room)));
-      room /= std::ceil(split.copies);
-    } else {
-      split.copies = copies;
-    }
-  }
-  apply_splits(chain);
-}
 
 void settle_limits(Chain& chain, int threads) {
   std::vector<std::pair<int, int>> sought;  // link and range
@@ -89,32 +21,102 @@ void settle_limits(Chain& chain, int threads) {
     if (chain.links[i].switched_off()) continue;
     for (const int range : chain.links[i].ranges) sought.emplace_back(i, range);
   }
-  const Findings found = explore(chain, threads, kSearchBudget, [&](const Tallies& sums) {
+  Pilot pilot(chain);
+  pilot.explore(threads, kSearchBudget, [&] {
     const auto is_known = [&](const auto& limits) {
-      return sums.ranges[limits.second].values >= kValuesForLimits;
+      return pilot.sums().ranges[limits.second].values >= kValuesForLimits;
     };
     // Copies of a few source rays would not show the whole range.
-    return sought.empty() || (sums.traffic[0].entered >= kValuesForLimits &&
+    return sought.empty() || (pilot.sums().traffic[0].entered >= kValuesForLimits &&
                               std::all_of(sought.begin(), sought.end(), is_known));
   });
   for (const auto& [link, range] : sought) {
-    if (range != chain.links[link].ranges.front() || !found.sums.ranges[range].empty()) continue;
+    if (range != chain.links[link].ranges.front() || !pilot.sums().ranges[range].empty()) continue;
     warn(chain.instances[link].where,
          "no ray of the pilot run came here, so automatic limits fall back on the default ones.");
   }
-  build_kernels(chain, &found.sums.ranges);
+  build_kernels(chain, &pilot.sums().ranges);
+}
+
+// The first link after which all results are in proportion to a ray's weight.
+int start_of_linear_part(const Chain& chain) {
+  int start = 0;
+  for (int i = 0; i < chain.size(); ++i) {
+    const Link& link = chain.links[i];
+    const bool is_nonlinear = (link.kernel.traits & kernel::kNonlinear) != 0 || link.overwrites_weight();
+    if ((is_nonlinear && !link.switched_off()) || (link.jumps_back() && link.jump->rule.to <= start))
+      start = i;
+  }
+  return start;
+}
+
+// Rays play where they pass straight from one link to the next, if the pilot has seen enough of them there.
+void settle_roulette(Chain& chain, double share, int threads) {
+  constexpr std::uint64_t kRaysForMean = 100;
+  Pilot pilot(chain);
+  pilot.explore(threads, kSearchBudget / 10, [] { return false; });
+  chain.plays_roulette = true;
+  for (int i = start_of_linear_part(chain); i + 1 < chain.size(); ++i) {
+    Link& link = chain.links[i];
+    if (link.is_inert() || link.switched_off() || link.in_group() || link.jump) continue;
+    const Traffic& onward = pilot.sums().traffic[i + 1];
+    const double copies = chain.links[i + 1].split ? chain.links[i + 1].split->copies : 1;
+    const double rays = static_cast<double>(onward.entered) / copies;
+    if (rays >= kRaysForMean) link.roulette_weight = share * std::abs(onward.weight) / rays;
+  }
 }
 
 }  // namespace
 
-void settle_automatic_values(Chain& chain, int threads) {
-  settle_splits(chain, threads);
+Pilot::Pilot(const Chain& chain)
+    : sections_(one_section(chain)),
+      tallies_(chain),
+      job_{.chain = chain,
+           .sections = sections_,
+           .mode = Mode::kFused,
+           .precision = Precision::kDouble,
+           .key = kernel::random_key(kPilotSeed, 0),
+           .count_traffic = true,
+           .silent = true,
+           .tallies = tallies_,
+           .events = nullptr} {}
+
+void Pilot::explore(int threads, std::uint64_t budget, const std::function<bool()>& enough) {
+  Tracers tracers;
+  const auto trace = [&](RayRange rays) {
+    const auto busy =
+        static_cast<int>(std::clamp<std::uint64_t>(rays.count / (16 * kRaysPerBlock), 1, threads));
+    for (auto& tracer : cpu::make_tracers(job_, busy - static_cast<int>(tracers.size())))
+      tracers.push_back(std::move(tracer));
+    Dealer dealer(rays);
+    Crew(tracers, dealer).finish();
+  };
+  explore(trace, budget, enough);
+}
+
+void Pilot::explore(const std::function<void(RayRange)>& trace, std::uint64_t budget,
+                    const std::function<bool()>& enough) {
+  for (std::uint64_t more = 1;; more = rays_) {
+    trace({rays_, more});
+    rays_ += more;
+    std::uint64_t spent = 0;
+    for (const Traffic& traffic : sums().traffic) spent += traffic.entered;
+    if (spent >= budget || enough()) return;
+  }
+}
+
+void settle_automatic_values(Chain& chain, const RunOptions& options, int threads) {
+  replace_absorbed_rays(chain, threads);
   if (chain.plan.ranges > 0) settle_limits(chain, threads);
+  if (options.split_auto) split_for_least_work(chain);
+  if (options.roulette > 0) settle_roulette(chain, options.roulette, threads);
 }
 
 std::vector<Traffic> survey_traffic(const Chain& chain, int threads) {
   try {
-    return explore(chain, threads, kSurveyBudget, [](const Tallies& /*sums*/) { return false; }).sums.traffic;
+    Pilot pilot(chain);
+    pilot.explore(threads, kSurveyBudget, [] { return false; });
+    return pilot.sums().traffic;
   } catch (const RunError&) {
     // Cuts only serve speed. If the fault also lies among the run's own rays, the run will report it.
     return std::vector<Traffic>(chain.links.size());

@@ -3,16 +3,41 @@
 // scripts that do.
 #pragma once
 
+#include <functional>
 #include <vector>
 
-#include "lib/chain/chain.hpp"
+#include "lib/engine/tracer.hpp"
 
 namespace psim {
 
-// Sets automatic split factors and automatic monitor limits. Does nothing where there are none.
-void settle_automatic_values(Chain& chain, int threads);
+// Sets automatic split factors, automatic monitor limits and the weights for roulette, where there are any.
+void settle_automatic_values(Chain& chain, const RunOptions& options, int threads);
 
 // For choosing cuts.
 std::vector<Traffic> survey_traffic(const Chain& chain, int threads);
+
+// The most that a search may take, in rays entering components.
+inline constexpr std::uint64_t kSearchBudget = 20'000'000;
+
+class Pilot {
+ public:
+  explicit Pilot(const Chain& chain);
+
+  // Doubles the number of rays until there are `enough`, or the budget is spent.
+  void explore(int threads, std::uint64_t budget, const std::function<bool()>& enough);
+  // The same with a tracer of the caller's, made for job().
+  void explore(const std::function<void(RayRange)>& trace, std::uint64_t budget,
+               const std::function<bool()>& enough);
+
+  const Job& job() const { return job_; }
+  std::uint64_t rays() const { return rays_; }
+  const Tallies& sums() const { return tallies_.sums(); }
+
+ private:
+  std::vector<Section> sections_;
+  SharedTallies tallies_;
+  Job job_;
+  std::uint64_t rays_ = 0;
+};
 
 }  // namespace psim

@@ -62,6 +62,7 @@ struct RunResult {
   std::uint64_t ncount_of_scripts = 0;
   bool scripts_overwrite_weight = false;  // so that the intensities depend on that ncount
   bool split_auto = false;
+  double roulette = 0;
 };
 
 inline constexpr const char* kRandomGenerator = "philox4x32-10";

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "lib/cpu/engine.hpp"
 #include "lib/run/pilot.hpp"
@@ -27,15 +28,6 @@ void check_fusable(const Chain& chain) {
   }
 }
 
-bool overwrites_weight(const Chain& chain) {
-  return std::any_of(chain.links.begin(), chain.links.end(), [](const Link& link) {
-    const auto scripts = link.scripts();
-    return (link.kernel.traits & kernel::kNeedsNcount) != 0 ||
-           std::any_of(scripts.begin(), scripts.end(),
-                       [](const auto* script) { return script->assigns_weight; });
-  });
-}
-
 std::vector<ComponentResult> component_results(const Chain& chain, const std::vector<Traffic>& traffic,
                                                std::uint64_t rays) {
   std::vector<ComponentResult> results;
@@ -58,7 +50,7 @@ Simulation::Simulation(const Instrument& instrument, const RunOptions& options)
           options.threads > 0 ? options.threads : static_cast<int>(cpu::available_cores().size()),
           build_chain(instrument, options)}) {
   if (options.mode == Mode::kFused) check_fusable(prepared_->chain);
-  settle_automatic_values(prepared_->chain, prepared_->threads);
+  settle_automatic_values(prepared_->chain, options, prepared_->threads);
 }
 
 Simulation::~Simulation() = default;
@@ -76,10 +68,11 @@ std::uint64_t Simulation::ncount() const { return prepared_->chain.ncount; }
 Simulation::Prepared::Plan Simulation::Prepared::plan_for(Backend backend) const {
   const bool moves_rays = std::any_of(chain.links.begin(), chain.links.end(),
                                       [](const Link& link) { return !link.cpu_reason.empty(); });
-  // The CPU packs its batches as rays die, in either mode, so cuts gain it nothing.
-  const bool cuts_may_pay = backend == Backend::kGpu || moves_rays;
-  if (options.mode == Mode::kFused || (options.mode == Mode::kAuto && !cuts_may_pay))
+  // The CPU regroups its rays by itself, in either mode, so cuts gain it nothing.
+  if (backend == Backend::kCpu && options.mode != Mode::kFunnel && !moves_rays)
     return {Mode::kFused, one_section(chain)};
+  if (options.mode == Mode::kFused)
+    return {Mode::kFused, fused_sections(chain, survey_traffic(chain, threads))};
   std::vector<Section> sections = funnel_sections(chain, survey_traffic(chain, threads));
   const bool is_funnel = options.mode == Mode::kFunnel || moves_rays || sections.size() > 1;
   return {is_funnel ? Mode::kFunnel : Mode::kFused, std::move(sections)};
@@ -109,8 +102,10 @@ RunResult Simulation::Prepared::outline() const {
   result.components = component_results(chain, std::vector<Traffic>(chain.links.size()), 0);
   for (const MonitorLayout& layout : chain.plan.monitors) result.monitors.push_back({layout});
   result.ncount_of_scripts = chain.ncount;
-  result.scripts_overwrite_weight = overwrites_weight(chain);
+  result.scripts_overwrite_weight =
+      std::any_of(chain.links.begin(), chain.links.end(), std::mem_fn(&Link::overwrites_weight));
   result.split_auto = options.split_auto;
+  result.roulette = options.roulette;
   return result;
 }
 

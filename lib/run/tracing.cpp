@@ -120,7 +120,8 @@ void require_agreement_on(const Simulation& simulation, const Ranks& ranks) {
        {"another ncount or shard",
         fmt::format("{} {}/{}", chain.ncount, options.shard.index, options.shard.count)},
        {"another precision or mode", fmt::format("{} {}", name_of(options.precision), name_of(options.mode))},
-       {"other options for gravity or losses", fmt::format("{} {}", chain.gravity, options.losses)},
+       {"other options for gravity, losses or roulette",
+        fmt::format("{} {} {}", chain.gravity, options.losses, options.roulette)},
        {"other split factors or monitor limits", settled}});
 }
 

@@ -58,12 +58,15 @@ const MonitorLayout& TallyPlan::add(MonitorLayout monitor) {
 Tallies::Tallies(const TallyPlan& plan, std::size_t components)
     : slots(plan.slots()), traffic(components), ranges(plan.ranges) {}
 
-void Tallies::take(Tallies& other) {
-  for (std::size_t i = 0; i < slots.size(); ++i) {
-    kernel::Bin& part = other.slots[i];
-    if (part.rays != 0 || part.weight2 != 0)
-      add_to(slots[i], std::exchange(part, {}));  // empty pages stay unwritten
+void Tallies::take(std::size_t first_slot, std::span<kernel::Bin> parts) {
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (parts[i].rays != 0 || parts[i].weight2 != 0)
+      add_to(slots[first_slot + i], std::exchange(parts[i], {}));  // empty pages stay unwritten
   }
+}
+
+void Tallies::take(Tallies& other) {
+  take(0, other.slots);
   for (std::size_t i = 0; i < traffic.size(); ++i) {
     const Traffic part = std::exchange(other.traffic[i], {});
     traffic[i].entered += part.entered;
@@ -72,7 +75,7 @@ void Tallies::take(Tallies& other) {
     for (std::size_t fate = 0; fate < part.faults.size(); ++fate)
       traffic[i].faults[fate].include(part.faults[fate]);
   }
-  for (std::size_t i = 0; i < ranges.size(); ++i) ranges[i].include(std::exchange(other.ranges[i], {}));
+  for (std::size_t i = 0; i < other.ranges.size(); ++i) ranges[i].include(std::exchange(other.ranges[i], {}));
 }
 
 std::vector<MonitorResult> monitor_results(const TallyPlan& plan, const Tallies& tallies,

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "kernels/core/ray.hpp"
@@ -67,6 +68,7 @@ struct Tallies {
   Tallies(const TallyPlan& plan, std::size_t components);
   // Adds the other's sums to these, and leaves it empty.
   void take(Tallies& other);
+  void take(std::size_t first_slot, std::span<kernel::Bin> parts);
 };
 
 std::vector<MonitorResult> monitor_results(const TallyPlan& plan, const Tallies& tallies,

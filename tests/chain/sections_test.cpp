@@ -19,10 +19,11 @@ std::string sections_of(const std::string& toml, const RunOptions& run_options =
 }  // namespace
 
 using ::testing::HasSubstr;
+using ::testing::Not;
 
 TEST(Sections, AreOneWhereMostRaysSurvive) {
   EXPECT_EQ(sections_of(file_text("bench/guide.toml")),
-            "Sections on a GPU, in fused mode\n  source to psd\n");
+            "Sections on a GPU, in fused mode\n  source to psd\n    warps refill before 'curve_1'\n");
 }
 
 TEST(Sections, AreCutAtSplitsAndAroundCpuComponents) {
@@ -38,12 +39,12 @@ TEST(Sections, AreCutAtSplitsAndAroundCpuComponents) {
             "  c\n");
 }
 
-TEST(Sections, AreCutWhereFewRaysGoOnToMuchWork) {
+TEST(Sections, RefillWarpsWhereFewRaysGoOnToMuchWork) {
   const std::string few = beam(2, "if (_uid % 8) ABSORB;");
   const std::string guides = component("g", "Guide", "repeat = 30\nat = [0, 0, 1]\nw1 = 1\nh1 = 1\nl = 1");
-  EXPECT_THAT(sections_of(few + guides),
-              HasSubstr("  beam\n    cut: 12.5 % of the rays that reached 'beam' are left\n  g_0 to g_29\n"));
-  EXPECT_THAT(sections_of(few + component("m", "Monitor")), HasSubstr("fused"));
+  EXPECT_THAT(sections_of(few + guides), HasSubstr("  beam to g_29\n    warps refill before 'g_0'\n"));
+  EXPECT_EQ(sections_of(few + guides, {.mode = Mode::kFused}), sections_of(few + guides));
+  EXPECT_THAT(sections_of(few + component("s", "Slit", "radius = 1")), Not(HasSubstr("refill")));
   EXPECT_THAT(sections_of(few + guides, {.backend = Backend::kCpu}), HasSubstr("on the CPU, in fused mode"));
   EXPECT_EQ(sections_of(few + guides, {.ncount = 3, .seed = 9}), sections_of(few + guides));
 }

@@ -74,6 +74,15 @@ TEST_F(CommandLines, SetEveryOption) {
   EXPECT_TRUE(all.force && all.run.split_auto && all.json && all.run.losses);
 }
 
+TEST_F(CommandLines, TakeAShareForRoulette) {
+  EXPECT_EQ(request({"--roulette", "2%"}).run.roulette, 0.02);
+  EXPECT_EQ(request({}, "roulette = 0.02").run.roulette, 0.02);
+  EXPECT_EQ(request({"--roulette", "off"}, "roulette = 0.02").run.roulette, 0);
+  for (const std::string bad : {"2", "-0.1", "nan", "on", "%"})
+    EXPECT_THAT(complaint({"--roulette", bad}),
+                StartsWith("--roulette " + bad + ": expected off, or a share"));
+}
+
 TEST_F(CommandLines, CountRaysExactly) {
   const std::vector<std::pair<std::string, std::uint64_t>> counts = {
       {"4294967301", 4294967301},

@@ -5,7 +5,8 @@
 #include <cmath>
 #include <set>
 
-#include "lib/cpu/pack.hpp"
+#include "lib/cpu/pack_math.hpp"
+#include "lib/cpu/pack_random.hpp"
 
 namespace psim::kernel {
 
@@ -72,13 +73,82 @@ TYPED_TEST(Packs, SineAndCosineAreRightToRounding) {
   }
 }
 
-TYPED_TEST(Packs, ExponentialIsRightToRounding) {
-  using T = TypeParam;
-  for (int step = -3000; step <= 3000; ++step) {
-    const T x = static_cast<T>(step) / 50.1;
-    const long double found = cpu::lane(ModestExp<cpu::Pack<T>>::of(cpu::Pack<T>(x)), 0);
-    ASSERT_NEAR(found / std::exp(static_cast<long double>(x)), 1, 3 * std::numeric_limits<T>::epsilon());
+// The largest relative error, in units of epsilon, for arguments spread over a range.
+template <class T, class Ours, class Exact>
+double worst_error(double low, double high, const Ours& ours, const Exact& exact) {
+  long double worst = 0;
+  for (int step = 0; step <= 4001; ++step) {
+    const auto x = static_cast<T>(low + (high - low) * step / 4001);
+    const long double error = cpu::lane(ours(cpu::Pack<T>(x)), 0) / exact(static_cast<long double>(x)) - 1;
+    if (!(std::abs(error) <= worst)) worst = std::isnan(error) ? 1 : std::abs(error);
   }
+  return static_cast<double>(worst / std::numeric_limits<T>::epsilon());
+}
+
+TYPED_TEST(Packs, ExponentialsAreRightToRounding) {
+  using T = TypeParam;
+  const auto exact = [](long double x) { return std::exp(x); };
+  EXPECT_LT(worst_error<T>(
+                -60, 60, [](auto x) { return modest_exp(x); }, exact),
+            3);
+  EXPECT_LT(worst_error<T>(
+                -86, 86, [](auto x) { return xsimd::exp(x); }, exact),
+            3);
+  for (const double reach : {1e-9, 3.0, 50.0}) {
+    EXPECT_LT(
+        worst_error<T>(
+            -reach, reach, [](auto x) { return xsimd::expm1(x); }, [](auto x) { return std::expm1(x); }),
+        6);
+  }
+  EXPECT_LT(worst_error<T>(
+                -80, 20, [](auto x) { return smooth_step_down(cpu::Pack<T>(3), x); },
+                [](auto x) { return 3 / (1 + std::exp(x)); }),
+            8);
+}
+
+TYPED_TEST(Packs, LogarithmsAreRightToRounding) {
+  using T = TypeParam;
+  for (const double high : {1e-30, 1e-3, 0.999, 2.2, 1e30}) {
+    EXPECT_LT(worst_error<T>(
+                  high / 1e4, high, [](auto x) { return xsimd::log(x); }, [](auto x) { return std::log(x); }),
+              3);
+  }
+  for (const double reach : {1e-20, 1e-7, 0.999}) {
+    EXPECT_LT(
+        worst_error<T>(
+            -reach, reach, [](auto x) { return xsimd::log1p(x); }, [](auto x) { return std::log1p(x); }),
+        3);
+  }
+}
+
+TYPED_TEST(Packs, AnglesAreRightToRounding) {
+  using T = TypeParam;
+  for (const T x : {T(1e6), T(1), T(0.01), T(0), T(-0.3), T(-7)}) {
+    EXPECT_LT(worst_error<T>(
+                  -4, 4, [x](auto y) { return xsimd::atan2(y, cpu::Pack<T>(x)); },
+                  [x](long double y) { return std::atan2(y, x); }),
+              4);
+  }
+  EXPECT_LT(worst_error<T>(
+                -1, 1, [](auto x) { return xsimd::asin(x); }, [](auto x) { return std::asin(x); }),
+            4);
+}
+
+TYPED_TEST(Packs, GiveTheLimitsAndPassOnNaN) {
+  using R = cpu::Pack<TypeParam>;
+  constexpr TypeParam kInfinity = std::numeric_limits<TypeParam>::infinity();
+  const R nan(std::numeric_limits<TypeParam>::quiet_NaN());
+  EXPECT_EQ(cpu::lane(xsimd::exp(R(-1e4)), 0), 0);
+  EXPECT_EQ(cpu::lane(xsimd::exp(R(-kInfinity)), 0), 0);
+  EXPECT_EQ(cpu::lane(xsimd::exp(R(1e4)), 0), kInfinity);
+  EXPECT_EQ(cpu::lane(xsimd::expm1(R(-1e30)), 0), -1);
+  EXPECT_EQ(cpu::lane(xsimd::log(R(0)), 0), -kInfinity);
+  EXPECT_EQ(cpu::lane(xsimd::log(R(kInfinity)), 0), kInfinity);
+  EXPECT_EQ(cpu::lane(xsimd::log1p(R(-1)), 0), -kInfinity);
+  EXPECT_EQ(cpu::lane(xsimd::atan2(R(0), R(0)), 0), 0);
+  for (const R& result : {xsimd::exp(nan), xsimd::log(nan), xsimd::log(R(-1)), xsimd::asin(R(2)),
+                          xsimd::atan2(nan, R(1)), xsimd::atan2(R(1), nan)})
+    EXPECT_TRUE(std::isnan(cpu::lane(result, 0)));
 }
 
 }  // namespace psim::kernel

@@ -1,0 +1,92 @@
+// --roulette and --split auto.
+#include <cmath>
+
+#include "tests/support/run.hpp"
+
+namespace psim::test {
+namespace {
+
+RunOptions with_roulette(double share, Mode mode = Mode::kAuto) {
+  RunOptions run_options = options();
+  run_options.roulette = share;
+  run_options.mode = mode;
+  return run_options;
+}
+
+// Half the rays weigh 1 and go left, the others weigh 0.001 and go right.
+std::string heavy_and_light() { return beam(2, "x = _uid % 2 ? 0.01 : -0.01; p *= _uid % 2 ? 1e-3 : 1;"); }
+
+std::string two_pixels(const std::string& keys = "") {
+  return component("pixels", "PSD_monitor", "at = [0, 0, 1]\nnx = 2\nny = 1\n" + keys);
+}
+
+// The mean number of copies, from a monitor that counts them all.
+double copies_chosen(const std::string& before, const std::string& after) {
+  RunOptions run_options = options(20000);
+  run_options.split_auto = true;
+  run_options.losses = true;
+  const Outcome outcome = run(beam(2, before) + component("ahead", "Arm") +
+                                  component("fork", "Arm", "split = 3\nextend = '''" + after + "'''") +
+                                  component("out", "Monitor", "at = [0, 0, 1]"),
+                              run_options);
+  return static_cast<double>(outcome.component("fork").rays_entering) /
+         static_cast<double>(outcome.component("ahead").rays_entering);
+}
+
+}  // namespace
+
+class Roulette : public ::testing::TestWithParam<Mode> {};
+
+// The mean weight is 0.5005, so that light rays win 0.1001, with a chance of 1 in 100.1.
+TEST_P(Roulette, ThinsLightRaysAndKeepsTheirMean) {
+  const MonitorResult pixels =
+      run(heavy_and_light() + two_pixels("split = 2"), with_roulette(0.1, GetParam())).monitor("pixels");
+  EXPECT_EQ(pixels.bins[0].rays, 100000);
+  EXPECT_TRUE(agrees(pixels.estimate(pixels.bins[0]), 0.5));
+  const double winners = 50000 / 100.1;
+  EXPECT_TRUE(agrees({static_cast<double>(pixels.bins[1].rays) / 2, std::sqrt(winners)}, winners));
+  const Estimate light = pixels.estimate(pixels.bins[1]);
+  EXPECT_TRUE(agrees(light, 0.5e-3));
+  EXPECT_NEAR(light.error / light.value, std::sqrt(2.0 / static_cast<double>(pixels.bins[1].rays)), 1e-3);
+}
+
+TEST_P(Roulette, DrawsTheSameOnEveryBackend) {
+  RunOptions reference = with_roulette(0.1);
+  reference.backend = Backend::kCpu;
+  const std::string toml = heavy_and_light() + two_pixels("split = 2");
+  EXPECT_TRUE(same_results(run(toml, reference), run(toml, with_roulette(0.1, GetParam()))));
+}
+
+INSTANTIATE_TEST_SUITE_P(Modes, Roulette, ::testing::Values(Mode::kFused, Mode::kFunnel));
+
+TEST(RouletteIsNotPlayed, BeforeAnythingThatIgnoresAWeight) {
+  const std::vector<std::string> ends = {
+      two_pixels("extend = 'p = 1;'"),
+      two_pixels() + component("again", "Source_div",
+                               "xwidth = 1\nyheight = 1\nfocus_aw = 1\nfocus_ah = 1\nlambda0 = 2"),
+      two_pixels() + component("mean", "Monitor_nD", "xwidth = 1\nyheight = 1\noptions = 'x signal=t'"),
+      two_pixels() +
+          component("weights", "Monitor_nD", "xwidth = 1\nyheight = 1\noptions = 'p limits=[0 1]'")};
+  for (const std::string& end : ends)
+    EXPECT_EQ(run(heavy_and_light() + end, with_roulette(0.1)).rays("pixels"), 100000) << end;
+}
+
+// With a chance a of reaching the split and b of going on from it, the variances are a (1 - a) b^2 before and
+// a b (1 - b) after. The work is 4 before, and for each copy 4 and b times the monitor's 3.
+TEST(SplitAuto, GivesKahnsOptimum) {
+  const double a = 0.1, b = 0.05;
+  const double best = std::sqrt((1 - b) / ((1 - a) * b) * 4 / (a * (4 + 3 * b)));
+  // The pilot sees about 2500 hits and 700 pairs of them, which gives the root of their ratio to 3 %.
+  EXPECT_TRUE(agrees(
+      {copies_chosen("if (rand01() > 0.1) ABSORB;", "if (rand01() > 0.05) ABSORB;"), 0.03 * best}, best));
+}
+
+TEST(SplitAuto, MakesNoCopiesWhereTheyWouldAllEndAlike) {
+  EXPECT_EQ(copies_chosen("if (rand01() > 0.1) ABSORB;", "x = 0;"), 1);
+}
+
+TEST(SplitAuto, ReplacesAbsorbedRaysIfNoneReachesTheMonitor) {
+  EXPECT_NEAR(copies_chosen("if (_uid % 8) ABSORB;", "ABSORB;"), 8, 1e-9);
+}
+
+}  // namespace psim::test

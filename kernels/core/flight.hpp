@@ -32,14 +32,14 @@ template <class R, class Acceleration, class Context>
 PSIM_FN R time_to_zero(const R& place, const R& speed, const Acceleration& acceleration,
                        const Context& context) {
   using T = Scalar<R>;
-  if (!context.has_gravity) return -place / speed;
+  if (!context.has_gravity) return -place * one_over(speed);  // which the compiler can share between calls
   // Of the two roots, this form gives the one that stays finite as the acceleration vanishes.
   const R sum = speed + copysign(sqrt(speed * speed - place * (acceleration * T(2))), speed);
-  const R direct = place * T(-2) / sum;
+  const R direct = quotient<R>(place * T(-2), sum);
   // A slow ray that moves away from a level plane falls back on it. A plane that is all but upright it
   // meets again only in theory, kilometres below.
   constexpr T kLongestFall = 10;
-  const R returning = sum * (T(-1) / acceleration);
+  const R returning = sum * -one_over(acceleration);
   const Mask<R> falls_back =
       direct < R(0) && abs(place) > R(kEntranceTolerance) && returning > R(0) && returning < R(kLongestFall);
   return select(falls_back, returning, direct);

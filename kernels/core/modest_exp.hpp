@@ -74,7 +74,7 @@ template <class R>
 PSIM_FN R smooth_step_down(const R& height, const R& x) {
   using T = Scalar<R>;
 #ifdef __CUDACC__
-  if constexpr (sizeof(R) == sizeof(float)) return height / (1 + __expf(x));
+  if constexpr (sizeof(R) == sizeof(float)) return quotient(height, 1 + __expf(x));
 #endif
   const ReducedExponent<R> reduced = reduce_exponent<R>(max(x, R(-kModestExponent)));
   const R r2 = square(reduced.rest);
@@ -82,7 +82,7 @@ PSIM_FN R smooth_step_down(const R& height, const R& x) {
   const R even = (kDouble ? r2 * T(1.0 / 1008) + T(1.0 / 9) : R(T(0.1))) * r2 + T(1);
   const R odd =
       ((kDouble ? r2 * T(1.0 / 30240) + T(1.0 / 72) : R(T(1.0 / 120))) * r2 + T(0.5)) * reduced.rest;
-  return height * (even - odd) / ((even + odd) * reduced.power + (even - odd));
+  return quotient<R>(height * (even - odd), (even + odd) * reduced.power + (even - odd));
 }
 
 }  // namespace psim::kernel

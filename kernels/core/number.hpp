@@ -116,8 +116,19 @@ struct SinCos {
   R sin, cos;
 };
 
-// sincos_turns takes its angle in whole turns, which needs no range reduction by pi.
+// sincos_turns takes its angle in whole turns, which needs no range reduction by pi. A reciprocal may be off
+// in its last place.
 #ifdef __CUDACC__
+// Newton's method without a division's care for rounding and subnormals, which is most of its work.
+PSIM_FN double one_over(double x) {
+  double estimate;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+  const double error = 1 - x * estimate;
+  const double refined = estimate + estimate * (error + error * error);
+  return abs(error) < 1 ? refined : estimate;  // that of 0 or infinity is right as it is
+}
+PSIM_FN float one_over(float x) { return __fdividef(1, x); }
+
 PSIM_FN double inverse_sqrt(double x) { return ::rsqrt(x); }
 PSIM_FN float inverse_sqrt(float x) { return ::rsqrtf(x); }
 
@@ -133,6 +144,11 @@ PSIM_FN SinCos<float> sincos_turns(float turns) {
   return result;
 }
 #else
+template <class R>
+PSIM_FN R one_over(const R& x) {
+  return R(1) / x;
+}
+
 template <class R>
 PSIM_FN R inverse_sqrt(const R& x) {
   return R(1) / sqrt(x);
@@ -166,6 +182,16 @@ PSIM_FN SinCos<R> sincos_turns(const R& turns) {
   return {sine * level + cosine * upright, cosine * level - sine * upright};
 }
 #endif
+
+// For the hottest divisions, by a finite number that is not 0.
+template <class R>
+PSIM_FN R quotient(const R& above, const R& below) {
+#ifdef __CUDACC__
+  return above * one_over(below);
+#else
+  return above / below;
+#endif
+}
 
 template <class R>
 PSIM_FN SinCos<R> sin_cos(const R& radians) {

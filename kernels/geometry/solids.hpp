@@ -30,7 +30,7 @@ PSIM_FN Span<R> unless_parallel(const Mask<R>& parallel, const Mask<R>& inside, 
 // Between the planes at -half and +half of one coordinate.
 template <class R>
 PSIM_FN Span<R> span_in_slab(const R& place, const R& speed, const R& half) {
-  const R slowness = R(1) / speed;
+  const R slowness = one_over(speed);
   const R middle = -place * slowness;
   const R reach = half * abs(slowness);
   return unless_parallel<R>(speed == R(0), abs(place) < half, {middle - reach, middle + reach});
@@ -40,7 +40,7 @@ PSIM_FN Span<R> span_in_slab(const R& place, const R& speed, const R& half) {
 template <class R>
 PSIM_FN Span<R> span_in_sphere(const Vec3<R>& position, const Vec3<R>& velocity, const R& radius) {
   const R speed2 = dot(velocity, velocity);
-  const R slowness2 = R(1) / speed2;
+  const R slowness2 = one_over(speed2);
   const R middle = -dot(position, velocity) * slowness2;
   const Vec3<R> closest = position + velocity * middle;
   const R reach = sqrt(max(radius * radius - dot(closest, closest), R(0)) * slowness2);

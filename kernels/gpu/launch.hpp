@@ -108,7 +108,7 @@ struct Launch {
   U64 first_ray;   // of the batch, in the shard's numbering
   int begin, end;  // the links of this section
 
-  // Warps go through them in legs, between which they refill their lanes from lay-bys.
+  // Blocks go through them in legs, between which they refill their lanes from lay-bys.
   int legs;
   Array<int, kMostRefills + 2> leg_starts;  // and then the end
   Cell* lay_bys;

@@ -105,18 +105,21 @@ class Walker {
     return false;
   }
 
-  // Gives the warp rays for a leg, and says whether there are any left. `fetch_ray` starts one at the first.
+  // Gives the block rays for a leg, and says whether there are any left. `fetch_ray` starts one at the first.
+  // The barriers also keep the warps in step, so that they fetch each instruction once between them. Left
+  // to drift apart in a long kernel, they wait for instructions most of the time.
   template <class Fetch>
   PSIM_FN bool start_leg(const Fetch& fetch_ray) {
     if constexpr (!Needs::kRefills) return any_lane(fetch_ray());
-    if (!is_last_leg() && refill(false)) return true;
-    leg_ = 0;
-    if (any_lane(fetch_ray())) return true;
-    // Only parked rays remain.
-    const U32 occupied = __ballot_sync(~0U, parked_ > 0);
-    if (occupied == 0) return false;
-    leg_ = __ffs(occupied) - 1;
-    return refill(true);
+    for (bool is_draining = false;; is_draining = true) {
+      if (!is_last_leg() && refill(is_draining)) return true;
+      leg_ = 0;
+      if (__syncthreads_or(fetch_ray()) != 0) return true;
+      // Only parked rays remain.
+      const U32 occupied = __ballot_sync(~0U, parked_ > 0);
+      if (occupied == 0) return false;
+      leg_ = __ffs(occupied) - 1;
+    }
   }
 
   PSIM_FN int leg_begin() const { return Needs::kRefills ? launch_.leg_starts[leg_] : launch_.begin; }
@@ -185,22 +188,21 @@ class Walker {
 
   PSIM_FN I64& reach() { return context.cells[Needs::kReachCell].integer; }
 
-  // If the rays in the warp and those in the lay-by after this leg fill the warp, they go on to the next leg.
-  // Otherwise they all wait there, unless no more will come.
+  // If the rays in the block and those in the lay-by after this leg fill the block, they go on to the next
+  // leg. Otherwise they all wait there, unless no more will come.
   PSIM_FN bool refill(bool no_more_will_come) {
     const LayBy<Needs> lay_by(launch_, leg_);
-    const U32 empty = __ballot_sync(~0U, next_ < 0);
+    const Census::Count count = census_.take(next_ >= 0);
     const int parked = __shfl_sync(~0U, parked_, leg_);
-    const int left = parked - __popc(empty);
+    const int left = parked + count.holders - int(blockDim.x);
     const bool goes_on = left >= 0 || no_more_will_come;
-    if (lane_number() == leg_) parked_ = goes_on ? ::max(left, 0) : left + kWarpLanes;
+    if (lane_number() == leg_) parked_ = goes_on ? ::max(left, 0) : parked + count.holders;
     if (!goes_on) {
-      if (next_ >= 0) lay_by.put(parked + lanes_below(~empty), ray, next_, context.cells);
+      if (next_ >= 0) lay_by.put(parked + count.place, ray, next_, context.cells);
       next_ = kIdle;
-    } else if (const int place = ::max(left, 0) + lanes_below(empty); next_ < 0 && place < parked) {
-      lay_by.take(place, ray, next_, context.cells);
+    } else if (next_ < 0 && count.place < parked) {
+      lay_by.take(parked - 1 - count.place, ray, next_, context.cells);
     }
-    __syncwarp();
     leg_ += goes_on ? 1 : 0;
     return goes_on;
   }
@@ -324,7 +326,8 @@ class Walker {
   U64 item_ = U64(blockIdx.x) * blockDim.x + threadIdx.x;
   int next_ = kIdle;  // the link that the ray goes to; or the complement of that at which it ended
   int leg_ = launch_.legs - 1;
-  int parked_ = 0;  // in lane i, how many rays wait after leg i
+  Census census_;
+  int parked_ = 0;  // in lane i of each warp, how many rays wait after leg i
 };
 
 }  // namespace psim::kernel

@@ -21,8 +21,9 @@ struct Coating {
     if (shortcut_if(excess <= R(0))) return R(low_angle);
     constexpr int kOpaque = 20;  // exp(-20): no longer worth following
     const R beyond = (q - cut_off) * sharpness;
-    const R falling = smooth_step_down<R>(R(1) - excess * (slope - excess * curvature), beyond);
-    return only_if(beyond <= R(kOpaque), low_angle * select(excess > R(0), falling, R(1)));
+    const R height =
+        only_if(beyond <= R(kOpaque), (R(1) - excess * (slope - excess * curvature)) * low_angle);
+    return select(excess > R(0), smooth_step_down<R>(height, min(beyond, R(kOpaque))), R(low_angle));
   }
 };
 
@@ -34,9 +35,11 @@ PSIM_FN Coating<R> either_coating(const Mask<R>& first, const Coating<A>& a, con
           select(first, R(a.cut_off), R(b.cut_off)),     select(first, R(a.sharpness), R(b.sharpness))};
 }
 
-// `side` is +1 for the wall at positive x or y, else -1.
+// `side` is positive for the wall at positive x or y.
 template <class T>
 struct SameCoating {
+  static constexpr bool kOppositeWallsAlike = true;
+
   Coating<T> all;
 
   template <class R, class Context>
@@ -48,6 +51,8 @@ struct SameCoating {
 
 template <class T>
 struct TwoCoatings {
+  static constexpr bool kOppositeWallsAlike = true;
+
   Coating<T> sides, lids;
 
   template <class R, class Context>
@@ -59,6 +64,8 @@ struct TwoCoatings {
 
 template <class T>
 struct FourCoatings {
+  static constexpr bool kOppositeWallsAlike = false;
+
   Coating<T> left, right, top, bottom;  // at +x, -x, +y and -y
 
   template <class R, class Context>
@@ -75,6 +82,8 @@ struct FourCoatings {
 // leave the table out.
 template <class T>
 struct TabulatedCoating {
+  static constexpr bool kOppositeWallsAlike = false;
+
   Curve<T> table;
   FourCoatings<T> otherwise;
 

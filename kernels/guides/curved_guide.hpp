@@ -70,37 +70,24 @@ struct CurvedGuide {
     const ArcPassage<R> arc = pass_arc(OnArc<R>{wall - ray.position.x, ray.velocity.x, ray.velocity.z},
                                        wall + (radius - half_width), channel_width, angle);
     const R rising = ray.velocity.y;
-    const R unfolded = ray.position.y + rising * arc.duration;
-    const R folds = floor(unfolded * (T(0.5) / half_height) + T(0.5));
-    const R height = unfolded - folds * (2 * half_height);
-    const R flip = R(1) - (folds - floor(folds * T(0.5)) * T(2)) * T(2);
-    ray.position = {wall - arc.exit.depth, height * flip, R(0)};
-    ray.velocity = {arc.exit.outwards, rising * flip, arc.exit.forwards};
+    const FoldedFlight<R> up =
+        fold_flight(ray.position.y, rising, arc.duration, half_height, T(0.5) / half_height, ray.alive());
+    ray.position = {wall - arc.exit.depth, up.place, R(0)};
+    ray.velocity = {arc.exit.outwards, up.speed, arc.exit.forwards};
     ray.time += arc.duration;
     reflect_often(ray, outer, arc.outer_speed, arc.outer_reflections);
     reflect_often(ray, inner, arc.inner_speed, arc.inner_reflections);
-    reflect_often(ray, lids, rising, abs(folds));
-    const R since_lid =
-        select(folds == R(0), arc.duration, (height + copysign(R(half_height), rising)) / rising);
-    return min(arc.since_reflection, since_lid);
+    reflect_often(ray, lids, rising, up.reflections);
+    return min(arc.since_reflection,
+               select(up.reflections > R(0), up.since_wall / abs(rising), arc.duration));
   }
 
   template <class R>
   static PSIM_FN void reflect_often(Ray<R>& ray, const Coating<T>& coating, const R& normal_speed,
                                     const R& times) {
     const Mask<R> happens = ray.alive() && times > R(0);
-    if (!any(happens)) return;
-    R factor = coating.reflectivity(specular_q(normal_speed));
-    ray.absorb(happens && !(factor > R(0)));
-    ray.lose(times > R(1e9), kLoopLimit);
-    R left = select(happens && ray.alive(), times, R(0));
-    ray.scattered += Count<R>(left);
-    while (any(left > R(0))) {  // raises it to that power, bit by bit
-      const R half = floor(left * T(0.5));
-      ray.weight *= select(left > half * T(2), factor, R(1));
-      factor *= factor;
-      left = half;
-    }
+    if (any(happens))
+      weigh_reflections(ray, only_if(happens, times), coating.reflectivity(specular_q(normal_speed)));
   }
 
   // With gravity, which may pull in any direction, reflection by reflection.

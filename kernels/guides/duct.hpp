@@ -82,6 +82,32 @@ struct Walls {
   }
 };
 
+// -1 to the power of a whole number.
+template <class R>
+PSIM_FN R sign_after_flips(const R& flips) {
+  const R half = flips * Scalar<R>(0.5);
+  return R(1) - (half - floor(half)) * Scalar<R>(4);
+}
+
+// A straight flight between parallel walls. Reflections fold it up, and leave its speed across them alone.
+template <class R>
+struct FoldedFlight {
+  R place, speed;  // at its end
+  R reflections;
+  R since_wall;  // the way across since the last; without any, that from the wall behind its start
+};
+
+template <class R>
+PSIM_FN FoldedFlight<R> fold_flight(const R& place, const R& speed, const R& duration, Scalar<R> half,
+                                    Scalar<R> per_width, const Mask<R>& may_reflect) {
+  using T = Scalar<R>;
+  const R unfolded = place + speed * duration;
+  const R folds = only_if(may_reflect, floor(unfolded * per_width + T(0.5)));
+  const R within = unfolded - folds * (2 * half);
+  const R flip = sign_after_flips(folds);
+  return {within * flip, speed * flip, abs(folds), half + within * copysign(R(1), speed)};
+}
+
 template <class R>
 struct Impact {
   Mask<R> happens;
@@ -127,33 +153,8 @@ struct Duct {
     const Mask<R> hits_lid = ahead[1].hits && y.below > R(0);
     const Mask<R> upright = hits_side && (!hits_lid || x.above * y.below < y.above * x.below);
     const Mask<R> happens = going && (hits_side || hits_lid);
-    const R time = select(upright, x.above, y.above) / select(upright, x.below, y.below);
+    const R time = quotient<R>(select(upright, x.above, y.above), select(upright, x.below, y.below));
     return {happens, upright, select(upright, ahead[0].side, ahead[1].side), only_if(happens, time)};
-  }
-
-  // The same two for parallel walls and no gravity, where only the walls that a ray moves towards matter.
-  template <class R>
-  PSIM_FN Mask<R> parallel_meets_wall(const State<R>& ray) const {
-    const Vec3<R>& v = ray.velocity;
-    const R distance = length - ray.position.z;
-    return abs(v.x) * distance > gap_ahead(sides, ray.position.x, v.x) * v.z ||
-           abs(v.y) * distance > gap_ahead(lids, ray.position.y, v.y) * v.z;
-  }
-
-  template <class R>
-  PSIM_FN Impact<R> parallel_impact(const State<R>& ray, const Mask<R>& going) const {
-    const Vec3<R>& v = ray.velocity;
-    const R x_gap = gap_ahead(sides, ray.position.x, v.x);
-    const R y_gap = gap_ahead(lids, ray.position.y, v.y);
-    const Mask<R> upright = x_gap * abs(v.y) < y_gap * abs(v.x);
-    const R speed = select(upright, v.x, v.y);
-    return {going, upright, copysign(R(1), speed),
-            only_if(going, select(upright, x_gap, y_gap) / abs(speed))};
-  }
-
-  template <class R>
-  static PSIM_FN R gap_ahead(const Walls<T>& walls, const R& place, const R& speed) {
-    return walls.half - place * copysign(R(1), speed);
   }
 };
 

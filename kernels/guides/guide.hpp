@@ -52,10 +52,12 @@ PSIM_FN void fly_into_duct(Ray<R>& ray, const Duct<T>& duct, GuideManner manner,
 template <class T, class Lining>
 struct Guide {
   static constexpr unsigned kTraits = kMasked | kBounces;
+  enum Note : int { kOnSides, kOnLids };  // reflections that have yet to be weighed
 
   Duct<T> duct;
   GuideManner manner;
   bool tapers;
+  T per_width, per_height;    // 1/m, at the entrance
   T side_cosine, lid_cosine;  // of each wall's angle to the axis
   typename Lining::template Coatings<T> coatings;
 
@@ -63,26 +65,20 @@ struct Guide {
   PSIM_FN Mask<R> enter(Ray<R>& ray, Context& context) const {
     if (manner == kNoGuide) return Mask<R>(false);
     fly_into_duct(ray, duct, manner, context);
-    const Mask<R> inside = abs(ray.position.x) < duct.sides.half_at(ray.position.z) &&
-                           abs(ray.position.y) < duct.lids.half_at(ray.position.z);
+    const R half_width = duct.sides.half_at(ray.position.z), half_height = duct.lids.half_at(ray.position.z);
+    const Mask<R> inside = abs(ray.position.x) < half_width && abs(ray.position.y) < half_height;
     ray.scatter(inside || Mask<R>(manner == kStopsAtLastWall));
     ray.absorb(!inside);
     const Mask<R> goes_in = ray.alive() && ray.velocity.z > R(0);
     if (shortcut_if(!goes_in)) return goes_in;
-    return goes_in && (is_simple(context) ? duct.parallel_meets_wall(ray)
-                                          : duct.meets_wall(motions_of(ray, context), context));
+    if (!is_simple(context)) return goes_in && duct.meets_wall(motions_of(ray, context), context);
+    fly_folded(ray, context, goes_in);
+    return ray.outputs[kOnSides] + ray.outputs[kOnLids] > R(0);
   }
 
   template <class R, class Context>
   PSIM_FN Mask<R> bounce(Ray<R>& ray, Context& context, const Mask<R>& going) const {
-    if (is_simple(context)) {
-      const Impact<R> impact = duct.parallel_impact(ray, going);
-      fly(ray, impact.time, context);
-      const R across = select(impact.upright, ray.velocity.x, ray.velocity.y);
-      set_across(ray.velocity, impact, -across);
-      return weigh_reflection(ray, coatings, impact, across, Mask<R>(false), context) &&
-             duct.parallel_meets_wall(ray);
-    }
+    if (is_simple(context)) return weigh_folds(ray, context, going);
     const Impact<R> impact = duct.next_impact(motions_of(ray, context), context, going);
     if (shortcut_if(!impact.happens)) return impact.happens;
     fly(ray, impact.time, context);
@@ -93,13 +89,55 @@ struct Guide {
 
   template <class R, class Context>
   PSIM_FN void leave(Ray<R>& ray, Context& context) const {
-    if (manner == kGoesToExit) fly_to_exit(ray, duct, context);
+    if (manner != kGoesToExit) return;
+    if (!is_simple(context)) return fly_to_exit(ray, duct, context);
+    ray.scatter(ray.velocity.z > R(0));
   }
 
-  // Straight lines between parallel walls: the commonest case, at half the cost.
+  // Straight lines between parallel walls: the commonest case, which has a closed form.
   template <class Context>
   PSIM_FN bool is_simple(const Context& context) const {
     return !context.has_gravity && !tapers;
+  }
+
+  // Takes a ray to where the guide leaves it, and notes its reflections.
+  template <class R, class Context>
+  PSIM_FN void fly_folded(Ray<R>& ray, const Context& context, const Mask<R>& flies) const {
+    const R duration = only_if(flies, duct.time_to_exit(ray.position.z, ray.velocity.z, context));
+    const Vec3<R> v = ray.velocity;
+    const FoldedFlight<R> x = fold_flight(ray.position.x, v.x, duration, duct.sides.half, per_width, flies);
+    const FoldedFlight<R> y = fold_flight(ray.position.y, v.y, duration, duct.lids.half, per_height, flies);
+    R since_wall(0);
+    if (manner == kStopsAtLastWall) {
+      const R across = max(abs(v.x), R(T(1e-12))), up = max(abs(v.y), R(T(1e-12)));
+      since_wall = min(quotient<R>(min(x.since_wall * up, y.since_wall * across), across * up), duration);
+    }
+    ray.velocity = {x.speed, y.speed, v.z};
+    ray.position = {x.place - x.speed * since_wall, y.place - y.speed * since_wall,
+                    ray.position.z + v.z * (duration - since_wall)};
+    ray.time += duration - since_wall;
+    ray.outputs[kOnSides] = x.reflections;
+    ray.outputs[kOnLids] = y.reflections;
+  }
+
+  // Those of one pair of walls or, if its two differ, the earliest of them. Says which rays have more.
+  template <class R, class Context>
+  PSIM_FN Mask<R> weigh_folds(Ray<R>& ray, const Context& context, const Mask<R>& going) const {
+    const Mask<R> upright = ray.outputs[kOnSides] > R(0);
+    const R speed = select(upright, ray.velocity.x, ray.velocity.y);
+    const R left = select(upright, ray.outputs[kOnSides], ray.outputs[kOnLids]);
+    const R reflectivity =
+        coatings.reflectivity(specular_q(speed), upright, speed * sign_after_flips(left), context);
+    if constexpr (decltype(coatings)::kOppositeWallsAlike) {
+      ray.outputs[kOnSides] = R(0);
+      weigh_reflections(ray, only_if(going, left), reflectivity);
+      return going && upright && ray.outputs[kOnLids] > R(0);
+    } else {
+      ray.outputs[kOnSides] -= only_if(upright, R(1));
+      ray.outputs[kOnLids] -= only_if(!upright, R(1));
+      return weigh_by_reflectivity(ray, going, reflectivity, Mask<R>(false)) &&
+             ray.outputs[kOnSides] + ray.outputs[kOnLids] > R(0);
+    }
   }
 
   // Returns the speed along the wall's normal.

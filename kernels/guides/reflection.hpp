@@ -26,6 +26,24 @@ PSIM_FN Mask<R> weigh_by_reflectivity(Ray<R>& ray, const Mask<R>& happens, const
   return reflected;
 }
 
+// The same for any number of equal reflections, which may be 0.
+template <class R>
+PSIM_FN void weigh_reflections(Ray<R>& ray, const R& times, R reflectivity) {
+  using T = Scalar<R>;
+  const Mask<R> happens = times > R(0);
+  ray.absorb(happens && !(reflectivity > R(0)));
+  ray.scattered += Count<R>(times);
+  ray.weight *= select(happens, reflectivity * select(times > R(1), reflectivity, R(1)), R(1));
+  if (!any(times > R(2))) return;
+  constexpr T kMostReflections = 1 << 23;  // which a float still counts
+  ray.lose(times > R(kMostReflections), kLoopLimit);
+  for (R left = only_if(ray.alive(), times - T(2)); any(left > R(0)); reflectivity *= reflectivity) {
+    const R half = only_if(left > R(0), floor(left * T(0.5)));  // raises it to that power, bit by bit
+    ray.weight *= select(left > half * T(2), reflectivity, R(1));
+    left = half;
+  }
+}
+
 template <class R, class Coatings, class Context>
 PSIM_FN Mask<R> weigh_reflection(Ray<R>& ray, const Coatings& coatings, const Impact<R>& impact,
                                  const R& normal_speed, const Mask<R>& turned, const Context& context) {

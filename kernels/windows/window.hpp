@@ -13,7 +13,7 @@ namespace psim::kernel {
 // behind has crossed the plate already.
 template <class R, class Context>
 PSIM_FN R cross_plate(Ray<R>& ray, Scalar<R> thickness, const Context& context) {
-  const R duration = R(thickness) / ray.velocity.z;
+  const R duration = one_over(ray.velocity.z) * thickness;
   fly(ray, max(duration, R(0)), context);
   return abs(duration);
 }
@@ -29,8 +29,9 @@ struct Window {
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
     fly_to_entrance(ray, context);
-    const R speed = length(ray.velocity);
-    const R lambda = R(T(kSpeedTimesWavelength)) / speed;
+    const R speed2 = dot(ray.velocity, ray.velocity);
+    const R slowness = inverse_sqrt(speed2);
+    const R speed = speed2 * slowness, lambda = slowness * T(kSpeedTimesWavelength);
     R per_metre(attenuation[4]);
     for (int power = 3; power >= 0; --power) per_metre = per_metre * lambda + attenuation[power];
     ray.weight *= modest_exp<R>(-per_metre * speed * cross_plate(ray, thickness, context));

@@ -12,7 +12,7 @@ namespace {
 constexpr double kGuideCost = 3;  // and a monitor's
 constexpr double kSampleCost = 10;
 constexpr double kQueueCost = 40;
-const double kRefillCost = std::getenv("XREFILL") ? std::atof(std::getenv("XREFILL")) : 3;
+constexpr double kRefillCost = 1;
 constexpr double kWarp = 32;
 constexpr double kLeastGain = 0.02;  // of the whole; below this, a cut is within the error of the model
 

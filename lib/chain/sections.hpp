@@ -16,7 +16,7 @@ struct Section {
   // file alone, whatever the parameters, and only those shape GPU code.
   bool sorted = false;
   std::string reason;  // for the cut before it
-  // The links before which a GPU's warps refill the lanes of rays that have died.
+  // The links before which a GPU's blocks refill the lanes of rays that have died.
   std::vector<int> refills;
 };
 

@@ -17,7 +17,6 @@ constexpr std::uint64_t kLargestCount = std::numeric_limits<std::int64_t>::max()
 constexpr std::uint64_t kMostThreads = 4096;
 constexpr std::uint64_t kMostTrials = 10000;
 constexpr std::uint64_t kMostBlocks = std::numeric_limits<int>::max();  // CUDA's limit, as is the next
-constexpr std::uint64_t kMostThreadsPerBlock = 1024;
 
 constexpr Option kJsonOption{"json", "", "Print JSON, alone on standard output",
                              [](const OptionValue& v, Request& r) { r.json = v.flag(); }};

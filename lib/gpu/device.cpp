@@ -47,7 +47,7 @@ struct Driver : SharedLibrary {
   PSIM_IMPORT(cuModuleUnload)
   PSIM_IMPORT(cuModuleGetFunction)
   PSIM_IMPORT(cuModuleGetGlobal)
-  PSIM_IMPORT(cuFuncGetAttribute)
+
   PSIM_IMPORT(cuFuncSetAttribute)
   PSIM_IMPORT(cuOccupancyMaxActiveBlocksPerMultiprocessor)
   PSIM_IMPORT(cuLaunchKernel)
@@ -90,6 +90,11 @@ std::string architecture_of(int ordinal) {
   return fmt::format("sm_{}{}",
                      attribute_of(device_at(ordinal), CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
                      attribute_of(device_at(ordinal), CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+}
+
+std::size_t shared_bytes_for_a_block(int ordinal) {
+  return attribute_of(device_at(ordinal), CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) *
+         std::size_t{3} / 8;
 }
 
 std::string identity_of(int ordinal) {
@@ -186,12 +191,6 @@ void* Module::symbol(const char* name) const {
   CUdeviceptr address = 0;
   check(driver().cuModuleGetGlobal(&address, nullptr, module_, name));
   return pointer_to(address);
-}
-
-int most_threads_per_block(CUfunction kernel) {
-  int threads = 0;
-  check(driver().cuFuncGetAttribute(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel));
-  return threads;
 }
 
 int blocks_per_multiprocessor(CUfunction kernel, int threads, std::size_t shared_bytes) {

@@ -16,6 +16,9 @@ int count_devices();
 // As NVRTC names it: "sm_90".
 std::string architecture_of(int ordinal);
 
+// The shared memory that each of two blocks can have, with some left over for the cache.
+std::size_t shared_bytes_for_a_block(int ordinal);
+
 // The bytes of its UUID.
 std::string identity_of(int ordinal);
 
@@ -89,7 +92,7 @@ class Module {
   CUmodule module_ = nullptr;
 };
 
-int most_threads_per_block(CUfunction kernel);
+// Also allows the kernel that much shared memory.
 int blocks_per_multiprocessor(CUfunction kernel, int threads, std::size_t shared_bytes);
 
 }  // namespace psim::gpu

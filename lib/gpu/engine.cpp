@@ -212,7 +212,10 @@ std::vector<std::string> visible_cards() {
 }
 
 Tracers Cards::make_tracers(const Job& job, const RunOptions& options, int threads) {
-  const ChainSource source = write_source(job);
+  std::size_t shared_bytes = shared_bytes_for_a_block(ordinals_.front());
+  for (const int ordinal : ordinals_)
+    shared_bytes = std::min(shared_bytes, shared_bytes_for_a_block(ordinal));
+  const ChainSource source = write_source(job, shared_bytes);
   // Compiling overlaps with starting the cards.
   std::map<std::string, std::shared_future<std::string>> cubins;
   for (std::size_t i = 0; i < ordinals_.size(); ++i) {

@@ -1,7 +1,5 @@
 #include "lib/gpu/kernels.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "lib/script/cuda.hpp"
@@ -9,7 +7,7 @@
 namespace psim::gpu {
 namespace {
 
-constexpr int kUsualThreads = 256;
+constexpr int kUsualThreads = 512;
 constexpr int kLeastRaysPerThread = 32;
 constexpr int kMostWaves = 12;
 
@@ -45,13 +43,7 @@ Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device
     section.span = *std::find_if(source.spans.begin(), source.spans.end(),
                                  [&](const KernelSpan& span) { return span.end >= job.sections[i].end; });
     section.function = module.kernel(section.span.name);
-    const int most = most_threads_per_block(section.function);
-    if (options.vecsize > most) {
-      throw InputError(fmt::format(
-          "--vecsize {}: this instrument's kernel has registers for {} threads in a block. Use no more.",
-          options.vecsize, most));
-    }
-    section.threads = options.vecsize > 0 ? options.vecsize : std::min(kUsualThreads, most);
+    section.threads = options.vecsize > 0 ? options.vecsize : kUsualThreads;
     section.resident_blocks =
         device.multiprocessors() *
         blocks_per_multiprocessor(section.function, section.threads, shared_bytes_of(section.span));
@@ -69,7 +61,7 @@ Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device
   device.zero(mailbox_.get(), sizeof(kernel::ScriptMailbox));
 }
 
-// Of one lay-by for each warp.
+// Of one lay-by for each block.
 std::size_t Kernels::lay_by_cells_of(const Prepared& section) const {
   const std::size_t blocks = numgangs_ > 0 ? numgangs_ : section.resident_blocks;
   return blocks * section.threads * kernel::lay_by_rows(job_.chain.cells_per_ray);
@@ -95,6 +87,7 @@ void Kernels::start(std::size_t section, kernel::Launch launch) const {
   launch.legs = static_cast<int>(prepared.leg_starts.size()) - 1;
   std::copy(prepared.leg_starts.begin(), prepared.leg_starts.end(), launch.leg_starts.elements);
   launch.lay_bys = lay_bys_.get();
+
   if (section + 1 < sections_.size()) {
     launch.next_splits = job_.chain.links[launch.end].split.has_value();
     launch.next_is_sorted = job_.sections[section + 1].sorted;

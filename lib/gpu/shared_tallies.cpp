@@ -1,17 +1,16 @@
 #include "lib/gpu/shared_tallies.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+
 #include <vector>
 
 namespace psim::gpu {
 
-int place_in_shared_memory(std::span<kernel::TallyPlace> tallies) {
+int place_in_shared_memory(std::span<kernel::TallyPlace> tallies, std::size_t bytes) {
   using kernel::TallyPlace;
-  const int kRoom = std::getenv("XROOM") ? std::atoi(std::getenv("XROOM"))
-                                         : 2048;  // 40 kB, with which four blocks still fit a multiprocessor
-  constexpr int kMostReplicatedSlots = 512;       // beyond this, hits are spread well enough
-  constexpr int kMostReplicaBits = 5;             // a replica for each lane
+  const auto room = static_cast<int>(bytes / kernel::kSharedBytesPerSlot);
+  constexpr int kMostReplicatedSlots = 512;  // beyond this, hits are spread well enough
+  constexpr int kMostReplicaBits = 5;        // a replica for each lane
   const auto slots_of = [](const TallyPlace& tally) {
     return (tally.layout.bins + kernel::kExtraSlots - tally.first_shared_slot) << tally.replica_bits;
   };
@@ -30,7 +29,7 @@ int place_in_shared_memory(std::span<kernel::TallyPlace> tallies) {
       TallyPlace grown = *tally;
       grow(grown);
       const int more = slots_of(grown) - slots_of(*tally);
-      if (used + more > kRoom) continue;
+      if (used + more > room) continue;
       used += more;
       *tally = grown;
     }

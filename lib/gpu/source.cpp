@@ -65,7 +65,8 @@ struct KernelText {
 template <class T>
 class SourceWriter {
  public:
-  explicit SourceWriter(const Job& job) : job_(job), chain_(job.chain) {
+  SourceWriter(const Job& job, std::size_t shared_bytes)
+      : job_(job), chain_(job.chain), shared_bytes_(shared_bytes) {
     for (const kernel::TallyLayout& layout : chain_.plan.tallies) places_.push_back({layout});
   }
 
@@ -89,7 +90,6 @@ class SourceWriter {
                                 data_text(), kernels);
     source_.data = {data_.symbol(), loop_data_.symbol()};
     source_.options = {"--std=c++20", "--device-as-default-execution-space"};
-    if (std::getenv("XOPT")) source_.options.push_back(std::getenv("XOPT"));
     if (sizeof(T) == sizeof(float))
       source_.options.insert(source_.options.end(), {"--ftz=true", "--prec-div=false", "--prec-sqrt=false"});
     return std::move(source_);
@@ -110,7 +110,7 @@ class SourceWriter {
         span.first_tally += i < span.begin ? count : 0;
       }
       span.shared_slots = place_in_shared_memory(
-          std::span(places_).subspan(span.first_tally, span.end_tally - span.first_tally));
+          std::span(places_).subspan(span.first_tally, span.end_tally - span.first_tally), shared_bytes_);
     }
   }
 
@@ -275,8 +275,9 @@ struct Needs {{
       loops = loops || chain_.links[end - 1].jumps_back();
       if (end == span.end || chain_.links[end].split) add_stretch(std::exchange(begin, end), end, text);
     }
+    // The bound leaves each thread 64 registers. What spills then costs less than fewer warps would.
     return fmt::format(
-        R"(extern "C" __global__ void __launch_bounds__({}) {}(const __grid_constant__ Launch launch) {{
+        R"(extern "C" __global__ void __launch_bounds__({}, 1) {}(const __grid_constant__ Launch launch) {{
   Walker<Needs> walker(launch, data.tallies);
 {}  while (walker.start_leg([&] {{ return {}; }})) {{
     do {{
@@ -287,13 +288,13 @@ struct Needs {{
 }}
 
 )",
-        std::getenv(span.begin == 0 ? "XB0" : "XB1") ? std::getenv(span.begin == 0 ? "XB0" : "XB1") : "768",
-        span.name, text.forks, text.fetch, text.steps, loops ? "any_lane(walker.goes_round())" : "false",
-        text.will_skip);
+        kMostThreadsPerBlock, span.name, text.forks, text.fetch, text.steps,
+        loops ? "any_lane(walker.goes_round())" : "false", text.will_skip);
   }
 
   const Job& job_;
   const Chain& chain_;
+  std::size_t shared_bytes_;
   ChainSource source_;
   DataBlock data_{"data"}, loop_data_{"loop_data"};
   std::vector<kernel::TallyPlace> places_;
@@ -302,9 +303,9 @@ struct Needs {{
 
 }  // namespace
 
-ChainSource write_source(const Job& job) {
-  return job.precision == Precision::kDouble ? SourceWriter<double>(job).write()
-                                             : SourceWriter<float>(job).write();
+ChainSource write_source(const Job& job, std::size_t shared_bytes) {
+  return job.precision == Precision::kDouble ? SourceWriter<double>(job, shared_bytes).write()
+                                             : SourceWriter<float>(job, shared_bytes).write();
 }
 
 }  // namespace psim::gpu

@@ -35,6 +35,7 @@ struct ChainSource {
   bool has_scripts = false;
 };
 
-ChainSource write_source(const Job& job);
+// `shared_bytes` are what a block may use for tallies. They do not change the text.
+ChainSource write_source(const Job& job, std::size_t shared_bytes);
 
 }  // namespace psim::gpu

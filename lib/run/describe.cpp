@@ -62,7 +62,7 @@ void describe_sections(const Chain& chain, const std::vector<Section>& sections,
     if (section.end - section.begin > 1) out << " to " << chain.instances[section.end - 1].name;
     out << (section.on_cpu ? ", on the CPU\n" : "\n");
     for (const int link : section.refills)
-      out << fmt::format("    warps refill before '{}'\n", chain.instances[link].name);
+      out << fmt::format("    lanes are refilled before '{}'\n", chain.instances[link].name);
   }
 }
 

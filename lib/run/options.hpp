@@ -34,6 +34,7 @@ struct Assignment {
 
 inline constexpr std::uint64_t kDefaultNcount = 1000000;
 inline constexpr std::uint64_t kMostShards = 1000000;
+inline constexpr int kMostThreadsPerBlock = 1024;
 
 // How to run an instrument. A size of 0 leaves the choice to psim.
 struct RunOptions {

@@ -23,7 +23,7 @@ using ::testing::Not;
 
 TEST(Sections, AreOneWhereMostRaysSurvive) {
   EXPECT_EQ(sections_of(file_text("bench/guide.toml")),
-            "Sections on a GPU, in fused mode\n  source to psd\n    warps refill before 'curve_1'\n");
+            "Sections on a GPU, in fused mode\n  source to psd\n    lanes are refilled before 'curve_0'\n");
 }
 
 TEST(Sections, AreCutAtSplitsAndAroundCpuComponents) {
@@ -39,10 +39,10 @@ TEST(Sections, AreCutAtSplitsAndAroundCpuComponents) {
             "  c\n");
 }
 
-TEST(Sections, RefillWarpsWhereFewRaysGoOnToMuchWork) {
+TEST(Sections, RefillLanesWhereFewRaysGoOnToMuchWork) {
   const std::string few = beam(2, "if (_uid % 8) ABSORB;");
   const std::string guides = component("g", "Guide", "repeat = 30\nat = [0, 0, 1]\nw1 = 1\nh1 = 1\nl = 1");
-  EXPECT_THAT(sections_of(few + guides), HasSubstr("  beam to g_29\n    warps refill before 'g_0'\n"));
+  EXPECT_THAT(sections_of(few + guides), HasSubstr("  beam to g_29\n    lanes are refilled before 'g_0'\n"));
   EXPECT_EQ(sections_of(few + guides, {.mode = Mode::kFused}), sections_of(few + guides));
   EXPECT_THAT(sections_of(few + component("s", "Slit", "radius = 1")), Not(HasSubstr("refill")));
   EXPECT_THAT(sections_of(few + guides, {.backend = Backend::kCpu}), HasSubstr("on the CPU, in fused mode"));

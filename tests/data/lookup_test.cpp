@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "kernels/core/ray.hpp"
 #include "lib/cpu/pack.hpp"
 
 namespace psim::test {

@@ -12,7 +12,7 @@ inline gpu::ChainSource source_for(const Instrument& instrument, const RunOption
   const Simulation simulation(instrument, run_options);
   const Simulation::Prepared::Plan plan = simulation.prepared().plan_for(Backend::kGpu);
   SharedTallies tallies(simulation.prepared().chain);
-  return gpu::write_source(simulation.prepared().job_for(plan, tallies, nullptr));
+  return gpu::write_source(simulation.prepared().job_for(plan, tallies, nullptr), 40000);
 }
 
 inline gpu::ChainSource source_for(const std::string& toml, const RunOptions& run_options = options()) {

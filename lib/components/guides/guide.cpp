@@ -57,8 +57,9 @@ Kernel plain_guide(const Arguments& arguments, kernel::GuideManner manner,
                    const typename Lining::template Coatings<double>& coatings) {
   const kernel::Duct<double> duct = read_duct(arguments);
   return make_kernel(kernel::Guide<double, Lining>{
-      duct, manner, duct.sides.slope != 0 || duct.lids.slope != 0, 1 / std::hypot(1, duct.sides.slope),
-      1 / std::hypot(1, duct.lids.slope), coatings});
+      duct, manner, duct.sides.slope != 0 || duct.lids.slope != 0, 0.5 / duct.sides.half,
+      0.5 / duct.lids.half, 1 / std::hypot(1, duct.sides.slope), 1 / std::hypot(1, duct.lids.slope),
+      coatings});
 }
 
 Kernel build_guide_simple(Arguments& arguments) {

@@ -71,7 +71,7 @@ TEST(Aim, ATinyDiscKeepsItsSolidAngleInSinglePrecision) {
 TEST(Aim, ARectangleHasItsExactSolidAngleAndStandsUpright) {
   const Aim<double> aim{AimShape::kRectangle, kOffAxisTarget, kAbsoluteUp, 8, 2};
   EXPECT_NEAR(integral_over(aim, norm2), 4 * std::asin(0.8 / std::sqrt(10.0)), kGridError);
-  const Direction edge = aim.from({0, 0, 0}, 1, 0.5).direction;
+  const Direction edge = aim.from<double>({0, 0, 0}, 1, 0.5).direction;
   EXPECT_NEAR(sideways2(edge), 0.64, 1e-14);
   EXPECT_NEAR(towards_target(edge), 0.6, 1e-14);
 }

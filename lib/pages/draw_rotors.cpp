@@ -103,6 +103,7 @@ void draw_fermi_chopper(const Subject& of, Drawing& drawing) {
     draw_drum({pack.low, rotor.bottom, -rotor.half_length}, {pack.high, rotor.top, rotor.half_length},
               rotor.radius, drawing);
     drawing.gate = slot_gate(of("nu"), -rotor.clock.lag / of("nu"), pack.pitch, 2 * rotor.half_length);
+    if (drawing.gate) drawing.gate->z = -chopper.lead;
   };
   if (const auto plain = of.kernel_as<kernel::FermiChopper<double, kernel::WithAbsorbingBlades>>())
     return draw(*plain);

@@ -27,6 +27,7 @@ struct Gate {
   std::vector<Opening> openings;  // each comes again a period later
   // Of a disc: the y of its axis, and the time of a turn, negative if its top moves towards -x.
   double hub_y = 0, turn = 0;
+  double z = 0;  // at which a ray's time counts
 
   // The same at another place on the chopper.
   Gate at(const Vector& place) const;

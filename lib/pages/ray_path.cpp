@@ -36,7 +36,7 @@ void PathFinder::see(int link, const kernel::Ray<double>& ray) {
     if (drawing.channel && turns) path_.straight_guides.push_back(link);
   }
   if (drawing.gate && ray.alive() && (has_moved || ray.scattered != 0))
-    path_.choppers.push_back({link, ray.time - ray.position.z / ray.velocity.z});
+    path_.choppers.push_back({link, ray.time - (ray.position.z - drawing.gate->z) / ray.velocity.z});
   last_ = now;
 }
 

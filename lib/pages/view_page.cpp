@@ -38,7 +38,7 @@ std::vector<ResolvedParameter> given_parameters(const Instance& instance) {
 }
 
 // Its margin is how long before and after an opening the drawn rays get through, away from the beam's middle.
-Json gate_json(const Gate& gate, int link, const SampleRays& rays) {
+Json gate_json(const Gate& gate, int link, double distance, const SampleRays& rays) {
   double margin = 0;
   for (const auto* paths : {&rays.arriving, &rays.lost}) {
     for (const RayPath& path : *paths) {
@@ -50,7 +50,10 @@ Json gate_json(const Gate& gate, int link, const SampleRays& rays) {
   Json openings = Json::array();
   for (const Gate::Opening& opening : gate.openings)
     openings.push_back({{"centre", opening.centre}, {"width", opening.width}});
-  return {{"period", gate.period}, {"openings", std::move(openings)}, {"margin", margin}};
+  return {{"period", gate.period},
+          {"openings", std::move(openings)},
+          {"margin", margin},
+          {"distance", distance + gate.z}};
 }
 
 Vector label_place(const Drawing& drawing) {
@@ -143,8 +146,9 @@ void write_view_page(const Simulation& simulation, const RaySearch& search, cons
     Json& component = components.emplace_back(component_json(link, chain, drawings[link], axis));
     if (!drawings[link].gate || chain.links[link].switched_off()) continue;
     const Placement& frame = chain.instances[link].placement;
-    const Vector beam = frame.rotation(-axis.bearing(link, frame.origin).offset);
-    component["gate"] = gate_json(drawings[link].gate->at(beam), link, rays);
+    const BeamAxis::Bearing bearing = axis.bearing(link, frame.origin);
+    component["gate"] =
+        gate_json(drawings[link].gate->at(frame.rotation(-bearing.offset)), link, bearing.distance, rays);
   }
   const std::string warning = shortfall(chain, rays, search);
   if (!warning.empty()) warn({prepared.heading.sources.front().path}, warning);

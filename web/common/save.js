@@ -5,7 +5,7 @@ function download(name, ending, address) {
   const plainName = name.replace(/[^\p{L}\p{N}]+/gu, "_").replace(/^_|_$/g, "");
   Object.assign(element("a"), {
     href: address,
-    download: `${shortened(plainName, 60) || "psim"}.${ending}`,
+    download: `${[...plainName].slice(0, 60).join("") || "psim"}.${ending}`,
   }).click();
 }
 

@@ -11,7 +11,7 @@ function choppersOf({ components }) {
   );
   return [...discs.values()].map((members) => ({
     name: members[0].name + (members.length > 1 ? ` +${members.length - 1}` : ""),
-    distance: members[0].distance,
+    distance: members[0].gate.distance,
     gates: members.map(({ gate }) => gate),
   }));
 }

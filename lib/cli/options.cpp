@@ -52,7 +52,7 @@ double share_in(std::string_view text) {
 void set_roulette(const OptionValue& value, Request& request) {
   request.run.roulette = value.text == "off" ? 0 : share_in(value.text);
   if (!(request.run.roulette >= 0 && request.run.roulette <= 1))
-    value.refuse("expected off, or a share of the mean weight up to 1, such as 1% or 0.01.");
+    value.refuse("expected off, or a share of the typical weight up to 1, such as 1% or 0.01.");
 }
 
 void set_until(const OptionValue& value, Request& request) {
@@ -136,7 +136,7 @@ const Options& instrument_options() {
          r.run.split_auto = v.index_among({"auto", "off"}) == 0;
        }},
       {"roulette", "SHARE",
-       "Russian roulette for rays below this share of the mean weight, such as 1% (default off)",
+       "Russian roulette for rays below this share of the typical weight, such as 1% (default off)",
        set_roulette},
       {"data-path", "DIR", "A folder with data files; may be repeated", add_data_folders, 0, "", true},
       {"shard", "I/N", "Do every Nth block of rays, or point of a sweep, from number I (from 0)", set_shard},

@@ -47,6 +47,10 @@ void Recorder::settle(const Batch<T>& batch) {
   const std::span listed(hits.data(), std::exchange(hit_count, 0));
   if (listed.empty()) return;
   const kernel::TallyLayout* layouts = plan_.tallies.data();
+  for (const Hit& hit : witness ? listed : listed.first(0)) {
+    const kernel::Stream<T> stream = batch.stream_of(hit.ray);
+    if (hit.slot < layouts[hit.tally].bins) witness(hit.tally, stream.source, stream.lineage, hit.weight);
+  }
   kernel::Bin* slots = tallies.slots.data();
   const auto add_all = [&](const auto& square_of) {
     for (const Hit hit : listed) {
@@ -85,11 +89,6 @@ void Recorder::settle(const Batch<T>& batch) {
     add_correlated([&](std::uint64_t source, std::size_t slot, double weight, std::size_t& hint) {
       return ray_sums_.add(source, slot, weight, hint);
     });
-  }
-  if (!witness) return;
-  for (const Hit& hit : listed) {
-    const kernel::Stream<T> stream = batch.stream_of(hit.ray);
-    if (hit.slot < layouts[hit.tally].bins) witness(hit.tally, stream.source, stream.lineage, hit.weight);
   }
 }
 

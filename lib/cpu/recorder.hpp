@@ -73,7 +73,7 @@ class Recorder {
   int hit_count = 0;
   // So many of the first tallies get all the hits of one source ray before any of the next's.
   int tallies_in_order = 0;
-  // For a pilot run: is told of every hit within the bins of a correlated tally.
+  // For a pilot run: is told of every hit within the bins of a tally.
   std::function<void(int tally, std::uint64_t source, kernel::U32 lineage, double weight)> witness;
 
  private:

@@ -51,7 +51,7 @@ struct RunOptions {
   std::uint64_t innerloop = 0;
   std::optional<bool> gravity;  // otherwise the file's
   bool split_auto = false;
-  double roulette = 0;                    // rays lighter than this share of the mean play Russian roulette
+  double roulette = 0;                    // the share of the typical weight below which rays play
   bool losses = false;                    // count the rays and intensity that enter each component
   std::vector<std::string> data_path;     // folders with data files
   std::shared_ptr<DataCache> data_cache;  // for runs that should read each file once between them

@@ -1,11 +1,12 @@
 #include "lib/run/pilot.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "lib/cpu/engine.hpp"
+#include "lib/cpu/worker.hpp"
 #include "lib/engine/crew.hpp"
+#include "lib/run/roulette.hpp"
 #include "lib/run/splitting.hpp"
 
 namespace psim {
@@ -38,34 +39,6 @@ void settle_limits(Chain& chain, int threads) {
   build_kernels(chain, &pilot.sums().ranges);
 }
 
-// The first link after which all results are in proportion to a ray's weight.
-int start_of_linear_part(const Chain& chain) {
-  int start = 0;
-  for (int i = 0; i < chain.size(); ++i) {
-    const Link& link = chain.links[i];
-    const bool is_nonlinear = (link.kernel.traits & kernel::kNonlinear) != 0 || link.overwrites_weight();
-    if ((is_nonlinear && !link.switched_off()) || (link.jumps_back() && link.jump->rule.to <= start))
-      start = i;
-  }
-  return start;
-}
-
-// Rays play where they pass straight from one link to the next, if the pilot has seen enough of them there.
-void settle_roulette(Chain& chain, double share, int threads) {
-  constexpr std::uint64_t kRaysForMean = 100;
-  Pilot pilot(chain);
-  pilot.explore(threads, kSearchBudget / 10, [] { return false; });
-  chain.plays_roulette = true;
-  for (int i = start_of_linear_part(chain); i + 1 < chain.size(); ++i) {
-    Link& link = chain.links[i];
-    if (link.is_inert() || link.switched_off() || link.in_group() || link.jump) continue;
-    const Traffic& onward = pilot.sums().traffic[i + 1];
-    const double copies = chain.links[i + 1].split ? chain.links[i + 1].split->copies : 1;
-    const double rays = static_cast<double>(onward.entered) / copies;
-    if (rays >= kRaysForMean) link.roulette_weight = share * std::abs(onward.weight) / rays;
-  }
-}
-
 }  // namespace
 
 Pilot::Pilot(const Chain& chain)
@@ -91,11 +64,25 @@ void Pilot::explore(int threads, std::uint64_t budget, const std::function<bool(
     Dealer dealer(rays);
     Crew(tracers, dealer).finish();
   };
-  explore(trace, budget, enough);
+  double_until(trace, budget, enough);
 }
 
-void Pilot::explore(const std::function<void(RayRange)>& trace, std::uint64_t budget,
-                    const std::function<bool()>& enough) {
+void Pilot::explore(cpu::Worker<double>& worker, std::uint64_t budget, const std::function<bool()>& enough) {
+  const auto trace = [&](RayRange rays) {
+    constexpr std::uint64_t kBatch = cpu::Batch<double>::kCapacity;
+    for (std::uint64_t done = 0; done < rays.count; done += kBatch) {
+      worker.start({rays.first + done, std::min(kBatch, rays.count - done)});
+      worker.advance(false);
+    }
+    worker.advance(true);
+    tallies_.count_sources(rays.count);
+    tallies_.take(worker.recorder.tallies);
+  };
+  double_until(trace, budget, enough);
+}
+
+void Pilot::double_until(const std::function<void(RayRange)>& trace, std::uint64_t budget,
+                         const std::function<bool()>& enough) {
   for (std::uint64_t more = 1;; more = rays_) {
     trace({rays_, more});
     rays_ += more;
@@ -109,7 +96,7 @@ void settle_automatic_values(Chain& chain, const RunOptions& options, int thread
   replace_absorbed_rays(chain, threads);
   if (chain.plan.ranges > 0) settle_limits(chain, threads);
   if (options.split_auto) split_for_least_work(chain);
-  if (options.roulette > 0) settle_roulette(chain, options.roulette, threads);
+  if (options.roulette > 0) settle_roulette(chain, options.roulette);
 }
 
 std::vector<Traffic> survey_traffic(const Chain& chain, int threads) {

@@ -10,6 +10,11 @@
 
 namespace psim {
 
+namespace cpu {
+template <class T>
+class Worker;
+}
+
 // Sets automatic split factors, automatic monitor limits and the weights for roulette, where there are any.
 void settle_automatic_values(Chain& chain, const RunOptions& options, int threads);
 
@@ -25,15 +30,17 @@ class Pilot {
 
   // Doubles the number of rays until there are `enough`, or the budget is spent.
   void explore(int threads, std::uint64_t budget, const std::function<bool()>& enough);
-  // The same with a tracer of the caller's, made for job().
-  void explore(const std::function<void(RayRange)>& trace, std::uint64_t budget,
-               const std::function<bool()>& enough);
+  // The same on a worker of the caller's, made for job().
+  void explore(cpu::Worker<double>& worker, std::uint64_t budget, const std::function<bool()>& enough);
 
   const Job& job() const { return job_; }
   std::uint64_t rays() const { return rays_; }
   const Tallies& sums() const { return tallies_.sums(); }
 
  private:
+  void double_until(const std::function<void(RayRange)>& trace, std::uint64_t budget,
+                    const std::function<bool()>& enough);
+
   std::vector<Section> sections_;
   SharedTallies tallies_;
   Job job_;

@@ -51,17 +51,7 @@ class FamilyStudy {
       sums_.back()[{source, lineage}] += weight;
       total_ += weight;
     };
-    const auto trace = [&](RayRange rays) {
-      constexpr std::uint64_t kBatch = cpu::Batch<double>::kCapacity;
-      for (std::uint64_t done = 0; done < rays.count; done += kBatch) {
-        worker.start({rays.first + done, std::min(kBatch, rays.count - done)});
-        worker.advance(false);
-      }
-      worker.advance(true);
-      pilot_.job().tallies.count_sources(rays.count);
-      pilot_.job().tallies.take(worker.recorder.tallies);
-    };
-    pilot_.explore(trace, kSearchBudget, [&] { return sums_[0].size() >= kPlentyOfFamilies; });
+    pilot_.explore(worker, kSearchBudget, [&] { return sums_[0].size() >= kPlentyOfFamilies; });
   }
 
   bool is_telling() const { return sums_[0].size() >= kFewestFamilies && total_ != 0; }

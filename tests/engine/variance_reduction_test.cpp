@@ -37,13 +37,13 @@ double copies_chosen(const std::string& before, const std::string& after) {
 
 class Roulette : public ::testing::TestWithParam<Mode> {};
 
-// The mean weight is 0.5005, so that light rays win 0.1001, with a chance of 1 in 100.1.
+// The typical weight is (1 + 1e-6) / (1 + 1e-3), so that light rays win 0.1998, with a chance of 1 in 199.8.
 TEST_P(Roulette, ThinsLightRaysAndKeepsTheirMean) {
   const MonitorResult pixels =
       run(heavy_and_light() + two_pixels("split = 2"), with_roulette(0.1, GetParam())).monitor("pixels");
   EXPECT_EQ(pixels.bins[0].rays, 100000);
   EXPECT_TRUE(agrees(pixels.estimate(pixels.bins[0]), 0.5));
-  const double winners = 50000 / 100.1;
+  const double winners = 50000 / 199.8;
   EXPECT_TRUE(agrees({static_cast<double>(pixels.bins[1].rays) / 2, std::sqrt(winners)}, winners));
   const Estimate light = pixels.estimate(pixels.bins[1]);
   EXPECT_TRUE(agrees(light, 0.5e-3));
@@ -55,6 +55,14 @@ TEST_P(Roulette, DrawsTheSameOnEveryBackend) {
   reference.backend = Backend::kCpu;
   const std::string toml = heavy_and_light() + two_pixels("split = 2");
   EXPECT_TRUE(same_results(run(toml, reference), run(toml, with_roulette(0.1, GetParam()))));
+}
+
+// As when a sample sends a few light rays to a detector, and lets the heavy beam pass.
+TEST_P(Roulette, SparesLightRaysThatALaterMonitorDependsOn) {
+  const std::string toml = heavy_and_light() + two_pixels() +
+                           component("stop", "Arm", "split = 3\nextend = 'if (x < 0) ABSORB;'") +
+                           component("detector", "Monitor", "at = [0, 0, 1]");
+  EXPECT_EQ(run(toml, with_roulette(0.1, GetParam())).rays("detector"), 150000);
 }
 
 INSTANTIATE_TEST_SUITE_P(Modes, Roulette, ::testing::Values(Mode::kFused, Mode::kFunnel));

@@ -2,28 +2,18 @@
 
 #include <fmt/core.h>
 
-#include <array>
-#include <bit>
+#include <boost/locale/utf.hpp>
 
 #include "lib/base/error.hpp"
 
 namespace psim {
 
 std::optional<Character> first_character(std::string_view text) {
-  const auto first = static_cast<unsigned char>(text[0]);
-  if (first == 0) return std::nullopt;
-  if (first < 0x80) return Character{first, 1};
-  const auto length = static_cast<std::size_t>(std::countl_one(first));
-  if (length < 2 || length > 4 || length > text.size()) return std::nullopt;
-  char32_t code = first & (0x7F >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xC0) != 0x80) return std::nullopt;
-    code = code << 6 | (next & 0x3F);
-  }
-  constexpr std::array<char32_t, 5> kLowestCode{0, 0, 0x80, 0x800, 0x10000};
-  const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-  if (code < kLowestCode[length] || code > 0x10FFFF || is_surrogate) return std::nullopt;
-  return Character{code, length};
+  namespace utf = boost::locale::utf;
+  auto next = text.begin();
+  const utf::code_point code = utf::utf_traits<char>::decode(next, text.end());
+  if (code == 0 || !utf::is_valid_codepoint(code)) return std::nullopt;
+  return Character{code, static_cast<std::size_t>(next - text.begin())};
 }
 
 std::string as_valid_utf8(std::string_view text) {

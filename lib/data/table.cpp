@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <map>
 
 #include "lib/base/lookalikes.hpp"
@@ -55,6 +57,28 @@ std::vector<Table> read_tables(const DataFile& file, bool comments_divide) {
   return tables;
 }
 
+std::size_t names_in_title(std::string_view title) {
+  if (title.find_first_of("#%/") == 0) return 0;
+  const char* const separators = title.find_first_of(",;\t") == std::string_view::npos ? " " : ",;\t";
+  std::vector<std::string> names;
+  boost::split(names, title, boost::is_any_of(separators));
+  std::erase_if(names, [](const std::string& name) { return name.empty() || name == "\"\""; });
+  return names.size();
+}
+
+// Unless told not to, pandas and R number the rows in a first column that has no name.
+void refuse_row_numbers(const DataFile& file, const Table& table) {
+  if (table.columns < 3 || (table.at(0, 0) != 0 && table.at(0, 0) != 1)) return;
+  for (std::size_t row = 1; row < table.rows(); ++row) {
+    if (table.at(row, 0) != table.at(row - 1, 0) + 1) return;
+  }
+  LineReader reader(file);
+  std::string_view title;
+  while (reader.line() + 1 < table.lines[0]) title = reader.next().value_or("");
+  if (names_in_title(title) + 1 == table.columns)
+    reader.refuse("the first column has no name, and may only number the rows. Remove it, or name it.");
+}
+
 }  // namespace
 
 Table::Table(const DataFile& file) : Table(std::move(read_tables(file, false).front())) {}
@@ -76,6 +100,7 @@ TableBlocks::TableBlocks(const DataFile& file) : blocks(read_tables(file, true))
 
 TabulatedFunction::TabulatedFunction(const DataFile& file)
     : table(file.as<Table>()), x(table.column(0)), y(table.column(1)) {
+  refuse_row_numbers(file, table);
   // Sorting would mix two curves, one after the other, into a zigzag.
   std::map<double, std::size_t> last_rows;
   for (std::size_t row = 0; row < x.size(); ++row) {

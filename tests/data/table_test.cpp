@@ -115,4 +115,15 @@ TEST_F(Tables, OfAFunctionNeedTwoColumnsAndOneCurve) {
   EXPECT_EQ(complaint<TabulatedFunction>("1 5\n2 5\n2 0\n3 0\n"), "");
 }
 
+TEST_F(Tables, NumbersOfRowsAreNotTakenForACurvesPlaces) {
+  for (const char* text :
+       {",q (1/A),R\n0,0.0,1\n1,0.5,0\n", "\tq\tR\n0\t0.0\t1\n1\t0.5\t0\n",
+        "\"\",\"q\",\"R\"\n\"1\",0,1\n\"2\",0.5,0\n", "\"q\" \"R\"\n\"1\" 0 1\n\"2\" 0.5 0\n"})
+    EXPECT_THAT(complaint<TabulatedFunction>(text),
+                AllOf(HasSubstr("data:1:"), HasSubstr("number the rows")));
+  for (const char* text : {"x,y,error\n1,5,1\n2,6,1\n", "# flux\n1 5 1\n2 6 1\n", "1 5 1\n2 6 1\n",
+                           ",y\n1,5\n2,6\n", ",y,error\n1,5,1\n1.5,6,1\n"})
+    EXPECT_THAT(parsed<TabulatedFunction>(text).y, ElementsAre(5, 6)) << text;
+}
+
 }  // namespace psim::test

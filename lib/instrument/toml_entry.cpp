@@ -37,6 +37,8 @@ std::string cause_of_syntax_error(std::string_view line, std::string_view text, 
     return " The file is not in UTF-8. Save it as UTF-8.";
   if (text.find("DEFINE INSTRUMENT") != std::string_view::npos)
     return " If this is a McStas file, end its name with .instr.";
+  if (line.find(":\\") != std::string_view::npos)
+    return " Within double quotes a backslash begins an escape. Write a path with /.";
   if (line.data() == text.data() && line.starts_with(kByteOrderMark))
     line.remove_prefix(kByteOrderMark.size());
   return lookalike_hint(line.substr(0, line.find('#')));

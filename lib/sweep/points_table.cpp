@@ -58,19 +58,41 @@ bool is_remark(std::string_view line) {
          (line.starts_with('#') && !is_spreadsheet_error(line.substr(0, line.find_first_of(",;\t \""))));
 }
 
+// The next line that has names or values.
+std::optional<std::string_view> next_row(LineReader& reader) {
+  while (const auto line = reader.next()) {
+    if (!is_remark(*line) && line->find_first_not_of(",;\t \"") != std::string_view::npos) return line;
+  }
+  return std::nullopt;
+}
+
+// Before their values take memory.
+void refuse_too_many_points(const DataFile& file) {
+  LineReader reader(file);
+  for (std::size_t points = 0; next_row(reader); ++points) {
+    if (points > kMostPoints) reader.refuse(fmt::format("a sweep has at most {} points.", kMostPoints));
+  }
+}
+
+// As in 1,200.5, 1.200.000 or 1'200.
+bool marks_thousands(std::string_view cell) {
+  const std::string plain = with_plain_characters(cell);
+  const auto marks =
+      std::count(plain.begin(), plain.end(), ',') + std::count(plain.begin(), plain.end(), '.');
+  const std::size_t gap = plain.find_first_of(" '");
+  return plain.find_first_not_of("+-0123456789,. '") == std::string::npos &&
+         (marks > 1 ||
+          (gap != std::string::npos && may_mark_thousands(plain.substr(0, gap + 4), plain[gap])));
+}
+
 class PointsTable {
  public:
-  PointsTable(const Instrument& instrument, const DataFile& file) : instrument_(instrument), reader_(file) {}
+  PointsTable(const Instrument& instrument, const DataFile& file)
+      : instrument_(instrument), file_(file), reader_(file) {}
 
   Sweep read() {
-    while (const auto line = reader_.next()) {
-      if (is_remark(*line) || line->find_first_not_of(",;\t \"") == std::string_view::npos) continue;
-      if (columns_.empty()) {
-        read_names(*line);
-      } else {
-        read_point(cells_of(*line, separator_, reader_));
-      }
-    }
+    if (const auto names = next_row(reader_)) read_names(*names);
+    while (const auto line = next_row(reader_)) read_point(cells_of(*line, separator_, reader_));
     return table_;
   }
 
@@ -78,13 +100,18 @@ class PointsTable {
   void read_names(std::string_view line) {
     separator_ = separator_of(line);
     for (const std::string& name : cells_of(line, separator_, reader_)) {
-      if (name.empty() || parse_number(name))
-        reader_.refuse("the first line must name a parameter for each column, such as m,length.");
+      if (name.empty())
+        reader_.refuse(fmt::format("column {} has no name. Name a parameter there, or remove the column.",
+                                   columns_.size() + 1));
+      if (parse_number(name))
+        reader_.refuse(
+            "the first line must name a parameter for each column, such as m,length, with no # before it.");
       if (table_.find(name) != nullptr) reader_.refuse(fmt::format("two columns are called '{}'.", name));
       try {
         columns_.push_back(assigned_parameter(instrument_, {name, "..."}));
       } catch (const InputError& error) {
-        reader_.refuse(error.what());
+        reader_.refuse(std::string(error.what()) +
+                       (columns_.empty() ? " If this line is a title, put # before it." : ""));
       }
       columns_.back().where = {};
       table_.parameters.push_back({name, columns_.back().unit});
@@ -98,8 +125,6 @@ class PointsTable {
                                      ? " If it has decimal commas, make them points."
                                      : ""));
     }
-    if (table_.size() == kMostPoints)
-      reader_.refuse(fmt::format("a sweep has at most {} points.", kMostPoints));
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const bool is_text = columns_[i].type == Parameter::Type::kString;
       const std::string text = is_text ? cells[i] : plain_number(cells[i]);
@@ -114,6 +139,11 @@ class PointsTable {
   // A comma within a cell is a decimal comma, unless it may as well mark thousands.
   std::string plain_number(std::string cell) {
     boost::replace_all(cell, kUnicodeMinus, "-");
+    if (marks_thousands(cell)) {
+      throw InputError({file_.path(), reader_.line()},
+                       fmt::format("{} seems to mark thousands. Write digits and a decimal point alone.",
+                                   quoted_word(cell)));
+    }
     if (may_mark_thousands(cell, ',')) {
       reader_.refuse(
           fmt::format("the comma in {} may mark decimals or thousands. Use a decimal point, or no mark.",
@@ -134,6 +164,7 @@ class PointsTable {
   }
 
   const Instrument& instrument_;
+  const DataFile& file_;
   LineReader reader_;
   char separator_ = ',';
   bool has_decimal_commas_ = false;
@@ -146,6 +177,7 @@ class PointsTable {
 
 Sweep read_points_table(const Instrument& instrument, const std::string& path) {
   const DataFile file(path);
+  refuse_too_many_points(file);
   Sweep table = PointsTable(instrument, file).read();
   if (table.is_plain_run() || table.size() == 0) {
     throw InputError({path},

@@ -159,7 +159,8 @@ TEST_F(SavedFiles, SweepTables) {
   expect_one_reading("my points.csv", "a,b\n-1.5,x y\n2,\"z,\"\n", "#", points);
   EXPECT_EQ(points(save("points.csv", "a;b;\n\u22121,5;Å;\n;;\n")),
             "point 0 (a=-1.5, b=Å)point 0 (a=-1.5, b=Å)");
-  expect_cause("points.csv", "a\n1\u00A0500\n", points, "non-breaking space");
+  expect_cause("points.csv", "a\n1\u00A0500\n", points, "mark thousands");
+  expect_cause("points.csv", "a\n\u00A01\n", points, "non-breaking space");
   expect_cause("points.csv", "“a”\n1\n", points, "curly quote");
 }
 

@@ -152,6 +152,7 @@ TEST(TomlReader, RefusesWhatIsMalformed) {
   };
   const std::vector<Case> cases = {
       {"width = 0,5", "t.toml:4: not valid TOML", "width = 0,5"},
+      {R"(file = "C:\data\m3.dat")", "t.toml:4: not valid TOML", "Write a path with /"},
       {"[paramters]", "t.toml:4: unknown key 'paramters'", "Did you mean 'parameters'?"},
       {"[instrument]\ngravty = true", "t.toml:5: unknown key 'gravty'", "Did you mean 'gravity'?"},
       {"[instrument]\ngravity = 'yes'", "t.toml:5: gravity = \"yes\"", "true or false"},

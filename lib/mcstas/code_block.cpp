@@ -29,7 +29,8 @@ std::vector<Inclusion> inclusions_in(const std::string& code) {
 }
 
 // A name without an ending stands for a library's header and source.
-std::vector<std::string> paths_of(const std::string& name, const Location& where, const SourceFiles& files) {
+std::vector<std::string> paths_of(const std::string& name, const Location& where, SourceFiles& files) {
+  files.count_inclusion(where);
   std::vector<std::string> paths;
   for (const char* ending : {"", ".h", ".c"}) {
     if (const auto path = files.find_nearby(name + ending, where)) paths.push_back(*path);

@@ -44,11 +44,12 @@ script::Source SourceFiles::add(const std::string& path, const std::string& byte
   return {text_of(path), {path, 1}};
 }
 
+void SourceFiles::count_inclusion(const Location& where) {
+  if (++inclusions_ > kMostIncludes)
+    throw InputError(where, fmt::format("an instrument may include {} files. Use fewer.", kMostIncludes));
+}
+
 script::Source SourceFiles::load(const std::string& path, const Location& included_at) {
-  if (++loads_ > kMostIncludes) {
-    throw InputError(included_at,
-                     fmt::format("an instrument may include {} files. Use fewer.", kMostIncludes));
-  }
   const std::string bytes = read_whole_file(path, "the included file", kMostInstrumentMegabytes);
   if (bytes_ + bytes.size() > kMostInstrumentMegabytes * kMegabyte) {
     throw InputError(included_at,

@@ -17,6 +17,8 @@ class SourceFiles {
 
   // The text in UTF-8, with lines that end in LF.
   script::Source add(const std::string& path, const std::string& bytes);
+  // For every directive, even one whose file is missing or is skipped.
+  void count_inclusion(const Location& where);
   script::Source load(const std::string& path, const Location& included_at);
   bool has_loaded(const std::string& path) const;
   const std::string& text_of(const std::string& path) const { return texts_.at(path); }
@@ -31,7 +33,7 @@ class SourceFiles {
 
   Instrument& instrument_;
   std::map<std::string, std::string> texts_;
-  int loads_ = 0;
+  int inclusions_ = 0;
   std::size_t bytes_ = 0;  // a file counts each time that it is loaded
 };
 

@@ -122,6 +122,7 @@ const Word& TokenStream::peek() {
 }
 
 void TokenStream::include(const Word& directive) {
+  files_.count_inclusion(directive.where);
   const std::string path = files_.find_instrument(directive.unquoted(), directive.where);
   std::string cycle;
   for (const OpenFile& file : open_) {

@@ -31,6 +31,26 @@ std::size_t monitor_for_until(const std::string& name, const RunResult& outline)
                                name, did_you_mean(name, names)));
 }
 
+// A point's bins wait on disk, and its totals in memory. Too many would end the sweep only after hours.
+void require_room_for_points(std::size_t points, const RunResult& outline) {
+  constexpr std::uint64_t kMostBins = 100000000000, kMostTotals = 100000000;
+  std::uint64_t bins = 0;
+  for (const MonitorResult& monitor : outline.monitors) {
+    std::uint64_t own = 1;
+    for (const AxisLayout& axis : monitor.layout.axes) own *= axis.bins;
+    bins += own;
+  }
+  const auto require_at_most = [&](std::uint64_t most, std::uint64_t each, const char* things) {
+    if (points * each <= most) return;
+    throw InputError(
+        fmt::format("{0} points of {1} {2} are too many: a sweep may have {3} {2} in all. Take fewer "
+                    "points or {2}.",
+                    points, each, things, most));
+  };
+  require_at_most(kMostBins, bins, "bins");
+  require_at_most(kMostTotals, outline.monitors.size(), "monitors");
+}
+
 }  // namespace
 
 std::uint64_t next_accuracy_check(std::uint64_t done) {
@@ -109,6 +129,7 @@ Order Ledger::begin_point(std::size_t point, const RunResult& outline,
   target_ = ray_shard_.rays_among(std::min(ncount, most_rays.value_or(ncount)));
   first_ = done_ = overview_.points[point].ncount();
   if (!meter_) {
+    require_room_for_points(agenda_.size(), outline);
     output_.require_room_for_particles(agenda_, request_.spares_foreign_files);
     meter_rays_per_point_ = std::clamp(static_cast<double>(target_) - static_cast<double>(done_), 1.0,
                                        1e19 / static_cast<double>(agenda_.size()));

@@ -12,6 +12,7 @@ namespace {
 
 constexpr int kDeepestNesting = 400;
 constexpr int kMostUservarCells = 4096;
+constexpr std::size_t kMostExpandedTokensInAll = 10000000;
 
 }  // namespace
 
@@ -39,6 +40,11 @@ Compiler::Compiler(Contents& contents, const Source& source, const Vocabulary& v
   };
   const auto inherited = [this](const std::string& name) { return inherited_macro(name); };
   set_tokens(preprocess(source, {inherited, holds, vocabulary.carried_conditions}, macro_changes_));
+  if ((contents.expanded_tokens += macro_changes_.expanded_tokens) > kMostExpandedTokensInAll) {
+    throw InputError(source.where,
+                     "in the scripts and expressions up to here, macros expand to too much text; use a "
+                     "function or a variable");
+  }
 }
 
 void Compiler::set_tokens(Tokens tokens) {

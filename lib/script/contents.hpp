@@ -57,6 +57,7 @@ struct Program::Contents {
   std::vector<std::string> uservar_order;
   int uservar_cells = 0;
   Macros macros;
+  std::size_t expanded_tokens = 0;             // in all scripts
   std::vector<OpenCondition> open_conditions;  // that the pieces of the setup so far have left
   std::deque<Function> functions;  // the library's first, so that no number depends on which are in use
 

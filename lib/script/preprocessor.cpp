@@ -113,8 +113,8 @@ class Preprocessor {
 
   // A long token counts as several.
   void count_expanded(std::span<const Token> tokens, int line) {
-    for (const Token& token : tokens) expanded_ += 1 + token.text.size() / sizeof(Token);
-    if (expanded_ > kMostExpandedTokens) fail(line, "macros expand to too much text");
+    for (const Token& token : tokens) changes_.expanded_tokens += 1 + token.text.size() / sizeof(Token);
+    if (changes_.expanded_tokens > kMostExpandedTokens) fail(line, "macros expand to too much text");
   }
 
   // False if the macro takes arguments and none follow.
@@ -297,7 +297,6 @@ class Preprocessor {
   std::vector<OpenCondition> own_conditions_;
   std::vector<OpenCondition>& conditions_ = context_.carried != nullptr ? *context_.carried : own_conditions_;
   std::vector<std::string> expanding_;
-  std::size_t expanded_ = 0;
   int depth_ = 0;
 };
 

@@ -41,6 +41,7 @@ struct MacroContext {
 struct MacroChanges {
   Macros defined;
   std::set<std::string> undefined;
+  std::size_t expanded_tokens = 0;
 };
 
 // Obeys the directives and expands the macros. An expansion takes the line on which the macro is used.

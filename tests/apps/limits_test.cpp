@@ -112,6 +112,10 @@ TEST_F(Limits, OnNesting) {
                    opening == std::string("SQR(") ? "macros" : "nested too deeply");
   expect_refusal("a.toml", with_setup(times(deep, "#define M{0} M{1}\n") + "M30000"), "nested too deeply");
   expect_refusal("a.toml", with_setup(times(60, "#define M{0} M{1} M{1}\n") + "M60"), "too much text");
+  expect_refusal("a.toml",
+                 with_setup("#define M0\n" + times(15, "#define M{0} M{1} M{1}\n")) +
+                     component("a", "Arm", "repeat = 99999\nat = [0, 0, '1 M15']"),
+                 "up to here, macros expand to too much text");
   expect_refusal("a.toml", with_setup("typedef int T0;" + times(deep, "typedef T{1}* T{0};")),
                  "too many '*'");
   expect_refusal("a.toml", "a = " + times(deep, "["), "nested");
@@ -123,6 +127,10 @@ TEST_F(Limits, OnNesting) {
     folder.write(fmt::format("f{}", i), times(2, fmt::format("%include \"f{}\"\n", i + 1)));
   folder.write("f12", "");
   expect_refusal("a.instr", instr("%include \"f0\""), "may include 1000 files");
+  folder.write("itself.h", times(deep, "#include \"itself.h\"\n"));
+  expect_refusal("a.instr",
+                 "DEFINE INSTRUMENT a() DECLARE %{\n" + times(900, "#include \"itself.h\"\n") + "%}",
+                 "may include 1000 files");
 }
 
 TEST_F(Limits, OnBinsAndPoints) {
@@ -136,7 +144,17 @@ TEST_F(Limits, OnBinsAndPoints) {
   expect_refusal("sweep a.toml factor=1:2:1e12", "from 1 to 1000000");
   expect_refusal("sweep a.toml factor=1:2:1001 listed=0:1:1000", "more than 1000000 points");
   folder.write("points", "factor\n" + times(1001, times(1000, "1\n")));
-  expect_refusal("sweep a.toml --points points", "at most 1000000 points");
+  expect_refusal("sweep a.toml --points points", "points:1000002: a sweep has at most 1000000 points");
+}
+
+TEST_F(Limits, OnAllPointsOfASweepTogether) {
+  const std::string head = "[parameters]\nf = 1\n" + beam(2), sweep = "sweep a.toml f=1:2:200000 -n 10";
+  folder.write("a.toml", head + component("a", "Monitor", "repeat = 501"));
+  expect_refusal(sweep + kSmall, "may have 100000000 monitors in all");
+  folder.write("a.toml", head + component("a", "PSD_monitor", "nx = 1000\nny = 501"));
+  expect_refusal(sweep + kSmall, "may have 100000000000 bins in all");
+  EXPECT_EQ(folder.names(), std::vector<std::string>{"a.toml"});
+  must(sweep + " --point 7" + kSmall, capped());
 }
 
 TEST_F(Limits, OnScripts) {

@@ -21,7 +21,8 @@ class DamagedFiles : public WithStoredFiles {
   }
 
   void expect_all_to_refuse(const std::string& name, const std::string& cause) const {
-    for (const char* arguments : {"show ", "merge -o sum.nxs ", "run beam.toml --resume -o "})
+    for (const char* arguments :
+         {"show ", "plot -o page.html ", "merge -o sum.nxs ", "run beam.toml --resume -o "})
       expect_refusal(arguments + name, name, cause);
   }
 };

@@ -1,0 +1,18 @@
+// The elastic tables that an Isotropic_Sqw takes, as bands of S(q).
+#pragma once
+
+#include <vector>
+
+#include "lib/components/arguments.hpp"
+#include "lib/components/inelastic/structure_factor.hpp"
+#include "lib/data/table.hpp"
+
+namespace psim {
+
+// From rows of q and S(q). Values up to `threshold` count as 0.
+std::vector<ElasticBand> structure_factor_bands(const Table& table, double threshold);
+
+// From a list of powder lines, and the parameters powder_*. The contents include the cross-section, in barn.
+std::vector<ElasticBand> powder_bands(const Arguments& arguments, const Table& table, double number_density);
+
+}  // namespace psim

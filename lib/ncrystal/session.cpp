@@ -1,6 +1,7 @@
 #include "lib/ncrystal/session.hpp"
 
 #include "lib/base/sha256.hpp"
+#include "lib/base/utf8.hpp"
 
 namespace psim::ncrystal {
 namespace {
@@ -19,8 +20,7 @@ Random fixed_numbers() {
 // of the process, and takes only some characters in it.
 struct RegisteredFile {
   explicit RegisteredFile(const DataFile& file) : name(sha256(file.text()).substr(0, 16) + ".ncmat") {
-    const std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    const std::size_t start = file.text().starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+    const std::size_t start = file.text().starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
     ncrystal_register_in_mem_file_data(name.c_str(), file.text().c_str() + start);
   }
   std::string name;

@@ -2,8 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "lib/instrument/toml_reader.hpp"
 #include "lib/report/text_table.hpp"
@@ -11,11 +10,7 @@
 namespace psim {
 namespace {
 
-std::string in_lower_case(std::string_view name) {
-  std::string lower(name);
-  std::transform(lower.begin(), lower.end(), lower.begin(), [](unsigned char c) { return std::tolower(c); });
-  return lower;
-}
+std::string in_lower_case(std::string_view name) { return boost::to_lower_copy(std::string(name)); }
 
 std::string parameter_table(const ComponentType& type, std::string (TextTable::*format)() const) {
   if (type.parameters.empty()) return "It has no parameters.\n";

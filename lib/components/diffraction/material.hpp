@@ -18,6 +18,13 @@ struct DiffractingMaterial {
 DiffractingMaterial<PowderLine> read_powder_material(const Arguments& arguments);
 DiffractingMaterial<LatticeReflection> read_crystal_material(const Arguments& arguments);
 
+inline constexpr ParameterType kAbsorptionParameter{
+    "sigma_abs", "barn", 0.0, Domain::kAny,
+    "Absorption by a formula unit at 2200 m/s; 0 for the list's, negative for none"};
+inline constexpr ParameterType kIncoherentParameter{
+    "sigma_inc", "barn", 0.0, Domain::kAny,
+    "Incoherent scattering by a formula unit; 0 for the list's, negative for none"};
+
 // The parameter's value, or the header's where that is 0. A negative one switches it off.
 double parameter_or_header(const Arguments& arguments, std::string_view name, double from_header);
 

@@ -131,8 +131,7 @@ Kernel build_powder_n(Arguments& arguments) {
 // Unlike other samples, this is a cylinder whenever it has a radius, and it has one by default.
 kernel::Shape<double> read_powder1_shape(const Arguments& arguments) {
   const double radius = arguments.number("radius");
-  const Vector half =
-      Vector{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")} * 0.5;
+  const Vector half = read_sides(arguments) * 0.5;
   if (radius > 0) {
     if (half.x > 0 || half.z > 0)
       arguments.warn("xwidth and zdepth have no effect on a cylinder. Give radius = 0 for a box.");
@@ -164,8 +163,6 @@ Kernel build_powder1(Arguments& arguments) {
 constexpr ParameterType kFocusHeight{
     "d_phi", "deg", 0.0, Domain::kAny,
     "Full height of the band about the x-z plane into which rays are sent; 0 for all directions"};
-constexpr ParameterType kPowderPacking{"pack", "1", 1.0, Domain::kNonNegative,
-                                       "Packing factor, which scales the density"};
 
 }  // namespace
 
@@ -174,22 +171,19 @@ ComponentType powder_n_type() {
   const ParameterTypes own = {
       {"thickness", "m", 0.0, kAny,
        "Wall of a hollow sample, open-ended if a cylinder; if negative, the sizes are the cavity's"},
-      {"concentric", "1", 0.0, kFlag,
-       "Stop at the cavity, where other components stand; repeat this component after them"},
+      kConcentricParameter,
       {"reflections", "", "", kFile, "List of powder lines, or an NCrystal material such as Al_sg225.ncmat"},
       {"format", "", kUnset, kList,
        "Columns of j, d, F2, DW, Dd, 1/2d, q, F and strain, where the list's header names none"},
       {"barns", "1", 1.0, kFlag, "The list's |F|^2 is in barn; 0 for fm^2"},
-      kPowderPacking,
+      kPackingParameter,
       {"Vc", "AA^3", 0.0, kAny, "Volume of a unit cell; 0 for the list's"},
       {"density", "g/cm^3", 0.0, kNonNegative,
        "With weight, gives the cell's volume where there is no Vc; 0 for the list's"},
       {"weight", "g/mol", 0.0, kNonNegative, "Molar mass of a formula unit; 0 for the list's"},
       {"nb_atoms", "1", 1.0, kNonNegative, "Formula units in a cell; up to 1 for the list's"},
-      {"sigma_abs", "barn", 0.0, kAny,
-       "Absorption by a formula unit at 2200 m/s; 0 for the list's, negative for none"},
-      {"sigma_inc", "barn", 0.0, kAny,
-       "Incoherent scattering by a formula unit; 0 for the list's, negative for none"},
+      kAbsorptionParameter,
+      kIncoherentParameter,
       {"DW", "1", 0.0, kAny,
        "Debye-Waller factor of lines that have none of their own; 0 for the header's, or 1"},
       {"delta_d_d", "1", 0.0, kAny,
@@ -234,7 +228,7 @@ ComponentType powder1_type() {
               {"q", "1/AA", 1.8049, kNonNegative, "Momentum transfer of the line"},
               {"d", "AA", 0.0, kNonNegative, "Spacing of the planes, in place of q"},
               kFocusHeight,
-              kPowderPacking,
+              kPackingParameter,
               {"j", "1", 6.0, kNonNegative, "Multiplicity of the line"},
               {"DW", "1", 1.0, kNonNegative, "Debye-Waller factor"},
               {"F2", "barn", 56.8, kNonNegative, "Square of the structure factor"},

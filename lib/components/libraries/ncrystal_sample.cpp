@@ -5,6 +5,7 @@
 #include "lib/components/arguments.hpp"
 #include "lib/components/libraries/host_kernel.hpp"
 #include "lib/components/narrow.hpp"
+#include "lib/components/samples/shape.hpp"
 #include "lib/ncrystal/medium.hpp"
 
 namespace psim {
@@ -89,8 +90,7 @@ class BulkSampleVisit {
 kernel::Shape<double> read_convex_shape(const Arguments& arguments) {
   using kernel::SampleForm;
   const double radius = arguments.number("radius");
-  const Vector half =
-      Vector{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")} * 0.5;
+  const Vector half = read_sides(arguments) * 0.5;
   if (radius == 0 && half.x > 0 && half.y > 0 && half.z > 0)
     return {.solid = SampleForm::kBox, .outer = half};
   if (radius == 0 || half.x > 0 || half.z > 0) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 
 #include "kernels/sources/butterfly.hpp"
@@ -27,8 +28,7 @@ struct SeenModerator {
 };
 
 const ess::Sector& read_ess_sector(const Arguments& arguments) {
-  std::string name = arguments.text("sector");
-  std::transform(name.begin(), name.end(), name.begin(), [](unsigned char c) { return std::tolower(c); });
+  const std::string name = boost::to_lower_copy(arguments.text("sector"));
   for (const ess::Sector& sector : ess::kSectors) {
     if (name.empty() || !sector.name.starts_with(name)) continue;
     if (arguments.integer("beamline") > sector.beamlines) {

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 #include <cstdlib>
 
@@ -99,8 +100,7 @@ double isis_etendue(const ModeratorView& view) {
 
 Kernel build_isis_moderator(Arguments& arguments) {
   std::string name = arguments.text("Face");
-  name = name.substr(0, name.find(' '));
-  std::transform(name.begin(), name.end(), name.begin(), [](unsigned char c) { return std::tolower(c); });
+  name = boost::to_lower_copy(name.substr(0, name.find(' ')));
   const IsisFaces& face = find_isis_face(arguments, name);
   const auto size = [&](const char* parameter, double own) {
     return arguments.number(parameter) > 0 ? arguments.number(parameter) : own;

@@ -1,13 +1,11 @@
 #include "kernels/monitors/brilliance.hpp"
 
-#include "lib/components/make_kernel.hpp"
-#include "lib/components/monitors/parameters.hpp"
+#include "lib/components/monitors/preset.hpp"
 
 namespace psim {
 namespace {
 
 Kernel build_brilliance_monitor(Arguments& arguments) {
-  constexpr double kMicrosecond = 1e-6;
   const AxisLayout wavelengths{"wavelength",
                                "angstrom",
                                "Wavelength",
@@ -34,9 +32,7 @@ Kernel build_brilliance_monitor(Arguments& arguments) {
   kernel::BrillianceMonitor<double> monitor{};
   monitor.area = {-width / 2, width / 2, -height / 2, height / 2};
   monitor.mean = arguments.add_monitor(mean).histogram;
-  monitor.instant = arguments.add_monitor(instant).histogram;
-  monitor.instant.rows.low *= kMicrosecond;
-  monitor.instant.rows.bins_per_unit /= kMicrosecond;
+  monitor.instant = timed_in_seconds(arguments.add_monitor(instant).histogram);
   const double solid_angle = width * height / kernel::square(arguments.number("source_dist"));
   monitor.mean_per_weight = monitor.mean.rows.bins_per_unit / (solid_angle * arguments.number("srcarea"));
   monitor.instant_per_weight =

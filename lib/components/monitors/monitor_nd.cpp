@@ -7,6 +7,7 @@
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/monitors/nd_outputs.hpp"
 #include "lib/components/monitors/parameters.hpp"
+#include "lib/components/monitors/surface_parameters.hpp"
 
 namespace psim {
 namespace {
@@ -98,18 +99,9 @@ Kernel build_monitor_nd(Arguments& arguments) {
 
 ComponentType monitor_nd_type() {
   using enum Domain;
+  const ParameterTypes words = {
+      {"options", "", "NULL", kText, "Shape, variables, limits and bins, in words: see docs/monitors.md"}};
   const ParameterTypes own = {
-      {"options", "", "NULL", kText, "Shape, variables, limits and bins, in words: see docs/monitors.md"},
-      {"xwidth", "m", 0.0, kNonNegative, "Width, or the diameter of a round shape"},
-      {"yheight", "m", 0.0, kNonNegative, "Height"},
-      {"zdepth", "m", 0.0, kNonNegative, "Depth of a box"},
-      {"radius", "m", 0.0, kNonNegative, "Radius of a sphere, cylinder or banana"},
-      {"xmin", "m", 0.0, kAny, "Lower x bound; the bounds replace xwidth if they differ"},
-      {"xmax", "m", 0.0, kAny, "Upper x bound"},
-      {"ymin", "m", 0.0, kAny, "Lower y bound; the bounds replace yheight if they differ"},
-      {"ymax", "m", 0.0, kAny, "Upper y bound"},
-      {"zmin", "m", 0.0, kAny, "Lower z bound; the bounds replace zdepth if they differ"},
-      {"zmax", "m", 0.0, kAny, "Upper z bound"},
       {"geometry", "", "NULL", kFile, "OFF or PLY file of the surface; scaled to xwidth, yheight, zdepth"},
       {"bins", "1", 0.0, kNonNegative, "Number of bins of every variable, unless 0"},
       {"min", "", -kNoLimit, kAny, "Lower limit of every variable"},
@@ -139,7 +131,7 @@ ComponentType monitor_nd_type() {
   return {
       .name = "Monitor_nD",
       .summary = "Histograms or an event list of any variables, on a flat or curved surface",
-      .parameters = own + monitor_parameters(),
+      .parameters = words + surface_parameters(0) + own + monitor_parameters(),
       .example = "xwidth = 0.1\nyheight = 0.1\noptions = \"x, lambda limits=[1 9] bins=80\"\n",
       .build = build_monitor_nd,
   };

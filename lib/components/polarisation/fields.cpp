@@ -2,6 +2,7 @@
 
 #include "kernels/polarisation/field_region.hpp"
 #include "lib/components/make_kernel.hpp"
+#include "lib/components/samples/shape.hpp"
 
 namespace psim {
 namespace {
@@ -10,8 +11,7 @@ enum FieldType { kNoField, kConstantField, kRotatingField, kMajoranaField };
 
 kernel::FieldBoundary<double> read_field_boundary(const Arguments& arguments) {
   using enum kernel::SampleForm;
-  const Vector half =
-      Vector{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")} * 0.5;
+  const Vector half = read_sides(arguments) * 0.5;
   const double radius = arguments.number("radius");
   if (half.x > 0 && half.y > 0) {
     if (radius > 0) arguments.warn("xwidth and yheight make the boundary, so radius has no effect.");

@@ -5,6 +5,7 @@
 
 #include "kernels/polarisation/monitor.hpp"
 #include "lib/components/monitors/preset.hpp"
+#include "lib/components/samples/shape.hpp"
 
 namespace psim {
 namespace {
@@ -41,8 +42,8 @@ Kernel build_pol_analyser_ideal(Arguments& arguments) {
 }
 
 Kernel build_pol_sf_ideal(Arguments& arguments) {
-  const Vector size{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")};
-  return make_kernel(kernel::SpinFlipper<double>{size * 0.5, read_spin_axis(arguments, "n")});
+  return make_kernel(
+      kernel::SpinFlipper<double>{read_sides(arguments) * 0.5, read_spin_axis(arguments, "n")});
 }
 
 // With no axis or with one, it records a mean.

@@ -7,7 +7,9 @@
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/monitors/nd_geometry.hpp"
 #include "lib/components/monitors/parameters.hpp"
+#include "lib/components/monitors/surface_parameters.hpp"
 #include "lib/components/samples/aim.hpp"
+#include "lib/components/samples/shape.hpp"
 
 namespace psim {
 namespace {
@@ -17,8 +19,7 @@ int first_note_cell(Arguments& arguments, const std::string& sample) {
 }
 
 kernel::Shape<double> read_res_sample_shape(const Arguments& arguments) {
-  const Vector half =
-      Vector{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")} * 0.5;
+  const Vector half = read_sides(arguments) * 0.5;
   const double radius = arguments.number("radius");
   const double wall = arguments.number("thickness");
   if (radius == 0) {
@@ -102,15 +103,10 @@ ComponentType res_sample_type() {
       {"yheight", "m", 0.05, kPositive, "Height"},
       {"zdepth", "m", 0.0, kNonNegative, "Depth of a box"},
   };
-  ParameterTypes aim = aim_parameters();
-  for (ParameterType& parameter : aim) {
-    if (parameter.name == "target_z") parameter.default_value = 0.5;
-    if (parameter.name == "focus_r") parameter.default_value = 0.05;
-  }
   return {
       .name = "Res_sample",
       .summary = "Scatters evenly into a band of energies and a target, and notes each event for Res_monitor",
-      .parameters = own + aim,
+      .parameters = own + aim_parameters(0.5, 0.05),
       .example = "E0 = 5\ndE = 0.5\n",
       .build = build_res_sample,
   };
@@ -122,19 +118,12 @@ ComponentType res_monitor_type() {
       .name = "Res_monitor",
       .summary = "Lists the wavevectors with which each ray that reaches it scattered in a Res_sample",
       .parameters =
-          {
+          ParameterTypes{
               {"res_sample_comp", "", kRequired, kText, "Name of the Res_sample"},
               {"options", "", "", kText, "A shape, in Monitor_nD's words"},
-              {"xwidth", "m", 0.1, kNonNegative, "Width, or the diameter of a round shape"},
-              {"yheight", "m", 0.1, kNonNegative, "Height"},
-              {"zdepth", "m", 0.0, kNonNegative, "Depth of a box"},
-              {"radius", "m", 0.0, kNonNegative, "Radius of a sphere, cylinder or banana"},
-              {"xmin", "m", 0.0, kAny, "Lower x bound; the bounds replace xwidth if they differ"},
-              {"xmax", "m", 0.0, kAny, "Upper x bound"},
-              {"ymin", "m", 0.0, kAny, "Lower y bound; the bounds replace yheight if they differ"},
-              {"ymax", "m", 0.0, kAny, "Upper y bound"},
-              {"zmin", "m", 0.0, kAny, "Lower z bound; the bounds replace zdepth if they differ"},
-              {"zmax", "m", 0.0, kAny, "Upper z bound"},
+          } +
+          surface_parameters(0.1) +
+          ParameterTypes{
               {"geometry", "", "", kFile,
                "OFF or PLY file of the surface, as in Monitor_nD; McStas lacks it"},
               {"bufsize", "1", 0.0, kNonNegative, "No effect: every event is kept"},

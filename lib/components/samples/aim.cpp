@@ -67,15 +67,16 @@ kernel::Aim<double> read_focus(const Arguments& arguments, const FindTarget& fin
 
 }  // namespace
 
-ParameterTypes aim_parameters() {
+ParameterTypes aim_parameters(double target_z, double focus_r) {
   using enum Domain;
   return {
       {"target_x", "m", 0.0, kAny, "x of the point at which scattered rays are aimed"},
       {"target_y", "m", 0.0, kAny, "y of that point"},
-      {"target_z", "m", 0.0, kAny, "z of that point"},
+      {"target_z", "m", target_z, kAny, "z of that point"},
       {"target_index", "1", 0.0, kInteger,
        "Aim at the component so many places further on; at the next if no target is given"},
-      {"focus_r", "m", 0.0, kAny, "Radius of a disc at the target; without any focus, rays go everywhere"},
+      {"focus_r", "m", focus_r, kAny,
+       "Radius of a disc at the target; without any focus, rays go everywhere"},
       {"focus_xw", "m", 0.0, kNonNegative,
        "Width of an upright rectangle at the target, in place of the disc"},
       {"focus_yh", "m", 0.0, kNonNegative, "Height of that rectangle"},

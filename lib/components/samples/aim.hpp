@@ -7,7 +7,8 @@
 namespace psim {
 
 // target_x, target_y, target_z, target_index, focus_r, focus_xw, focus_yh, focus_aw and focus_ah.
-ParameterTypes aim_parameters();
+// The arguments are the defaults of their namesakes.
+ParameterTypes aim_parameters(double target_z = 0, double focus_r = 0);
 
 kernel::Aim<double> read_aim(const Arguments& arguments);
 

@@ -37,7 +37,7 @@ ComponentType incoherent_type() {
       {"sigma_inc", "barn", 5.08, kNonNegative,
        "Scattering cross-section of a unit cell; at 0 the sample only attenuates"},
       {"Vc", "AA^3", 13.827, kPositive, "Volume of a unit cell"},
-      {"pack", "1", 1.0, kNonNegative, "Packing factor, which scales the density"},
+      kPackingParameter,
       {"f_QE", "1", 0.0, kFraction, "Share of the scattering that is quasielastic"},
       {"gamma", "meV", 0.0, kNonNegative, "Half width at half maximum of the quasielastic Lorentzian"},
       {"Etrans", "meV", 0.0, kAny, "Mean energy that the neutron loses, if deltaE is not 0"},

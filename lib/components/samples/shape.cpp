@@ -40,8 +40,7 @@ Body read_mesh_body(const Arguments& arguments) {
                     arguments.text("geometry")));
   }
   if (arguments.flag("radius")) arguments.warn("radius has no effect on a mesh.");
-  const Vector size{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")};
-  const kernel::Mesh<double> mesh = make_mesh(arguments.pools(), polygons, {size, true});
+  const kernel::Mesh<double> mesh = make_mesh(arguments.pools(), polygons, {read_sides(arguments), true});
   return {{kernel::SampleForm::kBox, false, false, mesh.half_size}, mesh};
 }
 
@@ -65,10 +64,8 @@ ParameterTypes shape_parameters() {
          ParameterTypes{
              {"thickness", "m", 0.0, kAny,
               "Wall of a hollow sample, with top and bottom; 0 for a solid one; if negative, the sizes are "
-              "the "
-              "cavity's"},
-             {"concentric", "1", 0.0, kFlag,
-              "Stop at the cavity, where other components stand; repeat this component after them"},
+              "the cavity's"},
+             kConcentricParameter,
          };
 }
 
@@ -79,8 +76,7 @@ Body read_solid_body(const Arguments& arguments) {
 kernel::Shape<double> read_solid(const Arguments& arguments) {
   arguments.neglect_gravity("within the sample");
   const double radius = arguments.number("radius");
-  const Vector half =
-      Vector{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")} * 0.5;
+  const Vector half = read_sides(arguments) * 0.5;
   kernel::Shape<double> shape{};
   if (half.x > 0 && half.y > 0 && half.z > 0) {
     if (radius > 0) arguments.warn("xwidth, yheight and zdepth make a box, so radius has no effect.");

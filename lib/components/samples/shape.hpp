@@ -13,6 +13,15 @@ ParameterTypes solid_parameters();
 // Those, thickness and concentric.
 ParameterTypes shape_parameters();
 
+inline constexpr ParameterType kConcentricParameter{
+    "concentric", "1", 0.0, Domain::kFlag,
+    "Stop at the cavity, where other components stand; repeat this component after them"};
+
+// Of xwidth, yheight and zdepth.
+inline Vector read_sides(const Arguments& arguments) {
+  return {arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")};
+}
+
 // The box, cylinder or sphere alone, for a type without `geometry`.
 kernel::Shape<double> read_solid(const Arguments& arguments);
 

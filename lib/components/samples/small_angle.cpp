@@ -51,14 +51,10 @@ ComponentType sans_spheres_type() {
   };
   ParameterTypes solid = solid_parameters();
   std::erase_if(solid, [](const ParameterType& parameter) { return parameter.name == "geometry"; });
-  ParameterTypes aim = aim_parameters();
-  for (ParameterType& parameter : aim) {
-    if (parameter.name == "target_z") parameter.default_value = 6.0;
-  }
   return {
       .name = "Sans_spheres",
       .summary = "Dilute hard spheres that scatter every ray once, at a target",
-      .parameters = material + solid + aim,
+      .parameters = material + solid + aim_parameters(6),
       .example = "xwidth = 0.01\nyheight = 0.01\nzdepth = 0.002\nfocus_xw = 0.6\nfocus_yh = 0.6\n",
       .build = build_sans_spheres,
   };

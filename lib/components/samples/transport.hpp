@@ -29,6 +29,9 @@ Kernel make_sample_kernel(const Arguments& arguments, const Rest&... rest) {
   return make_sample_kernel_with<Sample>(read_transport(arguments), arguments, rest...);
 }
 
+inline constexpr ParameterType kPackingParameter{"pack", "1", 1.0, Domain::kNonNegative,
+                                                 "Packing factor, which scales the density"};
+
 // In 1/m, for so many barns in each cell of so many cubic angstroms.
 constexpr double macroscopic_cross_section(double barns, double cell_volume) {
   return 100 * barns / cell_volume;

@@ -73,7 +73,7 @@ ComponentType v_sample_type() {
       {"sigma_abs", "barn", 5.08, kNonNegative, "Absorption cross-section of a unit cell, at 2200 m/s"},
       {"sigma_inc", "barn", 5.08, kNonNegative, "Scattering cross-section of a unit cell"},
       {"Vc", "AA^3", 13.827, kNonNegative, "Volume of a unit cell"},
-      {"pack", "1", 1.0, kNonNegative, "Packing factor, which scales the density"},
+      kPackingParameter,
       {"frac", "1", 1.0, kNonNegative,
        "Share of the rays that is made to scatter: 1 leaves out the direct beam"},
       {"f_QE", "1", 0.0, kFraction, "Share of the scattering that is quasielastic"},

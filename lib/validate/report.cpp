@@ -97,6 +97,15 @@ std::string reasons_text(const std::vector<CaseResult>& results) {
   return text.empty() ? "" : printable_lines(text) + '\n';
 }
 
+// Such as "Agreement in 5 of 7 cases; lacks types: 2."
+std::string validation_summary(const std::vector<CaseResult>& results) {
+  std::map<Verdict, int> counts = count_verdicts(results);
+  std::string text = fmt::format("Agreement in {} of {} cases", counts[Verdict::kAgrees], results.size());
+  counts.erase(Verdict::kAgrees);
+  for (const auto& [verdict, count] : counts) text += fmt::format("; {}: {}", name_of(verdict), count);
+  return text + '.';
+}
+
 nlohmann::ordered_json comparison_json(const Comparison& monitor) {
   const auto estimate = [](const Estimate& of) {
     return nlohmann::ordered_json{{"intensity", of.value}, {"error", of.error}};
@@ -118,14 +127,6 @@ nlohmann::ordered_json comparison_json(const Comparison& monitor) {
 bool suite_passes(const std::vector<CaseResult>& results) {
   return count_verdicts(results).contains(Verdict::kAgrees) &&
          std::all_of(results.begin(), results.end(), [](const CaseResult& result) { return result.passes; });
-}
-
-std::string validation_summary(const std::vector<CaseResult>& results) {
-  std::map<Verdict, int> counts = count_verdicts(results);
-  std::string text = fmt::format("Agreement in {} of {} cases", counts[Verdict::kAgrees], results.size());
-  counts.erase(Verdict::kAgrees);
-  for (const auto& [verdict, count] : counts) text += fmt::format("; {}: {}", name_of(verdict), count);
-  return text + '.';
 }
 
 std::string validation_text(const std::vector<CaseResult>& results) {

@@ -10,9 +10,6 @@ namespace psim {
 // Every case passes, and some case agrees.
 bool suite_passes(const std::vector<CaseResult>& results);
 
-// Such as "Agreement in 5 of 7 cases; lacks types: 2."
-std::string validation_summary(const std::vector<CaseResult>& results);
-
 // A row for each monitor, then one for each case, then the reasons.
 std::string validation_text(const std::vector<CaseResult>& results);
 

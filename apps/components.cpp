@@ -8,6 +8,14 @@
 namespace psim {
 namespace {
 
+Options components_options() {
+  return {
+      run_option("json"),
+      {"markdown", "", "Print the full reference as Markdown",
+       [](const OptionValue& v, Request& r) { r.markdown = v.flag(); }},
+  };
+}
+
 void print_components(const CommandLine& line) {
   Request request;
   apply_options(components_options(), line.options, request);

@@ -14,13 +14,7 @@ namespace psim {
 namespace {
 
 Options convert_options() {
-  Options options = instrument_options();
-  std::erase_if(options,
-                [](const Option& option) { return option.name != "output" && option.name != "force"; });
-  for (Option& option : options) {
-    if (option.name == "output") option.help = "The .toml or .instr file to write";
-  }
-  return options;
+  return {run_option("output", "The .toml or .instr file to write"), run_option("force")};
 }
 
 // So that the data files are still found from the output's folder.

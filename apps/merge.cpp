@@ -9,6 +9,11 @@
 namespace psim {
 namespace {
 
+Options merge_options() {
+  return {run_option("output", "The NeXus file to write"), run_option("force"), run_option("json"),
+          run_option("losses")};
+}
+
 void merge_results(const CommandLine& line) {
   require_single_task("Start one task.");
   Request request;

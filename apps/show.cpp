@@ -7,6 +7,8 @@
 namespace psim {
 namespace {
 
+Options show_options() { return {run_option("json"), run_option("losses")}; }
+
 void show_result(const CommandLine& line) {
   Request request;
   apply_options(show_options(), line.options, request);

@@ -25,7 +25,6 @@ struct CommandLine {
 
 // What a command's operands are, for the shell's completion.
 enum class Operands {
-  kFiles,
   kInstrument,  // and then its parameters
   kInstrumentAlone,
   kResults,
@@ -43,7 +42,7 @@ struct Command {
   void (*run)(const CommandLine&) = nullptr;
   void (*run_on_ranks)(const CommandLine&, const Ranks&) = nullptr;
   bool passes_words_on = false;  // those after `--` are for another program
-  Operands takes = Operands::kFiles;
+  Operands takes = Operands::kNothing;
 };
 
 std::string quoted_for_shell(const std::string& word);

@@ -76,7 +76,6 @@ Completion assignments(const ShellWords& operands, const std::string& name) {
 }
 
 Completion next_operand(Operands takes, const ShellWords& operands) {
-  if (takes == Operands::kFiles) return {kAnyFile};
   if (takes == Operands::kResults) return {"*.nxs"};
   if (!operands.empty()) return takes == Operands::kInstrument ? assignments(operands, "") : Completion{};
   ShellWords types;

@@ -18,16 +18,6 @@ constexpr std::uint64_t kMostThreads = 4096;
 constexpr std::uint64_t kMostTrials = 10000;
 constexpr std::uint64_t kMostBlocks = std::numeric_limits<int>::max();  // CUDA's limit, as is the next
 
-constexpr Option kJsonOption{"json", "", "Print JSON, alone on standard output",
-                             [](const OptionValue& v, Request& r) { r.json = v.flag(); }};
-constexpr Option kLossesOption{"losses", "", "Report the rays and intensity entering each component",
-                               [](const OptionValue& v, Request& r) { r.run.losses = v.flag(); }};
-
-constexpr Option kOutputOption{"output", "PATH", "The NeXus file to write (default: NAME.nxs)",
-                               [](const OptionValue& v, Request& r) { r.output = v.path(); }, 'o'};
-constexpr Option kForceOption{"force", "", "Replace the output file if it exists",
-                              [](const OptionValue& v, Request& r) { r.force = v.flag(); }};
-
 void set_shard(const OptionValue& value, Request& request) {
   const std::size_t slash = value.text.find('/');
   const auto number = [&](const std::string& text) {
@@ -103,8 +93,10 @@ const Options& instrument_options() {
        [](const OptionValue& v, Request& r) { r.run.ncount = v.whole_number(1, kLargestCount); }, 'n'},
       {"seed", "N", "Fixes the random numbers (default 1)",
        [](const OptionValue& v, Request& r) { r.run.seed = v.whole_number(0, kLargestCount); }, 's'},
-      kOutputOption,
-      kForceOption,
+      {"output", "PATH", "The NeXus file to write (default: NAME.nxs)",
+       [](const OptionValue& v, Request& r) { r.output = v.path(); }, 'o'},
+      {"force", "", "Replace the output file if it exists",
+       [](const OptionValue& v, Request& r) { r.force = v.flag(); }},
       {"backend", "auto|cpu|gpu", "Where to trace (default auto)",
        [](const OptionValue& v, Request& r) {
          r.run.backend = v.one_of({Backend::kAuto, Backend::kCpu, Backend::kGpu});
@@ -147,8 +139,10 @@ const Options& instrument_options() {
       {"until", "MONITOR:ERROR", "Stop before ncount at this relative error, such as psd:1%", set_until},
       {"max-time", "TIME", "Stop after this time, such as 2h or 1:30:00, with exit status 75",
        [](const OptionValue& v, Request& r) { r.max_seconds = v.seconds(); }},
-      kJsonOption,
-      kLossesOption,
+      {"json", "", "Print JSON, alone on standard output",
+       [](const OptionValue& v, Request& r) { r.json = v.flag(); }},
+      {"losses", "", "Report the rays and intensity entering each component",
+       [](const OptionValue& v, Request& r) { r.run.losses = v.flag(); }},
       {"trace-ray", "N", "Print the path of source ray N, counted from 0, and write no file",
        [](const OptionValue& v, Request& r) { r.trace_ray = v.whole_number(0, kLargestCount); }},
   };
@@ -188,32 +182,15 @@ const Options& optimize_options() {
   return options;
 }
 
-const Options& merge_options() {
-  static const Options options = [] {
-    Options all = {kOutputOption, kForceOption, kJsonOption, kLossesOption};
-    all.front().help = "The NeXus file to write";
-    return all;
-  }();
-  return options;
+Option run_option(std::string_view name, std::string_view help) {
+  Option option = find_option(instrument_options(), {std::string(name)});
+  if (!help.empty()) option.help = help;
+  return option;
 }
 
 Options without(Options options, std::initializer_list<std::string_view> names) {
   std::erase_if(
       options, [&](const Option& option) { return std::count(names.begin(), names.end(), option.name) > 0; });
-  return options;
-}
-
-const Options& show_options() {
-  static const Options options = {kJsonOption, kLossesOption};
-  return options;
-}
-
-const Options& components_options() {
-  static const Options options = {
-      kJsonOption,
-      {"markdown", "", "Print the full reference as Markdown",
-       [](const OptionValue& v, Request& r) { r.markdown = v.flag(); }},
-  };
   return options;
 }
 

@@ -78,9 +78,9 @@ using Options = std::vector<Option>;
 const Options& instrument_options();
 const Options& sweep_options();
 const Options& optimize_options();
-const Options& merge_options();
-const Options& show_options();
-const Options& components_options();
+
+// One of instrument_options(), perhaps with another explanation.
+Option run_option(std::string_view name, std::string_view help = {});
 
 // Less those that are named.
 Options without(Options options, std::initializer_list<std::string_view> names);

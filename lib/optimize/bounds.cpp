@@ -7,16 +7,9 @@
 #include <utility>
 
 #include "lib/chain/names.hpp"
+#include "lib/optimize/as_real.hpp"
 
 namespace psim {
-namespace {
-
-double as_real(const script::Value& value) {
-  const auto* whole = std::get_if<std::int64_t>(&value);
-  return whole != nullptr ? static_cast<double>(*whole) : std::get<double>(value);
-}
-
-}  // namespace
 
 Bounds::Bounds(const Instrument& instrument, std::vector<Assignment>& assignments) {
   for (const Assignment& assignment : std::exchange(assignments, {})) {

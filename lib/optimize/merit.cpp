@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "lib/base/message_scope.hpp"
+#include "lib/optimize/as_real.hpp"
 #include "lib/results/combine.hpp"
 #include "lib/script/program.hpp"
 
@@ -68,8 +69,7 @@ double merit_of(const std::string& expression, const RunResult& result) {
   const script::Value value = script::Program({}).evaluate(source, names_for_merit(result));
   if (std::holds_alternative<std::string>(value))
     throw InputError(source.where, "it is text, and not a number.");
-  const auto* whole = std::get_if<std::int64_t>(&value);
-  const double merit = whole != nullptr ? static_cast<double>(*whole) : std::get<double>(value);
+  const double merit = as_real(value);
   return std::isfinite(merit) ? merit : NAN;
 }
 

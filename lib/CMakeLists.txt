@@ -1,7 +1,6 @@
 find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(MCPL)
-
 find_package(MPI COMPONENTS C)
 find_package(NCrystal CONFIG)
 find_package(nlohmann_json REQUIRED)
@@ -93,7 +92,8 @@ if(PSIM_CUDA AND CUDAToolkit_FOUND)
   add_custom_command(
     OUTPUT kernel_headers.cpp
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=kernel_headers.cpp -P ${embedder}
-    DEPENDS ${kernel_headers} ${embedder})
+    DEPENDS ${kernel_headers} ${embedder}
+    VERBATIM)
   target_sources(psim_lib PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernel_headers.cpp)
 else()
   message(NOTICE "psim: building without CUDA; this psim will run on CPUs only")

@@ -1,0 +1,187 @@
+"""The page of `psim plot`, in a browser."""
+
+import json
+import struct
+from typing import Any
+from xml.etree import ElementTree
+
+import h5py
+import numpy as np
+import pytest
+from browser import Browser
+from numpy.testing import assert_allclose, assert_array_equal
+from pages import MARKUP, Card, component, monitor, source
+from shell import Shell
+
+INTENSITY = "Intensity per bin (1/s)"
+INSTRUMENT = (
+    "[parameters]\nwidth = { default = 0.015, unit = 'm', min = 0 }\nheight = 0.01\nbins = 20\n"
+    + source()
+    + component("slit", "Slit", "at = [0, 0, 1] | xwidth = 'width' | yheight = 'height'")
+    + component("spectrum", "L_monitor", "Lmin = 0 | Lmax = 10 | nL = 'bins'")
+    + monitor("image", "x bins=6 y bins=10")
+    + monitor("hits", "list all x t")
+    + component("count", "Monitor")
+)
+
+
+def open_plot(
+    shell: Shell, browser: Browser, runs: str, arguments: str, instrument: str = INSTRUMENT
+) -> None:
+    shell.write("a.toml", instrument)
+    shell.must(f"{runs}\npsim plot {arguments} -o page.html")
+    browser.open(shell.folder / "page.html")
+
+
+def stored(shell: Shell, file_name: str, path: str) -> Any:  # noqa: ANN401
+    with h5py.File(shell.folder / file_name) as file:
+        return file["entry"][path][()]
+
+
+def test_one_run(shell: Shell, browser: Browser) -> None:
+    open_plot(shell, browser, "psim run a.toml -n 2e4 --losses -o a.nxs", "a.nxs")
+    values, errors, rays = (
+        stored(shell, "a.nxs", f"spectrum/{name}") for name in ("intensity", "intensity_errors", "rays")
+    )
+    spectrum = Card(browser, "spectrum")
+    assert "Wavelength (Å)" in spectrum.text()
+    assert spectrum.evaluate("plot.querySelectorAll('.yerror').length") == 20
+    assert f"Wavelength = 5.25 Å\n{rays[10]} rays" in spectrum.hover(5.25, values[10])
+    assert_array_equal(spectrum.column(INTENSITY), values)
+    assert_array_equal(spectrum.column("error"), errors)
+    assert_allclose(spectrum.column("from"), np.arange(20) / 2)
+
+    browser.drag(spectrum.pixel(3, 0.9 * values[10]), spectrum.pixel(7, 0.3 * values[10]))
+    spectrum.press("Log")
+    assert spectrum.evaluate("plot._fullLayout.yaxis.type") == "log"
+    assert spectrum.evaluate("plot._fullLayout.xaxis.range") == pytest.approx([3, 7], abs=0.05)
+    assert "leaves out values that are 0" in spectrum.text()
+    assert "Wavelength (Å)" in ElementTree.parse(spectrum.save("SVG")).getroot().itertext()
+    png = spectrum.save("PNG").read_bytes()
+    assert png[1:4] == b"PNG"
+    assert struct.unpack(">I", png[16:20])[0] == 2 * spectrum.evaluate("plot.clientWidth")
+
+    image = Card(browser, "image")
+    image.press("Log")
+    pixels = stored(shell, "a.nxs", "image/intensity")
+    assert f"x = 0.0075 m\ny = -0.0015 m\n{stored(shell, 'a.nxs', 'image/rays')[4, 4]:,} rays" in image.hover(
+        0.008, -0.001
+    )
+    assert image.evaluate("plot.data[0].z[4][4]") == pytest.approx(np.log10(pixels[4, 4]))
+    assert_array_equal(image.column(INTENSITY), pixels.ravel())
+    assert "data:image/png" in image.save("SVG").read_text()
+
+    hits = Card(browser, "hits")
+    for histogram in hits.evaluate("[...card.querySelectorAll('[aria-pressed]')].map((b) => b.textContent)")[
+        :3
+    ]:
+        hits.press(histogram)
+        assert sum(hits.column(INTENSITY)) == pytest.approx(values.sum(), rel=1e-9)
+    assert f"{rays.sum():,}" in browser.evaluate("document.querySelector('tr:last-child').innerText")
+
+    losses = Card(browser, "Intensity along the instrument")
+    entering = stored(shell, "a.nxs", "instrument/losses/intensity_entering")
+    assert_array_equal(losses.column("intensity entering (1/s)"), entering)
+    assert f"{100 * entering[2] / entering[1]:.3g} % of that goes on" in losses.hover(1, entering[1])
+    losses.press("Distance")
+    assert losses.evaluate("plot.data[0].x") == [1] * 5
+
+
+def test_several_runs(shell: Shell, browser: Browser) -> None:
+    runs = """psim run a.toml -n 2e4 -o a.nxs; psim run a.toml width=0.014 -n 2e4 -s 2 -o b.nxs
+      psim run c.toml bins=2000 -n 2e4 -o c.nxs"""
+    shell.write("c.toml", INSTRUMENT.replace('"image"', '"other"'))
+    open_plot(shell, browser, runs, "a.nxs b.nxs c.nxs")
+
+    def sigmas(name: str) -> Any:  # noqa: ANN401
+        a, b = (stored(shell, file, f"{name}/intensity") for file in ("a.nxs", "b.nxs"))
+        errors = np.hypot(*(stored(shell, file, f"{name}/intensity_errors") for file in ("a.nxs", "b.nxs")))
+        return ((b - a) / np.where(errors > 0, errors, np.nan)).ravel()
+
+    spectrum = Card(browser, "spectrum")
+    assert_allclose(spectrum.column("difference (sigma)")[20:40], sigmas("spectrum"))
+    assert "c.nxs has other bins than a.nxs" in spectrum.text()
+    difference = Card(browser, "image, difference")
+    assert_allclose(difference.column("Difference (σ)"), sigmas("image"))  # noqa: RUF001
+    assert "c.nxs has no such histogram" in difference.text()
+    text = browser.evaluate("document.body.innerText")
+    assert "A seed occurs in several files (a.nxs, c.nxs)" in text
+    assert "absent" in text
+    assert "Run with --losses" in text
+
+
+def test_a_sweep_with_failed_points(shell: Shell, browser: Browser) -> None:
+    runs = "psim sweep a.toml width=0.004,0.012,0.008,-1 height=0.005,0.01 -n 2e3 -o a.nxs || test $? = 1"
+    open_plot(shell, browser, runs, "a.nxs")
+    assert "2 failed" in browser.evaluate("document.querySelector('header').innerText")
+    totals = stored(shell, "a.nxs", "count/total_intensity")
+    spectra = stored(shell, "a.nxs", "spectrum/intensity")
+    curves = Card(browser, "count, total")
+    assert_array_equal(curves.column("Total intensity (1/s)"), totals[[3, 0, 2, 1]].T.ravel())
+    curves.press("Map")
+    assert_array_equal(curves.column("Total intensity (1/s)"), totals[[3, 0, 2, 1]].ravel())
+
+    sliders = Card(browser, "Sweep")
+    sliders.slide(0, 2)
+    sliders.slide(1, 1)
+    spectrum = Card(browser, "spectrum")
+    assert "width = 0.008 m, height = 0.01" in spectrum.text()
+    assert_array_equal(spectrum.column(INTENSITY), spectra[2, 1])
+    sliders.slide(0, 3)
+    assert "has no result at this point (failed: " in spectrum.text()
+    spectrum.press("Curves")
+    assert_array_equal(spectrum.column(INTENSITY), spectra[[0, 2, 1], 1].ravel())
+
+
+def test_a_search_beside_a_thinned_table_of_points(shell: Shell, browser: Browser) -> None:
+    shell.write("points.csv", "width,height\n0.01,0.01\n0.02,0.01\n0.01,0.02\n")
+    runs = """psim optimize a.toml width=0.001:0.03 --maximize count --trials 8 -n 1e3 -o best.nxs
+      psim sweep a.toml --points points.csv -n 1e3 -o table.nxs"""
+    open_plot(
+        shell,
+        browser,
+        runs,
+        "table.nxs best.nxs --max-bins 9000",
+        INSTRUMENT.replace("bins=6 y bins=10", "bins=97 y bins=100"),
+    )
+    assert_array_equal(
+        Card(browser, "Search in best.nxs").column("count"),
+        stored(shell, "best.nxs", "provenance/optimization/merit"),
+    )
+    Card(browser, "Sweep").slide(0, 1)
+    notes = Card(browser, "image").text()
+    assert "each bin is the sum of 2 × 2 of the monitor's 97 × 100; the last has fewer" in notes  # noqa: RUF001
+    assert "it holds this at 1 of 3 points" in notes
+    assert "best.nxs has no such sweep of width" in Card(browser, "count, total").text()
+
+
+def test_names_stay_text(shell: Shell, browser: Browser) -> None:
+    text, formula = json.dumps(MARKUP, ensure_ascii=False), "=cmd|' /C calc'!A0"
+    instrument = (
+        f"[instrument]\nname = {text}\ndescription = {text}\nuservars = ['u']\n"
+        f"[parameters]\nword = {{ default = 'a', unit = {text} }}\n"
+        + source("extend = 'u = rand01();'")
+        + monitor("curve", "user1 limits=[0 1] bins=2", f"at = [0, 0, 1] | user1 = 'u' | username1 = {text}")
+    )
+    shell.write("points.csv", f'word\n"{formula}"\n"<b>bold"\n')
+    runs = (
+        'for n in 1 2; do psim sweep a.toml --points points.csv -n 1e3 -s $n --losses -o "<i>$n&x;.nxs"; done'
+    )
+    open_plot(shell, browser, runs, "*.nxs", instrument)
+    assert browser.evaluate("document.querySelector('h1').textContent") == MARKUP
+    for heading, labels in (
+        ("curve", [MARKUP, "<i>1&x;.nxs"]),
+        ("curve, total", [f"word ({MARKUP})", "<b>bold"]),
+    ):
+        card = Card(browser, heading)
+        assert card.evaluate("card.querySelectorAll('a, img, b, i, script').length") == 0
+        saved = card.save("SVG")
+        assert saved.stem.replace("_", "").isalnum()
+        picture = ElementTree.parse(saved).getroot()
+        assert not [node for node in picture.iter() if node.tag.endswith(("}a", "}script"))]
+        for shown in (card.text(), "\n".join(picture.itertext())):
+            assert all(label in shown.replace("\u2060", "") for label in labels)
+    curve = Card(browser, "curve")
+    first = curve.rows()[0]
+    assert (first["file"], first["word"], first[MARKUP]) == ("<i>1&x;.nxs", f"'{formula}", "0.25")
+    assert f"{MARKUP} = 0.25" in curve.hover(0.25, float(first[INTENSITY]))

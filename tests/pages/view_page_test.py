@@ -1,0 +1,91 @@
+"""The page of `psim view`, in a browser."""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+from browser import Browser
+from pages import MARKUP, Card, monitor, source
+from shell import Shell
+
+# Of the picture in a PNG file, the share that is in strong colours.
+COLOURED_SHARE = """(async () => {
+  const image = Object.assign(new Image(), {src: await Plotly.toImage(plot, {format: "png"})});
+  await image.decode();
+  const canvas = new OffscreenCanvas(0.8 * image.width, image.height).getContext("2d"); // no colour bar
+  canvas.drawImage(image, 0, 0);
+  const {data} = canvas.getImageData(0, 0, canvas.canvas.width, image.height);
+  return data.filter((red, i) => i % 4 === 0 && Math.abs(red - data[i + 1]) > 60).length / (data.length / 4);
+})()"""
+WITHOUT_WEBGL = """{
+  const {getContext} = HTMLCanvasElement.prototype;
+  HTMLCanvasElement.prototype.getContext = function (kind) {
+    return kind === "2d" ? getContext.call(this, kind) : null;
+  };
+}"""
+
+
+def outline(role: str) -> str:
+    return f"plot.data.find((trace) => trace.line?.color === ROLES.find((r) => r.name === '{role}').colour)"
+
+
+def test_an_instrument_with_choppers(shell: Shell, browser: Browser) -> None:
+    shell.must("psim view chopper_spectrometer speed=100 -o page.html")
+    browser.open(shell.folder / "page.html")
+    scene = Card(browser, "Instrument")
+    assert scene.evaluate(COLOURED_SHARE) > 0.005
+    assert "pulse_chopper" in scene.text()
+    eye = "plot._fullLayout.scene._scene.getCamera().eye"
+    before = scene.evaluate(eye)
+    left, top = scene.evaluate("const box = plot.getBoundingClientRect(); [box.left, box.top]")
+    browser.drag((left + 50, top + 50), (left + 150, top + 60))
+    assert scene.evaluate(eye) != pytest.approx(before, abs=0.05)
+
+    scene.press("From above")
+    scene.slide(0, 0)
+    assert "To scale" in scene.text()
+    guide_wall = f"Math.max(...{outline('Guides')}.y)"
+    assert scene.evaluate(guide_wall) == pytest.approx(0.015)
+    scene.slide(0, 6)
+    assert "stretched 10 times" in scene.text()
+    assert scene.evaluate(guide_wall) == pytest.approx(0.15)
+    scene.press("Rays")
+    scene.press("Lost rays")
+    assert "feeder (Guide)\n2 m along the beam" in scene.hover(2, 0.15)
+    scene.press("Pan")
+    start = scene.evaluate("plot._fullLayout.xaxis.range[0]")
+    browser.drag(scene.pixel(10, 3), scene.pixel(5, 3))
+    assert scene.evaluate("plot._fullLayout.xaxis.range[0]") == pytest.approx(start + 5, abs=0.1)
+    Card(browser, "Components").press("sample Incoherent")
+    low, high = scene.evaluate("plot._fullLayout.xaxis.range")
+    assert 19 < low < 20.62 < high < 22
+    scene.press("Rays")
+
+    diagram = Card(browser, "Time and distance")
+    assert "open for 222.2 µs in each 10 ms" in diagram.hover(10 - 8 / 360 * 5, 12.02)
+    arrivals = [
+        row for row in diagram.rows() if row["component"] == "pulse_chopper" and row["fate"] == "arriving"
+    ]
+    assert len(arrivals) == 40
+    assert all(abs(float(row["time (s)"])) < 2e-4 for row in arrivals)
+
+
+def test_names_stay_text_also_without_webgl_or_choppers(shell: Shell, browser: Browser) -> None:
+    text = json.dumps(MARKUP, ensure_ascii=False)
+    heading = f"[instrument]\nname = {text}\ndescription = {text}\nuservars = ['u']\n"
+    heading += f"[parameters]\nword = {text}\n"
+    end = monitor("end", "user1 limits=[0 1]", f"at = [0, 0, 1] | user1 = 'u' | username1 = {text}")
+    shell.write("a.toml", heading + source() + end)
+    shell.must("psim view a.toml -o page.html")
+    script = browser.call("Page.addScriptToEvaluateOnNewDocument", source=WITHOUT_WEBGL)
+    browser.open(shell.folder / "page.html")
+    browser.call("Page.removeScriptToEvaluateOnNewDocument", **script)
+    assert browser.evaluate("document.title") == f"{MARKUP} · psim view"
+    assert browser.evaluate("document.body.innerText").count(MARKUP) == 3
+    assert browser.evaluate("document.querySelectorAll('.figure, main a, main img').length") == 1
+    scene = Card(browser, "Instrument")
+    assert "end" in ElementTree.parse(scene.save("SVG")).getroot().itertext()
+    scene.press("Rays")
+    scene.press("Lost rays")
+    corner = scene.evaluate(f"const {{x, y}} = {outline('Monitors')}; [x[0], y[0]]")
+    assert f"username1 = {MARKUP}" in scene.hover(*corner)

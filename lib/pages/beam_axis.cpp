@@ -76,7 +76,8 @@ void BeamAxis::lay_out(const Chain& chain, const std::vector<Drawing>& drawings)
 }
 
 void BeamAxis::choose_stretch(const Chain& chain, const std::vector<Drawing>& drawings) {
-  constexpr double kWiderThanTheBeam = 3, kLengthsToABeam = 16, kLengthsToAChopper = 4, kUsualBeam = 0.02;
+  constexpr double kWiderThanTheBeam = 3, kApertureToTheBeam = 2;
+  constexpr double kLengthsToABeam = 16, kLengthsToAChopper = 4, kUsualBeam = 0.02;
   std::vector<double> widths(chain.size()), of_guides;  // from the axis
   double beam = 0, size = 0, widest_chopper = 0;
   std::optional<double> sample;  // the smallest, for others may be its cryostat
@@ -102,8 +103,10 @@ void BeamAxis::choose_stretch(const Chain& chain, const std::vector<Drawing>& dr
   if (beam == 0) beam = kUsualBeam;
   widest_offset_ = kWiderThanTheBeam * beam;
   for (int link = 0; link < chain.size(); ++link) {
-    const bool is_wide =
-        widths[link] > widest_offset_ && drawings[link].role != Role::kChopper && !drawings[link].channel;
+    const Role role = drawings[link].role;
+    // A beamstop that dwarfs the beam would hide what stands near it.
+    const double widest = role == Role::kAperture ? kApertureToTheBeam * beam : widest_offset_;
+    const bool is_wide = widths[link] > widest && role != Role::kChopper && !drawings[link].channel;
     reaches_[link].is_stretched = !is_wide && !drawings[link].outline.surrounds;
   }
   std::sort(of_guides.begin(), of_guides.end());

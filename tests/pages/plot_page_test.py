@@ -82,9 +82,34 @@ def test_one_run(shell: Shell, browser: Browser) -> None:
     losses = Card(browser, "Intensity along the instrument")
     entering = stored(shell, "a.nxs", "instrument/losses/intensity_entering")
     assert_array_equal(losses.column("intensity entering (1/s)"), entering)
-    assert f"{100 * entering[2] / entering[1]:.3g} % of that goes on" in losses.hover(1, entering[1])
+    assert f"{100 * entering[2] / entering[1]:.3g} % of that goes on" in losses.hover(0, entering[1])
     losses.press("Distance")
     assert losses.evaluate("plot.data[0].x") == [1] * 5
+
+
+def test_a_spot_narrower_than_a_pixel_shows(shell: Shell, browser: Browser) -> None:
+    spot = source("extend = 'x = 0.001005; y = 0.001; vx = vy = 0;'")
+    instrument = spot + monitor("image", "x bins=3000 y bins=2", "at = [0, 0, 1]")
+    open_plot(shell, browser, "psim run a.toml -n 10 -o a.nxs", "a.nxs", instrument)
+    total = stored(shell, "a.nxs", "image/total_intensity")
+    image = Card(browser, "image")
+    shades = np.array(image.evaluate("plot.data[0].z[1]"))
+    assert np.count_nonzero(shades) >= 3000 / image.evaluate("plot._fullLayout.xaxis._length")
+    assert shades.sum() == pytest.approx(total)
+    browser.drag(image.pixel(0, 0.002), image.pixel(0.002, 0))
+    assert image.evaluate("plot.data[0].z[1][1600]") == pytest.approx(total)
+
+
+def test_faint_rays_do_not_set_a_log_scale(shell: Shell, browser: Browser) -> None:
+    monitors = monitor("curve", "x bins=4", "at = [0, 0, 1]") + monitor("image", "x bins=4 y bins=4")
+    instrument = source("extend = 'vx = 0; if (x > 0) p *= 1e-100;'") + monitors
+    open_plot(shell, browser, "psim run a.toml -n 1e3 -o a.nxs", "a.nxs", instrument)
+    for name, decades, low in (("curve", 12, "layout.yaxis.range[0]"), ("image", 6, "data[0].zmin")):
+        card = Card(browser, name)
+        card.press("Log")
+        peak = stored(shell, "a.nxs", f"{name}/intensity").max()
+        assert card.evaluate(f"plot.{low}") == pytest.approx(np.log10(peak) - decades)
+        assert f"ends {decades} decades below the peak" in card.text()
 
 
 def test_several_runs(shell: Shell, browser: Browser) -> None:
@@ -99,10 +124,10 @@ def test_several_runs(shell: Shell, browser: Browser) -> None:
         return ((b - a) / np.where(errors > 0, errors, np.nan)).ravel()
 
     spectrum = Card(browser, "spectrum")
-    assert_allclose(spectrum.column("difference (sigma)")[20:40], sigmas("spectrum"))
+    assert_allclose(spectrum.column("Difference (sigma)")[20:40], sigmas("spectrum"))
     assert "c.nxs has other bins than a.nxs" in spectrum.text()
     difference = Card(browser, "image, difference")
-    assert_allclose(difference.column("Difference (σ)"), sigmas("image"))  # noqa: RUF001
+    assert_allclose(difference.column("Difference (sigma)"), sigmas("image"))
     assert "c.nxs has no such histogram" in difference.text()
     text = browser.evaluate("document.body.innerText")
     assert "A seed occurs in several files (a.nxs, c.nxs)" in text

@@ -1,11 +1,12 @@
 """The page of `psim view`, in a browser."""
 
+import itertools
 import json
 from xml.etree import ElementTree
 
 import pytest
 from browser import Browser
-from pages import MARKUP, Card, monitor, source
+from pages import MARKUP, Card, component, monitor, source
 from shell import Shell
 
 # Of the picture in a PNG file, the share that is in strong colours.
@@ -23,6 +24,8 @@ WITHOUT_WEBGL = """{
     return kind === "2d" ? getContext.call(this, kind) : null;
   };
 }"""
+LABEL_BOXES = "[...plot.querySelectorAll('.annotation-text')].map((e) => e.getBoundingClientRect().toJSON())"
+OPPOSITE_EDGES = [("left", "right"), ("top", "bottom")]
 
 
 def outline(role: str) -> str:
@@ -68,6 +71,21 @@ def test_an_instrument_with_choppers(shell: Shell, browser: Browser) -> None:
     ]
     assert len(arrivals) == 40
     assert all(abs(float(row["time (s)"])) < 2e-4 for row in arrivals)
+
+
+def test_crowded_labels_do_not_overlap(shell: Shell, browser: Browser) -> None:
+    slits = [component(f"slit{i}", "Slit", "at = [0, 0, 0.1] | radius = 0.01") for i in range(12)]
+    shell.write("a.toml", source() + component("far", "Arm", "at = [0, 0, 20]") + "".join(slits))
+    shell.must("psim view a.toml --rays 0 -o page.html")
+    browser.open(shell.folder / "page.html")
+    scene = Card(browser, "Instrument")
+    for view in ("3-D", "From the side"):
+        scene.press(view)
+        browser.await_value("document.querySelector('.annotation-text')?.getBoundingClientRect().width")
+        boxes = scene.evaluate(LABEL_BOXES)
+        assert len(boxes) > 6
+        for a, b in itertools.combinations(boxes, 2):
+            assert any(a[start] >= b[end] or b[start] >= a[end] for start, end in OPPOSITE_EDGES), view
 
 
 def test_names_stay_text_also_without_webgl_or_choppers(shell: Shell, browser: Browser) -> None:

@@ -4,6 +4,8 @@
 // Colours that stay apart for the colour-blind too (after Okabe and Ito).
 const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#555555"];
 
+const TICK_NUMBERS = { exponentformat: "power", minexponent: 4 };
+
 function colourOf(index) {
   return PALETTE[index % PALETTE.length];
 }
@@ -19,7 +21,7 @@ function axisLayout(quantity, more = {}) {
     tickvals: quantity.ticks.places,
     ticktext: quantity.ticks.labels.map(literal),
   };
-  const numbers = { type: "linear", ticks: "outside", exponentformat: "power", automargin: true };
+  const numbers = { type: "linear", ticks: "outside", ...TICK_NUMBERS, automargin: true };
   return { title: axisTitle(quantity), ...rules, ...numbers, ...ticks, ...more };
 }
 
@@ -30,6 +32,7 @@ function emptyFigure(...notes) {
 }
 
 // `build(state)` gives the figure: {traces, layout, caption, notes, rows}. `rows()` gives its CSV, headings first.
+// It may have `fit(plot)`, which is called after each drawing, zoom and change of size.
 // A trace may have `describe(index)`, the lines to show on hover, and `pick(index)`, what a click does.
 class Card {
   constructor(heading, build, state = {}) {
@@ -112,6 +115,7 @@ class Card {
     const config = { responsive: true, displayModeBar: false, showTips: false, ...this.figure.config };
     await Plotly.react(this.plot, traces, { ...look, ...layout }, config);
     if (isFirst) this.listen();
+    await this.figure.fit?.(this.plot);
   }
 
   listen() {
@@ -119,6 +123,7 @@ class Card {
       if (point.data.describe) tooltip.show(point.data.describe(point.pointNumber));
     });
     this.plot.on("plotly_click", ({ points: [point] }) => point.data.pick?.(point.pointNumber));
+    this.plot.on("plotly_relayout", () => this.figure.fit?.(this.plot));
     this.plot.on("plotly_unhover", () => tooltip.box.remove());
     this.plot.onmouseleave = () => tooltip.box.remove();
   }

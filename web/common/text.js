@@ -32,7 +32,8 @@ function formatUnit(unit) {
   return unit === "1"
     ? ""
     : unit
-        .replace(/angstrom|\bAA\b/g, "Å")
+        .replace(/angstrom|\bAA\b|\bAngs\b/g, "Å")
+        .replace(/^sigma$/, "σ")
         .replace(/\bus\b/, "µs")
         .replaceAll("^2", "²");
 }

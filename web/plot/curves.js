@@ -79,7 +79,7 @@ function* curveRows(curves, x, y) {
     [columnTitle(y), (curve, i) => curve.values[i]],
     has("errors") && ["error", (curve, i) => curve.errors[i]],
     has("rays") && ["rays", (curve, i) => curve.rays[i]],
-    has("sigmas") && ["difference (sigma)", (curve, i) => curve.sigmas?.[i]],
+    has("sigmas") && [columnTitle(DIFFERENCE), (curve, i) => curve.sigmas?.[i]],
   ].filter(Boolean);
   yield columns.map(([heading]) => heading);
   for (const curve of curves) {
@@ -96,7 +96,7 @@ function curvesFigure(curves, x, y, isLog) {
   const layout = {
     xaxis: axisLayout(x),
     yaxis: axisLayout(y, {
-      ...(isLog && logAxis(lists)),
+      ...(isLog && logAxis(lists, DECADES_OF_A_CURVE)),
       rangemode: curves[0]?.edges ? "tozero" : "normal",
     }),
     showlegend: curves.length > 1,
@@ -125,10 +125,10 @@ function curvesFigure(curves, x, y, isLog) {
       );
     layout.yaxis.domain = [0.32, 1];
     layout.yaxis2 = axisLayout(DIFFERENCE, { domain: [0, 0.27], range: [-reach, reach], zeroline: true });
-    layout.xaxis.anchor = "y2";
+    Object.assign(layout.xaxis, { anchor: "y2", mirror: "all" });
     const band = { type: "rect", xref: "paper", x0: 0, x1: 1, yref: "y2", y0: -2, y1: 2 };
     layout.shapes = [{ ...band, layer: "below", fillcolor: "#e9edf2", line: { width: 0 } }];
   }
-  const notes = [isLog && blankOnLogScale(lists, "value")];
+  const notes = isLog ? logNotes(lists, "value", DECADES_OF_A_CURVE) : [];
   return { traces, layout, notes, rows: () => curveRows(curves, x, y) };
 }

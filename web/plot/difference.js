@@ -1,7 +1,7 @@
 // How far two results lie apart, in standard deviations.
 "use strict";
 
-const DIFFERENCE = { label: "Difference", unit: "σ" };
+const DIFFERENCE = { label: "Difference", unit: "sigma" };
 const RAYS_FOR_A_NORMAL_ERROR = 20;
 
 // Of b's value number j from a's number i, as if they were independent. NaN where neither has an error.

@@ -14,12 +14,13 @@ const DIVERGING = [
 
 // `peers` are the values of all the images that share these colours.
 function colouring(peers, isLog) {
-  const [low, high] = extent(peers, (value) => !isLog || value > 0);
-  if (low > high) return { colorscale: "Viridis", zmin: 0, zmax: 1, showscale: false };
-  if (!isLog)
-    return { colorscale: "Viridis", zmin: low, zmax: high > low ? high : low + (Math.abs(low) || 1) };
-  const [zmin, zmax] = [Math.log10(low), Math.log10(high > low ? high : 10 * low)];
-  return { colorscale: "Viridis", zmin, zmax, colorbar: logTicks(zmin, zmax) };
+  const colorscale = "Viridis";
+  const [low, high] = extent(peers);
+  if (!(high > (isLog ? 0 : -Infinity))) return { colorscale, zmin: 0, zmax: 1, showscale: false };
+  if (!isLog) return { colorscale, zmin: low, zmax: high > low ? high : low + (Math.abs(low) || 1) };
+  const { low: zmin, high: top } = logRange(peers, DECADES_OF_AN_IMAGE);
+  const zmax = top > zmin ? top : zmin + 1;
+  return { colorscale, zmin, zmax, colorbar: logTicks(zmin, zmax) };
 }
 
 function placeOn(axis, i) {
@@ -45,9 +46,8 @@ function imageFigure(image, quantity, isLog, colours = colouring([image.values],
   const { x, y, values, errors, rays } = image;
   const [width, height] = [x.centres.length, y.centres.length];
   const shade = (value) => (!isLog ? value : value > 0 ? Math.log10(value) : NaN);
-  const z = indices(height).map((row) =>
-    indices(width).map((column) => shade(values[column * height + row])),
-  );
+  const shadesOf = (shown) =>
+    indices(height).map((row) => indices(width).map((column) => shade(shown[column * height + row])));
   const describe = ([row, column]) => {
     const bin = column * height + row;
     const place = (axis, i) => formatSetting({ name: axis.label, value: placeOn(axis, i), unit: axis.unit });
@@ -59,12 +59,12 @@ function imageFigure(image, quantity, isLog, colours = colouring([image.values],
     ];
   };
   const title = { ...axisTitle(quantity), side: "right" };
-  const colorbar = { title, thickness: 14, outlinewidth: 0, exponentformat: "power", ...colours.colorbar };
+  const colorbar = { title, thickness: 14, outlinewidth: 0, ...TICK_NUMBERS, ...colours.colorbar };
   const trace = {
     type: "heatmap",
     x: x.edges ?? x.centres,
     y: y.edges ?? y.centres,
-    z,
+    z: shadesOf(values),
     ...colours,
     colorbar,
     describe,
@@ -78,8 +78,9 @@ function imageFigure(image, quantity, isLog, colours = colouring([image.values],
     }),
     plot_bgcolor: "#e9edf2",
   };
-  const notes = [isLog && blankOnLogScale([values], "bin")];
-  return { traces: [trace], layout, notes, rows: () => imageRows(image, quantity) };
+  const notes = isLog ? logNotes([values], "bin", DECADES_OF_AN_IMAGE) : [];
+  const fit = errors && pixelFitter(image, shadesOf); // a mean of differences would be no longer in σ
+  return { traces: [trace], layout, notes, fit, rows: () => imageRows(image, quantity) };
 }
 
 function differenceImage(a, b) {

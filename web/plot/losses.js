@@ -44,11 +44,15 @@ function* lossRows(shown) {
 }
 
 // Rays come to the source with a weight of 1, which is no intensity, so the curve begins after it.
-function lossTrace({ file, frame }, values, placeOf) {
-  const first = Math.max(
+function firstWithIntensity(frame) {
+  return Math.max(
     frame.intensity.findIndex((intensity) => Math.abs(intensity - 1) > 1e-9),
     0,
   );
+}
+
+function lossTrace({ file, frame }, values, placeOf) {
+  const first = firstWithIntensity(frame);
   const describe = (step) => {
     const i = first + step;
     const { name, type, distance } = file.components[i];
@@ -71,7 +75,8 @@ function lossFigure(files, { byDistance, ofRays, isLog }) {
   const shown = all.filter(({ frame }) => frame);
   const notes = all.map(({ note }) => note);
   if (shown.length === 0) return emptyFigure(...notes);
-  const names = [...new Set(shown.flatMap(({ file }) => file.components.map((component) => component.name)))];
+  const charted = shown.flatMap(({ file, frame }) => file.components.slice(firstWithIntensity(frame)));
+  const names = [...new Set(charted.map((component) => component.name))];
   const numbers = new Map(names.map((name, i) => [name, i]));
   const placeOf = (component) => (byDistance ? component.distance : numbers.get(component.name));
   const traces = shown.map((each) =>
@@ -84,18 +89,13 @@ function lossFigure(files, { byDistance, ofRays, isLog }) {
     ticks: { places, labels: places.map((i) => shortened(names[i], 24)) },
   };
   const y = ofRays ? { label: "Rays entering", unit: "" } : { label: "Intensity entering", unit: "1/s" };
+  const lists = traces.map((trace) => trace.y);
   const layout = {
     xaxis: axisLayout(byDistance ? { label: "Distance along the instrument", unit: "m" } : byName),
-    yaxis: axisLayout(y, isLog ? logAxis(traces.map((trace) => trace.y)) : { rangemode: "tozero" }),
+    yaxis: axisLayout(y, isLog ? logAxis(lists, Infinity) : { rangemode: "tozero" }),
     showlegend: shown.length > 1,
   };
-  notes.push(
-    isLog &&
-      blankOnLogScale(
-        traces.map((trace) => trace.y),
-        "value",
-      ),
-  );
+  if (isLog) notes.push(...logNotes(lists, "value", Infinity));
   const caption = shown[0].file.sweep.label(shown[0].frame.point);
   return { traces, layout, notes, caption, rows: () => lossRows(shown) };
 }

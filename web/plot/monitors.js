@@ -157,11 +157,3 @@ function monitorCards(name, holders, page) {
     differences.length > 0 && cardOf(`${name}, difference`, differences, false),
   ].filter(Boolean);
 }
-
-// What tells a value from the others on the page.
-function settingsOf(file, point) {
-  return [
-    ...(file.hasPeers ? [{ name: "file", value: file.label, unit: "" }] : []),
-    ...file.sweep.settingsAt(point),
-  ];
-}

@@ -83,3 +83,11 @@ function parameterAxis({ name, unit, values }) {
   };
   return { ...axis, places: values.map((value) => numbers.get(value)), ticks };
 }
+
+// What tells a value from the others on the page.
+function settingsOf(file, point) {
+  return [
+    ...(file.hasPeers ? [{ name: "file", value: file.label, unit: "" }] : []),
+    ...file.sweep.settingsAt(point),
+  ];
+}

@@ -2,6 +2,10 @@
 "use strict";
 
 const MOST_LABELS = 16;
+// In pixels.
+const LABEL_HEIGHT = 20;
+const LETTER_WIDTH = 7.5;
+const LEADER_LENGTHS = [-56, 56, -78, 78, -100, 100, -122, 122];
 
 function placesIn(component, stretch) {
   return [component.middle, ...component.lines].flatMap((points) => allStretched(points, stretch));
@@ -19,8 +23,7 @@ function framedRanges(components, { chosen, stretch }) {
   return ranges.map(([low, high]) => [low - margin, high + margin]);
 }
 
-// {text, place, colour, level}. Repeats share one label, and so do monitors at one place. Neighbours take turns in
-// the level at which they stand.
+// {text, place, colour}, the most important first. Repeats share one label, and so do monitors at one place.
 function labelsOf(components, ranges, { showsNames, chosen, stretch }) {
   if (!showsNames) return [];
   const placeOf = (component) => stretched(component.middle, 0, stretch);
@@ -50,18 +53,28 @@ function labelsOf(components, ranges, { showsNames, chosen, stretch }) {
     const ranked = all.filter(({ component }) => ROLES[component.role].rank === rank);
     for (const label of evenlyChosen(ranked, Math.max(MOST_LABELS - kept.size, 0))) kept.add(label);
   }
-  return all
-    .filter((label) => kept.has(label))
-    .sort((a, b) => a.component.distance - b.component.distance)
-    .map(({ component, text }, i) => ({
-      text: literal(text),
-      place: placeOf(component),
-      colour: ROLES[component.role].colour,
-      level: [-1, 1, -1.5, 1.5, -2, 2][i % 6],
-    }));
+  return [...kept].map(({ component, text }) => ({
+    text,
+    place: placeOf(component),
+    colour: ROLES[component.role].colour,
+  }));
 }
 
-function annotationOf({ text, colour, level }, position) {
-  const arrow = { ax: 0, ay: 56 * level, arrowhead: 0, arrowwidth: 0.6, arrowcolor: colour };
-  return { text, font: { color: colour }, bgcolor: "rgba(255, 255, 255, 0.8)", ...arrow, ...position };
+// Each on the shortest leader that keeps it clear of those before it. One that finds no room is left out.
+// `pixelOf(place)` gives [right, down] in the first picture, and `positionOf(place)` what plotly.js wants.
+function annotationsOf(labels, pixelOf, positionOf) {
+  const taken = [];
+  const annotations = labels.flatMap(({ text, place, colour }) => {
+    const [x, y] = pixelOf(place);
+    const half = (LETTER_WIDTH * (text.length + 1)) / 2;
+    const covers = (other, ay) =>
+      Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y - ay) < LABEL_HEIGHT;
+    const ay = LEADER_LENGTHS.find((length) => !taken.some((other) => covers(other, length)));
+    if (ay === undefined) return [];
+    taken.push({ x, y: y + ay, half });
+    const leader = { ax: 0, ay, arrowhead: 0, arrowwidth: 0.6, arrowcolor: colour };
+    const look = { font: { color: colour }, bgcolor: "rgba(255, 255, 255, 0.8)" };
+    return [{ text: literal(text), ...look, ...leader, ...positionOf(place) }];
+  });
+  return annotations.sort((a, b) => Math.abs(b.ay) - Math.abs(a.ay)); // so that no leader strikes out a label
 }

@@ -21,8 +21,8 @@ function instrumentHeader({
   ];
   const rays =
     arriving.length > 0 &&
-    `In colour are ${counted(arriving.length, "ray")} that get to ${components[reached].name}, drawn by their ` +
-      `weights from ${counted(searched, "source ray")}. In grey are ${lost.length} that do not.`;
+    `In colour are ${counted(arriving.length, "ray")} that get to ${components[reached].name}, chosen by ` +
+      `weight from ${counted(searched, "source ray")}. In grey are ${lost.length} that do not.`;
   return element(
     "header",
     element("h1", name),
@@ -68,7 +68,7 @@ addEventListener("DOMContentLoaded", () => {
   const list = componentList(instrument.components, choose);
   const scene = new Card("Instrument", () => sceneFigure(instrument, state, choose), state);
   // Of what the colour bar leaves.
-  state.shape = () => (scene.plot.clientWidth - 90) / scene.plot.clientHeight;
+  state.size = () => ({ width: scene.plot.clientWidth - 90, height: scene.plot.clientHeight });
   const hasChoppers = instrument.components.some(({ gate }) => gate);
   const diagram = hasChoppers && new Card("Time and distance", () => timeDistanceFigure(instrument, state));
   const redraw = () => [scene, diagram].forEach((card) => card && card.redraw());

@@ -81,7 +81,7 @@ function rayBundles({ arriving, lost }, { showsRays, showsLost }) {
   );
 }
 
-// The marker of an empty trace, which shows what the rays' colours mean.
+// An empty trace, which shows what the rays' colours mean.
 function wavelengthKey({ arriving }, { showsRays }) {
   const [cmin, cmax] = wavelengthRange(arriving);
   const colorscale = indices(WAVELENGTH_CLASSES + 1).map((i) => [
@@ -90,9 +90,9 @@ function wavelengthKey({ arriving }, { showsRays }) {
   ]);
   const title = { text: "Wavelength (Å)", side: "right" };
   const colorbar = { title, thickness: 10, len: 0.6, outlinewidth: 0 };
-  return showsRays && arriving.length > 0
-    ? { color: [cmin], cmin, cmax, colorscale, colorbar, showscale: true }
-    : {};
+  const showscale = showsRays && arriving.length > 0;
+  const marker = showscale ? { color: [cmin], cmin, cmax, colorscale, colorbar, showscale } : {};
+  return { x: [null], y: [null], mode: "markers", marker, showlegend: false };
 }
 
 function* rayRows({ arriving, lost, components }) {

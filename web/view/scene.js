@@ -3,6 +3,7 @@
 
 const VIEWS = ["3-D", "From above", "From the side"];
 const AXIS_NAMES = ["z", "x", "y"];
+const AXIS_ROOM = 60; // pixels
 
 // {coordinates, describe, ...style} for each role's lines and points, and then for the rays.
 function sceneLines(instrument, components, state, choose) {
@@ -59,22 +60,6 @@ function sheetTrace(members, stretch) {
   };
 }
 
-// From the beam's right and above, as far back as shows a box with these sides. `shape` is width over height.
-function cameraFor(sides, shape, turn, nearness) {
-  const rise = 0.55; // rad, as is the turn towards the source
-  const tangent = Math.tan(Math.PI / 8); // of half plotly.js's field of view
-  const back = [-Math.sin(turn) * Math.cos(rise), -Math.cos(turn) * Math.cos(rise), Math.sin(rise)];
-  const right = [Math.cos(turn), -Math.sin(turn), 0];
-  const up = [Math.sin(turn) * Math.sin(rise), Math.cos(turn) * Math.sin(rise), Math.cos(rise)];
-  const distances = indices(8).map((corner) => {
-    const along = (axis) =>
-      axis.reduce((sum, part, i) => sum + part * sides[i] * (((corner >> i) & 1) - 0.5), 0);
-    return along(back) + Math.max(Math.abs(along(right)) / shape, Math.abs(along(up))) / tangent;
-  });
-  const [x, y, z] = back.map((part) => (part * Math.max(...distances)) / nearness);
-  return { eye: { x, y, z }, center: { x: 0, y: 0, z: 0 }, up: { x: 0, y: 0, z: 1 } };
-}
-
 function spatialFigure({ lines, components, ranges, labels, key }, state) {
   const filled = groupedBy(
     components.filter(({ sheets }) => sheets.length > 0),
@@ -88,10 +73,8 @@ function spatialFigure({ lines, components, ranges, labels, key }, state) {
       return { type: "scatter3d", x, y, z, describe, mode, ...look };
     }),
     ...[...filled.values()].map((members) => sheetTrace(members, state.stretch)),
-    { type: "scatter3d", x: [null], y: [null], z: [null], mode: "markers", marker: key },
+    { ...key, type: "scatter3d", z: [null] },
   ];
-  const longest = Math.max(...ranges.map(([low, high]) => high - low));
-  const sides = ranges.map(([low, high]) => (2 * (high - low)) / longest);
   const [xaxis, yaxis, zaxis] = ranges.map((range, axis) => {
     const hasScale = state.stretch === 1 || (axis === 0 && !state.chosen);
     const title = { text: hasScale ? `${AXIS_NAMES[axis]} (m)` : "" };
@@ -108,19 +91,18 @@ function spatialFigure({ lines, components, ranges, labels, key }, state) {
   });
   // So that the last arm is seen from its side.
   const turn = components.at(-1).at[0] >= components[0].at[0] ? -0.35 : 0.35;
+  const { aspectratio, camera, pixelOf } = state.chosen
+    ? viewOf(ranges, state.size(), 0.8, 1.6)
+    : viewOf(ranges, state.size(), turn, 0.9);
   const scene = {
     xaxis,
     yaxis,
     zaxis: { ...zaxis, showbackground: true, backgroundcolor: "#f6f8fa" },
     aspectmode: "manual",
-    aspectratio: { x: sides[0], y: sides[1], z: sides[2] },
-    camera: state.chosen
-      ? cameraFor(sides, state.shape(), 0.8, 1.6)
-      : cameraFor(sides, state.shape(), turn, 0.9),
+    aspectratio,
+    camera,
     dragmode: state.pans ? "pan" : "turntable",
-    annotations: labels.map((label) =>
-      annotationOf(label, { x: label.place[0], y: label.place[1], z: label.place[2] }),
-    ),
+    annotations: annotationsOf(labels, pixelOf, ([x, y, z]) => ({ x, y, z })),
   };
   return { traces, layout: { scene, margin: { l: 0, r: 0, t: 0, b: 0 } } };
 }
@@ -140,13 +122,17 @@ function flatFigure({ lines, ranges, labels, key }, state, up) {
     showgrid: false,
     title: { text: `${AXIS_NAMES[up]}, stretched about the beam` },
   };
+  const { width, height } = state.size();
+  const span = (number) => ranges[number][1] - ranges[number][0];
+  const scale = Math.min((width - AXIS_ROOM) / span(0), (height - AXIS_ROOM) / span(up));
+  const pixelOf = (place) => [scale * place[0], -scale * place[up]];
   const layout = {
     xaxis: axis(0),
     yaxis: axis(up, { scaleanchor: "x", ...unscaled }),
-    annotations: labels.map((label) => annotationOf(label, { x: label.place[0], y: label.place[up] })),
+    annotations: annotationsOf(labels, pixelOf, (place) => ({ x: place[0], y: place[up] })),
     dragmode: state.pans ? "pan" : "zoom",
   };
-  return { traces: [...traces, { x: [null], y: [null], mode: "markers", marker: key }], layout };
+  return { traces: [...traces, key], layout };
 }
 
 function sceneNotes({ components, arriving, lost, warning }, shown, state) {

@@ -109,13 +109,6 @@ function timeDistanceFigure(instrument, state) {
       showlegend: false,
     };
   });
-  const key = {
-    x: [null],
-    y: [null],
-    mode: "markers",
-    marker: wavelengthKey(instrument, state),
-    showlegend: false,
-  };
   const [, length] = extent([instrument.components.map(({ distance }) => distance)]);
   const layout = {
     xaxis: axisLayout({ label: "Time", unit: "ms" }, { range: [start, end] }),
@@ -125,7 +118,7 @@ function timeDistanceFigure(instrument, state) {
   };
   const tooFast = choppers.filter((chopper) => !fits(chopper)).map(({ name }) => name);
   return {
-    traces: [...rays, ...chopperTraces(choppers.filter(fits), reach), key],
+    traces: [...rays, ...chopperTraces(choppers.filter(fits), reach), wavelengthKey(instrument, state)],
     layout,
     config: { doubleClick: "reset" },
     notes: [tooFast.length > 0 && `These open too often to be drawn: ${tooFast.join(", ")}.`],

@@ -9,7 +9,14 @@ import pytest
 from shell import ROOT, Shell, with_few_rays
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-FOLLOWED = ["first-instrument.md", "instrument-file.md", "models/inelastic.md", "output.md", "sweeps.md"]
+FOLLOWED = [
+    "first-instrument.md",
+    "instrument-file.md",
+    "models/inelastic.md",
+    "output.md",
+    "pictures.md",
+    "sweeps.md",
+]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 

@@ -113,15 +113,19 @@ bool Row::looks_like_row(std::string_view line, bool among_rows) {
 }
 
 void Row::check_separators(const LineReader& reader) const {
-  const bool has_other_gaps =
-      std::any_of(fields_.begin() + 1, fields_.end(), [](const Field& field) { return field.gap != ","; });
+  const bool has_other_gaps = std::any_of(fields_.begin() + 1, fields_.end(), [](const Field& field) {
+    return !has(field.gap, ",") || field.gap.find_first_not_of(",\"") != std::string_view::npos;
+  });
+  std::ptrdiff_t quotes = 0;
   for (std::size_t i = 1; i < fields_.size(); ++i) {
     const std::string_view gap = fields_[i].gap, before = fields_[i - 1].text, after = fields_[i].text;
+    quotes += std::count(fields_[i - 1].gap.begin(), fields_[i - 1].gap.end(), '"');
     if (std::count(gap.begin(), gap.end(), ',') + std::count(gap.begin(), gap.end(), ';') > 1) {
       reader.refuse(fmt::format("the field after {} is empty. Give it a number.", quoted_word(before)));
     }
     const bool has_leading_zero = after.size() > 1 && after[0] == '0' && has(after.substr(1, 1), kDigits);
-    if (gap == "," && could_be_one_number(before, after) && (has_other_gaps || has_leading_zero)) {
+    const bool is_doubtful = has_other_gaps || has_leading_zero || quotes % 2 == 1;
+    if (gap == "," && could_be_one_number(before, after) && is_doubtful) {
       reader.refuse(fmt::format(
           "the comma in '{},{}' could be a decimal mark or a separator. Save the table with decimal points.",
           before, after));

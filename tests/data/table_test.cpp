@@ -46,6 +46,8 @@ TEST_F(Tables, RefuseWhatIsAmbiguousWithFileAndLine) {
            {"# q R\n0,5 1,5\n", "data:2:", "decimal"},
            {"1\t1\n2\t0,5\n", "data:2:", "decimal"},
            {"0,5;1,5\n", "data:1:", "decimal"},
+           {"1,\"0,5\"\n", "data:1:", "decimal"},
+           {"\"0,5\",\"1,5\"\n", "data:1:", "decimal"},
            {"0,01,0,99\n", "data:1:", "decimal"},
            {"1 1\r\n2 1O\r\n", "data:2:", "'1O'"},
            {"O.5 1\n2 1\n", "data:1:", "'O.5'"},

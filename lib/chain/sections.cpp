@@ -103,7 +103,6 @@ class CutSearch {
   Section sorted_section_from(int begin) const {
     return {.begin = begin,
             .end = whole_.end,
-
             .sorted = true,
             .reason = fmt::format("sorted by `when`, which holds for {:.3g} %",
                                   100 * using_it(begin) / entering(begin))};

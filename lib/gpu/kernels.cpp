@@ -29,7 +29,6 @@ Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device
     : job_(job),
       device_(device),
       numgangs_(options.numgangs),
-
       sections_(job.sections.size()) {
   device.reserve_stack(source.stack_bytes);
   for (const auto& [name, bytes] : source.data) {

@@ -115,6 +115,7 @@ Device::Device(int ordinal) : device_(device_at(ordinal)) {
 Device::~Device() {
   driver().cuCtxSetCurrent(context_);
   free_spares();
+  if (former_stack_bytes_) driver().cuCtxSetLimit(CU_LIMIT_STACK_SIZE, *former_stack_bytes_);
   driver().cuStreamDestroy(stream_);
 }
 
@@ -127,7 +128,9 @@ int Device::multiprocessors() const {
 void Device::reserve_stack(std::size_t bytes) const {
   std::size_t present = 0;
   check(driver().cuCtxGetLimit(&present, CU_LIMIT_STACK_SIZE));
-  if (bytes > present) check(driver().cuCtxSetLimit(CU_LIMIT_STACK_SIZE, bytes));
+  if (bytes <= present) return;
+  check(driver().cuCtxSetLimit(CU_LIMIT_STACK_SIZE, bytes));
+  if (!former_stack_bytes_) former_stack_bytes_ = present;
 }
 
 void Device::zero(void* target, std::size_t bytes) const {

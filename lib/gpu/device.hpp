@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -48,6 +49,7 @@ class Device {
   int multiprocessors() const;
   // What was free when it started.
   std::size_t free_bytes() const { return free_bytes_; }
+  // For each thread that the card can hold, which may come to gigabytes. They are returned with the Device.
   void reserve_stack(std::size_t bytes) const;
 
   // Memory that is returned is kept for the next request of its size, since CUDA takes milliseconds to give
@@ -75,6 +77,7 @@ class Device {
   CUcontext context_ = nullptr;
   CUstream stream_ = nullptr;
   std::size_t free_bytes_ = 0;
+  mutable std::optional<std::size_t> former_stack_bytes_;
   mutable std::multimap<std::size_t, void*> spares_;
 };
 

@@ -43,7 +43,7 @@ struct Context : kernel::Surroundings<T> {
   // Every lane is written, and one that is no hit is then written over.
   PSIM_FN void score(int tally, const Rays& /*rays*/, const Lanes& hit, const Pack<T>& slot,
                      const Pack<T>& weight, const Pack<T>& extra) {
-    if (recorder->hit_count + kLanes < T >> Recorder::kMostHits) recorder->settle(*batch);
+    if (Recorder::kMostHits < recorder->hit_count + kLanes<T>) recorder->settle(*batch);
     const unsigned hits = bits_of(hit);
     const Pack<T> slots = only_if(hit, slot);
     Recorder::Hit* next = recorder->hits.data() + recorder->hit_count;

@@ -26,10 +26,7 @@ DeviceArray<Element> copy_to(const Device& device, std::span<const Element> elem
 
 Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device, const ChainSource& source,
                  const Module& module)
-    : job_(job),
-      device_(device),
-      numgangs_(options.numgangs),
-      sections_(job.sections.size()) {
+    : job_(job), device_(device), numgangs_(options.numgangs), sections_(job.sections.size()) {
   device.reserve_stack(source.stack_bytes);
   for (const auto& [name, bytes] : source.data) {
     if (!bytes.empty() && !source.spans.empty())

@@ -18,6 +18,7 @@ unsigned __ballot_sync(unsigned, bool);
 unsigned __match_any_sync(unsigned, unsigned long long);
 template <class T>
 T __shfl_sync(unsigned, T, int);
+unsigned atomicAdd(unsigned*, unsigned);
 template <class T>
 T atomicAdd(T*, T);
 template <class T>

@@ -92,10 +92,10 @@ TokenStream::TokenStream(const script::Source& file, SourceFiles& files) : files
 }
 
 std::optional<Location> TokenStream::remainder() const {
-  for (auto file = open_.rbegin(); file != open_.rend(); ++file) {
-    if (file->word.kind != Word::kEnd) return file->word.where;
-  }
-  return std::nullopt;
+  const auto unfinished = std::find_if(open_.rbegin(), open_.rend(),
+                                       [](const auto& file) { return file.word.kind != Word::kEnd; });
+  if (unfinished == open_.rend()) return std::nullopt;
+  return unfinished->word.where;
 }
 
 const Word& TokenStream::peek() {

@@ -46,12 +46,15 @@ class SavedFiles : public WithProgram {
       return boost::replace_all_copy(clean, from, to);
     };
     const std::string expected = read(save(name, clean));
-    for (const std::string& text :
-         {replaced("\n", "\r\n"), replaced("\n", "\r"), "\uFEFF" + clean, replaced("\n", " \t\n"),
-          replaced("\n", "\n\n\t"), clean.substr(0, clean.size() - 1),
-          remark + " 4.7 Å, “cold” – 中性子\n" + clean, remark + " 4.7 \xC5, 5 \xB5s\n" + clean}) {
-      EXPECT_EQ(read(save(name, text)), expected) << text;
-    }
+    const std::vector<std::string> variants = {replaced("\n", "\r\n"),
+                                               replaced("\n", "\r"),
+                                               "\uFEFF" + clean,
+                                               replaced("\n", " \t\n"),
+                                               replaced("\n", "\n\n\t"),
+                                               clean.substr(0, clean.size() - 1),
+                                               remark + " 4.7 Å, “cold” – 中性子\n" + clean,
+                                               remark + " 4.7 \xC5, 5 \xB5s\n" + clean};
+    for (const std::string& text : variants) EXPECT_EQ(read(save(name, text)), expected) << text;
     std::string wide;
     for (const char c : clean) wide += {c, '\0'};
     for (const std::string& text : {wide, "\xFF\xFE" + wide}) expect_cause(name, text, read, "UTF-16");
@@ -118,15 +121,15 @@ TEST_F(SavedFiles, DataOfEveryKind) {
   struct Kind {
     std::string name, components;
   };
-  for (const Kind& kind : std::vector<Kind>{
-           {"powder.laz", ray + component("a", "PowderN", can + "reflections = 'my powder.laz'")},
-           {"salt.cif", ray + component("a", "PowderN", can + "reflections = 'my salt.cif'")},
-           {"liquid.sqw",
-            ray + component("a", "Isotropic_Sqw", can + "rho = 0.02\nT = -1\nSqw_coh = 'my liquid.sqw'")},
-           {"pyramid.off", ray + component("a", "Incoherent", "xwidth = 0.02\ngeometry = 'my pyramid.off'")},
-           {"triangle.ply", ray + component("a", "Monitor_nD", "geometry = 'my triangle.ply'")},
-           {"moderator.mcstas",
-            component("a", "ViewModISIS", "Face = 'my moderator.mcstas'\nE0 = 2\nE1 = 50")}}) {
+  const std::vector<Kind> kinds = {
+      {"powder.laz", ray + component("a", "PowderN", can + "reflections = 'my powder.laz'")},
+      {"salt.cif", ray + component("a", "PowderN", can + "reflections = 'my salt.cif'")},
+      {"liquid.sqw",
+       ray + component("a", "Isotropic_Sqw", can + "rho = 0.02\nT = -1\nSqw_coh = 'my liquid.sqw'")},
+      {"pyramid.off", ray + component("a", "Incoherent", "xwidth = 0.02\ngeometry = 'my pyramid.off'")},
+      {"triangle.ply", ray + component("a", "Monitor_nD", "geometry = 'my triangle.ply'")},
+      {"moderator.mcstas", component("a", "ViewModISIS", "Face = 'my moderator.mcstas'\nE0 = 2\nE1 = 50")}};
+  for (const Kind& kind : kinds) {
     SCOPED_TRACE(kind.name);
     const std::string instrument =
         save("a.toml", kind.components + component("all", "PSD_monitor_4PI", "nx = 5\nny = 5\nradius = 3"));
@@ -171,8 +174,9 @@ TEST_F(SavedFiles, SuitesAndTheirTablesOfTotals) {
       R"({"instrument": "my file.toml", "arguments": [], "ncount_per_seed": 9, "monitors": {"a": [1, 2]}})";
   const Reading cases = [](const std::string& path) { return read_suite(path).cases.at(1).name; };
   const std::string other = boost::replace_all_copy(line, "my file", "other");
-  for (const std::string& totals :
-       {line + '\n' + other, "\uFEFF" + line + "\r\n\r\n" + other + "\r\n", line + '\r' + other}) {
+  const std::vector<std::string> variants = {
+      line + '\n' + other, "\uFEFF" + line + "\r\n\r\n" + other + "\r\n", line + '\r' + other};
+  for (const std::string& totals : variants) {
     save("my totals.jsonl", totals);
     EXPECT_EQ(cases(save("suite.toml", suite)), "other");
   }

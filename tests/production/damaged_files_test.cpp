@@ -56,6 +56,9 @@ TEST_F(DamagedFiles, OfOtherProgramsAndOfNewerLayoutsAreRefused) {
 }
 
 TEST_F(DamagedFiles, WhoseHeapOfTextsWouldCrashOrHangHdf5AreRefused) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "ThreadSanitizer fills all memory as it follows HDF5's copy of a damaged length";
+#endif
   const std::string whole = folder.read("run.nxs");
   // The heap's head has 16 bytes. Each text then has 8 bytes of numbers, and 8 of its length.
   const std::size_t first_text = whole.find("GCOL") + 16, second_length = first_text + 24 + 8;

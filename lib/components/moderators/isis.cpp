@@ -47,10 +47,11 @@ const IsisFaces& find_isis_face(const Arguments& arguments, const std::string& n
 }
 
 // The first of the places where McStas's users keep these tables.
-const IsisTable& open_isis_table(const Arguments& arguments, const std::string& name) {
+const IsisTable& open_isis_table(const Arguments& arguments, std::string_view face) {
   struct Present {
     explicit Present(const DataFile& /*file*/) {}
   };
+  const std::string name(face);
   std::vector<std::string> places = {name, name + ".mcstas", "ISIS_tables/" + name};
   if (const char* folder = std::getenv("MCTABLES")) places.insert(places.begin(), folder + ("/" + name));
   std::string absence;

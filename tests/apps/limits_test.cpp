@@ -12,11 +12,8 @@ class Limits : public WithProgram {
  protected:
   // The processor time is many times what any case takes, and ends one that is quadratic.
   static std::string capped() {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    return "";  // a sanitizer reserves terabytes
-#else
+    if (kSanitized) return "";  // a sanitizer reserves terabytes
     return R"(sh -c 'ulimit -v 2097152; ulimit -t 60; exec "$@"' sh)";
-#endif
   }
 
   void expect_refusal(const std::string& arguments, const std::string& cause) const {
@@ -171,7 +168,7 @@ TEST_F(Limits, OnScripts) {
 }
 
 TEST_F(Limits, RunningOutOfMemoryIsSaidAndLeavesNoFile) {
-  if (capped().empty()) GTEST_SKIP() << "a sanitizer's memory cannot be capped";
+  if (kSanitized) GTEST_SKIP() << "a sanitizer's memory cannot be capped";
   folder.write("a.toml", component("a", "PSD_monitor", "nx = 4000\nny = 4000\nrepeat = 12"));
   const Ending ending = psim(std::string("run a.toml -n 10") + kSmall, capped());
   EXPECT_EQ(ending.status, 1);

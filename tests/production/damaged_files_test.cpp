@@ -56,9 +56,8 @@ TEST_F(DamagedFiles, OfOtherProgramsAndOfNewerLayoutsAreRefused) {
 }
 
 TEST_F(DamagedFiles, WhoseHeapOfTextsWouldCrashOrHangHdf5AreRefused) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  GTEST_SKIP() << "at HDF5's copy of the damaged length, ASan ends psim first and TSan fills all memory";
-#endif
+  if (kSanitized)
+    GTEST_SKIP() << "at HDF5's copy of the damaged length, ASan ends psim first and TSan fills all memory";
   const std::string whole = folder.read("run.nxs");
   // The heap's head has 16 bytes. Each text then has 8 bytes of numbers, and 8 of its length.
   const std::size_t first_text = whole.find("GCOL") + 16, second_length = first_text + 24 + 8;

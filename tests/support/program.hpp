@@ -10,6 +10,12 @@
 
 namespace psim::test {
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool kSanitized = true;
+#else
+inline constexpr bool kSanitized = false;
+#endif
+
 struct Ending {
   int status;  // or 128 + the signal, as in a shell
   std::string out, err;

@@ -1,7 +1,7 @@
 // An error bar is one standard deviation between seeds, also where a source ray hits many times.
 #include <cmath>
 
-#include "tests/support/run.hpp"
+#include "tests/support/modes.hpp"
 
 namespace psim::test {
 namespace {
@@ -25,11 +25,6 @@ class Calibration {
   double sum_ = 0, squares_ = 0, variances_ = 0;
 };
 
-RunOptions with(Mode mode, RunOptions run_options) {
-  run_options.mode = mode;
-  return run_options;
-}
-
 }  // namespace
 
 class SplitErrors : public ::testing::TestWithParam<std::tuple<int, Mode>> {};
@@ -37,7 +32,7 @@ class SplitErrors : public ::testing::TestWithParam<std::tuple<int, Mode>> {};
 TEST_P(SplitErrors, MatchTheScatterBetweenSeeds) {
   const auto [copies, mode] = GetParam();
   const std::string toml = file_text("bench/split.toml");
-  RunOptions run_options = with(mode, options(20000, {{"copies", std::to_string(copies)}}));
+  RunOptions run_options = with_mode(mode, options(20000, {{"copies", std::to_string(copies)}}));
   Calibration calibration;
   for (run_options.seed = 1; run_options.seed <= kSeeds; ++run_options.seed)
     calibration.add(run(toml, run_options).intensity("detector"));
@@ -57,7 +52,7 @@ TEST_P(RepeatedHits, AreAddedBeforeSquaring) {
     const std::string image =
         component("image", "PSD_monitor", "nx = 70\nny = 70\nrestore_neutron = 1\n" + keys);
     return run(beam(2, "x = 0.05 * randpm1(); y = 0.05 * randpm1(); p *= rand01();" + script) + image,
-               with(GetParam(), options(20000)))
+               with_mode(GetParam(), options(20000)))
         .monitor("image");
   };
   const MonitorResult once = sums_of("", "");
@@ -77,7 +72,7 @@ TEST_P(RepeatedHits, InDifferentBinsAreAddedForTheTotal) {
       beam(2, "x = -0.0375;") +
       component("image", "PSD_monitor",
                 "nx = 4\nny = 1\nextend = 'x += 0.025;'\njump = { to = 'myself', iterate = 4 }");
-  const MonitorResult image = run(toml, with(GetParam(), options(1000))).monitor("image");
+  const MonitorResult image = run(toml, with_mode(GetParam(), options(1000))).monitor("image");
   EXPECT_EQ(image.total.w2, 1000 * 16);
   for (const Sums& bin : image.bins) EXPECT_EQ(bin.w2, 1000);
 }
@@ -90,7 +85,7 @@ TEST_P(RepeatedHits, SurviveOverflowingBuffers) {
       component("image", "PSD_monitor", "nx = 500\nny = 500\nsplit = 2");
   const bool on_gpu = options().backend == Backend::kGpu;
   const std::uint64_t ncount = on_gpu ? 20000 : 100;
-  const Sums total = run(toml, with(GetParam(), options(ncount))).monitor("image").total;
+  const Sums total = run(toml, with_mode(GetParam(), options(ncount))).monitor("image").total;
   EXPECT_EQ(total.rays, ncount * 6000);
   EXPECT_NEAR(total.w2, static_cast<double>(ncount), 1e-10 * static_cast<double>(ncount));
 }

@@ -4,12 +4,12 @@
 
 #include <cmath>
 #include <cstdlib>
-#include <fstream>
 #include <mutex>
-#include <sstream>
 
+#include "lib/base/read_file.hpp"
 #include "lib/instrument/toml_reader.hpp"
 #include "lib/run/simulation.hpp"
+#include "tests/support/input_error.hpp"
 
 namespace psim::test {
 namespace {
@@ -82,12 +82,8 @@ Outcome run(const std::string& toml, const RunOptions& run_options) {
 }
 
 std::string refusal(const std::string& toml, const RunOptions& run_options) {
-  try {
-    const Simulation simulation(parse_toml_instrument(toml, "test.toml"), run_options);
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "";
+  return input_error_of(
+      [&] { const Simulation simulation(parse_toml_instrument(toml, "test.toml"), run_options); });
 }
 
 std::string component(const std::string& name, const std::string& type, const std::string& keys) {
@@ -161,30 +157,32 @@ std::string beam(double wavelength, const std::string& script) {
 }
 
 ::testing::AssertionResult same_results(const RunResult& a, const RunResult& b) {
-  const auto same = [](const Sums& x, const Sums& y) {
-    return x.rays == y.rays && std::abs(x.w - y.w) <= 1e-10 * std::abs(x.w) &&
-           std::abs(x.w2 - y.w2) <= 1e-10 * x.w2;
+  const auto near = [](double x, double y, double size) { return std::abs(x - y) <= 1e-10 * std::abs(size); };
+  // The terms of a mean may cancel, so their size is taken from the squares.
+  const auto same = [&](const Sums& x, const Sums& y) {
+    return x.rays == y.rays && near(x.w, y.w, x.w) && near(x.w2, y.w2, x.w2) && near(x.a2, y.a2, x.a2) &&
+           near(x.a, y.a, std::sqrt(static_cast<double>(x.rays) * x.a2)) &&
+           near(x.aw, y.aw, std::sqrt(x.a2 * x.w2));
   };
+  if (a.monitors.size() != b.monitors.size()) return ::testing::AssertionFailure() << "their monitors";
   for (std::size_t m = 0; m < a.monitors.size(); ++m) {
     const MonitorResult& one = a.monitors[m];
     const MonitorResult& other = b.monitors.at(m);
+    if (!near(one.under, other.under, one.under) || !near(one.over, other.over, one.over))
+      return ::testing::AssertionFailure() << one.layout.name << ", outside its limits";
     for (std::size_t i = 0; i <= one.bins.size(); ++i) {
       const Sums& x = i < one.bins.size() ? one.bins[i] : one.total;
       const Sums& y = i < one.bins.size() ? other.bins.at(i) : other.total;
       if (same(x, y)) continue;
-      return ::testing::AssertionFailure()
-             << fmt::format("{}, bin {} of {}: {} rays, sums {} and {}; but {}, {} and {}", one.layout.name,
-                            i, one.bins.size(), x.rays, x.w, x.w2, y.rays, y.w, y.w2);
+      return ::testing::AssertionFailure() << fmt::format(
+                 "{}, bin {} of {}: {} rays, sums {}, {} and {}; but {}, {}, {} and {}", one.layout.name, i,
+                 one.bins.size(), x.rays, x.w, x.w2, x.a, y.rays, y.w, y.w2, y.a);
     }
   }
   return ::testing::AssertionSuccess();
 }
 
-std::string file_text(const std::string& path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  return text.str();
-}
+std::string file_text(const std::string& path) { return read_whole_file(path, "a file of the tests"); }
 
 double integrate(const std::function<double(double)>& function, double low, double high, int points) {
   const double step = (high - low) / points;

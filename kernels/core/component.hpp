@@ -15,7 +15,7 @@
 //   new_event(list, ray, weight)            Cell* to a new row's columns, or null; not for packs
 //   cell(index), set_cell(index, Cell)      a cell from Arguments::cells; not for packs
 //   keeps_outputs                           false if nothing will read Ray::outputs
-//   update_spin(ray)                        to be called between flying and using the spin; not in `bounce`
+//   update_spin(ray)                        to be called between flying and using the spin
 #pragma once
 
 #include "kernels/core/flight.hpp"
@@ -29,13 +29,13 @@ enum Trait : unsigned {
   // In place of trace it has `Mask<R> enter(ray, context)` and `Mask<R> bounce(ray, context, going)`, which
   // say for which rays another bounce follows, and `leave(ray, context)`. The CPU then gives each bounce its
   // own pass over a batch. `bounce` leaves the spin alone, and can read what `enter` has noted in the first
-  // kBounceNotes outputs.
+  // kBounceNotes outputs. Of the context, the three may use only Surroundings and keeps_outputs.
   kBounces = 1U << 3,
   kInert = 1U << 4,        // does nothing, so that even its frame can be skipped
   kNeedsNcount = 1U << 5,  // gives weights that depend on it, so that only runs of equal ncount merge
   kCostly = 1U << 6,       // written with masks, yet as much work as a sample
-  // It overwrites a ray's weight, or counts rays whatever they weigh: no roulette may come before it.
-  kNonlinear = 1U << 7,
+  kNonlinear = 1U << 7,    // what it records is not in proportion to the weights, which roulette would bias
+  kSetsWeight = 1U << 8,   // rather than scaling it, and so undoes a split's or roulette's change of it
 };
 
 template <class Component>

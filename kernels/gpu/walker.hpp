@@ -110,7 +110,7 @@ class Walker {
   // to drift apart in a long kernel, they wait for instructions most of the time.
   template <class Fetch>
   PSIM_FN bool start_leg(const Fetch& fetch_ray) {
-    if constexpr (!Needs::kRefills) return any_lane(fetch_ray());
+    if constexpr (!Needs::kQueues) return any_lane(fetch_ray());
     for (bool is_draining = false;; is_draining = true) {
       if (!is_last_leg() && refill(is_draining)) return true;
       leg_ = 0;
@@ -122,9 +122,9 @@ class Walker {
     }
   }
 
-  PSIM_FN int leg_begin() const { return Needs::kRefills ? launch_.leg_starts[leg_] : launch_.begin; }
-  PSIM_FN int leg_end() const { return Needs::kRefills ? launch_.leg_starts[leg_ + 1] : launch_.end; }
-  PSIM_FN bool is_last_leg() const { return !Needs::kRefills || leg_ + 1 == launch_.legs; }
+  PSIM_FN int leg_begin() const { return Needs::kQueues ? launch_.leg_starts[leg_] : launch_.begin; }
+  PSIM_FN int leg_end() const { return Needs::kQueues ? launch_.leg_starts[leg_ + 1] : launch_.end; }
+  PSIM_FN bool is_last_leg() const { return !Needs::kQueues || leg_ + 1 == launch_.legs; }
 
   PSIM_FN bool goes_round() const { return next_ >= leg_begin() && next_ < leg_end(); }
 

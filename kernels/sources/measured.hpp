@@ -9,7 +9,7 @@ namespace psim::kernel {
 // Draws rays as the plain source does, and weights them by whichever tables exist.
 template <class T>
 struct MeasuredSource {
-  static constexpr unsigned kTraits = kMasked | kNonlinear;
+  static constexpr unsigned kTraits = kMasked | kSetsWeight;
 
   GeneralSource<T> plain;
   Curve<T> flux;  // against the wavelength

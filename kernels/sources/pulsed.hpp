@@ -35,7 +35,7 @@ struct EmissionTable {
 // The moderators of ISIS and the SNS.
 template <class T>
 struct TabulatedModerator {
-  static constexpr unsigned kTraits = kMasked | kNonlinear;
+  static constexpr unsigned kTraits = kMasked | kSetsWeight;
 
   EmittingFace<T> face;
   RectangleFocus<T> focus;  // gives the direction alone: the solid angle is part of the intensity
@@ -59,7 +59,7 @@ struct TabulatedModerator {
 // Flat in energy, with a pulse that decays exponentially, and faster above a critical energy.
 template <class T>
 struct DecayingModerator {
-  static constexpr unsigned kTraits = kMasked | kNonlinear;
+  static constexpr unsigned kTraits = kMasked | kSetsWeight;
 
   EmittingFace<T> face;
   RectangleFocus<T> focus;

@@ -27,7 +27,7 @@ PSIM_FN R emit(const Face& face, const Focus& focus, const Spectrum& spectrum, R
 // A source whose rays start at t = 0. `Parts` names the types of its focus and its spectrum.
 template <class T, class Parts>
 struct SteadySource {
-  static constexpr unsigned kTraits = kMasked | kNonlinear;
+  static constexpr unsigned kTraits = kMasked | kSetsWeight;
 
   EmittingFace<T> face;
   typename Parts::template Focus<T> focus;
@@ -65,7 +65,7 @@ struct FocusedThermal {
 // as a scattering.
 template <class T>
 struct GeneralSource {
-  static constexpr unsigned kTraits = kMasked | kNonlinear;
+  static constexpr unsigned kTraits = kMasked | kSetsWeight;
 
   EmittingFace<T> face;
   RectangleFocus<T> rectangle;

@@ -1,6 +1,7 @@
 // An instrument with everything resolved: a flat list of components, ready for an engine.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,6 +37,7 @@ struct Link {
   int group_end = 0;  // the component after its group; 0 outside groups
   std::optional<JumpLink> jump;
   std::optional<SplitLink> split;
+  std::uint64_t lineages = 1;                           // the most copies that one source ray can have here
   std::vector<int> tallies;                             // those that it fills
   std::vector<int> ranges;                              // the automatic limits that it asks for
   std::optional<kernel::FieldSite<double>> field_site;  // if rays may cross it in a magnetic field
@@ -65,6 +67,8 @@ struct Link {
   std::vector<const script::RayScript*> scripts() const;
   // Rather than scaling it, so that results depend on ncount.
   bool overwrites_weight() const;
+  // Whether it would give another intensity for two rays of half the weight.
+  bool sets_or_inspects_weight() const;
 };
 
 struct Chain {
@@ -74,7 +78,7 @@ struct Chain {
   std::optional<std::uint64_t> most_rays;  // those of a file of particles; no run may go beyond them
   bool gravity = false;
   bool mcstas_rules = false;
-  bool plays_roulette = false;  // if only at no link
+  bool plays_roulette = false;  // whatever the pilot found, on which a GPU's kernel may not depend
   std::vector<ResolvedParameter> parameters;
   std::vector<Instance> instances;
   std::vector<Link> links;  // one for each instance
@@ -91,15 +95,15 @@ struct Chain {
   std::vector<std::pair<std::string, int>> named_cells;
 
   int size() const { return static_cast<int>(links.size()); }
+  bool has_splits() const;
+  bool has_loops() const;
+  // The number of tallies that the links before this one fill.
+  int tallies_before(int link) const;
+  // The last link from which a ray may still come to a running one that `holds`; -1 if none does.
+  int last_link_leading_to(const std::function<bool(const Link&)>& holds) const;
   // For each link, whether a jump back can take a ray through it again.
   std::vector<bool> links_in_loops() const;
 };
-
-// Automatic splits make one copy, and automatic limits are open, until a pilot run sets them.
-Chain build_chain(const Instrument& instrument, const RunOptions& options);
-
-// Runs the builders: with `ranges` for the second time, after a pilot run.
-void build_kernels(Chain& chain, const std::vector<Range>* ranges);
 
 // The copies of one source ray are numbered in 32 bits.
 inline constexpr double kMaxLineages = 4294967295.0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "lib/chain/backprop.hpp"
 #include "lib/chain/scratch.hpp"
@@ -18,8 +19,7 @@ constexpr int kMaxPasses = 1000000;
 
 class Layout {
  public:
-  Layout(const Stages& stages, bool every_split_automatic, Chain& chain)
-      : stages_(stages), every_split_automatic_(every_split_automatic), chain_(chain) {}
+  Layout(const Stages& stages, Chain& chain) : stages_(stages), chain_(chain) {}
 
   // Uservars start at 0. These start with the values of the shared variables that they hide.
   void start_with_shared_values(const std::vector<std::string>& names) {
@@ -35,10 +35,11 @@ class Layout {
   void add(int index) {
     const Stage& stage = stages_[index];
     const ComponentSpec& spec = *stage.spec;
-    const StageScripts scripts = stages_.compile_scripts(index);
+    StageScripts scripts = stages_.compile_scripts(index);
+    entrances_.push_back(chain_.size());
     if (may_fly_back_) fly_back_to(index, scripts.when);
     may_fly_back_ = may_fly_back_ || backprop::is_left_allowed_by(spec);
-    first_links_.push_back(chain_.size());
+    own_links_.push_back(chain_.size());
     chain_.instances.push_back(stage.instance);
     Link& link = chain_.links.emplace_back(Link{.when = scripts.when, .extend = scripts.extend});
     if (spec.split) link.split = split_of(*spec.split, stages_.scope_of(index));
@@ -52,14 +53,13 @@ class Layout {
         add_implied_arm(fmt::format("({} jump {})", stage.instance.name, i + 1), stage.instance);
       add_jump(spec.jumps[i], scripts.jumps[i], index);
     }
-    for (int i = first_links_.back(); i < chain_.size(); ++i)
-      chain_.links[i].cpu_reason = cpu_reason(i, spec);
+    for (int i = entrances_.back(); i < chain_.size(); ++i) chain_.links[i].cpu_reason = cpu_reason(i, spec);
   }
 
   // Until now, jumps lead to stages.
   void aim_jumps() {
     for (Link& link : chain_.links) {
-      if (link.jump) link.jump->rule.to = first_links_[link.jump->rule.to];
+      if (link.jump) link.jump->rule.to = entrances_[link.jump->rule.to];
     }
   }
 
@@ -83,7 +83,7 @@ class Layout {
     }
     for (int i = 0; i < stages_.size(); ++i) {
       const std::string& group = stages_[i].spec->group;
-      if (!group.empty()) chain_.links[first_links_[i]].group_end = first_links_[last_members.at(group)] + 1;
+      if (!group.empty()) chain_.links[own_links_[i]].group_end = own_links_[last_members.at(group)] + 1;
     }
   }
 
@@ -109,7 +109,7 @@ class Layout {
     chain_.links.back().jump = jump;
   }
 
-  void fly_back_to(int index, const std::optional<script::RayScript>& when) {
+  void fly_back_to(int index, std::optional<script::RayScript>& when) {
     const Stage& stage = stages_[index];
     const ComponentSpec& spec = *stage.spec;
     const std::optional<bool> runs = when ? when->constant : true;
@@ -123,8 +123,13 @@ class Layout {
                   "PROP_Z0 or PROP_DT.");
     }
     Link& arm = add_implied_arm(fmt::format("(back to {})", stage.instance.name), stage.instance);
-    arm.when = when;
-    arm.extend = chain_.scripts.compile_statements({backprop::kFlyBack, spec.where}, {}, {});
+    std::string fly_back = backprop::kFlyBack;
+    if (!runs) {
+      arm.when =
+          std::exchange(when, chain_.scripts.compile_condition({backprop::kWasAdmitted, spec.where}, {}));
+      fly_back += backprop::kAdmit;
+    }
+    arm.extend = chain_.scripts.compile_statements({fly_back, spec.where}, {}, {});
   }
 
   // The number of copies changes only the noise, so another may stand in for it.
@@ -143,7 +148,7 @@ class Layout {
     const bool automatic = (setting.form == Setting::Form::kQuoted && setting.source.text == "auto") ||
                            (chain_.mcstas_rules && differs_between_rays(setting.source));
     const int copies = automatic ? 1 : scope.whole_number(setting, "split", 1, kMaxCopies);
-    return automatic || every_split_automatic_ ? SplitLink{true} : SplitLink{false, 1.0 * copies};
+    return automatic ? SplitLink{true} : SplitLink{false, 1.0 * copies};
   }
 
   std::string cpu_reason(int link, const ComponentSpec& spec) const {
@@ -157,10 +162,10 @@ class Layout {
   }
 
   const Stages& stages_;
-  bool every_split_automatic_;
   Chain& chain_;
-  std::vector<int> first_links_;  // for each stage
-  bool may_fly_back_ = false;     // some rays, on leaving the last stage
+  // For each stage, the link of its component, and that or an Arm which takes rays back to it.
+  std::vector<int> own_links_, entrances_;
+  bool may_fly_back_ = false;  // some rays, on leaving the last stage
 };
 
 // In McStas's dialect, a script that psim cannot run is left out: it comes too late to change a result.
@@ -182,16 +187,17 @@ void add_final_scripts(const Instrument& instrument, const std::vector<std::stri
 
 }  // namespace
 
-void lay_out(const Instrument& instrument, bool every_split_automatic, Chain& chain) {
+void lay_out(const Instrument& instrument, Chain& chain) {
   const Stages stages(instrument, chain.scripts);
-  if (std::any_of(instrument.components.begin(), instrument.components.end(), backprop::is_left_allowed_by))
-    chain.scripts.declare_uservar({backprop::kUservar, {}});
+  if (std::any_of(instrument.components.begin(), instrument.components.end(), backprop::is_left_allowed_by)) {
+    for (const char* declaration : backprop::kUservars) chain.scripts.declare_uservar({declaration, {}});
+  }
   std::vector<std::string> made_private;
   if (instrument.mcstas_rules) made_private = make_scratch_private(stages, chain.scripts);
   chain.reach_cell = chain.scripts.uservar_cells();
   chain.cells_per_ray = chain.reach_cell + 1;
 
-  Layout layout(stages, every_split_automatic, chain);
+  Layout layout(stages, chain);
   layout.start_with_shared_values(made_private);
   for (int i = 0; i < stages.size(); ++i) layout.add(i);
   layout.aim_jumps();

@@ -6,6 +6,6 @@ namespace psim {
 
 // Fills in the chain's instances, and the scripts, groups, jumps and splits of its links. A component whose
 // type psim lacks becomes an Arm, so that all else can be checked.
-void lay_out(const Instrument& instrument, bool every_split_automatic, Chain& chain);
+void lay_out(const Instrument& instrument, Chain& chain);
 
 }  // namespace psim

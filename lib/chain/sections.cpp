@@ -153,9 +153,7 @@ std::vector<Section> one_section(const Chain& chain) { return {{.begin = 0, .end
 // A thread that goes through a split's copies itself cannot swap its ray.
 std::vector<Section> fused_sections(const Chain& chain, const std::vector<Traffic>& traffic) {
   const std::vector<Section> whole = one_section(chain);
-  const bool splits = std::any_of(chain.links.begin(), chain.links.end(),
-                                  [](const Link& link) { return link.split.has_value(); });
-  return splits ? whole : CutSearch(chain, traffic, whole[0], false).best(chain.links_in_loops());
+  return chain.has_splits() ? whole : CutSearch(chain, traffic, whole[0], false).best(chain.links_in_loops());
 }
 
 std::vector<Section> funnel_sections(const Chain& chain, const std::vector<Traffic>& traffic) {

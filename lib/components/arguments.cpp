@@ -127,7 +127,7 @@ Arguments::Output Arguments::add_monitor(MonitorLayout layout) {
 
 Arguments::AutomaticRange Arguments::automatic_range() {
   const int id = workshop_.plan.ranges++;
-  if (workshop_.ranges == nullptr) return {id, std::nullopt};
+  if (workshop_.ranges == nullptr || id >= std::ssize(*workshop_.ranges)) return {id, std::nullopt};
   return {id, (*workshop_.ranges)[id]};
 }
 

@@ -15,9 +15,7 @@ int tallies_met_in_order(const Chain& chain) {
     if (link.in_group()) end = std::min(end, link.group_end);
     if (link.jump) end = std::min(end, link.jump->rule.to);
   }
-  int tallies = 0;
-  for (int i = 0; i < end; ++i) tallies += static_cast<int>(chain.links[i].tallies.size());
-  return tallies;
+  return chain.tallies_before(end);
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
 
 namespace psim {
@@ -14,7 +13,8 @@ void SharedTallies::take(Tallies& part) {
   sums_.take(part);
   for (int i = 0; i < chain_.size(); ++i) {
     const std::uint64_t lost = sums_.traffic[i].faults[kernel::kLoopLimit].rays;
-    if (chain_.links[i].jumps_back() && lost >= std::max(kHopeless, sources_ / 2)) {
+    if (chain_.links[i].jumps_back() && lost >= kHopeless &&
+        lost / chain_.links[i].lineages >= sources_ / 2) {
       throw RunError(chain_.instances[i].where,
                      fmt::format("the jump is an endless loop: it sent {} rays back {} times each. Give its "
                                  "condition a way to become false.",

@@ -57,9 +57,7 @@ class GpuTracer : public Tracer {
                     [](const Section& section) { return section.on_cpu; })) {
       detour_.emplace(job, threads);
     }
-    const auto& links = job.chain.links;
-    const bool loops =
-        std::any_of(links.begin(), links.end(), [](const Link& link) { return link.jumps_back(); });
+    const bool loops = job.chain.has_loops();
     batch_ = std::min(loops || workspace_->can_overflow() ? kCautiousBatch : kFirstBatch, largest_batch_);
     is_timed_ = options.innerloop == 0 || loops;
     if (!is_timed_) batch_ = largest_batch_;

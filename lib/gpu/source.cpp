@@ -104,11 +104,8 @@ class SourceWriter {
       source_.spans.back().end = section.end;
     }
     for (KernelSpan& span : source_.spans) {
-      for (int i = 0; i < span.end; ++i) {
-        const auto count = static_cast<int>(chain_.links[i].tallies.size());
-        span.end_tally += count;
-        span.first_tally += i < span.begin ? count : 0;
-      }
+      span.first_tally = chain_.tallies_before(span.begin);
+      span.end_tally = chain_.tallies_before(span.end);
       span.shared_slots = place_in_shared_memory(
           std::span(places_).subspan(span.first_tally, span.end_tally - span.first_tally), shared_bytes_);
     }
@@ -118,27 +115,23 @@ class SourceWriter {
   // So --mode auto can change its mind with a parameter, and still find the kernel in the cache.
   bool splits_in_kernel() const { return job_.mode == Mode::kFused; }
 
-  bool any_link(bool (*holds)(const Link&)) const {
-    return std::any_of(chain_.links.begin(), chain_.links.end(), holds);
-  }
-
   std::string shape_text() const {
-    const bool has_splits = any_link([](const Link& link) { return link.split.has_value(); });
-    const bool has_loops = any_link([](const Link& link) { return link.jumps_back(); });
-    const bool has_fields = any_link([](const Link& link) { return link.field_site.has_value(); });
+    const bool has_splits = chain_.has_splits();
+    const bool has_fields = std::any_of(chain_.links.begin(), chain_.links.end(),
+                                        [](const Link& link) { return link.field_site.has_value(); });
     return fmt::format(R"(using T = {};
 
 struct Needs {{
   using Real = T;
   static constexpr int kLinks = {}, kCells = {}, kReachCell = {};
   static constexpr bool kGravity = {}, kSpin = {}, kTraffic = {}, kCorrelated = {}, kQueues = {}, kFields = {};
-  static constexpr bool kRefills = kQueues, kRoulette = {};
+  static constexpr bool kRoulette = {};
 }};
 
 )",
                        sizeof(T) == sizeof(float) ? "float" : "double", chain_.size(), chain_.cells_per_ray,
                        chain_.reach_cell, chain_.gravity, chain_.has_spin, job_.count_traffic,
-                       has_splits || has_loops, !(has_splits && splits_in_kernel()), has_fields,
+                       has_splits || chain_.has_loops(), !(has_splits && splits_in_kernel()), has_fields,
                        chain_.plays_roulette);
   }
 

@@ -1,8 +1,11 @@
 #include "lib/run/pilot.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "lib/chain/build.hpp"
 #include "lib/cpu/engine.hpp"
 #include "lib/cpu/worker.hpp"
 #include "lib/engine/crew.hpp"
@@ -16,12 +19,17 @@ constexpr std::uint64_t kPilotSeed = std::uint64_t{1} << 63;  // beyond the seed
 constexpr std::uint64_t kSurveyBudget = 200'000;
 constexpr std::uint64_t kValuesForLimits = 20000;
 
-void settle_limits(Chain& chain, int threads) {
+// Adds to `found` the ranges of the links before `end`, and builds the kernels with them.
+void settle_ranges(Chain& chain, int end, std::vector<Range>& found, int threads) {
   std::vector<std::pair<int, int>> sought;  // link and range
-  for (int i = 0; i < chain.size(); ++i) {
-    if (chain.links[i].switched_off()) continue;
-    for (const int range : chain.links[i].ranges) sought.emplace_back(i, range);
+  int ranges = 0;
+  for (int i = 0; i < end; ++i) {
+    for (const int range : chain.links[i].ranges) {
+      if (range >= std::ssize(found) && !chain.links[i].switched_off()) sought.emplace_back(i, range);
+      ++ranges;
+    }
   }
+  if (ranges == std::ssize(found)) return;
   Pilot pilot(chain);
   pilot.explore(threads, kSearchBudget, [&] {
     const auto is_known = [&](const auto& limits) {
@@ -36,7 +44,9 @@ void settle_limits(Chain& chain, int threads) {
     warn(chain.instances[link].where,
          "no ray of the pilot run came here, so automatic limits fall back on the default ones.");
   }
-  build_kernels(chain, &pilot.sums().ranges);
+  const std::vector<Range>& seen = pilot.sums().ranges;
+  found.insert(found.end(), seen.begin() + std::ssize(found), seen.begin() + ranges);
+  build_kernels(chain, &found);
 }
 
 }  // namespace
@@ -84,7 +94,13 @@ void Pilot::explore(cpu::Worker<double>& worker, std::uint64_t budget, const std
 void Pilot::double_until(const std::function<void(RayRange)>& trace, std::uint64_t budget,
                          const std::function<bool()>& enough) {
   for (std::uint64_t more = 1;; more = rays_) {
-    trace({rays_, more});
+    try {
+      trace({rays_, more});
+    } catch (const RunError& error) {
+      if (rays_ + more <= job_.chain.ncount) throw;
+      throw RunError(
+          fmt::format("{}\nThis was in a pilot run, whose `_uid` may go beyond the ncount.", error.what()));
+    }
     rays_ += more;
     std::uint64_t spent = 0;
     for (const Traffic& traffic : sums().traffic) spent += traffic.entered;
@@ -93,8 +109,17 @@ void Pilot::double_until(const std::function<void(RayRange)>& trace, std::uint64
 }
 
 void settle_automatic_values(Chain& chain, const RunOptions& options, int threads) {
-  replace_absorbed_rays(chain, threads);
-  if (chain.plan.ranges > 0) settle_limits(chain, threads);
+  if (options.split_auto) make_splits_automatic(chain);
+  std::vector<Range> found;
+  const auto settle_up_to = [&](int end) {
+    replace_absorbed_rays(chain, threads);
+    settle_ranges(chain, end, found, threads);
+  };
+  // A chopper that looks for its own phase stands open meanwhile, so all that follows it must wait.
+  for (int i = 0; i < chain.size(); ++i) {
+    if (!chain.links[i].ranges.empty() && chain.links[i].tallies.empty()) settle_up_to(i + 1);
+  }
+  settle_up_to(chain.size());
   if (options.split_auto) split_for_least_work(chain);
   if (options.roulette > 0) settle_roulette(chain, options.roulette);
 }

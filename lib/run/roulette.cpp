@@ -13,14 +13,9 @@ namespace {
 
 // The first link after which all results are in proportion to a ray's weight.
 int start_of_linear_part(const Chain& chain) {
-  int start = 0;
-  for (int i = 0; i < chain.size(); ++i) {
-    const Link& link = chain.links[i];
-    const bool is_nonlinear = (link.kernel.traits & kernel::kNonlinear) != 0 || link.overwrites_weight();
-    if ((is_nonlinear && !link.switched_off()) || (link.jumps_back() && link.jump->rule.to <= start))
-      start = i;
-  }
-  return start;
+  return std::max(0, chain.last_link_leading_to([](const Link& link) {
+    return (link.kernel.traits & kernel::kNonlinear) != 0 || link.sets_or_inspects_weight();
+  }));
 }
 
 // A ray of weight w that would score s, and that plays for a prize W, adds s^2 (W / w - 1) to the variance.
@@ -30,10 +25,7 @@ class WeightStudy {
  public:
   explicit WeightStudy(const Chain& chain)
       : chain_(chain), pilot_(chain), samples_(chain.plan.tallies.size()) {
-    std::uint64_t lineages = 1;
     for (int i = 0; i < chain.size(); ++i) {
-      if (chain.links[i].split) lineages *= chain.links[i].split->rule.most;
-      lineages_.push_back(lineages);
       for (const int tally : chain.links[i].tallies) samples_[tally].link = i;
     }
     find_hits();
@@ -85,7 +77,7 @@ class WeightStudy {
     worker.stepper.observer = [&](int link, const kernel::Ray<double>& ray, const kernel::Cell*, bool) {
       if (!ray.alive() || ray.weight == 0) return;
       for (const auto& [tally, hit] : hits_.at(ray.stream.source)) {
-        if (link < samples_[tally].link && hit.lineage % lineages_[link] == ray.stream.lineage)
+        if (link < samples_[tally].link && hit.lineage % chain_.links[link].lineages == ray.stream.lineage)
           samples_[tally].squares_over_weight[link] += hit.square / std::abs(ray.weight);
       }
     };
@@ -98,7 +90,6 @@ class WeightStudy {
 
   const Chain& chain_;
   Pilot pilot_;
-  std::vector<std::uint64_t> lineages_;               // that one source ray can have at each link
   std::vector<Sample> samples_;                       // by tally
   std::map<std::uint64_t, std::map<int, Hit>> hits_;  // by source ray and tally: the first
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "lib/chain/build.hpp"
 #include "lib/cpu/engine.hpp"
 #include "lib/run/pilot.hpp"
 #include "lib/run/tracing.hpp"
@@ -74,7 +75,8 @@ Simulation::Prepared::Plan Simulation::Prepared::plan_for(Backend backend) const
   if (options.mode == Mode::kFused)
     return {Mode::kFused, fused_sections(chain, survey_traffic(chain, threads))};
   std::vector<Section> sections = funnel_sections(chain, survey_traffic(chain, threads));
-  const bool is_funnel = options.mode == Mode::kFunnel || moves_rays || sections.size() > 1;
+  const bool is_funnel =
+      options.mode == Mode::kFunnel || moves_rays || chain.has_splits() || sections.size() > 1;
   return {is_funnel ? Mode::kFunnel : Mode::kFused, std::move(sections)};
 }
 

@@ -57,7 +57,8 @@ class FamilyStudy {
   bool is_telling() const { return sums_[0].size() >= kFewestFamilies && total_ != 0; }
 
   std::vector<SplitStage> stages() const {
-    const auto rays = static_cast<double>(pilot_.rays());
+    // The copies of earlier splits, which stay as they are, count as source rays.
+    const double rays = static_cast<double>(pilot_.rays()) * split(0).rule.lineage_stride;
     const double mean2 = kernel::square(total_ / rays);
     std::vector<SplitStage> stages;
     // A moment is the mean square of what an unsplit ray can be expected to bring, once a stage is behind it.
@@ -113,7 +114,18 @@ class FamilyStudy {
   double total_ = 0;
 };
 
+// Earlier ones decide on the intensity.
+int first_link_of_free_splits(const Chain& chain) {
+  return chain.last_link_leading_to(&Link::sets_or_inspects_weight) + 1;
+}
+
 }  // namespace
+
+void make_splits_automatic(Chain& chain) {
+  for (int i = first_link_of_free_splits(chain); i < chain.size(); ++i) {
+    if (chain.links[i].split) chain.links[i].split->automatic = true;
+  }
+}
 
 void replace_absorbed_rays(Chain& chain, int threads) {
   constexpr std::uint64_t kArrivalsForFactor = 400;  // which gives it to 5 %
@@ -123,7 +135,7 @@ void replace_absorbed_rays(Chain& chain, int threads) {
   for (int i = 0; i < chain.size(); ++i) {
     if (!chain.links[i].split) continue;
     splits.emplace_back(i, std::exchange(chain.links[i].split->copies, 1));
-    room /= splits.back().second;
+    if (!chain.links[i].split->automatic) room /= splits.back().second;
   }
   for (const auto& [index, copies] : splits) {
     SplitLink& split = *chain.links[index].split;
@@ -149,7 +161,7 @@ void split_for_least_work(Chain& chain) {
   const auto is_monitor = [](const Link& link) { return !link.tallies.empty() && !link.switched_off(); };
   const auto monitor = std::find_if(chain.links.rbegin(), chain.links.rend(), is_monitor);
   std::vector<int> splits;  // up to that
-  for (int i = 0; i < chain.links.rend() - monitor; ++i) {
+  for (int i = first_link_of_free_splits(chain); i < chain.links.rend() - monitor; ++i) {
     if (chain.links[i].split) splits.push_back(i);
   }
   if (splits.empty()) return;
@@ -157,7 +169,8 @@ void split_for_least_work(Chain& chain) {
   // The study needs at least two copies of each, and gains little from many.
   constexpr double kMostStudied = 30;
   std::vector<double> factors;
-  double room = kMaxLineages;  // less what later splits take
+  // Less what earlier and later splits take.
+  double room = kMaxLineages / chain.links[splits[0]].split->rule.lineage_stride;
   for (auto link = chain.links.rbegin(); link != monitor; ++link)
     room /= link->split ? std::ceil(link->split->copies) : 1;
   double lineages = 1;

@@ -65,7 +65,8 @@ void Simulation::trace_ray(std::uint64_t ray, std::ostream& out) const {
   const Chain& chain = prepared_->chain;
   const Prepared::Plan plan{Mode::kFused, one_section(chain)};
   SharedTallies unused(chain);
-  const Job job = prepared_->job_for(plan, unused, nullptr);
+  Job job = prepared_->job_for(plan, unused, nullptr);
+  job.shard = {};  // the number is among all rays
   if (job.precision == Precision::kDouble) return print_path<double>(job, ray, out);
   print_path<float>(job, ray, out);
 }

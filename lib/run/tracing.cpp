@@ -2,47 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <chrono>
 
+#include "lib/run/losses.hpp"
+
 namespace psim {
-namespace {
-
-void warn_of_faults(const Chain& chain, const std::vector<Traffic>& traffic, std::uint64_t rays) {
-  const std::uint64_t often = rays / 1000;
-  for (int i = 0; i < chain.size(); ++i) {
-    const auto report = [&](kernel::Fate kind, std::uint64_t tolerated, const char* what) {
-      const Faults& faults = traffic[i].faults[kind];
-      if (faults.rays <= tolerated) return;
-      warn(chain.instances[i].where,
-           fmt::format("{} rays {} `--trace-ray {}` shows one.", faults.rays, what, faults.first_source));
-    };
-    report(kernel::kNotANumber, 0, "were lost to a NaN or an infinity.");
-    report(kernel::kLoopLimit, 0, "were lost to a loop limit.");
-    report(kernel::kPastEntrance, often,
-           "were already past its entrance, and were absorbed. Does it overlap an earlier component?");
-  }
-}
-
-// A pilot run can miss much where a script makes the first rays unlike the rest.
-void warn_of_narrow_limits(const Chain& chain, const std::vector<MonitorResult>& monitors) {
-  for (int i = 0; i < chain.size(); ++i) {
-    const Link& link = chain.links[i];
-    if (link.ranges.empty()) continue;
-    for (const MonitorResult& monitor : monitors) {
-      const double outside = monitor.under + monitor.over;
-      const double share = outside / (outside + monitor.total.w);
-      if (std::count(link.tallies.begin(), link.tallies.end(), monitor.layout.tally) > 0 && share > 0.01) {
-        warn(chain.instances[i].where,
-             fmt::format("{:.3g} % of the intensity fell outside the limits of '{}', some of which a pilot "
-                         "run chose. Give them by hand.",
-                         100 * share, monitor.layout.name));
-      }
-    }
-  }
-}
-
-}  // namespace
 
 Tracing::Tracing(const Simulation& simulation, const Simulation::Prepared::Plan& plan, Workers& workers,
                  const Ranks& ranks, EventSink* events, std::uint64_t rays)
@@ -65,10 +29,7 @@ RunResult Tracing::trace(RayRange rays, const ShouldPause& should_pause) {
   if (!ranks_.is_root()) return {};
 
   rays_traced_ += traced;
-  for (std::size_t i = 0; i < faults_.size(); ++i) {
-    for (int fate = 0; fate < kernel::kFates; ++fate)
-      faults_[i].faults[fate].include(sums.traffic[i].faults[fate]);
-  }
+  for (std::size_t i = 0; i < faults_.size(); ++i) faults_[i].include(sums.traffic[i]);
   RunResult result = prepared_.result_of(sums, traced);
   result.backend = backend_;
   result.mode = plan_.mode;
@@ -78,7 +39,7 @@ RunResult Tracing::trace(RayRange rays, const ShouldPause& should_pause) {
 }
 
 void Tracing::warn_of_losses(const RunResult& whole) const {
-  warn_of_faults(prepared_.chain, faults_, rays_traced_);
+  warn_of_faults(prepared_.chain, faults_, rays_traced_, prepared_.options.stream_point == 0);
   warn_of_narrow_limits(prepared_.chain, whole.monitors);
 }
 

@@ -13,6 +13,18 @@ namespace {
 // A GPU reserves local memory for every thread that it can hold.
 constexpr int kMostGpuCells = 4096;
 
+// Whether the load of p here begins `p *= factor` or `p /= factor`.
+bool scales_weight(const Instruction& load, const Code& code) {
+  const auto next =
+      std::find_if(code.begin() + (&load - code.data()) + 1, code.end(), [](const Instruction& i) {
+        return i.op != Op::kConstant && i.op != Op::kIntegerToReal;  // of the factor
+      });
+  if (code.end() - next < 2) return false;
+  const Instruction &change = next[0], &store = next[1];
+  return (change.op == Op::kMultiplyReal || change.op == Op::kDivideReal) && change.b == load.a &&
+         store.op == Op::kStoreRay && store.a == change.a && store.b == load.b;
+}
+
 class EffectFinder {
  public:
   EffectFinder(const Contents& contents, const Function& script) : contents_(contents), script_(script) {}
@@ -27,6 +39,9 @@ class EffectFinder {
   void visit(const Function& function, Site caller, int depth) {
     for (const Instruction& instruction : function.code) {
       const Site site = function.is_library ? caller : function.site(instruction);
+      if ((instruction.op == Op::kLoadRay || instruction.op == Op::kRayAddress) &&
+          instruction.b == kernel::kCellWeight && !scales_weight(instruction, function.code))
+        effects_.inspects_weight = true;
       switch (instruction.op) {
         case Op::kLoadRay: touch(instruction.b, false); break;
         case Op::kStoreRay: touch(instruction.b, true); break;

@@ -15,6 +15,7 @@ struct Effects {
   kernel::U32 reads = 0, writes = 0;         // ray cells. Whatever is written also counts as read
   std::set<int> uservars, uservars_written;  // likewise, by cell
   bool takes_local_address = false;
+  bool inspects_weight = false;
   bool draws = false;
   bool reads_run = false;  // ncount, which an engine supplies
   bool prints = false;

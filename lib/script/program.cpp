@@ -50,6 +50,7 @@ RayScript bind_entry(Contents& contents, int number, const Bindings& bindings, c
   script.changes_ray = effects.writes != 0 || !effects.uservars_written.empty() || effects.draws;
   script.prints = effects.prints;
   script.assigns_weight = entry.function.assigns_weight;
+  script.inspects_weight = effects.inspects_weight;
   script.needs_cpu = effects.needs_cpu;
   return script;
 }

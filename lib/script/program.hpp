@@ -23,8 +23,9 @@ struct RayScript {
   bool may_restore = false;
   bool changes_ray = false;  // writes the ray or its uservars, absorbs it or draws random numbers
   bool prints = false;
-  bool assigns_weight = false;  // overwrites p rather than scaling it, so results depend on ncount
-  std::string needs_cpu;        // why it cannot run on a GPU; empty if it can
+  bool assigns_weight = false;   // overwrites p rather than scaling it, so results depend on ncount
+  bool inspects_weight = false;  // reads p other than to scale it
+  std::string needs_cpu;         // why it cannot run on a GPU; empty if it can
 };
 
 // A scalar user variable, as a monitor finds it among a ray's cells.

@@ -65,16 +65,16 @@ void Tallies::take(std::size_t first_slot, std::span<kernel::Bin> parts) {
   }
 }
 
+void Traffic::include(const Traffic& other) {
+  entered += other.entered;
+  weight += other.weight;
+  skipped += other.skipped;
+  for (std::size_t fate = 0; fate < faults.size(); ++fate) faults[fate].include(other.faults[fate]);
+}
+
 void Tallies::take(Tallies& other) {
   take(0, other.slots);
-  for (std::size_t i = 0; i < traffic.size(); ++i) {
-    const Traffic part = std::exchange(other.traffic[i], {});
-    traffic[i].entered += part.entered;
-    traffic[i].weight += part.weight;
-    traffic[i].skipped += part.skipped;
-    for (std::size_t fate = 0; fate < part.faults.size(); ++fate)
-      traffic[i].faults[fate].include(part.faults[fate]);
-  }
+  for (std::size_t i = 0; i < traffic.size(); ++i) traffic[i].include(std::exchange(other.traffic[i], {}));
   for (std::size_t i = 0; i < other.ranges.size(); ++i) ranges[i].include(std::exchange(other.ranges[i], {}));
 }
 

@@ -58,6 +58,8 @@ struct Traffic {
   double weight = 0;
   std::uint64_t skipped = 0;                    // by `when`; on the CPU alone, for pilot runs
   std::array<Faults, kernel::kFates> faults{};  // by Fate, from kPastEntrance on
+
+  void include(const Traffic& other);
 };
 
 struct Tallies {

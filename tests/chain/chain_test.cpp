@@ -1,4 +1,4 @@
-#include "lib/chain/chain.hpp"
+#include "lib/chain/build.hpp"
 
 #include <gmock/gmock.h>
 

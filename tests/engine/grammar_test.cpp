@@ -202,4 +202,19 @@ INSTANTIATE_TEST_SUITE_P(Table, Grammar,
                            return std::get<0>(test.param).name + "_" + name_of(std::get<1>(test.param));
                          });
 
+TEST(AllowBackprop, LeavesTheNextConditionAndJumpsAsTheyAre) {
+  const auto intensity = [](const std::string& slit_keys, const std::string& monitor_keys) {
+    return run(beam(2) +
+               component("slit", "Slit",
+                         "at = [0, 0, 1]\nradius = 1\nextend = 'ALLOW_BACKPROP;'\n" + slit_keys) +
+               component("out", "Monitor", "at = [0, 0, -0.5]\n" + monitor_keys))
+        .intensity("out");
+  };
+  EXPECT_TRUE(agrees(intensity("", "when = 'SCATTERED'"), 1));
+  EXPECT_TRUE(agrees(intensity("", "when = 'z > 0.1'"), 1));
+  EXPECT_TRUE(agrees(intensity("", "when = 'rand01() < 0.5'"), 0.5));
+  EXPECT_TRUE(agrees(intensity("", "when = 'rand01() < 0.5'\nsplit = 3"), 0.5));
+  EXPECT_TRUE(agrees(intensity("jump = { to = 'out', when = '1' }", ""), 1));
+}
+
 }  // namespace psim::test

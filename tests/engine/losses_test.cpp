@@ -103,6 +103,11 @@ TEST_P(Losses, RaysCaughtInAJumpAreCounted) {
   EXPECT_EQ(outcome.rays("end"), 997);
 }
 
+TEST_P(Losses, ManyCopiesOfAFewCaughtRaysAreNoEndlessJump) {
+  const std::string trap = "split = 20\njump = { to = 'trap', when = '_uid % 20 == 0' }";
+  EXPECT_EQ(run(beam(2) + component("trap", "Arm", trap), counting(120)).component("trap").loop_limit, 120);
+}
+
 TEST_P(Losses, AnEndlessJumpStopsTheRun) {
   EXPECT_THAT(
       [] {
@@ -144,6 +149,23 @@ TEST(TraceRay, ShowsEachCopyToItsEnd) {
   EXPECT_THAT(passing.str(), ::testing::ContainsRegex(
                                  "slit +1 +0 +0 +0 +0 +0 +1978.02 +0.00101111 +5e-06  n=7  SCATTERED=1\n"));
   EXPECT_THAT(absorbed.str(), ::testing::ContainsRegex("slit +0 +1 .*absorbed\nslit +1 +1 .*absorbed\n"));
+}
+
+TEST(TraceRay, CountsAmongAllRaysInAShardToo) {
+  const auto path = [](kernel::Shard shard) {
+    RunOptions run_options = options();
+    run_options.shard = shard;
+    std::ostringstream out;
+    Simulation(parse_toml_instrument(beam(2, "x = _uid;"), "test.toml"), run_options).trace_ray(1030, out);
+    return out.str();
+  };
+  EXPECT_EQ(path({1, 2}), path({}));
+}
+
+TEST(PilotRuns, SayWhereTheyFailBeyondTheNcount) {
+  const std::string toml = "[instrument]\nsetup = 'double table[100];'\n" + beam(2, "t = table[_uid];") +
+                           component("out", "Monitor", "split = 'auto'");
+  EXPECT_THAT([&] { run(toml, options(100)); }, ThrowsMessage<RunError>(HasSubstr("in a pilot run")));
 }
 
 // The interpreter works the programs out in `setup`; the engine must get the same bits for each ray.

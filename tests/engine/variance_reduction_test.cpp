@@ -1,4 +1,6 @@
 // --roulette and --split auto.
+#include <gmock/gmock.h>
+
 #include <cmath>
 
 #include "tests/support/run.hpp"
@@ -70,6 +72,9 @@ INSTANTIATE_TEST_SUITE_P(Modes, Roulette, ::testing::Values(Mode::kFused, Mode::
 TEST(RouletteIsNotPlayed, BeforeAnythingThatIgnoresAWeight) {
   const std::vector<std::string> ends = {
       two_pixels("extend = 'p = 1;'"),
+      two_pixels("extend = 'if (p < 1e-9) ABSORB;'"),
+      two_pixels("extend = 'p *= p;'"),
+      two_pixels("when = 'p > 0'"),
       two_pixels() + component("again", "Source_div",
                                "xwidth = 1\nyheight = 1\nfocus_aw = 1\nfocus_ah = 1\nlambda0 = 2"),
       two_pixels() + component("mean", "Monitor_nD", "xwidth = 1\nyheight = 1\noptions = 'x signal=t'"),
@@ -77,6 +82,14 @@ TEST(RouletteIsNotPlayed, BeforeAnythingThatIgnoresAWeight) {
           component("weights", "Monitor_nD", "xwidth = 1\nyheight = 1\noptions = 'p limits=[0 1]'")};
   for (const std::string& end : ends)
     EXPECT_EQ(run(heavy_and_light() + end, with_roulette(0.1)).rays("pixels"), 100000) << end;
+}
+
+TEST(RouletteIsPlayed, BeforeAScriptThatOnlyScalesTheWeight) {
+  for (const std::string script :
+       {"p *= 2;", "p *= 1 + _uid % 2;", "p /= 1 + x * x;", "if (x < 1) p *= exp(-x);"}) {
+    const std::string toml = heavy_and_light() + two_pixels("extend = '" + script + "'");
+    EXPECT_LT(run(toml, with_roulette(0.1)).rays("pixels"), 51000) << script;
+  }
 }
 
 // With a chance a of reaching the split and b of going on from it, the variances are a (1 - a) b^2 before and
@@ -91,6 +104,32 @@ TEST(SplitAuto, GivesKahnsOptimum) {
 
 TEST(SplitAuto, MakesNoCopiesWhereTheyWouldAllEndAlike) {
   EXPECT_EQ(copies_chosen("if (rand01() > 0.1) ABSORB;", "x = 0;"), 1);
+}
+
+TEST(SplitAuto, KeepsAFactorThatDecidesOnTheIntensity) {
+  for (const char* script : {"p = 1;", "if (p * mcget_ncount() > 0.5) ABSORB;"})
+    EXPECT_EQ(copies_chosen("if (rand01() > 0.1) ABSORB;", script), 3) << script;
+}
+
+TEST(Splits, BeforeASourceWouldMultiplyItsIntensity) {
+  const std::string source = "radius = 0.01\ndist = 1\nfocus_xw = 0.1\nfocus_yh = 0.1\nlambda0 = 2\n";
+  for (const std::string& toml :
+       {component("source", "Source_simple", source + "split = 10"),
+        component("fork", "Arm", "split = 'auto'") + component("source", "Source_simple", source)})
+    EXPECT_THAT(refusal(toml), ::testing::HasSubstr("this split multiplies the intensity"));
+  EXPECT_EQ(refusal(component("source", "Source_simple", source + "split = 1")), "");
+}
+
+// The chopper stands open while it looks for its phase, and then stops most rays.
+TEST(Splits, ReplaceTheRaysThatASelfPhasedChopperAbsorbs) {
+  const Outcome outcome =
+      run(beam(4, "vz += 20 * randpm1(); x = 0.005 * randpm1();") +
+          component("chopper", "FermiChopper",
+                    "at = [0, 0, 5]\nnu = 200\nlength = 0.02\nw = 0.001\nnslit = 30\nzero_time = 2") +
+          component("out", "Monitor", "at = [0, 0, 1]\nsplit = 'auto'"));
+  EXPECT_LT(outcome.intensity("out").value, 0.3);
+  // The factor is from 400 arrivals or more.
+  EXPECT_TRUE(agrees({static_cast<double>(outcome.rays("out")), 1e5 / 20}, 1e5));
 }
 
 TEST(SplitAuto, ReplacesAbsorbedRaysIfNoneReachesTheMonitor) {

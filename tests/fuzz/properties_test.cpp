@@ -10,7 +10,7 @@
 #include "fuzz/nd_options.hpp"
 #include "fuzz/script.hpp"
 #include "fuzz/table.hpp"
-#include "lib/chain/chain.hpp"
+#include "lib/chain/build.hpp"
 #include "lib/components/registry.hpp"
 #include "lib/instrument/toml_reader.hpp"
 #include "lib/instrument/toml_writer.hpp"

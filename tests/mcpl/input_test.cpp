@@ -98,6 +98,19 @@ TEST_F(McplInput, UsesEachParticleOnceWhateverTheThreadsAndBatches) {
   }
 }
 
+TEST_F(McplInput, AutomaticSplitsLeaveTheRepeatsAlone) {
+  write_particles("a.mcpl", 1000);
+  RunOptions run_options = whole_file();
+  run_options.split_auto = true;
+  const Outcome outcome =
+      run(replay("filename = 'a'\nrepeat_count = 10") +
+              component("fork", "Arm", "split = 2\nextend = 'if (rand01() > 0.1) ABSORB;'") +
+              component("late", "Monitor", "xwidth = 99\nyheight = 99\nat = [0, 0, 9]"),
+          run_options);
+  EXPECT_NEAR(outcome.intensity("seen").value, 1000, 1e-7);
+  EXPECT_TRUE(agrees(outcome.intensity("late"), 100));
+}
+
 TEST_F(McplInput, RepeatsDoNotShrinkTheErrorBar) {
   write_particles("a.mcpl", 1000, [](int i, mcpl_particle_t& particle) { particle.weight = i % 7; });
   const double once = run(replay("filename = 'a'"), whole_file()).intensity("seen").error;

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "lib/chain/chain.hpp"
+#include "lib/chain/build.hpp"
 #include "lib/instrument/toml_reader.hpp"
 #include "tests/support/input_error.hpp"
 #include "tests/support/run.hpp"

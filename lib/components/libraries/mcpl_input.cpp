@@ -129,7 +129,7 @@ Kernel build_file_source(const Arguments& arguments, int repeats, bool always_sm
       .smear = {arguments.number("pos_smear"), arguments.number("v_smear"),
                 2 * std::pow(std::sin(half_angle / 2), 2), always_smear}});
   if (with_spin) made.traits = kernel::kPolarises;
-  made.traits |= kernel::kNonlinear;
+  made.traits |= kernel::kSetsWeight;
   made.replay = {header.particles, repeats};
   return made;
 }

@@ -110,7 +110,7 @@ Kernel build_filter_gen(Arguments& arguments) {
                                   has_table ? read_filter_table(arguments) : kernel::Curve<double>{},
                                   arguments.number("thickness"), static_cast<double>(arguments.ncount())});
   if (words.action.value_or(FilterAction::kMultiply) != FilterAction::kMultiply)
-    made.traits |= kernel::kNeedsNcount | kernel::kNonlinear;
+    made.traits |= kernel::kNeedsNcount | kernel::kSetsWeight;
   return made;
 }
 

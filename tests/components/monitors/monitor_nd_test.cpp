@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "kernels/core/neutron.hpp"
-#include "lib/chain/chain.hpp"
+#include "lib/chain/build.hpp"
 #include "lib/instrument/toml_reader.hpp"
 #include "tests/components/monitors/fixture.hpp"
 

@@ -1,0 +1,193 @@
+#include "lib/chain/build.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "lib/chain/frames.hpp"
+#include "lib/chain/layout.hpp"
+#include "lib/chain/names.hpp"
+#include "lib/chain/replay.hpp"
+#include "lib/components/registry.hpp"
+#include "lib/nexus/names.hpp"
+
+namespace psim {
+namespace {
+
+std::uint64_t choose_ncount(const RunOptions& options, const script::Program& scripts) {
+  const std::optional<std::uint64_t> requested = scripts.requested_ncount();
+  if (options.ncount && requested && *requested != *options.ncount) {
+    warn({}, fmt::format("the instrument calls mcset_ncount({}), but ncount = {} wins.", *requested,
+                         *options.ncount));
+  }
+  return options.ncount.value_or(requested.value_or(kDefaultNcount));
+}
+
+// A setup may change mcgravitation and mcseed.
+std::int64_t library_variable(const std::string& name, script::Program& scripts) {
+  return std::get<std::int64_t>(scripts.evaluate({"(long)" + name, {}}));
+}
+
+bool choose_gravity(const RunOptions& options, script::Program& scripts) {
+  const bool requested = library_variable("mcgravitation", scripts) != 0;
+  if (options.gravity.value_or(requested) == requested) return requested;
+  warn({}, fmt::format("the instrument sets mcgravitation, but --{}gravity wins.", requested ? "no-" : ""));
+  scripts.run_setup({"mcgravitation = !mcgravitation", {}});
+  return !requested;
+}
+
+void warn_of_changed_seed(const RunOptions& options, script::Program& scripts) {
+  const std::int64_t seed = library_variable("mcseed", scripts);
+  if (static_cast<std::uint64_t>(seed) == options.seed) return;
+  warn({}, fmt::format("the instrument sets mcseed = {}, but the seed stays {}. Use --seed.", seed,
+                       options.seed));
+}
+
+void refuse_missing_types(const Instrument& instrument) {
+  std::set<std::string> missing;
+  std::string list;
+  const ComponentSpec* last = nullptr;
+  for (const ComponentSpec& spec : instrument.components) {
+    if (component_type_named(spec.type) != nullptr || !missing.insert(spec.type).second) continue;
+    list +=
+        "\n  " + located(spec.type_where, fmt::format("'{}'.{}", spec.type, nearest_type_hint(spec.type)));
+    last = &spec;
+  }
+  if (missing.empty()) return;
+  if (missing.size() == 1) find_component_type(last->type, last->type_where);
+  throw InputError({instrument.sources.at(0).path},
+                   fmt::format("psim lacks {} component types; `psim components` lists those it has.{}",
+                               missing.size(), list));
+}
+
+void avoid_reserved_name(std::string& name, const Arguments& arguments) {
+  if (monitor_name_problem(name).empty()) return;
+  const std::string other = monitor_name_problem(name + '_').empty() ? name + '_' : '_' + name;
+  if (!monitor_name_problem(other).empty()) return;
+  arguments.warn(fmt::format("NeXus reserves the name '{}', so the output is called '{}'.", name, other));
+  name = other;
+}
+
+void check_monitor_name(const std::string& name, const Location& where, std::set<std::string>& taken) {
+  if (const std::string problem = monitor_name_problem(name); !problem.empty())
+    throw InputError(where, problem);
+  if (!taken.insert(name).second) {
+    throw InputError(where,
+                     fmt::format("two monitors have an output called '{}'. Rename one of them.", name));
+  }
+}
+
+// Each copy would get a whole ray's weight. The repeats of a file's particles are given their shares.
+void object_to_splits_before_sources(const Chain& chain) {
+  const Instance* split = nullptr;
+  for (int i = 0; i < chain.size(); ++i) {
+    const Link& link = chain.links[i];
+    if (link.split && (link.split->automatic || link.split->copies > 1)) split = &chain.instances[i];
+    if (split == nullptr || (link.kernel.traits & kernel::kSetsWeight) == 0 || link.switched_off() ||
+        link.kernel.replay.particles > 0)
+      continue;
+    const std::string message = fmt::format(
+        "'{}' sets the weight of each copy anew, so this split multiplies the intensity. Split after it.",
+        chain.instances[i].name);
+    if (!chain.mcstas_rules) throw InputError(split->where, message);
+    return warn(split->where, message);
+  }
+}
+
+bool gives_spin(const Link& link) {
+  const auto scripts = link.scripts();
+  return (link.kernel.traits & kernel::kPolarises) != 0 ||
+         std::any_of(scripts.begin(), scripts.end(),
+                     [](const script::RayScript* script) { return script->uses_spin; });
+}
+
+// Whether a ray has left a field is known only as it flies, so every link that it can reach from one counts.
+void mark_field_sites(Chain& chain, Workshop& workshop, int first_field) {
+  const auto table = chain.pools.add(workshop.fields);
+  const int cell = Arguments(workshop, first_field).field_stack_cell();
+  const std::vector<bool> in_loop = chain.links_in_loops();
+  for (int i = 0; i < chain.size(); ++i) {
+    if ((i < first_field && !in_loop[i]) || (chain.links[i].kernel.traits & kernel::kInert) != 0) continue;
+    const Placement& placement = chain.instances[i].placement;
+    chain.links[i].field_site = {table, cell, placement.origin, placement.rotation.inverse()};
+  }
+}
+
+}  // namespace
+
+Chain build_chain(const Instrument& instrument, const RunOptions& options) {
+  const script::Program::Options script_options{.ncount = options.ncount.value_or(kDefaultNcount),
+                                                .seed = options.seed,
+                                                .gravity = options.gravity.value_or(instrument.gravity),
+                                                .warn_of_integer_division = !instrument.mcstas_rules,
+                                                .mcstas_rules = instrument.mcstas_rules,
+                                                .instrument_name = instrument.name,
+                                                .instrument_path = instrument.sources.at(0).path};
+  Chain chain{script::Program(script_options)};
+  chain.mcstas_rules = instrument.mcstas_rules;
+  chain.files = DataFiles(data_folders(instrument, options.data_path), options.data_cache);
+  chain.parameters = define_names(instrument, options.assignments, chain.scripts);
+  for (const auto& [name, text] : chain.scripts.written_files()) chain.files.add(name, text);
+  chain.ncount = choose_ncount(options, chain.scripts);
+  chain.ncount_is_given = options.ncount.has_value();
+  chain.gravity = choose_gravity(options, chain.scripts);
+  warn_of_changed_seed(options, chain.scripts);
+  lay_out(instrument, chain);
+  build_kernels(chain, nullptr);
+  refuse_missing_types(instrument);
+  object_to_splits_before_sources(chain);
+  connect_frames(chain);
+  chain.has_spin = std::any_of(chain.links.begin(), chain.links.end(), gives_spin);
+  return chain;
+}
+
+void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
+  chain.plan = {};
+  chain.pools = {};
+  Workshop workshop{.instances = chain.instances,
+                    .scripts = chain.scripts,
+                    .gravity = chain.gravity,
+                    .quiet = ranges != nullptr,
+                    .ranges = ranges,
+                    .plan = chain.plan,
+                    .ncount = chain.ncount,
+                    .files = chain.files,
+                    .pools = chain.pools,
+                    .mcstas_rules = chain.mcstas_rules,
+                    .cells_per_ray = chain.cells_per_ray,
+                    .named_cells = chain.named_cells};
+  int first_field = 0;
+  std::set<std::string> monitor_names;
+  for (int i = 0; i < chain.size(); ++i) {
+    const Instance& instance = chain.instances[i];
+    Link& link = chain.links[i];
+    const std::size_t first_tally = chain.plan.tallies.size();
+    const int first_range = chain.plan.ranges;
+    Arguments arguments(workshop, i);
+    arguments.refuse_what_is_left_out();
+    if (workshop.fields.empty()) first_field = i;
+    link.kernel = instance.type->build(arguments);
+    // No ray need go to the CPU for a component that `when` has switched off.
+    if (instance.type->cpu_only && link.switched_off())
+      link.kernel = component_type_named("Arm")->build(arguments);
+    if (ranges == nullptr && link.kernel.replay.particles > 0) {
+      fit_to_replay(chain, i);
+      workshop.ncount = chain.ncount;
+    }
+    link.tallies.resize(chain.plan.tallies.size() - first_tally);
+    std::iota(link.tallies.begin(), link.tallies.end(), first_tally);
+    link.ranges.resize(chain.plan.ranges - first_range);
+    std::iota(link.ranges.begin(), link.ranges.end(), first_range);
+    while (monitor_names.size() < chain.plan.monitors.size()) {
+      std::string& name = chain.plan.monitors[monitor_names.size()].name;
+      if (chain.mcstas_rules) avoid_reserved_name(name, arguments);
+      check_monitor_name(name, instance.where, monitor_names);
+    }
+  }
+  if (!workshop.fields.empty()) mark_field_sites(chain, workshop, first_field);
+  apply_splits(chain);
+}
+
+}  // namespace psim

@@ -1,0 +1,44 @@
+#include "lib/run/losses.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace psim {
+
+void warn_of_faults(const Chain& chain, const std::vector<Traffic>& traffic, std::uint64_t rays,
+                    bool can_be_retraced) {
+  const std::uint64_t often = rays / 1000;
+  for (int i = 0; i < chain.size(); ++i) {
+    const auto report = [&](kernel::Fate kind, std::uint64_t tolerated, const char* what) {
+      const Faults& faults = traffic[i].faults[kind];
+      if (faults.rays <= tolerated) return;
+      const std::string hint = fmt::format(" `--trace-ray {}` shows one.", faults.first_source);
+      warn(chain.instances[i].where,
+           fmt::format("{} rays {}{}", faults.rays, what, can_be_retraced ? hint : ""));
+    };
+    report(kernel::kNotANumber, 0, "were lost to a NaN or an infinity.");
+    report(kernel::kLoopLimit, 0, "were lost to a loop limit.");
+    report(kernel::kPastEntrance, often,
+           "were already past its entrance, and were absorbed. Does it overlap an earlier component?");
+  }
+}
+
+void warn_of_narrow_limits(const Chain& chain, const std::vector<MonitorResult>& monitors) {
+  for (int i = 0; i < chain.size(); ++i) {
+    const Link& link = chain.links[i];
+    if (link.ranges.empty()) continue;
+    for (const MonitorResult& monitor : monitors) {
+      const double outside = monitor.under + monitor.over;
+      const double share = outside / (outside + monitor.total.w);
+      if (std::count(link.tallies.begin(), link.tallies.end(), monitor.layout.tally) > 0 && share > 0.01) {
+        warn(chain.instances[i].where,
+             fmt::format("{:.3g} % of the intensity fell outside the limits of '{}', some of which a pilot "
+                         "run chose. Give them by hand.",
+                         100 * share, monitor.layout.name));
+      }
+    }
+  }
+}
+
+}  // namespace psim

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "kernels/choppers/rotor.hpp"
-#include "kernels/core/neutron.hpp"
 #include "kernels/guides/coating.hpp"
 
 namespace psim::kernel {
@@ -126,7 +125,7 @@ struct MirrorBlades {
     view.vz += kick * normal_z;
     ray.velocity.x += kick * (normal_x * view.angle.cos - normal_z * view.angle.sin);
     ray.velocity.z += kick * (normal_x * view.angle.sin + normal_z * view.angle.cos);
-    const T share = coating.reflectivity(abs(approach) * T(2 * kWavenumberPerSpeed));
+    const T share = coating.reflectivity(specular_q(approach));
     ray.absorb(!(share > 0));
     ray.weight *= share;
     ray.scatter(true);

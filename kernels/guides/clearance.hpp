@@ -7,7 +7,7 @@
 namespace psim::kernel {
 
 // No ray flies this many seconds inside a guide.
-inline constexpr double kForEver = 1e4;
+inline constexpr double kLongestGuideFlight = 1e4;
 
 // When value + rate t + bend t^2 first falls to zero, or `limit` if that is sooner. A value that rounding has
 // left below zero counts as zero.

@@ -1,10 +1,17 @@
 #pragma once
 
 #include "kernels/core/modest_exp.hpp"
+#include "kernels/core/neutron.hpp"
 #include "kernels/core/shortcut.hpp"
 #include "kernels/tables/interpolation.hpp"
 
 namespace psim::kernel {
+
+// Of a reflection with this speed towards the mirror, in 1/angstrom.
+template <class R>
+PSIM_FN R specular_q(const R& normal_speed) {
+  return abs(normal_speed) * Scalar<R>(2 * kWavenumberPerSpeed);
+}
 
 // The usual empirical curve of a supermirror: flat up to the critical edge, then falling slowly, until it is
 // cut off at m times that edge. All in the momentum transfer q, in 1/angstrom.

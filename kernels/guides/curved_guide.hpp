@@ -101,7 +101,7 @@ struct CurvedGuide {
     for (int steps = 0; steps < kMaxBounces && any(going); ++steps) {
       const Vec3<R> v = ray.velocity;
       const R to_exit = time_to_close(dot(exit.origin.template as<R>() - ray.position, onwards),
-                                      -dot(v, onwards), dot(pull, onwards) * T(-0.5), R(kForEver));
+                                      -dot(v, onwards), dot(pull, onwards) * T(-0.5), R(kLongestGuideFlight));
       const R to_top = time_to_close(half_height - ray.position.y, -v.y, pull.y * T(-0.5), to_exit);
       const R to_lid = time_to_close(half_height + ray.position.y, v.y, pull.y * T(0.5), to_top);
       const Array<Clearance<R>, 2> sides = clearances(ray, wall, wall_radius, pull);

@@ -51,7 +51,8 @@ struct EllipticGuide {
     Vec3<R> pull = gravity.template as<R>();
     pull.x += square(ray.velocity.z) * inverse_radius;
     const Motion<R> along{ray.position.z, ray.velocity.z, pull.z};
-    const R to_exit = time_to_close(length - along.place, -along.speed, pull.z * T(-0.5), R(kForEver));
+    const R to_exit =
+        time_to_close(length - along.place, -along.speed, pull.z * T(-0.5), R(kLongestGuideFlight));
     const SafeStep<R> x =
         sides.clearance({ray.position.x, ray.velocity.x, pull.x}, along).step(to_exit, falls);
     const SafeStep<R> y =

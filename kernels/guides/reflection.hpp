@@ -1,17 +1,10 @@
 // What a wall of any guide does to a ray.
 #pragma once
 
-#include "kernels/core/neutron.hpp"
 #include "kernels/guides/coating.hpp"
 #include "kernels/guides/duct.hpp"
 
 namespace psim::kernel {
-
-// Of a reflection with this speed towards the mirror, in 1/angstrom.
-template <class R>
-PSIM_FN R specular_q(const R& normal_speed) {
-  return abs(normal_speed) * Scalar<R>(2 * kWavenumberPerSpeed);
-}
 
 // Weights a live ray for a reflection, and says whether it goes on. One that the reflection has `turned`
 // would leave by the entrance, and is absorbed.

@@ -16,7 +16,7 @@ struct MirrorFace {
 
   template <class Context>
   PSIM_FN T reflectivity(T normal_speed, const Context& context) const {
-    const T q = abs(normal_speed) * T(2 * kWavenumberPerSpeed);
+    const T q = specular_q(normal_speed);
     return min(max(table.exists() ? table.at(q, context) : formula.reflectivity(q), T(0)), T(1));
   }
 };

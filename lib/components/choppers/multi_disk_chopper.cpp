@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <numeric>
 #include <sstream>
 
@@ -12,6 +11,7 @@
 #include "lib/components/choppers/rotor_clock.hpp"
 #include "lib/components/make_kernel.hpp"
 #include "lib/data/pools.hpp"
+#include "lib/data/text.hpp"
 
 namespace psim {
 namespace {
@@ -25,12 +25,12 @@ std::vector<double> read_window_angles(const Arguments& arguments, std::string_v
   std::vector<double> turns;
   std::istringstream words(text);
   for (std::string word; words >> word;) {
-    char* end = nullptr;
-    turns.push_back(std::strtod(word.c_str(), &end) / 360);
-    if (*end != '\0' || !std::isfinite(turns.back())) {
+    const std::optional<double> degrees = parse_number(word);
+    if (!degrees) {
       arguments.refuse(name,
                        fmt::format("'{}' is not a number. Give angles with spaces between them.", word));
     }
+    turns.push_back(*degrees / 360);
   }
   const int wanted = arguments.integer("nslits");
   const std::string count = fmt::format("{} has {} angles, and nslits is {}", name, turns.size(), wanted);

@@ -48,23 +48,18 @@ const IsisFaces& find_isis_face(const Arguments& arguments, const std::string& n
 
 // The first of the places where McStas's users keep these tables.
 const IsisTable& open_isis_table(const Arguments& arguments, std::string_view face) {
-  struct Present {
-    explicit Present(const DataFile& /*file*/) {}
-  };
   const std::string name(face);
   std::vector<std::string> places = {name, name + ".mcstas", "ISIS_tables/" + name};
   if (const char* folder = std::getenv("MCTABLES")) places.insert(places.begin(), folder + ("/" + name));
-  std::string absence;
   for (const std::string& place : places) {
-    try {
-      arguments.read<Present>("Face", place);
-    } catch (const InputError& error) {
-      absence = error.what();
-      continue;
-    }
-    return arguments.read<IsisTable>("Face", place);
+    if (arguments.files().has(place)) return arguments.read<IsisTable>("Face", place);
   }
-  throw InputError(fmt::format("{} The table may be called '{}'.", absence, fmt::join(places, "' or '")));
+  try {
+    return arguments.read<IsisTable>("Face", name);  // whose refusal lists the folders
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format("{} The table may be called '{}'.", error.what(), fmt::join(places, "' or '")));
+  }
 }
 
 double isis_energy(double wavelength) { return kIsisEnergyTimesWavelength2 / (wavelength * wavelength); }

@@ -6,18 +6,9 @@ namespace psim {
 namespace {
 
 Kernel build_brilliance_monitor(Arguments& arguments) {
-  const AxisLayout wavelengths{"wavelength",
-                               "angstrom",
-                               "Wavelength",
-                               arguments.number("lambda_0"),
-                               arguments.number("lambda_1"),
-                               arguments.integer("nlam")};
-  const AxisLayout times{"time",
-                         "us",
-                         "Time of flight",
-                         arguments.number("t_0"),
-                         arguments.number("t_1"),
-                         arguments.integer("nt")};
+  const AxisLayout wavelengths =
+      read_axis(arguments, {"wavelength", "angstrom", "Wavelength"}, "lambda_0", "lambda_1", "nlam");
+  const AxisLayout times = read_axis(arguments, {"time", "us", "Time of flight"}, "t_0", "t_1", "nt");
   MonitorLayout mean;
   mean.title = "Mean brilliance";
   mean.unit = "1/s/cm^2/sr/angstrom";

@@ -46,24 +46,12 @@ struct GasTable {
   double cross_section;  // m^2, for capture at 1.8 angstrom
 };
 
-bool can_be_found(const Arguments& arguments, std::string_view name, const std::string& file_name) {
-  struct AnyFile {
-    explicit AnyFile(const DataFile& /*file*/) {}
-  };
-  try {
-    arguments.read<AnyFile>(name, file_name);
-    return true;
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
 // McStas keeps its tables in a folder that instruments may leave unsaid.
 const GasTable& read_gas_table(const Arguments& arguments, std::string_view name) {
   const std::string file_name = arguments.text(name);
   if (file_name.empty()) arguments.refuse(name, "the detector needs this table. Name a file.");
   const std::string shelved = "Gas_tables/" + file_name;
-  const bool is_shelved = !can_be_found(arguments, name, file_name) && can_be_found(arguments, name, shelved);
+  const bool is_shelved = !arguments.files().has(file_name) && arguments.files().has(shelved);
   return arguments.read<GasTable>(name, is_shelved ? shelved : file_name);
 }
 

@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cmath>
-#include <cstdlib>
 #include <map>
 #include <utility>
 
 #include "lib/base/lookalikes.hpp"
+#include "lib/data/text.hpp"
 
 namespace psim::nd {
 namespace {
@@ -118,11 +117,9 @@ class OptionParser {
   std::string_view peek() const { return next_ < words_.size() ? words_[next_] : std::string_view(); }
 
   std::optional<double> number_if_any() {
-    if (next_ == words_.size()) return std::nullopt;
-    char* end = nullptr;
-    const double value = std::strtod(words_[next_].c_str(), &end);
-    if (*end != '\0' || !std::isfinite(value)) return std::nullopt;
-    ++next_;
+    // A Unicode minus is refused here, as in the rest of an instrument's file.
+    const std::optional<double> value = lookalike_hint(peek()).empty() ? parse_number(peek()) : std::nullopt;
+    if (value) ++next_;
     return value;
   }
 

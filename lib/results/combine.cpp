@@ -93,7 +93,8 @@ std::string difference_in_point(const PointSummary& a, const RunResult& b) {
   if (!a.has_result()) return "";
   if (b.scripts_overwrite_weight && a.ncount_of_scripts != b.ncount_of_scripts) {
     return fmt::format(
-        "an ncount of {} in place of {}, which matters because a script or a filter overwrites p",
+        "an ncount of {} in place of {}, which matters because a script or a filter overwrites p, or a "
+        "monitor measures it",
         b.ncount_of_scripts, a.ncount_of_scripts);
   }
   for (std::size_t i = 0; i < b.monitors.size(); ++i) {

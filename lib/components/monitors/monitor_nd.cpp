@@ -60,12 +60,15 @@ Kernel make_nd_kernel_of(const Surface& surface, const nd::Outputs& outputs, con
   };
   std::copy(outputs.variables.begin(), outputs.variables.end(), monitor.variables.elements);
   Kernel made = make_kernel(monitor);
-  const auto reads_weight = [](const auto& variable) {
-    return variable.reading.origin == kernel::Origin::kState &&
-           variable.reading.quantity == kernel::Quantity::kWeight;
+  const auto reads_weight = [](const auto& reader) {
+    return reader.reading.origin == kernel::Origin::kState &&
+           reader.reading.quantity == kernel::Quantity::kWeight;
   };
-  if (outputs.signal.is_mean || std::any_of(outputs.variables.begin(), outputs.variables.end(), reads_weight))
-    made.traits |= kernel::kNonlinear;
+  if (outputs.signal.is_mean) made.traits |= kernel::kNonlinear;
+  // p is a ray's share of the run's intensity, and so falls with ncount.
+  if ((outputs.signal.is_mean && reads_weight(outputs.signal)) ||
+      std::any_of(outputs.variables.begin(), outputs.variables.end(), reads_weight))
+    made.traits |= kernel::kNonlinear | kernel::kNeedsNcount;
   return made;
 }
 

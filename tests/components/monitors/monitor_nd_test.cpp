@@ -4,6 +4,7 @@
 #include "lib/chain/build.hpp"
 #include "lib/instrument/toml_reader.hpp"
 #include "tests/components/monitors/fixture.hpp"
+#include "tests/components/warnings.hpp"
 
 namespace psim::test {
 namespace {
@@ -150,6 +151,18 @@ TEST(MonitorND, SignalIsAMeanInWhichEveryRayCountsAlike) {
   EXPECT_TRUE(agrees(monitor.estimate(monitor.bins[0]), 3.0));
   EXPECT_TRUE(agrees(monitor.estimate(monitor.bins[1]), 5.0));
   EXPECT_NEAR(monitor.estimate(monitor.total).error, 4 / std::sqrt(12 * 1e5), 4e-5);
+}
+
+TEST(MonitorND, ResultsDependOnNcountOnlyIfItMeasuresTheWeight) {
+  const auto depends = [](const std::string& words) {
+    const std::string source = component("source", "Source_4PI", "radius = 0.01\nlambda0 = 4\nflux = 1");
+    return run(source + nd_monitor("m", words, 0, "radius = 1\nuser1 = 'p'"), options(10))
+        .scripts_overwrite_weight;
+  };
+  for (const char* words : {"p limits=[0 1]", "signal=log p", "signal=user1 x", "list x p"})
+    EXPECT_TRUE(depends(words)) << words;
+  for (const char* words : {"", "signal=p x", "signal=lambda x", "list x"})
+    EXPECT_FALSE(depends(words)) << words;
 }
 
 TEST(MonitorND, AutomaticLimitsDependOnNeitherSeedNorHowTheWorkIsDivided) {

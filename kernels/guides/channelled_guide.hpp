@@ -24,8 +24,13 @@ struct Channels {
   T chamfer;             // along each edge of the mirrors that span this direction
 
   template <class R>
-  PSIM_FN R number_at_entrance(const R& place) const {
-    return count == 1 ? R(0) : floor(place / pitch + count / 2) - (count - 1) / 2;
+  PSIM_FN R half_at(const R& z) const {
+    return z * half_slope + half;
+  }
+
+  template <class R>
+  PSIM_FN R number_at(const R& place, const R& z) const {
+    return count == 1 ? R(0) : floor(place / (z * pitch_slope + pitch) + count / 2) - (count - 1) / 2;
   }
 
   // Numbers count from the middle.
@@ -36,7 +41,7 @@ struct Channels {
 
   template <class R>
   PSIM_FN Mask<R> on_chamfer(const R& place, const R& z) const {
-    return abs(place) > half + half_slope * z - chamfer && Mask<R>(chamfer > 0);
+    return abs(place) > half_at(z) - chamfer && Mask<R>(chamfer > 0);
   }
 };
 
@@ -69,17 +74,17 @@ struct ChannelledGuide {
       ray.outputs[kSine] = angle.sin;
       ray.outputs[kCosine] = angle.cos;
       turn(ray, angle.sin, angle.cos);
-      ray.absorb(ray.position.z > R(0));  // the package stands across the beam: no fault of the instrument's
+      stop_if_past_entrance(ray);
     }
     fly_into_duct(ray, duct, manner, here);
-    const Mask<R> inside = abs(ray.position.x) < R(columns.half) && abs(ray.position.y) < R(rows.half);
+    const R z = ray.position.z;
+    const Mask<R> inside = abs(ray.position.x) < columns.half_at(z) && abs(ray.position.y) < rows.half_at(z);
     ray.scatter(inside || Mask<R>(manner == kStopsAtLastWall));
     ray.absorb(!inside);
-    ray.outputs[kColumn] = columns.number_at_entrance(ray.position.x);
-    ray.outputs[kRow] = rows.number_at_entrance(ray.position.y);
+    ray.outputs[kColumn] = columns.number_at(ray.position.x, z);
+    ray.outputs[kRow] = rows.number_at(ray.position.y, z);
     const auto motions = motions_in_channel(ray, here);
-    ray.absorb(abs(motions[0].place) > duct.sides.half_at(ray.position.z) ||
-               abs(motions[1].place) > duct.lids.half_at(ray.position.z));
+    ray.absorb(abs(motions[0].place) > duct.sides.half_at(z) || abs(motions[1].place) > duct.lids.half_at(z));
     return ray.alive() && ray.velocity.z > R(0) && duct.meets_wall(motions, here);
   }
 
@@ -128,6 +133,17 @@ struct ChannelledGuide {
     const Vec3<R> centre{R(0), R(0), R(duct.length / 2)};
     ray.position = turned(ray.position - centre) + centre;
     ray.velocity = turned(ray.velocity);
+  }
+
+  // A package that stands across the beam has rays beyond the plane of its entrance, by no fault of the
+  // instrument's. Only those whose line leads back through the entrance show an overlap.
+  template <class R>
+  PSIM_FN void stop_if_past_entrance(Ray<R>& ray) const {
+    const R z = ray.position.z;
+    const Mask<R> came_in =
+        abs(ray.position.x * ray.velocity.z - z * ray.velocity.x) < ray.velocity.z * columns.half;
+    ray.absorb(z > R(0) && !came_in);
+    ray.lose(z > R(kEntranceTolerance), kPastEntrance);
   }
 
   template <class R>

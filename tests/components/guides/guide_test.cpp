@@ -182,6 +182,37 @@ TEST(GuideGravity, RotatingItIsAFermiChopper) {
   EXPECT_TRUE(agrees(run_guide(toml, 400000).intensity("all"), 4 * open / (2 * kPi)));
 }
 
+TEST(GuideGravity, JudgesARayInsideItByTheWallsThere) {
+  // Halfway it is 60 mm wide, and the beam 80 mm.
+  const auto passing = [](const std::string& keys) {
+    return run_guide(beam(4, "x = 0.04 * randpm1(); z = 0.5;") +
+                         component("guide", "Guide_gravity",
+                                   "w1 = 0.03\nw2 = 0.09\nh1 = 0.03\nl = 1\n" + keys + kPerfect) +
+                         probe("all", 1, "1"),
+                     20000)
+        .intensity("all");
+  };
+  EXPECT_TRUE(agrees(passing(""), 0.75));
+  EXPECT_TRUE(agrees(passing("nslit = '1'\n"), 0.75));
+  EXPECT_TRUE(agrees(passing("nslit = 4\nd = 0.002\n"), (0.06 - 3 * 0.002) / 0.08));
+}
+
+TEST(GuideGravity, CountsTheRaysPastItsTurnedEntrance) {
+  const auto trace = [](double start, const std::string& keys) {
+    return run_guide(
+        beam(4, fmt::format("x = 0.01 * randpm1(); z = {}; t = rand01();", start)) +
+            component("guide", "Guide_gravity", "w1 = 0.03\nh1 = 0.03\nl = 0.02\nm = 0\n" + keys) +
+            probe("all", 1, "1"),
+        20000);
+  };
+  const Outcome touching = trace(0, "phase = 0.5");
+  EXPECT_EQ(touching.rays("all") + touching.component("guide").past_entrance, 20000);
+  const double depth_at_middle = 0.01 * (1 - std::cos(0.5 * kDegree));
+  EXPECT_TRUE(
+      agrees(touching.intensity("all"), 0.5 + (10e-6 - depth_at_middle) / std::sin(0.5 * kDegree) / 0.02));
+  EXPECT_EQ(trace(-0.02, "nu = 100").component("guide").past_entrance, 0);
+}
+
 TEST(GuideGravity, AbsorbsRaysTooSlowToClimbIt) {
   const std::string upright =
       component("guide", "Guide_gravity", "rotated = [-90, 0, 0]\nw1 = 1\nh1 = 1\nl = 1");

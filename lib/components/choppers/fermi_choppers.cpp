@@ -83,6 +83,7 @@ Kernel complete_fermi_chopper(Arguments& arguments, Chopper chopper) {
 }
 
 Kernel build_fermi_chopper(Arguments& arguments) {
+  check_low_angle_reflectivity(arguments);
   if (!arguments.may_differ_from_default("m") || !arguments.may_differ_from_default("R0")) {
     return complete_fermi_chopper(arguments, kernel::FermiChopper<double, kernel::WithAbsorbingBlades>{});
   }

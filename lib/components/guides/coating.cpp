@@ -27,6 +27,11 @@ ParameterTypes coating_parameters(const CoatingDefaults& defaults) {
                          "Table of reflectivity against q in 1/angstrom, in place of the formula"}};
 }
 
+void check_low_angle_reflectivity(const Arguments& arguments, std::string_view name) {
+  if (arguments.number(name) > 1)
+    arguments.object_to(name, "a reflectivity above 1 makes neutrons. Give a fraction of 1, not percent.");
+}
+
 kernel::Coating<double> make_coating(Supermirror mirror) {
   constexpr double kNarrowestCutOff = 1e-12;  // stands for W = 0, and keeps the arithmetic finite
   double curvature = 0;

@@ -15,6 +15,9 @@ ParameterTypes supermirror_parameters(const CoatingDefaults& defaults);
 // Those, and reflect.
 ParameterTypes coating_parameters(const CoatingDefaults& defaults);
 
+// Objects to an R0 above 1. Each builder calls it once, however many walls share the parameter.
+void check_low_angle_reflectivity(const Arguments& arguments, std::string_view name = "R0");
+
 struct Supermirror {
   double r0, qc, alpha, m, width;
 };

@@ -24,6 +24,7 @@ Kernel curved_guide(const Arguments& arguments, kernel::CurvedGuide<double> guid
 
 Kernel build_bender(Arguments& arguments) {
   const auto coating = [&](const std::string& wall) {
+    check_low_angle_reflectivity(arguments, "R0" + wall);
     const auto own = [&](const char* name) { return arguments.number(name + wall); };
     return make_coating({own("R0"), own("Qc"), own("alpha"), own("m"), own("W")});
   };
@@ -53,6 +54,7 @@ Kernel build_bender(Arguments& arguments) {
 }
 
 Kernel build_guide_curved(Arguments& arguments) {
+  check_low_angle_reflectivity(arguments);
   const double width = arguments.number("w1");
   const double radius = std::abs(arguments.number("curvature"));
   if (radius <= width / 2) {

@@ -106,6 +106,7 @@ kernel::CoatedStretches<double> read_stretches(const Arguments& arguments) {
 }
 
 Kernel build_elliptic_guide(Arguments& arguments) {
+  check_low_angle_reflectivity(arguments);
   if (arguments.text("option") != "ellipse")
     arguments.refuse("option", "only whole ellipses exist. Give \"ellipse\".");
   constexpr double kEarthGravity = 9.81;  // m/s^2

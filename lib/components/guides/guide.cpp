@@ -63,21 +63,32 @@ Kernel plain_guide(const Arguments& arguments, kernel::GuideManner manner,
 }
 
 Kernel build_guide_simple(Arguments& arguments) {
+  check_low_angle_reflectivity(arguments);
   return plain_guide<kernel::OneCoatingForAll>(arguments, kernel::kStopsAtLastWall,
                                                read_same_coating(arguments));
 }
 
-Kernel build_guide(Arguments& arguments) {
-  if (arguments.may_name_file("reflect")) {
-    const kernel::Coating<double> all = read_same_coating(arguments).all;
-    kernel::TabulatedCoating<double> coating{read_reflectivity(arguments, "reflect"), {all, all, all, all}};
-    if (coating.table.exists() && !arguments.flag("m")) {
-      arguments.warn("m = 0 makes the walls absorb, whatever the table says. Remove m to use it.");
-      coating.table = {};
-    }
-    return plain_guide<kernel::ATableForAll>(arguments, kernel::kStopsAtLastWall, coating);
+// `switches` names the parameters that blacken a wall in spite of the table.
+kernel::TabulatedCoating<double> read_table_over(const Arguments& arguments,
+                                                 const kernel::FourCoatings<double>& walls,
+                                                 std::string_view switches) {
+  const kernel::Curve<double> table = read_reflectivity(arguments, "reflect");
+  if (table.exists() &&
+      walls.left.low_angle + walls.right.low_angle + walls.top.low_angle + walls.bottom.low_angle == 0) {
+    arguments.warn(fmt::format(
+        "{} = 0 makes the walls absorb, whatever the table says. Remove it to use the table.", switches));
   }
-  return build_guide_simple(arguments);
+  return {table, walls};
+}
+
+Kernel build_guide(Arguments& arguments) {
+  if (!arguments.may_name_file("reflect")) return build_guide_simple(arguments);
+  check_low_angle_reflectivity(arguments);
+  kernel::Coating<double> all = read_same_coating(arguments).all;
+  // Unlike Guide_gravity's, this table also replaces an R0 or a Qc of 0.
+  if (!arguments.text("reflect").empty() && arguments.flag("m")) all.low_angle = 1;
+  return plain_guide<kernel::ATableForAll>(arguments, kernel::kStopsAtLastWall,
+                                           read_table_over(arguments, {all, all, all, all}, "m"));
 }
 
 // Divides a pair of walls into channels, and leaves the walls of one channel.
@@ -146,6 +157,7 @@ bool uses_any(const Arguments& arguments, std::initializer_list<const char*> nam
 }
 
 Kernel build_guide_channeled(Arguments& arguments) {
+  check_low_angle_reflectivity(arguments);
   const auto coating = [&](const std::string& axis) {
     const auto common_or_own = [&](const std::string& name) {
       return arguments.number(arguments.flag(name) ? name : name + axis);
@@ -163,6 +175,7 @@ Kernel build_guide_channeled(Arguments& arguments) {
 }
 
 Kernel build_guide_gravity(Arguments& arguments) {
+  check_low_angle_reflectivity(arguments);
   const bool absent = !arguments.flag("l") || !arguments.flag("nelements");
   const kernel::GuideManner manner = absent ? kernel::kNoGuide : kernel::kGoesToExit;
   const bool is_channelled =
@@ -170,8 +183,8 @@ Kernel build_guide_gravity(Arguments& arguments) {
                            "chamfers_z", "chamfers_lr", "chamfers_tb", "nu", "phase"}) ||
       (uses_any(arguments, {"G"}) && !arguments.gravity());
   if (arguments.may_name_file("reflect")) {
-    const kernel::TabulatedCoating<double> coating{read_reflectivity(arguments, "reflect"),
-                                                   read_four_coatings(arguments, "a")};
+    const kernel::TabulatedCoating<double> coating =
+        read_table_over(arguments, read_four_coatings(arguments, "a"), "m, Qc or R0");
     return is_channelled ? channelled_guide<kernel::ATableForAll>(arguments, manner, coating)
                          : plain_guide<kernel::ATableForAll>(arguments, manner, coating);
   }

@@ -7,6 +7,7 @@ namespace psim {
 namespace {
 
 Kernel build_mirror(Arguments& arguments) {
+  check_low_angle_reflectivity(arguments);
   const double width = arguments.number("xwidth");
   const double height = arguments.number("yheight");
   const double shift = arguments.flag("center") ? 0 : 0.5;

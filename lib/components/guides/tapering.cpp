@@ -140,6 +140,7 @@ Kernel segmented_guide(const Arguments& arguments, const WallProfile& sides, con
 }
 
 Kernel build_guide_tapering(Arguments& arguments) {
+  check_low_angle_reflectivity(arguments);
   const std::string option = arguments.text("option");
   if (const std::size_t name = option.find_first_not_of(' ', option.find('=') + 1);
       option.starts_with("file") && name != 0 && name != std::string::npos) {

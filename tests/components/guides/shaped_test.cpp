@@ -1,5 +1,7 @@
 // Guides that are not flat, and Mirror, against geometry and conservation laws.
+#include "lib/components/registry.hpp"
 #include "tests/components/guides/probes.hpp"
+#include "tests/components/warnings.hpp"
 #include "tests/support/data_folder.hpp"
 
 namespace psim::test {
@@ -244,6 +246,40 @@ TEST_F(GuideFiles, MirrorReadsItsReflectivity) {
               component("back", "Monitor", "at = [0, 0, -1]"),
           finding_files(options(100)));
   EXPECT_NEAR(outcome.intensity("back").value, 1 - 2 * kernel::kPi / 8, 1e-7);
+}
+
+TEST_F(GuideFiles, ATableIsNeverSwitchedOffInSilence) {
+  folder.write("half.rfl", "0 0.5\n1 0.5\n");
+  const auto one_bounce = [](const char* type, const std::string& keys) {
+    return beam(4, "vx = 0.02 * vz;") +
+           component("guide", type, "w1 = 0.03\nh1 = 0.03\nl = 2\nreflect = 'half.rfl'\n" + keys) +
+           component("out", "Monitor", "at = [0, 0, 2]");
+  };
+  const RunOptions few = finding_files(options(10));
+  for (const char* keys : {"R0 = 0", "Qc = 0"}) {
+    EXPECT_NEAR(run(one_bounce("Guide", keys), few).intensity("out").value, 0.5, 1e-12) << keys;
+  }
+  for (const auto& [type, keys] : {std::pair{"Guide", "m = 0"},
+                                   {"Guide_gravity", "m = 0"},
+                                   {"Guide_gravity", "R0 = 0"},
+                                   {"Guide_gravity", "Qc = 0"}}) {
+    EXPECT_THAT(warnings_about(one_bounce(type, keys), few), ::testing::HasSubstr("whatever the table says"));
+    EXPECT_EQ(run(one_bounce(type, keys), few).rays("out"), 0) << type << ": " << keys;
+  }
+  EXPECT_EQ(warnings_about(one_bounce("Guide_gravity", "mtop = 0"), few), "");
+}
+
+TEST(Supermirrors, ObjectToAReflectivityAbove1) {
+  for (const char* type : {"Guide", "Guide_simple", "Guide_channeled", "Guide_gravity", "Guide_curved",
+                           "Guide_tapering", "Elliptic_guide_gravity", "Mirror", "FermiChopper", "Bender"}) {
+    const std::string key = type == std::string("Bender") ? "R0i = 99" : "R0 = 99";
+    const std::string toml =
+        beam(4) + component("part", type, std::string(find_component_type(type)->example) + key);
+    EXPECT_THAT(refusal(toml), ::testing::HasSubstr(key + ": a reflectivity above 1")) << type;
+    const std::string warnings = warnings_about(kInMcStasDialect + toml);
+    EXPECT_THAT(warnings, ::testing::HasSubstr("above 1")) << type;
+    EXPECT_EQ(warnings.find("above 1"), warnings.rfind("above 1")) << warnings;
+  }
 }
 
 TEST_F(GuideFiles, SegmentsAbsorbOnTheirSteps) {

@@ -12,7 +12,8 @@ namespace {
 
 Kernel curved_guide(const Arguments& arguments, kernel::CurvedGuide<double> guide) {
   if (guide.angle >= kernel::kPi && arguments.gravity()) {
-    arguments.refuse("l", "under gravity, a bend must be less than half a turn. Divide it in two.");
+    arguments.refuse(arguments.flag("l") ? "l" : "Win",
+                     "under gravity, a bend must be less than half a turn. Divide it in two.");
   }
   const double middle = guide.radius - guide.half_width;
   const double sine = std::sin(guide.angle);

@@ -61,7 +61,12 @@ kernel::Conic<double> read_ellipse(const Arguments& arguments, const std::string
 std::size_t count_stretches(const Arguments& arguments) {
   std::size_t count = 0;
   for (const std::string wall : kWallNames) count = std::max(count, arguments.list("mvalues" + wall).size());
-  return count > 0 && arguments.integer("nSegments") > 0 ? arguments.integer("nSegments") : count;
+  if (count == 0 || arguments.number("nSegments") <= 0) return count;
+  if (arguments.number("nSegments") > static_cast<double>(count)) {
+    arguments.refuse("nSegments",
+                     fmt::format("the longest list of m has {} values. Give one for each segment.", count));
+  }
+  return arguments.integer("nSegments");
 }
 
 // The first `count` of a list, or if it is not given as many times `usual`.
@@ -81,7 +86,11 @@ std::vector<double> for_each_stretch(const Arguments& arguments, const std::stri
 kernel::CoatedStretches<double> read_stretches(const Arguments& arguments) {
   constexpr double kRounding = 1e-6;  // metres
   const std::size_t count = count_stretches(arguments);
-  if (count == 0) return {};
+  if (count == 0) {
+    if (!arguments.list("seglength").empty())
+      arguments.warn("seglength has no effect without a list of m. Give one, such as mvaluestop.");
+    return {};
+  }
   const double length = arguments.number("l");
   std::vector<double> ends =
       for_each_stretch(arguments, "seglength", count, length / static_cast<double>(count));

@@ -60,8 +60,10 @@ kernel::Conic<double> read_outline(const Arguments& arguments, const std::string
     arguments.refuse(size + "1", "the entrance is closed. Give its size, or option = \"file=NAME\".");
   if (option == "straight" || (before == 0 && after == 0)) return {half * half, 0, 0};
   if (option == "elliptical") return ellipse_by_foci(-before, length + after, 0, half);
-  if (before > 0 && after > 0) {
-    arguments.refuse("lin" + size, fmt::format("a parabola has one focus. Set this or lout{} to 0.", size));
+  if (before != 0 && after != 0) {
+    const std::string reason = fmt::format("a parabola has one focus. Set this or lout{} to 0.", size);
+    if (before > 0 && after > 0) arguments.refuse("lin" + size, reason);
+    arguments.object_to("lin" + size, reason);
   }
   return before != 0 ? parabola_by_focus(-before, 1, half) : parabola_by_focus(length + after, -1, half);
 }

@@ -316,6 +316,23 @@ TEST_F(GuideFiles, ImpossibleGuidesAreRefused) {
                  "1 values for 2");
   expect_refusal("Elliptic_guide_gravity", ellipse + "mvaluestop = [1, 2]\nseglength = [1, 0.5]",
                  "add up to 1.5 m");
+  expect_refusal("Elliptic_guide_gravity", ellipse + "mvaluestop = [1, 2]\nnSegments = 1e9", "has 2 values");
+  expect_refusal("Guide_tapering", size + "option = 'parabolical'\nlinw = -3\nloutw = 1", "one focus");
+}
+
+TEST(Bender, BlamesTheParameterThatBendsItTooFar) {
+  RunOptions falling = options();
+  falling.gravity = true;
+  for (const std::string key : {"Win = 4", "l = 4"}) {
+    EXPECT_THAT(refusal(component("bender", "Bender", "w = 0.03\nh = 0.03\nr = 1\n" + key), falling),
+                ::testing::HasSubstr(key + ": under gravity"));
+  }
+}
+
+TEST(EllipticGuideGravity, WarnsOfSegmentsWithoutCoatings) {
+  const std::string keys(find_component_type("Elliptic_guide_gravity")->example);
+  EXPECT_THAT(warnings_about(component("guide", "Elliptic_guide_gravity", keys + "seglength = [1, 1]")),
+              ::testing::HasSubstr("seglength has no effect"));
 }
 
 }  // namespace psim::test

@@ -36,11 +36,17 @@ kernel::BladePack<double> read_fermi_pack(const Arguments& arguments) {
 
 double read_fermi_length(const Arguments& arguments, double half_width) {
   const double radius = arguments.number("radius");
-  if (arguments.number("length") <= 2 * radius) return arguments.number("length");
+  const double length = arguments.number("length");
   const double longest = 2 * std::sqrt(radius * radius - half_width * half_width);
-  arguments.object_to("length",
-                      fmt::format("the pack is longer than the drum. Give at most {:.4g}.", longest));
-  return longest;
+  constexpr double kMicron = 1e-6;  // for rounding, also of the advice
+  if (length > longest + kMicron) {
+    arguments.object_to(
+        "length",
+        fmt::format("the pack's corners lie outside the drum. Give at most {:.6f}, or a larger radius.",
+                    longest));
+  }
+  // McStas shortens only a pack that is longer than the whole drum. Any other loses its outer slits.
+  return length <= 2 * radius ? length : longest;
 }
 
 template <class Chopper>

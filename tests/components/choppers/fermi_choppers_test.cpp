@@ -2,6 +2,7 @@
 
 #include "kernels/core/number.hpp"
 #include "tests/components/choppers/bench.hpp"
+#include "tests/components/warnings.hpp"
 
 namespace psim::test {
 namespace {
@@ -130,6 +131,15 @@ TEST(FermiChopper, RefusesAPackThatDoesNotFit) {
        {"nslit = 400", "xwidth = 0.1", "length = 0.1", "curvature = 30", "eff = 2"}) {
     EXPECT_PRED_FORMAT2(::testing::IsSubstring, keys, refusal(spread_bench("FermiChopper", keys, "")));
   }
+}
+
+TEST(FermiChopper, ObjectsToCornersOutsideTheDrum) {
+  const auto pack = [](const std::string& length) {
+    return component("fermi", "FermiChopper", "xwidth = 0.06\nnslit = 6\nlength = " + length);
+  };
+  EXPECT_THAT(refusal(pack("0.07")), ::testing::HasSubstr("at most 0.052915,"));
+  EXPECT_THAT(warnings_about(kInMcStasDialect + pack("0.07")), ::testing::HasSubstr("corners"));
+  EXPECT_EQ(warnings_about(pack("0.052915")), "");
 }
 
 }  // namespace

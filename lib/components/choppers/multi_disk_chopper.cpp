@@ -40,18 +40,37 @@ std::vector<double> read_window_angles(const Arguments& arguments, std::string_v
   return turns;
 }
 
+// Slits that overlap are one opening, which a first chopper must not fill twice. In turns.
+void join_overlapping_slits(std::vector<double>& centres, std::vector<double>& widths) {
+  for (std::ptrdiff_t i = 0; i < std::ssize(centres); ++i) {
+    for (std::ptrdiff_t j = i + 1; j < std::ssize(centres); ++j) {
+      const double offset = std::remainder(centres[j] - centres[i], 1.0);
+      if (std::abs(offset) >= (widths[i] + widths[j]) / 2) continue;
+      const double low = std::min(-widths[i] / 2, offset - widths[j] / 2);
+      const double high = std::max(widths[i] / 2, offset + widths[j] / 2);
+      centres[i] += (low + high) / 2;
+      widths[i] = high - low;
+      centres.erase(centres.begin() + j);
+      widths.erase(widths.begin() + j);
+      j = i;  // it may now reach slits that it missed
+    }
+    widths[i] = std::min(widths[i], 1.0);
+  }
+}
+
 std::vector<kernel::DiskWindow<double>> read_disk_windows(const Arguments& arguments, double lag,
                                                           double period) {
-  const std::vector<double> centres = read_window_angles(arguments, "slit_center");
-  const std::vector<double> widths = read_window_angles(arguments, "slit_width");
+  std::vector<double> centres = read_window_angles(arguments, "slit_center");
+  std::vector<double> widths = read_window_angles(arguments, "slit_width");
   if (*std::min_element(widths.begin(), widths.end()) <= 0) {
     arguments.refuse("slit_width", "give widths above 0.");
   }
+  if (arguments.flag("isfirst")) join_overlapping_slits(centres, widths);
   const double open = std::accumulate(widths.begin(), widths.end(), 0.0);
   std::vector<kernel::DiskWindow<double>> windows;
   double before = 0;
   for (std::size_t i = 0; i < widths.size(); ++i) {
-    const double share = arguments.flag("equal") ? 1.0 / arguments.number("nslits") : widths[i] / open;
+    const double share = arguments.flag("equal") ? 1 / static_cast<double>(widths.size()) : widths[i] / open;
     const double centre = centres[i] - std::floor(centres[i]);
     windows.push_back(
         {centre, widths[i] / 2, before, widths[i] / share, std::remainder(centre + lag, 1.0) * period});

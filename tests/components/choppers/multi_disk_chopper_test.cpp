@@ -31,6 +31,22 @@ TEST(MultiDiskChopper, OpensAtTheSameTimesWhetherItIsFirstOrNot) {
   }
 }
 
+TEST(MultiDiskChopper, CountsTheOverlapOfSlitsOnce) {
+  // The last slit joins the first two, and all are open from -36 to 72 degrees.
+  const std::string slits = "nu = 50; nslits = 4; slit_center = '342 54 50 18'; slit_width = '36 36 4 54';";
+  for (const char* mode : {"", "isfirst = 1", "isfirst = 1; equal = 1"}) {
+    const Outcome outcome =
+        run(spread_bench("MultiDiskChopper", slits + mode, histogram_of("1000 * t", -10, 10)),
+            options_with({{"back", 0}, {"span", 0.01}}, 5000));
+    EXPECT_TRUE(follows(outcome.monitor("histogram"), [](double time) {
+      return std::abs(time - 1) < 3 ? 0.05 : 0;
+    })) << mode;
+  }
+  EXPECT_TRUE(agrees(
+      bench_intensity("MultiDiskChopper", "nu = 50; isfirst = 1; slit_width = '200 200'", options(100)),
+      1.0));
+}
+
 TEST(MultiDiskChopper, SharesTheIntensityAmongItsTurns) {
   const std::string keys = kTwoSlits + "nu = 50; isfirst = 1; nrev = 2; ratio = 3";
   EXPECT_TRUE(

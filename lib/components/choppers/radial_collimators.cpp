@@ -14,9 +14,17 @@ double set_soller_packs(const Arguments& arguments, kernel::RadialCollimator<dou
   const double angle = std::abs(collimator.last_angle - collimator.first_angle);
   const double arc = arguments.number("radius") * angle;
   const double width = arguments.number("xwidth");
+  // As in McStas, packs without nchan fit only if their width divides the arc.
   const double packs =
       arguments.flag("nchan") || width == 0 ? arguments.number("nchan") : std::ceil(arc / width);
-  if (packs == 0 || width > arc / packs) return arc;
+  if (packs == 0) return arc;
+  if (width > arc / packs) {
+    arguments.warn(
+        fmt::format("xwidth has no effect: {} packs of it do not fit the arc of {:.4g} m, so the blades make "
+                    "one fan. For packs, give an nchan of at most {}.",
+                    packs, arc, std::floor(arc / width)));
+    return arc;
+  }
   collimator.packs_per_radian = packs / angle;
   if (width == 0) return arc / packs;
   collimator.half_wall = (1 - width * packs / arc) / 2;
@@ -101,7 +109,7 @@ ComponentType collimator_radial_type() {
                "Number of slits in a pack, or in the fan if it has no packs"},
               {"nchan", "1", 0.0, kNonNegative, "Number of packs; 0 for one fan"},
               {"xwidth", "m", 0.0, kNonNegative,
-               "Open width of a pack; 0 for no walls. Packs too wide to fit make one fan"},
+               "Open width of each of nchan packs; 0 for no walls. Packs too wide to fit make one fan"},
               {"transmission", "1", 1.0, kFraction, "Peak transmission"},
               {"roc", "deg", 0.0, kAny, "Whole range of the oscillation, drawn for each ray"},
               {"approx", "1", 0.0, kFlag, "Weight by a triangle in the ray's slope, in place of the blades"},

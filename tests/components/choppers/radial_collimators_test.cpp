@@ -2,6 +2,7 @@
 
 #include "kernels/core/number.hpp"
 #include "tests/components/choppers/bench.hpp"
+#include "tests/components/warnings.hpp"
 
 namespace psim::test {
 namespace {
@@ -38,6 +39,16 @@ TEST(CollimatorRadial, HasWallsBetweenItsPacksAndIsOpenBesideItsFan) {
   const double open = 10 * 0.02 / (0.4 * 40 * kernel::kDegree);
   EXPECT_TRUE(agrees(bench_intensity("Collimator_radial", keys, wide, "hits == 2"), open / 2));
   EXPECT_TRUE(agrees(bench_intensity("Collimator_radial", keys, wide, "hits == 0"), 0.5));
+}
+
+TEST(CollimatorRadial, WarnsOfPacksThatDoNotFit) {
+  const auto warnings = [](const std::string& keys) {
+    return warnings_about(
+        spread_bench("Collimator_radial", kRadialFan + "nslit = 4; xwidth = 0.02;" + keys, ""));
+  };
+  EXPECT_THAT(warnings(""), ::testing::HasSubstr("nchan of at most 13"));
+  EXPECT_THAT(warnings("nchan = 14"), ::testing::HasSubstr("xwidth has no effect"));
+  EXPECT_EQ(warnings("nchan = 13"), "");
 }
 
 TEST(ExactRadialColl, LosesItsFoilsAndAllBesideItsWindows) {

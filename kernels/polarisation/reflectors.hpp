@@ -25,16 +25,22 @@ template <class T>
 struct Plate {
   T half_width, half_height;  // along z and y
 
-  // Takes the ray to the plane, and says whether it is on the plate.
+  // Takes the ray to the plane, and says whether it is on the plate. One that never gets there is absorbed,
+  // as in McStas. With two faces and no entrance, that is no sign of an overlap.
   template <class Context>
   PSIM_FN bool meet(Ray<T>& ray, Context& context) const {
-    fly_to_plane(ray, &Vec3<T>::x, context.gravity.x, context);
+    const T duration = time_to_zero(ray.position.x, ray.velocity.x, context.gravity.x, context);
+    ray.absorb(!reaches_plane(ray.position.x, duration));
+    if (!ray.alive()) return false;
+    fly(ray, duration, context);
+    ray.position.x = 0;
     context.update_spin(ray);
-    return ray.alive() && abs(ray.position.z) < half_width && abs(ray.position.y) < half_height;
+    return abs(ray.position.z) < half_width && abs(ray.position.y) < half_height;
   }
 };
 
-// SCATTERED is 1 for a ray that it reflects and 2 for one that it transmits. One that misses is restored.
+// SCATTERED is 1 for a ray that it reflects and 2 for one that it transmits. One that crosses its plane
+// beside it is restored.
 template <class T>
 struct PolarisingMirror {
   static constexpr unsigned kTraits = kPolarises | kRestores;

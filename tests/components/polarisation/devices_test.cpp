@@ -131,6 +131,17 @@ TEST(PolMirror, TellsScriptsWhatHappenedAndRestoresWhatMisses) {
   EXPECT_EQ(outcome.rays("after"), 10000);
 }
 
+TEST(PolarisingPlates, AbsorbWhatLeavesTheirPlaneOnEitherSide) {
+  for (const char* type : {"Pol_mirror", "Monochromator_pol"}) {
+    const Outcome outcome =
+        run(beam(5, "x = _uid % 2 ? 0.01 : -0.01; vx = x * vz;") +
+                component("plate", type, on_axis(1) + kTestMirror) + spin_probes("after", on_axis(2)),
+            options(100));
+    EXPECT_EQ(outcome.rays("after"), 0) << type;
+    EXPECT_EQ(outcome.component("plate").past_entrance, 0) << type;
+  }
+}
+
 TEST(PolMirror, RefusesAListOfTheWrongLength) {
   EXPECT_NE(refusal(component("m", "Pol_mirror", kTestMirror + "rUpPar = [1, 2]")).find("Give five"),
             std::string::npos);

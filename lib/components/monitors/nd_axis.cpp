@@ -135,6 +135,11 @@ Axis read_axis(Arguments& arguments, const VariableRequest& request, bool is_bin
       if (found && !found->empty()) limits = with_margin(*found, bins);
     }
   } else {
+    if (request.logarithmic && is_binned && bins > 1 && !has_own_limits) {
+      arguments.warn(fmt::format(
+          "the default limits, {:g} to {:g}, now hold for the logarithm '{}'. Give it limits, or 'auto'.",
+          limits.low, limits.high, axis.layout.name));
+    }
     // Limits that the user did not ask for hide no ray from a list.
     variable.rejects_below = !ignores_limits && (request.low || !options.list);
     variable.rejects_above = !ignores_limits && (request.high || !options.list);

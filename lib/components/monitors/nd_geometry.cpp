@@ -42,8 +42,13 @@ void check_geometry(const Geometry& geometry, const Arguments& arguments, const 
   } else if (geometry.area() == 0 && options.per_cm2) {
     arguments.warn("'per cm2' has no effect without an area. Give xwidth and yheight.");
   }
-  if (geometry.is_solid() && !all_bounds([](const Range& range) { return range.low == -range.high; })) {
+  if ((geometry.is_solid() || geometry.shape == Shape::kDisk) &&
+      !all_bounds([](const Range& range) { return range.low == -range.high; })) {
     arguments.warn("this shape is centred on the origin: only the differences of xmin to zmax set its size.");
+  }
+  const double radius = arguments.number("radius");
+  if (radius > 0 && is_round_solid(geometry.shape) && width_of(geometry.bounds[0]) != 2 * radius) {
+    arguments.warn("radius has no effect, since xmin and xmax set the diameter. Remove them.");
   }
   if (options.pressure > 0 && !holds_gas(geometry.shape)) {
     arguments.warn("the helium pressure has no effect: only a sphere, a cylinder or a box holds gas.");

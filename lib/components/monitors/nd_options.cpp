@@ -221,9 +221,13 @@ class OptionParser {
     if (signal) {
       signal->absolute = signal->absolute || trailing.absolute;
       signal->logarithmic = signal->logarithmic || trailing.logarithmic;
-    } else if (trailing.logarithmic) {
-      options_.warnings.emplace_back("a last 'log' has no effect: intensities are stored as they are.");
+    } else if (trailing.logarithmic || trailing.absolute) {
+      options_.warnings.push_back(
+          fmt::format("a last '{}' has no effect: intensities are stored as they are.",
+                      trailing.logarithmic ? "log" : "abs"));
     }
+    if (options_.incoming && std::count(words_.begin(), words_.end(), "outgoing") > 0)
+      options_.warnings.emplace_back("'outgoing' has no effect beside 'incoming'. Remove one of them.");
   }
 
   void add_source_columns() {

@@ -107,6 +107,12 @@ TEST(MonitorND, ParametersOverrideTheOptions) {
   EXPECT_TRUE(agrees(outcome.intensity("m"), 0.25));
 }
 
+TEST(MonitorND, WarnsOfALogarithmWithinTheDefaultLimits) {
+  EXPECT_THAT(warnings_about(beam(4) + nd_monitor("m", "log t")), ::testing::HasSubstr("0 to 1, now hold"));
+  for (const char* words : {"log t limits=[-4 0]", "auto log t", "list log t"})
+    EXPECT_EQ(warnings_about(beam(4) + nd_monitor("m", words)), "") << words;
+}
+
 TEST(MonitorND, BordersGatherWhatLiesOutside) {
   const Outcome outcome = run(white_beam() + nd_monitor("m", "lambda limits=[3 4.5] bins=3 with borders"));
   EXPECT_TRUE(bins_agree(outcome.monitor("m"), [](int bin) {

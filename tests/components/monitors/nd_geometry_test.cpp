@@ -2,6 +2,7 @@
 
 #include "kernels/core/neutron.hpp"
 #include "tests/components/monitors/fixture.hpp"
+#include "tests/components/warnings.hpp"
 
 namespace psim::test {
 namespace {
@@ -21,6 +22,17 @@ TEST(NdGeometry, FlatShapesCountTheirShareOfTheBeam) {
   const double missed = 0.625;
   EXPECT_TRUE(agrees(outcome.intensity("behind"), missed));
   EXPECT_TRUE(agrees(outcome.intensity("in_place"), 1 - missed));
+}
+
+TEST(NdGeometry, WarnsOfWhatTheBoundsCannotDoOrOverrule) {
+  const auto warnings = [](const std::string& words, const std::string& keys) {
+    return warnings_about(beam(4) + nd_monitor("m", words, 1, keys));
+  };
+  EXPECT_THAT(warnings("disk", "xmin = 0.1\nxmax = 0.2"), ::testing::HasSubstr("centred on the origin"));
+  EXPECT_THAT(warnings("", "radius = 1\nxmin = -0.1\nxmax = 0.1"),
+              ::testing::HasSubstr("radius has no effect"));
+  EXPECT_EQ(warnings("disk", "xmin = -0.1\nxmax = 0.1"), "");
+  EXPECT_EQ(warnings("banana", "radius = 0.3\nyheight = 1"), "");
 }
 
 TEST(NdGeometry, SolidsCountTheirSolidAngles) {

@@ -60,7 +60,7 @@ TEST(NdOptions, StrayWordsAreListedAndTheRestIsRead) {
 }
 
 TEST(NdOptions, WordsWithoutEffectAreWarnedOf) {
-  for (const char* text : {"bins=5 x", "x log", "not x"}) {
+  for (const char* text : {"bins=5 x", "x log", "x abs", "not x", "incoming outgoing"}) {
     EXPECT_EQ(nd::parse_options(text).warnings.size(), 1) << text;
   }
 }

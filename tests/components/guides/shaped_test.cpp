@@ -274,7 +274,7 @@ TEST(Supermirrors, ObjectToAReflectivityAbove1) {
                            "Guide_tapering", "Elliptic_guide_gravity", "Mirror", "FermiChopper", "Bender"}) {
     const std::string key = type == std::string("Bender") ? "R0i = 99" : "R0 = 99";
     const std::string toml =
-        beam(4) + component("part", type, std::string(find_component_type(type)->example) + key);
+        beam(4) + component("part", type, std::string(component_type_named(type)->example) + key);
     EXPECT_THAT(refusal(toml), ::testing::HasSubstr(key + ": a reflectivity above 1")) << type;
     const std::string warnings = warnings_about(kInMcStasDialect + toml);
     EXPECT_THAT(warnings, ::testing::HasSubstr("above 1")) << type;
@@ -330,7 +330,7 @@ TEST(Bender, BlamesTheParameterThatBendsItTooFar) {
 }
 
 TEST(EllipticGuideGravity, WarnsOfSegmentsWithoutCoatings) {
-  const std::string keys(find_component_type("Elliptic_guide_gravity")->example);
+  const std::string keys(component_type_named("Elliptic_guide_gravity")->example);
   EXPECT_THAT(warnings_about(component("guide", "Elliptic_guide_gravity", keys + "seglength = [1, 1]")),
               ::testing::HasSubstr("seglength has no effect"));
 }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <set>
 
 #include "kernels/particles/particle_writer.hpp"
@@ -102,11 +103,18 @@ bool is_own_file(const std::string& path) {
   }
 }
 
+// One spelling for each file, whether or not it exists.
+std::filesystem::path real_path_of(const std::string& path) {
+  std::error_code unreachable;
+  const auto real = std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreachable);
+  return unreachable ? std::filesystem::path(path) : real;
+}
+
 }  // namespace
 
 void require_writable_files(const std::vector<MonitorLayout>& monitors, const std::string& nexus_path,
-                            bool force, bool own_only) {
-  std::set<std::string> paths = {nexus_path};
+                            bool force, bool own_only, const std::vector<DataFileNote>& inputs) {
+  std::set<std::filesystem::path> paths = {real_path_of(nexus_path)};
   for (const MonitorLayout& layout : monitors) {
     if (!layout.particle_file) continue;
     const std::string path = path_beside(nexus_path, *layout.particle_file);
@@ -114,7 +122,11 @@ void require_writable_files(const std::vector<MonitorLayout>& monitors, const st
       throw InputError({path, 0, layout.name},
                        fmt::format("{}, or give the component another filename.", reason));
     };
-    if (!paths.insert(path).second) refuse("another output goes to this file. Rename that");
+    if (!paths.insert(real_path_of(path)).second) refuse("another output goes to this file. Rename that");
+    for (const DataFileNote& input : inputs) {
+      if (std::error_code absent; std::filesystem::equivalent(input.path, path, absent))
+        refuse("the instrument reads this file, so it cannot be replaced. Name another folder with -o");
+    }
     if (!force && name_is_taken(path)) refuse("this file exists. Replace it with --force");
     try {
       require_writable(path, true);

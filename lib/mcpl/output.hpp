@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "lib/data/files.hpp"
 #include "lib/results/event_spool.hpp"
 #include "lib/tally/monitor.hpp"
 
@@ -16,9 +17,9 @@ inline std::string path_beside(const std::string& nexus_path, const ParticleFile
 }
 
 // For before the run: an InputError if one of the files could not be written, or exists and `force` is false.
-// With `own_only`, `force` holds only for files that psim wrote.
+// With `own_only`, `force` holds only for files that psim wrote. It never holds for the run's `inputs`.
 void require_writable_files(const std::vector<MonitorLayout>& monitors, const std::string& nexus_path,
-                            bool force, bool own_only = false);
+                            bool force, bool own_only = false, const std::vector<DataFileNote>& inputs = {});
 
 // The file appears whole, gzipped if `path` ends in ".gz", or a RunError leaves any older one as it was.
 void write_file(const std::string& path, bool replace, const MonitorResult& monitor, const EventSpool& events,

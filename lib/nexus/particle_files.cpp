@@ -58,7 +58,7 @@ void require_writable_particle_files(const std::string& nexus_path, const Overvi
   for (const std::size_t point : points) {
     std::vector<MonitorLayout> layouts;
     for (const MonitorResult& list : particle_lists(overview, point)) layouts.push_back(list.layout);
-    mcpl::require_writable_files(layouts, nexus_path, may_replace, own_only);
+    mcpl::require_writable_files(layouts, nexus_path, may_replace, own_only, overview.heading.data_files);
   }
 }
 

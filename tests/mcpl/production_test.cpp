@@ -64,6 +64,20 @@ TEST_F(McplProduction, ADamagedFileIsRefusedAndNothingIsReplaced) {
   EXPECT_TRUE(std::filesystem::is_empty(folder.path("sum")));
 }
 
+TEST_F(McplProduction, NeitherAnInputNorAnotherOutputIsReplacedHoweverItIsSpelt) {
+  must("run a.toml -n 100");
+  std::filesystem::create_directory_symlink(".", folder.path("here"));
+  const std::string before = folder.read("out.mcpl.gz");
+  for (const char* name : {"out", "./out", "here/out"}) {
+    const std::string output = component("again", "MCPL_output", fmt::format("filename = '{}'\n", name));
+    folder.write("b.toml", beam(2) + component("out", "MCPL_output") + output);
+    EXPECT_THAT(refusal_of("run b.toml -n 10 --force"), ::testing::HasSubstr("another output")) << name;
+    folder.write("b.toml", component("in", "MCPL_input", "filename = 'out'\n") + output);
+    EXPECT_THAT(refusal_of("run b.toml --force"), ::testing::HasSubstr("reads this file")) << name;
+  }
+  EXPECT_EQ(folder.read("out.mcpl.gz"), before);
+}
+
 TEST_F(McplProduction, EachPointOfASweepHasItsFile) {
   must("sweep a.toml factor=1,4 -n 100");
   expect_file("out_point0.mcpl.gz", 300, 1);

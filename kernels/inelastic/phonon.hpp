@@ -114,7 +114,7 @@ struct PhononSimple {
   Shape<T> shape;
   Aim<T> aim;
   FccDispersion<T> dispersion;
-  T strength;                     // 1/m: DW b^2 / (4 pi M) for each atom in the volume
+  T strength;                     // 1/m: DW b^2 / M for each atom in the volume
   T incoherent, absorption_rate;  // 1/m and 1/s; both only attenuate
   T inverse_kt;                   // 1/meV
   T gain_step;                    // m/s

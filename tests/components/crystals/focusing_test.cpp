@@ -51,12 +51,19 @@ TEST(FocusingMonochromators, FocusVerticallyAndLoseTheirGaps) {
 }
 
 // On the circle through a point source, RH = distance / sin(theta), all the slabs see the same Bragg angle.
+// Their centres lie in a plane instead, and each is flat over 1 mm, so a ray misses that angle a little.
 TEST(FocusingMonochromators, FocusHorizontally) {
   const std::string keys = kGraphiteAt30 + "NV = 1; NH = 200; width = 0.2; gap = 0; mosaic = 60; RH = 8";
+  const double sigma = kDegree / std::sqrt(8 * std::log(2.0)), fan = 0.6 * kDegree, step = 0.001 / 8;
+  const auto rocking_curve = [&](double turn) {
+    const double along_face = 4 * std::sin(turn) / std::sin(30 * kDegree - turn);
+    const double miss = turn - std::asin(along_face / 8);
+    return 0.7 * std::exp(-(miss * miss + step * step / 12) / (2 * sigma * sigma));
+  };
   for (const char* type : {"Monochromator_curved", "Monochromator_2foc"}) {
     const Estimate reflected =
         bench_intensity(type, keys, options_with({{"back", 4}, {"fan", 0.6}}, 5000), kReflected);
-    EXPECT_TRUE(agrees(reflected, {0.7, 0.001})) << type;
+    EXPECT_TRUE(agrees(reflected, integrate(rocking_curve, -fan, fan) / (2 * fan))) << type;
   }
 }
 

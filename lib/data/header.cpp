@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cctype>
 
 #include "lib/data/text.hpp"
@@ -11,12 +12,6 @@ namespace psim {
 namespace {
 
 bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
-std::string in_lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
 
 // Where the first that is no part of a longer word begins, or npos.
 std::size_t find_word(std::string_view text, std::string_view word) {
@@ -29,6 +24,13 @@ std::size_t find_word(std::string_view text, std::string_view word) {
   return std::string_view::npos;
 }
 
+// The title of a column, not 2 with a unit.
+bool is_two_theta(std::string_view word) {
+  if (!word.starts_with('2')) return false;
+  word.remove_prefix(std::min(word.find_first_not_of("-_*", 1), word.size()));
+  return word.starts_with('t') || word.starts_with('T') || word.starts_with("θ") || word.starts_with("Θ");
+}
+
 // Up to the first word that is no number. The last may carry a unit, as in 300K. If `is_setting`, the text is
 // no prose, so a first word that begins as a number must be one.
 std::vector<double> leading_numbers(std::string_view text, bool is_setting, const Location& where) {
@@ -39,7 +41,7 @@ std::vector<double> leading_numbers(std::string_view text, bool is_setting, cons
     const std::string_view word = text.substr(0, text.find_first_of(kGaps));
     text.remove_prefix(word.size());
     const std::size_t last_digit = word.find_last_of("0123456789");
-    if (last_digit == std::string_view::npos) return numbers;
+    if (last_digit == std::string_view::npos || is_two_theta(word)) return numbers;
     const std::string_view unit = word.substr(last_digit + 1);
     const std::optional<double> number = parse_number(word.substr(0, last_digit + 1));
     if (!number || unit.starts_with('O') || unit.starts_with(".O")) {
@@ -55,30 +57,41 @@ std::vector<double> leading_numbers(std::string_view text, bool is_setting, cons
 
 }  // namespace
 
-std::vector<double> Header::numbers(std::string_view key) const {
-  const std::string wanted = in_lower_case(key);
-  std::vector<double> in_prose;
+Header::Setting Header::find(std::string_view key) const {
+  const std::string wanted = boost::to_lower_copy(std::string(key));
+  Setting within_line;
   for (const Line& line : lines_) {
-    const std::size_t at = find_word(in_lower_case(line.text), wanted);
+    const std::size_t at = find_word(boost::to_lower_copy(line.text), wanted);
     if (at == std::string_view::npos) continue;
-    const std::string_view text = line.text;
+    const std::string_view text = line.text, rest = text.substr(at + key.size());
     const bool leads = std::none_of(text.begin(), text.begin() + at, is_word_character);
-    std::vector<double> found = leading_numbers(text.substr(at + key.size()), leads, line.where);
-    if (leads && !found.empty()) return found;
-    if (in_prose.empty()) in_prose = std::move(found);
+    std::vector<double> found = leading_numbers(rest, leads, line.where);
+    if (found.empty()) continue;
+    if (leads) return {std::move(found)};
+    const bool is_marked = rest.find_first_of("=:") == rest.find_first_not_of(" \t");
+    if (within_line.numbers.empty()) within_line = {std::move(found), is_marked ? nullptr : &line};
   }
-  return in_prose;
+  return within_line;
 }
+
+std::vector<double> Header::numbers(std::string_view key) const { return find(key).numbers; }
 
 std::optional<double> Header::number(std::string_view key) const {
   const std::vector<double> found = numbers(key);
   return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
+std::string Header::doubt_about(std::string_view key) const {
+  const Setting setting = find(key);
+  if (setting.prose == nullptr) return "";
+  return fmt::format("line {0} could be prose, but sets {1} to {2}. Reword it, or write '{1} = {2}'.",
+                     setting.prose->where.line, key, setting.numbers.front());
+}
+
 bool Header::mentions(std::string_view text) const {
-  const std::string wanted = in_lower_case(text);
+  const std::string wanted = boost::to_lower_copy(std::string(text));
   return std::any_of(lines_.begin(), lines_.end(), [&](const Line& line) {
-    return in_lower_case(line.text).find(wanted) != std::string::npos;
+    return boost::to_lower_copy(line.text).find(wanted) != std::string::npos;
   });
 }
 

@@ -20,6 +20,9 @@ class Header {
   std::vector<double> numbers(std::string_view key) const;
   std::optional<double> number(std::string_view key) const;
 
+  // An objection if those numbers come from the middle of a line, with no = or : after the key. Else empty.
+  std::string doubt_about(std::string_view key) const;
+
   // Whether a line holds this text, in either case.
   bool mentions(std::string_view text) const;
 
@@ -28,6 +31,12 @@ class Header {
     Location where;
     std::string text;
   };
+  struct Setting {
+    std::vector<double> numbers;
+    const Line* prose = nullptr;  // its line, if that could be prose
+  };
+  Setting find(std::string_view key) const;
+
   std::vector<Line> lines_;
 };
 

@@ -42,6 +42,13 @@ bool could_be_one_number(std::string_view before, std::string_view after) {
   return !has(before, ".eEdD") && !has(after, ".+") && has(after.substr(0, 1), kDigits);
 }
 
+// Of the (4) in 2.3379(4), if `rest` begins with such an uncertainty. Otherwise 0.
+std::size_t length_of_uncertainty(std::string_view rest) {
+  if (!rest.starts_with('(')) return 0;
+  const std::size_t end = rest.find_first_not_of(".0123456789", 1);
+  return end != std::string_view::npos && rest[end] == ')' ? end + 1 : 0;
+}
+
 }  // namespace
 
 void Row::read(std::string_view line, const LineReader& reader, bool among_rows) {
@@ -78,7 +85,7 @@ std::size_t Row::numbers_in_title() const {
   return last_word == fields_.rend() || has(last_word->text, ":=") ? 0 : last_word - fields_.rbegin();
 }
 
-// Leaves out a comment at the end.
+// Leaves out uncertainties, and a comment at the end.
 void Row::split(std::string_view line) {
   for (auto at = line.begin(); at != line.end();) {
     const auto begin = std::find_if_not(at, line.end(), is_separator);
@@ -87,7 +94,7 @@ void Row::split(std::string_view line) {
     const Field field{{at, begin}, {begin, end}};
     if (begins_comment(field.gap, field.text)) return;
     fields_.push_back(field);
-    at = end;
+    at = end + length_of_uncertainty({end, line.end()});
   }
 }
 

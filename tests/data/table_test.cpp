@@ -30,6 +30,8 @@ TEST_F(Tables, ReadTheSameHoweverPeopleSaveThem) {
            "1.0D-3 +1.\n2.0d-02 .5\n3E0 -4e+0\n",
            "0.001 1 # edge\n0.02 0.5#x 7\n3 -4 ; last\n",
            "0.001 1 % edge\n0.02 0.5 // 7\n3 (-4)\n",
+           "0.001(4) 1(12)\n0.02(1),0.5(1.5)\n3 -4(1) # last\n",
+           "0.001 (1)\n(0.02)(0.5)\n3(-4)\n",
        }) {
     const auto& table = parsed<Table>(text);
     EXPECT_THAT(table.values, ElementsAre(0.001, 1, 0.02, 0.5, 3, -4)) << text;
@@ -63,6 +65,7 @@ TEST_F(Tables, RefuseWhatIsAmbiguousWithFileAndLine) {
            {"1 1\n# more\n3 1 1\n", "data:3:", "has 3 numbers"},
            {"1,,1\n", "data:1:", "empty"},
            {"1 50%\n", "data:1:", "'50%'"},
+           {"1 1.5(2)e-3\n", "data:1:", "'e-3'"},
            {"1 NaN\n", "data:1:", "'NaN'"},
            {"1 1e999\n", "data:1:", "'1e999'"},
            {"q R\nn/a 1\n2 1\n", "data:2:", "damaged"},
@@ -109,6 +112,17 @@ TEST_F(Tables, HaveSettingsInTheirHeaders) {
   EXPECT_THAT(input_error_of([&] { header.number("Vc"); }), HasSubstr("data:9: '66,4'"));
   EXPECT_TRUE(header.mentions("[ K P ]"));
   EXPECT_FALSE(header.mentions("energy"));
+}
+
+TEST_F(Tables, DoubtASettingThatCouldBeProse) {
+  const Header& header =
+      parsed<Table>(
+          "# h k l multiplicity 2theta d F2\n# multiplicity 2-Theta\n# Measured at 300 K, see DW 1998\n"
+          "# Al, density = 2.7, Vc: 66.4\n# the weight 3 is prose\n# weight 27\n1 2\n")
+          .header;
+  EXPECT_FALSE(header.number("multiplicity"));
+  EXPECT_THAT(header.doubt_about("DW"), HasSubstr("line 3 could be prose, but sets DW to 1998"));
+  for (const char* key : {"multiplicity", "density", "Vc", "weight"}) EXPECT_EQ(header.doubt_about(key), "");
 }
 
 TEST_F(Tables, OfAFunctionNeedTwoColumnsAndOneCurve) {

@@ -60,15 +60,26 @@ bool is_same_place(const Vector& a, const Vector& b) {
   return is_whole(a.x - b.x) && is_whole(a.y - b.y) && is_whole(a.z - b.z);
 }
 
-// From a type such as "Fe3+" or "FE", or from a label such as "Fe1" or "OW2".
-std::string element_in(const std::string& text, bool is_label) {
+// Up to curium, beyond which no crystal is to be expected.
+bool is_element(const std::string& symbol) {
+  constexpr std::string_view kSymbols =
+      " H D He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr"
+      " Rb Sr Y Zr Nb Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb"
+      " Lu Hf Ta W Re Os Ir Pt Au Hg Tl Pb Bi Po At Rn Fr Ra Ac Th Pa U Np Pu Am Cm ";
+  return kSymbols.find(' ' + symbol + ' ') != std::string_view::npos;
+}
+
+// From a type such as "Fe3+" or "FE", or from a label such as "Fe1", "FE1" or "OW2".
+AtomSite site_of_element_in(const std::string& text, bool is_label) {
   const auto letter = [&](std::size_t i) {
     return static_cast<unsigned char>(i < text.size() ? text[i] : ' ');
   };
-  std::string element(1, static_cast<char>(std::toupper(letter(0))));
-  if ((is_label ? std::islower(letter(1)) : std::isalpha(letter(1))) != 0)
-    element += static_cast<char>(std::tolower(letter(1)));
-  return element;
+  const std::string one(1, static_cast<char>(std::toupper(letter(0))));
+  if (std::isalpha(letter(1)) == 0) return {one};
+  const std::string two = one + static_cast<char>(std::tolower(letter(1)));
+  if (!is_label || std::islower(letter(1)) != 0) return {two};
+  if (!is_element(two)) return {one};
+  return {two, is_element(one) ? one : ""};
 }
 
 class StructureBlock {
@@ -113,7 +124,7 @@ class StructureBlock {
     std::vector<AtomSite> all(count);
     for (std::size_t row = 0; row < all.size(); ++row) {
       AtomSite& site = all[row];
-      site.element = element(row);
+      site = site_of_element(row);
       site.occupancy = number_if_known("_atom_site_occupancy", row).value_or(1);
       site.displacement = displacement(row);
       const Vector first{number("_atom_site_fract_x", row), number("_atom_site_fract_y", row),
@@ -139,9 +150,10 @@ class StructureBlock {
     throw InputError({path_, value.line}, fmt::format("{} {}", quoted_word(value.text), reason));
   }
 
-  std::string element(std::size_t row) const {
-    if (const CifValue* type = find("_atom_site_type_symbol", row)) return element_in(type->text, false);
-    if (const CifValue* label = find("_atom_site_label", row)) return element_in(label->text, true);
+  AtomSite site_of_element(std::size_t row) const {
+    if (const CifValue* type = find("_atom_site_type_symbol", row))
+      return site_of_element_in(type->text, false);
+    if (const CifValue* label = find("_atom_site_label", row)) return site_of_element_in(label->text, true);
     throw InputError({path_},
                      fmt::format("atom {} has no element. Give it an _atom_site_type_symbol.", row + 1));
   }

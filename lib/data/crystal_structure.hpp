@@ -11,7 +11,8 @@
 namespace psim {
 
 struct AtomSite {
-  std::string element;  // "O", "Fe", "D"
+  std::string element;        // "O", "Fe", "D"
+  std::string other_element;  // what a label in capitals could also mean, as "F" for FE1; else empty
   double occupancy = 1;
   double displacement = 0;        // the mean square along any one direction, in Å²
   std::vector<Vector> positions;  // all in the cell, in fractions of its edges

@@ -8,9 +8,10 @@ namespace {
 
 Element element_of(ncrystal_atomdata_t atom) {
   Element element;
+  double mass = 0;
   unsigned parts = 0, protons = 0, nucleons = 0;
   const char *label = nullptr, *description = nullptr;
-  ncrystal_atomdata_getfields(atom, &label, &description, &element.mass, &element.sigma_inc,
+  ncrystal_atomdata_getfields(atom, &label, &description, &mass, &element.sigma_inc,
                               &element.scattering_length, &element.sigma_abs, &parts, &protons, &nucleons);
   return element;
 }
@@ -74,7 +75,6 @@ Material read_material(const Arguments& arguments, std::string_view parameter) {
   }
   material.atoms = static_cast<int>(atoms);
   material.number_density = ncrystal_info_getnumberdensity(info);
-  material.density = ncrystal_info_getdensity(info);
   material.sigma_abs = ncrystal_info_getxsectabsorption(info);
   material.sigma_inc = incoherent_cross_section(info);
   const int families = ncrystal_info_nhkl(info);

@@ -26,9 +26,8 @@ struct Material {
   double cell_volume = 0;           // Å³
   int atoms = 0;                    // in the cell
 
-  // These two follow "density=" in the configuration, which leaves the cell as it is.
-  double number_density = 0;  // atoms/Å³
-  double density = 0;         // g/cm³
+  // Atoms/Å³. It follows "density=" in the configuration, which leaves the cell as it is.
+  double number_density = 0;
 
   double sigma_abs = 0;  // barn for an atom, at 2200 m/s
   double sigma_inc = 0;  // barn for an atom
@@ -37,7 +36,6 @@ struct Material {
 };
 
 struct Element {
-  double mass = 0;                      // g/mol
   double scattering_length = 0;         // coherent, in fm
   double sigma_abs = 0, sigma_inc = 0;  // barn
 };
@@ -45,9 +43,20 @@ struct Element {
 // With its natural isotopes; "D" and "T" are known too. A refusal blames the parameter.
 Element find_element(const Arguments& arguments, std::string_view parameter, const std::string& symbol);
 
+inline constexpr std::string_view kNcmatEnding = ".ncmat";
+
+// Where the next name with that ending ends in a configuration, or npos. Al.ncmat.laz is no such name.
+inline std::size_t end_of_ncmat_name(std::string_view text, std::size_t from = 0) {
+  while ((from = text.find(kNcmatEnding, from)) != std::string_view::npos) {
+    from += kNcmatEnding.size();
+    if (from == text.size() || text.find_first_of(";&> \t\r\n", from) == from) break;
+  }
+  return from;
+}
+
 // Whether a parameter that could name a table holds a configuration, such as "Al_sg225.ncmat;temp=80K".
 inline bool is_configuration(std::string_view text) {
-  return text.find(".ncmat") != std::string_view::npos || text.find("::") != std::string_view::npos;
+  return end_of_ncmat_name(text) != std::string_view::npos || text.find("::") != std::string_view::npos;
 }
 
 // The crystal that a text parameter describes. Refuses a material that is not one crystalline phase.

@@ -1,7 +1,10 @@
 #include "lib/ncrystal/session.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "lib/base/sha256.hpp"
 #include "lib/base/utf8.hpp"
+#include "lib/ncrystal/material.hpp"
 
 namespace psim::ncrystal {
 namespace {
@@ -26,34 +29,34 @@ struct RegisteredFile {
   std::string name;
 };
 
-std::string with_registered_files(const Arguments& arguments, std::string_view parameter) {
-  const std::string_view suffix = ".ncmat";
-  std::string text = arguments.text(parameter);
-  if (text == "void") text += suffix;
-  for (std::size_t end = 0; (end = text.find(suffix, end)) != std::string::npos;) {
-    const std::size_t start = text.find_first_not_of(' ', text.find_last_of("<*&", end) + 1);
-    end += suffix.size();
-    const std::string file = text.substr(start, end - start);
-    if (!arguments.files().has(file)) continue;  // NCrystal looks in its own library
-    const std::string& name = arguments.read<RegisteredFile>(parameter, file).name;
-    text.replace(start, file.size(), name);
-    end = start + name.size();
-  }
-  return text;
-}
-
 }  // namespace
 
 Session::Session(const Arguments& arguments, std::string_view parameter)
     : lock_(library_mutex()), caller_(fixed_numbers()), arguments_(arguments), parameter_(parameter) {
   ncrystal_clearerror();
-  configuration_ = with_registered_files(arguments, parameter);
+  register_files();
   refuse_on_error();
+}
+
+void Session::register_files() {
+  std::string& text = configuration_;
+  text = arguments_.text(parameter_);
+  if (text == "void") text += kNcmatEnding;
+  for (std::size_t end = 0; (end = end_of_ncmat_name(text, end)) != std::string::npos;) {
+    const std::size_t start = text.find_first_not_of(' ', text.find_last_of("<*&", end - 1) + 1);
+    const std::string file = text.substr(start, end - start);
+    if (!arguments_.files().has(file)) continue;  // NCrystal looks in its own library
+    const std::string& name = arguments_.read<RegisteredFile>(parameter_, file).name;
+    users_names_[name] = file;
+    text.replace(start, file.size(), name);
+    end = start + name.size();
+  }
 }
 
 void Session::refuse_on_error() const {
   if (ncrystal_error() == 0) return;
   std::string reason = last_error();
+  for (const auto& [name, file] : users_names_) boost::replace_all(reason, name, file);
   if (std::string_view(ncrystal_lasterrortype()) == "FileNotFound")
     reason += ". If it is a file of yours, name its folder with --data-path.";
   ncrystal_clearerror();

@@ -3,6 +3,7 @@
 
 #include <NCrystal/ncrystal.h>
 
+#include <map>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -47,11 +48,14 @@ class Session {
   void refuse_on_error() const;
 
  private:
+  void register_files();
+
   std::scoped_lock<std::mutex> lock_;
   Caller caller_;
   const Arguments& arguments_;
   std::string_view parameter_;
   std::string configuration_;
+  std::map<std::string, std::string> users_names_;  // of the files, by the names that NCrystal knows
 };
 
 }  // namespace psim::ncrystal

@@ -38,6 +38,16 @@ TEST_F(CifFile, GivesEveryAtomOfTheCell) {
   EXPECT_NEAR(oxygen.displacement, 0.03, 1e-12);
 }
 
+TEST_F(CifFile, FindsTheElementInALabelOfCapitals) {
+  const std::pair<std::string, std::string> cases[] = {{"Fe1", "Fe/"}, {"F1", "F/"},  {"AL1", "Al/"},
+                                                       {"TI", "Ti/"},  {"OW1", "O/"}, {"FE1", "Fe/F"},
+                                                       {"CA1", "Ca/C"}};
+  for (const auto& [label, elements] : cases) {
+    const AtomSite& site = parsed<CrystalStructure>(with_symmetry("x,y,z") + label + " 0 0 0").sites.at(0);
+    EXPECT_EQ(site.element + '/' + site.other_element, elements);
+  }
+}
+
 TEST_F(CifFile, SaysWhatIsWrong) {
   const std::pair<std::string, std::string> cases[] = {
       {"", "0 data blocks"},

@@ -52,7 +52,7 @@ TEST(CifReflections, FollowFromTheAtoms) {
   };
   const double d = 4.05 / std::sqrt(3), volume = std::pow(4.05, 3), f = 0.9 * 4 * 3.449;
   const double share = 1e-5 * 4.2 * 4.2 * 8 * d * f * f * std::exp(-3 / (2 * d * d)) / (2 * volume * volume);
-  const std::string aluminium = naming("4.05", "Al1");
+  const std::string aluminium = naming("4.05", "AL1");
   EXPECT_TRUE(agrees(diffracted_by_foil("PowderN", aluminium, 4.2), share));
   EXPECT_TRUE(
       agrees(diffracted_by_foil("Single_crystal", aluminium + "powder = 1\nmosaic = 60\n", 4.2), share));
@@ -62,6 +62,7 @@ TEST(CifReflections, FollowFromTheAtoms) {
     return refusal(component("sample", "PowderN", keys + "radius = 0.01\n"));
   };
   EXPECT_THAT(complaint(naming("4.05", "Wat1")), ::testing::HasSubstr("no data for an element 'Wa'"));
+  EXPECT_THAT(complaint(naming("4.05", "FE1")), ::testing::HasSubstr("as Fe but could mean F."));
   EXPECT_THAT(complaint(naming("0", "Al1")), ::testing::HasSubstr("make no cell"));
 }
 

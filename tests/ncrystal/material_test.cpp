@@ -35,7 +35,6 @@ TEST(NCrystalMaterial, AluminiumIsFaceCentredCubic) {
   EXPECT_NEAR(cold.lengths[2], 4.05, 0.001);
   EXPECT_EQ(cold.angles[2], 90);
   EXPECT_NEAR(cold.number_density * cold.cell_volume, 2, 1e-9);
-  EXPECT_NEAR(cold.density, 2.70 / 2, 0.005);
   EXPECT_NEAR(cold.sigma_abs, 0.231, 1e-9);
   EXPECT_NEAR(cold.sigma_inc, 0.0082, 1e-9);
 
@@ -50,6 +49,13 @@ TEST(NCrystalMaterial, AluminiumIsFaceCentredCubic) {
   EXPECT_LT(cold.families.at(0).f_squared, std::pow(4 * 0.3449, 2));
   EXPECT_GT(cold.families.at(0).f_squared,
             material_named("Al_sg225.ncmat;dcutoff=1").families.at(0).f_squared);
+}
+
+TEST(NCrystalMaterial, IsToldFromAListByTheEndOfItsName) {
+  for (const char* text : {"a.ncmat", "a.ncmat ;temp=9K", "a.ncmat.d/b.ncmat;temp=9K", "phases<1*a.ncmat>"})
+    EXPECT_TRUE(ncrystal::is_configuration(text)) << text;
+  for (const char* text : {"Al.ncmat.laz", "from.ncmat/Al.laz", "Al.laz"})
+    EXPECT_FALSE(ncrystal::is_configuration(text)) << text;
 }
 
 TEST(NCrystalMaterial, MustBeOneCrystal) {

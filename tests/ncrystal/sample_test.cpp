@@ -168,6 +168,12 @@ TEST_F(NCrystalSample, FindsAFileOnTheDataPathAsUsersSaveIt) {
   EXPECT_NEAR(transmission("\xEF\xBB\xBF", "0.2"), std::exp(-per_density * 0.2), 1e-5);
 }
 
+TEST_F(NCrystalSample, NamesAFaultyFileAsItsUserDoes) {
+  folder.write("bad.ncmat", "NCMAT v2\n@DENSITY\n x atoms_per_aa3\n");
+  EXPECT_THAT(refusal(in_beam(2, "radius = 1\ncfg = 'bad.ncmat'"), finding_files()),
+              ::testing::ContainsRegex("says: .*bad.ncmat"));
+}
+
 TEST_F(NCrystalSample, RefusesWithTheCause) {
   for (const auto& [keys, cause] : std::map<std::string, std::string>{
            {"radius = 1\ncfg = 'none.ncmat'", "--data-path"},

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <mutex>
 
 #include "lib/components/diffraction/lattice.hpp"
 #include "lib/data/crystal_structure.hpp"
@@ -72,26 +73,45 @@ std::vector<ncrystal::Family> reflections_of(const CrystalStructure& structure,
   return pairs;
 }
 
+// They depend on the file alone, so they are kept with it for the next point of a sweep.
+struct KeptReflections {
+  explicit KeptReflections(const DataFile& /*file*/) {}
+
+  mutable std::once_flag computed;
+  mutable std::vector<ncrystal::Family> families;
+};
+
+void object_to_doubtful_label(const Arguments& arguments, const std::vector<AtomSite>& sites) {
+  const auto site = std::find_if(sites.begin(), sites.end(),
+                                 [](const AtomSite& each) { return !each.other_element.empty(); });
+  if (site == sites.end()) return;
+  arguments.object_to("reflections",
+                      fmt::format("the label of atom {} is in capitals, so it reads as {} but could mean {}. "
+                                  "Give each atom's element in _atom_site_type_symbol.",
+                                  site - sites.begin() + 1, site->element, site->other_element));
+}
+
 }  // namespace
 
 ncrystal::Material read_cif_material(const Arguments& arguments) {
   const auto& structure = arguments.read<CrystalStructure>("reflections");
   const CellVectors cell = checked_cell(arguments, structure);
+  object_to_doubtful_label(arguments, structure.sites);
   ncrystal::Material material{structure.lengths, structure.angles, volume_of(cell), 1};
   material.number_density = 1 / material.cell_volume;
   std::vector<double> lengths;
-  double mass = 0;
   for (const AtomSite& site : structure.sites) {
     const ncrystal::Element element = ncrystal::find_element(arguments, "reflections", site.element);
     const double atoms = site.occupancy * static_cast<double>(site.positions.size());
     material.sigma_abs += atoms * element.sigma_abs;
     material.sigma_inc += atoms * element.sigma_inc;
-    mass += atoms * element.mass;
     lengths.push_back(element.scattering_length);
   }
-  material.density = volume_of_formula_unit(1, mass) / material.cell_volume;
-  material.families =
-      reflections_of(structure, lengths, reciprocal_of(cell), least_spacing(arguments, material.cell_volume));
+  const double spacing = least_spacing(arguments, material.cell_volume);
+  const auto& kept = arguments.read<KeptReflections>("reflections");
+  std::call_once(kept.computed,
+                 [&] { kept.families = reflections_of(structure, lengths, reciprocal_of(cell), spacing); });
+  material.families = kept.families;
   return material;
 }
 

@@ -132,6 +132,8 @@ std::vector<PowderLine> read_powder_lines(const Table& table, std::span<const do
       table.refuse(
           row, "a line's position and multiplicity cannot be negative. Check the numbers of the columns.");
     }
+    if (!strains.empty() && strains[row] >= 1e6)
+      table.refuse(row, "a strain is in parts per million, and must be below 1e6. Check column_strain.");
     if (q[row] == 0 || multiplicities[row] == 0) continue;  // the origin, or a line that is switched off
     PowderLine& line = lines.emplace_back(PowderLine{q[row], multiplicities[row], f2[row]});
     if (!debye_waller.empty()) line.debye_waller = debye_waller[row] > 0 ? debye_waller[row] : 1;

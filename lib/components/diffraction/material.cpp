@@ -1,5 +1,7 @@
 #include "lib/components/diffraction/material.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "kernels/core/number.hpp"
@@ -29,17 +31,6 @@ std::optional<ncrystal::Material> computed_material(const Arguments& arguments) 
   return std::nullopt;
 }
 
-void warn_of_other_unit(const Arguments& arguments, const Header& header) {
-  if (arguments.flag("barns") && header.mentions("[fm^2]")) {
-    arguments.warn(
-        "the list says that |F|^2 is in fm^2, so Bragg scattering is 100 times too strong. Give barns = 0.");
-  }
-  if (!arguments.flag("barns") && (header.mentions("^2 in [barn]") || header.mentions("[barn^0.5]"))) {
-    arguments.warn(
-        "the list says that |F|^2 is in barn, so Bragg scattering is 100 times too weak. Give barns = 1.");
-  }
-}
-
 template <class Reflection, class ReadRows>
 DiffractingMaterial<Reflection> read_listed_material(const Arguments& arguments, const ReadRows& read_rows) {
   const std::string name = arguments.text("reflections");
@@ -50,10 +41,10 @@ DiffractingMaterial<Reflection> read_listed_material(const Arguments& arguments,
     }
   }
   const auto& table = arguments.read<Table>("reflections");
-  warn_of_other_unit(arguments, table.header);
+  const double barns_per_f2 = read_barns_per_f2(arguments, "barns", table.header);
+  const MaterialHeader header = read_material_header(arguments, "reflections", table.header);
   try {
-    const MaterialHeader header(table.header);
-    return {header, read_rows(table), arguments.flag("barns") ? 1 : 0.01};
+    return {header, read_rows(table), barns_per_f2};
   } catch (const InputError& error) {
     arguments.refuse("reflections", error.what());
   }
@@ -113,6 +104,42 @@ DiffractingMaterial<LatticeReflection> read_crystal_material(const Arguments& ar
   return material;
 }
 
+void object_to_prose(const Arguments& arguments, std::string_view parameter, const Header& header,
+                     std::initializer_list<std::string_view> keys) {
+  for (const std::string_view key : keys) {
+    if (const std::string doubt = header.doubt_about(key); !doubt.empty())
+      arguments.object_to(parameter, doubt);
+  }
+}
+
+MaterialHeader read_material_header(const Arguments& arguments, std::string_view parameter,
+                                    const Header& header) {
+  MaterialHeader material;
+  try {
+    material = MaterialHeader(header);
+  } catch (const InputError& error) {
+    arguments.refuse(parameter, error.what());
+  }
+  // The other keys have an underscore, which no prose has.
+  object_to_prose(arguments, parameter, header, {"Vc", "multiplicity", "density", "weight", "DW"});
+  return material;
+}
+
+double read_barns_per_f2(const Arguments& arguments, std::string_view parameter, const Header& header) {
+  const bool in_barns = arguments.flag(parameter);
+  if (in_barns && header.mentions("[fm^2]")) {
+    arguments.warn(fmt::format(
+        "the list says that |F|^2 is in fm^2, so Bragg scattering is 100 times too strong. Give {} = 0.",
+        parameter));
+  }
+  if (!in_barns && (header.mentions("^2 in [barn]") || header.mentions("[barn^0.5]"))) {
+    arguments.warn(fmt::format(
+        "the list says that |F|^2 is in barn, so Bragg scattering is 100 times too weak. Give {} = 1.",
+        parameter));
+  }
+  return in_barns ? 1 : 0.01;
+}
+
 double parameter_or_header(const Arguments& arguments, std::string_view name, double from_header) {
   return std::max(arguments.flag(name) ? arguments.number(name) : from_header, 0.0);
 }
@@ -120,6 +147,18 @@ double parameter_or_header(const Arguments& arguments, std::string_view name, do
 double read_spacing_spread(const Arguments& arguments, const MaterialHeader& header) {
   const double given = arguments.number("delta_d_d");
   return given >= 0 ? given : std::max(header.line_width, 0.0);
+}
+
+std::vector<PowderLine> adjusted_lines(DiffractingMaterial<PowderLine> material,
+                                       const LineSettings& settings) {
+  double debye_waller = settings.debye_waller > 0 ? settings.debye_waller : material.header.debye_waller;
+  if (debye_waller <= 0) debye_waller = 1;
+  for (PowderLine& line : material.reflections) {
+    line.f2 *= material.barns_per_f2 * (line.debye_waller < 0 ? debye_waller : line.debye_waller);
+    line.q *= 1 - (settings.strain != 0 ? settings.strain : line.strain);
+    if (line.width < 0) line.width = settings.width;
+  }
+  return std::move(material.reflections);
 }
 
 }  // namespace psim

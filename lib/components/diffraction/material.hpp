@@ -18,6 +18,15 @@ struct DiffractingMaterial {
 DiffractingMaterial<PowderLine> read_powder_material(const Arguments& arguments);
 DiffractingMaterial<LatticeReflection> read_crystal_material(const Arguments& arguments);
 
+// Objects where what could be prose sets one of these keys, in the header of the file that `parameter` names.
+void object_to_prose(const Arguments& arguments, std::string_view parameter, const Header& header,
+                     std::initializer_list<std::string_view> keys);
+MaterialHeader read_material_header(const Arguments& arguments, std::string_view parameter,
+                                    const Header& header);
+
+// By the flag `parameter`, with a warning if the header names the other unit.
+double read_barns_per_f2(const Arguments& arguments, std::string_view parameter, const Header& header);
+
 inline constexpr ParameterType kAbsorptionParameter{
     "sigma_abs", "barn", 0.0, Domain::kAny,
     "Absorption by a formula unit at 2200 m/s; 0 for the list's, negative for none"};
@@ -30,5 +39,16 @@ double parameter_or_header(const Arguments& arguments, std::string_view name, do
 
 // `delta_d_d`, or the header's where that is negative.
 double read_spacing_spread(const Arguments& arguments, const MaterialHeader& header);
+
+// What a sample's parameters say of all its lines.
+struct LineSettings {
+  double debye_waller;  // of lines that have none; up to 0 for the header's
+  double width;         // of lines that have none
+  double strain = 0;    // 0 for each line's own
+};
+
+// Their f2 is in barn and has the Debye-Waller factor, their q has the strain, and each has a width.
+std::vector<PowderLine> adjusted_lines(DiffractingMaterial<PowderLine> material,
+                                       const LineSettings& settings);
 
 }  // namespace psim

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "lib/components/diffraction/material.hpp"
+#include "lib/components/samples/aim.hpp"
 #include "lib/components/samples/shape.hpp"
 #include "lib/components/samples/transport.hpp"
 #include "lib/data/lookup.hpp"
@@ -12,7 +13,6 @@
 namespace psim {
 namespace {
 
-using kernel::kDegree;
 using kernel::kPi;
 
 // Takes lines whose f2 is in barn and has the Debye-Waller factor, and whose q has the strain.
@@ -36,23 +36,14 @@ kernel::DebyeLines<double> make_debye_lines(Pools& pools, const std::vector<Powd
 }
 
 double sin_half_focus_height(const Arguments& arguments) {
-  return std::abs(std::sin(arguments.number("d_phi") * kDegree / 2));
+  return std::sin(read_focus_angle(arguments, "d_phi", 180) / 2);
 }
 
-// With what the parameters say of all lines.
-std::vector<PowderLine> adjusted_lines(const Arguments& arguments, DiffractingMaterial<PowderLine> material) {
+LineSettings read_line_settings(const Arguments& arguments, const MaterialHeader& header) {
   if (arguments.number("Strain") >= 1e6) {
     arguments.refuse("Strain", "it is in parts per million, and must be below 1e6.");
   }
-  double debye_waller = arguments.number("DW") > 0 ? arguments.number("DW") : material.header.debye_waller;
-  if (debye_waller <= 0) debye_waller = 1;
-  const double width = read_spacing_spread(arguments, material.header);
-  for (PowderLine& line : material.reflections) {
-    line.f2 *= material.barns_per_f2 * (line.debye_waller < 0 ? debye_waller : line.debye_waller);
-    line.q *= 1 - (arguments.flag("Strain") ? arguments.number("Strain") * 1e-6 : line.strain);
-    if (line.width < 0) line.width = width;
-  }
-  return std::move(material.reflections);
+  return {arguments.number("DW"), read_spacing_spread(arguments, header), arguments.number("Strain") * 1e-6};
 }
 
 // 0 if it is unknown.
@@ -88,9 +79,9 @@ void read_powder_focus(const Arguments& arguments, kernel::PowderLaw<double>& la
   const double sin_half_height = sin_half_focus_height(arguments);
   law.focus = {sin_half_height, sign == 0 ? 0 : sign > 0 ? 1 : -1, arguments.flag("focus_flip"), towards};
   if (arguments.flag("d_phi")) {
-    const double width = arguments.flag("d_omega") ? arguments.number("d_omega") : 360;
+    const double width = arguments.flag("d_omega") ? read_focus_angle(arguments, "d_omega", 360) : 2 * kPi;
     law.aim = {kernel::AimShape::kBand, has_target ? towards : Vector{0, 0, 1},
-               arguments.placement().rotation(Vector{0, 1, 0}), width * kDegree, sin_half_height};
+               arguments.placement().rotation(Vector{0, 1, 0}), width, sin_half_height};
   } else if (arguments.flag("d_omega") || arguments.flag("tth_sign") || arguments.flag("focus_flip")) {
     arguments.warn(
         "d_omega, tth_sign and focus_flip have no effect while d_phi is 0. Give the focus a height.");
@@ -114,7 +105,8 @@ Kernel build_powder_n(Arguments& arguments) {
                            formula_units * parameter_or_header(arguments, name, from_header), cell_volume);
     };
     law.lines =
-        make_debye_lines(arguments.pools(), adjusted_lines(arguments, material), cell_volume, packing);
+        make_debye_lines(arguments.pools(), adjusted_lines(material, read_line_settings(arguments, header)),
+                         cell_volume, packing);
     law.incoherent = per_metre("sigma_inc", header.incoherent);
     law.absorption_rate = per_metre("sigma_abs", header.absorption) * kernel::kThermalSpeed;
   } else {

@@ -48,7 +48,13 @@ CellVectors read_cell_as_given(const Arguments& arguments, const MaterialHeader&
   for (int i = 0; i < 3; ++i) {
     if (degrees[i] == 0) degrees[i] = header.cell_angles[i];
   }
-  if (has_a) return cell_from_lengths({length(given[0]), 0, 0}, degrees);
+  if (has_a) {
+    arguments.warn(
+        fmt::format("a is the only vector, so every edge of the cell is {:.6g} angstrom; its direction and "
+                    "the list's lengths have no effect. Give b and c too, or no vector for the list's cell.",
+                    length(given[0])));
+    return cell_from_lengths({length(given[0]), 0, 0}, degrees);
+  }
   if (header.cell_lengths[0] <= 0) {
     arguments.refuse(
         "the crystal has no cell. Give the vectors ax to cz, or a list with a line '# lattice_a 4.05'.");
@@ -154,12 +160,9 @@ Kernel build_single_crystal(Arguments& arguments) {
   };
   const int max_order =
       order > 0 ? order + std::min(arguments.integer("extra_order"), kernel::kMostCrystalOrders) : 0;
-  if (arguments.may_name_file("geometry")) {
-    return make_kernel_with_lists(
-        kernel::SingleCrystal<double, kernel::MeshBody>{{body.shape, 0, max_order, {body.mesh}}, law});
-  }
-  return make_kernel_with_lists(
-      kernel::SingleCrystal<double, kernel::PlainBody>{{body.shape, 0, max_order}, law});
+  return make_sample_kernel_by<kernel::SingleCrystal>(
+      [](const auto& crystal) { return make_kernel_with_lists(crystal); },
+      {body.shape, 0, max_order, {body.mesh}}, arguments, law);
 }
 
 }  // namespace

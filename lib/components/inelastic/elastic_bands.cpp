@@ -5,9 +5,27 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lib/data/reflections.hpp"
+#include "lib/components/diffraction/material.hpp"
 
 namespace psim {
+namespace {
+
+// Of the crystal itself, however loosely it is packed. Without a volume, the sample counts as solid.
+double cells_per_volume(const Arguments& arguments, const MaterialHeader& header, double number_density) {
+  const double volume = parameter_or_header(arguments, "powder_Vc", header.cell_volume);
+  if (volume == 0) return number_density;
+  const double packing = number_density * volume;
+  if (packing > 1.1) {
+    arguments.warn(fmt::format(
+        "the sample is {:.3g} times as dense as its crystal. Give rho in cells, not atoms: at most {:.4g}.",
+        packing, 1 / volume));
+  } else if (std::abs(packing - 1) > 0.01) {
+    arguments.correct_mcstas("whose powder lines go as the square of rho");
+  }
+  return 1 / volume;
+}
+
+}  // namespace
 
 std::vector<ElasticBand> structure_factor_bands(const Table& table, double threshold) {
   const auto column = [&](std::string_view key, double otherwise) {
@@ -37,26 +55,20 @@ std::vector<ElasticBand> structure_factor_bands(const Table& table, double thres
 }
 
 std::vector<ElasticBand> powder_bands(const Arguments& arguments, const Table& table, double number_density) {
-  const bool in_barns = arguments.flag("powder_barns");
-  if (in_barns && table.header.mentions("[fm^2]")) {
-    arguments.warn(
-        fmt::format("{} seems to be in fm^2, but is read as barns. Set powder_barns = 0.", table.path));
-  }
-  // sigma S(q) = (2 pi)^3 rho j F^2 delta(q - tau) / q^2, which gives PowderN's cross-section.
-  const double scale = number_density * std::pow(2 * kernel::kPi, 3) * (in_barns ? 1 : 0.01);
+  const MaterialHeader header(table.header);
+  const DiffractingMaterial<PowderLine> material{header,
+                                                 read_powder_lines(table, arguments.list("powder_format")),
+                                                 read_barns_per_f2(arguments, "powder_barns", table.header)};
+  const LineSettings settings{arguments.number("powder_DW"), std::max(arguments.number("powder_Dd"), 0.0)};
+  // sigma S(q) = (2 pi)^3 j F^2 delta(q - tau) / (V q^2), which gives PowderN's cross-section.
+  const double scale = cells_per_volume(arguments, header, number_density) * std::pow(2 * kernel::kPi, 3);
   arguments.correct_mcstas(
       "whose powder lines have 0.633 of their cross-section, as with powder_DW = 0.633 here");
-  const double stated = arguments.number("powder_DW") > 0 ? arguments.number("powder_DW")
-                                                          : MaterialHeader(table.header).debye_waller;
-  const double common_debye_waller = stated > 0 ? stated : 1;
   std::vector<PowderLine> lines;
-  for (const PowderLine& line : read_powder_lines(table, arguments.list("powder_format"))) {
-    const double f2 =
-        line.multiplicity * line.f2 * (line.debye_waller < 0 ? common_debye_waller : line.debye_waller);
-    const double width = line.width < 0 ? arguments.number("powder_Dd") : line.width;
-    if (lines.empty() || lines.back().q != line.q || lines.back().width != width)
-      lines.push_back({.q = line.q, .width = width});
-    lines.back().f2 += f2;
+  for (const PowderLine& line : adjusted_lines(material, settings)) {
+    if (lines.empty() || lines.back().q != line.q || lines.back().width != line.width)
+      lines.push_back({.q = line.q, .width = line.width});
+    lines.back().f2 += line.multiplicity * line.f2;
   }
   // A line with a width is a Gaussian, in steps out to three standard deviations.
   constexpr int kSteps = 24;
@@ -67,7 +79,7 @@ std::vector<ElasticBand> powder_bands(const Arguments& arguments, const Table& t
   std::vector<ElasticBand> bands;
   for (const PowderLine& line : lines) {
     const int steps = line.width > 0 ? kSteps : 1;
-    const auto q_at = [&](double x) { return line.q * std::max(1 + x * std::max(line.width, 0.0), 1e-6); };
+    const auto q_at = [&](double x) { return line.q * std::max(1 + x * line.width, 1e-6); };
     for (int step = 0; step < steps; ++step) {
       const double low = kReach * (2.0 * step / steps - 1), high = kReach * (2.0 * (step + 1) / steps - 1);
       bands.push_back({q_at(low), q_at(high), scale * line.f2 / line.q * (below(high) - below(low))});

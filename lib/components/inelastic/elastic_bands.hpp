@@ -12,7 +12,8 @@ namespace psim {
 // From rows of q and S(q). Values up to `threshold` count as 0.
 std::vector<ElasticBand> structure_factor_bands(const Table& table, double threshold);
 
-// From a list of powder lines, and the parameters powder_*. The contents include the cross-section, in barn.
+// From a list of powder lines, and the parameters powder_*. The contents include the cross-section of a cell,
+// in barn. `number_density` is of cells, in 1/angstrom^3.
 std::vector<ElasticBand> powder_bands(const Arguments& arguments, const Table& table, double number_density);
 
 }  // namespace psim

@@ -40,7 +40,7 @@ ComponentType isotropic_sqw_type() {
       {"order", "1", 0.0, kInteger,
        "Most scatterings of one ray, after which it is not attenuated; 0 for no limit"},
       {"d_phi", "deg", 0.0, kAny,
-       "Full vertical angle into which rays scatter, once only; 0 for all directions"},
+       "Full vertical angle into which rays scatter, once only; 0 or over 180 for all directions"},
       {"verbose", "1", 1.0, kAny, "Has no effect"},
   };
   return {

@@ -81,7 +81,7 @@ std::optional<double> temperature_of_asymmetry(const SqwFile& file, double thres
       products += weight * w * std::log(loss / gain);
     }
   }
-  if (squares * kernel::kKelvinPerMeV >= products * kHottest) return std::nullopt;
+  if (squares * kernel::kKelvinPerMeV >= std::abs(products) * kHottest) return std::nullopt;
   return kernel::kKelvinPerMeV * squares / products;
 }
 

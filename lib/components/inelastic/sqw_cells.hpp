@@ -29,7 +29,8 @@ struct Balance {
   QuantumCorrection correction;
 };
 
-// In K, from the ratio of the two sides. None if the file has one side, or is as good as symmetric.
+// In K, from the ratio of the two sides; negative if the side of gain is the stronger. None if the file has
+// one side, or is as good as symmetric.
 std::optional<double> temperature_of_asymmetry(const SqwFile& file, double threshold);
 
 // Values below the threshold count as 0.

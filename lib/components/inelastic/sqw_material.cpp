@@ -6,8 +6,8 @@
 #include <cmath>
 #include <map>
 
+#include "lib/components/diffraction/material.hpp"
 #include "lib/components/inelastic/elastic_bands.hpp"
-#include "lib/data/reflections.hpp"
 
 namespace psim {
 namespace {
@@ -20,7 +20,8 @@ class SqwConstants {
  public:
   explicit SqwConstants(const Arguments& arguments) : arguments_(arguments) {
     for (const char* name : {"Sqw_inc", "Sqw_coh"}) {
-      if (!arguments.text(name).empty()) headers_.emplace_back(arguments.read<SqwFile>(name).table.header);
+      if (arguments.text(name).empty()) continue;
+      headers_.push_back(read_material_header(arguments, name, arguments.read<SqwFile>(name).table.header));
     }
   }
 
@@ -81,22 +82,36 @@ QuantumCorrection read_quantum_correction(const Arguments& arguments) {
 std::optional<double> stated_temperature(const Arguments& arguments, std::string_view file_name) {
   for (const std::string_view name : {file_name, std::string_view("Sqw_inc"), std::string_view("Sqw_coh")}) {
     if (arguments.text(name).empty()) continue;
-    const std::optional<double> stated = arguments.read<SqwFile>(name).table.header.number("Temperature");
-    if (stated > 0) return stated;
+    const Header& header = arguments.read<SqwFile>(name).table.header;
+    if (const std::optional<double> stated = header.number("Temperature"); stated > 0) {
+      object_to_prose(arguments, name, header, {"Temperature"});
+      return stated;
+    }
   }
+  return std::nullopt;
+}
+
+std::optional<double> shown_temperature(const Arguments& arguments, std::string_view file_name) {
+  const std::optional<double> shown = temperature_of_asymmetry(arguments.read<SqwFile>(file_name),
+                                                               std::max(arguments.number("threshold"), 0.0));
+  if (!shown || *shown > 0) return shown;
+  arguments.warn(
+      fmt::format("{} is stronger at negative energies, as if at {:.0f} K. If its axis is the energy that "
+                  "the neutron gains, change its sign.",
+                  arguments.text(file_name), *shown));
   return std::nullopt;
 }
 
 Balance read_balance(const Arguments& arguments, std::string_view file_name) {
   const auto& file = arguments.read<SqwFile>(file_name);
-  const std::optional<double> shown =
-      temperature_of_asymmetry(file, std::max(arguments.number("threshold"), 0.0));
-  const std::optional<double> stated = stated_temperature(arguments, file_name);
+  const std::optional<double> shown = shown_temperature(arguments, file_name);
   double temperature = arguments.number("T");
   if (temperature == -1) {
     temperature = 0;
   } else if (temperature == 0 || temperature == -2) {
-    temperature = temperature == 0 ? stated.value_or(shown.value_or(0)) : shown.value_or(stated.value_or(0));
+    temperature = temperature == -2 && shown
+                      ? *shown
+                      : stated_temperature(arguments, file_name).value_or(shown.value_or(0));
     if (temperature == 0) {
       arguments.warn(fmt::format("{} has no temperature, so there is no detailed balance. Give T, or T = -1.",
                                  arguments.text(file_name)));
@@ -104,6 +119,8 @@ Balance read_balance(const Arguments& arguments, std::string_view file_name) {
   } else if (temperature < 0) {
     arguments.refuse("T", "give kelvin, 0 for the file's, -1 for no detailed balance, or -2 to fit it.");
   }
+  if (arguments.number("classical") < 0)
+    object_to_prose(arguments, file_name, file.table.header, {"classical"});
   const double classical = arguments.number("classical") >= 0
                                ? arguments.number("classical")
                                : file.table.header.number("classical").value_or(shown ? 0 : 1);
@@ -141,6 +158,17 @@ bool lists_structure_factor(const Arguments& arguments, const Table& table) {
   return table.header.number("column_Sq") || (!format.empty() && format[0] < 0);
 }
 
+bool lists_powder_lines(const Arguments& arguments, const SqwFile& file) {
+  return !file.is_matrix() && !lists_structure_factor(arguments, file.table);
+}
+
+// Whether Sqw_inc names the list whose lines Sqw_coh already scatters.
+bool repeats_powder_lines(const Arguments& arguments) {
+  if (arguments.text("Sqw_coh").empty() || arguments.number("sigma_coh") < 0) return false;
+  const auto& file = arguments.read<SqwFile>("Sqw_inc");
+  return &file == &arguments.read<SqwFile>("Sqw_coh") && lists_powder_lines(arguments, file);
+}
+
 Part read_elastic_part(const Arguments& arguments, std::string_view file_name,
                        const std::vector<ElasticBand>& bands) {
   if (std::none_of(bands.begin(), bands.end(), [](const ElasticBand& band) { return band.content > 0; }))
@@ -159,8 +187,11 @@ Part read_scattering_part(const Arguments& arguments, std::string_view file_name
     if (is_coherent && arguments.flag(sigma_name))
       arguments.warn("sigma_coh has no effect without Sqw_coh. For isotropic scattering, give sigma_inc.");
     if (is_coherent) return {};
-  } else if (const auto& file = arguments.read<SqwFile>(file_name);
-             !file.is_matrix() && !lists_structure_factor(arguments, file.table)) {
+  } else if (!is_coherent && repeats_powder_lines(arguments)) {
+    arguments.warn(
+        "Sqw_inc repeats the powder lines of Sqw_coh. They count once, and incoherent scattering is "
+        "isotropic. Leave Sqw_inc out.");
+  } else if (const auto& file = arguments.read<SqwFile>(file_name); lists_powder_lines(arguments, file)) {
     part = read_elastic_part(arguments, file_name, powder_bands(arguments, file.table, number_density));
     part.top_k = 1e6;  // lines fall as 1 / k^2 at any speed
     barns = 1;
@@ -190,8 +221,10 @@ ParameterTypes sqw_material_parameters() {
        "Coherent cross-section of a formula unit; 0 for the file's, -1 for none"},
       {"sigma_inc", "barn", 0.0, kAny, "Incoherent cross-section, likewise"},
       {"sigma_abs", "barn", 0.0, kAny, "Absorption cross-section at 2200 m/s, likewise"},
-      {"rho", "1/AA^3", 0.0, kNonNegative, "Number density of atoms or cells; 0 for the file's"},
-      {"powder_Vc", "AA^3", 0.0, kNonNegative, "Volume of a cell, in place of rho"},
+      {"rho", "1/AA^3", 0.0, kNonNegative,
+       "Number density of cells, or of formula units if the header has no multiplicity; 0 for the file's"},
+      {"powder_Vc", "AA^3", 0.0, kNonNegative,
+       "Volume of a cell, which gives rho if that is 0; 0 for the file's"},
       {"density", "g/cm^3", 0.0, kNonNegative, "Density, which with weight serves if nothing else gives rho"},
       {"weight", "g/mol", 0.0, kNonNegative, "Molar mass of a formula unit"},
       {"T", "K", 0.0, kAny,
@@ -204,10 +237,11 @@ ParameterTypes sqw_material_parameters() {
       {"norm", "1", -1.0, kAny, "Factor for S(q, w); -1 to scale it by the sum rule; 0 is as 1"},
       {"threshold", "1", 1e-20, kAny, "Smaller values of S count as 0"},
       {"powder_format", "", kUnset, kList,
-       "Columns of j, d, F2, DW, Dd, 1/2d, q and F, unless the header has them; j = -1 for q and S(q)"},
+       "Columns of j, d, F2, DW, Dd, 1/2d, q, F and strain, unless the header has them; j = -1 for q and "
+       "S(q)"},
       {"powder_barns", "1", 1.0, kFlag, "Whether powder lines have |F|^2 in barns, and not in fm^2"},
       {"powder_DW", "1", 0.0, kAny,
-       "Debye-Waller factor of all lines, unless the file has a column; 0 is as 1"},
+       "Debye-Waller factor of all lines, unless the file has a column; 0 for the header's, or 1"},
       {"powder_Dd", "1", 0.0, kAny, "RMS width of all lines in delta d / d, unless the file has a column"},
   };
 }

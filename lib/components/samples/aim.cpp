@@ -16,14 +16,6 @@ bool has_both_sides(const Arguments& arguments, std::string_view width, std::str
   return arguments.flag(width) && arguments.flag(height);
 }
 
-double read_focus_angle(const Arguments& arguments, std::string_view name, double full) {
-  const double degrees = std::abs(arguments.number(name));
-  if (degrees > full) {
-    arguments.warn(fmt::format("{} = {} is taken as {}, which covers every direction.", name, degrees, full));
-  }
-  return std::min(degrees, full) * kernel::kDegree;
-}
-
 Vector read_aim_target(const Arguments& arguments) {
   Vector target{arguments.number("target_x"), arguments.number("target_y"), arguments.number("target_z")};
   if (arguments.flag("target_index")) {
@@ -84,6 +76,14 @@ ParameterTypes aim_parameters(double target_z, double focus_r) {
        "Full horizontal angle about the target, in place of disc and rectangle"},
       {"focus_ah", "deg", 0.0, kAny, "Full vertical angle about the target"},
   };
+}
+
+double read_focus_angle(const Arguments& arguments, std::string_view name, double full) {
+  const double degrees = std::abs(arguments.number(name));
+  if (degrees > full) {
+    arguments.warn(fmt::format("{} = {} is taken as {}, which covers every direction.", name, degrees, full));
+  }
+  return std::min(degrees, full) * kernel::kDegree;
 }
 
 kernel::Aim<double> read_aim(const Arguments& arguments) {

@@ -10,6 +10,9 @@ namespace psim {
 // The arguments are the defaults of their namesakes.
 ParameterTypes aim_parameters(double target_z = 0, double focus_r = 0);
 
+// The size of an angle, in radians. One above `full` degrees is taken as that, with a warning.
+double read_focus_angle(const Arguments& arguments, std::string_view name, double full);
+
 kernel::Aim<double> read_aim(const Arguments& arguments);
 
 // Whether target_index or a position is given.

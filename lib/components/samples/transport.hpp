@@ -12,15 +12,22 @@ ParameterTypes transport_parameters(double p_interact);
 // With the mesh that `geometry` names, if it names one.
 kernel::Transport<double, kernel::MeshBody> read_transport(const Arguments& arguments);
 
-// The kernel of a Sample<T, Body>, whose members are its Transport and then `rest`. Only a sample that may
-// have a mesh gets the code for one.
+// What `make` makes of a Sample<T, Body>, whose members are its Transport and then `rest`. Only a sample that
+// may have a mesh gets the code for one.
+template <template <class...> class Sample, class Make, class... Rest>
+Kernel make_sample_kernel_by(const Make& make, const kernel::Transport<double, kernel::MeshBody>& transport,
+                             const Arguments& arguments, const Rest&... rest) {
+  if (arguments.may_name_file("geometry")) return make(Sample<double, kernel::MeshBody>{transport, rest...});
+  return make(
+      Sample<double, kernel::PlainBody>{{transport.shape, transport.forced, transport.max_order}, rest...});
+}
+
+// The same, by make_kernel.
 template <template <class...> class Sample, class... Rest>
 Kernel make_sample_kernel_with(const kernel::Transport<double, kernel::MeshBody>& transport,
                                const Arguments& arguments, const Rest&... rest) {
-  if (arguments.may_name_file("geometry"))
-    return make_kernel(Sample<double, kernel::MeshBody>{transport, rest...});
-  return make_kernel(
-      Sample<double, kernel::PlainBody>{{transport.shape, transport.forced, transport.max_order}, rest...});
+  return make_sample_kernel_by<Sample>([](const auto& sample) { return make_kernel(sample); }, transport,
+                                       arguments, rest...);
 }
 
 // The same, with the transport that the parameters give.

@@ -110,6 +110,15 @@ TEST_F(PowderSample, AFocusKeepsTheIntensityWithinIt) {
   EXPECT_TRUE(agrees(run_powder({slab(0.01), {{"d_phi", 170}}}).intensity("bragg"), ring));
 }
 
+TEST_F(PowderSample, AFocusOfMoreThanEveryDirectionChangesNothing) {
+  const double total = line_cross_section(8, kD111, 1.7) + 100 * 3 / kVolume;
+  for (const auto& [height, width] : {std::pair(270, -360), std::pair(360, 0), std::pair(180, 720)}) {
+    const Outcome outcome =
+        run_powder({{{"radius", 1e-6}, {"sigma_inc", 3}, {"d_phi", height}, {"d_omega", width}}});
+    EXPECT_TRUE(agrees(outcome.intensity("scattered"), 2e-6 * total)) << height;
+  }
+}
+
 TEST_F(PowderSample, StrainShiftsALineAndASpreadOfDWidensIt) {
   const double d = kD111 * 1.01, spread = 2e-3;
   const double centre = cone_angle(d) / kDegree, sigma = 2 * spread * std::tan(cone_angle(d) / 2) / kDegree;
@@ -183,6 +192,8 @@ TEST_F(PowderSample, RefusesWhatCannotScatter) {
   EXPECT_THAT(refusal(powder_bench(), set_to({slab(0.01)})), HasSubstr("Give Vc, or density and weight"));
   EXPECT_THAT(refusal(beam(2) + component("sample", "PowderN", "radius = 0.01\nreflections = 'salt.pcr'\n")),
               HasSubstr("as a CIF file"));
+  list("# Measured at 300 K, see DW 1998\n8 2.3379 1.7\n");
+  EXPECT_THAT(refusal(powder_bench(), set_to({slab(0.01)})), HasSubstr("line 5 could be prose"));
 }
 
 }  // namespace psim::test

@@ -142,6 +142,12 @@ TEST_F(CrystalSample, SplittingDoesNotBiasALauePattern) {
   EXPECT_GE(peaks, 4);
 }
 
+TEST_F(CrystalSample, WarnsThatOneVectorGivesEveryEdge) {
+  ::testing::internal::CaptureStderr();
+  run(crystal_bench(), set_to({slab(0.01), {{"ax", 4}}}, Precision::kDouble, 10));
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(), ::testing::HasSubstr("every edge of the cell is 4 "));
+}
+
 TEST_F(CrystalSample, RefusesWhatIsNoCrystal) {
   const auto complaint_of = [&](const Settings& settings) {
     return refusal(crystal_bench(), set_to({slab(0.01), settings}));

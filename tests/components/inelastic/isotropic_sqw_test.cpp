@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include "tests/components/inelastic/bench.hpp"
 
 namespace psim::test {
@@ -41,6 +43,12 @@ class IsotropicSqw : public WithDataFolder {
 
   double total(const Settings& settings) const {
     return trace(settings, count_where("scattered", "n > 0")).intensity("scattered").value / kSpeck;
+  }
+
+  std::string warnings(const Settings& settings) const {
+    ::testing::internal::CaptureStderr();
+    run(bench(settings, ""), finding_files(options(10)));
+    return ::testing::internal::GetCapturedStderr();
   }
 
   // Where S does not depend on q, the spectrum is S(w) kf / ki.
@@ -129,6 +137,13 @@ TEST_F(IsotropicSqw, ATableWithBothSidesShowsItsTemperature) {
   write_flat("# Temperature 500\n", kBothSides, at_50_kelvin);
   EXPECT_TRUE(has_spectrum({{"T", -2}}, at_50_kelvin));
   EXPECT_TRUE(has_spectrum({{"T", 25}}, [](double w) { return line(w) * std::exp(w / kKt); }));
+}
+
+TEST_F(IsotropicSqw, WarnsOfATableWithTheOppositeSignOfEnergy) {
+  write_flat("", kBothSides, [](double w) { return line(w) * std::exp(-w / (2 * kKt)); });
+  EXPECT_THAT(warnings({}), ::testing::HasSubstr("as if at -50 K"));
+  write_flat("", kBothSides);
+  EXPECT_EQ(warnings({}), "");
 }
 
 TEST_F(IsotropicSqw, ColdNeutronsReachLittleOfTheTableAndLoseNothingByIt) {
@@ -229,6 +244,21 @@ TEST_F(IsotropicSqw, PowderLinesAreSharpAndEndAtTheirBraggEdges) {
   EXPECT_NEAR(total({{"slowing", 0.1}}), all_lines / 100, 1e-6);
 }
 
+TEST_F(IsotropicSqw, PowderLinesGoAsTheDensityOfCellsOfKnownVolume) {
+  folder.write("coh", std::string("# Vc 100\n") + kTwoLines);
+  EXPECT_NEAR(total({{"rho", 0}}), line_share(8, 2, 3), 1e-4);
+  EXPECT_NEAR(total({{"rho", 0.005}}), line_share(8, 2, 3) / 2, 1e-4);
+  EXPECT_THAT(warnings({{"rho", 0.04}}), ::testing::HasSubstr("4 times as dense"));
+}
+
+TEST_F(IsotropicSqw, PowderLinesHaveTheListsStrainAndDebyeWallerFactorAndCountOnce) {
+  folder.write("coh", "# DW 0.5\n# column_j 1\n# column_d 2\n# column_F2 3\n# column_strain 4\n8 2 3 1e5\n");
+  const double share = line_share(8, 2 / 0.9, 3) / 2;
+  EXPECT_NEAR(total({}), share, 1e-4);
+  files += "Sqw_inc = './coh'\n";
+  EXPECT_NEAR(total({{"sigma_inc", 2}}), share + 2, 1e-4);
+}
+
 TEST_F(IsotropicSqw, PowderLinesWithAWidthAreGaussian) {
   folder.write("coh", "# column_j 1\n# column_d 2\n# column_F2 3\n8 2 3\n4 0.5 1\n");
   const Outcome outcome = trace({{"powder_Dd", 0.01}}, count_where("core", "fabs(momentum / PI - 1) < 0.01"));
@@ -257,6 +287,8 @@ TEST_F(IsotropicSqw, RefusesWhatHasNoMeaning) {
   EXPECT_TRUE(says({{"T", -5}}, "give kelvin"));
   EXPECT_TRUE(says({{"threshold", 1}}, "lower the threshold"));
   EXPECT_TRUE(says({{"p_interact", 2}}, "no ray is forced"));
+  write_flat("# see Temperature 3\n", kOneSide);
+  EXPECT_TRUE(says({{"T", 0}}, "could be prose"));
   files += "quantum_correction = 'Shofield'\n";
   EXPECT_TRUE(says({}, "Did you mean 'Schofield'"));
 }

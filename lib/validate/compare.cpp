@@ -7,14 +7,13 @@
 #include <cmath>
 #include <numbers>
 
+#include "kernels/core/number.hpp"
 #include "lib/validate/pooled_bins.hpp"
 
 namespace psim {
 namespace {
 
 constexpr double kLargestUsefulError = 0.1;  // relative
-
-double squared(double x) { return x * x; }
 
 // One region of a histogram, or a total, on both sides.
 struct Contrast {
@@ -69,7 +68,8 @@ class Sides {
 
   double stated_variance(std::size_t i) const {
     double variance = 0;
-    for (std::size_t s = 0; s < seeds_.size(); ++s) variance += squared(shares_[s]) * seeds_[s].variance(i);
+    for (std::size_t s = 0; s < seeds_.size(); ++s)
+      variance += kernel::square(shares_[s]) * seeds_[s].variance(i);
     return variance;
   }
 
@@ -77,7 +77,8 @@ class Sides {
     if (seeds_.size() == 1) return 0;
     const double mean = reference_value(i);
     double sum = 0;
-    for (std::size_t s = 0; s < seeds_.size(); ++s) sum += shares_[s] * squared(seeds_[s].value(i) - mean);
+    for (std::size_t s = 0; s < seeds_.size(); ++s)
+      sum += shares_[s] * kernel::square(seeds_[s].value(i) - mean);
     return sum / static_cast<double>(seeds_.size() - 1);
   }
 
@@ -102,7 +103,7 @@ class Sides {
           std::max(contrast.run_variance * run_ncount_, contrast.reference_variance * reference_ncount_);
       variance = per_ray / run_ncount_ + per_ray / reference_ncount_;
     }
-    return std::sqrt(variance + squared(kRounding * contrast.size()));
+    return std::sqrt(variance + kernel::square(kRounding * contrast.size()));
   }
 
   PooledBins run_;
@@ -145,7 +146,12 @@ void compare_shape(const Reading& run, const Expectation& expected, double false
 
 // For a monitor that shows no difference.
 Verdict strength_of(const Reading& run, const Expectation& expected, const Contrast& total) {
-  if (run.is_mean) return Verdict::kAgrees;  // it may rightly be 0
+  if (run.is_mean) {  // it may rightly be 0, so its size says nothing
+    const auto is_unreached = [](const Reading& seed) { return seed.is_unreached; };
+    if (std::all_of(expected.seeds.begin(), expected.seeds.end(), is_unreached))
+      return Verdict::kVagueReference;
+    return run.is_unreached ? Verdict::kTooFewRays : Verdict::kAgrees;
+  }
   const bool is_simulated = expected.seeds.front().ncount > 0;
   if (is_simulated && total.size() == 0) return Verdict::kVagueReference;
   if (total.sigma <= kLargestUsefulError * total.size()) return Verdict::kAgrees;
@@ -177,7 +183,7 @@ double sigmas_for_probability(double probability) {
 }
 
 Comparison compare(const Reading& run, const Expectation& expected, double false_alarm) {
-  const bool has_shape = !expected.seeds.front().axes.empty() && !run.axes.empty();
+  const bool has_shape = !expected.seeds.front().axes.empty() && !run.is_mean && !run.is_list;
   const double share = has_shape ? false_alarm / 2 : false_alarm;
   const Contrast total = Sides(run, expected, PooledBins::of_total).contrasts().front();
   Comparison result{.monitor = expected.label(),
@@ -205,8 +211,12 @@ Comparison compare_by_table_rule(const Reading& run, const Expectation& expected
       std::hypot(reference.total.error, std::clamp(run.total.error, expected_error, 3 * expected_error));
   const Deviation total{(run.total.value - reference.total.value) / sigma,
                         kSigmas + kAllowance * std::abs(reference.total.value) / sigma};
+  // The rule is made for the table's own ncount. With fewer rays it widens without end.
+  const bool is_too_short = kSeedsInTable * run.ncount < reference.ncount &&
+                            sigma > kLargestUsefulError * std::abs(reference.total.value);
+  const Verdict if_within = is_too_short ? Verdict::kTooFewRays : Verdict::kAgrees;
   return {.monitor = expected.label(),
-          .verdict = total.is_too_large() ? Verdict::kDiffers : Verdict::kAgrees,
+          .verdict = total.is_too_large() ? Verdict::kDiffers : if_within,
           .result = run.total,
           .reference = reference.total,
           .total = total};

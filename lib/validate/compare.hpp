@@ -42,6 +42,8 @@ double sigmas_for_probability(double probability);
 // Totals and shapes. An honest run is said to differ with a probability below `false_alarm`.
 Comparison compare(const Reading& run, const Expectation& expected, double false_alarm);
 
+inline constexpr double kSeedsInTable = 8;
+
 // Totals alone, by the fixed rule for tables of totals.
 Comparison compare_by_table_rule(const Reading& run, const Expectation& expected);
 

@@ -52,9 +52,16 @@ std::vector<bool> listed_in(const std::vector<script::Source>& names,
   return listed;
 }
 
-std::vector<Expectation> stored_expectations(const Case& one, const Chain& chain) {
+std::vector<Expectation> stored_expectations(const Case& one, std::uint64_t run_seed, const Chain& chain) {
   const std::vector<ReferenceRun> runs = read_reference_runs(one.references);
-  for (const ReferenceRun& run : runs) warn_of_other_conditions(run, chain);
+  for (const ReferenceRun& run : runs) {
+    warn_of_other_conditions(run, chain);
+    if (!run.shares_rays_with({.seed = run_seed, .rays = chain.ncount})) continue;
+    warn({run.path},
+         fmt::format("this reference shares rays with its case (seed {}), so the two differ by less than "
+                     "their errors. For an independent test, give another --seed.",
+                     run_seed));
+  }
   std::vector<Expectation> all = joined_seeds(runs);
   const std::vector<bool> ignored = listed_in(one.ignored, all);
   const std::vector<bool> totals_only = listed_in(one.totals_only, all);
@@ -93,8 +100,9 @@ void add_written_expectations(const Case& one, const Invocation& invocation, con
 }  // namespace
 
 std::vector<Expectation> expectations_of(const Case& one, const Invocation& invocation, const Chain& chain) {
-  std::vector<Expectation> expected =
-      one.table_totals.empty() ? stored_expectations(one, chain) : one.table_totals;
+  std::vector<Expectation> expected = one.table_totals.empty()
+                                          ? stored_expectations(one, invocation.request.run.seed, chain)
+                                          : one.table_totals;
   add_written_expectations(one, invocation, chain, expected);
   if (expected.empty()) throw InputError(one.where, "the reference has no monitor to compare. Give another.");
   return expected;

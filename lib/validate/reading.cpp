@@ -38,7 +38,9 @@ std::string describe_binning(const std::vector<AxisLayout>& axes) {
 Reading reading_of(const MonitorResult& monitor) {
   Reading reading{.total = monitor.estimate(monitor.total),
                   .ncount = static_cast<double>(monitor.ncount),
-                  .is_mean = monitor.layout.kind == MonitorLayout::Kind::kMean};
+                  .is_mean = monitor.layout.kind == MonitorLayout::Kind::kMean,
+                  .is_list = monitor.layout.kind == MonitorLayout::Kind::kEvents,
+                  .is_unreached = monitor.total.w == 0};
   if (monitor.layout.kind != MonitorLayout::Kind::kHistogram || monitor.layout.axes.empty()) return reading;
   reading.axes = monitor.layout.axes;
   for (const Sums& bin : monitor.bins) reading.bins.push_back(monitor.estimate(bin));

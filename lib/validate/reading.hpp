@@ -15,6 +15,8 @@ struct Reading {
   std::vector<Estimate> bins;    // the first axis varies slowest
   double ncount = 0;             // source rays of the run; 0 for a number from elsewhere
   bool is_mean = false;          // rather than an intensity
+  bool is_list = false;          // of events
+  bool is_unreached = false;     // known to have seen no weight
   // One source ray may hit several times, after a split or a jump back.
   bool has_repeated_hits = false;
   // The errors treat every hit as independent, as McStas's do.

@@ -9,13 +9,17 @@
 
 #include "lib/mcstas/output.hpp"
 #include "lib/nexus/reader.hpp"
+#include "lib/results/streams.hpp"
 
 namespace psim {
 namespace {
 
 ReferenceRun read_mcstas_run(const std::string& folder) {
   McStasOutput output = read_mcstas_output(folder);
-  ReferenceRun run{folder, "McStas's seed " + output.seed, output.gravity, std::move(output.parameters)};
+  ReferenceRun run{.path = folder,
+                   .gravity = output.gravity,
+                   .parameters = std::move(output.parameters),
+                   .mcstas_seed = output.seed};
   std::map<std::string, int> outputs_so_far;
   for (McStasDataset& dataset : output.datasets) {
     const int number = outputs_so_far[dataset.component]++;
@@ -35,7 +39,7 @@ ReferenceRun read_mcstas_run(const std::string& folder) {
 
 ReferenceRun read_psim_run(const std::string& path) {
   const RunResult result = read_result(path);
-  ReferenceRun run{path, fmt::format("psim's seed {}", result.seed), result.gravity};
+  ReferenceRun run{.path = path, .gravity = result.gravity, .streams = result.streams};
   for (const ResolvedParameter& parameter : result.parameters) {
     const auto as_text = [](const auto& value) { return fmt::format("{}", value); };
     run.parameters.push_back({parameter.name, std::visit(as_text, parameter.value)});
@@ -64,7 +68,24 @@ std::set<std::string> runs_at(const std::string& path) {
   return runs;
 }
 
+void refuse_common_rays(const ReferenceRun& earlier, const ReferenceRun& run) {
+  const auto overlap = [&](const std::string& seed) {
+    return InputError({run.path},
+                      fmt::format("its rays overlap those of {} ({}). Keep one.", earlier.path, seed));
+  };
+  if (run.mcstas_seed && run.mcstas_seed == earlier.mcstas_seed)
+    throw overlap("McStas's seed " + *run.mcstas_seed);
+  for (const RayStream& stream : run.streams) {
+    if (earlier.shares_rays_with(stream)) throw overlap(fmt::format("psim's seed {}", stream.seed));
+  }
+}
+
 }  // namespace
+
+bool ReferenceRun::shares_rays_with(const RayStream& other) const {
+  return std::any_of(streams.begin(), streams.end(),
+                     [&](const RayStream& own) { return share_rays(own, other); });
+}
 
 std::vector<ReferenceRun> read_reference_runs(const std::vector<std::string>& paths) {
   std::vector<ReferenceRun> runs;
@@ -80,13 +101,8 @@ std::vector<Expectation> joined_seeds(const std::vector<ReferenceRun>& runs) {
   if (runs.empty()) return {};
   const auto same_monitor = [](const Expectation& a, const Expectation& b) { return a.label() == b.label(); };
   std::vector<Expectation> joined = runs.front().monitors;
-  std::set<std::string> seeds = {runs.front().seed};
   for (auto run = runs.begin() + 1; run != runs.end(); ++run) {
-    if (!seeds.insert(run->seed).second) {
-      throw InputError(
-          {run->path},
-          fmt::format("another reference also has {}, and so the same rays. Keep one.", run->seed));
-    }
+    for (auto earlier = runs.begin(); earlier != run; ++earlier) refuse_common_rays(*earlier, *run);
     if (!std::equal(joined.begin(), joined.end(), run->monitors.begin(), run->monitors.end(), same_monitor)) {
       throw InputError({run->path},
                        fmt::format("its monitors are not those of {}. The references of one case "

@@ -6,6 +6,7 @@
 
 #include "lib/cli/invocation.hpp"
 #include "lib/components/registry.hpp"
+#include "lib/mcstas/export_names.hpp"
 #include "lib/run/prepared.hpp"
 #include "lib/validate/expectations.hpp"
 
@@ -35,12 +36,17 @@ std::vector<std::string> types_missing_from(const Instrument& instrument) {
   return {missing.begin(), missing.end()};
 }
 
+// The export adds a '_' to a name that is one of McStas's keywords.
+std::string name_before_export(const std::string& name) {
+  const std::string stem = name.substr(0, name.size() - 1);
+  return name.ends_with('_') && exporter::is_mcstas_keyword(stem) ? stem : name;
+}
+
 // The index among the plan's monitors.
-std::optional<std::size_t> find_output(const Chain& chain, const Expectation& expected) {
+std::optional<std::size_t> find_output(const Chain& chain, const Expectation& expected, bool is_from_mcstas) {
   const std::vector<MonitorLayout>& layouts = chain.plan.monitors;
-  // The export adds a '_' to a name that is one of McStas's keywords.
   const std::string& wanted = expected.monitor;
-  for (const std::string& name : {wanted, wanted.substr(0, wanted.find_last_not_of('_') + 1)}) {
+  for (const std::string& name : {wanted, is_from_mcstas ? name_before_export(wanted) : wanted}) {
     for (int c = 0; c < chain.size(); ++c) {
       if (chain.instances[c].name != name) continue;
       const std::vector<int>& tallies = chain.links[c].tallies;
@@ -101,14 +107,14 @@ Verdict run_and_compare(const Case& one, const CommandLine& line, double false_a
   result.ncount = run.ncount;
   const double share = false_alarm / static_cast<double>(expected.size());
   for (const Expectation& expectation : expected) {
-    const std::optional<std::size_t> output = find_output(chain, expectation);
+    const bool is_from_mcstas = is_from_table || expectation.seeds.front().squares_each_hit;
+    const std::optional<std::size_t> output = find_output(chain, expectation, is_from_mcstas);
     if (!output) {
       result.monitors.push_back(absent_monitor(chain, expectation));
       continue;
     }
     const MonitorResult& monitor = run.monitors.at(*output);
     Reading reading = reading_of(monitor);
-    const bool is_from_mcstas = is_from_table || expectation.seeds.front().squares_each_hit;
     if (reading.is_mean && is_from_mcstas) reading.total = sum_of_bins(monitor);
     reading.has_repeated_hits = chain.plan.tallies.at(monitor.layout.tally).correlated;
     result.monitors.push_back(is_from_table ? compare_by_table_rule(reading, expectation)

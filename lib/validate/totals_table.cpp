@@ -8,11 +8,10 @@
 
 #include "lib/base/read_file.hpp"
 #include "lib/base/utf8.hpp"
+#include "lib/validate/compare.hpp"
 
 namespace psim {
 namespace {
-
-constexpr double kSeedsInTable = 8;
 
 Case case_from_line(const nlohmann::ordered_json& line, const std::filesystem::path& folder,
                     const Location& where) {

@@ -79,6 +79,28 @@ TEST(Compare, DoesNotLetALargeErrorPassForAgreement) {
   EXPECT_EQ(compare(empty, expecting({}), 1e-3).verdict, Verdict::kAgrees);  // as theory says
 }
 
+TEST(Compare, FindsNoAgreementInAMeanOfNothing) {
+  const Reading zero{.ncount = 1e6, .is_mean = true};
+  const Reading nothing{.ncount = 1e6, .is_mean = true, .is_unreached = true};
+  EXPECT_EQ(compare(zero, expecting(zero), 1e-3).verdict, Verdict::kAgrees);
+  EXPECT_EQ(compare(nothing, expecting(zero), 1e-3).verdict, Verdict::kTooFewRays);
+  EXPECT_EQ(compare(zero, expecting(nothing), 1e-3).verdict, Verdict::kVagueReference);
+  EXPECT_EQ(compare(nothing, expecting(nothing), 1e-3).verdict, Verdict::kVagueReference);
+}
+
+TEST(Compare, MissesTheBinsOfAHistogramButNotOfAMeanOrAList) {
+  std::mt19937 random(2);
+  const Expectation expected = expecting(split_peak(random, 2000, 1, false));
+  const Estimate total = expected.seeds[0].total;
+  const Comparison plain = compare({.total = total, .ncount = 2000}, expected, 1e-3);
+  EXPECT_EQ(plain.verdict, Verdict::kDiffers);
+  EXPECT_THAT(plain.note, ::testing::HasSubstr("no bins against 40 bins"));
+  EXPECT_EQ(compare({.total = total, .ncount = 2000, .is_mean = true}, expected, 1e-3).verdict,
+            Verdict::kAgrees);
+  EXPECT_EQ(compare({.total = total, .ncount = 2000, .is_list = true}, expected, 1e-3).verdict,
+            Verdict::kAgrees);
+}
+
 TEST(Compare, ReadsLimitsInTheirUnits) {
   std::mt19937 random(2);
   const Reading run = split_peak(random, 2000, 1, false);
@@ -115,6 +137,18 @@ TEST(Compare, FollowsTheRuleForTablesToItsEdges) {
     EXPECT_FALSE(agrees(1000 - edge - 1e-6, error));
   }
   EXPECT_FALSE(agrees(std::nan(""), 1));
+}
+
+TEST(Compare, DoesNotLetAShortRunPassTheRuleForTables) {
+  const auto verdict = [](double reference_error, double value, double ncount) {
+    const Expectation expected = expecting({.total = {1000, reference_error}, .ncount = 8e6});
+    return compare_by_table_rule({.total = {value, 0}, .ncount = ncount}, expected).verdict;
+  };
+  EXPECT_EQ(verdict(1, 0, 10), Verdict::kTooFewRays);
+  EXPECT_EQ(verdict(1, 1000, 800), Verdict::kTooFewRays);  // sigma is sqrt(1 + 8e6 / 800), just over 10 %
+  EXPECT_EQ(verdict(1, 1000, 801), Verdict::kAgrees);
+  EXPECT_EQ(verdict(1, 0, 800), Verdict::kDiffers);
+  EXPECT_EQ(verdict(50, 1000, 1e6), Verdict::kAgrees);  // the table's own ncount, however wide its rule
 }
 
 }  // namespace

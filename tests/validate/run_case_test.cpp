@@ -9,6 +9,7 @@ namespace psim {
 namespace {
 
 using test::spot_case;
+using ::testing::ContainsRegex;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
@@ -89,8 +90,19 @@ TEST(Validate, RefusesReferencesThatAreNotIndependentSeeds) {
   bench.write_reference("b.nxs", 5, 200);
   const auto results = bench.validate(spot_case("twice", "reference = ['a.nxs', 'b.nxs']") +
                                       spot_case("misspelt", "reference = 'a.nxs'\nignore = ['imag']"));
-  EXPECT_THAT(results[0].message, HasSubstr("b.nxs: another reference also has psim's seed 5"));
+  EXPECT_THAT(results[0].message, ContainsRegex("b.nxs: its rays overlap those of .*a.nxs .psim's seed 5"));
   EXPECT_THAT(results[1].message, HasSubstr("suite.toml:11: the reference has no monitor 'imag'"));
+}
+
+TEST(Validate, TakesNoOtherMonitorForOneThatIsMissingOrUnreached) {
+  const test::ValidationBench bench;
+  bench.write("spot.toml", test::kSpotInstrument +
+                               test::component("display", "Monitor", "xwidth = 1\nyheight = 1") +
+                               test::component("aside", "Pol_monitor", "at = [5, 0, 0]\nmy = 1"));
+  const auto results =
+      bench.validate(spot_case("a", "totals.image_ = 0.5") + spot_case("b", "totals.display_ = 0.5") +
+                     spot_case("c", "totals.display = 0.5") + spot_case("d", "totals.aside = 0"));
+  EXPECT_THAT(verdicts_of(results), ElementsAre("differs", "differs", "agrees", "too few rays"));
 }
 
 TEST(Validate, JudgesATableOfTotalsAndCountsMissingTypesApart) {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/guides/elliptic_guide.hpp"
 #include "kernels/guides/segmented_guide.hpp"
-#include "lib/components/guides/conic.hpp"
 #include "lib/pages/drawing.hpp"
 
 namespace psim::pages {
@@ -14,21 +14,12 @@ Channel::WallPair flat_walls(double entrance, double exit, double length, double
   return {half, std::max(static_cast<int>(slots), 1), blade};
 }
 
-// `pair` is xw or yh.
-Channel::WallPair elliptic_walls(const Subject& of, const std::string& pair, double size) {
-  const double first = -of("lin" + pair), second = of("l") + of("lout" + pair), middle = (first + second) / 2;
-  const double major = of("majorAxis" + pair), minor = of("minorAxis" + pair);
-  const std::string given_at = of.arguments.text("dimensionsAt");
-  const double z = minor > 0 || given_at == "mid" ? middle : given_at == "exit" ? of("l") : 0;
-  const kernel::Conic<double> ellipse = major > 0
-                                            ? ellipse_by_axes(major, minor, of("majorAxisoffset" + pair))
-                                            : ellipse_by_foci(first, second, z, minor > 0 ? minor : size / 2);
+Channel::WallPair elliptic_walls(const kernel::Conic<double>& ellipse) {
   return {[ellipse](double at) { return std::sqrt(std::max(ellipse.squared_half(at), 0.0)); }};
 }
 
 Channel::WallPair tabulated_walls(const Subject& of, const kernel::SegmentedWalls<double>& walls) {
-  const double* numbers = of.chain.pools.numbers<double>().data();
-  const double *entrances = numbers + walls.entrances.offset, *exits = numbers + walls.exits.offset;
+  const std::span entrances = of.elements(walls.entrances), exits = of.elements(walls.exits);
   return {[entrances, exits, count = walls.entrances.size, length = of("l")](double z) {
     const double place = z / length * count;
     const int segment = static_cast<int>(std::clamp(place, 0.0, count - 1.0));
@@ -90,14 +81,13 @@ void draw_bender(const Subject& of, Drawing& drawing) {
 }
 
 void draw_elliptic_guide(const Subject& of, Drawing& drawing) {
-  constexpr double kStandardGravity = 9.81;  // m/s^2
-  Channel channel{of("l")};
-  channel.sides = elliptic_walls(of, "xw", of("xwidth"));
-  channel.lids = elliptic_walls(of, "yh", of("yheight"));
-  channel.curvature = -curvature_of(of("curvature"));
+  const auto guide = of.kernel_as<kernel::EllipticGuide<double>>().value();
+  Channel channel{guide.length};
+  channel.sides = elliptic_walls(guide.sides);
+  channel.lids = elliptic_walls(guide.lids);
+  channel.curvature = -guide.inverse_radius;
   channel.has_curved_walls = true;
-  channel.own_gravity =
-      of.arguments.placement().rotation(Vector{0, -kStandardGravity * of("enableGravity"), 0});
+  channel.own_gravity = guide.gravity;
   draw_channel(channel, drawing);
 }
 

@@ -1,9 +1,10 @@
 // Choppers and selectors. A disc is drawn as it stands when its first slit is on the beam.
 #include <algorithm>
 #include <cmath>
-#include <sstream>
+#include <span>
 
 #include "kernels/choppers/fermi_chopper.hpp"
+#include "kernels/choppers/multi_disk_chopper.hpp"
 #include "lib/components/rectangle.hpp"
 #include "lib/pages/drawing.hpp"
 
@@ -28,20 +29,6 @@ void draw_disc(double radius, double hub, double axis_y, std::vector<DiscSlit> s
       outline.add_wall(upright_arc(radius, axis_y, from, to), upright_arc(hub, axis_y, from, to), 2);
   }
   if (hub > 0) outline.add_panel(circle_line(hub, axis_y));
-}
-
-// Of a text that the builder has accepted.
-std::vector<double> turns_in(const Subject& of, std::string_view name) {
-  std::string text = of.arguments.text(name);
-  std::replace_if(
-      text.begin(), text.end(), [](char c) { return c == ';' || c == ',' || c == '_'; }, ' ');
-  std::istringstream words(text);
-  std::vector<double> turns(of.arguments.integer("nslits"));
-  for (double& each : turns) {
-    words >> each;
-    each /= 360;
-  }
-  return turns;
 }
 
 void draw_drum(const Vector& low, const Vector& high, double radius, Drawing& drawing) {
@@ -82,15 +69,16 @@ void draw_disk_chopper(const Subject& of, Drawing& drawing) {
 }
 
 void draw_multi_disk_chopper(const Subject& of, Drawing& drawing) {
-  const std::vector<double> centres = turns_in(of, "slit_center"), widths = turns_in(of, "slit_width");
+  const auto chopper = of.kernel_as<kernel::MultiDiskChopper<double>>().value();
+  const std::span windows = of.elements(chopper.windows);
   const double rate = of("nu"), beam_side = of("delta_y") > 0 ? 0.5 : 0;
+  const double on_beam = rate != 0 ? windows.front().centre : of("phase") / 360;
   std::vector<DiscSlit> slits;
   if (rate != 0) drawing.gate = Gate{1 / std::abs(rate), {}, of("delta_y"), -1 / rate};
-  for (std::size_t i = 0; i < centres.size(); ++i) {
-    slits.push_back({beam_side + centres[i] - (rate != 0 ? centres[0] : of("phase") / 360), widths[i]});
-    if (rate != 0)
-      drawing.gate->openings.push_back(
-          {of("delay") + (centres[i] - of("phase") / 360) / rate, widths[i] / std::abs(rate)});
+  for (const kernel::DiskWindow<double>& window : windows) {
+    const double width = 2 * window.half_width;
+    slits.push_back({beam_side + window.centre - on_beam, width});
+    if (drawing.gate) drawing.gate->openings.push_back({window.time, width / std::abs(rate)});
   }
   draw_disc(of("radius"), 0, of("delta_y"), slits, drawing.outline);
 }

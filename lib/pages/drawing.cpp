@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 
 namespace psim::pages {
 namespace {
@@ -11,6 +10,7 @@ struct DrawnTypes {
   Role role;
   Draw* draw;              // null for those that have no shape
   std::string_view names;  // each between spaces
+  bool stands_anywhere = false;
 };
 
 using enum Role;
@@ -56,19 +56,23 @@ constexpr DrawnTypes kDrawnTypes[] = {
     {kMonitor, draw_gas_detector, " PSD_Detector "},
     {kOther, draw_window, " Filter_gen "},
     {kOther, draw_block, " Filter_graphite "},
-    {kOther, draw_body, " Shape Pol_SF_ideal Pol_Bfield Pol_Bfield_stop "},
-    {kMarker, nullptr, " Arm Progress_bar MCPL_output Al_window Set_pol PolAnalyser_ideal "},
+    {kOther, draw_body, " Pol_SF_ideal Pol_Bfield Pol_Bfield_stop "},
+    {kOther, draw_body, " Shape ", true},
+    {kMarker, nullptr, " Arm Progress_bar ", true},
 };
+constexpr DrawnTypes kUnlistedTypes{kMarker, nullptr, ""};
 
 const DrawnTypes& drawn_type(std::string_view type) {
   const std::string word = ' ' + std::string(type) + ' ';
   for (const DrawnTypes& types : kDrawnTypes) {
     if (types.names.find(word) != std::string_view::npos) return types;
   }
-  throw std::logic_error("lib/pages/drawing.cpp does not list the type" + word);
+  return kUnlistedTypes;
 }
 
 }  // namespace
+
+bool may_stand_anywhere(std::string_view type) { return drawn_type(type).stands_anywhere; }
 
 Gate Gate::at(const Vector& place) const {
   const double upright = hub_y > 0 ? -1 : 1;

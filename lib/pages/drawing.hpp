@@ -4,6 +4,7 @@
 #include <boost/core/demangle.hpp>
 #include <cstring>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <typeinfo>
 #include <vector>
@@ -42,8 +43,11 @@ struct Drawing {
   std::optional<Gate> gate;
 };
 
-// One for each link. Throws a logic_error for a type that the table in drawing.cpp lacks.
+// One for each link. A type that the table in drawing.cpp lacks is a marker.
 std::vector<Drawing> draw_components(const Chain& chain);
+
+// Whether the type leaves rays alone, so that its place says nothing of the beam's.
+bool may_stand_anywhere(std::string_view type);
 
 // The component that is being drawn.
 struct Subject {
@@ -61,7 +65,7 @@ struct Subject {
 
   double number_or_zero(std::string_view name) const;
 
-  // For what a builder takes from a file or a pilot run. None if the kernel is of another type.
+  // For what a builder has worked out. None if the kernel is of another type.
   template <class Component>
   std::optional<Component> kernel_as() const {
     const KernelForm<double>& form = chain.links[link].kernel.in_double;
@@ -69,6 +73,13 @@ struct Subject {
     Component component;
     std::memcpy(&component, form.data.data(), sizeof component);
     return component;
+  }
+
+  // Of an array in its kernel.
+  template <class Element>
+  std::span<const Element> elements(const kernel::Pooled<Element>& array) const {
+    return {reinterpret_cast<const Element*>(chain.pools.numbers<double>().data() + array.offset),
+            static_cast<std::size_t>(array.size)};
   }
 };
 

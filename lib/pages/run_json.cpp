@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "lib/pages/drawing.hpp"
+
 namespace psim::pages {
 namespace {
 
@@ -35,13 +37,13 @@ Json search_json(const Search& search) {
   return json;
 }
 
-// Distances are from origin to origin. An Arm may stand anywhere, so it adds none.
+// Distances are from origin to origin. What may stand anywhere, such as an Arm, adds none.
 Json components_json(const std::vector<ComponentResult>& components) {
   Json list = Json::array();
   const ComponentResult* last = nullptr;
   double distance = 0;
   for (const ComponentResult& component : components) {
-    if (component.type != "Arm" && component.type != "Progress_bar") {
+    if (!may_stand_anywhere(component.type)) {
       if (last != nullptr) distance += length(component.placement.origin - last->placement.origin);
       last = &component;
     }

@@ -115,6 +115,18 @@ def test_a_long_sweep_keeps_its_totals_and_its_small_monitors(shell: Shell) -> N
     assert_array_equal(totals["rays"], [10] * 40)
 
 
+def test_what_stands_beside_the_beam_adds_no_distance(shell: Shell) -> None:
+    aside = "".join(
+        component(f"a_{kind}", kind, f"at = [7, 0, 0] | relative = 'source' | {keys}")
+        for kind, keys in (("Arm", ""), ("Shape", "radius = 0.01"))
+    )
+    window = component("window", "Al_window", f"{AHEAD} | relative = 'source'")
+    shell.write("a.toml", source() + aside + window + monitor("end", "x", AHEAD))
+    shell.must("psim run a.toml -n 10 -o a.nxs; psim plot a.nxs -o page.html")
+    components = data_in(shell.folder / "page.html")["files"][0]["components"]
+    assert [each["distance"] for each in components] == [0, 0, 0, 1, 2]
+
+
 def test_bad_input_leaves_no_page(shell: Shell) -> None:
     shell.write("a.toml", source() + monitor("curve", "x bins=10", AHEAD))
     shell.must("psim run a.toml -n 10 -o a.nxs; head -c 9000 a.nxs > cut.nxs; touch empty.nxs")

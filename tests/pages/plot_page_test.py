@@ -180,6 +180,21 @@ def test_a_search_beside_a_thinned_table_of_points(shell: Shell, browser: Browse
     assert "best.nxs has no such sweep of width" in Card(browser, "count, total").text()
 
 
+def test_faults_of_another_point_are_marked(shell: Shell, browser: Browser) -> None:
+    instrument = (
+        "[parameters]\nk = 1\n" + source("extend = 'if (k == 1) p = sqrt(-k);'") + monitor("end", "x")
+    )
+    open_plot(
+        shell, browser, "psim sweep a.toml k=1:200:200 -n 10 -o a.nxs", "a.nxs --max-bins 1000", instrument
+    )
+    marked = "The count of faults in a.nxs is another point's"
+    assert marked not in browser.evaluate("document.body.innerText")
+    Card(browser, "Sweep").slide(0, 1)
+    text = browser.evaluate("document.body.innerText")
+    assert "10 rays were lost to a NaN" in text
+    assert marked in text
+
+
 def test_names_stay_text(shell: Shell, browser: Browser) -> None:
     text, formula = json.dumps(MARKUP, ensure_ascii=False), "=cmd|' /C calc'!A0"
     instrument = (

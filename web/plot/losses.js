@@ -113,9 +113,10 @@ function lossCard(files) {
 // Faults are counted in every run, and the rest only on request.
 function lossNotes(files) {
   return files.flatMap((file) => {
-    const { frame } = chosenFrame(file, file.losses);
+    const { frame, note } = chosenFrame(file, file.losses);
     const hint = `${file.label} has no loss table. Run with --losses for a chart of the intensity along the instrument.`;
     const faults = frame ? faultNotes(file, frame).filter(Boolean) : [];
+    if (frame && note) faults.unshift(`The count of faults in ${file.label} is another point's. ${note}`);
     return [!file.countsTraffic && element("p.faint", hint), faults.map((fault) => element("p.note", fault))];
   });
 }

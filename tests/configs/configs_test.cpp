@@ -22,10 +22,14 @@ Outcome run_config(const std::string& name, std::uint64_t ncount, const Settings
 bool lacks_ncrystal() { return refusal(config("laue")).find("built without NCrystal") != std::string::npos; }
 
 double bin_width(const AxisLayout& axis) { return (axis.high - axis.low) / axis.bins; }
+double bin_width(const MonitorResult& monitor, int axis = 0) {
+  return bin_width(monitor.layout.axes.at(axis));
+}
 double bin_centre(const AxisLayout& axis, int bin) { return axis.low + (bin + 0.5) * bin_width(axis); }
 
 struct Point {
   double x, y;
+  double error = 0;  // of y
 };
 using Plot = std::vector<Point>;
 
@@ -34,7 +38,8 @@ Plot plot_of(const MonitorResult& monitor, double low, double high) {
   Plot plot;
   for (int bin = 0; bin < std::ssize(monitor.bins); ++bin) {
     const double x = bin_centre(monitor.layout.axes.at(0), bin);
-    if (x > low && x < high) plot.push_back({x, monitor.estimate(monitor.bins[bin]).value});
+    const Estimate y = monitor.estimate(monitor.bins[bin]);
+    if (x > low && x < high) plot.push_back({x, y.value, y.error});
   }
   if (plot.empty()) throw std::out_of_range("no bins there in " + monitor.layout.name);
   return plot;
@@ -87,7 +92,8 @@ TEST(Configs, PowderLinesOfSiliconLieAtTheirBraggAngles) {
   };
   const double forbidden = area(line(4));  // the diamond structure has no (200)
   for (const int hkl_squared : {3, 8, 11, 16, 19, 24, 27, 32}) {
-    EXPECT_NEAR(centroid(line(hkl_squared)), angle_of(hkl_squared), 0.1) << hkl_squared;
+    EXPECT_NEAR(centroid(line(hkl_squared)), angle_of(hkl_squared), bin_width(outcome.monitor("pattern")))
+        << hkl_squared;
     EXPECT_GT(area(line(hkl_squared)), 100 * forbidden) << hkl_squared;
   }
 }
@@ -97,8 +103,8 @@ TEST(Configs, SansHasTheFirstMinimumOfTheSpheres) {
     const Outcome outcome = run_config("sans", 100000, {{"radius", radius}});
     const double expected = 4.493 / radius;  // where tan(q R) = q R
     const Point minimum = lowest(plot_of(outcome.monitor("curve"), 0.5 * expected, 1.3 * expected));
-    // The bins are 0.001 wide, and smearing moves the minimum about one of them outward.
-    EXPECT_NEAR(minimum.x, expected, 0.002);
+    // Smearing moves the minimum up to a bin outward, and flattens it so that the next bin may be the lowest.
+    EXPECT_NEAR(minimum.x, expected, 2 * bin_width(outcome.monitor("curve")));
   }
 }
 
@@ -115,7 +121,9 @@ TEST(Configs, ReflectometerShowsTheCriticalEdgeAndKiessigFringes) {
   for (const Point& point : reflectivity(1.15 * edge, 1)) EXPECT_LT(point.y, 0.2) << point.x;
   for (int order = 1; order <= 3; ++order) {
     const double expected = std::hypot(edge, order * period);  // refraction crowds the first fringes
-    EXPECT_NEAR(lowest(reflectivity(expected - 0.003, expected + 0.003)).x, expected, 0.0005) << order;
+    EXPECT_NEAR(lowest(reflectivity(expected - 0.003, expected + 0.003)).x, expected,
+                bin_width(outcome.monitor("reflected")))
+        << order;
   }
 }
 
@@ -130,18 +138,21 @@ TEST(Configs, LaueSpotsAreMirrorImagesOfTheBeam) {
     const Direction out = Direction{0, 0, 1} - normal * (2 * normal.z);
     const Point expected{std::atan2(out.x, out.z) / kDegree, 0.16 * out.y / std::hypot(out.x, out.z)};
     const Point spot = brightest_near(outcome.monitor("plate"), expected);
-    EXPECT_NEAR(spot.x, expected.x, 0.5);
-    EXPECT_NEAR(spot.y, expected.y, 0.0015);
+    EXPECT_NEAR(spot.x, expected.x, bin_width(outcome.monitor("plate"), 0));
+    EXPECT_NEAR(spot.y, expected.y, bin_width(outcome.monitor("plate"), 1));
   }
 }
 
 TEST(Configs, ChopperSpectrometerHasAnElasticLineAndWingsIfAtomsDiffuse) {
-  const Outcome frozen = run_config("chopper_spectrometer", 20000);
+  const Outcome frozen = run_config("chopper_spectrometer", 50000);
   const double path = 11.6 + (0.3 * 0.3 + 1.0 * 1.0) / 12 / (2 * 3.0);  // the mean, over the flat detector
   const double flight = path * 5 / 3956.03 * 1e6;                       // microseconds
-  EXPECT_NEAR(centroid(plot_of(frozen.monitor("detector"), 0, 2 * flight)), flight, 11);
-  EXPECT_NEAR(centroid(plot_of(frozen.monitor("spectrum"), -1, 1)), 0, 0.01);
-  EXPECT_EQ(area(plot_of(frozen.monitor("spectrum"), 0.5, 1)), 0);
+  const MonitorResult &detector = frozen.monitor("detector"), &spectrum = frozen.monitor("spectrum");
+  // A centroid's noise is the line's rms width times the relative error of its area, here 1.7 %. For widths
+  // of 5 and 9 bins, each band is 6 sigma.
+  EXPECT_NEAR(centroid(plot_of(detector, 0, 2 * flight)), flight, bin_width(detector) / 2);
+  EXPECT_NEAR(centroid(plot_of(spectrum, -1, 1)), 0, bin_width(spectrum));
+  EXPECT_EQ(area(plot_of(spectrum, 0.5, 1)), 0);
   const Outcome mobile = run_config("chopper_spectrometer", 5000, {{"mobile", 1}});
   EXPECT_GT(area(plot_of(mobile.monitor("spectrum"), 0.5, 1)), 0);
 }
@@ -150,11 +161,18 @@ TEST(Configs, TripleAxisFindsThePhononOfLead) {
   const double phonon = 4 * 10 / 4.95 * std::sin(kTurn / 4 * 0.25);  // meV
   Plot scan;
   for (const double offset : {-1.5, -0.75, 0.0, 0.75, 1.5}) {
-    RunOptions chosen = options_with({{"transfer", phonon + offset}}, 20000);
+    RunOptions chosen = options_with({{"transfer", phonon + offset}}, 80000);
     chosen.assignments.push_back({"sample", "lead"});
-    scan.push_back({phonon + offset, run(config("triple_axis"), chosen).intensity("signal").value});
+    const Estimate signal = run(config("triple_axis"), chosen).intensity("signal");
+    scan.push_back({phonon + offset, signal.value, signal.error});
   }
-  EXPECT_NEAR(centroid(scan), phonon, 0.15);  // a tenth of the resolution
+  // The cross-section falls across the peak's 1.3 meV, and long runs find the centroid 0.08 meV low. Its
+  // noise, about 0.012 meV, follows from the points' error bars.
+  constexpr double kResolutionShift = 0.08;
+  double variance = 0;
+  for (const Point& point : scan)
+    variance += kernel::square((point.x - centroid(scan)) * point.error / area(scan));
+  EXPECT_NEAR(centroid(scan), phonon, kResolutionShift + 4.5 * std::sqrt(variance));
   EXPECT_GT(scan[2].y, 10 * std::max(scan.front().y, scan.back().y));
 }
 
@@ -167,12 +185,12 @@ TEST(Configs, PolarisedBeamIsFlippedAndPrecessesAtTheLarmorFrequency) {
 
   const Outcome outcome = run_config("polarised_beam", 50000);
   const double period = 3956.03 / (29.1647e6 * 1e-3 * 0.1);  // angstrom
-  // From here on the polariser is good to 1 %.
+  // From here on the polariser is good to 1 %, and a bin's mean flattens the cosine by 0.2 %.
   for (const Point& point : plot_of(outcome.monitor("precessed"), 3.5, 8))
-    EXPECT_NEAR(point.y, -std::cos(kTurn * point.x / period), 0.05) << point.x;
+    EXPECT_NEAR(point.y, -std::cos(kTurn * point.x / period), 0.012 + 4.5 * point.error) << point.x;
   for (const double turns : {2.5, 3.5, 4.5}) {
     const Plot fringe = plot_of(outcome.monitor("detector"), (turns - 0.5) * period, (turns + 0.5) * period);
-    EXPECT_NEAR(lowest(fringe).x, turns * period, 0.05) << turns;
+    EXPECT_NEAR(lowest(fringe).x, turns * period, bin_width(outcome.monitor("detector"))) << turns;
   }
 }
 

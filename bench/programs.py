@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -121,15 +122,32 @@ def guide_segments() -> str:
     )
 
 
+def write_mcstas_c(instrument: Path, output: Path) -> None:
+    """A relative `output` counts from the instrument's folder."""
+    mcstas = require("mcstas", "give --mcstas-c, after --prepare on a machine that has it")
+    execute(mcstas, "--no-trace", "-o", output, instrument.name, folder=instrument.parent)
+
+
+def compile_mcstas_c(
+    source: Path, program: Path, march: str, flags: Sequence[str] = (), libraries: Sequence[str] = ()
+) -> Finished:
+    usual = ("-O3", "-flto", f"-march={march}", "-DNDEBUG")
+    return execute(require("gcc"), *usual, *flags, source, "-o", program, *libraries, "-lm")
+
+
+def mcstas_rays_per_second(few: int, short: Finished, many: int, long: Finished) -> float:
+    """McStas does not time its tracing, so a short run's time is taken from a long one's."""
+    return (many - few) / (long.seconds - short.seconds)
+
+
 def prepare_mcstas(folder: Path) -> None:
     """Writes each instrument's .instr file, and the C that McStas makes of it."""
-    mcstas = require("mcstas", "give --mcstas-c, after --prepare on a machine that has it")
     folder.mkdir(parents=True, exist_ok=True)
     guide = Template((BENCH / "guide.instr.in").read_text()).substitute(segments=guide_segments())
     (folder / "guide.instr").write_text(guide)
     (folder / "direct.instr").write_text((BENCH / "direct.instr").read_text())
     for name in INSTRUMENTS:
-        execute(mcstas, "--no-trace", "-o", f"{name}.c", f"{name}.instr", folder=folder)
+        write_mcstas_c(folder / f"{name}.instr", Path(f"{name}.c"))
 
 
 class McStas:
@@ -146,11 +164,8 @@ class McStas:
             self.is_prepared = True
         program = self.scratch / f"{instrument}.out"
         if instrument not in self.compile_seconds:
-            flags = ("-O3", "-flto", f"-march={self.march}", "-DNDEBUG")
             source = self.sources / f"{instrument}.c"
-            self.compile_seconds[instrument] = execute(
-                require("gcc"), *flags, source, "-o", program, "-lm"
-            ).seconds
+            self.compile_seconds[instrument] = compile_mcstas_c(source, program, self.march).seconds
         return program
 
     def run(self, instrument: str, ncount: int) -> Finished:
@@ -160,11 +175,10 @@ class McStas:
             return execute(self.compiled(instrument), *options, *parameters)
 
     def speed(self, instrument: str, ncount: int) -> Speed:
-        """McStas does not time its tracing, so a short run's time is taken from a long one's."""
         few = 1000
         short, long = self.run(instrument, few), self.run(instrument, ncount)
         intensity = float(re.findall(r"psd_I=(\S+)", long.stdout)[0])
-        return Speed((ncount - few) / (long.seconds - short.seconds), intensity)
+        return Speed(mcstas_rays_per_second(few, short, ncount, long), intensity)
 
 
 def ceiling_speeds(scratch: Path) -> dict[tuple[str, str], Speed]:

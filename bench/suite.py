@@ -19,7 +19,19 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from programs import BENCH, SEED, FailedError, MissingError, Psim, execute, markdown_table, require
+from programs import (
+    BENCH,
+    SEED,
+    FailedError,
+    Finished,
+    MissingError,
+    Psim,
+    compile_mcstas_c,
+    execute,
+    markdown_table,
+    mcstas_rays_per_second,
+    write_mcstas_c,
+)
 
 SUITE = [
     "ILL_H142",
@@ -66,6 +78,10 @@ def read_examples(names: list[str]) -> list[Example]:
         raise MissingError("set MCSTAS to the folder that `mcrun --showcfg=resourcedir` prints")
     lines = (BENCH.parent / "validation/mcstas-examples.jsonl").read_text().splitlines()
     rows = {Path(row["instrument"]).stem: row for row in map(json.loads, lines)}
+    if unknown := [name for name in names if name not in rows]:
+        raise MissingError(
+            f"validation/mcstas-examples.jsonl has no {', '.join(unknown)}; name one that it lists"
+        )
     examples = []
     for row in (rows[name] for name in names):
         monitor, (intensity, error, _) = list(row["monitors"].items())[-1]
@@ -76,9 +92,8 @@ def read_examples(names: list[str]) -> list[Example]:
 
 
 def write_c(example: Example, folder: Path) -> None:
-    mcstas = require("mcstas", "give --mcstas-c, after --prepare on a machine that has it")
     output = folder / f"{example.path.stem}.c"
-    execute(mcstas, "--no-trace", "-o", output, example.path.name, folder=example.path.parent)
+    write_mcstas_c(example.path, output)
     # An instrument that sets its own ncount would overrule -n.
     output.write_bytes(re.sub(rb"\bmcset_ncount\((?=\d)", b"(void)(", output.read_bytes()))
 
@@ -86,23 +101,21 @@ def write_c(example: Example, folder: Path) -> None:
 def compile_c(source: Path, march: str, scratch: Path) -> Path:
     text = source.read_text(errors="replace")
     libraries = [flag for mark, flags in LIBRARIES.items() if mark in text for flag in flags]
-    flags = ("-O3", "-flto", f"-march={march}", "-DNDEBUG", "-w")
-    execute(require("gcc"), *flags, source, "-o", scratch / source.stem, *libraries, "-lm")
+    compile_mcstas_c(source, scratch / source.stem, march, ["-w"], libraries)
     return scratch / source.stem
 
 
 def mcstas_rate(example: Example, program: Path) -> float:
-    """McStas does not time its tracing, so a short run's time is taken from a long one's."""
-
-    def seconds(ncount: int) -> float:
+    def run(ncount: int) -> Finished:
         options: tuple[object, ...] = ("-n", ncount, "-s", SEED, "--no-output-files")
         options += () if example.arguments else ("--yes",)  # or it asks for its parameters
         tables = {"MCTABLES": str(Path(os.environ["MCSTAS"], "data/ISIS_tables"))}
         folder = example.path.parent
-        return execute(program, *options, *example.arguments, folder=folder, variables=tables).seconds
+        return execute(program, *options, *example.arguments, folder=folder, variables=tables)
 
     few, many = example.ncount // 200, example.ncount // 4
-    return (many - few) / (seconds(many) - seconds(few))
+    long = run(many)
+    return mcstas_rays_per_second(few, run(few), many, long)
 
 
 def psim_pace(psim: Psim, example: Example, ncount: int, *options: object) -> Pace:

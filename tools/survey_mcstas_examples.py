@@ -95,8 +95,7 @@ def conversion_fault(psim: Psim, instrument: Path, ncount: str) -> str:
     return "" if monitors[0] == monitors[1] else "the monitors differ"
 
 
-def report(verdicts: list[Verdict], examples: Path) -> int:
-    """Returns how many are read."""
+def report(verdicts: list[Verdict], examples: Path) -> None:
     stopped = [verdict for verdict in verdicts if verdict.error]
     for verdict in stopped:
         print(f"{verdict.instrument.stem}: {verdict.error.replace(f'{examples}/', '')}")
@@ -105,7 +104,6 @@ def report(verdicts: list[Verdict], examples: Path) -> int:
     lacking = sum(bool(verdict.missing_types) for verdict in verdicts)
     read = len(verdicts) - len(stopped)
     print(f"\n{read} of {len(verdicts)} are read: {read - lacking} accepted, {lacking} lack only types.")
-    return read
 
 
 def main() -> int:
@@ -114,7 +112,6 @@ def main() -> int:
     parser.add_argument(
         "--psim", type=Path, default=Path("build/psim"), help="the program (default: build/psim)"
     )
-    parser.add_argument("--at-least", type=int, default=0, metavar="N", help="fail if fewer are read")
     parser.add_argument("--convert", action="store_true", help="compare each run with that of its conversion")
     parser.add_argument("-n", "--ncount", default="1e5", help="rays in each of those runs (default: 1e5)")
     arguments = parser.parse_args()
@@ -125,7 +122,7 @@ def main() -> int:
         parser.error(f"{arguments.examples} holds no examples")
 
     verdicts = [check(psim, instrument) for instrument in instruments]
-    passed = report(verdicts, psim.examples) >= arguments.at_least
+    report(verdicts, psim.examples)
     if arguments.convert:
         accepted = [
             verdict.instrument for verdict in verdicts if not verdict.error and not verdict.missing_types
@@ -136,8 +133,8 @@ def main() -> int:
         for path, fault in faults.items():
             print(f"{path.stem}: {fault}")
         print(f"{len(accepted) - len(faults)} of {len(accepted)} give identical results as TOML.")
-        passed = passed and not faults
-    return 0 if passed else 1
+        return 1 if faults else 0
+    return 0
 
 
 if __name__ == "__main__":

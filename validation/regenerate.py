@@ -10,6 +10,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,24 +21,38 @@ KEPT_KEYS = re.compile(
     r"|[xy]label|xy?limits|Data|Errors)\b"
 )
 TIMESTAMP = re.compile(r"_\d{10}(?=\.)")  # in the names of Monitor_nD's files
+# McStas's rays in each seed, and its seeds: several after a split, where its own errors are too small.
+# A case that is not here gets one seed of its own ncount.
+EFFORTS = {
+    "chopper_spectrometer": (1_000_000, 4),
+    "triple_axis": (3_000_000, 4),
+    "curved_guide": (4_000_000, 1),
+    "focusing_crystals": (10_000_000, 1),
+    "looped_guide": (4_000_000, 1),
+    "awkward_names": (10_000_000, 1),
+}
 
 
 @dataclass(frozen=True)
 class Reference:
     instrument: Path
-    ncount: int  # of each seed
-    seeds: int = 1  # several after a split, where McStas's own errors are too small
-    gravity: bool = False
+    folder: Path
+    arguments: list[str]  # for mcrun
+    seeds: int
 
 
-REFERENCES = (
-    Reference(HERE.parent / "configs/chopper_spectrometer.toml", 1_000_000, seeds=4),
-    Reference(HERE.parent / "configs/triple_axis.toml", 3_000_000, seeds=4),
-    Reference(HERE.parent / "configs/curved_guide.toml", 4_000_000, gravity=True),
-    Reference(HERE / "instruments/focusing_crystals.toml", 10_000_000),
-    Reference(HERE / "instruments/looped_guide.toml", 4_000_000, gravity=True),
-    Reference(HERE / "instruments/awkward_names.toml", 10_000_000),
-)
+def read_references() -> dict[str, Reference]:
+    references = {}
+    for case in tomllib.loads((HERE / "mcstas.toml").read_text())["case"]:
+        instrument = HERE / case["instrument"]
+        name = case.get("name", instrument.stem)
+        ncount, seeds = EFFORTS.get(name) or (int(case["ncount"]), 1)
+        arguments = [f"--ncount={ncount}"]
+        if case.get("gravity", tomllib.loads(instrument.read_text()).get("instrument", {}).get("gravity")):
+            arguments.append("--gravitation")
+        arguments += [f"{key}={value}" for key, value in case.get("parameters", {}).items()]
+        references[name] = Reference(instrument, HERE / "mcstas" / name, arguments, seeds)
+    return references
 
 
 def seed_for(name: str, index: int) -> int:
@@ -67,9 +82,9 @@ def regenerate(reference: Reference, psim: Path, scratch: Path) -> None:
     outputs = [scratch / f"seed_{index + 1}" for index in range(reference.seeds)]
     for index, output in enumerate(outputs):
         command = ["mcrun", "--no-trace", "--yes", f"{name}.instr", f"--dir={output.name}"]
-        command += [f"--ncount={reference.ncount}", f"--seed={seed_for(name, index)}"]
-        subprocess.run(command + ["--gravitation"] * reference.gravity, cwd=scratch, check=True)
-    target = HERE / "mcstas" / name
+        command += [f"--seed={seed_for(name, index)}", *reference.arguments]
+        subprocess.run(command, cwd=scratch, check=True)
+    target = reference.folder
     if target.exists():
         shutil.rmtree(target)
     for output in outputs:
@@ -77,7 +92,7 @@ def regenerate(reference: Reference, psim: Path, scratch: Path) -> None:
 
 
 def main() -> None:
-    by_name = {reference.instrument.stem: reference for reference in REFERENCES}
+    by_name = read_references()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"some of {', '.join(by_name)} (default: all)")
     parser.add_argument("--psim", type=Path, default=HERE.parent / "build/psim")

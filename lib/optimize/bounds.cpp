@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "lib/chain/names.hpp"
-#include "lib/optimize/as_real.hpp"
 
 namespace psim {
 
@@ -23,8 +22,8 @@ Bounds::Bounds(const Instrument& instrument, std::vector<Assignment>& assignment
       throw InputError(fmt::format("{}={}: {}", assignment.name, assignment.value, reason));
     };
     if (colon != assignment.value.rfind(':')) refuse("bounds are low:high, without a count.");
-    const double low = as_real(parse_assignment(parameter, assignment.value.substr(0, colon)));
-    const double high = as_real(parse_assignment(parameter, assignment.value.substr(colon + 1)));
+    const double low = script::as_real(parse_assignment(parameter, assignment.value.substr(0, colon)));
+    const double high = script::as_real(parse_assignment(parameter, assignment.value.substr(colon + 1)));
     if (!(low < high)) refuse("give the lower bound first.");
     if (low < parameter.min.value_or(low) || high > parameter.max.value_or(high))
       refuse("the instrument's own min and max for this parameter are narrower. Stay within them.");
@@ -53,8 +52,8 @@ std::vector<script::Value> Bounds::values_at(const std::vector<double>& place) c
 bool Bounds::contain(const std::vector<script::Value>& values) const {
   return std::equal(values.begin(), values.end(), parameters_.begin(),
                     [](const script::Value& value, const Parameter& bound) {
-                      return !std::holds_alternative<std::string>(value) && as_real(value) >= bound.min &&
-                             as_real(value) <= bound.max;
+                      return !std::holds_alternative<std::string>(value) &&
+                             script::as_real(value) >= bound.min && script::as_real(value) <= bound.max;
                     });
 }
 
@@ -63,7 +62,7 @@ std::optional<std::vector<double>> Bounds::place_of_defaults() const {
   for (const Parameter& parameter : parameters_) {
     if (!parameter.default_value) return std::nullopt;
     const double low = parameter.min.value(), high = parameter.max.value();
-    place.push_back((as_real(*parameter.default_value) - low) / (high - low));
+    place.push_back((script::as_real(*parameter.default_value) - low) / (high - low));
     if (place.back() < 0 || place.back() > 1) return std::nullopt;
   }
   return place;

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "lib/base/message_scope.hpp"
-#include "lib/optimize/as_real.hpp"
 #include "lib/results/combine.hpp"
 #include "lib/script/program.hpp"
 
@@ -69,7 +68,7 @@ double merit_of(const std::string& expression, const RunResult& result) {
   const script::Value value = script::Program({}).evaluate(source, names_for_merit(result));
   if (std::holds_alternative<std::string>(value))
     throw InputError(source.where, "it is text, and not a number.");
-  const double merit = as_real(value);
+  const double merit = script::as_real(value);
   return std::isfinite(merit) ? merit : NAN;
 }
 

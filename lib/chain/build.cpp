@@ -119,6 +119,7 @@ void mark_field_sites(Chain& chain, Workshop& workshop, int first_field) {
 
 Chain build_chain(const Instrument& instrument, const RunOptions& options) {
   const script::Program::Options script_options{.ncount = options.ncount.value_or(kDefaultNcount),
+                                                .ncount_is_given = options.ncount.has_value(),
                                                 .seed = options.seed,
                                                 .gravity = options.gravity.value_or(instrument.gravity),
                                                 .warn_of_integer_division = !instrument.mcstas_rules,

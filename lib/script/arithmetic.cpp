@@ -141,8 +141,17 @@ Operand Emitter::binary(std::string_view sign, const Operand& left, const Operan
     case '%': return divide(true, a, b);
     case '&': return compute(type, Op::kAnd, a, b);
     case '|': return compute(type, Op::kOr, a, b);
-    default: return compute(type, Op::kXor, a, b);
+    default: return exclusive_or(a, b);
   }
+}
+
+// Two truths, or a variable of a script and a mask, are seldom a power.
+Operand Emitter::exclusive_or(const Operand& left, const Operand& right) {
+  const int constants =
+      (left.kind == Operand::kConstant ? 1 : 0) + (right.kind == Operand::kConstant ? 1 : 0);
+  if (warn_of != Remainders::kIgnored && constants >= (warn_of == Remainders::kAll ? 1 : 2))
+    contents_.warn_of_whole_numbers(here(), "'^' is C's exclusive or; for a power, write pow(a, b)");
+  return compute(left.type, Op::kXor, left, right);
 }
 
 Operand Emitter::compare(std::string_view sign, const Operand& left, const Operand& right) {

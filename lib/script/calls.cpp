@@ -11,6 +11,8 @@ namespace psim::script {
 namespace {
 
 constexpr std::size_t kMostPrintArguments = 250;
+// So that an endless loop of printf does not fill a disk.
+constexpr int kStepsPerPrint = 1000;
 
 kernel::PrintedKind printed_kind(const Type& type) {
   if (type.kind == Type::kReal) return kernel::kPrintedReal;
@@ -27,14 +29,22 @@ bool gives_pointer(const std::string& refused) {
 Operand Compiler::call(const std::string& name) {
   // A variable does not hide a library function here: a parameter `energy` leaves energy() usable.
   const Symbol* symbol = find_symbol(name);
-  const Function* callee = nullptr;
-  if (symbol != nullptr && symbol->kind == Symbol::kFunction) {
-    callee = &contents_.functions[symbol->function];
-  } else if (find_library_function(name)) {
-    callee = &library_function(contents_, name);
+  const bool is_declared = symbol != nullptr && symbol->kind == Symbol::kFunction;
+  const Function* callee = is_declared ? &contents_.functions[symbol->function] : nullptr;
+  // A prototype that no definition follows is the library's.
+  if (is_declared && !callee->is_defined && !defined_here_.contains(name) && is_library_call(name)) {
+    if (!callee->is_library) contents_.called_in_library.insert(name);
+    callee = nullptr;
   }
+  if (callee == nullptr && find_library_function(name)) callee = &library_function(contents_, name);
   if (callee != nullptr) {
-    return out().call(*callee, arguments(name, callee->parameters.size(), callee->parameters.size()));
+    const std::vector<Operand> values = arguments(name, callee->parameters.size(), callee->parameters.size());
+    if (callee->is_library && name.ends_with("abs") && values[0].type->kind == Type::kReal) {
+      contents_.warn_of_whole_numbers(
+          out().here(),
+          fmt::format("{0}() drops the fraction, so {0}(0.5) is 0; write fabs() to keep it", name));
+    }
+    return out().call(*callee, values);
   }
   for (const auto kind : {&Compiler::call_math, &Compiler::call_native, &Compiler::call_print,
                           &Compiler::call_file, &Compiler::call_system}) {
@@ -128,6 +138,7 @@ std::optional<Operand> Compiler::call_print(const std::string& name) {
       fail(fmt::format("{} cannot print a value of type {}", name, value.type->name));
     list.insert(list.end(), {printed_kind(*value.type), out().slot_of(value)});
   }
+  out().emit(Op::kSpend, 0, kStepsPerPrint);
   return out().emit_list(types_.integer(),
                          formats   ? Op::kFormat
                          : to_file ? Op::kPrintToFile

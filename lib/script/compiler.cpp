@@ -105,6 +105,7 @@ Function Compiler::finish(const Operand& result) {
 
 Function Compiler::compile_setup(Scope& scope) {
   top_scope_ = &scope;
+  find_definitions();
   while (!at_end()) statement();
   for (const std::string& name : macro_changes_.undefined) contents_.macros.erase(name);
   for (auto& [name, macro] : macro_changes_.defined) contents_.macros[name] = std::move(macro);

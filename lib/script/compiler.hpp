@@ -169,6 +169,7 @@ class Compiler {
   const Type* type_name();
 
   // Declarations (declarations.cpp)
+  void find_definitions();
   void declaration();
   Function& declare_function(const Declarator& declared);
   void define_function(const Declarator& declared);
@@ -191,8 +192,9 @@ class Compiler {
   Function script_;
   Body script_body_{contents_, script_, line_};
   Body* body_ = &script_body_;
-  Scope* top_scope_ = nullptr;  // of a setup
-  bool runs_once_ = false;      // an expression, whose strings need not outlive it
+  Scope* top_scope_ = nullptr;          // of a setup
+  std::set<std::string> defined_here_;  // the functions to which a setup gives a body, also further on
+  bool runs_once_ = false;              // an expression, whose strings need not outlive it
   std::vector<int> bindings_read_;
   std::optional<Operand> pending_initial_;  // read, but meant for a part of the aggregate at hand
 };

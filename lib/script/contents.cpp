@@ -60,6 +60,29 @@ kernel::Pointer Program::Contents::add_string(const std::string& text, std::size
   return {kernel::kHeapSpace, first, static_cast<int>(cells), 0};
 }
 
+kernel::Pointer Program::Contents::allocate(std::int64_t cells, const Location& where) {
+  const kernel::Pointer block{kernel::kHeapSpace, add_to_heap(cells, where), static_cast<int>(cells), 0};
+  if (cells > 0) allocations[block.begin] = {block.size};
+  return block;
+}
+
+void Program::Contents::release(kernel::Pointer block) {
+  const auto found = allocations.find(block.begin);
+  if (block.space != kernel::kHeapSpace || found == allocations.end() || found->second.cells != block.size)
+    return;
+  found->second.is_freed = true;
+  while (!allocations.empty()) {
+    const auto& [first, last_block] = *allocations.rbegin();
+    if (!last_block.is_freed || first + last_block.cells != std::ssize(heap)) return;
+    shrink_heap(first);
+  }
+}
+
+void Program::Contents::shrink_heap(int cells) {
+  heap.resize(cells);
+  allocations.erase(allocations.lower_bound(cells), allocations.end());
+}
+
 const Type* Program::Contents::type_of(const Value& value) {
   if (const auto* whole = std::get_if<std::int64_t>(&value)) {
     return types.integer(*whole == static_cast<int>(*whole) ? 4 : 8);
@@ -83,10 +106,15 @@ Location Program::Contents::locate(Site site, const Location& script) const {
 
 void Program::Contents::warn_of_remainder(const Location& where, std::int64_t dividend,
                                           std::int64_t divisor) {
-  if (!options.warn_of_integer_division || divisor == 0 || divisor == -1 || dividend % divisor == 0) return;
-  if (!warned_lines.emplace(where.file, where.line).second) return;
-  warn(where, fmt::format("{0}/{1} divides whole numbers and gives {2}; write {0}.0/{1} to keep the fraction",
-                          dividend, divisor, dividend / divisor));
+  if (divisor == 0 || divisor == -1 || dividend % divisor == 0) return;
+  warn_of_whole_numbers(
+      where, fmt::format("{0}/{1} divides whole numbers and gives {2}; write {0}.0/{1} to keep the fraction",
+                         dividend, divisor, dividend / divisor));
+}
+
+void Program::Contents::warn_of_whole_numbers(const Location& where, const std::string& message) {
+  if (options.warn_of_integer_division && warned_lines.emplace(where.file, where.line).second)
+    warn(where, message);
 }
 
 }  // namespace psim::script

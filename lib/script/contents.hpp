@@ -42,12 +42,18 @@ struct Program::Contents {
   int add_to_heap(std::int64_t cells, const Location& where);
   // A string on the heap, with room for at least `capacity` characters.
   kernel::Pointer add_string(const std::string& text, std::size_t capacity, const Location& where);
+  // malloc and free. A block's room comes back once nothing that lies after it is in use.
+  kernel::Pointer allocate(std::int64_t cells, const Location& where);
+  void release(kernel::Pointer block);
+  void shrink_heap(int cells);
 
   const Type* type_of(const Value& value);
   Cell cell_of(const Value& value, std::size_t string_capacity, const Location& where);
   // Where a site is, when a script that starts at `script` reaches it.
   Location locate(Site site, const Location& script) const;
   void warn_of_remainder(const Location& where, std::int64_t dividend, std::int64_t divisor);
+  // Of arithmetic that is sound C, but seldom what was meant. Once for each line.
+  void warn_of_whole_numbers(const Location& where, const std::string& message);
 
   Options options;
   std::int64_t setup_steps, ray_steps;  // the most that one run of a script may take
@@ -60,6 +66,7 @@ struct Program::Contents {
   std::size_t expanded_tokens = 0;             // in all scripts
   std::vector<OpenCondition> open_conditions;  // that the pieces of the setup so far have left
   std::deque<Function> functions;  // the library's first, so that no number depends on which are in use
+  std::set<std::string> called_in_library;  // though a setup has a prototype of that name
 
   std::vector<Function> final_scripts;
   std::vector<std::string> refusals;  // the messages of kRefuse
@@ -72,7 +79,12 @@ struct Program::Contents {
   mutable std::vector<Cell> joined_memory;  // what Program::shared_memory gave last
   mutable std::mutex joining;
 
-  std::int64_t newest_allocation = 0;  // a pointer
+  struct Allocation {
+    int cells = 0;
+    bool is_freed = false;
+  };
+  std::map<int, Allocation> allocations;  // by first cell
+
   kernel::U32 setup_draws = 0;
   std::optional<std::uint64_t> requested_ncount;
   std::map<std::string, std::string> written_files;  // their text, by name

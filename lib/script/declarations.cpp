@@ -9,6 +9,24 @@
 #include "lib/script/library.hpp"
 
 namespace psim::script {
+namespace {
+
+bool may_read_variables(const Instruction& instruction) {
+  return instruction.op == Op::kLoadStatic || instruction.op == Op::kLoad || instruction.op == Op::kCall;
+}
+
+}  // namespace
+
+// Seeks `name(...) {`.
+void Compiler::find_definitions() {
+  std::vector<std::size_t> open;
+  for (std::size_t i = 1; i + 1 < tokens_.size(); ++i) {
+    if (tokens_[i].text == "(") open.push_back(i);
+    if (tokens_[i].text != ")" || open.empty()) continue;
+    if (tokens_[i + 1].text == "{") defined_here_.insert(tokens_[open.back() - 1].text);
+    open.pop_back();
+  }
+}
 
 void Compiler::declaration() {
   const Specifiers base = specifiers();
@@ -23,7 +41,8 @@ void Compiler::declaration() {
       define_variable(base, declared);
     } else if (at("{")) {
       return define_function(declared);
-    } else if (!is_library_call(declared.name)) {
+    } else if (!is_library_call(declared.name) ||
+               (is_top_level() && !top_scope_->names.contains(declared.name))) {
       declare_function(declared);
     }
   } while (accept(","));
@@ -63,6 +82,11 @@ Function& Compiler::declare_function(const Declarator& declared) {
 void Compiler::define_function(const Declarator& declared) {
   Function& function = declare_function(declared);
   if (function.is_defined) fail(fmt::format("function '{}' is defined twice", declared.name));
+  if (!function.is_library && contents_.called_in_library.contains(declared.name)) {
+    warn(out().here(),
+         fmt::format("an earlier piece of the setup calls the library's '{}', not this one. Rename it.",
+                     declared.name));
+  }
   function.where = script_.where;
   Body body(contents_, function, line_);
   Body* const outer = std::exchange(body_, &body);
@@ -102,6 +126,11 @@ void Compiler::define_static(const Declarator& declared) {
   const Vocabulary vocabulary = std::exchange(vocabulary_, {});
   initialise(declared, true);
   vocabulary_ = vocabulary;
+  if (top_scope_ != nullptr && std::any_of(setter.code.begin(), setter.code.end(), may_read_variables)) {
+    fail(fmt::format(
+        "static '{}' gets its value before the setup runs, so that must be a constant; remove 'static'",
+        declared.name));
+  }
   out().finish();
   body_ = outer;
   declare(declared.name, body.scopes.back().names.at(declared.name));

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "lib/script/compiler.hpp"
+#include "lib/script/library.hpp"
 
 namespace psim::script {
 namespace {
@@ -14,20 +15,6 @@ int derivations_in(const Type* type) {
   int count = 0;
   for (; type->element != nullptr; type = type->element) ++count;
   return count;
-}
-
-bool is_among(const std::string& word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
-
-bool is_basic_type(const std::string& word) {
-  return is_among(word,
-                  {"void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "_Bool"});
-}
-
-bool is_qualifier(const std::string& word) {
-  return is_among(word,
-                  {"const", "static", "extern", "typedef", "inline", "register", "volatile", "restrict"});
 }
 
 }  // namespace

@@ -11,8 +11,6 @@ namespace {
 
 // Larger objects are copied and cleared by a loop.
 constexpr int kMostUnrolledCells = 32;
-// So that an endless loop of printf does not fill a disk.
-constexpr int kStepsPerPrint = 1000;
 
 }  // namespace
 
@@ -49,12 +47,8 @@ void Emitter::paste(const Code& code) {
 }
 
 void Emitter::spend_since(std::size_t mark) {
-  std::int64_t steps = 4;
-  for (std::size_t i = mark; i < function_.code.size(); ++i) {
-    const Op op = function_.code[i].op;
-    steps += op == Op::kPrint || op == Op::kFormat || op == Op::kPrintToFile ? kStepsPerPrint : 1;
-  }
-  emit(Op::kSpend, 0, static_cast<int>(std::min<std::int64_t>(steps, 1000000)));
+  const std::size_t steps = 4 + function_.code.size() - mark;
+  emit(Op::kSpend, 0, static_cast<int>(std::min<std::size_t>(steps, 1000000)));
 }
 
 void Emitter::finish() {
@@ -190,7 +184,10 @@ Operand Emitter::dereference(const Operand& pointer) {
     object.kind = Operand::kObject;
   } else {
     const int root = is_address && object.home == Operand::kStatics ? object.begin : object.static_root;
-    object = {Operand::kIndirect, type, Operand::kFrame, slot_of(object)};
+    int slot = slot_of(object);
+    // A struct is copied cell by cell, and the pointer may be one of those that change: n = *n.next.
+    if (type->kind == Type::kStruct) slot = emit_value(object.type, Op::kMove, slot, slot).cell();
+    object = {Operand::kIndirect, type, Operand::kFrame, slot};
     object.static_root = root;
   }
   object.type = type;

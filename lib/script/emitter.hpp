@@ -73,6 +73,7 @@ class Emitter {
   Operand pointer_arithmetic(std::string_view sign, const Operand& left, const Operand& right);
   Operand compare(std::string_view sign, const Operand& left, const Operand& right);
   Operand divide(bool wants_remainder, const Operand& left, const Operand& right);
+  Operand exclusive_or(const Operand& left, const Operand& right);
   [[noreturn]] void refuse(std::string_view sign, const Operand& left, const Operand& right) const;
 
   Contents& contents_;

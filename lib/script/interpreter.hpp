@@ -25,15 +25,17 @@ class Interpreter {
   void call(const Function& caller, const Instruction& instruction, int base, int depth, Site site);
   Cell call_native(const int* list, int count, const Cell* frame);
   Cell print(Op op, std::span<const int> list, const Cell* frame, Site site);
-  Cell open_file(const std::string& name, const std::string& mode, Site site);
-  void write_to_file(Cell stream, const std::string& text, Site site);
-  Cell serve_setup(const Instruction& instruction, const Cell* frame, Site site);
   std::string string_at(Cell pointer, Site site);
   void spend(std::int64_t steps, Site site);
   void grow_stack(int cells);
   void view_memory();
   Location locate(Site site) const;
   [[noreturn]] void fail(Site site, kernel::ScriptFault fault, Cell detail = {}) const;
+
+  // For instructions that per-ray code never holds (setup_services.cpp)
+  Cell open_file(const std::string& name, const std::string& mode, Site site);
+  void write_to_file(Cell stream, const std::string& text, Site site);
+  Cell serve_setup(const Instruction& instruction, const Cell* frame, Site site);
 
   const Contents& contents_;
   Contents* changeable_ = nullptr;  // null for rays

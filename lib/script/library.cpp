@@ -88,10 +88,13 @@ constexpr NamedMath kMathFunctions[] = {PSIM_SCRIPT_UNARY_MATH(PSIM_UNARY)
 constexpr std::string_view kSystemFunctions[] = {"printf", "fprintf", "sprintf", "snprintf", "malloc",
                                                  "free",   "atof",    "exit",    "getenv",   "mcset_ncount"};
 
-constexpr std::string_view kKeywords[] = {
-    "void",  "char",   "short",  "int",  "long",    "float",  "double",   "signed", "unsigned",
-    "const", "static", "struct", "enum", "typedef", "sizeof", "if",       "else",   "for",
-    "while", "do",     "switch", "case", "default", "break",  "continue", "return"};
+constexpr std::string_view kBasicTypes[] = {"void",  "char",   "short",  "int",      "long",
+                                            "float", "double", "signed", "unsigned", "_Bool"};
+constexpr std::string_view kQualifiers[] = {"const",  "static",   "extern",   "typedef",
+                                            "inline", "register", "volatile", "restrict"};
+constexpr std::string_view kOtherKeywords[] = {"struct",  "enum",  "sizeof",   "if",     "else",
+                                               "for",     "while", "do",       "switch", "case",
+                                               "default", "break", "continue", "return"};
 
 constexpr RayName kRayNames[] = {
     {"x", kernel::kCellPosition, 0},
@@ -146,6 +149,10 @@ const Macros& library_macros() {
   return kMacros;
 }
 
+bool is_among(std::span<const std::string_view> words, std::string_view word) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
 template <class Table>
 auto find_named(const Table& table, std::string_view name) -> decltype(&table[0]) {
   for (const auto& row : table) {
@@ -190,8 +197,7 @@ bool is_library_call(std::string_view name) {
   return find_library_function(name) || find_math_function(name) ||
          std::any_of(natives().begin(), natives().end(),
                      [&](const Native& n) { return n.script_name == name; }) ||
-         std::find(std::begin(kSystemFunctions), std::end(kSystemFunctions), name) !=
-             std::end(kSystemFunctions);
+         is_among(kSystemFunctions, name);
 }
 
 const Macro* library_macro(const std::string& name) {
@@ -206,7 +212,9 @@ std::optional<double> library_constant(std::string_view name) {
 }
 
 std::vector<std::string> library_names() {
-  std::vector<std::string> names(std::begin(kKeywords), std::end(kKeywords));
+  std::vector<std::string> names(std::begin(kBasicTypes), std::end(kBasicTypes));
+  names.insert(names.end(), std::begin(kQualifiers), std::end(kQualifiers));
+  names.insert(names.end(), std::begin(kOtherKeywords), std::end(kOtherKeywords));
   names.insert(names.end(), std::begin(kSystemFunctions), std::end(kSystemFunctions));
   for (const NamedConstant& constant : kLibraryConstants) names.emplace_back(constant.name);
   for (const NamedMath& math : kMathFunctions) names.emplace_back(math.name);
@@ -217,8 +225,12 @@ std::vector<std::string> library_names() {
   return names;
 }
 
-bool is_keyword(std::string_view name) {
-  return std::find(std::begin(kKeywords), std::end(kKeywords), name) != std::end(kKeywords);
+bool is_basic_type(std::string_view word) { return is_among(kBasicTypes, word); }
+
+bool is_qualifier(std::string_view word) { return is_among(kQualifiers, word); }
+
+bool is_keyword(std::string_view word) {
+  return is_basic_type(word) || is_qualifier(word) || is_among(kOtherKeywords, word);
 }
 
 std::span<const RayName> ray_names() { return kRayNames; }

@@ -32,7 +32,10 @@ const Macro* library_macro(const std::string& name);
 std::optional<double> library_constant(std::string_view name);
 std::vector<std::string> library_names();
 
-bool is_keyword(std::string_view name);
+// C's words. Storage classes count as qualifiers, and both kinds as keywords.
+bool is_basic_type(std::string_view word);
+bool is_qualifier(std::string_view word);
+bool is_keyword(std::string_view word);
 
 struct RayName {
   std::string_view name;

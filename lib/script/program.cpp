@@ -162,7 +162,7 @@ std::variant<Value, std::vector<double>> Program::evaluate_or_list(const Source&
     value = result.integer == 0 ? "" : read_string(memory, result);
   }
   if (contents_->heap.size() > heap_before && !may_keep_pointers(*contents_, function)) {
-    contents_->heap.resize(heap_before);
+    contents_->shrink_heap(static_cast<int>(heap_before));
   }
   return value;
 }

@@ -60,9 +60,10 @@ class Program {
  public:
   struct Options {
     std::uint64_t ncount = 1000000;
-    std::uint64_t seed = 1;  // for random numbers drawn in `setup`
+    bool ncount_is_given = true;  // or else mcset_ncount changes it
+    std::uint64_t seed = 1;       // for random numbers drawn in `setup`
     bool gravity = false;
-    bool warn_of_integer_division = true;
+    bool warn_of_integer_division = true;  // and of 2^10 and abs(0.5)
     // A setup may declare a parameter's name again, and a per-ray script that takes the address of a shared
     // number is taken to write to it.
     bool mcstas_rules = false;

@@ -115,6 +115,16 @@ TEST(McStasMeaning, NamesHaveMcStassScopes) {
   EXPECT_THAT(run.printed, HasSubstr("t.instr:2: 'a' is a parameter"));
 }
 
+TEST(McStasMeaning, InitializeSeesTheNcountThatItHasSet) {
+  const std::string text =
+      instr(arm_with("weigh", "p = w;") + counter("all"),
+            "DECLARE %{ double w; %} INITIALIZE %{ mcset_ncount(50); w = 1.0 / mcget_ncount(); %}");
+  RunOptions chosen = options(20);
+  EXPECT_NEAR(run_instr(text, chosen).intensity("all").value, 1, 1e-12);
+  chosen.ncount.reset();
+  EXPECT_NEAR(run_instr(text, chosen).intensity("all").value, 1, 1e-12);
+}
+
 TEST(McStasMeaning, InitializeSetsDefaultsForTheRun) {
   const std::string text =
       instr(counter("all"), "INITIALIZE %{ mcset_ncount(50); mcgravitation = 1; mcseed = 9; %}");

@@ -60,7 +60,8 @@ TEST(ScriptErrors, InTheSetupNameLineAndCause) {
       {"\nprintf(\"%g %g\", 1.0);", "more values than are given"},
       {"double a[2];\nmemset(a, 1, sizeof a);", "only to 0"},
       {"int f(int n) {\nreturn f(n + 1); }\nf(0);", "nested too deeply"},
-      {"int n = 0;\nwhile (1) {\nif (n) printf(\"never\"); }", "endless"},
+      {"\nwhile (1) printf(\"\");", "endless"},
+      {"double a = 5;\ndouble f(void) { static double k = 2 * a; return k; }", "must be a constant"},
       {"\nexit(printf(\"\") + 3);", "exit(3)"},
   };
   for (const FaultyText& fault : faults) {

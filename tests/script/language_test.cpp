@@ -84,6 +84,56 @@ TEST(ScriptLanguage, AllocatesInTheSetup) {
               fails_at<InputError>("test.toml:50", "index 3 is out of bounds"));
 }
 
+TEST(ScriptLanguage, GetsBackTheRoomOfBlocksFreedInAnyOrder) {
+  ScriptBench bench(R"(
+    double* kept = malloc(8);
+    *kept = 4;
+    for (int i = 0; i < 5000; i++) {
+      double *a = malloc(8000), *b = malloc(8000);
+      free(i % 2 ? a : b);
+      (i % 2 ? b : a)[999] = 1;
+      free(i % 2 ? b : a);
+    }
+  )");
+  EXPECT_EQ(bench.real("*kept"), 4);
+}
+
+TEST(ScriptLanguage, CopiesAStructOverThePointerToIt) {
+  ScriptBench bench(R"(
+    struct N { struct N* next; int v; } c = {0, 3}, b = {&c, 2};
+    int read, chained, written;
+    { struct N n = {&b, 1}, m; m = n = *n.next; read = n.v; chained = m.v; }
+    { struct N n = {&n, 1}; *n.next = b; written = n.v; }
+  )");
+  for (const char* name : {"read", "chained", "written"}) EXPECT_EQ(bench.whole(name), 2) << name;
+  EXPECT_EQ(bench.whole("c.v"), 3);
+}
+
+TEST(ScriptLanguage, APrototypeIsTheLibrarysOnlyIfNoDefinitionFollows) {
+  ScriptBench bench(R"(
+    double y1(double), y0(double), sqrt(double), energy(double);
+    int abs(int);
+    double f(void) { return y1(2) + energy(3) + sqrt(16) + abs(-5); }
+    double y1(double x) { return x; }
+    double energy(double x) { return x; }
+  )");
+  EXPECT_EQ(bench.real("f()"), 14);
+  testing::internal::CaptureStderr();
+  bench.program.run_setup({"double g(void) { return y0(7); } double y0(double x) { return x; }", {}});
+  bench.program.run_setup({"int abs(int n) { return 0; }", {}});
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              testing::MatchesRegex("[^\n]*the library's 'abs'[^\n]*\n"));
+  EXPECT_EQ(bench.real("g()"), 7);
+}
+
+TEST(ScriptLanguage, APrintCostsStepsOnlyWhenItRuns) {
+  ScriptBench bench;
+  bench.extend("for (int k = 0; k < 100000; k++) { x += 1; if (x < 0) printf(\"never\"); }");
+  EXPECT_EQ(bench.ray.position.x, 100000);
+  EXPECT_THAT([&] { bench.extend("for (int k = 0; k < 100000; k++) printf(\"\");"); },
+              fails_at<RunError>("test.toml:100", "endless"));
+}
+
 TEST(ScriptLanguage, Preprocesses) {
   ScriptBench bench(R"(
     #include <math.h>
@@ -161,6 +211,21 @@ TEST(ScriptLanguage, WarnsOnceOfADroppedRemainder) {
   program.run_setup({"int half = n / 2;\ndouble third = 1 / 3;", {"test.toml", 6}});
   EXPECT_THAT(testing::internal::GetCapturedStderr(),
               testing::MatchesRegex("[^\n]*test.toml:4: 3/2 [^\n]*\n[^\n]*test.toml:7: 1/3 [^\n]*\n"));
+}
+
+TEST(ScriptLanguage, WarnsOfWhatLooksLikeAPowerOrFabs) {
+  const auto warnings = [](const std::string& expression, const std::string& condition) {
+    Program program({});
+    program.define("n", std::int64_t{3}, {});
+    testing::internal::CaptureStderr();
+    program.evaluate({expression, {"test.toml", 4}});
+    program.compile_condition({condition, {"test.toml", 5}}, {});
+    return testing::internal::GetCapturedStderr();
+  };
+  for (const char* power : {"2^10", "10^-3", "n^2", "2^n"})
+    EXPECT_THAT(warnings(power, "1"), testing::HasSubstr("pow(a, b)")) << power;
+  EXPECT_THAT(warnings("1", "abs(x) < 0.01"), testing::HasSubstr("test.toml:5: abs() drops the fraction"));
+  EXPECT_EQ(warnings("(n > 0) ^ (n > 5)", "abs(n) + (_uid ^ 1) + fabs(x)"), "");
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include <cctype>
 #include <filesystem>
 #include <optional>
-#include <utility>
 
 #include "lib/base/atomic_file.hpp"
 #include "lib/cli/shipped.hpp"
@@ -82,9 +81,6 @@ Invocation read_invocation(const CommandLine& line, const Options& options) {
   }
   invocation.request.output = default_output(invocation.instrument.name);
   apply_options(instrument_options(), from_file, invocation.request);
-  // The folders in [run] count from the instrument's, and come after the command line's.
-  for (std::string& folder : std::exchange(invocation.request.run.data_path, {}))
-    invocation.instrument.data_folders.push_back(std::move(folder));
   apply_options(options, line.options, invocation.request);
 
   invocation.request.run.data_cache = std::make_shared<DataCache>();

@@ -60,12 +60,9 @@ void set_merit(const OptionValue& value, Request& request) {
   request.maximizes = value.option == "maximize";
 }
 
-// A list in [run] arrives joined by commas.
-void add_data_folders(const OptionValue& value, Request& request) {
+void add_data_folder(const OptionValue& value, Request& request) {
   if (value.text.empty()) value.refuse("expected the name of a folder.");
-  std::istringstream list(value.text);
-  const char separator = value.where.file.empty() ? '\0' : ',';
-  for (std::string folder; std::getline(list, folder, separator);) request.run.data_path.push_back(folder);
+  request.run.data_path.push_back(value.text);
 }
 
 const Option& find_option(const Options& options, const OptionValue& value) {
@@ -130,7 +127,7 @@ const Options& instrument_options() {
       {"roulette", "SHARE",
        "Russian roulette for rays below this share of the typical weight, such as 1% (default off)",
        set_roulette},
-      {"data-path", "DIR", "A folder with data files; may be repeated", add_data_folders, 0, "", true},
+      {"data-path", "DIR", "A folder with data files; may be repeated", add_data_folder, 0, "", true},
       {"shard", "I/N", "Do every Nth block of rays, or point of a sweep, from number I (from 0)", set_shard},
       {"resume", "", "Continue the output file if there is one, also to a larger ncount",
        [](const OptionValue& v, Request& r) { r.resume = v.flag(); }},

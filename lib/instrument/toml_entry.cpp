@@ -31,6 +31,18 @@ std::vector<std::string_view> lines_of(std::string_view text) {
   return lines;
 }
 
+// Of the comment or string that a text starts with; otherwise 1.
+std::size_t item_size(std::string_view text) {
+  const char first = text[0];
+  if (first == '#') return std::min(text.find('\n'), text.size());
+  if (first != '"' && first != '\'') return 1;
+  const std::string quotes(text.starts_with(std::string(3, first)) ? 3 : 1, first);
+  std::size_t i = quotes.size();
+  while (i < text.size() && !text.substr(i).starts_with(quotes)) i += first == '"' && text[i] == '\\' ? 2 : 1;
+  // A string in three quotes may end with more.
+  return quotes.size() == 1 ? i + 1 : std::min(text.find_first_not_of(first, i), text.size());
+}
+
 // What the parser's own words leave unsaid.
 std::string cause_of_syntax_error(std::string_view line, std::string_view text, std::string_view bytes) {
   if (line.find("\\x") != std::string_view::npos && as_valid_utf8(bytes) != bytes)
@@ -63,15 +75,14 @@ TomlDocument::TomlDocument(std::string_view bytes, std::string path)
 // The parser limits the nesting of brackets, but a.b.c... could overflow its stack.
 void TomlDocument::refuse_deep_keys() const {
   constexpr int kMostKeyParts = 1000;
-  for (std::size_t number = 1; number <= lines_.size(); ++number) {
-    int parts = 1;
-    char last = '.';
-    for (const char c : line(number)) {
-      if (c == '=' || c == ',' || c == '#') parts = 1;
-      if (std::exchange(last, c) == '.' || c != '.' || ++parts <= kMostKeyParts) continue;
-      throw InputError({path_, static_cast<int>(number)},
-                       fmt::format("a key may have {} parts. Use fewer.", kMostKeyParts));
-    }
+  const std::string_view text = text_;
+  int parts = 1;
+  for (std::size_t i = 0; i < text.size(); i += item_size(text.substr(i))) {
+    if (text[i] == '=' || text[i] == ',' || text[i] == '\n') parts = 1;
+    if (text[i] != '.' || i == 0 || text[i - 1] == '.' || ++parts <= kMostKeyParts) continue;
+    const std::string_view before = text.substr(0, i);
+    throw InputError({path_, 1 + static_cast<int>(std::count(before.begin(), before.end(), '\n'))},
+                     fmt::format("a key may have {} parts. Use fewer.", kMostKeyParts));
   }
 }
 

@@ -104,6 +104,15 @@ std::string as_typed(const TomlEntry& value) {
   return list;
 }
 
+void read_run_setting(const TomlEntry& entry, Instrument& instrument) {
+  if (entry.key() != "data-path")
+    return instrument.run.push_back({entry.key(), as_typed(entry), entry.where()});
+  for (const TomlEntry& folder : one_or_several(entry)) {
+    if (folder.string().empty()) folder.refuse("expected the name of a folder.");
+    instrument.data_folders.push_back(folder.string());
+  }
+}
+
 std::array<Setting, 3> read_triple(const TomlEntry& component, std::string_view key) {
   const auto entry = component.find(key);
   if (!entry) {
@@ -250,9 +259,7 @@ Instrument parse_toml_instrument(const std::string& text, const std::string& pat
   for (const TomlEntry& entry : entries_of(root, "variables")) {
     instrument.variables.push_back(read_variable(entry));
   }
-  for (const TomlEntry& entry : entries_of(root, "run")) {
-    instrument.run.push_back({entry.key(), as_typed(entry), entry.where()});
-  }
+  for (const TomlEntry& entry : entries_of(root, "run")) read_run_setting(entry, instrument);
   if (const auto components = root.find("component")) {
     for (const TomlEntry& table : components->elements("[[component]], in double brackets")) {
       instrument.components.push_back(read_component(table));

@@ -37,11 +37,12 @@ class DataSearch : public WithDataFolder {};
 
 TEST_F(DataSearch, GoesThroughTheFoldersInOrder) {
   const WithVariable path("PSIM_DATA_PATH", "/e::/f"), mcstas("MCSTAS", "/m");
-  const std::string file = folder.write("i.toml", "[run]\ndata-path = ['c', '/d']\n" + component("a", "Arm"));
+  const std::string file =
+      folder.write("i.toml", "[run]\ndata-path = ['c,2', '/d']\n" + component("a", "Arm"));
   const Invocation asked = read_invocation(parse_command_line(
       {.name = "run", .options = instrument_options()}, {file, "--data-path", "a,1", "--data-path=b"}));
   EXPECT_THAT(data_folders(asked.instrument, asked.request.run.data_path),
-              ElementsAre(folder.path(), "a,1", "b", folder.path("c"), "/d", "/e", "/f", "/m/data", "."));
+              ElementsAre(folder.path(), "a,1", "b", folder.path("c,2"), "/d", "/e", "/f", "/m/data", "."));
 }
 
 TEST_F(DataSearch, TakesTheFirstAndReadsItOnce) {

@@ -191,6 +191,19 @@ TEST(TomlReader, RefusesWhatIsMalformed) {
   EXPECT_THAT(complaint("[component]\nname = 'a'"), HasSubstr("double brackets"));
 }
 
+TEST(TomlReader, CountsOnlyTheDotsOfAKey) {
+  std::string numbers, key;
+  for (int i = 0; i < 1100; ++i) {
+    numbers += "0.5 ";
+    key += "'='.";
+  }
+  for (const std::string& value : {"'\\' # " + numbers, "\"\\\"" + numbers + '"',
+                                   "'''\n' " + numbers + "''''", "\"\"\"\n" + numbers + "\"\"\""}) {
+    EXPECT_EQ(complaint("instrument.description = " + value + '\n' + kArm), "");
+    EXPECT_THAT(complaint("a = " + value + '\n' + key + "a = 1"), HasSubstr("1000 parts"));
+  }
+}
+
 TEST(ReadInstrument, ReadsAFileOrSaysWhyNot) {
   const test::TemporaryFolder folder;
   const std::string long_comment = '#' + std::string(100000, '-') + '\n';

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 
 #include "lib/base/limits.hpp"
@@ -12,7 +13,6 @@
 namespace psim::mcstas {
 namespace {
 
-constexpr double kBareSplit = 10;
 constexpr std::size_t kMostCopiedMegabytes = 512;
 
 bool is_any_of(const Word& word, std::initializer_list<std::string_view> keywords) {
@@ -98,7 +98,7 @@ void ComponentReader::read_component(bool is_included) {
   if (words_.accept("WHEN")) spec.when = read_condition();
   read_placement(spec);
   if (words_.accept("GROUP")) {
-    spec.group = words_.expect_label("the group's name");
+    spec.group = read_group();
   } else if (!spec.group.empty()) {
     warn(spec.where, fmt::format("this copy joins the GROUP {0} of its original. McStas 3.7 ends the group "
                                  "before it, and so gives another result. Write GROUP {0} here.",
@@ -129,6 +129,19 @@ std::string ComponentReader::read_name() {
     words_.expect(")");
   }
   return fmt::format("{}_{}", stem, count_);
+}
+
+// In quotes it may hold anything, but a group's name is an identifier.
+std::string ComponentReader::read_group() {
+  const std::string label = words_.expect_label("the group's name");
+  std::string& name = groups_[label];
+  if (name.empty() && !label.empty()) {
+    name = std::isdigit(static_cast<unsigned char>(label[0])) != 0 ? "group_" + label : label;
+    std::replace_if(
+        name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    while (!group_names_.insert(name).second) name += '_';
+  }
+  return name;
 }
 
 // A copy has its original's parameters, WHEN, GROUP and JUMP.

@@ -8,6 +8,8 @@
 
 namespace psim::mcstas {
 
+inline constexpr int kBareSplit = 10;  // the copies of a SPLIT without a number
+
 class ComponentReader {
  public:
   ComponentReader(TokenStream& words, SourceFiles& files, Instrument& instrument,
@@ -21,6 +23,7 @@ class ComponentReader {
 
  private:
   std::string read_name();
+  std::string read_group();
   void read_type(ComponentSpec& spec);
   const ComponentSpec& original(const Reference& reference) const;
   void read_arguments(ComponentSpec& spec);
@@ -44,6 +47,8 @@ class ComponentReader {
   std::map<std::string, std::size_t> indices_;  // among the instrument's components
   std::map<std::string, ComponentSpec> removed_;
   std::set<std::string> types_seen_;
+  std::map<std::string, std::string> groups_;  // their names, by what the file calls them
+  std::set<std::string> group_names_;
 };
 
 }  // namespace psim::mcstas

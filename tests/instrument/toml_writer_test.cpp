@@ -117,5 +117,16 @@ TEST(TomlWriter, AConvertedInstrumentCountsTheSameRays) {
   }
 }
 
+TEST(TomlWriter, GivesQuotedGroupsNamesOfTheirOwn) {
+  std::string trace;
+  for (const char* group : {"\"my-group\"", "\"my-group\"", "my_group", "\"2\""})
+    trace += std::string("COMPONENT COPY = Arm() AT (0, 0, 0) ABSOLUTE GROUP ") + group + '\n';
+  std::vector<std::string> groups;
+  for (const ComponentSpec& spec :
+       parse_toml_instrument(write_toml_instrument(read_instr(instr(trace))), "a.toml").components)
+    groups.push_back(spec.group);
+  EXPECT_THAT(groups, ::testing::ElementsAre("", "my_group", "my_group", "my_group_", "group_2"));
+}
+
 }  // namespace
 }  // namespace psim::test

@@ -1,6 +1,8 @@
 // The form of .instr files.
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "lib/instrument/read.hpp"
 #include "lib/instrument/toml_writer.hpp"
 #include "tests/mcstas/instr_text.hpp"
@@ -63,12 +65,6 @@ FINALLY
 END
 )";
 
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
-    text.replace(at, from.size(), to);
-  return text;
-}
-
 std::vector<std::string> names_of(const Instrument& instrument) {
   std::vector<std::string> names;
   for (const ComponentSpec& spec : instrument.components) names.push_back(spec.name);
@@ -127,12 +123,13 @@ TEST(McStasReader, ReadsAFileHoweverItWasSaved) {
   const std::string plain = kWholeFile;
   const std::string expected = write_toml_instrument(read_instr(plain));
   const std::string variants[] = {
-      replaced(plain, "\n", "\r\n"),
-      replaced(plain, "\n", "\r"),
+      boost::replace_all_copy(plain, "\n", "\r\n"),
+      boost::replace_all_copy(plain, "\n", "\r"),
       "\xEF\xBB\xBF" + plain,
-      replaced(replaced(plain, " RELATIVE ", "\trelative\t"), "COMPONENT ", "Component\t"),
-      replaced(plain, "between", "λ = 4 Å"),
-      replaced(plain, "between", "4 \xC5 in Latin-1"),
+      boost::replace_all_copy(boost::replace_all_copy(plain, " RELATIVE ", "\trelative\t"), "COMPONENT ",
+                              "Component\t"),
+      boost::replace_all_copy(plain, "between", "λ = 4 Å"),
+      boost::replace_all_copy(plain, "between", "4 \xC5 in Latin-1"),
       plain.substr(0, plain.size() - 1),
   };
   for (const std::string& variant : variants) {

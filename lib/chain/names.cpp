@@ -16,8 +16,7 @@ namespace {
 
 void check_limits(const Parameter& parameter, const script::Value& value) {
   if (parameter.type == Parameter::Type::kString) return;
-  const auto* whole = std::get_if<std::int64_t>(&value);
-  const double number = whole != nullptr ? static_cast<double>(*whole) : std::get<double>(value);
+  const double number = script::as_real(value);
   const auto refuse = [&](std::string_view bound, double limit) {
     throw InputError(parameter.where,
                      fmt::format("{} = {}: give a value of {} {}.", parameter.name, number, bound, limit));
@@ -54,22 +53,22 @@ std::vector<ResolvedParameter> resolve_parameters(const Instrument& instrument,
 // Defines variables on demand, each after those that it mentions.
 class Variables {
  public:
-  Variables(const std::vector<NamedSetting>& variables, script::Program& program) : program_(program) {
-    for (const NamedSetting& variable : variables) waiting_.emplace(variable.name, &variable.value);
+  Variables(const std::vector<NamedSetting>& variables, const DefinitionSteps& steps) : steps_(steps) {
+    for (const NamedSetting& variable : variables) waiting_.emplace(variable.name, &variable);
   }
 
   // Unless `insist`, a variable that mentions an unknown name is left for later: `setup` may declare it.
   // Returns whether the name is now known.
   bool define(const std::string& name, bool insist) {
     const auto found = waiting_.find(name);
-    if (found == waiting_.end()) return program_.knows(name);
-    const Setting& setting = *found->second;
+    if (found == waiting_.end()) return steps_.knows(name);
+    const Setting& setting = found->second->value;
     if (!insist && put_off_.contains(name)) return false;
     if (setting.form != Setting::Form::kNumber && !define_mentioned(name, setting.source, insist)) {
       put_off_.insert(name);
       return false;
     }
-    program_.define(name, value_of(name, setting), setting.source.where);
+    steps_.define(*found->second);
     waiting_.erase(found);
     return true;
   }
@@ -101,19 +100,20 @@ class Variables {
     return ready;
   }
 
-  // Every number is a double, so that n = "3" and then "n / 2" give 1.5.
-  script::Value value_of(const std::string& name, const Setting& setting) {
-    if (setting.form == Setting::Form::kNumber) return setting.number;
-    script::Value value = program_.evaluate(setting.source);
-    if (std::holds_alternative<std::string>(value)) return value;
-    return finite_number(value, setting.source, name);
-  }
-
-  script::Program& program_;
-  std::map<std::string, const Setting*> waiting_;
+  const DefinitionSteps& steps_;
+  std::map<std::string, const NamedSetting*> waiting_;
   std::set<std::string> put_off_;
   std::vector<std::string> path_;
 };
+
+// Every number is a double, so that n = "3" and then "n / 2" give 1.5.
+script::Value variable_value(const NamedSetting& variable, script::Program& program) {
+  const Setting& setting = variable.value;
+  if (setting.form == Setting::Form::kNumber) return setting.number;
+  script::Value value = program.evaluate(setting.source);
+  if (std::holds_alternative<std::string>(value)) return value;
+  return finite_number(value, setting.source, variable.name);
+}
 
 }  // namespace
 
@@ -134,7 +134,8 @@ script::Value parse_assignment(const Parameter& parameter, const std::string& te
   if (parameter.type == Parameter::Type::kString) return text;
   const char* end = text.data() + text.size();
   double number = 0;
-  const auto parsed = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, number);
+  const auto parsed =
+      std::from_chars(text.data() + (text.starts_with('+') && !text.starts_with("+-") ? 1 : 0), end, number);
   if (parsed.ec != std::errc() || parsed.ptr != end || !std::isfinite(number)) {
     throw InputError(parameter.where,
                      fmt::format("{}={}: this parameter takes a finite number, such as 2.5 or 1e-3.{}",
@@ -148,6 +149,17 @@ script::Value parse_assignment(const Parameter& parameter, const std::string& te
   return static_cast<std::int64_t>(number);
 }
 
+void define_in_order(const Instrument& instrument, const DefinitionSteps& steps) {
+  Variables variables(instrument.variables, steps);
+  for (const script::Source& setup : instrument.setup) {
+    for (const NamedSetting& variable : instrument.variables) variables.define(variable.name, false);
+    for (const std::string& name : script::names_in(setup)) variables.define(name, true);
+    steps.run_setup(setup);
+    variables.try_again();
+  }
+  for (const NamedSetting& variable : instrument.variables) variables.define(variable.name, true);
+}
+
 std::vector<ResolvedParameter> define_names(const Instrument& instrument,
                                             const std::vector<Assignment>& assignments,
                                             script::Program& program) {
@@ -157,14 +169,14 @@ std::vector<ResolvedParameter> define_names(const Instrument& instrument,
   }
   for (const script::Source& declaration : instrument.uservars) program.declare_uservar(declaration);
 
-  Variables variables(instrument.variables, program);
-  for (const script::Source& setup : instrument.setup) {
-    for (const NamedSetting& variable : instrument.variables) variables.define(variable.name, false);
-    for (const std::string& name : script::names_in(setup)) variables.define(name, true);
-    program.run_setup(setup, &setup != &instrument.setup.back());
-    variables.try_again();
-  }
-  for (const NamedSetting& variable : instrument.variables) variables.define(variable.name, true);
+  const auto define = [&](const NamedSetting& variable) {
+    program.define(variable.name, variable_value(variable, program), variable.value.source.where);
+  };
+  const auto run_setup = [&](const script::Source& piece) {
+    program.run_setup(piece, &piece != &instrument.setup.back());
+  };
+  define_in_order(instrument,
+                  {[&](const std::string& name) { return program.knows(name); }, define, run_setup});
   return parameters;
 }
 

@@ -1,6 +1,7 @@
 // An instrument's parameters and variables.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "lib/run/result.hpp"
@@ -12,6 +13,16 @@ namespace psim {
 // type.
 const Parameter& assigned_parameter(const Instrument& instrument, const Assignment& assignment);
 script::Value parse_assignment(const Parameter& parameter, const std::string& text);
+
+// What is to be done with the variables and the pieces of `setup`.
+struct DefinitionSteps {
+  std::function<bool(const std::string&)> knows;  // whether the steps so far have given the name a meaning
+  std::function<void(const NamedSetting&)> define;
+  std::function<void(const script::Source&)> run_setup;
+};
+
+// Takes each variable as early as the names that it mentions allow. Throws an InputError for a cycle.
+void define_in_order(const Instrument& instrument, const DefinitionSteps& steps);
 
 // Defines the parameters, user variables and variables in the program, and runs `setup`.
 std::vector<ResolvedParameter> define_names(const Instrument& instrument,

@@ -121,6 +121,7 @@ TEST(BadInput, NamesPlaceValueAndRemedy) {
       {limited, {"test.toml:2", "width = 3", "at most 2"}, {{"width", "3"}}},
       {limited, {"width=1,5", "finite number"}, {{"width", "1,5"}}},
       {limited, {"width=nan", "finite number"}, {{"width", "nan"}}},
+      {limited, {"width=+-1", "finite number"}, {{"width", "+-1"}}},
   };
   for (const Case& bad : cases) {
     const std::string message = refusal(bad.toml, options(1, bad.assignments));

@@ -6,14 +6,14 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 
+#include "lib/chain/names.hpp"
 #include "lib/components/arguments.hpp"
+#include "lib/mcstas/export_declarations.hpp"
 #include "lib/mcstas/export_trace.hpp"
 #include "lib/script/program.hpp"
 
 namespace psim::exporter {
 namespace {
-
-constexpr int kStringRoom = 16384;  // as in McStas's components
 
 Words joined_scripts(const std::vector<script::Source>& parts) {
   Words all;
@@ -90,6 +90,11 @@ std::string parameter_list(const Instrument& instrument, const Names& names) {
   return fmt::format("{}", fmt::join(entries, ","));
 }
 
+std::string global_declaration(const std::string& name, const char* number_type, bool is_text) {
+  return is_text ? fmt::format("char {}[{}];\n", name, kStringRoom)
+                 : fmt::format("{} {};\n", number_type, name);
+}
+
 void add_parameters(const Instrument& instrument, const Names& names, Sections& sections) {
   for (const Parameter& parameter : instrument.parameters) {
     const std::string& name = names.parameter(parameter.name);
@@ -104,65 +109,57 @@ void add_parameters(const Instrument& instrument, const Names& names, Sections& 
 
     const std::optional<std::string> copy = names.global(parameter.name);
     if (!copy) continue;
-    if (parameter.type == Parameter::Type::kString) {
-      sections.declare += fmt::format("char {}[{}];\n", *copy, kStringRoom);
-      sections.initialize += fmt::format("strncpy({}, {}, {});\n", *copy, name, kStringRoom - 1);
-    } else {
-      sections.declare += fmt::format("{} {};\n", c_type_of(parameter), *copy);
-      sections.initialize += fmt::format("{} = {};\n", *copy, name);
-    }
+    const bool is_text = parameter.type == Parameter::Type::kString;
+    sections.declare += global_declaration(*copy, c_type_of(parameter), is_text);
+    sections.initialize += assignment_text(*copy, name, is_text);
   }
 }
 
-// Puts each variable after those it mentions, and after the setup if it needs that.
-class VariableWriter {
+// The setup, with the variables computed between its pieces.
+class SetupWriter {
  public:
-  VariableWriter(const Instrument& instrument, const Names& names)
-      : names_(names), texts_(names.by_setup().texts) {
+  SetupWriter(const Instrument& instrument, const Names& names)
+      : instrument_(instrument), names_(names), texts_(names.by_setup().texts) {
     for (const Parameter& parameter : instrument.parameters) {
       if (parameter.type == Parameter::Type::kString) texts_.insert(parameter.name);
+      note_global(parameter.name);
     }
-    for (const NamedSetting& variable : instrument.variables) waiting_.push_back(&variable);
-    std::set<std::string> unknown = names.by_setup().names;
-    for (const NamedSetting& variable : instrument.variables) unknown.insert(variable.name);
-    before_setup = write_ready(unknown);
-    for (const std::string& name : names.by_setup().names) unknown.erase(name);
-    after_setup = write_ready(unknown);
-    if (waiting_.empty()) return;
-    throw InputError(
-        waiting_.front()->value.source.where,
-        fmt::format("'{}' needs variables that form a cycle. Give one of them a value of its own.",
-                    waiting_.front()->name));
   }
 
-  std::string declarations, before_setup, after_setup;
+  void add_to(Sections& sections) {
+    const script::Program library({});
+    define_in_order(instrument_,
+                    {[&](const std::string& name) { return known_.contains(name) || library.knows(name); },
+                     [&](const NamedSetting& variable) { add_variable(variable, sections); },
+                     [&](const script::Source& piece) { add_piece(piece); }});
+    const Sections setup = split_setup(words_, globals_);
+    sections.declare += setup.declare;
+    sections.initialize += setup.initialize;
+  }
 
  private:
-  std::string write_ready(std::set<std::string>& unknown) {
-    const auto is_ready = [&](const NamedSetting* variable) {
-      const std::vector<std::string> mentioned = script::names_in(variable->value.source);
-      return std::none_of(mentioned.begin(), mentioned.end(),
-                          [&](const std::string& name) { return unknown.contains(name); });
-    };
-    std::string code;
-    for (auto next = waiting_.begin();
-         (next = std::find_if(waiting_.begin(), waiting_.end(), is_ready)) != waiting_.end();) {
-      code += write(**next);
-      unknown.erase((*next)->name);
-      waiting_.erase(next);
-    }
-    return code;
+  void note_global(const std::string& name) {
+    known_.insert(name);
+    // Under McStas's rules, another declaration of it has no effect.
+    if (const auto global = names_.global(name); global && !instrument_.mcstas_rules)
+      globals_.insert(*global);
   }
 
-  std::string write(const NamedSetting& variable) {
+  void append(const Words& words) { words_.insert(words_.end(), words.begin(), words.end()); }
+
+  void add_piece(const script::Source& piece) {
+    const Words words = joined_scripts({piece});
+    known_.merge(split_setup(words).declared.names);
+    append(names_.translated(words, {}));
+  }
+
+  void add_variable(const NamedSetting& variable, Sections& sections) {
     const std::string name = *names_.global(variable.name);
     const bool is_text = gives_text(words_of(variable.value.source.text));
     if (is_text) texts_.insert(variable.name);
-    declarations +=
-        is_text ? fmt::format("char {}[{}];\n", name, kStringRoom) : fmt::format("double {};\n", name);
-    const std::string value = number_text(variable.value, names_, {});
-    return is_text ? fmt::format("strncpy({}, {}, {});\n", name, value, kStringRoom - 1)
-                   : fmt::format("{} = {};\n", name, value);
+    note_global(variable.name);
+    sections.declare += global_declaration(name, "double", is_text);
+    append(words_of(assignment_text(name, number_text(variable.value, names_, {}), is_text)));
   }
 
   // A string is a literal, a name, a call, or a choice between strings.
@@ -178,9 +175,11 @@ class VariableWriter {
     return (words.size() == 1 || is_call) && texts_.contains(words[0].text);
   }
 
+  const Instrument& instrument_;
   const Names& names_;
-  std::set<std::string> texts_;
-  std::vector<const NamedSetting*> waiting_;
+  std::set<std::string> known_, texts_;  // by psim's names
+  std::set<std::string> globals_;        // by McStas's
+  Words words_;
 };
 
 struct ExportedUservars {
@@ -218,10 +217,7 @@ namespace psim {
 
 std::string export_mcstas(const Instrument& instrument) {
   using namespace exporter;
-  const Words setup_words = joined_scripts(instrument.setup);
-  const Names names(instrument, split_setup(setup_words).declared);
-  const Sections setup = split_setup(names.translated(setup_words, {}));
-  const VariableWriter variables(instrument, names);
+  const Names names(instrument, split_setup(joined_scripts(instrument.setup)).declared);
 
   std::vector<std::string> notes;
   Sections sections{.declare = "#include <stdbool.h>\n"};
@@ -230,15 +226,14 @@ std::string export_mcstas(const Instrument& instrument) {
         "if (!mcgravitation) fprintf(stderr, \"Warning: this instrument needs gravity.\\n\");\n";
   }
   add_parameters(instrument, names, sections);
-  sections.declare += variables.declarations + setup.declare;
-  sections.initialize += variables.before_setup + setup.initialize + variables.after_setup;
+  SetupWriter(instrument, names).add_to(sections);
   const ExportedUservars uservars = export_uservars(instrument, names, sections);
   const std::string trace = uservars.clearing + trace_text(instrument, names, sections);
 
   std::vector<std::string> parts = {
       fmt::format("{}{}DEFINE INSTRUMENT {}({})\n", heading_comment(instrument, names), fmt::join(notes, ""),
                   instrument_identifier(instrument.name), parameter_list(instrument, names)),
-
+      sections.dependency.empty() ? "" : fmt::format("DEPENDENCY \"{}\"\n", sections.dependency),
       code_block("DECLARE", sections.declare),
       code_block("USERVARS", uservars.declarations),
       code_block("INITIALIZE", sections.initialize),

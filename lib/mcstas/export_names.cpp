@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "lib/components/registry.hpp"
+#include "lib/mcstas/export_declarations.hpp"
 #include "lib/script/library.hpp"
 
 namespace psim::exporter {
@@ -49,6 +50,11 @@ bool names_a_component(const std::string& macro) {
   return macro == "COMP_GETPAR" || macro == "POS_A_COMP" || macro == "ROT_A_COMP";
 }
 
+bool is_output(const ComponentType* type, const std::string& name) {
+  return type != nullptr &&
+         std::find(type->outputs.begin(), type->outputs.end(), name) != type->outputs.end();
+}
+
 bool opens_struct(const Words& words, std::size_t i) {
   return words[i].text == "{" &&
          ((i > 0 && words[i - 1].text == "struct") || (i > 1 && words[i - 2].text == "struct"));
@@ -86,7 +92,7 @@ Names::Names(const Instrument& instrument, Declared by_setup)
   for (const NamedSetting& variable : instrument.variables) globals_[variable.name] = unused(variable.name);
   if (from_mcstas_) return;  // its scripts were written for McStas
   for (const std::string& name : by_setup_.names) {
-    if (!script::library_constant(name) && script::library_macro(name) == nullptr)
+    if (!script::library_constant(name) && script::library_macro(name) == nullptr && !globals_.contains(name))
       globals_[name] = unused(name);
   }
 }
@@ -112,17 +118,31 @@ std::string Names::shared(const std::string& name) const {
   return global(name).value_or(parameters_.contains(name) ? parameter(name) : name);
 }
 
+// In McStas the names that it hides are macros.
+std::string Names::local(const std::string& name, const Place& place) const {
+  const bool hides = script::is_ray_name(name) || uservars_.contains(name) ||
+                     is_output(place.extended, name) || parameter_of(place.extended, name) != nullptr ||
+                     (name == "i" && place.copy);
+  if (!hides) return shared(name);
+  std::string other = name + '_';
+  while (taken_.contains(other)) other += '_';
+  return other;
+}
+
+// For INSTRUMENT_GETPAR(name). Only in McStas's own dialect can another name hide the one that it has here.
+std::string Names::parameter_query(const std::string& name) const {
+  return from_mcstas_ && !global(name) ? fmt::format("INSTRUMENT_GETPAR({})", shared(name)) : shared(name);
+}
+
 // In the order in which a script looks a name up.
 std::string Names::translated_name(const std::string& name, const Place& place) const {
   if (place.sees_ray) {
     if (name == "_uid") return "mcget_run_num()";
     if (script::is_ray_name(name) || uservars_.contains(name)) return uservar(name);
   }
-  if (place.extended != nullptr) {
-    const std::vector<std::string>& outputs = place.extended->outputs;
-    if (std::find(outputs.begin(), outputs.end(), name) != outputs.end()) return name;
-  }
+  if (is_output(place.extended, name)) return name;
   if (const ParameterType* own = parameter_of(place.extended, name)) {
+    if (is_ess_pulse(place.extended->name, name)) return "ESS_SOURCE_DURATION";
     // In psim these too are doubles, which matters to a division.
     return takes_whole_number(own->domain) && !from_mcstas_ ? "(double)" + name : name;
   }
@@ -133,6 +153,8 @@ Words Names::translated(const Words& words, const Place& place) const {
   static const std::map<std::string, std::string> ray_functions = {
       {"wavelength", "(2 * PI * K2V / sqrt(vx * vx + vy * vy + vz * vz))"},
       {"energy", "(VS2E * (vx * vx + vy * vy + vz * vz))"}};
+  const std::vector<bool> is_local =
+      place.extended != nullptr ? local_mentions(words) : std::vector<bool>(words.size());
   Words result;
   std::size_t struct_end = 0;
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -144,16 +166,19 @@ Words Names::translated(const Words& words, const Place& place) const {
                                  std::string_view(";,[").find(text_at(i + 1)) != std::string_view::npos;
     if (!words[i].is_name() || declares_member || text_at(i - 1) == "." || text_at(i - 1) == "->") continue;
     if (text_at(i + 1) != "(" || by_setup_.functions.contains(name)) {
-      result.back().text = translated_name(name, place);
+      result.back().text = is_local[i] ? local(name, place) : translated_name(name, place);
       continue;
     }
     const std::size_t last = skip_group(words, i + 1) - 1;
-    if (name == "INSTRUMENT_GETPAR" && global(text_at(i + 2))) {
-      result.back().text = shared(text_at(i + 2));
+    if (name == "INSTRUMENT_GETPAR") {
+      result.back().text = parameter_query(text_at(i + 2));
     } else if (ray_functions.contains(name)) {
       result.back().text = ray_functions.at(name);
-    } else if (name == "INSTRUMENT_GETPAR" || names_a_component(name)) {
-      result.back().text = as_one_line(WordSpan(words).subspan(i, last + 1 - i));
+    } else if (names_a_component(name)) {
+      const WordSpan written = WordSpan(words).subspan(i, last + 1 - i);
+      Words query(written.begin(), written.end());
+      if (place.component && query.size() > 2) query[2].text = place.component(query[2].text);
+      result.back().text = as_one_line(query);
     } else {
       continue;
     }
@@ -174,6 +199,10 @@ bool is_mcstas_keyword(const std::string& name) {
       "SETTING",    "SHARE",      "SHELL",      "SPLIT",      "STATE",   "TRACE",      "USERVARS",
       "WHEN"};
   return keywords.contains(boost::to_upper_copy(name));
+}
+
+bool is_ess_pulse(std::string_view type, const std::string& parameter) {
+  return type == "ESS_butterfly" && parameter == "pulse_duration";
 }
 
 const ParameterType* parameter_of(const ComponentType* type, const std::string& name) {

@@ -5,6 +5,7 @@
 // see McStas's parameters, so those that scripts use are copied to such globals.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -19,8 +20,9 @@ namespace psim::exporter {
 // Where a text stands.
 struct Place {
   bool sees_ray = false;
-  const ComponentType* extended = nullptr;  // whose parameters and outputs it sees
-  std::optional<int> copy;                  // the value of `i`
+  const ComponentType* extended = nullptr;                   // whose parameters and outputs it sees
+  std::optional<int> copy;                                   // the value of `i`
+  std::function<std::string(const std::string&)> component;  // McStas's name for one that the text asks about
 };
 
 class Names {
@@ -44,6 +46,8 @@ class Names {
  private:
   std::string unused(std::string name);
   std::string shared(const std::string& name) const;
+  std::string local(const std::string& name, const Place& place) const;
+  std::string parameter_query(const std::string& name) const;
   std::string translated_name(const std::string& name, const Place& place) const;
 
   Declared by_setup_;
@@ -54,6 +58,9 @@ class Names {
 
 // Whether it is a word of McStas's grammar, in any letter case.
 bool is_mcstas_keyword(const std::string& name);
+
+// McStas has a compiler flag in place of this parameter.
+bool is_ess_pulse(std::string_view type, const std::string& parameter);
 
 // Null if the type is, or has no such parameter.
 const ParameterType* parameter_of(const ComponentType* type, const std::string& name);

@@ -3,60 +3,27 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
+#include "lib/mcstas/export_declarations.hpp"
 #include "lib/script/library.hpp"
 
 namespace psim::exporter {
 namespace {
 
-bool is_qualifier(const std::string& word) {
-  static const std::set<std::string> qualifiers = {"const",  "static",   "extern",  "volatile",
-                                                   "inline", "register", "typedef", "auto"};
-  return qualifiers.contains(word);
-}
-
-bool is_arithmetic_type(const std::string& word) {
-  static const std::set<std::string> types = {"void",  "char",   "short",  "int",      "long",
-                                              "float", "double", "signed", "unsigned", "_Bool"};
-  return types.contains(word);
-}
-
 bool contains_word(WordSpan words, std::string_view text) {
   return std::any_of(words.begin(), words.end(), [&](const Word& word) { return word.text == text; });
 }
 
-// How many words of a declaration come before its first declarator.
-std::size_t type_length(WordSpan words) {
-  bool has_type = false;
-  std::size_t i = 0;
-  while (i < words.size() && words[i].is_name()) {
-    const std::string& word = words[i].text;
-    if (has_type && !is_qualifier(word) && !is_arithmetic_type(word)) break;
-    has_type = has_type || !is_qualifier(word);
-    ++i;
-    if (word != "struct" && word != "enum") continue;
-    if (i < words.size() && words[i].is_name()) ++i;
-    if (i < words.size() && words[i].text == "{") i = skip_group(words, i);
-  }
-  return i;
-}
-
-// Of the name that a declarator declares; the size if there is none.
-std::size_t name_index(WordSpan declarator) {
-  const auto is_its_name = [](const Word& word) { return word.is_name() && !is_qualifier(word.text); };
-  return std::find_if(declarator.begin(), declarator.end(), is_its_name) - declarator.begin();
-}
-
-// An expression never starts with two names, nor has a product on the left of an assignment.
-bool starts_declaration(WordSpan words) {
-  const std::string& first = words.front().text;
-  if (is_qualifier(first) || is_arithmetic_type(first) || first == "struct" || first == "enum") return true;
-  if (!words.front().is_name() || script::is_keyword(first) || words.size() < 2) return false;
-  return words[1].is_name() || words[1].text == "*";
+std::string declared_name(WordSpan declarator) {
+  const std::size_t at = name_index(declarator);
+  return at < declarator.size() ? declarator[at].text : "";
 }
 
 class SetupSplitter {
  public:
+  explicit SetupSplitter(const std::set<std::string>& given) : given_(given) {}
+
   Sections split(WordSpan words) {
     while (!words.empty()) {
       const WordSpan item = words.first(item_length(words));
@@ -64,7 +31,7 @@ class SetupSplitter {
       if (item.front().text == "#") {
         add_directive(item);
       } else if (starts_declaration(item)) {
-        add_declaration(item);
+        add_declaration(with_constant_sizes(item));
       } else {
         sections_.initialize += as_lines(item);
       }
@@ -78,11 +45,7 @@ class SetupSplitter {
  private:
   // Statements keep their order, so it does no harm to cut one before its `else`.
   static std::size_t item_length(WordSpan words) {
-    if (words.front().text == "#") {
-      const auto last =
-          std::find_if(words.begin(), words.end(), [](const Word& word) { return word.ends_line; });
-      return std::min<std::size_t>(last - words.begin() + 1, words.size());
-    }
+    if (words.front().text == "#") return directive_length(words);
     if (words.front().text == "MPI_MASTER" && words.size() > 1) return skip_group(words, 1);
     const bool is_declaration = starts_declaration(words);
     for (std::size_t i = 0; i < words.size(); i = skip_group(words, i)) {
@@ -109,14 +72,24 @@ class SetupSplitter {
     if (!rest.empty() && rest.back().text == ";") rest = rest.first(rest.size() - 1);
     note_enumerators(type);
     const std::vector<WordSpan> declarators = split_at_commas(rest);
-    for (const WordSpan declarator : declarators) note_name(type, declarator);
-    if (std::none_of(declarators.begin(), declarators.end(), is_computed)) {
+    const auto must_move = [&](WordSpan declarator) {
+      return is_computed(declarator) || is_repeated(type, declarator);
+    };
+    if (std::none_of(declarators.begin(), declarators.end(), must_move)) {
+      for (const WordSpan declarator : declarators) note_name(type, declarator);
       sections_.declare += as_lines(item);
       return;
     }
     std::vector<std::string> bare;
-    bare.reserve(declarators.size());
-    for (const WordSpan declarator : declarators) bare.push_back(move_initialiser(type, declarator));
+    for (const WordSpan declarator : declarators) {
+      if (given_.contains(declared_name(declarator))) {
+        assign_to_given(declarator);
+      } else {
+        bare.push_back(must_move(declarator) ? move_initialiser(type, declarator) : as_one_line(declarator));
+      }
+      note_name(type, declarator);
+    }
+    if (bare.empty()) return;
     const Word line{.text = fmt::format("{} {};", unqualified(type), fmt::join(bare, ", ")),
                     .before = item.front().before,
                     .after = item.back().after};
@@ -136,10 +109,62 @@ class SetupSplitter {
     if (at == declarator.size()) return;
     const std::string& name = declarator[at].text;
     const std::string next = at + 1 < declarator.size() ? declarator[at + 1].text : "";
+    if (next == "(" && declarator.back().text != "}" && script::is_library_call(name))
+      return;  // its prototype
     Declared& declared = sections_.declared;
     declared.names.insert(name);
     if (next == "(") declared.functions.insert(name);
     if (!type.empty() && type.back().text == "char" && (at > 0 || next == "[")) declared.texts.insert(name);
+  }
+
+  // C lets only one declaration of a global have a value. Constants and arrays cannot be assigned to, and are
+  // taken to stand in the branches of an #if.
+  bool is_repeated(WordSpan type, WordSpan declarator) const {
+    const std::string name = declared_name(declarator);
+    const WordSpan head = declarator.first(find_outside_brackets(declarator, "="));
+    const bool assigns =
+        head.size() < declarator.size() && !contains_word(type, "const") && !contains_word(head, "[");
+    return given_.contains(name) || (assigns && sections_.declared.names.contains(name));
+  }
+
+  void assign_to_given(WordSpan declarator) {
+    const std::size_t equals = find_outside_brackets(declarator, "=");
+    if (equals == declarator.size()) return;
+    sections_.initialize += assignment_text(
+        declared_name(declarator), as_one_line(declarator.subspan(equals + 1)), declarator[0].text == "*");
+  }
+
+  // To C a const variable is no constant, so its value takes its place in the sizes of arrays, and in enums.
+  Words with_constant_sizes(WordSpan item) {
+    Words words(item.begin(), item.end());
+    const WordSpan type = item.first(type_length(item));
+    const WordSpan rest = item.subspan(type.size());
+    const auto replace_in = [&](WordSpan part, int depth) {
+      for (const Word& word : part) {
+        depth += word.text == "[" ? 1 : word.text == "]" ? -1 : 0;
+        if (depth > 0 && constants_.contains(word.text))
+          words[&word - item.data()].text = constants_.at(word.text);
+      }
+    };
+    replace_in(type, contains_word(type.first(find_outside_brackets(type, "{")), "enum") ? 1 : 0);
+    for (const WordSpan declarator : split_at_commas(rest.first(find_outside_brackets(rest, ";")))) {
+      const std::size_t equals = find_outside_brackets(declarator, "=");
+      if (equals == 1 && contains_word(type, "const")) note_constant(type, declarator);
+      if (find_outside_brackets(declarator.first(equals), "{") == equals)
+        replace_in(declarator.first(equals), 0);
+    }
+    return words;
+  }
+
+  void note_constant(WordSpan type, WordSpan declarator) {
+    constexpr std::size_t kLongestValue = 1000;  // each constant could double it
+    Words value(declarator.begin() + std::min<std::ptrdiff_t>(2, std::ssize(declarator)), declarator.end());
+    for (Word& word : value)
+      word.text = constants_.contains(word.text) ? constants_.at(word.text) : word.text;
+    const std::string& name = declarator[0].text;
+    const std::string text = fmt::format("({})({})", unqualified(type), as_one_line(value));
+    // One with a value in each branch of an #if keeps its name.
+    constants_[name] = constants_.contains(name) || text.size() > kLongestValue ? name : text;
   }
 
   static bool is_computed(WordSpan declarator) {
@@ -151,16 +176,16 @@ class SetupSplitter {
 
   static std::string unqualified(WordSpan words) {
     Words kept(words.begin(), words.end());
-    std::erase_if(kept, [](const Word& word) { return is_qualifier(word.text); });
+    std::erase_if(kept, [](const Word& word) { return script::is_qualifier(word.text); });
     return as_one_line(kept);
   }
 
   // Returns the declarator as it stays in DECLARE.
   std::string move_initialiser(WordSpan type, WordSpan declarator) {
-    if (!is_computed(declarator)) return as_one_line(declarator);
     const WordSpan head = declarator.first(find_outside_brackets(declarator, "="));
+    if (name_index(head) == head.size() || head.size() + 1 >= declarator.size())
+      return as_one_line(declarator);
     const WordSpan value = declarator.subspan(head.size() + 1);
-    if (name_index(head) == head.size()) return as_one_line(declarator);
     const std::string& name = head[name_index(head)].text;
     std::string bare = unqualified(head);
     if (value.front().text != "{") {
@@ -181,30 +206,21 @@ class SetupSplitter {
     return bare;
   }
 
+  const std::set<std::string>& given_;
   Sections sections_;
+  std::map<std::string, std::string> constants_;  // their values, by name
   std::set<std::string> macros_;
 };
 
 }  // namespace
 
-Sections split_setup(const Words& setup) { return SetupSplitter().split(setup); }
+Sections split_setup(const Words& setup, const std::set<std::string>& given) {
+  return SetupSplitter(given).split(setup);
+}
 
-std::vector<Uservar> uservars_in(const Words& entry) {
-  std::vector<Uservar> uservars;
-  for (WordSpan rest = entry; !rest.empty();) {
-    const WordSpan item = rest.first(find_outside_brackets(rest, ";"));
-    rest = rest.subspan(std::min(item.size() + 1, rest.size()));
-    const WordSpan type = item.first(item.size() > 1 ? type_length(item) : 0);
-    for (const WordSpan declarator : split_at_commas(item.subspan(type.size()))) {
-      if (name_index(declarator) == declarator.size()) continue;
-      const bool has_plain_type = type.empty() || (type.size() == 1 && is_arithmetic_type(type[0].text));
-      uservars.push_back(
-          {declarator[name_index(declarator)].text,
-           fmt::format("{} {}", type.empty() ? "double" : as_one_line(type), as_one_line(declarator)),
-           has_plain_type && declarator.size() == 1});
-    }
-  }
-  return uservars;
+std::string assignment_text(const std::string& name, const std::string& value, bool is_text) {
+  return is_text ? fmt::format("strncpy({}, {}, {});\n", name, value, kStringRoom - 1)
+                 : fmt::format("{} = {};\n", name, value);
 }
 
 }  // namespace psim::exporter

@@ -3,7 +3,6 @@
 
 #include <set>
 #include <string>
-#include <vector>
 
 #include "lib/mcstas/export_words.hpp"
 
@@ -17,18 +16,16 @@ struct Declared {
 };
 
 struct Sections {
-  std::string declare, initialize;
+  std::string dependency, declare, initialize;
   Declared declared;
 };
 
-Sections split_setup(const Words& setup);
+// `given` are globals that are declared elsewhere. To declare one again only assigns to it.
+Sections split_setup(const Words& setup, const std::set<std::string>& given = {});
 
-// A uservar entry, such as "path" or "int hits[3], bounces".
-struct Uservar {
-  std::string name;
-  std::string declaration;  // of it alone, without the `;`
-  bool is_plain_number;     // McStas's USERVARS can hold nothing else
-};
-std::vector<Uservar> uservars_in(const Words& entry);
+// Of a string's global, as in McStas's components.
+inline constexpr int kStringRoom = 16384;
+// The statement that gives a global its value.
+std::string assignment_text(const std::string& name, const std::string& value, bool is_text);
 
 }  // namespace psim::exporter

@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <charconv>
 
+#include "lib/base/limits.hpp"
 #include "lib/chain/names.hpp"
 #include "lib/chain/settings.hpp"
 #include "lib/components/registry.hpp"
+#include "lib/mcstas/component_reader.hpp"
 
 namespace psim::exporter {
 namespace {
 
-constexpr int kMostCopies = 100000;
-constexpr int kMcStasSplit = 10;  // what a bare SPLIT means
 constexpr std::size_t kLineWidth = 100;
 
 bool is_zero(const Setting& setting) { return setting.form == Setting::Form::kNumber && setting.number == 0; }
@@ -85,7 +85,7 @@ class TraceWriter {
       copies_.push_back(copy);
       return;
     }
-    const int count = repeat_count(*spec.repeat);
+    const int count = with_defaults(*spec.repeat).whole_number(*spec.repeat, "repeat", 0, kMostComponents);
     if (spec.repeat->form != Setting::Form::kNumber) {
       sections_.declare += noted(
           spec.repeat->source.where,
@@ -98,36 +98,56 @@ class TraceWriter {
     }
   }
 
-  int repeat_count(const Setting& repeat) {
-    const bool needs_names = repeat.form != Setting::Form::kNumber;
+  // Where a setting has the value that the default parameters give it.
+  Scope with_defaults(const Setting& setting) {
+    const bool needs_names = setting.form != Setting::Form::kNumber;
     if (needs_names && !has_defaults_) define_names(instrument_, {}, defaults_);
     has_defaults_ = has_defaults_ || needs_names;
-    return Scope{defaults_}.whole_number(repeat, "repeat", 0, kMostCopies);
+    return {defaults_};
+  }
+
+  // Returns a comment.
+  std::string fix_ess_pulse(const Setting& duration, const Copy& copy) {
+    if (sections_.dependency.empty()) {
+      Scope scope = with_defaults(duration);
+      if (copy.number) scope.bindings.push_back({"i", std::int64_t{*copy.number}});
+      sections_.dependency =
+          fmt::format("-DESS_SOURCE_DURATION={:#}", scope.number(duration, "pulse_duration"));
+    }
+    return noted(duration.source.where,
+                 fmt::format("McStas has no pulse_duration, so {} fixes it for all sources and parameters.",
+                             sections_.dependency));
+  }
+
+  Place place_of(std::size_t index, bool sees_ray, const ComponentType* extended = nullptr) const {
+    return {sees_ray, extended, copies_[index].number, [this, index](const std::string& name) {
+              if (name == "myself") return copies_[index].name;
+              return name == "previous" && index > 0 ? copies_[index - 1].name : name_for({name});
+            }};
   }
 
   std::string component_text(std::size_t index) {
     const Copy& copy = copies_[index];
     const ComponentSpec& spec = *copy.spec;
-    const Place fixed{.copy = copy.number};
-    const Place per_ray{.sees_ray = true, .copy = copy.number};
+    const Place fixed = place_of(index, false), per_ray = place_of(index, true);
 
     std::string text = copy.comment;
     std::string start = spec.on_cpu ? "CPU " : "";
     if (spec.split && spec.split->form == Setting::Form::kQuoted && spec.split->source.text == "auto") {
-      text += noted(spec.split->source.where,
-                    fmt::format("McStas has no automatic split, so this one makes {} copies.", kMcStasSplit));
-      start += fmt::format("SPLIT {} ", kMcStasSplit);
+      text += noted(
+          spec.split->source.where,
+          fmt::format("McStas has no automatic split, so this one makes {} copies.", mcstas::kBareSplit));
+      start += fmt::format("SPLIT {} ", mcstas::kBareSplit);
     } else if (spec.split) {
       start += fmt::format("SPLIT {} ", number_text(*spec.split, names_, fixed));
     }
     std::vector<std::string> arguments;
     for (const NamedSetting& parameter : spec.parameters) {
-      if (spec.type == "ESS_butterfly" && parameter.name == "pulse_duration") {
-        text +=
-            noted(parameter.value.source.where,
-                  "McStas has no pulse_duration. Replace it by DEPENDENCY \"-DESS_SOURCE_DURATION=...\".");
+      if (is_ess_pulse(spec.type, parameter.name)) {
+        text += fix_ess_pulse(parameter.value, copy);
+        continue;
       }
-      arguments.push_back(parameter.name + '=' + argument_text(copy, parameter));
+      arguments.push_back(parameter.name + '=' + argument_text(copy, parameter, fixed));
     }
     add_required_zeros(spec, arguments);
     text += filled_lines(fmt::format("{}COMPONENT {} = {}(", start, copy.name, spec.type), arguments) + ")\n";
@@ -140,7 +160,7 @@ class TraceWriter {
     if (!spec.group.empty())
       text += fmt::format("GROUP {}{}\n", spec.group, is_mcstas_keyword(spec.group) ? "_" : "");
     if (spec.extend) {
-      Words code = names_.translated(*spec.extend, {true, component_type_named(spec.type), copy.number});
+      Words code = names_.translated(*spec.extend, place_of(index, true, component_type_named(spec.type)));
       end_statement(code);
       text += code_block("EXTEND", as_lines(code));
     }
@@ -152,9 +172,8 @@ class TraceWriter {
     return text + metadata_text(instrument_, spec.name);
   }
 
-  std::string argument_text(const Copy& copy, const NamedSetting& parameter) {
+  std::string argument_text(const Copy& copy, const NamedSetting& parameter, const Place& place) {
     const Setting& value = parameter.value;
-    const Place place{.copy = copy.number};
     const ParameterType* known = parameter_of(component_type_named(copy.spec->type), parameter.name);
     if (value.form == Setting::Form::kQuoted && (known == nullptr || takes_text(known->domain))) {
       const bool names_uservar =

@@ -45,7 +45,15 @@ std::string as_one_line(WordSpan words) {
 }
 
 void end_statement(Words& words) {
-  if (words.empty() || words.back().text == ";" || words.back().text == "}") return;
+  if (words.empty() || words.back().text == ";") return;
+  if (words.back().text == "}") {  // of a block, unless it follows =
+    std::size_t open = words.size();
+    for (int depth = 0; open > 0 && (open == words.size() || depth > 0);) {
+      const std::string& text = words[--open].text;
+      depth += text == "}" ? 1 : text == "{" ? -1 : 0;
+    }
+    if (open == 0 || words[open - 1].text != "=") return;
+  }
   auto line = words.end() - 1;
   while (line != words.begin() && !(line - 1)->ends_line) --line;
   if (line->text == "#") return;

@@ -6,6 +6,7 @@
 #include "lib/instrument/read.hpp"
 #include "lib/instrument/toml_reader.hpp"
 #include "lib/run/simulation.hpp"
+#include "tests/mcstas/instr_text.hpp"
 #include "tests/support/input_error.hpp"
 #include "tests/support/run.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -78,7 +79,86 @@ whole = "gap"
               HasSubstr("double scale_;\ndouble twice_(double v) { return 2 * v; }\nint n_ = 3;\n"));
   EXPECT_THAT(exported_section(toml, "DECLARE"), HasSubstr("double whole_;"));
   EXPECT_THAT(test::input_error_of([] { exported_section("[variables]\na = 'b'\nb = 'a'", ""); }),
-              HasSubstr("test.toml:2: 'a' needs variables that form a cycle"));
+              HasSubstr("test.toml:2: the variables form a cycle: a -> b -> a"));
+}
+
+// The weight that these components give each ray, from the TOML and from its export.
+void expect_weight(double weight, const std::string& head, const std::string& components) {
+  SCOPED_TRACE(head + components);
+  const std::string toml =
+      head + "\n" + test::beam(2) + components + test::component("all", "Monitor", "at = [0, 0, 1]");
+  EXPECT_TRUE(test::agrees(test::run(toml, test::options(10)).intensity("all"), weight));
+  const std::string text = exported(toml);
+  EXPECT_TRUE(test::agrees(test::run_instr(text, test::options(10)).intensity("all"), weight)) << text;
+}
+
+std::string extended(const std::string& script, const std::string& keys = "") {
+  return test::component("a", "Arm", keys + "\nextend = '''" + script + "'''");
+}
+
+TEST(Export, ComputesAVariableBetweenThePiecesOfTheSetup) {
+  expect_weight(9,
+                "[instrument]\nsetup = ['double base = 2;', 'double L = 3 * v; base = 7;']\n[variables]\nv = "
+                "'base + 1'",
+                extended("p *= L"));
+}
+
+TEST(Export, AssignsToWhatIsDeclaredAgain) {
+  expect_weight(5 * 2 * 3 * 4 * 7, R"([instrument]
+setup = 'double gap = 5, kept, v = 3; char* word = "four"; int n = 1; n = 2; int n = 7;'
+[parameters]
+gap = 1
+kept = 2
+word = "a"
+[variables]
+v = 1)",
+                extended("p *= gap * kept * v * strlen(word) * n"));
+}
+
+TEST(Export, LeavesLocalVariablesTheirMeaning) {
+  expect_weight(8 * 3, "",
+                extended("for (int i = 0; i < 3; i++) if (i < 0) p = 0; else p *= 1 + (i < 3); p *= i + 3",
+                         "repeat = 1"));
+  expect_weight(
+      6, "",
+      extended("{ double q[] = {i * x, 2}, i = q[1], x = 3; p *= i * x; } p *= 1 + i + x", "repeat = 1"));
+  const std::string screen =
+      test::component("a", "PSD_monitor", "nx = 3\nextend = '{ int nx = 5; p *= nx / 2; } p *= nx / 2'");
+  expect_weight(2 * 1.5, "", screen);
+  EXPECT_THAT(exported(screen), HasSubstr("{ int nx_ = 5; p *= nx_ / 2; } p *= (double)nx / 2;"));
+}
+
+TEST(Export, RenamesTheArgumentsOfQueries) {
+  const std::string slits = test::component("g", "Slit", "repeat = 2\nradius = '2 + i'");
+  expect_weight(9, "", slits + extended("p *= COMP_GETPAR(g, radius) * COMP_GETPAR(previous, radius)"));
+  expect_weight(2, "[parameters]\nt = 1", extended("p *= 2", "when = 't < INSTRUMENT_GETPAR(t)'"));
+}
+
+TEST(Export, WritesDeclarationsThatCAccepts) {
+  const std::string head =
+      "[instrument]\nsetup = ['double sqrt(double); const int n = 3; const long m = 2 * n; double tab[m];', "
+      "'double q[2] = {1, 4}', 'tab[5] = sqrt(q[1])']";
+  EXPECT_THAT(exported_section(head, "DECLARE"), HasSubstr("double tab_[(long)(2 * (int)(3))];"));
+  expect_weight(2, head, extended("p *= tab[m - 1]"));
+  expect_weight(3, R"([instrument]
+setup = '''
+#if 0
+char word[] = "a";
+#else
+char word[] = "abc";
+#endif
+''')",
+                extended("p *= strlen(word)"));
+}
+
+TEST(Export, TurnsThePulseIntoACompilerFlag) {
+  for (const std::string value : {"2e-3", "'2 * ms'"}) {
+    const std::string text =
+        exported("[parameters]\nms = 1e-3\n" +
+                 test::component("source", "ESS_butterfly", "pulse_duration = " + value));
+    EXPECT_THAT(text, HasSubstr("\nDEPENDENCY \"-DESS_SOURCE_DURATION=0.002\"\n"));
+    EXPECT_THAT(text, HasSubstr("ESS_butterfly()"));
+  }
 }
 
 TEST(Export, LeavesStringsCommentsAndMembersAlone) {

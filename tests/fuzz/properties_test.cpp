@@ -14,6 +14,7 @@
 #include "lib/components/registry.hpp"
 #include "lib/instrument/toml_reader.hpp"
 #include "lib/instrument/toml_writer.hpp"
+#include "lib/mcstas/export.hpp"
 #include "tests/support/run.hpp"
 
 namespace psim::test {
@@ -66,8 +67,18 @@ void try_seeds_and_mutations(const std::string& name, int count, bool (*target)(
 void require_stable_toml(const Instrument& instrument) {
   const std::string written = write_toml_instrument(instrument);
   std::string again;
-  if (fuzz::is_accepted([&] { again = write_toml_instrument(parse_toml_instrument(written, "a.toml")); }))
-    fuzz::require(write_toml_instrument(parse_toml_instrument(again, "a.toml")) == again, "TOML reads back");
+  fuzz::is_accepted([&] { again = write_toml_instrument(parse_toml_instrument(written, "a.toml")); });
+  fuzz::require(again == written, "TOML reads back");
+}
+
+void require_export_to_build(const Instrument& instrument) {
+  std::string text;
+  const bool builds = fuzz::is_accepted([&] {
+    text = export_mcstas(instrument);
+    build_chain(parse_mcstas_instrument(text, "a.instr"), options());
+  });
+  // Such a uservar becomes a global, which psim lets no ray write.
+  fuzz::require(builds || text.find("McStas's rays cannot carry") != std::string::npos, "the export builds");
 }
 
 bool try_to_build(const std::string& toml) {
@@ -96,8 +107,12 @@ TEST(Mutations, OfMonitorOptions) {
 
 TEST(Mutations, OfTomlFiles) {
   try_mutations(texts_in("validation/instruments"), 1000, [](const std::string& text) {
-    return fuzz::is_accepted([&] { require_stable_toml(parse_toml_instrument(text, "a.toml")); }) &&
-           try_to_build(text);
+    return fuzz::is_accepted([&] {
+      const Instrument instrument = parse_toml_instrument(text, "a.toml");
+      require_stable_toml(instrument);
+      build_chain(instrument, options());
+      require_export_to_build(instrument);
+    });
   });
 }
 

@@ -32,6 +32,6 @@ PSIM_FN U32 spread(U64 source, U32 slot) {
 }
 
 // A row of an event list is the source ray's number (an integer cell), its weight, then the columns.
-inline constexpr int kEventHeaderCells = 2;
+inline constexpr int kEventRayCell = 0, kEventWeightCell = 1, kEventHeaderCells = 2;
 
 }  // namespace psim::kernel

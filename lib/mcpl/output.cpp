@@ -24,7 +24,6 @@ constexpr std::string_view kComponentComment = "component: ";
 constexpr std::string_view kNcountComment = "weights divided by source rays: ";
 constexpr std::string_view kOriginComment = "source rays: ";
 constexpr std::string_view kFlagsComment = "userflags: ";
-constexpr int kRayIdCell = 0, kRowWeightCell = 1;
 
 void write_header(mcpl_outfile_t file, const MonitorResult& monitor) {
   const ParticleFile& settings = *monitor.layout.particle_file;
@@ -70,10 +69,10 @@ void write_particles(mcpl_outfile_t file, const MonitorResult& monitor, const Ev
   const bool with_spin = has_column(layout, "sx"), with_flags = has_column(layout, "flags");
   const double divisor = layout.particle_file->divides_weights ? static_cast<double>(monitor.ncount) : 1;
   const std::size_t width = kernel::kEventHeaderCells + layout.columns.size();
-  const auto add_rows = [&](std::size_t /*point*/, std::span<const kernel::Cell> rows) {
+  const auto add_rows = [&](RowOrigin /*origin*/, std::span<const kernel::Cell> rows) {
     for (std::size_t row = 0; row < rows.size(); row += width) {
       mcpl_particle_t particle = particle_of(&rows[row + kernel::kEventHeaderCells], with_spin);
-      particle.weight = rows[row + kRowWeightCell].real / divisor;
+      particle.weight = rows[row + kernel::kEventWeightCell].real / divisor;
       if (with_flags) particle.userflags = static_cast<std::uint32_t>(rows[row + width - 1].integer);
       mcpl_add_particle(file, &particle);
     }
@@ -183,8 +182,8 @@ MonitorResult read_file(const std::string& path, int list, EventSink& events) {
     std::vector<kernel::Cell> rows(chunk->size() * width);
     kernel::Cell* row = rows.data();
     for (const Particle& particle : *chunk) {
-      row[kRayIdCell].integer = -1;
-      row[kRowWeightCell].real = particle.state.weight * factor;
+      row[kernel::kEventRayCell].integer = -1;
+      row[kernel::kEventWeightCell].real = particle.state.weight * factor;
       kernel::put_particle(row + kernel::kEventHeaderCells, particle.state, header.has_spin);
       if (header.has_flags) row[width - 1].integer = particle.flags;
       row += width;

@@ -8,12 +8,11 @@ namespace psim::nexus {
 namespace {
 
 // Every list has these; the monitor's own columns follow.
-constexpr std::array kFixedColumns{"ray_id", "intensity", "intensity_errors", "rays", "point"};
-constexpr std::size_t kWeightCell = 1;
+constexpr std::array kFixedColumns{"ray_id", "ray_seed", "intensity", "intensity_errors", "rays", "point"};
 
 // What a cell of the spool is divided by.
 double divisor_of(std::size_t cell, const PointSummary& point) {
-  return cell == kWeightCell ? static_cast<double>(point.ncount()) : 1;
+  return cell == kernel::kEventWeightCell ? static_cast<double>(point.ncount()) : 1;
 }
 
 // To one dataset for each cell of a row.
@@ -51,6 +50,14 @@ std::vector<kernel::Cell> read_rows(const std::vector<hdf5::Dataset>& columns, s
   return rows;
 }
 
+// The value in row `first`. Lowers `count` to the rows from there on that have it.
+std::uint64_t read_common_value(const hdf5::Dataset& column, std::size_t first, std::size_t& count) {
+  const auto values = column.read_rows<std::int64_t>(first, count);
+  const auto differs = [&](std::int64_t value) { return value != values[0]; };
+  count = std::find_if(values.begin(), values.end(), differs) - values.begin();
+  return values[0];
+}
+
 }  // namespace
 
 void write_event_list(const hdf5::Group& data, const MonitorLayout& layout, const Overview& overview,
@@ -65,6 +72,8 @@ void write_event_list(const hdf5::Group& data, const MonitorLayout& layout, cons
   describe("rays", data.add_constant_column("rays", length, 1), "counts");
   const hdf5::Dataset points = data.add_constant_column("point", length, 0);
   describe("point", points, "1");
+  const hdf5::Dataset seeds = data.add_constant_column("ray_seed", length, overview.heading.seed);
+  describe("ray_seed", seeds, "1");
 
   std::vector<hdf5::Dataset> columns;
   describe("ray_id", columns.emplace_back(data.add_column<std::int64_t>("ray_id", length)), "1");
@@ -77,10 +86,13 @@ void write_event_list(const hdf5::Group& data, const MonitorLayout& layout, cons
   }
   if (events == nullptr) return;
   std::size_t written = 0;
-  events->replay(layout.event_list, [&](std::size_t point, std::span<const kernel::Cell> rows) {
-    write_rows(columns, written, rows, overview.points.at(point));
-    if (point > 0) points.write_rows(written, std::vector<std::int64_t>(rows.size() / width, point));
-    written += rows.size() / width;
+  events->replay(layout.event_list, [&](RowOrigin origin, std::span<const kernel::Cell> rows) {
+    const std::size_t count = rows.size() / width;
+    write_rows(columns, written, rows, overview.points.at(origin.point));
+    if (origin.point > 0) points.write_rows(written, std::vector<std::int64_t>(count, origin.point));
+    if (origin.seed != overview.heading.seed)
+      seeds.write_rows(written, std::vector<std::int64_t>(count, origin.seed));
+    written += count;
   });
 }
 
@@ -105,12 +117,12 @@ void read_event_rows(const hdf5::Group& data, const MonitorLayout& layout, const
   for (const EventColumn& column : layout.columns) columns.push_back(data.dataset(column.name));
   const hdf5::Dataset point_column = data.dataset("point");
   for (std::size_t first = 0, length = point_column.size(); first < length;) {
-    const auto points = point_column.read_rows<std::int64_t>(first, std::min(kRowsAtOnce, length - first));
-    const auto is_next_point = [&](std::int64_t point) { return point != points[0]; };
-    const std::size_t count = std::find_if(points.begin(), points.end(), is_next_point) - points.begin();
-    const auto point = static_cast<std::size_t>(points[0]);
-    if (point >= overview.points.size()) throw hdf5::Error("an event belongs to no point");
-    reader(point, read_rows(columns, first, count, overview.points[point]));
+    std::size_t count = std::min(kRowsAtOnce, length - first);
+    const RowOrigin origin{read_common_value(point_column, first, count),
+                           data.has("ray_seed") ? read_common_value(data.dataset("ray_seed"), first, count)
+                                                : overview.heading.seed};
+    if (origin.point >= overview.points.size()) throw hdf5::Error("an event belongs to no point");
+    reader(origin, read_rows(columns, first, count, overview.points[origin.point]));
     first += count;
   }
 }

@@ -73,8 +73,8 @@ std::string monitor_name_problem(const std::string& name) {
 }
 
 std::string axis_name_problem(const std::string& name) {
-  static const ReservedNames reserved{.words = {"intensity", "rays", "ray_id", "point", "title", "errors",
-                                                "offset", "scaling_factor", "depends_on"},
+  static const ReservedNames reserved{.words = {"intensity", "rays", "ray_id", "ray_seed", "point", "title",
+                                                "errors", "offset", "scaling_factor", "depends_on"},
                                       .prefixes = {"sweep_", "total_"},
                                       .suffixes = field_suffixes()};
   return name_problem(name, "an axis", reserved);

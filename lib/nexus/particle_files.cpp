@@ -77,7 +77,7 @@ void read_particle_files(const std::string& nexus_path, const Overview& overview
     for (const MonitorResult& list : particle_lists(overview, point)) {
       if (list.total.rays == 0) continue;
       const std::string path = mcpl::path_beside(nexus_path, *list.layout.particle_file);
-      events.set_point(point);
+      events.set_origin({point});  // MCPL keeps neither seeds nor ray numbers
       const MonitorLayout found = mcpl::read_file(path, list.layout.event_list, events).layout;
       if (found.particle_file->origin == list.layout.particle_file->origin) continue;
       throw InputError(

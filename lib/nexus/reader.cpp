@@ -83,8 +83,8 @@ void ResultFile::copy_events(EventSpool& into) const {
   for (const MonitorResult& monitor : overview_.heading.monitors) {
     const MonitorLayout& layout = monitor.layout;
     if (layout.event_list < 0) continue;
-    scan_events(layout, [&](std::size_t point, std::span<const kernel::Cell> rows) {
-      into.set_point(point);
+    scan_events(layout, [&](RowOrigin origin, std::span<const kernel::Cell> rows) {
+      into.set_origin(origin);
       into.append(layout.event_list, rows);
     });
   }
@@ -94,7 +94,7 @@ void ResultFile::copy_events(EventSpool& into) const {
 void ResultFile::scan_events(const MonitorLayout& list, const EventSpool::Reader& reader) const {
   if (kept_events_) {
     EventSpool beside(path_);
-    beside.reopen(*kept_events_, false);
+    beside.reopen(*kept_events_, overview_.heading.seed, false);
     beside.replay(list.event_list, reader);
   }
   if (list.particle_file) return;

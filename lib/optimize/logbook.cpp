@@ -106,6 +106,7 @@ void Logbook::write_checkpoint() {
 
 OutputFile& Logbook::begin_confirmation(const RunResult& outline) {
   confirmation_ = new_file(outline);
+  confirmation_->events().set_origin({.seed = outline.seed});
   return *confirmation_;
 }
 

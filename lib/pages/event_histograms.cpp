@@ -49,12 +49,14 @@ std::vector<std::vector<std::size_t>> chosen_columns(const MonitorLayout& list) 
   return chosen;
 }
 
+using SourceRay = std::pair<std::uint64_t, std::int64_t>;  // its seed and number
+
 // Squares the sum of each source ray's weights, if those come in a row.
 struct RayAdder {
-  std::int64_t ray = -1;
+  SourceRay ray{0, -1};
   double sum = 0;
 
-  void add(std::int64_t source, double weight, Sums& sums) {
+  void add(const SourceRay& source, double weight, Sums& sums) {
     if (std::exchange(ray, source) != source) sum = 0;
     ++sums.rays;
     sums.w += weight;
@@ -77,8 +79,10 @@ class Binner {
     }
   }
 
-  void add(std::span<const Cell> rows) {
+  void add(std::uint64_t seed, std::span<const Cell> rows) {
     constexpr std::size_t kCellsAtOnce = std::size_t{1} << 22;
+    if (seed != seed_) bin_waiting_rows();
+    seed_ = seed;
     waiting_.insert(waiting_.end(), rows.begin(), rows.end());
     if (waiting_.size() >= kCellsAtOnce) bin_waiting_rows();
   }
@@ -94,11 +98,12 @@ class Binner {
   void bin_waiting_rows() {
     std::vector<std::pair<std::int64_t, std::size_t>> order;
     for (std::size_t cell = 0; cell < waiting_.size(); cell += row_width(list_))
-      order.emplace_back(waiting_[cell].integer, cell);
+      order.emplace_back(waiting_[cell + kernel::kEventRayCell].integer, cell);
     if (!std::is_sorted(order.begin(), order.end())) std::sort(order.begin(), order.end());
-    for (const auto& [ray, cell] : order) {
+    for (const auto& [number, cell] : order) {
+      const SourceRay ray{seed_, number};
       const Cell* row = &waiting_[cell];
-      const double weight = row[1].real;
+      const double weight = row[kernel::kEventWeightCell].real;
       total_adder_.add(ray, weight, total_);
       for (std::size_t i = 0; i < histograms_.size(); ++i) {
         MonitorResult& histogram = histograms_[i];
@@ -133,13 +138,14 @@ class Binner {
   RayAdder total_adder_;
   Sums total_;
   std::vector<Cell> waiting_;
+  std::uint64_t seed_ = 0;  // of those rows
 };
 
 }  // namespace
 
 void include_list(const ResultFile& file, const MonitorLayout& list, ColumnRanges& ranges) {
   for (const EventColumn& column : list.columns) ranges.try_emplace(column.name);
-  file.scan_events(list, [&](std::size_t /*point*/, std::span<const Cell> rows) {
+  file.scan_events(list, [&](RowOrigin /*origin*/, std::span<const Cell> rows) {
     for (std::size_t column = 0; column < list.columns.size(); ++column) {
       Range& range = ranges[list.columns[column].name];
       for (std::size_t cell = 0; cell < rows.size(); cell += row_width(list)) {
@@ -179,9 +185,9 @@ void histogram_list(const ResultFile& file, std::size_t monitor, const ColumnRan
       binner = std::make_unique<Binner>(list, ranges);
     }
   };
-  file.scan_events(list, [&](std::size_t point, std::span<const Cell> rows) {
-    finish_points_before(point);
-    if (next != points.end() && *next == point) binner->add(rows);
+  file.scan_events(list, [&](RowOrigin origin, std::span<const Cell> rows) {
+    finish_points_before(origin.point);
+    if (next != points.end() && *next == origin.point) binner->add(origin.seed, rows);
   });
   finish_points_before(overview.points.size());
 }

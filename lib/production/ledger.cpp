@@ -122,7 +122,7 @@ Order Ledger::begin_point(std::size_t point, const RunResult& outline,
   check_fit(outline);
   if (request_.until) until_monitor_ = monitor_for_until(request_.until->monitor, outline);
   output_.points().take_heading(outline);
-  output_.events().set_point(point);
+  output_.events().set_origin({point, outline.seed});
   events_mark_ = output_.events().mark();
 
   const std::uint64_t ncount = overview_.last_ncount.value_or(outline.ncount_of_scripts);

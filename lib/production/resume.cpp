@@ -77,7 +77,7 @@ void take_up(OutputFile& output, const Request& request) {
   if (!is_plain_run && (request.run.shard.count > 1 || request.point)) overview.shards = stored.shards;
   // A copy of a checkpoint must leave the original's events alone.
   if (file.kept_events() && is_named_after(file.path(), file.kept_events()->name)) {
-    output.events().reopen(*file.kept_events(), true);
+    output.events().reopen(*file.kept_events(), stored.heading.seed, true);
     file.require_its_events(output.events());
   } else {
     file.copy_events(output.events());

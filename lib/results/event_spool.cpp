@@ -9,7 +9,7 @@
 
 namespace psim {
 
-void EventSpool::reopen(const KeptEvents& kept, bool to_continue) {
+void EventSpool::reopen(const KeptEvents& kept, std::uint64_t seed, bool to_continue) {
   file_.emplace(output_path_, kept.name, kept.bytes, to_continue);
   while (length() < kept.bytes) {
     Header header{};
@@ -17,17 +17,23 @@ void EventSpool::reopen(const KeptEvents& kept, bool to_continue) {
     if (header.offset != length() || header.cells > kept.bytes || header.end() > kept.bytes)
       throw InputError({output_path_},
                        fmt::format("the events of this checkpoint, in '{}', are damaged.", kept.name));
-    pieces_.push_back(header);
+    if (header.list == kSeedNote) seed = header.point;
+    pieces_.push_back({header, seed});
   }
 }
 
 void EventSpool::append(int list, std::span<const kernel::Cell> rows) {
   const std::lock_guard lock(mutex_);
   if (!file_) file_.emplace(output_path_);
-  const Header header{static_cast<std::uint64_t>(list), point_, rows.size(), length()};
+  if (pieces_.empty() || pieces_.back().seed != origin_.seed) write_piece(kSeedNote, origin_.seed, {});
+  write_piece(list, origin_.point, rows);
+}
+
+void EventSpool::write_piece(std::uint64_t list, std::uint64_t point, std::span<const kernel::Cell> rows) {
+  const Header header{list, point, rows.size(), length()};
   file_->write(header.offset, std::as_bytes(std::span(&header, 1)));
   file_->write(header.offset + sizeof header, std::as_bytes(rows));
-  pieces_.push_back(header);
+  pieces_.push_back({header, origin_.seed});
 }
 
 std::uint64_t EventSpool::cells(int list) const {
@@ -48,17 +54,17 @@ std::optional<std::map<std::size_t, std::uint64_t>> EventSpool::rows_by_point(in
 }
 
 void EventSpool::replay(int list, const Reader& reader, std::optional<std::size_t> only_point) const {
-  std::vector<Header> pieces;
+  std::vector<Piece> pieces;
   std::copy_if(pieces_.begin(), pieces_.end(), std::back_inserter(pieces), [&](const Header& piece) {
     return std::cmp_equal(piece.list, list) && piece.point == only_point.value_or(piece.point);
   });
   std::stable_sort(pieces.begin(), pieces.end(),
                    [](const Header& a, const Header& b) { return a.point < b.point; });
   std::vector<kernel::Cell> rows;
-  for (const Header& piece : pieces) {
+  for (const Piece& piece : pieces) {
     rows.resize(piece.cells);
-    file_->read(piece.offset + sizeof piece, std::as_writable_bytes(std::span(rows)));
-    reader(piece.point, rows);
+    file_->read(piece.offset + sizeof(Header), std::as_writable_bytes(std::span(rows)));
+    reader({piece.point, piece.seed}, rows);
   }
 }
 

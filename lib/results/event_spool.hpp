@@ -19,6 +19,12 @@ struct KeptEvents {
   std::uint64_t bytes = 0;
 };
 
+// With its ray's number, this says which source ray a row comes from.
+struct RowOrigin {
+  std::size_t point = 0;
+  std::uint64_t seed = 0;
+};
+
 // Keeps event lists on disk until the run ends, so that a checkpoint is quick however many there are. Only
 // `append` is for several threads at once.
 class EventSpool : public EventSink {
@@ -27,11 +33,11 @@ class EventSpool : public EventSink {
 
   explicit EventSpool(std::string output_path) : output_path_(std::move(output_path)) {}
 
-  // Takes up the events of a checkpoint, to read them or to add to them.
-  void reopen(const KeptEvents& kept, bool to_continue);
+  // Takes up the events of a checkpoint, to read them or to add to them. `seed` is the checkpoint's own.
+  void reopen(const KeptEvents& kept, std::uint64_t seed, bool to_continue);
 
   // Of the rows that follow.
-  void set_point(std::size_t point) { point_ = point; }
+  void set_origin(RowOrigin origin) { origin_ = origin; }
   void append(int list, std::span<const kernel::Cell> rows) override;
 
   // For taking back the rows of a round that failed.
@@ -43,7 +49,7 @@ class EventSpool : public EventSink {
   std::optional<std::map<std::size_t, std::uint64_t>> rows_by_point(int list, std::size_t width,
                                                                     std::size_t since_mark) const;
   // Gives the list's rows, in the order of their points, as many at a time as were appended together.
-  using Reader = std::function<void(std::size_t point, std::span<const kernel::Cell> rows)>;
+  using Reader = std::function<void(RowOrigin origin, std::span<const kernel::Cell> rows)>;
   void replay(int list, const Reader& reader, std::optional<std::size_t> only_point = {}) const;
 
   // Makes the rows so far outlive the process. None if there are no rows.
@@ -57,13 +63,21 @@ class EventSpool : public EventSink {
     std::uint64_t end() const { return offset + sizeof(Header) + cells * sizeof(kernel::Cell); }
   };
 
+  // A header of this list has no cells. In place of a point, it has the seed of the rows that follow.
+  static constexpr std::uint64_t kSeedNote = ~std::uint64_t{0};
+
+  struct Piece : Header {
+    std::uint64_t seed;
+  };
+
+  void write_piece(std::uint64_t list, std::uint64_t point, std::span<const kernel::Cell> rows);
   std::uint64_t length() const { return pieces_.empty() ? 0 : pieces_.back().end(); }
 
   std::string output_path_;
   std::mutex mutex_;
   std::optional<SideFile> file_;
-  std::vector<Header> pieces_;
-  std::size_t point_ = 0;
+  std::vector<Piece> pieces_;
+  RowOrigin origin_;
 };
 
 }  // namespace psim

@@ -154,6 +154,20 @@ TEST_F(NexusOutput, EventsFromManyThreadsArriveWholeAndNormalised) {
   EXPECT_TRUE(hits.dataset("rays").read<std::int64_t>(kRows) == std::vector<std::int64_t>(kRows, 1));
 }
 
+TEST_F(NexusOutput, ACheckpointKeepsTheSeedsOfItsEvents) {
+  OutputFile output(path_, false);
+  output.points().add(0, result_);
+  for (const std::uint64_t seed : {7, 7, 0, 7}) {
+    output.events().set_origin({.seed = seed});
+    output.events().append(0, test::example_hit(0, 1, 0, 0));
+  }
+  output.write_checkpoint();
+  std::vector<std::uint64_t> seeds;
+  ResultFile(path_).scan_events(result_.monitors.at(6).layout,
+                                [&](RowOrigin origin, auto /*rows*/) { seeds.push_back(origin.seed); });
+  EXPECT_THAT(seeds, testing::ElementsAre(7, 7, 0, 7));
+}
+
 TEST_F(NexusOutput, RecordsHowTheRunWasMade) {
   OutputFile(path_, false).write(result_, "psim run 'a b.toml'");
   const hdf5::Group provenance = hdf5::File::open(path_).group("entry/provenance");

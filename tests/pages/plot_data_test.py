@@ -77,6 +77,15 @@ def test_events_of_one_source_ray_are_added_before_squaring(shell: Shell) -> Non
         assert not frame["errorsMayBeLow"]
 
 
+def test_rays_of_merged_seeds_are_told_apart(shell: Shell) -> None:
+    hits = monitor("hits", "list all user1", f"{AHEAD} | user1 = 'fixed'")
+    shell.write("a.toml", "[instrument]\nuservars = ['fixed']\n" + source() + SCATTERER + hits)
+    shell.must("for s in 1 2 3; do psim run a.toml -n 200 -s $s -o $s.nxs; done; psim merge ?.nxs -o sum.nxs")
+    [frame] = plotted(shell, "sum.nxs")["hits"][0]["frames"]
+    with h5py.File(shell.folder / "sum.nxs") as file:
+        assert_allclose(frame["errors"], [file["entry/hits/total_intensity_errors"][()]], rtol=1e-6)
+
+
 def test_whole_numbers_constants_and_infinities_in_a_list(shell: Shell) -> None:
     script = "extend = 'fixed = 7; wild = _uid % 4 == 0 ? 1e308 * (10 + _uid) : _uid;'"
     hits = monitor(

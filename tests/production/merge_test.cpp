@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <map>
+
+#include "lib/nexus/hdf5.hpp"
 #include "lib/nexus/reader.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/run.hpp"
@@ -49,7 +52,7 @@ TEST_F(Merge, UnequalRunsGiveTheSourcesIntensityNotTwiceIt) {
   EventSpool events(sum.path());
   sum.copy_events(events);
   double weight = 0;
-  events.replay(0, [&](std::size_t /*point*/, std::span<const kernel::Cell> rows) {
+  events.replay(0, [&](RowOrigin /*origin*/, std::span<const kernel::Cell> rows) {
     for (std::size_t i = 1; i < rows.size(); i += 4) weight += rows[i].real;
   });
   EXPECT_NEAR(weight / 100000, 1, 1e-9);
@@ -80,6 +83,19 @@ TEST_F(Merge, RefusesUnequalNcountsWhereAScriptOverwritesTheWeight) {
   must("run a.toml -n 100 -s 3 -o 3.nxs");
   EXPECT_THAT(refusal_of("merge 1.nxs 2.nxs -o sum.nxs"), HasSubstr("overwrites p"));
   must("merge 1.nxs 3.nxs -o sum.nxs");
+}
+
+TEST_F(Merge, EventsKeepTheirSeeds) {
+  must("run a.toml listed=1 -n 100 -s 5 -o 5.nxs");
+  must("run a.toml listed=1 -n 200 -s 5 -o 5.nxs --resume");
+  must("run a.toml listed=1 -n 300 -s 9 -o 9.nxs");
+  must("run a.toml listed=1 -n 400 -s 0 -o 0.nxs");
+  must("merge 5.nxs 9.nxs -o some.nxs");
+  must("merge some.nxs 0.nxs -o all.nxs");
+  const hdf5::Group hits = hdf5::File::open(folder.path("all.nxs")).group("entry/hits");
+  std::map<std::int64_t, int> rows;
+  for (const std::int64_t seed : hits.dataset("ray_seed").read<std::int64_t>(2700)) ++rows[seed];
+  EXPECT_EQ(rows, (std::map<std::int64_t, int>{{0, 1200}, {5, 600}, {9, 900}}));
 }
 
 }  // namespace

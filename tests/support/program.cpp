@@ -75,14 +75,15 @@ void wait_until(const Condition& holds) {
   }
 }
 
-// Each row is its point, its ray, its columns and its weight.
+// Each row is its point, its seed, its ray, its columns and its weight.
 std::vector<std::vector<double>> sorted_events(const ResultFile& file, const MonitorLayout& layout) {
   EventSpool events(file.path());
   file.copy_events(events);
   std::vector<std::vector<double>> rows;
-  events.replay(layout.event_list, [&](std::size_t point, std::span<const kernel::Cell> cells) {
+  events.replay(layout.event_list, [&](RowOrigin origin, std::span<const kernel::Cell> cells) {
     for (; !cells.empty(); cells = cells.subspan(kernel::kEventHeaderCells + layout.columns.size())) {
-      std::vector<double> row{static_cast<double>(point), static_cast<double>(cells[0].integer)};
+      std::vector<double> row{static_cast<double>(origin.point), static_cast<double>(origin.seed),
+                              static_cast<double>(cells[0].integer)};
       for (std::size_t i = 0; i < layout.columns.size(); ++i)
         row.push_back(cells[kernel::kEventHeaderCells + i].real);
       row.push_back(cells[1].real);

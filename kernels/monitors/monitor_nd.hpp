@@ -20,6 +20,7 @@ struct Variable {
   int range;   // for a pilot run, or kNone
   int column;  // in the event list, or kNone
   bool is_integer;
+  bool is_weight;                     // which is listed before the division by ncount
   bool rejects_below, rejects_above;  // a ray beyond that limit is no hit for what follows
 
   template <class R>
@@ -131,7 +132,7 @@ struct MonitorND {
       if (variable.is_integer) {
         cells[variable.column].integer = I64(values[i]);
       } else {
-        cells[variable.column].real = values[i];
+        cells[variable.column].real = variable.is_weight ? weight : values[i];
       }
     }
     if (events.pixel_column == kNone) return;

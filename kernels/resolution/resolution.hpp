@@ -70,7 +70,6 @@ struct ResolutionMonitor {
   MeshSurface<T> surface;
   Histogram<T> totals;
   int list, first_cell;
-  T per_source_ray;  // 1 / ncount
   bool restores;
 
   template <class Context>
@@ -83,7 +82,7 @@ struct ResolutionMonitor {
     Cell* row = context.new_event(list, ray, ray.weight);
     if (row == nullptr) return;
     for (int i = 0; i < kNotedWeight; ++i) row[i] = context.cell(first_cell + i);
-    row[kNotedWeight].real = at_sample * per_source_ray;
+    row[kNotedWeight].real = at_sample;
     row[kNoteCells].real = ray.weight / at_sample;
   }
 };

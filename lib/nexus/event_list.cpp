@@ -9,15 +9,20 @@ namespace {
 
 // Every list has these; the monitor's own columns follow.
 constexpr std::array kFixedColumns{"ray_id", "ray_seed", "intensity", "intensity_errors", "rays", "point"};
+// On a column that is divided by the rays done.
+constexpr const char* kWeightMark = "psim_weight";
 
 // What a cell of the spool is divided by.
-double divisor_of(std::size_t cell, const PointSummary& point) {
-  return cell == kernel::kEventWeightCell ? static_cast<double>(point.ncount()) : 1;
+double divisor_of(std::size_t cell, const MonitorLayout& layout, const PointSummary& point) {
+  const bool is_weight = cell < kernel::kEventHeaderCells
+                             ? cell == kernel::kEventWeightCell
+                             : layout.columns[cell - kernel::kEventHeaderCells].is_weight;
+  return is_weight ? static_cast<double>(point.ncount()) : 1;
 }
 
 // To one dataset for each cell of a row.
 void write_rows(const std::vector<hdf5::Dataset>& columns, std::size_t first,
-                std::span<const kernel::Cell> rows, const PointSummary& point) {
+                std::span<const kernel::Cell> rows, const MonitorLayout& layout, const PointSummary& point) {
   const std::size_t width = columns.size(), count = rows.size() / width;
   std::vector<std::int64_t> integers(count);
   std::vector<double> reals(count);
@@ -26,7 +31,7 @@ void write_rows(const std::vector<hdf5::Dataset>& columns, std::size_t first,
       for (std::size_t row = 0; row < count; ++row) integers[row] = rows[row * width + cell].integer;
       columns[cell].write_rows(first, integers);
     } else {
-      const double divisor = divisor_of(cell, point);
+      const double divisor = divisor_of(cell, layout, point);
       for (std::size_t row = 0; row < count; ++row) reals[row] = rows[row * width + cell].real / divisor;
       columns[cell].write_rows(first, reals);
     }
@@ -34,7 +39,8 @@ void write_rows(const std::vector<hdf5::Dataset>& columns, std::size_t first,
 }
 
 std::vector<kernel::Cell> read_rows(const std::vector<hdf5::Dataset>& columns, std::size_t first,
-                                    std::size_t count, const PointSummary& point) {
+                                    std::size_t count, const MonitorLayout& layout,
+                                    const PointSummary& point) {
   const std::size_t width = columns.size();
   std::vector<kernel::Cell> rows(count * width);
   for (std::size_t cell = 0; cell < width; ++cell) {
@@ -43,7 +49,7 @@ std::vector<kernel::Cell> read_rows(const std::vector<hdf5::Dataset>& columns, s
       for (std::size_t row = 0; row < count; ++row) rows[row * width + cell].integer = integers[row];
     } else {
       const auto reals = columns[cell].read_rows<double>(first, count);
-      const double divisor = divisor_of(cell, point);
+      const double divisor = divisor_of(cell, layout, point);
       for (std::size_t row = 0; row < count; ++row) rows[row * width + cell].real = reals[row] * divisor;
     }
   }
@@ -83,12 +89,13 @@ void write_event_list(const hdf5::Group& data, const MonitorLayout& layout, cons
     columns.push_back(column.is_integer ? data.add_column<std::int64_t>(column.name, length)
                                         : data.add_column<double>(column.name, length));
     describe(column.name, columns.back(), column.unit);
+    if (column.is_weight) columns.back().set<std::int64_t>(kWeightMark, {1});
   }
   if (events == nullptr) return;
   std::size_t written = 0;
   events->replay(layout.event_list, [&](RowOrigin origin, std::span<const kernel::Cell> rows) {
     const std::size_t count = rows.size() / width;
-    write_rows(columns, written, rows, overview.points.at(origin.point));
+    write_rows(columns, written, rows, layout, overview.points.at(origin.point));
     if (origin.point > 0) points.write_rows(written, std::vector<std::int64_t>(count, origin.point));
     if (origin.seed != overview.heading.seed)
       seeds.write_rows(written, std::vector<std::int64_t>(count, origin.seed));
@@ -104,7 +111,7 @@ std::vector<EventColumn> read_event_columns(const hdf5::Group& data) {
     const hdf5::Dataset column = data.dataset(name);
     const std::string unit = column.text_attribute("units");
     const bool is_integer = column.holds() == hdf5::Dataset::Holds::kIntegers;
-    columns.push_back({name, unit, is_integer});
+    columns.push_back({name, unit, is_integer, column.has_attribute(kWeightMark)});
   }
   return columns;
 }
@@ -122,7 +129,7 @@ void read_event_rows(const hdf5::Group& data, const MonitorLayout& layout, const
                            data.has("ray_seed") ? read_common_value(data.dataset("ray_seed"), first, count)
                                                 : overview.heading.seed};
     if (origin.point >= overview.points.size()) throw hdf5::Error("an event belongs to no point");
-    reader(origin, read_rows(columns, first, count, overview.points[origin.point]));
+    reader(origin, read_rows(columns, first, count, layout, overview.points[origin.point]));
     first += count;
   }
 }

@@ -15,9 +15,14 @@ constexpr std::size_t kColumnsInPairs = 3;
 
 std::size_t row_width(const MonitorLayout& list) { return kEventHeaderCells + list.columns.size(); }
 
-double number_in(const Cell* row, const MonitorLayout& list, std::size_t column) {
+double number_in(const Cell* row, const MonitorLayout& list, std::size_t column, double ncount) {
   const Cell cell = row[kEventHeaderCells + column];
+  if (list.columns[column].is_weight) return cell.real / ncount;
   return list.columns[column].is_integer ? static_cast<double>(cell.integer) : cell.real;
+}
+
+double ncount_at(const ResultFile& file, RowOrigin origin) {
+  return static_cast<double>(file.overview().points.at(origin.point).ncount());
 }
 
 // A bin of whole numbers holds as many of them as any other.
@@ -79,10 +84,11 @@ class Binner {
     }
   }
 
-  void add(std::uint64_t seed, std::span<const Cell> rows) {
+  void add(std::uint64_t seed, double ncount, std::span<const Cell> rows) {
     constexpr std::size_t kCellsAtOnce = std::size_t{1} << 22;
     if (seed != seed_) bin_waiting_rows();
     seed_ = seed;
+    ncount_ = ncount;
     waiting_.insert(waiting_.end(), rows.begin(), rows.end());
     if (waiting_.size() >= kCellsAtOnce) bin_waiting_rows();
   }
@@ -124,7 +130,7 @@ class Binner {
     for (std::size_t i = 0; i < columns_[histogram].size(); ++i) {
       const AxisLayout& axis = histograms_[histogram].layout.axes[i];
       const double place =
-          (number_in(row, list_, columns_[histogram][i]) - axis.low) / (axis.high - axis.low);
+          (number_in(row, list_, columns_[histogram][i], ncount_) - axis.low) / (axis.high - axis.low);
       if (!std::isfinite(place)) return -1;
       bin = bin * axis.bins + static_cast<int>(std::clamp(place * axis.bins, 0.0, axis.bins - 1.0));
     }
@@ -139,17 +145,19 @@ class Binner {
   Sums total_;
   std::vector<Cell> waiting_;
   std::uint64_t seed_ = 0;  // of those rows
+  double ncount_ = 1;       // of their point
 };
 
 }  // namespace
 
 void include_list(const ResultFile& file, const MonitorLayout& list, ColumnRanges& ranges) {
   for (const EventColumn& column : list.columns) ranges.try_emplace(column.name);
-  file.scan_events(list, [&](RowOrigin /*origin*/, std::span<const Cell> rows) {
+  file.scan_events(list, [&](RowOrigin origin, std::span<const Cell> rows) {
+    const double ncount = ncount_at(file, origin);
     for (std::size_t column = 0; column < list.columns.size(); ++column) {
       Range& range = ranges[list.columns[column].name];
       for (std::size_t cell = 0; cell < rows.size(); cell += row_width(list)) {
-        const double value = number_in(&rows[cell], list, column);
+        const double value = number_in(&rows[cell], list, column, ncount);
         if (!std::isfinite(value)) continue;
         range.low = std::min(range.low, value);
         range.high = std::max(range.high, value);
@@ -187,7 +195,8 @@ void histogram_list(const ResultFile& file, std::size_t monitor, const ColumnRan
   };
   file.scan_events(list, [&](RowOrigin origin, std::span<const Cell> rows) {
     finish_points_before(origin.point);
-    if (next != points.end() && *next == origin.point) binner->add(origin.seed, rows);
+    if (next != points.end() && *next == origin.point)
+      binner->add(origin.seed, ncount_at(file, origin), rows);
   });
   finish_points_before(overview.points.size());
 }

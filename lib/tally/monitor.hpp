@@ -19,6 +19,7 @@ struct AxisLayout {
 struct EventColumn {
   std::string name, unit;
   bool is_integer = false;  // its cells hold integers
+  bool is_weight = false;   // like a row's own weight, they are yet to be divided by ncount
 };
 
 // An MCPL file, which takes the rows of an event list. The NeXus file then has the totals alone.

@@ -98,5 +98,29 @@ TEST_F(Merge, EventsKeepTheirSeeds) {
   EXPECT_EQ(rows, (std::map<std::int64_t, int>{{0, 1200}, {5, 600}, {9, 900}}));
 }
 
+TEST_F(Merge, ColumnsOfWeightsFollowTheRaysDone) {
+  const std::string wide = "radius = 1\nyheight = 0\nrestore_neutron = 1\n";
+  folder.write("b.toml",
+               beam(4) + component("sample", "Res_sample", "at = [0, 0, 1]") +
+                   component("res", "Res_monitor", wide + "res_sample_comp = 'sample'\noptions = 'sphere'") +
+                   component("nd", "Monitor_nD", wide + "options = 'sphere list all p'"));
+  must("run b.toml -n 100 -o 1.nxs");
+  must("run b.toml -n 400 -o 1.nxs --resume");
+  must("run b.toml -n 1e9 --until res:10% -s 2 -o 2.nxs");
+  must("merge 1.nxs 2.nxs -o sum.nxs");
+  for (const char* name : {"1.nxs", "2.nxs", "sum.nxs"}) {
+    const auto column = [&](const char* path) {
+      const hdf5::Dataset field = hdf5::File::open(folder.path(name)).group("entry").dataset(path);
+      return field.read<double>(field.size());
+    };
+    const auto weights = column("res/intensity"), before = column("res/p_i"), after = column("res/p_f");
+    ASSERT_GE(weights.size(), 400);
+    for (std::size_t i = 0; i < weights.size(); ++i)
+      ASSERT_NEAR(before[i] * after[i] / weights[i], 1, 1e-12) << name;
+    EXPECT_FALSE(column("nd/p").empty());
+    EXPECT_EQ(column("nd/p"), column("nd/intensity")) << name;
+  }
+}
+
 }  // namespace
 }  // namespace psim::test

@@ -31,15 +31,15 @@ class EventsInMemory : public EventSink {
 
 std::map<std::string, std::vector<double>> columns_of(const MonitorResult& monitor,
                                                       const std::vector<kernel::Cell>& cells) {
-  std::vector<EventColumn> layout = {{"ray_id", "", true}, {"weight"}};
+  std::vector<EventColumn> layout = {{"ray_id", "", true}, {.name = "weight", .is_weight = true}};
   layout.insert(layout.end(), monitor.layout.columns.begin(), monitor.layout.columns.end());
   std::map<std::string, std::vector<double>> columns;
   for (const EventColumn& column : layout) columns[column.name];
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const EventColumn& column = layout[i % layout.size()];
-    columns[column.name].push_back(column.is_integer ? static_cast<double>(cells[i].integer) : cells[i].real);
+    const double value = column.is_integer ? static_cast<double>(cells[i].integer) : cells[i].real;
+    columns[column.name].push_back(column.is_weight ? value / static_cast<double>(monitor.ncount) : value);
   }
-  for (double& weight : columns["weight"]) weight /= static_cast<double>(monitor.ncount);
   return columns;
 }
 

@@ -80,6 +80,8 @@ Axis read_variable(const Arguments& arguments, const VariableRequest& request) {
   reading = {1, {}, kernel::Origin::kState, type.quantity, request.absolute, request.logarithmic};
   if (type.kind == VariableKind::kWavevector) reading.factor = kernel::kWavenumberPerSpeed;
   if (type.kind == VariableKind::kIntensity) reading.factor = 1 / static_cast<double>(arguments.ncount());
+  axis.variable.is_weight =
+      type.kind == VariableKind::kIntensity && !request.absolute && !request.logarithmic;
   if (type.kind == VariableKind::kRayNumber) reading.origin = kernel::Origin::kRayNumber;
   if (type.kind == VariableKind::kUser) {
     const std::optional<kernel::UserCell> cell = arguments.uservar_or_zero(type.name);

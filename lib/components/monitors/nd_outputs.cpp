@@ -104,7 +104,8 @@ class OutputBuilder {
     for (Axis& axis : axes_) {
       if (axis.variable.reading.origin == kernel::Origin::kRayNumber) continue;  // every list has ray_id
       axis.variable.column = static_cast<int>(layout.columns.size());
-      layout.columns.push_back({axis.layout.name, axis.layout.unit, axis.variable.is_integer});
+      layout.columns.push_back(
+          {axis.layout.name, axis.layout.unit, axis.variable.is_integer, axis.variable.is_weight});
     }
     if (axes_.size() < options_.variables.size()) {
       outputs_.events.pixel_column = static_cast<int>(layout.columns.size());

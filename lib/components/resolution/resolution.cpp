@@ -70,7 +70,7 @@ MonitorLayout resolution_list_layout() {
   for (const char* name : {"ki_x", "ki_y", "ki_z", "kf_x", "kf_y", "kf_z"})
     layout.columns.push_back({name, "1/angstrom"});
   for (const char* name : {"x", "y", "z"}) layout.columns.push_back({name, "m"});
-  layout.columns.push_back({"p_i", "1/s"});
+  layout.columns.push_back({.name = "p_i", .unit = "1/s", .is_weight = true});
   layout.columns.push_back({"p_f", "1"});
   return layout;
 }
@@ -87,7 +87,7 @@ Kernel build_res_monitor(Arguments& arguments) {
   const Arguments::Output output = arguments.add_monitor(resolution_list_layout());
   return make_kernel(kernel::ResolutionMonitor<double>{
       surface, output.histogram, output.event_list, first_note_cell(arguments, sample),
-      1 / static_cast<double>(arguments.ncount()), arguments.flag("restore_neutron") || options.parallel});
+      arguments.flag("restore_neutron") || options.parallel});
 }
 
 }  // namespace

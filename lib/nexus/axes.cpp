@@ -34,8 +34,9 @@ std::vector<double> centres_of(std::vector<double> edges) {
   return edges;
 }
 
-void add_index(const hdf5::Group& data, const std::string& name, std::size_t length,
+void add_index(const hdf5::Group& data, std::string name, std::size_t length,
                std::vector<std::string>& names) {
+  while (data.has(name)) name += '_';
   data.add_array(name, counting<std::int64_t>(length)).set("units", "1");
   data.set<std::int64_t>(name + "_indices", {std::ssize(names)});
   names.push_back(name);

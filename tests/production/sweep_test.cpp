@@ -134,5 +134,13 @@ TEST_F(Sweeps, FilesConform) {
   EXPECT_EQ(ending.status, 0) << ending.out << ending.err;
 }
 
+TEST_F(Sweeps, AParameterMayHaveTheNameOfAnIndex) {
+  folder.write("b.toml", "[parameters]\ns = 'a'\ns_number = 1\n" + beam(4) + component("m", "Monitor"));
+  for (const std::string axes : {"s_number=1,2 s=a,b,c", "s=a,b,c s_number=1,2"}) {
+    must("sweep b.toml -n 10 --force " + axes);
+    EXPECT_EQ(ResultFile(folder.path("b.nxs")).overview().points.size(), 6);
+  }
+}
+
 }  // namespace
 }  // namespace psim::test

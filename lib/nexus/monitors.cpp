@@ -50,14 +50,16 @@ void write_totals(const hdf5::Group& data, const Overview& overview, std::size_t
   add_for_points<std::int64_t>(data, "total_rays", overview, rays).set("units", "counts");
 }
 
-// The rows of all points are one list, with one total.
+// The rows of all points are one list, with one total. The errors of points that share their rays are added
+// in full, which is an upper bound.
 void write_list_totals(const hdf5::Group& data, const Overview& overview, std::size_t monitor) {
   Estimate sum;
   std::uint64_t rays = 0;
   for (std::size_t point = 0; point < overview.points.size(); ++point) {
     if (!overview.points[point].has_result()) continue;
     const Estimate total = overview.total(point, monitor);
-    sum = {sum.value + total.value, std::hypot(sum.error, total.error)};
+    sum.value += total.value;
+    sum.error = overview.common_random ? sum.error + total.error : std::hypot(sum.error, total.error);
     rays += total_at(overview, point, monitor).total.rays;
   }
   const std::string unit = nexus_unit(overview.heading.monitors[monitor].layout.unit);

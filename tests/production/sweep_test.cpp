@@ -48,6 +48,8 @@ TEST_F(Sweeps, PointsShareRaysOnlyIfAsked) {
   const ResultFile own(folder.path("a.nxs")), common(folder.path("common.nxs"));
   EXPECT_FALSE(same_results(own.result(0), own.result(1)));
   EXPECT_TRUE(same_results(common.result(0), common.result(1)));
+  EXPECT_DOUBLE_EQ(hdf5::File::open(common.path()).scalar<double>("entry/hits/total_intensity_errors"),
+                   2 * common.overview().total(0, 3).error);
 }
 
 TEST_F(Sweeps, AFailedPointIsRecordedAndTheRestGoOn) {
@@ -127,6 +129,7 @@ TEST_F(Sweeps, FilesConform) {
   folder.write("points.csv", "factor,label\n2,one\n5,two\n");
   must("sweep a.toml --points points.csv -n 100 --losses -o table.nxs");
   psim("sweep a.toml factor=-1:1:8 shortest=1,2 label=a,b -n 100 -o grid.nxs");
+  must("sweep a.toml factor=1,2 listed=0.5 -n 100 --common-random -o common.nxs");
   must("sweep a.toml factor=1:1:1 -n 100 -o one.nxs");
   const std::string check =
       fmt::format(R"("$PSIM_NEXUS_PYTHON" tools/nxconform.py '{}'/*.nxs)", folder.path());

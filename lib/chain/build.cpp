@@ -133,6 +133,7 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options) {
   for (const auto& [name, text] : chain.scripts.written_files()) chain.files.add(name, text);
   chain.ncount = choose_ncount(options, chain.scripts);
   chain.ncount_is_given = options.ncount.has_value();
+  chain.resumed_ncount = options.resumed_ncount;
   chain.gravity = choose_gravity(options, chain.scripts);
   warn_of_changed_seed(options, chain.scripts);
   lay_out(instrument, chain);

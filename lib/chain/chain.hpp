@@ -75,7 +75,8 @@ struct Chain {
   script::Program scripts;
   std::uint64_t ncount = 0;
   bool ncount_is_given = false;
-  std::optional<std::uint64_t> most_rays;  // those of a file of particles; no run may go beyond them
+  std::optional<std::uint64_t> resumed_ncount;  // as in RunOptions
+  std::optional<std::uint64_t> most_rays;       // those of a file of particles; no run may go beyond them
   bool gravity = false;
   bool mcstas_rules = false;
   bool plays_roulette = false;  // whatever the pilot found, on which a GPU's kernel may not depend

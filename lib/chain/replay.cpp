@@ -33,12 +33,13 @@ void fit_to_replay(Chain& chain, int link) {
   }
 
   const bool is_limited = chain.ncount_is_given || chain.most_rays;
-  if (is_limited && chain.ncount > replay.particles) {
+  const std::uint64_t wanted = chain.resumed_ncount.value_or(is_limited ? chain.ncount : replay.particles);
+  if (wanted > replay.particles) {
     warn(where, fmt::format("the file has {} particles, so that is the ncount, in place of {}.",
-                            replay.particles, chain.ncount));
-  } else if (is_limited && chain.ncount < replay.particles) {
+                            replay.particles, wanted));
+  } else if (wanted < replay.particles) {
     warn(where, fmt::format("the file has {} particles, but ncount = {} wins: the first stand for them all.",
-                            replay.particles, chain.ncount));
+                            replay.particles, wanted));
   }
   chain.ncount = is_limited ? std::min(chain.ncount, replay.particles) : replay.particles;
   chain.most_rays = std::min(replay.particles, chain.most_rays.value_or(replay.particles));

@@ -129,6 +129,7 @@ void write_provenance(const hdf5::Group& entry, const Overview& overview,
   run.add("roulette", result.roulette);
   add_flag("common_random", overview.common_random);
   add_flag("scripts_overwrite_weight", result.scripts_overwrite_weight);
+  add_flag("replays_particles", result.replays_particles);
   run.add("ranks", std::int64_t{result.ranks});
   run.add("command", overview.command);
   run.add("model_sha256", sha256(checksums));
@@ -174,6 +175,7 @@ void read_provenance(const hdf5::Group& entry, Overview& overview) {
   result.split_auto = flag("split_auto");
   if (run.has("roulette")) result.roulette = run.scalar<double>("roulette");
   result.scripts_overwrite_weight = flag("scripts_overwrite_weight");
+  result.replays_particles = run.has("replays_particles") && flag("replays_particles");
   overview.common_random = flag("common_random");
   overview.command = run.scalar<std::string>("command");
   result.ranks = static_cast<int>(run.scalar<std::int64_t>("ranks"));

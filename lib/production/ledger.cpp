@@ -172,10 +172,20 @@ bool Ledger::is_out_of_time() const {
   return request_.max_seconds && line_.seconds_since_start() >= *request_.max_seconds;
 }
 
+void Ledger::warn_of_unused_particles() const {
+  if (!overview_.heading.replays_particles || done_ == 0 || done_ >= target_) return;
+  warn({},
+       fmt::format(
+           "only the first {} of {} particles from the file are traced, and stand for them all. That is a "
+           "bias unless their order is random. --resume, without --until, traces the rest.",
+           done_, target_));
+}
+
 Order Ledger::next_order() {
   PointSummary& summary = overview_.points[point_];
   if (summary.has_result() && (done_ >= target_ || is_accurate())) {
     summary.status = kDone;
+    warn_of_unused_particles();
     if (request_.until && !is_accurate()) {
       warn({},
            fmt::format("'{}' has not reached the error that --until asks for. Raise -n, which is the most "
@@ -188,7 +198,10 @@ Order Ledger::next_order() {
   // A plain run needs a result to write, if only one of no rays.
   has_stopped_ =
       (stop_requested() || is_out_of_time()) && (summary.has_result() || overview_.points.size() > 1);
-  if (has_stopped_) return {.stop = true};
+  if (has_stopped_) {
+    warn_of_unused_particles();
+    return {.stop = true};
+  }
 
   if (const double start = line_.seconds_since_start(); start >= next_checkpoint_) {
     update_seconds();

@@ -42,6 +42,7 @@ class Ledger {
   void check_fit(const RunResult& outline);
   bool is_accurate() const;
   bool is_out_of_time() const;
+  void warn_of_unused_particles() const;
   Order next_order();
   void update_seconds();
 

@@ -34,6 +34,11 @@ std::vector<std::string> in_order_of_rays(const std::vector<std::string>& paths)
   return sorted;
 }
 
+bool has_several_seeds(const PointSummary& point) {
+  return std::any_of(point.streams.begin(), point.streams.end(),
+                     [&](const RayStream& stream) { return stream.seed != point.streams.front().seed; });
+}
+
 class Merger {
  public:
   Merger(OutputFile& output, const ResultFile& first)
@@ -80,6 +85,14 @@ class Merger {
     const std::vector<std::string> gaps = missing_shards(sum_.shards);
     for (const std::string& gap : gaps) warn({}, fmt::format("missing from the merge: {}.", gap));
     if (gaps.empty()) sum_.shards.clear();
+
+    if (sum_.heading.replays_particles &&
+        std::any_of(sum_.points.begin(), sum_.points.end(), has_several_seeds)) {
+      warn({},
+           "these seeds all replay the same particles of a file, so the merged errors are too small: they "
+           "take "
+           "the file's own noise to average out. Make one run with repeat_count or a split instead.");
+    }
 
     std::vector<std::uint64_t> empty;
     std::vector<std::size_t> filled;

@@ -75,7 +75,7 @@ class Production {
   // What a resumed run takes over from the first.
   struct Inheritance {
     bool is_resumed = false, losses = false;
-    std::uint64_t ncount = 0;  // 0 if it had no -n
+    std::uint64_t ncount = 0, last_ncount = 0;  // 0 if there was no -n
   };
 
   Inheritance open_ledger(const CommandLine& line) {
@@ -83,13 +83,14 @@ class Production {
     refuse_varying_monitors(study_);
     const Overview& overview = ledger_->output().overview();
     return {ledger_->output().points().has_heading(), overview.heading.has_traffic,
-            overview.first_ncount.value_or(0)};
+            overview.first_ncount.value_or(0), overview.last_ncount.value_or(0)};
   }
 
   void adopt(const Inheritance& first_run) {
     if (!first_run.is_resumed) return;
     study_.options.losses = first_run.losses;
     study_.options.ncount = first_run.ncount > 0 ? std::optional(first_run.ncount) : std::nullopt;
+    if (first_run.last_ncount > 0) study_.options.resumed_ncount = first_run.last_ncount;
   }
 
   // For a step that fails on all ranks or none. In a sweep that costs only the point.

@@ -92,6 +92,7 @@ void PointStore::note_provenance(const RunResult& part) {
   heading.ranks = std::max(heading.ranks, part.ranks);
   heading.has_traffic = heading.has_traffic && part.has_traffic;
   heading.scripts_overwrite_weight = heading.scripts_overwrite_weight || part.scripts_overwrite_weight;
+  heading.replays_particles = heading.replays_particles || part.replays_particles;
   for (const DataFileNote& note : part.data_files) {
     const auto is_same = [&](const DataFileNote& other) { return other.sha256 == note.sha256; };
     if (std::none_of(heading.data_files.begin(), heading.data_files.end(), is_same))

@@ -39,7 +39,8 @@ inline constexpr int kMostThreadsPerBlock = 1024;
 // How to run an instrument. A size of 0 leaves the choice to psim.
 struct RunOptions {
   std::vector<Assignment> assignments;
-  std::optional<std::uint64_t> ncount;  // otherwise what mcset_ncount asks for, or kDefaultNcount
+  std::optional<std::uint64_t> ncount;          // otherwise what mcset_ncount asks for, or kDefaultNcount
+  std::optional<std::uint64_t> resumed_ncount;  // what a resumed run goes on to; scripts see the above
   std::uint64_t seed = 1;
   Backend backend = Backend::kAuto;
   Mode mode = Mode::kAuto;

@@ -61,6 +61,7 @@ struct RunResult {
   std::vector<RayStream> streams;  // which rays these are
   std::uint64_t ncount_of_scripts = 0;
   bool scripts_overwrite_weight = false;  // so that the intensities depend on that ncount
+  bool replays_particles = false;         // of a file, which are the same for every seed
   bool split_auto = false;
   double roulette = 0;
 };

@@ -106,6 +106,7 @@ RunResult Simulation::Prepared::outline() const {
   result.ncount_of_scripts = chain.ncount;
   result.scripts_overwrite_weight =
       std::any_of(chain.links.begin(), chain.links.end(), std::mem_fn(&Link::overwrites_weight));
+  result.replays_particles = chain.most_rays.has_value();
   result.split_auto = options.split_auto;
   result.roulette = options.roulette;
   return result;

@@ -63,7 +63,8 @@ std::optional<double> Logbook::merit_at(const std::vector<script::Value>& values
 void Logbook::check(const RunResult& outline) {
   if (std::exchange(is_checked_, true)) return;
   merit_of(search_.expression, outline);
-  if (const std::string difference = heading_ ? difference_in_model(*heading_, outline, search_.trials) : "";
+  if (const std::string difference =
+          heading_ ? difference_in_model(*heading_, outline, search_.trials, true) : "";
       !difference.empty()) {
     refuse_to_resume(request_.output, difference);
   }

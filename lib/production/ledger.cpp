@@ -105,7 +105,8 @@ void Ledger::choose_agenda() {
 
 void Ledger::check_fit(const RunResult& outline) {
   if (!output_.points().has_heading()) return;
-  const std::string in_model = difference_in_model(overview_.heading, outline, overview_.sweep);
+  const std::string in_model = difference_in_model(overview_.heading, outline, overview_.sweep,
+                                                   !overview_.points[point_].has_result());
   if (!in_model.empty() && is_resumed_) refuse_to_resume(output_.path(), in_model);
   std::string difference = in_model.empty() ? difference_in_monitors(overview_.heading, outline) : in_model;
   if (!difference.empty()) {

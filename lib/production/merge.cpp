@@ -52,7 +52,7 @@ class Merger {
     const Overview& part = file.overview();
     if (part.sweep != sum_.sweep) refuse(file, "other sweep points");
     if (part.common_random != sum_.common_random) refuse(file, "another choice of --common-random");
-    refuse_any(file, difference_in_model(sum_.heading, part.heading, sum_.sweep));
+    refuse_any(file, difference_in_model(sum_.heading, part.heading, sum_.sweep, has_new_points(part)));
     refuse_any(file, difference_in_monitors(sum_.heading, part.heading));
     bool is_unfinished = false;
     for (std::size_t point = 0; point < part.points.size(); ++point) {
@@ -118,6 +118,14 @@ class Merger {
 
   void refuse_any(const ResultFile& file, const std::string& difference) const {
     if (!difference.empty()) refuse(file, difference);
+  }
+
+  // Also if it has no result, since its heading may then be of any point.
+  bool has_new_points(const Overview& part) const {
+    for (std::size_t point = 0; point < part.points.size(); ++point) {
+      if (part.points[point].status != kPending && !sum_.points[point].has_result()) return true;
+    }
+    return std::none_of(part.points.begin(), part.points.end(), std::mem_fn(&PointSummary::has_result));
   }
 
   void note_particle_files(const ResultFile& file) {

@@ -2,25 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "lib/base/atomic_file.hpp"
 #include "lib/nexus/reader.hpp"
 #include "lib/production/intact_result.hpp"
+#include "lib/results/combine.hpp"
 #include "lib/results/streams.hpp"
 
 namespace psim {
 namespace {
 
 std::string difference_in_request(const Overview& stored, const Sweep& sweep, const Request& request) {
-  const auto same_values = [](const SweptParameter& a, const SweptParameter& b) {
-    return a.name == b.name && a.values == b.values;
-  };
-  if (stored.sweep.is_table != sweep.is_table ||
-      !std::equal(sweep.parameters.begin(), sweep.parameters.end(), stored.sweep.parameters.begin(),
-                  stored.sweep.parameters.end(), same_values)) {
-    return "other sweep points";
-  }
+  if (!is_same_sweep(stored.sweep, sweep)) return "other sweep points";
   if (stored.common_random != request.common_random) return "another choice of --common-random";
   if (stored.heading.split_auto != request.run.split_auto) return "another choice of --split";
   if (stored.heading.roulette != request.run.roulette) return "another choice of --roulette";

@@ -22,13 +22,9 @@ bool is_same_value(const script::Value& a, const script::Value& b) {
 }
 
 // Points of a sweep may read different files. Machines keep one file in different folders, so these count
-// only where the sweep may choose among them.
+// only where a new point may have chosen another.
 std::string difference_in_data(const std::vector<DataFileNote>& a, const std::vector<DataFileNote>& b,
-                               const Sweep& sweep) {
-  const bool folders_count =
-      std::any_of(sweep.parameters.begin(), sweep.parameters.end(), [](const SweptParameter& swept) {
-        return !swept.values.empty() && std::holds_alternative<std::string>(swept.values.front());
-      });
+                               bool folders_count) {
   for (const DataFileNote& note : b) {
     const auto has_its_name = [&](const DataFileNote& other) {
       return folders_count ? other.path == note.path : base_name(other.path) == base_name(note.path);
@@ -47,7 +43,17 @@ void add_sums(Sums& sum, const Sums& part) {
 
 }  // namespace
 
-std::string difference_in_model(const RunResult& a, const RunResult& b, const Sweep& sweep) {
+bool is_same_sweep(const Sweep& a, const Sweep& b) {
+  const auto same_values = [](const SweptParameter& x, const SweptParameter& y) {
+    return x.name == y.name &&
+           std::equal(x.values.begin(), x.values.end(), y.values.begin(), y.values.end(), is_same_value);
+  };
+  return a.is_table == b.is_table && std::equal(a.parameters.begin(), a.parameters.end(),
+                                                b.parameters.begin(), b.parameters.end(), same_values);
+}
+
+std::string difference_in_model(const RunResult& a, const RunResult& b, const Sweep& sweep,
+                                bool has_new_points) {
   const auto same_text = [](const SourceFile& x, const SourceFile& y) {
     return is_same_text(x.text, y.text);
   };
@@ -63,7 +69,7 @@ std::string difference_in_model(const RunResult& a, const RunResult& b, const Sw
   if (a.precision != b.precision)
     return fmt::format("{} precision in place of {}", name_of(b.precision), name_of(a.precision));
   if (a.gravity != b.gravity) return b.gravity ? "gravity on in place of off" : "gravity off in place of on";
-  return difference_in_data(a.data_files, b.data_files, sweep);
+  return difference_in_data(a.data_files, b.data_files, has_new_points && !sweep.is_plain_run());
 }
 
 std::string difference_in_monitors(const RunResult& a, const RunResult& b) {

@@ -8,8 +8,12 @@
 
 namespace psim {
 
-// For any two points of one file.
-std::string difference_in_model(const RunResult& a, const RunResult& b, const Sweep& sweep);
+// Units apart, which a file spells in its own way.
+bool is_same_sweep(const Sweep& a, const Sweep& b);
+
+// For any two points of one file. `has_new_points` unless the data files of b's points are known to be in a.
+std::string difference_in_model(const RunResult& a, const RunResult& b, const Sweep& sweep,
+                                bool has_new_points);
 std::string difference_in_monitors(const RunResult& a, const RunResult& b);
 
 // For two parts of one point, which agree in the above.

@@ -145,5 +145,30 @@ TEST_F(Sweeps, AParameterMayHaveTheNameOfAnIndex) {
   }
 }
 
+TEST_F(Sweeps, ANumberMayChooseTheDataFolder) {
+  write_instrument(
+      "a.toml",
+      "[[component]]\nname = 'filter'\ntype = 'Filter_gen'\nat = [0, 0, 1]\nxwidth = 9\nyheight = 9\n"
+      "options = 'wavelength multiply'\nfilename = { expr = 'factor == 1 ? \"1/t.dat\" : \"2/t.dat\"' }\n");
+  for (const std::string name : {"1", "2", "moved", "moved/1", "moved/2"}) {
+    std::filesystem::create_directory(folder.path(name));
+    folder.write(name + "/t.dat", fmt::format("# {}\n1 0.5\n9 0.5\n", name));
+  }
+  const std::string sweep = "sweep a.toml factor=1,2 -n 100";
+  must(sweep);
+  for (const int i : {0, 1}) must(fmt::format("{0} --shard {1}/2 -o part{1}.nxs", sweep, i));
+  must("merge part?.nxs -o merged.nxs");
+  EXPECT_TRUE(same_files("a.nxs", "merged.nxs"));
+  // One point must have the same data, wherever they lie.
+  folder.write("moved/a.toml", folder.read("a.toml"));
+  must("sweep moved/a.toml factor=1,2 -n 100 -s 2 -o other.nxs");
+  EXPECT_THAT(refusal_of("merge a.nxs other.nxs -o sum.nxs"), ::testing::HasSubstr("other contents"));
+}
+
+TEST_F(Sweeps, OverLatin1TextCanBeResumed) {
+  must("sweep a.toml label=\xB5,b -n 100");
+  must("sweep a.toml label=\xB5,b -n 200 --resume");
+}
+
 }  // namespace
 }  // namespace psim::test

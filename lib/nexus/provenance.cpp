@@ -68,6 +68,7 @@ void write_rays(const hdf5::Group& run, const Overview& overview) {
   for (const ShardNote& shard : overview.shards)
     shards.insert(shards.end(), {shard.seed, shard.index, shard.count});
   if (!shards.empty()) add_rows(run, "shards", shards, kShardColumns);
+  if (overview.lacks_only_shards) run.add("lacks_only_shards", std::int64_t{1});
 }
 
 void read_rays(const hdf5::Group& run, Overview& overview) {
@@ -89,6 +90,7 @@ void read_rays(const hdf5::Group& run, Overview& overview) {
     points[row[1]].streams.push_back({row[0], row[2], row[3], row[4]});
   }
   if (!run.has("shards")) return;
+  overview.lacks_only_shards = run.has("lacks_only_shards");
   const auto shards = cells_in(run.dataset("shards"), kShardColumns);
   for (auto row = shards.begin(); row != shards.end(); row += kShardColumns) {
     require_shard(row[1], row[2]);

@@ -60,7 +60,8 @@ class Merger {
       is_unfinished = is_unfinished || part.points[point].status == kStopped;
     }
     file.copy_events(output_.events());
-    if (is_unfinished) warn({file.path()}, "this run stopped early. Its rays so far are merged.");
+    if (is_unfinished && !part.lacks_only_shards)
+      warn({file.path()}, "this run stopped early. Its rays so far are merged.");
     note_particle_files(file);
 
     sum_.shards.insert(sum_.shards.end(), part.shards.begin(), part.shards.end());
@@ -85,6 +86,9 @@ class Merger {
     const std::vector<std::string> gaps = missing_shards(sum_.shards);
     for (const std::string& gap : gaps) warn({}, fmt::format("missing from the merge: {}.", gap));
     if (gaps.empty()) sum_.shards.clear();
+    // In a sweep, a missing shard shows as points that are pending.
+    sum_.lacks_only_shards = !gaps.empty() && sum_.sweep.is_plain_run() && sum_.points[0].status == kDone;
+    if (sum_.lacks_only_shards) sum_.points[0].status = kStopped;
 
     if (sum_.heading.replays_particles &&
         std::any_of(sum_.points.begin(), sum_.points.end(), has_several_seeds)) {
@@ -160,7 +164,8 @@ class Merger {
     for (const RayStream& stream : part.streams) refuse_overlap(file, point, stream);
     RunResult result = intact_result(file, point);
     refuse_any(file, difference_in_point(sum, result));
-    if (!sum.has_result() || part.status != kDone) sum.status = part.status;
+    const std::string status = file.overview().lacks_only_shards ? kDone : part.status;
+    if (!sum.has_result() || status != kDone) sum.status = status;
     output_.points().add(point, std::move(result));
     origins_[point].resize(sum.streams.size(), &*paths_.insert(file.path()).first);
   }

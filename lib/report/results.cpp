@@ -7,6 +7,7 @@
 #include "lib/report/json.hpp"
 #include "lib/report/summary.hpp"
 #include "lib/report/text_table.hpp"
+#include "lib/results/streams.hpp"
 
 namespace psim {
 namespace {
@@ -25,7 +26,7 @@ void print_overview(std::ostream& out, const Overview& overview, Points& points,
   out << (json ? summary_json(totals, losses, &overview) : summary_text(totals, losses));
   if (json) return;
   if (overview.search) out << '\n' << search_text(*overview.search);
-  if (overview.points[0].status != kDone) out << "\nThis run stopped early.\n";
+  if (overview.points[0].status != kDone && !overview.lacks_only_shards) out << "\nThis run stopped early.\n";
 }
 
 }  // namespace
@@ -37,7 +38,10 @@ void print_written(std::ostream& out, OutputFile& output, bool json, bool losses
 
 void print_stored(std::ostream& out, const ResultFile& file, bool json, bool losses) {
   print_overview(out, file.overview(), file, json, losses);
-  if (!json) out << "\nMade by: " << printable(file.overview().command) << '\n';
+  if (json) return;
+  for (const std::string& gap : missing_shards(file.overview().shards))
+    out << "\nThe file lacks " << gap << ".\n";
+  out << "\nMade by: " << printable(file.overview().command) << '\n';
 }
 
 }  // namespace psim

@@ -49,6 +49,7 @@ struct Overview {
   Sweep sweep;
   std::vector<PointSummary> points;
   std::vector<ShardNote> shards;
+  bool lacks_only_shards = false;  // a merged run that is `stopped` though each of its parts was done
   bool common_random = false;
   // -n, if it was given: to the first run, which is what scripts see, and to the last.
   std::optional<std::uint64_t> first_ncount, last_ncount;

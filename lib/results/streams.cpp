@@ -44,8 +44,19 @@ std::optional<RayStream> as_one_stream(const std::vector<RayStream>& streams) {
 }
 
 std::vector<std::string> missing_shards(const std::vector<ShardNote>& shards) {
+  // Shard 0/2 is 0/4 and 2/4, so a seed's shards are told in their least common count, if that can be one.
+  std::map<std::uint64_t, std::uint64_t> common_counts;
+  for (const ShardNote& shard : shards) {
+    std::uint64_t& common = common_counts.try_emplace(shard.seed, 1).first->second;
+    if (common <= kMostShards) common = std::lcm(common, shard.count);
+  }
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::set<std::uint64_t>> present;  // by seed and count
-  for (const ShardNote& shard : shards) present[{shard.seed, shard.count}].insert(shard.index);
+  for (const ShardNote& shard : shards) {
+    const std::uint64_t common = common_counts[shard.seed],
+                        count = common <= kMostShards ? common : shard.count;
+    for (std::uint64_t index = shard.index; index < count; index += shard.count)
+      present[{shard.seed, count}].insert(index);
+  }
   std::vector<std::string> gaps;
   for (const auto& [run, indices] : present) {
     std::vector<std::uint64_t> missing;

@@ -23,6 +23,12 @@ TEST(Shards, PartitionTheRays) {
   }
 }
 
+TEST(Shards, OfUnequalCountsMayMakeAWhole) {
+  EXPECT_TRUE(missing_shards({{1, 0, 2}, {1, 1, 4}, {1, 3, 4}}).empty());
+  EXPECT_EQ(missing_shards({{1, 0, 2}, {1, 1, 4}, {2, 1, 2}}),
+            (std::vector<std::string>{"shard 3 of 4 (seed 1)", "shard 0 of 2 (seed 2)"}));
+}
+
 TEST(Streams, ShareRaysExactlyWhereTheirBlocksMeet) {
   std::mt19937 random(1);
   const auto any_stream = [&] {

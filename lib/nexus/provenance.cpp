@@ -32,6 +32,8 @@ Choice read_choice(const hdf5::Group& run, const std::string& field, std::initia
   throw hdf5::Error(fmt::format("there is no {} '{}'", field, name));
 }
 
+constexpr std::int64_t kMixed = -1;  // for a setting in which the parts of a file differ
+
 constexpr std::size_t kStreamColumns = 5;  // seed, sweep point, first block, stride, rays
 constexpr std::size_t kShardColumns = 3;   // seed, index, count
 
@@ -127,8 +129,9 @@ void write_provenance(const hdf5::Group& entry, const Overview& overview,
   run.add("mode", name_of(result.mode));
   run.add("precision", name_of(result.precision));
   add_flag("gravity", result.gravity);
-  add_flag("split_auto", result.split_auto);
-  run.add("roulette", result.roulette);
+  run.add("split_auto",
+          result.split_auto.has_value() ? static_cast<std::int64_t>(*result.split_auto) : kMixed);
+  run.add("roulette", result.roulette.value_or(kMixed));
   add_flag("common_random", overview.common_random);
   add_flag("scripts_overwrite_weight", result.scripts_overwrite_weight);
   add_flag("replays_particles", result.replays_particles);
@@ -176,6 +179,8 @@ void read_provenance(const hdf5::Group& entry, Overview& overview) {
   result.gravity = flag("gravity");
   result.split_auto = flag("split_auto");
   if (run.has("roulette")) result.roulette = run.scalar<double>("roulette");
+  if (run.scalar<std::int64_t>("split_auto") == kMixed) result.split_auto.reset();
+  if (result.roulette == kMixed) result.roulette.reset();
   result.scripts_overwrite_weight = flag("scripts_overwrite_weight");
   result.replays_particles = run.has("replays_particles") && flag("replays_particles");
   overview.common_random = flag("common_random");

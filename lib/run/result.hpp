@@ -62,8 +62,9 @@ struct RunResult {
   std::uint64_t ncount_of_scripts = 0;
   bool scripts_overwrite_weight = false;  // so that the intensities depend on that ncount
   bool replays_particles = false;         // of a file, which are the same for every seed
-  bool split_auto = false;
-  double roulette = 0;
+  // None where the parts of a file differ in them.
+  std::optional<bool> split_auto = false;
+  std::optional<double> roulette = 0;
 };
 
 inline constexpr const char* kRandomGenerator = "philox4x32-10";

@@ -125,5 +125,13 @@ TEST_F(Merge, ColumnsOfWeightsFollowTheRaysDone) {
   }
 }
 
+TEST_F(Merge, MarksSettingsThatDiffer) {
+  must("run a.toml -n 100 -s 1 --split auto -o 1.nxs");
+  must("run a.toml -n 100 -s 2 --roulette 1% -o 2.nxs");
+  must("merge 1.nxs 2.nxs -o sum.nxs");
+  const RunResult sum = read_result(folder.path("sum.nxs"));
+  EXPECT_FALSE(sum.split_auto.has_value() || sum.roulette.has_value());
+}
+
 }  // namespace
 }  // namespace psim::test

@@ -34,10 +34,8 @@ void Logbook::take_up_file(const Bounds& bounds) {
   const std::optional<Search>& stored = file.overview().search;
   if (!stored || stored->expression != search_.expression || stored->maximizes != search_.maximizes)
     refuse_to_resume(file.path(), "another figure of merit");
-  if (stored->seed != search_.seed || file.overview().first_ncount != request_.run.ncount ||
-      file.overview().heading.split_auto != request_.run.split_auto ||
-      file.overview().heading.roulette != request_.run.roulette)
-    refuse_to_resume(file.path(), "another seed, ncount, --split or --roulette");
+  if (file.overview().first_ncount != request_.run.ncount) refuse_to_resume(file.path(), "another ncount");
+  require_same_sampling(file, stored->seed, request_.run);
   if (stored->merits.empty()) return;
   const auto same_name = [](const SweptParameter& a, const SweptParameter& b) { return a.name == b.name; };
   const std::vector<SweptParameter>& free = search_.trials.parameters;
@@ -51,6 +49,7 @@ void Logbook::take_up_file(const Bounds& bounds) {
   search_.trials = stored->trials;
   search_.merits = stored->merits;
   heading_ = file.overview().heading;
+  trials_in_file_ = stored->merits.size();
 }
 
 std::optional<double> Logbook::merit_at(const std::vector<script::Value>& values) const {
@@ -93,16 +92,26 @@ std::unique_ptr<OutputFile> Logbook::new_file(const RunResult& heading) const {
   Overview& overview = file->overview();
   file->points().take_heading(heading);
   overview.search = search_;
+  overview.points[0].status = kStopped;
   overview.first_ncount = overview.last_ncount = request_.run.ncount;
   overview.command = line_.text;
   return file;
 }
 
 void Logbook::write_checkpoint() {
-  if (!heading_) return;
+  // With no new trial, a confirmed run in the file still stands.
+  if (!heading_ || trials_in_file_ == search_.merits.size()) return;
   new_file(*heading_)->write_checkpoint();
+  trials_in_file_ = search_.merits.size();
   may_replace_ = true;
   next_checkpoint_ = line_.seconds_since_start() + request_.checkpoint_seconds;
+}
+
+void Logbook::break_off() {
+  write_checkpoint();
+  if (trials_in_file_) print_stored(std::cout, ResultFile(request_.output), request_.json, false);
+  std::cout.flush();
+  std::cerr << "psim: stopped early. The same command with --resume continues the search.\n";
 }
 
 OutputFile& Logbook::begin_confirmation(const RunResult& outline) {

@@ -24,7 +24,8 @@ class Logbook {
   double record(const std::vector<script::Value>& values, const RunResult* result);
 
   bool must_stop() const;
-  void write_checkpoint();
+  // Leaves a checkpoint, and prints what the file holds.
+  void break_off();
 
   // For the run that confirms the best point.
   OutputFile& begin_confirmation(const RunResult& outline);
@@ -33,12 +34,14 @@ class Logbook {
 
  private:
   void take_up_file(const Bounds& bounds);
+  void write_checkpoint();
   std::unique_ptr<OutputFile> new_file(const RunResult& heading) const;
 
   const Request& request_;
   const CommandLine& line_;
   Search search_;
   std::optional<RunResult> heading_;
+  std::optional<std::size_t> trials_in_file_;
   bool is_checked_ = false, may_replace_;
   double next_checkpoint_;
   Seconds seconds_;  // the search counts as setup

@@ -48,6 +48,15 @@ script::Bindings names_for_merit(const RunResult& result) {
   return names;
 }
 
+bool compiles(const std::string& expression, const script::Bindings& names) {
+  try {
+    script::Program({}).evaluate({"1 ? 0 : " + expression}, names);  // which does not run it
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 RunResult sum_without(const std::vector<RunResult>& parts, std::size_t left_out) {
   std::optional<RunResult> sum;
   for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -65,7 +74,14 @@ RunResult sum_without(const std::vector<RunResult>& parts, std::size_t left_out)
 
 double merit_of(const std::string& expression, const RunResult& result) {
   const script::Source source{expression, {"the figure of merit"}};
-  const script::Value value = script::Program({}).evaluate(source, names_for_merit(result));
+  const script::Bindings names = names_for_merit(result);
+  script::Value value;
+  try {
+    value = script::Program({}).evaluate(source, names);
+  } catch (const InputError&) {
+    if (!compiles(expression, names)) throw;
+    return NAN;
+  }
   if (std::holds_alternative<std::string>(value))
     throw InputError(source.where, "it is text, and not a number.");
   const double merit = script::as_real(value);

@@ -9,7 +9,7 @@
 
 namespace psim {
 
-// NaN where it is not finite. A fault in the expression is an InputError.
+// NaN where it is not finite or has no value, as for an integer over 0. A fault in its text is an InputError.
 double merit_of(const std::string& expression, const RunResult& result);
 
 // For a run in parts of equal size. The error is the jackknife's, which holds also for a ratio of monitors

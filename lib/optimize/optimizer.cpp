@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iostream>
 #include <limits>
 
 #include "lib/base/message_scope.hpp"
@@ -110,8 +109,7 @@ class Optimizer {
   void stop_if_asked() {
     const int stops = ranks_.ask_root([&] {
       if (!logbook_->must_stop()) return 0;
-      logbook_->write_checkpoint();
-      std::cerr << "psim: stopped early. The same command with --resume continues the search.\n";
+      logbook_->break_off();
       return 1;
     });
     if (stops != 0) throw StoppedEarly();
@@ -125,6 +123,13 @@ class Optimizer {
     });
   }
 
+  std::string label_of(const std::vector<script::Value>& values) const {
+    std::string label = "in the trial of";
+    for (std::size_t i = 0; i < values.size(); ++i)
+      label += fmt::format(" {}={}", bounds_.parameters()[i].name, plain_text(values[i]));
+    return label;
+  }
+
   double merit_at(const std::vector<script::Value>& values) {
     const Answer earlier = ranks_.ask_root([&] {
       const std::optional<double> merit = logbook_->merit_at(values);
@@ -132,7 +137,7 @@ class Optimizer {
     });
     if (earlier.is_known) return earlier.merit;
 
-    const MessageScope scope(false, "in a trial");
+    const MessageScope scope(false, label_of(values));
     ReadyPoint ready;
     RunResult result;
     bool succeeded = attempt([&] { ready = prepare(values, request_.run.seed); });

@@ -11,16 +11,6 @@
 namespace psim {
 namespace {
 
-std::string difference_in_request(const Overview& stored, const Sweep& sweep, const Request& request) {
-  if (!is_same_sweep(stored.sweep, sweep)) return "other sweep points";
-  if (stored.common_random != request.common_random) return "another choice of --common-random";
-  if (stored.heading.split_auto != request.run.split_auto) return "another choice of --split";
-  if (stored.heading.roulette != request.run.roulette) return "another choice of --roulette";
-  if (stored.heading.seed != request.run.seed)
-    return fmt::format("--seed {} in place of {}", request.run.seed, stored.heading.seed);
-  return "";
-}
-
 void require_continuable(const ResultFile& file, const std::vector<RayStream>& streams, kernel::Shard shard) {
   const std::optional<RayStream> stream = as_one_stream(streams);
   if (!stream || stream->seed != file.overview().heading.seed) {
@@ -42,6 +32,14 @@ void refuse_to_resume(const std::string& path, const std::string& difference) {
                                difference));
 }
 
+void require_same_sampling(const ResultFile& file, std::uint64_t stored_seed, const RunOptions& options) {
+  const RunResult& stored = file.overview().heading;
+  if (stored.split_auto != options.split_auto) refuse_to_resume(file.path(), "another choice of --split");
+  if (stored.roulette != options.roulette) refuse_to_resume(file.path(), "another choice of --roulette");
+  if (stored_seed != options.seed)
+    refuse_to_resume(file.path(), fmt::format("--seed {} in place of {}", options.seed, stored_seed));
+}
+
 void take_up(OutputFile& output, const Request& request) {
   const ResultFile file(output.path());
   const Overview& stored = file.overview();
@@ -49,9 +47,10 @@ void take_up(OutputFile& output, const Request& request) {
   if (stored.search)
     throw InputError({file.path()}, "this file is of a search, which only `psim optimize` resumes.");
   const bool is_plain_run = overview.sweep.is_plain_run();
-  if (const std::string difference = difference_in_request(stored, overview.sweep, request);
-      !difference.empty())
-    refuse_to_resume(file.path(), difference);
+  if (!is_same_sweep(stored.sweep, overview.sweep)) refuse_to_resume(file.path(), "other sweep points");
+  if (stored.common_random != request.common_random)
+    refuse_to_resume(file.path(), "another choice of --common-random");
+  require_same_sampling(file, stored.heading.seed, request.run);
   if (request.run.losses && !stored.heading.has_traffic) refuse_to_resume(file.path(), "--losses");
 
   output.points().take_heading(stored.heading);

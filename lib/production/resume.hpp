@@ -2,11 +2,15 @@
 
 #include "lib/cli/options.hpp"
 #include "lib/nexus/output_file.hpp"
+#include "lib/nexus/reader.hpp"
 
 namespace psim {
 
 // Loads what the file at the output's path holds. An InputError unless the request can continue its rays.
 void take_up(OutputFile& output, const Request& request);
+
+// Refuses to resume with another seed, --split or --roulette.
+void require_same_sampling(const ResultFile& file, std::uint64_t stored_seed, const RunOptions& options);
 
 // `difference` is what this run has, such as "another instrument".
 [[noreturn]] void refuse_to_resume(const std::string& path, const std::string& difference);

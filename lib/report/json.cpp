@@ -99,8 +99,10 @@ std::string summary_json(const RunResult& result, bool losses, const Overview* o
   Json summary = heading_json(result, result.ncount);
   if (overview != nullptr) summary["status"] = overview->points[0].status;
   Json& monitors = summary["monitors"] = Json::object();
-  for (const MonitorResult& monitor : result.monitors)
-    monitors[monitor.layout.name] = total_json(monitor.estimate(monitor.total), monitor.total.rays);
+  for (const MonitorResult& monitor : result.monitors) {
+    const Estimate total = result.ncount > 0 ? monitor.estimate(monitor.total) : Estimate{NAN, NAN};
+    monitors[monitor.layout.name] = total_json(total, monitor.total.rays);
+  }
   if (losses) summary["losses"] = losses_json(result);
   if (overview != nullptr && overview->search) summary["optimization"] = search_json(*overview->search);
   return json_text(summary);

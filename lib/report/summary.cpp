@@ -38,12 +38,14 @@ std::string monitor_table(const RunResult& result) {
                    {"unit"},
                    {"relative", kNumeric},
                    {"rays", kNumeric}});
+  const auto if_traced = [&](const std::string& cell) { return result.ncount > 0 ? cell : "-"; };
   for (const MonitorResult& monitor : result.monitors) {
     const Estimate total = monitor.estimate(monitor.total);
     const bool is_mean = monitor.layout.kind == MonitorLayout::Kind::kMean;
-    table.add({monitor.layout.name + (is_mean ? " (mean)" : ""), fmt::format("{:.5e}", total.value),
-               fmt::format("{:.2e}", total.error), monitor.layout.unit,
-               percentage(total.error, std::abs(total.value)), std::to_string(monitor.total.rays)});
+    table.add({monitor.layout.name + (is_mean ? " (mean)" : ""),
+               if_traced(fmt::format("{:.5e}", total.value)), if_traced(fmt::format("{:.2e}", total.error)),
+               monitor.layout.unit, percentage(total.error, std::abs(total.value)),
+               std::to_string(monitor.total.rays)});
   }
   return table.text();
 }

@@ -76,7 +76,9 @@ TEST_F(Optimize, MinimizesAnExpressionOfAMonitorsMean) {
   must("optimize a.toml phase=65:80 --minimize 'fabs(pulse_mean - 2000)' -n 2e4 --trials 40");
   const Search history = search_in("a.nxs");
   EXPECT_LE(history.merits.size(), 40);
-  EXPECT_NEAR(std::get<double>(history.trials.values_at(history.best().value())[0]), 72, 0.2);
+  // 16,700 rays pass, with a spread of 70 us, so their mean has an error of 0.54 us. It moves by 14 us a
+  // degree.
+  EXPECT_NEAR(std::get<double>(history.trials.values_at(history.best().value())[0]), 72, 4.5 * 0.54 / 14);
 }
 
 TEST_F(Optimize, AStoppedSearchResumesToTheSameEnd) {
@@ -93,6 +95,26 @@ TEST_F(Optimize, AStoppedSearchResumesToTheSameEnd) {
               ::testing::HasSubstr("narrower bounds"));
   EXPECT_TRUE(search_in("a.nxs").trials == search_in("plain.nxs").trials);
   EXPECT_TRUE(same_files("a.nxs", "plain.nxs"));
+}
+
+TEST_F(Optimize, AMeritWithoutAValueCountsAsTheWorst) {
+  must("optimize a.toml phase=0:30 --maximize '10 / (int)phase' -n 100 --trials 20");
+  const Search history = search_in("a.nxs");
+  EXPECT_TRUE(std::isnan(history.merits.at(0)));
+  EXPECT_TRUE(history.confirmed.has_value());
+}
+
+TEST_F(Optimize, StoppingPrintsTheFileAndLosesNoConfirmedRun) {
+  const std::string brief = search + " --trials 5 --resume";
+  const Ending stopped = psim(brief + " --max-time 1ms --json");
+  EXPECT_EQ(stopped.status, 75);
+  const auto summary = nlohmann::json::parse(stopped.out);
+  EXPECT_EQ(summary["status"], kStopped);
+  EXPECT_TRUE(summary["monitors"]["pulse"]["intensity"].is_null());
+  EXPECT_THAT(psim("show a.nxs").out, ::testing::ContainsRegex("pulse +- +- "));
+  must(brief);
+  psim(brief + " --max-time 1ms");
+  EXPECT_TRUE(search_in("a.nxs").confirmed.has_value());
 }
 
 TEST_F(Optimize, RefusesBadInputBeforeTracing) {

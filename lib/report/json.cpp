@@ -95,21 +95,22 @@ Json point_json(const Overview& overview, std::size_t point) {
 
 }  // namespace
 
-std::string summary_json(const RunResult& result, bool losses, const Overview* overview) {
+std::string summary_json(const RunResult& result, bool losses, const Overview& overview) {
   Json summary = heading_json(result, result.ncount);
-  if (overview != nullptr) summary["status"] = overview->points[0].status;
+  summary["status"] = overview.points[0].status;
   Json& monitors = summary["monitors"] = Json::object();
   for (const MonitorResult& monitor : result.monitors) {
     const Estimate total = result.ncount > 0 ? monitor.estimate(monitor.total) : Estimate{NAN, NAN};
     monitors[monitor.layout.name] = total_json(total, monitor.total.rays);
   }
   if (losses) summary["losses"] = losses_json(result);
-  if (overview != nullptr && overview->search) summary["optimization"] = search_json(*overview->search);
+  if (overview.search) summary["optimization"] = search_json(*overview.search);
   return json_text(summary);
 }
 
 // Point by point, since a tree of them all would take kilobytes for each.
-void print_sweep_json(std::ostream& out, const Overview& overview) {
+void print_sweep_json(std::ostream& out, const Overview& overview,
+                      const std::function<RunResult(std::size_t point)>& result_at) {
   Json heading = heading_json(overview.heading, overview.ncount_requested());
   heading["shape"] = overview.sweep.shape();
   const std::string text = json_text(heading);
@@ -117,8 +118,9 @@ void print_sweep_json(std::ostream& out, const Overview& overview) {
   const char* separator = "\n    ";
   for (std::size_t point = 0; point < overview.points.size(); ++point) {
     if (overview.points[point].status == kPending) continue;
-    out << std::exchange(separator, ",\n    ")
-        << point_json(overview, point).dump(-1, ' ', false, Json::error_handler_t::replace);
+    Json entry = point_json(overview, point);
+    if (result_at && overview.points[point].has_result()) entry["losses"] = losses_json(result_at(point));
+    out << std::exchange(separator, ",\n    ") << entry.dump(-1, ' ', false, Json::error_handler_t::replace);
   }
   out << "\n  ]\n}\n";
 }

@@ -16,14 +16,21 @@ namespace {
 template <class Points>
 void print_overview(std::ostream& out, const Overview& overview, Points& points, bool json, bool losses) {
   if (!overview.sweep.is_plain_run()) {
-    if (json) return print_sweep_json(out, overview);
+    std::function<RunResult(std::size_t)> result_at;
+    if (losses) result_at = [&](std::size_t point) { return points.result(point); };
+    if (json) return print_sweep_json(out, overview, result_at);
     out << sweep_text(overview);
+    for (std::size_t point = 0; losses && point < overview.points.size(); ++point) {
+      if (overview.points[point].has_result())
+        out << "\nLosses at " << printable(overview.sweep.label(point)) << ":\n"
+            << loss_table(result_at(point));
+    }
     return;
   }
   RunResult totals = overview.heading;
   overview.describe_point(0, totals);
   if (losses && overview.points[0].has_result()) totals.components = points.result(0).components;
-  out << (json ? summary_json(totals, losses, &overview) : summary_text(totals, losses));
+  out << (json ? summary_json(totals, losses, overview) : summary_text(totals, losses));
   if (json) return;
   if (overview.search) out << '\n' << search_text(*overview.search);
   if (overview.points[0].status != kDone && !overview.lacks_only_shards) out << "\nThis run stopped early.\n";

@@ -50,6 +50,8 @@ std::string monitor_table(const RunResult& result) {
   return table.text();
 }
 
+}  // namespace
+
 std::string loss_table(const RunResult& result) {
   TextTable table({{"component"},
                    {"rays in", kNumeric},
@@ -73,8 +75,6 @@ std::string loss_table(const RunResult& result) {
   }
   return table.text();
 }
-
-}  // namespace
 
 std::string summary_text(const RunResult& result, bool losses) {
   return run_heading(result, result.ncount) + '\n' + monitor_table(result) +

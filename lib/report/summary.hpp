@@ -10,8 +10,9 @@ namespace psim {
 // How the run was made and each monitor's total; with `losses`, then what entered each component and what
 // was lost there to faults.
 std::string summary_text(const RunResult& result, bool losses);
+std::string loss_table(const RunResult& result);
 
-// The same for a sweep, with a line for each point that was tried, and the last few monitors.
+// The totals of a sweep, with a line for each point that was tried, and the last few monitors.
 std::string sweep_text(const Overview& overview);
 
 std::string search_text(const Search& search);

@@ -170,5 +170,12 @@ TEST_F(Sweeps, OverLatin1TextCanBeResumed) {
   must("sweep a.toml label=\xB5,b -n 200 --resume");
 }
 
+TEST_F(Sweeps, LossesArePrintedForEachPoint) {
+  const auto summary = nlohmann::json::parse(psim("sweep a.toml factor=1,3 -n 100 --losses --json").out);
+  EXPECT_NEAR(summary["points"][1]["losses"][2]["intensity"].get<double>(), 3, 1e-12);
+  EXPECT_THAT(psim("show a.nxs --losses").out,
+              ::testing::ContainsRegex("Losses at point 1 .*spectrum +300 .* 3.0000e"));
+}
+
 }  // namespace
 }  // namespace psim::test

@@ -26,6 +26,10 @@ RunResult example_result() {
   return result;
 }
 
+std::string json_of(const RunResult& result, bool losses) {
+  return summary_json(result, losses, {.points = {{kDone}}});
+}
+
 TEST(Summary, GivesTotals) {
   const std::string text = summary_text(example_result(), false);
   EXPECT_THAT(text, HasSubstr("demo\\x1b: 4294967301 rays, seed 9223372036854775807, cpu, fused, double"));
@@ -51,12 +55,12 @@ TEST(Summary, DoesNotPassOffUncountedTrafficAsZero) {
   result.has_traffic = false;
   result.components = {{.name = "slit", .loop_limit = 3}};
   EXPECT_THAT(summary_text(result, true), ContainsRegex("slit +- +- +- +- +0 +3 +0\n"));
-  EXPECT_TRUE(nlohmann::json::parse(summary_json(result, true))["losses"][0]["rays"].is_null());
+  EXPECT_TRUE(nlohmann::json::parse(json_of(result, true))["losses"][0]["rays"].is_null());
 }
 
 TEST(Summary, InJsonIsExactAndInOrder) {
   const RunResult result = example_result();
-  const auto json = nlohmann::ordered_json::parse(summary_json(result, true));
+  const auto json = nlohmann::ordered_json::parse(json_of(result, true));
   const Estimate psd = result.monitors[0].estimate(result.monitors[0].total);
   EXPECT_EQ(json["seed"].get<std::uint64_t>(), result.seed);
   EXPECT_EQ(json["seconds"]["trace"].get<double>(), 2);
@@ -67,7 +71,7 @@ TEST(Summary, InJsonIsExactAndInOrder) {
   EXPECT_TRUE(json["monitors"].contains("empty\uFFFD"));
   EXPECT_EQ(json["losses"][2]["rays"].get<int>(), 250);
   EXPECT_EQ(json["losses"][2]["not_a_number"].get<int>(), 7);
-  EXPECT_THAT(summary_json(result, false), Not(HasSubstr("losses")));
+  EXPECT_THAT(json_of(result, false), Not(HasSubstr("losses")));
 }
 
 }  // namespace

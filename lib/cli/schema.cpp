@@ -46,7 +46,7 @@ constexpr std::string_view kFrame = R"json({
                  "type": "array", "items": {"type": "string"}},
     "setup": {"description": "A script that runs once, before any ray; or a list of them",
               "type": ["string", "array"], "items": {"type": "string"}},
-    "finally": {"description": "A script that runs once, after the output is written; or a list of them",
+    "finally": {"description": "A script that runs after the last ray of a run or point; or a list of them",
                 "type": ["string", "array"], "items": {"type": "string"}}}},
   "parameters": {"description": "What the command line may set, as name=value",
     "type": "object", "propertyNames": {"shape": "name"},

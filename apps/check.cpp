@@ -3,8 +3,9 @@
 
 #include "apps/commands.hpp"
 #include "lib/cli/invocation.hpp"
+#include "lib/production/ledger.hpp"
 #include "lib/report/text_table.hpp"
-#include "lib/run/simulation.hpp"
+#include "lib/run/prepared.hpp"
 
 namespace psim {
 namespace {
@@ -13,7 +14,10 @@ void check_instrument(const CommandLine& line) {
   const Invocation invocation = read_invocation(line);
   if (invocation.request.json) warn({}, "--json has no effect on `psim check`.");
   std::ostringstream description;
-  Simulation(invocation.instrument, invocation.request.run).describe(description);
+  const Simulation simulation(invocation.instrument, invocation.request.run);
+  if (const auto& until = invocation.request.until)
+    monitor_for_until(until->monitor, simulation.prepared().outline());
+  simulation.describe(description);
   std::cout << printable_lines(description.str());
 }
 

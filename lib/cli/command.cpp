@@ -38,19 +38,27 @@ std::string nearest_option(const std::string& word, const po::options_descriptio
   return did_you_mean(word.substr(0, word.find('=')), names);
 }
 
-// Boost reads `-o --force` as a file called "--force".
-bool took_option_as_value(const po::option& option) {
+// Boost reads `-o --force` as a file called "--force". An expression may start with a minus.
+bool took_option_as_value(const po::option& option, const Options& options) {
   if (option.original_tokens.size() < 2) return false;
   const std::string& value = option.original_tokens.back();
+  const bool is_expression = std::any_of(options.begin(), options.end(), [&](const Option& known) {
+    return known.name == option.string_key && known.value_name == "EXPRESSION";
+  });
+  if (is_expression) return value.starts_with("--");
   return value.starts_with('-') && std::isdigit(static_cast<unsigned char>(value[1])) == 0;
 }
 
-// Boost reads `-seed` as `-s eed`.
+// Boost reads `-seed` as `-s eed`, and `-o=x` as a file called "=x".
 void refuse_single_dashes(const std::vector<std::string>& words, const Options& options) {
   for (const Option& option : options) {
-    const std::string slip = fmt::format("-{}", option.name);
-    if (std::find(words.begin(), words.end(), slip) == words.end()) continue;
-    throw InputError(fmt::format("unknown option '{0}'. Did you mean '-{0}'?", slip));
+    for (const std::string& word : words) {
+      const std::string start = word.substr(0, word.find('='));
+      if (start != fmt::format("-{}", option.name) && !word.starts_with(std::string{'-', option.letter, '='}))
+        continue;
+      throw InputError(fmt::format("unknown option '{}'. Did you mean '--{}{}'?", word, option.name,
+                                   word.substr(start.size())));
+    }
   }
 }
 
@@ -99,7 +107,7 @@ CommandLine parse_command_line(const Command& command, const std::vector<std::st
       throw InputError(
           fmt::format("unknown option '{}'. {}{}", word, advice, nearest_option(word, description)));
     }
-    if (took_option_as_value(option)) {
+    if (took_option_as_value(option, command.options)) {
       throw InputError(fmt::format("the required argument for option '--{}' is missing. {}", name, advice));
     }
     if (name.empty()) {

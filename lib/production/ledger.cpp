@@ -21,16 +21,6 @@ constexpr std::uint64_t kFirstAccuracyCheck = 1 << 14;
 constexpr std::uint64_t kLeastHitsForAccuracy = 100;  // the error of fewer is itself too uncertain
 constexpr double kTracingPerCheckpoint = 4;           // at the least, in units of the time that it took
 
-std::size_t monitor_for_until(const std::string& name, const RunResult& outline) {
-  std::vector<std::string> names;
-  for (const MonitorResult& monitor : outline.monitors) {
-    if (monitor.layout.name == name) return names.size();
-    names.push_back(monitor.layout.name);
-  }
-  throw InputError(fmt::format("--until: the instrument has no monitor '{}'; `psim check` lists them.{}",
-                               name, did_you_mean(name, names)));
-}
-
 // A point's bins wait on disk, and its totals in memory. Too many would end the sweep only after hours.
 void require_room_for_points(std::size_t points, const RunResult& outline) {
   constexpr std::uint64_t kMostBins = 100000000000, kMostTotals = 100000000;
@@ -52,6 +42,16 @@ void require_room_for_points(std::size_t points, const RunResult& outline) {
 }
 
 }  // namespace
+
+std::size_t monitor_for_until(const std::string& name, const RunResult& outline) {
+  std::vector<std::string> names;
+  for (const MonitorResult& monitor : outline.monitors) {
+    if (monitor.layout.name == name) return names.size();
+    names.push_back(monitor.layout.name);
+  }
+  throw InputError(fmt::format("--until: the instrument has no monitor '{}'; `psim check` lists them.{}",
+                               name, did_you_mean(name, names)));
+}
 
 std::uint64_t next_accuracy_check(std::uint64_t done) {
   std::uint64_t check = kFirstAccuracyCheck;

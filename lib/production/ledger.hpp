@@ -65,6 +65,9 @@ class Ledger {
   std::uint64_t first_ = 0, done_ = 0, target_ = 0;
 };
 
+// Its place among the monitors; an InputError if there is none of that name.
+std::size_t monitor_for_until(const std::string& name, const RunResult& outline);
+
 // The ray counts at which --until looks, a quarter apart. They are fixed, so that where a run stops does not
 // depend on its speed. Returns the first beyond `done`.
 std::uint64_t next_accuracy_check(std::uint64_t done);

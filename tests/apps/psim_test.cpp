@@ -139,6 +139,7 @@ TEST_F(Psim, ChecksAndTracesOneRayWithoutWriting) {
     EXPECT_THAT(folder.names(), ElementsAre("a.toml"));
   }
   EXPECT_EQ(psim("check a.toml opening=-1").status, 2);
+  EXPECT_EQ(psim("check a.toml --until absent:1%").status, 2);
 }
 
 TEST_F(Psim, RefusesBadInstrumentsBeforeTracing) {

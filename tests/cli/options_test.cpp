@@ -56,6 +56,14 @@ TEST_F(CommandLines, SetEveryOption) {
                                "auto",
                                "--json",
                                "--losses",
+                               "--roulette=0.5",
+                               "--data-path=a",
+                               "--data-path=b",
+                               "--shard=2/3",
+                               "--resume",
+                               "--checkpoint=90s",
+                               "--until=psd:50%",
+                               "--max-time=2h",
                                "--trace-ray",
                                "7"});
   EXPECT_EQ(all.run.ncount, 5);
@@ -71,7 +79,14 @@ TEST_F(CommandLines, SetEveryOption) {
   EXPECT_EQ(all.run.innerloop, 100000);
   EXPECT_EQ(all.run.gravity, true);
   EXPECT_EQ(all.trace_ray, 7);
-  EXPECT_TRUE(all.force && all.run.split_auto && all.json && all.run.losses);
+  EXPECT_EQ(all.run.roulette, 0.5);
+  EXPECT_THAT(all.run.data_path, ElementsAre("a", "b"));
+  EXPECT_EQ(std::pair(all.run.shard.index, all.run.shard.count), std::pair(2U, 3U));
+  EXPECT_EQ(all.checkpoint_seconds, 90);
+  EXPECT_EQ(all.until.value().monitor, "psd");
+  EXPECT_EQ(all.until.value().relative_error, 0.5);
+  EXPECT_EQ(all.max_seconds, 7200);
+  EXPECT_TRUE(all.resume && all.force && all.run.split_auto && all.json && all.run.losses);
 }
 
 TEST_F(CommandLines, TakeAShareForRoulette) {
@@ -132,6 +147,8 @@ TEST_F(CommandLines, AreRefusedWithARemedy) {
   EXPECT_THAT(complaint({"--presicion=single"}), EndsWith("Did you mean '--precision'?"));
   EXPECT_THAT(complaint({"--prec", "single"}), StartsWith("unknown option '--prec'"));
   EXPECT_THAT(complaint({"-seed", "3"}), EndsWith("Did you mean '--seed'?"));
+  EXPECT_THAT(complaint({"-o=x.nxs"}), EndsWith("Did you mean '--output=x.nxs'?"));
+  EXPECT_THAT(complaint({"-output=x.nxs"}), EndsWith("Did you mean '--output=x.nxs'?"));
   EXPECT_THAT(complaint({"-x"}), StartsWith("unknown option '-x'"));
   EXPECT_THAT(complaint({"--mode", "funel"}), EndsWith("Did you mean 'funnel'?"));
   EXPECT_THAT(complaint({"--seed"}), HasSubstr("'--seed' is missing"));
@@ -146,6 +163,13 @@ TEST_F(CommandLines, AreRefusedWithARemedy) {
   EXPECT_THAT(complaint({"m", "=", "2"}), HasSubstr("name=value, without spaces"));
   EXPECT_THAT(complaint({"--force", "-o", folder.path("./m=2.toml")}),
               HasSubstr("would replace the instrument"));
+}
+
+TEST_F(CommandLines, TakeAnExpressionThatStartsWithAMinus) {
+  const Command optimize{.name = "optimize", .options = optimize_options()};
+  for (const std::string merit : {"-fabs(m - 0.2)", "-sample", "-g"})
+    EXPECT_EQ(parse_command_line(optimize, {"--maximize", merit}).options.at(0).text, merit);
+  EXPECT_THROW(parse_command_line(optimize, {"--maximize", "--force"}), InputError);
 }
 
 TEST_F(CommandLines, AreRecordedSoThatAShellRepeatsThem) {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # A run that is longer than the time limit: it leaves a checkpoint, goes back into the queue and continues, until it
-# is done. The arguments are those of `psim run`; options before the script override these lines:
+# is done or has done so 100 times. --max-time too leads back into the queue.
+# The arguments are those of `psim run`; options before the script override these lines:
 #   sbatch --time=24:00:00 slurm/requeue.sbatch instrument.toml -n 1e13 -o result.nxs
 # psim must be on PATH or named by $PSIM. The signal may come a minute early, so allow well over three minutes.
 #SBATCH --job-name=psim
@@ -20,7 +21,7 @@ srun --mpi="${SLURM_MPI_TYPE:-none}" --cpus-per-task="$SLURM_CPUS_PER_TASK" --ki
 status=$?
 
 # 75 means a checkpoint. scancel leads to one too, and then the job must stay cancelled.
-if ((status == 75)) && [[ $(squeue -h -j "$SLURM_JOB_ID" -o %T) == RUNNING ]]; then
+if ((status == 75 && ${SLURM_RESTART_COUNT:-0} < 100)) && [[ $(squeue -h -j "$SLURM_JOB_ID" -o %T) == RUNNING ]]; then
   scontrol requeue "$SLURM_JOB_ID"
 fi
 exit "$status"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 
 #include "lib/base/atomic_file.hpp"
 
@@ -39,7 +40,7 @@ srun --mpi="$mpi" --kill-on-bad-exit --export=ALL \
   --shard="$task/{tasks}" --resume --output="$parts/part_$task.nxs"
 status=$?
 ((status != 0)) || exec touch "$parts/part_$task.done"
-
+{time_limit}
 # After a checkpoint, go back into the queue: unless the job was cancelled, or seems to get nowhere.
 # SLURM_JOB_ID will not do, since that of one task stands for the whole array.
 job=${{SLURM_ARRAY_JOB_ID}}_$task
@@ -107,11 +108,15 @@ std::string task_script(const Submission& submission) {
   std::string checks;
   for (const DataFileNote& input : submission.inputs)
     checks += bash_words({"require_unchanged", input.sha256, input.path}) + '\n';
-  return fmt::format(kTaskScript, fmt::arg("program", bash_word(submission.program)),
-                     fmt::arg("parts", bash_word(submission.parts_folder)),
-                     fmt::arg("working_folder", bash_word(submission.working_folder)),
-                     fmt::arg("checks", checks), fmt::arg("command", bash_words(submission.command)),
-                     fmt::arg("tasks", submission.request.array.tasks));
+  std::string time_limit;
+  if (const std::optional<double> seconds = submission.request.max_seconds)
+    time_limit = fmt::format("((SECONDS < {:.0f})) || exit \"$status\" # --max-time is over\n",
+                             std::floor(std::min(*seconds, 1e15)));
+  return fmt::format(
+      kTaskScript, fmt::arg("time_limit", time_limit), fmt::arg("program", bash_word(submission.program)),
+      fmt::arg("parts", bash_word(submission.parts_folder)),
+      fmt::arg("working_folder", bash_word(submission.working_folder)), fmt::arg("checks", checks),
+      fmt::arg("command", bash_words(submission.command)), fmt::arg("tasks", submission.request.array.tasks));
 }
 
 bool task_is_done(const Submission& submission, std::uint64_t task) {

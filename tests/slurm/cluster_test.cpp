@@ -145,6 +145,17 @@ TEST_F(OnSlurm, ASignalLeadsToACheckpointAndARequeue) {
   shell(fmt::format("scancel {} {} {}", jobs.merge, jobs.array, job));
 }
 
+TEST_F(OnSlurm, MaxTimeEndsATaskForGood) {
+  const Jobs jobs = submit("a.toml listed=0 -n 1e15 --threads 1 --max-time 1.5s --array 1");
+  wait_for(
+      fmt::format("grep -qs 'stopped early' a.nxs.parts/task_0.log && ! squeue -h -o %T -j {} | grep -qE "
+                  "'RUNNING|COMPLETING'",
+                  jobs.array));
+  ASSERT_EQ(state_of(jobs.array), "FAILED");
+  wait_for_empty_queue();
+  EXPECT_EQ(ResultFile(folder.path("a.nxs")).overview().points[0].status, kStopped);
+}
+
 TEST_F(OnSlurm, AwkwardNamesStayText) {
   const std::string awkward = "-a b'c\"$(touch hit)`touch hit`%j%%a\r\n#SBATCH -H\n*~é’;";
   // The text names the folder, the instrument and the output, and is a parameter's value.

@@ -70,13 +70,13 @@ std::vector<std::string> missing_shards(const std::vector<ShardNote>& shards) {
   return gaps;
 }
 
-std::string number_ranges(const std::vector<std::uint64_t>& numbers) {
-  constexpr std::size_t kLongestText = 1000;
+std::string number_ranges(const std::vector<std::uint64_t>& numbers, const char* separator,
+                          std::size_t longest) {
   std::string text;
   for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
-    if (text.size() > kLongestText) return text + fmt::format(" and {} more", numbers.size() - first);
+    if (text.size() > longest) return text + fmt::format(" and {} more", numbers.size() - first);
     while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
-    text += fmt::format("{}{}", first > 0 ? ", " : "", numbers[first]);
+    text += fmt::format("{}{}", first > 0 ? separator : "", numbers[first]);
     if (last > first) text += fmt::format("-{}", numbers[last]);
   }
   return text;

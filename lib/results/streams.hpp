@@ -17,7 +17,8 @@ std::optional<RayStream> as_one_stream(const std::vector<RayStream>& streams);
 // For each seed and count that has gaps, such as "shards 2, 5-7 of 8 (seed 1)".
 std::vector<std::string> missing_shards(const std::vector<ShardNote>& shards);
 
-// "0-3, 7, 9-12", of rising numbers; cut short if it is long.
-std::string number_ranges(const std::vector<std::uint64_t>& numbers);
+// "0-3, 7, 9-12", of rising numbers; cut short once it is longer than `longest`.
+std::string number_ranges(const std::vector<std::uint64_t>& numbers, const char* separator = ", ",
+                          std::size_t longest = 1000);
 
 }  // namespace psim

@@ -55,6 +55,17 @@ constexpr KnownOption kKnownOptions[] = {
     {"overcommit", 'O', Use::kArray, true},
     {"oversubscribe", 's', Use::kArray, true},
     {"verbose", 'v', Use::kArray, true},
+    {"contiguous", 0, Use::kArray, true},
+    {"get-user-env", 0, Use::kArray, true},
+    {"ignore-pbs", 0, Use::kArray, true},
+    {"no-kill", 'k', Use::kArray, true},
+    {"no-requeue", 0, Use::kArray, true},
+    {"parsable", 0, Use::kArray, true},
+    {"propagate", 0, Use::kArray, true},
+    {"reboot", 0, Use::kArray, true},
+    {"requeue", 0, Use::kArray, true},
+    {"spread-job", 0, Use::kArray, true},
+    {"use-min-nodes", 0, Use::kArray, true},
     {"array", 'a', Use::kRefused, false, "psim numbers the tasks. Give --array N, or N%MOST, before `--`."},
     {"chdir", 'D', Use::kRefused, false, "the tasks work where psim submit is started. Start it there."},
     {"wrap", 0, Use::kRefused, false, "psim writes the scripts. Leave it out."},
@@ -90,7 +101,7 @@ GivenOption read_option(const std::string& word) {
   return given;
 }
 
-// sbatch would take a stray word for the script.
+// sbatch would take a stray word for the script, and the script for a missing value.
 std::vector<GivenOption> read_options(const Words& words) {
   std::vector<GivenOption> options;
   for (const std::string& word : words) {
@@ -104,6 +115,12 @@ std::vector<GivenOption> read_options(const Words& words) {
       options.back().words.push_back(word);
       options.back().value = word;
     }
+  }
+  for (const GivenOption& option : options) {
+    // A long option that is not known here may be a flag of the site's own.
+    const bool is_unknown = option.known.name.empty() && option.words[0].starts_with("--");
+    if (!option.value && !option.known.is_flag && !is_unknown)
+      throw InputError(fmt::format("sbatch's option '{}' has no value. Give it one.", option.words[0]));
   }
   return options;
 }

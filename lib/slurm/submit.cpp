@@ -5,8 +5,10 @@
 #include <cstdlib>
 #include <optional>
 #include <ostream>
+#include <sstream>
 
 #include "lib/report/text_table.hpp"
+#include "lib/results/streams.hpp"
 #include "lib/slurm/client.hpp"
 #include "lib/slurm/parts_folder.hpp"
 #include "lib/slurm/scripts.hpp"
@@ -23,15 +25,7 @@ struct QueuedJob {
 
 // As sbatch reads it, "0-3,7", and whole however long.
 std::string task_list(const std::vector<std::uint64_t>& tasks) {
-  std::string text;
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
-    if (i == 0 || tasks[i - 1] + 1 != tasks[i]) {
-      text += fmt::format("{}{}", i > 0 ? "," : "", tasks[i]);
-    } else if (i + 1 == tasks.size() || tasks[i] + 1 != tasks[i + 1]) {
-      text += fmt::format("-{}", tasks[i]);
-    }
-  }
-  return text;
+  return number_ranges(tasks, ",", std::string::npos);
 }
 
 // Starting in the folder of parts is what marks a job in the queue as its own.
@@ -72,17 +66,18 @@ Words merge_job_command(const Submission& submission, const std::optional<Queued
   return command;
 }
 
-// None if sbatch refuses. Its last line is "ID" or "ID;CLUSTER"; a site's wrapper may print others before it.
-std::optional<QueuedJob> enqueue(const Words& command) {
-  const Reply reply = call(command);
-  std::string line = reply.text.substr(0, reply.text.find_last_not_of('\n') + 1);
-  line.erase(0, line.rfind('\n') + 1);
-  const std::string id = line.substr(0, line.find(';'));
-  if (id.empty() || id.find_first_not_of("0123456789") != std::string::npos) {
-    if (!reply.succeeded) return std::nullopt;
-    throw RunError(fmt::format("sbatch answered '{}', which is no job id. See what squeue shows.", line));
+// None if sbatch refused. It prints "ID" or "ID;CLUSTER"; a site's wrapper may print other lines around that.
+std::optional<QueuedJob> job_in(const Reply& reply) {
+  std::optional<QueuedJob> job;
+  std::istringstream lines(reply.text);
+  for (std::string line; std::getline(lines, line);) {
+    const std::string id = line.substr(0, line.find(';'));
+    if (!id.empty() && id.find_first_not_of("0123456789") == std::string::npos)
+      job = {id, id == line ? "" : line.substr(id.size() + 1), !reply.succeeded};
   }
-  return QueuedJob{id, id == line ? "" : line.substr(id.size() + 1), !reply.succeeded};
+  if (job || !reply.succeeded) return job;
+  throw RunError(fmt::format("sbatch answered '{}', which is no job id. See what squeue shows.",
+                             reply.text.substr(0, reply.text.find_last_not_of('\n') + 1)));
 }
 
 void print_dry_run(const Submission& submission, const PartsFolder& folder, std::ostream& out) {
@@ -102,13 +97,16 @@ void print_dry_run(const Submission& submission, const PartsFolder& folder, std:
 }
 
 QueuedJob enqueue_array(const Submission& submission, const PartsFolder& folder, const std::string& tasks) {
+  Reply reply;
   try {
-    if (const auto array = enqueue(array_command(submission, tasks))) return *array;
-    throw InputError("sbatch refused the array, for the reason above. Nothing is submitted.");
-  } catch (const std::runtime_error&) {
+    reply = call(array_command(submission, tasks));
+  } catch (const RunError&) {
     folder.withdraw();
     throw;
   }
+  if (const auto array = job_in(reply)) return *array;
+  folder.withdraw();
+  throw InputError("sbatch refused the array, for the reason above. Nothing is submitted.");
 }
 
 [[noreturn]] void give_up_without_merge(const std::optional<QueuedJob>& array) {
@@ -140,7 +138,7 @@ void submit(const Submission& submission, std::ostream& out) {
     out << fmt::format("Array job {}: tasks {} of {}", array->id, tasks, submission.request.array.tasks)
         << std::endl;
   }
-  const std::optional<QueuedJob> merge = enqueue(merge_job_command(submission, array));
+  const std::optional<QueuedJob> merge = job_in(call(merge_job_command(submission, array)));
   if (!merge) give_up_without_merge(array);
   out << fmt::format("Merge job {}: writes {}\nScripts, logs and parts: {}\n", merge->id,
                      printable(submission.output), printable(submission.parts_folder));

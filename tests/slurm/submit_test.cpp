@@ -1,4 +1,4 @@
-// What `psim submit` does before it calls SLURM. None of these tests can reach one: PATH has no sbatch.
+// What `psim submit` does before it calls SLURM. None of these tests can reach one: PATH has no real sbatch.
 #include <gmock/gmock.h>
 
 #include "tests/support/program.hpp"
@@ -40,6 +40,9 @@ TEST_F(Submitting, FaultsAreFoundFirst) {
       {"run a.toml --array 2 --common-random", "are for sweeps"},
       {"a.toml --array 2 -- --arr=0-5", "psim numbers the tasks"},
       {"a.toml --array 2 -- -p gpu factor=2", "'factor=2' is not an option of sbatch"},
+      {"a.toml --array 2 -- --no-requeue factor=2", "'factor=2' is not an option of sbatch"},
+      {"a.toml --array 2 -- --time", "'--time' has no value"},
+      {"a.toml --array 2 -- -c --hold", "'-c' has no value"},
       {"a.toml --array 2 -- -HA beam", "Write them apart"},
   };
   for (const auto& [arguments, words] : faults)
@@ -52,6 +55,19 @@ TEST_F(Submitting, WithoutSbatchNothingIsLeft) {
   EXPECT_EQ(ending.status, 1);
   EXPECT_THAT(ending.err, HasSubstr("cannot start sbatch"));
   EXPECT_EQ(folder.names().size(), 1);
+}
+
+TEST_F(Submitting, AQueuedJobKeepsItsFolderWhateverSbatchPrints) {
+  const auto submit_with = [&](const std::string& answer, const std::string& output) {
+    std::filesystem::permissions(folder.write("sbatch", "#!/bin/sh\n" + answer),
+                                 std::filesystem::perms::owner_all);
+    Ending ending = psim("submit a.toml --array 2 -o " + output, "PATH=" + folder.path());
+    EXPECT_TRUE(std::filesystem::exists(folder.path(output + ".parts/task.sbatch")));
+    return ending;
+  };
+  EXPECT_THAT(submit_with("echo Welcome; echo 41; echo 120 hours left", "1.nxs").out,
+              HasSubstr("Array job 41:"));
+  EXPECT_THAT(submit_with("echo Queued", "2.nxs").err, HasSubstr("'Queued', which is no job id"));
 }
 
 TEST_F(Submitting, ACommaMakesASweepUnlessToldOtherwise) {

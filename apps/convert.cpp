@@ -1,5 +1,4 @@
 #include <filesystem>
-#include <fstream>
 #include <iostream>
 
 #include "apps/commands.hpp"
@@ -42,11 +41,7 @@ void convert_instrument(const CommandLine& line) {
   Instrument instrument = read_instrument(input);
   if (to_toml) follow_move(instrument, input, request.output);
   const std::string text = to_toml ? write_toml_instrument(instrument) : export_mcstas(instrument);
-
-  AtomicFile output(request.output);
-  std::ofstream file(output.temporary_path(), std::ios::binary);
-  if (!(file << text).flush()) throw_write_error(request.output);
-  output.commit(request.force);
+  write_whole_file(request.output, text, request.force);
   std::cout << "Wrote " << printable(request.output) << '\n';
 }
 

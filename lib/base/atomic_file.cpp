@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <random>
 #include <utility>
 
@@ -92,6 +93,13 @@ void AtomicFile::commit(bool replace) {
     }
   }
   if (std::rename(temporary_path_.c_str(), final_path_.c_str()) != 0) throw_write_error(final_path_);
+}
+
+void write_whole_file(const std::string& path, const std::string& text, bool replace) {
+  AtomicFile file(path);
+  if (!(std::ofstream(file.temporary_path(), std::ios::binary) << text << std::flush))
+    throw_write_error(path);
+  file.commit(replace);
 }
 
 }  // namespace psim

@@ -24,6 +24,9 @@ class AtomicFile {
   int descriptor_;
 };
 
+// Through an AtomicFile.
+void write_whole_file(const std::string& path, const std::string& text, bool replace = true);
+
 // A name that no other file has, PATH.*.tmp.
 std::string temporary_path_beside(const std::string& path);
 // Whether a name is such a one, with any ending.

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 
 #include "lib/base/atomic_file.hpp"
 #include "lib/base/read_file.hpp"
@@ -33,12 +32,6 @@ std::string difference_from_stored(const Submission& submission) {
   if (submission.identity.starts_with(command + '\n'))
     return "come from another version of the instrument, the table of points or a data file";
   return fmt::format("come from another command, `psim submit {}`", command);
-}
-
-void write_text_file(const std::string& path, const std::string& text) {
-  AtomicFile file(path);
-  if (!(std::ofstream(file.temporary_path()) << text << std::flush)) throw_write_error(path);
-  file.commit();
 }
 
 }  // namespace
@@ -82,9 +75,9 @@ std::vector<std::uint64_t> PartsFolder::unfinished_tasks() const {
 void PartsFolder::prepare() const {
   if (!aside_.empty()) std::filesystem::rename(path_, aside_);
   std::filesystem::create_directory(path_);
-  write_text_file(path_ + kIdentityName, submission_.identity);
-  write_text_file(path_ + '/' + kTaskScriptName, task_script(submission_));
-  write_text_file(path_ + '/' + kMergeScriptName, merge_script(submission_));
+  write_whole_file(path_ + kIdentityName, submission_.identity);
+  write_whole_file(path_ + '/' + kTaskScriptName, task_script(submission_));
+  write_whole_file(path_ + '/' + kMergeScriptName, merge_script(submission_));
 }
 
 void PartsFolder::withdraw() const {

@@ -102,14 +102,6 @@ void OutputFile::write() {
   replace_file(false);
 }
 
-void OutputFile::write(const RunResult& result, const std::string& command_line) {
-  if (!overview().points[0].has_result()) points_.add(0, result);
-  overview().points[0].status = kDone;
-  overview().heading.seconds = result.seconds;
-  overview().command = command_line;
-  write();
-}
-
 void OutputFile::replace_file(bool is_checkpoint) {
   // Two jobs may have been given one name. Neither should lose its result.
   std::string destination = path_;

@@ -26,8 +26,6 @@ class OutputFile {
   // Leaves the events in a file beside this one.
   void write_checkpoint();
   void write();
-  // For a single run that is done.
-  void write(const RunResult& result, const std::string& command_line);
 
  private:
   void replace_file(bool is_checkpoint);

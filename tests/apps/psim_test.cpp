@@ -1,13 +1,11 @@
 // The built program, started as a user starts it.
-#include <fmt/core.h>
 #include <gmock/gmock.h>
-#include <sys/wait.h>
 
 #include <nlohmann/json.hpp>
 
-#include "tests/support/temporary_folder.hpp"
+#include "tests/support/program.hpp"
 
-namespace psim {
+namespace psim::test {
 namespace {
 
 using ::testing::ContainsRegex;
@@ -41,32 +39,16 @@ xwidth = 2
 yheight = 2
 )";
 
-class Psim : public ::testing::Test {
+nlohmann::json json_of(const Ending& ending) { return nlohmann::json::parse(ending.out); }
+
+class Psim : public WithProgram {
  protected:
-  struct Ending {
-    int status;
-    std::string out, err;
-
-    nlohmann::json json() const { return nlohmann::json::parse(out); }
-  };
-
-  Psim() { write_instrument(); }
+  Psim() { write_slit(); }
 
   // Writes a.toml, with one piece of its text replaced.
-  void write_instrument(const std::string& old_text = "", const std::string& new_text = "") const {
+  void write_slit(const std::string& old_text = "", const std::string& new_text = "") const {
     std::string text = kSlitInstrument;
     folder.write("a.toml", text.replace(text.find(old_text), old_text.size(), new_text));
-  }
-
-  // Both arguments are read by the shell.
-  Ending psim(const std::string& arguments, const std::string& environment = "") const {
-    const test::TemporaryFolder streams;
-    const std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("psim");
-    const std::string command =
-        fmt::format("cd '{}' && {} timeout 60 '{}' >'{}' 2>'{}' {}", folder.path(), environment, program,
-                    streams.path("out"), streams.path("err"), arguments);
-    const int status = std::system(command.c_str());
-    return {WEXITSTATUS(status), streams.read("out"), streams.read("err")};
   }
 
   // With so many rays that the refusal would never come if tracing came first.
@@ -77,8 +59,6 @@ class Psim : public ::testing::Test {
     EXPECT_THAT(folder.names(), ElementsAre("a.toml"));
     return ending.err;
   }
-
-  const test::TemporaryFolder folder;
 };
 
 TEST_F(Psim, RunsAndWritesOneFile) {
@@ -89,11 +69,11 @@ TEST_F(Psim, RunsAndWritesOneFile) {
 }
 
 TEST_F(Psim, PrintsJsonAloneOnStandardOutput) {
-  write_instrument("[parameters]", "setup = 'printf(\"hello\");'\n[parameters]");
-  const Ending ending = psim("run a.toml opening=0.5 -n 40001 -s 7 --json");
+  write_slit("[parameters]", "setup = 'printf(\"hello\");'\n[parameters]");
+  const Ending ending = psim("run a.toml opening=0.5 -n 40001 -s 7 --json --backend cpu");
   ASSERT_EQ(ending.status, 0) << ending.err;
   EXPECT_THAT(ending.err, HasSubstr("hello"));
-  const auto json = ending.json();
+  const auto json = json_of(ending);
   EXPECT_EQ(json["ncount"].get<int>(), 40001);
   EXPECT_EQ(json["seed"].get<int>(), 7);
   EXPECT_EQ(json["backend"].get<std::string>(), "cpu");
@@ -103,8 +83,8 @@ TEST_F(Psim, PrintsJsonAloneOnStandardOutput) {
 }
 
 TEST_F(Psim, ShowsWhatItRan) {
-  auto ran = psim("run a.toml --json --losses").json();
-  auto shown = psim("show demo.nxs --json --losses").json();
+  auto ran = json_of(psim("run a.toml --json --losses"));
+  auto shown = json_of(psim("show demo.nxs --json --losses"));
   EXPECT_EQ(ran["losses"][1]["rays"].get<int>(), 10000);
   EXPECT_EQ(ran["losses"][2]["rays"].get<int>(), ran["monitors"]["detector"]["rays"].get<int>());
   ran["seconds"].erase("total");
@@ -159,7 +139,7 @@ TEST_F(Psim, RefusesBadInstrumentsBeforeTracing) {
       {"[run]", "[variables]\nhen = 'egg'\negg = 'hen'\n[run]", "a.toml:[67]: .*(hen.*egg|egg.*hen)"},
   };
   for (const Case& bad : cases) {
-    write_instrument(bad.old_text, bad.new_text);
+    write_slit(bad.old_text, bad.new_text);
     EXPECT_THAT(refusal(), ContainsRegex(bad.message));
   }
 }
@@ -179,8 +159,8 @@ TEST_F(Psim, RefusesToBeOneOfSeveralTasks) {
 }
 
 TEST_F(Psim, FailsWithStatusOneWhileRunning) {
-  write_instrument("yheight = 1",
-                   "yheight = 1\nextend = 'double a[2]; int k = 2 + rand01(); a[k] = 1; p *= a[0];'");
+  write_slit("yheight = 1",
+             "yheight = 1\nextend = 'double a[2]; int k = 2 + rand01(); a[k] = 1; p *= a[0];'");
   const Ending ending = psim("run a.toml");
   EXPECT_EQ(ending.status, 1);
   EXPECT_THAT(ending.err, HasSubstr("a.toml:18:"));
@@ -196,7 +176,7 @@ TEST_F(Psim, ValidatesWithAStatusForEachEnding) {
                                  "name = 'bad'\ntotals.detector = 'opning'\n");
   const Ending right = psim("validate suite.toml right -n 2e4 --precision single --json");
   EXPECT_EQ(right.status, 0);
-  EXPECT_EQ(right.json()["cases"][0]["ncount"], 20000);
+  EXPECT_EQ(json_of(right)["cases"][0]["ncount"], 20000);
   EXPECT_EQ(psim("validate suite.toml right 'w*'").status, 1);
   const Ending all = psim("validate suite.toml");
   EXPECT_EQ(all.status, 2);
@@ -215,8 +195,8 @@ TEST_F(Psim, RunsAndConvertsAMcStasFile) {
   const std::string options = " side=0.02 -n 1e4 --backend cpu --threads 1 --json --force";
   const Ending original = psim("run old/b.instr" + options);
   EXPECT_THAT(original.err, HasSubstr("the end"));
-  EXPECT_GT(original.json()["monitors"]["detector"]["rays"], 0);
-  EXPECT_EQ(psim("run b.toml" + options).json()["monitors"], original.json()["monitors"]);
+  EXPECT_GT(json_of(original)["monitors"]["detector"]["rays"], 0);
+  EXPECT_EQ(json_of(psim("run b.toml" + options))["monitors"], json_of(original)["monitors"]);
 
   EXPECT_THAT(psim("convert old/b.instr -o b.toml").err, HasSubstr("--force"));
   EXPECT_EQ(psim("convert old/b.instr -o b.toml --force").status, 0);
@@ -225,14 +205,14 @@ TEST_F(Psim, RunsAndConvertsAMcStasFile) {
   EXPECT_THAT(folder.names(), ElementsAre("a.toml", "b.nxs", "b.toml", "old"));
 
   EXPECT_EQ(psim("convert b.toml -o back.instr").status, 0);
-  EXPECT_EQ(psim("run back.instr" + options).json()["monitors"], original.json()["monitors"]);
+  EXPECT_EQ(json_of(psim("run back.instr" + options))["monitors"], json_of(original)["monitors"]);
 }
 
 TEST_F(Psim, ListsComponents) {
   EXPECT_THAT(psim("components").out, ContainsRegex("\nSlit +A "));
   EXPECT_THAT(psim("components Slit").out, ContainsRegex("xwidth +m "));
   EXPECT_THAT(psim("components --markdown").out, HasSubstr("\n## Slit\n"));
-  EXPECT_EQ(psim("components Slit --json").json().size(), 1);
+  EXPECT_EQ(json_of(psim("components Slit --json")).size(), 1);
   EXPECT_THAT(psim("components slit").err, HasSubstr("Did you mean 'Slit'?"));
 }
 
@@ -250,4 +230,4 @@ TEST_F(Psim, ExplainsItself) {
 }
 
 }  // namespace
-}  // namespace psim
+}  // namespace psim::test

@@ -11,6 +11,7 @@
 #include "tests/support/modes.hpp"
 #include "tests/support/run.hpp"
 #include "tests/support/temporary_folder.hpp"
+#include "tests/support/write_result.hpp"
 
 namespace psim {
 namespace {
@@ -28,12 +29,13 @@ class NexusConformance : public testing::Test {
       output.events().append(0,
                              test::example_hit(0, weight * static_cast<double>(result.ncount), 0.1, pixel));
     }
-    output.write(result, "psim run é.toml");
+    test::write_result(output, result, "psim run é.toml");
   }
 
   void write_run(const std::string& instrument_path, const RunOptions& options) const {
     OutputFile output(folder_.path(std::filesystem::path(instrument_path).stem().string() + ".nxs"), true);
-    output.write(Simulation(read_instrument(instrument_path), options).run(&output.events()), "psim run");
+    test::write_result(output, Simulation(read_instrument(instrument_path), options).run(&output.events()),
+                       "psim run");
   }
 
   // Runs a script, which must succeed, on all the files. Returns what it printed.

@@ -13,6 +13,7 @@
 #include "lib/nexus/reader.hpp"
 #include "tests/nexus/example_result.hpp"
 #include "tests/support/temporary_folder.hpp"
+#include "tests/support/write_result.hpp"
 
 namespace psim {
 namespace {
@@ -64,20 +65,20 @@ TEST_F(NexusOutput, LeavesNothingButItsFile) {
   {
     OutputFile output(path_, false);
     output.events().append(0, test::example_hit(0, 1, 0, 0));
-    output.write(result_, "");
+    test::write_result(output, result_, "");
   }
   EXPECT_THAT(folder_.names(), testing::ElementsAre("run.nxs"));
 }
 
 TEST_F(NexusOutput, ForceReplacesAFile) {
-  OutputFile(folder_.write("run.nxs", "old"), true).write(result_, "");
+  test::write_result(OutputFile(folder_.write("run.nxs", "old"), true), result_, "");
   EXPECT_EQ(read_result(path_).name, result_.name);
 }
 
 TEST_F(NexusOutput, TwoRunsWithOneNameBothKeepTheirResults) {
   OutputFile output(path_, false);
   folder_.write("run.nxs", "the other's");
-  EXPECT_THAT([&] { output.write(result_, ""); },
+  EXPECT_THAT([&] { test::write_result(output, result_, ""); },
               testing::ThrowsMessage<RunError>(testing::HasSubstr("run.nxs.1")));
   EXPECT_EQ(folder_.read("run.nxs"), "the other's");
   EXPECT_EQ(read_result(path_ + ".1").name, result_.name);
@@ -85,13 +86,13 @@ TEST_F(NexusOutput, TwoRunsWithOneNameBothKeepTheirResults) {
 
 TEST_F(NexusOutput, AFullDiskKeepsTheOlderFile) {
   OutputFile output(path_, false);
-  output.write(result_, "");
+  test::write_result(output, result_, "");
   const std::string older = folder_.read("run.nxs");
   for (std::size_t room = 0; room < older.size(); room += (older.size() - 1) / 8) {
     std::string message;
     try {
       const FileSizeLimit limit(room);
-      output.write(result_, "");
+      test::write_result(output, result_, "");
     } catch (const RunError& error) {
       message = error.what();
     }
@@ -136,7 +137,7 @@ TEST_F(NexusOutput, EventsFromManyThreadsArriveWholeAndNormalised) {
       });
     }
   }
-  output.write(result_, "");
+  test::write_result(output, result_, "");
 
   const hdf5::Group hits = hdf5::File::open(path_).group("entry/hits");
   const auto rays = hits.dataset("ray_id").read<std::int64_t>(kRows),
@@ -169,7 +170,7 @@ TEST_F(NexusOutput, ACheckpointKeepsTheSeedsOfItsEvents) {
 }
 
 TEST_F(NexusOutput, RecordsHowTheRunWasMade) {
-  OutputFile(path_, false).write(result_, "psim run 'a b.toml'");
+  test::write_result(OutputFile(path_, false), result_, "psim run 'a b.toml'");
   const hdf5::Group provenance = hdf5::File::open(path_).group("entry/provenance");
   EXPECT_EQ(provenance.scalar<std::string>("run/command"), "psim run 'a b.toml'");
   EXPECT_EQ(provenance.scalar<std::string>("source_0/checksum"), sha256(result_.sources[0].text));

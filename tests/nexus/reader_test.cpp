@@ -9,6 +9,7 @@
 #include "lib/nexus/output_file.hpp"
 #include "tests/nexus/example_result.hpp"
 #include "tests/support/temporary_folder.hpp"
+#include "tests/support/write_result.hpp"
 
 namespace psim {
 namespace {
@@ -42,7 +43,7 @@ auto fields(const RunResult& x) {
 class ReadResult : public testing::Test {
  protected:
   RunResult round_trip(const RunResult& result) const {
-    OutputFile(path_, false).write(result, "psim run");
+    test::write_result(OutputFile(path_, false), result, "psim run");
     return read_result(path_);
   }
   void expect_refusal(const std::string& words) const {

@@ -8,6 +8,7 @@
 #include "lib/validate/report.hpp"
 #include "tests/support/run.hpp"
 #include "tests/support/temporary_folder.hpp"
+#include "tests/support/write_result.hpp"
 
 namespace psim::test {
 
@@ -47,8 +48,8 @@ struct ValidationBench : TemporaryFolder {
                        std::vector<Assignment> assignments = {}) const {
     RunOptions run_options = options(ncount, std::move(assignments));
     run_options.seed = seed;
-    OutputFile(path(name), false)
-        .write(Simulation(read_instrument(path("spot.toml")), run_options).run(), "");
+    write_result(OutputFile(path(name), false),
+                 Simulation(read_instrument(path("spot.toml")), run_options).run(), "");
   }
 
   std::vector<CaseResult> validate(const std::string& suite_text, std::uint64_t seed = 1) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lib/nexus/hdf5.hpp"
+#include "lib/nexus/names.hpp"
 #include "lib/results/event_spool.hpp"
 #include "lib/results/point_store.hpp"
 
@@ -35,7 +36,15 @@ void read_event_rows(const hdf5::Group& data, const MonitorLayout& layout, const
 // `parameters` and `instrument`.
 PointWriter write_instrument(const hdf5::Group& entry, const Overview& overview);
 void read_instrument(const hdf5::Group& entry, Overview& overview);
+
+// Of `instrument`: the group `losses`.
+PointWriter write_losses(const hdf5::Group& losses, const Overview& overview);
+bool has_traffic(const hdf5::Group& losses);
 void read_losses(const hdf5::Group& entry, const Sweep& sweep, std::size_t point, RunResult& result);
+
+// The group `parameters`.
+void write_parameters(const hdf5::Group& group, const Overview& overview);
+void read_parameters(const hdf5::Group& group, Overview& overview);
 // A field for each parameter, with all its values.
 void write_parameter_table(const hdf5::Group& group, const Sweep& table);
 Sweep read_parameter_table(const hdf5::Group& group);
@@ -50,6 +59,17 @@ std::optional<KeptEvents> read_kept_events(const hdf5::Group& entry);
 // In `provenance`.
 void write_search(const hdf5::Group& entry, const Search& search);
 std::optional<Search> read_search(const hdf5::Group& entry);
+
+// Calls `add` with a name that NeXus allows and the group lacks. Where that is not the user's name,
+// @long_name keeps it.
+template <class Add>
+auto add_named(const hdf5::Group& group, const std::string& users_name, const Add& add) {
+  std::string name = as_nexus_name(users_name);
+  while (group.has(name)) name += '_';
+  auto added = add(name);
+  if (name != users_name) added.set("long_name", users_name);
+  return added;
+}
 
 // One value of each point.
 template <class T, class Get>

@@ -11,6 +11,7 @@ inline constexpr double kSpeedPerRootEnergy = 437.393377;     // m/s per sqrt(me
 inline constexpr double kEnergyPerSpeed2 = 5.22703725e-6;     // meV per (m/s)^2
 inline constexpr double kSpeedTimesWavelength = 2 * kPi * kSpeedPerWavenumber;
 inline constexpr double kThermalSpeed = 2200;  // m/s, at which absorption cross-sections are quoted
+inline constexpr double kEarthGravity = 9.81;  // m/s^2
 
 // In angstrom.
 template <class R>

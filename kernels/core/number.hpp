@@ -44,6 +44,7 @@ struct Array {
 
 inline constexpr double kPi = 3.14159265358979323846;
 inline constexpr double kDegree = kPi / 180;
+inline constexpr double kFwhmPerSigma = 2.3548200450309493;  // of a Gaussian: sqrt(8 ln 2)
 
 PSIM_FN bool any(bool mask) { return mask; }
 

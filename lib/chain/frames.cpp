@@ -2,12 +2,12 @@
 
 #include <cmath>
 
+#include "kernels/core/neutron.hpp"
+
 namespace psim {
 namespace {
 
 using FrameChange = kernel::FrameChange<double>;
-
-constexpr double kGravity = 9.81;  // m/s^2
 
 // `second` applied after `first`.
 Rotation compose(const Rotation& second, const Rotation& first) {
@@ -65,7 +65,7 @@ void connect_frames(Chain& chain) {
                  .weight = 1};
   for (int i = 0; i < chain.size(); ++i) {
     Link& link = chain.links[i];
-    link.gravity = frames[i].rotation(Vector{0, chain.gravity ? -kGravity : 0, 0});
+    link.gravity = frames[i].rotation(Vector{0, chain.gravity ? -kernel::kEarthGravity : 0, 0});
     link.onward = change_between(frames[i], frames[i + 1]);
     if (link.in_group()) link.out_of_group = change_between(frames[i], frames[link.group_end]);
   }

@@ -207,8 +207,7 @@ void read_bins(const hdf5::Group& entry, const Sweep& sweep, std::size_t point, 
   for (MonitorResult& monitor : result.monitors) {
     const MonitorLayout& layout = monitor.layout;
     const hdf5::Group data = entry.group(layout.name), sums = entry.group("accumulators/" + layout.name);
-    std::size_t bins = 1;
-    for (const AxisLayout& axis : layout.axes) bins *= axis.bins;
+    const std::size_t bins = layout.bin_count();
     const auto rays = (layout.kind == Kind::kEvents ? sums : data)
                           .dataset("rays")
                           .read_block<std::int64_t>(points, point, bins);

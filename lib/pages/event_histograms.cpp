@@ -77,10 +77,8 @@ class Binner {
   Binner(const MonitorLayout& list, const ColumnRanges& ranges)
       : list_(list), columns_(chosen_columns(list)) {
     for (const MonitorLayout& layout : histogram_layouts(list, ranges)) {
-      std::size_t bins = 1;
-      for (const AxisLayout& axis : layout.axes) bins *= axis.bins;
-      histograms_.push_back({layout, std::vector<Sums>(bins)});
-      adders_.emplace_back(bins + 1);
+      histograms_.push_back({layout, std::vector<Sums>(layout.bin_count())});
+      adders_.emplace_back(layout.bin_count() + 1);
     }
   }
 

@@ -76,9 +76,7 @@ void add_demands(const ResultFile& file, PlotPlan& plan) {
     Namesakes& namesakes = plan[monitor.layout.name];
     if (is_list(monitor.layout)) include_list(file, monitor.layout, namesakes.ranges);
     for (const MonitorLayout& layout : histograms_of(monitor.layout, namesakes)) {
-      std::size_t bins = 1;
-      for (const AxisLayout& axis : layout.axes) bins *= axis.bins;
-      namesakes.demand.histograms.push_back({bins, points});
+      namesakes.demand.histograms.push_back({layout.bin_count(), points});
     }
   }
 }

@@ -44,10 +44,8 @@ Rebinned rebinned(const MonitorResult& monitor, std::size_t most_bins) {
   for (std::size_t i = 0; i < monitor.bins.size(); ++i) {
     const Sums& part = monitor.bins[i];
     if (part.rays == 0) continue;
-    Sums& sum =
-        result.bins[i / columns / result.merged.front() * new_columns + i % columns / result.merged.back()];
-    sum = {sum.rays + part.rays, sum.w + part.w,   sum.w2 + part.w2,
-           sum.a + part.a,       sum.a2 + part.a2, sum.aw + part.aw};
+    result.bins[i / columns / result.merged.front() * new_columns + i % columns / result.merged.back()] +=
+        part;
     squares += part.w2;
   }
   constexpr double kRounding = 1e-6;

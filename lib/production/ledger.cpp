@@ -25,11 +25,7 @@ constexpr double kTracingPerCheckpoint = 4;           // at the least, in units 
 void require_room_for_points(std::size_t points, const RunResult& outline) {
   constexpr std::uint64_t kMostBins = 100000000000, kMostTotals = 100000000;
   std::uint64_t bins = 0;
-  for (const MonitorResult& monitor : outline.monitors) {
-    std::uint64_t own = 1;
-    for (const AxisLayout& axis : monitor.layout.axes) own *= axis.bins;
-    bins += own;
-  }
+  for (const MonitorResult& monitor : outline.monitors) bins += monitor.layout.bin_count();
   const auto require_at_most = [&](std::uint64_t most, std::uint64_t each, const char* things) {
     if (points * each <= most) return;
     throw InputError(

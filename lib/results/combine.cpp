@@ -36,11 +36,6 @@ std::string difference_in_data(const std::vector<DataFileNote>& a, const std::ve
   return "";
 }
 
-void add_sums(Sums& sum, const Sums& part) {
-  sum = {sum.rays + part.rays, sum.w + part.w,   sum.w2 + part.w2,
-         sum.a + part.a,       sum.a2 + part.a2, sum.aw + part.aw};
-}
-
 }  // namespace
 
 bool is_same_sweep(const Sweep& a, const Sweep& b) {
@@ -130,8 +125,8 @@ void add_rays(RunResult& sum, const RunResult& part) {
   for (std::size_t i = 0; i < sum.monitors.size(); ++i) {
     MonitorResult& ours = sum.monitors[i];
     const MonitorResult& theirs = part.monitors[i];
-    for (std::size_t bin = 0; bin < ours.bins.size(); ++bin) add_sums(ours.bins[bin], theirs.bins[bin]);
-    add_sums(ours.total, theirs.total);
+    for (std::size_t bin = 0; bin < ours.bins.size(); ++bin) ours.bins[bin] += theirs.bins[bin];
+    ours.total += theirs.total;
     ours.under += theirs.under;
     ours.over += theirs.over;
     ours.ncount = ncount;

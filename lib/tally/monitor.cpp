@@ -5,6 +5,12 @@
 
 namespace psim {
 
+std::size_t MonitorLayout::bin_count() const {
+  std::size_t bins = 1;
+  for (const AxisLayout& axis : axes) bins *= axis.bins;
+  return bins;
+}
+
 Estimate MonitorResult::estimate(const Sums& sums) const {
   if (sums.rays == 0) return {};
   if (layout.kind == MonitorLayout::Kind::kMean) {

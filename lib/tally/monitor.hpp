@@ -43,6 +43,8 @@ struct MonitorLayout {
   int tally = 0;                     // a mean has three from here: of w, of a, and of a + w
   int event_list = -1;
   std::optional<ParticleFile> particle_file{};  // gives a histogram without axes an event list
+
+  std::size_t bin_count() const;
 };
 
 struct Estimate {
@@ -55,6 +57,10 @@ struct Sums {
   std::uint64_t rays = 0;
   double w = 0, w2 = 0;
   double a = 0, a2 = 0, aw = 0;
+
+  Sums& operator+=(const Sums& part) {
+    return *this = {rays + part.rays, w + part.w, w2 + part.w2, a + part.a, a2 + part.a2, aw + part.aw};
+  }
 };
 
 struct MonitorResult {

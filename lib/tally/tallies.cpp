@@ -42,8 +42,7 @@ bool TallyPlan::has_correlated() const {
 }
 
 const MonitorLayout& TallyPlan::add(MonitorLayout monitor) {
-  int bins = 1;
-  for (const AxisLayout& axis : monitor.axes) bins *= axis.bins;
+  const auto bins = static_cast<int>(monitor.bin_count());
   monitor.tally = static_cast<int>(tallies.size());
   for (int i = 0; i < (monitor.kind == MonitorLayout::Kind::kMean ? 3 : 1); ++i) {
     tallies.push_back({static_cast<kernel::U32>(slots()), bins, false});

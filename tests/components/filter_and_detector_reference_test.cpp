@@ -97,7 +97,7 @@ TEST_F(FiltersAndDetectors, AgreeWithMcStas) {
     SCOPED_TRACE(std::string(reference.type) + "\n" + reference.keys);
     const std::string instrument =
         fmt::format("{}{}{}", source, component("tried", reference.type, reference.keys), probes);
-    for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+    for (const Precision precision : kBothPrecisions) {
       const Outcome outcome = run(instrument, finding_files(options(40000), precision));
       EXPECT_TRUE(agrees(outcome.intensity("all"), reference.all));
       EXPECT_TRUE(agrees(outcome.intensity("turned"), reference.turned));

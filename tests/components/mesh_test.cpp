@@ -31,7 +31,7 @@ TEST_F(MeshSample, OfACubeScattersAsABox) {
   folder.write("cube.off", unit_cube_as_off());
   const std::string keys = "xwidth = 0.01\nyheight = 0.02\nzdepth = 0.015\nrotated = [10, 20, 30]\n";
   const Outcome box = scatter(keys, "NULL");
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     const Outcome mesh = scatter(keys, "cube.off", precision);
     // The same random numbers take the same paths.
     for (const char* name : {"direct", "once", "more", "back"})
@@ -77,7 +77,7 @@ class MeshMonitor : public WithDataFolder {
 
 TEST_F(MeshMonitor, NumbersItsPolygonsAndLetsNoRayOut) {
   folder.write("room.off", boxes_as_off({{-1, -1, -1, 1, 1, 1}}));
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     auto list = hits("vx = randnorm(); vy = randnorm(); vz = randnorm();",
                      "geometry = 'room.off'\nxwidth = 4\noptions = 'mantid list x y z pixel min=100'", false,
                      precision);

@@ -103,9 +103,8 @@ void expect_beam_reference(std::string instrument, const BeamReference& referenc
         component(probe.name, probe.type,
                   std::string(probe.keys) + "at = [0, 0, 2.5]\nrelative = 'absolute'\nrestore_neutron = 1\n");
   }
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
-    RunOptions settings = options(200000);
-    settings.precision = precision;
+  for (const Precision precision : kBothPrecisions) {
+    RunOptions settings = in_precision(precision, 200000);
     const Outcome outcome = run(instrument, settings);
     for (std::size_t i = 0; i < kBeamProbes.size(); ++i) {
       EXPECT_TRUE(agrees(outcome.intensity(kBeamProbes[i].name), reference.intensities[i]))

@@ -106,8 +106,7 @@ TEST(DetourToTheCpu, SurvivesOverflowingBuffers) {
 }
 
 TEST(Means, HaveTheirErrorInSinglePrecisionToo) {
-  RunOptions single = options(10000);
-  single.precision = Precision::kSingle;
+  RunOptions single = in_precision(Precision::kSingle, 10000);
   const std::string toml = beam(2, "t = 2e-3 + 1e-6 * randpm1();") +
                            component("mean", "Monitor_nD", "xwidth = 1\nyheight = 1\noptions = 'x signal=t'");
   // 10,000 uniform values give their own standard deviation to 0.45 %.

@@ -28,7 +28,7 @@ std::string sieves(const std::string& first_keys) {
 }  // namespace
 
 TEST(Regrouping, KeepsEveryRayWhole) {
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     for (const auto& [numgangs, vecsize] : {std::pair{0, 0}, {1, 32}, {3, 48}, {2, 64}}) {
       RunOptions run_options = options(210 * 700 + 1);
       run_options.precision = precision;

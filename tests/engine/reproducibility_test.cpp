@@ -57,8 +57,7 @@ TEST(Seeds, BackendsAndPrecisionsDrawTheSameNumbers) {
   RunOptions reference = options(30011);
   reference.backend = Backend::kCpu;
   const Estimate expected = run(busy_instrument(), reference).intensity("sphere");
-  RunOptions single = options(30011);
-  single.precision = Precision::kSingle;
+  RunOptions single = in_precision(Precision::kSingle, 30011);
   // Other rays would differ by about the error.
   EXPECT_NEAR(run(busy_instrument(), options(30011)).intensity("sphere").value, expected.value,
               1e-9 * expected.value);
@@ -82,8 +81,7 @@ TEST(Seeds, AutomaticSplitsDependOnNeitherSeedNorNcount) {
 
 TEST(Counters, HoldMoreThan32Bits) {
   const std::uint64_t ncount = (std::uint64_t{1} << 32) + 5;
-  RunOptions run_options = options(ncount);
-  run_options.precision = Precision::kSingle;
+  RunOptions run_options = in_precision(Precision::kSingle, ncount);
   const Outcome outcome = run(component("all", "Monitor", "at = [0, 0, 1]"), run_options);
   EXPECT_EQ(outcome.rays("all"), 4294967301);
   EXPECT_EQ(outcome.intensity("all").value, 1);

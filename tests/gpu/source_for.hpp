@@ -23,7 +23,7 @@ inline bool is_cubin(const std::string& bytes) { return bytes.starts_with("\177E
 
 // In double precision with gravity, and in single without.
 inline void expect_to_compile(const std::string& toml, RunOptions run_options = options()) {
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     run_options.precision = precision;
     run_options.gravity = precision == Precision::kDouble;
     EXPECT_TRUE(is_cubin(gpu::compile(source_for(toml, run_options), "sm_90")));

@@ -74,7 +74,7 @@ TEST_F(McplInput, ReadsTheUnitsOfMcpl) {
   });
   const std::map<std::string, double> expected = {{"x", 0.01},   {"y", 0.02}, {"z", 0.03}, {"vx", 1320},
                                                   {"vz", -1760}, {"t", 4e-3}, {"sy", 1},   {"weight", 5}};
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     const Outcome outcome = run(replay("filename = 'a'"), finding_files(options(1), precision));
     for (const auto& [column, value] : expected)
       EXPECT_NEAR(outcome.events.at("seen").at(column).at(0) / value, 1, 1e-6) << column;

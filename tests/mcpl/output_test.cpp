@@ -30,7 +30,7 @@ class McplOutput : public WithDataFolder {
 };
 
 TEST_F(McplOutput, TheLibraryReadsWhatWasStored) {
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     store("x = 0.25; vx = 300; vz = -400; t = 0.5; sy = -1; tag = 4000000001U; if (_uid > 0) ABSORB;",
           "filename = 'a.mcpl'\ndoubleprec = 1\npolarisationuse = 1\nuserflag = 'tag'\nuserflagcomment = 'a "
           "tag'",

@@ -38,7 +38,7 @@ TEST_F(NCrystalSample, OnlyAbsorbsBeyondTheBraggEdge) {
                                                {"radius = 0.05", 2 * std::sqrt(0.0012)},
                                                {"radius = 0.01", 0}};
   for (const auto& [shape, path] : paths) {
-    for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+    for (const Precision precision : kBothPrecisions) {
       const Outcome outcome = run(in_beam(5, kBraggAluminium + shape, "x = 0.03; y = 0.02;"),
                                   finding_files(options(10), precision));
       EXPECT_NEAR(outcome.intensity("direct").value, std::exp(-aluminium_absorption(5) * path), 1e-5)

@@ -53,6 +53,12 @@ RunOptions options(std::uint64_t ncount, std::vector<Assignment> assignments) {
           .backend = on_gpu ? Backend::kGpu : Backend::kCpu};
 }
 
+RunOptions in_precision(Precision precision, std::uint64_t ncount) {
+  RunOptions chosen = options(ncount);
+  chosen.precision = precision;
+  return chosen;
+}
+
 const MonitorResult& Outcome::monitor(const std::string& monitor_name) const {
   for (const MonitorResult& candidate : monitors) {
     if (candidate.layout.name == monitor_name) return candidate;

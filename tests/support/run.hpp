@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <functional>
 #include <map>
 #include <string>
@@ -14,6 +15,9 @@ namespace psim::test {
 
 // On the CPU, unless PSIM_TEST_BACKEND=gpu: then every test that traces rays needs a GPU, and fails without.
 RunOptions options(std::uint64_t ncount = 100000, std::vector<Assignment> assignments = {});
+
+inline constexpr std::array kBothPrecisions{Precision::kDouble, Precision::kSingle};
+RunOptions in_precision(Precision precision, std::uint64_t ncount = 100000);
 
 struct Outcome : RunResult {
   // By monitor, then by column; "ray_id" and "weight" are columns too.

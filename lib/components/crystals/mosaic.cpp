@@ -28,7 +28,7 @@ kernel::Mosaic<double> read_mosaic(const Arguments& arguments, std::string_view 
     arguments.warn(
         "mosaich and mosaicv differ more than 100-fold, which is slow to trace. Widen the narrower.");
   }
-  const double to_spread = kernel::kDegree / 60 / std::sqrt(8 * std::log(2.0));
+  const double to_spread = kernel::kDegree / 60 / kernel::kFwhmPerSigma;
   return {q / 2 * kernel::kSpeedPerWavenumber, vertical * to_spread, horizontal * to_spread};
 }
 

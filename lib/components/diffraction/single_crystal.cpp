@@ -79,7 +79,7 @@ UnitCell read_unit_cell(const Arguments& arguments, const MaterialHeader& header
 kernel::SpotShape<double> read_spot_shape(const Arguments& arguments, const MaterialHeader& header,
                                           const CellVectors& direct) {
   constexpr double kArcMinute = kernel::kDegree / 60;
-  const double sigma_per_fwhm = 1 / std::sqrt(8 * std::log(2.0));
+  const double sigma_per_fwhm = 1 / kernel::kFwhmPerSigma;
   kernel::SpotShape<double> spot{read_spacing_spread(arguments, header) * sigma_per_fwhm};
   if (spot.stretch * kernel::kSpotReach >= 0.5)
     arguments.refuse("delta_d_d", "it is a relative width. Give less than 0.2.");

@@ -118,7 +118,6 @@ Kernel build_elliptic_guide(Arguments& arguments) {
   check_low_angle_reflectivity(arguments);
   if (arguments.text("option") != "ellipse")
     arguments.refuse("option", "only whole ellipses exist. Give \"ellipse\".");
-  constexpr double kEarthGravity = 9.81;  // m/s^2
   const double pull = arguments.number("enableGravity");
   if (pull == 0 && arguments.gravity())
     arguments.warn("enableGravity = 0 turns gravity off inside this guide.");
@@ -127,7 +126,7 @@ Kernel build_elliptic_guide(Arguments& arguments) {
       .sides = read_ellipse(arguments, "xw", "xwidth"),
       .lids = read_ellipse(arguments, "yh", "yheight"),
       .length = arguments.number("l"),
-      .gravity = arguments.placement().rotation(Vector{0, -kEarthGravity * pull, 0}),
+      .gravity = arguments.placement().rotation(Vector{0, -kernel::kEarthGravity * pull, 0}),
       .inverse_radius = radius == 0 ? 0 : 1 / radius,
       .falls = pull != 0 || radius != 0,
       .coatings = read_four_coatings(arguments, "alpha"),

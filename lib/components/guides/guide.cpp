@@ -134,7 +134,7 @@ kernel::ChannelledGuide<double, Lining> read_channels(
 template <class Lining>
 Kernel channelled_guide(const Arguments& arguments, kernel::GuideManner manner,
                         const typename Lining::template Coatings<double>& coatings) {
-  const double sigma_per_fwhm_degree = kernel::kDegree / std::sqrt(8 * std::log(2.0));
+  const double sigma_per_fwhm_degree = kernel::kDegree / kernel::kFwhmPerSigma;
   auto guide = read_channels<Lining>(arguments, manner, coatings);
   guide.rows = divide(arguments, "nhslit", guide.duct.lids);
   if (manner != kernel::kNoGuide) guide.element_length = guide.duct.length / arguments.number("nelements");

@@ -15,7 +15,7 @@ kernel::DivergentBeam<double> source_div_beam(const Arguments& arguments) {
   const double width = arguments.number("focus_aw");
   const double height = arguments.number("focus_ah");
   const bool is_gaussian = arguments.number("gauss") == 1;
-  const double turns_per_degree = (is_gaussian ? 1 / std::sqrt(8 * std::log(2.0)) : 1) / 360;
+  const double turns_per_degree = (is_gaussian ? 1 / kernel::kFwhmPerSigma : 1) / 360;
   const double solid_angle = width * kernel::kDegree * 2 * std::sin(height / 2 * kernel::kDegree);
   return {width * turns_per_degree, height * turns_per_degree, solid_angle, is_gaussian};
 }

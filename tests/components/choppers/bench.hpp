@@ -35,7 +35,6 @@ inline Estimate bench_intensity(const std::string& type, const std::string& keys
   return run(spread_bench(type, keys, count_where("left", condition)), settings).intensity("left");
 }
 
-inline constexpr Precision kBothPrecisions[] = {Precision::kDouble, Precision::kSingle};
 inline constexpr double kBenchSpeed = 989.00848;  // m/s, at 4 angstrom
 
 }  // namespace psim::test

@@ -30,7 +30,7 @@ TEST(CollimatorLinear, MultipliesItsTwoSetsOfBlades) {
   const std::pair<std::string, double> cases[] = {{"divergence = 30\ndivergenceV = 60\n", across * up},
                                                   {"divergence = 0\ndivergenceV = 60\n", up},
                                                   {"divergence = 0\n", 1}};
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     for (const auto& [keys, share] : cases) {
       const Outcome outcome =
           flood_through("Collimator_linear", keys + "xwidth = 1\nyheight = 1\ntransmission = 0.8\n",

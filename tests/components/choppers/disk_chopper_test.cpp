@@ -31,7 +31,7 @@ std::function<double(double)> chopper_pulses(double centre, double blur = 1e-6) 
 }
 
 TEST(DiskChopper, OpensAtItsDelayOrPhaseInEitherSense) {
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     for (const char* keys :
          {"nu = 50\ndelay = 0.002\n", "nu = -50\ndelay = 0.002\n", "nu = 50\nphase = 36\n",
           "nu = -50\nphase = 36\n", "nu = 50\ndelay = 1000.002\n", "nu = 50\nphase = -54\n"}) {
@@ -63,7 +63,7 @@ TEST(DiskChopper, StandingStillIsAWedge) {
   const double half_width = 0.4 * std::tan(3 * std::numbers::pi / 180);  // at the beam's centre
   const std::pair<std::string, double> cases[] = {
       {"", half_width / 0.05}, {"delay = 3\n", half_width / 0.05}, {"phase = 60\n", 0}};
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     for (const auto& [keys, share] : cases) {
       const Outcome outcome = flood_through("DiskChopper", "nu = 0\ntheta_0 = 6\nyheight = 0.2\n" + keys,
                                             aperture_options(precision), "t = 1000 * rand01();");

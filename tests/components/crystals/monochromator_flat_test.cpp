@@ -96,7 +96,7 @@ TEST_P(MonochromatorCone, FollowsTheCrystallites) {
       std::min(6 * std::max(model.spread_y, model.spread_z) / std::cos(model.bragg), kernel::kPi);
   const auto on_cone = [&](double azimuth) { return model.on_cone(offset, azimuth); };
   const double scale = model.reflectivity(offset) / integrate(on_cone, -reach, reach);
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     const Outcome outcome = run(crystal_bench(histogram_of(fmt::format("azimuth / {:e}", reach), -1, 1)),
                                 options_with(GetParam(), 50000, precision));
     EXPECT_TRUE(

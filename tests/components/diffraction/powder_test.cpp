@@ -39,7 +39,7 @@ TEST_F(PowderSample, EachRingHasItsAngleAndCrossSection) {
   list("6 2.0247 1.2\n8 2.3379 1.7\n24 0.9 1\n");
   const double first = line_cross_section(8, kD111, 1.7), second = line_cross_section(6, kD200, 1.2);
   const double total = first + second + 100 * 20 / kVolume * 2200 / 1978.017;
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     const Outcome outcome = run_powder({slab(0.02), {{"sigma_abs", 20}}}, precision);
     EXPECT_TRUE(agrees(outcome.intensity("direct"), std::exp(-total * 0.02)));
     EXPECT_TRUE(bins_agree(outcome.monitor("histogram"), [&](int bin) {

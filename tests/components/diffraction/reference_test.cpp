@@ -8,7 +8,7 @@ class DiffractionAgainstMcStas : public DiffractionBench {
   void compare(const std::string& instrument, const Settings& settings,
                const std::map<std::string, Estimate>& expected) const {
     folder.write("list", fcc_list());
-    for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+    for (const Precision precision : kBothPrecisions) {
       const Outcome outcome = run(instrument, set_to({settings}, precision, 50000));
       for (const auto& [name, estimate] : expected) {
         EXPECT_TRUE(agrees(outcome.intensity(name), estimate))

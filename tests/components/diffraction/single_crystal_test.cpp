@@ -32,7 +32,7 @@ class CrystalSample : public DiffractionBench {
 };
 
 TEST_F(CrystalSample, TheRockingCurveIsTheMosaics) {
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     for (const double offset : {0.0, -kMosaic, 2 * kMosaic}) {
       const Outcome outcome = run_crystal(
           {in_bragg_position, slab(0.01), {{"turn", 30 + offset / kDegree}, {"order", 1}}}, precision);

@@ -57,9 +57,8 @@ TEST_P(GuideTypes, TurnARayByTwiceTheTaper) {
 TEST_P(GuideTypes, TransferAllBrillianceWhenPerfect) {
   const std::string filled =
       beam(5, "x = 0.015 * randpm1(); y = 0.03 * randpm1(); vx = 9 * randpm1(); vy = 9 * randpm1();");
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
-    RunOptions run_options = options(100000);
-    run_options.precision = precision;
+  for (const Precision precision : kBothPrecisions) {
+    RunOptions run_options = in_precision(precision, 100000);
     const Outcome outcome =
         run(filled + guide(std::string("w1 = 0.03001\nh1 = 0.06001\nl = 30\n") + kPerfect) +
                 component("out", "PSD_monitor",

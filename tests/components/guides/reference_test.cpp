@@ -101,7 +101,7 @@ TEST_F(GuideReferences, AgreeWithMcStasInBothPrecisions) {
                "c a\nc i = 0 - 3\nc h1 h2 w1 w2\n0.05 0.04 0.04 0.04\n0.04 0.045 0.036 0.03\n0.045 0.03 "
                "0.034 0.03\n0.03 0.03 0.03 0.02\n");
   for (const GuideReference& reference : kGuideReferences) {
-    for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+    for (const Precision precision : kBothPrecisions) {
       const Outcome outcome =
           run(guide_reference_instrument(reference), finding_files(options(40000), precision));
       for (std::size_t i = 0; i < kGuideMonitors.size(); ++i) {

@@ -51,9 +51,8 @@ TEST(ShapedGuides, LoseNoRayWhenPerfect) {
       {"Bender", bender + "rotated = [0, 0, 90]\n"},  // gravity all but cancels the bend
   };
   for (const auto& [type, keys] : guides) {
-    for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
-      RunOptions run_options = options(5000);
-      run_options.precision = precision;
+    for (const Precision precision : kBothPrecisions) {
+      RunOptions run_options = in_precision(precision, 5000);
       run_options.gravity = true;
       const std::string exit =
           component("out", "Monitor", "at = [0, 0, 20]\nxwidth = 0.02001\nyheight = 0.02001");

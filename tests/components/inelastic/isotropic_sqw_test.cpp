@@ -96,7 +96,7 @@ TEST_F(IsotropicSqw, WithoutAFileIsLikeVanadiumAndStopsAtItsLastOrder) {
 
 TEST_F(IsotropicSqw, MultipleScatteringConservesNeutrons) {
   write_flat("", kOneSide);
-  for (const Precision each : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision each : kBothPrecisions) {
     precision = each;
     const Outcome outcome = trace({{"radius", 0.02},
                                    {"sigma_coh", 50},
@@ -148,7 +148,7 @@ TEST_F(IsotropicSqw, WarnsOfATableWithTheOppositeSignOfEnergy) {
 
 TEST_F(IsotropicSqw, ColdNeutronsReachLittleOfTheTableAndLoseNothingByIt) {
   write_flat("", kOneSide);
-  for (const Precision each : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision each : kBothPrecisions) {
     precision = each;
     for (const double slowing : {4.0, 20.0})
       EXPECT_TRUE(has_spectrum({{"slowing", slowing}}, line, kEnergy / (slowing * slowing))) << slowing;
@@ -230,7 +230,7 @@ constexpr const char* kTwoLines = "# column_j 1\n# column_d 2\n# column_F2 3\n8 
 
 TEST_F(IsotropicSqw, PowderLinesAreSharpAndEndAtTheirBraggEdges) {
   folder.write("coh", kTwoLines);
-  for (const Precision each : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision each : kBothPrecisions) {
     precision = each;
     const Outcome outcome = trace({}, count_where("at_60_degrees", "fabs(vz / 1978.017 - 0.5) < 1e-5"));
     EXPECT_EQ(outcome.rays("at_60_degrees"), 30000);

@@ -33,7 +33,7 @@ TEST(PhononSimple, CreatesAndAbsorbsPhononsByTheOnePhononCrossSection) {
   for (const auto& [gap, temperature] : {std::pair(0.0, 300.0), std::pair(4.0, 40.0)}) {
     const double loss = path_and_solid_angle * one_phonon_cross_section(gap, temperature, 5, 20.4);
     const double gain = path_and_solid_angle * one_phonon_cross_section(gap, temperature, 20.5, 35);
-    for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+    for (const Precision precision : kBothPrecisions) {
       const Outcome outcome = run(toml, options_with({{"gap", gap}, {"T", temperature}}, 30000, precision));
       EXPECT_TRUE(agrees(outcome.intensity("loss"), loss));
       EXPECT_TRUE(agrees(outcome.intensity("gain"), gain));

@@ -10,7 +10,7 @@ TEST(SpotSample, GivesTheNominalRayItsAngleAndEnergy) {
                 "two_theta = 30\nn_spots = 3\n");
   const std::string nominal =
       "fabs(energy() - 15.45105) < 1e-3 && fabs(atan2(hypot(vx, vy), vz) - PI / 6) < 1e-4";
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     const Outcome outcome =
         run(beam(2, "z = -1; x = 0.02 * randpm1();") + sample + count_where("missed", "z < -0.9") +
                 count_where("first", nominal + " && vx > 0 && fabs(vy) < 0.01") +

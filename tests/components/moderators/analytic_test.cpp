@@ -6,19 +6,13 @@
 namespace psim::test {
 namespace {
 
-RunOptions at_precision(Precision precision) {
-  RunOptions settings = options();
-  settings.precision = precision;
-  return settings;
-}
-
 TEST(Moderator, DecaysFasterAboveTheCriticalEnergy) {
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     const Outcome outcome = run(
         component("source", "Moderator",
                   "radius = 0.01\ndist = 20\nEmin = 5\nEmax = 45\nEc = 15\ngamma = 20\nt0 = 30\nflux = 1e6") +
             source_probe("clock", "TOF_monitor", "nt = 40\ndt = 2\n", 0),
-        at_precision(precision));
+        in_precision(precision));
     const auto pulse = [](double t) {
       const auto at_energy = [&](double energy) {
         const double rate = (1 + std::pow(std::max(energy - 15, 0.0) / 20, 2)) / 30;
@@ -68,13 +62,13 @@ double whole_cold_intensity() {
 }
 
 TEST(EssButterfly, PulseRisesAndDecaysWithOneLifetimeAndMayBeCutShort) {
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     for (const double multiplier : {3.0, 0.5}) {
       const Outcome outcome =
           run(cold_butterfly(
                   fmt::format("pulse_duration = 1e-3\ntmax_multiplier = {}\nextend = 'z = 0;'", multiplier)) +
                   source_probe("clock", "TOF_monitor", "xwidth = 1\nnt = 40\ndt = 100\n", 0),
-              at_precision(precision));
+              in_precision(precision));
       EXPECT_TRUE(follows(outcome.monitor("clock"), [&](double t) {
         return t < 1000 * multiplier ? whole_cold_intensity() * cold_pulse_at_4_angstrom(t, 1000) : 0;
       }));

@@ -44,7 +44,7 @@ class TabulatedModerators : public WithDataFolder {
 
 TEST_F(TabulatedModerators, IsisBinsGiveBackTheSlopeThatFilledThem) {
   constexpr double kScale = 1e-8 * 3 * kPerMicroampere;
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     const Outcome outcome =
         watch("ViewModISIS", far_view + "E0 = 50\nE1 = 10\nbeamcurrent = 3", "1", precision);
     EXPECT_TRUE(follows(outcome.monitor("energies"),
@@ -142,7 +142,7 @@ TEST_F(TabulatedModerators, SayWhatIsWrongWithAnIsisTable) {
 
 TEST_F(TabulatedModerators, SnsSpectrumAndPulsesAreStraightBetweenTheirPoints) {
   const auto triangle = [](double t, double peak) { return std::max(0.0, 1 - std::abs(t - peak) / 10) / 10; };
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     const Outcome outcome = watch("SNS_source", far_sns + "Emin = 12\nEmax = 36", "1", precision);
     EXPECT_TRUE(follows(outcome.monitor("energies"), [](double e) {
       return e < 12 || e > 36 ? 0 : 1e3 * (e < 20 ? 1 + (e - 10) / 5 : 3 - (e - 20) / 20);

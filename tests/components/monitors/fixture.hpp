@@ -9,14 +9,6 @@
 
 namespace psim::test {
 
-inline constexpr Precision kBothPrecisions[] = {Precision::kDouble, Precision::kSingle};
-
-inline RunOptions in_precision(Precision precision, std::uint64_t ncount = 20000) {
-  RunOptions chosen = options(ncount);
-  chosen.precision = precision;
-  return chosen;
-}
-
 // A component this far along z.
 inline std::string placed(const std::string& name, const std::string& type, double z,
                           const std::string& keys) {

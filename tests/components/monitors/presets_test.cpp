@@ -79,7 +79,7 @@ TEST(PresetMonitors, EachAxisTakesItsOwnQuantity) {
 TEST(PresetMonitors, RingsOfAnEvenBeamHaveOneIntensityPerArea) {
   for (const Precision precision : kBothPrecisions) {
     const Outcome outcome = run(white_beam() + placed("rings", "PSD_monitor_rad", 1, "rmax = 0.009\nnr = 6"),
-                                in_precision(precision));
+                                in_precision(precision, 20000));
     EXPECT_TRUE(follows(outcome.monitor("rings"), [](double r) { return 2 * kernel::kPi * r * 2500; }));
     EXPECT_TRUE(bins_agree(outcome.monitor("rings_avg"), [](int) { return 2500; }));
   }
@@ -90,7 +90,7 @@ TEST(PresetMonitors, CylinderSeesItsSolidAngleAndOnlyFromWithin) {
   for (const Precision precision : kBothPrecisions) {
     const Outcome outcome = run(
         isotropic_beam() + placed("around", "Cyl_monitor", 0, wall) + placed("ahead", "Cyl_monitor", 1, wall),
-        in_precision(precision));
+        in_precision(precision, 20000));
     EXPECT_TRUE(follows(outcome.monitor("around"), [](double) { return 0.6 / 360; }));
     EXPECT_EQ(outcome.rays("ahead"), 0);
   }
@@ -120,7 +120,7 @@ TEST(PresetMonitors, SphereSeesEachPixelsSolidAngleAndSoDoesItsTwin) {
   for (const Precision precision : kBothPrecisions) {
     const Outcome outcome = run(isotropic_beam() + placed("first", "PSD_monitor_4PI", 0, sphere) +
                                     placed("twin", "PSD_monitor_4PI", 0, sphere),
-                                in_precision(precision));
+                                in_precision(precision, 20000));
     EXPECT_EQ(outcome.rays("twin"), outcome.ncount);
     EXPECT_TRUE(bins_agree(outcome.monitor("first"), [](int bin) {
       return (std::cos(bin % 6 * kernel::kPi / 6) - std::cos((bin % 6 + 1) * kernel::kPi / 6)) / 16;

@@ -9,7 +9,7 @@ TEST(Beamstop, StopsItsShareOfAnEvenBeam) {
   const std::pair<const char*, double> cases[] = {{"xwidth = 0.02\nyheight = 0.05\n", 0.1},
                                                   {"xmin = 0.01\nymax = -0.02\n", 0.12},
                                                   {"radius = 0.03\n", 0.09 * std::numbers::pi}};
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     for (const auto& [keys, share] : cases) {
       EXPECT_TRUE(
           agrees(flood_through("Beamstop", keys, aperture_options(precision)).intensity("after"), 1 - share))

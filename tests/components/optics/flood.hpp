@@ -19,8 +19,7 @@ inline Outcome flood_through(const std::string& type, const std::string& keys,
 }
 
 inline RunOptions aperture_options(Precision precision, bool gravity = false) {
-  RunOptions settings = options();
-  settings.precision = precision;
+  RunOptions settings = in_precision(precision);
   settings.gravity = gravity;
   return settings;
 }

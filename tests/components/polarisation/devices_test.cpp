@@ -40,8 +40,8 @@ TEST(PolMonitors, WeighTheMeanAndGiveItsError) {
                            component("map", "PolLambda_monitor", bins + "npol = 2") +
                            component("slow", "MeanPolLambda_monitor", "my = 1\nLmin = 3\nLmax = 5") +
                            component("beside", "Pol_monitor", "my = 1\nat = [0.06, 0, 0]");
-  for (const Precision precision : kSpinPrecisions) {
-    const Outcome outcome = run(toml, spin_options(kRays, precision));
+  for (const Precision precision : kBothPrecisions) {
+    const Outcome outcome = run(toml, in_precision(precision, kRays));
     EXPECT_TRUE(agrees(outcome.intensity("mean"), 0.5));
     // Each ray's residual w (s - 1/2) is 3/2 in size, and the mean weight is 2.
     EXPECT_NEAR(outcome.intensity("mean").error * std::sqrt(kRays), 0.75, 0.01);
@@ -75,9 +75,9 @@ TEST(PolSfIdeal, FlipsWhatPassesThroughAbsorbsAtItsSidesAndLeavesTheRest) {
     return run(polarised_beam(4, {0.6, 0, 0.8}, fmt::format("vx = {} * vz; x = {};", slope, x - slope)) +
                    component("f", "Pol_SF_ideal", on_axis(1) + "nx = 2\nny = 2") +
                    spin_probes("p", on_axis(2)),
-               spin_options(8, precision));
+               in_precision(precision, 8));
   };
-  for (const Precision precision : kSpinPrecisions) {
+  for (const Precision precision : kBothPrecisions) {
     EXPECT_TRUE(has_spin(through(0.04, 0.1, precision), "p", {0, -0.6, 0.8}, 1e-6));
     EXPECT_TRUE(has_spin(through(0.06, 0.1, precision), "p", {0.6, 0, 0.8}, 1e-6));
     EXPECT_EQ(through(0.048, 0.1, precision).rays("p"), 0);
@@ -104,12 +104,12 @@ const std::string kTestMirror = "zwidth = 1\nyheight = 0.1\n";
 TEST(PolMirror, SharesEachSpinStateBetweenTheBeams) {
   const double q = 4 * kernel::kPi * std::sin(kernel::kDegree) / 5;
   const double up = 0.9 * (1 - 4 * (q - 0.02));
-  for (const Precision precision : kSpinPrecisions) {
+  for (const Precision precision : kBothPrecisions) {
     for (const double forced : {-1.0, 0.2}) {
       const std::string keys = fmt::format(
           "{}rUpPar = [0.9, 0.02, 4, 4, 0.001]\nrDownPar = [0.2, 0.05, 4, 2, 0.001]\np_reflect = {}",
           kTestMirror, forced);
-      const Outcome outcome = run(plate_bench(5, 1, "Pol_mirror", keys), spin_options(20000, precision));
+      const Outcome outcome = run(plate_bench(5, 1, "Pol_mirror", keys), in_precision(precision, 20000));
       expect_spin_states(outcome, "reflected", up, 0.2);
       expect_spin_states(outcome, "direct", 1 - up, 0.8);
     }
@@ -150,13 +150,13 @@ TEST(PolMirror, RefusesAListOfTheWrongLength) {
 TEST(MonochromatorPol, HasAGaussianResponseAndConservesEachSpinState) {
   constexpr double kSigmasPerWidth = 2.354820045;
   const double sigma = 2 * 3 * std::hypot(0.5 * 0.02, std::sqrt(0.75) * kernel::kDegree) / kSigmasPerWidth;
-  for (const Precision precision : kSpinPrecisions) {
+  for (const Precision precision : kBothPrecisions) {
     for (const double sigmas : {0.0, -1.5}) {
       const std::string keys = "DM = 3\nmosaic = 60\ndspread = 0.02\nRup = 0.8\nRdown = -0.1\n";
       const double response = std::exp(-sigmas * sigmas / 2);
       const auto trace = [&](const std::string& more) {
         return run(plate_bench(3 + sigmas * sigma, 30, "Monochromator_pol", keys + more),
-                   spin_options(20000, precision));
+                   in_precision(precision, 20000));
       };
       const Outcome outcome = trace("");
       expect_spin_states(outcome, "reflected", 0.8 * response, 0.1 * response);
@@ -183,9 +183,9 @@ std::string cavity_bench(const std::string& x, double slope, int vs, int crossin
 }
 
 TEST(PolGuideVmirror, AParallelBeamCrossesTwoFacesWhereverItEnters) {
-  for (const Precision precision : kSpinPrecisions) {
+  for (const Precision precision : kBothPrecisions) {
     for (const int vs : {1, 2, 5}) {
-      const Outcome outcome = run(cavity_bench("0.02 * randpm1()", 0, vs, 1), spin_options(20000, precision));
+      const Outcome outcome = run(cavity_bench("0.02 * randpm1()", 0, vs, 1), in_precision(precision, 20000));
       expect_spin_states(outcome, "p", 0.4 * 0.4, 0.9 * 0.9);
     }
   }
@@ -198,8 +198,8 @@ TEST(PolGuideVmirror, ASteepRayCrossesEveryArmInItsWay) {
 }
 
 TEST(PolGuideVmirror, PerfectWallsLoseNothingEvenUnderGravity) {
-  for (const Precision precision : kSpinPrecisions) {
-    RunOptions run_options = spin_options(5000, precision);
+  for (const Precision precision : kBothPrecisions) {
+    RunOptions run_options = in_precision(precision, 5000);
     run_options.gravity = true;
     const Outcome outcome = run(
         polarised_beam(100, {0, 0.4, 0},

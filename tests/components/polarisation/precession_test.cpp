@@ -45,9 +45,9 @@ TEST(Precession, TurnsByLarmorsAngleAndIsSeenWithinTheField) {
       component("nd", "Monitor_nD", on_axis(1.2) + "xwidth = 1\nyheight = 1\noptions = 'signal=sy x'") +
       component("slit", "Slit", on_axis(1.5) + "radius = 1\nextend = 'p *= 2 + sz;'") +
       field_end("end", on_axis(2)) + spin_probes("after", on_axis(3));
-  for (const Precision precision : kSpinPrecisions) {
+  for (const Precision precision : kBothPrecisions) {
     const double tolerance = precision == Precision::kDouble ? 1e-10 : 1e-4;
-    const Outcome outcome = run(toml, spin_options(20, precision));
+    const Outcome outcome = run(toml, in_precision(precision, 20));
     EXPECT_TRUE(has_spin(outcome, "within", after_larmor(kTiltedSpin, field, 0.7 / v), tolerance));
     EXPECT_NEAR(outcome.intensity("nd").value, after_larmor(kTiltedSpin, field, 0.2 / v).y, tolerance);
     EXPECT_NEAR(outcome.intensity("after").value, 2 + after_larmor(kTiltedSpin, field, 0.5 / v).z, tolerance);
@@ -115,7 +115,7 @@ Outcome through_varying_field(int type, const Vector& b, const Vector& spin, Pre
   return run(polarised_beam(5, spin) +
                  field_from("b", type, b, on_axis(10) + "xwidth = 1\nyheight = 1\nzdepth = 1") +
                  field_end("end", on_axis(11)) + spin_probes("p", on_axis(11)),
-             spin_options(4, precision));
+             in_precision(precision, 4));
 }
 
 TEST(Precession, InATurningFieldItIsExactFromSuddenToAdiabatic) {
@@ -141,7 +141,7 @@ TEST(Precession, InAReversingFieldItAgreesWithSmallSteps) {
        {Vector{1e-5, 1e-5, 0}, {1e-3, 0, 0}, {1e-3, 1e-5, 0}, {1e-3, 1e-4, 0}, {1e-3, 2e-3, 0}}) {
     const auto field = [&](double time) { return Vector{b.x * (2 - 2 * v * time), b.y, 0}; };
     const Vector expected = after_small_steps(kTiltedSpin, field, 1.5 / v);
-    for (const Precision precision : kSpinPrecisions)
+    for (const Precision precision : kBothPrecisions)
       EXPECT_TRUE(has_spin(through_varying_field(3, b, kTiltedSpin, precision), "p", expected, 1e-3))
           << b.x << " " << b.y;
   }

@@ -9,14 +9,6 @@
 
 namespace psim::test {
 
-inline constexpr std::array kSpinPrecisions = {Precision::kDouble, Precision::kSingle};
-
-inline RunOptions spin_options(std::uint64_t ncount, Precision precision = Precision::kDouble) {
-  RunOptions run_options = options(ncount);
-  run_options.precision = precision;
-  return run_options;
-}
-
 // The TOML that places a component on the absolute z axis.
 inline std::string on_axis(double z, double yaw = 0) {
   return fmt::format("relative = 'absolute'\nat = [0, 0, {}]\nrotated = [0, {}, 0]\n", z, yaw);

@@ -50,9 +50,8 @@ TEST(ResSample, AgreesWithMcStas) {
 
 TEST(ResMonitor, ListsWhatHappenedAtTheSample) {
   constexpr int kRays = 500;
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
-    RunOptions run_options = options(kRays);
-    run_options.precision = precision;
+  for (const Precision precision : kBothPrecisions) {
+    RunOptions run_options = in_precision(precision, kRays);
     // On the way, the weight is multiplied by the energy, and shared between two copies.
     const Outcome outcome =
         run(resolution_bench("thickness = 0.002", "split = 2\nextend = 'p *= energy();'"), run_options);

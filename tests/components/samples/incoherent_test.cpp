@@ -100,7 +100,7 @@ class IncoherentAgainstMcStas : public ::testing::TestWithParam<IncoherentRefere
 
 TEST_P(IncoherentAgainstMcStas, Agrees) {
   const IncoherentReference& reference = GetParam();
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     const Outcome outcome =
         run_sample(reference.settings + Settings{{"spread", 0.012}, {"tilt", 1}}, precision);
     EXPECT_TRUE(agrees(outcome.intensity("direct"), reference.direct));

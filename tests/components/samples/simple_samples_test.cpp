@@ -72,7 +72,7 @@ TEST(SansSpheres, FollowTheFormFactor) {
   const double depth = 0.002;
   const double passed =
       std::exp(-depth * (sphere_attenuation(80, 2) + 30 * 2200 / kernel::kSpeedPerWavenumber));
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     const Outcome outcome = run_simple_sample(
         unit_wavenumber_beam(), "Sans_spheres",
         "xwidth = 1\nyheight = 1\nzdepth = 0.002\nR = 80\nPhi = 0.01\nsigma_abs = 30\nfocus_r = 0.3",
@@ -86,7 +86,7 @@ TEST(SansSpheres, FollowTheFormFactor) {
 TEST(SansSpheres, CellFollowsTheFormFactorAboveItsBackground) {
   const double depth = 0.002;
   const double passed = std::exp(-depth * (sphere_attenuation(80, 0.5) + 4 * kPi * 20));
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     const Outcome outcome =
         run_simple_sample(unit_wavenumber_beam(), "SANS_spheres2",
                           "zthick = 0.002\nR = 80\nphi = 0.01\ndsdw_inc = 0.2\nQmaxd = 0.5\nsc_aim = 0.8",
@@ -125,7 +125,7 @@ std::complex<double> wavenumber_in(double density, double q) {
 
 TEST(MultilayerSample, SubstrateFollowsFresnelAndItsRoughness) {
   const std::string keys = "nlayer = 0\nsldPar = [1e-6, 7e-6]\nsigmaPar = [4]";
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     EXPECT_NEAR(reflectivity_of(keys, 0.015, precision), 1, 1e-5);
     for (const double q : {0.02, 0.1, 0.6}) {
       const double inside = wavenumber_in(6e-6, q).real();
@@ -140,7 +140,7 @@ TEST(MultilayerSample, FreeFilmIsASquareBarrier) {
   for (const double q : {0.012, 0.02, 0.03, 0.07}) {
     const std::complex<double> inside = wavenumber_in(9e-6, q);
     const double ratio = std::norm(4 * kPi * 9e-6 * std::sin(inside * 150.0) / (q * inside));
-    for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+    for (const Precision precision : kBothPrecisions) {
       EXPECT_NEAR(reflectivity_of("sldPar = [0, 9e-6, 0]\ndPar = [150]\nsigmaPar = [0, 0]", q, precision) /
                       (ratio / (1 + ratio)),
                   1, 1e-4)

@@ -35,7 +35,7 @@ TEST(SampleTransport, EachShapeHasItsPathInTheMaterial) {
       {{{"radius", 0.01}, {"thickness", 0.002}, {"concentric", 1}, {"twice", 1}, {"tilt", 1}}, 0.004},
       {plate(0.01) + Settings{{"twice", 1}}, 0.01},
   };
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     for (const auto& [shape, path] : paths) {
       const Outcome outcome = run_sample(shape + Settings{{"sigma_inc", 0}}, precision, 100);
       EXPECT_NEAR(mean_weight(outcome, "direct"), std::exp(-kVanadiumAbsorption * path), 1e-5) << path;
@@ -90,7 +90,7 @@ TEST(SampleTransport, FullForcingLeavesNoDirectBeam) {
 
 TEST(SampleTransport, AStrongScattererConservesNeutrons) {
   const Settings shell = {{"radius", 0.01}, {"thickness", 0.006}, {"sigma_abs", 0}, {"sigma_inc", 80}};
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     const Estimate all = run_sample(shell, precision, 30000).intensity("all");
     EXPECT_TRUE(agrees(all, 1.0));
     EXPECT_LT(all.error, 0.005);  // the weights stay near 1 through dozens of orders
@@ -125,7 +125,7 @@ TEST(SampleTransport, ARayFallsOntoASampleBelowItsLine) {
   const std::string toml = beam(20, "z = -20;") + component("in_line", "Incoherent", sphere) +
                            component("below", "Incoherent", sphere + "at = [0, -0.050146, 0]\n") +
                            count_where("all", "1");
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
+  for (const Precision precision : kBothPrecisions) {
     RunOptions falling = options_with({}, 100, precision);
     falling.gravity = true;
     EXPECT_NEAR(mean_weight(run(toml, falling), "all"),

@@ -20,8 +20,7 @@ TEST(SourceMaxwell3, AddsThreeMaxwellians) {
 }
 
 TEST(SourceMaxwell3, GivesItsWholeFluxFromZeroWavelengthInSinglePrecision) {
-  RunOptions settings = options();
-  settings.precision = Precision::kSingle;
+  RunOptions settings = in_precision(Precision::kSingle);
   const Outcome outcome =
       run(maxwell_3_source("T1 = 300\nI1 = 1e16\nLmin = 0\nLmax = 30\n") + whole_beam_probe(), settings);
   EXPECT_TRUE(agrees(outcome.intensity("all"), 1e12));

@@ -16,9 +16,8 @@ TEST(SourceSimple, ObeysLambertsLawAtWideAngles) {
   const std::string source = component(
       "source", "Source_simple",
       "radius = 1e-4\ndist = 1\nfocus_xw = 3\nfocus_yh = 1\nlambda0 = 4\ndlambda = 1.5\nflux = 1e6\n");
-  for (const Precision precision : {Precision::kDouble, Precision::kSingle}) {
-    RunOptions settings = options();
-    settings.precision = precision;
+  for (const Precision precision : kBothPrecisions) {
+    RunOptions settings = in_precision(precision);
     const Outcome outcome = run(source + whole_beam_probe(), settings);
     EXPECT_TRUE(agrees(outcome.intensity("all"), 1e6 * pi * 1e-4 * 3 * projected_solid_angle(3, 1, 1)));
     EXPECT_EQ(outcome.rays("all"), outcome.ncount);

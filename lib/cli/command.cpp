@@ -38,14 +38,25 @@ std::string nearest_option(const std::string& word, const po::options_descriptio
   return did_you_mean(word.substr(0, word.find('=')), names);
 }
 
-// Boost reads `-o --force` as a file called "--force". An expression may start with a minus.
-bool took_option_as_value(const po::option& option, const Options& options) {
+// An expression may start with a minus, which Boost would take for an option's.
+std::vector<std::string> with_expressions_joined(std::vector<std::string> words, const Options& options) {
+  for (const Option& option : options) {
+    if (option.value_name != "EXPRESSION") continue;
+    for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+      const std::string& next = words[i + 1];
+      if (words[i] != fmt::format("--{}", option.name) || !next.starts_with('-') || next.starts_with("--"))
+        continue;
+      words[i] += '=' + next;
+      words.erase(words.begin() + static_cast<std::ptrdiff_t>(i) + 1);
+    }
+  }
+  return words;
+}
+
+// Boost reads `-o --force` as a file called "--force".
+bool took_option_as_value(const po::option& option) {
   if (option.original_tokens.size() < 2) return false;
   const std::string& value = option.original_tokens.back();
-  const bool is_expression = std::any_of(options.begin(), options.end(), [&](const Option& known) {
-    return known.name == option.string_key && known.value_name == "EXPRESSION";
-  });
-  if (is_expression) return value.starts_with("--");
   return value.starts_with('-') && std::isdigit(static_cast<unsigned char>(value[1])) == 0;
 }
 
@@ -84,7 +95,8 @@ CommandLine parse_command_line(const Command& command, const std::vector<std::st
   for (const std::string& word : all_words) line.text += ' ' + quoted_for_shell(word);
   const auto dashes =
       command.passes_words_on ? std::find(all_words.begin(), all_words.end(), "--") : all_words.end();
-  const std::vector<std::string> words(all_words.begin(), dashes);
+  const std::vector<std::string> words =
+      with_expressions_joined({all_words.begin(), dashes}, command.options);
   if (dashes != all_words.end()) line.passed_on.assign(dashes + 1, all_words.end());
 
   refuse_single_dashes(words, command.options);
@@ -107,7 +119,7 @@ CommandLine parse_command_line(const Command& command, const std::vector<std::st
       throw InputError(
           fmt::format("unknown option '{}'. {}{}", word, advice, nearest_option(word, description)));
     }
-    if (took_option_as_value(option, command.options)) {
+    if (took_option_as_value(option)) {
       throw InputError(fmt::format("the required argument for option '--{}' is missing. {}", name, advice));
     }
     if (name.empty()) {

@@ -14,7 +14,8 @@ void EventSpool::reopen(const KeptEvents& kept, std::uint64_t seed, bool to_cont
   while (length() < kept.bytes) {
     Header header{};
     file_->read(length(), std::as_writable_bytes(std::span(&header, 1)));
-    if (header.offset != length() || header.cells > kept.bytes || header.end() > kept.bytes)
+    if (header.offset != length() || header.cells > kept.bytes || header.end() > kept.bytes ||
+        (header.cells == 0) != (header.list == kSeedNote))
       throw InputError({output_path_},
                        fmt::format("the events of this checkpoint, in '{}', are damaged.", kept.name));
     if (header.list == kSeedNote) seed = header.point;
@@ -23,6 +24,7 @@ void EventSpool::reopen(const KeptEvents& kept, std::uint64_t seed, bool to_cont
 }
 
 void EventSpool::append(int list, std::span<const kernel::Cell> rows) {
+  if (rows.empty()) return;
   const std::lock_guard lock(mutex_);
   if (!file_) file_.emplace(output_path_);
   if (pieces_.empty() || pieces_.back().seed != origin_.seed) write_piece(kSeedNote, origin_.seed, {});
@@ -46,7 +48,7 @@ std::optional<std::map<std::size_t, std::uint64_t>> EventSpool::rows_by_point(in
                                                                               std::size_t since_mark) const {
   std::map<std::size_t, std::uint64_t> rows;
   for (const Header& piece : std::span(pieces_).subspan(since_mark)) {
-    if (!std::cmp_equal(piece.list, list) || piece.cells == 0) continue;
+    if (!std::cmp_equal(piece.list, list)) continue;
     if (piece.cells % width != 0) return std::nullopt;
     rows[piece.point] += piece.cells / width;
   }

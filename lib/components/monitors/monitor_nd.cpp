@@ -65,10 +65,19 @@ Kernel make_nd_kernel_of(const Surface& surface, const nd::Outputs& outputs, con
            reader.reading.quantity == kernel::Quantity::kWeight;
   };
   if (outputs.signal.is_mean) made.traits |= kernel::kNonlinear;
-  // p is a ray's share of the run's intensity, and so falls with ncount.
+  // p is a ray's share of the run's intensity, and so falls with ncount. A plain column of it follows the
+  // rays done.
+  const auto needs_ncount = [&](const auto& variable) {
+    const bool is_only_listed = variable.is_weight && variable.tally == kernel::kNone && !outputs.joint &&
+                                outputs.events.pixel_column == kernel::kNone && !variable.rejects_below &&
+                                !variable.rejects_above;
+    return reads_weight(variable) && !is_only_listed;
+  };
+  const auto& variables = outputs.variables;
+  if (std::any_of(variables.begin(), variables.end(), reads_weight)) made.traits |= kernel::kNonlinear;
   if ((outputs.signal.is_mean && reads_weight(outputs.signal)) ||
-      std::any_of(outputs.variables.begin(), outputs.variables.end(), reads_weight))
-    made.traits |= kernel::kNonlinear | kernel::kNeedsNcount;
+      std::any_of(variables.begin(), variables.end(), needs_ncount))
+    made.traits |= kernel::kNeedsNcount;
   return made;
 }
 

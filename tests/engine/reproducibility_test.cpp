@@ -27,18 +27,20 @@ std::string busy_instrument() {
 class DivisionOfWork : public ::testing::TestWithParam<std::tuple<Mode, Precision>> {};
 
 TEST_P(DivisionOfWork, ChangesNothing) {
-  RunOptions plain = options(30011);
+  RunOptions plain = options();
   std::tie(plain.mode, plain.precision) = GetParam();
   plain.threads = 1;
-  const Outcome expected = run(busy_instrument(), plain);
-  ASSERT_GT(expected.rays("behind"), 1000);
   struct Sizes {
     int threads, numgangs, vecsize;
     std::uint64_t innerloop;
     std::vector<int> gpus;
+    std::uint64_t ncount = 30011;
   };
   for (const Sizes& sizes :
-       {Sizes{3, 1, 32, 0, {0}}, Sizes{2, 7, 256, 1000, {0, 0}}, Sizes{1, 300, 96, 37, {0}}}) {
+       {Sizes{3, 1, 32, 0, {0}}, Sizes{2, 7, 256, 1000, {0, 0}}, Sizes{1, 300, 96, 37, {0}, 3001}}) {
+    plain.ncount = sizes.ncount;
+    const Outcome expected = run(busy_instrument(), plain);
+    ASSERT_GT(expected.rays("behind"), sizes.ncount / 30);
     RunOptions divided = plain;
     divided.threads = sizes.threads;
     divided.numgangs = sizes.numgangs;

@@ -12,7 +12,7 @@
 
 namespace psim::nexus {
 
-inline constexpr std::int64_t kLayoutVersion = 1;
+inline constexpr std::int64_t kLayoutVersion = 2;
 
 // Writes the arrays that hold a part for each point.
 using PointWriter = std::function<void(std::size_t point, const RunResult&)>;

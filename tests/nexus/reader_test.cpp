@@ -115,9 +115,9 @@ TEST_F(ReadResult, RefusesANewerLayout) {
     file.add_group("entry", "NXentry")
         .add_group("provenance", "NXprocess")
         .add_group("run", "NXparameters")
-        .add("layout_version", std::int64_t{2});
+        .add("layout_version", std::int64_t{99});
   }
-  expect_refusal("layout version 2");
+  expect_refusal("layout version 99");
 }
 
 }  // namespace

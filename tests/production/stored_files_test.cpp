@@ -1,8 +1,8 @@
 // Every release reads what earlier ones wrote. Never write the files in stored/ anew: give a new layout a new
 // folder. Their instrument draws no random numbers.
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <numeric>
@@ -14,8 +14,14 @@
 
 namespace psim::test {
 
-class StoredFiles : public WithStoredFiles {
+class StoredFiles : public WithStoredFiles, public ::testing::WithParamInterface<int> {
  protected:
+  StoredFiles() : WithStoredFiles(GetParam()) {}
+
+  static std::uint64_t checkpoint_rays() {
+    return std::array<std::uint64_t, 2>{207872, 103424}.at(GetParam() - 1);
+  }
+
   nlohmann::json shown(const std::string& name) const {
     return nlohmann::json::parse(psim("show --json " + name).out);
   }
@@ -53,7 +59,7 @@ class StoredFiles : public WithStoredFiles {
   static constexpr int kListed = 20;
 };
 
-TEST_F(StoredFiles, AreShown) {
+TEST_P(StoredFiles, AreShown) {
   EXPECT_EQ(shown("run.nxs")["monitors"]["spectrum"]["intensity"], 2.0);
   EXPECT_THAT(psim("show run.nxs --losses").out, ::testing::ContainsRegex("hits +1000 +100.0 %"));
   EXPECT_EQ(shown("sweep.nxs")["points"][3]["parameters"], nlohmann::json({{"flux", 3.0}, {"label", "b"}}));
@@ -61,24 +67,24 @@ TEST_F(StoredFiles, AreShown) {
   EXPECT_THAT(psim("show search.nxs").out, ::testing::HasSubstr("4 trials to maximize spectrum"));
   expect_point("run.nxs", 0, 1000, 2);
   expect_point("sweep.nxs", 2, 1000, 3);
-  expect_point("checkpoint.nxs", 0, kCheckpointRays, 2);
+  expect_point("checkpoint.nxs", 0, checkpoint_rays(), 2);
 }
 
-TEST_F(StoredFiles, MergeWithNewOnes) {
+TEST_P(StoredFiles, MergeWithNewOnes) {
   must("run beam.toml -n 3000 -s 2 -o new.nxs");
   must("merge run.nxs new.nxs -o sum.nxs");
   expect_point("sum.nxs", 0, 4000, 2, 2);
   expect_events("sum.nxs", 40, 2.0 * 40 / 4000);
   must("merge checkpoint.nxs new.nxs -o sum.nxs --force");
-  expect_point("sum.nxs", 0, kCheckpointRays + 3000, 2, 2);
-  expect_events("sum.nxs", 40, 2.0 * 40 / (kCheckpointRays + 3000));
+  expect_point("sum.nxs", 0, checkpoint_rays() + 3000, 2, 2);
+  expect_events("sum.nxs", 40, 2.0 * 40 / (checkpoint_rays() + 3000));
   must("sweep beam.toml flux=1,3 label=a,b -n 3000 -s 2 -o new.nxs --force");
   must("merge sweep.nxs new.nxs -o sum.nxs --force");
   expect_point("sum.nxs", 3, 4000, 3, 2);
   expect_events("sum.nxs", 160, 8.0 * 40 / 4000);
 }
 
-TEST_F(StoredFiles, AreResumed) {
+TEST_P(StoredFiles, AreResumed) {
   must("run beam.toml -n 3000 --resume -o run.nxs");
   expect_point("run.nxs", 0, 3000, 2);
   expect_events("run.nxs", 20, 2.0 * 20 / 3000);
@@ -94,9 +100,6 @@ TEST_F(StoredFiles, AreResumed) {
   EXPECT_NEAR(search.merits[3], 8.0 / 3, 1e-8);
 }
 
-TEST_F(StoredFiles, ExistForEachLayout) {
-  EXPECT_TRUE(
-      std::filesystem::exists(fmt::format("tests/production/stored/layout_{}", nexus::kLayoutVersion)));
-}
+INSTANTIATE_TEST_SUITE_P(EachLayout, StoredFiles, ::testing::Range<int>(1, nexus::kLayoutVersion + 1));
 
 }  // namespace psim::test

@@ -1,5 +1,6 @@
 #include "lib/instrument/toml_reader.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "lib/instrument/read.hpp"
@@ -199,8 +200,8 @@ TEST(TomlReader, CountsOnlyTheDotsOfAKey) {
   }
   for (const std::string& value : {"'\\' # " + numbers, "\"\\\"" + numbers + '"',
                                    "'''\n' " + numbers + "''''", "\"\"\"\n" + numbers + "\"\"\""}) {
-    EXPECT_EQ(complaint("instrument.description = " + value + '\n' + kArm), "");
-    EXPECT_THAT(complaint("a = " + value + '\n' + key + "a = 1"), HasSubstr("1000 parts"));
+    EXPECT_EQ(complaint(fmt::format("instrument.description = {}\n{}", value, kArm)), "");
+    EXPECT_THAT(complaint(fmt::format("a = {}\n{}a = 1", value, key)), HasSubstr("1000 parts"));
   }
 }
 

@@ -20,7 +20,7 @@ sources_of() {
       lib/script/{code,lexer,library,prelude,preprocessor}.cpp ;;
     script) echo lib/script/*.cpp ;;
     table) printf '%s\n' lib/data/*.cpp lib/components/moderators/isis_table.cpp | grep -v files.cpp ;;
-    nd_options) echo lib/components/monitors/nd_{options,variables}.cpp ;;
+    nd_options) echo lib/components/monitors/nd_{options,variables}.cpp lib/data/text.cpp ;;
   esac
 }
 

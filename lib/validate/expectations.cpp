@@ -81,6 +81,17 @@ std::vector<Expectation> stored_expectations(const Case& one, std::uint64_t run_
   return kept;
 }
 
+// No seed of the reference had more rays than a file has particles, whatever it was asked for.
+std::vector<Expectation> table_expectations(const Case& one, const Chain& chain) {
+  std::vector<Expectation> all = one.table_totals;
+  if (!chain.most_rays) return all;
+  for (Expectation& expectation : all) {
+    double& ncount = expectation.seeds.front().ncount;
+    ncount = std::min(ncount, kSeedsInTable * static_cast<double>(*chain.most_rays));
+  }
+  return all;
+}
+
 void add_written_expectations(const Case& one, const Invocation& invocation, const Chain& chain,
                               std::vector<Expectation>& expected) {
   if (one.totals.empty()) return;
@@ -102,7 +113,7 @@ void add_written_expectations(const Case& one, const Invocation& invocation, con
 std::vector<Expectation> expectations_of(const Case& one, const Invocation& invocation, const Chain& chain) {
   std::vector<Expectation> expected = one.table_totals.empty()
                                           ? stored_expectations(one, invocation.request.run.seed, chain)
-                                          : one.table_totals;
+                                          : table_expectations(one, chain);
   add_written_expectations(one, invocation, chain, expected);
   if (expected.empty()) throw InputError(one.where, "the reference has no monitor to compare. Give another.");
   return expected;

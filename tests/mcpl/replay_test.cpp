@@ -34,5 +34,18 @@ TEST_F(ReplayedFile, AWarningSaysHowManyParticlesAreUsed) {
   EXPECT_EQ(must("run in.toml -n 2e4 --resume"), "");
 }
 
+// The table's seeds were limited by the file too, so its rule must not widen as for a run of few rays.
+TEST_F(ReplayedFile, IsHeldToATableAsARunOfFullLength) {
+  folder.write("suite.toml", "[[table]]\ntotals = 'totals.jsonl'\ninstruments = '.'\n");
+  const auto verdict = [&](const std::string& intensity) {
+    folder.write("totals.jsonl",
+                 R"({"instrument": "in.toml", "arguments": [], "ncount_per_seed": 2e8, "monitors": {"m": [)" +
+                     intensity + ", 1e-3, 160000]}}");
+    return psim("validate suite.toml").out;
+  };
+  EXPECT_THAT(verdict("1.005"), HasSubstr("Agreement in 1 of 1"));
+  EXPECT_THAT(verdict("1.05"), HasSubstr("differs"));
+}
+
 }  // namespace
 }  // namespace psim::test

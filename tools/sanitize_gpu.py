@@ -36,8 +36,10 @@ def check(test: str, options: argparse.Namespace) -> str:
         f"--tool={options.tool}",
         "--target-processes=all",
         "--require-cuda-init=no",
+        f"--error-exitcode={REPORTED}",
+        options.program,
+        f"--gtest_filter={test}",
     ]
-    command += [f"--error-exitcode={REPORTED}", options.program, f"--gtest_filter={test}"]
     log = options.folder / f"{options.tool}-{test.replace('/', '-')}.log"
     environment = os.environ | {"PSIM_TEST_BACKEND": "gpu"}
     with log.open("w") as out:

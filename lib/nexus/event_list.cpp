@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "lib/nexus/layout.hpp"
 #include "lib/nexus/units.hpp"
@@ -123,11 +124,13 @@ void read_event_rows(const hdf5::Group& data, const MonitorLayout& layout, const
   for (const char* name : {"ray_id", "intensity"}) columns.push_back(data.dataset(name));
   for (const EventColumn& column : layout.columns) columns.push_back(data.dataset(column.name));
   const hdf5::Dataset point_column = data.dataset("point");
+  std::optional<hdf5::Dataset> seed_column;  // which layout 1 lacks
+  if (data.has("ray_seed")) seed_column.emplace(data.dataset("ray_seed"));
   for (std::size_t first = 0, length = point_column.size(); first < length;) {
     std::size_t count = std::min(kRowsAtOnce, length - first);
-    const RowOrigin origin{read_common_value(point_column, first, count),
-                           data.has("ray_seed") ? read_common_value(data.dataset("ray_seed"), first, count)
-                                                : overview.heading.seed};
+    const RowOrigin origin{
+        read_common_value(point_column, first, count),
+        seed_column ? read_common_value(*seed_column, first, count) : overview.heading.seed};
     if (origin.point >= overview.points.size()) throw hdf5::Error("an event belongs to no point");
     reader(origin, read_rows(columns, first, count, layout, overview.points[origin.point]));
     first += count;

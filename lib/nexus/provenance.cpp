@@ -177,9 +177,9 @@ void read_provenance(const hdf5::Group& entry, Overview& overview) {
   result.precision = read_choice(run, "precision", {Precision::kDouble, Precision::kSingle});
   const auto flag = [&](const char* name) { return run.scalar<std::int64_t>(name) != 0; };
   result.gravity = flag("gravity");
-  result.split_auto = flag("split_auto");
+  const auto split_auto = run.scalar<std::int64_t>("split_auto");
+  result.split_auto = split_auto == kMixed ? std::nullopt : std::optional(split_auto != 0);
   if (run.has("roulette")) result.roulette = run.scalar<double>("roulette");
-  if (run.scalar<std::int64_t>("split_auto") == kMixed) result.split_auto.reset();
   if (result.roulette == kMixed) result.roulette.reset();
   result.scripts_overwrite_weight = flag("scripts_overwrite_weight");
   result.replays_particles = run.has("replays_particles") && flag("replays_particles");

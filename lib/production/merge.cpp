@@ -93,9 +93,9 @@ class Merger {
     if (sum_.heading.replays_particles &&
         std::any_of(sum_.points.begin(), sum_.points.end(), has_several_seeds)) {
       warn({},
-           "these seeds all replay the same particles of a file, so the merged errors are too small: they "
-           "take "
-           "the file's own noise to average out. Make one run with repeat_count or a split instead.");
+           "these seeds all replay the same particles of a file, so the merged errors are too small: "
+           "they take the file's own noise to average out. Make one run with repeat_count or a split "
+           "instead.");
     }
 
     std::vector<std::uint64_t> empty;

@@ -188,6 +188,7 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
       check_monitor_name(name, instance.where, monitor_names);
     }
   }
+  chain.corrections = workshop.corrections;
   if (!workshop.fields.empty()) mark_field_sites(chain, workshop, first_field);
   apply_splits(chain);
 }

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -86,6 +87,7 @@ struct Chain {
   TallyPlan plan;
   DataFiles files;
   Pools pools;
+  std::set<std::string> corrections;  // see Arguments::note_correction
 
   kernel::State<double> start{};  // of every ray, in the frame of the first link
   bool has_spin = false;          // otherwise it stays zero, and need not be turned

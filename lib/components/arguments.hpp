@@ -50,6 +50,7 @@ struct Workshop {
   Pools& pools;
   bool mcstas_rules = false;
   std::set<std::string> said_once;
+  std::set<std::string> corrections;
   int& cells_per_ray;
   std::vector<std::pair<std::string, int>>& named_cells;  // the first of each block
   std::vector<kernel::MagneticField<double>> fields{};
@@ -101,6 +102,9 @@ class Arguments {
   void neglect_gravity(std::string_view where) const;
   // In McStas's dialect, says once for each type that McStas errs here, and by how much.
   void correct_mcstas(std::string_view difference) const;
+  // Records that psim 0.1 gave another result with these parameters, so that its rays are not added to new
+  // ones. `model` names what was corrected, as in "Al_window's cross-section".
+  void note_correction(std::string_view model) const { workshop_.corrections.emplace(model); }
   bool follows_mcstas() const { return workshop_.mcstas_rules; }
   // Refuses a parameter that is left out and set.
   void refuse_what_is_left_out() const;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,7 @@ struct RunResult {
   std::string name, description;
   std::vector<SourceFile> sources;
   std::vector<DataFileNote> data_files;
+  std::set<std::string> corrections;  // the models in use for which psim 0.1 gave other results
   std::vector<ResolvedParameter> parameters;
   std::uint64_t ncount = 0;
   std::uint64_t seed = 0;

@@ -96,6 +96,7 @@ Job Simulation::Prepared::job_for(const Plan& plan, SharedTallies& tallies, Even
 RunResult Simulation::Prepared::outline() const {
   RunResult result = heading;
   result.data_files = chain.files.notes();
+  result.corrections = chain.corrections;
   result.parameters = chain.parameters;
   result.seed = options.seed;
   result.precision = options.precision;

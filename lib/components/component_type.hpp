@@ -1,6 +1,7 @@
 // A registry entry: all that psim knows of one type of component.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -38,10 +39,14 @@ inline constexpr Unset kUnset;
 
 struct ParameterType {
   std::string_view name, unit;
+  // Text as the default of a number is an expression.
   std::variant<Required, Unset, double, std::string_view> default_value;
   Domain domain;
   std::string_view doc;
   bool left_out = false;  // McStas has it and psim does not, so that any value but the default is refused
+  // Where McStas's default is a convention and not the physics, its dialect counts this value as given. A
+  // conversion writes out the default of either dialect.
+  std::optional<double> mcstas_default{};
 };
 inline constexpr bool kLeftOut = true;
 

@@ -4,6 +4,7 @@
 #include "apps/commands.hpp"
 #include "lib/base/atomic_file.hpp"
 #include "lib/cli/shipped.hpp"
+#include "lib/instrument/dialect_defaults.hpp"
 #include "lib/instrument/read.hpp"
 #include "lib/instrument/toml_writer.hpp"
 #include "lib/mcstas/export.hpp"
@@ -40,7 +41,8 @@ void convert_instrument(const CommandLine& line) {
 
   Instrument instrument = read_instrument(input);
   if (to_toml) follow_move(instrument, input, request.output);
-  const std::string text = to_toml ? write_toml_instrument(instrument) : export_mcstas(instrument);
+  const std::string text =
+      to_toml ? write_toml_instrument(with_dialect_defaults(instrument)) : export_mcstas(instrument);
   write_whole_file(request.output, text, request.force);
   std::cout << "Wrote " << printable(request.output) << '\n';
 }

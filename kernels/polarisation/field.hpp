@@ -6,6 +6,10 @@
 
 namespace psim::kernel {
 
+// The neutron's, over 2 pi and in MHz/T (CODATA 2018). It is negative, so a spin turns right-handedly about
+// the field.
+inline constexpr double kGyromagneticRatio = -29.1646931;
+
 // How a field depends on its coordinate u.
 enum FieldLaw : int {
   kLinearField,   // base + change u

@@ -7,9 +7,6 @@
 
 namespace psim::kernel {
 
-// Right-handed turns about the field, per second and tesla. Size and sign are McStas's.
-inline constexpr double kLarmorTurns = -29.16e6;
-
 // A vector after a right-handed rotation, whose length is its angle in turns.
 template <class T>
 PSIM_FN Vec3<T> turned_by(const Vec3<T>& rotation, const Vec3<T>& vector) {
@@ -27,7 +24,7 @@ struct FieldFlight {
   const MagneticField<T>* table;
   FieldStack stack;
   Vec3<T> start, chord, fall;  // the ray is at start + chord s + fall s (s - 1)
-  T turns_per_tesla;
+  T turns_per_tesla;           // right-handed, about the field
 
   // The spin at the end; a NaN if the field varies so much that the steps run out.
   static PSIM_OUTLINED Vec3<T> carry(FieldFlight flight, Vec3<T> spin) {
@@ -131,7 +128,7 @@ PSIM_FN void precess(Ray<T>& ray, SpinMark<T>& mark, const FieldSite<T>& site, c
                               site.origin + out(last.position),
                               out(ray.position - last.position),
                               out(context.gravity) * (duration * duration / 2),
-                              duration * T(kLarmorTurns)};
+                              duration * T(-1e6 * kGyromagneticRatio)};
   const Vec3<T> spin = FieldFlight<T>::carry(flight, out(ray.spin));
   if (!is_finite(spin.x)) return ray.lose(true, kLoopLimit);
   ray.spin = out.inverse()(spin);

@@ -57,15 +57,19 @@ void refuse_list(const Setting& setting, std::string_view key) {
   throw InputError(setting.source.where, fmt::format("{} is a list: give one value.", key));
 }
 
-Argument default_argument(const ComponentSpec& spec, const ParameterType& parameter) {
+Argument default_argument(const Scope& scope, const ComponentSpec& spec, const ParameterType& parameter) {
+  if (scope.mcstas_rules && parameter.mcstas_default)
+    return {.value = *parameter.mcstas_default, .given = true, .where = spec.where};
   if (std::holds_alternative<Required>(parameter.default_value)) {
     throw InputError(spec.where, fmt::format("{} needs the parameter '{}' ({}, in {}). Add it.", spec.type,
                                              parameter.name, parameter.doc, parameter.unit));
   }
   Argument argument{.where = spec.where};
   if (const auto* number = std::get_if<double>(&parameter.default_value)) argument.value = *number;
-  if (const auto* text = std::get_if<std::string_view>(&parameter.default_value))
-    argument.value = std::string(*text);
+  if (const auto* text = std::get_if<std::string_view>(&parameter.default_value)) {
+    const Setting quoted{.form = Setting::Form::kQuoted, .source = {std::string(*text), spec.where}};
+    argument.value = evaluate_argument(scope, quoted, parameter);
+  }
   return argument;
 }
 
@@ -156,7 +160,7 @@ std::vector<Argument> Scope::arguments(const ComponentSpec& spec, const Componen
     arguments[parameter - type.parameters.begin()] = given_argument(*this, given.value, *parameter);
   }
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (!arguments[i].given) arguments[i] = default_argument(spec, type.parameters[i]);
+    if (!arguments[i].given) arguments[i] = default_argument(*this, spec, type.parameters[i]);
   }
   return arguments;
 }

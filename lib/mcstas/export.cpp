@@ -8,7 +8,9 @@
 
 #include "lib/chain/names.hpp"
 #include "lib/components/arguments.hpp"
+#include "lib/instrument/dialect_defaults.hpp"
 #include "lib/mcstas/export_declarations.hpp"
+#include "lib/mcstas/export_fields.hpp"
 #include "lib/mcstas/export_trace.hpp"
 #include "lib/script/program.hpp"
 
@@ -215,8 +217,9 @@ ExportedUservars export_uservars(const Instrument& instrument, const Names& name
 
 namespace psim {
 
-std::string export_mcstas(const Instrument& instrument) {
+std::string export_mcstas(const Instrument& original) {
   using namespace exporter;
+  const Instrument instrument = with_mcstas_precession(with_dialect_defaults(original));
   const Names names(instrument, split_setup(joined_scripts(instrument.setup)).declared);
 
   std::vector<std::string> notes;

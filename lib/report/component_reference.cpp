@@ -57,7 +57,9 @@ std::string component_reference_markdown(std::span<const ComponentType> types) {
       "# Components\n\n"
       "`psim components --markdown` writes this page. Types, parameters, defaults and units are those of\n"
       "McStas 3.7. The keys that every component has are in [The instrument file](instrument-file.md).\n"
-      "A parameter marked \"left out\" is McStas's alone: psim refuses any value but its default.\n\n"
+      "A parameter marked \"left out\" is McStas's alone: psim refuses any value but its default.\n"
+      "A default marked \"McStas\" holds in [McStas's dialect](mcstas.md#conventions), and the other in "
+      "TOML.\n\n"
       "| type | what it is |\n|---|---|\n";
   for (const ComponentType& type : types) {
     text += fmt::format("| [{}](#{}) | {} |\n", type.name, in_lower_case(type.name),
@@ -71,11 +73,12 @@ std::string component_reference_markdown(std::span<const ComponentType> types) {
 }
 
 std::string default_text(const ParameterType& parameter) {
-  if (const auto* number = std::get_if<double>(&parameter.default_value)) return fmt::to_string(*number);
-  if (const auto* text = std::get_if<std::string_view>(&parameter.default_value)) {
-    return fmt::format("\"{}\"", *text);
-  }
-  return std::holds_alternative<Required>(parameter.default_value) ? "required" : "unset";
+  std::string text = std::holds_alternative<Required>(parameter.default_value) ? "required" : "unset";
+  if (const auto* number = std::get_if<double>(&parameter.default_value)) text = fmt::to_string(*number);
+  if (const auto* quoted = std::get_if<std::string_view>(&parameter.default_value))
+    text = fmt::format("\"{}\"", *quoted);
+  if (parameter.mcstas_default) text += fmt::format(" (McStas: {})", *parameter.mcstas_default);
+  return text;
 }
 
 std::string_view allowed_values(Domain domain) {

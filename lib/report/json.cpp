@@ -39,6 +39,7 @@ Json parameter_json(const ParameterType& parameter) {
   return {{"unit", parameter.unit},
           {"required", std::holds_alternative<Required>(parameter.default_value)},
           {"default", default_value},
+          {"mcstas_default", parameter.mcstas_default ? Json(*parameter.mcstas_default) : default_value},
           {"values", allowed_values(parameter.domain)},
           {"left_out", parameter.left_out},
           {"doc", parameter.doc}};

@@ -16,7 +16,8 @@ std::string busy_instrument() {
                    "repeat = 4\nat = [0, 0, 1.001]\nrotated = [0, 0.05, 0]\nw1 = 0.03\nh1 = 0.03\nl = 1") +
          component("spectrum", "L_monitor", "at = [0, 0, 1.01]\nLmin = 2\nLmax = 8") +
          component("sample", "Incoherent",
-                   "at = [0, 0, 0.1]\nradius = 0.01\nyheight = 0.03\nsplit = 'auto'\nextend = 'p *= 1 + "
+                   "at = [0, 0, 0.1]\nradius = 0.01\nyheight = 0.03\np_interact = 1\nsplit = 'auto'\nextend "
+                   "= 'p *= 1 + "
                    "rand01();'") +
          component("sphere", "PSD_monitor_4PI", "nx = 60\nny = 60") +
          component("behind", "Monitor", "at = [0, 0, 2]\nxwidth = 5\nyheight = 5");

@@ -121,6 +121,8 @@ Kernel build_elliptic_guide(Arguments& arguments) {
   const double pull = arguments.number("enableGravity");
   if (pull == 0 && arguments.gravity())
     arguments.warn("enableGravity = 0 turns gravity off inside this guide.");
+  if (pull == 0 && !arguments.given("enableGravity"))
+    arguments.note_correction("Elliptic_guide_gravity's default gravity");
   const double radius = arguments.number("curvature");
   return make_kernel(kernel::EllipticGuide<double>{
       .sides = read_ellipse(arguments, "xw", "xwidth"),
@@ -155,8 +157,12 @@ ComponentType elliptic_guide_gravity_type() {
       {"option", "", "ellipse", kText, "Must be ellipse"},
       {"curvature", "m", 0.0, kAny,
        "Radius of a bend towards -x, which is not seen from outside; 0 for none"},
-      {"enableGravity", "1", 1.0, kAny,
-       "Gravity inside the guide, in units of g, whether or not the run has any"},
+      {.name = "enableGravity",
+       .unit = "1",
+       .default_value = "mcgravitation != 0",
+       .domain = kAny,
+       .doc = "Gravity inside the guide, in units of g, whatever the run's; by default as the run's",
+       .mcstas_default = 1},
       {"verbose", "", "on", kText, "No effect"},
   };
   const ParameterTypes walls = {

@@ -2,6 +2,7 @@
 
 #include "kernels/polarisation/field_region.hpp"
 #include "lib/components/make_kernel.hpp"
+#include "lib/components/polarisation/spin_parameters.hpp"
 #include "lib/components/samples/shape.hpp"
 
 namespace psim {
@@ -27,7 +28,11 @@ kernel::FieldBoundary<double> read_field_boundary(const Arguments& arguments) {
 // In the component's frame.
 kernel::MagneticField<double> read_local_field(const Arguments& arguments) {
   const int type = arguments.integer("field_type");
-  const Vector b{arguments.number("Bx"), arguments.number("By"), arguments.number("Bz")};
+  // Only the product of field and ratio counts, and the kernels have the neutron's ratio.
+  const Vector b = read_spin_vector(arguments, "B") *
+                   (arguments.number("gyromagnetic_ratio") / kernel::kGyromagneticRatio);
+  if (type != kNoField && length(b) > 0 && !arguments.given("gyromagnetic_ratio"))
+    arguments.note_correction("the sense of precession");
   const auto ignore = [&](std::initializer_list<const char*> names) {
     for (const char* name : names) {
       if (arguments.flag(name))
@@ -97,6 +102,13 @@ ComponentType pol_bfield_type() {
       {"Bz", "T", 0.0, kAny, "Field along z"},
       {"concentric", "1", 1.0, kFlag,
        "The field lasts until a Pol_Bfield_stop, through the components between; if 0, it fills the solid"},
+      {.name = "gyromagnetic_ratio",
+       .unit = "MHz/T",
+       .default_value = kernel::kGyromagneticRatio,
+       .domain = kAny,
+       .doc = "Over 2 pi. If negative, as the neutron's is, spins turn right-handedly about the field. Not "
+              "in McStas",
+       .mcstas_default = 29.16},
   };
   return {
       .name = "Pol_Bfield",

@@ -18,6 +18,8 @@ kernel::EnergyGain<double> read_energy_gain(const Arguments& arguments) {
 }
 
 Kernel build_incoherent(Arguments& arguments) {
+  if (!arguments.given("p_interact") && arguments.flag("sigma_inc"))
+    arguments.note_correction("Incoherent's default p_interact");
   const auto per_metre = [&](std::string_view barns) {
     return arguments.number("pack") *
            macroscopic_cross_section(arguments.number(barns), arguments.number("Vc"));
@@ -46,7 +48,7 @@ ComponentType incoherent_type() {
   return {
       .name = "Incoherent",
       .summary = "An isotropic scatterer with absorption and multiple scattering; vanadium by default",
-      .parameters = transport_parameters(1) + aim_parameters() + material,
+      .parameters = transport_parameters() + aim_parameters() + material,
       .example = "radius = 0.005\nyheight = 0.03\n",
       .build = build_incoherent,
   };

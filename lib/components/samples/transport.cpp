@@ -4,12 +4,16 @@
 
 namespace psim {
 
-ParameterTypes transport_parameters(double p_interact) {
+ParameterTypes transport_parameters() {
   using enum Domain;
   return shape_parameters() +
          ParameterTypes{
-             {"p_interact", "1", p_interact, kFraction,
-              "Share of the rays that is made to scatter: 1 leaves out the direct beam, 0 forces none"},
+             {.name = "p_interact",
+              .unit = "1",
+              .default_value = 0.0,
+              .domain = kFraction,
+              .doc = "Share of the rays that is made to scatter: 1 leaves out the direct beam, 0 forces none",
+              .mcstas_default = 1},
              {"order", "1", 0.0, kInteger, "Most scatterings of one ray; 0 for no limit"},
          };
 }

@@ -6,8 +6,8 @@
 
 namespace psim {
 
-// Those of the shape, p_interact with this default, and order.
-ParameterTypes transport_parameters(double p_interact);
+// Those of the shape, p_interact and order.
+ParameterTypes transport_parameters();
 
 // With the mesh that `geometry` names, if it names one.
 kernel::Transport<double, kernel::MeshBody> read_transport(const Arguments& arguments);

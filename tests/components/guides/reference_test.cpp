@@ -54,7 +54,7 @@ constexpr GuideReference kGuideReferences[] = {
      {{{0.33848, 7.0e-04}, {0.16569, 4.9e-04}, {0.16488, 4.9e-04}, {0.04819, 2.6e-04}, {0.56703, 1.3e-03}}}},
     {"Elliptic_guide_gravity",
      "xwidth = 0.04\nyheight = 0.05\nl = 4\nlinxw = 1\nloutxw = 0.3\nlinyh = 6\nloutyh = 0.5\nm = 4\nalpha = "
-     "0\nW = 0\n",
+     "0\nW = 0\nenableGravity = 1\n",
      {{{0.55059, 8.9e-04}, {0.24792, 6.0e-04}, {0.27431, 6.3e-04}, {0.10784, 4.0e-04}, {2.1073, 3.5e-03}}}},
     {"Elliptic_guide_gravity",
      "xwidth = 0.03\nyheight = 0.02\ndimensionsAt = 'exit'\nl = 4\nlinxw = 2\nloutxw = 1\nlinyh = 3\nloutyh "

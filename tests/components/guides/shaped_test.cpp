@@ -133,7 +133,7 @@ TEST(Ellipses, ImageOneFocusOnTheOther) {
 TEST(EllipticGuide, ConservesEnergyUnderItsOwnGravity) {
   const std::string keys =
       "l = 20\nxwidth = 0.02\nyheight = 0.02\nlinxw = 2\nloutxw = 1\nlinyh = 0.5\nloutyh = 3\nrotated = "
-      "[0.1, 0, 30]\n";
+      "[0.1, 0, 30]\nenableGravity = 1\n";
   const std::string check =
       "extend = 'double up = cos(0.1 * DEG2RAD) * (x / 2 + y * sqrt(0.75)) - z * sin(0.1 * DEG2RAD); "
       "if (fabs(vx * vx + vy * vy + vz * vz + 2 * 9.81 * up - 130 * 130) < 1e-6) ABSORB;'\n";

@@ -1,5 +1,6 @@
 // The polarising components against McStas 3.7.25, which traced 1e6 rays for each case, or 1e5 with a field.
 #include "tests/components/polarisation/spin_probes.hpp"
+#include "tests/components/warnings.hpp"
 
 namespace psim::test {
 namespace {
@@ -102,6 +103,7 @@ std::vector<SpinReference> spin_references() {
 
 TEST(Polarisation, AgreesWithMcStas) {
   const std::string start =
+      kInMcStasDialect +
       component("source", "Source_simple",
                 "xwidth = 0.03\nyheight = 0.03\ndist = 2\nfocus_xw = 0.03\nfocus_yh = 0.05\nlambda0 = 7\n"
                 "dlambda = 5\nflux = 1e4") +

@@ -6,15 +6,15 @@
 namespace psim::test {
 namespace {
 
-constexpr double kGyromagneticRatio = -2 * kernel::kPi * 29.16e6;  // rad/s/T
+constexpr double kGyromagneticRatio = -2 * kernel::kPi * 29.1646931e6;  // rad/s/T
 constexpr Vector kTiltedSpin{0.6, 0, 0.8};
 
 double speed_at(double wavelength) { return kernel::kSpeedTimesWavelength / wavelength; }
 
-// Rodrigues's formula, for a constant field over so many seconds.
+// Rodrigues's formula for ds/dt = gamma s x B, in a constant field over so many seconds.
 Vector after_larmor(const Vector& spin, const Vector& field, double duration) {
   const Vector axis = normalized(field);
-  const double angle = kGyromagneticRatio * length(field) * duration;
+  const double angle = -kGyromagneticRatio * length(field) * duration;
   return spin * std::cos(angle) + cross(axis, spin) * std::sin(angle) +
          axis * (dot(axis, spin) * (1 - std::cos(angle)));
 }
@@ -122,7 +122,7 @@ TEST(Precession, InATurningFieldItIsExactFromSuddenToAdiabatic) {
   const double v = speed_at(5);
   const Vector first{-std::sqrt(0.5), std::sqrt(0.5), 0};
   // In the frame that turns with the field, it is constant and has a part along z.
-  const Vector fictitious{0, 0, kernel::kPi / 2 * v / kGyromagneticRatio};
+  const Vector fictitious{0, 0, -kernel::kPi / 2 * v / kGyromagneticRatio};
   for (const double strength : {1e-7, 1e-5, 1e-3, 1.0}) {
     const Vector expected =
         after_larmor(after_larmor(first, first * strength + fictitious, 1.5 / v), -fictitious, 1.5 / v);

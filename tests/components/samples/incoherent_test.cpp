@@ -65,9 +65,10 @@ TEST(Incoherent, AFocusHoldsWhatADetectorOfItsSizeSees) {
   for (const std::string target : {"", "target_index = 1\n"}) {
     const std::string toml =
         beam(2, "z = -1;") +
-        component(
-            "speck", "Incoherent",
-            target + "radius = 1e-7\norder = 1\nfocus_xw = 8\nfocus_yh = 1.75\nrotated = [10, 20, 30]\n") +
+        component("speck", "Incoherent",
+                  target +
+                      "radius = 1e-7\np_interact = 1\norder = 1\nfocus_xw = 8\nfocus_yh = 1.75\nrotated = "
+                      "[10, 20, 30]\n") +
         component(
             "detector", "Monitor",
             "relative = 'absolute'\nat = [3, 0, 0]\nrotated = [0, 90, 0]\nxwidth = 8.001\nyheight = 1.751\n");

@@ -23,6 +23,6 @@ shift 2
 mkdir -p -- "$folder"
 rm -f -- "$folder/part_$task.done"
 # Under srun, psim gets the signal before the time limit, and leaves a checkpoint.
-srun --mpi=none --cpus-per-task="$SLURM_CPUS_PER_TASK" \
+srun --cpus-per-task="$SLURM_CPUS_PER_TASK" \
   "${PSIM:-psim}" sweep --shard="$task/$count" --resume --output="$folder/part_$task.nxs" "$@"
 touch -- "$folder/part_$task.done"

@@ -11,4 +11,4 @@
 #SBATCH --time=01:00:00
 #SBATCH --output=psim-%j.log
 
-exec "${PSIM:-psim}" run --backend gpu "$@"
+exec "${PSIM:-psim}" run --no-mpi --backend gpu "$@"

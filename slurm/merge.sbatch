@@ -21,5 +21,5 @@ for ((task = 0; task < count; task++)); do
   [[ -e $folder/part_$task.nxs && -e $folder/part_$task.done ]] || unfinished+=${unfinished:+,}$task
 done
 [[ -z $unfinished ]] || echo "psim: error: tasks are unfinished. Submit them again, with --array=$unfinished" >&2
-"${PSIM:-psim}" merge --output="$output" "$@" -- "${parts[@]}"
+PSIM_NO_MPI=1 "${PSIM:-psim}" merge --output="$output" "$@" -- "${parts[@]}"
 [[ -z $unfinished ]]

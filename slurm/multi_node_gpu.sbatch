@@ -15,6 +15,10 @@
 #SBATCH --signal=USR1@300
 #SBATCH --output=psim-%j.log
 
+# Ranks use the MPI plugin that SLURM_MPI_TYPE names, or else the site's, or else PMIx.
+if [[ -z ${SLURM_MPI_TYPE:-} ]] && scontrol show config | grep -qE '^MpiDefault *= *(none|\(null\))?$'; then
+  export SLURM_MPI_TYPE=pmix
+fi
 # One rank drives all the GPUs of its node: --gres counts for each node. srun does not inherit --cpus-per-task.
-srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit \
+srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit \
   "${PSIM:-psim}" run --backend gpu --resume "$@"

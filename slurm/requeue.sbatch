@@ -15,12 +15,14 @@
 #SBATCH --open-mode=append
 #SBATCH --output=psim-%j.log
 
-# The signal goes to what srun starts, and not to this shell. For several tasks, set SLURM_MPI_TYPE=pmix.
-srun --mpi="${SLURM_MPI_TYPE:-none}" --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit \
+# The signal goes to what srun starts, and not to this shell. Several tasks need an MPI plugin: where the
+# site has no default, set SLURM_MPI_TYPE=pmix.
+srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit \
   "${PSIM:-psim}" run --resume "$@"
 status=$?
 
 # 75 means a checkpoint. scancel leads to one too, and then the job must stay cancelled.
+unset "${!SQUEUE_@}" SLURM_CLUSTERS # which could hide this job
 if ((status == 75 && ${SLURM_RESTART_COUNT:-0} < 100)) && [[ $(squeue -h -j "$SLURM_JOB_ID" -o %T) == RUNNING ]]; then
   scontrol requeue "$SLURM_JOB_ID"
 fi

@@ -2,11 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <fnmatch.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
+#include <cstdlib>
 #include <cstring>
 #include <set>
 
@@ -14,10 +16,52 @@
 
 namespace psim::slurm {
 
+namespace {
+
+// Whether SLURM's commands must not see this variable. A new job inherits all that sbatch sees.
+bool is_withheld(const std::string& name) {
+  const auto matches = [&](const char* pattern) { return fnmatch(pattern, name.c_str(), FNM_EXTMATCH) == 0; };
+  // These would hide jobs from squeue and scancel.
+  if (matches("@(SQUEUE|SCANCEL)_*")) return true;
+  // These would lead a task to a launcher that is not its own.
+  if (matches("PMI_@(FD|ID|JOBID|PORT|RANK|SIZE)") || matches("PMIX_!(MCA_*)") || matches("MPI_LOCAL*"))
+    return true;
+  if (std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr &&
+      (matches("OMPI_!(MCA_*|ALLOW_*)") || matches("OMPI_MCA_@(ess*|orte_*|pmix|initial_wdir)"))) {
+    return true;
+  }
+  // Within a job, all but the site's and the user's settings describe that job. srun would take them for
+  // options.
+  if (std::getenv("SLURM_JOB_ID") == nullptr ||
+      matches(
+          "SLURM_@(CLUSTERS|CONF|CONF_SERVER|DEBUG_FLAGS|HINT|JWT|MPI_TYPE|PMIX_DIRECT_*|PMIX_TIMEOUT)")) {
+    return false;
+  }
+  return matches("@(SLURM|SLURMD|SRUN)_*") || matches("@(CUDA|ROCR)_VISIBLE_DEVICES") ||
+         matches("GPU_DEVICE_ORDINAL");
+}
+
+std::string name_in(const char* setting) { return {setting, std::strcspn(setting, "=")}; }
+
+}  // namespace
+
+Words withheld_variables() {
+  Words names;
+  for (char** setting = environ; *setting != nullptr; ++setting) {
+    if (is_withheld(name_in(*setting))) names.push_back(name_in(*setting));
+  }
+  return names;
+}
+
 Reply call(Words command) {
   std::vector<char*> arguments;
   for (std::string& word : command) arguments.push_back(word.data());
   arguments.push_back(nullptr);
+  std::vector<char*> settings;
+  for (char** setting = environ; *setting != nullptr; ++setting) {
+    if (!is_withheld(name_in(*setting))) settings.push_back(*setting);
+  }
+  settings.push_back(nullptr);
 
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0)
@@ -28,7 +72,8 @@ Reply call(Words command) {
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
   pid_t process = 0;
-  const int error = posix_spawnp(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
+  const int error =
+      posix_spawnp(&process, arguments[0], &actions, nullptr, arguments.data(), settings.data());
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
 

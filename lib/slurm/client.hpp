@@ -12,6 +12,10 @@ struct Reply {
   std::string text;  // its standard output
 };
 
+// The variables that `call` keeps from the commands: those of the job or launcher that psim itself runs in,
+// and the user's filters for squeue and scancel.
+Words withheld_variables();
+
 // A RunError if the program cannot be started.
 Reply call(Words command);
 

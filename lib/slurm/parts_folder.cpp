@@ -75,6 +75,7 @@ std::vector<std::uint64_t> PartsFolder::unfinished_tasks() const {
 void PartsFolder::prepare() const {
   if (!aside_.empty()) std::filesystem::rename(path_, aside_);
   std::filesystem::create_directory(path_);
+  for (const std::string& folder : submission_.particle_folders) std::filesystem::create_directories(folder);
   write_whole_file(path_ + kIdentityName, submission_.identity);
   write_whole_file(path_ + '/' + kTaskScriptName, task_script(submission_));
   write_whole_file(path_ + '/' + kMergeScriptName, merge_script(submission_));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <cstdlib>
 #include <filesystem>
 #include <optional>
 
@@ -156,6 +157,8 @@ SbatchOptions divide_sbatch_options(const Words& for_array, const Words& for_mer
   const bool has_own_memory = std::any_of(merge_only.begin(), merge_only.end(), is_memory);
 
   SbatchOptions divided;
+  // sbatch reads this variable, but squeue does not.
+  if (const char* clusters = std::getenv("SBATCH_CLUSTERS")) divided.clusters = {"--clusters", clusters};
   for (const GivenOption& option : read_options(for_array)) {
     const Use use = option.known.use;
     if (use != Use::kMerge) append_option(divided.array, option);

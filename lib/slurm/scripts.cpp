@@ -17,6 +17,8 @@ constexpr std::string_view kTaskScript = R"bash(#!/usr/bin/env bash
 #SBATCH --signal=USR1@120
 #SBATCH --requeue
 set -u
+# A login profile may set these, which would hide this job from SLURM's commands.
+unset "${{!SQUEUE_@}}" SLURM_CLUSTERS
 
 psim={program}
 parts={parts}
@@ -31,13 +33,16 @@ require_unchanged() {{
   exit 2
 }}
 {checks}
+# Several ranks use the user's choice of MPI plugin, or else the site's, or else PMIx.
+if ((${{SLURM_NTASKS:-$SLURM_JOB_NUM_NODES}} > 1)) && [[ ${{SLURM_MPI_TYPE:-none}} == none ]]; then
+  unset SLURM_MPI_TYPE
+  if scontrol show config | grep -qE '^MpiDefault *= *(none|\(null\))?$'; then export SLURM_MPI_TYPE=pmix; fi
+fi
 # SLURM signals what srun starts, and srun needs to be told the cores of a task again.
-mpi=none
-((${{SLURM_NTASKS:-$SLURM_JOB_NUM_NODES}} == 1)) || mpi=${{SLURM_MPI_TYPE:-pmix}}
 [[ -z ${{SLURM_CPUS_PER_TASK:-}} ]] || export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
-srun --mpi="$mpi" --kill-on-bad-exit --export=ALL \
+srun --kill-on-bad-exit --export=ALL \
   "$psim" {command} \
-  --shard="$task/{tasks}" --resume --output="$parts/part_$task.nxs"
+  --mpi --shard="$task/{tasks}" --resume --output="$parts/part_$task.nxs"
 status=$?
 ((status != 0)) || exec touch "$parts/part_$task.done"
 {time_limit}

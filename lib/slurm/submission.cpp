@@ -83,9 +83,9 @@ void require_work_for_all(std::uint64_t tasks, const Sweep& sweep, std::uint64_t
       "--array {0} is more tasks than there are {1} ({2}). Give --array {2} or less.", tasks, unit, shares));
 }
 
-// Goes as far as the same command would on this machine before its first ray. Returns the data files.
-std::vector<DataFileNote> rehearse(const Invocation& invocation, const Sweep& sweep, const CommandLine& line,
-                                   bool replaces_output) {
+// Goes as far as the same command would on this machine before its first ray.
+RunResult rehearse(const Invocation& invocation, const Sweep& sweep, const CommandLine& line,
+                   bool replaces_output) {
   Request request = invocation.request;
   request.resume = false;
   request.force = replaces_output;
@@ -93,10 +93,29 @@ std::vector<DataFileNote> rehearse(const Invocation& invocation, const Sweep& sw
   const Study study{invocation.instrument, request.run, sweep, request.common_random};
   refuse_varying_monitors(study);
   const auto [point, simulation] = first_sound_point(study);
-  const RunResult outline = simulation->prepared().outline();
+  RunResult outline = simulation->prepared().outline();
   ledger.begin_point(point, outline, simulation->prepared().chain.most_rays);
   require_work_for_all(request.array.tasks, sweep, simulation->ncount());
-  return outline.data_files;
+  return outline;
+}
+
+// A task's MCPL files lie beside its part, as the merged ones will lie beside the output.
+Words particle_folders_of(const Submission& submission, const RunResult& outline) {
+  Words folders;
+  for (const MonitorResult& monitor : outline.monitors) {
+    if (!monitor.layout.particle_file) continue;
+    const std::string& name = monitor.layout.particle_file->name;
+    const fs::path folder = (fs::path(submission.parts_folder) / name).parent_path();
+    if (fs::path(name).is_relative() && *fs::path(name).lexically_normal().begin() != "..") {
+      folders.push_back(folder);
+    } else if (submission.request.array.tasks == 1 || !fs::is_directory(folder.lexically_normal())) {
+      throw InputError(
+          fmt::format("component '{}': the tasks cannot write '{}' apart from the merged file. Name a file "
+                      "in the output's folder, or below it.",
+                      monitor.layout.name, name));
+    }
+  }
+  return folders;
 }
 
 std::vector<DataFileNote> inputs_of(const Invocation& invocation,
@@ -200,7 +219,9 @@ Submission read_submission(const CommandLine& line) {
   submission.output = fs::weakly_canonical(output.parent_path()) / output.filename();
   submission.parts_folder = submission.output + ".parts";
   submission.replaces_output = request.force || (request.resume && is_merged_from_parts(submission));
-  submission.inputs = inputs_of(invocation, rehearse(invocation, sweep, line, submission.replaces_output));
+  const RunResult outline = rehearse(invocation, sweep, line, submission.replaces_output);
+  submission.inputs = inputs_of(invocation, outline.data_files);
+  submission.particle_folders = particle_folders_of(submission, outline);
   set_command(submission, sweep.is_plain_run() ? "run" : "sweep", own);
   if (request.until && sweep.is_plain_run() && request.array.tasks > 1)
     warn({}, "--until holds for each task by itself, so the merged error will be smaller than it asks.");

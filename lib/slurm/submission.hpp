@@ -16,6 +16,7 @@ struct Submission {
   std::string program, working_folder, output, parts_folder;  // whole paths
   Words command;                     // what follows `psim` in each task, less shard, output and --resume
   std::vector<DataFileNote> inputs;  // the files that must not change while the tasks wait
+  Words particle_folders;            // where the tasks write MCPL files
   std::string identity;              // equal for two submissions whose parts belong together
   bool replaces_output = false;
 };

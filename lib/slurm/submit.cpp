@@ -40,30 +40,34 @@ Words sbatch_command(const Submission& submission, const std::string& role, cons
   return command;
 }
 
+// sbatch takes options from the environment too.
+Words without_variables(Words command, std::initializer_list<const char*> names) {
+  Words unset{"env"};
+  for (const char* name : names) {
+    if (std::getenv(name) != nullptr) unset.push_back(fmt::format("--unset={}", name));
+  }
+  if (unset.size() > 1) command.insert(command.begin(), unset.begin(), unset.end());
+  return command;
+}
+
 Words array_command(const Submission& submission, const std::string& tasks) {
   const std::uint64_t most = submission.request.array.most_at_once;
   Words options = submission.sbatch.array;
   options.insert(options.begin(),
                  fmt::format("--array={}{}", tasks, most > 0 ? fmt::format("%{}", most) : ""));
   const char* log = allows_log_patterns(submission.parts_folder) ? "task_%a.log" : "tasks.log";
-  return sbatch_command(submission, "psim", log, options, kTaskScriptName);
+  return without_variables(sbatch_command(submission, "psim", log, options, kTaskScriptName),
+                           {"SBATCH_WAIT"});
 }
 
 Words merge_job_command(const Submission& submission, const std::optional<QueuedJob>& array) {
   Words options = submission.sbatch.merge;
   if (array) options.push_back("--dependency=afterany:" + array->id);
   if (array && !array->cluster.empty()) options.push_back("--clusters=" + array->cluster);
-  Words command = sbatch_command(submission, "merge", kMergeLogName, options, kMergeScriptName);
-
-  // sbatch takes options from the environment too.
-  Words unset{"env"};
-  for (const char* name :
-       {"SBATCH_ARRAY_INX", "SBATCH_CPUS_PER_GPU", "SBATCH_EXCLUSIVE", "SBATCH_GPUS", "SBATCH_GPUS_PER_NODE",
-        "SBATCH_GPUS_PER_TASK", "SBATCH_GRES", "SBATCH_MEM_PER_GPU"}) {
-    if (std::getenv(name) != nullptr) unset.push_back(fmt::format("--unset={}", name));
-  }
-  if (unset.size() > 1) command.insert(command.begin(), unset.begin(), unset.end());
-  return command;
+  return without_variables(
+      sbatch_command(submission, "merge", kMergeLogName, options, kMergeScriptName),
+      {"SBATCH_ARRAY_INX", "SBATCH_CPUS_PER_GPU", "SBATCH_EXCLUSIVE", "SBATCH_GPUS", "SBATCH_GPUS_PER_NODE",
+       "SBATCH_GPUS_PER_TASK", "SBATCH_GRES", "SBATCH_MEM_PER_GPU"});
 }
 
 // None if sbatch refused. It prints "ID" or "ID;CLUSTER"; a site's wrapper may print other lines around that.
@@ -87,6 +91,7 @@ void print_dry_run(const Submission& submission, const PartsFolder& folder, std:
   print_script(kTaskScriptName, task_script(submission));
   print_script(kMergeScriptName, merge_script(submission));
   out << "==> commands <==\n";
+  if (const Words names = withheld_variables(); !names.empty()) out << "unset " << bash_words(names) << '\n';
   if (!folder.aside().empty()) out << bash_words({"mv", submission.parts_folder, folder.aside()}) << '\n';
   std::optional<QueuedJob> array;
   if (const std::string tasks = task_list(folder.unfinished_tasks()); !tasks.empty()) {

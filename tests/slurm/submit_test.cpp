@@ -1,4 +1,5 @@
 // What `psim submit` does before it calls SLURM. None of these tests can reach one: PATH has no real sbatch.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/program.hpp"
@@ -13,6 +14,11 @@ class Submitting : public WithProgram {
   static constexpr const char* kNoSlurm = "PATH=/nonexistent";
 
   Submitting() { write_instrument(); }
+
+  void write_program(const std::string& name, const std::string& script) const {
+    std::filesystem::permissions(folder.write(name, "#!/bin/sh\n" + script),
+                                 std::filesystem::perms::owner_all);
+  }
 
   std::string dry_run(const std::string& arguments, const std::string& variables = "") const {
     const Ending ending = psim("submit --dry-run " + arguments, variables + ' ' + kNoSlurm);
@@ -59,8 +65,7 @@ TEST_F(Submitting, WithoutSbatchNothingIsLeft) {
 
 TEST_F(Submitting, AQueuedJobKeepsItsFolderWhateverSbatchPrints) {
   const auto submit_with = [&](const std::string& answer, const std::string& output) {
-    std::filesystem::permissions(folder.write("sbatch", "#!/bin/sh\n" + answer),
-                                 std::filesystem::perms::owner_all);
+    write_program("sbatch", answer);
     Ending ending = psim("submit a.toml --array 2 -o " + output, "PATH=" + folder.path());
     EXPECT_TRUE(std::filesystem::exists(folder.path(output + ".parts/task.sbatch")));
     return ending;
@@ -68,6 +73,42 @@ TEST_F(Submitting, AQueuedJobKeepsItsFolderWhateverSbatchPrints) {
   EXPECT_THAT(submit_with("echo Welcome; echo 41; echo 120 hours left", "1.nxs").out,
               HasSubstr("Array job 41:"));
   EXPECT_THAT(submit_with("echo Queued", "2.nxs").err, HasSubstr("'Queued', which is no job id"));
+}
+
+TEST_F(Submitting, TheJobsInheritNothingOfThePresentOne) {
+  write_program("sbatch", "export -p >>seen; echo 41");
+  must("submit a.toml --array 2",
+       "SLURM_JOB_ID=7 SLURM_NTASKS=4 SLURM_MEM_PER_CPU=9 SRUN_CPUS_PER_TASK=2 PMIX_RANK=0 PMI_FD=5 "
+       "CUDA_VISIBLE_DEVICES=3 "
+       "OMPI_COMM_WORLD_SIZE=1 OMPI_MCA_ess=x SQUEUE_STATES=PD SLURM_CONF=site PMIX_MCA_gds=hash "
+       "OMPI_MCA_pml=ob1 PATH=" +
+           folder.path());
+  const std::string seen = folder.read("seen");
+  for (const char* name : {"SLURM_JOB_ID", "SLURM_NTASKS", "SLURM_MEM", "SRUN_", "PMIX_RANK", "PMI_FD",
+                           "CUDA_VISIBLE", "OMPI_COMM", "OMPI_MCA_ess", "SQUEUE_"})
+    EXPECT_THAT(seen, ::testing::Not(HasSubstr(name)));
+  for (const char* name : {"SLURM_CONF", "PMIX_MCA_gds", "OMPI_MCA_pml"}) EXPECT_THAT(seen, HasSubstr(name));
+  EXPECT_THAT(dry_run("a.toml --array 2 -o b.nxs", "SBATCH_WAIT=1"), HasSubstr("--unset=SBATCH_WAIT sbatch"));
+}
+
+TEST_F(Submitting, RanksUseTheMpiPluginOfTheUserOrElseOfTheSite) {
+  write_program("sbatch", "echo 41");
+  write_program("scontrol", R"(echo "MpiDefault              = $SITE")");
+  write_program("srun", R"(echo "${SLURM_MPI_TYPE:-default} $1")");
+  must("submit a.toml --array 2", "PATH=" + folder.path());
+  for (const auto& [variables, plugin] : {std::pair{"SITE=pmi2", "default"},
+                                          {"SITE=none", "pmix"},
+                                          {"SITE='(null)'", "pmix"},
+                                          {"SITE=pmi2 SLURM_MPI_TYPE=none", "default"},
+                                          {"SITE=none SLURM_MPI_TYPE=pmi2", "pmi2"},
+                                          {"SITE=none SLURM_NTASKS=1", "default"}}) {
+    Process task(
+        folder.path(),
+        fmt::format("unset SLURM_MPI_TYPE; PATH=$PWD:$PATH SLURM_ARRAY_JOB_ID=41 SLURM_ARRAY_TASK_ID=0 "
+                    "SLURM_NTASKS=2 {} bash a.nxs.parts/task.sbatch",
+                    variables));
+    EXPECT_EQ(task.wait().out, plugin + std::string(" --kill-on-bad-exit\n")) << variables;
+  }
 }
 
 TEST_F(Submitting, ACommaMakesASweepUnlessToldOtherwise) {

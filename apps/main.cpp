@@ -18,6 +18,11 @@ constexpr int kFailed = 1;
 constexpr int kBadInput = 2;
 constexpr int kStoppedEarly = 75;
 
+// It acts before the instrument is read, so it is no key of [run].
+const Option kMpiOption{"mpi", "",
+                        "Share the rays with the launcher's other tasks; --no-mpi works alone (default auto)",
+                        [](const OptionValue&, Request&) {}};
+
 const Command& find_command(const std::vector<Command>& commands, const std::string& name) {
   std::vector<std::string> names = {"--help", "--version"};
   for (const Command& command : commands) {
@@ -30,14 +35,27 @@ const Command& find_command(const std::vector<Command>& commands, const std::str
   throw InputError(fmt::format("unknown command '{}'. `psim --help` lists the commands.{}", name, hint));
 }
 
+// The words are not parsed yet, since ranks must be joined first to report a fault in them only once.
+Ranks::Wishes wishes_in(const std::vector<std::string>& words) {
+  Ranks::Wishes wishes;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const std::string name = word->substr(0, word->find('='));
+    if (name == "--mpi" || name == "--no-mpi") wishes.mpi = name == "--mpi";
+    if (name != "--shard" && name != "--point") continue;
+    wishes.part = *word == name && word + 1 != words.end() ? name + '=' + word[1] : *word;
+  }
+  return wishes;
+}
+
 void run_on_ranks(const Command& command, const std::vector<std::string>& words, Ranks& ranks) {
   const auto start = std::chrono::steady_clock::now();
   watch_for_stop_signals();
-  ranks.join_launched_ranks();
+  ranks.join_launched_ranks(wishes_in(words));
   const MessageScope only_root_speaks(!ranks.is_root());
   CommandLine line;
   ranks.together([&] { line = parse_command_line(command, words); });
   line.start = start;
+  std::erase_if(line.options, [](const OptionValue& value) { return value.option == kMpiOption.name; });
   ranks.require_agreement({{"another version of psim", PSIM_VERSION},
                            {"another command", fmt::format("{} {}", command.name, line.help)}});
   if (!line.help) return command.run_on_ranks(line, ranks);
@@ -51,11 +69,14 @@ void run_alone(const Command& command, const std::vector<std::string>& words) {
 }
 
 void dispatch(const std::vector<std::string>& words, Ranks& ranks) {
-  const std::vector<Command> commands = {
+  std::vector<Command> commands = {
       run_command(),   sweep_command(),    optimize_command(),   merge_command(),    submit_command(),
       check_command(), examples_command(), components_command(), schema_command(),   convert_command(),
       show_command(),  plot_command(),     view_command(),       validate_command(),
   };
+  for (Command& command : commands) {
+    if (command.run_on_ranks != nullptr) command.options.push_back(kMpiOption);
+  }
   if (words.empty()) throw InputError("no command is given.\n\n" + general_help(commands));
   const std::string& first = words.front();
   if (first == "--version") {

@@ -1,41 +1,34 @@
-// MPI's default error handler ends the job, so no call's status needs checking.
-#define OMPI_SKIP_MPICXX  // the C++ bindings need a library of their own
-#define MPICH_SKIP_MPICXX
+#include "lib/mpi/network.hpp"
+
 #include <fmt/core.h>
-#include <mpi.h>
 
 #include <chrono>
 #include <cstdlib>
+#include <future>
 #include <numeric>
-#include <thread>
 
-#include "lib/mpi/network.hpp"
+#include "lib/base/error.hpp"
+#include "lib/mpi/calls.hpp"
+#include "lib/mpi/heartbeat.hpp"
 
 namespace psim {
 namespace {
 
-// MPI's own waits spin.
-template <class Condition>
-void doze_until(const Condition& holds) {
-  using namespace std::chrono_literals;
-  const auto start = std::chrono::steady_clock::now();
-  while (!holds()) {
-    const auto waited = std::chrono::steady_clock::now() - start;
-    if (waited < 50us) continue;
-    std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 16, 500us));
-  }
-}
+using mpi::complete;
+using mpi::doze_until;
+using mpi::in_turn;
 
-// Starts a nonblocking call and waits for it.
-template <class Call, class... Arguments>
-void complete(Call call, Arguments... arguments) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  call(arguments..., MPI_COMM_WORLD, &request);
-  doze_until([&] {
-    int done = 0;
-    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-    return done != 0;
+// Returns the level of MPI's support for threads. MPI waits without a word for a task that never starts it.
+int start_mpi() {
+  std::promise<void> started;
+  const auto reminder = std::async(std::launch::async, [start = started.get_future()] {
+    if (start.wait_for(std::chrono::seconds(20)) == std::future_status::ready) return;
+    warn({}, "MPI has waited 20 s for the other tasks to start psim. If they will not, add --no-mpi.");
   });
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  started.set_value();
+  return provided;
 }
 
 template <class Container>
@@ -46,14 +39,16 @@ int count_of(const Container& values) {
 class MpiNetwork : public Network {
  public:
   MpiNetwork() {
-    int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    const double timeout = mpi::silence_timeout();
+    const int thread_support = start_mpi();
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
+    if (size_ > 1 && thread_support >= MPI_THREAD_SERIALIZED) heartbeat_.emplace(rank_, size_, timeout);
   }
 
   ~MpiNetwork() override {
     complete(MPI_Ibarrier);
+    heartbeat_.reset();
     if (const auto letter = MpiNetwork::poll()) {
       fmt::print(stderr, "psim: error: a message from rank {} was left unreceived.\n", letter->sender);
       MpiNetwork::abort(1);
@@ -65,7 +60,8 @@ class MpiNetwork : public Network {
   int size() const override { return size_; }
 
   void send(int receiver, const std::string& bytes, bool await_receipt) override {
-    complete(await_receipt ? MPI_Issend : MPI_Isend, bytes.data(), count_of(bytes), MPI_BYTE, receiver, kTag);
+    complete(await_receipt ? MPI_Issend : MPI_Isend, bytes.data(), count_of(bytes), MPI_BYTE, receiver,
+             mpi::kLetterTag);
   }
 
   std::optional<Letter> poll() override {
@@ -73,11 +69,11 @@ class MpiNetwork : public Network {
     MPI_Status status;
     // The first probe may only take a letter off the wire.
     for (int probe = 0; probe < 2 && found == 0; ++probe)
-      MPI_Iprobe(MPI_ANY_SOURCE, kTag, MPI_COMM_WORLD, &found, &status);
+      in_turn(MPI_Iprobe, MPI_ANY_SOURCE, mpi::kLetterTag, MPI_COMM_WORLD, &found, &status);
     if (found == 0) return std::nullopt;
-    MPI_Get_count(&status, MPI_BYTE, &length);
+    in_turn(MPI_Get_count, &status, MPI_BYTE, &length);
     Letter letter{status.MPI_SOURCE, std::string(length, '\0')};
-    complete(MPI_Irecv, letter.bytes.data(), length, MPI_BYTE, letter.sender, kTag);
+    complete(MPI_Irecv, letter.bytes.data(), length, MPI_BYTE, letter.sender, mpi::kLetterTag);
     return letter;
   }
 
@@ -111,13 +107,11 @@ class MpiNetwork : public Network {
   void minimum(std::span<std::int64_t> values) override { reduce(values, MPI_INT64_T, MPI_MIN); }
 
   [[noreturn]] void abort(int status) override {
-    MPI_Abort(MPI_COMM_WORLD, status);
+    in_turn(MPI_Abort, MPI_COMM_WORLD, status);
     std::_Exit(status);
   }
 
  private:
-  static constexpr int kTag = 0;
-
   template <class Value>
   void reduce(std::span<Value> values, MPI_Datatype type, MPI_Op operation) const {
     const void* own = rank_ == 0 ? MPI_IN_PLACE : values.data();
@@ -125,6 +119,7 @@ class MpiNetwork : public Network {
   }
 
   int rank_ = 0, size_ = 1;
+  std::optional<mpi::Heartbeat> heartbeat_;
 };
 
 }  // namespace

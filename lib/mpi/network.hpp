@@ -1,5 +1,5 @@
 // All that psim asks of MPI. Only the thread that connected may call it. No wait keeps a core busy for long,
-// because that core is tracing.
+// because that core is tracing. A rank that goes silent is reported, and in the end stops the job.
 #pragma once
 
 #include <cstdint>

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <new>
+#include <set>
 
 #include "lib/base/error.hpp"
 #include "lib/base/sha256.hpp"
@@ -18,6 +18,8 @@ template <class Error>
 struct SharedError : Error, KnownToAllRanks {
   explicit SharedError(const std::string& message) : Error(message) {}
 };
+
+constexpr const char* kSeparateRuns = "For separate runs, give each task its own --shard, or add --no-mpi.";
 
 constexpr char kInputErrorMark = 'I', kRunErrorMark = 'R';
 
@@ -59,30 +61,30 @@ std::string host_name() {
   return name.data();
 }
 
-void require_single_task(std::string_view advice) {
-  // The first that is set decides, since mpirun may itself run in a step of many tasks. SLURM_NTASKS is not
-  // among them: a batch script has it too, and runs once.
-  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    const char* tasks = std::getenv(variable);
-    if (tasks == nullptr) continue;
-    if (std::strtol(tasks, nullptr, 10) <= 1) return;
-    throw InputError(fmt::format("started as one of {} tasks ({}), which would all trace the same rays. {}",
-                                 tasks, variable, advice));
-  }
-}
+void Ranks::join_launched_ranks(const Wishes& wishes) {
+  const Launch launch = Launch::of_this_process();
+  if (!launch.may_have_company() || !wishes.mpi.value_or(!mpi_is_switched_off())) return;
+  const bool may_be_alone = !wishes.part.empty() && !wishes.mpi;
+  // A task can start MPI only once, and its script may go through many shards.
+  if (may_be_alone && launch.is_behind_script) return;
 
-void Ranks::join_launched_ranks() {
-  // Anywhere else, starting MPI is slow or aborts.
-  const std::array signs{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"};
-  if (std::none_of(signs.begin(), signs.end(),
-                   [](const char* name) { return std::getenv(name) != nullptr; })) {
-    return require_single_task("Start them with mpirun or `srun --mpi=pmix`, or start one task.");
+  if (launch.offers_mpi && !launch.lacks_terminal) network_ = Network::connect();
+  if (size() > 1) {
+    const auto all_differ = [](const std::vector<std::string>& parts) {
+      const std::set distinct(parts.begin(), parts.end());
+      return bytes_of(distinct.size() == parts.size() && !distinct.contains("") ? 1 : 0);
+    };
+    if (value_in<int>(confer(may_be_alone ? wishes.part : "", all_differ)) != 0) network_.reset();
+    return;
   }
-  network_ = Network::connect();
-  if (size() > 1) return;
-  require_single_task(network_
-                          ? "MPI does not connect them: use the launcher of the MPI that psim was built with."
-                          : "This psim was built without MPI: start one task, or use --shard.");
+  if (launch.tasks <= 1 || may_be_alone) return;
+  const char* advice =
+      !launch.offers_mpi      ? "Start them with mpirun or `srun --mpi=pmix`, or start one task."
+      : launch.lacks_terminal ? "Under `srun --pty`, only task 0 runs psim."
+      : network_ ? "MPI does not connect them: use the launcher of the MPI that psim was built with."
+                 : "This psim was built without MPI: start one task.";
+  throw InputError(fmt::format("started as one of several tasks, which would all trace the same rays. {} {}",
+                               advice, kSeparateRuns));
 }
 
 std::string Ranks::broadcast(std::string bytes) const {
@@ -125,8 +127,9 @@ void Ranks::require_agreement(const std::vector<Fact>& facts) const {
     for (std::size_t i = 0; i < facts.size(); ++i) {
       for (std::size_t rank = 1; rank < all.size(); ++rank) {
         if (all[rank].substr(i * kDigits, kDigits) == digests.substr(i * kDigits, kDigits)) continue;
-        return fmt::format("rank {} on {} has {} than rank 0. All ranks need the same command and files.",
-                           rank, all[rank].substr(std::min(digests.size(), all[rank].size())), facts[i].what);
+        return fmt::format("rank {} on {} has {} than rank 0. All ranks need the same command and files. {}",
+                           rank, all[rank].substr(std::min(digests.size(), all[rank].size())), facts[i].what,
+                           kSeparateRuns);
       }
     }
     return std::string();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -8,6 +9,7 @@
 
 #include "lib/mpi/network.hpp"
 #include "lib/ranks/bytes.hpp"
+#include "lib/ranks/launch.hpp"
 
 namespace psim {
 
@@ -20,9 +22,13 @@ class Ranks {
  public:
   Ranks() = default;  // a lone process
 
-  // Starts MPI, but only if mpirun or srun has prepared for it. Throws an InputError if this is one of
-  // several tasks that cannot reach each other.
-  void join_launched_ranks();
+  struct Wishes {
+    std::optional<bool> mpi;  // --mpi or --no-mpi
+    std::string part;         // the shard or point that the command names, if any
+  };
+  // Starts MPI, but only if mpirun or srun has started several tasks. Tasks that each have a part of their
+  // own stay alone. Throws an InputError if they would all trace the same rays, and cannot reach each other.
+  void join_launched_ranks(const Wishes& wishes);
 
   int index() const { return network_ ? network_->rank() : 0; }
   int size() const { return network_ ? network_->size() : 1; }
@@ -67,8 +73,5 @@ class Ranks {
 };
 
 std::string host_name();
-
-// Throws an InputError if mpirun or srun started this process as one of several.
-void require_single_task(std::string_view advice);
 
 }  // namespace psim

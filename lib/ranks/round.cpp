@@ -97,7 +97,7 @@ void serve_round(const Round& round) {
     const double share = std::min(1.0, kLease / (std::chrono::steady_clock::now() - start));
     return std::max(crew.appetite(), static_cast<std::uint64_t>(share * static_cast<double>(dealer.dealt())));
   };
-  bool may_ask = true;
+  bool may_ask = !round.tracers.empty();
   for (bool crew_is_done = false; !crew_is_done;) {
     if (const std::uint64_t wanted = lease(); may_ask && dealer.left() <= wanted / 2) {
       network.send(0, note(Note::kWantsRays, wanted), false);

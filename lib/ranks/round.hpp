@@ -15,9 +15,9 @@ using ShouldPause = std::function<bool(std::uint64_t dealt)>;
 
 struct Round {
   const Ranks& ranks;
-  const Tracers& tracers;
-  EventSink* events;  // the root's; may be null
-  EventRelay& relay;  // where the tracers of the other ranks put theirs
+  const Tracers& tracers;  // only the root must have any
+  EventSink* events;       // the root's; may be null
+  EventRelay& relay;       // where the tracers of the other ranks put theirs
 };
 
 // Returns, on the root, how many of the rays were traced: all, or the first so many if it paused or a stop

@@ -115,7 +115,7 @@ def test_it_has_the_keys_that_psim_reads(schema: Json, shell: Shell) -> None:
         assert set(known.split(", ")) == set(table["properties"])
     assert set(definitions["component"]["properties"]) >= set(definitions["Arm"]["properties"])
     options = {"--" + key for key in tables["run"]["properties"]}
-    assert options == set(shell.options("run")) - {"--help"} | {"--gpu_innerloop"}
+    assert options == set(shell.options("run")) - {"--help", "--mpi"} | {"--gpu_innerloop"}
 
 
 def test_every_key_passes_both(schema: Json, shell: Shell) -> None:

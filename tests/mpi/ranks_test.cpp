@@ -1,4 +1,3 @@
-// Under Open MPI's mpirun, on this host's loopback interface alone.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
@@ -6,6 +5,7 @@
 
 #include "lib/nexus/hdf5.hpp"
 #include "lib/nexus/reader.hpp"
+#include "tests/mpi/mpirun.hpp"
 #include "tests/support/modes.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/run.hpp"
@@ -17,12 +17,7 @@ class UnderMpi : public WithProgram {
  protected:
   UnderMpi() { write_instrument(); }
 
-  static std::string on(int ranks) {
-    return fmt::format(
-        "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_oob_tcp_if_include=lo "
-        "OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader mpirun --oversubscribe --bind-to none -np {}",
-        ranks);
-  }
+  static std::string on(int ranks) { return mpirun(ranks); }
 
   // Rank 1 alone runs in the folder "other", with further arguments.
   Ending with_odd_rank(const std::string& arguments, const std::string& odd_arguments = "") const {
@@ -109,6 +104,44 @@ TEST_F(UnderMpi, ASignalToOneRankStopsAllAndOthersResume) {
   must(fmt::format("run a.toml -n {} --resume", ncount), on(2));
   must(fmt::format("run a.toml -n {} -o plain.nxs", ncount));
   EXPECT_TRUE(same_files("a.nxs", "plain.nxs"));
+}
+
+TEST_F(UnderMpi, ASilentRankIsNamedAndEndsTheRun) {
+  for (const int silent : {0, 2}) {
+    Process process(
+        folder.path(),
+        command(
+            "run a.toml listed=0 -n 1e13 --threads 1 --checkpoint 0.1s --max-time 2min --resume",
+            "PSIM_RANK_TIMEOUT=6 " + on(3) + R"( sh -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK; exec "$@"' sh)"));
+    wait_for_new("a.nxs", process);
+    kill(std::stoi(folder.read(fmt::format("pid{}", silent))), SIGSTOP);
+    const Ending ending = process.wait();
+    EXPECT_EQ(ending.status, 1);
+    EXPECT_THAT(ending.err,
+                ::testing::ContainsRegex(fmt::format("warning: rank {} on [^ ]+ has been silent", silent)));
+    EXPECT_THAT(ending.err, ::testing::ContainsRegex(
+                                fmt::format("error: rank {} on [^ ]+ has been silent for 6 s", silent)));
+    EXPECT_GT(read_result(folder.path("a.nxs")).ncount, 0);
+  }
+}
+
+TEST_F(UnderMpi, TasksWithShardsOfTheirOwnWorkAlone) {
+  const auto each_with = [&](const std::string& options) {
+    return on(2) + fmt::format(R"( sh -c 'I=$OMPI_COMM_WORLD_RANK; exec "$@" {}' sh)", options);
+  };
+  must("run a.toml -n 20001 -o plain.nxs");
+  must("run a.toml -n 20001", each_with("--shard $I/2 -o part$I.nxs"));
+  must("merge part0.nxs part1.nxs -o merged.nxs");
+  EXPECT_TRUE(same_files("merged.nxs", "plain.nxs"));
+
+  must("run a.toml -n 20001 --shard 1/2", on(2));
+  EXPECT_EQ(read_result(folder.path("a.nxs")).ranks, 2);
+  EXPECT_TRUE(same_files("a.nxs", "part1.nxs"));
+
+  EXPECT_THAT(refusal_of("run a.toml -n 20001", each_with("-s 1$I -o seed$I.nxs")),
+              ::testing::HasSubstr("--no-mpi"));
+  must("run a.toml -n 20001 --no-mpi", each_with("-s 1$I -o seed$I.nxs"));
+  EXPECT_EQ(read_result(folder.path("seed1.nxs")).seed, 11);
 }
 
 TEST_F(UnderMpi, ParticlesEndInOneFileAndAreReplayedOnce) {

@@ -12,6 +12,9 @@ namespace {
 
 using ::testing::HasSubstr;
 
+// A user's defaults, with which squeue and scancel find no job.
+constexpr const char* kFilters = "SQUEUE_NAMES=other SQUEUE_STATES=CD SCANCEL_NAME=other ";
+
 class OnSlurm : public WithProgram {
  protected:
   void SetUp() override {
@@ -82,10 +85,76 @@ TEST_F(OnSlurm, TasksOfOneStepAreRanksOrAreRefused) {
     EXPECT_EQ(read_result(folder.path(name)).ranks, 2);
 }
 
+TEST_F(OnSlurm, ASubmissionFromWithinAJobStandsAlone) {
+  std::vector<std::string> jobs{"salloc -n4 --mem-per-cpu=100 "};
+#ifndef PSIM_TEST_WITHOUT_MPI
+  jobs.emplace_back("srun --mpi=pmix -c2 ");
+#endif
+  must("run a.toml -n 5000 -o plain.nxs");
+  for (const std::string& job : jobs) {
+    const Jobs submitted = submit("a.toml -n 5000 --array 2 --force -- --mem=200", job);
+    wait_for_empty_queue();
+    EXPECT_EQ(state_of(submitted.merge), "COMPLETED") << job << folder.read("a.nxs.parts/task_0.log");
+    EXPECT_TRUE(same_files("a.nxs", "plain.nxs"));
+    EXPECT_EQ(read_result(folder.path("a.nxs.parts/part_0.nxs")).ranks, 1);
+  }
+}
+
+TEST_F(OnSlurm, AnInteractiveShellRunsPsimAgainAndAgain) {
+  // script(1) gives srun a terminal. Task 1 reads no commands, and ends.
+  folder.write("commands",
+               fmt::format(R"(for i in 1 2; do "$PSIM" run a.toml -n 5000 -o $TASKS$i.nxs {0}; done
+"$PSIM" merge ${{TASKS}}1.nxs -o merged$TASKS.nxs
+srun --overlap --mpi=pmix -n$TASKS sh -c '"$PSIM" run a.toml -n 5000 -o step$TASKS.nxs {0}; true' </dev/null
+exit
+)",
+                           backend()));
+  must("run a.toml -n 5000");
+  for (const int tasks : {1, 2}) {
+    const std::string screen = shell(fmt::format(
+        "TASKS={0} script -qc 'srun --mpi=pmix -n{0} --pty bash --norc' /dev/null <commands", tasks));
+    for (const char* name : {"{}1.nxs", "{}2.nxs", "merged{}.nxs"})
+      EXPECT_TRUE(same_files(fmt::format(fmt::runtime(name), tasks), "a.nxs")) << screen;
+#ifndef PSIM_TEST_WITHOUT_MPI
+    EXPECT_EQ(read_result(folder.path(fmt::format("step{}.nxs", tasks))).ranks, tasks) << screen;
+#endif
+  }
+}
+
+TEST_F(OnSlurm, TasksOfOneStepMayEachHaveTheirOwnShards) {
+  must("run a.toml -n 9000");
+  const std::string run = "\"$PSIM\" run a.toml -n 9000 --force" + backend();
+  for (const char* plugin : {"none", "pmix"}) {
+    for (const std::string& task : {"exec " + run + "--shard $SLURM_PROCID/2 -o part$SLURM_PROCID.nxs",
+                                    "for i in $SLURM_PROCID $((SLURM_PROCID + 2)); do " + run +
+                                        "--shard $i/4 -o part$i.nxs || exit; done"}) {
+      shell(fmt::format(
+          "rm -f part*; srun --mpi={} -n2 sh -c '{}' && \"$PSIM\" merge part?.nxs -o merged.nxs --force",
+          plugin, task));
+      EXPECT_TRUE(same_files("merged.nxs", "a.nxs")) << plugin << ' ' << task;
+    }
+  }
+}
+
+TEST_F(OnSlurm, ParticlesMayGoToASubfolder) {
+  write_instrument("a.toml", component("out", "MCPL_output", "filename = 'beams/late/out'"));
+  std::filesystem::create_directories(folder.path("plain/beams/late"));
+  const Ending plain = psim("run a.toml -n 5000 -o plain/a.nxs");
+  if (plain.err.find("without MCPL") != std::string::npos) GTEST_SKIP() << plain.err;
+  // The merge job would have nowhere to write.
+  EXPECT_THAT(refusal_of("submit a.toml -n 5000 --array 2"), HasSubstr("beams/late/out"));
+  std::filesystem::create_directories(folder.path("beams/late"));
+  const Jobs jobs = submit("a.toml -n 5000 --array 2");
+  wait_for_empty_queue();
+  EXPECT_EQ(state_of(jobs.merge), "COMPLETED") << folder.read("a.nxs.parts/task_0.log");
+  EXPECT_TRUE(std::filesystem::exists(folder.path("beams/late/out.mcpl.gz")));
+}
+
 TEST_F(OnSlurm, OnlyWhatIsMissingIsSubmittedAgain) {
   const std::string sweep = "a.toml factor=1:3:4 -n 2e4 --array 3";
   const Jobs first = submit(sweep + " -- --hold");
   EXPECT_THAT(refusal_of("submit --force " + sweep), HasSubstr("scancel " + first.array + ' ' + first.merge));
+  EXPECT_THAT(refusal_of("submit --force " + sweep, kFilters), HasSubstr("jobs in the queue still use"));
   // The instrument is edited while two of the tasks wait.
   shell(fmt::format("scontrol release {}_1", first.array));
   wait_for("[ -e a.nxs.parts/part_1.done ]");
@@ -110,7 +179,7 @@ TEST_F(OnSlurm, OnlyWhatIsMissingIsSubmittedAgain) {
   // Another submission sets these parts aside, unless sbatch refuses it.
   EXPECT_THAT(refusal_of("submit a.toml --array 2 --force -- -p none"), HasSubstr("Nothing is submitted"));
   EXPECT_TRUE(std::filesystem::exists(folder.path("a.nxs.parts/part_2.nxs")));
-  EXPECT_THAT(refusal_of("submit a.toml --array 2 --force --merge-sbatch=-pnone -- --hold"),
+  EXPECT_THAT(refusal_of("submit a.toml --array 2 --force --merge-sbatch=-pnone -- --hold", kFilters),
               HasSubstr("is cancelled"));
   EXPECT_TRUE(std::filesystem::exists(folder.path("a.nxs.parts.1/part_2.nxs")));
   EXPECT_EQ(shell("squeue -h"), "");
@@ -133,7 +202,7 @@ TEST_F(OnSlurm, ASignalLeadsToACheckpointAndARequeue) {
   expect_requeue(job, "one.nxs", "psim-" + job + ".log");
 
   // The last task has the job id of the whole array, and yet must requeue itself alone.
-  const Jobs jobs = submit(endless + " --array 2");
+  const Jobs jobs = submit(endless + " --array 2", kFilters);
   wait_for("[ -e a.nxs.parts/part_0.nxs ]");
   expect_requeue(jobs.array + "_1", "a.nxs.parts/part_1.nxs", "a.nxs.parts/task_1.log");
   EXPECT_EQ(state_of(jobs.array + "_0"), "RUNNING");

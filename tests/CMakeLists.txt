@@ -2,11 +2,20 @@ find_package(GTest REQUIRED)
 
 add_executable(psim_tests)
 list(JOIN PSIM_FOLDERS_LEFT_OUT "|" folders)
-psim_add_sources(psim_tests EXCLUDE "^(${folders})/")
+psim_add_sources(psim_tests EXCLUDE "^(${folders})/|^gpu/mock/")
 target_link_libraries(psim_tests PRIVATE psim_lib GTest::gmock GTest::gtest_main)
 # The work of a test is done in the library; optimising the test itself would only cost build time.
 target_compile_options(psim_tests PRIVATE -O0)
 add_dependencies(psim_tests psim)
+
+# A stand-in for NVIDIA's driver, which tests put on LD_LIBRARY_PATH.
+if(NOT gpu IN_LIST PSIM_FOLDERS_LEFT_OUT)
+  add_library(mock_driver SHARED gpu/mock/driver.cpp)
+  target_include_directories(mock_driver SYSTEM PRIVATE $<TARGET_PROPERTY:psim_lib,INTERFACE_INCLUDE_DIRECTORIES>)
+  set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mock_driver)
+  add_dependencies(psim_tests mock_driver)
+endif()
 
 # One shard of the tests for each core, up to 16.
 cmake_host_system_information(RESULT shards QUERY NUMBER_OF_LOGICAL_CORES)

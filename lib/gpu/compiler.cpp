@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -20,7 +21,7 @@ namespace {
 struct Nvrtc : SharedLibrary {
   Nvrtc()
       : SharedLibrary(fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000),
-                      ". Put the CUDA Toolkit's libraries on LD_LIBRARY_PATH, or use --backend cpu.") {}
+                      "Put the CUDA Toolkit's libraries on LD_LIBRARY_PATH, or use --backend cpu.") {}
 
   PSIM_IMPORT(nvrtcGetErrorString)
   PSIM_IMPORT(nvrtcCreateProgram)
@@ -30,23 +31,49 @@ struct Nvrtc : SharedLibrary {
   PSIM_IMPORT(nvrtcGetProgramLog)
   PSIM_IMPORT(nvrtcGetCUBINSize)
   PSIM_IMPORT(nvrtcGetCUBIN)
+  PSIM_IMPORT(nvrtcGetPTXSize)
+  PSIM_IMPORT(nvrtcGetPTX)
+  PSIM_IMPORT(nvrtcGetNumSupportedArchs)
+  PSIM_IMPORT(nvrtcGetSupportedArchs)
+
+  void check(nvrtcResult result) const {
+    if (result != NVRTC_SUCCESS)
+      throw RunError(fmt::format("NVRTC reports: {}", nvrtcGetErrorString(result)));
+  }
+
+  // A card that NVRTC does not know gets the PTX of the nearest older one, which its driver compiles.
+  std::string target_for(const std::string& architecture) const {
+    int count = 0;
+    check(nvrtcGetNumSupportedArchs(&count));
+    std::vector<int> known(count);  // in ascending order
+    check(nvrtcGetSupportedArchs(known.data()));
+    const int capability = std::stoi(architecture.substr(architecture.find('_') + 1));
+    const auto newer = std::upper_bound(known.begin(), known.end(), capability);
+    if (newer == known.begin()) {
+      throw RunError(
+          fmt::format("the GPU is too old: its compute capability is {:.1f}, and this NVRTC needs {:.1f}. "
+                      "Build psim with an older CUDA Toolkit, or use --backend cpu.",
+                      capability / 10.0, known.at(0) / 10.0));
+    }
+    return newer[-1] == capability ? architecture : fmt::format("compute_{}", newer[-1]);
+  }
 };
 
-// An entry is the cubin's checksum, then the cubin.
+// An entry is the image's checksum, then the image.
 std::string read_entry(const std::string& path) {
   constexpr std::size_t kChecksumLength = 64;
   std::ostringstream contents;
   contents << std::ifstream(path, std::ios::binary).rdbuf();
   const std::string entry = std::move(contents).str();
   if (entry.size() <= kChecksumLength) return "";
-  std::string cubin = entry.substr(kChecksumLength);
-  return entry.starts_with(sha256(cubin)) ? cubin : "";
+  std::string image = entry.substr(kChecksumLength);
+  return entry.starts_with(sha256(image)) ? image : "";
 }
 
-void write_entry(const std::string& path, const std::string& cubin) {
+void write_entry(const std::string& path, const std::string& image) {
   std::filesystem::create_directories(std::filesystem::path(path).parent_path());
   AtomicFile file(path);
-  if (!(std::ofstream(file.temporary_path(), std::ios::binary) << sha256(cubin) << cubin << std::flush))
+  if (!(std::ofstream(file.temporary_path(), std::ios::binary) << sha256(image) << image << std::flush))
     throw_write_error(path);
   file.commit();
 }
@@ -55,10 +82,7 @@ void write_entry(const std::string& path, const std::string& cubin) {
 
 std::string compile(const ChainSource& source, const std::string& architecture) {
   static const Nvrtc nvrtc;
-  const auto check = [](nvrtcResult result) {
-    if (result != NVRTC_SUCCESS)
-      throw RunError(fmt::format("NVRTC reports: {}", nvrtc.nvrtcGetErrorString(result)));
-  };
+  const std::string target = nvrtc.target_for(architecture);
   std::vector<const char*> paths;
   std::vector<const char*> texts;
   for (const KernelHeader& header : kernel_headers()) {
@@ -66,27 +90,28 @@ std::string compile(const ChainSource& source, const std::string& architecture) 
     texts.push_back(header.text);
   }
   nvrtcProgram program = nullptr;
-  check(nvrtc.nvrtcCreateProgram(&program, source.text.c_str(), "chain.cu", static_cast<int>(paths.size()),
-                                 texts.data(), paths.data()));
+  nvrtc.check(nvrtc.nvrtcCreateProgram(&program, source.text.c_str(), "chain.cu",
+                                       static_cast<int>(paths.size()), texts.data(), paths.data()));
   const std::unique_ptr<nvrtcProgram, decltype(nvrtc.nvrtcDestroyProgram)> owner(&program,
                                                                                  nvrtc.nvrtcDestroyProgram);
 
-  const std::string target = "--gpu-architecture=" + architecture;
-  std::vector<const char*> options = {target.c_str()};
+  const std::string target_option = "--gpu-architecture=" + target;
+  std::vector<const char*> options = {target_option.c_str()};
   for (const std::string& option : source.options) options.push_back(option.c_str());
   std::size_t size = 0;
   if (nvrtc.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) != NVRTC_SUCCESS) {
-    check(nvrtc.nvrtcGetProgramLogSize(program, &size));
+    nvrtc.check(nvrtc.nvrtcGetProgramLogSize(program, &size));
     std::string log(size, '\0');
-    check(nvrtc.nvrtcGetProgramLog(program, log.data()));
+    nvrtc.check(nvrtc.nvrtcGetProgramLog(program, log.data()));
     throw RunError(
         fmt::format("the GPU kernel did not compile for {}; --backend cpu needs none. NVRTC says:\n{}",
-                    architecture, log.c_str()));
+                    target, log.c_str()));
   }
-  check(nvrtc.nvrtcGetCUBINSize(program, &size));
-  std::string cubin(size, '\0');
-  check(nvrtc.nvrtcGetCUBIN(program, cubin.data()));
-  return cubin;
+  const bool is_ptx = target.starts_with("compute_");
+  nvrtc.check((is_ptx ? nvrtc.nvrtcGetPTXSize : nvrtc.nvrtcGetCUBINSize)(program, &size));
+  std::string image(size, '\0');
+  nvrtc.check((is_ptx ? nvrtc.nvrtcGetPTX : nvrtc.nvrtcGetCUBIN)(program, image.data()));
+  return image;
 }
 
 std::string cache_folder() {
@@ -103,16 +128,16 @@ std::string compile_cached(const ChainSource& source, const std::string& archite
   const std::string key = fmt::format("{} {} {} {}\n{}", CUDA_VERSION, architecture,
                                       fmt::join(source.options, " "), kernel_headers_digest(), source.text);
   const std::string path = fmt::format("{}/{}.kernel", folder, sha256(key));
-  std::string cubin = read_entry(path);
-  if (!cubin.empty()) return cubin;
-  cubin = compile(source, architecture);
+  std::string image = read_entry(path);
+  if (!image.empty()) return image;
+  image = compile(source, architecture);
   try {
-    write_entry(path, cubin);
+    write_entry(path, image);
   } catch (const std::runtime_error& error) {
     warn({}, fmt::format("the kernel cannot be cached; set PSIM_CACHE_DIR to a folder that you can write. {}",
                          error.what()));
   }
-  return cubin;
+  return image;
 }
 
 }  // namespace psim::gpu

@@ -12,16 +12,11 @@
 
 namespace psim::gpu {
 
-int count_devices();
-
-// As NVRTC names it: "sm_90".
+// As NVRTC names it: "sm_90", or "compute_90" if $CUDA_FORCE_PTX_JIT asks for PTX.
 std::string architecture_of(int ordinal);
 
 // The shared memory that each of two blocks can have, with some left over for the cache.
 std::size_t shared_bytes_for_a_block(int ordinal);
-
-// The bytes of its UUID.
-std::string identity_of(int ordinal);
 
 class Device;
 
@@ -83,7 +78,8 @@ class Device {
 
 class Module {
  public:
-  explicit Module(const std::string& cubin);
+  // From a cubin or PTX.
+  explicit Module(const std::string& image);
   ~Module();
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;

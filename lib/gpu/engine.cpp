@@ -1,7 +1,5 @@
 #include "lib/gpu/engine.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <chrono>
 #include <future>
@@ -21,8 +19,8 @@ class Card {
   explicit Card(int ordinal) : device(ordinal) {}
 
   bool holds(const ChainSource& source) const { return module && source.text == text_; }
-  void load(const ChainSource& source, const std::string& cubin) {
-    module.emplace(cubin);
+  void load(const ChainSource& source, const std::string& image) {
+    module.emplace(image);
     text_ = source.text;
   }
 
@@ -195,32 +193,18 @@ class GpuTracer : public Tracer {
 
 }  // namespace
 
-std::string unavailable_reason() {
-  try {
-    return count_devices() > 0 ? "" : "there is none";
-  } catch (const RunError& error) {
-    return fmt::format("none can be used ({})", error.what());
-  }
-}
-
-std::vector<std::string> visible_cards() {
-  std::vector<std::string> cards(count_devices());
-  for (int ordinal = 0; ordinal < std::ssize(cards); ++ordinal) cards[ordinal] = identity_of(ordinal);
-  return cards;
-}
-
 Tracers Cards::make_tracers(const Job& job, const RunOptions& options, int threads) {
   std::size_t shared_bytes = shared_bytes_for_a_block(ordinals_.front());
   for (const int ordinal : ordinals_)
     shared_bytes = std::min(shared_bytes, shared_bytes_for_a_block(ordinal));
   const ChainSource source = write_source(job, shared_bytes);
   // Compiling overlaps with starting the cards.
-  std::map<std::string, std::shared_future<std::string>> cubins;
+  std::map<std::string, std::shared_future<std::string>> images;
   for (std::size_t i = 0; i < ordinals_.size(); ++i) {
     if (i < cards_.size() && cards_[i]->holds(source)) continue;
     const std::string architecture = architecture_of(ordinals_[i]);
-    if (cubins.contains(architecture)) continue;
-    cubins[architecture] =
+    if (images.contains(architecture)) continue;
+    images[architecture] =
         std::async(std::launch::async, compile_cached, std::cref(source), architecture, cache_folder());
   }
   while (cards_.size() < ordinals_.size()) cards_.push_back(std::make_shared<Card>(ordinals_[cards_.size()]));
@@ -230,7 +214,7 @@ Tracers Cards::make_tracers(const Job& job, const RunOptions& options, int threa
   for (std::size_t i = 0; i < cards_.size(); ++i) {
     Card& card = *cards_[i];
     card.device.enter();
-    if (!card.holds(source)) card.load(source, cubins.at(architecture_of(ordinals_[i])).get());
+    if (!card.holds(source)) card.load(source, images.at(architecture_of(ordinals_[i])).get());
     if (job.precision == Precision::kDouble) {
       tracers.push_back(
           std::make_unique<GpuTracer<double>>(job, options, card.device, *card.module, share, source));

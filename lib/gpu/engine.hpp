@@ -8,12 +8,6 @@
 
 namespace psim::gpu {
 
-// Why this process cannot use a GPU; empty if it can.
-std::string unavailable_reason();
-
-// Their identities, by ordinal. Processes that number one card differently still call it the same.
-std::vector<std::string> visible_cards();
-
 class Card;
 
 // A worker on each of some GPUs. They keep their memory and kernels between jobs, which makes a sweep quick.

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <string>
+#include <utility>
 
 #include "lib/base/error.hpp"
 
@@ -16,22 +17,31 @@
 
 namespace psim::gpu {
 
+// Its message starts with the name of the file at fault.
+struct LibraryError : RunError {
+  using RunError::RunError;
+};
+
 class SharedLibrary {
  protected:
-  explicit SharedLibrary(const std::string& name, const std::string& remedy = "")
-      : handle_(dlopen(name.c_str(), RTLD_LAZY)) {
-    if (handle_ == nullptr) throw RunError(dlerror() + remedy);
+  // `remedy` is a sentence to end the message, should the library or one of its functions be missing.
+  SharedLibrary(const std::string& name, std::string remedy)
+      : handle_(dlopen(name.c_str(), RTLD_LAZY)), remedy_(std::move(remedy)) {
+    if (handle_ == nullptr) fail();
   }
 
   template <class Function>
   Function find(const char* name) const {
     void* symbol = dlsym(handle_, name);
-    if (symbol == nullptr) throw RunError(dlerror());
+    if (symbol == nullptr) fail();
     return reinterpret_cast<Function>(symbol);
   }
 
  private:
+  [[noreturn]] void fail() const { throw LibraryError(dlerror() + (". " + remedy_)); }
+
   void* handle_;
+  std::string remedy_;
 };
 
 }  // namespace psim::gpu

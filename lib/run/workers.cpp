@@ -6,6 +6,7 @@
 #include <map>
 
 #include "lib/cpu/engine.hpp"
+#include "lib/run/card_choice.hpp"
 
 namespace psim {
 namespace {
@@ -21,48 +22,25 @@ Sharing sharing_of(const std::string& things, const Ranks& ranks) {
   return values_in<Sharing>(answer).at(ranks.index());
 }
 
-// None if the CPU is to trace.
-std::vector<std::string> usable_cards(const RunOptions& options) {
-  if (options.backend == Backend::kCpu) return {};
-  if (const std::string reason = gpu::unavailable_reason(); !reason.empty()) {
-    if (options.backend == Backend::kAuto && options.gpus.empty()) return {};
-    throw InputError(fmt::format("a GPU was asked for, but {}. Use --backend cpu.", reason));
-  }
-  std::vector<std::string> cards = gpu::visible_cards();
-  for (const int ordinal : options.gpus) {
-    if (ordinal < std::ssize(cards)) continue;
-    throw InputError(
-        fmt::format("--gpus {}: the visible GPUs are numbered from 0 to {}.", ordinal, cards.size() - 1));
-  }
-  return cards;
-}
-
 }  // namespace
 
 int Sharing::cores_of(int cores) const {
   return std::max(1, cores / sharers + (place < cores % sharers ? 1 : 0));
 }
 
-std::vector<int> Sharing::cards_of(int cards) const {
-  std::vector<int> ordinals{place % cards};
-  for (int next = place + sharers; next < cards; next += sharers) ordinals.push_back(next);
-  return ordinals;
-}
-
 Workers::Workers(const RunOptions& options, const Ranks& ranks) {
-  const std::vector<int> cores = cpu::available_cores();
-  const Sharing of_cores = sharing_of(fmt::format("{} {}", host_name(), cores), ranks);
-  threads_ = options.threads > 0 ? options.threads : of_cores.cores_of(static_cast<int>(cores.size()));
+  const std::optional<std::vector<int>> ordinals = choose_cards(options, ranks);
+  const bool is_idle = ordinals && ordinals->empty();
+  if (ordinals) backend_ = Backend::kGpu;
+  if (ordinals && !is_idle) cards_.emplace(*ordinals);
 
-  std::vector<std::string> cards;
-  ranks.together([&] { cards = usable_cards(options); });
-  const Sharing of_cards = sharing_of(fmt::format("{} {}", host_name(), fmt::join(cards, "")), ranks);
-  if (cards.empty()) return;
-  cards_.emplace(options.gpus.empty() ? of_cards.cards_of(static_cast<int>(cards.size())) : options.gpus);
+  const std::vector<int> cores = cpu::available_cores();
+  const Sharing of_cores = sharing_of(fmt::format("{} {} {}", host_name(), cores, is_idle), ranks);
+  threads_ = options.threads > 0 ? options.threads : of_cores.cores_of(static_cast<int>(cores.size()));
 }
 
 Tracers Workers::tracers_for(const Job& job, const RunOptions& options, std::uint64_t rays) {
-  if (cards_) return cards_->make_tracers(job, options, threads_);
+  if (backend_ == Backend::kGpu) return cards_ ? cards_->make_tracers(job, options, threads_) : Tracers{};
   const std::uint64_t portions = 1 + (std::max<std::uint64_t>(rays, 1) - 1) / cpu::first_appetite(job.chain);
   return cpu::make_tracers(job, static_cast<int>(std::min<std::uint64_t>(threads_, portions)),
                            options.innerloop);

@@ -5,6 +5,7 @@
 #include <random>
 #include <set>
 
+#include "lib/run/card_choice.hpp"
 #include "lib/run/workers.hpp"
 
 namespace psim {
@@ -46,13 +47,14 @@ TEST(Streams, ShareRaysExactlyWhereTheirBlocksMeet) {
   }
 }
 
-TEST(Sharing, RanksDivideCoresAndTakeTurnsOnCards) {
+TEST(Sharing, RanksDivideCoresAndCards) {
   EXPECT_EQ((Sharing{0, 3}.cores_of(16)), 6);
   EXPECT_EQ((Sharing{2, 3}.cores_of(16)), 5);
   EXPECT_EQ((Sharing{6, 7}.cores_of(2)), 1);
-  EXPECT_EQ((Sharing{1, 2}.cards_of(4)), (std::vector{1, 3}));
-  EXPECT_EQ((Sharing{0, 1}.cards_of(2)), (std::vector{0, 1}));
-  EXPECT_EQ((Sharing{3, 4}.cards_of(2)), (std::vector{1}));
+  using Hands = std::vector<CardNames>;
+  EXPECT_EQ(deal_cards(Hands(2, {"a", "b", "c", "d"})), (Hands{{"a", "c"}, {"b", "d"}}));
+  EXPECT_EQ(deal_cards(Hands(4, {"a", "b"})), (Hands{{"a"}, {"b"}, {}, {}}));
+  EXPECT_EQ(deal_cards({{"b", "b"}, {"a", "b"}, {}, {"c"}}), (Hands{{"b"}, {"a"}, {}, {"c"}}));
 }
 
 }  // namespace

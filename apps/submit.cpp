@@ -1,13 +1,21 @@
 #include "lib/slurm/submit.hpp"
 
+#include <cstdlib>
 #include <iostream>
+#include <string_view>
 
 #include "apps/commands.hpp"
+#include "lib/ranks/launch.hpp"
 
 namespace psim {
 namespace {
 
-void submit_instrument(const CommandLine& line) { slurm::submit(slurm::read_submission(line), std::cout); }
+void submit_instrument(const CommandLine& line) {
+  // Tasks that submit at the same moment would not yet see each other's jobs in the queue.
+  if (const char* task = std::getenv("SLURM_PROCID"); task != nullptr && std::string_view(task) != "0")
+    require_single_task("Only task 0 submits.");
+  slurm::submit(slurm::read_submission(line), std::cout);
+}
 
 }  // namespace
 

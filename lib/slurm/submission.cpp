@@ -104,16 +104,15 @@ Words particle_folders_of(const Submission& submission, const RunResult& outline
   Words folders;
   for (const MonitorResult& monitor : outline.monitors) {
     if (!monitor.layout.particle_file) continue;
-    const std::string& name = monitor.layout.particle_file->name;
-    const fs::path folder = (fs::path(submission.parts_folder) / name).parent_path();
-    if (fs::path(name).is_relative() && *fs::path(name).lexically_normal().begin() != "..") {
-      folders.push_back(folder);
-    } else if (submission.request.array.tasks == 1 || !fs::is_directory(folder.lexically_normal())) {
+    const fs::path name = monitor.layout.particle_file->name;
+    // A lone task's file gets no shard's ending, so at an absolute path it would be the merged one.
+    if (name.is_absolute() ? submission.request.array.tasks == 1 : *name.lexically_normal().begin() == "..") {
       throw InputError(
-          fmt::format("component '{}': the tasks cannot write '{}' apart from the merged file. Name a file "
+          fmt::format("component '{}': the tasks cannot keep their parts of '{}' apart. Name a file "
                       "in the output's folder, or below it.",
-                      monitor.layout.name, name));
+                      monitor.layout.name, name.string()));
     }
+    if (name.is_relative()) folders.push_back((submission.parts_folder / name).parent_path());
   }
   return folders;
 }

@@ -98,6 +98,10 @@ TEST_F(OnSlurm, ASubmissionFromWithinAJobStandsAlone) {
     EXPECT_TRUE(same_files("a.nxs", "plain.nxs"));
     EXPECT_EQ(read_result(folder.path("a.nxs.parts/part_0.nxs")).ranks, 1);
   }
+  EXPECT_THAT(refusal_of("submit a.toml --array 2 -o b.nxs -- --hold", "srun -n3"),
+              HasSubstr("Only task 0 submits"));
+  EXPECT_EQ(shell("squeue -h -n psim-b.nxs -o %F | wc -l"), "1");
+  shell("scancel -n merge-b.nxs; scancel -n psim-b.nxs");
 }
 
 TEST_F(OnSlurm, AnInteractiveShellRunsPsimAgainAndAgain) {

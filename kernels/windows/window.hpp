@@ -18,23 +18,33 @@ PSIM_FN R cross_plate(Ray<R>& ray, Scalar<R> thickness, const Context& context) 
   return abs(duration);
 }
 
-// An endless sheet.
+// In 1/m, as a straight line in the wavelength.
+template <class T>
+struct AttenuationPiece {
+  T constant, slope;
+};
+
+// An endless sheet of a cubic polycrystal. Its Bragg edges lie at whole values of (2 a / lambda)^2, which
+// goes as the square of the speed, so that number is the index of the attenuation's piece.
 template <class T>
 struct Window {
   static constexpr unsigned kTraits = kMasked;
 
   T thickness;
-  Array<T, 5> attenuation;  // in 1/m, as a polynomial in the wavelength, from the constant up
+  T index_per_speed2;
+  Pooled<AttenuationPiece<T>> pieces;  // the last also serves all faster neutrons
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
     fly_to_entrance(ray, context);
     const R speed2 = dot(ray.velocity, ray.velocity);
-    const R slowness = inverse_sqrt(speed2);
-    const R speed = speed2 * slowness, lambda = slowness * T(kSpeedTimesWavelength);
-    R per_metre(attenuation[4]);
-    for (int power = 3; power >= 0; --power) per_metre = per_metre * lambda + attenuation[power];
-    ray.weight *= modest_exp<R>(-per_metre * speed * cross_plate(ray, thickness, context));
+    const R place = speed2 * index_per_speed2, last(T(pieces.size - 1));
+    const R index = select(place < last, place, last);
+    const AttenuationPiece<T>* table = pieces.in(context);
+    const R per_second =
+        look_up(table, index, &AttenuationPiece<T>::constant) * speed2 * inverse_sqrt(speed2) +
+        look_up(table, index, &AttenuationPiece<T>::slope) * T(kSpeedTimesWavelength);
+    ray.weight *= modest_exp<R>(-per_second * cross_plate(ray, thickness, context));
   }
 };
 

@@ -14,7 +14,6 @@ struct PassageReference {
 };
 
 constexpr PassageReference kPassageReferences[] = {
-    {"Al_window", "thickness = 0.2\n", {0.426038, 0.00045}, {0, 0}, {0.252273, 0.00038}},
     {"Filter_graphite",
      "length = 0.04\nxwidth = 0.012\nymin = -0.002\n",
      {0.434556, 0.00057},

@@ -5,25 +5,17 @@
 #include <cmath>
 #include <set>
 
-#include "lib/chain/build.hpp"
-#include "lib/instrument/toml_reader.hpp"
+#include "tests/ncrystal/with_arguments.hpp"
 #include "tests/support/input_error.hpp"
-#include "tests/support/run.hpp"
 
 namespace psim::test {
 namespace {
 
 ncrystal::Material material_named(const std::string& configuration) {
-  static ncrystal::Material material;
-  const ComponentType reader{.parameters = {{"cfg", "", "", Domain::kText, ""}},
-                             .build = [](Arguments& arguments) {
-                               material = ncrystal::read_material(arguments, "cfg");
-                               return Kernel{};
-                             }};
-  Chain chain = build_chain(parse_toml_instrument(component("sample", "Arm"), "test.toml"), options());
-  chain.instances[0].type = &reader;
-  chain.instances[0].arguments = {{configuration}};
-  build_kernels(chain, nullptr);
+  ncrystal::Material material;
+  with_arguments(configuration, [&](const Arguments& arguments) {
+    material = ncrystal::read_material(arguments, "reflections");
+  });
   return material;
 }
 

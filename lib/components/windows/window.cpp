@@ -1,30 +1,45 @@
 #include "kernels/windows/window.hpp"
 
+#include <cmath>
+#include <vector>
+
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/rectangle.hpp"
+#include "lib/components/windows/aluminium.hpp"
 #include "lib/data/lookup.hpp"
 
 namespace psim {
 namespace {
 
+// Each goes through the cross-section at the two Gauss points of its range. The first range reaches to any
+// wavelength, and the last to any energy.
+std::vector<kernel::AttenuationPiece<double>> aluminium_pieces() {
+  constexpr int kPieces = 512;
+  constexpr double kGaussPoint = 0.2113;
+  const auto piece_through = [](double first_index, double second_index) {
+    const double first = 2 * kAluminiumLattice / std::sqrt(first_index),
+                 second = 2 * kAluminiumLattice / std::sqrt(second_index);
+    const double at_first = aluminium_attenuation(first);
+    const double slope = (aluminium_attenuation(second) - at_first) / (second - first);
+    return kernel::AttenuationPiece<double>{at_first - slope * first, slope};
+  };
+  std::vector pieces{piece_through(0.05, 1 - kGaussPoint)};
+  for (int index = 1; index < kPieces; ++index)
+    pieces.push_back(piece_through(index + kGaussPoint, index + 1 - kGaussPoint));
+  pieces.push_back(piece_through(kPieces, 16 * kPieces));
+  return pieces;
+}
+
 Kernel build_al_window(Arguments& arguments) {
-  constexpr double kPerMetreAndBarn = 6.022;  // at 2.7 g/cm^3 and 27 g/mol
-  constexpr double kAbsorptionBarns = 0.231;
-  // McStas's model: absorption, and a tenth of this fit to the total cross-section in barn. Beyond the Bragg
-  // edge that is about what the phonons scatter; below it, Bragg scattering is missing.
-  constexpr kernel::Array<double, 5> kFit{{1.34722, 0.12409, 0.01078, -3.25895e-5, 3.74731e-6}};
-  constexpr double kScatteredShare = 0.1;
-  if (arguments.number("thickness") > 0.002) {
-    arguments.warn(
-        "below 4.7 angstrom this model takes 0.8 % too little in each millimetre. For a thick window, use "
-        "PowderN or NCrystal_sample.");
+  static const std::vector<kernel::AttenuationPiece<double>> pieces = aluminium_pieces();
+  if (arguments.flag("thickness")) {
+    arguments.note_correction("Al_window's cross-section");
+    arguments.correct_mcstas(
+        "whose Al_window has no Bragg scattering, and so passes up to 0.9 % more for each millimetre");
   }
-  kernel::Window<double> window{arguments.number("thickness")};
-  for (int power = 0; power < 5; ++power)
-    window.attenuation[power] = kPerMetreAndBarn * kScatteredShare * kFit[power];
-  window.attenuation[1] +=
-      kPerMetreAndBarn * kAbsorptionBarns * kernel::kThermalSpeed / kernel::kSpeedTimesWavelength;
-  return make_kernel(window);
+  return make_kernel(kernel::Window<double>{
+      arguments.number("thickness"), kernel::square(2 * kAluminiumLattice / kernel::kSpeedTimesWavelength),
+      arguments.pools().add(pieces)});
 }
 
 Kernel build_filter_graphite(Arguments& arguments) {
@@ -40,7 +55,7 @@ Kernel build_filter_graphite(Arguments& arguments) {
 ComponentType al_window_type() {
   return {
       .name = "Al_window",
-      .summary = "An endless sheet of aluminium that attenuates, without Bragg edges",
+      .summary = "An endless sheet of aluminium that attenuates by its total cross-section",
       .parameters = {{"thickness", "m", 0.001, Domain::kNonNegative, "From z = 0 onward"}},
       .example = "thickness = 0.002\n",
       .build = build_al_window,

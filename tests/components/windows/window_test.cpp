@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "kernels/core/neutron.hpp"
+#include "lib/components/windows/aluminium.hpp"
 #include "tests/components/monitors/fixture.hpp"
 #include "tests/support/data_folder.hpp"
 
@@ -24,8 +25,9 @@ class Windows : public WithDataFolder {
 };
 
 TEST_F(Windows, AluminiumAttenuatesAlongThePath) {
-  // At 4 angstrom: 0.51385 barn of absorption and a tenth of 2.01493, at 6.022 per metre and barn.
-  const double straight = std::exp(-0.05 * 6.022 * (0.513847 + 0.201493));
+  const double straight = transmission(beam(4), "Al_window", "thickness = 0.05");
+  // NCrystal has 2.24 barn at 4 angstrom, at 6.023 per metre and barn.
+  EXPECT_NEAR(-std::log(straight) / (0.05 * 6.023), 2.24, 0.045);
   for (const Precision precision : kBothPrecisions) {
     EXPECT_NEAR(transmission(beam(4), "Al_window", "thickness = 0.05", precision), straight, 1e-5);
     EXPECT_NEAR(
@@ -33,6 +35,22 @@ TEST_F(Windows, AluminiumAttenuatesAlongThePath) {
         straight * straight, 1e-5);
   }
   EXPECT_NEAR(transmission(beam(4), "Al_window", "thickness = 0.05\nrotated = [0, 180, 0]"), straight, 1e-5);
+}
+
+TEST_F(Windows, AluminiumHasSharpEdgesAndTheFreeAtomsLimit) {
+  const double edge = 2 * kAluminiumLattice / std::sqrt(3);
+  for (const Precision precision : kBothPrecisions) {
+    for (const double wavelength :
+         {0.02, 0.3, 0.7, 1.8, 2.8, 4.04, 4.06, edge - 1e-4, edge + 1e-4, 7.0, 20.0, 500.0}) {
+      const double passed = transmission(beam(wavelength), "Al_window", "thickness = 0.01", precision);
+      EXPECT_NEAR(-std::log(passed) / 0.01 / aluminium_attenuation(wavelength), 1, 0.01) << wavelength;
+    }
+  }
+  // The eight planes (1 1 1) have lambda^2 8 d (4 b)^2 / (2 V^2), and a Debye-Waller factor of 0.93.
+  const double step = edge * edge * 4 * edge * 16 * 3.449 * 3.449 / (2 * std::pow(kAluminiumLattice, 6));
+  EXPECT_NEAR((aluminium_attenuation(edge - 1e-6) - aluminium_attenuation(edge + 1e-6)) / step, 0.93, 0.01);
+  EXPECT_NEAR(aluminium_attenuation(0.02) / 6.023, 1.503 * std::pow(26.75 / 27.75, 2) + 0.231 * 0.02 / 1.798,
+              0.01);
 }
 
 TEST_F(Windows, AluminiumLeavesTheRayAtItsBack) {

@@ -58,6 +58,17 @@ Element find_element(const Arguments& arguments, std::string_view parameter, con
   return element_of(atom);
 }
 
+std::vector<Element> find_isotopes(const Arguments& arguments, std::string_view parameter, int protons) {
+  const Session session(arguments, parameter);
+  std::vector<Element> isotopes;
+  for (int nucleons = protons; nucleons <= 3 * protons; ++nucleons) {
+    const Owned owned(ncrystal_create_atomdata_fromdb(protons, nucleons));
+    if (ncrystal_atomdata_t atom = owned.get(); ncrystal_valid(&atom) != 0)
+      isotopes.push_back(element_of(atom));
+  }
+  return isotopes;
+}
+
 Material read_material(const Arguments& arguments, std::string_view parameter) {
   const Session session(arguments, parameter);
   const Owned owned = session.create(ncrystal_create_info);

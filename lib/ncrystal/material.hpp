@@ -43,20 +43,19 @@ struct Element {
 // With its natural isotopes; "D" and "T" are known too. A refusal blames the parameter.
 Element find_element(const Arguments& arguments, std::string_view parameter, const std::string& symbol);
 
+// Those of an atomic number for which NCrystal has data.
+std::vector<Element> find_isotopes(const Arguments& arguments, std::string_view parameter, int protons);
+
 inline constexpr std::string_view kNcmatEnding = ".ncmat";
 
-// Where the next name with that ending ends in a configuration, or npos. Al.ncmat.laz is no such name.
-inline std::size_t end_of_ncmat_name(std::string_view text, std::size_t from = 0) {
-  while ((from = text.find(kNcmatEnding, from)) != std::string_view::npos) {
-    from += kNcmatEnding.size();
-    if (from == text.size() || text.find_first_of(";&> \t\r\n", from) == from) break;
-  }
-  return from;
-}
-
 // Whether a parameter that could name a table holds a configuration, such as "Al_sg225.ncmat;temp=80K".
+// Al.ncmat.laz is a table.
 inline bool is_configuration(std::string_view text) {
-  return end_of_ncmat_name(text) != std::string_view::npos || text.find("::") != std::string_view::npos;
+  for (std::size_t at = 0; (at = text.find(kNcmatEnding, at)) != std::string_view::npos;) {
+    at += kNcmatEnding.size();
+    if (at == text.size() || text.find_first_of(";&> \t\r\n", at) == at) return true;
+  }
+  return text.find("::") != std::string_view::npos;
 }
 
 // The crystal that a text parameter describes. Refuses a material that is not one crystalline phase.

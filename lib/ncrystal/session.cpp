@@ -1,6 +1,8 @@
 #include "lib/ncrystal/session.hpp"
 
+#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
 
 #include "lib/base/sha256.hpp"
 #include "lib/base/utf8.hpp"
@@ -19,10 +21,19 @@ Random fixed_numbers() {
   return [stream = kernel::Stream<double>{}]() mutable { return stream.uniforms({}, true)[0]; };
 }
 
+// NCrystal tells lists of reflections by the ending, and its own format by the first word.
+std::string_view ending_for(std::string_view path) {
+  for (const std::string_view ending : {".laz", ".lau", ".nxs"}) {
+    if (path.ends_with(ending)) return ending;
+  }
+  return kNcmatEnding;
+}
+
 // A data file, handed to NCrystal under a name that its contents decide: NCrystal keeps the name for the life
 // of the process, and takes only some characters in it.
 struct RegisteredFile {
-  explicit RegisteredFile(const DataFile& file) : name(sha256(file.text()).substr(0, 16) + ".ncmat") {
+  explicit RegisteredFile(const DataFile& file)
+      : name(sha256(file.text()).substr(0, 16).append(ending_for(file.path()))) {
     const std::size_t start = file.text().starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
     ncrystal_register_in_mem_file_data(name.c_str(), file.text().c_str() + start);
   }
@@ -42,14 +53,20 @@ void Session::register_files() {
   std::string& text = configuration_;
   text = arguments_.text(parameter_);
   if (text == "void") text += kNcmatEnding;
-  for (std::size_t end = 0; (end = end_of_ncmat_name(text, end)) != std::string::npos;) {
-    const std::size_t start = text.find_first_not_of(' ', text.find_last_of("<*&", end - 1) + 1);
-    const std::string file = text.substr(start, end - start);
-    if (!arguments_.files().has(file)) continue;  // NCrystal looks in its own library
-    const std::string& name = arguments_.read<RegisteredFile>(parameter_, file).name;
-    users_names_[name] = file;
-    text.replace(start, file.size(), name);
-    end = start + name.size();
+  // A file's name begins the configuration, or follows the fraction of a phase:
+  // "phases<0.1*a.laz&0.9*b.ncmat>".
+  constexpr std::string_view kRelative = "relpath::";
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find_first_of(";<&>", start), text.size());
+    std::string file = boost::trim_copy(text.substr(start, end - start));
+    if (file.starts_with(kRelative)) file.erase(0, kRelative.size());
+    // NCrystal looks for any other in its own library.
+    if (arguments_.files().has(file) && text[end] != '<') {
+      const std::string& name = arguments_.read<RegisteredFile>(parameter_, file).name;
+      users_names_[name] = file;
+      text.replace(start, end - start, name);
+    }
+    start = std::min(text.find('*', start), text.size()) + 1;
   }
 }
 

@@ -19,6 +19,10 @@ Element find_element(const Arguments& arguments, std::string_view parameter, con
   arguments.refuse(parameter, kAbsent);
 }
 
+std::vector<Element> find_isotopes(const Arguments& arguments, std::string_view parameter, int /*protons*/) {
+  arguments.refuse(parameter, kAbsent);
+}
+
 std::shared_ptr<const Medium> read_medium(const Arguments& arguments, std::string_view parameter) {
   arguments.refuse(parameter, kAbsent);
 }

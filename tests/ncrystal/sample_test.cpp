@@ -168,6 +168,21 @@ TEST_F(NCrystalSample, FindsAFileOnTheDataPathAsUsersSaveIt) {
   EXPECT_NEAR(transmission("\xEF\xBB\xBF", "0.2"), std::exp(-per_density * 0.2), 1e-5);
 }
 
+TEST_F(NCrystalSample, FindsFilesOfAnyEndingOnTheDataPath) {
+  const std::string gas =
+      "NCMAT v2\n@DENSITY\n0.1 atoms_per_aa3\n@DYNINFO\nelement Al\nfraction 1\ntype sterile\n";
+  folder.write("mine.ncmat", gas);
+  folder.write("mine.txt", gas);
+  folder.write("mine.laz",
+               "# lattice_a 4.05\n# spacegroup 225\n# formula Al\n# nformula_per_unitcell 4\n# column_h 1\n"
+               "# column_k 2\n# column_l 3\n# column_F2 4\n1 1 1 1.8\n");
+  for (const std::string cfg : {"mine.txt", "relpath::mine.ncmat", "mine.laz", "mine.laz ;temp=200K",
+                                "phases<0.5*mine.txt;temp=9K&0.5* mine.txt;temp=9K>"}) {
+    const Outcome outcome = run(in_beam(5, "radius = 0.1\ncfg = '" + cfg + "'"), finding_files(options(10)));
+    EXPECT_FALSE(outcome.data_files.empty()) << cfg;
+  }
+}
+
 TEST_F(NCrystalSample, NamesAFaultyFileAsItsUserDoes) {
   folder.write("bad.ncmat", "NCMAT v2\n@DENSITY\n x atoms_per_aa3\n");
   EXPECT_THAT(refusal(in_beam(2, "radius = 1\ncfg = 'bad.ncmat'"), finding_files()),

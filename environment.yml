@@ -11,6 +11,7 @@ dependencies:
   - cmake>=3.22
   - ninja
   - fmt
+  - gemmi
   - gmock
   - gtest
   - hdf5=1.14

@@ -19,7 +19,7 @@ sources_of() {
     instr) echo lib/mcstas/{code_block,component_reader,header_comment,reader,source_files,token_stream}.cpp \
       lib/script/{code,lexer,library,prelude,preprocessor}.cpp ;;
     script) echo lib/script/*.cpp ;;
-    table) printf '%s\n' lib/data/*.cpp lib/components/moderators/isis_table.cpp | grep -v files.cpp ;;
+    table) printf '%s\n' lib/{data,gemmi}/*.cpp lib/components/moderators/isis_table.cpp | grep -v files.cpp ;;
     nd_options) echo lib/components/monitors/nd_{options,variables}.cpp lib/data/text.cpp ;;
   esac
 }

@@ -9,6 +9,7 @@
 #include "lib/components/moderators/isis_table.hpp"
 #include "lib/data/crystal_structure.hpp"
 #include "lib/data/hierarchy.hpp"
+#include "lib/data/list_description.hpp"
 #include "lib/data/lookup.hpp"
 #include "lib/data/reflections.hpp"
 #include "lib/data/sqw_file.hpp"
@@ -46,8 +47,9 @@ inline bool try_table(const std::string& text) {
   const bool is_table = is_accepted([&] { require_round_trip(file.as<Table>()); });
   if (is_table) {
     is_accepted(read_curve);
+    is_accepted([&] { file.as<ListDescription>(); });
     is_accepted([&] { MaterialHeader{file.as<Table>().header}; });
-    is_accepted([&] { read_powder_lines(file.as<Table>()); });
+    is_accepted([&] { read_powder_list(file.as<Table>()); });
     is_accepted([&] { read_lattice_reflections(file.as<Table>()); });
   }
   return is_table + is_accepted(read_matrix) + is_accepted(read_mesh) +

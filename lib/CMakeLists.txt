@@ -1,4 +1,5 @@
 find_package(fmt REQUIRED)
+find_package(Gemmi REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(MCPL)
 find_package(MPI COMPONENTS C)
@@ -45,7 +46,7 @@ endif()
 
 # More optimisation of the rest would only cost build time.
 add_library(psim_lib STATIC $<TARGET_OBJECTS:psim_tracing>)
-target_link_libraries(psim_lib PUBLIC psim_common PRIVATE NLopt::nlopt)
+target_link_libraries(psim_lib PUBLIC psim_common PRIVATE Gemmi::gemmi NLopt::nlopt)
 target_compile_options(psim_lib PRIVATE $<$<CONFIG:Release>:-O1>)
 
 file(GLOB_RECURSE web_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/*)

@@ -6,8 +6,9 @@
 #include <cctype>
 #include <cmath>
 
-#include "lib/data/cif.hpp"
-#include "lib/data/text.hpp"
+#include "lib/data/cif_symmetry.hpp"
+#include "lib/data/structure_block.hpp"
+#include "lib/gemmi/elements.hpp"
 
 namespace psim {
 namespace {
@@ -15,61 +16,232 @@ namespace {
 constexpr const char* kAnisotropicLabel = "_atom_site_aniso_label";
 constexpr std::size_t kMostOperations = 2000;  // a space group has up to 192
 constexpr std::size_t kMostAtomImages = 1000000;
-
-// One coordinate of a symmetry operation, such as -x+y+1/2.
-struct AffineCoordinate {
-  Vector factors{0, 0, 0};
-  double shift = 0;
-
-  double of(const Vector& point) const { return dot(factors, point) + shift; }
-};
-using SymmetryOperation = std::array<AffineCoordinate, 3>;
-
-std::optional<double> parse_fraction(std::string_view text) {
-  const std::size_t slash = text.find('/');
-  if (slash == std::string_view::npos) return parse_number(text);
-  const auto top = parse_number(text.substr(0, slash)), bottom = parse_number(text.substr(slash + 1));
-  return top && bottom && *bottom != 0 ? std::optional(*top / *bottom) : std::nullopt;
-}
-
-std::optional<AffineCoordinate> parse_coordinate(std::string_view text) {
-  AffineCoordinate coordinate;
-  while (!text.empty()) {
-    const double sign = text[0] == '-' ? -1 : 1;
-    if (text[0] == '-' || text[0] == '+') text.remove_prefix(1);
-    const std::string_view term = text.substr(0, text.find_first_of("+-"));
-    text.remove_prefix(term.size());
-    if (term == "x" || term == "X") {
-      coordinate.factors.x += sign;
-    } else if (term == "y" || term == "Y") {
-      coordinate.factors.y += sign;
-    } else if (term == "z" || term == "Z") {
-      coordinate.factors.z += sign;
-    } else if (const std::optional<double> shift = parse_fraction(term)) {
-      coordinate.shift += sign * *shift;
-    } else {
-      return std::nullopt;
-    }
-  }
-  return length(coordinate.factors) > 0 ? std::optional(coordinate) : std::nullopt;
-}
+constexpr double kBPerU = 8 * kernel::kPi * kernel::kPi;
 
 // Files round 1/3 to as few as three places.
 bool is_same_place(const Vector& a, const Vector& b) {
-  const auto is_whole = [](double x) { return std::abs(std::remainder(x, 1.0)) < 2.5e-3; };
+  const auto is_whole = [](double x) { return std::abs(x - std::round(x)) < 2.5e-3; };
   return is_whole(a.x - b.x) && is_whole(a.y - b.y) && is_whole(a.z - b.z);
 }
 
 // Up to curium, beyond which no crystal is to be expected.
 bool is_element(const std::string& symbol) {
-  constexpr std::string_view kSymbols =
-      " H D He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr"
-      " Rb Sr Y Zr Nb Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb"
-      " Lu Hf Ta W Re Os Ir Pt Au Hg Tl Pb Bi Po At Rn Fr Ra Ac Th Pa U Np Pu Am Cm ";
-  return kSymbols.find(' ' + symbol + ' ') != std::string_view::npos;
+  return atomic_number(symbol) > 0 && atomic_number(symbol) <= 96;
 }
 
-// From a type such as "Fe3+" or "FE", or from a label such as "Fe1", "FE1" or "OW2".
+bool is_hydrogen(const std::string& symbol) { return atomic_number(symbol) == 1; }
+
+// R beta R^T, for the image of an atom under the rotation R.
+DisplacementTensor turned_tensor(const DisplacementTensor& beta, const SymmetryOperation& operation) {
+  DisplacementTensor turned;
+  for (std::size_t i = 0; i < 3; ++i) {
+    const Vector& row = operation.rows.at(i);
+    turned.at(i) = operation.turn({dot(beta[0], row), dot(beta[1], row), dot(beta[2], row)});
+  }
+  return turned;
+}
+
+// Reads the atoms of a block whose cell is known.
+class SiteReader {
+ public:
+  SiteReader(const StructureBlock& block, const CrystalStructure& cell)
+      : block_(block), count_(block.rows("_atom_site_fract_x")), formula_(block.formula()) {
+    std::array<double, 3> cosines{};
+    for (std::size_t i = 0; i < 3; ++i) cosines.at(i) = std::cos(cell.angles.at(i) * kernel::kDegree);
+    const auto [u, v, w] = cosines;
+    const double unit_volume = std::sqrt(1 - u * u - v * v - w * w + 2 * u * v * w);
+    for (std::size_t i = 0; i < 3; ++i)
+      reciprocal_lengths_.at(i) =
+          std::sin(cell.angles.at(i) * kernel::kDegree) / (cell.lengths.at(i) * unit_volume);
+    match_anisotropic_rows();
+  }
+
+  std::vector<AtomSite> sites(const SpaceGroup& group) const {
+    if (group.size() > kMostOperations || count_ * group.size() > kMostAtomImages) {
+      block_.refuse(
+          fmt::format("it has {} symmetry operations for {} sites. The limits are {} operations, "
+                      "and {} for the product of the two. Give a list of reflections instead.",
+                      group.size(), count_, kMostOperations, kMostAtomImages));
+    }
+    std::vector<AtomSite> all;
+    all.reserve(count_ + 1);
+    for (std::size_t row = 0; row < count_; ++row) all.push_back(site(row, group));
+    return all;
+  }
+
+  // Whether the sites have the multiplicities that the file states, or else the atoms of its formula.
+  bool is_confirmed(const std::vector<AtomSite>& sites) const {
+    if (stated_multiplicity(0)) {
+      for (std::size_t row = 0; row < count_; ++row) {
+        const auto found = static_cast<double>(sites[row].positions.size());
+        if (found > 0 && stated_multiplicity(row).value_or(found) != found) return false;
+      }
+      return true;
+    }
+    const double units = block_.number_if_known("_cell_formula_units_z").value_or(0);
+    return std::abs(formula_units(sites) - units) < 0.05 * units;
+  }
+
+  // Hydrogen that has no site: what is attached to other atoms, or what the formula has beyond the sites.
+  AtomSite missing_hydrogen(const std::vector<AtomSite>& sites) const {
+    double attached = 0, with_site = 0, by_formula = 0;
+    for (std::size_t row = 0; row < count_; ++row) {
+      attached += sites[row].atoms * block_.number_if_known("_atom_site_attached_hydrogens", row).value_or(0);
+      if (is_hydrogen(sites[row].element)) with_site += sites[row].atoms;
+    }
+    for (const auto& [element, atoms] : formula_) {
+      if (is_hydrogen(element)) by_formula += atoms * formula_units(sites);
+    }
+    AtomSite hydrogen{formula_.contains("D") && !formula_.contains("H") ? "D" : "H"};
+    hydrogen.scattering_length = stated_length(hydrogen.element);
+    // A formula's numbers are rounded.
+    hydrogen.atoms = std::max(attached, by_formula > 1.05 * with_site ? by_formula - with_site : 0);
+    return hydrogen;
+  }
+
+ private:
+  void match_anisotropic_rows() {
+    std::map<std::string, std::size_t> site_rows;
+    for (std::size_t row = 0; row < count_; ++row) {
+      if (const CifValue* label = block_.find("_atom_site_label", row)) site_rows.emplace(label->text, row);
+      // Without labels of their own, the tensors stand in the loop of the sites.
+      if (block_.rows(kAnisotropicLabel) == 0) anisotropic_rows_[row] = row;
+    }
+    for (std::size_t row = 0; row < block_.rows(kAnisotropicLabel); ++row) {
+      const CifValue* label = block_.find(kAnisotropicLabel, row);
+      if (label == nullptr) continue;
+      if (!site_rows.contains(label->text))
+        block_.refuse(*label, "has an anisotropic displacement but no site. Use an _atom_site_label.");
+      anisotropic_rows_[site_rows.at(label->text)] = row;
+    }
+  }
+
+  AtomSite site(std::size_t row, const SpaceGroup& group) const {
+    const CifValue* type = block_.find("_atom_site_type_symbol", row);
+    const CifValue* name = type != nullptr ? type : block_.find("_atom_site_label", row);
+    if (name == nullptr)
+      block_.refuse(fmt::format("atom {} has no element. Give it an _atom_site_type_symbol.", row + 1));
+    AtomSite site = site_of_element_in(name->text, type == nullptr);
+    site.scattering_length = stated_length(name->text);
+    if (!site.scattering_length) site.scattering_length = stated_length(site.element);
+    site.occupancy = block_.number_if_known("_atom_site_occupancy", row).value_or(1);
+    if (site.occupancy < 0) block_.refuse(*name, "has a negative occupancy. Give one from 0 to 1.");
+    if (is_dummy(row)) {
+      // One that names no element marks a point, such as the centre of a ring.
+      if (is_element(site.element))
+        site.atoms = site.occupancy * stated_multiplicity(row).value_or(static_cast<double>(group.size()));
+      return site;
+    }
+    const Vector first{block_.number("_atom_site_fract_x", row), block_.number("_atom_site_fract_y", row),
+                       block_.number("_atom_site_fract_z", row)};
+    const std::optional<DisplacementTensor> beta = tensor(row);
+    for (const SymmetryOperation& operation : distinct_operations(group, first)) {
+      site.positions.push_back(operation.of(first));
+      if (beta) site.tensors.push_back(turned_tensor(*beta, operation));
+    }
+    site.atoms = site.occupancy * static_cast<double>(site.positions.size());
+    if (!beta) site.displacement = isotropic_displacement(row);
+    return site;
+  }
+
+  bool is_dummy(std::size_t row) const {
+    const CifValue* flag = block_.find("_atom_site_calc_flag", row);
+    return (flag != nullptr && (flag->text == "dum" || flag->text == "DUM")) ||
+           block_.find_any({"_atom_site_fract_x", "_atom_site_fract_y", "_atom_site_fract_z"}, row) ==
+               nullptr;
+  }
+
+  std::optional<double> stated_multiplicity(std::size_t row) const {
+    const auto value = block_.number_if_known("_atom_site_symmetry_multiplicity", row);
+    return value ? value : block_.number_if_known("_atom_site_site_symmetry_multiplicity", row);
+  }
+
+  std::optional<double> stated_length(const std::string& type) const {
+    for (std::size_t row = 0; row < block_.rows("_atom_type_symbol"); ++row) {
+      if (const CifValue* symbol = block_.find("_atom_type_symbol", row);
+          symbol != nullptr && symbol->text == type)
+        return block_.number_if_known("_atom_type_scat_length_neutron", row);
+    }
+    return std::nullopt;
+  }
+
+  double isotropic_displacement(std::size_t row) const {
+    if (const auto u = block_.number_if_known("_atom_site_u_iso_or_equiv", row)) return *u;
+    return block_.number_if_known("_atom_site_b_iso_or_equiv", row).value_or(0) / kBPerU;
+  }
+
+  // beta_ij is 2 pi^2 a*_i a*_j U_ij.
+  std::optional<DisplacementTensor> tensor(std::size_t site_row) const {
+    if (!anisotropic_rows_.contains(site_row)) return std::nullopt;
+    const std::size_t row = anisotropic_rows_.at(site_row);
+    for (const std::string_view form : {"u", "b", "beta"}) {
+      if (block_.find(fmt::format("_atom_site_aniso_{}_11", form), row) == nullptr) continue;
+      const auto element = [&](std::size_t i, std::size_t j) {
+        const std::string tag = fmt::format("_atom_site_aniso_{}_{}{}", form, i + 1, j + 1);
+        const double value = i == j ? block_.number(tag, row) : block_.number_if_known(tag, row).value_or(0);
+        if (form == "beta") return value;
+        return (form == "u" ? kBPerU : 1) * value * reciprocal_lengths_.at(i) * reciprocal_lengths_.at(j) / 4;
+      };
+      return DisplacementTensor{{{element(0, 0), element(0, 1), element(0, 2)},
+                                 {element(0, 1), element(1, 1), element(1, 2)},
+                                 {element(0, 2), element(1, 2), element(2, 2)}}};
+    }
+    return std::nullopt;
+  }
+
+  // By the atoms other than hydrogen; 0 without a formula.
+  double formula_units(const std::vector<AtomSite>& sites) const {
+    double in_cell = 0, in_formula = 0;
+    for (const AtomSite& site : sites) in_cell += is_hydrogen(site.element) ? 0 : site.atoms;
+    for (const auto& [element, atoms] : formula_) in_formula += is_hydrogen(element) ? 0 : atoms;
+    return in_formula > 0 ? in_cell / in_formula : 0;
+  }
+
+  const StructureBlock& block_;
+  std::size_t count_;
+  std::map<std::string, double> formula_;
+  std::array<double, 3> reciprocal_lengths_{};           // without the factor 2 pi
+  std::map<std::size_t, std::size_t> anisotropic_rows_;  // by the row of the site
+};
+
+void find_shared_places(const StructureBlock& block, std::vector<AtomSite>& sites) {
+  // A refinement may fill a site somewhat beyond 1.
+  constexpr double kMostOccupancy = 1.5;
+  std::vector<double> filled(sites.size());
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    AtomSite& site = sites[i];
+    site.place = i;
+    if (site.positions.empty()) continue;
+    const auto is_here = [&](const Vector& position) { return is_same_place(position, site.positions[0]); };
+    for (std::size_t j = 0; j < i && site.place == i; ++j) {
+      if (std::any_of(sites[j].positions.begin(), sites[j].positions.end(), is_here))
+        site.place = sites[j].place;
+    }
+    filled[site.place] += site.occupancy;
+    if (filled[site.place] > kMostOccupancy) {
+      block.refuse(
+          fmt::format("with atom {}, the occupancies of one place add up to {:.3g}. List only one "
+                      "of the atoms that symmetry relates, and give shared sites their occupancies.",
+                      i + 1, filled[site.place]));
+    }
+  }
+}
+
+}  // namespace
+
+SpaceGroup distinct_operations(const SpaceGroup& group, const Vector& point) {
+  SpaceGroup distinct;
+  std::vector<Vector> images;
+  for (const SymmetryOperation& operation : group) {
+    const Vector image = operation.of(point);
+    const auto is_there = [&](const Vector& other) { return is_same_place(image, other); };
+    if (std::any_of(images.begin(), images.end(), is_there)) continue;
+    images.push_back(image);
+    distinct.push_back(operation);
+  }
+  return distinct;
+}
+
 AtomSite site_of_element_in(const std::string& text, bool is_label) {
   const auto letter = [&](std::size_t i) {
     return static_cast<unsigned char>(i < text.size() ? text[i] : ' ');
@@ -82,136 +254,27 @@ AtomSite site_of_element_in(const std::string& text, bool is_label) {
   return {two, is_element(one) ? one : ""};
 }
 
-class StructureBlock {
- public:
-  explicit StructureBlock(const DataFile& file) : path_(file.path()) {
-    std::vector<CifBlock> blocks = read_cif_blocks(file);
-    std::erase_if(blocks, [](const CifBlock& block) { return !block.contains("_atom_site_fract_x"); });
-    if (blocks.size() != 1) {
-      throw InputError(
-          {path_}, fmt::format("it has {} data blocks with _atom_site_fract_x. Give it one.", blocks.size()));
-    }
-    block_ = std::move(blocks[0]);
-    for (std::size_t row = 0; row < rows(kAnisotropicLabel); ++row) {
-      if (const CifValue* label = find(kAnisotropicLabel, row)) anisotropic_rows_.emplace(label->text, row);
-    }
-  }
-
-  double number(const std::string& tag, std::size_t row = 0) const {
-    const std::optional<double> value = number_if_known(tag, row);
-    if (!value) throw InputError({path_}, fmt::format("it lacks a value of {}. Add that.", tag));
-    return *value;
-  }
-
-  // Without its uncertainty, as in 5.5367(1).
-  std::optional<double> number_if_known(const std::string& tag, std::size_t row = 0) const {
-    const CifValue* value = find(tag, row);
-    if (value == nullptr) return std::nullopt;
-    const std::optional<double> parsed = parse_fraction(value->text.substr(0, value->text.find('(')));
-    if (!parsed) refuse(*value, fmt::format("is no number, as {} must be.", tag));
-    return parsed;
-  }
-
-  std::vector<AtomSite> sites() const {
-    const std::vector<SymmetryOperation> operations = symmetry();
-    const std::size_t count = rows("_atom_site_fract_x");
-    if (operations.size() > kMostOperations || count * operations.size() > kMostAtomImages) {
-      throw InputError(
-          {path_}, fmt::format("it has {} symmetry operations for {} sites. The limits are {} operations, "
-                               "and {} for the product of the two. Give a list of reflections instead.",
-                               operations.size(), count, kMostOperations, kMostAtomImages));
-    }
-    std::vector<AtomSite> all(count);
-    for (std::size_t row = 0; row < all.size(); ++row) {
-      AtomSite& site = all[row];
-      site = site_of_element(row);
-      site.occupancy = number_if_known("_atom_site_occupancy", row).value_or(1);
-      site.displacement = displacement(row);
-      const Vector first{number("_atom_site_fract_x", row), number("_atom_site_fract_y", row),
-                         number("_atom_site_fract_z", row)};
-      for (const SymmetryOperation& operation : operations) {
-        const Vector image{operation[0].of(first), operation[1].of(first), operation[2].of(first)};
-        const auto is_there = [&](const Vector& other) { return is_same_place(image, other); };
-        if (std::none_of(site.positions.begin(), site.positions.end(), is_there))
-          site.positions.push_back(image);
-      }
-    }
-    return all;
-  }
-
- private:
-  std::size_t rows(const std::string& tag) const { return block_.contains(tag) ? block_.at(tag).size() : 0; }
-
-  const CifValue* find(const std::string& tag, std::size_t row) const {
-    return row < rows(tag) && block_.at(tag)[row].is_known() ? &block_.at(tag)[row] : nullptr;
-  }
-
-  [[noreturn]] void refuse(const CifValue& value, std::string_view reason) const {
-    throw InputError({path_, value.line}, fmt::format("{} {}", quoted_word(value.text), reason));
-  }
-
-  AtomSite site_of_element(std::size_t row) const {
-    if (const CifValue* type = find("_atom_site_type_symbol", row))
-      return site_of_element_in(type->text, false);
-    if (const CifValue* label = find("_atom_site_label", row)) return site_of_element_in(label->text, true);
-    throw InputError({path_},
-                     fmt::format("atom {} has no element. Give it an _atom_site_type_symbol.", row + 1));
-  }
-
-  // An anisotropic one counts with the mean of its diagonal.
-  double displacement(std::size_t row) const {
-    const CifValue* label = find("_atom_site_label", row);
-    for (const auto& [letter, factor] : {std::pair{'u', 1.0}, {'b', 1 / (8 * kernel::kPi * kernel::kPi)}}) {
-      if (const auto value = number_if_known(fmt::format("_atom_site_{}_iso_or_equiv", letter), row))
-        return *value * factor;
-      const std::string stem = fmt::format("_atom_site_aniso_{}_", letter);
-      if (label == nullptr || !anisotropic_rows_.contains(label->text)) continue;
-      if (const std::size_t i = anisotropic_rows_.at(label->text); find(stem + "11", i) != nullptr)
-        return (number(stem + "11", i) + number(stem + "22", i) + number(stem + "33", i)) / 3 * factor;
-    }
-    return 0;
-  }
-
-  SymmetryOperation operation_in(const CifValue& value) const {
-    std::string text = value.text;
-    std::erase(text, ' ');
-    SymmetryOperation operation;
-    for (AffineCoordinate& coordinate : operation) {
-      const std::size_t end = &coordinate == &operation.back() ? text.size() : text.find(',');
-      const std::optional<AffineCoordinate> parsed = parse_coordinate(text.substr(0, end));
-      if (!parsed || end == std::string::npos)
-        refuse(value, "is no symmetry operation. Write it like '-x, y+1/2, z'.");
-      coordinate = *parsed;
-      text.erase(0, end + 1);
-    }
-    return operation;
-  }
-
-  std::vector<SymmetryOperation> symmetry() const {
-    for (const char* tag : {"_space_group_symop_operation_xyz", "_symmetry_equiv_pos_as_xyz"}) {
-      std::vector<SymmetryOperation> operations(rows(tag));
-      for (std::size_t i = 0; i < operations.size(); ++i) operations[i] = operation_in(block_.at(tag)[i]);
-      if (!operations.empty()) return operations;
-    }
-    throw InputError(
-        {path_},
-        "it lists no symmetry operations, and psim has no table of space groups. Add a loop of "
-        "_space_group_symop_operation_xyz, or convert the file with NCrystal's ncrystal_cif2ncmat.");
-  }
-
-  std::string path_;
-  CifBlock block_;
-  std::map<std::string, std::size_t> anisotropic_rows_;  // by label
-};
-
-}  // namespace
-
 CrystalStructure::CrystalStructure(const DataFile& file) {
   const StructureBlock block(file);
   lengths = {block.number("_cell_length_a"), block.number("_cell_length_b"), block.number("_cell_length_c")};
   const auto angle = [&](const char* tag) { return block.number_if_known(tag).value_or(90); };
   angles = {angle("_cell_angle_alpha"), angle("_cell_angle_beta"), angle("_cell_angle_gamma")};
-  sites = block.sites();
+  const SiteReader reader(block, *this);
+  const std::vector<SpaceGroup> groups = possible_space_groups(block, lengths, angles);
+  sites = reader.sites(groups[0]);
+  if (groups.size() > 1) {
+    std::vector<AtomSite> about_second_origin = reader.sites(groups[1]);
+    const bool is_second = reader.is_confirmed(about_second_origin);
+    if (is_second == reader.is_confirmed(sites)) {
+      block.refuse(
+          "its space group has two choices of origin, and nothing says which. End the group's name in ':1' "
+          "or ':2'.");
+    }
+    if (is_second) sites = std::move(about_second_origin);
+  }
+  if (AtomSite hydrogen = reader.missing_hydrogen(sites); hydrogen.atoms > 0)
+    sites.push_back(std::move(hydrogen));
+  find_shared_places(block, sites);
 }
 
 }  // namespace psim

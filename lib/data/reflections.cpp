@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <tuple>
+
+#include "lib/data/equivalents.hpp"
 
 namespace psim {
 namespace {
@@ -62,33 +63,47 @@ std::vector<double> line_wavenumbers(const Table& table, double d_column, double
   return q;
 }
 
-// A list for single crystals has j rows for a line of multiplicity j, and each row says j. In other lists,
-// few rows share their d-spacing with just so many.
-bool spells_out_equivalents(std::vector<PowderLine> lines) {
-  std::erase_if(lines, [](const PowderLine& line) { return line.multiplicity < 2; });
-  std::sort(lines.begin(), lines.end(), [](const PowderLine& a, const PowderLine& b) {
-    return std::tie(a.multiplicity, a.q) < std::tie(b.multiplicity, b.q);
-  });
-  std::size_t in_full_sets = 0;
-  for (auto first = lines.begin(); first != lines.end();) {
-    const auto end = std::find_if(first, lines.end(), [&](const PowderLine& line) {
-      return line.multiplicity != first->multiplicity || line.q > first->q * (1 + 1e-5);
-    });
-    if (std::fmod(static_cast<double>(end - first), first->multiplicity) == 0) in_full_sets += end - first;
-    first = end;
-  }
-  return 4 * in_full_sets > 3 * lines.size();
-}
-
-// A list in P1 has one row for each Friedel pair, with j = 2, and so lacks the opposite of its first row.
-bool may_list_opposites(const Table& table) {
-  if (!table.header.number("column_h")) return true;
+// Empty if the list has none. Lists that leave the first three columns to no other use keep them there.
+std::vector<MillerIndices> listed_indices(const Table& table, bool are_first_columns_free) {
+  if (!table.header.number("column_h") && !are_first_columns_free) return {};
   const auto h = keyed_column(table, {"column_h"}, 1), k = keyed_column(table, {"column_k"}, 2),
              l = keyed_column(table, {"column_l"}, 3);
-  for (std::size_t row = 0; row < h.size(); ++row) {
-    if (h[row] == -h[0] && k[row] == -k[0] && l[row] == -l[0]) return true;
+  std::vector<MillerIndices> indices;
+  indices.reserve(h.size());
+  for (std::size_t row = 0; row < h.size(); ++row) indices.push_back({h[row], k[row], l[row]});
+  return indices;
+}
+
+bool begins_with_indices(const Table& table, std::span<const double> format) {
+  const auto is_beyond = [](double column) { return column == 0 || column > 3; };
+  for (const char* key : {"column_j", "column_d", "column_q", "column_inv2d", "column_F", "column_F2"}) {
+    if (!is_beyond(first_setting(table.header, {key}))) return false;
   }
-  return false;
+  const auto is_index = [](double value) { return std::abs(std::remainder(value, 0.5)) < 1e-9; };
+  return std::all_of(format.begin(), format.end(), is_beyond) && table.columns > 3 &&
+         std::ranges::all_of(table.column(0), is_index) && std::ranges::all_of(table.column(1), is_index) &&
+         std::ranges::all_of(table.column(2), is_index);
+}
+
+// Replaces the multiplicities that the rows state by the numbers of reflections for which they stand.
+void count_reflections(PowderList& list, std::span<const MillerIndices> indices) {
+  std::vector<ListedFamily> rows;
+  rows.reserve(list.lines.size());
+  for (const PowderLine& line : list.lines) rows.push_back({line.q, line.multiplicity});
+  std::vector<double> counts = reflections_per_row(rows, indices);
+  complete_families(rows, counts);
+  bool is_recounted = false;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    is_recounted = is_recounted || counts[row] != rows[row].multiplicity;
+    list.spells_out_families = list.spells_out_families || counts[row] < rows[row].multiplicity;
+    list.lines[row].multiplicity = counts[row];
+  }
+  const auto lacks_opposite = [&](const MillerIndices& hkl) {
+    return std::find(indices.begin(), indices.end(), MillerIndices{-hkl[0], -hkl[1], -hkl[2]}) ==
+           indices.end();
+  };
+  list.has_gaps = is_recounted && (std::count(counts.begin(), counts.end(), 1.0) != std::ssize(counts) ||
+                                   (!indices.empty() && lacks_opposite(indices[0])));
 }
 
 }  // namespace
@@ -101,6 +116,7 @@ MaterialHeader::MaterialHeader(const Header& header)
       coherent(first_setting(header, {"sigma_coh"})),
       density(first_setting(header, {"density"})),
       molar_mass(first_setting(header, {"weight"})),
+      melting_point(first_setting(header, {"T_m"})),
       debye_waller(first_setting(header, {"DW", "Debye_Waller"})),
       line_width(first_setting(header, {"delta_d_d/d", "Delta_d/d"})),
       cell_lengths{first_setting(header, {"lattice_a"}), first_setting(header, {"lattice_b"}),
@@ -114,10 +130,11 @@ MaterialHeader::MaterialHeader(const Header& header)
       formula_units > 0) {
     absorption /= formula_units;
     incoherent /= formula_units;
+    coherent /= formula_units;
   }
 }
 
-std::vector<PowderLine> read_powder_lines(const Table& table, std::span<const double> format) {
+PowderList read_powder_list(const Table& table, std::span<const double> format) {
   const auto given = [&](std::size_t index) { return index < format.size() ? format[index] : 0; };
   const std::vector<double> multiplicities = keyed_column(table, {"column_j"}, given(0));
   if (multiplicities.empty()) refuse_missing_column(table, "the multiplicity", "column_j");
@@ -126,7 +143,10 @@ std::vector<PowderLine> read_powder_lines(const Table& table, std::span<const do
   const std::vector<double> debye_waller = keyed_column(table, {"column_DW"}, given(3));
   const std::vector<double> widths = keyed_column(table, {"column_Dd"}, given(4));
   const std::vector<double> strains = keyed_column(table, {"column_strain", "column_ppm"}, given(8));
-  std::vector<PowderLine> lines;
+  const std::vector<MillerIndices> all_indices = listed_indices(table, begins_with_indices(table, format));
+  PowderList list;
+  std::vector<PowderLine>& lines = list.lines;
+  std::vector<MillerIndices> indices;
   for (std::size_t row = 0; row < table.rows(); ++row) {
     if (q[row] < 0 || multiplicities[row] < 0) {
       table.refuse(
@@ -136,6 +156,7 @@ std::vector<PowderLine> read_powder_lines(const Table& table, std::span<const do
       table.refuse(row, "a strain is in parts per million, and must be below 1e6. Check column_strain.");
     if (q[row] == 0 || multiplicities[row] == 0) continue;  // the origin, or a line that is switched off
     PowderLine& line = lines.emplace_back(PowderLine{q[row], multiplicities[row], f2[row]});
+    if (!all_indices.empty()) indices.push_back(all_indices[row]);
     if (!debye_waller.empty()) line.debye_waller = debye_waller[row] > 0 ? debye_waller[row] : 1;
     if (!widths.empty()) line.width = std::max(widths[row], 0.0);
     if (!strains.empty()) line.strain = strains[row] * 1e-6;
@@ -143,25 +164,26 @@ std::vector<PowderLine> read_powder_lines(const Table& table, std::span<const do
   if (lines.empty()) {
     table.refuse(0, "no row has a positive d-spacing and multiplicity. Check the numbers of the columns.");
   }
-  if (spells_out_equivalents(lines) && may_list_opposites(table)) {
-    for (PowderLine& line : lines) line.multiplicity = 1;
-  }
+  count_reflections(list, indices);
   std::stable_sort(lines.begin(), lines.end(),
                    [](const PowderLine& a, const PowderLine& b) { return a.q < b.q; });
-  return lines;
+  return list;
 }
 
 std::vector<LatticeReflection> read_lattice_reflections(const Table& table) {
-  const std::vector<double> h = keyed_column(table, {"column_h"}, 1);
-  const std::vector<double> k = keyed_column(table, {"column_k"}, 2);
-  const std::vector<double> l = keyed_column(table, {"column_l"}, 3);
+  const std::vector<MillerIndices> indices = listed_indices(table, true);
+  const std::vector<double> multiplicities = keyed_column(table, {"column_j"}, 0);
+  const std::vector<double> spacings = keyed_column(table, {"column_d"}, 0);
   constexpr double kCrystallographicaColumn = 7;
   const std::vector<double> f2 =
       squared_structure_factors(table, table.header.number("column_F") ? 0 : kCrystallographicaColumn, 0);
   std::vector<LatticeReflection> reflections;
   reflections.reserve(table.rows());
   for (std::size_t row = 0; row < table.rows(); ++row) {
-    if (h[row] != 0 || k[row] != 0 || l[row] != 0) reflections.push_back({h[row], k[row], l[row], f2[row]});
+    const auto [h, k, l] = indices[row];
+    if (h == 0 && k == 0 && l == 0) continue;
+    reflections.push_back({h, k, l, f2[row], multiplicities.empty() ? 1 : std::max(multiplicities[row], 1.0),
+                           spacings.empty() ? 0 : spacings[row]});
   }
   return reflections;
 }

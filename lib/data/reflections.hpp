@@ -18,6 +18,7 @@ struct MaterialHeader {
   double formula_units = 0;                             // in one cell
   double absorption = 0, incoherent = 0, coherent = 0;  // barn for one formula unit; absorption at 2200 m/s
   double density = 0, molar_mass = 0;                   // g/cm^3, and g/mol of formula units
+  double melting_point = 0;                             // K
   double debye_waller = 0, line_width = 0;              // for all lines; the width is of delta d / d
   std::array<double, 3> cell_lengths{}, cell_angles{};  // angstrom, and degrees
 };
@@ -29,20 +30,28 @@ constexpr double volume_of_formula_unit(double density, double molar_mass) {
 
 struct PowderLine {
   double q;             // 2 pi / d, in 1/angstrom
-  double multiplicity;  // 1 where the list has a row for each equivalent reflection
+  double multiplicity;  // the number of reflections for which the row stands
   double f2;            // |F|^2 of one cell, in the file's unit: barn or fm^2
   // Negative where the list has no such column.
   double debye_waller = -1, width = -1;
   double strain = 0;  // delta d / d; not yet applied to q
 };
 
-// By rising q. `format` gives the columns, from 1, of j, d, F2, DW, Dd, 1/2d, q, F and strain, or 0 for none;
-// the header's column_ keys override it.
-std::vector<PowderLine> read_powder_lines(const Table& table, std::span<const double> format = {});
+struct PowderList {
+  std::vector<PowderLine> lines;     // by rising q
+  bool spells_out_families = false;  // some rows stand for fewer reflections than their multiplicity
+  bool has_gaps = false;  // it is a crystal's list that lacks Friedel mates or equivalent reflections
+};
+
+// `format` gives the columns, from 1, of j, d, F2, DW, Dd, 1/2d, q, F and strain, or 0 for none; the header's
+// column_ keys override it.
+PowderList read_powder_list(const Table& table, std::span<const double> format = {});
 
 struct LatticeReflection {
   double h, k, l;
-  double f2;  // as in PowderLine
+  double f2;                // as in PowderLine
+  double multiplicity = 1;  // as the row states it
+  double spacing = 0;       // in angstrom; 0 where the list has no such column
 };
 
 // One for each row, without the origin.

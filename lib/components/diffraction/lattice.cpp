@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "lib/data/equivalents.hpp"
+
 namespace psim {
 namespace {
-
-using MillerIndices = std::array<double, 3>;
 
 MillerIndices indices_of(const LatticeReflection& reflection) {
   return {reflection.h, reflection.k, reflection.l};

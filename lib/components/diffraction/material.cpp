@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/core/number.hpp"
-#include "lib/components/diffraction/structure_factors.hpp"
+#include "lib/components/diffraction/cif_material.hpp"
+#include "lib/components/diffraction/expansion.hpp"
 
 namespace psim {
 namespace {
@@ -31,76 +33,165 @@ std::optional<ncrystal::Material> computed_material(const Arguments& arguments) 
   return std::nullopt;
 }
 
-template <class Reflection, class ReadRows>
-DiffractingMaterial<Reflection> read_listed_material(const Arguments& arguments, const ReadRows& read_rows) {
-  const std::string name = arguments.text("reflections");
-  if (name.empty()) return {};
+constexpr ListParameters kReflectionsParameters{"reflections", "barns"};
+
+const Table& read_list_table(const Arguments& arguments) {
   for (const char* ending : {".pcr", ".cfl", ".shx", ".ins", ".res"}) {
-    if (name.ends_with(ending)) {
+    if (arguments.text("reflections").ends_with(ending)) {
       arguments.refuse("reflections", "psim does not read this format. Export the structure as a CIF file.");
     }
   }
-  const auto& table = arguments.read<Table>("reflections");
-  const double barns_per_f2 = read_barns_per_f2(arguments, "barns", table.header);
-  const MaterialHeader header = read_material_header(arguments, "reflections", table.header);
+  return arguments.read<Table>("reflections");
+}
+
+template <class ReadRows>
+auto rows_of_list(const Arguments& arguments, std::string_view parameter, const ReadRows& read_rows) {
   try {
-    return {header, read_rows(table), barns_per_f2};
+    return read_rows();
   } catch (const InputError& error) {
-    arguments.refuse("reflections", error.what());
+    arguments.refuse(parameter, error.what());
   }
 }
 
-bool lacks_opposites(const std::vector<LatticeReflection>& list) {
-  const auto is_opposite_of_first = [&](const LatticeReflection& other) {
-    return other.h == -list[0].h && other.k == -list[0].k && other.l == -list[0].l;
-  };
-  return list.size() > 1 && std::none_of(list.begin(), list.end(), is_opposite_of_first);
-}
-
-}  // namespace
-
-DiffractingMaterial<PowderLine> read_powder_material(const Arguments& arguments) {
-  const std::optional<ncrystal::Material> crystal = computed_material(arguments);
-  if (!crystal) {
-    if (arguments.list("format").size() > 9) {
-      arguments.refuse(
-          "format", "it has too many numbers. Give the columns of j, d, F2, DW, Dd, 1/2d, q, F and strain.");
-    }
-    return read_listed_material<PowderLine>(
-        arguments, [&](const Table& table) { return read_powder_lines(table, arguments.list("format")); });
-  }
-  auto material = without_reflections<PowderLine>(*crystal);
-  for (const ncrystal::Family& family : crystal->families) {
-    material.reflections.push_back(
+std::vector<PowderLine> lines_of(const ncrystal::Material& crystal) {
+  std::vector<PowderLine> lines;
+  lines.reserve(crystal.families.size());
+  for (const ncrystal::Family& family : crystal.families)
+    lines.push_back(
         {2 * kernel::kPi / family.spacing, static_cast<double>(family.multiplicity), family.f_squared});
-  }
-  return material;
+  return lines;
 }
 
-DiffractingMaterial<LatticeReflection> read_crystal_material(const Arguments& arguments) {
-  const std::optional<ncrystal::Material> crystal = computed_material(arguments);
-  if (!crystal) {
-    return read_listed_material<LatticeReflection>(arguments, [&](const Table& table) {
-      std::vector<LatticeReflection> list = read_lattice_reflections(table);
-      if (table.header.number("column_j") && lacks_opposites(list)) {
-        arguments.warn(
-            "the list has one row for each powder line, and only that one of its reflections scatters. "
-            "List every h k l, or name a material of NCrystal's.");
-      }
-      return list;
-    });
-  }
-  auto material = without_reflections<LatticeReflection>(*crystal);
-  for (const ncrystal::Family& family : crystal->families) {
+std::vector<LatticeReflection> members_of(const Arguments& arguments, const ncrystal::Material& crystal) {
+  std::vector<LatticeReflection> reflections;
+  for (const ncrystal::Family& family : crystal.families) {
     if (family.hkl.empty()) {
       arguments.refuse("reflections",
                        "NCrystal has no Miller indices for this material. Use it as a powder.");
     }
     for (const auto& [h, k, l] : family.hkl) {
-      material.reflections.push_back(
+      reflections.push_back(
           {static_cast<double>(h), static_cast<double>(k), static_cast<double>(l), family.f_squared});
     }
   }
+  return reflections;
+}
+
+// Empty unless many rows have another d-spacing than their indices have in the header's cell.
+std::string fault_in_spacings(const std::vector<LatticeReflection>& rows, const CellVectors& reciprocal) {
+  const auto misfits = [&](const LatticeReflection& row) {
+    return row.spacing > 0 &&
+           std::abs(row.spacing * wavenumber_of(row, reciprocal) / (2 * kernel::kPi) - 1) > 0.05;
+  };
+  if (4 * std::count_if(rows.begin(), rows.end(), misfits) <= std::ssize(rows)) return "";
+  const LatticeReflection& row = *std::find_if(rows.begin(), rows.end(), misfits);
+  return fmt::format("({} {} {}) has d = {} angstrom, but {:.4g} in the cell of its lattice_ keys", row.h,
+                     row.k, row.l, row.spacing, 2 * kernel::kPi / wavenumber_of(row, reciprocal));
+}
+
+// A header may name the cell's edges in another order than the rows count them. Returns whether one order
+// suits it.
+bool reorder_indices(std::vector<LatticeReflection>& rows, const CellVectors& reciprocal) {
+  for (std::array<std::size_t, 3> order{0, 1, 2}; std::next_permutation(order.begin(), order.end());) {
+    std::vector<LatticeReflection> reordered = rows;
+    for (LatticeReflection& row : reordered) {
+      const std::array hkl{row.h, row.k, row.l};
+      row = {hkl.at(order[0]), hkl.at(order[1]), hkl.at(order[2]), row.f2, row.multiplicity, row.spacing};
+    }
+    if (!fault_in_spacings(reordered, reciprocal).empty()) continue;
+    rows = std::move(reordered);
+    return true;
+  }
+  return false;
+}
+
+CrystalMaterial read_listed_crystal(const Arguments& arguments) {
+  const Table& table = read_list_table(arguments);
+  CrystalMaterial material;
+  MaterialHeader& header = material.header = read_material_header(arguments, "reflections", table.header);
+  std::vector<LatticeReflection> rows =
+      rows_of_list(arguments, "reflections", [&] { return read_lattice_reflections(table); });
+  material.cell = read_unit_cell(arguments, header);
+  std::string fault = material.cell.is_materials ? fault_in_spacings(rows, material.cell.reciprocal) : "";
+  if (!fault.empty() && reorder_indices(rows, material.cell.reciprocal)) {
+    report_mended_list(arguments, "reflections", fault,
+                       "psim takes h, k and l in the order that suits that cell");
+    fault.clear();
+  }
+  const std::size_t listed = rows.size();
+  if (auto all = with_all_reflections(std::move(rows), material.cell.reciprocal)) {
+    material.reflections = std::move(*all);
+  } else if (fault.empty()) {
+    fault =
+        "it has one row for each powder line, and their multiplicities do not show the crystal's symmetry";
+  }
+  std::vector<PowderLine> lines;
+  lines.reserve(material.reflections.size());
+  for (const LatticeReflection& reflection : material.reflections)
+    lines.push_back({wavenumber_of(reflection, material.cell.reciprocal), 1, reflection.f2});
+  const double volume = volume_of(material.cell.direct);
+  const CheckedList checked = check_list(arguments, kReflectionsParameters, header, lines, volume, fault);
+  material.barns_per_f2 = checked.barns_per_f2;
+  if (checked.replacement) {
+    material.reflections = members_of(arguments, *checked.replacement);
+    header.cell_lengths = checked.replacement->lengths;
+    header.cell_angles = checked.replacement->angles;
+    if (material.cell.is_materials) material.cell = read_unit_cell(arguments, header);
+  } else if (material.reflections.size() > listed) {
+    arguments.note_correction("the reflections for which a list's rows stand");
+    arguments.correct_mcstas("whose Single_crystal lacks the equivalent reflections that a list leaves out");
+  }
+  if (!arguments.flag("sigma_abs") || !arguments.flag("sigma_inc"))
+    count_formula_units(arguments, header, volume);
+  return material;
+}
+
+}  // namespace
+
+DiffractingMaterial<PowderLine> read_listed_powder(const Arguments& arguments,
+                                                   const ListParameters& parameters, const Table& table,
+                                                   std::span<const double> format) {
+  const MaterialHeader header = read_material_header(arguments, parameters.file, table.header);
+  PowderList list = rows_of_list(arguments, parameters.file, [&] { return read_powder_list(table, format); });
+  double volume = header.cell_volume;
+  if (volume <= 0 && header.formula_units > 0 && header.density > 0)
+    volume = header.formula_units * volume_of_formula_unit(header.density, header.molar_mass);
+  const CheckedList checked = check_list(arguments, parameters, header, list.lines, volume);
+  if (checked.replacement) return {header, lines_of(*checked.replacement)};
+  if (list.has_gaps) arguments.note_correction("the reflections for which a list's rows stand");
+  const auto is_extinct = [](const PowderLine& line) { return line.f2 == 0; };
+  if (list.has_gaps || (list.spells_out_families && std::ranges::any_of(list.lines, is_extinct)))
+    arguments.correct_mcstas("which miscounts a crystal's list with extinct or missing rows as a powder");
+  return {header, std::move(list.lines), checked.barns_per_f2};
+}
+
+DiffractingMaterial<PowderLine> read_powder_material(const Arguments& arguments) {
+  if (const std::optional<ncrystal::Material> crystal = computed_material(arguments)) {
+    auto material = without_reflections<PowderLine>(*crystal);
+    material.reflections = lines_of(*crystal);
+    return material;
+  }
+  if (arguments.list("format").size() > 9) {
+    arguments.refuse("format",
+                     "it has too many numbers. Give the columns of j, d, F2, DW, Dd, 1/2d, q, F and strain.");
+  }
+  if (arguments.text("reflections").empty()) return {};
+  auto material = read_listed_powder(arguments, kReflectionsParameters, read_list_table(arguments),
+                                     arguments.list("format"));
+  if (arguments.number("nb_atoms") <= 1 && (!arguments.flag("sigma_abs") || !arguments.flag("sigma_inc")))
+    count_formula_units(arguments, material.header, arguments.number("Vc"));
+  return material;
+}
+
+CrystalMaterial read_crystal_material(const Arguments& arguments) {
+  CrystalMaterial material;
+  if (const std::optional<ncrystal::Material> crystal = computed_material(arguments)) {
+    material = {without_reflections<LatticeReflection>(*crystal)};
+    material.reflections = members_of(arguments, *crystal);
+  } else if (!arguments.text("reflections").empty()) {
+    return read_listed_crystal(arguments);
+  }
+  material.cell = read_unit_cell(arguments, material.header);
   return material;
 }
 
@@ -123,21 +214,6 @@ MaterialHeader read_material_header(const Arguments& arguments, std::string_view
   // The other keys have an underscore, which no prose has.
   object_to_prose(arguments, parameter, header, {"Vc", "multiplicity", "density", "weight", "DW"});
   return material;
-}
-
-double read_barns_per_f2(const Arguments& arguments, std::string_view parameter, const Header& header) {
-  const bool in_barns = arguments.flag(parameter);
-  if (in_barns && header.mentions("[fm^2]")) {
-    arguments.warn(fmt::format(
-        "the list says that |F|^2 is in fm^2, so Bragg scattering is 100 times too strong. Give {} = 0.",
-        parameter));
-  }
-  if (!in_barns && (header.mentions("^2 in [barn]") || header.mentions("[barn^0.5]"))) {
-    arguments.warn(fmt::format(
-        "the list says that |F|^2 is in barn, so Bragg scattering is 100 times too weak. Give {} = 1.",
-        parameter));
-  }
-  return in_barns ? 1 : 0.01;
 }
 
 double parameter_or_header(const Arguments& arguments, std::string_view name, double from_header) {

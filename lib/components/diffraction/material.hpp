@@ -2,6 +2,8 @@
 #pragma once
 
 #include "lib/components/arguments.hpp"
+#include "lib/components/diffraction/list_check.hpp"
+#include "lib/components/diffraction/unit_cell.hpp"
 #include "lib/data/reflections.hpp"
 
 namespace psim {
@@ -14,18 +16,25 @@ struct DiffractingMaterial {
   double packing = 1;  // the density over that of the perfect crystal
 };
 
-// These read `reflections` and `barns`, and the first `format` too.
+struct CrystalMaterial : DiffractingMaterial<LatticeReflection> {
+  UnitCell cell;
+};
+
+// These read `reflections` and `barns`. The first also reads `format`, `nb_atoms` and `Vc`, and the second
+// the cell.
 DiffractingMaterial<PowderLine> read_powder_material(const Arguments& arguments);
-DiffractingMaterial<LatticeReflection> read_crystal_material(const Arguments& arguments);
+CrystalMaterial read_crystal_material(const Arguments& arguments);
+
+// The lines of a list, checked against its header. `format` is as for read_powder_list.
+DiffractingMaterial<PowderLine> read_listed_powder(const Arguments& arguments,
+                                                   const ListParameters& parameters, const Table& table,
+                                                   std::span<const double> format);
 
 // Objects where what could be prose sets one of these keys, in the header of the file that `parameter` names.
 void object_to_prose(const Arguments& arguments, std::string_view parameter, const Header& header,
                      std::initializer_list<std::string_view> keys);
 MaterialHeader read_material_header(const Arguments& arguments, std::string_view parameter,
                                     const Header& header);
-
-// By the flag `parameter`, with a warning if the header names the other unit.
-double read_barns_per_f2(const Arguments& arguments, std::string_view parameter, const Header& header);
 
 inline constexpr ParameterType kAbsorptionParameter{
     "sigma_abs", "barn", 0.0, Domain::kAny,

@@ -1,7 +1,5 @@
 #include "kernels/diffraction/single_crystal.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -13,68 +11,6 @@
 
 namespace psim {
 namespace {
-
-// A length or angle that is 0 repeats the one before it. The lattice lies as in McStas: the first length
-// along z, and the second in the y-z plane. McStas calls those vectors b and a, which is followed only where
-// that leaves the cell as it is.
-CellVectors cell_from_lengths(std::array<double, 3> lengths, std::array<double, 3> degrees) {
-  if (degrees[0] == 0) degrees[0] = 90;
-  for (int i = 1; i < 3; ++i) {
-    if (lengths[i] == 0) lengths[i] = lengths[i - 1];
-    if (degrees[i] == 0) degrees[i] = degrees[i - 1];
-  }
-  CellVectors cell = cell_with(lengths, degrees);
-  if (lengths[0] == lengths[1] && degrees[0] == degrees[1]) std::swap(cell[0], cell[1]);
-  return cell;
-}
-
-CellVectors read_cell_as_given(const Arguments& arguments, const MaterialHeader& header) {
-  const auto vector = [&](const std::string& name) {
-    return Vector{arguments.number(name + "x"), arguments.number(name + "y"), arguments.number(name + "z")};
-  };
-  const CellVectors given{vector("a"), vector("b"), vector("c")};
-  const bool has_a = length(given[0]) > 0, has_b = length(given[1]) > 0, has_c = length(given[2]) > 0;
-  std::array<double, 3> degrees{arguments.number("aa"), arguments.number("bb"), arguments.number("cc")};
-  if (has_a && has_b && has_c) {
-    if (degrees != std::array<double, 3>{})
-      arguments.warn("the three vectors fix the cell, so aa, bb and cc have no effect.");
-    return given;
-  }
-  if (has_b || has_c || arguments.flag("recip_cell")) {
-    arguments.refuse(
-        "the cell lacks a vector. Give all of a, b and c; or none of them and no recip_cell, for the list's "
-        "cell.");
-  }
-  for (int i = 0; i < 3; ++i) {
-    if (degrees[i] == 0) degrees[i] = header.cell_angles[i];
-  }
-  if (has_a) {
-    arguments.warn(
-        fmt::format("a is the only vector, so every edge of the cell is {:.6g} angstrom; its direction and "
-                    "the list's lengths have no effect. Give b and c too, or no vector for the list's cell.",
-                    length(given[0])));
-    return cell_from_lengths({length(given[0]), 0, 0}, degrees);
-  }
-  if (header.cell_lengths[0] <= 0) {
-    arguments.refuse(
-        "the crystal has no cell. Give the vectors ax to cz, or a list with a line '# lattice_a 4.05'.");
-  }
-  return cell_from_lengths(header.cell_lengths, degrees);
-}
-
-struct UnitCell {
-  CellVectors direct, reciprocal;
-};
-
-UnitCell read_unit_cell(const Arguments& arguments, const MaterialHeader& header) {
-  const CellVectors given = read_cell_as_given(arguments, header);
-  if (!(volume_of(given) > 1e-9 * length(given[0]) * length(given[1]) * length(given[2]))) {
-    arguments.refuse(
-        "the cell has no volume. Give vectors that do not lie in a plane, or angles that a cell can have.");
-  }
-  if (arguments.flag("recip_cell")) return {reciprocal_of(given), given};
-  return {given, reciprocal_of(given)};
-}
 
 kernel::SpotShape<double> read_spot_shape(const Arguments& arguments, const MaterialHeader& header,
                                           const CellVectors& direct) {
@@ -135,9 +71,9 @@ int read_bragg_order(const Arguments& arguments) {
 
 Kernel build_single_crystal(Arguments& arguments) {
   const Body body = read_solid_body(arguments);
-  DiffractingMaterial<LatticeReflection> material = read_crystal_material(arguments);
+  CrystalMaterial material = read_crystal_material(arguments);
   const MaterialHeader& header = material.header;
-  const UnitCell cell = read_unit_cell(arguments, header);
+  const UnitCell& cell = material.cell;
   const double volume = volume_of(cell.direct);
   const double per_barn = material.packing * macroscopic_cross_section(1, volume);
   const auto per_metre = [&](std::string_view name, double from_header) {
@@ -172,7 +108,8 @@ ComponentType single_crystal_type() {
   const ParameterTypes own = {
       {"reflections", "", "", kFile,
        "List of h, k, l and |F|^2, or an NCrystal material such as Al_sg225.ncmat"},
-      {"barns", "1", 0.0, kFlag, "The list's |F|^2 is in barn; 0 for fm^2"},
+      {"barns", "1", 0.0, kFlag,
+       "1 if the list's |F|^2 is in barn, 0 for fm^2. If it is left out, the list's header decides"},
       {"delta_d_d", "1", 1e-4, kAny, "Relative spread of d, FWHM; negative for the header's"},
       {"mosaic", "arcmin", -1.0, kAny, "Isotropic mosaic, FWHM"},
       {"mosaic_a", "arcmin", -1.0, kAny, "In place of mosaic: standard deviation of the rotation about a"},

@@ -5,36 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
-#include <mutex>
 
 #include "lib/components/diffraction/lattice.hpp"
-#include "lib/data/crystal_structure.hpp"
 
 namespace psim {
 namespace {
-
-CellVectors checked_cell(const Arguments& arguments, const CrystalStructure& structure) {
-  constexpr double kLongestEdge = 1000;  // Å
-  const CellVectors cell = cell_with(structure.lengths, structure.angles);
-  const auto [a, b, c] = structure.lengths;
-  if (std::min({a, b, c}) < 1 || std::max({a, b, c}) > kLongestEdge ||
-      !(volume_of(cell) > 0.01 * a * b * c)) {
-    arguments.refuse("reflections", fmt::format("its lengths and angles make no cell. Give edges of 1 to {} "
-                                                "angstrom, and angles in degrees.",
-                                                kLongestEdge));
-  }
-  return cell;
-}
-
-// In Å. There are 4 pi V / (3 d^3) reflections above a spacing d.
-double least_spacing(const Arguments& arguments, double volume) {
-  constexpr double kUsual = 0.25, kMostReflections = 3e5;
-  const double affordable = std::cbrt(4 * kernel::kPi / 3 * volume / kMostReflections);
-  if (affordable <= kUsual) return kUsual;
-  arguments.warn(fmt::format("the cell is large, so reflections with d below {:.2f} angstrom are left out.",
-                             affordable));
-  return affordable;
-}
 
 // In barn. The scattering lengths are those of the sites.
 double squared_structure_factor(const CrystalStructure& structure, const std::vector<double>& lengths,
@@ -43,16 +18,42 @@ double squared_structure_factor(const CrystalStructure& structure, const std::ve
   for (std::size_t i = 0; i < lengths.size(); ++i) {
     const AtomSite& site = structure.sites[i];
     std::complex<double> phases;
-    for (const Vector& position : site.positions)
-      phases += std::polar(1.0, 2 * kernel::kPi * dot(hkl, position));
-    sum += phases * (lengths[i] * site.occupancy * std::exp(-q * q * site.displacement / 2));
+    // A refinement can leave a displacement below 0, which would grow without bound.
+    for (std::size_t atom = 0; atom < site.positions.size(); ++atom) {
+      double damping = 1;
+      if (!site.tensors.empty()) {
+        const DisplacementTensor& beta = site.tensors[atom];
+        damping = std::exp(-std::max(dot(hkl, beta[0] * hkl.x + beta[1] * hkl.y + beta[2] * hkl.z), 0.0));
+      }
+      phases += std::polar(damping, 2 * kernel::kPi * dot(hkl, site.positions[atom]));
+    }
+    sum += phases * (lengths[i] * site.occupancy * std::exp(-q * q * std::max(site.displacement, 0.0) / 2));
   }
   return std::norm(sum) / 100;
 }
 
+}  // namespace
+
+bool is_possible_cell(const CrystalStructure& structure) {
+  constexpr double kLongestEdge = 1000;  // Å
+  const auto [a, b, c] = structure.lengths;
+  return std::min({a, b, c}) >= 1 && std::max({a, b, c}) <= kLongestEdge &&
+         volume_of(cell_with(structure.lengths, structure.angles)) > 0.01 * a * b * c;
+}
+
+// There are 4 pi V / (3 d^3) reflections above a spacing d.
+double affordable_spacing(const Arguments& arguments, double volume, double wanted) {
+  constexpr double kMostReflections = 3e5;
+  const double affordable = std::cbrt(4 * kernel::kPi / 3 * volume / kMostReflections);
+  if (affordable <= wanted) return wanted;
+  arguments.warn(fmt::format("the cell is large, so reflections with d below {:.2f} angstrom are left out.",
+                             affordable));
+  return affordable;
+}
+
 std::vector<ncrystal::Family> reflections_of(const CrystalStructure& structure,
-                                             const std::vector<double>& lengths,
-                                             const CellVectors& reciprocal, double spacing) {
+                                             const std::vector<double>& lengths, double spacing) {
+  const CellVectors reciprocal = reciprocal_of(cell_with(structure.lengths, structure.angles));
   constexpr double kExtinct = 1e-10;  // barn
   const auto most = [&](int axis) { return static_cast<int>(structure.lengths.at(axis) / spacing); };
   std::vector<ncrystal::Family> pairs;
@@ -71,48 +72,6 @@ std::vector<ncrystal::Family> reflections_of(const CrystalStructure& structure,
   std::stable_sort(pairs.begin(), pairs.end(),
                    [](const auto& a, const auto& b) { return a.spacing > b.spacing; });
   return pairs;
-}
-
-// They depend on the file alone, so they are kept with it for the next point of a sweep.
-struct KeptReflections {
-  explicit KeptReflections(const DataFile& /*file*/) {}
-
-  mutable std::once_flag computed;
-  mutable std::vector<ncrystal::Family> families;
-};
-
-void object_to_doubtful_label(const Arguments& arguments, const std::vector<AtomSite>& sites) {
-  const auto site = std::find_if(sites.begin(), sites.end(),
-                                 [](const AtomSite& each) { return !each.other_element.empty(); });
-  if (site == sites.end()) return;
-  arguments.object_to("reflections",
-                      fmt::format("the label of atom {} is in capitals, so it reads as {} but could mean {}. "
-                                  "Give each atom's element in _atom_site_type_symbol.",
-                                  site - sites.begin() + 1, site->element, site->other_element));
-}
-
-}  // namespace
-
-ncrystal::Material read_cif_material(const Arguments& arguments) {
-  const auto& structure = arguments.read<CrystalStructure>("reflections");
-  const CellVectors cell = checked_cell(arguments, structure);
-  object_to_doubtful_label(arguments, structure.sites);
-  ncrystal::Material material{structure.lengths, structure.angles, volume_of(cell), 1};
-  material.number_density = 1 / material.cell_volume;
-  std::vector<double> lengths;
-  for (const AtomSite& site : structure.sites) {
-    const ncrystal::Element element = ncrystal::find_element(arguments, "reflections", site.element);
-    const double atoms = site.occupancy * static_cast<double>(site.positions.size());
-    material.sigma_abs += atoms * element.sigma_abs;
-    material.sigma_inc += atoms * element.sigma_inc;
-    lengths.push_back(element.scattering_length);
-  }
-  const double spacing = least_spacing(arguments, material.cell_volume);
-  const auto& kept = arguments.read<KeptReflections>("reflections");
-  std::call_once(kept.computed,
-                 [&] { kept.families = reflections_of(structure, lengths, reciprocal_of(cell), spacing); });
-  material.families = kept.families;
-  return material;
 }
 
 }  // namespace psim

@@ -1,12 +1,25 @@
 // Reflections from the positions of atoms.
 #pragma once
 
+#include <vector>
+
 #include "lib/components/arguments.hpp"
+#include "lib/data/crystal_structure.hpp"
 #include "lib/ncrystal/material.hpp"
 
 namespace psim {
 
-// Of the CIF file that `reflections` names. The whole cell counts as one atom, and a family is a pair ±hkl.
-ncrystal::Material read_cif_material(const Arguments& arguments);
+inline constexpr double kLeastSpacing = 0.25;  // Å
+
+// Whether its lengths and angles make a cell of a size that psim takes.
+bool is_possible_cell(const CrystalStructure& structure);
+
+// The wanted least spacing in Å, or with a warning a larger one if the cell has too many reflections for
+// that.
+double affordable_spacing(const Arguments& arguments, double volume, double wanted);
+
+// Down to a spacing in Å; a family is a pair ±hkl. The scattering lengths, in fm, are those of the sites.
+std::vector<ncrystal::Family> reflections_of(const CrystalStructure& structure,
+                                             const std::vector<double>& lengths, double spacing);
 
 }  // namespace psim

@@ -54,14 +54,15 @@ std::vector<ElasticBand> structure_factor_bands(const Table& table, double thres
   return bands;
 }
 
-std::vector<ElasticBand> powder_bands(const Arguments& arguments, const Table& table, double number_density) {
-  const MaterialHeader header(table.header);
-  const DiffractingMaterial<PowderLine> material{header,
-                                                 read_powder_lines(table, arguments.list("powder_format")),
-                                                 read_barns_per_f2(arguments, "powder_barns", table.header)};
+std::vector<ElasticBand> powder_bands(const Arguments& arguments, std::string_view file_name,
+                                      double number_density) {
+  const DiffractingMaterial<PowderLine> material =
+      read_listed_powder(arguments, {file_name, "powder_barns"}, arguments.read<SqwFile>(file_name).table,
+                         arguments.list("powder_format"));
   const LineSettings settings{arguments.number("powder_DW"), std::max(arguments.number("powder_Dd"), 0.0)};
   // sigma S(q) = (2 pi)^3 j F^2 delta(q - tau) / (V q^2), which gives PowderN's cross-section.
-  const double scale = cells_per_volume(arguments, header, number_density) * std::pow(2 * kernel::kPi, 3);
+  const double scale =
+      cells_per_volume(arguments, material.header, number_density) * std::pow(2 * kernel::kPi, 3);
   arguments.correct_mcstas(
       "whose powder lines have 0.633 of their cross-section, as with powder_DW = 0.633 here");
   std::vector<PowderLine> lines;

@@ -14,6 +14,7 @@ std::vector<ElasticBand> structure_factor_bands(const Table& table, double thres
 
 // From a list of powder lines, and the parameters powder_*. The contents include the cross-section of a cell,
 // in barn. `number_density` is of cells, in 1/angstrom^3.
-std::vector<ElasticBand> powder_bands(const Arguments& arguments, const Table& table, double number_density);
+std::vector<ElasticBand> powder_bands(const Arguments& arguments, std::string_view file_name,
+                                      double number_density);
 
 }  // namespace psim

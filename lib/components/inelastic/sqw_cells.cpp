@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernels/inelastic/units.hpp"
+#include "lib/components/diffraction/sum_rule.hpp"
 
 namespace psim {
 namespace {
@@ -49,6 +50,20 @@ std::vector<SqwColumn> columns_on_both_sides(const std::vector<double>& energy, 
   std::sort(columns.begin(), columns.end(),
             [](const SqwColumn& a, const SqwColumn& b) { return a.energy < b.energy; });
   return columns;
+}
+
+// The integral of S(q) over a measure of q, which is given by its own integral from 0.
+template <class Measure>
+double integral_over_q(const SqwCells& cells, const Measure& below) {
+  double sum = 0;
+  const double* value = cells.values.data();
+  for (std::size_t row = 0; row < cells.rows(); ++row) {
+    double structure = 0;
+    for (std::size_t column = 0; column < cells.columns(); ++column)
+      structure += *value++ * (cells.energy_edges[column + 1] - cells.energy_edges[column]);
+    sum += structure * (below(cells.q_edges[row + 1]) - below(cells.q_edges[row]));
+  }
+  return sum;
 }
 
 }  // namespace
@@ -103,15 +118,9 @@ SqwCells make_sqw_cells(const SqwFile& file, double threshold, const Balance& ba
 }
 
 double second_moment_in_q(const SqwCells& cells) {
-  double moment = 0;
-  const double* value = cells.values.data();
-  for (std::size_t row = 0; row < cells.rows(); ++row) {
-    double structure = 0;
-    for (std::size_t column = 0; column < cells.columns(); ++column)
-      structure += *value++ * (cells.energy_edges[column + 1] - cells.energy_edges[column]);
-    moment += structure * (std::pow(cells.q_edges[row + 1], 3) - std::pow(cells.q_edges[row], 3)) / 3;
-  }
-  return moment;
+  return integral_over_q(cells, [](double q) { return std::pow(q, 3); }) / 3;
 }
+
+double sum_rule_mean(const SqwCells& cells) { return integral_over_q(cells, sum_rule_weight_below); }
 
 }  // namespace psim

@@ -39,6 +39,9 @@ SqwCells make_sqw_cells(const SqwFile& file, double threshold, const Balance& ba
 // The integral of q^2 S(q), to which the sum rule applies.
 double second_moment_in_q(const SqwCells& cells);
 
+// The mean of S(q) by the weight of lib/components/diffraction/sum_rule.hpp, with 0 beyond the table.
+double sum_rule_mean(const SqwCells& cells);
+
 // Halfway between rising centres, and as far beyond the first and the last.
 std::vector<double> edges_between(const std::vector<double>& centres);
 

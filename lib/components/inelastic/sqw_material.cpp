@@ -7,6 +7,7 @@
 #include <map>
 
 #include "lib/components/diffraction/material.hpp"
+#include "lib/components/diffraction/sum_rule.hpp"
 #include "lib/components/inelastic/elastic_bands.hpp"
 
 namespace psim {
@@ -22,6 +23,9 @@ class SqwConstants {
     for (const char* name : {"Sqw_inc", "Sqw_coh"}) {
       if (arguments.text(name).empty()) continue;
       headers_.push_back(read_material_header(arguments, name, arguments.read<SqwFile>(name).table.header));
+      // Without a multiplicity, rho counts formula units.
+      if (!arguments.flag("rho"))
+        count_formula_units(arguments, headers_.back(), arguments.number("powder_Vc"));
     }
   }
 
@@ -121,15 +125,34 @@ Balance read_balance(const Arguments& arguments, std::string_view file_name) {
   }
   if (arguments.number("classical") < 0)
     object_to_prose(arguments, file_name, file.table.header, {"classical"});
-  const double classical = arguments.number("classical") >= 0
-                               ? arguments.number("classical")
-                               : file.table.header.number("classical").value_or(shown ? 0 : 1);
+  double classical = arguments.number("classical") >= 0
+                         ? arguments.number("classical")
+                         : file.table.header.number("classical").value_or(shown ? 0 : 1);
+  // A table whose sides show a temperature has its Bose factor, whatever its header says.
+  if (classical != 0 && shown && arguments.number("classical") < 0) {
+    arguments.note_correction("an S(q, w) that contradicts its header");
+    arguments.warn(
+        fmt::format("{} says that it is classical, but its sides show {:.0f} K. It is taken as quantum.",
+                    arguments.text(file_name), *shown));
+    classical = 0;
+  }
   return {temperature, shown, classical != 0, read_quantum_correction(arguments)};
 }
 
 [[noreturn]] void refuse_empty_structure(const Arguments& arguments, std::string_view file_name) {
   arguments.refuse(file_name,
                    "it has no value above 0 and `threshold`. Check the file, or lower the threshold.");
+}
+
+// Any arrangement of atoms has a mean S(q) of about 1 or less.
+void refuse_excess_scattering(const Arguments& arguments, std::string_view file_name, double mean,
+                              std::string_view remedy) {
+  constexpr double kMostMean = 1.5;
+  if (mean <= kMostMean) return;
+  arguments.refuse(file_name,
+                   fmt::format("its S(q) has a mean of {:.3g} up to 6/angstrom, where the sum rule allows 1, "
+                               "so it scatters more than its cross-section can. {}",
+                               mean, remedy));
 }
 
 // `excluded` is 2 pi^2 times the number density for coherent scattering: the integral of q^2 (S(q) - 1) is
@@ -150,6 +173,13 @@ Part read_matrix_part(const Arguments& arguments, std::string_view file_name, do
                                arguments.text(file_name)));
     norm = 1;
   }
+  if (arguments.number("norm") < 0) {
+    refuse_excess_scattering(
+        arguments, file_name, norm * sum_rule_mean(cells),
+        fmt::format("That is with norm = {:.3g}, which its largest q call for. Correct the "
+                    "table, use another, or give norm.",
+                    norm));
+  }
   return make_inelastic_part(arguments.pools(), cells, norm);
 }
 
@@ -167,6 +197,15 @@ bool repeats_powder_lines(const Arguments& arguments) {
   if (arguments.text("Sqw_coh").empty() || arguments.number("sigma_coh") < 0) return false;
   const auto& file = arguments.read<SqwFile>("Sqw_inc");
   return &file == &arguments.read<SqwFile>("Sqw_coh") && lists_powder_lines(arguments, file);
+}
+
+double sum_rule_mean(const std::vector<ElasticBand>& bands) {
+  double mean = 0;
+  for (const ElasticBand& band : bands) {
+    const double structure = 2 * band.content / (kernel::square(band.q_high) - kernel::square(band.q_low));
+    mean += structure * (sum_rule_weight_below(band.q_high) - sum_rule_weight_below(band.q_low));
+  }
+  return mean;
 }
 
 Part read_elastic_part(const Arguments& arguments, std::string_view file_name,
@@ -192,7 +231,7 @@ Part read_scattering_part(const Arguments& arguments, std::string_view file_name
         "Sqw_inc repeats the powder lines of Sqw_coh. They count once, and incoherent scattering is "
         "isotropic. Leave Sqw_inc out.");
   } else if (const auto& file = arguments.read<SqwFile>(file_name); lists_powder_lines(arguments, file)) {
-    part = read_elastic_part(arguments, file_name, powder_bands(arguments, file.table, number_density));
+    part = read_elastic_part(arguments, file_name, powder_bands(arguments, file_name, number_density));
     part.top_k = 1e6;  // lines fall as 1 / k^2 at any speed
     barns = 1;
   } else if (barns == 0) {
@@ -201,9 +240,13 @@ Part read_scattering_part(const Arguments& arguments, std::string_view file_name
   } else if (file.is_matrix()) {
     part = read_matrix_part(arguments, file_name, is_coherent ? 2 * kPi * kPi * number_density : 0);
   } else {
-    part =
-        read_elastic_part(arguments, file_name,
-                          structure_factor_bands(file.table, std::max(arguments.number("threshold"), 0.0)));
+    const std::vector<ElasticBand> bands =
+        structure_factor_bands(file.table, std::max(arguments.number("threshold"), 0.0));
+    if (!arguments.flag(sigma_name)) {
+      refuse_excess_scattering(arguments, file_name, sum_rule_mean(bands),
+                               fmt::format("Scale the table, or give {} to go with it.", sigma_name));
+    }
+    part = read_elastic_part(arguments, file_name, bands);
   }
   part.strength = 100 * barns * number_density;
   return part;
@@ -239,7 +282,8 @@ ParameterTypes sqw_material_parameters() {
       {"powder_format", "", kUnset, kList,
        "Columns of j, d, F2, DW, Dd, 1/2d, q, F and strain, unless the header has them; j = -1 for q and "
        "S(q)"},
-      {"powder_barns", "1", 1.0, kFlag, "Whether powder lines have |F|^2 in barns, and not in fm^2"},
+      {"powder_barns", "1", 1.0, kFlag,
+       "1 if powder lines have |F|^2 in barn, 0 for fm^2. If it is left out, the list's header decides"},
       {"powder_DW", "1", 0.0, kAny,
        "Debye-Waller factor of all lines, unless the file has a column; 0 for the header's, or 1"},
       {"powder_Dd", "1", 0.0, kAny, "RMS width of all lines in delta d / d, unless the file has a column"},

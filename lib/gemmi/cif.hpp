@@ -5,13 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "lib/data/files.hpp"
-
 namespace psim {
 
 struct CifValue {
   std::string text;
-  int line = 0;
+  int line = 0;  // of its tag, or of the start of its loop
 
   bool is_known() const { return text != "?" && text != "."; }
 };
@@ -19,6 +17,7 @@ struct CifValue {
 // The values of each tag: one, or a loop's column. Tags are in lower case, with _ in place of a full stop.
 using CifBlock = std::map<std::string, std::vector<CifValue>>;
 
-std::vector<CifBlock> read_cif_blocks(const DataFile& file);
+// The path is for messages.
+std::vector<CifBlock> read_cif_blocks(const std::string& path, const std::string& text);
 
 }  // namespace psim

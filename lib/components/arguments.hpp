@@ -80,7 +80,8 @@ class Arguments {
   template <class Parsed>
   const Parsed& read(std::string_view name, const std::string& file_name = "") const {
     try {
-      return workshop_.files.open(file_name.empty() ? text(name) : file_name).template as<Parsed>();
+      const std::string file = file_name.empty() ? text(name) : file_name;
+      return workshop_.files.open(file, use_of(name)).template as<Parsed>();
     } catch (const InputError& error) {
       refuse(name, error.what());
     }
@@ -88,6 +89,7 @@ class Arguments {
 
   // For files that a library reads.
   DataFiles& files() const { return workshop_.files; }
+  DataUse use_of(std::string_view name) const { return {this->name() + '.' + std::string(name), text(name)}; }
 
   // For the kernel's large arrays: see lib/data/lookup.hpp.
   Pools& pools() const { return workshop_.pools; }
@@ -102,8 +104,9 @@ class Arguments {
   void neglect_gravity(std::string_view where) const;
   // In McStas's dialect, says once for each type that McStas errs here, and by how much.
   void correct_mcstas(std::string_view difference) const;
-  // Records that psim 0.1 gave another result with these parameters, so that its rays are not added to new
-  // ones. `model` names what was corrected, as in "Al_window's cross-section".
+  // Records that an earlier release gave another result with these parameters, so that its rays are not added
+  // to new ones. `model` names what was corrected, as in "Al_window's cross-section". Files store that text,
+  // so it stays as it was released; see kModelRevision.
   void note_correction(std::string_view model) const { workshop_.corrections.emplace(model); }
   bool follows_mcstas() const { return workshop_.mcstas_rules; }
   // Refuses a parameter that is left out and set.

@@ -1,6 +1,7 @@
 #include "lib/data/files.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -33,6 +34,14 @@ std::string environment_variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+// All zero if there is no such file.
+FileStamp stamp_of(const std::string& path) {
+  struct stat status {};
+  stat(path.c_str(), &status);
+  return {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec,
+          status.st_ctim.tv_nsec};
+}
+
 }  // namespace
 
 DataFile::DataFile(std::string path) : path_(std::move(path)), text_(read_whole_file(path_, "the data")) {}
@@ -44,13 +53,15 @@ DataCache::Entry DataCache::get(const std::string& path, bool with_contents) {
     by_real_path_.clear();
     bytes_ = 0;
   }
-  Entry& entry = by_real_path_[fs::canonical(path)];
+  Entry& entry = by_real_path_[fs::weakly_canonical(path)];
   if (with_contents && !entry.file) {
     entry.file = std::make_shared<const DataFile>(path);
     entry.sha256 = sha256(entry.file->text());
     bytes_ += entry.file->text().size();
   }
-  if (entry.sha256.empty()) entry.sha256 = sha256_of_file(path);
+  // The file may also change while its checksum is taken.
+  for (FileStamp now; !entry.file && (now = stamp_of(path)) != entry.stamp; entry.stamp = now)
+    entry.sha256 = sha256_of_file(path);
   return entry;
 }
 
@@ -78,25 +89,50 @@ void DataFiles::add(const std::string& name, const std::string& text) {
   in_memory_[fs::path(name).lexically_normal()] = std::make_shared<const DataFile>(name, text);
 }
 
-const DataFile& DataFiles::open(const std::string& name) {
+const DataFile& DataFiles::open(const std::string& name, const DataUse& use) {
   if (const auto found = in_memory_.find(fs::path(name).lexically_normal()); found != in_memory_.end())
     return *found->second;
   const std::string path = find(name);
-  std::shared_ptr<const DataFile>& file = by_real_path_[fs::canonical(path)];
-  if (!file) {
-    const DataCache::Entry entry = cache_->get(path, true);
-    file = entry.file;
-    notes_.push_back({path, entry.sha256});
+  auto& [first_path, entry] = by_real_path_[fs::canonical(path)];
+  if (!entry.file) {
+    entry = cache_->get(path, true);
+    first_path = path;
   }
-  return *file;
+  note(first_path, entry.sha256, use);
+  return *entry.file;
 }
 
-std::string DataFiles::locate(const std::string& name) {
+std::string DataFiles::locate(const std::string& name, const DataUse& use) {
   std::string path = find(name);
-  const auto is_it = [&](const DataFileNote& note) { return note.path == path; };
-  if (std::none_of(notes_.begin(), notes_.end(), is_it))
-    notes_.push_back({path, cache_->get(path, false).sha256});
+  const DataCache::Entry now = cache_->get(path, false);
+  // A builder opens the file again after a pilot run.
+  if (located_.try_emplace(path, now).first->second.sha256 != now.sha256)
+    throw InputError("another program has just replaced this file. Run again once it has finished.");
+  note(path, now.sha256, use);
   return path;
+}
+
+void DataFiles::note(const std::string& path, const std::string& sha256, const DataUse& use) {
+  auto own = std::find_if(notes_.begin(), notes_.end(), [&](const auto& note) { return note.path == path; });
+  if (own == notes_.end()) own = notes_.insert(own, {path, sha256});
+  if (use.parameter.empty()) return;
+  DataUse numbered = use;
+  const auto has_it = [&](const DataFileNote& other) {
+    return &other != &*own && other.uses.contains(numbered);
+  };
+  for (int number = 2; std::any_of(notes_.begin(), notes_.end(), has_it); ++number)
+    numbered.parameter = fmt::format("{}[{}]", use.parameter, number);
+  own->uses.insert(numbered);
+}
+
+void DataFiles::require_unchanged() const {
+  for (const auto& [path, entry] : located_) {
+    // A file that is deleted, or replaced by renaming, stays whole for those who have it open.
+    if (stamp_of(path)[0] != entry.stamp[0] || cache_->get(path, false).sha256 == entry.sha256) continue;
+    throw RunError({path},
+                   "this file was overwritten while the run read it. Put the first one back and add "
+                   "--resume, or start afresh.");
+  }
 }
 
 bool DataFiles::has(const std::string& name) const {

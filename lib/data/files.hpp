@@ -1,11 +1,16 @@
 // Finds the data files of a run, and reads each once.
 #pragma once
 
+#include <array>
+#include <compare>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <typeindex>
+#include <utility>
 #include <vector>
 
 namespace psim {
@@ -35,13 +40,18 @@ class DataFile {
   mutable std::map<std::type_index, std::shared_ptr<const void>> parsed_;
 };
 
+// A file's inode, size and time of last change. While these stay the same, so do its contents.
+using FileStamp = std::array<std::int64_t, 4>;
+
 // Files that have been read and parsed, for the next point of a sweep. Any thread may use it.
 class DataCache {
  public:
   struct Entry {
     std::shared_ptr<const DataFile> file;  // null if only its checksum was wanted
     std::string sha256;
+    FileStamp stamp{};
   };
+  // Contents stay as they were first read. A checksum alone is that of the file as it is now.
   Entry get(const std::string& path, bool with_contents);
 
  private:
@@ -50,9 +60,18 @@ class DataCache {
   std::size_t bytes_ = 0;
 };
 
+// What a data file is read for: a component's parameter, such as "guide.reflect", and the text that it has.
+// Further files of one parameter are numbered, as in "sample.cfg[2]".
+struct DataUse {
+  std::string parameter, value;
+
+  auto operator<=>(const DataUse&) const = default;
+};
+
 // What a result records of a data file.
 struct DataFileNote {
   std::string path, sha256;
+  std::set<DataUse> uses;  // the results of psim 0.1 have none
 
   bool operator==(const DataFileNote&) const = default;
 };
@@ -67,10 +86,15 @@ class DataFiles {
   void add(const std::string& name, const std::string& text);
 
   // From the first folder that has it. If none has, the InputError lists them.
-  const DataFile& open(const std::string& name);
+  const DataFile& open(const std::string& name, const DataUse& use = {});
   // The same for a file that may not fit in memory: it is noted, and its path returned.
-  std::string locate(const std::string& name);
+  std::string locate(const std::string& name, const DataUse& use);
   bool has(const std::string& name) const;
+  // Records data that a library has found by itself.
+  void note(const std::string& path, const std::string& sha256, const DataUse& use);
+
+  // Rays read the located files as they go. Throws a RunError if one of them has been overwritten.
+  void require_unchanged() const;
 
   // In the order of their first use.
   const std::vector<DataFileNote>& notes() const { return notes_; }
@@ -80,7 +104,9 @@ class DataFiles {
 
   std::vector<std::string> folders_;
   std::shared_ptr<DataCache> cache_ = std::make_shared<DataCache>();
-  std::map<std::string, std::shared_ptr<const DataFile>> by_real_path_, in_memory_;
+  std::map<std::string, std::shared_ptr<const DataFile>> in_memory_;
+  std::map<std::string, std::pair<std::string, DataCache::Entry>> by_real_path_;  // with the path first used
+  std::map<std::string, DataCache::Entry> located_;
   std::vector<DataFileNote> notes_;
 };
 

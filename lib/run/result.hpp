@@ -43,11 +43,16 @@ struct RayStream {
   bool operator==(const RayStream&) const = default;
 };
 
+// A release that corrects any model raises this. psim 0.1 had revision 0.
+inline constexpr std::int64_t kModelRevision = 1;
+
 struct RunResult {
   std::string name, description;
   std::vector<SourceFile> sources;
   std::vector<DataFileNote> data_files;
-  std::set<std::string> corrections;  // the models in use for which psim 0.1 gave other results
+  std::int64_t model_revision = kModelRevision;  // of its oldest rays
+  std::set<std::string> corrections;     // the models in use for which an earlier release gave other results
+  bool lost_rays_past_entrance = false;  // in revision 0, which did not take such rays back
   std::vector<ResolvedParameter> parameters;
   std::uint64_t ncount = 0;
   std::uint64_t seed = 0;

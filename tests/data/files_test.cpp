@@ -81,7 +81,8 @@ TEST_F(DataSearch, IsRecordedOnceInTheResult) {
                         "repeat = 3\nat = [0, 0, 1]\nw1 = 1\nh1 = 1\nl = 1\nreflect = 'mirror.rfl'") +
               component("m", "Monitor_nD", "at = [0, 0, 1]\nxwidth = 1\nyheight = 1\noptions = 'auto x'"),
           finding_files(options(10)));
-  EXPECT_THAT(outcome.data_files, ElementsAre(DataFileNote{path, sha256("0 1\n")}));
+  EXPECT_THAT(outcome.data_files,
+              ElementsAre(::testing::FieldsAre(path, sha256("0 1\n"), ::testing::SizeIs(3))));
 }
 
 }  // namespace psim::test

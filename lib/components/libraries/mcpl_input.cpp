@@ -101,7 +101,7 @@ std::string input_file_name(const Arguments& arguments) {
 std::shared_ptr<const mcpl::Input> open_particles(const Arguments& arguments) {
   const std::string name = input_file_name(arguments);
   try {
-    auto input = mcpl::open_input(arguments.files().locate(name));
+    auto input = mcpl::open_input(arguments.files().locate(name, arguments.use_of("filename")));
     if (input->header().particles > 0) return input;
   } catch (const InputError& error) {
     arguments.refuse("filename", error.what());

@@ -22,8 +22,10 @@ char separator_of(std::string_view names) {
   return names.find(' ') != std::string_view::npos ? kBlanks : ',';
 }
 
-// With the quotes of RFC 4180, and less the empty cells at the end.
-std::vector<std::string> cells_of(std::string_view line, char separator, const LineReader& reader) {
+// With the quotes of RFC 4180. Spreadsheets pad their lines, so empty cells beyond the first `wanted` are
+// dropped from the end.
+std::vector<std::string> cells_of(std::string_view line, char separator, std::size_t wanted,
+                                  const LineReader& reader) {
   std::vector<std::string> cells(1);
   bool quoted = false;
   for (std::size_t i = 0; i < line.size(); ++i) {
@@ -34,14 +36,21 @@ std::vector<std::string> cells_of(std::string_view line, char separator, const L
       quoted = !quoted;
     } else if (quoted || (c != separator && (separator != kBlanks || c != '\t'))) {
       cells.back() += c;
-    } else if (separator != kBlanks || !cells.back().empty()) {
+    } else if (separator != kBlanks || !cells.back().empty() || line[i - 1] == '"') {
       cells.emplace_back();
     }
   }
   if (quoted) reader.refuse("a quotation mark is not closed on this line.");
   for (std::string& cell : cells) boost::trim(cell);
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  while (cells.size() > wanted && cells.back().empty()) cells.pop_back();
   return cells;
+}
+
+// A line of the text, with the blanks that LineReader takes off its ends.
+std::string_view untrimmed(std::string_view line, std::string_view text) {
+  const auto start = static_cast<std::size_t>(line.data() - text.data());
+  text = text.substr(0, text.find_first_of("\r\n", start));
+  return text.substr(text.find_last_of("\r\n") + 1);
 }
 
 // As in 1,500 or 1.500.
@@ -58,19 +67,26 @@ bool is_remark(std::string_view line) {
          (line.starts_with('#') && !is_spreadsheet_error(line.substr(0, line.find_first_of(",;\t \""))));
 }
 
-// The next line that has names or values.
-std::optional<std::string_view> next_row(LineReader& reader) {
+// The next line that has names or values. A line of empty cells is a spreadsheet's blank row, unless they can
+// all be values.
+std::optional<std::string_view> next_row(LineReader& reader, bool takes_empty_cells) {
   while (const auto line = reader.next()) {
-    if (!is_remark(*line) && line->find_first_not_of(",;\t \"") != std::string_view::npos) return line;
+    if (!is_remark(*line) &&
+        line->find_first_not_of(takes_empty_cells ? "" : ",;\t \"") != std::string_view::npos)
+      return line;
   }
   return std::nullopt;
 }
 
+[[noreturn]] void refuse_too_many_points(const LineReader& reader) {
+  reader.refuse(fmt::format("a sweep has at most {} points.", kMostPoints));
+}
+
 // Before their values take memory.
-void refuse_too_many_points(const DataFile& file) {
+void count_points(const DataFile& file) {
   LineReader reader(file);
-  for (std::size_t points = 0; next_row(reader); ++points) {
-    if (points > kMostPoints) reader.refuse(fmt::format("a sweep has at most {} points.", kMostPoints));
+  for (std::size_t points = 0; next_row(reader, false); ++points) {
+    if (points > kMostPoints) refuse_too_many_points(reader);
   }
 }
 
@@ -91,15 +107,23 @@ class PointsTable {
       : instrument_(instrument), file_(file), reader_(file) {}
 
   Sweep read() {
-    if (const auto names = next_row(reader_)) read_names(*names);
-    while (const auto line = next_row(reader_)) read_point(cells_of(*line, separator_, reader_));
+    if (const auto names = next_row(reader_, false)) read_names(*names);
+    const bool is_all_text = std::all_of(columns_.begin(), columns_.end(), [](const Parameter& column) {
+      return column.type == Parameter::Type::kString;
+    });
+    while (const auto line = next_row(reader_, is_all_text)) {
+      std::vector<std::string> cells = cells_of(*line, separator_, columns_.size(), reader_);
+      if (separator_ == '\t' && cells.size() < columns_.size())
+        cells = cells_of(untrimmed(*line, file_.text()), separator_, columns_.size(), reader_);
+      read_point(cells);
+    }
     return table_;
   }
 
  private:
   void read_names(std::string_view line) {
     separator_ = separator_of(line);
-    for (const std::string& name : cells_of(line, separator_, reader_)) {
+    for (const std::string& name : cells_of(line, separator_, 0, reader_)) {
       if (name.empty())
         reader_.refuse(fmt::format("column {} has no name. Name a parameter there, or remove the column.",
                                    columns_.size() + 1));
@@ -125,8 +149,11 @@ class PointsTable {
                                      ? " If it has decimal commas, make them points."
                                      : ""));
     }
+    if (table_.parameters[0].values.size() == kMostPoints) refuse_too_many_points(reader_);
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const bool is_text = columns_[i].type == Parameter::Type::kString;
+      if (!is_text && cells[i].empty())
+        reader_.refuse(fmt::format("the cell for '{}' is empty. Give a number.", columns_[i].name));
       const std::string text = is_text ? cells[i] : plain_number(cells[i]);
       try {
         table_.parameters[i].values.push_back(parse_assignment(columns_[i], text));
@@ -177,7 +204,7 @@ class PointsTable {
 
 Sweep read_points_table(const Instrument& instrument, const std::string& path) {
   const DataFile file(path);
-  refuse_too_many_points(file);
+  count_points(file);
   Sweep table = PointsTable(instrument, file).read();
   if (table.is_plain_run() || table.size() == 0) {
     throw InputError({path},

@@ -13,7 +13,8 @@ Sweep sweep_of(std::vector<Assignment> assignments, const std::string& table = "
   const TemporaryFolder folder;
   return read_sweep(
       parse_toml_instrument(
-          "[parameters]\nm = 1\nl = 2\nfile = 'a'\n[[component]]\nname = 'a'\ntype = 'Arm'\n", "a.toml"),
+          "[parameters]\nm = 1\nl = 2\nfile = 'a'\nlabel = 'b'\n[[component]]\nname = 'a'\ntype = 'Arm'\n",
+          "a.toml"),
       assignments, table.empty() ? "" : folder.write("points.csv", table));
 }
 
@@ -51,6 +52,14 @@ TEST(ReadSweep, TablesAsPeopleSaveThem) {
   }
 }
 
+TEST(ReadSweep, AnEmptyCellIsAnEmptyText) {
+  const std::vector<script::Value> texts{std::string(), std::string("a")};
+  for (const char* table :
+       {"m,file\n1,\n2,a\n", "m;file;\r\n1;;\r\n2;a;\r\n", "m\tfile\n1\t\n2\ta\n", "file\tm\n\t1\na\t2",
+        "m file\n1 \"\"\n2 a\n", "file m\n\"\" 1\na 2\n", "file\n\"\"\n\na\n", "label,file\n,\nb,a\n"})
+    EXPECT_EQ(sweep_of({}, table).find("file")->values, texts) << table;
+}
+
 TEST(ReadSweep, AmbiguousTablesAreRefusedWithTheirLine) {
   for (const auto& bad : std::vector<std::pair<std::string, std::string>>{
            {"m,l\n1,5,2\n", "points.csv:2: .*decimal commas"},
@@ -64,6 +73,7 @@ TEST(ReadSweep, AmbiguousTablesAreRefusedWithTheirLine) {
            {"# m l\n1 2\n", "points.csv:2: .*no # before"},
            {"m,l\n#DIV/0!,2\n1,2\n", "points.csv:2: m=#DIV/0!"},
            {"m,l\n1,2\n3\n", "points.csv:3: .*1 values for 2"},
+           {"m,l\n1,\n", "points.csv:2: the cell for 'l' is empty"},
            {"m,l\n1,2O\n", "points.csv:2: .*finite number"},
            {"1,2\n3,4\n", "points.csv:1: .*must name"},
            {"m,fiel\n1,a\n", "points.csv:1: .*Did you mean 'file'"},

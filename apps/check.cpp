@@ -11,7 +11,7 @@ namespace psim {
 namespace {
 
 void check_instrument(const CommandLine& line) {
-  const Invocation invocation = read_invocation(line);
+  const Invocation invocation = read_invocation(line, instrument_options(), false);
   if (invocation.request.json) warn({}, "--json has no effect on `psim check`.");
   std::ostringstream description;
   const Simulation simulation(invocation.instrument, invocation.request.run);

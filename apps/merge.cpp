@@ -1,8 +1,12 @@
 #include "lib/production/merge.hpp"
 
+#include <fmt/core.h>
+#include <fmt/ranges.h>
+
 #include <iostream>
 
 #include "apps/commands.hpp"
+#include "lib/cli/invocation.hpp"
 #include "lib/ranks/ranks.hpp"
 #include "lib/report/results.hpp"
 
@@ -10,8 +14,9 @@ namespace psim {
 namespace {
 
 Options merge_options() {
-  return {run_option("output", "The NeXus file to write"), run_option("force"), run_option("json"),
-          run_option("losses")};
+  return {run_option("output", "The NeXus file to write"), run_option("force"),
+          run_option("allow-writing", "Let MCPL files go to this folder too; may be repeated"),
+          run_option("json"), run_option("losses")};
 }
 
 void merge_results(const CommandLine& line) {
@@ -21,10 +26,16 @@ void merge_results(const CommandLine& line) {
   if (line.operands.empty()) throw InputError("no files are given. Name the .nxs files to merge.");
   if (request.output.empty()) throw InputError("the merged file has no name. Give one with -o.");
 
-  const auto output = merge_files(line.operands, request.output, request.force);
+  const auto [output, gaps] =
+      merge_files(line.operands, request.output, request.force, {allowed_folders(line)});
   output->overview().command = line.text;
   output->write();
   print_written(std::cout, *output, request.json, request.run.losses);
+  if (gaps.empty()) return;
+  std::cout.flush();
+  throw RunError({request.output},
+                 fmt::format("this file is written, but it lacks {}. Merge again when all parts are done.",
+                             fmt::join(gaps, "; ")));
 }
 
 }  // namespace

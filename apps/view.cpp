@@ -16,8 +16,8 @@ void view_instrument(const CommandLine& line) {
   // What the file's [run] says of output and limits is meant for its runs.
   Request asked;
   apply_options(view_options(), line.options, asked);
-  pages::require_page_path(asked.output, asked.force);
-  Invocation invocation = read_invocation(line, view_options());
+  const auto lock = pages::lock_page(asked.output, asked.force);
+  Invocation invocation = read_invocation(line, view_options(), false);
   invocation.request.run.shard = {};
 
   const Simulation simulation(invocation.instrument, invocation.request.run);

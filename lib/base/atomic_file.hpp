@@ -2,9 +2,13 @@
 
 #include <string>
 
+#include "lib/base/paths.hpp"
+#include "lib/base/temporary_name.hpp"
+
 namespace psim {
 
 // A file that appears whole or not at all. Write to temporary_path(), close it, then commit.
+// It is written through a symbolic link, and keeps the mode and group of the file that it replaces.
 // Failures are RunErrors that name the final path.
 class AtomicFile {
  public:
@@ -14,28 +18,23 @@ class AtomicFile {
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
 
-  const std::string& temporary_path() const { return temporary_path_; }
+  const std::string& temporary_path() const { return temporary_.path(); }
 
   // Flushes to disk and renames. Without `replace`, a file at the final path is an error, and stays.
   void commit(bool replace = true);
 
  private:
-  std::string final_path_, temporary_path_;
+  std::string final_path_;
+  TemporaryName temporary_;
   int descriptor_;
 };
 
-// Through an AtomicFile.
+// Through an AtomicFile, under an OutputLock.
 void write_whole_file(const std::string& path, const std::string& text, bool replace = true);
 
-// A name that no other file has, PATH.*.tmp.
-std::string temporary_path_beside(const std::string& path);
-// Whether a name is such a one, with any ending.
-bool is_named_after(const std::string& path, const std::string& name);
-// Those that killed runs have left.
-void remove_temporaries_beside(const std::string& path);
-
-// By anything, even a link that leads nowhere.
-bool name_is_taken(const std::string& path);
+// Creates a temporary file of an output, and returns its descriptor. Others have the access to it that they
+// have to the output.
+int create_temporary(const std::string& temporary_path, const std::string& output_path);
 
 // Throws an InputError if -o cannot name this path.
 void require_writable(const std::string& path, bool force);

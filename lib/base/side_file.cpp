@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -12,48 +11,30 @@
 
 #include "lib/base/atomic_file.hpp"
 #include "lib/base/error.hpp"
+#include "lib/base/paths.hpp"
 
 namespace psim {
-namespace {
-
-// Some cluster file systems have no locks, and there every run gets its way.
-bool is_locked_by_another(int descriptor) {
-  return flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-}
-
-}  // namespace
-
-std::string path_beside(const std::string& output_path, const std::string& name) {
-  return output_path.substr(0, output_path.rfind('/') + 1) + name.substr(name.rfind('/') + 1);
-}
 
 SideFile::SideFile(std::string output_path)
     : output_path_(std::move(output_path)),
       path_(temporary_path_beside(output_path_)),
-      descriptor_(open(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
-  if (descriptor_ < 0) throw_write_error(output_path_);
-  flock(descriptor_, LOCK_EX | LOCK_NB);
-}
+      temporary_(path_),
+      descriptor_(create_temporary(path_, output_path_)) {}
 
 SideFile::SideFile(std::string output_path, const std::string& name, std::uint64_t length, bool to_continue)
     : output_path_(std::move(output_path)),
       path_(path_beside(output_path_, name)),
-      descriptor_(open(path_.c_str(), (to_continue ? O_RDWR : O_RDONLY) | O_NONBLOCK | O_CLOEXEC)),
-      is_kept_(true) {
+      descriptor_(open(path_.c_str(), (to_continue ? O_RDWR : O_RDONLY) | O_NONBLOCK | O_CLOEXEC)) {
   const char* problem = descriptor_ < 0                                          ? std::strerror(errno)
                         : std::cmp_less(lseek(descriptor_, 0, SEEK_END), length) ? "it is cut short"
-                        : to_continue && is_locked_by_another(descriptor_) ? "another run is adding to it"
-                                                                           : nullptr;
+                                                                                 : nullptr;
   if (problem == nullptr) return;
   close(descriptor_);
   throw InputError({output_path_},
                    fmt::format("this checkpoint needs '{}', which must stay beside it: {}.", path_, problem));
 }
 
-SideFile::~SideFile() {
-  close(descriptor_);
-  if (!is_kept_) unlink(path_.c_str());
-}
+SideFile::~SideFile() { close(descriptor_); }
 
 void SideFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
@@ -73,15 +54,15 @@ void SideFile::read(std::uint64_t offset, std::span<std::byte> bytes) const {
   }
 }
 
-void SideFile::make_nameless() { unlink(path_.c_str()); }
+void SideFile::make_nameless() { temporary_.reset(); }
 
 std::string SideFile::keep(const std::string& ending) {
   if (fsync(descriptor_) != 0) throw_write_error(output_path_);
-  if (!is_kept_) {
+  if (temporary_) {
     const std::string kept_path = path_.substr(0, path_.rfind('.')) + ending;
     if (std::rename(path_.c_str(), kept_path.c_str()) != 0) throw_write_error(output_path_);
     path_ = kept_path;
-    is_kept_ = true;
+    temporary_.reset();
   }
   return path_.substr(path_.rfind('/') + 1);
 }

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
+
+#include "lib/base/temporary_name.hpp"
 
 namespace psim {
 
@@ -12,7 +15,7 @@ class SideFile {
  public:
   // A new one, which goes with this object unless it is kept.
   explicit SideFile(std::string output_path);
-  // One that was kept; an InputError if it is missing, shorter than that, or being continued by another run.
+  // One that was kept; an InputError if it is missing, or shorter than that.
   SideFile(std::string output_path, const std::string& name, std::uint64_t length, bool to_continue);
   ~SideFile();
   SideFile(const SideFile&) = delete;
@@ -28,11 +31,8 @@ class SideFile {
 
  private:
   std::string output_path_, path_;
+  std::optional<TemporaryName> temporary_;  // until it is kept
   int descriptor_;
-  bool is_kept_ = false;
 };
-
-// The path of the file with that name in the output's folder.
-std::string path_beside(const std::string& output_path, const std::string& name);
 
 }  // namespace psim

@@ -3,7 +3,11 @@
 
 namespace psim {
 
-// From now on SIGUSR1, SIGTERM and Ctrl-C make the request. A second Ctrl-C ends the process at once.
+// From now on, the signals that would end the process first delete its temporary files.
+void clean_up_on_signals();
+
+// From now on SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU and Ctrl-C make the request. A second Ctrl-C ends
+// the process at once.
 void watch_for_stop_signals();
 
 void request_stop();

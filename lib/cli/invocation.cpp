@@ -7,11 +7,10 @@
 #include <filesystem>
 #include <optional>
 
-#include "lib/base/atomic_file.hpp"
+#include "lib/base/paths.hpp"
 #include "lib/cli/shipped.hpp"
 #include "lib/data/files.hpp"
 #include "lib/instrument/read.hpp"
-#include "lib/nexus/reader.hpp"
 
 namespace psim {
 namespace {
@@ -32,31 +31,49 @@ void add_assignment(const Assignment& assignment, std::vector<Assignment>& assig
   assignments.push_back(assignment);
 }
 
-bool is_result(const std::string& path) {
-  try {
-    const ResultFile file(path);
-    return true;
-  } catch (const InputError&) {
-    return false;
+// An instrument may be someone else's, so only the command line lets psim replace a file or write elsewhere.
+void apply_run_table(Invocation& invocation) {
+  std::vector<OptionValue> values;
+  for (const RunSetting& setting : invocation.instrument.run) {
+    values.push_back({setting.option, setting.value, setting.where});
+    if (setting.option == "allow-writing") values.back().refuse("give this on the command line.");
   }
+  apply_options(instrument_options(), values, invocation.request);
+  invocation.request.force = false;
 }
 
-// An instrument may be someone else's, so its [run] has no say over the user's other files.
-void limit_force_from_file(const CommandLine& line, Invocation& invocation) {
-  const auto is_force = [](const OptionValue& value) { return value.option == "force"; };
-  Request& request = invocation.request;
-  request.spares_foreign_files = std::none_of(line.options.begin(), line.options.end(), is_force);
-  if (!request.force || !request.spares_foreign_files || !name_is_taken(request.output)) return;
-  std::error_code ignored;
-  if (std::filesystem::is_regular_file(request.output, ignored) && is_result(request.output)) return;
-  request.force = false;
-  warn({invocation.instrument.sources.front().path},
-       fmt::format("`force` in [run] replaces only psim's results, and '{}' is none.", request.output));
+bool is_given(const CommandLine& line, std::string_view option) {
+  return std::any_of(line.options.begin(), line.options.end(),
+                     [&](const OptionValue& value) { return value.option == option; });
+}
+
+void limit_output_from_file(const CommandLine& line, const Invocation& invocation) {
+  const Request& request = invocation.request;
+  const std::vector<RunSetting>& run = invocation.instrument.run;
+  const auto setting_of = [&](std::string_view option) {
+    return std::find_if(run.begin(), run.end(), [&](const RunSetting& one) { return one.option == option; });
+  };
+  if (const auto force = setting_of("force");
+      force != run.end() && !is_given(line, "force") && !request.resume && name_is_taken(request.output))
+    warn(force->where, "`force` in [run] has no effect: only --force on the command line replaces a file.");
+  if (is_given(line, "output")) return;
+
+  // A link in place of the output is a file that exists, so it is followed as that would be replaced.
+  const bool may_follow = request.force || (request.resume && is_given(line, "resume"));
+  const std::string folder = folder_of(may_follow ? request.output : link_target(request.output));
+  const auto holds_it = [&](const std::string& allowed) { return lies_within(folder, allowed); };
+  if (holds_it(".") || std::ranges::any_of(allowed_folders(line), holds_it)) return;
+  const auto output = setting_of("output");
+  throw InputError(
+      output != run.end() ? output->where : Location{},
+      fmt::format("the output '{}' leads out of the current folder, to {}. To write there, give it "
+                  "with -o.",
+                  request.output, real_path(folder)));
 }
 
 }  // namespace
 
-Invocation read_invocation(const CommandLine& line, const Options& options) {
+Invocation read_invocation(const CommandLine& line, const Options& options, bool writes) {
   Invocation invocation;
   std::optional<std::string> path;
   for (const std::string& operand : line.operands) {
@@ -75,14 +92,11 @@ Invocation read_invocation(const CommandLine& line, const Options& options) {
   path = find_named_file(kExamples, *path);
   invocation.instrument = read_instrument(*path);
 
-  std::vector<OptionValue> from_file;
-  for (const RunSetting& setting : invocation.instrument.run) {
-    from_file.push_back({setting.option, setting.value, setting.where});
-  }
   invocation.request.output = default_output(invocation.instrument.name);
-  apply_options(instrument_options(), from_file, invocation.request);
+  apply_run_table(invocation);
   apply_options(options, line.options, invocation.request);
 
+  invocation.request.spares_foreign_files = !invocation.request.force;
   invocation.request.run.data_cache = std::make_shared<DataCache>();
 
   std::error_code no_such_output;
@@ -90,8 +104,16 @@ Invocation read_invocation(const CommandLine& line, const Options& options) {
     throw InputError({invocation.request.output},
                      "the output would replace the instrument. Choose another with -o.");
   }
-  limit_force_from_file(line, invocation);
+  if (writes && !invocation.request.trace_ray) limit_output_from_file(line, invocation);
   return invocation;
+}
+
+std::vector<std::string> allowed_folders(const CommandLine& line) {
+  std::vector<std::string> folders;
+  for (const OptionValue& value : line.options) {
+    if (value.option == "allow-writing") folders.push_back(value.text);
+  }
+  return folders;
 }
 
 std::string default_output(std::string instrument_name) {

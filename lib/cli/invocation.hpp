@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "lib/cli/command.hpp"
 #include "lib/instrument/instrument.hpp"
@@ -14,8 +15,12 @@ struct Invocation {
 };
 
 // Reads `FILE [name=value ...]`, where FILE may name an example. An option on the command line beats the
-// file's [run].
-Invocation read_invocation(const CommandLine& line, const Options& options = instrument_options());
+// file's [run]. For a command that `writes` the output, the file may name only one within the current folder.
+Invocation read_invocation(const CommandLine& line, const Options& options = instrument_options(),
+                           bool writes = true);
+
+// Those of --allow-writing.
+std::vector<std::string> allowed_folders(const CommandLine& line);
 
 // NAME.nxs, in the current folder whatever the name holds.
 std::string default_output(std::string instrument_name);

@@ -94,6 +94,9 @@ const Options& instrument_options() {
        [](const OptionValue& v, Request& r) { r.output = v.path(); }, 'o'},
       {"force", "", "Replace the output file if it exists",
        [](const OptionValue& v, Request& r) { r.force = v.flag(); }},
+      // It counts only on the command line, where allowed_folders() finds it.
+      {"allow-writing", "DIR", "Let the instrument file name outputs in this folder too; may be repeated",
+       [](const OptionValue& v, Request&) { v.path(); }, 0, "", true},
       {"backend", "auto|cpu|gpu", "Where to trace (default auto)",
        [](const OptionValue& v, Request& r) {
          r.run.backend = v.one_of({Backend::kAuto, Backend::kCpu, Backend::kGpu});

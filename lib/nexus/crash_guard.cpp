@@ -6,6 +6,8 @@
 #include <atomic>
 #include <cmath>
 
+#include "lib/base/temporary_name.hpp"
+
 namespace psim::hdf5 {
 namespace {
 
@@ -15,6 +17,7 @@ void end_with_last_words(int /*signal*/) {
   constexpr int kBadInput = 2;
   const std::string& line = *last_words;
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
+  remove_temporary_names();
   _exit(kBadInput);
 }
 

@@ -12,7 +12,7 @@
 
 namespace psim::nexus {
 
-inline constexpr std::int64_t kLayoutVersion = 2;
+inline constexpr std::int64_t kLayoutVersion = 3;
 
 // Writes the arrays that hold a part for each point.
 using PointWriter = std::function<void(std::size_t point, const RunResult&)>;
@@ -40,6 +40,7 @@ void read_instrument(const hdf5::Group& entry, Overview& overview);
 // Of `instrument`: the group `losses`.
 PointWriter write_losses(const hdf5::Group& losses, const Overview& overview);
 bool has_traffic(const hdf5::Group& losses);
+bool counts_rays_past_entrance(const hdf5::Group& entry, const Overview& overview);
 void read_losses(const hdf5::Group& entry, const Sweep& sweep, std::size_t point, RunResult& result);
 
 // The group `parameters`.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
@@ -55,6 +56,17 @@ PointWriter write_losses(const hdf5::Group& losses, const Overview& overview) {
 }
 
 bool has_traffic(const hdf5::Group& losses) { return losses.has(kIntensityEntering); }
+
+bool counts_rays_past_entrance(const hdf5::Group& entry, const Overview& overview) {
+  const hdf5::Dataset field = entry.dataset("instrument/losses/past_entrance");
+  for (std::size_t point = 0; point < overview.points.size(); ++point) {
+    if (!overview.points[point].has_result()) continue;
+    const auto counts =
+        field.read_block<std::int64_t>(overview.sweep.shape(), point, overview.heading.components.size());
+    if (std::any_of(counts.begin(), counts.end(), [](std::int64_t count) { return count > 0; })) return true;
+  }
+  return false;
+}
 
 void read_losses(const hdf5::Group& entry, const Sweep& sweep, std::size_t point, RunResult& result) {
   const hdf5::Group losses = entry.group("instrument/losses");

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
+#include "lib/base/paths.hpp"
 #include "lib/base/sha256.hpp"
 #include "lib/mcpl/columns.hpp"
 #include "lib/mcpl/output.hpp"
@@ -12,14 +12,33 @@
 namespace psim::nexus {
 namespace {
 
-std::string origin_of(const Overview& overview, std::size_t point) {
+std::string origin_of(std::size_t point, const PointSummary& summary) {
   std::string streams = fmt::format("point {}", point);
-  for (const RayStream& stream : overview.points[point].streams)
+  for (const RayStream& stream : summary.streams)
     streams += fmt::format(" {} {} {} {}", stream.seed, stream.first_block, stream.stride, stream.rays);
-  return fmt::format("{}, known as {}", overview.points[point].ncount(), sha256(streams).substr(0, 16));
+  return fmt::format("{}, known as {}", summary.ncount(), sha256(streams).substr(0, 16));
 }
 
-// The monitors that have files, without bins. The names get endings that keep shards and points apart.
+struct NoEvents : EventSink {
+  void append(int /*list*/, std::span<const kernel::Cell> /*rows*/) override {}
+};
+
+// Before layout 3, only a comment in the file tells which rays made it. A checkpoint may have gone on from
+// there.
+bool names_rays_of(const std::string& path, std::size_t point, PointSummary summary) {
+  try {
+    NoEvents ignored;
+    const MonitorResult found = mcpl::read_file(path, 0, ignored);
+    if (summary.streams.size() == 1)
+      summary.streams[0].rays = std::min(summary.streams[0].rays, found.ncount);
+    return found.layout.particle_file->origin == origin_of(point, summary);
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
 std::vector<MonitorResult> particle_lists(const Overview& overview, std::size_t point) {
   std::string ending;
   if (overview.shards.size() == 1)
@@ -32,54 +51,53 @@ std::vector<MonitorResult> particle_lists(const Overview& overview, std::size_t 
     MonitorResult& list = lists.emplace_back(overview.heading.monitors[i]);
     std::string& name = list.layout.particle_file->name;
     name.insert(std::min(name.rfind(".mcpl"), name.size()), ending);
-    list.layout.particle_file->origin = origin_of(overview, point);
+    list.layout.particle_file->origin = origin_of(point, summary);
     list.ncount = summary.ncount();
     list.total = summary.has_result() ? summary.monitors[i].total : Sums{};
   }
   return lists;
 }
 
-}  // namespace
+std::string particle_file_path(const std::string& nexus_path, const MonitorResult& list) {
+  const std::string& name = list.layout.particle_file->name;
+  return name.starts_with('/') ? name : path_beside(nexus_path, "") + name;
+}
 
 std::set<std::string> particle_file_paths(const std::string& nexus_path, const Overview& overview) {
   std::set<std::string> paths;
   for (std::size_t point = 0; point < overview.points.size(); ++point) {
     if (!overview.points[point].has_result()) continue;
     for (const MonitorResult& list : particle_lists(overview, point))
-      paths.insert(std::filesystem::weakly_canonical(
-          std::filesystem::absolute(mcpl::path_beside(nexus_path, *list.layout.particle_file))));
+      paths.insert(real_path(particle_file_path(nexus_path, list)));
   }
   return paths;
 }
 
-void require_writable_particle_files(const std::string& nexus_path, const Overview& overview,
-                                     const std::vector<std::size_t>& points, bool may_replace,
-                                     bool own_only) {
-  for (const std::size_t point : points) {
-    std::vector<MonitorLayout> layouts;
-    for (const MonitorResult& list : particle_lists(overview, point)) layouts.push_back(list.layout);
-    mcpl::require_writable_files(layouts, nexus_path, may_replace, own_only, overview.heading.data_files);
-  }
-}
-
-void write_particle_files(const std::string& nexus_path, const Overview& overview, const EventSpool& events,
-                          bool may_replace) {
+ParticleChecksums particle_checksums_of(const std::string& nexus_path, const Overview& overview) {
+  if (overview.particle_checksums) return *overview.particle_checksums;
+  ParticleChecksums checksums;
   for (std::size_t point = 0; point < overview.points.size(); ++point) {
-    if (!overview.points[point].has_result()) continue;
-    for (const MonitorResult& list : particle_lists(overview, point))
-      mcpl::write_file(mcpl::path_beside(nexus_path, *list.layout.particle_file), may_replace, list, events,
-                       point);
+    for (const MonitorResult& list : particle_lists(overview, point)) {
+      const std::string path = particle_file_path(nexus_path, list);
+      if (names_rays_of(path, point, overview.points[point]))
+        checksums[list.layout.particle_file->name] = sha256_of_file(path);
+    }
   }
+  return checksums;
 }
 
 void read_particle_files(const std::string& nexus_path, const Overview& overview, EventSpool& events) {
+  const auto& checksums = overview.particle_checksums;
   for (std::size_t point = 0; point < overview.points.size(); ++point) {
     for (const MonitorResult& list : particle_lists(overview, point)) {
       if (list.total.rays == 0) continue;
-      const std::string path = mcpl::path_beside(nexus_path, *list.layout.particle_file);
+      const ParticleFile& file = *list.layout.particle_file;
+      const std::string path = particle_file_path(nexus_path, list);
       events.set_origin({point});  // MCPL keeps neither seeds nor ray numbers
       const MonitorLayout found = mcpl::read_file(path, list.layout.event_list, events).layout;
-      if (found.particle_file->origin == list.layout.particle_file->origin) continue;
+      if (checksums ? checksums->contains(file.name) && checksums->at(file.name) == sha256_of_file(path)
+                    : found.particle_file->origin == file.origin)
+        continue;
       throw InputError(
           {path},
           fmt::format("another run has replaced this file of {}. Put that run's own back.", nexus_path));

@@ -11,16 +11,18 @@
 
 namespace psim::nexus {
 
-// Absolute, and without links.
+// The point's monitors that have files, without bins. The names get endings that keep shards and points
+// apart.
+std::vector<MonitorResult> particle_lists(const Overview& overview, std::size_t point);
+// In the folder of the NeXus file, unless its name is absolute.
+std::string particle_file_path(const std::string& nexus_path, const MonitorResult& list);
+// Of the points that have results; absolute, and without links.
 std::set<std::string> particle_file_paths(const std::string& nexus_path, const Overview& overview);
 
-// For these points, before the run: an InputError if a file could not be written, or exists and may not be
-// replaced.
-void require_writable_particle_files(const std::string& nexus_path, const Overview& overview,
-                                     const std::vector<std::size_t>& points, bool may_replace, bool own_only);
+// Those that a stored result wrote. Another run may have replaced them since.
+ParticleChecksums particle_checksums_of(const std::string& nexus_path, const Overview& overview);
 
-void write_particle_files(const std::string& nexus_path, const Overview& overview, const EventSpool& events,
-                          bool may_replace);
+// An InputError if a file is missing or damaged, or is not the one that the result wrote.
 void read_particle_files(const std::string& nexus_path, const Overview& overview, EventSpool& events);
 
 // In the monitor's group: all that is needed to write its files again.

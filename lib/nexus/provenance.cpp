@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <initializer_list>
+#include <set>
 
 #include "lib/base/sha256.hpp"
 #include "lib/nexus/layout.hpp"
@@ -22,6 +23,49 @@ std::string write_source_note(const hdf5::Group& note, const SourceFile& source)
 std::string source_note_name(std::size_t index) { return fmt::format("source_{}", index); }
 
 std::string data_note_name(std::size_t index) { return fmt::format("file_{}", index); }
+
+// None if there is no such field.
+std::vector<std::string> texts_in(const hdf5::Group& group, const std::string& name) {
+  if (!group.has(name)) return {};
+  const hdf5::Dataset field = group.dataset(name);
+  return field.read<std::string>(field.size());
+}
+
+// Pairs of texts are stored as two fields of one length.
+template <class Pairs>
+void write_pairs(const hdf5::Group& group, const char* first_name, const char* second_name,
+                 const Pairs& pairs) {
+  if (pairs.empty()) return;
+  std::vector<std::string> firsts, seconds;
+  for (const auto& [first, second] : pairs) {
+    firsts.push_back(first);
+    seconds.push_back(second);
+  }
+  group.add_array(first_name, firsts);
+  group.add_array(second_name, seconds);
+}
+
+template <class Pairs>
+Pairs read_pairs(const hdf5::Group& group, const char* first_name, const char* second_name) {
+  const std::vector<std::string> firsts = texts_in(group, first_name), seconds = texts_in(group, second_name);
+  if (firsts.size() != seconds.size()) throw hdf5::Error(fmt::format("a {} is missing", second_name));
+  Pairs pairs;
+  for (std::size_t i = 0; i < firsts.size(); ++i) pairs.insert({firsts[i], seconds[i]});
+  return pairs;
+}
+
+void write_data_note(const hdf5::Group& note, const DataFileNote& file) {
+  note.add("file_name", file.path);
+  note.add("algorithm", "sha256");
+  note.add("checksum", file.sha256);
+  write_pairs(note, "used_for", "named_as", file.uses);
+}
+
+DataFileNote read_data_note(const hdf5::Group& note) {
+  DataFileNote file{note.scalar<std::string>("file_name"), note.scalar<std::string>("checksum")};
+  file.uses = read_pairs<std::set<DataUse>>(note, "used_for", "named_as");
+  return file;
+}
 
 template <class Choice>
 Choice read_choice(const hdf5::Group& run, const std::string& field, std::initializer_list<Choice> choices) {
@@ -60,7 +104,12 @@ void write_rays(const hdf5::Group& run, const Overview& overview) {
                                [&](std::size_t i) { return points[i].ncount_of_scripts; });
   run.add("first_ncount_option", static_cast<std::int64_t>(overview.first_ncount.value_or(0)));
   run.add("last_ncount_option", static_cast<std::int64_t>(overview.last_ncount.value_or(0)));
-  add_for_points<std::string>(run, "status", overview, [&](std::size_t i) { return points[i].status; });
+  add_for_points<std::string>(run, "status", overview,
+                              [&](std::size_t i) { return overview.status_of(points[i]); });
+  if (overview.lacks_events) {
+    add_for_points<std::int64_t>(run, "lacks_only_events", overview,
+                                 [&](std::size_t i) { return points[i].status == kDone ? 1 : 0; });
+  }
   std::vector<std::uint64_t> streams, shards;
   for (std::size_t point = 0; point < points.size(); ++point) {
     for (const RayStream& stream : points[point].streams)
@@ -81,6 +130,13 @@ void read_rays(const hdf5::Group& run, Overview& overview) {
     points.push_back({statuses[i], {}, static_cast<std::uint64_t>(of_scripts[i])});
     if (statuses[i] != kDone && statuses[i] != kStopped && statuses[i] != kPending && !points[i].has_failed())
       throw hdf5::Error("a point's status is unknown");
+  }
+  overview.lacks_events = run.has("lacks_only_events") || run.has("events_file");
+  if (run.has("lacks_only_events")) {
+    const auto are_traced = run.dataset("lacks_only_events").read<std::int64_t>(points.size());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (are_traced[i] != 0) points[i].status = kDone;
+    }
   }
   if (const auto first = run.scalar<std::int64_t>("first_ncount_option"); first > 0)
     overview.first_ncount = first;
@@ -112,16 +168,19 @@ void write_provenance(const hdf5::Group& entry, const Overview& overview,
   for (std::size_t i = 0; i < result.sources.size(); ++i) {
     checksums += write_source_note(provenance.add_group(source_note_name(i), "NXnote"), result.sources[i]);
   }
-  for (std::size_t i = 0; i < result.data_files.size(); ++i) {
-    const hdf5::Group note = provenance.add_group(data_note_name(i), "NXnote");
-    note.add("file_name", result.data_files[i].path);
-    note.add("algorithm", "sha256");
-    note.add("checksum", result.data_files[i].sha256);
+  for (std::size_t i = 0; i < result.data_files.size(); ++i)
+    write_data_note(provenance.add_group(data_note_name(i), "NXnote"), result.data_files[i]);
+  if (overview.particle_checksums && !overview.particle_checksums->empty()) {
+    write_pairs(provenance.add_group("particle_files", "NXcollection"), "file_name", "checksum",
+                *overview.particle_checksums);
   }
 
   const hdf5::Group run = provenance.add_group("run", "NXparameters");
   const auto add_flag = [&](const char* name, bool flag) { run.add(name, std::int64_t{flag ? 1 : 0}); };
   run.add("layout_version", kLayoutVersion);
+  run.add("model_revision", result.model_revision);
+  if (!result.corrections.empty())
+    run.add_array<std::string>("corrections", {result.corrections.begin(), result.corrections.end()});
   run.add("seed", static_cast<std::int64_t>(result.seed));
   run.add("rng", kRandomGenerator);
   write_rays(run, overview);
@@ -162,12 +221,19 @@ void read_provenance(const hdf5::Group& entry, Overview& overview) {
     result.sources.push_back({note.scalar<std::string>("file_name"), note.scalar<std::string>("type"),
                               note.scalar<std::string>("data")});
   }
-  for (std::size_t i = 0; provenance.has(data_note_name(i)); ++i) {
-    const hdf5::Group note = provenance.group(data_note_name(i));
-    result.data_files.push_back(
-        {note.scalar<std::string>("file_name"), note.scalar<std::string>("checksum")});
-  }
+  for (std::size_t i = 0; provenance.has(data_note_name(i)); ++i)
+    result.data_files.push_back(read_data_note(provenance.group(data_note_name(i))));
   const hdf5::Group run = provenance.group("run");
+  result.model_revision = 0;
+  if (run.scalar<std::int64_t>("layout_version") >= 3) {
+    result.model_revision = run.scalar<std::int64_t>("model_revision");
+    for (const std::string& model : texts_in(run, "corrections")) result.corrections.insert(model);
+    overview.particle_checksums = ParticleChecksums();
+    if (provenance.has("particle_files")) {
+      overview.particle_checksums =
+          read_pairs<ParticleChecksums>(provenance.group("particle_files"), "file_name", "checksum");
+    }
+  }
   result.seed = run.scalar<std::int64_t>("seed");
   if (run.scalar<std::string>("rng") != kRandomGenerator)
     throw hdf5::Error("its random generator is unknown");

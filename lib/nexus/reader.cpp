@@ -58,6 +58,8 @@ ResultFile::ResultFile(std::string path) : path_(std::move(path)) {
     nexus::read_monitors(entry, overview_);
     overview_.search = nexus::read_search(entry);
     kept_events_ = nexus::read_kept_events(entry);
+    overview_.heading.lost_rays_past_entrance =
+        overview_.heading.model_revision == 0 && nexus::counts_rays_past_entrance(entry, overview_);
   });
 }
 
@@ -79,7 +81,7 @@ RunResult ResultFile::result(std::size_t point,
 
 void ResultFile::copy_events(EventSpool& into) const {
   const std::size_t mark = into.mark();
-  if (!kept_events_) nexus::read_particle_files(path_, overview_, into);
+  if (!overview_.lacks_events) nexus::read_particle_files(path_, overview_, into);
   for (const MonitorResult& monitor : overview_.heading.monitors) {
     const MonitorLayout& layout = monitor.layout;
     if (layout.event_list < 0) continue;

@@ -6,7 +6,6 @@
 #include <iostream>
 #include <utility>
 
-#include "lib/base/atomic_file.hpp"
 #include "lib/base/message_scope.hpp"
 #include "lib/base/stop.hpp"
 #include "lib/nexus/reader.hpp"
@@ -14,6 +13,7 @@
 #include "lib/production/resume.hpp"
 #include "lib/report/results.hpp"
 #include "lib/results/combine.hpp"
+#include "lib/results/provenance.hpp"
 
 namespace psim {
 
@@ -21,12 +21,11 @@ Logbook::Logbook(const Request& request, const Bounds& bounds, const CommandLine
     : request_(request),
       line_(line),
       search_{request.merit, request.maximizes, request.run.seed},
-      may_replace_(request.force || (request.resume && name_is_taken(request.output))),
+      destination_(std::make_shared<Destination>(request.output, request.force || is_resumed(request))),
       next_checkpoint_(request.checkpoint_seconds) {
-  require_writable(request.output, may_replace_);
   for (const Parameter& parameter : bounds.parameters())
     search_.trials.parameters.push_back({parameter.name, parameter.unit});
-  if (request.resume && name_is_taken(request.output)) take_up_file(bounds);
+  if (is_resumed(request)) take_up_file(bounds);
 }
 
 void Logbook::take_up_file(const Bounds& bounds) {
@@ -36,6 +35,7 @@ void Logbook::take_up_file(const Bounds& bounds) {
     refuse_to_resume(file.path(), "another figure of merit");
   if (file.overview().first_ncount != request_.run.ncount) refuse_to_resume(file.path(), "another ncount");
   require_same_sampling(file, stored->seed, request_.run);
+  destination_->particles.continue_from(file.overview(), request_.force);
   if (stored->merits.empty()) return;
   const auto same_name = [](const SweptParameter& a, const SweptParameter& b) { return a.name == b.name; };
   const std::vector<SweptParameter>& free = search_.trials.parameters;
@@ -60,15 +60,26 @@ std::optional<double> Logbook::merit_at(const std::vector<script::Value>& values
 }
 
 void Logbook::check(const RunResult& outline) {
-  if (std::exchange(is_checked_, true)) return;
-  merit_of(search_.expression, outline);
-  if (const std::string difference =
-          heading_ ? difference_in_model(*heading_, outline, search_.trials, true) : "";
-      !difference.empty()) {
-    refuse_to_resume(request_.output, difference);
+  if (!is_checked_) merit_of(search_.expression, outline);
+  if (!heading_) heading_ = outline;
+  try {
+    // A trial's data may have changed since the last.
+    const std::string difference = difference_in_model(*heading_, outline, search_.trials, true);
+    if (!difference.empty() && !is_checked_) refuse_to_resume(request_.output, difference);
+    if (!difference.empty()) {
+      throw InputError(
+          fmt::format("unlike the earlier trials, this one has {}. Restore what they had and add "
+                      "--resume, or start afresh.",
+                      difference));
+    }
+    require_same_models(request_.output, *heading_, outline);
+  } catch (const InputError&) {
+    write_checkpoint();
+    throw;
   }
-  heading_ = outline;
-  new_file(outline)->require_room_for_particles({0}, request_.spares_foreign_files);
+  include_provenance(*heading_, outline);
+  if (!std::exchange(is_checked_, true))
+    new_file(outline)->require_room_for_particles({0}, places_allowed_by(line_, request_));
 }
 
 double Logbook::record(const std::vector<script::Value>& values, const RunResult* result) {
@@ -88,7 +99,7 @@ bool Logbook::must_stop() const {
 }
 
 std::unique_ptr<OutputFile> Logbook::new_file(const RunResult& heading) const {
-  auto file = std::make_unique<OutputFile>(request_.output, may_replace_);
+  auto file = std::make_unique<OutputFile>(destination_);
   Overview& overview = file->overview();
   file->points().take_heading(heading);
   overview.search = search_;
@@ -103,7 +114,6 @@ void Logbook::write_checkpoint() {
   if (!heading_ || trials_in_file_ == search_.merits.size()) return;
   new_file(*heading_)->write_checkpoint();
   trials_in_file_ = search_.merits.size();
-  may_replace_ = true;
   next_checkpoint_ = line_.seconds_since_start() + request_.checkpoint_seconds;
 }
 
@@ -116,6 +126,7 @@ void Logbook::break_off() {
 
 OutputFile& Logbook::begin_confirmation(const RunResult& outline) {
   confirmation_ = new_file(outline);
+  include_provenance(confirmation_->overview().heading, heading_.value());
   confirmation_->events().set_origin({.seed = outline.seed});
   return *confirmation_;
 }

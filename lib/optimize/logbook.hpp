@@ -18,7 +18,8 @@ class Logbook {
   const Search& search() const { return search_; }
   std::optional<double> merit_at(const std::vector<script::Value>& values) const;
 
-  // Before a trial is traced: an InputError if the merit is faulty, or the resumed file is of something else.
+  // Before a trial is traced: an InputError if the merit is faulty, or the earlier trials were of something
+  // else.
   void check(const RunResult& outline);
   // Returns the merit. Without a result, the trial failed.
   double record(const std::vector<script::Value>& values, const RunResult* result);
@@ -42,7 +43,8 @@ class Logbook {
   Search search_;
   std::optional<RunResult> heading_;
   std::optional<std::size_t> trials_in_file_;
-  bool is_checked_ = false, may_replace_;
+  bool is_checked_ = false;
+  std::shared_ptr<Destination> destination_;
   double next_checkpoint_;
   Seconds seconds_;  // the search counts as setup
   std::unique_ptr<OutputFile> confirmation_;

@@ -102,8 +102,10 @@ class Optimizer {
     return tracing;
   }
 
-  RunResult trace(Tracing& tracing, RayRange rays) {
-    return tracing.trace(rays, [&](std::uint64_t /*dealt*/) { return logbook_->must_stop(); });
+  RunResult trace(const ReadyPoint& ready, Tracing& tracing, RayRange rays) {
+    RunResult result = tracing.trace(rays, [&](std::uint64_t /*dealt*/) { return logbook_->must_stop(); });
+    require_unchanged_data(*ready.simulation, ranks_);
+    return result;
   }
 
   void stop_if_asked() {
@@ -143,7 +145,9 @@ class Optimizer {
     bool succeeded = attempt([&] { ready = prepare(values, request_.run.seed); });
     if (succeeded) {
       check(*ready.simulation);
-      succeeded = attempt([&] { result = trace(*start(ready, nullptr), {0, ready.simulation->ncount()}); });
+      succeeded = attempt([&] {
+        result = trace(ready, *start(ready, nullptr), {0, ready.simulation->ncount()});
+      });
     }
     const bool is_cut_short = succeeded && result.ncount < ready.simulation->ncount();
     const double merit = ranks_.ask_root(
@@ -164,7 +168,7 @@ class Optimizer {
     const std::uint64_t ncount = ready.simulation->ncount();
     for (std::uint64_t part = 0, first = 0; part < kConfirmingParts; ++part) {
       const std::uint64_t count = (ncount - first) / (kConfirmingParts - part);
-      RunResult result = trace(*tracing, {first, count});
+      RunResult result = trace(ready, *tracing, {first, count});
       first += count;
       stop_if_asked();
       if (logbook_) logbook_->add_confirming_part(std::move(result));

@@ -49,10 +49,10 @@ Json parameters_json(const std::vector<ResolvedParameter>& parameters) {
   return list;
 }
 
-void require_page_path(const std::string& path, bool force) {
+std::unique_ptr<OutputLock> lock_page(const std::string& path, bool force) {
   if (!path.ends_with(".html") && !path.ends_with(".htm"))
     throw InputError("name the page with -o NAME.html.");
-  require_writable(path, force);
+  return lock_output(path, force);
 }
 
 void write_page(const std::string& path, bool force, const std::string& folder, const Json& data) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "lib/base/output_lock.hpp"
 #include "lib/run/result.hpp"
 
 namespace psim::pages {
@@ -18,7 +19,7 @@ Json value_json(const script::Value& value);
 Json parameters_json(const std::vector<ResolvedParameter>& parameters);
 
 // Throws an InputError if -o cannot name this page.
-void require_page_path(const std::string& path, bool force);
+std::unique_ptr<OutputLock> lock_page(const std::string& path, bool force);
 
 // `folder` is that of the page's own scripts in web/. Text from users appears nowhere but in `data`.
 void write_page(const std::string& path, bool force, const std::string& folder, const Json& data);

@@ -175,7 +175,7 @@ Json file_json(const ResultFile& file, const PlotPlan& plan) {
 
 void write_plot_page(const std::vector<std::string>& paths, const std::vector<std::string>& monitors,
                      std::size_t most_bins, const std::string& output, bool force) {
-  require_page_path(output, force);
+  const auto lock = lock_page(output, force);
   std::deque<ResultFile> files;
   for (const std::string& path : paths) files.emplace_back(path);
   PlotPlan plan = choose_monitors(files, monitors);

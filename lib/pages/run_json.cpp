@@ -60,7 +60,7 @@ Json run_json(const ResultFile& file) {
   Json statuses = Json::array();
   std::set<std::string> seeds;  // as text, for a script's numbers end at 2^53
   for (const PointSummary& point : overview.points) {
-    statuses.push_back(point.status);
+    statuses.push_back(overview.status_of(point));
     for (const RayStream& stream : point.streams) seeds.insert(std::to_string(stream.seed));
   }
   Json json{

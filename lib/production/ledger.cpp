@@ -8,7 +8,6 @@
 #include <iostream>
 #include <utility>
 
-#include "lib/base/atomic_file.hpp"
 #include "lib/base/stop.hpp"
 #include "lib/production/preparer.hpp"
 #include "lib/production/resume.hpp"
@@ -58,15 +57,17 @@ std::uint64_t next_accuracy_check(std::uint64_t done) {
 Ledger::Ledger(const Request& request, const Sweep& sweep, const CommandLine& line)
     : request_(request),
       line_(line),
-      is_resumed_(request.resume && name_is_taken(request.output)),
+      is_resumed_(is_resumed(request)),
       output_(request.output, request.force || is_resumed_, sweep),
       overview_(output_.overview()),
       ray_shard_(sweep.is_plain_run() ? request.run.shard : kernel::Shard{}),
       next_checkpoint_(request.checkpoint_seconds) {
   overview_.first_ncount = request.run.ncount;
   overview_.common_random = request.common_random;
-  if (request.resume) remove_temporaries_beside(request.output);
   if (is_resumed_) take_up(output_, request);
+  // `psim submit --resume` replaces the output of its earlier merge, but not the particles of another run.
+  if (request.force && request.spares_foreign_files)
+    output_.particles().continue_from(ResultFile(request.output).overview(), false);
   events_mark_ = output_.events().mark();
   earlier_ = overview_.heading.seconds;
   overview_.command = line.text;
@@ -99,35 +100,45 @@ void Ledger::choose_agenda() {
   if (agenda_.empty()) agenda_.push_back(first);
 }
 
-void Ledger::check_fit(const RunResult& outline) {
-  if (!output_.points().has_heading()) return;
-  const std::string in_model = difference_in_model(overview_.heading, outline, overview_.sweep,
-                                                   !overview_.points[point_].has_result());
-  if (!in_model.empty() && is_resumed_) refuse_to_resume(output_.path(), in_model);
-  std::string difference = in_model.empty() ? difference_in_monitors(overview_.heading, outline) : in_model;
+void Ledger::require_fit(const RunResult& outline) const {
+  const PointSummary& summary = overview_.points[point_];
+  std::string difference =
+      difference_in_model(overview_.heading, outline, overview_.sweep, !summary.has_result());
+  if (!difference.empty() && is_resumed_) refuse_to_resume(output_.path(), difference);
   if (!difference.empty()) {
-    if (has_news_) output_.write_checkpoint();
-    refuse_unlike_point(overview_.sweep, point_, difference);
+    throw InputError(
+        fmt::format("unlike the earlier points, {} has {}. Restore what they had and add --resume, or "
+                    "start afresh.",
+                    overview_.sweep.label(point_), difference));
   }
-  difference = difference_in_point(overview_.points[point_], outline);
+  if (!summary.has_result() || done_ < target_)
+    require_same_models(output_.path(), overview_.heading, outline);
+  difference = difference_in_monitors(overview_.heading, outline);
+  if (!difference.empty()) refuse_unlike_point(overview_.sweep, point_, difference);
+  difference = difference_in_point(summary, outline);
   if (!difference.empty()) refuse_to_resume(output_.path(), difference);
 }
 
 Order Ledger::begin_point(std::size_t point, const RunResult& outline,
                           std::optional<std::uint64_t> most_rays) {
   point_ = point;
-  check_fit(outline);
+  const std::uint64_t ncount = overview_.last_ncount.value_or(outline.ncount_of_scripts);
+  target_ = ray_shard_.rays_among(std::min(ncount, most_rays.value_or(ncount)));
+  first_ = done_ = overview_.points[point].ncount();
+  try {
+    if (output_.points().has_heading()) require_fit(outline);
+  } catch (const InputError&) {
+    if (has_news_) output_.write_checkpoint();
+    throw;
+  }
   if (request_.until) until_monitor_ = monitor_for_until(request_.until->monitor, outline);
   output_.points().take_heading(outline);
   output_.events().set_origin({point, outline.seed});
   events_mark_ = output_.events().mark();
 
-  const std::uint64_t ncount = overview_.last_ncount.value_or(outline.ncount_of_scripts);
-  target_ = ray_shard_.rays_among(std::min(ncount, most_rays.value_or(ncount)));
-  first_ = done_ = overview_.points[point].ncount();
   if (!meter_) {
     require_room_for_points(agenda_.size(), outline);
-    output_.require_room_for_particles(agenda_, request_.spares_foreign_files);
+    output_.require_room_for_particles(agenda_, places_allowed_by(line_, request_));
     meter_rays_per_point_ = std::clamp(static_cast<double>(target_) - static_cast<double>(done_), 1.0,
                                        1e19 / static_cast<double>(agenda_.size()));
     const auto style = isatty(STDERR_FILENO) != 0 ? ProgressMeter::Style::kBar : ProgressMeter::Style::kLog;

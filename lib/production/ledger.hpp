@@ -39,7 +39,7 @@ class Ledger {
 
  private:
   void choose_agenda();
-  void check_fit(const RunResult& outline);
+  void require_fit(const RunResult& outline) const;
   bool is_accurate() const;
   bool is_out_of_time() const;
   void warn_of_unused_particles() const;

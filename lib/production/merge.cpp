@@ -9,10 +9,12 @@
 #include <set>
 #include <tuple>
 
+#include "lib/base/paths.hpp"
 #include "lib/nexus/particle_files.hpp"
 #include "lib/nexus/reader.hpp"
 #include "lib/production/intact_result.hpp"
 #include "lib/results/combine.hpp"
+#include "lib/results/provenance.hpp"
 #include "lib/results/streams.hpp"
 
 namespace psim {
@@ -53,6 +55,11 @@ class Merger {
     if (part.sweep != sum_.sweep) refuse(file, "other sweep points");
     if (part.common_random != sum_.common_random) refuse(file, "another choice of --common-random");
     refuse_any(file, difference_in_model(sum_.heading, part.heading, sum_.sweep, has_new_points(part)));
+    if (const std::string reason = difference_in_release(sum_.heading, part.heading); !reason.empty()) {
+      throw InputError(
+          {file.path()},
+          fmt::format("cannot merge this file with {}: {}. Run the older parts again.", first_path_, reason));
+    }
     refuse_any(file, difference_in_monitors(sum_.heading, part.heading));
     bool is_unfinished = false;
     for (std::size_t point = 0; point < part.points.size(); ++point) {
@@ -60,8 +67,10 @@ class Merger {
       is_unfinished = is_unfinished || part.points[point].status == kStopped;
     }
     file.copy_events(output_.events());
-    if (is_unfinished && !part.lacks_only_shards)
+    if (is_unfinished && !part.lacks_only_shards) {
       warn({file.path()}, "this run stopped early. Its rays so far are merged.");
+      if (!part.shards.empty()) unfinished_shards_.push_back("the rest of " + file.path());
+    }
     note_particle_files(file);
 
     sum_.shards.insert(sum_.shards.end(), part.shards.begin(), part.shards.end());
@@ -74,7 +83,8 @@ class Merger {
     has_ncount_option_ = has_ncount_option_ || part.last_ncount;
   }
 
-  void finish() {
+  // Returns what the sum lacks.
+  std::vector<std::string> finish(AllowedPlaces allowed) {
     if (has_ncount_option_ || requested_by_seed_.size() > 1) {
       sum_.last_ncount = 0;
       for (const auto& requested : requested_by_seed_) *sum_.last_ncount += requested.second;
@@ -83,8 +93,7 @@ class Merger {
       return std::tie(a.seed, a.count, a.index) < std::tie(b.seed, b.count, b.index);
     });
     sum_.shards.erase(std::unique(sum_.shards.begin(), sum_.shards.end()), sum_.shards.end());
-    const std::vector<std::string> gaps = missing_shards(sum_.shards);
-    for (const std::string& gap : gaps) warn({}, fmt::format("missing from the merge: {}.", gap));
+    std::vector<std::string> gaps = missing_shards(sum_.shards);
     if (gaps.empty()) sum_.shards.clear();
     // In a sweep, a missing shard shows as points that are pending.
     sum_.lacks_only_shards = !gaps.empty() && sum_.sweep.is_plain_run() && sum_.points[0].status == kDone;
@@ -109,9 +118,11 @@ class Merger {
           {path}, fmt::format("the merged particles would replace these of {}. Name another folder with -o.",
                               particle_owners_.at(path)));
     }
-    output_.require_room_for_particles(filled, false);
-    if (!empty.empty())
-      warn({}, fmt::format("these points have no result, and hold NaN: {}.", number_ranges(empty)));
+    allowed.folders.insert(allowed.folders.end(), particle_folders_.begin(), particle_folders_.end());
+    output_.require_room_for_particles(filled, allowed);
+    gaps.insert(gaps.end(), unfinished_shards_.begin(), unfinished_shards_.end());
+    if (!empty.empty()) gaps.push_back("these points, which hold NaN: " + number_ranges(empty));
+    return gaps;
   }
 
  private:
@@ -134,10 +145,12 @@ class Merger {
 
   void note_particle_files(const ResultFile& file) {
     std::error_code no_such_output;
-    if (file.kept_events() || std::filesystem::equivalent(file.path(), output_.path(), no_such_output))
-      return;
-    for (const std::string& path : nexus::particle_file_paths(file.path(), file.overview()))
-      particle_owners_[path] = file.path();
+    const bool keeps_them = !file.overview().lacks_events &&
+                            !std::filesystem::equivalent(file.path(), output_.path(), no_such_output);
+    for (const std::string& path : nexus::particle_file_paths(file.path(), file.overview())) {
+      particle_folders_.insert(folder_of(path));
+      if (keeps_them) particle_owners_[path] = file.path();
+    }
   }
 
   void refuse_overlap(const ResultFile& file, std::size_t point, const RayStream& stream) const {
@@ -175,6 +188,8 @@ class Merger {
   std::string first_path_;
   std::set<std::string> paths_;
   std::map<std::string, std::string> particle_owners_;
+  std::set<std::string> particle_folders_;  // the merged particles may go where those of the parts went
+  std::vector<std::string> unfinished_shards_;
   std::vector<std::vector<const std::string*>> origins_;  // of each point's streams
   std::map<std::uint64_t, std::uint64_t> requested_by_seed_;
   bool has_ncount_option_ = false;
@@ -182,15 +197,15 @@ class Merger {
 
 }  // namespace
 
-std::unique_ptr<OutputFile> merge_files(const std::vector<std::string>& paths, const std::string& output_path,
-                                        bool force) {
+Merged merge_files(const std::vector<std::string>& paths, const std::string& output_path, bool force,
+                   const AllowedPlaces& allowed) {
   const std::vector<std::string> sorted = in_order_of_rays(paths);
   const ResultFile first(sorted.at(0));
   auto output = std::make_unique<OutputFile>(output_path, force, first.overview().sweep);
   Merger merger(*output, first);
   for (const std::string& path : sorted) merger.add(ResultFile(path));
-  merger.finish();
-  return output;
+  std::vector<std::string> gaps = merger.finish(allowed);
+  return {std::move(output), std::move(gaps)};
 }
 
 }  // namespace psim

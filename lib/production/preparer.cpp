@@ -49,6 +49,11 @@ std::optional<RunResult> quiet_outline(const Study& study, std::size_t point) {
   }
 }
 
+void require_unchanged_data(const Simulation& simulation, const Ranks& ranks) {
+  const Chain& chain = simulation.prepared().chain;
+  if (chain.most_rays) ranks.together([&] { chain.files.require_unchanged(); });
+}
+
 void refuse_varying_monitors(const Study& study) {
   std::set<std::size_t> probes{0};
   std::size_t stride = study.sweep.size();

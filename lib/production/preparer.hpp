@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "lib/ranks/ranks.hpp"
 #include "lib/run/prepared.hpp"
 #include "lib/sweep/sweep.hpp"
 
@@ -46,6 +47,9 @@ class PointPreparer {
 
 // Prepared::outline of a point, without its messages; none if the point fails.
 std::optional<RunResult> quiet_outline(const Study& study, std::size_t point);
+
+// After a round: a RunError on all ranks if a file that its rays replayed has been overwritten.
+void require_unchanged_data(const Simulation& simulation, const Ranks& ranks);
 
 // Looks at one point along each parameter, so that such a sweep is refused before it has cost anything.
 void refuse_varying_monitors(const Study& study);

@@ -122,7 +122,11 @@ class Production {
     while (order.trace) {
       RunResult round;
       const auto should_pause = [&](std::uint64_t dealt) { return ledger_->should_pause(dealt); };
-      if (!attempt(point, [&] { round = tracing->trace(order.rays, should_pause); })) return {};
+      const auto trace = [&] {
+        round = tracing->trace(order.rays, should_pause);
+        require_unchanged_data(simulation, ranks_);
+      };
+      if (!attempt(point, trace)) return {};
       order = ranks_.ask_root([&] { return ledger_->account_for(std::move(round)); });
     }
     if (ledger_) tracing->warn_of_losses(ledger_->output().points().result(point));

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "lib/base/atomic_file.hpp"
+#include "lib/base/paths.hpp"
+#include "lib/cli/invocation.hpp"
 #include "lib/nexus/reader.hpp"
 #include "lib/production/intact_result.hpp"
 #include "lib/results/combine.hpp"
+#include "lib/results/provenance.hpp"
 #include "lib/results/streams.hpp"
 
 namespace psim {
@@ -24,6 +26,22 @@ void require_continuable(const ResultFile& file, const std::vector<RayStream>& s
 }
 
 }  // namespace
+
+bool is_resumed(const Request& request) {
+  return request.resume && name_is_taken(link_target(request.output));
+}
+
+AllowedPlaces places_allowed_by(const CommandLine& line, const Request& request) {
+  AllowedPlaces places{allowed_folders(line)};
+  for (const Assignment& assignment : request.run.assignments) places.typed.push_back(assignment.value);
+  return places;
+}
+
+void require_same_models(const std::string& path, const RunResult& stored, const RunResult& outline) {
+  if (const std::string reason = difference_in_release(stored, outline); !reason.empty())
+    throw InputError({path},
+                     fmt::format("cannot resume this file: {}. Start afresh under another name.", reason));
+}
 
 void refuse_to_resume(const std::string& path, const std::string& difference) {
   throw InputError({path},
@@ -65,9 +83,11 @@ void take_up(OutputFile& output, const Request& request) {
   overview.first_ncount = stored.first_ncount;
   overview.last_ncount = stored.last_ncount;
   overview.start_time = stored.start_time;
+  overview.lacks_events = stored.lacks_events;
+  output.particles().continue_from(stored, request.force);
   if (!is_plain_run && (request.run.shard.count > 1 || request.point)) overview.shards = stored.shards;
   // A copy of a checkpoint must leave the original's events alone.
-  if (file.kept_events() && is_named_after(file.path(), file.kept_events()->name)) {
+  if (file.kept_events() && is_named_after(file.path(), file.kept_events()->name, EventSpool::kEnding)) {
     output.events().reopen(*file.kept_events(), stored.heading.seed, true);
     file.require_its_events(output.events());
   } else {

@@ -15,6 +15,14 @@ namespace {
 // Points is a PointStore or a ResultFile.
 template <class Points>
 void print_overview(std::ostream& out, const Overview& overview, Points& points, bool json, bool losses) {
+  if (overview.lacks_events) {
+    Overview shown = overview;
+    for (PointSummary& point : shown.points) point.status = overview.status_of(point);
+    shown.lacks_events = false;
+    print_overview(out, shown, points, json, losses);
+    if (!json) out << "\nThe file lacks its events and MCPL output. --resume or `psim merge` writes them.\n";
+    return;
+  }
   if (!overview.sweep.is_plain_run()) {
     std::function<RunResult(std::size_t)> result_at;
     if (losses) result_at = [&](std::size_t point) { return points.result(point); };

@@ -5,11 +5,10 @@
 #include <algorithm>
 
 #include "lib/base/utf8.hpp"
+#include "lib/results/provenance.hpp"
 
 namespace psim {
 namespace {
-
-std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 // A file holds text as UTF-8, whatever it was.
 bool is_same_text(const std::string& a, const std::string& b) {
@@ -19,21 +18,6 @@ bool is_same_text(const std::string& a, const std::string& b) {
 bool is_same_value(const script::Value& a, const script::Value& b) {
   const auto *first = std::get_if<std::string>(&a), *second = std::get_if<std::string>(&b);
   return first != nullptr && second != nullptr ? is_same_text(*first, *second) : a == b;
-}
-
-// Points of a sweep may read different files. Machines keep one file in different folders, so these count
-// only where a new point may have chosen another.
-std::string difference_in_data(const std::vector<DataFileNote>& a, const std::vector<DataFileNote>& b,
-                               bool folders_count) {
-  for (const DataFileNote& note : b) {
-    const auto has_its_name = [&](const DataFileNote& other) {
-      return folders_count ? other.path == note.path : base_name(other.path) == base_name(note.path);
-    };
-    const auto has_its_contents = [&](const DataFileNote& other) { return other.sha256 == note.sha256; };
-    if (std::any_of(a.begin(), a.end(), has_its_name) && std::none_of(a.begin(), a.end(), has_its_contents))
-      return fmt::format("other contents in the data file '{}'", base_name(note.path));
-  }
-  return "";
 }
 
 }  // namespace
@@ -64,7 +48,10 @@ std::string difference_in_model(const RunResult& a, const RunResult& b, const Sw
   if (a.precision != b.precision)
     return fmt::format("{} precision in place of {}", name_of(b.precision), name_of(a.precision));
   if (a.gravity != b.gravity) return b.gravity ? "gravity on in place of off" : "gravity off in place of on";
-  return difference_in_data(a.data_files, b.data_files, has_new_points && !sweep.is_plain_run());
+  return difference_in_data(a, b,
+                            sweep.is_plain_run() ? Points::kOnlyOne
+                            : has_new_points     ? Points::kAny
+                                                 : Points::kKnown);
 }
 
 std::string difference_in_monitors(const RunResult& a, const RunResult& b) {

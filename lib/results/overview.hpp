@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,6 +43,9 @@ struct ShardNote {
   bool operator==(const ShardNote&) const = default;
 };
 
+// The SHA-256 of each MCPL file that a result has written, by the file's name.
+using ParticleChecksums = std::map<std::string, std::string>;
+
 struct Overview {
   // What the points have in common, taken from the first that was traced. Its seconds are the whole file's,
   // and its backend and mode are `auto` where parts of the file differ in them.
@@ -50,6 +54,9 @@ struct Overview {
   std::vector<PointSummary> points;
   std::vector<ShardNote> shards;
   bool lacks_only_shards = false;  // a merged run that is `stopped` though each of its parts was done
+  // The file is a checkpoint, whose event lists and MCPL files are still to be written.
+  bool lacks_events = false;
+  std::optional<ParticleChecksums> particle_checksums;  // none before layout 3
   bool common_random = false;
   // -n, if it was given: to the first run, which is what scripts see, and to the last.
   std::optional<std::uint64_t> first_ncount, last_ncount;
@@ -57,6 +64,10 @@ struct Overview {
   std::optional<Search> search;
 
   std::uint64_t ncount_requested() const;
+  // The status that users see. A point whose events are still to be written is not done.
+  std::string status_of(const PointSummary& point) const {
+    return lacks_events && point.status == kDone ? kStopped : point.status;
+  }
   // Of the point's monitor; NaN if it has no result.
   Estimate total(std::size_t point, std::size_t monitor) const;
   // Makes a copy of the heading into the point's result, but for its bins and losses.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "lib/results/combine.hpp"
+#include "lib/results/provenance.hpp"
 
 namespace psim {
 namespace {
@@ -95,11 +96,7 @@ void PointStore::note_provenance(const RunResult& part) {
   heading.has_traffic = heading.has_traffic && part.has_traffic;
   heading.scripts_overwrite_weight = heading.scripts_overwrite_weight || part.scripts_overwrite_weight;
   heading.replays_particles = heading.replays_particles || part.replays_particles;
-  for (const DataFileNote& note : part.data_files) {
-    const auto is_same = [&](const DataFileNote& other) { return other.sha256 == note.sha256; };
-    if (std::none_of(heading.data_files.begin(), heading.data_files.end(), is_same))
-      heading.data_files.push_back(note);
-  }
+  include_provenance(heading, part);
 }
 
 // A sweep over a `repeat` changes the list of components. The file has the heading's.

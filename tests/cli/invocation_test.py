@@ -1,14 +1,12 @@
-"""An instrument may be someone else's, so `force` in its [run] replaces only what psim wrote."""
+"""An instrument may be someone else's, so it replaces nothing and writes nowhere else by itself."""
 
-import json
-
-import h5py
 import pytest
 from shell import Shell
 
 INSTRUMENT = """
 [parameters]
 size = 0.1
+name = "../beam.mcpl"
 
 [run]
 ncount = 1e3
@@ -28,7 +26,7 @@ type = "Monitor"
 at = [0, 0, 1]
 xwidth = "size"
 """
-PARTICLES = '[[component]]\nname = "beam"\ntype = "MCPL_output"\nfilename = "beam.mcpl"\n'
+PARTICLES = '[[component]]\nname = "beam"\ntype = "MCPL_output"\nfilename = {}\n'
 COMMANDS = [
     "psim run a.toml",
     "psim sweep a.toml size=0.1,0.2",
@@ -37,36 +35,58 @@ COMMANDS = [
 ]
 
 
-def test_it_replaces_a_result(shell: Shell) -> None:
+@pytest.mark.parametrize("command", COMMANDS)
+def test_only_the_command_line_replaces_a_file(shell: Shell, command: str) -> None:
     shell.write("a.toml", INSTRUMENT.format(output="result.nxs"))
-    shell.must("psim run a.toml && psim run a.toml -s 2")
-    assert json.loads(shell.must("psim show result.nxs --json"))["seed"] == 2
-    assert "--force" in shell.refusal("psim run a.toml --no-force")
+    shell.must("psim run a.toml")
+    before = (shell.folder / "result.nxs").read_bytes()
+    assert "`force` in [run] has no effect" in shell.refusal(command)
+    assert (shell.folder / "result.nxs").read_bytes() == before
+    shell.must(command + " --force")
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_any_other_file_takes_the_option(shell: Shell, command: str) -> None:
-    shell.write("a.toml", INSTRUMENT.format(output="thesis.tex"))
-    thesis = shell.write("thesis.tex", "precious")
-    assert "replaces only psim's results" in shell.refusal(command)
-    assert thesis.read_text() == "precious"
-    shell.must(command + " --force")
+def test_the_output_stays_in_the_current_folder(shell: Shell, command: str) -> None:
+    shell.must("mkdir -p mine theirs/sub && ln -s ../mine theirs/link && ln -s ../mine/a.nxs theirs/b.nxs")
+    for output in ["../mine/a.nxs", shell.folder / "mine/a.nxs", "sub/../../mine/a.nxs", "link/a.nxs"]:
+        shell.write("theirs/a.toml", INSTRUMENT.format(output=output))
+        assert "leads out of the current folder" in shell.refusal(f"cd theirs && {command} --force")
+    shell.must("cd theirs && psim check a.toml")
+    shell.write("theirs/a.toml", INSTRUMENT.format(output="b.nxs"))
+    assert "leads out of the current folder" in shell.refusal(f"cd theirs && {command}")
+    assert not list((shell.folder / "mine").iterdir())
+    shell.must(f"cd theirs && {command} -o ../mine/a.nxs")
+    shell.write("theirs/a.toml", INSTRUMENT.format(output="sub/a.nxs"))
+    shell.must(f"cd theirs && {command}")
 
 
-def test_measured_data_are_no_result(shell: Shell) -> None:
-    shell.write("a.toml", INSTRUMENT.format(output="measured.nxs"))
-    with h5py.File(shell.folder / "measured.nxs", "w") as file:
-        file["entry/counts"] = [1, 2]
-    assert "--force" in shell.refusal("psim run a.toml")
+@pytest.mark.parametrize("command", COMMANDS)
+def test_particles_stay_in_the_outputs_folder(shell: Shell, command: str) -> None:
+    shell.must("mkdir mine theirs && ln -s ../mine theirs/link")
+    for name in ["../mine/beam", shell.folder / "mine/beam", "link/beam"]:
+        shell.write("theirs/a.toml", INSTRUMENT.format(output="a.nxs") + PARTICLES.format(f'"{name}"'))
+        message = shell.refusal(f"cd theirs && {command} --force")
+        if "without MCPL" in message:
+            pytest.skip("needs MCPL")
+        assert "outside the output's folder" in message
+    assert not list((shell.folder / "mine").iterdir())
 
 
-@pytest.mark.parametrize("command", [*COMMANDS[::2], "psim run a.toml --resume -o new.nxs"])
-def test_it_replaces_only_its_own_particles(shell: Shell, command: str) -> None:
-    shell.write("a.toml", INSTRUMENT.format(output="result.nxs") + PARTICLES)
-    if "without MCPL" in shell.run(command).stderr:
+def test_the_command_line_may_allow_another_folder(shell: Shell) -> None:
+    shell.must("mkdir mine theirs")
+    shell.write("theirs/a.toml", INSTRUMENT.format(output="a.nxs") + PARTICLES.format('{ expr = "name" }'))
+    if "without MCPL" in shell.refusal("cd theirs && psim run a.toml"):
         pytest.skip("needs MCPL")
-    shell.must("rm *.nxs && " + command)
-    particles = shell.write("beam.mcpl", "precious")
-    assert "psim did not write it" in shell.refusal("rm *.nxs && " + command)
-    assert particles.read_text() == "precious"
-    shell.must(command + " --force")
+    shell.must("cd theirs && psim run a.toml name=../mine/beam.mcpl && test -e ../mine/beam.mcpl")
+    shell.must("cd theirs && psim run a.toml -o b.nxs --allow-writing .. && test -e ../beam.mcpl")
+    shell.write("b.toml", INSTRUMENT.format(output="a.nxs").replace("force = true", "allow-writing = '/'"))
+    assert "command line" in shell.refusal("psim run b.toml")
+
+
+def test_scripts_write_no_file(shell: Shell) -> None:
+    script = 'FILE* f = fopen("thesis.tex", "w"); fprintf(f, "x"); fclose(f);'
+    heading = f"[instrument]\ndialect = 'mcstas'\nsetup = '{script}'\n"
+    shell.write("a.toml", heading + INSTRUMENT.format(output="a.nxs"))
+    thesis = shell.write("thesis.tex", "precious")
+    shell.must("psim run a.toml")
+    assert thesis.read_text() == "precious"

@@ -61,6 +61,16 @@ TEST_F(DataSearch, TakesTheFirstAndReadsItOnce) {
                                          DataFileNote{later.path("b.dat"), sha256("3\n")}));
 }
 
+TEST_F(DataSearch, NoticesThatAFileWhichRaysReadIsOverwritten) {
+  folder.write("beam", "first");
+  DataFiles files({folder.path()});
+  files.locate("beam", {});
+  folder.write("beam", "first");
+  EXPECT_NO_THROW(files.require_unchanged());
+  folder.write("beam", "second");
+  EXPECT_THROW(files.require_unchanged(), RunError);
+}
+
 TEST_F(DataSearch, SaysWhereItLookedAndOffersTheNearestName) {
   folder.write("mirror.rfl", "0 1\n1 O\n");
   const auto with = [&](const std::string& name) {

@@ -84,6 +84,15 @@ TEST_F(NexusOutput, TwoRunsWithOneNameBothKeepTheirResults) {
   EXPECT_EQ(read_result(path_ + ".1").name, result_.name);
 }
 
+TEST_F(NexusOutput, AResultThatCameInSpiteOfTheLockIsKept) {
+  test::write_result(OutputFile(folder_.path("other.nxs"), false), result_, "the other's");
+  OutputFile output(path_, true);
+  test::write_result(output, result_, "");
+  std::filesystem::rename(folder_.path("other.nxs"), path_);
+  EXPECT_THAT([&] { output.write(); }, testing::ThrowsMessage<RunError>(testing::HasSubstr("run.nxs.1")));
+  EXPECT_EQ(ResultFile(path_).overview().command, "the other's");
+}
+
 TEST_F(NexusOutput, AFullDiskKeepsTheOlderFile) {
   OutputFile output(path_, false);
   test::write_result(output, result_, "");
@@ -98,7 +107,7 @@ TEST_F(NexusOutput, AFullDiskKeepsTheOlderFile) {
     }
     EXPECT_THAT(message, testing::HasSubstr("File too large")) << room;
     EXPECT_TRUE(folder_.read("run.nxs") == older);
-    EXPECT_THAT(folder_.names(), testing::ElementsAre("run.nxs"));
+    EXPECT_THAT(folder_.names(), testing::ElementsAre("run.nxs", "run.nxs.psim-lock"));
   }
 }
 
@@ -108,7 +117,7 @@ TEST_F(NexusOutput, ACheckpointThatFailsLeavesNoEvents) {
   output.events().append(0, test::example_hit(0, 1, 0, 0));
   const FileSizeLimit limit(1000);
   EXPECT_THROW(output.write_checkpoint(), RunError);
-  EXPECT_THAT(folder_.names(), testing::IsEmpty());
+  EXPECT_THAT(folder_.names(), testing::ElementsAre("run.nxs.psim-lock"));
 }
 
 TEST_F(NexusOutput, AFullDiskDropsNoEventInSilence) {

@@ -36,13 +36,23 @@ TEST_F(Merge, FiveShardsEqualThePlainRun) {
 
 TEST_F(Merge, NamesMissingShardsAndTakesThemLater) {
   for (int i = 0; i < 6; ++i) must(fmt::format("run a.toml -n 2e4 --shard {0}/6 -o part{0}.nxs", i));
-  EXPECT_THAT(must("merge part[025].nxs -o some.nxs"), HasSubstr("shards 1, 3-4 of 6"));
+  const Ending some = psim("merge part[025].nxs -o some.nxs");
+  EXPECT_EQ(some.status, 1);
+  EXPECT_THAT(some.err, HasSubstr("shards 1, 3-4 of 6"));
   EXPECT_THAT(refusal_of("run a.toml --resume -o some.nxs"), HasSubstr("only some shards"));
   EXPECT_THAT(psim("show some.nxs").out, HasSubstr("lacks shards 1, 3-4 of 6"));
   EXPECT_EQ(ResultFile(folder.path("some.nxs")).overview().points[0].status, kStopped);
   EXPECT_EQ(must("merge some.nxs part[134].nxs -o all.nxs"), "");
   EXPECT_EQ(read_result(folder.path("all.nxs")).ncount, 20000);
   EXPECT_EQ(ResultFile(folder.path("all.nxs")).overview().points[0].status, kDone);
+}
+
+TEST_F(Merge, FailsForAShardThatStoppedEarly) {
+  must("run a.toml -n 2e3 --shard 0/2 -o part0.nxs");
+  ASSERT_EQ(psim("run a.toml -n 1e13 --shard 1/2 -o part1.nxs --max-time 1ms" + unhurried()).status, 75);
+  const Ending ending = psim("merge part?.nxs -o sum.nxs");
+  EXPECT_EQ(ending.status, 1);
+  EXPECT_THAT(ending.err, HasSubstr("lacks the rest of part1.nxs"));
 }
 
 TEST_F(Merge, UnequalRunsGiveTheSourcesIntensityNotTwiceIt) {

@@ -63,7 +63,7 @@ TEST_F(Resume, KeepsTheNcountThatScriptsSee) {
 }
 
 TEST_F(Resume, EachSignalLeavesACheckpoint) {
-  for (const int signal : {SIGUSR1, SIGTERM, SIGINT}) {
+  for (const int signal : {SIGUSR1, SIGUSR2, SIGTERM, SIGINT, SIGHUP, SIGXCPU}) {
     Process process(folder.path(), command("run a.toml -n 1e13 --resume --checkpoint 1ms" + unhurried()));
     wait_for_new("a.nxs", process);
     process.signal(signal);

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "lib/nexus/layout.hpp"
+#include "lib/nexus/hdf5.hpp"
 #include "lib/nexus/reader.hpp"
 #include "tests/production/stored_files.hpp"
 #include "tests/support/run.hpp"
@@ -100,6 +100,6 @@ TEST_P(StoredFiles, AreResumed) {
   EXPECT_NEAR(search.merits[3], 8.0 / 3, 1e-8);
 }
 
-INSTANTIATE_TEST_SUITE_P(EachLayout, StoredFiles, ::testing::Range<int>(1, nexus::kLayoutVersion + 1));
+INSTANTIATE_TEST_SUITE_P(EachLayout, StoredFiles, ::testing::Values(1, 2));
 
 }  // namespace psim::test

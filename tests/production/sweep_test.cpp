@@ -70,7 +70,7 @@ TEST_F(Sweeps, AFailedPointIsRecordedAndTheRestGoOn) {
     EXPECT_EQ(entry.dataset("hits/x").size(), entry.scalar<std::int64_t>("hits/total_rays"));
   }
   for (int i = 0; i < 4; ++i) psim(fmt::format("{0} --shard {1}/4 -o part{1}.nxs", sweep, i));
-  must("merge part?.nxs -o merged.nxs");
+  EXPECT_EQ(psim("merge part?.nxs -o merged.nxs").status, 1);
   EXPECT_EQ(psim(sweep + " --resume").status, 1);  // which must lose no event
   EXPECT_TRUE(same_files("a.nxs", "merged.nxs"));
   EXPECT_THAT(refusal_of("sweep a.toml factor=-1,-2 -o none.nxs"), ::testing::HasSubstr("at least 0"));
@@ -79,9 +79,10 @@ TEST_F(Sweeps, AFailedPointIsRecordedAndTheRestGoOn) {
 TEST_F(Sweeps, ShardsMergeAndResumingAddsRaysToEachPoint) {
   must(grid);
   for (int i = 0; i < 4; ++i) must(fmt::format("{0} --shard {1}/4 -o part{1}.nxs", grid, i));
-  const std::string warnings = must("merge part[013].nxs -o merged.nxs");
-  EXPECT_THAT(warnings, ::testing::HasSubstr("shard 2 of 4"));
-  EXPECT_THAT(warnings, ::testing::HasSubstr("2, 6, 10, 14"));
+  const Ending some = psim("merge part[013].nxs -o merged.nxs");
+  EXPECT_EQ(some.status, 1);
+  EXPECT_THAT(some.err, ::testing::HasSubstr("shard 2 of 4"));
+  EXPECT_THAT(some.err, ::testing::HasSubstr("2, 6, 10, 14"));
   must(grid + " -o merged.nxs --resume");
   EXPECT_TRUE(same_files("a.nxs", "merged.nxs"));
 

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/base/temporary_name.hpp"
+
+namespace psim {
+
+// Keeps every other psim from writing an output. The lock is the kernel's, on an empty file beside the
+// output, so it ends with the process however that ends. On a file system without locks, every command gets
+// its way.
+class OutputLock {
+ public:
+  // An InputError if the path cannot be written, if another psim is writing it, or if it exists and
+  // `may_replace` is false.
+  OutputLock(std::string path, bool may_replace);
+  ~OutputLock();
+  OutputLock(const OutputLock&) = delete;
+  OutputLock& operator=(const OutputLock&) = delete;
+
+  // Deletes the temporary files of this output that killed commands have left, among those names from
+  // temporary_names_in().
+  void remove_leftovers(const std::vector<std::string>& names) const;
+
+ private:
+  bool try_to_lock(const std::string& lock_path);
+  void release();
+
+  std::string path_;
+  int descriptor_ = -1;
+  bool is_held_ = false;
+  std::optional<TemporaryName> name_;
+};
+
+// Locks the output of a command that writes it once, and removes its leftovers.
+std::unique_ptr<OutputLock> lock_output(const std::string& path, bool may_replace);
+
+}  // namespace psim

@@ -1,7 +1,10 @@
 #include "lib/mcstas/header_comment.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <sstream>
 #include <string_view>
+
+#include "lib/base/units.hpp"
 
 namespace psim::mcstas {
 namespace {
@@ -12,13 +15,20 @@ std::string stripped(std::string_view text, std::string_view leading = " \t") {
   return std::string(text.substr(first, text.find_last_not_of(" \t\n") + 1 - first));
 }
 
-// "[unit] doc" or "doc [unit]".
+// "[unit] doc" or "doc [unit]". Brackets also hold types and choices, as in [str] or [0/1], which a reader of
+// NeXus would take for some unit. Those stay in the description.
 HeaderComment::Entry entry_from(const std::string& text) {
   const std::size_t opening = text.starts_with('[') ? 0 : text.ends_with(']') ? text.rfind('[') : text.npos;
   const std::size_t closing = text.find(']', opening);
   if (closing == text.npos) return {"", text};
-  return {stripped(text.substr(opening + 1, closing - opening - 1)),
-          stripped(text.substr(0, opening) + text.substr(closing + 1))};
+  HeaderComment::Entry entry{stripped(text.substr(opening + 1, closing - opening - 1)),
+                             stripped(text.substr(0, opening) + text.substr(closing + 1))};
+  if (!standard_unit(entry.unit)) return {"", text};
+  const auto mentions = [&](const char* word) { return boost::icontains(entry.doc, word); };
+  // McStas's authors mostly mean minutes of arc and angstroms by these.
+  if (entry.unit == "min" && !mentions("time") && !mentions("duration")) entry.unit = "arcmin";
+  if (entry.unit == "A" && !mentions("current")) entry.unit = "angstrom";
+  return entry;
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 namespace psim::nexus {
 
-// The spelling that NeXus readers know: "angstrom" for McStas's "AA", and "1" for no unit.
+// The spelling that NeXus readers know, or else the user's own.
 std::string nexus_unit(const std::string& unit);
 
 }  // namespace psim::nexus

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/core/component.hpp"
+#include "kernels/geometry/angle.hpp"
 #include "kernels/monitors/fixed.hpp"
 #include "kernels/monitors/mesh_surface.hpp"
 #include "kernels/monitors/reading.hpp"
@@ -20,8 +21,20 @@ struct Variable {
   int range;   // for a pilot run, or kNone
   int column;  // in the event list, or kNone
   bool is_integer;
-  bool is_weight;                     // which is listed before the division by ncount
+  bool is_weight;                     // it is in proportion to p, and is listed before the division by ncount
   bool rejects_below, rejects_above;  // a ray beyond that limit is no hit for what follows
+  T undivided_factor;                 // takes the place of the reading's factor in a weight's column
+  T middle;                           // degrees: of the turn in which an angle is measured
+  bool clamps_below, clamps_above;    // as Axis::clamped, for one side alone
+
+  // The value by which a ray is binned.
+  template <class R>
+  PSIM_FN R clamp(const R& value) const {
+    if (clamps_below) return select(value < R(axis.low), R(axis.low), value);
+    if (!clamps_above) return value;
+    return select(axis.bin_of(value) >= R(axis.bins), R(axis.low + (axis.bins - T(0.5)) / axis.bins_per_unit),
+                  value);
+  }
 
   template <class R>
   PSIM_FN Mask<R> accepts(const R& value) const {
@@ -33,7 +46,7 @@ struct Variable {
 // What the histograms add up.
 template <class T>
 struct Signal {
-  Reading<T> reading;  // of a mean, in which every ray counts alike
+  Reading<T> reading;  // of a mean, which is weighted by intensity
   T factor;            // one over the area, for a flux
   bool is_mean;
   bool capture;  // weights are scaled as a 1/v absorber would
@@ -94,45 +107,51 @@ struct MonitorND {
   template <class R, class Context>
   PSIM_FN Mask<R> record(Ray<R>& ray, const State<R>& seen, Context& context, const Mask<R>& hit,
                          int polygon) const {
-    const R amount = (signal.is_mean ? signal.reading.of(ray, seen, context) : seen.weight) * signal.factor;
+    const R amount =
+        (signal.is_mean ? signal.reading.of(ray, seen, context) : R(1)) * seen.weight * signal.factor;
     Array<R, Capacity::kValue> values;
     Mask<R> accepted = hit;
     R row(0);
     for (int i = 0; i < variable_count; ++i) {
       const Variable<T>& variable = variables[i];
-      const R value = variable.reading.of(ray, seen, context);
-      if (variable.range != kNone) context.observe(variable.range, accepted, value);
+      const R measured = angle_about(variable.middle, variable.reading.of(ray, seen, context), T(360));
+      const R value = variable.clamp(measured);
+      if (variable.range != kNone) context.observe(variable.range, accepted, measured);
       // A mean takes three tallies: of w, of a and of a + w.
       const int tallies = variable.tally == kNone ? 0 : signal.is_mean ? 3 : 1;
       for (int k = 0; k < tallies; ++k) {
         const Histogram<T> histogram{variable.tally + k, joint ? variables[0].axis : Axis<T>{0, 1, 1, false},
                                      variable.axis};
-        const R weight = signal.is_mean && k == 0 ? R(1) : amount;
-        histogram.add(ray, context, joint ? hit : accepted, weight, row, value, R(k == 2 ? 1 : 0));
+        const R weight = signal.is_mean && k == 0 ? seen.weight : amount;
+        histogram.add(ray, context, joint ? hit : accepted, weight, row, value, k == 2 ? seen.weight : R(0));
       }
       accepted = accepted && variable.accepts(value);
       if (joint) row = value;
-      if constexpr (!kInPacks) values[i] = value;
+      if constexpr (!kInPacks) values[i] = measured;
     }
     if constexpr (!kInPacks) {
-      if (events.list != kNone) list(ray, context, accepted, seen.weight, values, polygon);
+      if (events.list != kNone) list(ray, context, accepted, seen, values, polygon);
     }
     return accepted;
   }
 
   template <class Context>
-  PSIM_FN void list(Ray<T>& ray, Context& context, bool hit, T weight,
+  PSIM_FN void list(Ray<T>& ray, Context& context, bool hit, const State<T>& seen,
                     const Array<T, Capacity::kValue>& values, int polygon) const {
-    if (!Histogram<T>{events.tally, {}, {}}.add(ray, context, hit, weight)) return;
-    Cell* cells = context.new_event(events.list, ray, weight);
+    if (!Histogram<T>{events.tally, {}, {}}.add(ray, context, hit, seen.weight)) return;
+    Cell* cells = context.new_event(events.list, ray, seen.weight);
     if (cells == nullptr) return;
     for (int i = 0; i < variable_count; ++i) {
       const Variable<T>& variable = variables[i];
       if (variable.column == kNone) continue;
       if (variable.is_integer) {
         cells[variable.column].integer = I64(values[i]);
+      } else if (variable.is_weight) {
+        Reading<T> undivided = variable.reading;
+        undivided.factor = variable.undivided_factor;
+        cells[variable.column].real = undivided.of(ray, seen, context);
       } else {
-        cells[variable.column].real = variable.is_weight ? weight : values[i];
+        cells[variable.column].real = values[i];
       }
     }
     if (events.pixel_column == kNone) return;
@@ -144,7 +163,7 @@ struct MonitorND {
     I64 pixel = 0;
     for (int i = events.pixel_variables - 1; i >= 0; --i) {
       const Axis<T>& axis = variables[i].axis;
-      const T bin = axis.bin_of(values[i]);
+      const T bin = axis.bin_of(variables[i].clamp(values[i]));
       if (!(bin >= 0 && bin < axis.bins)) return kNoPixel;
       pixel = pixel * I64(axis.bins) + I64(bin);
     }

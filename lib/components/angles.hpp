@@ -1,11 +1,24 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <initializer_list>
 
 #include "lib/components/arguments.hpp"
 
 namespace psim {
+
+// The middle, for kernel::angle_about, of the turn in which an angle with these limits is measured. All are
+// in degrees.
+inline double middle_of_turn(const Arguments& arguments, double low, double high) {
+  if (low >= high || (low >= -180 && high <= 180)) return 0;
+  const double middle = high - low < 360 ? (low + high) / 2 : std::clamp(0.0, low + 180, high - 180);
+  if (middle != 0) {
+    arguments.note_correction("angles beyond 180 degrees");
+    arguments.correct_mcstas("in which the part of a range of angles beyond 180 degrees gets no ray");
+  }
+  return middle;
+}
 
 // For the limits, in degrees, of an angle about the y axis.
 inline void object_to_angles_beyond_half_turn(const Arguments& arguments,

@@ -77,7 +77,7 @@ TEST(RouletteIsNotPlayed, BeforeAnythingThatIgnoresAWeight) {
       two_pixels("when = 'p > 0'"),
       two_pixels() + component("again", "Source_div",
                                "xwidth = 1\nyheight = 1\nfocus_aw = 1\nfocus_ah = 1\nlambda0 = 2"),
-      two_pixels() + component("mean", "Monitor_nD", "xwidth = 1\nyheight = 1\noptions = 'x signal=t'"),
+      two_pixels() + component("mean", "Monitor_nD", "xwidth = 1\nyheight = 1\noptions = 'x signal=log p'"),
       two_pixels() +
           component("weights", "Monitor_nD", "xwidth = 1\nyheight = 1\noptions = 'p limits=[0 1]'")};
   for (const std::string& end : ends)

@@ -38,6 +38,8 @@ nd::Options read_nd_options(const Arguments& arguments) {
     arguments.refuse("options", fmt::format("a monitor has at most {} variables. Use two.", kMostVariables));
   }
   for (const std::string& warning : options.warnings) arguments.warn("in options, " + warning);
+  for (const std::string& difference : options.differences)
+    arguments.correct_mcstas("whose Monitor_nD " + difference);
   apply_overrides(options, arguments);
   return options;
 }
@@ -60,24 +62,8 @@ Kernel make_nd_kernel_of(const Surface& surface, const nd::Outputs& outputs, con
   };
   std::copy(outputs.variables.begin(), outputs.variables.end(), monitor.variables.elements);
   Kernel made = make_kernel(monitor);
-  const auto reads_weight = [](const auto& reader) {
-    return reader.reading.origin == kernel::Origin::kState &&
-           reader.reading.quantity == kernel::Quantity::kWeight;
-  };
-  if (outputs.signal.is_mean) made.traits |= kernel::kNonlinear;
-  // p is a ray's share of the run's intensity, and so falls with ncount. A plain column of it follows the
-  // rays done.
-  const auto needs_ncount = [&](const auto& variable) {
-    const bool is_only_listed = variable.is_weight && variable.tally == kernel::kNone && !outputs.joint &&
-                                outputs.events.pixel_column == kernel::kNone && !variable.rejects_below &&
-                                !variable.rejects_above;
-    return reads_weight(variable) && !is_only_listed;
-  };
-  const auto& variables = outputs.variables;
-  if (std::any_of(variables.begin(), variables.end(), reads_weight)) made.traits |= kernel::kNonlinear;
-  if ((outputs.signal.is_mean && reads_weight(outputs.signal)) ||
-      std::any_of(variables.begin(), variables.end(), needs_ncount))
-    made.traits |= kernel::kNeedsNcount;
+  if (outputs.reads_weight) made.traits |= kernel::kNonlinear;
+  if (outputs.needs_ncount) made.traits |= kernel::kNeedsNcount;
   return made;
 }
 
@@ -97,9 +83,25 @@ Kernel make_nd_kernel(const Surface& surface, const nd::Outputs& outputs, const 
   return make_nd_kernel_of<kMostVariables>(surface, outputs, options);
 }
 
+void note_differences_at_surface(const Arguments& arguments, const nd::Options& options,
+                                 const nd::Geometry& geometry) {
+  if (options.absorb && options.parallel) {
+    arguments.correct_mcstas(
+        "whose Monitor_nD with 'slit' absorbs the rays beyond its limits, even if it restores");
+  } else if (options.absorb && geometry.shape != nd::Shape::kPrevious) {
+    arguments.correct_mcstas("whose Monitor_nD with 'slit' passes the rays that miss it");
+  }
+  if (!geometry.is_solid()) return;
+  if (options.incoming)
+    arguments.correct_mcstas("whose Monitor_nD with 'incoming' displaces a ray that starts inside it");
+  if (arguments.gravity())
+    arguments.correct_mcstas("whose Monitor_nD ignores gravity in finding where a solid is hit");
+}
+
 Kernel build_monitor_nd(Arguments& arguments) {
   const nd::Options options = read_nd_options(arguments);
   const nd::Geometry geometry = nd::read_geometry(arguments, options);
+  note_differences_at_surface(arguments, options, geometry);
   const nd::Outputs outputs = nd::add_outputs(arguments, options, geometry);
   if (arguments.may_name_file("geometry"))
     return make_nd_kernel(geometry.mesh_surface(options), outputs, options);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/components/angles.hpp"
 #include "lib/nexus/names.hpp"
 
 namespace psim::nd {
@@ -63,11 +64,48 @@ Range with_margin(const Range& found, int bins) {
   return {low, low + span};
 }
 
-bool covers_surface(const Range& limits, const kernel::Reading<double>& reading, const Geometry& geometry) {
+bool covers_all_values(const Range& limits, const kernel::Reading<double>& reading,
+                       const Geometry& geometry) {
+  using enum kernel::Quantity;
   if (reading.origin != kernel::Origin::kState || reading.logarithmic) return false;
-  std::optional<Range> extent = geometry.extent(reading.quantity);
+  const bool is_spin = reading.quantity == kSx || reading.quantity == kSy || reading.quantity == kSz;
+  std::optional<Range> extent = is_spin ? Range{-1, 1} : geometry.extent(reading.quantity);
   if (extent && reading.absolute) extent = Range{0, std::max(-extent->low, extent->high)};
   return extent && limits.low <= extent->low && limits.high >= extent->high;
+}
+
+bool is_angle_of_full_turn(const kernel::Reading<double>& reading) {
+  using enum kernel::Quantity;
+  const kernel::Quantity quantity = reading.quantity;
+  return reading.origin == kernel::Origin::kState && !reading.absolute && !reading.logarithmic &&
+         (quantity == kLongitude || quantity == kDivergenceX || quantity == kDivergenceY ||
+          quantity == kAngle);
+}
+
+// Moves the limits that were not typed out to the extremes that a pilot run found. With `fits`, they also
+// move in.
+Range widened(const Range& limits, const Range& found, const VariableRequest& request, int bins, bool fits) {
+  if (found.empty()) return limits;
+  const Range wide = with_margin(found, bins);
+  const Range result{!request.low && (fits || found.low < limits.low) ? wide.low : limits.low,
+                     !request.high && (fits || found.high > limits.high) ? wide.high : limits.high};
+  return result.low < result.high ? result : limits;
+}
+
+// Asks a pilot run whether rays lie beyond the default limits.
+Range check_default_limits(Arguments& arguments, const VariableRequest& request, const Range& limits,
+                           int bins, bool fits, kernel::Variable<double>& variable) {
+  const auto [id, found] = arguments.automatic_range();
+  if (!found) {
+    variable.range = id;
+    return limits;
+  }
+  const Range result = widened(limits, *found, request, bins, fits);
+  if (result.low != limits.low || result.high != limits.high) {
+    arguments.note_correction("Monitor_nD's default limits");
+    arguments.correct_mcstas("whose Monitor_nD drops the rays beyond its default limits");
+  }
+  return result;
 }
 
 }  // namespace
@@ -79,9 +117,12 @@ Axis read_variable(const Arguments& arguments, const VariableRequest& request) {
   kernel::Reading<double>& reading = axis.variable.reading;
   reading = {1, {}, kernel::Origin::kState, type.quantity, request.absolute, request.logarithmic};
   if (type.kind == VariableKind::kWavevector) reading.factor = kernel::kWavenumberPerSpeed;
-  if (type.kind == VariableKind::kIntensity) reading.factor = 1 / static_cast<double>(arguments.ncount());
-  axis.variable.is_weight =
-      type.kind == VariableKind::kIntensity && !request.absolute && !request.logarithmic;
+  const auto ncount = static_cast<double>(arguments.ncount());
+  if (type.kind == VariableKind::kIntensity) {
+    reading.factor = 1 / ncount;
+    axis.variable.undivided_factor = 1;
+    axis.power_of_weight = 1;
+  }
   if (type.kind == VariableKind::kRayNumber) reading.origin = kernel::Origin::kRayNumber;
   if (type.kind == VariableKind::kUser) {
     const std::optional<kernel::UserCell> cell = arguments.uservar_or_zero(type.name);
@@ -89,11 +130,13 @@ Axis read_variable(const Arguments& arguments, const VariableRequest& request) {
       reading.origin = kernel::Origin::kUserVariable;
       reading.user = *cell;
       axis.variable.is_integer = cell->is_integer && !request.logarithmic;
+      axis.variable.undivided_factor = ncount;
     } else {
       reading.quantity = kernel::Quantity::kSpeed;
       reading.factor = 0;
     }
   }
+  axis.variable.is_weight = axis.power_of_weight == 1 && !request.logarithmic;
 
   AxisLayout& layout = axis.layout;
   if (request.type->kind == VariableKind::kUser) name_after_user_variable(layout, arguments, *request.type);
@@ -110,45 +153,58 @@ Axis read_axis(Arguments& arguments, const VariableRequest& request, bool is_bin
   const int bins = read_bins(arguments, request);
   const Range usual = default_limits(arguments, *request.type, geometry);
   Range limits{request.low.value_or(usual.low), request.high.value_or(usual.high)};
+  const bool has_typed_limit = request.low || request.high, has_both = request.low && request.high;
   // A pilot run's ray numbers say nothing of the real run's.
-  const bool automatic = request.automatic && variable.reading.origin != kernel::Origin::kRayNumber;
-  const bool ignores_limits = bins == 1 && (request.low || request.high) && arguments.follows_mcstas();
-  if (ignores_limits) {
-    arguments.warn(
-        fmt::format("'{}' has one bin, which in McStas takes every ray, whatever its limits. Give it "
-                    "two bins if they should hold.",
-                    axis.layout.name));
-  }
-  const bool has_own_limits = (request.low || request.high) && !ignores_limits;
-  if (!automatic && limits.low > limits.high) {
+  const bool is_ray_number = variable.reading.origin == kernel::Origin::kRayNumber;
+  bool automatic = request.automatic && !is_ray_number;
+  if (!automatic && has_both && limits.low > limits.high) {
     arguments.refuse("options", fmt::format("'{}' runs from {} to {}. Give it a lower limit below the upper.",
                                             axis.layout.name, limits.low, limits.high));
   }
-  if (!automatic && limits.low == limits.high && has_own_limits) {
+  if (!automatic && has_both && limits.low == limits.high) {
     arguments.warn(
         fmt::format("both limits of '{}' are {}, so it gets automatic ones.", axis.layout.name, limits.low));
+    automatic = true;
+  }
+  const bool lacks_width = limits.low >= limits.high;
+  if (lacks_width && (automatic || !has_typed_limit)) {
+    limits = {-1, 1};
+  } else if (lacks_width) {
+    limits = request.low ? Range{limits.low, limits.low + 1 + std::abs(limits.low)}
+                         : Range{limits.high - 1 - std::abs(limits.high), limits.high};
   }
 
-  if (automatic || limits.low == limits.high) {
-    if (limits.low >= limits.high) limits = {-1, 1};
+  if (automatic || (lacks_width && !has_typed_limit)) {
     if (is_binned) {
       const auto [id, found] = arguments.automatic_range();
       if (!found) variable.range = id;
       if (found && !found->empty()) limits = with_margin(*found, bins);
     }
+    axis.has_default_limits = false;
   } else {
-    if (request.logarithmic && is_binned && bins > 1 && !has_own_limits) {
-      arguments.warn(fmt::format(
-          "the default limits, {:g} to {:g}, now hold for the logarithm '{}'. Give it limits, or 'auto'.",
-          limits.low, limits.high, axis.layout.name));
+    variable.rejects_below = request.low.has_value();
+    variable.rejects_above = request.high.has_value();
+    if (is_angle_of_full_turn(variable.reading))
+      variable.middle = middle_of_turn(arguments, limits.low, limits.high);
+    if (has_typed_limit && bins == 1) {
+      if (arguments.follows_mcstas()) arguments.note_correction("Monitor_nD's limits on one bin");
+      arguments.correct_mcstas("whose Monitor_nD ignores the limits of a variable that has one bin");
     }
-    // Limits that the user did not ask for hide no ray from a list.
-    variable.rejects_below = !ignores_limits && (request.low || !options.list);
-    variable.rejects_above = !ignores_limits && (request.high || !options.list);
+    // A weight keeps its limits in a list, which can then be continued to any ncount.
+    const bool may_exceed = !has_both && (bins > 1 || has_typed_limit) && !is_ray_number &&
+                            !(variable.is_weight && (options.list || !request.logarithmic)) &&
+                            !covers_all_values(limits, variable.reading, geometry);
+    if (is_binned && may_exceed)
+      limits = check_default_limits(arguments, request, limits, bins, lacks_width || request.logarithmic,
+                                    variable);
+    axis.has_default_limits = !has_typed_limit && !(is_binned && may_exceed);
   }
-  const bool clamped =
-      options.borders || (bins == 1 && !has_own_limits) || covers_surface(limits, variable.reading, geometry);
+  // Limits that the user did not ask for hide no ray.
+  const bool clamped = options.borders || covers_all_values(limits, variable.reading, geometry) ||
+                       (automatic ? bins == 1 : !has_typed_limit);
   variable.axis = {limits.low, bins / (limits.high - limits.low), static_cast<double>(bins), clamped};
+  variable.clamps_below = !automatic && !clamped && !request.low;
+  variable.clamps_above = !automatic && !clamped && !request.high;
   axis.layout.low = limits.low;
   axis.layout.high = limits.high;
   axis.layout.bins = bins;

@@ -9,6 +9,12 @@ namespace psim::nd {
 struct Axis {
   AxisLayout layout;
   kernel::Variable<double> variable;  // in no histogram or list yet
+  // It is 1 for a value that goes as p, and so falls with ncount. There is none for any other dependence on
+  // p.
+  std::optional<double> power_of_weight = 0;
+  bool has_default_limits = true;  // which no pilot run has changed
+
+  bool depends_on_ncount() const { return power_of_weight != 0; }
 };
 
 // Only the names and the reading, which is all that a signal needs.

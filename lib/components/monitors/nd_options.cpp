@@ -156,7 +156,10 @@ class OptionParser {
 
   void minimum() {
     const std::optional<double> low = number();
-    set_limits(low, number_if_any());
+    const std::optional<double> high = number_if_any();
+    if (!high && !peek().empty() && peek() != "max")
+      options_.differences.emplace_back("reads the word after the number of a lone 'min' as the upper limit");
+    set_limits(low, high);
   }
 
   void maximum() { set_limits(std::nullopt, number()); }
@@ -180,11 +183,17 @@ class OptionParser {
     number_if_any();
   }
 
-  void file() { next_ = std::min(next_ + 1, words_.size()); }
+  void file() {
+    if (find_variable(peek()) != nullptr)
+      options_.differences.push_back(fmt::format("also takes the file name '{}' for a variable", peek()));
+    next_ = std::min(next_ + 1, words_.size());
+  }
 
   void pressure() {
     constexpr double kUsualPressure = 3;
     options_.pressure = number_if_any().value_or(kUsualPressure);
+    if (options_.pressure != kUsualPressure || word_ != "pressure")
+      options_.differences.emplace_back("knows only the word 'pressure', which always means 3 bar");
     if (options_.pressure < 0)
       options_.errors.emplace_back("the pressure is negative. Give it in bar, from 0.");
   }
@@ -192,6 +201,7 @@ class OptionParser {
   void negation() {
     if (peek() == "file" || peek() == "filename") return inactivate();
     if (switch_words().contains(peek())) {
+      options_.differences.push_back(fmt::format("ignores '{}' before '{}'", word_, peek()));
       options_.*switch_words().at(words_[next_++]) = false;
     } else {
       options_.warnings.push_back(fmt::format("'{}' has no effect before '{}'.", word_, peek()));
@@ -225,6 +235,8 @@ class OptionParser {
       options_.warnings.push_back(
           fmt::format("a last '{}' has no effect: intensities are stored as they are.",
                       trailing.logarithmic ? "log" : "abs"));
+      if (trailing.logarithmic)
+        options_.differences.emplace_back("sums the logarithms of the weights for a last 'log'");
     }
     if (options_.incoming && std::count(words_.begin(), words_.end(), "outgoing") > 0)
       options_.warnings.emplace_back("'outgoing' has no effect beside 'incoming'. Remove one of them.");

@@ -32,6 +32,7 @@ struct Options {
   std::vector<std::string> unknown_words;
   std::vector<std::string> errors;  // sentences, with the remedy
   std::vector<std::string> warnings;
+  std::vector<std::string> differences;  // how McStas misreads the text, each as a predicate
 };
 
 Options parse_options(std::string_view text);

@@ -51,8 +51,13 @@ class OutputBuilder {
       const Axis signal = read_variable(arguments_, *options_.signal);
       outputs_.signal.reading = signal.variable.reading;
       outputs_.signal.is_mean = true;
+      outputs_.reads_weight = outputs_.needs_ncount = signal.depends_on_ncount();
+      arguments_.note_correction("the weighting of Monitor_nD's signal");
+      arguments_.correct_mcstas(
+          "in whose Monitor_nD a 'signal' is not weighted by intensity, and has the sum of its bins as its "
+          "total");
       histogram_.kind = MonitorLayout::Kind::kMean;
-      histogram_.title = signal.layout.label + ", mean over rays";
+      histogram_.title = signal.layout.label + ", mean";
       histogram_.unit = signal.layout.unit;
     }
     if (is_flux) histogram_.unit += "/cm^2";
@@ -70,6 +75,11 @@ class OutputBuilder {
           has_histograms_ || (bins_are_pixels && std::any_of(request, requests.end(), is_pixel));
       Axis axis = read_axis(arguments_, *request, is_binned, options_, geometry_);
       axis.layout.name = unused_name(axis.layout.name);
+      if (axis.depends_on_ncount()) {
+        outputs_.reads_weight = true;
+        outputs_.needs_ncount |=
+            !axis.variable.is_weight || !(axis.has_default_limits || (request->automatic && !is_binned));
+      }
       axes_.push_back(std::move(axis));
     }
   }
@@ -104,8 +114,12 @@ class OutputBuilder {
     for (Axis& axis : axes_) {
       if (axis.variable.reading.origin == kernel::Origin::kRayNumber) continue;  // every list has ray_id
       axis.variable.column = static_cast<int>(layout.columns.size());
-      layout.columns.push_back(
-          {axis.layout.name, axis.layout.unit, axis.variable.is_integer, axis.variable.is_weight});
+      const kernel::Variable<double>& variable = axis.variable;
+      const kernel::Reading<double>& reading = variable.reading;
+      layout.columns.push_back({axis.layout.name, axis.layout.unit, variable.is_integer, variable.is_weight});
+      if (variable.is_weight &&
+          (reading.absolute || reading.logarithmic || reading.origin != kernel::Origin::kState))
+        arguments_.note_correction("the columns of a list that follow p");
     }
     if (axes_.size() < options_.variables.size()) {
       outputs_.events.pixel_column = static_cast<int>(layout.columns.size());

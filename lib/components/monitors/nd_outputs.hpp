@@ -6,12 +6,14 @@
 
 namespace psim::nd {
 
-// The members of kernel::MonitorND that say what is recorded where.
+// What is recorded where, mostly as members of kernel::MonitorND.
 struct Outputs {
   kernel::Signal<double> signal{};
   kernel::EventList events{0, kernel::kNone, kernel::kNone, kernel::kNone, 0};
   std::vector<kernel::Variable<double>> variables;
   bool joint = false;
+  bool reads_weight = false;  // so that a ray of twice the weight is not just recorded twice as strongly
+  bool needs_ncount = false;  // it records something that cannot be rescaled to another number of rays
 };
 
 // Adds them to the chain in the order in which McStas reports them: the list first.

@@ -24,7 +24,7 @@ std::vector<MonitorReference> monitor_references() {
        "",
        {{0.153632, 0.00022}}},
       {"Monitor_nD", wide, "per cm2, capture", {{0.000648543, 4.3e-07}}},
-      {"Monitor_nD", wide, "dx dy", {{0.0673379, 0.00014}}},
+      {"Monitor_nD", wide, "dx dy all limits=[-5 5]", {{0.0673379, 0.00014}}},
       {"Monitor_nD", wide, "angle limits=[-5 20]", {{0.379587, 0.00034}}},
       {"Monitor_nD", wide, "abs angle limits=[10 20]", {{0.464439, 0.00038}}},
       {"Monitor_nD", wide, "xy limits=[-0.05 0.2] kxy limits=[0.2 0.6]", {{0.21171, 0.00026}}},
@@ -60,7 +60,6 @@ std::vector<MonitorReference> monitor_references() {
        "box pressure, lambda",
        {{0.251691, 0.00023}}},
       {"Monitor_nD", wide, "previous, t limits=[0 0.0005] vxz limits=[800 1500]", {{0.121054, 0.00019}}},
-      {"Monitor_nD", wide, "signal=energy, x bins=1", {{11.5101, 0.0072}}},
   };
 }
 

@@ -9,12 +9,12 @@
 namespace psim::test {
 namespace {
 
-TEST(MonitorND, LimitsOnOneBinHoldExceptInMcStassDialect) {
+TEST(MonitorND, LimitsOnOneBinHoldInEitherDialect) {
   const std::string toml =
       beam(2, "x = 0.2;") +
       component("m", "Monitor_nD", "xwidth = 1\nyheight = 1\noptions = 'x limits=[0 0.1] bins=1'");
   EXPECT_EQ(run(toml, options(10)).rays("m"), 0);
-  EXPECT_EQ(run("[instrument]\ndialect = 'mcstas'\n" + toml, options(10)).rays("m"), 10);
+  EXPECT_EQ(run("[instrument]\ndialect = 'mcstas'\n" + toml, options(10)).rays("m"), 0);
 }
 
 TEST(MonitorND, MeasuresEveryQuantity) {
@@ -107,10 +107,38 @@ TEST(MonitorND, ParametersOverrideTheOptions) {
   EXPECT_TRUE(agrees(outcome.intensity("m"), 0.25));
 }
 
-TEST(MonitorND, WarnsOfALogarithmWithinTheDefaultLimits) {
-  EXPECT_THAT(warnings_about(beam(4) + nd_monitor("m", "log t")), ::testing::HasSubstr("0 to 1, now hold"));
-  for (const char* words : {"log t limits=[-4 0]", "auto log t", "list log t"})
-    EXPECT_EQ(warnings_about(beam(4) + nd_monitor("m", words)), "") << words;
+TEST(MonitorND, DefaultLimitsHideNoRay) {
+  const std::string source = white_beam("vz *= 20; vx = 0.2 * vz; t = 3; sx = 1;");
+  for (const char* words : {"energy", "v k", "dx", "t", "xy", "r", "sx", "log t", "log p", "energy min=200",
+                            "x max=0.5", "e slit"}) {
+    const Outcome outcome = run(source + nd_monitor("m", words) + nd_monitor("after", "", 2), options(30000));
+    EXPECT_EQ(outcome.rays("m"), 30000) << words;
+    EXPECT_EQ(outcome.rays("after"), 30000) << words;
+  }
+}
+
+TEST(MonitorND, DefaultLimitsWidenToShowTheRaysAndTypedOnesStay) {
+  const Outcome outcome = run(beam(4, "t = 3 * rand01();") + nd_monitor("wide", "t", 0) +
+                              nd_monitor("from", "t min=2", 0) + nd_monitor("usual", "lambda", 0));
+  const AxisLayout& axis = outcome.monitor("wide").layout.axes[0];
+  EXPECT_EQ(axis.low, 0);
+  EXPECT_NEAR(axis.high, 3.03, 0.01);
+  EXPECT_TRUE(bins_agree(outcome.monitor("wide"), [&](int bin) {
+    return (std::min((bin + 1) * axis.high / 20, 3.0) - bin * axis.high / 20) / 3;
+  }));
+  EXPECT_TRUE(agrees(outcome.intensity("from"), 1 / 3.0));
+  EXPECT_EQ(outcome.monitor("usual").layout.axes[0].high, 100);
+}
+
+TEST(MonitorND, AnglesWrapRound) {
+  for (const auto& [low, high] : {std::pair{135, 225}, {0, 360}, {-270, -90}, {200, 300}}) {
+    for (const char* angle : {"theta", "hdiv"}) {
+      const std::string words = fmt::format("{} limits=[{} {}] bins=9", angle, low, high);
+      const double share = (high - low) / 360.0 / 9;
+      const Outcome outcome = run(isotropic_beam() + nd_monitor("m", words, 0, "radius = 1"), options(20000));
+      EXPECT_TRUE(bins_agree(outcome.monitor("m"), [&](int) { return share; })) << words;
+    }
+  }
 }
 
 TEST(MonitorND, BordersGatherWhatLiesOutside) {
@@ -149,14 +177,17 @@ TEST(MonitorND, ScattersOnlyWhatItCounts) {
   EXPECT_EQ(outcome.rays("after"), outcome.rays("m"));
 }
 
-TEST(MonitorND, SignalIsAMeanInWhichEveryRayCountsAlike) {
+// With a weight of 1 / lambda, the mean from a to b is (b - a) / ln(b / a).
+TEST(MonitorND, SignalIsAMeanWeightedByIntensity) {
   const Outcome outcome =
       run(white_beam("p *= vz;") + nd_monitor("m", "signal=lambda, lambda limits=[2 6] bins=2"));
   const MonitorResult& monitor = outcome.monitor("m");
   EXPECT_EQ(monitor.layout.unit, "angstrom");
-  EXPECT_TRUE(agrees(monitor.estimate(monitor.bins[0]), 3.0));
-  EXPECT_TRUE(agrees(monitor.estimate(monitor.bins[1]), 5.0));
-  EXPECT_NEAR(monitor.estimate(monitor.total).error, 4 / std::sqrt(12 * 1e5), 4e-5);
+  EXPECT_TRUE(agrees(monitor.estimate(monitor.bins[0]), 2 / std::log(2)));
+  EXPECT_TRUE(agrees(monitor.estimate(monitor.bins[1]), 2 / std::log(1.5)));
+  const double mean = 4 / std::log(3);
+  const double residual2 = integrate([&](double x) { return kernel::square(1 - mean / x) / 4; }, 2, 6);
+  EXPECT_NEAR(monitor.estimate(monitor.total).error, mean * std::sqrt(residual2 / 1e5), 4e-5);
 }
 
 TEST(MonitorND, ResultsDependOnNcountOnlyIfItMeasuresTheWeight) {
@@ -165,9 +196,9 @@ TEST(MonitorND, ResultsDependOnNcountOnlyIfItMeasuresTheWeight) {
     return run(source + nd_monitor("m", words, 0, "radius = 1\nuser1 = 'p'"), options(10))
         .scripts_overwrite_weight;
   };
-  for (const char* words : {"p limits=[0 1]", "signal=log p", "signal=user1 x", "list x p"})
+  for (const char* words : {"p limits=[0 1]", "signal=log p", "signal=user1 x", "log p", "list x p min=0"})
     EXPECT_TRUE(depends(words)) << words;
-  for (const char* words : {"", "signal=p x", "signal=lambda x", "list x"})
+  for (const char* words : {"", "signal=p x", "signal=lambda x", "list x", "list x p"})
     EXPECT_FALSE(depends(words)) << words;
 }
 

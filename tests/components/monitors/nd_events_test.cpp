@@ -39,8 +39,8 @@ TEST_P(EventLists, NoDefaultLimitHidesARay) {
   EXPECT_NEAR(outcome.events.at("m").at("v")[0], 39560.34, 0.01);
   EXPECT_EQ(outcome.rays("from"), 3);
   EXPECT_EQ(outcome.rays("image"), 3);
-  EXPECT_EQ(outcome.monitor("image_x_v").over, 3);
-  EXPECT_EQ(outcome.events.at("pixels").at("pixel_id"), std::vector<double>(3, -1));
+  EXPECT_EQ(outcome.rays("image_x_v"), 3);
+  EXPECT_EQ(outcome.events.at("pixels").at("pixel_id"), std::vector<double>(3, 10 + 20 * 19));
   EXPECT_EQ(outcome.rays("filtered"), 0);
 }
 

@@ -34,6 +34,9 @@ struct ButterflyWing {
 // The protons come evenly for `duration`, and each neutron then leaves after an exponential delay.
 template <class T>
 struct LongPulse {
+  // This share of the rays is spread evenly over all times, so that the far tail has some.
+  static constexpr double kEvenShare = 0.1;
+
   T duration, end, period;  // s. Nothing is emitted after `end`
   T pulses;
   T window_distance, window_time, window_width;  // m, s, s: of time focusing, if the width is not 0
@@ -44,15 +47,23 @@ struct LongPulse {
   PSIM_FN void emit(Ray<R>& ray, const R& lifetime, const R& u, const R& v) const {
     if (window_width == 0) {
       const T useful = min(duration, end);
-      ray.time = u * useful - log(v) * lifetime;
-      ray.weight *= useful / duration;
+      const R by_pulse = (u - T(kEvenShare)) * (useful * T(1 / (1 - kEvenShare))) - log(v) * lifetime;
+      ray.time = select(u < R(kEvenShare), v * end, by_pulse);
+      const R height = height_at(ray.time, lifetime);
+      ray.weight *=
+          height / (height * (T(1 - kEvenShare) * duration / useful) + T(kEvenShare) * duration / end);
     } else {
       ray.time = window_time - window_distance / ray.velocity.z + (u - T(0.5)) * window_width;
-      const R rate = T(-1) / lifetime;
-      const R filled = -expm1(max(min(ray.time, R(duration)), R(0)) * rate);
-      ray.weight *= filled * exp(max(ray.time - duration, R(0)) * rate) * (window_width / duration);
+      ray.weight *= height_at(ray.time, lifetime) * (window_width / duration);
     }
     ray.absorb(ray.time < R(0) || ray.time > R(end));
+  }
+
+  // Of the pulse, relative to that of an endless one.
+  template <class R>
+  PSIM_FN R height_at(const R& time, const R& lifetime) const {
+    const R rate = T(-1) / lifetime;
+    return -expm1(max(min(time, R(duration)), R(0)) * rate) * exp(max(time - duration, R(0)) * rate);
   }
 };
 

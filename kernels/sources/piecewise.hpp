@@ -10,10 +10,11 @@ struct DensityPiece {
   // Walker's alias method: this share of the draws that land here go to piece number `alias` instead.
   T diverted, alias;
   T low, width;
-  T tilt;  // the density runs from 1 - tilt to 1 + tilt times its mean
+  T tilt;    // the density runs from 1 - tilt to 1 + tilt times its mean
+  T factor;  // for a ray's weight: the piece's true share over the share of the draws that it gets
 };
 
-// One of the `count` pieces from `first` on, in proportion to its weight. Counted from there.
+// One of the `count` pieces from `first` on, counted from there.
 template <class T, class R>
 PSIM_FN R pick_piece(const DensityPiece<T>* pieces, const R& first, const R& count, const R& uniform) {
   using Piece = DensityPiece<T>;

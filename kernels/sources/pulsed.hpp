@@ -6,8 +6,8 @@
 
 namespace psim::kernel {
 
-// A spectrum in bands of energy, each with a pulse shape. Rays are drawn as the table has them, so that they
-// all weigh the same.
+// A spectrum in bands of energy, each with a pulse shape. Rays are drawn as the table has them, except
+// that the faintest parts of a pulse get more and lighter rays.
 template <class T>
 struct EmissionTable {
   Pooled<DensityPiece<T>> energies;  // meV; a piece for each band
@@ -16,7 +16,7 @@ struct EmissionTable {
 
   template <class R>
   struct Drawn {
-    R energy, time;
+    R energy, time, weight;
   };
 
   template <class R, class Context>
@@ -28,7 +28,8 @@ struct EmissionTable {
     };
     const R first = of_pulse(0);
     const R piece = first + pick_piece(times.in(context), first, of_pulse(1), uniforms[2]);
-    return {value_in_piece(bands, band, uniforms[1]), value_in_piece(times.in(context), piece, uniforms[3])};
+    return {value_in_piece(bands, band, uniforms[1]), value_in_piece(times.in(context), piece, uniforms[3]),
+            look_up(times.in(context), piece, &DensityPiece<T>::factor)};
   }
 };
 
@@ -52,7 +53,7 @@ struct TabulatedModerator {
     const auto drawn = table.draw(ray.uniforms(context), context);
     ray.velocity = direction * (sqrt(drawn.energy) * T(kSpeedPerRootEnergy));
     ray.time = flown > 0 ? drawn.time + flown / ray.velocity.z : drawn.time;
-    ray.weight = dims_obliquely ? square(direction.z) * intensity : R(intensity);
+    ray.weight = (dims_obliquely ? square(direction.z) * intensity : R(intensity)) * drawn.weight;
   }
 };
 
@@ -60,6 +61,11 @@ struct TabulatedModerator {
 template <class T>
 struct DecayingModerator {
   static constexpr unsigned kTraits = kMasked | kSetsWeight;
+
+  // From kTailStart to kTailEnd lifetimes, times are drawn evenly and weighted, so that the tail has rays.
+  static constexpr double kTailStart = 7, kTailEnd = 35;
+  static constexpr double kTailHeight = 9.118819655545162e-4;  // exp(-kTailStart)
+  static constexpr double kArea = 1 - kTailHeight + kTailHeight * (kTailEnd - kTailStart);
 
   EmittingFace<T> face;
   RectangleFocus<T> focus;
@@ -72,7 +78,10 @@ struct DecayingModerator {
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
     const R spare = emit(face, focus, spectrum, ray, context);
     const R excess = max(energy(ray.velocity) - critical_energy, R(0)) * per_half_width;
-    ray.time = log(spare) * -lifetime / (T(1) + excess * excess);
+    const R height = spare * T(kArea) - T(kArea - 1);
+    const R into_tail = max(T(1) - height * T(1 / kTailHeight), R(0));
+    ray.time = (into_tail - log(max(height, R(kTailHeight)))) * lifetime / (T(1) + excess * excess);
+    ray.weight *= exp(-into_tail) * T(kArea);
     ray.scatter(Mask<R>(true));
   }
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernels/sources/pulsed.hpp"
@@ -23,7 +24,7 @@ DensityPieces alias_pieces(const std::vector<Trapezoid>& parts) {
   for (const Trapezoid& part : parts) {
     (part.weight < mean ? light : heavy).push_back(pieces.size());
     pieces.push_back({1 - part.weight / mean, static_cast<double>(pieces.size()), part.low,
-                      part.high - part.low, part.tilt});
+                      part.high - part.low, part.tilt, 1});
   }
   while (!light.empty() && !heavy.empty()) {
     kernel::DensityPiece<double>& lacking = pieces[light.back()];
@@ -39,11 +40,18 @@ DensityPieces alias_pieces(const std::vector<Trapezoid>& parts) {
   return pieces;
 }
 
-// Less the parts that no random number could select, which are most of an MCNP tally.
+// Less the empty parts, which are most of an MCNP tally. Faint parts are drawn as if they had a fiftieth of
+// the mean weight, so that the tails get rays, at a cost of at most that share.
 DensityPieces pulse_pieces(std::vector<Trapezoid> pulse) {
-  const double least = 1e-12 * weight_of(pulse);
-  std::erase_if(pulse, [&](const Trapezoid& part) { return part.weight <= least; });
-  return alias_pieces(pulse);
+  std::erase_if(pulse, [](const Trapezoid& part) { return part.weight <= 0; });
+  const double least = weight_of(pulse) / std::ssize(pulse) / 50;
+  std::vector<Trapezoid> drawn = pulse;
+  for (Trapezoid& part : drawn) part.weight = std::max(part.weight, least);
+  DensityPieces pieces = alias_pieces(drawn);
+  const double dilution = weight_of(drawn) / weight_of(pulse);
+  for (std::size_t i = 0; i < pieces.size(); ++i)
+    pieces[i].factor = pulse[i].weight / drawn[i].weight * dilution;
+  return pieces;
 }
 
 // The mean of exp(-(rate (x - x'))^2), for x and x' on two centred segments of these lengths.
@@ -99,6 +107,7 @@ Kernel make_tabulated_moderator(const Arguments& arguments, const TabulatedSourc
   if (emission.covered.low > range.low || emission.covered.high < range.high) {
     arguments.warn(fmt::format("of the range from {:g} to {:g} meV, the table has only {:g} to {:g} meV.",
                                range.low, range.high, emission.covered.low, emission.covered.high));
+    arguments.correct_mcstas("which emits neutrons beyond the energies of a moderator's table");
   }
 
   const ModeratorView& view = source.view;

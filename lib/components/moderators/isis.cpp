@@ -108,6 +108,9 @@ Kernel build_isis_moderator(Arguments& arguments) {
   const double dist = arguments.number("dist");
   const bool is_aimed = dist > 0 || (dist == 0 && arguments.flag("target_index"));
 
+  if (!is_aimed)
+    arguments.correct_mcstas("whose ISIS_moderator without a distance makes oblique rays too fast");
+
   TabulatedSource source;
   source.view = {size("xwidth", face.width), height * foreshortening,
                  is_aimed ? length(read_focus_centre(arguments)) : 1, arguments.number("focus_xw"),
@@ -153,6 +156,10 @@ Kernel build_isis_view(const Arguments& arguments, const IsisSizeNames& names) {
     if (arguments.number(name) == 0) arguments.refuse(name, "give a length other than 0.");
     return std::abs(arguments.number(name));
   };
+
+  constexpr double kRounding = 1e-6;  // metres
+  if (std::abs(arguments.placement().to_local({}).z) > kRounding)
+    arguments.correct_mcstas("in which this moderator starts a ray at the z that it had before");
 
   TabulatedSource source;
   ModeratorView& view = source.view;

@@ -100,6 +100,8 @@ Kernel build_sns_source(Arguments& arguments) {
   if (arguments.text("filename").empty()) arguments.refuse("filename", "name one of the SNS's source files.");
   const ModeratorView view{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("dist"),
                            arguments.number("focus_xw"), arguments.number("focus_yh")};
+  arguments.correct_mcstas(
+      "whose SNS_source is some 0.2 % weaker, and moves all of its pulse to before 1.8 ms");
   constexpr double kTabulatedArea = 0.1 * 0.12;  // m^2
   const double solid_angle = view.focus_width * view.focus_height / (view.distance * view.distance);
   // Rays are even in angle, and not over the rectangle. That shifts intensity, and takes none away.

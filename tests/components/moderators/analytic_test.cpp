@@ -24,6 +24,18 @@ TEST(Moderator, DecaysFasterAboveTheCriticalEnergy) {
   }
 }
 
+TEST(Moderator, SendsRaysIntoItsFarTail) {
+  for (const Precision precision : kBothPrecisions) {
+    const Outcome outcome =
+        run(component("source", "Moderator",
+                      "radius = 0.01\ndist = 20\nEmin = 5\nEmax = 6\nt0 = 30\nflux = 1e6") +
+                source_probe("tail", "TOF_monitor", "tmin = 600\ntmax = 660\n", 0),
+            in_precision(precision));
+    EXPECT_GT(outcome.rays("tail"), 100);
+    EXPECT_TRUE(agrees(outcome.intensity("tail"), std::numbers::pi * (std::exp(-20) - std::exp(-22))));
+  }
+}
+
 TEST(Source4Pi, FillsItsBallAndShinesEvenly) {
   const std::string sphere = "restore_neutron = 1\nradius = 1000\nnx = 6\nny = 4\n";
   const Outcome outcome =
@@ -73,6 +85,18 @@ TEST(EssButterfly, PulseRisesAndDecaysWithOneLifetimeAndMayBeCutShort) {
         return t < 1000 * multiplier ? whole_cold_intensity() * cold_pulse_at_4_angstrom(t, 1000) : 0;
       }));
     }
+  }
+}
+
+TEST(EssButterfly, SendsRaysIntoItsFarTail) {
+  const double share = integrate([](double t) { return cold_pulse_at_4_angstrom(t, 2857); }, 7500, 8500);
+  for (const Precision precision : kBothPrecisions) {
+    const Outcome outcome =
+        run(cold_butterfly("extend = 'z = 0;'") +
+                source_probe("tail", "TOF_monitor", "xwidth = 1\ntmin = 7500\ntmax = 8500\n", 0),
+            in_precision(precision));
+    EXPECT_GT(outcome.rays("tail"), 1000);
+    EXPECT_TRUE(agrees(outcome.intensity("tail"), whole_cold_intensity() * share));
   }
 }
 

@@ -61,6 +61,18 @@ TEST_F(TabulatedModerators, EachIsisBinHasItsOwnPulse) {
                       [](double t) { return t > 10 && t < 20 ? 9e-10 * 1e-8 * kPerMicroampere : 0; }));
 }
 
+TEST_F(TabulatedModerators, TheFaintTailOfAPulseGetsRays) {
+  std::string table = "0.01 0 1e3\n0.02 0 1e3\n# pulses\n";
+  for (const char* row : {"0 0.01 1", "10 0.01 1", "20 0.01 1e-14", "30 0.01 1e-14"})
+    table += row + std::string("\n");
+  folder.write("sns.dat", table);
+  for (const Precision precision : kBothPrecisions) {
+    const Outcome outcome = watch("SNS_source", far_sns + "Emin = 10\nEmax = 20", "t > 20.001e-6", precision);
+    EXPECT_GT(outcome.rays("clock"), 500);
+    EXPECT_TRUE(agrees(outcome.intensity("clock"), outcome.intensity("all").value * 1e-13 / 15));
+  }
+}
+
 TEST_F(TabulatedModerators, ARangeTakesItsShareOfAnIsisBinAndNothingBeyondTheTable) {
   const auto total = [&](const std::string& range) {
     return watch("ViewModISIS", far_view + range).intensity("all");

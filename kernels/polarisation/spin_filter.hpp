@@ -5,10 +5,11 @@
 namespace psim::kernel {
 
 // A process that takes one share of the neutrons whose spin is up, along y, and another of those whose spin
-// is down. It measures the spin, so nothing is left of it across y.
+// is down. It multiplies the two amplitudes by the roots of these shares, so a pure state stays pure.
 template <class T>
 struct SpinFilter {
   T up, down;
+  bool are_opposed;  // the two roots have different signs
 
   PSIM_FN T share_of(const Vec3<T>& spin) const { return (up * (1 + spin.y) + down * (1 - spin.y)) / 2; }
 
@@ -16,7 +17,9 @@ struct SpinFilter {
   PSIM_FN Vec3<T> spin_after(const Vec3<T>& spin) const {
     const T ups = up * (1 + spin.y);
     const T downs = down * (1 - spin.y);
-    return {0, ups + downs > 0 ? (ups - downs) / (ups + downs) : spin.y, 0};
+    if (!(ups + downs > 0)) return spin;
+    const T across = (are_opposed ? -2 : 2) * sqrt(up) * sqrt(down) / (ups + downs);
+    return {spin.x * across, (ups - downs) / (ups + downs), spin.z * across};
   }
 
   // The process that takes all the others.

@@ -43,11 +43,13 @@ struct AngularFocus {
   }
 };
 
-// Two independent angles to z: those of the ray's projections on the planes xz and yz.
+// Two independent angles to z, h and w: those of the ray's projections on the planes xz and yz. The face has
+// the same brilliance in all directions, so a ray stands for its solid angle times its cosine to z, which is
+// dh dw (cos h cos w / (1 - sin^2 h sin^2 w))^2.
 template <class T>
 struct DivergentBeam {
   T horizontal, vertical;  // in turns: the whole range, or the standard deviation if Gaussian
-  T solid_angle;
+  T area;                  // of the range in h and w, in square radians
   bool is_gaussian;
 
   template <class R>
@@ -57,7 +59,11 @@ struct DivergentBeam {
     const SinCos<R> w = sincos_turns(spread[1] * vertical);
     // (tan h, tan w, 1) times both cosines, which saves the divisions. The sign keeps the ray going forward.
     const Vec3<R> path{h.sin * w.cos, w.sin * h.cos, h.cos * w.cos};
-    return {path * copysign(inverse_sqrt(dot(path, path)), path.z), R(solid_angle)};
+    const R shrinking = copysign(inverse_sqrt(dot(path, path)), path.z);
+    const Vec3<R> direction = path * shrinking;
+    // A Gaussian's tails beyond 90 degrees carry nothing.
+    const Mask<R> is_forward = min(h.cos, w.cos) > R(0);
+    return {direction, only_if(is_forward, square(direction.z * shrinking) * area)};
   }
 };
 

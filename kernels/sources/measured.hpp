@@ -20,14 +20,20 @@ struct MeasuredSource {
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
     if (!plain.is_on) return;
     plain.trace(ray, context);
-    const Vec3<R>& velocity = ray.velocity;
     if (flux.exists()) {
-      const R value = flux.at(wavelength(velocity), context);
+      const R value = flux.at(wavelength(ray.velocity), context);
       ray.weight *= flux_is_logarithm ? exp(value) : value;
     }
-    if (horizontal.exists())
-      ray.weight *= horizontal.at(atan2(velocity.x, velocity.z), ray.position.x, context);
-    if (vertical.exists()) ray.weight *= vertical.at(atan2(velocity.y, velocity.z), ray.position.y, context);
+    ray.weight *= phase_space_factor(ray.position, ray.velocity, context);
+  }
+
+  template <class R, class Context>
+  PSIM_FN R phase_space_factor(const Vec3<R>& position, const Vec3<R>& heading,
+                               const Context& context) const {
+    R factor(1);
+    if (horizontal.exists()) factor *= horizontal.at(atan2(heading.x, heading.z), position.x, context);
+    if (vertical.exists()) factor *= vertical.at(atan2(heading.y, heading.z), position.y, context);
+    return factor;
   }
 };
 

@@ -41,6 +41,10 @@ std::vector<Table> read_tables(const DataFile& file, bool comments_divide) {
       if (among_rows && !comments_divide && begins_errors_of_monitor(*line)) break;
       tables.back().header.add({file.path(), reader.line()}, with_plain_characters(*line));
       title_line = reader.line();
+      if (tables.back().rows() == 0 && line->find_first_not_of("#%/;-=* \t") != std::string_view::npos) {
+        tables.back().title = with_plain_characters(*line);
+        tables.back().title_line = title_line;
+      }
       numbers_in_title = row.numbers_in_title();
     } else if (!row.numbers().empty()) {
       if (!among_rows && numbers_in_title > 0 && numbers_in_title + 1 >= row.numbers().size()) {
@@ -67,16 +71,14 @@ std::size_t names_in_title(std::string_view title) {
 }
 
 // Unless told not to, pandas and R number the rows in a first column that has no name.
-void refuse_row_numbers(const DataFile& file, const Table& table) {
+void refuse_row_numbers(const Table& table) {
   if (table.columns < 3 || (table.at(0, 0) != 0 && table.at(0, 0) != 1)) return;
   for (std::size_t row = 1; row < table.rows(); ++row) {
     if (table.at(row, 0) != table.at(row - 1, 0) + 1) return;
   }
-  LineReader reader(file);
-  std::string_view title;
-  while (reader.line() + 1 < table.lines[0]) title = reader.next().value_or("");
-  if (names_in_title(title) + 1 == table.columns)
-    reader.refuse("the first column has no name, and may only number the rows. Remove it, or name it.");
+  if (table.title_line + 1 != table.lines[0] || names_in_title(table.title) + 1 != table.columns) return;
+  throw InputError({table.path, table.title_line},
+                   "the first column has no name, and may only number the rows. Remove it, or name it.");
 }
 
 }  // namespace
@@ -99,8 +101,14 @@ void Table::refuse(std::size_t row, std::string_view reason) const {
 TableBlocks::TableBlocks(const DataFile& file) : blocks(read_tables(file, true)) {}
 
 TabulatedFunction::TabulatedFunction(const DataFile& file)
-    : table(file.as<Table>()), x(table.column(0)), y(table.column(1)) {
-  refuse_row_numbers(file, table);
+    : TabulatedFunction(file.as<Table>(), Column::kUnknown, Column::kUnknown) {}
+
+TabulatedFunction::TabulatedFunction(const Table& source, Column place, Column value)
+    : table(source),
+      columns(find_curve_columns(source, place, value)),
+      x(table.column(columns.x)),
+      y(table.column(columns.y)) {
+  refuse_row_numbers(table);
   // Sorting would mix two curves, one after the other, into a zigzag.
   std::map<double, std::size_t> last_rows;
   for (std::size_t row = 0; row < x.size(); ++row) {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lib/data/column_names.hpp"
 #include "lib/data/files.hpp"
 #include "lib/data/header.hpp"
 
@@ -25,6 +26,8 @@ struct Table {
 
   std::string path;
   Header header;
+  std::string title;  // the last comment or title before the first row
+  int title_line = 0;
   std::size_t columns = 0;
   std::vector<double> values;  // row after row
   std::vector<int> lines;      // of the file, for each row
@@ -38,12 +41,14 @@ struct TableBlocks {
   std::vector<Table> blocks;  // one or more
 };
 
-// A function given by a table's first two columns. The rows may come in any order, and two in a row at the
-// same x make a step.
+// A function given by two columns of a table: see find_curve_columns. The rows may come in any order, and two
+// in a row at the same x make a step.
 struct TabulatedFunction {
   explicit TabulatedFunction(const DataFile& file);
+  TabulatedFunction(const Table& source, Column place, Column value);
 
   const Table& table;
+  CurveColumns columns;
   std::vector<double> x, y;
 };
 

@@ -7,7 +7,8 @@ namespace psim::test {
 
 class DataFilesAgainstMcStas : public WithDataFolder {
  protected:
-  void compare(const std::string& source_keys, const std::map<std::string, Estimate>& expected) const {
+  void compare(const std::string& source_keys, const std::map<std::string, Estimate>& expected,
+               bool compares_shares = false) const {
     folder.write("mirror.rfl", "0 1.02\n0.02 0.97\n0.03 0.9\n0.055 0.7\n0.07 0.05\n0.08 0\n");
     folder.write("flux.dat", "1 2\n2 30\n3 45\n5 20\n9 1\n");
     folder.write("wedge.off",
@@ -42,8 +43,11 @@ class DataFilesAgainstMcStas : public WithDataFolder {
             monitor("direct", 10.3, 0.05) +
             placed("side", "Monitor", 0.1, 10.1, "rotated = [0, 90, 0]\nxwidth = 0.2\nyheight = 0.2"),
         finding_files(options(100000)));
+    const double scale =
+        compares_shares ? outcome.intensity("source").value / expected.at("source").value : 1;
     for (const auto& [name, estimate] : expected)
-      EXPECT_TRUE(agrees(outcome.intensity(name), estimate)) << name;
+      EXPECT_TRUE(agrees(outcome.intensity(name), Estimate{scale * estimate.value, scale * estimate.error}))
+          << name;
   }
 };
 
@@ -58,6 +62,7 @@ TEST_F(DataFilesAgainstMcStas, FluxPerRow) {
 }
 
 // McStas puts each value of a matrix at the lower edge of its bin, so its limits were half a bin higher.
+// Its matrices also change the total, so only the shares of that can agree.
 TEST_F(DataFilesAgainstMcStas, LogarithmicFluxAndPhaseSpace) {
   folder.write("x.dat", "# xylimits: -0.02 0.02 -1 1\n1 2 6 3\n4 9 5 1\n");
   folder.write("y.dat", "# xylimits: -0.02 0.02 -1 1\n3 1\n5 8\n1 2\n");
@@ -70,7 +75,8 @@ TEST_F(DataFilesAgainstMcStas, LogarithmicFluxAndPhaseSpace) {
        {"channels", {0.00621635, 5.2e-06}},
        {"skin", {0.00121795, 2.3e-06}},
        {"direct", {0.00517549, 4.8e-06}},
-       {"side", {3.42561e-05, 2.2e-07}}});
+       {"side", {3.42561e-05, 2.2e-07}}},
+      true);
 }
 
 }  // namespace psim::test

@@ -26,6 +26,20 @@ class TabulatedGuide : public WithDataFolder {
   }
 };
 
+TEST_F(TabulatedGuide, FindsItsColumnsByTheirNames) {
+  folder.write("a.csv", "R,q\n1,0\n0.5,0.05\n0,0.1\n");
+  EXPECT_NEAR(reflectivity("Guide", "", 0.03, "a.csv"), 0.7, 1e-6);
+}
+
+TEST_F(TabulatedGuide, FindsTheSizesOfSegmentsByTheirNames) {
+  folder.write("a.txt", "c one segment\nc\nc w1(i) w2(i) h1(i) h2(i)\n0.1 0.1 0.02 0.02\n");
+  const Outcome outcome =
+      run(beam(2, "x = 0.04;") + component("guide", "Guide_tapering", "l = 1\noption = 'file=a.txt'") +
+              component("out", "Monitor", "at = [0, 0, 2]\nxwidth = 1\nyheight = 1\n"),
+          finding_files(options(8)));
+  EXPECT_EQ(outcome.rays("out"), 8);
+}
+
 TEST_F(TabulatedGuide, ReflectsAsTheTableSays) {
   folder.write("a.rfl", "0.1 0.25\n0.04 0.85\n# edge\n0.02 1.05\n0.01 1.05\n");
   for (const auto& [type, keys] :
@@ -106,13 +120,28 @@ TEST_F(TabulatedSource, PutsItsPhaseSpaceAtTheCentresOfTheBins) {
                           axis == "x" ? 0 : 0.01),
               whole_beam_probe() + quadrant("first", "<", "<") + quadrant("second", ">", "<"));
     // Along each axis, a bin holds 7/8 of its own value and 1/8 of its neighbour's.
-    EXPECT_TRUE(agrees(outcome.intensity("all"), kEtendue / 4));
-    EXPECT_TRUE(agrees(outcome.intensity("first"), kEtendue / 4 * (49 * 1 + 7 * 3 + 7 * 2 + 10) / 64 / 16));
-    EXPECT_TRUE(agrees(outcome.intensity("second"), kEtendue / 4 * (49 * 3 + 7 * 1 + 7 * 10 + 2) / 64 / 16));
+    EXPECT_TRUE(agrees(outcome.intensity("all"), kEtendue));
+    EXPECT_TRUE(agrees(outcome.intensity("first"), kEtendue * (49 * 1 + 7 * 3 + 7 * 2 + 10) / 64 / 16));
+    EXPECT_TRUE(agrees(outcome.intensity("second"), kEtendue * (49 * 3 + 7 * 1 + 7 * 10 + 2) / 64 / 16));
   }
   folder.write("bare.dat", "1 3\n2 10\n");
   EXPECT_THAT(input_error_of([&] { shine("lambda0 = 1\nxdiv_file = 'bare.dat'", ""); }),
               HasSubstr("xylimits"));
+}
+
+TEST_F(TabulatedSource, KeepsItsTotalWhateverItsPhaseSpaceTables) {
+  folder.write("flat.dat", "# xylimits: -0.005 0.005 -1 1\n7 7 7\n7 7 7\n");
+  folder.write("peak.dat", "# xylimits: -0.01 0.01 -1 1\n0 0 0 0\n0 2 1 0\n1 9 4 0\n0 1 3 0\n0 0 0 0\n");
+  for (const char* plain : {"Lmin = 1\nLmax = 2\n", "Lmin = 1\nLmax = 2\nradius = 0.006\nT1 = 300\n"}) {
+    const Estimate total = shine(plain, whole_beam_probe()).intensity("all");
+    for (const std::string files : {"xdiv_file = 'flat.dat'", "ydiv_file = 'peak.dat'",
+                                    "xdiv_file = 'peak.dat'\nydiv_file = 'peak.dat'"})
+      EXPECT_TRUE(agrees(shine(plain + files + '\n', whole_beam_probe()).intensity("all"), total))
+          << plain << files;
+  }
+  folder.write("beside.dat", "# xylimits: 0 4 -1 1\n0 1\n0 1\n");
+  EXPECT_THAT(input_error_of([&] { shine("Lmin = 1\nLmax = 2\nxdiv_file = 'beside.dat'", ""); }),
+              HasSubstr("no flux at the places"));
 }
 
 }  // namespace psim::test

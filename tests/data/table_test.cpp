@@ -142,4 +142,23 @@ TEST_F(Tables, NumbersOfRowsAreNotTakenForACurvesPlaces) {
     EXPECT_THAT(parsed<TabulatedFunction>(text).y, ElementsAre(5, 6)) << text;
 }
 
+TEST_F(Tables, NamesOfColumnsBeatTheirOrder) {
+  const auto columns = [&](const std::string& text, Column value = Column::kReflectivity) {
+    const CurveColumns found = find_curve_columns(parsed<Table>(text), Column::kMomentumTransfer, value);
+    return 10 * found.x + found.y;
+  };
+  for (const std::string title : {"R,q", "R q", "# Reflectivity\tQ (1/A)", "\"refl\";\"q_z [1/AA]\"",
+                                  "# variables: R Q/A^-1", "measured,q", "R,x", "# R q\n# ----\n"})
+    EXPECT_EQ(columns(title + "\n1 0.1\n"), 10) << title;
+  for (const std::string title :
+       {"", "q,R", "# wavevector multiply", "# Reflectivity data", "x,y", "# R vs q", "q,measured"})
+    EXPECT_EQ(columns(title + "\n0.1 1\n"), 1) << title;
+  EXPECT_EQ(columns("# R vs q\n0.1 1 0\n"), 1);
+  EXPECT_EQ(columns("n,lambda,dq,q,R_err,T,R\n1,2,3,4,5,6,7\n"), 36);
+  EXPECT_EQ(columns("q R_up R_down\n1 2 3\n", Column::kDownReflectivity), 2);
+  EXPECT_THAT(input_error_of([&] { columns("lambda,R\n1,2\n"); }),
+              AllOf(HasSubstr("data:1:"), HasSubstr("against 'q'")));
+  EXPECT_THAT(input_error_of([&] { columns("a,q,b\n1,2,3\n"); }), HasSubstr("Name both"));
+}
+
 }  // namespace psim::test

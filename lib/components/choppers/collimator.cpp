@@ -15,6 +15,8 @@ kernel::SollerBlades<double> soller_blades(const Arguments& arguments, std::stri
 }
 
 Kernel build_collimator_linear(Arguments& arguments) {
+  if (arguments.gravity() && arguments.flag("divergenceV"))
+    arguments.correct_mcstas("whose Collimator_linear judges a falling ray by its slope at the exit");
   return make_kernel(kernel::LinearCollimator<double>{read_rectangle(arguments), arguments.number("length"),
                                                       soller_blades(arguments, "divergence"),
                                                       soller_blades(arguments, "divergenceV")});

@@ -61,6 +61,7 @@ void set_fermi_timing(Arguments& arguments, Chopper& chopper) {
   chopper.survey = -1;
   if (mode > 1) {
     if (lag != 0) arguments.warn("phase and delay have no effect, since zero_time = 2 sets the phase.");
+    arguments.correct_mcstas("whose zero_time = 2 follows the rays so far, and so starts out of phase");
     const auto [id, arrivals] = arguments.automatic_range();
     // Rounded, because the last digits of a sum depend on the number of threads.
     constexpr double kPhaseStep = 0x1p-18;
@@ -84,6 +85,10 @@ Kernel complete_fermi_chopper(Arguments& arguments, Chopper chopper) {
     chopper.efficiency = 0.95;
     arguments.object_to("eff", "this is no efficiency. Give one above 0 and up to 1, such as 0.95.");
   }
+  arguments.correct_mcstas(
+      arguments.flag("m") && arguments.flag("R0")
+          ? "whose FermiChopper reflects only on the first half of a blade, and as if that were at rest"
+          : "whose FermiChopper tests a ray at only three points, and passes up to 2 % more");
   set_fermi_timing(arguments, chopper);
   return make_kernel(chopper);
 }
@@ -101,6 +106,8 @@ Kernel build_fermi_chopper(Arguments& arguments) {
 // The least drum that holds a slot whose corners lie so far from the middle.
 kernel::Rotor<double> read_slotted_rotor(const Arguments& arguments, double half_width) {
   if (arguments.number("ymax") <= arguments.number("ymin")) arguments.refuse("ymax", "give more than ymin.");
+  if (arguments.number("ymin") != -arguments.number("ymax"))
+    arguments.correct_mcstas("in which only the difference of a rotor's ymin and ymax counts");
   const double half_length = arguments.number("len") / 2;
   return {make_rotor_clock(arguments.number("nu"), arguments.number("nu") * arguments.number("tc")),
           std::hypot(half_width, half_length), arguments.number("ymin"), arguments.number("ymax"),
@@ -121,6 +128,8 @@ Kernel build_fermi_chop2a(Arguments& arguments) {
   if (pack.pitch <= blade) arguments.refuse("bw", "the blades fill the pack. Give thinner or fewer blades.");
   if (blade > 0)
     arguments.correct_mcstas("which lets rays through the blades' thickness, as bw = 0 does here");
+  arguments.correct_mcstas(
+      "whose Fermi_chop2a leaves out the last sixteenth of its blades, and passes some 7 % more");
   if (std::abs(pack.curvature) * half_length >= 1) {
     arguments.refuse("blader", "no arc of this radius is as long as the pack. Give more than len / 2.");
   }
@@ -131,6 +140,8 @@ Kernel build_fermi_chop2a(Arguments& arguments) {
 Kernel build_vertical_t0a(Arguments& arguments) {
   const double waist = arguments.number("w1") / 2;
   const double mouth = arguments.number("w2") / 2;
+  if (mouth != waist)
+    arguments.correct_mcstas("whose Vertical_T0a has a slot that mostly does not widen to w2");
   return make_kernel(kernel::SlottedDrum<double, kernel::WithWaistedSlot>{
       read_slotted_rotor(arguments, mouth), {waist, mouth - waist}});
 }

@@ -66,6 +66,8 @@ std::vector<kernel::DiskWindow<double>> read_disk_windows(const Arguments& argum
     arguments.refuse("slit_width", "give widths above 0.");
   }
   if (arguments.flag("isfirst")) join_overlapping_slits(centres, widths);
+  if (std::ssize(centres) < arguments.integer("nslits"))
+    arguments.correct_mcstas("whose MultiDiskChopper with isfirst counts the overlap of two slits twice");
   const double open = std::accumulate(widths.begin(), widths.end(), 0.0);
   std::vector<kernel::DiskWindow<double>> windows;
   double before = 0;
@@ -87,6 +89,8 @@ Kernel build_multi_disk_chopper(Arguments& arguments) {
   if (arguments.flag("isfirst") && rate == 0) {
     arguments.warn("isfirst has no effect, since the disc stands still: nu is 0.");
   }
+  if (arguments.flag("isfirst") && arguments.flag("delay") && !arguments.flag("phase"))
+    arguments.correct_mcstas("whose MultiDiskChopper with isfirst opens earlier by delay, not later");
   return make_kernel(kernel::MultiDiskChopper<double>{
       .axis_height = arguments.number("delta_y"),
       .rim2 = kernel::square(arguments.number("radius")),

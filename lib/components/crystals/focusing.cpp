@@ -46,18 +46,23 @@ kernel::Mosaic<double> read_slab_mosaic(const Arguments& arguments) {
 }
 
 Kernel build_monochromator_curved(Arguments& arguments) {
-  return make_kernel(
-      kernel::MonochromatorCurved<double>{read_slab_array(arguments),
-                                          read_slab_mosaic(arguments),
-                                          {arguments.number("r0"), read_reflectivity(arguments, "reflect")},
-                                          {arguments.number("t0"), read_reflectivity(arguments, "transmit")},
-                                          std::abs(arguments.number("order"))});
+  return make_kernel(kernel::MonochromatorCurved<double>{
+      read_slab_array(arguments),
+      read_slab_mosaic(arguments),
+      {arguments.number("r0"),
+       read_reflectivity(arguments, "reflect", Column::kReflectivity, Column::kWavenumber)},
+      {arguments.number("t0"),
+       read_reflectivity(arguments, "transmit", Column::kTransmission, Column::kWavenumber)},
+      std::abs(arguments.number("order"))});
 }
 
 Kernel build_monochromator_2foc(Arguments& arguments) {
   constexpr double kStandsForOne = 0.99;
-  kernel::CrystalEfficiency<double> reflectivity{arguments.number("r0"),
-                                                 read_reflectivity(arguments, "reflect")};
+  arguments.correct_mcstas(
+      "whose Monochromator_2foc loses part of the direct beam, and turns rays only roughly");
+  kernel::CrystalEfficiency<double> reflectivity{
+      arguments.number("r0"),
+      read_reflectivity(arguments, "reflect", Column::kReflectivity, Column::kWavenumber)};
   if (reflectivity.factor >= 1 && !reflectivity.table.exists()) reflectivity.factor = kStandsForOne;
   return make_kernel(kernel::Monochromator2Foc<double>{read_slab_array(arguments),
                                                        read_slab_mosaic(arguments), reflectivity});

@@ -28,6 +28,8 @@ kernel::Mosaic<double> read_mosaic(const Arguments& arguments, std::string_view 
     arguments.warn(
         "mosaich and mosaicv differ more than 100-fold, which is slow to trace. Widen the narrower.");
   }
+  if (horizontal != vertical)
+    arguments.correct_mcstas("whose monochromators lose intensity where mosaich and mosaicv differ");
   const double to_spread = kernel::kDegree / 60 / kernel::kFwhmPerSigma;
   return {q / 2 * kernel::kSpeedPerWavenumber, vertical * to_spread, horizontal * to_spread};
 }

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "lib/components/curve.hpp"
 #include "lib/data/lookup.hpp"
-#include "lib/data/table.hpp"
 
 namespace psim {
 
@@ -32,10 +32,12 @@ void check_low_angle_reflectivity(const Arguments& arguments, std::string_view n
     arguments.object_to(name, "a reflectivity above 1 makes neutrons. Give a fraction of 1, not percent.");
 }
 
-kernel::Coating<double> make_coating(Supermirror mirror) {
+kernel::Coating<double> make_coating(const Arguments& arguments, Supermirror mirror) {
   constexpr double kNarrowestCutOff = 1e-12;  // stands for W = 0, and keeps the arithmetic finite
   double curvature = 0;
   if (mirror.m == 0 || mirror.qc == 0) return {};
+  if (mirror.width == 0 && mirror.alpha != 0)
+    arguments.correct_mcstas("in which a coating with W = 0 and a slope reflects nothing");
   if (mirror.width == 0 && mirror.alpha == 0) {
     // H. Jacobsen's fit to measured supermirrors, with McStas 3.7's coefficients.
     mirror.m = 0.9853 * mirror.m + 0.1978;
@@ -53,7 +55,8 @@ kernel::Coating<double> make_coating(Supermirror mirror) {
 }
 
 kernel::Coating<double> read_coating(const Arguments& arguments, double m, double alpha) {
-  return make_coating({arguments.number("R0"), arguments.number("Qc"), alpha, m, arguments.number("W")});
+  return make_coating(arguments,
+                      {arguments.number("R0"), arguments.number("Qc"), alpha, m, arguments.number("W")});
 }
 
 double own_or_common(const Arguments& arguments, const std::string& own, std::string_view common) {
@@ -68,10 +71,11 @@ kernel::FourCoatings<double> read_four_coatings(const Arguments& arguments, cons
   return {coating("left"), coating("right"), coating("top"), coating("bottom")};
 }
 
-kernel::Curve<double> read_reflectivity(const Arguments& arguments, std::string_view name) {
+kernel::Curve<double> read_reflectivity(const Arguments& arguments, std::string_view name, Column value,
+                                        Column place) {
   constexpr double kHighestMeasured = 2;  // noise takes a measurement a little above 1, but not this far
   if (arguments.text(name).empty()) return {};
-  const auto& curve = arguments.read<TabulatedFunction>(name);
+  const TabulatedFunction curve = read_function(arguments, name, place, value);
   const auto highest = std::max_element(curve.y.begin(), curve.y.end());
   if (*highest > kHighestMeasured) {
     arguments.refuse(
@@ -79,6 +83,11 @@ kernel::Curve<double> read_reflectivity(const Arguments& arguments, std::string_
                       fmt::format("the reflectivity is {}. Give fractions of 1, not percent.", *highest)));
   }
   return make_curve(arguments.pools(), curve.x, curve.y);
+}
+
+void note_gravity_in_guide(const Arguments& arguments) {
+  if (arguments.gravity())
+    arguments.correct_mcstas("whose plain guides do not follow a falling ray to the wall that it meets");
 }
 
 }  // namespace psim

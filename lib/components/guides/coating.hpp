@@ -2,6 +2,7 @@
 
 #include "kernels/guides/coating.hpp"
 #include "lib/components/arguments.hpp"
+#include "lib/data/column_names.hpp"
 
 namespace psim {
 
@@ -22,7 +23,7 @@ struct Supermirror {
   double r0, qc, alpha, m, width;
 };
 
-kernel::Coating<double> make_coating(Supermirror mirror);
+kernel::Coating<double> make_coating(const Arguments& arguments, Supermirror mirror);
 
 // With this m and alpha in place of the parameters', since walls may differ in them.
 kernel::Coating<double> read_coating(const Arguments& arguments, double m, double alpha);
@@ -35,6 +36,11 @@ kernel::FourCoatings<double> read_four_coatings(const Arguments& arguments, cons
 double own_or_common(const Arguments& arguments, const std::string& own, std::string_view common);
 
 // The table that a parameter names: reflectivity against q. It is absent if the parameter names none.
-kernel::Curve<double> read_reflectivity(const Arguments& arguments, std::string_view name);
+kernel::Curve<double> read_reflectivity(const Arguments& arguments, std::string_view name,
+                                        Column value = Column::kReflectivity,
+                                        Column place = Column::kMomentumTransfer);
+
+// For the guides that have no gravity of their own in McStas.
+void note_gravity_in_guide(const Arguments& arguments);
 
 }  // namespace psim

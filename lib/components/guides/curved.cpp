@@ -24,10 +24,11 @@ Kernel curved_guide(const Arguments& arguments, kernel::CurvedGuide<double> guid
 }
 
 Kernel build_bender(Arguments& arguments) {
+  note_gravity_in_guide(arguments);
   const auto coating = [&](const std::string& wall) {
     check_low_angle_reflectivity(arguments, "R0" + wall);
     const auto own = [&](const char* name) { return arguments.number(name + wall); };
-    return make_coating({own("R0"), own("Qc"), own("alpha"), own("m"), own("W")});
+    return make_coating(arguments, {own("R0"), own("Qc"), own("alpha"), own("m"), own("W")});
   };
   const double width = arguments.number("w");
   const double radius = arguments.number("r");
@@ -55,6 +56,7 @@ Kernel build_bender(Arguments& arguments) {
 }
 
 Kernel build_guide_curved(Arguments& arguments) {
+  note_gravity_in_guide(arguments);
   check_low_angle_reflectivity(arguments);
   const double width = arguments.number("w1");
   const double radius = std::abs(arguments.number("curvature"));
@@ -62,6 +64,8 @@ Kernel build_guide_curved(Arguments& arguments) {
     arguments.refuse("curvature",
                      "this is the radius, and must exceed half of w1. For a straight guide, use Guide.");
   }
+  if (arguments.number("curvature") < 0)
+    arguments.correct_mcstas("whose Guide_curved lets rays through its walls if curvature is negative");
   const kernel::Coating<double> coating =
       read_coating(arguments, arguments.number("m"), arguments.number("alpha"));
   return curved_guide(arguments, {.half_width = width / 2,

@@ -114,6 +114,14 @@ kernel::CoatedStretches<double> read_stretches(const Arguments& arguments) {
   return {arguments.pools().add(ends), arguments.pools().add(coatings)};
 }
 
+bool has_unlike_walls(const Arguments& arguments, const std::string& one, const std::string& other) {
+  const auto differs = [&](const std::string& name) {
+    return own_or_common(arguments, name + one, name) != own_or_common(arguments, name + other, name);
+  };
+  return differs("m") || differs("alpha") ||
+         arguments.list("mvalues" + one) != arguments.list("mvalues" + other);
+}
+
 Kernel build_elliptic_guide(Arguments& arguments) {
   check_low_angle_reflectivity(arguments);
   if (arguments.text("option") != "ellipse")
@@ -124,6 +132,9 @@ Kernel build_elliptic_guide(Arguments& arguments) {
   if (pull == 0 && !arguments.given("enableGravity"))
     arguments.note_correction("Elliptic_guide_gravity's default gravity");
   const double radius = arguments.number("curvature");
+  if (radius != 0) arguments.correct_mcstas("whose curved Elliptic_guide_gravity loses some rays");
+  if (has_unlike_walls(arguments, "left", "right") || has_unlike_walls(arguments, "top", "bottom"))
+    arguments.correct_mcstas("whose Elliptic_guide_gravity may take the coating of the opposite wall");
   return make_kernel(kernel::EllipticGuide<double>{
       .sides = read_ellipse(arguments, "xw", "xwidth"),
       .lids = read_ellipse(arguments, "yh", "yheight"),

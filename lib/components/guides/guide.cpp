@@ -63,6 +63,7 @@ Kernel plain_guide(const Arguments& arguments, kernel::GuideManner manner,
 }
 
 Kernel build_guide_simple(Arguments& arguments) {
+  note_gravity_in_guide(arguments);
   check_low_angle_reflectivity(arguments);
   return plain_guide<kernel::OneCoatingForAll>(arguments, kernel::kStopsAtLastWall,
                                                read_same_coating(arguments));
@@ -83,6 +84,7 @@ kernel::TabulatedCoating<double> read_table_over(const Arguments& arguments,
 
 Kernel build_guide(Arguments& arguments) {
   if (!arguments.may_name_file("reflect")) return build_guide_simple(arguments);
+  note_gravity_in_guide(arguments);
   check_low_angle_reflectivity(arguments);
   kernel::Coating<double> all = read_same_coating(arguments).all;
   // Unlike Guide_gravity's, this table also replaces an R0 or a Qc of 0.
@@ -126,6 +128,10 @@ kernel::ChannelledGuide<double, Lining> read_channels(
       (guide.duct.sides.slope != 0 || guide.duct.lids.slope != 0)) {
     arguments.refuse("nu", "a rotating guide must be straight. Remove w2 and h2, or nu and phase.");
   }
+  if (guide.frequency < 0 || guide.phase < -0.25)
+    arguments.correct_mcstas(
+        "whose rotating guides mishandle a negative nu or phase, and are back to front at every second "
+        "opening");
   guide.columns = divide(arguments, "nslit", guide.duct.sides);
   guide.rows = {1, 2 * guide.duct.lids.half, 0, guide.duct.lids.half, guide.duct.lids.slope, 0};
   return guide;
@@ -144,6 +150,8 @@ Kernel channelled_guide(const Arguments& arguments, kernel::GuideManner manner,
   guide.pitch_waviness = part_or_whole(arguments, "wavy", "_z") * sigma_per_fwhm_degree;
   guide.side_roll_waviness = part_or_whole(arguments, "wavy", "_lr") * sigma_per_fwhm_degree;
   guide.lid_roll_waviness = part_or_whole(arguments, "wavy", "_tb") * sigma_per_fwhm_degree;
+  if (guide.pitch_waviness != 0 || guide.side_roll_waviness != 0 || guide.lid_roll_waviness != 0)
+    arguments.correct_mcstas("whose Guide_gravity keeps the rays that waviness sends into a wall");
   guide.has_own_gravity = arguments.flag("G");
   guide.own_gravity = arguments.placement().rotation(Vector{0, arguments.number("G"), 0});
   if (arguments.number("G") > 0 && !arguments.gravity())
@@ -157,13 +165,14 @@ bool uses_any(const Arguments& arguments, std::initializer_list<const char*> nam
 }
 
 Kernel build_guide_channeled(Arguments& arguments) {
+  note_gravity_in_guide(arguments);
   check_low_angle_reflectivity(arguments);
   const auto coating = [&](const std::string& axis) {
     const auto common_or_own = [&](const std::string& name) {
       return arguments.number(arguments.flag(name) ? name : name + axis);
     };
-    return make_coating({arguments.number("R0"), common_or_own("Qc"), common_or_own("alpha"),
-                         common_or_own("m"), arguments.number("W")});
+    return make_coating(arguments, {arguments.number("R0"), common_or_own("Qc"), common_or_own("alpha"),
+                                    common_or_own("m"), arguments.number("W")});
   };
   const kernel::Coating<double> sides = coating("x");
   const kernel::Coating<double> lids = coating("y");

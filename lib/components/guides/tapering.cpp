@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "kernels/guides/segmented_guide.hpp"
+#include "lib/components/curve.hpp"
 #include "lib/components/guides/coating.hpp"
 #include "lib/components/guides/conic.hpp"
 #include "lib/components/make_kernel.hpp"
@@ -26,6 +29,7 @@ struct SegmentFile {
     while (const auto line = reader.next()) {
       if (reader.line() <= kTitleLines) {
         has_row_as_title |= parse_number(line->substr(0, line->find_first_of(" \t,;"))).has_value();
+        take_order_from(*line);
         continue;
       }
       row.read(*line, reader, !sides.entrances.empty());
@@ -34,10 +38,10 @@ struct SegmentFile {
       if (sizes.size() < 4 || *std::min_element(sizes.begin(), sizes.begin() + 4) <= 0) {
         reader.refuse("a segment needs four sizes above 0. Give h1, h2, w1 and w2 in metres.");
       }
-      lids.entrances.push_back(sizes[0] / 2);
-      lids.exits.push_back(sizes[1] / 2);
-      sides.entrances.push_back(sizes[2] / 2);
-      sides.exits.push_back(sizes[3] / 2);
+      lids.entrances.push_back(sizes[columns[0]] / 2);
+      lids.exits.push_back(sizes[columns[1]] / 2);
+      sides.entrances.push_back(sizes[columns[2]] / 2);
+      sides.exits.push_back(sizes[columns[3]] / 2);
     }
     if (sides.entrances.empty()) {
       throw InputError({file.path()},
@@ -45,7 +49,18 @@ struct SegmentFile {
     }
   }
 
+  // A title that names all four sizes gives their order.
+  void take_order_from(std::string_view title) {
+    const std::string lower = boost::to_lower_copy(std::string(title));
+    const std::array places{lower.find("h1"), lower.find("h2"), lower.find("w1"), lower.find("w2")};
+    if (std::count(places.begin(), places.end(), std::string::npos) > 0) return;
+    for (std::size_t i = 0; i < places.size(); ++i)
+      columns[i] =
+          std::count_if(places.begin(), places.end(), [&](std::size_t other) { return other < places[i]; });
+  }
+
   WallProfile sides, lids;
+  std::array<std::size_t, 4> columns{0, 1, 2, 3};  // of h1, h2, w1 and w2
   bool has_row_as_title = false;
 };
 
@@ -118,6 +133,7 @@ kernel::SegmentedWalls<double> segmented_walls(const Arguments& arguments, const
   const double m = arguments.number("m" + axis);
   const double qc = arguments.number("Qc" + axis);
   kernel::Coating<double> coating = make_coating(
+      arguments,
       {arguments.number("R0"), qc, arguments.number("alpha" + axis), std::abs(m), arguments.number("W")});
   coating.critical = qc;  // the kernel lowers it where m is below 1
   const double kink = radius == 0 ? 0 : length / radius / static_cast<double>(profile.entrances.size());
@@ -132,16 +148,19 @@ kernel::SegmentedWalls<double> segmented_walls(const Arguments& arguments, const
 Kernel segmented_guide(const Arguments& arguments, const WallProfile& sides, const WallProfile& lids) {
   const int count = static_cast<int>(sides.entrances.size());
   const double length = arguments.number("l");
+  const bool is_kinked = arguments.flag("curvature") || arguments.flag("curvature_v");
+  if (is_kinked) arguments.correct_mcstas("whose curved Guide_tapering turns rays too early, and loses some");
   return make_kernel(kernel::SegmentedGuide<double>{
       .sides = segmented_walls(arguments, sides, "x", -arguments.number("curvature")),
       .lids = segmented_walls(arguments, lids, "y", arguments.number("curvature_v")),
       .segment_length = length / count,
       .inverse_length = count / length,
       .segments = count,
-      .is_kinked = arguments.flag("curvature") || arguments.flag("curvature_v")});
+      .is_kinked = is_kinked});
 }
 
 Kernel build_guide_tapering(Arguments& arguments) {
+  note_gravity_in_guide(arguments);
   check_low_angle_reflectivity(arguments);
   const std::string option = arguments.text("option");
   if (const std::size_t name = option.find_first_not_of(' ', option.find('=') + 1);
@@ -152,6 +171,7 @@ Kernel build_guide_tapering(Arguments& arguments) {
                           "the file's first three lines are titles, but one begins with a number. Put three "
                           "lines of text before the segments.");
     }
+    if (!std::is_sorted(file.columns.begin(), file.columns.end())) note_named_columns(arguments);
     return segmented_guide(arguments, file.sides, file.lids);
   }
   const std::vector<std::string> shapes = {"elliptical", "parabolical", "straight"};

@@ -9,6 +9,7 @@ Kernel build_brilliance_monitor(Arguments& arguments) {
   const AxisLayout wavelengths =
       read_axis(arguments, {"wavelength", "angstrom", "Wavelength"}, "lambda_0", "lambda_1", "nlam");
   const AxisLayout times = read_axis(arguments, {"time", "us", "Time of flight"}, "t_0", "t_1", "nt");
+  arguments.correct_mcstas("whose Brilliance_monitor is too low by one part in nlam");
   MonitorLayout mean;
   mean.title = "Mean brilliance";
   mean.unit = "1/s/cm^2/sr/angstrom";

@@ -98,6 +98,11 @@ Kernel build_psd_detector(Arguments& arguments) {
   const CountingGas gas = read_counting_gas(arguments);
   const bool is_tube = arguments.flag("radius") && !vessel.gas.is_banana();
   if (is_tube && arguments.flag("xChDivRelSigma")) arguments.warn("xChDivRelSigma has no effect in a tube.");
+  if (vessel.gas.is_banana() && arguments.flag("xChDivRelSigma"))
+    arguments.correct_mcstas("whose PSD_Detector ignores xChDivRelSigma in a banana");
+  if (!arguments.text("type").empty())
+    arguments.correct_mcstas(
+        "whose PSD_Detector gives an event the ray's whole weight, not the detected share");
   const Arguments::Output output = add_gas_output(arguments, vessel.width);
   kernel::GasReadout<double> readout{output.histogram,
                                      is_tube ? 0 : vessel.width * arguments.number("xChDivRelSigma"),

@@ -46,6 +46,11 @@ Kernel build_slit(Arguments& arguments) {
   return make_kernel(slit);
 }
 
+Kernel build_diaphragm(Arguments& arguments) {
+  arguments.correct_mcstas("whose Diaphragm does nothing");
+  return build_slit(arguments);
+}
+
 }  // namespace
 
 ComponentType slit_type() {
@@ -72,6 +77,7 @@ ComponentType diaphragm_type() {
   ComponentType type = slit_type();
   type.name = "Diaphragm";
   type.summary = "A Slit by another name";
+  type.build = build_diaphragm;
   return type;
 }
 

@@ -20,6 +20,8 @@ kernel::FieldBoundary<double> read_field_boundary(const Arguments& arguments) {
   }
   if (half.x > 0 || (half.y > 0 && radius == 0))
     arguments.warn("a window needs both xwidth and yheight, so the one that is given has no effect.");
+  if (radius > 0 && half.y == 0)
+    arguments.correct_mcstas("which takes a field's boundary with a radius alone as the plane z = 0");
   if (radius > 0)
     return {{.solid = half.y > 0 ? kCylinder : kSphere, .outer = {radius, half.y, radius}}, false};
   return {{.solid = kBox, .outer = {kernel::kForever, kernel::kForever, 0}}, true};
@@ -53,6 +55,12 @@ kernel::MagneticField<double> read_local_field(const Arguments& arguments) {
   if (depth == 0) arguments.refuse("zdepth", "this field varies over zdepth. Give that length.");
   ignore({"Bz"});
   if (type == kMajoranaField)
+    arguments.correct_mcstas("whose steps are too coarse for a strong field of type 3");
+  const Placement& place = arguments.placement();
+  constexpr double kRounding = 1e-6;  // metres
+  if (length(place.rotation(place.origin) - place.origin) > kRounding)
+    arguments.correct_mcstas("which displaces a field of type 2 or 3 in a rotated component");
+  if (type == kMajoranaField)
     return {{b.x, b.y, 0}, {-2 * b.x, 0, 0}, {0, 0, 1 / depth}, 0, kernel::kLinearField};
   ignore({"Bx"});
   return {{0, b.y, 0}, {b.y, 0, 0}, {0, 0, 0.25 / depth}, 0, kernel::kTurningField};
@@ -65,6 +73,7 @@ Kernel build_pol_bfield(Arguments& arguments) {
     arguments.warn(
         "with concentric = 0 the field ends at its own window, and has no effect. Give it a volume.");
 
+  if (arguments.gravity()) arguments.correct_mcstas("in which no spin precesses under gravity");
   const kernel::MagneticField<double> local = read_local_field(arguments);
   const Rotation out = arguments.placement().rotation.inverse();
   const Vector gradient = out(local.gradient);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/polarisation/spin_parameters.hpp"
 #include "lib/components/samples/shape.hpp"
@@ -29,6 +31,8 @@ Kernel build_pol_analyser_ideal(Arguments& arguments) {
 }
 
 Kernel build_pol_sf_ideal(Arguments& arguments) {
+  if (std::abs(length(read_spin_vector(arguments, "n")) - 1) > 1e-4)
+    arguments.correct_mcstas("whose Pol_SF_ideal does not normalise its axis");
   return make_kernel(
       kernel::SpinFlipper<double>{read_sides(arguments) * 0.5, read_spin_axis(arguments, "n")});
 }

@@ -33,6 +33,8 @@ Kernel make_spin_monitor(Arguments& arguments, std::vector<AxisLayout> axes) {
 Kernel build_pol_monitor(Arguments& arguments) { return make_spin_monitor(arguments, {}); }
 
 Kernel build_mean_pol_lambda_monitor(Arguments& arguments) {
+  if (arguments.integer("nL") > 1)
+    arguments.correct_mcstas("whose total for MeanPolLambda_monitor is the sum of its bins' means");
   return make_spin_monitor(arguments, {read_wavelength_axis(arguments)});
 }
 

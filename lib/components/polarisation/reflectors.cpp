@@ -25,18 +25,34 @@ Supermirror read_listed_mirror(const Arguments& arguments, std::string_view name
   return {list[0], list[1], list[2], list[3], list[4]};
 }
 
+// For the parameters whose names begin with this prefix.
+Column reflectivity_column(const std::string& prefix) {
+  if (prefix == "r") return Column::kReflectivity;
+  return prefix == "rUp" ? Column::kUpReflectivity : Column::kDownReflectivity;
+}
+
 kernel::Plate<double> read_plate(const Arguments& arguments) {
   return {arguments.number("zwidth") / 2, arguments.number("yheight") / 2};
+}
+
+// For a component whose two spin states may have different reflectivities.
+void note_spin_across_axis(const Arguments& arguments) {
+  arguments.note_correction("the spin across the axis of a polarising mirror or crystal");
+  arguments.correct_mcstas("whose polarising mirrors and crystals leave no spin across their y axis");
 }
 
 Kernel build_pol_mirror(Arguments& arguments) {
   const auto face = [&](const std::string& prefix) {
     constexpr Supermirror kUsual{0.99, 0.0219, 6.07, 2, 0.003};
-    return kernel::MirrorFace<double>{make_coating(read_listed_mirror(arguments, prefix + "Par", kUsual)),
-                                      read_reflectivity(arguments, prefix + "Data")};
+    return kernel::MirrorFace<double>{
+        make_coating(arguments, read_listed_mirror(arguments, prefix + "Par", kUsual)),
+        read_reflectivity(arguments, prefix + "Data", reflectivity_column(prefix))};
   };
   if (arguments.text("rUpData").empty() != arguments.text("rDownData").empty())
     arguments.warn("only one spin state has a table, so the other follows the formula.");
+  if (arguments.list("rUpPar") != arguments.list("rDownPar") || !arguments.text("rUpData").empty() ||
+      !arguments.text("rDownData").empty())
+    note_spin_across_axis(arguments);
   const double forced = arguments.number("p_reflect");
   return make_kernel(kernel::PolarisingMirror<double>{read_plate(arguments), face("rUp"), face("rDown"),
                                                       forced > 1 ? -1 : forced});
@@ -69,14 +85,18 @@ kernel::MirrorFace<double> read_cavity_face(const Arguments& arguments, const st
   const std::string file = prefix + "ParFile";
   if (arguments.text(file).empty() && input == kFromFiles)
     arguments.refuse(file, "inputType = 1 needs a table here. Name a file.");
-  if (arguments.text(file).empty() || !is_heeded(kFromFiles, file)) return {make_coating(mirror), {}};
-  return {{}, read_reflectivity(arguments, file)};
+  if (arguments.text(file).empty() || !is_heeded(kFromFiles, file))
+    return {make_coating(arguments, mirror), {}};
+  return {{}, read_reflectivity(arguments, file, reflectivity_column(prefix))};
 }
 
 Kernel build_pol_guide_vmirror(Arguments& arguments) {
   const int input = arguments.integer("inputType");
   if (input < kFromLists || input > kFromNumbers)
     arguments.refuse("inputType", "give 0 for lists, 1 for files or 2 for single numbers.");
+  note_spin_across_axis(arguments);
+  arguments.correct_mcstas(
+      "whose Pol_guide_vmirror lets a ray that has met one arm of a V pass the other unseen");
   const Vector size{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("length")};
   const double pitch = size.x / arguments.integer("nvs");
   const double arm = std::hypot(pitch / 2, size.z);
@@ -100,10 +120,14 @@ Kernel build_monochromator_pol(Arguments& arguments) {
     arguments.refuse("Q", "the crystal has no spacing. Give Q or DM.");
   const double spacing =
       arguments.flag("DM") ? arguments.number("DM") : 2 * kernel::kPi / arguments.number("Q");
+  note_spin_across_axis(arguments);
+  const double up = arguments.number("Rup"), down = arguments.number("Rdown");
+  if (std::abs(up) != std::abs(down))
+    arguments.correct_mcstas("whose Monochromator_pol does not polarise the beam that it transmits");
   const double threshold = arguments.number("pThreshold");
   return make_kernel(kernel::PolarisingCrystal<double>{
       read_plate(arguments),
-      {read_peak_reflectivity(arguments, "Rup"), read_peak_reflectivity(arguments, "Rdown")},
+      {read_peak_reflectivity(arguments, "Rup"), read_peak_reflectivity(arguments, "Rdown"), up * down < 0},
       2 * spacing,
       kernel::square(arguments.number("mosaic") / 60 * kernel::kDegree) / kWidthsPerVariance,
       kernel::square(arguments.number("dspread")) / kWidthsPerVariance,
@@ -199,7 +223,7 @@ ComponentType monochromator_pol_type() {
                "Relative spread of the spacing, full width at half maximum"},
               {"Q", "1/angstrom", 1.8734, kNonNegative, "Length of the scattering vector"},
               {"DM", "angstrom", 0.0, kNonNegative, "Spacing of the planes; replaces Q unless 0"},
-              {"Rup", "1", 1.0, kAny, "Peak reflectivity for spin up; its sign has no effect"},
+              {"Rup", "1", 1.0, kAny, "Peak reflectivity for spin up; its sign is that of the amplitude"},
               {"Rdown", "1", 1.0, kAny, "The same for spin down"},
               {"pThreshold", "1", 0.0, kAny,
                "If positive, a ray with a greater chance is always reflected, and is missing from the direct "

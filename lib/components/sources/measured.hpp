@@ -14,7 +14,7 @@ struct MeasuredFlux {
 // From flux_file, which must name a file, flux_file_perAA and flux_file_log.
 MeasuredFlux read_measured_flux(const Arguments& arguments);
 
-// Each bin's share of the whole, against divergence and place.
+// The flux relative to its peak, against divergence and place.
 struct PhaseSpace {
   kernel::Grid<double> shares;
   double width;  // of the places, in metres
@@ -22,5 +22,8 @@ struct PhaseSpace {
 
 // From xdiv_file or ydiv_file. It is all zero if the parameter names no file.
 PhaseSpace read_phase_space(const Arguments& arguments, std::string_view name);
+
+// Scales the spectrum so that the tables of phase space only redistribute the source's intensity.
+void keep_total_intensity(kernel::MeasuredSource<double>& source, const Arguments& arguments);
 
 }  // namespace psim

@@ -9,6 +9,8 @@ Kernel build_source_4pi(Arguments& arguments) {
   kernel::IsotropicSource<double> source{arguments.number("radius"),
                                          read_band(arguments, 0, arguments.flag("gauss"))};
   source.spectrum.intensity = arguments.number("flux") / (4 * kernel::kPi);
+  if (arguments.flag("radius"))
+    arguments.correct_mcstas("whose Source_4PI emits from its centre, whatever the radius");
   return make_kernel(source);
 }
 

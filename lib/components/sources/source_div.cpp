@@ -16,8 +16,14 @@ kernel::DivergentBeam<double> source_div_beam(const Arguments& arguments) {
   const double height = arguments.number("focus_ah");
   const bool is_gaussian = arguments.number("gauss") == 1;
   const double turns_per_degree = (is_gaussian ? 1 / kernel::kFwhmPerSigma : 1) / 360;
-  const double solid_angle = width * kernel::kDegree * 2 * std::sin(height / 2 * kernel::kDegree);
-  return {width * turns_per_degree, height * turns_per_degree, solid_angle, is_gaussian};
+  // A constant weight, as in McStas, errs by about the mean square of the angle to z.
+  const double squares_per_variance = is_gaussian ? kernel::square(kernel::kFwhmPerSigma) : 12;
+  if (kernel::square(std::hypot(width, height) * kernel::kDegree) / squares_per_variance > 1e-3) {
+    arguments.note_correction("Source_div's brilliance at wide angles");
+    arguments.correct_mcstas("whose Source_div does not keep its brilliance at wide angles");
+  }
+  return {width * turns_per_degree, height * turns_per_degree,
+          width * height * kernel::square(kernel::kDegree), is_gaussian};
 }
 
 Kernel build_source_div(Arguments& arguments) {

@@ -86,6 +86,9 @@ kernel::ThermalSpectrum<double> source_gen_spectrum(const Arguments& arguments, 
     if (low >= longest || high <= shortest) arguments.refuse(mismatch + ". Make them overlap.");
     if (low < shortest || high > longest) arguments.warn(mismatch + ". No ray is made beyond the table.");
     if (low == high) arguments.warn("the range has no width, and so no intensity. Widen it.");
+    if (!arguments.flag("flux_file_perAA") && (low > shortest || high < longest))
+      arguments.correct_mcstas(
+          "which raises the flux of a flux_file per row where the range is narrower than the table");
     shortest = std::max(shortest, low);
     longest = std::min(longest, high);
   }
@@ -118,14 +121,18 @@ Kernel build_source_gen(Arguments& arguments) {
     source.angles = read_angular_focus(arguments);
   } else if (source.is_on) {
     source.rectangle = read_rectangle_focus(arguments, read_focus_centre_on_axis(arguments));
+    if (arguments.flag("zdepth"))
+      arguments.correct_mcstas("whose Source_gen aims from z = 0, wherever in zdepth a ray starts");
   }
   const double area = face_area(source.face);
   source.spectrum = flux.curve.exists() ? source_gen_spectrum(arguments, area, flux.curve.x)
                                         : source_gen_spectrum(arguments, area);
   if (arguments.may_name_file("flux_file") || arguments.may_name_file("xdiv_file") ||
       arguments.may_name_file("ydiv_file")) {
-    return make_kernel(kernel::MeasuredSource<double>{source, flux.curve, flux.is_logarithm,
-                                                      horizontal.shares, vertical.shares});
+    kernel::MeasuredSource<double> measured{source, flux.curve, flux.is_logarithm, horizontal.shares,
+                                            vertical.shares};
+    keep_total_intensity(measured, arguments);
+    return make_kernel(measured);
   }
   return make_kernel(source);
 }

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/sources/parts.hpp"
 
@@ -21,7 +23,10 @@ kernel::EmittingFace<double> source_simple_face(const Arguments& arguments) {
 Kernel build_source_simple(Arguments& arguments) {
   kernel::SteadySource<double, kernel::FocusedBand> source{};
   source.face = source_simple_face(arguments);
-  source.focus = read_rectangle_focus(arguments, read_focus_centre(arguments));
+  const Vector target = read_focus_centre(arguments);
+  source.focus = read_rectangle_focus(arguments, target);
+  if (std::hypot(target.x, target.y) > 1e-3 * target.z)
+    arguments.correct_mcstas("whose Source_simple misses a target off its axis, and gets the speed wrong");
   const double flux = arguments.number("flux");
   source.spectrum = read_band(arguments, flux * face_area(source.face), flux > 0 && arguments.flag("gauss"));
   if (flux == 0) {

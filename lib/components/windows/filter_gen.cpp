@@ -5,10 +5,10 @@
 #include <cctype>
 
 #include "kernels/windows/window.hpp"
+#include "lib/components/curve.hpp"
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/rectangle.hpp"
 #include "lib/data/lookup.hpp"
-#include "lib/data/table.hpp"
 
 namespace psim {
 namespace {
@@ -91,8 +91,12 @@ FilterWords read_filter_words(const Arguments& arguments) {
   return words;
 }
 
-kernel::Curve<double> read_filter_table(const Arguments& arguments) {
-  const auto& function = arguments.read<TabulatedFunction>("filename");
+kernel::Curve<double> read_filter_table(const Arguments& arguments, FilterVariable variable) {
+  const Column place = variable == FilterVariable::kWavenumber   ? Column::kWavenumber
+                       : variable == FilterVariable::kEnergy     ? Column::kEnergy
+                       : variable == FilterVariable::kWavelength ? Column::kWavelength
+                                                                 : Column::kUnknown;
+  const TabulatedFunction function = read_function(arguments, "filename", place, Column::kTransmission);
   std::vector<double> values = function.y;
   if (*std::min_element(values.begin(), values.end()) < 0) {
     arguments.warn(fmt::format("negative values in {} count as 0.", arguments.text("filename")));
@@ -104,11 +108,11 @@ kernel::Curve<double> read_filter_table(const Arguments& arguments) {
 Kernel build_filter_gen(Arguments& arguments) {
   const FilterWords words = read_filter_words(arguments);
   const bool has_table = !arguments.text("filename").empty() && arguments.flag("thickness");
-  Kernel made = make_kernel(
-      kernel::TableFilter<double>{read_rectangle(arguments), words.variable.value_or(FilterVariable::kNone),
-                                  words.action.value_or(FilterAction::kMultiply),
-                                  has_table ? read_filter_table(arguments) : kernel::Curve<double>{},
-                                  arguments.number("thickness"), static_cast<double>(arguments.ncount())});
+  const FilterVariable variable = words.variable.value_or(FilterVariable::kNone);
+  Kernel made = make_kernel(kernel::TableFilter<double>{
+      read_rectangle(arguments), variable, words.action.value_or(FilterAction::kMultiply),
+      has_table ? read_filter_table(arguments, variable) : kernel::Curve<double>{},
+      arguments.number("thickness"), static_cast<double>(arguments.ncount())});
   if (words.action.value_or(FilterAction::kMultiply) != FilterAction::kMultiply)
     made.traits |= kernel::kNeedsNcount | kernel::kSetsWeight;
   return made;

@@ -85,11 +85,17 @@ TEST(PolSfIdeal, FlipsWhatPassesThroughAbsorbsAtItsSidesAndLeavesTheRest) {
   }
 }
 
-// What a process makes of a beam that is 70 % up, if it takes these shares of the two states.
-void expect_spin_states(const Outcome& outcome, const std::string& probe, double up, double down) {
-  const double total = 0.7 * up + 0.3 * down;
+// What a process makes of a beam of spin (0.5, 0.4, 0.5), which is 70 % up, if it takes these shares of the
+// two states. A share's sign is that of its amplitude, and the probe is turned by so many degrees about y.
+void expect_spin_states(const Outcome& outcome, const std::string& probe, double up, double down,
+                        double turn = 0) {
+  const double total = 0.7 * up + 0.3 * std::abs(down);
+  const double across = 0.5 * std::copysign(std::sqrt(std::abs(up * down)), down) / total;
+  const kernel::SinCos<double> angle = kernel::sin_cos(turn * kernel::kDegree);
+  const Vector spin{across * (angle.cos - angle.sin), (0.7 * up - 0.3 * std::abs(down)) / total,
+                    across * (angle.cos + angle.sin)};
   EXPECT_TRUE(agrees(outcome.intensity(probe), total)) << probe;
-  EXPECT_TRUE(has_spin(outcome, probe, {0, (0.7 * up - 0.3 * down) / total, 0}, 1e-4)) << probe;
+  EXPECT_TRUE(has_spin(outcome, probe, spin, 1e-4)) << probe;
 }
 
 // A plate at 1 m, and probes in the direct and the reflected beam.
@@ -110,7 +116,7 @@ TEST(PolMirror, SharesEachSpinStateBetweenTheBeams) {
           "{}rUpPar = [0.9, 0.02, 4, 4, 0.001]\nrDownPar = [0.2, 0.05, 4, 2, 0.001]\np_reflect = {}",
           kTestMirror, forced);
       const Outcome outcome = run(plate_bench(5, 1, "Pol_mirror", keys), in_precision(precision, 20000));
-      expect_spin_states(outcome, "reflected", up, 0.2);
+      expect_spin_states(outcome, "reflected", up, 0.2, 2);
       expect_spin_states(outcome, "direct", 1 - up, 0.8);
     }
   }
@@ -142,6 +148,23 @@ TEST(PolarisingPlates, AbsorbWhatLeavesTheirPlaneOnEitherSide) {
   }
 }
 
+TEST(PolarisingPlates, KeepAPureStatePure) {
+  const std::pair<const char*, std::string> devices[] = {
+      {"Pol_mirror", on_axis(1, 1) + kTestMirror + "rDownPar = [0.2, 0.05, 4, 2, 0.001]\n"},
+      {"Monochromator_pol", on_axis(1, 30) + "DM = 5\nRup = 0.8\nRdown = -0.3\n"},
+      {"Pol_guide_vmirror", on_axis(1) + "nvs = 4\nlength = 1\n"}};
+  for (const auto& [type, keys] : devices) {
+    const Outcome outcome =
+        run(polarised_beam(5, {0.6, 0, 0.8}, "x = 0.001;") + component("device", type, keys) +
+                component("pure", "Monitor_nD",
+                          "options = 'previous'\nwhen = 'fabs(sx * sx + sy * sy + sz * sz - 1) < 1e-9'") +
+                component("all", "Monitor_nD", "options = 'previous'"),
+            options(1000));
+    EXPECT_GT(outcome.rays("all"), 100) << type;
+    EXPECT_EQ(outcome.rays("pure"), outcome.rays("all")) << type;
+  }
+}
+
 TEST(PolMirror, RefusesAListOfTheWrongLength) {
   EXPECT_NE(refusal(component("m", "Pol_mirror", kTestMirror + "rUpPar = [1, 2]")).find("Give five"),
             std::string::npos);
@@ -159,7 +182,7 @@ TEST(MonochromatorPol, HasAGaussianResponseAndConservesEachSpinState) {
                    in_precision(precision, 20000));
       };
       const Outcome outcome = trace("");
-      expect_spin_states(outcome, "reflected", 0.8 * response, 0.1 * response);
+      expect_spin_states(outcome, "reflected", 0.8 * response, -0.1 * response, 60);
       expect_spin_states(outcome, "direct", 1 - 0.8 * response, 1 - 0.1 * response);
       const Outcome forced = trace("pThreshold = 0.01");
       EXPECT_EQ(forced.rays("reflected"), 20000);
@@ -221,10 +244,10 @@ TEST_F(PolarisingTables, ReplaceTheFormula) {
   folder.write("wall.rfl", "0 0\n1 0\n");
   const std::string mirror = kTestMirror + "rUpData = 'up.rfl'\nrDownData = 'down.rfl'";
   expect_spin_states(run(plate_bench(5, 1, "Pol_mirror", mirror), finding_files(options(20000))), "reflected",
-                     0.6, 0.1);
+                     0.6, 0.1, 2);
   const std::string cavity =
       "inputType = 1\nrParFile = 'wall.rfl'\nrUpParFile = 'up.rfl'\nrDownParFile = 'down.rfl'";
-  expect_spin_states(run(polarised_beam(5, {0, 0.4, 0}, "x = 0.01;") +
+  expect_spin_states(run(polarised_beam(5, {0.5, 0.4, 0.5}, "x = 0.01;") +
                              component("v", "Pol_guide_vmirror", cavity) + spin_probes("p", on_axis(2)),
                          finding_files(options(20000))),
                      "p", 0.4 * 0.4, 0.9 * 0.9);

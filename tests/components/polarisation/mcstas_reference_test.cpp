@@ -114,7 +114,10 @@ TEST(Polarisation, AgreesWithMcStas) {
                 spin_probes("p", fmt::format("at = [{}, 0, 1]", reference.offset), reference.width, 0.2),
             options(40000));
     const std::array probes = {"p", "px", "py", "pz"};
-    for (std::size_t i = 0; i < probes.size(); ++i)
+    // McStas's mirrors and crystals leave no spin along x or z.
+    const bool reflects = reference.components.find("mirror") != std::string::npos ||
+                          reference.components.find("Monochromator") != std::string::npos;
+    for (std::size_t i = 0; i < probes.size(); i += reflects ? 2 : 1)
       EXPECT_TRUE(agrees(outcome.intensity(probes[i]), reference.found[i]))
           << reference.name << " " << probes[i];
   }

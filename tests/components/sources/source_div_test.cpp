@@ -1,3 +1,6 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
 #include "tests/components/sources/probes.hpp"
 
 namespace psim::test {
@@ -13,28 +16,51 @@ Outcome run_source_div(const std::string& keys) {
       source_probe("face", "PSD_monitor", "xwidth = 0.02\nyheight = 0.005\nnx = 4\nny = 4\n", 0));
 }
 
-double source_div_solid_angle(double width, double height) {
-  constexpr double kRadians = std::numbers::pi / 180;
-  return width * kRadians * 2 * std::sin(height / 2 * kRadians);
+// The etendue for each unit of area, from the axis to these angles in degrees: pi times the view factor of a
+// parallel rectangle.
+double etendue_up_to(double horizontal, double vertical) {
+  const auto half = [](double one, double other) {
+    constexpr double kRadians = std::numbers::pi / 180;
+    return std::sin(one * kRadians) * std::atan(std::tan(other * kRadians) * std::cos(one * kRadians)) / 2;
+  };
+  return half(horizontal, vertical) + half(vertical, horizontal);
+}
+
+// Of a bin of the monitor "angles".
+double etendue_of_bin(int bin) {
+  const int h = bin / 20 - 5, v = bin % 20 - 10;
+  return etendue_up_to(h + 1, v + 1) - etendue_up_to(h, v + 1) - etendue_up_to(h + 1, v) +
+         etendue_up_to(h, v);
 }
 
 TEST(SourceDiv, FillsItsFaceAndItsAnglesEvenly) {
   const Outcome outcome = run_source_div("focus_aw = 10\nfocus_ah = 20\n");
-  const double total = source_div_solid_angle(10, 20);
   EXPECT_EQ(outcome.rays("angles"), outcome.ncount);
-  EXPECT_TRUE(bins_agree(outcome.monitor("angles"), [&](int) { return total / 200; }));
-  EXPECT_TRUE(bins_agree(outcome.monitor("face"), [&](int) { return total / 16; }));
+  EXPECT_TRUE(bins_agree(outcome.monitor("angles"), etendue_of_bin));
+  EXPECT_TRUE(bins_agree(outcome.monitor("face"), [](int) { return 4 * etendue_up_to(5, 10) / 16; }));
+}
+
+TEST(SourceDiv, KeepsItsBrillianceAtWideAngles) {
+  for (const auto& [width, height] : {std::pair{60, 60}, {20, 170}, {180, 180}}) {
+    const Outcome outcome = run_source_div(fmt::format("focus_aw = {}\nfocus_ah = {}\n", width, height));
+    EXPECT_TRUE(agrees(outcome.intensity("angles"), 4 * etendue_up_to(5, 10))) << width;
+    EXPECT_TRUE(agrees(outcome.intensity("face"), 4 * etendue_up_to(width / 2.0, height / 2.0))) << width;
+    EXPECT_THAT(outcome.corrections, ::testing::SizeIs(1));
+  }
+  EXPECT_THAT(run_source_div("focus_aw = 2\nfocus_ah = 2\n").corrections, ::testing::IsEmpty());
 }
 
 TEST(SourceDiv, TakesGaussianAnglesAsFullWidths) {
   const Outcome outcome = run_source_div("focus_aw = 3\nfocus_ah = 7\ngauss = 1\n");
-  const double total = source_div_solid_angle(3, 7);
   const auto share = [](int low, double fwhm) {
     const double deviation = fwhm / 2.354820045;
     return normal_share_below((low + 1) / deviation) - normal_share_below(low / deviation);
   };
-  EXPECT_TRUE(bins_agree(outcome.monitor("angles"),
-                         [&](int bin) { return total * share(bin / 20 - 5, 3) * share(bin % 20 - 10, 7); }));
+  const auto in_bin = [&](int bin) {
+    return 3 * 7 * etendue_of_bin(bin) * share(bin / 20 - 5, 3) * share(bin % 20 - 10, 7);
+  };
+  EXPECT_TRUE(bins_agree(outcome.monitor("angles"), in_bin));
+  const double total = outcome.intensity("face").value;
   EXPECT_TRUE(
       follows(outcome.monitor("spectrum"), [&](double x) { return total * normal_density(x, 5, 0.5); }));
 }

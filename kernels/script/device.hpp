@@ -79,7 +79,8 @@ struct ScriptRun : ScriptState {
   PSIM_FN bool load(Cell& value, Cell pointer, I64 site) {
     const Cell* cell = memory.readable(pointer);
     if (cell != nullptr) value = *cell;
-    return require(cell != nullptr, kBadRead, site, pointer);
+    return require(cell != nullptr, kBadRead, site, pointer) &&
+           require(value.integer != kUnsetValue, kUnsetRead, site);
   }
 
   PSIM_FN bool store(Cell value, Cell pointer, I64 site) {

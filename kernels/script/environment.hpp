@@ -13,8 +13,13 @@ enum ScriptFault : U32 {
   kZeroDivisor,
   kTooManySteps,
   kTooDeep,
-  kExited,  // the detail is the status
+  kExited,     // the detail is the status
+  kRefused,    // the detail is the number of the message
+  kUnsetRead,  // through a pointer
 };
+
+// What a watched uservar holds until its ray sets it: a signalling NaN, which no arithmetic gives.
+inline constexpr I64 kUnsetValue = 0x7FF4C3A596E1D287;
 
 // What printf was given. A record holds a string that is local to the ray as kInlineText.
 enum PrintedKind : int { kPrintedInteger, kPrintedUnsigned, kPrintedReal, kPrintedString, kInlineText };

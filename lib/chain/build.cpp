@@ -122,7 +122,6 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options) {
                                                 .ncount_is_given = options.ncount.has_value(),
                                                 .seed = options.seed,
                                                 .gravity = options.gravity.value_or(instrument.gravity),
-                                                .warn_of_integer_division = !instrument.mcstas_rules,
                                                 .mcstas_rules = instrument.mcstas_rules,
                                                 .instrument_name = instrument.name,
                                                 .instrument_path = instrument.sources.at(0).path};

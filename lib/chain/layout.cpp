@@ -21,15 +21,11 @@ class Layout {
  public:
   Layout(const Stages& stages, Chain& chain) : stages_(stages), chain_(chain) {}
 
-  // Uservars start at 0. These start with the values of the shared variables that they hide.
-  void start_with_shared_values(const std::vector<std::string>& names) {
-    script::Source start{"", stages_[0].instance.where};
-    for (const std::string& name : names) {
-      if (std::get<std::int64_t>(chain_.scripts.evaluate({name + " != 0", start.where})) != 0)
-        start.text += fmt::format("{0} = INSTRUMENT_GETPAR({0});", name);
-    }
-    if (start.text.empty()) return;
-    add_implied_arm("(start)", stages_[0].instance).extend = chain_.scripts.compile_statements(start, {}, {});
+  void start_with(const std::string& statements) {
+    if (statements.empty()) return;
+    const Instance& first = stages_[0].instance;
+    add_implied_arm("(start)", first).extend =
+        chain_.scripts.compile_statements({statements, first.where}, {}, {});
   }
 
   void add(int index) {
@@ -192,17 +188,17 @@ void lay_out(const Instrument& instrument, Chain& chain) {
   if (std::any_of(instrument.components.begin(), instrument.components.end(), backprop::is_left_allowed_by)) {
     for (const char* declaration : backprop::kUservars) chain.scripts.declare_uservar({declaration, {}});
   }
-  std::vector<std::string> made_private;
-  if (instrument.mcstas_rules) made_private = make_scratch_private(stages, chain.scripts);
+  PrivateScratch scratch;
+  if (instrument.mcstas_rules) scratch = make_scratch_private(stages, chain.scripts);
   chain.reach_cell = chain.scripts.uservar_cells();
   chain.cells_per_ray = chain.reach_cell + 1;
 
   Layout layout(stages, chain);
-  layout.start_with_shared_values(made_private);
+  layout.start_with(scratch.start);
   for (int i = 0; i < stages.size(); ++i) layout.add(i);
   layout.aim_jumps();
   layout.close_groups();
-  add_final_scripts(instrument, made_private, chain.scripts);
+  add_final_scripts(instrument, scratch.names, chain.scripts);
 }
 
 }  // namespace psim

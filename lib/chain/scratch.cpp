@@ -44,8 +44,19 @@ Journey journey_of(const std::string& name, const std::vector<StageScripts>& sta
   return journey;
 }
 
-void judge(const script::SharedWriteError& write, const Journey& journey) {
-  if (journey.carries_over && journey.is_needed) {
+// As in Monitor_nD's user1 = "name".
+bool is_named_by_a_component(const std::string& name, const Stages& stages) {
+  for (int i = 0; i < stages.size(); ++i) {
+    for (const Argument& argument : stages[i].instance.arguments) {
+      if (argument.value == script::Value(name)) return true;
+    }
+  }
+  return false;
+}
+
+void judge(const script::SharedWriteError& write, const Journey& journey, bool is_watched) {
+  const bool is_doubtful = journey.may_be_stale && journey.may_be_set && !is_watched;
+  if ((journey.carries_over || is_doubtful) && journey.is_needed) {
     throw InputError(write.where,
                      fmt::format("'{}' carries a value from one ray to the next, but psim traces rays in "
                                  "parallel. If it belongs to one ray, move it to USERVARS.",
@@ -57,16 +68,13 @@ void judge(const script::SharedWriteError& write, const Journey& journey) {
                                          write.name));
   }
   warn(write.where,
-       fmt::format("'{}' is shared, but set for each ray, so it becomes a uservar.{} Move it to USERVARS.",
-                   write.name,
-                   journey.may_be_stale ? " A ray that does not set it finds its value after "
-                                          "INITIALIZE, not what the last ray left."
-                                        : ""));
+       fmt::format("'{}' is shared, but set for each ray, so it becomes a uservar. Move it to USERVARS.",
+                   write.name));
 }
 
 }  // namespace
 
-std::vector<std::string> make_scratch_private(const Stages& stages, script::Program& program) {
+PrivateScratch make_scratch_private(const Stages& stages, script::Program& program) {
   std::vector<script::SharedWriteError> writes;
   for (int i = 0; i < stages.size();) {
     try {
@@ -84,12 +92,22 @@ std::vector<std::string> make_scratch_private(const Stages& stages, script::Prog
   for (int i = 0; i < stages.size(); ++i) scripts.push_back(stages.compile_scripts(i));
   const bool can_judge = std::all_of(scripts.begin(), scripts.end(),
                                      [](const StageScripts& stage) { return stage.is_complete; });
-  std::vector<std::string> names;
+  PrivateScratch scratch;
   for (const script::SharedWriteError& write : writes) {
-    if (can_judge) judge(write, journey_of(write.name, scripts, program));
-    names.push_back(write.name);
+    const std::string& name = write.name;
+    const Journey journey = journey_of(name, scripts, program);
+    // A monitor would take the mark of an unset value for a number.
+    const bool is_watched = journey.may_be_set && journey.is_needed && !is_named_by_a_component(name, stages);
+    if (can_judge) judge(write, journey, is_watched);
+    scratch.names.push_back(name);
+    if (is_watched) {
+      program.watch_uservar(name);
+      scratch.start += fmt::format("__unset({});", name);
+    } else if (std::get<std::int64_t>(program.evaluate({name + " != 0", write.where})) != 0) {
+      scratch.start += fmt::format("{0} = INSTRUMENT_GETPAR({0});", name);
+    }
   }
-  return names;
+  return scratch;
 }
 
 }  // namespace psim

@@ -8,8 +8,14 @@
 
 namespace psim {
 
-// Turns each shared number that per-ray scripts write into a uservar, with a warning, and gives their names.
-// Refuses one that carries a value from ray to ray, unless no ray depends on it.
-std::vector<std::string> make_scratch_private(const Stages& stages, script::Program& program);
+struct PrivateScratch {
+  std::vector<std::string> names;
+  std::string start;  // statements that each ray must run first
+};
+
+// Turns each shared number that per-ray scripts write into a uservar, with a warning. One that carries a
+// value from ray to ray is refused, unless no ray depends on it: here if the text shows that, and otherwise
+// as soon as a ray reads it without having set it.
+PrivateScratch make_scratch_private(const Stages& stages, script::Program& program);
 
 }  // namespace psim

@@ -31,7 +31,7 @@ const char* unmet_demand(Domain domain, double value) {
 
 script::Value evaluate_argument(const Scope& scope, const Setting& setting, const ParameterType& parameter) {
   if (takes_text(parameter.domain)) return scope.text(setting, parameter.name);
-  double value = scope.number(setting, parameter.name);
+  double value = scope.number(setting, parameter.name, takes_whole_number(parameter.domain));
   if (scope.mcstas_rules && takes_whole_number(parameter.domain)) value = std::trunc(value);
   if (const char* demand = unmet_demand(parameter.domain, value)) {
     throw InputError(setting.source.where,
@@ -92,8 +92,9 @@ double finite_number(const script::Value& value, const script::Source& source, s
                    fmt::format("{} = \"{}\", which is {}: give a finite number.", key, source.text, found));
 }
 
-script::Value Scope::evaluate(const script::Source& expression) const {
-  return with_bindings([&](const script::Bindings& all) { return program.evaluate(expression, all); });
+script::Value Scope::evaluate(const script::Source& expression, bool wants_whole_number) const {
+  return with_bindings(
+      [&](const script::Bindings& all) { return program.evaluate(expression, all, wants_whole_number); });
 }
 
 Scope::ValueOrList Scope::evaluate_or_list(const script::Source& expression) const {
@@ -117,15 +118,15 @@ std::vector<double> Scope::list(const Setting& setting, std::string_view key) co
   return numbers;
 }
 
-double Scope::number(const Setting& setting, std::string_view key) const {
+double Scope::number(const Setting& setting, std::string_view key, bool wants_whole_number) const {
   refuse_list(setting, key);
   if (setting.form == Setting::Form::kNumber) return setting.number;
-  return finite_number(evaluate(setting.source), setting.source, key);
+  return finite_number(evaluate(setting.source, wants_whole_number), setting.source, key);
 }
 
 int Scope::whole_number(const Setting& setting, std::string_view key, int least, int most,
                         double (*round)(double)) const {
-  const double value = mcstas_rules ? round(number(setting, key)) : number(setting, key);
+  const double value = mcstas_rules ? round(number(setting, key)) : number(setting, key, true);
   if (value != std::trunc(value) || value < least || value > most) {
     throw InputError(setting.source.where, fmt::format("{}: give a whole number from {} to {}.",
                                                        quote_setting(setting, key, value), least, most));

@@ -34,10 +34,10 @@ struct Scope {
     }
   }
 
-  script::Value evaluate(const script::Source& expression) const;
+  script::Value evaluate(const script::Source& expression, bool wants_whole_number = false) const;
   using ValueOrList = std::variant<script::Value, std::vector<double>>;
   ValueOrList evaluate_or_list(const script::Source& expression) const;
-  double number(const Setting& setting, std::string_view key) const;
+  double number(const Setting& setting, std::string_view key, bool wants_whole_number = false) const;
   // A fraction is refused, or under McStas's rules rounded.
   int whole_number(const Setting& setting, std::string_view key, int least, int most,
                    double (*round)(double) = std::trunc) const;

@@ -28,6 +28,11 @@ bool may_alias(const Type* a, const Type* b) {
          (a->kind == Type::kInteger && b->kind == Type::kInteger && a->bytes == b->bytes);
 }
 
+Operand as_bits(Operand operand) {
+  operand.is_bits = true;
+  return operand;
+}
+
 }  // namespace
 
 Operand Emitter::compute(const Type* type, Op op, const Operand& a, const Operand& b) {
@@ -52,6 +57,8 @@ Operand Emitter::convert(const Operand& operand, const Type* type) {
   if (operand.kind == Operand::kAllocation && type->kind == Type::kPointer)
     return convert_pointer(operand, type);
   Operand value = load(operand);
+  if (type->kind == Type::kReal) refuse_remainder(value);
+  value.remainder.reset();
   if (value.type == type) return value;
   if (type == types_.boolean()) {
     value = truth(value);
@@ -104,26 +111,35 @@ Operand Emitter::truth(const Operand& operand) {
   if (!value.type->is_scalar())
     fail(fmt::format("a value of type {} is not true or false", value.type->name));
   const Op op = value.type->kind == Type::kReal ? Op::kNotEqualReal : Op::kNotEqual;
-  return compute(types_.integer(), op, value, integer(0));
+  return as_bits(compute(types_.integer(), op, value, integer(0)));
 }
 
 Operand Emitter::unary(char sign, const Operand& operand) {
-  if (sign == '!') return compute(types_.integer(), Op::kEqual, truth(operand), integer(0));
+  if (sign == '!') return as_bits(compute(types_.integer(), Op::kEqual, truth(operand), integer(0)));
   const Operand loaded = load(operand);
   if (!loaded.type->is_number() || (sign == '~' && loaded.type->kind == Type::kReal)) {
     fail(fmt::format("'{}' cannot be applied to {}", sign, loaded.type->name));
   }
   const Operand value = convert(loaded, types_.promoted(loaded.type));
-  if (sign == '+') return value;
-  if (sign == '~') return wrap(compute(value.type, Op::kXor, value, integer(-1)));
-  if (value.type->kind == Type::kReal) return compute(value.type, Op::kNegateReal, value);
-  return wrap(compute(value.type, Op::kSubtract, integer(0), value));
+  if (sign == '~') return as_bits(wrap(compute(value.type, Op::kXor, value, integer(-1))));
+  if (value.type->kind == Type::kReal)
+    return sign == '+' ? value : compute(value.type, Op::kNegateReal, value);
+  Operand result = sign == '+' ? value : wrap(compute(value.type, Op::kSubtract, integer(0), value));
+  result.remainder = loaded.remainder;
+  return result;
 }
 
 Operand Emitter::binary(std::string_view sign, const Operand& left, const Operand& right) {
-  Operand a = load(left);
-  Operand b = load(right);
+  const Operand a = load(left);
+  const Operand b = load(right);
   if (!a.type->is_number() || !b.type->is_number()) return pointer_arithmetic(sign, a, b);
+  Operand result = binary_numbers(sign, a, b);
+  result.is_bits = sign.find_first_of("+-*/%") != 0;
+  if (result.type->kind == Type::kInteger) result.remainder = remainder_of(sign, a, b);
+  return result;
+}
+
+Operand Emitter::binary_numbers(std::string_view sign, Operand a, Operand b) {
   const bool is_shift = sign == "<<" || sign == ">>";
   const Type* type = is_shift ? types_.promoted(a.type) : types_.common(a.type, b.type);
   const bool is_real = a.type->kind == Type::kReal || b.type->kind == Type::kReal;
@@ -141,17 +157,8 @@ Operand Emitter::binary(std::string_view sign, const Operand& left, const Operan
     case '%': return divide(true, a, b);
     case '&': return compute(type, Op::kAnd, a, b);
     case '|': return compute(type, Op::kOr, a, b);
-    default: return exclusive_or(a, b);
+    default: return compute(type, Op::kXor, a, b);
   }
-}
-
-// Two truths, or a variable of a script and a mask, are seldom a power.
-Operand Emitter::exclusive_or(const Operand& left, const Operand& right) {
-  const int constants =
-      (left.kind == Operand::kConstant ? 1 : 0) + (right.kind == Operand::kConstant ? 1 : 0);
-  if (warn_of != Remainders::kIgnored && constants >= (warn_of == Remainders::kAll ? 1 : 2))
-    contents_.warn_of_whole_numbers(here(), "'^' is C's exclusive or; for a power, write pow(a, b)");
-  return compute(left.type, Op::kXor, left, right);
 }
 
 Operand Emitter::compare(std::string_view sign, const Operand& left, const Operand& right) {
@@ -167,13 +174,6 @@ Operand Emitter::compare(std::string_view sign, const Operand& left, const Opera
 
 Operand Emitter::divide(bool wants_remainder, const Operand& left, const Operand& right) {
   const Type* type = left.type;
-  const bool is_constant = left.kind == Operand::kConstant && right.kind == Operand::kConstant;
-  if (!wants_remainder && is_constant && warn_of != Remainders::kIgnored) {
-    contents_.warn_of_remainder(here(), left.value->integer, right.value->integer);
-  } else if (!wants_remainder && warn_of == Remainders::kAll) {
-    const int dividend = slot_of(left);
-    emit(Op::kCheckRemainder, dividend, slot_of(right));
-  }
   if (right.kind != Operand::kConstant || right.value->integer == 0) {
     emit(Op::kCheckDivisor, slot_of(right));
     if (right.kind == Operand::kConstant) return emit_value(type, Op::kConstant);  // never reached

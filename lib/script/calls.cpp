@@ -39,8 +39,9 @@ Operand Compiler::call(const std::string& name) {
   if (callee == nullptr && find_library_function(name)) callee = &library_function(contents_, name);
   if (callee != nullptr) {
     const std::vector<Operand> values = arguments(name, callee->parameters.size(), callee->parameters.size());
-    if (callee->is_library && name.ends_with("abs") && values[0].type->kind == Type::kReal) {
-      contents_.warn_of_whole_numbers(
+    if (out().has_doubts && callee->is_library && name.ends_with("abs") &&
+        values[0].type->kind == Type::kReal) {
+      throw DoubtfulValueError(
           out().here(),
           fmt::format("{0}() drops the fraction, so {0}(0.5) is 0; write fabs() to keep it", name));
     }
@@ -61,8 +62,7 @@ Operand Compiler::call(const std::string& name) {
 Operand Compiler::refused_call(const std::string& name, const std::string& message) {
   if (!contents_.options.mcstas_rules) fail(message);
   const Type* result = gives_pointer(name) ? types_.pointer_to(types_.none()) : types_.integer();
-  const Operand nothing = out().emit_value(result, Op::kRefuse, static_cast<int>(contents_.refusals.size()));
-  contents_.refusals.push_back(message);
+  const Operand nothing = out().emit_value(result, Op::kRefuse, contents_.refusal(message));
   for (int depth = 1; depth > 0; take()) {
     if (at_end()) fail_expecting("')'");
     depth += at("(") ? 1 : at(")") ? -1 : 0;
@@ -95,6 +95,8 @@ std::optional<Operand> Compiler::call_math(const std::string& name) {
   if (!math) return std::nullopt;
   const Type* type = types_.real(math->is_single ? 4 : 8);
   std::vector<Operand> values = arguments(name, math->arguments, math->arguments);
+  if (name.starts_with("floor") || name.starts_with("trunc"))
+    values[0].remainder.reset();  // it is meant to go
   for (Operand& value : values) value = out().convert(value, type);
   return out().convert(out().compute(types_.real(), math->op, values.front(), values.back()), type);
 }
@@ -186,6 +188,16 @@ Operand Compiler::memset_value() {
   return byte;
 }
 
+Operand Compiler::unset_uservar() {
+  const Operand variable = assignment();
+  expect(")");
+  if (!variable.is_variable || variable.home != Operand::kRay ||
+      !contents_.watched_uservars.contains(variable.cell()))
+    fail("__unset is psim's own; assign a value instead");
+  out().store(variable, out().integer(kernel::kUnsetValue, 8));
+  return Operand::constant(types_.none(), {});
+}
+
 std::optional<Operand> Compiler::call_system(const std::string& name) {
   const Type* any_pointer = types_.pointer_to(types_.none());
   const Type* wide = types_.integer(8);
@@ -198,6 +210,7 @@ std::optional<Operand> Compiler::call_system(const std::string& name) {
   if (name == "getenv") return environment_variable();
   if (name == "__component_value") return component_value();
   if (name == "__memset_value") return memset_value();
+  if (name == "__unset") return unset_uservar();
   if (name == "free") {
     out().emit(Op::kFree, only_argument(any_pointer));
   } else if (name == "exit") {

@@ -16,37 +16,37 @@ using kernel::Cell;
 
 // Unless it says otherwise, a, b and c are slots. "List" is Function::lists from index b, c entries long.
 enum class Op : std::uint8_t {
-  kConstant,        // a = the bits of b and c
-  kLoadRay,         // a = local cell number b
-  kStoreRay,        // local cell number b = a
-  kLoadStatic,      // a = static cell number b
-  kStoreStatic,     // static cell number b = a
-  kLoadBinding,     // a = the component's binding number b
-  kFrameAddress,    // a = pointer to the c slots from number b
-  kRayAddress,      // a = pointer to the c local cells from number b
-  kLoad,            // a = *b
-  kStore,           // *b = a. Number c is the static variable that b is known to point into, or 0
-  kNarrow,          // a = pointer to just the c cells at b
-  kLabel,           // number b is here. Finished code has none, and jumps to instruction numbers
-  kJump,            // to b
-  kJumpIf,          // to b, if a is not 0
-  kJumpUnless,      // to b, if a is 0
-  kSpend,           // number b of the steps that a script may take
-  kCheckDivisor,    // a must not be 0
-  kCheckRemainder,  // warns if b does not divide a
-  kCall,            // a... = the function whose number starts the list, of the slots in the rest
-  kNative,          // likewise, for one of kernels/script/natives.hpp
-  kReturn,          // the result is in the first slots
-  kExit,            // with status a
-  kPrint,           // a = printf of the list, which holds a PrintedKind and a slot for each argument
-  kFormat,          // a = snprintf, likewise
-  kOpenFile,        // a = fopen of the two slots in the list
-  kPrintToFile,     // a = fprintf, with a list like kPrint's
-  kParseReal,       // a = atof(b)
-  kAllocate,        // a = pointer to b new cells on the heap
-  kFree,            // a
-  kSetNcount,       // to a
-  kRefuse,          // a = nothing: stops with message number b
+  kConstant,      // a = the bits of b and c
+  kLoadRay,       // a = local cell number b
+  kStoreRay,      // local cell number b = a
+  kLoadStatic,    // a = static cell number b
+  kStoreStatic,   // static cell number b = a
+  kLoadBinding,   // a = the component's binding number b
+  kFrameAddress,  // a = pointer to the c slots from number b
+  kRayAddress,    // a = pointer to the c local cells from number b
+  kLoad,          // a = *b
+  kStore,         // *b = a. Number c is the static variable that b is known to point into, or 0
+  kNarrow,        // a = pointer to just the c cells at b
+  kLabel,         // number b is here. Finished code has none, and jumps to instruction numbers
+  kJump,          // to b
+  kJumpIf,        // to b, if a is not 0
+  kJumpUnless,    // to b, if a is 0
+  kSpend,         // number b of the steps that a script may take
+  kCheckDivisor,  // a must not be 0
+  kRefuseIf,      // stops with message number b, if a is not 0
+  kCall,          // a... = the function whose number starts the list, of the slots in the rest
+  kNative,        // likewise, for one of kernels/script/natives.hpp
+  kReturn,        // the result is in the first slots
+  kExit,          // with status a
+  kPrint,         // a = printf of the list, which holds a PrintedKind and a slot for each argument
+  kFormat,        // a = snprintf, likewise
+  kOpenFile,      // a = fopen of the two slots in the list
+  kPrintToFile,   // a = fprintf, with a list like kPrint's
+  kParseReal,     // a = atof(b)
+  kAllocate,      // a = pointer to b new cells on the heap
+  kFree,          // a
+  kSetNcount,     // to a
+  kRefuse,        // a = nothing: stops with message number b
 // a = operation(b, c)
 #define PSIM_ENUMERATE(Name, ...) k##Name,
   PSIM_SCRIPT_PURE(PSIM_ENUMERATE)

@@ -31,15 +31,18 @@ Compiler::Compiler(Contents& contents, const Location& where, Tokens tokens)
 Compiler::Compiler(Contents& contents, const Source& source, const Vocabulary& vocabulary)
     : Compiler(contents, source.where, {}) {
   vocabulary_ = vocabulary;
+  Source written = source;
+  if (!contents.options.plain_c && !vocabulary.is_library) written.text = with_real_fractions(source.text);
+  contents.has_fractions = contents.has_fractions || written.text != source.text;
   const auto holds = [&](Tokens condition) {
     Compiler compiler(contents, source.where, std::move(condition));
-    compiler.out().warn_of = Emitter::Remainders::kIgnored;
+    compiler.out().has_doubts = false;
     const bool result = compiler.constant_integer("the condition of #if") != 0;
     if (!compiler.at_end()) compiler.fail_expecting("the end of the line");
     return result;
   };
   const auto inherited = [this](const std::string& name) { return inherited_macro(name); };
-  set_tokens(preprocess(source, {inherited, holds, vocabulary.carried_conditions}, macro_changes_));
+  set_tokens(preprocess(written, {inherited, holds, vocabulary.carried_conditions}, macro_changes_));
   if ((contents.expanded_tokens += macro_changes_.expanded_tokens) > kMostExpandedTokensInAll) {
     throw InputError(source.where,
                      "in the scripts and expressions up to here, macros expand to too much text; use a "
@@ -121,10 +124,10 @@ Operand Compiler::whole_expression() {
   return value;
 }
 
-Function Compiler::compile_expression() {
+Function Compiler::compile_expression(bool wants_whole_number) {
   runs_once_ = true;
-  out().warn_of = Emitter::Remainders::kAll;
   const Operand value = whole_expression();
+  if (!wants_whole_number) out().refuse_remainder(value);
   if (value.kind == Operand::kConstant && value.type->kind == Type::kPointer) return finish(out().integer(0));
   if (!(value.type->kind == Type::kPointer ? value.type->element : value.type)->is_number()) {
     fail(fmt::format("a number or a string is needed here, not a value of type {}", value.type->name));

@@ -21,7 +21,7 @@ class Compiler {
 
   // Each compiles the whole source. What a setup declares goes into `scope`.
   Function compile_setup(Scope& scope);
-  Function compile_expression();
+  Function compile_expression(bool wants_whole_number);
   Function compile_condition();
   Function compile_statements();
   void compile_uservars();
@@ -139,6 +139,7 @@ class Compiler {
   Operand refused_call(const std::string& name, const std::string& message);
   Operand environment_variable();
   Operand memset_value();
+  Operand unset_uservar();
   std::optional<Operand> call_system(const std::string& name);
 
   // Statements (statements.cpp)

@@ -31,6 +31,7 @@ Program::Contents::Contents(const Options& chosen)
       ray_steps(kernel::kRaySteps),
       functions(library_functions().size()),
       statics(1) {
+  options.plain_c = options.plain_c || options.mcstas_rules;
   const auto add_variable = [&](const std::string& name, const Type* type, const Value& value) {
     const Operand variable = Operand::variable(type, Operand::kStatics, add_static(name, 1, {}));
     statics[variable.cell()] = cell_of(value, 0, {});
@@ -104,17 +105,10 @@ Location Program::Contents::locate(Site site, const Location& script) const {
   return place;
 }
 
-void Program::Contents::warn_of_remainder(const Location& where, std::int64_t dividend,
-                                          std::int64_t divisor) {
-  if (divisor == 0 || divisor == -1 || dividend % divisor == 0) return;
-  warn_of_whole_numbers(
-      where, fmt::format("{0}/{1} divides whole numbers and gives {2}; write {0}.0/{1} to keep the fraction",
-                         dividend, divisor, dividend / divisor));
-}
-
-void Program::Contents::warn_of_whole_numbers(const Location& where, const std::string& message) {
-  if (options.warn_of_integer_division && warned_lines.emplace(where.file, where.line).second)
-    warn(where, message);
+int Program::Contents::refusal(const std::string& message) {
+  const auto number = std::find(refusals.begin(), refusals.end(), message) - refusals.begin();
+  if (number == std::ssize(refusals)) refusals.push_back(message);
+  return static_cast<int>(number);
 }
 
 }  // namespace psim::script

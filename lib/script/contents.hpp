@@ -51,9 +51,8 @@ struct Program::Contents {
   Cell cell_of(const Value& value, std::size_t string_capacity, const Location& where);
   // Where a site is, when a script that starts at `script` reaches it.
   Location locate(Site site, const Location& script) const;
-  void warn_of_remainder(const Location& where, std::int64_t dividend, std::int64_t divisor);
-  // Of arithmetic that is sound C, but seldom what was meant. Once for each line.
-  void warn_of_whole_numbers(const Location& where, const std::string& message);
+  // The number of a message for kRefuse or kRefuseIf.
+  int refusal(const std::string& message);
 
   Options options;
   std::int64_t setup_steps, ray_steps;  // the most that one run of a script may take
@@ -62,6 +61,7 @@ struct Program::Contents {
   std::set<std::string> defined_outside;  // the globals that no script declared
   std::vector<std::string> uservar_order;
   int uservar_cells = 0;
+  std::map<int, std::string> watched_uservars;  // their names, by cell
   Macros macros;
   std::size_t expanded_tokens = 0;             // in all scripts
   std::vector<OpenCondition> open_conditions;  // that the pieces of the setup so far have left
@@ -69,7 +69,7 @@ struct Program::Contents {
   std::set<std::string> called_in_library;  // though a setup has a prototype of that name
 
   std::vector<Function> final_scripts;
-  std::vector<std::string> refusals;  // the messages of kRefuse
+  std::vector<std::string> refusals;  // the messages of kRefuse and kRefuseIf
   std::deque<Entry> entries;
   std::unordered_map<std::string, int> entry_by_text;
   std::map<int, Location> script_by_bindings;
@@ -91,7 +91,7 @@ struct Program::Contents {
   std::map<std::int64_t, std::string> streams;       // the names of the open files, by their pointers
   std::set<std::string> opened_files;
   std::size_t written_bytes = 0;
-  std::set<std::pair<std::string, int>> warned_lines;
+  bool has_fractions = false;
 };
 using Contents = Program::Contents;
 

@@ -125,6 +125,9 @@ class FunctionPrinter {
       case Op::kJumpUnless: return fmt::format("if ({}.integer == 0) goto line_{};", slot(now.a), now.b);
       case Op::kSpend: return checked("spend", std::to_string(now.b), now);
       case Op::kCheckDivisor: return checked("require", slot(now.a) + ".integer != 0, kZeroDivisor", now);
+      case Op::kRefuseIf:
+        return fmt::format("if (!run.require({}.integer == 0, kRefused, {}, integer_cell({}))) return {{}};",
+                           slot(now.a), site(now), now.b);
       case Op::kCall: return call(now);
       case Op::kNative: return native_call(now);
       case Op::kReturn: return result();

@@ -97,6 +97,7 @@ void Compiler::define_function(const Declarator& declared) {
     allocate(parameter, parameter.type, false);
   }
   out().clear(result);
+  out().has_doubts = out().has_doubts && !vocabulary_.is_library;
   expect("{");
   block();
   out().finish();

@@ -17,7 +17,7 @@ constexpr int kMostGpuCells = 4096;
 bool scales_weight(const Instruction& load, const Code& code) {
   const auto next =
       std::find_if(code.begin() + (&load - code.data()) + 1, code.end(), [](const Instruction& i) {
-        return i.op != Op::kConstant && i.op != Op::kIntegerToReal;  // of the factor
+        return i.op != Op::kConstant && i.op != Op::kIntegerToReal && i.op != Op::kRefuseIf;  // of the factor
       });
   if (code.end() - next < 2) return false;
   const Instruction &change = next[0], &store = next[1];

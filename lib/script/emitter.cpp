@@ -88,6 +88,7 @@ Operand Emitter::load(const Operand& operand) {
   const Type* type = operand.type;
   if (type->kind == Type::kVoid) fail("a value is needed here, but the expression gives none");
   if (operand.kind == Operand::kAllocation) return convert_pointer(operand, type);
+  if (operand.kind == Operand::kConstant) return operand;
   if (operand.value) return Operand::constant(type, *operand.value);
   if (type->kind == Type::kArray) {
     Operand first = operand;
@@ -104,7 +105,7 @@ Operand Emitter::load(const Operand& operand) {
   if (type->kind == Type::kStruct || operand.kind == Operand::kAddress || !operand.is_variable)
     return operand;
   if (operand.kind == Operand::kIndirect) return emit_value(type, Op::kLoad, operand.begin);
-  if (operand.home == Operand::kRay) return emit_value(type, Op::kLoadRay, operand.cell());
+  if (operand.home == Operand::kRay) return load_from_ray(operand);
   if (operand.home == Operand::kStatics) return emit_value(type, Op::kLoadStatic, operand.cell());
   Operand value = operand;
   value.is_variable = false;

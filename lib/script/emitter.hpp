@@ -11,7 +11,11 @@ class Emitter {
  public:
   // `line` is the compiler's current line, for instructions and errors.
   Emitter(Contents& contents, Function& function, const int& line)
-      : contents_(contents), types_(contents.types), function_(function), line_(line) {}
+      : has_doubts(!contents.options.plain_c),
+        contents_(contents),
+        types_(contents.types),
+        function_(function),
+        line_(line) {}
 
   Function& function() { return function_; }
   Location here() const { return below(function_.where, line_); }
@@ -60,8 +64,12 @@ class Emitter {
   // The type of `condition ? a : b`.
   const Type* either_type(const Operand& a, const Operand& b);
 
-  enum class Remainders { kIgnored, kOfConstants, kAll };
-  Remainders warn_of = Remainders::kOfConstants;
+  // What is sound C, but seldom meant (doubts.cpp)
+  bool has_doubts;
+  // For a whole number that is about to serve as a real one.
+  void refuse_remainder(const Operand& number);
+  // `^` must be unmistakable as an exclusive or.
+  void refuse_power(const Operand& left, const Operand& right);
 
  private:
   Operand advance(const Operand& pointer, const Operand& cells);
@@ -73,7 +81,9 @@ class Emitter {
   Operand pointer_arithmetic(std::string_view sign, const Operand& left, const Operand& right);
   Operand compare(std::string_view sign, const Operand& left, const Operand& right);
   Operand divide(bool wants_remainder, const Operand& left, const Operand& right);
-  Operand exclusive_or(const Operand& left, const Operand& right);
+  Operand binary_numbers(std::string_view sign, Operand a, Operand b);
+  std::optional<int> remainder_of(std::string_view sign, const Operand& left, const Operand& right);
+  Operand load_from_ray(const Operand& variable);
   [[noreturn]] void refuse(std::string_view sign, const Operand& left, const Operand& right) const;
 
   Contents& contents_;

@@ -100,21 +100,30 @@ Operand Compiler::conditional() {
   const Code false_code = out().cut(start);
 
   const Type* type = out().either_type(if_true, if_false);
+  const bool has_remainder = type->kind == Type::kInteger && (if_true.remainder || if_false.remainder);
   if (condition.kind == Operand::kConstant) {
     const bool holds = condition.value->integer != 0;
     out().paste(holds ? true_code : false_code);
-    return out().convert(holds ? if_true : if_false, type);
+    Operand chosen = out().convert(holds ? if_true : if_false, type);
+    if (has_remainder) chosen.remainder = (holds ? if_true : if_false).remainder;
+    return chosen;
   }
-  const Operand result = out().temporary(type);
+  Operand result = out().temporary(type);
+  if (has_remainder) result.remainder = out().temporary(type).cell();
+  const auto choose = [&](const Code& code, const Operand& value) {
+    out().paste(code);
+    out().store(result, out().convert(value, type));
+    if (!has_remainder) return;
+    const int slot = value.remainder ? *value.remainder : out().slot_of(out().integer(0));
+    out().emit(Op::kMove, *result.remainder, slot, slot);
+  };
   const int otherwise = out().new_label();
   const int end = out().new_label();
   out().jump_if(false, condition, otherwise);
-  out().paste(true_code);
-  out().store(result, out().convert(if_true, type));
+  choose(true_code, if_true);
   out().jump(end);
   out().place(otherwise);
-  out().paste(false_code);
-  out().store(result, out().convert(if_false, type));
+  choose(false_code, if_false);
   out().place(end);
   return result;
 }
@@ -127,7 +136,9 @@ Operand Compiler::binary(int least_precedence) {
     if (sign == "&&" || sign == "||") {
       left = logical(sign == "||", left, precedence);
     } else {
-      left = out().binary(sign, left, binary(precedence + 1));
+      const Operand right = out().load(binary(precedence + 1));
+      if (sign == "^") out().refuse_power(left, right);
+      left = out().binary(sign, left, right);
     }
   }
   return left;

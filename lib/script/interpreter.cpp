@@ -70,8 +70,14 @@ Location Interpreter::locate(Site site) const {
   return contents_.locate(site, bindings_ ? contents_.script_by_bindings.at(*bindings_) : script_->where);
 }
 
+void throw_fault(const Contents& contents, const Location& where, kernel::ScriptFault fault, Cell detail) {
+  if (fault == kernel::kRefused) throw DoubtfulValueError(where, contents.refusals.at(detail.integer));
+  if (fault == kernel::kUnsetRead) throw DoubtfulValueError(where, describe_unset_read("a shared variable"));
+  throw RunError(where, describe(fault, detail));
+}
+
 void Interpreter::fail(Site site, kernel::ScriptFault fault, Cell detail) const {
-  throw RunError(locate(site), describe(fault, detail));
+  throw_fault(contents_, locate(site), fault, detail);
 }
 
 void Interpreter::spend(std::int64_t steps, Site site) {
@@ -100,6 +106,7 @@ void Interpreter::execute(const Function& function, int base, int depth, Site ca
       case Op::kLoad: {
         const Cell* cell = memory_.readable(frame[now.b]);
         if (cell == nullptr) fail(site(), kernel::kBadRead, frame[now.b]);
+        if (cell->integer == kernel::kUnsetValue) fail(site(), kernel::kUnsetRead);
         frame[now.a] = *cell;
         break;
       }
@@ -129,6 +136,9 @@ void Interpreter::execute(const Function& function, int base, int depth, Site ca
       case Op::kCheckDivisor:
         if (frame[now.a].integer == 0) fail(site(), kernel::kZeroDivisor);
         break;
+      case Op::kRefuseIf:
+        if (frame[now.a].integer != 0) fail(site(), kernel::kRefused, kernel::integer_cell(now.b));
+        break;
       case Op::kCall:
         call(function, now, base, depth + 1, site());
         frame = state_.cells + base;
@@ -149,7 +159,6 @@ void Interpreter::execute(const Function& function, int base, int depth, Site ca
       case Op::kParseReal:
         frame[now.a] = kernel::real_cell(std::strtod(string_at(frame[now.b], site()).c_str(), nullptr));
         break;
-      case Op::kCheckRemainder:
       case Op::kAllocate:
       case Op::kFree:
       case Op::kSetNcount: frame[now.a] = serve_setup(now, frame, site()); break;
@@ -228,6 +237,7 @@ Cell Interpreter::print(Op op, std::span<const int> list, const Cell* frame, Sit
 }
 
 Cell run_before_rays(Contents& contents, const Function& script) {
+  if (!contents.options.runs_setup) return kernel::integer_cell(0);
   Interpreter interpreter(contents);
   try {
     const Cell result = interpreter.run(script);

@@ -54,4 +54,8 @@ Cell run_before_rays(Contents& contents, const Function& script);
 // Shared memory alone, to be read.
 kernel::ScriptMemory shared_view(const Contents& contents);
 
+// A DoubtfulValueError, or else a RunError.
+[[noreturn]] void throw_fault(const Contents& contents, const Location& where, kernel::ScriptFault fault,
+                              Cell detail);
+
 }  // namespace psim::script

@@ -6,6 +6,7 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <cstdint>
 
 #include "lib/base/lookalikes.hpp"
 #include "lib/base/utf8.hpp"
@@ -57,6 +58,13 @@ char take_escape(std::string_view& text) {
   text.remove_prefix(1);
   const std::size_t index = std::string_view("abefnrtv").find(letter);
   return index == std::string_view::npos ? letter : "\a\b\x1b\f\n\r\t\v"[index];
+}
+
+// 0 for any other token than a decimal whole number without a suffix.
+std::uint64_t decimal_value(std::string_view token) {
+  std::uint64_t value = 0;
+  const char* const end = token.data() + token.size();
+  return !token.starts_with('0') && std::from_chars(token.data(), end, value).ptr == end ? value : 0;
 }
 
 }  // namespace
@@ -132,6 +140,31 @@ Tokens tokenize(std::string_view text) {
     text.remove_prefix(length);
   }
   return tokens;
+}
+
+std::string with_real_fractions(std::string_view text) {
+  std::string written;
+  std::array<std::string_view, 4> last{};  // tokens, of which a fraction would be the latter three
+  std::size_t copied = 0;
+  bool is_condition = false;  // of #if, which has only whole numbers
+  for (std::size_t at = 0; at < text.size();) {
+    is_condition = is_condition && text[at] != '\n';
+    const std::size_t gap = text[at] == '\n' ? 1 : space_length(text.substr(at));
+    if (gap > 0) {
+      at += gap;
+      continue;
+    }
+    last = {last[1], last[2], last[3], text.substr(at, scan(text.substr(at)).length)};
+    at += last[3].size();
+    is_condition = is_condition || (last[2] == "#" && last[3].ends_with("if"));
+    const std::uint64_t dividend = decimal_value(last[1]), divisor = decimal_value(last[3]);
+    const bool begins_term = last[0] != "*" && last[0] != "/" && last[0] != "%";
+    if (is_condition || !begins_term || last[2] != "/" || divisor == 0 || dividend % divisor == 0) continue;
+    const auto end = static_cast<std::size_t>(last[1].data() - text.data()) + last[1].size();
+    written.append(text.substr(copied, end - copied)).append(".0");
+    copied = end;
+  }
+  return written.append(text.substr(copied));
 }
 
 std::string unquoted(const Token& literal) {

@@ -33,6 +33,9 @@ struct Lexeme {
 };
 Lexeme scan(std::string_view text);
 
+// Writes 1/2 as 1.0/2: two decimal whole numbers that begin a term, and leave a remainder, mean a fraction.
+std::string with_real_fractions(std::string_view text);
+
 // What is wrong with the text of a kInvalid token.
 std::string fault_in(std::string_view invalid);
 

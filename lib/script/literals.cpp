@@ -36,7 +36,9 @@ Operand Compiler::number(const std::string& text) {
   const bool is_long = suffix.find_first_of("lL") != std::string_view::npos;
   const int bytes = is_long || value >> (is_unsigned || base != 10 ? 32 : 31) != 0 ? 8 : 4;
   const Type* type = types_.integer(bytes, is_unsigned || value >> (8 * bytes - 1) != 0);
-  return Operand::constant(type, kernel::integer_cell(static_cast<std::int64_t>(value)));
+  Operand whole = Operand::constant(type, kernel::integer_cell(static_cast<std::int64_t>(value)));
+  whole.is_bits = base != 10;
+  return whole;
 }
 
 Operand Compiler::character(const Token& token) {

@@ -50,8 +50,8 @@ void deliver(const Program& program, const kernel::ScriptMailbox& mailbox) {
                  mailbox.dropped));
   }
   if (mailbox.fault != kernel::kNoFault) {
-    throw RunError(locate_posted(contents, mailbox.site, mailbox.bindings),
-                   describe(static_cast<kernel::ScriptFault>(mailbox.fault), mailbox.detail));
+    throw_fault(contents, locate_posted(contents, mailbox.site, mailbox.bindings),
+                static_cast<kernel::ScriptFault>(mailbox.fault), mailbox.detail);
   }
 }
 

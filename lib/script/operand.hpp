@@ -26,6 +26,9 @@ struct Operand {
   bool is_variable = false;             // has an address
   bool is_const = false;
   int static_root = 0;  // the static variable that a computed pointer is known to point into
+  // Of a whole number that comes from a division: the slot that is not 0 if that dropped a remainder.
+  std::optional<int> remainder{};
+  bool is_bits = false;  // a truth value or a mask, which nobody raises to a power
 
   int cell() const { return begin + offset; }
 

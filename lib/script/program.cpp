@@ -134,22 +134,29 @@ bool Program::hide_behind_uservar(const std::string& name) {
   return true;
 }
 
+void Program::watch_uservar(const std::string& name) {
+  contents_->watched_uservars[contents_->uservars.names.at(name).operand.cell()] = name;
+  contents_->entry_by_text.clear();
+}
+
 bool Program::knows(const std::string& name) const {
   if (contents_->globals.names.contains(name) || contents_->macros.contains(name)) return true;
   return !is_library_call(name) && (contents_->library.names.contains(name) || library_constant(name) ||
                                     library_macro(name) != nullptr);
 }
 
-Value Program::evaluate(const Source& expression, const Bindings& bindings) {
-  const auto result = evaluate_or_list(expression, bindings);
+Value Program::evaluate(const Source& expression, const Bindings& bindings, bool wants_whole_number) {
+  const auto result = evaluate_or_list(expression, bindings, wants_whole_number);
   if (const auto* value = std::get_if<Value>(&result)) return *value;
   throw InputError(expression.where, "a number or a string is needed here, not an array");
 }
 
 std::variant<Value, std::vector<double>> Program::evaluate_or_list(const Source& expression,
-                                                                   const Bindings& bindings) {
+                                                                   const Bindings& bindings,
+                                                                   bool wants_whole_number) {
   const std::size_t heap_before = contents_->heap.size();
-  const Function function = Compiler(*contents_, expression, {&bindings}).compile_expression();
+  const Function function =
+      Compiler(*contents_, expression, {&bindings}).compile_expression(wants_whole_number);
   const Cell result = run_before_rays(*contents_, function);
   Value value = std::int64_t{result.integer};
   if (function.result->kind == Type::kReal) value = result.real;
@@ -200,6 +207,14 @@ std::optional<UserVariable> Program::find_uservar(const std::string& name) const
 }
 
 std::vector<std::string> Program::uservar_names() const { return contents_->uservar_order; }
+
+bool Program::writes_to(const UserVariable& uservar) const {
+  return std::any_of(contents_->entries.begin(), contents_->entries.end(), [&](const Entry& entry) {
+    return entry.effects.uservars_written.contains(uservar.cell);
+  });
+}
+
+bool Program::has_fractions() const { return contents_->has_fractions; }
 
 std::optional<std::uint64_t> Program::requested_ncount() const { return contents_->requested_ncount; }
 

@@ -46,6 +46,11 @@ struct UnknownNameError : InputError {
   using InputError::InputError;
 };
 
+// A script would go on with a value that its author is unlikely to mean.
+struct DoubtfulValueError : InputError {
+  using InputError::InputError;
+};
+
 // A script asks for COMP_GETPAR(component, parameter). It compiles once that is among its bindings.
 struct ComponentQuery : InputError {
   ComponentQuery(const Location& place, std::string component_name, std::string parameter_name);
@@ -63,7 +68,10 @@ class Program {
     bool ncount_is_given = true;  // or else mcset_ncount changes it
     std::uint64_t seed = 1;       // for random numbers drawn in `setup`
     bool gravity = false;
-    bool warn_of_integer_division = true;  // and of 2^10 and abs(0.5)
+    // Otherwise 1/2 is a half, and n/2, 2^10 and abs(0.5) are refused where C's meaning may not be the
+    // user's. McStas's rules imply it.
+    bool plain_c = false;
+    bool runs_setup = true;  // otherwise all is only compiled, and each expression gives 0 or an empty string
     // A setup may declare a parameter's name again, and a per-ray script that takes the address of a shared
     // number is taken to write to it.
     bool mcstas_rules = false;
@@ -88,13 +96,18 @@ class Program {
   // From now on, per-ray scripts find a uservar under this shared variable's name. False unless it is a
   // number that a setup may change.
   bool hide_behind_uservar(const std::string& name);
+  // Scripts that are compiled from now on refuse to read this uservar while it holds kernel::kUnsetValue,
+  // which `__unset(name)` gives it.
+  void watch_uservar(const std::string& name);
 
   // Library functions do not count: a setup may yet declare a variable `energy` or `y0`.
   bool knows(const std::string& name) const;
-  Value evaluate(const Source& expression, const Bindings& bindings = {});
+  // If a whole number is wanted, a division of whole numbers may drop its remainder.
+  Value evaluate(const Source& expression, const Bindings& bindings = {}, bool wants_whole_number = false);
   // The same, but it may also name an array of numbers.
   std::variant<Value, std::vector<double>> evaluate_or_list(const Source& expression,
-                                                            const Bindings& bindings);
+                                                            const Bindings& bindings,
+                                                            bool wants_whole_number = false);
 
   RayScript compile_condition(const Source& expression, const Bindings& bindings);
   // `outputs` names the elements of Ray::outputs.
@@ -104,6 +117,10 @@ class Program {
   int uservar_cells() const;
   std::optional<UserVariable> find_uservar(const std::string& name) const;
   std::vector<std::string> uservar_names() const;
+  // Whether any per-ray script so far may write to it.
+  bool writes_to(const UserVariable& uservar) const;
+  // Whether any text so far holds a fraction such as 1/2, which is 0 in C.
+  bool has_fractions() const;
 
   // What a script gave to mcset_ncount.
   std::optional<std::uint64_t> requested_ncount() const;

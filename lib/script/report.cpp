@@ -150,4 +150,14 @@ std::string describe(kernel::ScriptFault fault, kernel::Cell detail) {
   }
 }
 
+std::string describe_unset_read(const std::string& variable) {
+  return fmt::format(
+      "a ray reads {} without having set it. In McStas it would find what an earlier ray left, but psim "
+      "traces "
+      "rays in parallel. If the value belongs to one ray, move the variable to USERVARS, where it starts at "
+      "0; "
+      "if it is the same for all, set it in INITIALIZE alone.",
+      variable);
+}
+
 }  // namespace psim::script

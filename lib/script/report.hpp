@@ -24,4 +24,7 @@ std::string read_string(const kernel::ScriptMemory& memory, kernel::Cell pointer
 
 std::string describe(kernel::ScriptFault fault, kernel::Cell detail);
 
+// Why a ray may not read a variable that other rays set, and it has not.
+std::string describe_unset_read(const std::string& variable);
+
 }  // namespace psim::script

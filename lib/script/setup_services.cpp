@@ -55,9 +55,7 @@ Cell Interpreter::serve_setup(const Instruction& instruction, const Cell* frame,
   Contents& contents = *changeable_;
   Cell a = frame[instruction.a];
   const std::int64_t b = frame[instruction.b].integer;
-  if (instruction.op == Op::kCheckRemainder) {
-    contents.warn_of_remainder(locate(site), a.integer, b);
-  } else if (instruction.op == Op::kSetNcount) {
+  if (instruction.op == Op::kSetNcount) {
     if (a.integer < 1)
       throw RunError(locate(site), fmt::format("mcset_ncount needs at least 1, not {}", a.integer));
     contents.requested_ncount = a.integer;

@@ -1,6 +1,8 @@
 #include "lib/script/variable_use.hpp"
 
 #include <algorithm>
+#include <map>
+#include <optional>
 
 #include "kernels/script/natives.hpp"
 #include "lib/script/contents.hpp"
@@ -10,16 +12,18 @@ namespace {
 
 class UseFinder {
  public:
-  UseFinder(const Contents& contents, const Function& script, int cell)
-      : contents_(contents), script_(script), cell_(cell) {}
+  UseFinder(const Contents& contents, const RayScript& script, int cell)
+      : contents_(contents),
+        script_(contents.entries[script.entry].function),
+        bindings_(script.bindings),
+        cell_(cell) {}
 
   VariableUse run() {
     const Code& code = script_.code;
     const auto first =
         std::find_if(code.begin(), code.end(), [&](const Instruction& i) { return reads(i) || writes(i); });
     use_.reads_first = first != code.end() && reads(*first);
-    use_.may_write =
-        std::any_of(code.begin(), code.end(), [&](const Instruction& i) { return writes(i) || lends(i); });
+    use_.may_write = can_reach_write();
     follow_paths();
     for (std::size_t known = 0, pass = 0; pass++ == 0 || known < derived_.size();) {
       known = derived_.size();
@@ -41,6 +45,45 @@ class UseFinder {
     const Instruction* use = std::find_if(
         &from, end, [](const Instruction& i) { return i.op == Op::kCall || i.op == Op::kStore; });
     return use != end && use->op == Op::kCall && contents_.functions[script_.lists[use->b]].is_library;
+  }
+
+  // The slots that are set in one place, from values that are the same for all rays.
+  std::map<int, Cell> fixed_slots() const {
+    std::map<int, int> mentions;  // as `a`, other than in the instructions that only test it
+    for (const Instruction& now : script_.code) mentions[now.a] += now.is_jump() ? 0 : 1;
+    const std::map<int, int> addressable = addressable_frame(script_);
+    std::map<int, Cell> fixed;
+    for (const Instruction& now : script_.code) {
+      if (mentions[now.a] != 1 || addressable.contains(now.a)) continue;
+      if (now.op == Op::kConstant) fixed[now.a] = now.constant();
+      if (now.op == Op::kLoadStatic) fixed[now.a] = contents_.statics[now.b];
+      if (now.op == Op::kLoadBinding) fixed[now.a] = contents_.heap[bindings_ + now.b];
+      if (now.op > Op::kMove && fixed.contains(now.b) && fixed.contains(now.c))
+        fixed[now.a] = apply(now.op, fixed[now.b], fixed[now.c]);
+    }
+    return fixed;
+  }
+
+  bool can_reach_write() const {
+    const std::map<int, Cell> fixed = fixed_slots();
+    std::vector<bool> seen(script_.code.size());
+    for (std::vector<int> open = {0}; !open.empty();) {
+      const int at = open.back();
+      open.pop_back();
+      const Instruction& now = script_.code[at];
+      if (writes(now) || lends(now)) return true;
+      if (seen[at] || now.op == Op::kReturn) continue;
+      seen[at] = true;
+      std::optional<bool> jumps = now.op == Op::kJump;
+      if (now.op == Op::kJumpIf || now.op == Op::kJumpUnless) {
+        const auto condition = fixed.find(now.a);
+        jumps.reset();
+        if (condition != fixed.end()) jumps = (condition->second.integer != 0) == (now.op == Op::kJumpIf);
+      }
+      if (jumps != false) open.push_back(now.b);
+      if (jumps != true) open.push_back(at + 1);
+    }
+    return false;
   }
 
   // Goes wherever the script can get without writing.
@@ -103,7 +146,7 @@ class UseFinder {
 
   const Contents& contents_;
   const Function& script_;
-  int cell_;
+  int bindings_, cell_;
   std::set<int> derived_;  // slots
   VariableUse use_;
 };
@@ -112,7 +155,7 @@ class UseFinder {
 
 VariableUse use_of(const Program& program, const RayScript& script, const std::string& uservar) {
   const int cell = kernel::kRayCells + program.find_uservar(uservar).value().cell;
-  return UseFinder(program.contents(), program.contents().entries[script.entry].function, cell).run();
+  return UseFinder(program.contents(), script, cell).run();
 }
 
 }  // namespace psim::script

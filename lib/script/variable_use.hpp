@@ -11,7 +11,7 @@ namespace psim::script {
 struct VariableUse {
   bool reads_first = false;    // the first mention in the text reads it
   bool reads_earlier = false;  // some path reads what it held before the script
-  bool may_write = false;
+  bool may_write = false;      // with the values that the setup and the parameters have given
   bool always_writes = false;  // on each path that the ray survives
   bool feeds_itself = false;   // as in n++
   bool is_needed = false;      // its value reaches something other than itself

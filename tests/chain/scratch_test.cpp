@@ -25,15 +25,43 @@ TEST(Scratch, AVariableThatEachRaySetsFirstBecomesItsOwn) {
   for (const auto& [first, second] : scripts) {
     const InstrRun run = run_instr(with_shared_n(first, second, "n == 1"));
     EXPECT_EQ(run.rays("chosen"), 300) << first;
-    EXPECT_THAT(run.printed,
-                AllOf(HasSubstr("t.instr:5: component 'a': 'n' is shared"), Not(HasSubstr("last ray"))));
+    EXPECT_THAT(run.printed, HasSubstr("t.instr:5: component 'a': 'n' is shared"));
   }
 }
 
-TEST(Scratch, ARayThatDoesNotSetItFindsItsValueAfterInitialize) {
-  const InstrRun run = run_instr(with_shared_n("if (_uid < 300) n = 0;", "", "n == 3"));
-  EXPECT_EQ(run.rays("chosen"), 700);
-  EXPECT_THAT(run.printed, HasSubstr("not what the last ray left"));
+std::string refusal_while_tracing(const std::string& text) {
+  return input_error_of([&] { Simulation(read_instr(text), options(1000)).run(); });
+}
+
+TEST(Scratch, ARayMayNotReadWhatOnlyOtherRaysSet) {
+  const std::string arm = " = Arm() AT (0, 0, 0) ABSOLUTE ";
+  const std::string traces[] = {
+      arm_with("a", "if (_uid < 2) n = 1;"),
+      arm_with("a", "if (_uid != 999) n = 1;"),
+      arm_with("a", "bump(&n);"),
+      arm_with("a", "if (x > 0) modf(x, &n);"),
+      "COMPONENT a = Arm() WHEN (x > 0) AT (0, 0, 0) ABSOLUTE EXTEND %{ n = 1; %}\n",
+      "COMPONENT a" + arm + "JUMP c WHEN (x > 0)\n" + arm_with("b", "n = 1;") + arm_with("c", ""),
+      "COMPONENT a" + arm + "GROUP g EXTEND %{ if (x > 0) SCATTER; %}\nCOMPONENT b" + arm +
+          "GROUP g EXTEND %{ n = 1; SCATTER; %}\n"};
+  for (const std::string& trace : traces) {
+    EXPECT_THAT(refusal_while_tracing(instr(trace + arm_with("reader", "p *= n;"),
+                                            "DECLARE %{ double n; void bump(double* q) { *q += 1; } %}")),
+                HasSubstr("without having set it"))
+        << trace;
+  }
+}
+
+TEST(Scratch, OnlyTheRaysThatReadItNeedSetIt) {
+  EXPECT_EQ(run_instr(with_shared_n("if (_uid < 300) n = 5;", "", "_uid < 300 && n == 5")).rays("chosen"),
+            300);
+}
+
+TEST(Scratch, ItKeepsItsValueWhereTheParametersLetNoRaySetIt) {
+  const std::string text =
+      instr(arm_with("a", "if (INSTRUMENT_GETPAR(mode) == 2) n = x;") + counter("chosen", "n == 3"),
+            "DECLARE %{ double n = 3; %}", "int mode = 1");
+  EXPECT_EQ(run_instr(text).rays("chosen"), 1000);
 }
 
 TEST(Scratch, AnAccumulatorThatNoRayNeedsIsDropped) {

@@ -194,9 +194,10 @@ TEST(EngineScripts, EqualTheInterpreterOnGeneratedPrograms) {
                                         "|| real[k % 2] != real{0}[k % 2]) ABSORB;'",
                                         n));
   }
-  const Outcome outcome = run("[instrument]\nuservars = ['long whole[4]', 'double real[2]']\nsetup = '''" +
-                                  setup + "'''\n" + components + component("end", "Monitor"),
-                              options(64));
+  const Outcome outcome =
+      run("[instrument]\ndialect = 'mcstas'\nuservars = ['long whole[4]', 'double real[2]']\nsetup = '''" +
+              setup + "'''\n" + components + component("end", "Monitor"),
+          options(64));
   for (const MonitorResult& monitor : outcome.monitors)
     ASSERT_EQ(monitor.total.rays, 64) << "before " << monitor.layout.name;
 }

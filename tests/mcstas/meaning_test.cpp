@@ -60,9 +60,6 @@ TEST(McStasMeaning, AnIfMayHoldIncludes) {
 }
 
 TEST(McStasMeaning, WarnsWhereMcStasMayGiveAnotherResult) {
-  const std::string through_pointer = instr(arm_with("a", "step(&n);") + counter("few", "n < 10"),
-                                            "DECLARE %{ double n; void step(double* a) { *a += 1; } %}");
-  EXPECT_THAT(run_instr(through_pointer).printed, ::testing::HasSubstr("not what the last ray left"));
   const std::string copied = instr(
       "COMPONENT a = Slit(radius=1) AT (0, 0, 1) ABSOLUTE GROUP g\nCOMPONENT b = COPY(a) AT (0, 0, 1) "
       "ABSOLUTE");

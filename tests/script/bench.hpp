@@ -36,7 +36,7 @@ struct ScriptBench {
   }
   void extend(const std::string& source) { run(statements(source)); }
 
-  Program program{{.ncount = kNcount, .warn_of_integer_division = false}};
+  Program program{{.ncount = kNcount, .plain_c = true}};
   kernel::Ray<double> ray{};
   kernel::Cell uservars[16] = {};
   kernel::Surroundings<double> surroundings{};

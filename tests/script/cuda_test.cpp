@@ -119,6 +119,26 @@ TEST(ScriptCuda, ReportsThroughTheMailbox) {
   EXPECT_THAT(printed, testing::HasSubstr(fmt::format(" {} printf calls was lost", kCalls - delivered)));
 }
 
+TEST(ScriptCuda, RefusesADoubtfulValueAsTheInterpreterDoes) {
+  Program program({});
+  program.declare_uservar({"n", {}});
+  program.watch_uservar("n");
+  const std::pair<const char*, const char*> cases[] = {
+      {"x = (_uid + 1) / 2;", "drops a remainder"},
+      {"__unset(n); x = n;", "reads 'n' without"},
+      {"__unset(n); double* q = &n; x = *q;", "without having set"}};
+  std::vector<RayScript> scripts;
+  for (const auto& one : cases)
+    scripts.push_back(program.compile_statements({one.first, {"test.toml", 3}}, {}, {}));
+  PretendGpu gpu(program, scripts);
+  for (std::size_t i = 0; i < scripts.size(); ++i) {
+    kernel::Ray<double> ray{};
+    kernel::Cell uservar{};
+    gpu.run(scripts[i], ray, &uservar);
+    EXPECT_THAT([&] { gpu.end_launch(); }, fails_at<DoubtfulValueError>("test.toml:3: ", cases[i].second));
+  }
+}
+
 TEST(ScriptCuda, TextDoesNotDependOnValues) {
   const auto source_for = [](double width, const std::string& name, const std::string& expression) {
     Program program({});

@@ -202,31 +202,5 @@ TEST(ScriptLanguage, ListsTheNamesThatMayNeedADefinition) {
   EXPECT_THAT(names_in({"a.b + f(c->d, 1e3, \"e\") * a // g", {}}), testing::ElementsAre("a", "f", "c"));
 }
 
-TEST(ScriptLanguage, WarnsOnceOfADroppedRemainder) {
-  Program program({});
-  testing::internal::CaptureStderr();
-  program.define("n", std::int64_t{3}, {});
-  for (int i = 0; i < 3; ++i) program.evaluate({"n / 2", {"test.toml", 4}});
-  program.evaluate({"4 / 2 + 1. / 2 + (0 ? 1 : n % 2)", {"test.toml", 5}});
-  program.run_setup({"int half = n / 2;\ndouble third = 1 / 3;", {"test.toml", 6}});
-  EXPECT_THAT(testing::internal::GetCapturedStderr(),
-              testing::MatchesRegex("[^\n]*test.toml:4: 3/2 [^\n]*\n[^\n]*test.toml:7: 1/3 [^\n]*\n"));
-}
-
-TEST(ScriptLanguage, WarnsOfWhatLooksLikeAPowerOrFabs) {
-  const auto warnings = [](const std::string& expression, const std::string& condition) {
-    Program program({});
-    program.define("n", std::int64_t{3}, {});
-    testing::internal::CaptureStderr();
-    program.evaluate({expression, {"test.toml", 4}});
-    program.compile_condition({condition, {"test.toml", 5}}, {});
-    return testing::internal::GetCapturedStderr();
-  };
-  for (const char* power : {"2^10", "10^-3", "n^2", "2^n"})
-    EXPECT_THAT(warnings(power, "1"), testing::HasSubstr("pow(a, b)")) << power;
-  EXPECT_THAT(warnings("1", "abs(x) < 0.01"), testing::HasSubstr("test.toml:5: abs() drops the fraction"));
-  EXPECT_EQ(warnings("(n > 0) ^ (n > 5)", "abs(n) + (_uid ^ 1) + fabs(x)"), "");
-}
-
 }  // namespace
 }  // namespace psim::script

@@ -16,7 +16,7 @@ if command -v ccache >/dev/null; then compiler=(ccache "${compiler[@]}"); fi
 sources_of() {
   case $1 in
     base) echo lib/base/{error,lookalikes,message_scope,read_file,utf8}.cpp ;;
-    instr) echo lib/mcstas/{code_block,component_reader,header_comment,reader,source_files,token_stream}.cpp \
+    instr) echo lib/mcstas/{block_text,code_block,component_reader,header_comment,reader,source_files,token_stream}.cpp \
       lib/script/{code,lexer,library,prelude,preprocessor}.cpp ;;
     script) echo lib/script/*.cpp ;;
     table) printf '%s\n' lib/{data,gemmi}/*.cpp lib/components/moderators/isis_table.cpp | grep -v files.cpp ;;

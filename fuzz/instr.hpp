@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fuzz/property.hpp"
+#include "lib/mcstas/block_text.hpp"
 #include "lib/mcstas/reader.hpp"
 
 namespace psim::fuzz {
@@ -11,6 +12,8 @@ namespace psim::fuzz {
 inline constexpr const char* kInstrPath = "fuzz/seeds/instr/input.instr";
 
 inline bool try_instr(const std::string& text) {
+  require(mcstas::unescaped_text(mcstas::escaped_text(text)) == text, "metadata comes back as it was");
+  require(mcstas::escaped_code(text).find("%}") == text.npos, "code cannot end its block");
   const bool may_name_other_folders = text.find("\"/") != text.npos || text.find("../") != text.npos;
   return !may_name_other_folders && is_accepted([&] {
     const Instrument instrument = parse_mcstas_instrument(text, kInstrPath);

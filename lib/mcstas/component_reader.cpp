@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "lib/base/limits.hpp"
+#include "lib/mcstas/block_text.hpp"
 #include "lib/mcstas/code_block.hpp"
 #include "lib/script/library.hpp"
 
@@ -253,7 +254,8 @@ void ComponentReader::read_metadata(const std::string& component) {
   Metadata metadata{.component = component};
   metadata.type = words_.expect_label("the metadata's type");
   metadata.name = words_.expect_label("the metadata's name");
-  metadata.text = words_.expect(Word::kBlock, "%{").text;
+  metadata.text = unescaped_text(words_.expect(Word::kBlock, "%{").text);
+  if (metadata.text.starts_with('\n')) metadata.text.erase(0, 1);  // it ends the line of the %{
   instrument_.metadata.push_back(std::move(metadata));
 }
 

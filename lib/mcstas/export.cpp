@@ -6,9 +6,11 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 
+#include "lib/base/message_scope.hpp"
 #include "lib/chain/names.hpp"
 #include "lib/components/arguments.hpp"
 #include "lib/instrument/dialect_defaults.hpp"
+#include "lib/mcstas/export_check.hpp"
 #include "lib/mcstas/export_declarations.hpp"
 #include "lib/mcstas/export_fields.hpp"
 #include "lib/mcstas/export_trace.hpp"
@@ -34,21 +36,30 @@ std::string instrument_identifier(std::string name) {
   return is_usable ? name : "psim_" + name;
 }
 
-// The options that ask of mcrun what the file asks of psim.
-std::string mcrun_options(const Instrument& instrument, std::vector<std::string>& notes) {
+// With its setup and finally in plain C, and the gravity that [run] chooses.
+Instrument spelt_out(Instrument instrument) {
+  for (const RunSetting& setting : instrument.run) {
+    if (setting.option == "gravity") instrument.gravity = setting.value == "true";
+  }
+  if (instrument.mcstas_rules) return instrument;
+  for (std::vector<script::Source>* scripts : {&instrument.setup, &instrument.finally}) {
+    for (script::Source& source : *scripts) source.text = script::with_real_fractions(source.text);
+  }
+  return instrument;
+}
+
+// Comments on how to ask of mcrun what the file asks of psim.
+std::vector<std::string> notes_on_options(const Instrument& instrument) {
+  std::vector<std::string> notes;
   const Location file{instrument.sources.at(0).path};
   std::string options;
-  bool gravity = instrument.gravity;
   for (const RunSetting& setting : instrument.run) {
-    if (setting.option == "gravity") {
-      gravity = setting.value == "true";
-    } else if (setting.option == "ncount" || setting.option == "seed") {
+    if (setting.option == "ncount" || setting.option == "seed") {
       options += fmt::format(" --{}={}", setting.option, setting.value);
-    } else {
+    } else if (setting.option != "gravity") {
       notes.push_back(noted(setting.where, fmt::format("McStas has no option '{}'.", setting.option)));
     }
   }
-  if (gravity) options += " --gravitation";
   if (!options.empty()) {
     notes.push_back(noted(file, fmt::format("an .instr file holds no options. Give mcrun{}.", options)));
   }
@@ -56,7 +67,7 @@ std::string mcrun_options(const Instrument& instrument, std::vector<std::string>
     notes.push_back(
         noted(file, fmt::format("McStas seeks no data in {}. Copy the files here.", c_string(folder))));
   }
-  return options;
+  return notes;
 }
 
 // In the layout that McStas's documentation tools read.
@@ -117,31 +128,35 @@ void add_parameters(const Instrument& instrument, const Names& names, Sections& 
   }
 }
 
-// The setup, with the variables computed between its pieces.
+// The setup, with the variables computed between its pieces. Their order and their types follow from what the
+// pieces declare, which only the compiler can tell.
 class SetupWriter {
  public:
   SetupWriter(const Instrument& instrument, const Names& names)
-      : instrument_(instrument), names_(names), texts_(names.by_setup().texts) {
+      : instrument_(instrument),
+        names_(names),
+        compiled_({.runs_setup = false, .mcstas_rules = instrument.mcstas_rules}) {
     for (const Parameter& parameter : instrument.parameters) {
-      if (parameter.type == Parameter::Type::kString) texts_.insert(parameter.name);
-      note_global(parameter.name);
+      script::Value value = 0.0;
+      if (parameter.type == Parameter::Type::kInt) value = std::int64_t{0};
+      if (parameter.type == Parameter::Type::kString) value = "";
+      add_global(parameter.name, value, parameter.where);
     }
   }
 
   void add_to(Sections& sections) {
-    const script::Program library({});
-    define_in_order(instrument_,
-                    {[&](const std::string& name) { return known_.contains(name) || library.knows(name); },
-                     [&](const NamedSetting& variable) { add_variable(variable, sections); },
-                     [&](const script::Source& piece) { add_piece(piece); }});
+    const MessageScope quiet(true);
+    define_in_order(instrument_, {[&](const std::string& name) { return compiled_.knows(name); },
+                                  [&](const NamedSetting& variable) { add_variable(variable, sections); },
+                                  [&](const script::Source& piece) { add_piece(piece); }});
     const Sections setup = split_setup(words_, globals_);
     sections.declare += setup.declare;
     sections.initialize += setup.initialize;
   }
 
  private:
-  void note_global(const std::string& name) {
-    known_.insert(name);
+  void add_global(const std::string& name, const script::Value& value, const Location& where) {
+    compiled_.define(name, value, where);
     // Under McStas's rules, another declaration of it has no effect.
     if (const auto global = names_.global(name); global && !instrument_.mcstas_rules)
       globals_.insert(*global);
@@ -150,37 +165,25 @@ class SetupWriter {
   void append(const Words& words) { words_.insert(words_.end(), words.begin(), words.end()); }
 
   void add_piece(const script::Source& piece) {
-    const Words words = joined_scripts({piece});
-    known_.merge(split_setup(words).declared.names);
-    append(names_.translated(words, {}));
+    // Without variables there is nothing to order, and C that psim cannot compile is converted too.
+    if (!instrument_.variables.empty()) compiled_.run_setup(piece, &piece != &instrument_.setup.back());
+    append(names_.translated(joined_scripts({piece}), {}));
   }
 
   void add_variable(const NamedSetting& variable, Sections& sections) {
+    const Setting& setting = variable.value;
     const std::string name = *names_.global(variable.name);
-    const bool is_text = gives_text(words_of(variable.value.source.text));
-    if (is_text) texts_.insert(variable.name);
-    note_global(variable.name);
+    const bool is_text = setting.form != Setting::Form::kNumber &&
+                         std::holds_alternative<std::string>(compiled_.evaluate(setting.source));
+    add_global(variable.name, is_text ? script::Value("") : script::Value(0.0), setting.source.where);
     sections.declare += global_declaration(name, "double", is_text);
-    append(words_of(assignment_text(name, number_text(variable.value, names_, {}), is_text)));
-  }
-
-  // A string is a literal, a name, a call, or a choice between strings.
-  bool gives_text(WordSpan words) const {
-    if (words.empty()) return false;
-    if (const std::size_t colon = find_outside_brackets(words, ":"); colon < words.size()) {
-      return gives_text(words.subspan(colon + 1));
-    }
-    if (words[0].text == "(")
-      return skip_group(words, 0) == words.size() && gives_text(words.subspan(1, words.size() - 2));
-    if (words.back().kind == script::Token::kString) return true;
-    const bool is_call = words.size() > 1 && words[1].text == "(" && skip_group(words, 1) == words.size();
-    return (words.size() == 1 || is_call) && texts_.contains(words[0].text);
+    append(words_of(assignment_text(name, number_text(setting, names_, {}), is_text)));
   }
 
   const Instrument& instrument_;
   const Names& names_;
-  std::set<std::string> known_, texts_;  // by psim's names
-  std::set<std::string> globals_;        // by McStas's
+  script::Program compiled_;
+  std::set<std::string> globals_;  // by McStas's names
   Words words_;
 };
 
@@ -219,15 +222,12 @@ namespace psim {
 
 std::string export_mcstas(const Instrument& original) {
   using namespace exporter;
-  const Instrument instrument = with_mcstas_precession(with_dialect_defaults(original));
+  const Instrument instrument = spelt_out(with_mcstas_precession(with_dialect_defaults(original)));
   const Names names(instrument, split_setup(joined_scripts(instrument.setup)).declared);
 
-  std::vector<std::string> notes;
-  Sections sections{.declare = "#include <stdbool.h>\n"};
-  if (mcrun_options(instrument, notes).ends_with("--gravitation")) {
-    sections.initialize =
-        "if (!mcgravitation) fprintf(stderr, \"Warning: this instrument needs gravity.\\n\");\n";
-  }
+  const std::vector<std::string> notes = notes_on_options(instrument);
+  Sections sections{.declare = "#include <stdbool.h>\n",
+                    .initialize = instrument.gravity ? "mcgravitation = 1;\n" : ""};
   add_parameters(instrument, names, sections);
   SetupWriter(instrument, names).add_to(sections);
   const ExportedUservars uservars = export_uservars(instrument, names, sections);
@@ -244,7 +244,9 @@ std::string export_mcstas(const Instrument& original) {
       code_block("FINALLY", as_lines(names.translated(joined_scripts(instrument.finally), {}))),
       "END\n"};
   std::erase(parts, "");
-  return fmt::format("{}", fmt::join(parts, "\n"));
+  std::string text = fmt::format("{}", fmt::join(parts, "\n"));
+  check_export(instrument, names, text);
+  return text;
 }
 
 }  // namespace psim

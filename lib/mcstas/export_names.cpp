@@ -189,6 +189,10 @@ Words Names::translated(const Words& words, const Place& place) const {
   return result;
 }
 
+Words Names::translated(const script::Source& source, const Place& place) const {
+  return translated(words_of(from_mcstas_ ? source.text : script::with_real_fractions(source.text)), place);
+}
+
 bool is_mcstas_keyword(const std::string& name) {
   static const std::set<std::string> keywords = {
       "ABSOLUTE",   "AT",         "COMPONENT",  "COPY",       "CPU",     "DECLARE",    "DEFINE",

@@ -39,9 +39,7 @@ class Names {
   std::string uservar(const std::string& name) const;
 
   Words translated(const Words& words, const Place& place) const;
-  Words translated(const script::Source& source, const Place& place) const {
-    return translated(words_of(source.text), place);
-  }
+  Words translated(const script::Source& source, const Place& place) const;
 
  private:
   std::string unused(std::string name);

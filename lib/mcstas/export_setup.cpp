@@ -76,7 +76,7 @@ class SetupSplitter {
       return is_computed(declarator) || is_repeated(type, declarator);
     };
     if (std::none_of(declarators.begin(), declarators.end(), must_move)) {
-      for (const WordSpan declarator : declarators) note_name(type, declarator);
+      for (const WordSpan declarator : declarators) note_name(declarator);
       sections_.declare += as_lines(item);
       return;
     }
@@ -87,7 +87,7 @@ class SetupSplitter {
       } else {
         bare.push_back(must_move(declarator) ? move_initialiser(type, declarator) : as_one_line(declarator));
       }
-      note_name(type, declarator);
+      note_name(declarator);
     }
     if (bare.empty()) return;
     const Word line{.text = fmt::format("{} {};", unqualified(type), fmt::join(bare, ", ")),
@@ -104,7 +104,7 @@ class SetupSplitter {
     }
   }
 
-  void note_name(WordSpan type, WordSpan declarator) {
+  void note_name(WordSpan declarator) {
     const std::size_t at = name_index(declarator);
     if (at == declarator.size()) return;
     const std::string& name = declarator[at].text;
@@ -114,7 +114,6 @@ class SetupSplitter {
     Declared& declared = sections_.declared;
     declared.names.insert(name);
     if (next == "(") declared.functions.insert(name);
-    if (!type.empty() && type.back().text == "char" && (at > 0 || next == "[")) declared.texts.insert(name);
   }
 
   // C lets only one declaration of a global have a value. Constants and arrays cannot be assigned to, and are

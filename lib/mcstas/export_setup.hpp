@@ -12,7 +12,6 @@ namespace psim::exporter {
 struct Declared {
   std::set<std::string> names;      // of everything
   std::set<std::string> functions;  // and macros
-  std::set<std::string> texts;      // strings, and functions that return one
 };
 
 struct Sections {

@@ -3,12 +3,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 
 #include "lib/base/limits.hpp"
 #include "lib/chain/names.hpp"
 #include "lib/chain/settings.hpp"
 #include "lib/components/registry.hpp"
+#include "lib/mcstas/block_text.hpp"
 #include "lib/mcstas/component_reader.hpp"
 
 namespace psim::exporter {
@@ -147,6 +149,12 @@ class TraceWriter {
         text += fix_ess_pulse(parameter.value, copy);
         continue;
       }
+      if (spec.type.starts_with("MCPL_input") &&
+          (parameter.name == "userflag" || parameter.name == "initial_ray_count")) {
+        text += noted(
+            parameter.value.source.where,
+            fmt::format("McStas has no parameter '{}', so only psim can run this file.", parameter.name));
+      }
       arguments.push_back(parameter.name + '=' + argument_text(copy, parameter, fixed));
     }
     add_required_zeros(spec, arguments);
@@ -247,19 +255,19 @@ std::string number_text(const Setting& setting, const Names& names, const Place&
 
 std::string noted(const Location& where, const std::string& message) {
   warn(where, message);
-  return fmt::format("// {}\n", message);
+  return fmt::format("// {}\n", boost::replace_all_copy(message, "\n", " "));
 }
 
 std::string code_block(std::string_view keyword, const std::string& code) {
-  return code.empty() ? "" : fmt::format("{}\n%{{\n{}%}}\n", keyword, code);
+  return code.empty() ? "" : fmt::format("{}\n%{{\n{}%}}\n", keyword, mcstas::escaped_code(code));
 }
 
 std::string metadata_text(const Instrument& instrument, const std::string& component) {
   std::string text;
   for (const Metadata& metadata : instrument.metadata) {
     if (metadata.component != component) continue;
-    text += code_block(fmt::format("METADATA {} {}", c_string(metadata.type), c_string(metadata.name)),
-                       metadata.text.ends_with('\n') ? metadata.text : metadata.text + '\n');
+    text += fmt::format("METADATA {} {}\n%{{\n{}{}%}}\n", c_string(metadata.type), c_string(metadata.name),
+                        mcstas::escaped_text(metadata.text), metadata.text.ends_with('\n') ? "" : "\n");
   }
   return text;
 }

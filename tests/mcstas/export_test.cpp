@@ -6,6 +6,7 @@
 #include "lib/instrument/read.hpp"
 #include "lib/instrument/toml_reader.hpp"
 #include "lib/run/simulation.hpp"
+#include "lib/script/program.hpp"
 #include "tests/mcstas/instr_text.hpp"
 #include "tests/support/input_error.hpp"
 #include "tests/support/run.hpp"
@@ -103,6 +104,58 @@ TEST(Export, ComputesAVariableBetweenThePiecesOfTheSetup) {
                 extended("p *= L"));
 }
 
+TEST(Export, OrdersVariablesByWhatIsReallyDeclared) {
+  const std::string rest = R"(, "double g = 2;", "double L = 1 + v;"]
+[variables]
+v = 'F(g)')";
+  for (const std::string first : {R"("#if 0\ndouble g;\n#endif\n#define F(x) (2*(x))\n")",
+                                  R"("#define g 7\n#undef g\n#define F(x) (2*(x))\n")"})
+    expect_weight(5, "[instrument]\nsetup = [" + first + rest, extended("p *= L"));
+  expect_weight(4, "[instrument]\nsetup = '#define WORD \"four\"'\n[variables]\nv = 'WORD'",
+                extended("p *= strlen(v)"));
+}
+
+TEST(Export, RefusesToChangeAVariable) {
+  const std::string toml = "[parameters]\nword = 'a'\n[instrument]\nsetup = 'int n = sizeof word;'\n";
+  EXPECT_THAT(test::input_error_of([&] { exported(toml + extended("")); }),
+              HasSubstr("'n' is 8, but in an .instr file"));
+}
+
+TEST(Export, KeepsFractionsAndRefusesWhatARunWould) {
+  expect_weight(
+      0.5 * 0.25 * 0.75 * 2.5, "[instrument]\nsetup = 'double a = 1/4;'\n[variables]\nb = '3/4'",
+      test::component("s", "Slit",
+                      "when = 'x < 1/2'\nradius = '5/2'\nextend = 'p *= 1/2; p *= a * b * radius'"));
+  for (const std::string keys : {"at = [0, 0, '2^10']", "at = [0, 0, 'n / 5']", "extend = 'x = abs(x)'"}) {
+    const std::string toml = "[parameters]\nn = { type = 'int' }\n" + test::component("a", "Arm", keys);
+    EXPECT_THROW(exported(toml), script::DoubtfulValueError) << keys;
+  }
+}
+
+TEST(Export, KeepsGravity) {
+  const auto has_gravity = [](const std::string& head) {
+    return test::run_instr(exported(head + test::beam(2)), test::options(1)).gravity;
+  };
+  EXPECT_TRUE(has_gravity("[instrument]\ngravity = true\nsetup = 'int g = mcgravitation;'\n"));
+  EXPECT_TRUE(has_gravity("[run]\ngravity = true\n"));
+  EXPECT_FALSE(has_gravity("[instrument]\ngravity = true\n[run]\ngravity = false\n"));
+  EXPECT_FALSE(has_gravity(""));
+}
+
+TEST(Export, KeepsTextFromBecomingCode) {
+  const std::string text = "hello\n%}\nFINALLY\n%{\nexit(1);\n  %include \"x\"\n50 %\\} %}\n";
+  const std::string script =
+      "/*\n" + text + "*/ p *= strlen(\"%}\") + strlen(\"%include\");\n#if 0\n%}\n#endif\n";
+  const std::string metadata = "[[metadata]]\nname = 'a \"b'\ntype = 'c'\ntext = '''" + text + "'''\n";
+  const std::string head = "[instrument]\ndescription = '''*/\n" + text + "'''\n" + metadata;
+  expect_weight(10, head, extended(script));
+  const Instrument copy = test::read_instr(exported(head + extended(script)));
+  EXPECT_TRUE(copy.finally.empty());
+  ASSERT_EQ(copy.metadata.size(), 1);
+  EXPECT_EQ(copy.metadata[0].text, text);
+  EXPECT_EQ(copy.metadata[0].name, "a \"b");
+}
+
 TEST(Export, AssignsToWhatIsDeclaredAgain) {
   expect_weight(5 * 2 * 3 * 4 * 7, R"([instrument]
 setup = 'double gap = 5, kept, v = 3; char* word = "four"; int n = 1; n = 2; int n = 7;'
@@ -122,10 +175,10 @@ TEST(Export, LeavesLocalVariablesTheirMeaning) {
   expect_weight(
       6, "",
       extended("{ double q[] = {i * x, 2}, i = q[1], x = 3; p *= i * x; } p *= 1 + i + x", "repeat = 1"));
-  const std::string screen =
-      test::component("a", "PSD_monitor", "nx = 3\nextend = '{ int nx = 5; p *= nx / 2; } p *= nx / 2'");
+  const std::string screen = test::component(
+      "a", "PSD_monitor", "nx = 3\nextend = '{ int nx = 5; p *= (int)(nx / 2); } p *= nx / 2'");
   expect_weight(2 * 1.5, "", screen);
-  EXPECT_THAT(exported(screen), HasSubstr("{ int nx_ = 5; p *= nx_ / 2; } p *= (double)nx / 2;"));
+  EXPECT_THAT(exported(screen), HasSubstr("{ int nx_ = 5; p *= (int)(nx_ / 2); } p *= (double)nx / 2;"));
 }
 
 TEST(Export, RenamesTheArgumentsOfQueries) {
@@ -186,8 +239,8 @@ TEST(Export, SaysWhatMcStasCannot) {
       "2\n" +
       test::component("arm", "Arm", "repeat = 'end'\nsplit = 'auto'\nat = [0, 0, 'i * end']"));
   const std::string warnings = ::testing::internal::GetCapturedStderr();
-  for (const char* remark : {"Give mcrun --ncount=50 --gravitation.", "no option 'threads'",
-                             "no automatic split", "cannot carry 'int n_[2]'", "'arm' keeps 2 copies"}) {
+  for (const char* remark : {"Give mcrun --ncount=50.", "no option 'threads'", "no automatic split",
+                             "cannot carry 'int n_[2]'", "'arm' keeps 2 copies"}) {
     EXPECT_THAT(text, HasSubstr(remark));
     EXPECT_THAT(warnings, HasSubstr(remark));
   }

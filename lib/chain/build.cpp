@@ -10,6 +10,7 @@
 #include "lib/chain/layout.hpp"
 #include "lib/chain/names.hpp"
 #include "lib/chain/replay.hpp"
+#include "lib/chain/source_splits.hpp"
 #include "lib/components/registry.hpp"
 #include "lib/nexus/names.hpp"
 
@@ -79,23 +80,6 @@ void check_monitor_name(const std::string& name, const Location& where, std::set
   }
 }
 
-// Each copy would get a whole ray's weight. The repeats of a file's particles are given their shares.
-void object_to_splits_before_sources(const Chain& chain) {
-  const Instance* split = nullptr;
-  for (int i = 0; i < chain.size(); ++i) {
-    const Link& link = chain.links[i];
-    if (link.split && (link.split->automatic || link.split->copies > 1)) split = &chain.instances[i];
-    if (split == nullptr || (link.kernel.traits & kernel::kSetsWeight) == 0 || link.switched_off() ||
-        link.kernel.replay.particles > 0)
-      continue;
-    const std::string message = fmt::format(
-        "'{}' sets the weight of each copy anew, so this split multiplies the intensity. Split after it.",
-        chain.instances[i].name);
-    if (!chain.mcstas_rules) throw InputError(split->where, message);
-    return warn(split->where, message);
-  }
-}
-
 bool gives_spin(const Link& link) {
   const auto scripts = link.scripts();
   return (link.kernel.traits & kernel::kPolarises) != 0 ||
@@ -138,7 +122,8 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options) {
   lay_out(instrument, chain);
   build_kernels(chain, nullptr);
   refuse_missing_types(instrument);
-  object_to_splits_before_sources(chain);
+  keep_splits_from_sources(chain);
+  if (chain.scripts.has_fractions()) chain.corrections.emplace("fractions such as 1/2 in scripts");
   connect_frames(chain);
   chain.has_spin = std::any_of(chain.links.begin(), chain.links.end(), gives_spin);
   return chain;
@@ -173,7 +158,7 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
     // No ray need go to the CPU for a component that `when` has switched off.
     if (instance.type->cpu_only && link.switched_off())
       link.kernel = component_type_named("Arm")->build(arguments);
-    if (ranges == nullptr && link.kernel.replay.particles > 0) {
+    if (ranges == nullptr && link.kernel.replay.rays > 0) {
       fit_to_replay(chain, i);
       workshop.ncount = chain.ncount;
     }
@@ -187,7 +172,7 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
       check_monitor_name(name, instance.where, monitor_names);
     }
   }
-  chain.corrections = workshop.corrections;
+  chain.corrections.merge(workshop.corrections);
   if (!workshop.fields.empty()) mark_field_sites(chain, workshop, first_field);
   apply_splits(chain);
 }

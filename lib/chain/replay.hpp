@@ -5,7 +5,11 @@
 
 namespace psim {
 
-// The file limits the ncount, and repeats of its particles become a split: so they are added before squaring.
+// The file limits the ncount. The particles of one source ray, and their repeats, become the copies of a
+// split, so that their hits are added before they are squared.
 void fit_to_replay(Chain& chain, int link);
+
+// Of the file that limits the ncount, if any does.
+ReplayedRays replayed_rays(const Chain& chain);
 
 }  // namespace psim

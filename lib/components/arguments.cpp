@@ -140,6 +140,12 @@ kernel::UserCell Arguments::uservar(std::string_view name) const {
   return {found->cell, found->is_integer};
 }
 
+std::optional<kernel::UserCell> Arguments::unwritten_uservar(const std::string& uservar_name) const {
+  const auto found = workshop_.scripts.find_uservar(uservar_name);
+  if (!found || workshop_.scripts.writes_to(*found)) return std::nullopt;
+  return kernel::UserCell{found->cell, found->is_integer};
+}
+
 std::optional<kernel::UserCell> Arguments::uservar_or_zero(std::string_view name) const {
   if (!follows_mcstas() || workshop_.scripts.find_uservar(text(name))) return uservar(name);
   object_to(name, "no such scalar is among the USERVARS, so it reads as 0, as in McStas." +

@@ -141,6 +141,8 @@ class Arguments {
   kernel::UserCell uservar(std::string_view name) const;
   // The same, but McStas's dialect warns of a name that is none.
   std::optional<kernel::UserCell> uservar_or_zero(std::string_view name) const;
+  // The user variable of this very name, if there is one and no script writes to it.
+  std::optional<kernel::UserCell> unwritten_uservar(const std::string& uservar_name) const;
   // The first of so many cells in every ray, for what one component tells another. Builders that give the
   // same key share them. They start at 0, and no restore puts them back.
   int cells(const std::string& key, int count);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -23,10 +24,13 @@ struct KernelForm {
   void (*trace_on_cpu)(const std::byte* data, cpu::Batch<T>&, cpu::Context<T>&) = nullptr;
 };
 
-// Of a component that takes source ray i from particle i of a file, and a repeat's number from its lineage.
+// Of a component that reads a file of particles. Source ray i stands for the i-th source ray that left
+// particles in the file, and its lineage says which of them a copy is, and which repeat.
 struct Replay {
-  std::uint64_t particles = 0;
-  int repeats = 1;
+  std::uint64_t rays = 0;
+  double emitted = 0;  // as in ReplayedRays
+  double most_copies = 1;
+  std::function<std::uint32_t(std::uint64_t source)> copies_of{};  // none if all have the most
 };
 
 // What a builder hands to the engines; see make_kernel.

@@ -41,6 +41,7 @@ Station<T>::Station(const Chain& chain, int link, kernel::RandomKey key)
       cells_per_ray_(chain.cells_per_ray),
       reach_cell_(chain.reach_cell),
       key_(key),
+      replay_(&chain.links[link].kernel.replay),
       rays_(chain.cells_per_ray + 1) {
   if (chain.links[link].split) split_ = narrow<T>(chain.links[link].split->rule);
 }
@@ -79,7 +80,13 @@ PSIM_FN void Station<T>::count_copies(std::size_t index) {
   kernel::U32 copies = 1;
   if (splits() && reach <= link_) {
     reach = link_ + 1;
-    copies = split_.divide(rays_.ray(index).state.weight, rays_.ray(index).stream, key_);
+    kernel::ParkedRay<T>& ray = rays_.ray(index);
+    if (replay_->copies_of) {
+      copies = replay_->copies_of(ray.stream.source);
+      ray.state.weight /= static_cast<T>(copies);
+    } else {
+      copies = split_.divide(ray.state.weight, ray.stream, key_);
+    }
   }
   copies_of(index) = copies;
   waiting_ += copies;

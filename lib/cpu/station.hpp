@@ -26,6 +26,7 @@ class Station {
 
   int link_, cells_per_ray_, reach_cell_;
   kernel::RandomKey key_;
+  const Replay* replay_;
   kernel::Split<T> split_{};
   Queue<T> rays_;              // each with one more cell, for the number of its copies
   kernel::U32 next_copy_ = 0;  // of the first

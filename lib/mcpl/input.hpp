@@ -13,19 +13,28 @@ namespace psim::mcpl {
 
 struct Particle {
   kernel::State<double> state;  // with the file's own weight
-  std::uint32_t flags;
+  std::int64_t flags;           // negative only if psim stored them so
   bool is_neutron;
+  bool follows = false;  // the particle before, from the same source ray
 };
 
 struct Header {
   std::uint64_t particles = 0;
   bool only_neutrons = false, has_spin = false, has_flags = false, double_precision = false;
-  std::optional<double> weight_divisor;  // stat:sum:initial_ray_count, which makes intensities of the weights
+  // stat:sum:initial_ray_count, which makes intensities of the weights; -1 if the file has lost it.
+  std::optional<double> weight_divisor;
+  double rays_emitted = 0;  // by the run that wrote the file, if that is known
+  bool marks_rays = false;  // otherwise each particle passes for a source ray of its own
+  std::string program, flags_uservar;
   std::vector<std::string> comments;
 };
 
 inline constexpr std::uint64_t kParticlesPerChunk = 1 << 14;
 using Chunk = std::shared_ptr<const std::vector<Particle>>;
+
+struct ParticleRange {
+  std::uint64_t first = 0, count = 1;
+};
 
 class Input {
  public:
@@ -33,6 +42,11 @@ class Input {
   virtual const Header& header() const = 0;
   // In any order, but quickest in one that rises on the whole.
   virtual Chunk chunk(std::uint64_t number) const = 0;
+
+  // The source rays that left particles in the file are numbered from 0.
+  virtual std::uint64_t rays() const = 0;
+  virtual ParticleRange particles_of(std::uint64_t ray) const = 0;
+  virtual std::uint64_t most_particles_of_a_ray() const = 0;
 };
 
 // Whatever is wrong with the file is an InputError, here or from `chunk`.

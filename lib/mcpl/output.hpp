@@ -26,8 +26,8 @@ void write_file(const std::string& path, bool replace, const MonitorResult& moni
                 std::size_t point = 0);
 
 // Appends the particles of a file from write_file to the event list `list`, with the weights that they had
-// there and a ray_id of -1. Returns the monitor as far as write_file needs it: its name, columns, particle
-// file, list and ncount.
+// there and negative ray numbers. Returns the monitor as far as write_file needs it: its name, columns,
+// particle file, list and ncount.
 MonitorResult read_file(const std::string& path, int list, EventSink& events);
 
 }  // namespace psim::mcpl

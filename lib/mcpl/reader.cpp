@@ -61,6 +61,12 @@ void with_file_in_memory(const std::string& path, const std::string& bytes, cons
   }
 }
 
+template <class Real>
+void take_mark(double time, Particle& particle) {
+  particle.follows = TimeMark<Real>::follows(time);
+  particle.state.time = TimeMark<Real>::unmarked(time) * kTimeUnit;
+}
+
 Particle in_si_units(const mcpl_particle_t& stored) {
   using Triple = kernel::Vec3<double>;
   const double speed = std::sqrt(stored.ekin / kFileEnergyPerSpeed2);
@@ -78,6 +84,7 @@ Particle in_si_units(const mcpl_particle_t& stored) {
 Reader::Reader(const std::string& path) : bytes_(path), header_bytes_(read_header_bytes(bytes_)) {
   with_file_in_memory(path, header_bytes_, [&](mcpl_file_t file) {
     header_.particles = mcpl_hdr_nparticles(file);
+    header_.program = mcpl_hdr_srcname(file);
     header_.only_neutrons = mcpl_hdr_universal_pdgcode(file) == kNeutronCode;
     header_.has_spin = mcpl_hdr_has_polarisation(file) != 0;
     header_.has_flags = mcpl_hdr_has_userflags(file) != 0;
@@ -86,14 +93,17 @@ Reader::Reader(const std::string& path) : bytes_(path), header_bytes_(read_heade
       header_.comments.emplace_back(mcpl_hdr_comment(file, i));
     particle_size_ = mcpl_hdr_particle_size(file);
   });
-  if (const auto divisor = comment_after(kDivisorComment)) {
-    header_.weight_divisor = std::strtod(divisor->c_str(), nullptr);
-    if (!(*header_.weight_divisor > 0)) {
-      throw InputError({path},
-                       "the file has lost its initial_ray_count, without which its weights mean nothing. It "
-                       "was cut short or never finished: write it again.");
-    }
-  }
+  header_.weight_divisor = sum(kDivisorSum);
+  header_.rays_emitted =
+      sum(kEmittedSum).value_or(sum(kOldNcountComment).value_or(header_.weight_divisor.value_or(0)));
+  header_.marks_rays = comment_after(kMarksComment).has_value();
+  header_.flags_uservar = comment_after(kUservarComment).value_or("");
+  has_signed_flags_ = sum(kNegativeFlagsSum).value_or(0) != 0;
+}
+
+std::optional<double> Reader::sum(std::string_view start) const {
+  const std::optional<std::string> text = comment_after(start);
+  return text ? std::optional(std::strtod(text->c_str(), nullptr)) : std::nullopt;
 }
 
 std::optional<std::string> Reader::comment_after(std::string_view start) const {
@@ -117,7 +127,13 @@ Chunk Reader::read(std::uint64_t chunk) const {
   auto particles = std::make_shared<std::vector<Particle>>();
   particles->reserve(count);
   with_file_in_memory(bytes_.path(), header_bytes_ + records, [&](mcpl_file_t file) {
-    while (particles->size() < count) particles->push_back(in_si_units(*mcpl_read(file)));
+    while (particles->size() < count) {
+      const mcpl_particle_t& stored = *mcpl_read(file);
+      Particle& particle = particles->emplace_back(in_si_units(stored));
+      if (has_signed_flags_) particle.flags = static_cast<std::int32_t>(stored.userflags);
+      if (header_.marks_rays)
+        (header_.double_precision ? take_mark<double> : take_mark<float>)(stored.time, particle);
+    }
   });
   return particles;
 }

@@ -21,12 +21,15 @@ class Reader {
 
   // What follows `start` in the comment that begins so.
   std::optional<std::string> comment_after(std::string_view start) const;
+  // The same as a number.
+  std::optional<double> sum(std::string_view start) const;
 
  private:
   FileBytes bytes_;
   std::string header_bytes_;
   Header header_;
   std::size_t particle_size_ = 0;
+  bool has_signed_flags_ = false;
 };
 
 }  // namespace psim::mcpl

@@ -53,6 +53,7 @@ std::vector<MonitorResult> particle_lists(const Overview& overview, std::size_t 
     name.insert(std::min(name.rfind(".mcpl"), name.size()), ending);
     list.layout.particle_file->origin = origin_of(point, summary);
     list.ncount = summary.ncount();
+    list.replayed = summary.replayed;
     list.total = summary.has_result() ? summary.monitors[i].total : Sums{};
   }
   return lists;
@@ -93,7 +94,7 @@ void read_particle_files(const std::string& nexus_path, const Overview& overview
       if (list.total.rays == 0) continue;
       const ParticleFile& file = *list.layout.particle_file;
       const std::string path = particle_file_path(nexus_path, list);
-      events.set_origin({point});  // MCPL keeps neither seeds nor ray numbers
+      events.set_origin({point});  // the rows get numbers of their own, whatever their seeds were
       const MonitorLayout found = mcpl::read_file(path, list.layout.event_list, events).layout;
       if (checksums ? checksums->contains(file.name) && checksums->at(file.name) == sha256_of_file(path)
                     : found.particle_file->origin == file.origin)
@@ -113,6 +114,7 @@ void write_particle_settings(const hdf5::Group& data, const MonitorLayout& layou
   if (mcpl::has_column(layout, "sx")) options.emplace_back("spin");
   if (mcpl::has_column(layout, "flags")) options.emplace_back("flags");
   data.set("mcpl_file", file.name).set("mcpl_options", options).set("mcpl_flags", file.flags_comment);
+  if (!file.flags_uservar.empty()) data.set("mcpl_flags_uservar", file.flags_uservar);
 }
 
 void read_particle_settings(const hdf5::Group& data, MonitorLayout& layout) {
@@ -121,6 +123,8 @@ void read_particle_settings(const hdf5::Group& data, MonitorLayout& layout) {
   const auto has = [&](const char* option) { return std::count(options.begin(), options.end(), option) > 0; };
   const std::string name = data.text_attribute("mcpl_file"), comment = data.text_attribute("mcpl_flags");
   layout.particle_file = {name, has("double"), has("divided"), comment};
+  if (data.has_attribute("mcpl_flags_uservar"))
+    layout.particle_file->flags_uservar = data.text_attribute("mcpl_flags_uservar");
   layout.columns = mcpl::particle_columns(has("spin"), has("flags"));
 }
 

@@ -102,6 +102,12 @@ void write_rays(const hdf5::Group& run, const Overview& overview) {
                                [&](std::size_t i) { return points[i].ncount(); });
   add_for_points<std::int64_t>(run, "ncount_of_scripts", overview,
                                [&](std::size_t i) { return points[i].ncount_of_scripts; });
+  if (overview.heading.replays_particles) {
+    add_for_points<double>(run, "replayed_rays_in_file", overview,
+                           [&](std::size_t i) { return points[i].replayed.in_file; });
+    add_for_points<double>(run, "replayed_rays_emitted", overview,
+                           [&](std::size_t i) { return points[i].replayed.emitted; });
+  }
   run.add("first_ncount_option", static_cast<std::int64_t>(overview.first_ncount.value_or(0)));
   run.add("last_ncount_option", static_cast<std::int64_t>(overview.last_ncount.value_or(0)));
   add_for_points<std::string>(run, "status", overview,
@@ -137,6 +143,11 @@ void read_rays(const hdf5::Group& run, Overview& overview) {
     for (std::size_t i = 0; i < points.size(); ++i) {
       if (are_traced[i] != 0) points[i].status = kDone;
     }
+  }
+  if (run.has("replayed_rays_in_file")) {
+    const auto in_file = run.dataset("replayed_rays_in_file").read<double>(points.size());
+    const auto emitted = run.dataset("replayed_rays_emitted").read<double>(points.size());
+    for (std::size_t i = 0; i < points.size(); ++i) points[i].replayed = {in_file[i], emitted[i]};
   }
   if (const auto first = run.scalar<std::int64_t>("first_ncount_option"); first > 0)
     overview.first_ncount = first;

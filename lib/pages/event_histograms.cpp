@@ -91,10 +91,13 @@ class Binner {
     if (waiting_.size() >= kCellsAtOnce) bin_waiting_rows();
   }
 
-  ListHistograms finish(const Sums& total, std::uint64_t ncount) {
+  ListHistograms finish(const Sums& total, const PointSummary& point) {
     constexpr double kNegligible = 0.02;  // of a variance
     bin_waiting_rows();
-    for (MonitorResult& histogram : histograms_) histogram.ncount = ncount;
+    for (MonitorResult& histogram : histograms_) {
+      histogram.ncount = point.ncount();
+      histogram.replayed = point.replayed;
+    }
     return {std::move(histograms_), total_.w2 < total.w2 * (1 - kNegligible)};
   }
 
@@ -187,7 +190,7 @@ void histogram_list(const ResultFile& file, std::size_t monitor, const ColumnRan
   const auto finish_points_before = [&](std::size_t end) {
     for (; next != points.end() && *next < end; ++next) {
       const PointSummary& summary = overview.points[*next];
-      take(*next, binner->finish(summary.monitors[monitor].total, summary.ncount()));
+      take(*next, binner->finish(summary.monitors[monitor].total, summary));
       binner = std::make_unique<Binner>(list, ranges);
     }
   };

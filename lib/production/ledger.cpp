@@ -183,10 +183,9 @@ bool Ledger::is_out_of_time() const {
 void Ledger::warn_of_unused_particles() const {
   if (!overview_.heading.replays_particles || done_ == 0 || done_ >= target_) return;
   warn({},
-       fmt::format(
-           "only the first {} of {} particles from the file are traced, and stand for them all. That is a "
-           "bias unless their order is random. --resume, without --until, traces the rest.",
-           done_, target_));
+       fmt::format("only the first {} of {} rays from the file are traced, and stand for them all. That is a "
+                   "bias unless their order is random. --resume, without --until, traces the rest.",
+                   done_, target_));
 }
 
 Order Ledger::next_order() {

@@ -101,10 +101,11 @@ class Merger {
 
     if (sum_.heading.replays_particles &&
         std::any_of(sum_.points.begin(), sum_.points.end(), has_several_seeds)) {
-      warn({},
-           "these seeds all replay the same particles of a file, so the merged errors are too small: "
-           "they take the file's own noise to average out. Make one run with repeat_count or a split "
-           "instead.");
+      throw InputError(
+          {first_path_},
+          "these runs have different seeds but replay the same particles of a file, whose noise does not "
+          "average out, so their sum has no true error. Make one run, or shards of one, with a repeat_count "
+          "or a split.");
     }
 
     std::vector<std::uint64_t> empty;

@@ -99,6 +99,7 @@ void add_rays(RunResult& sum, const RunResult& part) {
   const std::uint64_t ncount = sum.ncount + part.ncount;
   const double share = ncount > 0 ? static_cast<double>(part.ncount) / static_cast<double>(ncount) : 0;
   sum.ncount = ncount;
+  if (part.replayed.in_file > 0) sum.replayed = part.replayed;  // which psim 0.1 did not record
   sum.streams.insert(sum.streams.end(), part.streams.begin(), part.streams.end());
   for (std::size_t i = 0; i < sum.components.size(); ++i) {
     ComponentResult& ours = sum.components[i];
@@ -117,6 +118,7 @@ void add_rays(RunResult& sum, const RunResult& part) {
     ours.under += theirs.under;
     ours.over += theirs.over;
     ours.ncount = ncount;
+    ours.replayed = sum.replayed;
   }
 }
 

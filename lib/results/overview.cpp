@@ -21,7 +21,8 @@ Estimate Overview::total(std::size_t point, std::size_t monitor) const {
   const PointSummary& summary = points[point];
   if (!summary.has_result()) return {NAN, NAN};
   const MonitorResult of_its_kind{.layout = {.kind = heading.monitors[monitor].layout.kind},
-                                  .ncount = summary.ncount()};
+                                  .ncount = summary.ncount(),
+                                  .replayed = summary.replayed};
   return of_its_kind.estimate(summary.monitors[monitor].total);
 }
 
@@ -35,6 +36,7 @@ void Overview::describe_point(std::size_t point, RunResult& result) const {
   result.ncount = summary.ncount();
   result.streams = summary.streams;
   result.ncount_of_scripts = summary.ncount_of_scripts;
+  result.replayed = summary.replayed;
   for (std::size_t i = 0; i < summary.monitors.size(); ++i) {
     const MonitorTotal& total = summary.monitors[i];
     MonitorResult& monitor = result.monitors[i];
@@ -42,6 +44,7 @@ void Overview::describe_point(std::size_t point, RunResult& result) const {
     monitor.under = total.under;
     monitor.over = total.over;
     monitor.ncount = result.ncount;
+    monitor.replayed = result.replayed;
     for (std::size_t axis = 0; axis < monitor.layout.axes.size(); ++axis) {
       monitor.layout.axes[axis].low = total.limits.at(axis)[0];
       monitor.layout.axes[axis].high = total.limits.at(axis)[1];

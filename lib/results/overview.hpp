@@ -30,6 +30,7 @@ struct PointSummary {
   std::vector<RayStream> streams;  // none if it has no result
   std::uint64_t ncount_of_scripts = 0;
   std::vector<MonitorTotal> monitors;
+  ReplayedRays replayed{};
 
   bool has_result() const { return !streams.empty(); }
   bool has_failed() const { return status.starts_with(kFailedPrefix); }

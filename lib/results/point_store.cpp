@@ -58,6 +58,7 @@ void load(RunResult& result, const SideFile& file, std::uint64_t offset, std::si
 void summarise(const RunResult& result, PointSummary& summary) {
   summary.streams = result.streams;
   summary.ncount_of_scripts = result.ncount_of_scripts;
+  summary.replayed = result.replayed;
   summary.monitors.clear();
   for (const MonitorResult& monitor : result.monitors) {
     MonitorTotal total{monitor.total, monitor.under, monitor.over};

@@ -69,6 +69,7 @@ struct RunResult {
   std::uint64_t ncount_of_scripts = 0;
   bool scripts_overwrite_weight = false;  // so that the intensities depend on that ncount
   bool replays_particles = false;         // of a file, which are the same for every seed
+  ReplayedRays replayed{};
   // None where the parts of a file differ in them.
   std::optional<bool> split_auto = false;
   std::optional<double> roulette = 0;

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "lib/chain/build.hpp"
+#include "lib/chain/replay.hpp"
 #include "lib/cpu/engine.hpp"
 #include "lib/run/pilot.hpp"
 #include "lib/run/tracing.hpp"
@@ -108,6 +109,7 @@ RunResult Simulation::Prepared::outline() const {
   result.scripts_overwrite_weight =
       std::any_of(chain.links.begin(), chain.links.end(), std::mem_fn(&Link::overwrites_weight));
   result.replays_particles = chain.most_rays.has_value();
+  result.replayed = replayed_rays(chain);
   result.split_auto = options.split_auto;
   result.roulette = options.roulette;
   return result;
@@ -118,6 +120,7 @@ RunResult Simulation::Prepared::result_of(const Tallies& sums, std::uint64_t ray
   result.ncount = rays;
   result.components = component_results(chain, sums.traffic, rays);
   result.monitors = monitor_results(chain.plan, sums, rays);
+  for (MonitorResult& monitor : result.monitors) monitor.replayed = result.replayed;
   result.streams = {{options.seed, options.shard.index, options.shard.count, rays}};
   return result;
 }

@@ -158,4 +158,8 @@ VariableUse use_of(const Program& program, const RayScript& script, const std::s
   return UseFinder(program.contents(), script, cell).run();
 }
 
+bool may_set_velocity(const Program& program, const RayScript& script) {
+  return (program.contents().entries[script.entry].effects.writes & kernel::kVelocityCells) != 0;
+}
+
 }  // namespace psim::script

@@ -1,4 +1,4 @@
-// How a per-ray script treats one scalar uservar.
+// How a per-ray script treats one scalar uservar, or the velocity.
 #pragma once
 
 #include <string>
@@ -18,5 +18,7 @@ struct VariableUse {
 };
 
 VariableUse use_of(const Program& program, const RayScript& script, const std::string& uservar);
+
+bool may_set_velocity(const Program& program, const RayScript& script);
 
 }  // namespace psim::script

@@ -20,7 +20,8 @@ Estimate MonitorResult::estimate(const Sums& sums) const {
     return {mean, std::sqrt(std::max(0.0, residual2)) / std::abs(sums.w)};
   }
   const auto n = static_cast<double>(ncount);
-  return {sums.w / n, std::sqrt(std::max(0.0, sums.w2 - sums.w * sums.w / n)) / n};
+  const double square = sums.w * sums.w;
+  return {sums.w / n, std::sqrt(std::max(0.0, sums.w2 - square / n) + square * replayed.variance()) / n};
 }
 
 }  // namespace psim

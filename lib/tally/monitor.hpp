@@ -29,6 +29,7 @@ struct ParticleFile {
   bool divides_weights = true;  // by ncount; otherwise that is left to whoever reads the file
   std::string flags_comment;
   std::string origin;  // which rays made it, so that no other file can pass for it
+  std::string flags_uservar{};
 };
 
 struct MonitorLayout {
@@ -63,12 +64,23 @@ struct Sums {
   }
 };
 
+// Of a run that replays a file of particles. How many source rays reached the file was itself a matter of
+// chance, which every intensity shares.
+struct ReplayedRays {
+  double in_file = 0;  // source rays that left particles there; 0 if the run reads no file
+  double emitted = 0;  // by the run that wrote it; 0 if that is unknown, and taken to be many more
+
+  // The relative variance of a binomial count.
+  double variance() const { return in_file == 0 ? 0 : 1 / in_file - (emitted > 0 ? 1 / emitted : 0); }
+};
+
 struct MonitorResult {
   MonitorLayout layout;
   std::vector<Sums> bins;  // one where there are no axes
   Sums total;
   double under = 0, over = 0;  // weight that fell outside the axes
   std::uint64_t ncount = 0;
+  ReplayedRays replayed{};
 
   // The intensity, or the mean; a mean of nothing is 0.
   Estimate estimate(const Sums& sums) const;

@@ -37,8 +37,11 @@ TEST_F(McplOutput, TheLibraryReadsWhatWasStored) {
           finding_files(options(8), precision), true);
     const mcpl_file_t file = mcpl_open_file(folder.path("a.mcpl").c_str());
     ASSERT_EQ(mcpl_hdr_nparticles(file), 1);
-    EXPECT_STREQ(mcpl_hdr_comment(file, 1), "weights divided by source rays: 8");
-    EXPECT_STREQ(mcpl_hdr_comment(file, 2), "userflags: a tag");
+    std::vector<std::string> comments;
+    for (unsigned i = 0; i < mcpl_hdr_ncomments(file); ++i) comments.emplace_back(mcpl_hdr_comment(file, i));
+    EXPECT_THAT(comments, ::testing::IsSupersetOf({"stat:sum:initial_ray_count:                       1",
+                                                   "stat:sum:psim_ncount:                       8",
+                                                   "userflags: a tag"}));
     const mcpl_particle_t particle = *mcpl_read(file);
     mcpl_close_file(file);
     // The unary plus copies: the struct is packed.
@@ -83,7 +86,7 @@ TEST_F(McplOutput, FilesOfUnequalRunsMergeToTheIntensityOfTheSource) {
 
     const auto all = mcpl::open_input(folder.path("all.mcpl"));
     ASSERT_EQ(all->header().particles, 10000);
-    EXPECT_EQ(all->header().weight_divisor.has_value(), mode == "1");
+    EXPECT_EQ(all->header().weight_divisor, mode == "1" ? 20000 : 1);
     const mcpl::Chunk particles = all->chunk(0);
     double intensity = 0;
     for (const mcpl::Particle& particle : *particles) intensity += particle.state.weight;

@@ -19,12 +19,12 @@ class ReplayedFile : public WithProgram {
   }
 };
 
-TEST_F(ReplayedFile, SeedsMergeWithAWarningAndShardsWithout) {
+TEST_F(ReplayedFile, ShardsMergeButSeedsDoNot) {
   must("run in.toml --shard 0/2 -o 0.nxs");
   must("run in.toml --shard 1/2 -o 1.nxs");
   must("run in.toml -s 2 -o 2.nxs");
   EXPECT_EQ(must("merge 0.nxs 1.nxs -o whole.nxs"), "");
-  EXPECT_THAT(must("merge whole.nxs 2.nxs -o sum.nxs"), HasSubstr("the merged errors are too small"));
+  EXPECT_THAT(refusal_of("merge whole.nxs 2.nxs -o sum.nxs"), HasSubstr("replay the same particles"));
 }
 
 TEST_F(ReplayedFile, AWarningSaysHowManyParticlesAreUsed) {

@@ -1,8 +1,10 @@
-// Sources that replay a file: source ray i is particle i.
+// Sources that replay a file: source ray i becomes the particles that the i-th source ray left there.
 #include <fmt/core.h>
 
 #include <cmath>
 #include <limits>
+#include <optional>
+#include <utility>
 
 #include "kernels/core/neutron.hpp"
 #include "kernels/geometry/aim.hpp"
@@ -24,11 +26,18 @@ struct Smear {
 
 struct FileSource {
   std::shared_ptr<const mcpl::Input> input;
-  std::uint64_t particles;
+  std::uint64_t rays;
+  std::uint32_t repeats;
   double weight_factor;
   double lowest_energy, highest_energy;  // meV
   bool with_spin;
   Smear smear;
+  std::optional<kernel::UserCell> flags;
+
+  // Only pilot runs go beyond the file's end.
+  mcpl::ParticleRange particles_of(std::uint64_t source) const {
+    return input->particles_of(source < rays ? source : source % rays);
+  }
 };
 
 template <class T>
@@ -36,10 +45,12 @@ class FileSourceVisit {
  public:
   explicit FileSourceVisit(const FileSource& source) : source_(source) {}
 
-  void trace(kernel::Ray<T>& ray, const cpu::Context<T>& context) {
-    // Only pilot runs go beyond the file's end.
-    const std::uint64_t number = ray.stream.source;
-    const mcpl::Particle& particle = fetch(number < source_.particles ? number : number % source_.particles);
+  void trace(kernel::Ray<T>& ray, cpu::Context<T>& context) {
+    if (std::exchange(last_source_, ray.stream.source) != ray.stream.source)
+      range_ = source_.particles_of(ray.stream.source);
+    const std::uint32_t copy = ray.stream.lineage;
+    const mcpl::Particle& particle =
+        fetch(range_.first + (copy == 0 ? 0 : copy / source_.repeats % range_.count));
     const kernel::State<double>& state = particle.state;
     const double energy = kernel::energy(state.velocity);
     if (!particle.is_neutron || energy < source_.lowest_energy || energy > source_.highest_energy)
@@ -49,7 +60,13 @@ class FileSourceVisit {
     ray.spin = source_.with_spin ? state.spin.as<T>() : kernel::Vec3<T>{};
     ray.time = static_cast<T>(state.time);
     ray.weight = static_cast<T>(state.weight * source_.weight_factor);
-    if ((source_.smear.always || ray.stream.lineage > 0) && source_.smear.changes_rays()) smear(ray, context);
+    if (source_.smear.changes_rays() && (source_.smear.always || copy % source_.repeats > 0))
+      smear(ray, context);
+    if (const auto& flags = source_.flags) {
+      context.set_cell(flags->cell, flags->is_integer
+                                        ? kernel::Cell{.integer = particle.flags}
+                                        : kernel::Cell{.real = static_cast<double>(particle.flags)});
+    }
     ray.lose(!ray.is_sound(), kernel::kNotANumber);
     ray.scatter(true);
   }
@@ -78,6 +95,8 @@ class FileSourceVisit {
   }
 
   const FileSource& source_;
+  std::uint64_t last_source_ = ~std::uint64_t{0};
+  mcpl::ParticleRange range_;  // of that ray
   mcpl::Chunk chunk_;
   std::uint64_t chunk_number_ = 0;
 };
@@ -110,6 +129,37 @@ std::shared_ptr<const mcpl::Input> open_particles(const Arguments& arguments) {
                    "the file has no particles. If its writer was stopped, `mcpltool --repair` finds them.");
 }
 
+double weight_divisor(const Arguments& arguments, const mcpl::Header& header) {
+  if (arguments.number("initial_ray_count") > 0) return arguments.number("initial_ray_count");
+  if (header.program.starts_with("mcpl_forcemerge_files")) {
+    arguments.refuse(
+        "filename",
+        "a forced merge has dropped the comments that say what the weights mean. Use `psim merge` or "
+        "`mcpltool --merge`, or give initial_ray_count, the number that makes intensities of them.");
+  }
+  if (!(header.weight_divisor.value_or(1) > 0)) {
+    arguments.refuse(
+        "filename",
+        "the file has lost its initial_ray_count, without which its weights mean nothing. It was cut "
+        "short or never finished: write it again, or give initial_ray_count.");
+  }
+  return header.weight_divisor.value_or(1);
+}
+
+// By default it is the uservar that the flags came from, unless the scripts have another use for that name.
+std::optional<kernel::UserCell> uservar_for_flags(const Arguments& arguments, const mcpl::Header& header) {
+  if (!arguments.text("userflag").empty()) {
+    if (!header.has_flags)
+      arguments.refuse("userflag", "the file has no user flags. Write it with a userflag.");
+    return arguments.uservar("userflag");
+  }
+  const auto namesake = header.has_flags ? arguments.unwritten_uservar(header.flags_uservar) : std::nullopt;
+  if (namesake)
+    arguments.correct_mcstas(
+        fmt::format("which does not read '{}' from the file's user flags", header.flags_uservar));
+  return namesake;
+}
+
 Kernel build_file_source(const Arguments& arguments, int repeats, bool always_smear) {
   if (arguments.number("Emax") < arguments.number("Emin"))
     arguments.refuse("Emax", "this is below Emin. Swap them.");
@@ -117,20 +167,34 @@ Kernel build_file_source(const Arguments& arguments, int repeats, bool always_sm
   const mcpl::Header& header = input->header();
   if (!header.only_neutrons)
     arguments.warn("the file may hold other particles than neutrons, which are passed over.");
+  if (header.program.starts_with("psim ") && !header.marks_rays) {
+    arguments.warn(
+        "the file has particles from psim 0.1, which did not keep their source rays. If they were written "
+        "after a split, the errors are too small: write it again.");
+  }
   const double half_angle = std::min(arguments.number("dir_smear"), 180.0) * kernel::kDegree;
-  const bool with_spin = arguments.flag("polarisationuse") && header.has_spin;
-  Kernel made = make_host_kernel<FileSourceVisit>(FileSource{
-      .input = input,
-      .particles = header.particles,
-      .weight_factor = static_cast<double>(header.particles) / header.weight_divisor.value_or(1) / repeats,
-      .lowest_energy = arguments.number("Emin"),
-      .highest_energy = arguments.number("Emax"),
-      .with_spin = with_spin,
-      .smear = {arguments.number("pos_smear"), arguments.number("v_smear"),
-                2 * std::pow(std::sin(half_angle / 2), 2), always_smear}});
-  if (with_spin) made.traits = kernel::kPolarises;
+  const auto rays = static_cast<double>(input->rays());
+  const FileSource source{.input = input,
+                          .rays = input->rays(),
+                          .repeats = static_cast<std::uint32_t>(repeats),
+                          .weight_factor = rays / weight_divisor(arguments, header) / repeats,
+                          .lowest_energy = arguments.number("Emin"),
+                          .highest_energy = arguments.number("Emax"),
+                          .with_spin = arguments.flag("polarisationuse") && header.has_spin,
+                          .smear = {arguments.number("pos_smear"), arguments.number("v_smear"),
+                                    2 * std::pow(std::sin(half_angle / 2), 2), always_smear},
+                          .flags = uservar_for_flags(arguments, header)};
+  Kernel made = make_host_kernel<FileSourceVisit>(source);
+  if (source.with_spin) made.traits = kernel::kPolarises;
   made.traits |= kernel::kSetsWeight;
-  made.replay = {header.particles, repeats};
+  // Fewer emitted rays than the file seems to have would mean that it does not say which particles share one.
+  made.replay = {source.rays, header.rays_emitted >= rays ? header.rays_emitted : 0,
+                 static_cast<double>(input->most_particles_of_a_ray()) * repeats};
+  if (source.rays < header.particles) {
+    made.replay.copies_of = [source](std::uint64_t ray) {
+      return static_cast<std::uint32_t>(source.particles_of(ray).count * source.repeats);
+    };
+  }
   return made;
 }
 
@@ -153,6 +217,11 @@ ParameterTypes file_source_parameters(double verbose) {
           {"v_smear", "", 0.0, kFraction, "Smearing changes the speed by up to this share"},
           {"pos_smear", "m", 0.0, kNonNegative, "Smearing moves a particle by up to this"},
           {"dir_smear", "deg", 0.0, kNonNegative, "Smearing turns a particle by up to this"},
+          {"userflag", "", "", kText,
+           "A uservar that gets the user flag; by default the one that psim stored, if no script sets it. "
+           "Not in McStas"},
+          {"initial_ray_count", "", 0.0, kNonNegative,
+           "What the weights are divided by; 0 leaves that to the file. Not in McStas"},
           {"preload", "", 0.0, kAny, "No effect: the file is read as the rays need it"},
           {"verbose", "", verbose, kAny, "No effect"}};
 }

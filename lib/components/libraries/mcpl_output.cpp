@@ -28,6 +28,7 @@ Kernel build_mcpl_output(Arguments& arguments) {
   layout.columns = mcpl::particle_columns(writer.with_spin, writer.with_flags);
   layout.particle_file = {output_file_name(arguments), arguments.flag("doubleprec"), weight_mode != 1,
                           flags_comment};
+  if (writer.with_flags) layout.particle_file->flags_uservar = arguments.text("userflag");
   layout.title = "Particles in " + layout.particle_file->name;
   const Arguments::Output output = arguments.add_monitor(layout);
   writer.totals = output.histogram;

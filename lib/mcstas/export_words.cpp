@@ -39,8 +39,12 @@ std::string as_lines(WordSpan words) {
 
 std::string as_one_line(WordSpan words) {
   std::string text;
-  // To McStas, % and a space start a comment.
-  for (const Word& word : words) text += word.after.empty() || word.text == "%" ? word.text : word.text + ' ';
+  for (const Word& word : words) {
+    const bool holds_quote =
+        word.kind == script::Token::kString && word.text.find('"', 1) + 1 < word.text.size();
+    text += holds_quote ? c_string(script::unquoted({word.kind, word.text})) : word.text;
+    if (!word.after.empty() && word.text != "%") text += ' ';  // to McStas, % and a space start a comment
+  }
   return boost::trim_copy(text);
 }
 
@@ -91,8 +95,10 @@ std::vector<WordSpan> split_at_commas(WordSpan words) {
 std::string c_string(std::string_view text) {
   std::string literal = "\"";
   for (const char c : text) {
-    if (c == '"' || c == '\\') literal += '\\';
-    literal += c >= 0 && c < ' ' ? fmt::format("\\{:03o}", static_cast<int>(c)) : std::string(1, c);
+    if (c == '\\') literal += '\\';
+    // Outside its C, McStas ends a string at any quote, even after a backslash.
+    literal +=
+        (c >= 0 && c < ' ') || c == '"' ? fmt::format("\\{:03o}", static_cast<int>(c)) : std::string(1, c);
   }
   return literal + '"';
 }

@@ -154,6 +154,10 @@ TEST(Export, KeepsTextFromBecomingCode) {
   ASSERT_EQ(copy.metadata.size(), 1);
   EXPECT_EQ(copy.metadata[0].text, text);
   EXPECT_EQ(copy.metadata[0].name, "a \"b");
+
+  const std::string quoting = extended("p *= 2", R"(when = 'strlen("a\"b") == 3')");
+  expect_weight(2, metadata, quoting);
+  EXPECT_THAT(exported(metadata + quoting), Not(HasSubstr("\\\"b")));
 }
 
 TEST(Export, AssignsToWhatIsDeclaredAgain) {

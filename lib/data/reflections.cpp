@@ -85,6 +85,18 @@ bool begins_with_indices(const Table& table, std::span<const double> format) {
          std::ranges::all_of(table.column(2), is_index);
 }
 
+bool comes_in_blocks(const std::vector<PowderLine>& lines) {
+  for (auto first = lines.begin(); first != lines.end();) {
+    const auto end = std::find_if(first, lines.end(), [&](const PowderLine& line) {
+      return line.multiplicity != first->multiplicity || std::abs(line.q - first->q) > 1e-4 * first->q ||
+             std::abs(line.f2 - first->f2) > 1e-4 * first->f2;
+    });
+    if (first->f2 == 0 || static_cast<double>(end - first) != first->multiplicity) return false;
+    first = end;
+  }
+  return true;
+}
+
 // Replaces the multiplicities that the rows state by the numbers of reflections for which they stand.
 void count_reflections(PowderList& list, std::span<const MillerIndices> indices) {
   std::vector<ListedFamily> rows;
@@ -92,16 +104,17 @@ void count_reflections(PowderList& list, std::span<const MillerIndices> indices)
   for (const PowderLine& line : list.lines) rows.push_back({line.q, line.multiplicity});
   std::vector<double> counts = reflections_per_row(rows, indices);
   complete_families(rows, counts);
+  const bool is_in_blocks = comes_in_blocks(list.lines);
   bool is_recounted = false;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     is_recounted = is_recounted || counts[row] != rows[row].multiplicity;
-    list.spells_out_families = list.spells_out_families || counts[row] < rows[row].multiplicity;
     list.lines[row].multiplicity = counts[row];
   }
   const auto lacks_opposite = [&](const MillerIndices& hkl) {
     return std::find(indices.begin(), indices.end(), MillerIndices{-hkl[0], -hkl[1], -hkl[2]}) ==
            indices.end();
   };
+  list.is_irregular = is_recounted && !is_in_blocks;
   list.has_gaps = is_recounted && (std::count(counts.begin(), counts.end(), 1.0) != std::ssize(counts) ||
                                    (!indices.empty() && lacks_opposite(indices[0])));
 }

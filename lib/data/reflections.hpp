@@ -38,9 +38,10 @@ struct PowderLine {
 };
 
 struct PowderList {
-  std::vector<PowderLine> lines;     // by rising q
-  bool spells_out_families = false;  // some rows stand for fewer reflections than their multiplicity
-  bool has_gaps = false;  // it is a crystal's list that lacks Friedel mates or equivalent reflections
+  std::vector<PowderLine> lines;  // by rising q
+  // Of a crystal's list: whether it lacks Friedel mates or equivalent reflections, and whether some family is
+  // other than a block of j rows with one |F|^2 above 0.
+  bool has_gaps = false, is_irregular = false;
 };
 
 // `format` gives the columns, from 1, of j, d, F2, DW, Dd, 1/2d, q, F and strain, or 0 for none; the header's

@@ -159,9 +159,11 @@ DiffractingMaterial<PowderLine> read_listed_powder(const Arguments& arguments,
   const CheckedList checked = check_list(arguments, parameters, header, list.lines, volume);
   if (checked.replacement) return {header, lines_of(*checked.replacement)};
   if (list.has_gaps) arguments.note_correction("the reflections for which a list's rows stand");
-  const auto is_extinct = [](const PowderLine& line) { return line.f2 == 0; };
-  if (list.has_gaps || (list.spells_out_families && std::ranges::any_of(list.lines, is_extinct)))
-    arguments.correct_mcstas("which miscounts a crystal's list with extinct or missing rows as a powder");
+  if (list.is_irregular) {
+    arguments.correct_mcstas(
+        "which counts the rows of a crystal's list j times in a powder, from its first extinct, uneven or "
+        "incomplete family on");
+  }
   return {header, std::move(list.lines), checked.barns_per_f2};
 }
 

@@ -99,6 +99,16 @@ TEST_F(AluminiumList, MayLeaveOutReflectionsThatItsHeaderImplies) {
   EXPECT_EQ(warnings_about(foil("PowderN"), finding_files()), "");
 }
 
+TEST_F(AluminiumList, NamesMcStasMiscountOnlyWhereItOccurs) {
+  const auto warnings = [&](const std::string& rows) {
+    folder.write("list", "# Vc 64\n# column_j 4\n# column_d 5\n# column_F2 6\n" + rows +
+                             "0 0 2 2 2 1\n0 0 -2 2 2 1\n");
+    return warnings_about(kInMcStasDialect + foil("PowderN"), finding_files());
+  };
+  EXPECT_THAT(warnings(""), ::testing::Not(HasSubstr("j times")));
+  EXPECT_THAT(warnings("0 0 1 2 4 0\n0 0 -1 2 4 0\n"), HasSubstr("j times"));
+}
+
 TEST_F(AluminiumList, GivesACrystalEveryReflection) {
   const std::string crystal =
       beam(1, "z = -1; vz /= 1 + 3 * rand01();") +

@@ -10,15 +10,14 @@ namespace {
 
 // Every list has these; the monitor's own columns follow.
 constexpr std::array kFixedColumns{"ray_id", "ray_seed", "intensity", "intensity_errors", "rays", "point"};
-// On a column that is divided by the rays done.
+// On a column that is divided by the rays done, and on the logarithm of one.
 constexpr const char* kWeightMark = "psim_weight";
+constexpr const char* kLogWeightMark = "psim_log_weight";
 
-// What a cell of the spool is divided by.
-double divisor_of(std::size_t cell, const MonitorLayout& layout, const PointSummary& point) {
-  const bool is_weight = cell < kernel::kEventHeaderCells
-                             ? cell == kernel::kEventWeightCell
-                             : layout.columns[cell - kernel::kEventHeaderCells].is_weight;
-  return is_weight ? static_cast<double>(point.ncount()) : 1;
+// Of a real cell of the spool. Among those of a row's header, that is only the weight.
+EventColumn column_of(std::size_t cell, const MonitorLayout& layout) {
+  return cell < kernel::kEventHeaderCells ? EventColumn{.is_weight = true}
+                                          : layout.columns[cell - kernel::kEventHeaderCells];
 }
 
 // To one dataset for each cell of a row.
@@ -32,8 +31,9 @@ void write_rows(const std::vector<hdf5::Dataset>& columns, std::size_t first,
       for (std::size_t row = 0; row < count; ++row) integers[row] = rows[row * width + cell].integer;
       columns[cell].write_rows(first, integers);
     } else {
-      const double divisor = divisor_of(cell, layout, point);
-      for (std::size_t row = 0; row < count; ++row) reals[row] = rows[row * width + cell].real / divisor;
+      const EventColumn column = column_of(cell, layout);
+      for (std::size_t row = 0; row < count; ++row)
+        reals[row] = column.value_of(rows[row * width + cell].real, point.ncount());
       columns[cell].write_rows(first, reals);
     }
   }
@@ -50,8 +50,9 @@ std::vector<kernel::Cell> read_rows(const std::vector<hdf5::Dataset>& columns, s
       for (std::size_t row = 0; row < count; ++row) rows[row * width + cell].integer = integers[row];
     } else {
       const auto reals = columns[cell].read_rows<double>(first, count);
-      const double divisor = divisor_of(cell, layout, point);
-      for (std::size_t row = 0; row < count; ++row) rows[row * width + cell].real = reals[row] * divisor;
+      const EventColumn column = column_of(cell, layout);
+      for (std::size_t row = 0; row < count; ++row)
+        rows[row * width + cell].real = column.cell_of(reals[row], point.ncount());
     }
   }
   return rows;
@@ -90,7 +91,8 @@ void write_event_list(const hdf5::Group& data, const MonitorLayout& layout, cons
     columns.push_back(column.is_integer ? data.add_column<std::int64_t>(column.name, length)
                                         : data.add_column<double>(column.name, length));
     describe(column.name, columns.back(), column.unit);
-    if (column.is_weight) columns.back().set<std::int64_t>(kWeightMark, {1});
+    if (column.is_weight)
+      columns.back().set<std::int64_t>(column.is_logarithm ? kLogWeightMark : kWeightMark, {1});
   }
   if (events == nullptr) return;
   std::size_t written = 0;
@@ -112,7 +114,9 @@ std::vector<EventColumn> read_event_columns(const hdf5::Group& data) {
     const hdf5::Dataset column = data.dataset(name);
     const std::string unit = column.text_attribute("units");
     const bool is_integer = column.holds() == hdf5::Dataset::Holds::kIntegers;
-    columns.push_back({name, unit, is_integer, column.has_attribute(kWeightMark)});
+    const bool is_logarithm = column.has_attribute(kLogWeightMark);
+    columns.push_back(
+        {name, unit, is_integer, is_logarithm || column.has_attribute(kWeightMark), is_logarithm});
   }
   return columns;
 }

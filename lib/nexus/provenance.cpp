@@ -204,6 +204,7 @@ void write_provenance(const hdf5::Group& entry, const Overview& overview,
   run.add("roulette", result.roulette.value_or(kMixed));
   add_flag("common_random", overview.common_random);
   add_flag("scripts_overwrite_weight", result.scripts_overwrite_weight);
+  if (!result.monitor_of_weight.empty()) run.add("monitor_of_weight", result.monitor_of_weight);
   add_flag("replays_particles", result.replays_particles);
   run.add("ranks", std::int64_t{result.ranks});
   run.add("command", overview.command);
@@ -259,6 +260,7 @@ void read_provenance(const hdf5::Group& entry, Overview& overview) {
   if (run.has("roulette")) result.roulette = run.scalar<double>("roulette");
   if (result.roulette == kMixed) result.roulette.reset();
   result.scripts_overwrite_weight = flag("scripts_overwrite_weight");
+  if (run.has("monitor_of_weight")) result.monitor_of_weight = run.scalar<std::string>("monitor_of_weight");
   result.replays_particles = run.has("replays_particles") && flag("replays_particles");
   overview.common_random = flag("common_random");
   overview.command = run.scalar<std::string>("command");

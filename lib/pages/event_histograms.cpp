@@ -17,8 +17,8 @@ std::size_t row_width(const MonitorLayout& list) { return kEventHeaderCells + li
 
 double number_in(const Cell* row, const MonitorLayout& list, std::size_t column, double ncount) {
   const Cell cell = row[kEventHeaderCells + column];
-  if (list.columns[column].is_weight) return cell.real / ncount;
-  return list.columns[column].is_integer ? static_cast<double>(cell.integer) : cell.real;
+  const EventColumn& layout = list.columns[column];
+  return layout.is_integer ? static_cast<double>(cell.integer) : layout.value_of(cell.real, ncount);
 }
 
 double ncount_at(const ResultFile& file, RowOrigin origin) {

@@ -131,6 +131,9 @@ Order Ledger::begin_point(std::size_t point, const RunResult& outline,
     if (has_news_) output_.write_checkpoint();
     throw;
   }
+  if (request_.until) refuse_if_weight_is_measured(outline, "--until");
+  if (is_resumed_ && overview_.last_ncount.value_or(outline.ncount_of_scripts) != outline.ncount_of_scripts)
+    refuse_if_weight_is_measured(outline, "resuming with another -n");
   if (request_.until) until_monitor_ = monitor_for_until(request_.until->monitor, outline);
   output_.points().take_heading(outline);
   output_.events().set_origin({point, outline.seed});

@@ -52,7 +52,7 @@ class Merger {
 
   void add(const ResultFile& file) {
     const Overview& part = file.overview();
-    if (part.sweep != sum_.sweep) refuse(file, "other sweep points");
+    if (!is_same_sweep(part.sweep, sum_.sweep)) refuse(file, "other sweep points");
     if (part.common_random != sum_.common_random) refuse(file, "another choice of --common-random");
     refuse_any(file, difference_in_model(sum_.heading, part.heading, sum_.sweep, has_new_points(part)));
     if (const std::string reason = difference_in_release(sum_.heading, part.heading); !reason.empty()) {
@@ -99,6 +99,8 @@ class Merger {
     sum_.lacks_only_shards = !gaps.empty() && sum_.sweep.is_plain_run() && sum_.points[0].status == kDone;
     if (sum_.lacks_only_shards) sum_.points[0].status = kStopped;
 
+    if (std::any_of(sum_.points.begin(), sum_.points.end(), has_several_seeds))
+      refuse_if_weight_is_measured(sum_.heading, "merging several seeds");
     if (sum_.heading.replays_particles &&
         std::any_of(sum_.points.begin(), sum_.points.end(), has_several_seeds)) {
       throw InputError(

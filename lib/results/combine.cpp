@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lib/base/error.hpp"
 #include "lib/base/utf8.hpp"
 #include "lib/results/provenance.hpp"
 
@@ -93,6 +94,16 @@ std::string difference_in_point(const PointSummary& a, const RunResult& b) {
     }
   }
   return "";
+}
+
+void refuse_if_weight_is_measured(const RunResult& result, std::string_view step) {
+  if (result.monitor_of_weight.empty()) return;
+  throw InputError(
+      fmt::format("{} changes the number of rays and so each ray's p, but what the monitor '{}' records of p "
+                  "cannot be rescaled. "
+                  "Make one run, or shards of one, with the whole -n; or record p only as a list's column, "
+                  "without limits.",
+                  step, result.monitor_of_weight));
 }
 
 void add_rays(RunResult& sum, const RunResult& part) {

@@ -21,4 +21,7 @@ std::string difference_in_point(const PointSummary& a, const RunResult& b);
 
 void add_rays(RunResult& sum, const RunResult& part);
 
+// For a step, such as "--until", that gives a result another number of rays than its scripts saw.
+void refuse_if_weight_is_measured(const RunResult& result, std::string_view step);
+
 }  // namespace psim

@@ -96,6 +96,7 @@ void PointStore::note_provenance(const RunResult& part) {
   heading.ranks = std::max(heading.ranks, part.ranks);
   heading.has_traffic = heading.has_traffic && part.has_traffic;
   heading.scripts_overwrite_weight = heading.scripts_overwrite_weight || part.scripts_overwrite_weight;
+  if (!part.monitor_of_weight.empty()) heading.monitor_of_weight = part.monitor_of_weight;
   heading.replays_particles = heading.replays_particles || part.replays_particles;
   include_provenance(heading, part);
 }

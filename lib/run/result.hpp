@@ -67,6 +67,7 @@ struct RunResult {
   std::vector<MonitorResult> monitors;
   std::vector<RayStream> streams;  // which rays these are
   std::uint64_t ncount_of_scripts = 0;
+  std::string monitor_of_weight;  // one that records p in a way that fits no other number of rays; else empty
   bool scripts_overwrite_weight = false;  // so that the intensities depend on that ncount
   bool replays_particles = false;         // of a file, which are the same for every seed
   ReplayedRays replayed{};

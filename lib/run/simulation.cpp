@@ -9,6 +9,7 @@
 #include "lib/chain/replay.hpp"
 #include "lib/cpu/engine.hpp"
 #include "lib/run/pilot.hpp"
+#include "lib/run/restoring_monitors.hpp"
 #include "lib/run/tracing.hpp"
 
 namespace psim {
@@ -53,6 +54,7 @@ Simulation::Simulation(const Instrument& instrument, const RunOptions& options)
           build_chain(instrument, options)}) {
   if (options.mode == Mode::kFused) check_fusable(prepared_->chain);
   settle_automatic_values(prepared_->chain, options, prepared_->threads);
+  warn_of_restoring_monitors(prepared_->chain);
 }
 
 Simulation::~Simulation() = default;
@@ -106,6 +108,11 @@ RunResult Simulation::Prepared::outline() const {
   result.components = component_results(chain, std::vector<Traffic>(chain.links.size()), 0);
   for (const MonitorLayout& layout : chain.plan.monitors) result.monitors.push_back({layout});
   result.ncount_of_scripts = chain.ncount;
+  for (int i = 0; i < chain.size(); ++i) {
+    const Link& link = chain.links[i];
+    if ((link.kernel.traits & kernel::kNeedsNcount) != 0 && !link.tallies.empty() && !link.switched_off())
+      result.monitor_of_weight = chain.instances[i].name;
+  }
   result.scripts_overwrite_weight =
       std::any_of(chain.links.begin(), chain.links.end(), std::mem_fn(&Link::overwrites_weight));
   result.replays_particles = chain.most_rays.has_value();

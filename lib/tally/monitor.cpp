@@ -3,7 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/monitors/reading.hpp"
+
 namespace psim {
+
+double EventColumn::value_of(double cell, double ncount) const {
+  if (is_logarithm) return cell == kernel::kLogOfNothing ? cell : cell - std::log10(ncount);
+  return is_weight ? cell / ncount : cell;
+}
+
+double EventColumn::cell_of(double value, double ncount) const {
+  if (is_logarithm) return value == kernel::kLogOfNothing ? value : value + std::log10(ncount);
+  return is_weight ? value * ncount : value;
+}
 
 std::size_t MonitorLayout::bin_count() const {
   std::size_t bins = 1;

@@ -18,8 +18,13 @@ struct AxisLayout {
 
 struct EventColumn {
   std::string name, unit;
-  bool is_integer = false;  // its cells hold integers
-  bool is_weight = false;   // like a row's own weight, they are yet to be divided by ncount
+  bool is_integer = false;    // its cells hold integers
+  bool is_weight = false;     // like a row's own weight, they are yet to be divided by ncount
+  bool is_logarithm = false;  // to base 10, of such a weight
+
+  // A real cell's value in a run of so many rays, and the reverse.
+  double value_of(double cell, double ncount) const;
+  double cell_of(double value, double ncount) const;
 };
 
 // An MCPL file, which takes the rows of an event list. The NeXus file then has the totals alone.

@@ -44,5 +44,17 @@ TEST(Notices, NameTheDifferencesThatTheParametersMeet) {
               HasSubstr("does nothing"));
 }
 
+TEST(Notices, NameARestoringMonitorAtWhichMcStasAbsorbsRays) {
+  const auto printed = [](const std::string& script, const std::string& keys) {
+    return warnings_about(kInMcStasDialect + beam(4, script) + component("first", "PSD_monitor", keys) +
+                          component("later", "PSD_monitor_4PI", "radius = 5"));
+  };
+  const std::string restoring = "restore_neutron = 1\n", backward = "if (_uid % 2) vz = -vz;";
+  EXPECT_THAT(printed(backward, restoring + "at = [0, 0, 1]"), HasSubstr("restore_neutron"));
+  EXPECT_THAT(printed("", restoring + "at = [0, 0, -1]"), HasSubstr("restore_neutron"));
+  EXPECT_EQ(printed("", restoring + "at = [0, 0, 1]"), "");
+  EXPECT_EQ(printed(backward, "at = [0, 0, 1]"), "");
+}
+
 }  // namespace
 }  // namespace psim::test

@@ -38,7 +38,7 @@ std::map<std::string, std::vector<double>> columns_of(const MonitorResult& monit
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const EventColumn& column = layout[i % layout.size()];
     const double value = column.is_integer ? static_cast<double>(cells[i].integer) : cells[i].real;
-    columns[column.name].push_back(column.is_weight ? value / static_cast<double>(monitor.ncount) : value);
+    columns[column.name].push_back(column.value_of(value, static_cast<double>(monitor.ncount)));
   }
   return columns;
 }

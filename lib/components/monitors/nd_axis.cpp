@@ -64,12 +64,16 @@ Range with_margin(const Range& found, int bins) {
   return {low, low + span};
 }
 
+bool is_spin(const kernel::Reading<double>& reading) {
+  using enum kernel::Quantity;
+  return reading.origin == kernel::Origin::kState &&
+         (reading.quantity == kSx || reading.quantity == kSy || reading.quantity == kSz);
+}
+
 bool covers_all_values(const Range& limits, const kernel::Reading<double>& reading,
                        const Geometry& geometry) {
-  using enum kernel::Quantity;
   if (reading.origin != kernel::Origin::kState || reading.logarithmic) return false;
-  const bool is_spin = reading.quantity == kSx || reading.quantity == kSy || reading.quantity == kSz;
-  std::optional<Range> extent = is_spin ? Range{-1, 1} : geometry.extent(reading.quantity);
+  std::optional<Range> extent = is_spin(reading) ? Range{-1, 1} : geometry.extent(reading.quantity);
   if (extent && reading.absolute) extent = Range{0, std::max(-extent->low, extent->high)};
   return extent && limits.low <= extent->low && limits.high >= extent->high;
 }
@@ -136,7 +140,7 @@ Axis read_variable(const Arguments& arguments, const VariableRequest& request) {
       reading.factor = 0;
     }
   }
-  axis.variable.is_weight = axis.power_of_weight == 1 && !request.logarithmic;
+  axis.variable.is_weight = axis.power_of_weight == 1;
 
   AxisLayout& layout = axis.layout;
   if (request.type->kind == VariableKind::kUser) name_after_user_variable(layout, arguments, *request.type);
@@ -190,6 +194,8 @@ Axis read_axis(Arguments& arguments, const VariableRequest& request, bool is_bin
       if (arguments.follows_mcstas()) arguments.note_correction("Monitor_nD's limits on one bin");
       arguments.correct_mcstas("whose Monitor_nD ignores the limits of a variable that has one bin");
     }
+    if (is_binned && is_spin(variable.reading) && limits.high == 1 && !options.borders)
+      arguments.note_correction("a spin of exactly 1 in Monitor_nD");
     // A weight keeps its limits in a list, which can then be continued to any ncount.
     const bool may_exceed = !has_both && (bins > 1 || has_typed_limit) && !is_ray_number &&
                             !(variable.is_weight && (options.list || !request.logarithmic)) &&

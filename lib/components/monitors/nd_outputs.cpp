@@ -116,7 +116,8 @@ class OutputBuilder {
       axis.variable.column = static_cast<int>(layout.columns.size());
       const kernel::Variable<double>& variable = axis.variable;
       const kernel::Reading<double>& reading = variable.reading;
-      layout.columns.push_back({axis.layout.name, axis.layout.unit, variable.is_integer, variable.is_weight});
+      layout.columns.push_back({axis.layout.name, axis.layout.unit, variable.is_integer, variable.is_weight,
+                                variable.is_weight && reading.logarithmic});
       if (variable.is_weight &&
           (reading.absolute || reading.logarithmic || reading.origin != kernel::Origin::kState))
         arguments_.note_correction("the columns of a list that follow p");

@@ -198,7 +198,7 @@ TEST(MonitorND, ResultsDependOnNcountOnlyIfItMeasuresTheWeight) {
   };
   for (const char* words : {"p limits=[0 1]", "signal=log p", "signal=user1 x", "log p", "list x p min=0"})
     EXPECT_TRUE(depends(words)) << words;
-  for (const char* words : {"", "signal=p x", "signal=lambda x", "list x", "list x p"})
+  for (const char* words : {"", "signal=p x", "signal=lambda x", "list x", "list x p", "list x log p"})
     EXPECT_FALSE(depends(words)) << words;
 }
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "lib/chain/chain.hpp"
+
+namespace psim {
+
+// McStas's flat monitors absorb a ray that moves away from their plane, even with restore_neutron. In its
+// dialect, this names the first monitor at which a pilot run finds such rays, if a later one could count
+// them.
+void warn_of_restoring_monitors(const Chain& chain);
+
+}  // namespace psim

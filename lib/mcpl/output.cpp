@@ -137,14 +137,6 @@ void copy_to(const AtomicFile& output, const std::string& path, const FileBytes&
   if (gzclose(file.release()) != Z_OK) throw_write_error(path);
 }
 
-bool is_own_file(const std::string& path) {
-  try {
-    return stored_origin(Reader(path)).has_value();
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
 // One spelling for each file, whether or not it exists.
 std::filesystem::path real_path_of(const std::string& path) {
   std::error_code unreachable;
@@ -155,7 +147,7 @@ std::filesystem::path real_path_of(const std::string& path) {
 }  // namespace
 
 void require_writable_files(const std::vector<MonitorLayout>& monitors, const std::string& nexus_path,
-                            bool force, bool own_only, const std::vector<DataFileNote>& inputs) {
+                            const std::vector<DataFileNote>& inputs) {
   std::set<std::filesystem::path> paths = {real_path_of(nexus_path)};
   for (const MonitorLayout& layout : monitors) {
     if (!layout.particle_file) continue;
@@ -169,14 +161,11 @@ void require_writable_files(const std::vector<MonitorLayout>& monitors, const st
       if (std::error_code absent; std::filesystem::equivalent(input.path, path, absent))
         refuse("the instrument reads this file, so it cannot be replaced. Name another folder with -o");
     }
-    if (!force && name_is_taken(path)) refuse("this file exists. Replace it with --force");
     try {
       require_writable(path, true);
     } catch (const InputError&) {
       refuse("this file cannot be written. Name another folder with -o");
     }
-    if (own_only && name_is_taken(path) && !is_own_file(path))
-      refuse("this file exists, and psim did not write it. Replace it with --force on the command line");
   }
 }
 

@@ -16,10 +16,9 @@ inline std::string path_beside(const std::string& nexus_path, const ParticleFile
   return file.name.starts_with('/') ? file.name : nexus_path.substr(0, nexus_path.rfind('/') + 1) + file.name;
 }
 
-// For before the run: an InputError if one of the files could not be written, or exists and `force` is false.
-// With `own_only`, `force` holds only for files that psim wrote. It never holds for the run's `inputs`.
+// For before the run: an InputError if one of the files could not be written, or is among the run's `inputs`.
 void require_writable_files(const std::vector<MonitorLayout>& monitors, const std::string& nexus_path,
-                            bool force, bool own_only = false, const std::vector<DataFileNote>& inputs = {});
+                            const std::vector<DataFileNote>& inputs);
 
 // The file appears whole, gzipped if `path` ends in ".gz", or a RunError leaves any older one as it was.
 void write_file(const std::string& path, bool replace, const MonitorResult& monitor, const EventSpool& events,

@@ -15,7 +15,7 @@ namespace {
 std::shared_ptr<const Input> open_input(const std::string& path) { refuse(path); }
 
 void require_writable_files(const std::vector<MonitorLayout>& monitors, const std::string& nexus_path,
-                            bool /*force*/, bool /*own_only*/, const std::vector<DataFileNote>& /*inputs*/) {
+                            const std::vector<DataFileNote>& /*inputs*/) {
   for (const MonitorLayout& layout : monitors) {
     if (layout.particle_file) refuse(path_beside(nexus_path, *layout.particle_file));
   }

@@ -64,7 +64,7 @@ void ParticleOutput::check(const Overview& overview, const EventSpool& events, s
                          real_path(folder_of(path))));
     }
     layouts.push_back(list.layout);
-    mcpl::require_writable_files(layouts, link_target(nexus_path_), true, false, overview.heading.data_files);
+    mcpl::require_writable_files(layouts, link_target(nexus_path_), overview.heading.data_files);
     if (may_write(list)) continue;
     // A run that is cut off while it writes these files leaves a checkpoint that cannot know their checksums.
     if (overview.lacks_events && overview.points[point].has_result())

@@ -103,14 +103,12 @@ TEST_F(McplOutput, LeavesAnExistingFileAlone) {
   EXPECT_EQ(folder.read("out.mcpl.gz"), before);
   EXPECT_EQ(folder.names().size(), 1);
 
-  const auto complaint_of = [&](const std::vector<MonitorLayout>& layouts, const std::string& nexus_name,
-                                bool force) {
-    return input_error_of([&] { mcpl::require_writable_files(layouts, folder.path(nexus_name), force); });
+  const auto complaint_of = [&](const std::vector<MonitorLayout>& layouts, const std::string& nexus_name) {
+    return input_error_of([&] { mcpl::require_writable_files(layouts, folder.path(nexus_name), {}); });
   };
-  EXPECT_EQ(complaint_of({layout}, "run.nxs", true), "");
-  EXPECT_THAT(complaint_of({layout}, "run.nxs", false), ::testing::HasSubstr("--force"));
-  EXPECT_THAT(complaint_of({layout, layout}, "run.nxs", true), ::testing::HasSubstr("another output"));
-  EXPECT_THAT(complaint_of({layout}, "none/run.nxs", true), ::testing::HasSubstr("cannot be written"));
+  EXPECT_EQ(complaint_of({layout}, "run.nxs"), "");
+  EXPECT_THAT(complaint_of({layout, layout}, "run.nxs"), ::testing::HasSubstr("another output"));
+  EXPECT_THAT(complaint_of({layout}, "none/run.nxs"), ::testing::HasSubstr("cannot be written"));
 }
 
 }  // namespace

@@ -125,6 +125,7 @@ struct MirrorBlades {
     view.vz += kick * normal_z;
     ray.velocity.x += kick * (normal_x * view.angle.cos - normal_z * view.angle.sin);
     ray.velocity.z += kick * (normal_x * view.angle.sin + normal_z * view.angle.cos);
+    ray.start_flight();
     const T share = coating.reflectivity(specular_q(approach));
     ray.absorb(!(share > 0));
     ray.weight *= share;

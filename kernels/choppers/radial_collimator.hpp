@@ -46,7 +46,7 @@ struct CollimatorRing {
     const R enter = inward ? large.enter : small.leave;
     const R leave = inward ? small.enter : large.leave;
     // Where the two have the same top, a ray through it must not cross the ring by rounding.
-    const Mask<R> happens = enter > R(0) && leave > enter * T(1.00001);
+    const Mask<R> happens = enter > earliest_time<R>(ray) && leave - enter > abs(enter) * T(1e-5);
     return {happens, select(happens, enter, R(0)), select(happens, leave - enter, R(0))};
   }
 };

@@ -84,7 +84,7 @@ struct Rotor {
     const R first = flown<R>(ray, span.enter, context).position.y;
     const R last = flown<R>(ray, span.leave, context).position.y;
     const Mask<R> hit = span.hit() && min(first, last) < R(top) && max(first, last) > R(bottom);
-    ray.lose(hit && span.enter * length(ray.velocity) < R(-kEntranceTolerance), kPastEntrance);
+    ray.lose(hit && !is_within_flight<R>(ray, span.enter), kPastEntrance);
     ray.absorb(hit && (max(first, last) >= R(top) || min(first, last) <= R(bottom)));
     fly(ray, select(hit, span.enter, R(0)), context);
     return {hit, select(hit, span.leave - span.enter, R(0))};

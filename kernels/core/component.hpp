@@ -35,7 +35,9 @@ enum Trait : unsigned {
   kNeedsNcount = 1U << 5,  // gives weights that depend on it, so that only runs of equal ncount merge
   kCostly = 1U << 6,       // written with masks, yet as much work as a sample
   kNonlinear = 1U << 7,    // what it records is not in proportion to the weights, which roulette would bias
-  kSetsWeight = 1U << 8,   // rather than scaling it, and so undoes a split's or roulette's change of it
+  // It sets the weight rather than scaling it, and so undoes a split's or roulette's change of it. A struct
+  // with this trait is a source, where the ray's flight starts.
+  kSetsWeight = 1U << 8,
 };
 
 template <class Component>
@@ -63,6 +65,7 @@ PSIM_FN void trace(const Component& component, Ray<R>& ray, Context& context) {
     component.leave(ray, context);
   } else {
     component.trace(ray, context);
+    if constexpr ((kTraitsOf<Component> & kSetsWeight) != 0) ray.start_flight();
   }
 }
 

@@ -14,6 +14,14 @@ struct State {
   Vec3<R> position, velocity, spin;
   R time;
   R weight;  // per second, before the division by ncount
+  // The ray has flown freely for this long, since it was last emitted, reflected or scattered. A component
+  // that the ray has already passed takes it back along that flight.
+  R free_time;
+
+  // Every component that turns a ray, or puts it somewhere else, calls this.
+  PSIM_FN void start_flight(const Mask<R>& starts = Mask<R>(true)) {
+    free_time = only_if(!starts, free_time);
+  }
 };
 
 inline constexpr int kRayOutputs = 6;

@@ -26,7 +26,7 @@ struct Monochromator2Foc {
     const TiltedSlab<R> slab = slabs.slab_at(arrived.position);
     const Vec3<R> velocity = slab.to_slab(arrived.velocity);
     const R mismatch = mismatch_of(velocity) * (1 / mosaic.spread_z);
-    const Mask<R> hit = duration >= R(0) && slabs.spans(arrived.position) &&
+    const Mask<R> hit = duration >= earliest_time<R>(ray) && slabs.spans(arrived.position) &&
                         slabs.on_slab(arrived.position.y - slab.y, arrived.position.z - slab.z) &&
                         abs(mismatch) < R(kReach);
     if (!any(hit)) return;
@@ -37,6 +37,7 @@ struct Monochromator2Foc {
     ray.position = blend(hit, Vec3<R>{R(0), arrived.position.y, arrived.position.z}, ray.position);
     ray.velocity = blend(hit, slab.from_slab(reflected(velocity, tilt)), ray.velocity);
     ray.time = select(hit, arrived.time, ray.time);
+    ray.start_flight(hit);
     ray.weight *= select(hit, share, R(1));
     ray.absorb(hit && share == R(0));
     ray.scatter(hit);

@@ -21,7 +21,7 @@ struct MonochromatorCurved {
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
     if (reflectivity.factor == 0) return;
     const R to_array = time_to_zero(ray.position.x, ray.velocity.x, context.gravity.x, context);
-    const Mask<R> crosses = ray.alive() && to_array >= R(0) && is_finite(to_array);
+    const Mask<R> crosses = ray.alive() && to_array >= earliest_time<R>(ray) && is_finite(to_array);
     const Vec3<R> crossing = flown<R>(ray, to_array, context).position;
     ray.restore(crosses && !slabs.spans(crossing));
     Mask<R> hits = crosses && slabs.spans(crossing);
@@ -33,7 +33,7 @@ struct MonochromatorCurved {
     const R distance = dot(normal, ray.position - centre);
     const R duration = time_to_zero(distance, dot(normal, ray.velocity),
                                     dot(normal, context.gravity.template as<R>()), context);
-    ray.lose(hits && !reaches_plane(distance, duration), kPastEntrance);
+    ray.lose(hits && !meets_plane<R>(ray, distance, duration), kPastEntrance);
     hits = hits && ray.alive();
     fly(ray, only_if(hits, duration), context);
 
@@ -64,6 +64,7 @@ struct MonochromatorCurved {
     if (any(reflects)) {
       const Vec3<R> turned = mosaic.reflected(ray, reflects, velocity, match, uniforms, context);
       ray.velocity = blend(reflects, slab.from_slab(turned), ray.velocity);
+      ray.start_flight(reflects);
     }
     return reflects;
   }

@@ -20,8 +20,8 @@ struct MonochromatorFlat {
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
     const R duration = time_to_zero(ray.position.x, ray.velocity.x, context.gravity.x, context);
     State<R> arrived = flown<R>(ray, duration, context);
-    const Mask<R> hits =
-        ray.alive() && duration >= R(0) && face.contains(arrived.position.z, arrived.position.y);
+    const Mask<R> hits = ray.alive() && duration >= earliest_time<R>(ray) &&
+                         face.contains(arrived.position.z, arrived.position.y);
     if (!any(hits)) return;
     const BraggMatch<R> match = mosaic.match(arrived.velocity);
     ray.outputs[0] = only_if(hits, match.order);
@@ -31,6 +31,7 @@ struct MonochromatorFlat {
     if (!any(reflects)) return;
     arrived.position.x = R(0);
     arrived.velocity = mosaic.reflected(ray, reflects, arrived.velocity, match, uniforms, context);
+    arrived.start_flight();
     take_motion(ray, reflects, arrived);
   }
 };

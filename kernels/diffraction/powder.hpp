@@ -156,12 +156,12 @@ struct Powder {
 
     const Mask<R> leaves = scatters && ray.alive();
     if (any(leaves)) {
-      const auto way_out = transport.carving.passage(
-          shape, ray, shape.span_in(shape.outer, ray.position, ray.velocity), R(0), stop_at_cavity, context);
+      const auto way_out = transport.path_ahead(ray, stop_at_cavity, context);
       inside += only_if(leaves, way_out.in_material());
       // Left in the wall, the ray would be attenuated again by the second copy.
       if (shape.concentric) fly(ray, only_if(leaves && stop_at_cavity, way_out.end()), context);
     }
+    transport.limit_flight(ray, meets, passes, path);
     const R factor = select(passes, R(1 / law.shares.transmitted), rate * duration);
     ray.weight *= select(passes || leaves, factor * rates.transmission(inside), R(1));
   }

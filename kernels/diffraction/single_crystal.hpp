@@ -28,6 +28,14 @@ template <class T, class Body>
 struct SingleCrystal {
   enum Output : int { kLastEvent, kFirstEvent };
 
+  // What the lattice offers a ray on one path.
+  struct Encounter {
+    Rotation<T> frame;  // of the lattice
+    Vec3<T> k;          // in that frame, in 1/angstrom
+    T bragg;            // 1/m
+    Rates<T> rates;
+  };
+
   Transport<T, Body> transport;
   CrystalLaw<T> law;
 
@@ -45,28 +53,34 @@ struct SingleCrystal {
     auto path = transport.arrive(ray, context, stop_at_cavity);
     for (int order = 0; path.in_material() > 0; ++order) {
       if (order == kMostCrystalOrders) return ray.lose(true, kLoopLimit);
+      const Encounter encounter = meet(path, order, search, ray, context);
       if (order > 0 && order == transport.max_order) {
-        // What would scatter again stays in the beam, so that no neutron is lost.
-        ray.weight *= exp(-law.absorption_rate * path.in_material());
+        ray.weight *= encounter.rates.transmission(path.in_material());
         return;
       }
-      if (!scatter_along(path, order, search, ray, context)) return;
-      const Shape<T>& shape = transport.shape;
-      path = transport.carving.passage(shape, ray, shape.span_in(shape.outer, ray.position, ray.velocity),
-                                       T(0), false, context);
+      if (!scatter_along(path, encounter, order, search, ray, context)) return;
+      path = transport.path_ahead(ray, false, context);
     }
+  }
+
+  // Beyond `bragg_orders` the reflections only attenuate.
+  template <class Path, class Search, class Context>
+  PSIM_FN Encounter meet(const Path& path, int order, Search& search, Ray<T>& ray, Context& context) const {
+    const T speed = length(ray.velocity);
+    const Rotation<T> frame = law.orientation.at(ray.position + ray.velocity * path.time_at(0), ray, context);
+    const Vec3<T> k = frame(ray.velocity) * T(kWavenumberPerSpeed);
+    const T all = search.cross_section(law.lattice, k, order, context);
+    const T bragg = order < law.bragg_orders ? all : T(0);
+    return {frame, k, bragg, {(bragg + law.incoherent) * speed, law.absorption_rate + (all - bragg) * speed}};
   }
 
   // Returns whether the ray has scattered and goes on.
   template <class Path, class Search, class Context>
-  PSIM_FN bool scatter_along(const Path& path, int order, Search& search, Ray<T>& ray,
-                             Context& context) const {
+  PSIM_FN bool scatter_along(const Path& path, const Encounter& encounter, int order, Search& search,
+                             Ray<T>& ray, Context& context) const {
     const T duration = path.in_material();
     const T speed = length(ray.velocity);
-    const Rotation<T> frame = law.orientation.at(ray.position + ray.velocity * path.time_at(0), ray, context);
-    const Vec3<T> k = frame(ray.velocity) * T(kWavenumberPerSpeed);
-    const T bragg = order < law.bragg_orders ? search.cross_section(law.lattice, k, order, context) : T(0);
-    const Rates<T> rates{(bragg + law.incoherent) * speed, law.absorption_rate};
+    const auto& [frame, k, bragg, rates] = encounter;
     const T interacting = rates.interaction(duration);
     const bool forced = order == 0 && law.transmitted >= 0;
     const T chance = forced ? 1 - law.transmitted : interacting;
@@ -74,6 +88,7 @@ struct SingleCrystal {
     if (u[0] >= chance) {
       if (forced) ray.weight *= rates.transmission(duration) / law.transmitted;
       fly(ray, path.time_at(0), context);
+      ray.start_flight();
       report(ray, order, 't', 1);
       return false;
     }
@@ -86,6 +101,7 @@ struct SingleCrystal {
     }
     if (weighted) ray.weight *= rates.albedo() * interacting / chance;
     fly(ray, path.time_at(min(rates.duration_for(interacting * stretched(u[0], chance)), duration)), context);
+    ray.start_flight();
     Vec3<T> direction;
     if (outcome < bragg * speed) {
       const int point = search.pick(law.lattice, k, u[2] * bragg, context);

@@ -29,6 +29,7 @@ PSIM_FN void undo(Ray<R>& ray, const State<R>& before, const Mask<R>& undone, bo
   if (has_spin) ray.spin = blend(undone, before.spin, ray.spin);
   ray.time = select(undone, before.time, ray.time);
   ray.weight = select(undone, before.weight, ray.weight);
+  ray.free_time = select(undone, before.free_time, ray.free_time);
   ray.fate = only_if(!undone, ray.fate);
 }
 

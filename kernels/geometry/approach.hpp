@@ -14,12 +14,13 @@ PSIM_FN State<R> flown(State<R> ray, const R& duration, const Context& context) 
   return ray;
 }
 
-// When the ray is nearest to the origin; 0 if it is moving away.
+// When the ray is nearest to the origin, on its present flight. That may be in the past.
 template <class R, class Context>
 PSIM_FN R time_to_approach(const State<R>& ray, const Context& context) {
+  const R earliest = earliest_time(ray);
   const auto improved = [&](const State<R>& then, const R& time) {
     const R better = time - dot(then.position, then.velocity) / dot(then.velocity, then.velocity);
-    return select(better > R(0), better, R(0));
+    return select(better > earliest, better, earliest);
   };
   R time = improved(ray, R(0));
   if (context.has_gravity) {

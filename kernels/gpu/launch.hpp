@@ -100,7 +100,7 @@ inline constexpr int kWarpLanes = 32;
 inline constexpr int kMostRefills = 15;  // in one section
 
 // Of a LayBy.
-PSIM_FN constexpr int lay_by_rows(int cells_per_ray) { return 16 + cells_per_ray; }
+PSIM_FN constexpr int lay_by_rows(int cells_per_ray) { return 17 + cells_per_ray; }
 
 struct Launch {
   RandomKey key;

@@ -85,7 +85,8 @@ class LayBy {
   PSIM_FN void for_each_field(int place, Ray<T>& ray, int& next, Cell* cells, const Visit& visit) const {
     Rows<Visit> rows{rows_, place, visit};
     rows(ray.position.x, ray.position.y, ray.position.z, ray.velocity.x, ray.velocity.y, ray.velocity.z,
-         ray.time, ray.weight, ray.scattered, ray.stream.source, ray.stream.lineage, ray.stream.draws, next);
+         ray.time, ray.weight, ray.free_time, ray.scattered, ray.stream.source, ray.stream.lineage,
+         ray.stream.draws, next);
     if constexpr (Needs::kSpin) rows(ray.spin.x, ray.spin.y, ray.spin.z);
     for (int i = 0; i < Needs::kCells; ++i) rows(cells[i].integer);
   }

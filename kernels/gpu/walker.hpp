@@ -257,8 +257,7 @@ class Walker {
         if (ray.alive()) Rules::Extend::run(*this, route->extend);
         ray.lose(!ray.is_sound(), kNotANumber);
       }
-      if (ray.restoring && ray.fate >= kLoopLimit)
-        count_fault(link, ray.fate);  // the ray goes on, but not its hit
+      if (ray.restoring) count_fault(link, ray.fate);  // The ray goes on, but its hit is lost.
       undo(ray, before, ray.restoring);
       ray.restoring = false;
     }

@@ -143,7 +143,7 @@ struct ChannelledGuide {
     const Mask<R> came_in =
         abs(ray.position.x * ray.velocity.z - z * ray.velocity.x) < ray.velocity.z * columns.half;
     ray.absorb(z > R(0) && !came_in);
-    ray.lose(z > R(kEntranceTolerance), kPastEntrance);
+    ray.lose(z > max(ray.free_time * ray.velocity.z, R(0)) + T(kEntranceTolerance), kPastEntrance);
   }
 
   template <class R>

@@ -46,6 +46,7 @@ struct CurvedGuide {
     ray.scatter(Mask<R>(true));
     // Both leave the ray at the exit, in its frame, and return the time since the last reflection.
     const R since_reflection = context.has_gravity ? fall_through(ray, wall, here) : fly_through(ray, wall);
+    ray.free_time = since_reflection;
     if (is_straightened) {
       ray.position.z = R(radius * angle);
       ray.scattered = before;

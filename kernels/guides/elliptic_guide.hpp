@@ -62,6 +62,7 @@ struct EllipticGuide {
     ray.position = ray.position + (ray.velocity + pull * (time * T(0.5))) * time;
     ray.velocity = ray.velocity + pull * time;
     ray.time += time;
+    ray.free_time += time;
     ray.absorb(going && !(ray.velocity.z > R(0)));  // too slow to climb to the exit
 
     const Mask<R> leaves = going && time >= to_exit;

@@ -36,13 +36,14 @@ struct ATableForAll {
 // as scattered, and leaves it at its last reflection. Guide_gravity takes it on to the exit.
 enum GuideManner : int { kStopsAtLastWall, kGoesToExit, kNoGuide };
 
-// Instruments let Guide_gravity overlap the window or guide before it, so there a ray that is already past
-// the entrance goes on from where it is.
+// Instruments let Guide_gravity overlap the window or guide before it, so there a ray that cannot be taken
+// back to the entrance goes on from where it is.
 template <class R, class T, class Context>
 PSIM_FN void fly_into_duct(Ray<R>& ray, const Duct<T>& duct, GuideManner manner, const Context& context) {
   const R z = ray.position.z;
   if (manner != kGoesToExit || !any(z > R(0))) return fly_to_entrance(ray, context);
-  const R depth = only_if(z > R(0) && z < R(duct.length) && ray.velocity.z > R(0), z);
+  const R depth = only_if(
+      z > ray.free_time * ray.velocity.z && z > R(0) && z < R(duct.length) && ray.velocity.z > R(0), z);
   ray.position.z -= depth;
   fly_to_entrance(ray, context);
   ray.position.z += depth;
@@ -116,6 +117,7 @@ struct Guide {
     ray.position = {x.place - x.speed * since_wall, y.place - y.speed * since_wall,
                     ray.position.z + v.z * (duration - since_wall)};
     ray.time += duration - since_wall;
+    ray.free_time += duration - since_wall;  // until weigh_folds finds a reflection
     ray.outputs[kOnSides] = x.reflections;
     ray.outputs[kOnLids] = y.reflections;
   }
@@ -128,15 +130,23 @@ struct Guide {
     const R left = select(upright, ray.outputs[kOnSides], ray.outputs[kOnLids]);
     const R reflectivity =
         coatings.reflectivity(specular_q(speed), upright, speed * sign_after_flips(left), context);
+    R since_wall(0);
+    if (manner == kGoesToExit) {
+      const R across = select(upright, ray.position.x, ray.position.y) * copysign(R(1), speed);
+      since_wall = quotient<R>(across + select(upright, R(duct.sides.half), R(duct.lids.half)), abs(speed));
+    }
+    const R free_time = select(going, min(since_wall, ray.free_time), ray.free_time);
     if constexpr (decltype(coatings)::kOppositeWallsAlike) {
+      ray.free_time = free_time;
       ray.outputs[kOnSides] = R(0);
       weigh_reflections(ray, only_if(going, left), reflectivity);
       return going && upright && ray.outputs[kOnLids] > R(0);
     } else {
       ray.outputs[kOnSides] -= only_if(upright, R(1));
       ray.outputs[kOnLids] -= only_if(!upright, R(1));
-      return weigh_by_reflectivity(ray, going, reflectivity, Mask<R>(false)) &&
-             ray.outputs[kOnSides] + ray.outputs[kOnLids] > R(0);
+      const Mask<R> reflected = weigh_by_reflectivity(ray, going, reflectivity, Mask<R>(false));
+      ray.free_time = free_time;
+      return reflected && ray.outputs[kOnSides] + ray.outputs[kOnLids] > R(0);
     }
   }
 

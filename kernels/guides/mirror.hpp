@@ -20,7 +20,7 @@ struct FlatMirror {
     const R duration = time_to_zero(ray.position.z, ray.velocity.z, context.gravity.z, context);
     State<R> there = ray;
     fly(there, duration, context);
-    const Mask<R> hits = ray.alive() && duration >= R(0) &&
+    const Mask<R> hits = ray.alive() && duration >= earliest_time<R>(ray) &&
                          abs(there.position.x - centre_x) <= R(half_width) &&
                          abs(there.position.y - centre_y) <= R(half_height);
     if (!any(hits)) return;
@@ -36,6 +36,7 @@ struct FlatMirror {
       weigh_by_reflectivity(ray, hits, reflectivity, Mask<R>(false));
     }
     ray.velocity.z = select(reflected, -ray.velocity.z, ray.velocity.z);
+    ray.start_flight(reflected);
   }
 };
 

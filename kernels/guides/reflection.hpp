@@ -15,6 +15,7 @@ PSIM_FN Mask<R> weigh_by_reflectivity(Ray<R>& ray, const Mask<R>& happens, const
   ray.fate += only_if(happens && !reflected, Count<R>(kAbsorbed));
   if (shortcut_if(!reflected)) return reflected;
   ray.weight *= select(reflected, reflectivity, R(1));
+  ray.start_flight(reflected);
   ray.scattered += only_if(reflected, Count<R>(1));
   return reflected;
 }

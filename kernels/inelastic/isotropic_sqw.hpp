@@ -23,34 +23,51 @@ struct DetectorBand {
   T sin_half_height;  // 1 takes in every direction
   Vec3<T> vertical;   // the absolute y axis
 
-  // Turns the ray at random, and returns the share of the sphere that it could have gone to.
-  PSIM_FN T turn_anywhere(Ray<T>& ray, T speed, T u, T v) const {
-    ray.velocity = aim_at_band(ray.velocity, vertical, T(2 * kPi), sin_half_height, u, v).direction * speed;
+  // Turns the ray at random, and returns the share of the sphere that it could have gone to. The band's
+  // middle passes through the direction of the `beam`.
+  PSIM_FN T turn_anywhere(Ray<T>& ray, const Vec3<T>& beam, T speed, T u, T v) const {
+    ray.velocity = aim_at_band(beam, vertical, T(2 * kPi), sin_half_height, u, v).direction * speed;
     return sin_half_height;
   }
 
-  // The same on a cone about its direction. The plane is the component's horizontal one.
-  PSIM_FN T turn_on_cone(Ray<T>& ray, T final_speed, T versine, T uniform) const {
+  // The same on a cone about the ray's direction, which may miss the band. The band is level in the
+  // component's frame.
+  PSIM_FN T turn_on_cone(Ray<T>& ray, const Vec3<T>& beam, T final_speed, T versine, T uniform) const {
     const T sine = sqrt(versine * (2 - versine));
-    const T share = sine > sin_half_height ? asin(sin_half_height / sine) * T(2 / kPi) : T(1);
-    const T side = uniform < T(0.5) ? T(0) : T(0.5);
-    const SinCos<T> azimuth = sincos_turns(side + share * (uniform - side - T(0.25)));
-    const Basis<T> basis = upright_basis(normalized(ray.velocity), Vec3<T>{0, 1, 0});
-    ray.velocity = basis(sine * azimuth.cos, sine * azimuth.sin, 1 - versine) * final_speed;
-    return share;
+    const Vec3<T> forward = normalized(ray.velocity);
+    Vec3<T> normal{0, 1, 0};           // of the band's plane
+    T low = T(-0.25), high = T(0.25);  // the azimuths within the band, in turns from level
+    if (sin_half_height < 1) {
+      normal = upright_basis(normalized(beam), normal).up;
+      const T rise = dot(forward, normal);
+      const T reach = max(sine * sqrt(max(1 - rise * rise, T(0))), T(1e-15));
+      const auto azimuth_at = [&](T height) {
+        return asin(min(max((height - rise * (1 - versine)) / reach, T(-1)), T(1))) * T(0.5 / kPi);
+      };
+      low = azimuth_at(-sin_half_height);
+      high = azimuth_at(sin_half_height);
+    }
+    const bool is_left = uniform < T(0.5);
+    const SinCos<T> azimuth = sincos_turns(low + (high - low) * (2 * uniform - (is_left ? 0 : 1)));
+    const T across = is_left ? azimuth.cos : -azimuth.cos;
+    ray.velocity =
+        upright_basis(forward, normal)(sine * across, sine * azimuth.sin, 1 - versine) * final_speed;
+    return 2 * (high - low);
   }
 };
 
 // The scattering law for one ray. It remembers the cross-sections from `rates` to `scatter`.
 template <class T, class Context>
 struct SqwLaw {
-  static constexpr bool kStopsAtLastOrder = true;
-
   const SqwMaterial<T>& material;
-  const DetectorBand<T>& band;
+  DetectorBand<T> band;
+  Vec3<T> beam;  // the velocity with which the ray has come
   const Context& context;
   mutable T coherent_share = 0;
   mutable bool has_met_material = false;
+
+  PSIM_FN bool is_aimed() const { return band.sin_half_height < 1; }
+  PSIM_FN SqwLaw unaimed() const { return {material, {1, band.vertical}, beam, context, coherent_share}; }
 
   PSIM_FN Rates<T> rates(const Ray<T>& ray) const {
     const T speed = length(ray.velocity), k = speed * T(kWavenumberPerSpeed);
@@ -70,11 +87,12 @@ struct SqwLaw {
     Deflection<T> drawn{};
     T share;
     if (part.is_isotropic()) {
-      share = band.turn_anywhere(ray, speed, uniforms[1], uniforms[2]);
+      share = band.turn_anywhere(ray, beam, speed, uniforms[1], uniforms[2]);
     } else {
       drawn = part.elastic.integral.exists() ? part.elastic.draw(k, uniforms[1], context)
                                              : part.inelastic.draw(k, ray, context);
-      share = band.turn_on_cone(ray, speed * sqrt(1 - drawn.loss / (k * k)), drawn.versine, uniforms[2]);
+      share =
+          band.turn_on_cone(ray, beam, speed * sqrt(1 - drawn.loss / (k * k)), drawn.versine, uniforms[2]);
     }
     ray.outputs[kSqwMomentum] = length(before - ray.velocity) * T(kWavenumberPerSpeed);
     ray.outputs[kSqwEnergy] = drawn.loss * T(kMeVPerWavenumber2);
@@ -91,7 +109,7 @@ struct IsotropicSqw {
   template <class Context>
   PSIM_FN void trace(Ray<T>& ray, Context& context) const {
     ray.outputs[kSqwType] = ray.outputs[kSqwMomentum] = ray.outputs[kSqwEnergy] = 0;
-    const SqwLaw<T, Context> law{material, band, context};
+    const SqwLaw<T, Context> law{material, band, ray.velocity, context};
     transport.trace(law, ray, context);
     if (law.has_met_material && ray.scattered == 0) ray.outputs[kSqwType] = 't';
     ray.outputs[kSqwTypeAgain] = ray.outputs[kSqwType];

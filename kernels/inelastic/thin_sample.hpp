@@ -21,12 +21,13 @@ PSIM_FN ThinSamplePath<T> fly_into_thin_sample(const Shape<T>& shape, Ray<T>& ra
     return shape.span_in(shape.outer, position, velocity);
   });
   if (!span.hit()) return {0, 0};
-  if (span.enter * length(ray.velocity) < T(-kEntranceTolerance)) {
+  if (!is_within_flight<T>(ray, span.enter)) {
     ray.lose(true, kPastEntrance);
     return {0, 0};
   }
   const T whole = span.leave - span.enter;
   fly(ray, span.enter + uniform * whole, context);
+  ray.start_flight();
   return {whole, uniform * whole};
 }
 

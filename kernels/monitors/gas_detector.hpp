@@ -34,13 +34,15 @@ struct GasVolume {
   // Takes the ray near to the gas, and gives its times in it from there.
   template <class Context>
   PSIM_FN Span<T> approach(State<T>& ray, const Context& context) const {
+    const T earliest = earliest_time(ray);
     Span<T> bore{0, 0};
     if (is_banana()) bore = span_in_tube(ray.position, ray.velocity, shape.inner.x);
-    const bool from_within = bore.enter < 0 && bore.leave > 0 && bore.leave < T(kForever / 2);
+    const bool from_within =
+        is_banana() && bore.hit() && bore.enter < 0 && bore.leave > earliest && bore.leave < T(kForever / 2);
     const T lead = from_within ? bore.leave : time_to_approach<T>(ray, context);
     fly(ray, lead, context);
     const Span<T> whole = shape.span_in(shape.outer, ray.position, ray.velocity);
-    const Passage<T> path = shape.passage(ray.position, ray.velocity, whole, -lead, false);
+    const Passage<T> path = shape.passage(ray.position, ray.velocity, whole, earliest - lead, false);
     const bool near_side_counts =
         path.far == 0 || (!from_within && path.near > 0 &&
                           within_arc(ray.position + ray.velocity * (path.start + path.near / 2)));
@@ -95,6 +97,7 @@ struct GasDetector {
     fly(captured, inside.enter + min(rates.duration_for(absorbed * u[1]), duration), context);
     if (!gas.within_arc(captured.position)) return;
     static_cast<State<T>&>(ray) = captured;
+    ray.start_flight();
     context.update_spin(ray);
     ray.scatter(true);
     const T share = absorbed / chance;

@@ -16,17 +16,27 @@ struct MeshSurface {
   SolidSurface<T> solid;
   FlatSurface<T> flat;
 
-  // Takes the ray to the surface, if it hits.
+  // Takes the ray to the first polygon ahead or, if there is none, to the first on the flight behind it.
   template <class R, class Context>
-  PSIM_FN Meeting<T> meet(State<T>& ray, const Context& context) const {
+  PSIM_FN Meeting<T> meet(Ray<T>& ray, const Context& context) const {
     if (!mesh.exists())
       return is_solid ? solid.template meet<T>(ray, context) : flat.template meet<T>(ray, context);
+    const Span<T> near = time_nearby(ray, context);
+    Span<T> searched = overlap(near, {0, T(kForever)});
+    for (bool looks_back = false;; looks_back = true) {
+      const Meeting<T> meeting = meet_during(searched, ray, context);
+      if (meeting.hit || looks_back) return meeting;
+      searched = overlap(near, {earliest_time<T>(ray), 0});
+    }
+  }
+
+  template <class Context>
+  PSIM_FN Meeting<T> meet_during(const Span<T>& times, State<T>& ray, const Context& context) const {
     // A falling ray is followed in chords, which stay within g t^2 / 8 = 1 micron of its parabola.
     constexpr T kChordTime = T(0.9e-3);
-    const Span<T> near = time_nearby(ray, context);
     const T slack = T(kEntranceTolerance) * inverse_sqrt(dot(ray.velocity, ray.velocity));
-    T start = max(near.enter, T(0));
-    for (int chord = 0; chord < kMaxBounces && start < near.leave; ++chord) {
+    T start = times.enter;
+    for (int chord = 0; chord < kMaxBounces && start < times.leave; ++chord) {
       const T duration = context.has_gravity ? kChordTime : T(kForever);
       const Vec3<T> from = flown<T>(ray, start, context).position;
       const Vec3<T> velocity =

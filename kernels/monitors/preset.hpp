@@ -79,7 +79,7 @@ struct AimedMonitor {
   }
 };
 
-// A sphere about the origin, which counts a ray where it next meets it.
+// A sphere about the origin, which counts a ray where it next meets it, or else where it has just left it.
 template <class T, class... Tags>
 struct SphericalMonitor {
   static constexpr unsigned kTraits = Counter<T, Tags...>::kTraits;
@@ -93,7 +93,7 @@ struct SphericalMonitor {
         span_in_flight<R>(ray, context, [&](const Vec3<R>& position, const Vec3<R>& velocity) {
           return span_in_sphere(position, velocity, R(radius));
         });
-    const Mask<R> hit = lies_ahead(span, ray);
+    const Mask<R> hit = lies_on_flight<R>(span, ray);
     fly(ray, select(hit, select(span.enter < R(0), span.leave, span.enter), R(0)), context);
     counter.count(ray, context, hit, ray);
   }

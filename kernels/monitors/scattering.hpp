@@ -38,7 +38,7 @@ struct InnerWall {
         span_in_flight<R>(ray, context, [&](const Vec3<R>& position, const Vec3<R>& velocity) {
           return span_in_tube(position, velocity, R(radius));
         });
-    const Mask<R> hit = span.enter < R(0) && lies_ahead(span, ray) && span.leave < R(kForever / 2) &&
+    const Mask<R> hit = span.enter < R(0) && lies_on_flight(span, ray) && span.leave < R(kForever / 2) &&
                         abs(flown(ray, span.leave, context).position.y) <= R(half_height);
     fly(ray, select(hit, span.leave, R(0)), context);
     return hit;

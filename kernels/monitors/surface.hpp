@@ -6,10 +6,10 @@
 
 namespace psim::kernel {
 
-// Whether the ray has yet to leave the solid, or has only just left it: on a monitor of the same size, say.
+// Whether the ray has yet to leave the solid, or has left it on its present flight.
 template <class R>
-PSIM_FN Mask<R> lies_ahead(const Span<R>& span, const State<R>& ray) {
-  return span.hit() && span.leave * length(ray.velocity) > R(-kEntranceTolerance);
+PSIM_FN Mask<R> lies_on_flight(const Span<R>& span, const State<R>& ray) {
+  return span.hit() && is_within_flight(ray, span.leave);
 }
 
 inline constexpr int kNoPolygon = -1;
@@ -28,13 +28,20 @@ struct FlatSurface {
   Opening<T> area;
   bool in_place;
 
-  // Takes the ray to the plane. One that does not get there is left alone.
+  // Takes the ray to the plane. One that does not get there is left alone, unless an overlap has put it
+  // behind the area.
   template <class R, class Context>
-  PSIM_FN Meeting<R> meet(State<R>& ray, const Context& context) const {
+  PSIM_FN Meeting<R> meet(Ray<R>& ray, const Context& context) const {
     if (in_place) return {Mask<R>(true), R(1), R(1)};
     const R place = ray.position.z;
     const R duration = time_to_zero(place, ray.velocity.z, context.gravity.z, context);
-    const Mask<R> arrives = reaches_plane(place, duration);
+    const Mask<R> arrives = reaches_plane<R>(ray, place, ray.velocity.z, duration);
+    if (any(!arrives)) {
+      const Vec3<R> crossing = flown<R>(ray, duration, context).position;
+      ray.lose(
+          !arrives && has_crossed(place, ray.velocity.z, duration) && area.contains(crossing.x, crossing.y),
+          kPastEntrance);
+    }
     fly(ray, select(arrives, duration, R(0)), context);
     ray.position.z = select(arrives, R(0), place);
     return {arrives && area.contains(ray.position.x, ray.position.y), R(1), R(1)};
@@ -50,7 +57,7 @@ struct SolidSurface {
   Vec3<T> half_size;  // x is the radius of a round one
   T opacity;          // 1/s, of a gas that fills it and detects what it absorbs; 0 for a perfect detector
   Solid solid;
-  bool incoming;  // rays count where they enter, or where they are if inside; otherwise where they leave
+  bool incoming;  // rays count where they enter, or where they start if inside; otherwise where they leave
 
   // Takes the ray to the surface, if it hits.
   template <class R, class Context>
@@ -83,9 +90,9 @@ struct SolidSurface {
     const Span<R> span = span_in_flight(ray, around, [&](const Vec3<R>& position, const Vec3<R>& velocity) {
       return surface.span_of_line(position, velocity);
     });
-    const R entry = max(span.enter, R(0));
+    const R entry = max(span.enter, earliest_time(ray));
     const R duration = surface.incoming ? entry : span.leave;
-    Meeting<R> meeting{lies_ahead(span, ray) && duration < R(kForever / 2), R(1), R(1)};
+    Meeting<R> meeting{lies_on_flight(span, ray) && duration < R(kForever / 2), R(1), R(1)};
     if (surface.solid == Solid::kBanana ||
         (surface.solid == Solid::kSphere && surface.half_size.y < surface.half_size.x)) {
       meeting.hit = meeting.hit && abs(flown(ray, duration, around).position.y) < R(surface.half_size.y);

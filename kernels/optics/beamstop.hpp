@@ -5,7 +5,7 @@
 
 namespace psim::kernel {
 
-// A perfect absorber at z = 0. A ray that misses it, or is past it already, is left as it was.
+// A perfect absorber at z = 0. A ray that misses it, or starts beyond it, is left as it was.
 template <class T>
 struct Beamstop {
   static constexpr unsigned kTraits = kMasked | kRestores;
@@ -15,7 +15,7 @@ struct Beamstop {
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
     const R duration = time_to_zero(ray.position.z, ray.velocity.z, context.gravity.z, context);
-    const Mask<R> arrives = reaches_plane(ray.position.z, duration);
+    const Mask<R> arrives = reaches_plane<R>(ray, ray.position.z, ray.velocity.z, duration);
     fly(ray, select(arrives, duration, R(0)), context);
     const Mask<R> hit = arrives && outline.contains(ray.position.x, ray.position.y);
     ray.scatter(hit);  // so that in a group it takes the rays that it stops

@@ -62,10 +62,11 @@ struct FieldStart {
     }
     const Span<T> span = boundary.span(ray, context);
     ray.absorb(!span.hit());
-    ray.lose(span.leave < T(-FieldBoundary<T>::kTolerance), kPastEntrance);
+    const T earliest = earliest_time<T>(ray);
+    ray.lose(span.leave < earliest - T(FieldBoundary<T>::kTolerance), kPastEntrance);
     if (!ray.alive()) return 0;
     const bool from_within = span.enter < T(-FieldBoundary<T>::kTolerance);
-    const T duration = max(from_within && stays_open ? span.leave : span.enter, T(0));
+    const T duration = max(from_within && stays_open ? span.leave : span.enter, earliest);
     fly(ray, duration, context);
     return span.leave - duration;
   }
@@ -82,7 +83,9 @@ struct FieldStop {
     if (boundary.is_window) {
       boundary.pass_window(ray, context);
     } else if (const Span<T> span = boundary.span(ray, context); span.hit()) {
-      fly(ray, span.enter > T(FieldBoundary<T>::kTolerance) ? span.enter : max(span.leave, T(0)), context);
+      fly(ray,
+          span.enter > T(FieldBoundary<T>::kTolerance) ? span.enter : max(span.leave, earliest_time<T>(ray)),
+          context);
     }
     context.update_spin(ray);
     context.set_cell(stack_cell, {.integer = FieldStack{context.cell(stack_cell).integer}.popped().bits});

@@ -56,7 +56,7 @@ struct SpinFlipper {
         span_in_flight<T>(ray, context, [&](const Vec3<T>& position, const Vec3<T>& velocity) {
           return span_in_box(position, velocity, half_size);
         });
-    if (!span.hit() || span.leave < 0) return;
+    if (!span.hit() || span.leave < earliest_time<T>(ray)) return;
     ray.absorb(ray.velocity.z <= 0);
     pass(-half_size.z, ray, context);
     pass(0, ray, context);

@@ -30,7 +30,7 @@ struct Plate {
   template <class Context>
   PSIM_FN bool meet(Ray<T>& ray, Context& context) const {
     const T duration = time_to_zero(ray.position.x, ray.velocity.x, context.gravity.x, context);
-    ray.absorb(!reaches_plane(ray.position.x, duration));
+    ray.absorb(!meets_plane<T>(ray, ray.position.x, duration));
     if (!ray.alive()) return false;
     fly(ray, duration, context);
     ray.position.x = 0;
@@ -57,6 +57,7 @@ struct PolarisingMirror {
     const bool reflects = ray.uniforms(context)[0] < (forced < 0 ? taken.share_of(ray.spin) : forced);
     if (reflects) {
       ray.velocity.x = -ray.velocity.x;
+      ray.start_flight();
     } else {
       taken = taken.rest();
     }
@@ -94,6 +95,7 @@ struct PolarisingCrystal {
       return;
     }
     ray.velocity.x = -ray.velocity.x;
+    ray.start_flight();
     ray.spin = peak.spin_after(ray.spin);
     ray.scatter(true);
   }

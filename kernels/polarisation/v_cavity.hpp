@@ -20,7 +20,8 @@ struct VCavity {
 
   template <class Context>
   PSIM_FN void trace(Ray<T>& ray, Context& context) const {
-    if (!may_start_inside || ray.position.z < 0) fly_to_entrance(ray, context);
+    if (!may_start_inside || ray.position.z < max(ray.free_time * ray.velocity.z, T(0)))
+      fly_to_entrance(ray, context);
     ray.absorb(!(abs(ray.position.x) < half_size.x && abs(ray.position.y) < half_size.y));
     Slab left = between_arms({cosine, 0, -sine}, ray.position);
     Slab right = between_arms({cosine, 0, sine}, ray.position);
@@ -47,6 +48,7 @@ struct VCavity {
         continue;
       }
       ray.velocity = ray.velocity - next.normal * (2 * normal_speed);
+      ray.start_flight();
     }
   }
 

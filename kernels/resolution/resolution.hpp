@@ -36,7 +36,7 @@ struct ResolutionSample {
     if (!whole.hit()) return;
     const T speed = length(near.velocity);
     const Passage<T> path = shape.passage(near.position, near.velocity, whole, whole.enter, false);
-    ray.lose((whole.enter + approach) * speed < T(-kEntranceTolerance), kPastEntrance);
+    ray.lose(!is_within_flight<T>(ray, whole.enter + approach), kPastEntrance);
     // McStas's normalisation: the path over the diameter, or over twice the depth of a box.
     ray.weight *= path.in_material() * speed / (shape.outer.z * T(shape.solid == SampleForm::kBox ? 4 : 2));
     ray.absorb(ray.weight == 0);
@@ -45,6 +45,7 @@ struct ResolutionSample {
     const Array<T, 4> u = ray.uniforms(context);
     fly(ray, approach, context);
     fly(ray, path.time_at(path.in_material() * u[0]), context);
+    ray.start_flight();
     note(kNotedIncoming, ray.velocity * T(kWavenumberPerSpeed), context);
     const T final_speed = sqrt(centre_energy + half_band * (2 * u[1] - 1)) * T(kSpeedPerRootEnergy);
     ray.velocity = aim.from(ray.position, u[2], u[3]).direction * final_speed;

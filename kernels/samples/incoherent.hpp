@@ -23,14 +23,16 @@ struct EnergyGain {
   }
 };
 
-// Isotropic scattering by nuclear spins. Every order is aimed, so multiple scattering is complete only where
-// the aim is the whole sphere.
+// Isotropic scattering by nuclear spins.
 template <class T>
 struct IncoherentLaw {
   T cross_section;    // 1/m
   T absorption_rate;  // 1/s
   Aim<T> aim;
   EnergyGain<T> gain;
+
+  PSIM_FN bool is_aimed() const { return aim.shape != AimShape::kAnywhere; }
+  PSIM_FN IncoherentLaw unaimed() const { return {cross_section, absorption_rate, {}, gain}; }
 
   template <class R>
   PSIM_FN Rates<R> rates(const Ray<R>& ray) const {

@@ -86,18 +86,19 @@ struct Multilayer {
   template <class Context>
   PSIM_FN void trace(Ray<T>& ray, Context& context) const {
     const T duration = time_to_zero(ray.position.y, ray.velocity.y, context.gravity.y, context);
-    if (!(duration >= 0 && is_finite(duration))) return;
+    if (!(duration >= earliest_time<T>(ray) && is_finite(duration))) return;
     const State<T> there = flown<T>(ray, duration, context);
     if (abs(there.position.x) > half_size.x || abs(there.position.z) > half_size.z) return;
     static_cast<State<T>&>(ray) = there;
     ray.position.y = 0;
+    ray.start_flight();
     ray.scatter(true);
     const T reflected = stack.reflectivity(ray.velocity.y * T(kWavenumberPerSpeed), context);
     if (incoherent_share > 0) {
       const Array<T, 4> u = ray.uniforms(context);
       if (u[0] < incoherent_share) {
         ray.weight *= (1 - reflected) / incoherent_share;
-        return scatter_in_substrate(ray, context, u, -duration);
+        return scatter_in_substrate(ray, context, u, earliest_time(there));
       }
     }
     ray.velocity.y = -ray.velocity.y;
@@ -117,6 +118,7 @@ struct Multilayer {
     const T duration = max(path.leave - path.enter, T(0));
     const T interacting = rates.interaction(duration);
     fly(ray, path.enter + min(rates.duration_for(interacting * u[1]), duration), context);
+    ray.start_flight();
     const Aimed<T> aimed = aim.from(ray.position, u[2], u[3]);
     ray.velocity = aimed.direction * speed;
     ray.weight *= interacting * aimed.solid_angle * T(0.25 / kPi) *

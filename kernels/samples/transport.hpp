@@ -5,8 +5,8 @@
 //   T scatter(Ray<T>& ray, Context& context, const Array<T, 3>& uniforms) const;
 //
 // `scatter` gives the ray its new velocity and spin, or absorbs it, and returns a factor for its weight. It
-// may draw more numbers than the three it is given. A law that has a member kStopsAtLastOrder leaves the ray
-// where it scattered for the max_order'th time, without attenuation on the way out.
+// may draw more numbers than the three it is given. A law that can aim its rays, and scatter them more than
+// once, also has `bool is_aimed()`, and `unaimed()`, which gives the same law for all directions.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -33,52 +33,119 @@ struct Transport {
     bool stop_at_cavity = false;
     auto path = arrive(ray, context, stop_at_cavity);
     T last_factor = 0;
+    bool must_scatter = false;
     for (int order = 0; path.in_material() > 0; ++order) {
       if (order == kMaxBounces) return ray.lose(true, kLoopLimit);
       const Rates<T> rates = law.rates(ray);
       const T duration = path.in_material();
       if ((order > 0 && order == max_order) || rates.scattering == 0) {
-        return leave(ray, path, rates.transmission(duration), context);
+        return leave(ray, path, order, rates.transmission(duration), context);
       }
       const T interacting = rates.interaction(duration);
       const T scattering = interacting * rates.albedo();
-      const T chance = forced > 0 ? forced_chance(order, scattering * min(last_factor, T(1))) : interacting;
+      T chance = forced > 0 ? forced_chance(order, scattering * min(last_factor, T(1))) : interacting;
+      if (must_scatter) chance = 1;
       const Array<T, 4> u = ray.uniforms(context);
       if (u[0] >= chance) {
-        return leave(ray, path, forced > 0 ? rates.transmission(duration) / (1 - chance) : T(1), context);
+        const T factor = forced > 0 ? rates.transmission(duration) / (1 - chance) : T(1);
+        return leave(ray, path, order, factor, context);
       }
       const T spent = min(rates.duration_for(interacting * stretched(u[0], chance)), duration);
       fly(ray, path.time_at(spent), context);
+      ray.start_flight();
+      ray.weight *= scattering / chance;
+      if constexpr (requires { law.unaimed(); }) {
+        if (law.is_aimed() && order + 1 != max_order) {
+          must_scatter = scatter_or_aim(law, ray, u, scattering, stop_at_cavity, path, context);
+          if (must_scatter) continue;
+          return leave(ray, path, order + 1, T(1), context);
+        }
+      }
       last_factor = law.scatter(ray, context, {{u[1], u[2], u[3]}});
       if (!ray.alive()) return;
-      ray.weight *= last_factor * scattering / chance;
+      ray.weight *= last_factor;
       ray.scatter(true);
-      if constexpr (requires { Law::kStopsAtLastOrder; }) {
-        if (order + 1 == max_order) return;
-      }
-      path = carving.passage(shape, ray, shape.span_in(shape.outer, ray.position, ray.velocity), T(0),
-                             stop_at_cavity, context);
+      path = path_ahead(ray, stop_at_cavity, context);
     }
   }
 
-  // The first passage. A ray that has one is moved to where it comes nearest to the centre, and the passage
-  // is timed from there: that follows its fall, and keeps a thin wall sharp in single precision.
+  // Only a neutron's last scattering may be aimed, since the earlier ones can go anywhere and still end at
+  // the target. So this draws two continuations: one that is aimed and leaves, and one in any direction that
+  // scatters again. It takes one of them, in proportion to their probabilities, and returns true for the
+  // second. The weight then lacks only the probability of that next scattering.
+  template <class Law, class Path, class Context>
+  PSIM_FN bool scatter_or_aim(const Law& law, Ray<T>& ray, const Array<T, 4>& u, T scattered_share,
+                              bool stop_at_cavity, Path& path, Context& context) const {
+    const Array<T, 4> more = ray.uniforms(context);
+    Ray<T> wandering = ray;
+    const T aimed_share = law.scatter(ray, context, {{u[1], u[2], u[3]}});
+    T leaving = 0;
+    if (ray.alive() && aimed_share > 0) {
+      path = path_ahead(ray, stop_at_cavity, context);
+      leaving = Law(law).rates(ray).transmission(path.in_material());
+    }
+    // A thin sample seldom scatters again, so there the second continuation is seldom drawn.
+    const T drawn_share = min(2 * sqrt(scattered_share), T(1));
+    T staying = 0;
+    if (more[0] < drawn_share) {
+      wandering.stream = ray.stream;
+      law.unaimed().scatter(wandering, context, {{more[1], more[2], more[3]}});
+      ray.stream = wandering.stream;
+      if (wandering.alive()) {
+        const Path onward = path_ahead(wandering, stop_at_cavity, context);
+        const Rates<T> rates = Law(law).rates(wandering);
+        const T again =
+            rates.scattering > 0 ? rates.interaction(onward.in_material()) * rates.albedo() : T(0);
+        staying = again / drawn_share;
+        if (stretched(more[0], drawn_share) * (staying + leaving) < staying) {
+          ray = wandering;
+          ray.weight *= (staying + leaving) / again;
+          ray.scatter(true);
+          path = onward;
+          return true;
+        }
+      }
+    }
+    ray.absorb(leaving == 0);
+    ray.weight *= aimed_share * (staying + leaving);
+    ray.scatter(true);
+    return false;
+  }
+
+  template <class R, class Context>
+  PSIM_FN auto path_ahead(const Ray<R>& ray, const Mask<R>& stop_at_cavity, const Context& context) const {
+    return carving.passage(shape, ray, shape.span_in(shape.outer, ray.position, ray.velocity), R(0),
+                           stop_at_cavity, context);
+  }
+
+  // The first passage, which may begin behind the ray. A ray that has one is moved to where it comes nearest
+  // to the centre, and the passage is timed from there: that follows its fall, and keeps a thin wall sharp in
+  // single precision.
   template <class R, class Context>
   PSIM_FN auto arrive(Ray<R>& ray, const Context& context, Mask<R>& stop_at_cavity) const {
     const R approach = time_to_approach<R>(ray, context);
     const State<R> near = flown<R>(ray, approach, context);
+    const R earliest = earliest_time<R>(ray) - approach;
     const Span<R> whole = shape.span_in(shape.outer, near.position, near.velocity);
     // The distance flown in that time, squared but with its sign, in units of the tolerance.
     const auto in_slacks = [&](const R& time) {
       return time * abs(time) * dot(near.velocity, near.velocity) *
              T(1 / (kSurfaceTolerance * kSurfaceTolerance));
     };
-    const Mask<R> from_outside = in_slacks(whole.enter + approach) > R(-1);
+    const Mask<R> from_outside = in_slacks(whole.enter - earliest) > R(-1);
     stop_at_cavity = from_outside && Mask<R>(shape.concentric);
-    auto path = carving.passage(shape, near, whole, -approach, stop_at_cavity, context);
-    if (any(!from_outside)) path = path.kept_if(from_outside || in_slacks(path.end() + approach) >= R(1));
+    auto path = carving.passage(shape, near, whole, earliest, stop_at_cavity, context);
+    if (any(!from_outside)) path = path.kept_if(from_outside || in_slacks(path.end() - earliest) >= R(1));
     take_motion(ray, path.in_material() > R(0), near);
     return path;
+  }
+
+  // For rays that have met the material. Those that have crossed it unscattered can be taken back as far as
+  // where they entered it, but not by the second half of a concentric sample.
+  template <class R, class Path>
+  PSIM_FN void limit_flight(Ray<R>& ray, const Mask<R>& met, const Mask<R>& crossed, const Path& path) const {
+    const R inside = only_if(crossed && Mask<R>(!shape.concentric), path.end() - path.time_at(R(0)));
+    ray.free_time = select(met, inside, ray.free_time);
   }
 
   // Higher orders are forced less and less, as in McStas. But never less than the share of the weight that
@@ -86,9 +153,11 @@ struct Transport {
   PSIM_FN T forced_chance(int order, T carried) const { return max(forced / T(4 * order + 1), carried); }
 
   template <class Path, class Context>
-  PSIM_FN static void leave(Ray<T>& ray, const Path& path, T factor, const Context& context) {
+  PSIM_FN void leave(Ray<T>& ray, const Path& path, int order, T factor, const Context& context) const {
+    if (!ray.alive()) return;
     ray.weight *= factor;
     fly(ray, path.end(), context);
+    limit_flight(ray, true, order == 0, path);
   }
 };
 

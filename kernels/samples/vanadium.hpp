@@ -29,12 +29,14 @@ struct Vanadium {
     if (any(passes)) {
       ray.weight *= select(passes, rates.transmission(duration) / (T(1) - chance), R(1));
       fly(ray, only_if(passes, path.start), context);
+      ray.start_flight(passes);
     }
     const Mask<R> scatters = meets && !passes;
     if (!any(scatters)) return;
     const R interacting = rates.interaction(duration);
     const R way_in = min(rates.duration_for(interacting * stretched(u[0], chance)), duration);
     fly(ray, only_if(scatters, path.time_at(way_in)), context);
+    ray.start_flight(scatters);
     const R aimed_share = law.scatter_from(has_target ? ray.position : Vec3<R>{R(0), R(0), R(0)}, ray,
                                            scatters, {{u[1], u[2], u[3]}});
     const Shape<T>& shape = transport.shape;

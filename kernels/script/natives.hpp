@@ -21,14 +21,18 @@ enum RayCell : int {
   kCellRestoring,
   kCellBackprop,
   kCellSource,
-  kCellOutputs,
+  kCellFreeTime,
+  kCellLastFlown,  // the position and the velocity to which kCellFreeTime belongs
+  kCellOutputs = kCellLastFlown + 6,
   kRayCells = kCellOutputs + kRayOutputs,
 };
 
 // Sets of ray cells, a bit for each.
 inline constexpr U32 kVelocityCells = 7U << kCellVelocity;
 inline constexpr U32 kSpinCells = 7U << kCellSpin;
-inline constexpr U32 kFlightCells = ((1U << kCellSpin) - 1) | 1U << kCellFate | 1U << kCellBackprop;
+inline constexpr U32 kFlightCells =
+    ((1U << kCellSpin) - 1) | 1U << kCellFate | 1U << kCellBackprop | 1U << kCellFreeTime;
+static_assert(kCellPosition == 0 && kCellVelocity == 3 && kRayCells <= 32);
 
 // A loop costs its number of instructions each time round, and so does a call.
 inline constexpr int kRaySteps = 10000000;
@@ -60,12 +64,22 @@ PSIM_FN void ray_to_cells(Ray<T>& ray, Cell* cells, U32 wanted, double ncount) {
   if (wanted >> kCellRestoring & 1) cells[kCellRestoring] = integer_cell(ray.restoring);
   if (wanted >> kCellBackprop & 1) cells[kCellBackprop] = integer_cell(0);
   if (wanted >> kCellSource & 1) cells[kCellSource] = integer_cell(ray.stream.source);
+  if (wanted >> kCellFreeTime & 1) {
+    cells[kCellFreeTime] = real_cell(ray.free_time);
+    for (int i = 0; i < 6; ++i) cells[kCellLastFlown + i] = cells[i];
+  }
 }
 
 template <class T>
 PSIM_FN void cells_to_ray(const Cell* cells, Ray<T>& ray, U32 wanted, double ncount) {
+  // A script that gives the ray another position or velocity, other than by flying, starts a new flight.
+  const bool may_have_flown = (wanted >> kCellFreeTime & 1) != 0;
+  if (may_have_flown) ray.free_time = T(cells[kCellFreeTime].real);
   visit_real_fields(ray, [&](int cell, T& field) {
-    if (wanted >> cell & 1) field = T(cells[cell].real);
+    if ((wanted >> cell & 1) == 0) return;
+    if (cell < 6)
+      ray.start_flight(cells[cell].real != (may_have_flown ? cells[kCellLastFlown + cell].real : field));
+    field = T(cells[cell].real);
   });
   if (wanted >> kCellWeight & 1) ray.weight = T(cells[kCellWeight].real * ncount);
   if (wanted >> kCellScattered & 1) ray.scattered = int(cells[kCellScattered].integer);

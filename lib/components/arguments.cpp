@@ -162,6 +162,13 @@ int Arguments::cells(const std::string& key, int count) {
   return workshop_.named_cells.back().second;
 }
 
+bool Arguments::has_sample_nearby() const {
+  return std::any_of(workshop_.instances.begin(), workshop_.instances.end(), [&](const Instance& other) {
+    return &other != &instance() && other.type->is_sample && !other.is_switched_off &&
+           length(other.placement.origin - placement().origin) < 1;
+  });
+}
+
 std::vector<std::string> Arguments::names_of_type(std::string_view type) const {
   std::vector<std::string> names;
   for (const Instance& other : workshop_.instances) {

@@ -35,6 +35,7 @@ struct Instance {
   Placement placement;
   std::vector<Argument> arguments;  // in the order of the type's parameters
   bool is_implied = false;          // an Arm that the grammar needs, and the file does not have
+  bool is_switched_off = false;     // by a `when` that is the same for every ray
 };
 
 // What the builders of one chain share.
@@ -146,6 +147,8 @@ class Arguments {
   // The first of so many cells in every ray, for what one component tells another. Builders that give the
   // same key share them. They start at 0, and no restore puts them back.
   int cells(const std::string& key, int count);
+  // Whether rays can meet another sample within a metre of this component.
+  bool has_sample_nearby() const;
   // Of the instrument's components of a type.
   std::vector<std::string> names_of_type(std::string_view type) const;
 

@@ -65,6 +65,7 @@ struct ComponentType {
   Kernel (*build)(Arguments&) = nullptr;
   std::vector<std::string> outputs;  // the names of Ray::outputs in `extend`
   bool cpu_only = false;
+  bool is_sample = false;  // a body that scatters
 };
 
 }  // namespace psim

@@ -29,6 +29,7 @@ PSIM_FN void for_each_number(A& a, B& b, const Visit& visit, bool with_spin = tr
   if (with_spin) visit_vector(a.spin, b.spin);
   visit(a.time, b.time);
   visit(a.weight, b.weight);
+  visit(a.free_time, b.free_time);
 }
 
 // Rays that go through the components together. They fit the first-level cache.

@@ -46,6 +46,7 @@ int Stepper<T>::step(Batch<T>& batch, int index, int live) {
   context_.batch = &batch;
   context_.gravity = link.gravity.template as<T>();
   if (job_.count_traffic) count_traffic(batch, traffic, live);
+  for (int p = 0; p < packs && !job_.takes_rays_back; ++p) batch.packs[p].start_flight();
 
   const bool runs = !link.switched_off() && !link.is_inert();
   const bool keeps_arrivals =
@@ -131,7 +132,7 @@ void Stepper<T>::restore(Batch<T>& batch, int index) {
     kernel::Ray<Pack<T>>& rays = batch.packs[p];
     const Arrival& arrival = arrivals_[p];
     // Such a ray goes on, but its hit is lost.
-    count_faults(rays, only_if(rays.restoring && rays.fate >= Pack<T>(kernel::kLoopLimit), rays.fate), index);
+    count_faults(rays, only_if(rays.restoring, rays.fate), index);
     const PackMask<T> undone = arrival.skipping || (rays.restoring && rays.fate != Pack<T>(kVacant));
     rays.restoring = PackMask<T>(false);
     if (!any(undone)) continue;

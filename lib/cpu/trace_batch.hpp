@@ -123,7 +123,7 @@ void trace_batch(const std::byte* data, Batch<T>& batch, Context<T>& shared_cont
   } else {
     for (int pack = 0, end = batch.packs_in_use(); pack < end; ++pack) {
       context.cursor = pack * kLanes<T>;
-      if (any(batch.packs[pack].alive())) component.trace(batch.packs[pack], context);
+      if (any(batch.packs[pack].alive())) kernel::trace(component, batch.packs[pack], context);
     }
   }
 }

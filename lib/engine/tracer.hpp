@@ -47,7 +47,8 @@ struct Job {
   bool count_traffic;
   bool silent;  // scripts print nothing
   SharedTallies& tallies;
-  EventSink* events;  // may be null
+  EventSink* events;            // may be null
+  bool takes_rays_back = true;  // A pilot run switches this off, to find out whether it matters.
 };
 
 // One CPU thread or one GPU.

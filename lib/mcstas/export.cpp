@@ -223,6 +223,11 @@ namespace psim {
 std::string export_mcstas(const Instrument& original) {
   using namespace exporter;
   const Instrument instrument = spelt_out(with_mcstas_precession(with_dialect_defaults(original)));
+  for (const ComponentSpec& spec : instrument.components) {
+    if (!instrument.mcstas_rules && (spec.type == "Powder1" || spec.type == "Sans_spheres"))
+      warn(spec.where,
+           fmt::format("in an .instr file {} scatters every ray, and has no direct beam.", spec.type));
+  }
   const Names names(instrument, split_setup(joined_scripts(instrument.setup)).declared);
 
   const std::vector<std::string> notes = notes_on_options(instrument);

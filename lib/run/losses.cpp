@@ -6,21 +6,17 @@
 
 namespace psim {
 
-void warn_of_faults(const Chain& chain, const std::vector<Traffic>& traffic, std::uint64_t rays,
-                    bool can_be_retraced) {
-  const std::uint64_t often = rays / 1000;
+void warn_of_faults(const Chain& chain, const std::vector<Traffic>& traffic, bool can_be_retraced) {
   for (int i = 0; i < chain.size(); ++i) {
-    const auto report = [&](kernel::Fate kind, std::uint64_t tolerated, const char* what) {
+    const auto report = [&](kernel::Fate kind, const char* what) {
       const Faults& faults = traffic[i].faults[kind];
-      if (faults.rays <= tolerated) return;
+      if (faults.rays == 0) return;
       const std::string hint = fmt::format(" `--trace-ray {}` shows one.", faults.first_source);
       warn(chain.instances[i].where,
            fmt::format("{} rays {}{}", faults.rays, what, can_be_retraced ? hint : ""));
     };
-    report(kernel::kNotANumber, 0, "were lost to a NaN or an infinity.");
-    report(kernel::kLoopLimit, 0, "were lost to a loop limit.");
-    report(kernel::kPastEntrance, often,
-           "were already past its entrance, and were absorbed. Does it overlap an earlier component?");
+    report(kernel::kNotANumber, "were lost to a NaN or an infinity.");
+    report(kernel::kLoopLimit, "were lost to a loop limit.");
   }
 }
 

@@ -6,8 +6,7 @@
 namespace psim {
 
 // `psim run` can retrace a ray only where it has the same random numbers, as most points of a sweep do not.
-void warn_of_faults(const Chain& chain, const std::vector<Traffic>& traffic, std::uint64_t rays,
-                    bool can_be_retraced);
+void warn_of_faults(const Chain& chain, const std::vector<Traffic>& traffic, bool can_be_retraced);
 
 // A pilot run can miss much where a script makes the first rays unlike the rest.
 void warn_of_narrow_limits(const Chain& chain, const std::vector<MonitorResult>& monitors);

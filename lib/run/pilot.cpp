@@ -9,6 +9,7 @@
 #include "lib/cpu/engine.hpp"
 #include "lib/cpu/worker.hpp"
 #include "lib/engine/crew.hpp"
+#include "lib/run/overlaps.hpp"
 #include "lib/run/roulette.hpp"
 #include "lib/run/splitting.hpp"
 
@@ -51,7 +52,7 @@ void settle_ranges(Chain& chain, int end, std::vector<Range>& found, int threads
 
 }  // namespace
 
-Pilot::Pilot(const Chain& chain)
+Pilot::Pilot(const Chain& chain, bool takes_rays_back)
     : sections_(one_section(chain)),
       tallies_(chain),
       job_{.chain = chain,
@@ -62,7 +63,8 @@ Pilot::Pilot(const Chain& chain)
            .count_traffic = true,
            .silent = true,
            .tallies = tallies_,
-           .events = nullptr} {}
+           .events = nullptr,
+           .takes_rays_back = takes_rays_back} {}
 
 void Pilot::explore(int threads, std::uint64_t budget, const std::function<bool()>& enough) {
   Tracers tracers;
@@ -121,6 +123,7 @@ void settle_automatic_values(Chain& chain, const RunOptions& options, int thread
   }
   settle_up_to(chain.size());
   if (options.split_auto) split_for_least_work(chain);
+  note_rays_taken_back(chain, threads);
   if (options.roulette > 0) settle_roulette(chain, options.roulette);
 }
 

@@ -26,7 +26,7 @@ inline constexpr std::uint64_t kSearchBudget = 20'000'000;
 
 class Pilot {
  public:
-  explicit Pilot(const Chain& chain);
+  explicit Pilot(const Chain& chain, bool takes_rays_back = true);
 
   // Doubles the number of rays until there are `enough`, or the budget is spent.
   void explore(int threads, std::uint64_t budget, const std::function<bool()>& enough);

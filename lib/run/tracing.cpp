@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "lib/run/losses.hpp"
+#include "lib/run/overlaps.hpp"
 
 namespace psim {
 
@@ -39,13 +40,15 @@ RunResult Tracing::trace(RayRange rays, const ShouldPause& should_pause) {
 }
 
 void Tracing::warn_of_losses(const RunResult& whole) const {
-  warn_of_faults(prepared_.chain, faults_, rays_traced_, prepared_.options.stream_point == 0);
+  warn_of_faults(prepared_.chain, faults_, prepared_.options.stream_point == 0);
+  warn_of_overlaps(job_, faults_, rays_traced_, prepared_.threads);
   warn_of_narrow_limits(prepared_.chain, whole.monitors);
 }
 
-RunResult trace_whole(const Simulation& simulation, Workers& workers, const Ranks& ranks, EventSink* events) {
+RunResult trace_whole(const Simulation& simulation, Workers& workers, const Ranks& ranks, EventSink* events,
+                      std::optional<std::uint64_t> ncount) {
   const Simulation::Prepared& prepared = simulation.prepared();
-  const std::uint64_t rays = prepared.options.shard.rays_among(simulation.ncount());
+  const std::uint64_t rays = prepared.options.shard.rays_among(ncount.value_or(simulation.ncount()));
   Simulation::Prepared::Plan plan;
   std::optional<Tracing> tracing;
   ranks.together([&] {

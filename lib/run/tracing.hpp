@@ -36,8 +36,9 @@ class Tracing {
 };
 
 // All the simulation's rays, or its shard's, in one round. For all ranks to call; the root gets the result.
+// `ncount` takes the place of the simulation's, which scripts still see.
 RunResult trace_whole(const Simulation& simulation, Workers& workers, const Ranks& ranks,
-                      EventSink* events = nullptr);
+                      EventSink* events = nullptr, std::optional<std::uint64_t> ncount = std::nullopt);
 
 // Throws an InputError unless all ranks have come to the same instrument, data, parameters and limits.
 void require_agreement_on(const Simulation& simulation, const Ranks& ranks);

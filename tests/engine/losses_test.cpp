@@ -85,11 +85,12 @@ TEST_P(Losses, PilotRunsRaiseNoFalseAlarmAndOwnUpToNarrowLimits) {
   EXPECT_THAT(::testing::internal::GetCapturedStderr(), HasSubstr("fell outside the limits of 'clock'"));
 }
 
-TEST_P(Losses, RaysJustPastAnEntranceAreTakenBack) {
+TEST_P(Losses, RaysThatStartJustPastAnEntranceCountAsOnIt) {
   ::testing::internal::CaptureStderr();
   const Outcome outcome =
       run(beam(2, "z = _uid % 4 ? 9e-6 : 11e-6;") + component("end", "Monitor"), counting(1000));
-  EXPECT_THAT(::testing::internal::GetCapturedStderr(), HasSubstr("250 rays were already past its entrance"));
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(),
+              HasSubstr("(250 rays), because 'beam' has already put them past it"));
   EXPECT_EQ(outcome.rays("end"), 750);
   EXPECT_EQ(outcome.component("end").past_entrance, 250);
 }

@@ -206,13 +206,14 @@ TEST(McStasReader, CompilerFlagsSetTheDurationOfTheEssPulse) {
   const std::string trace =
       "COMPONENT ess = ESS_butterfly(Lmin=1, Lmax=2, dist=50, focus_xw=1, focus_yh=1) AT (0, 0, 0) "
       "ABSOLUTE\n" +
-      counter("late", "t > 4e-3");
-  const auto late_rays = [&](const std::string& preamble) {
-    return run_instr(instr(trace, preamble, "pulse_duration=8e-3")).rays("late");
+      counter("late", "t > 4e-3") + counter("all", "1");
+  const auto late_share = [&](const std::string& preamble) {
+    const Outcome outcome = run_instr(instr(trace, preamble, "pulse_duration=8e-3"));
+    return outcome.intensity("late").value / outcome.intensity("all").value;
   };
-  EXPECT_LT(late_rays(""), 10);
-  EXPECT_GT(late_rays("DEPENDENCY \"-DADJUSTABLE_ESS_PULSE\""), 400);
-  EXPECT_GT(late_rays("DEPENDENCY \"-DESS_SOURCE_DURATION=8e-3\""), 400);
+  EXPECT_LT(late_share(""), 0.01);
+  EXPECT_GT(late_share("DEPENDENCY \"-DADJUSTABLE_ESS_PULSE\""), 0.4);
+  EXPECT_GT(late_share("DEPENDENCY \"-DESS_SOURCE_DURATION=8e-3\""), 0.4);
 }
 
 TEST(McStasIncludes, AnIncludedInstrumentBringsItsParametersAndCodeButNothingRemovable) {

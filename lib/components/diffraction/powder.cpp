@@ -6,6 +6,7 @@
 
 #include "lib/components/diffraction/material.hpp"
 #include "lib/components/samples/aim.hpp"
+#include "lib/components/samples/saving_rays.hpp"
 #include "lib/components/samples/shape.hpp"
 #include "lib/components/samples/transport.hpp"
 #include "lib/data/lookup.hpp"
@@ -98,6 +99,8 @@ Kernel build_powder_n(Arguments& arguments) {
   kernel::PowderLaw<double> law{.bragg_attenuates = arguments.flag("order"),
                                 .shares = read_powder_shares(arguments)};
   read_powder_focus(arguments, law);
+  if (body.shape.hollow)
+    arguments.correct_mcstas("whose hollow PowderN attenuates some rays along the wrong path");
   if (cell_volume > 0) {
     const double packing = arguments.number("pack") * material.packing;
     const auto per_metre = [&](std::string_view name, double from_header) {
@@ -141,13 +144,14 @@ Kernel build_powder1(Arguments& arguments) {
   const PowderLine line{q, arguments.number("j"), arguments.number("F2") * arguments.number("DW")};
   const double cell_volume = arguments.number("Vc");
   const double packing = arguments.number("pack");
+  const double scattered = forced_share(arguments);
   const kernel::PowderLaw<double> law{
       .lines = make_debye_lines(arguments.pools(), {line}, cell_volume, packing),
       .focus = {sin_half_focus_height(arguments), 0, false, {1, 0, 0}},
       .absorption_rate = packing * macroscopic_cross_section(arguments.number("sigma_abs"), cell_volume) *
                          kernel::kThermalSpeed,
       .bragg_attenuates = true,
-      .shares = {0, 0, 1},
+      .shares = {1 - scattered, 0, scattered},
   };
   return make_kernel(kernel::Powder<double, kernel::PlainBody>{{read_powder1_shape(arguments), 0, 1}, law});
 }
@@ -204,6 +208,7 @@ ComponentType powder_n_type() {
       .example = "radius = 0.005\nyheight = 0.03\nreflections = \"Al_sg225.ncmat\"\n",
       .build = build_powder_n,
       .outputs = {"type", "itype", "neutrontype", "dq", "lfree"},
+      .is_sample = true,
   };
 }
 
@@ -229,6 +234,7 @@ ComponentType powder1_type() {
               {"sigma_abs", "barn", 0.463, kNonNegative, "Absorption by a unit cell at 2200 m/s"},
           },
       .build = build_powder1,
+      .is_sample = true,
   };
 }
 

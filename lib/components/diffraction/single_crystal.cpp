@@ -6,6 +6,7 @@
 #include "lib/components/diffraction/lattice.hpp"
 #include "lib/components/diffraction/listed_search.hpp"
 #include "lib/components/diffraction/material.hpp"
+#include "lib/components/samples/saving_rays.hpp"
 #include "lib/components/samples/shape.hpp"
 #include "lib/components/samples/transport.hpp"
 
@@ -60,9 +61,10 @@ int read_bragg_order(const Arguments& arguments) {
       arguments.refuse(name, "it must not be negative. Give a number of scatterings, or 0.");
   }
   const int order = arguments.integer("order");
-  if (arguments.flag("powder") || arguments.flag("PG")) {
-    if (order > 1) arguments.warn("with powder or PG a ray is diffracted once, so order is taken as 1.");
-    return 1;
+  if (order > 0) note_attenuated_exit(arguments);
+  if (order != 1 && (arguments.flag("powder") || arguments.flag("PG"))) {
+    arguments.note_correction("multiple scattering in Single_crystal with powder or PG");
+    arguments.correct_mcstas("whose Single_crystal with powder or PG diffracts a ray only once");
   }
   if (order == 0 && arguments.flag("extra_order"))
     arguments.warn("extra_order has no effect while order is 0.");
@@ -91,7 +93,9 @@ Kernel build_single_crystal(Arguments& arguments) {
       .orientation = read_lattice_orientation(arguments, filed.axes, cell.reciprocal[2]),
       .incoherent = per_metre("sigma_inc", header.incoherent),
       .absorption_rate = per_metre("sigma_abs", header.absorption) * kernel::kThermalSpeed,
-      .transmitted = transmitted <= 1 ? transmitted : -1,
+      .transmitted = transmitted == 0   ? 1 - forced_share(arguments, 1)
+                     : transmitted <= 1 ? transmitted
+                                        : -1,
       .bragg_orders = order > 0 ? order : kernel::kMostCrystalOrders,
   };
   const int max_order =
@@ -151,6 +155,7 @@ ComponentType single_crystal_type() {
       .example = "radius = 0.005\nmosaic = 20\nreflections = \"Al_sg225.ncmat\"\n",
       .build = build_single_crystal,
       .outputs = {"type", "itype"},
+      .is_sample = true,
   };
 }
 

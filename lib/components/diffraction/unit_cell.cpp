@@ -52,6 +52,8 @@ CellVectors read_cell_as_given(const Arguments& arguments, const MaterialHeader&
     arguments.refuse(
         "the crystal has no cell. Give the vectors ax to cz, or a list with a line '# lattice_a 4.05'.");
   }
+  if (header.cell_lengths[1] != 0 && header.cell_lengths[1] != header.cell_lengths[0])
+    arguments.correct_mcstas("whose Single_crystal exchanges h with k in a cell that it takes from a list");
   return cell_from_lengths(header.cell_lengths, degrees);
 }
 

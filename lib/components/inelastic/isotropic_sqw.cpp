@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "lib/components/inelastic/sqw_material.hpp"
+#include "lib/components/samples/saving_rays.hpp"
 #include "lib/components/samples/shape.hpp"
 #include "lib/components/samples/transport.hpp"
 
@@ -16,15 +17,14 @@ Kernel build_isotropic_sqw(Arguments& arguments) {
     arguments.object_to("p_interact", "above 1, no ray is forced. Give a share up to 1, or -1.");
     transport.forced = 0;
   }
+  if (transport.max_order > 0) note_attenuated_exit(arguments);
   if (material.coherent.strength + material.incoherent.strength + material.absorption_rate == 0) {
     arguments.warn("the sample is empty. Give Sqw_coh or Sqw_inc, or rho and sigma_inc.");
     transport.shape = {};
   }
   kernel::DetectorBand<double> band{1, arguments.placement().rotation(Vector{0, 1, 0})};
   if (const double height = std::abs(arguments.number("d_phi")); height > 0 && height <= 180) {
-    if (transport.max_order > 1)
-      arguments.warn("d_phi allows single scattering only, so order is taken as 1.");
-    transport.max_order = 1;
+    if (transport.max_order != 1) note_aimed_last_order(arguments);
     band.sin_half_height = std::sin(height * kernel::kDegree / 2);
   }
   return make_sample_kernel_with<kernel::IsotropicSqw>(transport, arguments, material, band);
@@ -37,10 +37,9 @@ ComponentType isotropic_sqw_type() {
   const ParameterTypes sampling = {
       {"p_interact", "1", -1.0, kAny,
        "Share of the rays that is made to scatter: 1 leaves out the direct beam, -1 or 0 forces none"},
-      {"order", "1", 0.0, kInteger,
-       "Most scatterings of one ray, after which it is not attenuated; 0 for no limit"},
+      {"order", "1", 0.0, kInteger, "Most scatterings of one ray; 0 for no limit"},
       {"d_phi", "deg", 0.0, kAny,
-       "Full vertical angle into which rays scatter, once only; 0 or over 180 for all directions"},
+       "Full vertical angle into which scattered rays are aimed; 0 or over 180 for all directions"},
       {"verbose", "1", 1.0, kAny, "Has no effect"},
   };
   return {
@@ -50,6 +49,7 @@ ComponentType isotropic_sqw_type() {
       .example = "radius = 0.005\nyheight = 0.03\nrho = 0.0723\nsigma_inc = 5.08\nsigma_abs = 5.08\n",
       .build = build_isotropic_sqw,
       .outputs = {"type", "q", "omega", "VarSqw.type", "VarSqw.dq", "VarSqw.dw"},
+      .is_sample = true,
   };
 }
 

@@ -56,6 +56,7 @@ ComponentType spot_sample_type() {
                "Spots, evenly spaced about z, the first towards x; at 0 all rays pass"},
           },
       .build = build_spot_sample,
+      .is_sample = true,
   };
 }
 

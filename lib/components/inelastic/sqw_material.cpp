@@ -180,6 +180,7 @@ Part read_matrix_part(const Arguments& arguments, std::string_view file_name, do
                     "table, use another, or give norm.",
                     norm));
   }
+  arguments.correct_mcstas("whose integral over a table of S(q, w) can be 10 % off");
   return make_inelastic_part(arguments.pools(), cells, norm);
 }
 

@@ -57,6 +57,7 @@ class FileSourceVisit {
       return ray.absorb(true);
     ray.position = state.position.as<T>();
     ray.velocity = state.velocity.as<T>();
+    ray.start_flight();
     ray.spin = source_.with_spin ? state.spin.as<T>() : kernel::Vec3<T>{};
     ray.time = static_cast<T>(state.time);
     ray.weight = static_cast<T>(state.weight * source_.weight_factor);

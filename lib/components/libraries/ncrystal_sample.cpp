@@ -5,6 +5,7 @@
 #include "lib/components/arguments.hpp"
 #include "lib/components/libraries/host_kernel.hpp"
 #include "lib/components/narrow.hpp"
+#include "lib/components/samples/saving_rays.hpp"
 #include "lib/components/samples/shape.hpp"
 #include "lib/ncrystal/medium.hpp"
 
@@ -38,6 +39,7 @@ class BulkSampleVisit {
     key_ = context.key;
     unused_ = 0;
     fly(ray, first.start, context);
+    ray.start_flight();
     T to_surface = first.in_material();
     for (int order = 0; scatters_within(to_surface, order, context); ++order) {
       if (order == kMostScatterings) return ray.lose(true, kernel::kLoopLimit);
@@ -46,6 +48,7 @@ class BulkSampleVisit {
       ray.scatter(true);
       to_surface = std::max(body_.shape.span_in(body_.shape.outer, ray.position, ray.velocity).leave, T(0));
     }
+    ray.start_flight(ray.scattered > 0);
   }
 
  private:
@@ -55,7 +58,8 @@ class BulkSampleVisit {
     const Vector velocity = ray.velocity.template as<double>();
     const double speed = length(velocity);
     const ncrystal::Attenuation per_metre = probe_->attenuation(velocity);
-    const double scattering = order == 0 || sample_.scatters_again ? per_metre.scattering * speed : 0;
+    const bool may_scatter = order == 0 || sample_.scatters_again;
+    const double scattering = may_scatter ? per_metre.scattering * speed : 0;
     const double absorption = per_metre.absorption * speed;
     const double rate = scattering + (sample_.absorption == AbsorptionMode::kByChance ? absorption : 0);
     const double depth = -std::log(uniform());
@@ -64,6 +68,7 @@ class BulkSampleVisit {
     fly(ray, static_cast<T>(duration), context);
     if (sample_.absorption == AbsorptionMode::kByWeight)
       ray.weight *= static_cast<T>(std::exp(-absorption * duration));
+    if (!may_scatter) ray.weight *= static_cast<T>(std::exp(-per_metre.scattering * speed * duration));
     ray.absorb(interacts && rate > scattering && uniform() * rate >= scattering);
     return interacts && ray.alive();
   }
@@ -106,6 +111,7 @@ Kernel build_ncrystal_sample(Arguments& arguments) {
   arguments.neglect_gravity("within the sample");
   const int mode = arguments.integer("absorptionmode");
   if (mode < 0 || mode > 2) arguments.refuse("absorptionmode", "there is no such mode. Give 0, 1 or 2.");
+  if (!arguments.flag("multscat")) note_attenuated_exit(arguments);
   const kernel::Shape<double> shape = read_convex_shape(arguments);
   return make_host_kernel<BulkSampleVisit>(BulkSample{ncrystal::read_medium(arguments, "cfg"), shape,
                                                       static_cast<AbsorptionMode>(mode),
@@ -128,7 +134,8 @@ ComponentType ncrystal_sample_type() {
                          {"multscat", "", 1.0, kFlag, "Whether a ray may scatter more than once"}},
           .example = "cfg = \"Al_sg225.ncmat;temp=80K\"\nradius = 0.005\nyheight = 0.03",
           .build = build_ncrystal_sample,
-          .cpu_only = true};
+          .cpu_only = true,
+          .is_sample = true};
 }
 
 }  // namespace psim

@@ -1,6 +1,7 @@
 #include "kernels/samples/incoherent.hpp"
 
 #include "lib/components/samples/aim.hpp"
+#include "lib/components/samples/saving_rays.hpp"
 #include "lib/components/samples/transport.hpp"
 
 namespace psim {
@@ -27,6 +28,11 @@ Kernel build_incoherent(Arguments& arguments) {
   const kernel::IncoherentLaw<double> law{per_metre("sigma_inc"),
                                           per_metre("sigma_abs") * kernel::kThermalSpeed, read_aim(arguments),
                                           read_energy_gain(arguments)};
+  if (law.is_aimed() && arguments.integer("order") != 1) note_aimed_last_order(arguments);
+  if (arguments.integer("order") > 1)
+    arguments.correct_mcstas("whose Incoherent returns some rays of higher orders to the direct beam");
+  if (!arguments.flag("sigma_inc") && arguments.flag("sigma_abs"))
+    arguments.correct_mcstas("whose Incoherent does not absorb while sigma_inc is 0");
   return make_sample_kernel<kernel::Incoherent>(arguments, law);
 }
 
@@ -51,6 +57,7 @@ ComponentType incoherent_type() {
       .parameters = transport_parameters() + aim_parameters() + material,
       .example = "radius = 0.005\nyheight = 0.03\n",
       .build = build_incoherent,
+      .is_sample = true,
   };
 }
 

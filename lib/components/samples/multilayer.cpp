@@ -56,6 +56,10 @@ Kernel build_multilayer_sample(Arguments& arguments) {
   if (arguments.flag("frac_inc") && !(arguments.flag("ythick") && arguments.flag("mu_inc"))) {
     arguments.refuse("frac_inc", "the substrate cannot scatter. Give ythick and mu_inc, or set this to 0.");
   }
+  if (arguments.number("nrepeats") > 1)
+    arguments.correct_mcstas("whose Multilayer_Sample leaves out some repeats");
+  if (arguments.flag("frac_inc"))
+    arguments.correct_mcstas("whose Multilayer_Sample scatters too little incoherently");
   const Vector size{arguments.number("xwidth"), arguments.number("ythick"), arguments.number("zlength")};
   return make_kernel(kernel::Multilayer<double>{size * 0.5, read_film_stack(arguments),
                                                 arguments.number("frac_inc"), arguments.number("mu_inc"),

@@ -6,6 +6,7 @@
 
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/samples/aim.hpp"
+#include "lib/components/samples/saving_rays.hpp"
 #include "lib/components/samples/shape.hpp"
 
 namespace psim {
@@ -20,21 +21,27 @@ Kernel build_sans_spheres(Arguments& arguments) {
   const kernel::AimedSpheresLaw<double> law{
       dilute_spheres(arguments.number("R"), arguments.number("Phi"), arguments.number("Delta_rho")),
       arguments.number("sigma_abs") * kernel::kThermalSpeed, read_aim(arguments)};
-  return make_kernel(kernel::AimedSpheres<double>{{read_solid(arguments), 1, 1}, law});
+  return make_kernel(kernel::AimedSpheres<double>{{read_solid(arguments), forced_share(arguments), 1}, law});
 }
 
 Kernel build_sans_spheres2(Arguments& arguments) {
   constexpr double kContrastPerInverseCm2 = 1e-11;
   if (arguments.number("Qmind") >= arguments.number("Qmaxd"))
     arguments.refuse("Qmind", fmt::format("it must be less than Qmaxd = {}.", arguments.number("Qmaxd")));
+  // A neutron may come back to small angles from a large one, so those need rays too.
+  const double small_angle_share =
+      std::min(arguments.number("sans_aim"), arguments.flag("singlesp") ? 1 : 0.99);
   const kernel::SolutionLaw<double> law{dilute_spheres(arguments.number("R"), arguments.number("phi"),
                                                        arguments.number("drho") * kContrastPerInverseCm2),
                                         100 * std::abs(arguments.number("dsdw_inc")),
                                         arguments.number("Qmind"), arguments.number("Qmaxd"),
-                                        arguments.number("sans_aim")};
+                                        small_angle_share};
+  arguments.correct_mcstas(
+      fmt::format("whose SANS_spheres2 scatters too much at wavelengths below {:.2g} angstrom",
+                  4 * kernel::kPi / arguments.number("Qmaxd")));
   const Vector size{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zthick")};
   const kernel::Transport<double> transport{{kernel::SampleForm::kBox, false, false, size * 0.5},
-                                            arguments.number("sc_aim"),
+                                            forced_share(arguments, arguments.number("sc_aim")),
                                             arguments.flag("singlesp") ? 1 : 0};
   return make_kernel(kernel::SpheresInSolution<double>{transport, law});
 }
@@ -57,6 +64,7 @@ ComponentType sans_spheres_type() {
       .parameters = material + solid + aim_parameters(6),
       .example = "xwidth = 0.01\nyheight = 0.01\nzdepth = 0.002\nfocus_xw = 0.6\nfocus_yh = 0.6\n",
       .build = build_sans_spheres,
+      .is_sample = true,
   };
 }
 
@@ -83,6 +91,7 @@ ComponentType sans_spheres2_type() {
           },
       .example = "R = 100\nzthick = 0.002\n",
       .build = build_sans_spheres2,
+      .is_sample = true,
   };
 }
 

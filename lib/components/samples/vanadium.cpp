@@ -1,6 +1,7 @@
 #include "kernels/samples/vanadium.hpp"
 
 #include "lib/components/samples/aim.hpp"
+#include "lib/components/samples/saving_rays.hpp"
 #include "lib/components/samples/transport.hpp"
 
 namespace psim {
@@ -49,13 +50,19 @@ Kernel build_v_sample(Arguments& arguments) {
     return arguments.number("pack") *
            macroscopic_cross_section(new_or_old(arguments, barns, old_name), cell_volume);
   };
+  const auto only_by_old_name = [&](std::string_view name, std::string_view old_name) {
+    return !arguments.flag(name) && arguments.flag(old_name);
+  };
+  if (only_by_old_name("yheight", "h") || only_by_old_name("zdepth", "zthick"))
+    arguments.correct_mcstas("where no ray hits a V_sample that has h for yheight, or zthick for zdepth");
+  if (!arguments.given("frac")) arguments.note_correction("the direct beam of V_sample");
   const bool has_target = names_target(arguments);
   const kernel::IncoherentLaw<double> law{per_metre("sigma_inc", "sig_i"),
                                           per_metre("sigma_abs", "sig_a") * kernel::kThermalSpeed,
                                           has_target ? read_aim(arguments) : read_aim(arguments, {0, 0, 1}),
                                           {0, 0, arguments.number("f_QE"), arguments.number("gamma")}};
   const kernel::Transport<double> transport{read_vanadium_shape(arguments),
-                                            std::min(arguments.number("frac"), 1.0), 1};
+                                            forced_share(arguments, arguments.number("frac")), 1};
   return make_kernel(kernel::Vanadium<double>{transport, law, has_target, arguments.flag("multiples")});
 }
 
@@ -74,8 +81,12 @@ ComponentType v_sample_type() {
       {"sigma_inc", "barn", 5.08, kNonNegative, "Scattering cross-section of a unit cell"},
       {"Vc", "AA^3", 13.827, kNonNegative, "Volume of a unit cell"},
       kPackingParameter,
-      {"frac", "1", 1.0, kNonNegative,
-       "Share of the rays that is made to scatter: 1 leaves out the direct beam"},
+      {.name = "frac",
+       .unit = "1",
+       .default_value = 0.9,
+       .domain = kNonNegative,
+       .doc = "Share of the rays that is made to scatter: 1 leaves out the direct beam",
+       .mcstas_default = 1},
       {"f_QE", "1", 0.0, kFraction, "Share of the scattering that is quasielastic"},
       {"gamma", "meV", 0.0, kNonNegative, "Half width at half maximum of the quasielastic Lorentzian"},
       {"multiples", "1", 1.0, kFlag,
@@ -99,6 +110,7 @@ ComponentType v_sample_type() {
       .parameters = own + aim,
       .example = "radius = 0.005\nyheight = 0.03\n",
       .build = build_v_sample,
+      .is_sample = true,
   };
 }
 

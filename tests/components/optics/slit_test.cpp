@@ -23,7 +23,7 @@ TEST(Slit, MeetsRaysWhereTheyHaveFallenTo) {
   EXPECT_TRUE(agrees(outcome.intensity("after"), 9.81 / 2 / (20 * 20) / 0.1));
 }
 
-TEST(Slit, TakesBackOnlyRaysThatAreJustPastIt) {
+TEST(Slit, LosesTheRaysThatStartWellPastIt) {
   EXPECT_TRUE(
       agrees(flood_through("Slit", "radius = 1\n", options(), "z = 1.000005;").intensity("after"), 1));
   const Outcome late = flood_through("Slit", "radius = 1\n", options(100), "z = 1.001;");

@@ -33,7 +33,7 @@ TEST(SampleTransport, EachShapeHasItsPathInTheMaterial) {
       {plate(0.03) + Settings{{"thickness", 0.004}, {"concentric", 1}}, 0.004},
       {plate(0.03) + Settings{{"thickness", 0.004}, {"concentric", 1}, {"twice", 1}}, 0.008},
       {{{"radius", 0.01}, {"thickness", 0.002}, {"concentric", 1}, {"twice", 1}, {"tilt", 1}}, 0.004},
-      {plate(0.01) + Settings{{"twice", 1}}, 0.01},
+      {plate(0.01) + Settings{{"twice", 1}}, 0.02},  // Two samples in one place both attenuate.
   };
   for (const Precision precision : kBothPrecisions) {
     for (const auto& [shape, path] : paths) {
@@ -80,12 +80,6 @@ TEST(SampleTransport, TheOrderLimitsTheScatterings) {
   const Outcome outcome = run_sample(plate(0.01) + Settings{{"order", 2}}, Precision::kDouble, 1000);
   EXPECT_GT(outcome.rays("more"), 0);
   EXPECT_EQ(outcome.rays("thrice"), 0);
-}
-
-TEST(SampleTransport, FullForcingLeavesNoDirectBeam) {
-  const Outcome outcome = run_sample(plate(0.01) + Settings{{"p_interact", 1}}, Precision::kDouble, 1000);
-  EXPECT_EQ(outcome.rays("direct"), 0);
-  EXPECT_EQ(outcome.rays("all"), 1000);
 }
 
 TEST(SampleTransport, AStrongScattererConservesNeutrons) {

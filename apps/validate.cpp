@@ -14,8 +14,12 @@ namespace {
 
 // Those of `run`, less what concerns one run's output or changes its physics.
 Options validate_options() {
-  return without(instrument_options(), {"output", "force", "gravity", "losses", "trace-ray", "shard",
-                                        "resume", "checkpoint", "until", "max-time"});
+  Options options =
+      without(instrument_options(), {"output", "force", "allow-writing", "gravity", "losses", "trace-ray",
+                                     "shard", "resume", "checkpoint", "until", "max-time"});
+  options.push_back({"seeds", "S", "For a table of totals, take the mean of so many runs (default 4)",
+                     [](const OptionValue& v, Request& r) { r.seeds = v.whole_number(1, kMostSeeds); }});
+  return options;
 }
 
 void validate_suite(const CommandLine& line) {
@@ -28,11 +32,16 @@ void validate_suite(const CommandLine& line) {
   std::vector<script::Source> patterns;
   for (std::size_t i = 1; i < line.operands.size(); ++i)
     patterns.push_back({line.operands[i], {line.operands[0]}});
-  const std::vector<Case> cases = select_cases(suite.cases, patterns);
+  std::vector<Case> cases = select_cases(suite.cases, patterns);
+  for (Case& one : cases) {
+    if (!one.table_totals.empty()) one.seeds = request.seeds.value_or(one.seeds);
+  }
+  std::vector<OptionValue> of_runs = line.options;
+  std::erase_if(of_runs, [](const OptionValue& given) { return given.option == "seeds"; });
 
   std::vector<CaseResult> results;
   for (const Case& one : cases) {
-    results.push_back(run_case(one, line.options, suite.false_alarm_per_case()));
+    results.push_back(run_case(one, of_runs, suite.false_alarm_per_case()));
     std::cerr << fmt::format("psim: {}/{} {}: {}\n", results.size(), cases.size(), printable(one.name),
                              name_of(results.back().verdict));
   }

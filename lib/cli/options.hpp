@@ -39,7 +39,7 @@ struct Request {
   PageRequest page;
   std::string output;  // empty for the default
   bool force = false;
-  bool spares_foreign_files = false;  // even with `force` or `resume`, replace only what psim wrote
+  bool spares_foreign_files = false;  // The command line has no --force.
   bool json = false;
   bool markdown = false;
   std::optional<std::uint64_t> trace_ray;
@@ -52,6 +52,8 @@ struct Request {
   std::string points_table;
   std::optional<std::uint64_t> point;
   bool common_random = false;
+
+  std::optional<std::uint64_t> seeds;  // of `psim validate`
 
   std::string merit;
   bool maximizes = true;

@@ -7,7 +7,7 @@
 #include "lib/cli/invocation.hpp"
 #include "lib/components/registry.hpp"
 #include "lib/mcstas/export_names.hpp"
-#include "lib/run/prepared.hpp"
+#include "lib/run/tracing.hpp"
 #include "lib/validate/expectations.hpp"
 
 namespace psim {
@@ -103,7 +103,12 @@ Verdict run_and_compare(const Case& one, const CommandLine& line, double false_a
   const bool is_from_table = !one.table_totals.empty();
   const std::vector<Expectation> expected = expectations_of(one, invocation, chain);
 
-  const RunResult run = simulation.run();
+  // Further rays of one seed are as good as further seeds, since scripts go on seeing the ncount of one run.
+  // A file of particles has no further rays.
+  const std::uint64_t rays = chain.ncount * (chain.most_rays ? 1 : one.seeds);
+  const Ranks alone;
+  Workers workers(invocation.request.run, alone);
+  const RunResult run = trace_whole(simulation, workers, alone, nullptr, rays);
   result.ncount = run.ncount;
   const double share = false_alarm / static_cast<double>(expected.size());
   for (const Expectation& expectation : expected) {

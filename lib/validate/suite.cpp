@@ -103,10 +103,15 @@ Case read_case(const TomlEntry& table) {
 }
 
 std::vector<Case> read_table_of_cases(const TomlEntry& table) {
-  table.allow_only({"totals", "instruments", "only", "may_lack_types"}, "[[table]]");
+  table.allow_only({"totals", "instruments", "only", "seeds", "may_lack_types"}, "[[table]]");
   const std::string folder = path_from(required_entry(table, "instruments"));
   std::vector<Case> cases = select_cases(
       read_totals_table(path_from(required_entry(table, "totals")), folder), names_at(table, "only"));
+  std::uint64_t seeds = 4;
+  if (const auto given = table.find("seeds"))
+    seeds =
+        OptionValue{"seeds", fmt::format("{}", given->number()), given->where()}.whole_number(1, kMostSeeds);
+  for (Case& one : cases) one.seeds = seeds;
   if (const auto may_lack_types = table.find("may_lack_types")) {
     for (Case& one : cases) one.may_lack_types = may_lack_types->boolean();
   }

@@ -30,8 +30,11 @@ struct Case {
   std::vector<script::Source> ignored, totals_only;  // names of monitors
 
   std::vector<Expectation> table_totals;  // from a line of a table, which has a rule of its own
+  std::uint64_t seeds = 1;                // The result is the mean of so many runs of the case's ncount.
   bool may_lack_types = false;            // without failing the suite
 };
+
+inline constexpr std::uint64_t kMostSeeds = 100000;
 
 struct Suite {
   double false_alarm = 1e-3;  // the probability that a correct psim fails some case

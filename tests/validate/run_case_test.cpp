@@ -115,7 +115,8 @@ TEST(Validate, JudgesATableOfTotalsAndCountsMissingTypesApart) {
   const std::string table = "[[table]]\ntotals = 'totals.jsonl'\ninstruments = '.'\n";
   const auto results = bench.validate(table + "may_lack_types = true");
   EXPECT_THAT(verdicts_of(results), ElementsAre("agrees", "lacks types"));
-  EXPECT_EQ(results[0].ncount, 10000U);
+  EXPECT_EQ(results[0].ncount, 40000U);
+  EXPECT_EQ(bench.validate(table + "seeds = 7")[0].ncount, 70000U);
   EXPECT_TRUE(suite_passes(results));
   EXPECT_FALSE(suite_passes(bench.validate(table)));
   EXPECT_FALSE(suite_passes(bench.validate(table + "may_lack_types = true\nonly = 'fut*'")));

@@ -3,6 +3,7 @@
 
 #include "kernels/choppers/rotor_clock.hpp"
 #include "kernels/core/component.hpp"
+#include "kernels/geometry/angle.hpp"
 #include "kernels/geometry/approach.hpp"
 
 namespace psim::kernel {
@@ -30,6 +31,12 @@ template <class T>
 struct CollimatorRing {
   CollimatorRim<T> inner, outer;
   bool inward;  // the way that rays go through
+  T middle;     // radians: of the turn in which angles are measured
+
+  template <class R>
+  PSIM_FN R angle_at(const Vec3<R>& position) const {
+    return angle_about(middle, atan2(position.x, position.z), T(2 * kPi));
+  }
 
   template <class R>
   struct Crossing {
@@ -74,13 +81,13 @@ struct RadialCollimator {
     if (oscillation != 0) swing = (ray.uniforms(context)[0] - T(0.5)) * oscillation;
 
     fly(ray, crossing.before, context);
-    const R entry = atan2(ray.position.x, ray.position.z) + swing;
+    const R entry = ring.angle_at(ray.position) + swing;
     const Mask<R> enters = crossing.happens && covers(entry);
     ray.scatter(enters);
     ray.absorb(enters && cycles_off((entry - first_angle) * packs_per_radian) < R(half_wall));
 
     fly(ray, crossing.within, context);
-    const R exit = atan2(ray.position.x, ray.position.z) + swing;
+    const R exit = ring.angle_at(ray.position) + swing;
     const Mask<R> leaves = crossing.happens && covers(exit);
     R share(1);
     if (aspect > 0) {
@@ -133,7 +140,7 @@ struct FoilCollimator {
 
   template <class R>
   PSIM_FN R channel_at(const Vec3<R>& position) const {
-    return (atan2(position.x, position.z) - first_angle) * channels_per_radian;
+    return (ring.angle_at(position) - first_angle) * channels_per_radian;
   }
 };
 

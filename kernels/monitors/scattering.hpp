@@ -51,11 +51,15 @@ struct CylindricalMonitor {
 
   Counter<T, Tags...> counter;
   InnerWall<T> wall;
+  SinCos<T> middle;  // the longitude from which the histogram's are measured
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
     const Mask<R> hit = wall.template meet<R>(ray, context);
-    counter.count(ray, context, hit, ray);
+    State<R> seen = ray;
+    seen.position.x = ray.position.x * middle.cos - ray.position.z * middle.sin;
+    seen.position.z = ray.position.x * middle.sin + ray.position.z * middle.cos;
+    counter.count(ray, context, hit, seen);
     ray.scattered = Count<R>(0);  // as in McStas
   }
 };

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <initializer_list>
 
 #include "lib/components/arguments.hpp"
 
@@ -18,16 +16,6 @@ inline double middle_of_turn(const Arguments& arguments, double low, double high
     arguments.correct_mcstas("in which the part of a range of angles beyond 180 degrees gets no ray");
   }
   return middle;
-}
-
-// For the limits, in degrees, of an angle about the y axis.
-inline void object_to_angles_beyond_half_turn(const Arguments& arguments,
-                                              std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    if (std::abs(arguments.number(name)) <= 180) continue;
-    arguments.object_to(
-        name, "angles run from -180 to 180, so the part beyond has no effect. Turn the component instead.");
-  }
 }
 
 }  // namespace psim

@@ -31,18 +31,24 @@ double set_soller_packs(const Arguments& arguments, kernel::RadialCollimator<dou
   return width;
 }
 
+double read_middle_angle(const Arguments& arguments) {
+  return middle_of_turn(arguments, arguments.number("theta_min"), arguments.number("theta_max")) *
+         kernel::kDegree;
+}
+
 Kernel build_collimator_radial(Arguments& arguments) {
-  object_to_angles_beyond_half_turn(arguments, {"theta_min", "theta_max"});
   const double radius = arguments.number("radius");
   const double length = arguments.number("length");
   const double height = arguments.number("yheight");
   const double inner_height = arguments.flag("yheight_inner") ? arguments.number("yheight_inner") : height;
-  kernel::RadialCollimator<double> collimator{
-      .ring = {{radius, inner_height / 2}, {radius + length, height / 2}, arguments.flag("focusing")},
-      .first_angle = arguments.number("theta_min") * kernel::kDegree,
-      .last_angle = arguments.number("theta_max") * kernel::kDegree,
-      .oscillation = arguments.number("roc") * kernel::kDegree,
-      .transmission = arguments.number("transmission")};
+  kernel::RadialCollimator<double> collimator{.ring = {{radius, inner_height / 2},
+                                                       {radius + length, height / 2},
+                                                       arguments.flag("focusing"),
+                                                       read_middle_angle(arguments)},
+                                              .first_angle = arguments.number("theta_min") * kernel::kDegree,
+                                              .last_angle = arguments.number("theta_max") * kernel::kDegree,
+                                              .oscillation = arguments.number("roc") * kernel::kDegree,
+                                              .transmission = arguments.number("transmission")};
   if (collimator.last_angle <= collimator.first_angle) {
     arguments.object_to("theta_max", "no angle lies between theta_min and this. Give a larger one.");
   }
@@ -66,7 +72,6 @@ Kernel build_collimator_radial(Arguments& arguments) {
 }
 
 Kernel build_exact_radial_coll(Arguments& arguments) {
-  object_to_angles_beyond_half_turn(arguments, {"theta_min", "theta_max"});
   const double inner = arguments.number("radius");
   const double outer = inner + arguments.number("length");
   const double angle = (arguments.number("theta_max") - arguments.number("theta_min")) * kernel::kDegree;
@@ -79,13 +84,16 @@ Kernel build_exact_radial_coll(Arguments& arguments) {
     arguments.refuse("d", fmt::format("the foils are only {:.3g} m apart. Give thinner or fewer foils.",
                                       inner / per_radian));
   }
-  return make_kernel(kernel::FoilCollimator<double>{
-      .ring = {{inner, arguments.number("h_in") / 2}, {outer, arguments.number("h_out") / 2}, false},
-      .first_angle = arguments.number("theta_min") * kernel::kDegree,
-      .channels = arguments.number("nslit"),
-      .channels_per_radian = per_radian,
-      .half_entrance = half_open(inner),
-      .half_exit = half_open(outer)});
+  return make_kernel(
+      kernel::FoilCollimator<double>{.ring = {{inner, arguments.number("h_in") / 2},
+                                              {outer, arguments.number("h_out") / 2},
+                                              false,
+                                              read_middle_angle(arguments)},
+                                     .first_angle = arguments.number("theta_min") * kernel::kDegree,
+                                     .channels = arguments.number("nslit"),
+                                     .channels_per_radian = per_radian,
+                                     .half_entrance = half_open(inner),
+                                     .half_exit = half_open(outer)});
 }
 
 }  // namespace

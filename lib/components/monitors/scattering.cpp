@@ -25,10 +25,12 @@ kernel::InnerWall<double> read_inner_wall(const Arguments& arguments) {
 }
 
 Kernel build_cyl_monitor(Arguments& arguments) {
-  object_to_angles_beyond_half_turn(arguments, {"thmin", "thmax"});
   const AxisLayout axis = read_axis(arguments, {"longitude", "deg", "Longitude"}, "thmin", "thmax", "nr");
+  const double middle = middle_of_turn(arguments, axis.low, axis.high);
+  kernel::Histogram<double> histogram = add_histogram(arguments, "Position on a cylinder", {axis});
+  histogram.rows.low -= middle;
   return make_preset<kernel::CylindricalMonitor, kernel::Quantity::kLongitude>(
-      arguments, add_histogram(arguments, "Position on a cylinder", {axis}), read_inner_wall(arguments));
+      arguments, histogram, read_inner_wall(arguments), kernel::sin_cos(middle * kernel::kDegree));
 }
 
 Kernel build_sqw_monitor(Arguments& arguments) {

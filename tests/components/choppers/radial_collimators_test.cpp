@@ -64,6 +64,13 @@ TEST(ExactRadialColl, LosesItsFoilsAndAllBesideItsWindows) {
   }
 }
 
+TEST(RadialCollimators, AnglesWrapRound) {
+  const std::string behind = "radius = 0.4; length = 0.2; theta_min = 160; theta_max = 200; nslit = 50;";
+  const RunOptions backward = options_with({{"back", 0}, {"heading", 180}, {"fan", 40}}, 20000);
+  EXPECT_TRUE(agrees(bench_intensity("Collimator_radial", behind, backward, "hits == 2"), 0.5));
+  EXPECT_TRUE(agrees(bench_intensity("Exact_radial_coll", behind + "d = 1e-9", backward), 0.5));
+}
+
 TEST(RadialCollimators, RefuseNonsense) {
   EXPECT_PRED_FORMAT2(::testing::IsSubstring, "fewer foils",
                       refusal(spread_bench("Exact_radial_coll", "d = 0.01", "")));

@@ -155,5 +155,12 @@ TEST(PresetMonitors, RefuseLimitsInTheWrongOrder) {
   EXPECT_NE(message.find("Lmin = 5: it must be less than Lmax = 2"), std::string::npos) << message;
 }
 
+TEST(CylMonitor, AnglesWrapRound) {
+  const Outcome outcome =
+      run(beam(4, "vx = -vz; vz *= -2;") + component("m", "Cyl_monitor", "thmin = 130\nthmax = 230\nnr = 10"),
+          options(8));
+  EXPECT_EQ(only_bin(outcome.monitor("m")), 7);  // 206.6 degrees
+}
+
 }  // namespace
 }  // namespace psim::test

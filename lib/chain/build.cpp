@@ -125,7 +125,6 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options) {
   keep_splits_from_sources(chain);
   if (chain.scripts.has_fractions()) chain.corrections.emplace("fractions such as 1/2 in scripts");
   connect_frames(chain);
-  chain.has_spin = std::any_of(chain.links.begin(), chain.links.end(), gives_spin);
   return chain;
 }
 
@@ -142,6 +141,7 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
                     .files = chain.files,
                     .pools = chain.pools,
                     .mcstas_rules = chain.mcstas_rules,
+                    .said_once = chain.said_once,
                     .cells_per_ray = chain.cells_per_ray,
                     .named_cells = chain.named_cells};
   int first_field = 0;
@@ -162,6 +162,7 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
       fit_to_replay(chain, i);
       workshop.ncount = chain.ncount;
     }
+    workshop.has_spin = workshop.has_spin || gives_spin(link);
     link.tallies.resize(chain.plan.tallies.size() - first_tally);
     std::iota(link.tallies.begin(), link.tallies.end(), first_tally);
     link.ranges.resize(chain.plan.ranges - first_range);
@@ -173,6 +174,8 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
     }
   }
   chain.corrections.merge(workshop.corrections);
+  chain.said_once = workshop.said_once;
+  chain.has_spin = workshop.has_spin;
   if (!workshop.fields.empty()) mark_field_sites(chain, workshop, first_field);
   apply_splits(chain);
 }

@@ -88,6 +88,7 @@ struct Chain {
   DataFiles files;
   Pools pools;
   std::set<std::string> corrections;  // see Arguments::note_correction
+  std::set<std::string> said_once;    // the warnings that a later build must not repeat
 
   kernel::State<double> start{};  // of every ray, in the frame of the first link
   bool has_spin = false;          // otherwise it stays zero, and need not be turned

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "lib/script/weight_power.hpp"
+
 namespace psim {
 namespace {
 
@@ -65,7 +67,9 @@ void Arguments::object_to(std::string_view name, std::string_view reason) const 
 }
 
 void Arguments::warn_once(const std::string& message) const {
-  if (workshop_.said_once.insert(message).second) warn(message);
+  // A build after a pilot run may have something new to say.
+  const bool is_new = workshop_.said_once.insert(message).second;
+  if (is_new && (!workshop_.quiet || workshop_.ranges != nullptr)) psim::warn(instance().where, message);
 }
 
 void Arguments::neglect_gravity(std::string_view where) const {
@@ -129,6 +133,15 @@ Arguments::AutomaticRange Arguments::automatic_range() {
   const int id = workshop_.plan.ranges++;
   if (workshop_.ranges == nullptr || id >= std::ssize(*workshop_.ranges)) return {id, std::nullopt};
   return {id, (*workshop_.ranges)[id]};
+}
+
+Arguments::AutomaticRange Arguments::check_of_default_range() {
+  workshop_.plan.default_ranges.insert(workshop_.plan.ranges);
+  return automatic_range();
+}
+
+std::optional<double> Arguments::power_of_weight(kernel::UserCell variable) const {
+  return script::power_of_weight(workshop_.scripts, variable.cell, ncount());
 }
 
 kernel::UserCell Arguments::uservar(std::string_view name) const {

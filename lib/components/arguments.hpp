@@ -55,6 +55,7 @@ struct Workshop {
   int& cells_per_ray;
   std::vector<std::pair<std::string, int>>& named_cells;  // the first of each block
   std::vector<kernel::MagneticField<double>> fields{};
+  bool has_spin = false;  // a component or script so far may have given the rays some
 };
 
 // What a builder is given: its component's parameters, its place, and the means to add monitors.
@@ -115,6 +116,7 @@ class Arguments {
 
   const std::string& name() const { return instance().name; }
   const Placement& placement() const { return instance().placement; }
+  bool may_arrive_polarised() const { return workshop_.has_spin; }
   bool gravity() const { return workshop_.gravity; }
   // Of the whole run, also during a pilot. A ray's weight divided by this is a script's `p`.
   std::uint64_t ncount() const { return workshop_.ncount; }
@@ -137,10 +139,14 @@ class Arguments {
     std::optional<Range> found;
   };
   AutomaticRange automatic_range();
+  // The same for default limits, which the pilot only widens and which hide no ray in any case.
+  AutomaticRange check_of_default_range();
 
   // The user variable that a text parameter names.
   kernel::UserCell uservar(std::string_view name) const;
-  // The same, but McStas's dialect warns of a name that is none.
+  // See script::power_of_weight.
+  std::optional<double> power_of_weight(kernel::UserCell variable) const;
+  // The same as `uservar`, but McStas's dialect warns of a name that is none.
   std::optional<kernel::UserCell> uservar_or_zero(std::string_view name) const;
   // The user variable of this very name, if there is one and no script writes to it.
   std::optional<kernel::UserCell> unwritten_uservar(const std::string& uservar_name) const;

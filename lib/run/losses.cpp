@@ -23,7 +23,8 @@ void warn_of_faults(const Chain& chain, const std::vector<Traffic>& traffic, boo
 void warn_of_narrow_limits(const Chain& chain, const std::vector<MonitorResult>& monitors) {
   for (int i = 0; i < chain.size(); ++i) {
     const Link& link = chain.links[i];
-    if (link.ranges.empty()) continue;
+    const auto is_default = [&](int range) { return chain.plan.default_ranges.contains(range); };
+    if (std::all_of(link.ranges.begin(), link.ranges.end(), is_default)) continue;
     for (const MonitorResult& monitor : monitors) {
       const double outside = monitor.under + monitor.over;
       const double share = outside / (outside + monitor.total.w);

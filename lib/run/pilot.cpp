@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::uint64_t kPilotSeed = std::uint64_t{1} << 63;  // beyond the seeds of users
 constexpr std::uint64_t kSurveyBudget = 200'000;
-constexpr std::uint64_t kValuesForLimits = 20000;
+constexpr std::uint64_t kValuesForLimits = 20000, kValuesForDefaultLimits = 2000;
 
 // Adds to `found` the ranges of the links before `end`, and builds the kernels with them.
 void settle_ranges(Chain& chain, int end, std::vector<Range>& found, int threads) {
@@ -34,14 +34,19 @@ void settle_ranges(Chain& chain, int end, std::vector<Range>& found, int threads
   Pilot pilot(chain);
   pilot.explore(threads, kSearchBudget, [&] {
     const auto is_known = [&](const auto& limits) {
-      return pilot.sums().ranges[limits.second].values >= kValuesForLimits;
+      const bool is_default = chain.plan.default_ranges.contains(limits.second);
+      return pilot.sums().ranges[limits.second].values >=
+             (is_default ? kValuesForDefaultLimits : kValuesForLimits);
     };
     // Copies of a few source rays would not show the whole range.
     return sought.empty() || (pilot.sums().traffic[0].entered >= kValuesForLimits &&
                               std::all_of(sought.begin(), sought.end(), is_known));
   });
+  int warned = -1;
   for (const auto& [link, range] : sought) {
-    if (range != chain.links[link].ranges.front() || !pilot.sums().ranges[range].empty()) continue;
+    if (link == warned || chain.plan.default_ranges.contains(range) || !pilot.sums().ranges[range].empty())
+      continue;
+    warned = link;
     warn(chain.instances[link].where,
          "no ray of the pilot run came here, so automatic limits fall back on the default ones.");
   }

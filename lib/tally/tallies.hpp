@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct TallyPlan {
   std::vector<kernel::TallyLayout> tallies;
   std::vector<int> event_row_cells;  // for each event list
   int ranges = 0;                    // quantities whose limits a pilot run finds
+  std::set<int> default_ranges;      // those of them that have default limits, which it only widens
 
   std::size_t slots() const;
   bool has_correlated() const;

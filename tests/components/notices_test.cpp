@@ -26,6 +26,7 @@ TEST(Notices, NameTheDifferencesThatTheParametersMeet) {
       {"Monitor_nD", screen, "options = 'x'", "options = 'x slit'", "'slit'"},
       {"Monitor_nD", screen, "options = 'x'", "options = 'x signal=t'", "'signal'"},
       {"Monitor_nD", screen, "options = 'x bins=1'", "options = 'x bins=1 limits=[0 1]'", "one bin"},
+      {"Monitor_nD", screen, "options = 'lambda'", "options = 'v'", "default limits"},
       {"Monitor_nD", screen, "options = 'x min=0 max=1'", "options = 'x min=0 y'", "'min'"},
       {"Monitor_nD", "radius = 1\n", "options = 'th limits=[0 90]'", "options = 'th limits=[90 270]'",
        "180 degrees"},

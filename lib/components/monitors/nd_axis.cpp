@@ -99,7 +99,7 @@ Range widened(const Range& limits, const Range& found, const VariableRequest& re
 // Asks a pilot run whether rays lie beyond the default limits.
 Range check_default_limits(Arguments& arguments, const VariableRequest& request, const Range& limits,
                            int bins, bool fits, kernel::Variable<double>& variable) {
-  const auto [id, found] = arguments.automatic_range();
+  const auto [id, found] = arguments.check_of_default_range();
   if (!found) {
     variable.range = id;
     return limits;
@@ -135,6 +135,7 @@ Axis read_variable(const Arguments& arguments, const VariableRequest& request) {
       reading.user = *cell;
       axis.variable.is_integer = cell->is_integer && !request.logarithmic;
       axis.variable.undivided_factor = ncount;
+      axis.power_of_weight = arguments.power_of_weight(*cell);
     } else {
       reading.quantity = kernel::Quantity::kSpeed;
       reading.factor = 0;

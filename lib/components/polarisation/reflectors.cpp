@@ -37,6 +37,7 @@ kernel::Plate<double> read_plate(const Arguments& arguments) {
 
 // For a component whose two spin states may have different reflectivities.
 void note_spin_across_axis(const Arguments& arguments) {
+  if (!arguments.may_arrive_polarised()) return;
   arguments.note_correction("the spin across the axis of a polarising mirror or crystal");
   arguments.correct_mcstas("whose polarising mirrors and crystals leave no spin across their y axis");
 }

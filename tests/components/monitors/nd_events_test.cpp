@@ -88,5 +88,30 @@ TEST(NdEvents, UserVariablesKeepTheirNamesAndTypes) {
   EXPECT_NEAR(outcome.events.at("m").at("vz").at(0), 989.0085, 1e-4);
 }
 
+TEST(NdEvents, KnowHowAUservarGoesWithTheWeight) {
+  const auto kind_of = [](const std::string& script) {
+    const Outcome outcome =
+        run("[instrument]\nuservars = ['u', 'other']\nsetup = 'double rays = mcget_ncount(); double "
+            "twice(double v) { return 2 * v; }'\n" +
+                component("source", "Source_4PI", "lambda0 = 4\nextend = 'other = p;'") +
+                component("arm", "Arm", "extend = '" + script + "'") +
+                nd_monitor("m", "list user1", 0, "radius = 1\nuser1 = 'u'"),
+            options(37));
+    return outcome.scripts_overwrite_weight                      ? "neither"
+           : outcome.monitor("m").layout.columns.at(0).is_weight ? "weight"
+                                                                 : "plain";
+  };
+  for (const char* script :
+       {"u = p;", "u = -2 * other * vz;", "double w = p; u = vz > 0 ? w : 0;", "u = other - p / 2;",
+        "for (int k = 0; k < 3; k++) u += p;", "u = sqrt(p * other);"})
+    EXPECT_STREQ(kind_of(script), "weight") << script;
+  for (const char* script : {"", "u = twice(vz);", "u = p / other;", "u = p * mcget_ncount();",
+                             "double w = p; w = t; u = w;", "u = p > 0;"})
+    EXPECT_STREQ(kind_of(script), "plain") << script;
+  for (const char* script : {"u = p + 1;", "u = log(p);", "u = p * p;", "u = vz > 0 ? p : t;",
+                             "u = twice(p);", "u = p * rays;", "double a[2]; a[_uid % 2] = p; u = a[0];"})
+    EXPECT_STREQ(kind_of(script), "neither") << script;
+}
+
 }  // namespace
 }  // namespace psim::test

@@ -32,15 +32,20 @@ void settle_ranges(Chain& chain, int end, std::vector<Range>& found, int threads
   }
   if (ranges == std::ssize(found)) return;
   Pilot pilot(chain);
+  const auto are_known = [&](bool of_defaults, std::uint64_t values) {
+    return std::all_of(sought.begin(), sought.end(), [&](const auto& limits) {
+      return chain.plan.default_ranges.contains(limits.second) != of_defaults ||
+             pilot.sums().ranges[limits.second].values >= values;
+    });
+  };
+  // Automatic limits are taken as soon as they are known, so that other monitors cannot move them.
+  std::vector<Range> automatic;
   pilot.explore(threads, kSearchBudget, [&] {
-    const auto is_known = [&](const auto& limits) {
-      const bool is_default = chain.plan.default_ranges.contains(limits.second);
-      return pilot.sums().ranges[limits.second].values >=
-             (is_default ? kValuesForDefaultLimits : kValuesForLimits);
-    };
     // Copies of a few source rays would not show the whole range.
-    return sought.empty() || (pilot.sums().traffic[0].entered >= kValuesForLimits &&
-                              std::all_of(sought.begin(), sought.end(), is_known));
+    if (automatic.empty() && pilot.sums().traffic[0].entered >= kValuesForLimits &&
+        are_known(false, kValuesForLimits))
+      automatic = pilot.sums().ranges;
+    return sought.empty() || (!automatic.empty() && are_known(true, kValuesForDefaultLimits));
   });
   int warned = -1;
   for (const auto& [link, range] : sought) {
@@ -50,7 +55,10 @@ void settle_ranges(Chain& chain, int end, std::vector<Range>& found, int threads
     warn(chain.instances[link].where,
          "no ray of the pilot run came here, so automatic limits fall back on the default ones.");
   }
-  const std::vector<Range>& seen = pilot.sums().ranges;
+  std::vector<Range> seen = pilot.sums().ranges;
+  for (int range = 0; range < std::ssize(automatic); ++range) {
+    if (!chain.plan.default_ranges.contains(range)) seen[range] = automatic[range];
+  }
   found.insert(found.end(), seen.begin() + std::ssize(found), seen.begin() + ranges);
   build_kernels(chain, &found);
 }

@@ -22,6 +22,12 @@ std::string strict_cif_text(const std::string& path, std::string_view text) {
     if (strict[i] == '\r' && strict[i + 1] != '\n') strict[i] = '\n';
     if (static_cast<unsigned char>(strict[i]) > '~') strict[i] = '~';
   }
+  // A field of text is closed in the first column, unless the whole file is indented.
+  if (strict.find("\n;") != std::string::npos) return strict;
+  for (std::size_t at = strict.find(';'); at != std::string::npos; at = strict.find(';', at + 1)) {
+    const std::size_t before = strict.find_last_not_of(" \t", at - 1);
+    if (strict[before] == '\n') std::swap(strict[before + 1], strict[at]);
+  }
   return strict;
 }
 

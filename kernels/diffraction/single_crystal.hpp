@@ -89,7 +89,8 @@ struct SingleCrystal {
       if (forced) ray.weight *= rates.transmission(duration) / law.transmitted;
       fly(ray, path.time_at(0), context);
       ray.start_flight();
-      report(ray, order, 't', 1);
+      // With `powder` or `PG`, scripts find the last scattering, as they do in McStas.
+      if (order == 0 || law.orientation.texture == 0) report(ray, order, 't', 1);
       return false;
     }
     ray.scatter(true);

@@ -2,6 +2,7 @@
 // (3e5 for the multilayer).
 #include "tests/components/monitors/gas_tables.hpp"
 #include "tests/components/samples/probes.hpp"
+#include "tests/components/warnings.hpp"
 #include "tests/support/data_folder.hpp"
 
 namespace psim::test {
@@ -94,8 +95,8 @@ TEST_F(FiltersAndDetectors, AgreeWithMcStas) {
                              count_where("fast", "vx * vx + vy * vy + vz * vz > 1e6");
   for (const PassageReference& reference : kPassageReferences) {
     SCOPED_TRACE(std::string(reference.type) + "\n" + reference.keys);
-    const std::string instrument =
-        fmt::format("{}{}{}", source, component("tried", reference.type, reference.keys), probes);
+    const std::string instrument = fmt::format("{}{}{}{}", kInMcStasDialect, source,
+                                               component("tried", reference.type, reference.keys), probes);
     for (const Precision precision : kBothPrecisions) {
       const Outcome outcome = run(instrument, finding_files(options(40000), precision));
       EXPECT_TRUE(agrees(outcome.intensity("all"), reference.all));

@@ -96,7 +96,7 @@ TEST(TomlWriter, AConvertedInstrumentCountsTheSameRays) {
     COMPONENT source = Source_simple(radius=0.02, dist=1, focus_xw=0.04, focus_yh=0.04, lambda0=lambda, dlambda=1)
       AT (0, 0, 0) ABSOLUTE
     COMPONENT guide = Guide(w1=0.04, h1=0.04, l=depth(9), m=2) AT (0, 0, 1) RELATIVE PREVIOUS
-      EXTEND %{ bounces = SCATTERED; %}
+      EXTEND %{ bounces = SCATTERED; side = 5; %}
     SPLIT copies + 0.5 COMPONENT left = Slit(xwidth=gap, yheight=0.1)
       AT (-gap / 2, 0, COMP_GETPAR(guide, l) + 0.1) RELATIVE PREVIOUS GROUP halves
       EXTEND %{ if (rand01() < 0.5) side = -1; %}

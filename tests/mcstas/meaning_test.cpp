@@ -172,8 +172,9 @@ TEST(McStasMeaning, AllowBackpropHoldsForTheNextFlight) {
   const auto monitor_at = [](const std::string& name, const std::string& z) {
     return "COMPONENT " + name + " = Monitor(xwidth=9, yheight=9) AT (0, 0, " + z + ") ABSOLUTE\n";
   };
+  // The rays are turned at the far monitor, so that only the permission can take them back.
   const std::string start =
-      monitor_at("far", "3") + "EXTEND %{ if (_uid < 300) ALLOW_BACKPROP; // back\n%}\n";
+      monitor_at("far", "3") + "EXTEND %{ vx = 1; if (_uid < 300) ALLOW_BACKPROP; // back\n%}\n";
   const InstrRun run = run_instr(instr(start + arm_with("a", "") + counter("off", "0") +
                                        monitor_at("near", "2") + monitor_at("nearer", "1")));
   EXPECT_EQ(run.rays("near"), 300);

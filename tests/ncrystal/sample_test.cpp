@@ -62,11 +62,16 @@ TEST_F(NCrystalSample, ScattersIntoTheConeOfBraggsLaw) {
       run(in_beam(4.4, kBraggAluminium + std::string("radius = 0.02\nabsorptionmode = 0\nmultscat = 0")) +
               component("rays", "MCPL_output", "when = 'order > 0'"),
           options(20000));
-  EXPECT_TRUE(agrees(outcome.intensity("scattered"), 1 - std::exp(-per_metre * 0.04)));
-  EXPECT_NEAR(outcome.intensity("scattered").value + outcome.intensity("direct").value, 1, 1e-9);
+  const double cosine = std::cos(2 * std::asin(4.4 / (2 * spacing)));
+  const auto scattered_at = [&](double z) {
+    const double way_out = std::sqrt(0.02 * 0.02 - z * z * (1 - cosine * cosine)) - z * cosine;
+    return per_metre * std::exp(-per_metre * (z + 0.02 + way_out));
+  };
+  EXPECT_TRUE(agrees(outcome.intensity("scattered"), integrate(scattered_at, -0.02, 0.02)));
+  EXPECT_TRUE(agrees(outcome.intensity("direct"), std::exp(-per_metre * 0.04)));
   EXPECT_EQ(outcome.rays("multiple"), 0);
   for (const double vz : outcome.events["rays"]["vz"])
-    ASSERT_NEAR(vz * 4.4 / kernel::kSpeedTimesWavelength, std::cos(2 * std::asin(4.4 / (2 * spacing))), 1e-6);
+    ASSERT_NEAR(vz * 4.4 / kernel::kSpeedTimesWavelength, cosine, 1e-6);
 }
 
 TEST_F(NCrystalSample, BothWaysToAbsorbAgree) {
@@ -84,7 +89,7 @@ TEST_F(NCrystalSample, AbsorbsAtOneRateInTimeWhateverTheSpeed) {
   // Hydrogen has 0.3326 barn at 2200 m/s, and speeds cold neutrons up.
   const double rate = 100 * 0.03 * 0.3326 * kernel::kThermalSpeed;
   const double entry = 0.99 * 10 / kernel::kSpeedTimesWavelength;
-  Outcome outcome = run(in_beam(10, "cfg = 'freegas::H2/0.03perAa3'\nradius = 0.01\nmultscat = 0") +
+  Outcome outcome = run(in_beam(10, "cfg = 'freegas::H2/0.03perAa3'\nradius = 0.01") +
                             component("rays", "MCPL_output", "when = 'order > 0'"),
                         options(100));
   auto& rays = outcome.events["rays"];

@@ -41,7 +41,7 @@ TEST(ScriptMachine, PropagatesUnderGravity) {
   bench.extend("ALLOW_BACKPROP; PROP_Z0;");
   EXPECT_DOUBLE_EQ(bench.ray.time, 0.1);
   EXPECT_TRUE(bench.ray.alive());
-  bench.extend("ALLOW_BACKPROP; PROP_DT(-0.01); PROP_DT(0.02); PROP_Z0; x = 7;");
+  bench.extend("ALLOW_BACKPROP; PROP_DT(-0.01); PROP_DT(0.02); vx += 1; PROP_Z0; x = 7;");
   EXPECT_EQ(bench.ray.fate, kernel::kPastEntrance);
   EXPECT_NE(bench.ray.position.x, 7);
 }

@@ -179,10 +179,11 @@ TEST_F(PowderSample, Powder1TakesItsLineFromQOrD) {
       component("sample", "Powder1",
                 "q = 'q'\nd = 'd'\nj = 8\nF2 = 1.7\nDW = 0.9\npack = 0.8\nVc = 66.4\nsigma_abs = 20\n"
                 "radius = 0\nxwidth = 1\nyheight = 1\nzdepth = 0.02\n") +
-      count_where("all", "1");
+      count_where("direct", "vx == 0") + count_where("ring", "vx != 0");
   for (const Settings& settings : {Settings{{"q", 2 * kPi / kD111}}, Settings{{"d", kD111}}}) {
-    EXPECT_TRUE(agrees(run(instrument, set_to({settings})).intensity("all"),
-                       out_of_slab(line, total, 0.02, cone_angle(kD111))));
+    const Outcome outcome = run(instrument, set_to({settings}));
+    EXPECT_TRUE(agrees(outcome.intensity("ring"), out_of_slab(line, total, 0.02, cone_angle(kD111))));
+    EXPECT_TRUE(agrees(outcome.intensity("direct"), std::exp(-total * 0.02)));
   }
 }
 

@@ -24,10 +24,21 @@ class CrystalSample : public DiffractionBench {
     return run(crystal_bench(), set_to(layers, precision, ncount));
   }
 
-  // Scattered in one pass through a slab, `offset` radians from the Bragg angle.
-  double reflected(double depth, double offset = 0, double mosaic = kMosaic) const {
-    const double density = std::exp(-0.5 * kernel::square(offset / mosaic)) / (mosaic * std::sqrt(2 * kPi));
-    return -std::expm1(-integrated * density * depth / std::cos(kTheta + offset));
+  // In 1/m, `offset` radians from the Bragg angle.
+  double cross_section(double offset, double mosaic) const {
+    return integrated * std::exp(-0.5 * kernel::square(offset / mosaic)) / (mosaic * std::sqrt(2 * kPi));
+  }
+
+  // Scattered in one pass through a slab.
+  double reflected(double depth, double offset = 0) const {
+    return -std::expm1(-cross_section(offset, kMosaic) * depth / std::cos(kTheta + offset));
+  }
+
+  // The part of that which is not reflected back on its way out.
+  double reflected_once(double depth, double offset = 0, double mosaic = kMosaic) const {
+    const double in = cross_section(offset, mosaic) / std::cos(kTheta + offset),
+                 out = cross_section(offset, mosaic) / std::cos(kTheta - offset);
+    return integrate([&](double z) { return in * std::exp(-in * z - out * (depth - z)); }, 0, depth);
   }
 };
 
@@ -36,7 +47,7 @@ TEST_F(CrystalSample, TheRockingCurveIsTheMosaics) {
     for (const double offset : {0.0, -kMosaic, 2 * kMosaic}) {
       const Outcome outcome = run_crystal(
           {in_bragg_position, slab(0.01), {{"turn", 30 + offset / kDegree}, {"order", 1}}}, precision);
-      EXPECT_TRUE(agrees(outcome.intensity("bragg"), reflected(0.01, offset)));
+      EXPECT_TRUE(agrees(outcome.intensity("bragg"), reflected_once(0.01, offset)));
       EXPECT_TRUE(agrees(outcome.intensity("direct"), 1 - reflected(0.01, offset)));
     }
   }
@@ -46,7 +57,7 @@ TEST_F(CrystalSample, TheMosaicFansTheReflectedBeamOutOfItsPlane) {
   const Outcome outcome = run_crystal({in_bragg_position, slab(0.01), {{"order", 1}, {"mosaic", 90}}});
   const double fan = 2 * std::sin(kTheta) * 3 * kMosaic;
   EXPECT_TRUE(agrees(outcome.intensity("level"),
-                     reflected(0.01, 0, 3 * kMosaic) * std::erf(0.01 / (fan * std::sqrt(2)))));
+                     reflected_once(0.01, 0, 3 * kMosaic) * std::erf(0.01 / (fan * std::sqrt(2)))));
 }
 
 TEST_F(CrystalSample, EachAxisHasItsOwnMosaic) {
@@ -55,7 +66,7 @@ TEST_F(CrystalSample, EachAxisHasItsOwnMosaic) {
       run_crystal({in_bragg_position,
                    slab(0.01),
                    {{"order", 1}, {"mosaic", -1}, {"mosaic_a", 200}, {"mosaic_b", 10}, {"mosaic_c", 40}}});
-  const double total = reflected(0.01, 0, 10 * minute);
+  const double total = reflected_once(0.01, 0, 10 * minute);
   EXPECT_TRUE(agrees(outcome.intensity("bragg"), total));
   EXPECT_TRUE(agrees(outcome.intensity("level"),
                      total * std::erf(0.01 / (2 * std::sin(kTheta) * 40 * minute * std::sqrt(2)))));
@@ -70,6 +81,16 @@ TEST_F(CrystalSample, SecondaryExtinctionSharesTheBeamAndLosesNothing) {
   EXPECT_NEAR(outcome.intensity("direct").value + outcome.intensity("scattered").value, 1, 1e-12);
 }
 
+TEST_F(CrystalSample, FurtherIncoherentOrdersLeaveTheFirstAsItIs) {
+  const auto once = [&](const Settings& orders) {
+    const Outcome outcome = run_crystal({in_bragg_position, slab(0.01), {{"sigma_inc", 20}}, orders});
+    EXPECT_EQ(outcome.rays("more") > 0, orders.contains("extra_order"));
+    return Estimate{outcome.intensity("scattered").value - outcome.intensity("more").value,
+                    std::hypot(outcome.intensity("scattered").error, outcome.intensity("more").error)};
+  };
+  EXPECT_TRUE(agrees(once({{"order", 1}, {"extra_order", 1}}), once({{"order", 1}})));
+}
+
 TEST_F(CrystalSample, ABentLatticeMeetsEachPlaceAtItsOwnAngle) {
   // The ray enters the thin slab at x = 0.02 / cos(theta).
   const double bend = std::atan(0.02 / std::cos(kTheta) / 4);
@@ -80,7 +101,7 @@ TEST_F(CrystalSample, ABentLatticeMeetsEachPlaceAtItsOwnAngle) {
                                           {"offset", 0.02},
                                           {"RX", radius},
                                           {"turn", 30 - std::copysign(bend, radius) / kDegree}}});
-    EXPECT_TRUE(agrees(outcome.intensity("bragg"), reflected(1e-6)));
+    EXPECT_TRUE(agrees(outcome.intensity("bragg"), reflected_once(1e-6)));
   }
 }
 

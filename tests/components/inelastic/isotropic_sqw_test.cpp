@@ -79,7 +79,8 @@ TEST_F(IsotropicSqw, WithoutAFileIsLikeVanadiumAndStopsAtItsLastOrder) {
   const std::string probes = count_where("direct", "kind == 116") + count_where("once", "kind == 118") +
                              count_where("rising", "vy > 0.5 * 1978.017");
   // The wall is 1 cm thick, inwards or outwards.
-  for (const auto& [radius, wall] : {std::pair(0.01, 0.0), std::pair(0.03, 0.01), std::pair(0.002, -0.01)}) {
+  for (const auto& sizes : {std::pair(0.01, 0.0), std::pair(0.03, 0.01), std::pair(0.002, -0.01)}) {
+    const double radius = sizes.first, wall = sizes.second;
     const Outcome outcome = trace({{"radius", radius},
                                    {"thickness", wall},
                                    {"sigma_coh", 0},
@@ -87,10 +88,28 @@ TEST_F(IsotropicSqw, WithoutAFileIsLikeVanadiumAndStopsAtItsLastOrder) {
                                    {"sigma_abs", 20},
                                    {"p_interact", wall == 0 ? -1 : 0.3}},
                                   probes);
-    const double once = -std::expm1(-total * 0.02) * 30 / total;
+    const double outer = wall < 0 ? radius - wall : radius, inner = wall == 0 ? 0 : outer - 0.01;
+    // The share that scatters once, into directions whose cosine with the beam has this weight.
+    const auto once = [&](const std::function<double(double)>& weight) {
+      const auto from_depth = [&](double spent) {
+        const double z = spent < 0.01 ? spent - outer : outer - 0.02 + spent;
+        const auto escape = [&](double c) {
+          const auto half_chord = [&](double r) {
+            return std::sqrt(std::max(r * r - z * z * (1 - c * c), 0.0));
+          };
+          const double way_out = half_chord(outer) - z * c - (z * c < 0 ? 2 * half_chord(inner) : 0);
+          return weight(c) * std::exp(-total * way_out) / 2;
+        };
+        return 30 * std::exp(-total * spent) * integrate(escape, -1, 1, 400);
+      };
+      return integrate(from_depth, 0, 0.02, 200);
+    };
+    const auto rising = [](double c) {
+      return std::acos(std::min(0.5 / std::sqrt(1 - c * c), 1.0)) / kernel::kPi;
+    };
     EXPECT_TRUE(agrees(outcome.intensity("direct"), std::exp(-total * 0.02)));
-    EXPECT_TRUE(agrees(outcome.intensity("once"), once));
-    EXPECT_TRUE(agrees(outcome.intensity("rising"), once / 4));
+    EXPECT_TRUE(agrees(outcome.intensity("once"), once([](double /*c*/) { return 1.0; })));
+    EXPECT_TRUE(agrees(outcome.intensity("rising"), once(rising)));
   }
 }
 

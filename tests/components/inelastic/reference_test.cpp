@@ -46,13 +46,13 @@ TEST_F(InelasticAgainstMcStas, AHollowLiquidWithMultipleScattering) {
            {"back", {0.200356, 0.00102}}});
 }
 
-TEST_F(InelasticAgainstMcStas, AQuantumTableAtAnotherTemperatureWithDPhi) {
+TEST_F(InelasticAgainstMcStas, AQuantumTableAtAnotherTemperature) {
   write_table("quantum.sqw", 0, collective);
-  compare("Isotropic_Sqw", "Sqw_coh = 'quantum.sqw'\nradius = 0.01\nd_phi = 40\nT = 120\n",
-          {{"all", {0.601824, 0.001}},
-           {"once", {0.156542, 0.000335}},
-           {"gain", {0.0156502, 0.000109}},
-           {"back", {0.0741207, 0.000217}}});
+  compare("Isotropic_Sqw", "Sqw_coh = 'quantum.sqw'\nradius = 0.01\nT = 120\n",
+          {{"all", {0.871744, 0.00125}},
+           {"once", {0.324285, 0.000731}},
+           {"gain", {0.0522692, 0.000282}},
+           {"back", {0.220673, 0.000588}}});
 }
 
 // Two lines lie close together, which makes McStas's grid fine. McStas had powder_DW = 0.8, and its lines

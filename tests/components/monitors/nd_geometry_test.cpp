@@ -13,12 +13,13 @@ TEST(NdGeometry, FlatShapesCountTheirShareOfTheBeam) {
   const Outcome outcome =
       run(white_beam() +
           nd_monitor("square", "x y", 1, "xwidth = 5\nxmin = 0.005\nxmax = -0.01\nyheight = 0.01") +
-          nd_monitor("disk", "disk x y, per cm2", 1, "xwidth = 0.01") + nd_monitor("behind", "", 0.5) +
+          nd_monitor("disk", "disk x y, per cm2", 1, "xwidth = 0.01") +
+          component("turn", "Arm", "extend = 'vx += 1e-6;'") + nd_monitor("behind", "", 0.5) +
           nd_monitor("in_place", "previous z limits=[-6.1 -5.9]", 7, ""));
   EXPECT_TRUE(agrees(outcome.intensity("square"), 0.375));
   EXPECT_TRUE(agrees(outcome.intensity("disk"), 0.25));
   EXPECT_EQ(outcome.monitor("disk").layout.unit, "1/s/cm^2");
-  // The rays that missed both are still at the source.
+  // The rays that missed both are still at the source. Once turned, the others cannot be taken back.
   const double missed = 0.625;
   EXPECT_TRUE(agrees(outcome.intensity("behind"), missed));
   EXPECT_TRUE(agrees(outcome.intensity("in_place"), 1 - missed));

@@ -140,7 +140,7 @@ TEST(PresetMonitors, RestoringOneNeitherMovesNorAbsorbsARay) {
   const auto rays_after = [](double z, int restore) {
     return run(beam(4) +
                    placed("monitor", "Monitor", z, fmt::format("restore_neutron = \"{} * 1\"", restore)) +
-                   placed("after", "Monitor", 1, ""),
+                   component("turn", "Arm", "extend = 'vx = 1;'") + placed("after", "Monitor", 1, ""),
                options(100))
         .rays("after");
   };

@@ -131,6 +131,7 @@ TEST(PolMirror, TellsScriptsWhatHappenedAndRestoresWhatMisses) {
   const std::string extend = "extend = 'if (SCATTERED != (fabs(y) > 0.05 ? 0 : vx > 0 ? 1 : 2)) ABSORB;'";
   const Outcome outcome = run(beam(5, "y = 0.1 * randpm1();") +
                                   component("m", "Pol_mirror", on_axis(1, 1) + kTestMirror + extend) +
+                                  component("turn", "Arm", "extend = 'vy += 1e-6;'") +
                                   spin_probes("before", on_axis(0.5)) + spin_probes("after", on_axis(2)),
                               options(10000));
   EXPECT_TRUE(agrees(outcome.intensity("before"), 0.5));

@@ -50,7 +50,8 @@ def read_references() -> dict[str, Reference]:
         arguments = [f"--ncount={ncount}"]
         if case.get("gravity", tomllib.loads(instrument.read_text()).get("instrument", {}).get("gravity")):
             arguments.append("--gravitation")
-        arguments += [f"{key}={value}" for key, value in case.get("parameters", {}).items()]
+        # --yes takes the default of every parameter, even of one that is given.
+        arguments += [f"{key}={value}" for key, value in case.get("parameters", {}).items()] or ["--yes"]
         references[name] = Reference(instrument, HERE / "mcstas" / name, arguments, seeds)
     return references
 
@@ -81,7 +82,7 @@ def regenerate(reference: Reference, psim: Path, scratch: Path) -> None:
     subprocess.run([psim, "convert", reference.instrument, "-o", scratch / f"{name}.instr"], check=True)
     outputs = [scratch / f"seed_{index + 1}" for index in range(reference.seeds)]
     for index, output in enumerate(outputs):
-        command = ["mcrun", "--no-trace", "--yes", f"{name}.instr", f"--dir={output.name}"]
+        command = ["mcrun", "--no-trace", f"{name}.instr", f"--dir={output.name}"]
         command += [f"--seed={seed_for(name, index)}", *reference.arguments]
         subprocess.run(command, cwd=scratch, check=True)
     target = reference.folder

@@ -9,7 +9,7 @@ targets=("${@:2}")
 ((${#targets[@]} > 0)) || targets=(instr script table nd_options)
 out=build-fuzz
 
-compiler=("${FUZZ_CXX:-clang++-14}" -std=c++20 -O1 -gline-tables-only -I. -D_GLIBCXX_ASSERTIONS
+compiler=("${FUZZ_CXX:-clang++-14}" -O1 -gline-tables-only -I. -D_GLIBCXX_ASSERTIONS
   -DFMT_DEPRECATED_HEAVY_CORE "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
 if command -v ccache >/dev/null; then compiler=(ccache "${compiler[@]}"); fi
 
@@ -19,16 +19,19 @@ sources_of() {
     instr) echo lib/mcstas/{block_text,code_block,component_reader,header_comment,reader,source_files,token_stream}.cpp \
       lib/script/{code,lexer,library,prelude,preprocessor}.cpp ;;
     script) echo lib/script/*.cpp ;;
-    table) printf '%s\n' lib/{data,gemmi}/*.cpp lib/components/moderators/isis_table.cpp | grep -v files.cpp ;;
+    table) printf '%s\n' lib/data/*.cpp lib/components/moderators/isis_table.cpp | grep -v files.cpp ;;
+    gemmi) echo lib/gemmi/*.cpp ;;
     nd_options) echo lib/components/monitors/nd_{options,variables}.cpp lib/data/text.cpp ;;
   esac
 }
 
 # As one translation unit.
 compile() {
+  local standard=c++20
+  [[ $1 != gemmi ]] || standard=c++17 # as in lib/CMakeLists.txt
   sources_of "$1" | xargs printf '#include "%s"\n' >"$out/$1.cxx"
-  [[ $1 == base ]] || echo "#include \"fuzz/$1.cpp\"" >>"$out/$1.cxx"
-  "${compiler[@]}" -c "$out/$1.cxx" -o "$out/$1.o"
+  [[ $1 == base || $1 == gemmi ]] || echo "#include \"fuzz/$1.cpp\"" >>"$out/$1.cxx"
+  "${compiler[@]}" "-std=$standard" -c "$out/$1.cxx" -o "$out/$1.o"
 }
 
 # Each match of the pattern's group in those files becomes a seed.
@@ -60,10 +63,11 @@ write_dictionary() {
 
 mkdir -p "$out/findings"
 compile base
+compile gemmi
 for target in "${targets[@]}"; do
   echo "building $target"
   compile "$target"
-  "${compiler[@]}" "$out/$target.o" "$out/base.o" -lfmt -o "$out/$target"
+  "${compiler[@]}" "$out/$target.o" "$out/base.o" "$out/gemmi.o" -lfmt -o "$out/$target"
   gather_seeds "$target"
   write_dictionary "$target"
 done

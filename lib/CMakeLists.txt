@@ -44,8 +44,15 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_compile_options(psim_tracing PRIVATE $<$<CONFIG:Release>:-fschedule-insns -fsched-pressure>)
 endif()
 
+# Clang cannot read gemmi 0.5's CIF header as C++20.
+add_library(psim_gemmi OBJECT)
+psim_add_sources(psim_gemmi ONLY "^gemmi/")
+set_target_properties(psim_gemmi PROPERTIES CXX_STANDARD 17)
+target_link_libraries(psim_gemmi PRIVATE psim_common Gemmi::gemmi)
+target_compile_options(psim_gemmi PRIVATE $<$<CONFIG:Release>:-O1>)
+
 # More optimisation of the rest would only cost build time.
-add_library(psim_lib STATIC $<TARGET_OBJECTS:psim_tracing>)
+add_library(psim_lib STATIC $<TARGET_OBJECTS:psim_tracing> $<TARGET_OBJECTS:psim_gemmi>)
 target_link_libraries(psim_lib PUBLIC psim_common PRIVATE Gemmi::gemmi NLopt::nlopt)
 target_compile_options(psim_lib PRIVATE $<$<CONFIG:Release>:-O1>)
 
@@ -60,7 +67,7 @@ target_sources(psim_lib PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/web_files.cpp)
 
 # The folder lib/FOLDER holds all use of a library that psim can do without. If the library is missing, the
 # folder's without_FOLDER.cpp takes its place, and its tests are left out.
-set(left_out "${tracing}")
+set(left_out "${tracing}|^gemmi/")
 set(folders_left_out "")
 macro(psim_optional_folder folder package target)
   if(${package}_FOUND)

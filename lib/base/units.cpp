@@ -71,7 +71,7 @@ bool is_unit_letter(unsigned char c) { return std::isalpha(c) != 0 || c == '%' |
 bool is_unit_digit(unsigned char c) { return std::isdigit(c) != 0; }
 
 std::string take_while(std::string_view& text, bool (*belongs)(unsigned char)) {
-  const std::string taken(text.begin(), std::find_if_not(text.begin(), text.end(), belongs));
+  std::string taken(text.begin(), std::find_if_not(text.begin(), text.end(), belongs));
   text.remove_prefix(taken.size());
   return taken;
 }

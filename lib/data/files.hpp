@@ -65,7 +65,7 @@ class DataCache {
 struct DataUse {
   std::string parameter, value;
 
-  auto operator<=>(const DataUse&) const = default;
+  auto operator<=>(const DataUse&) const = default;  // NOLINT(modernize-use-nullptr): it sees one inside
 };
 
 // What a result records of a data file.

@@ -16,7 +16,7 @@ namespace {
 std::string strict_cif_text(const std::string& path, std::string_view text) {
   if (text.find('\0') != std::string_view::npos)
     throw InputError({path}, "this is UTF-16 or a binary file. Save it as plain text, in UTF-8.");
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  if (text.substr(0, kByteOrderMark.size()) == kByteOrderMark) text.remove_prefix(kByteOrderMark.size());
   std::string strict = fmt::format("global_ {}\n", text);
   for (std::size_t i = 0; i + 1 < strict.size(); ++i) {
     if (strict[i] == '\r' && strict[i + 1] != '\n') strict[i] = '\n';

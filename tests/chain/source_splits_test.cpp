@@ -18,9 +18,10 @@ std::string only(const std::string& trace) {
 TEST(SourceSplits, LeaveTheIntensityAloneInMcStasDialect) {
   const InstrRun plain = run_instr(only(kSplitSource));
   EXPECT_TRUE(plain.corrections.empty());
-  for (const std::string& trace :
-       {"SPLIT 10 " + kSplitSource, kSplitArm + kSplitSource, kSplitArm + "SPLIT " + kSplitSource,
-        kSplitSource + kSplitArm + "JUMP s ITERATE 2\n"}) {
+  const std::vector<std::string> traces = {"SPLIT 10 " + kSplitSource, kSplitArm + kSplitSource,
+                                           kSplitArm + "SPLIT " + kSplitSource,
+                                           kSplitSource + kSplitArm + "JUMP s ITERATE 2\n"};
+  for (const std::string& trace : traces) {
     const InstrRun run = run_instr(only(trace));
     EXPECT_TRUE(agrees(run.intensity("m"), plain.intensity("m"))) << trace;
     EXPECT_THAT(run.printed, HasSubstr("this SPLIT is left out"));

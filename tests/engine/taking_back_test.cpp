@@ -189,8 +189,8 @@ TEST(TakingBack, EveryComponentEndsTheFlightOfARayThatItTurns) {
       component("start", "Arm", placed(-0.2, "extend = 'PROP_Z0;'")) +
       count_where("turned", "vz > 0 && fabs(vx - u) + fabs(vy - v) + fabs(vz - w) > 0.5");
   for (const ComponentType& type : component_types()) {
-    const std::string toml =
-        notes + component("part", std::string(type.name), std::string(type.example)) + probe;
+    const std::string toml = fmt::format(
+        "{}{}{}", notes, component("part", std::string(type.name), std::string(type.example)), probe);
     if (!refusal(toml).empty()) continue;  // It needs a file.
     RunOptions on_cpu = options(300);
     on_cpu.backend = Backend::kCpu;

@@ -1,6 +1,7 @@
 // That McStas compiles these files, and finds the same, is shown by validation/mcstas.toml.
 #include "lib/mcstas/export.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "lib/instrument/read.hpp"
@@ -110,7 +111,7 @@ TEST(Export, OrdersVariablesByWhatIsReallyDeclared) {
 v = 'F(g)')";
   for (const std::string first : {R"("#if 0\ndouble g;\n#endif\n#define F(x) (2*(x))\n")",
                                   R"("#define g 7\n#undef g\n#define F(x) (2*(x))\n")"})
-    expect_weight(5, "[instrument]\nsetup = [" + first + rest, extended("p *= L"));
+    expect_weight(5, fmt::format("[instrument]\nsetup = [{}{}", first, rest), extended("p *= L"));
   expect_weight(4, "[instrument]\nsetup = '#define WORD \"four\"'\n[variables]\nv = 'WORD'",
                 extended("p *= strlen(v)"));
 }

@@ -81,8 +81,10 @@ TEST_F(WhoseParticles, ARunThatCannotWriteThemAllIsNotDoneAndGoesOnLater) {
                              component("large", "MCPL_output", "filename = 'out.mcpl'\nwhen = '_uid < 10'"));
   Process process(folder.path(), command("run a.toml -n 1e13 --checkpoint 1ms --max-time 2s" + unhurried()));
   wait_for_new("a.nxs", process);
+  process.signal(SIGSTOP);  // so that it cannot end before the others have had their turn
   expect_particles_to_stay("run a.toml -n 10 -o b.nxs --force", "another psim is writing");
   folder.write("out.mcpl", "another program's");
+  process.signal(SIGCONT);
   EXPECT_EQ(process.wait().status, 1);
   EXPECT_EQ(folder.read("out.mcpl"), "another program's");
   expect_particles_to_stay("run a.toml -n 10 --resume", "out.mcpl: ");

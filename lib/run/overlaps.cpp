@@ -75,18 +75,25 @@ class LostShares {
       : traffic_(traffic), rays_(rays), pilot_(chain) {}
 
   void estimate(int threads) {
-    pilot_.explore(threads, kSearchBudget, [&] {
+    const auto is_enough = [&] {
       for (int link = 0; link < std::ssize(traffic_); ++link) {
         if (!is_known(link)) return pilot_.rays() >= rays_;
       }
       return true;
-    });
+    };
+    try {
+      pilot_.explore(threads, kSearchBudget, is_enough);
+    } catch (const RunError&) {
+      return;  // A script may fail on the pilot's rays alone. The run is done, and the rays so far must
+               // serve.
+    }
   }
 
   double at(int link) const {
     const double lost = static_cast<double>(lost_in(traffic_[link])) / static_cast<double>(rays_);
     return lost == 0 ? 0
-                     : lost / (lost + static_cast<double>(spared(link)) / static_cast<double>(pilot_.rays()));
+                     : lost / (lost + static_cast<double>(spared(link)) /
+                                          std::max(static_cast<double>(pilot_.rays()), 1.0));
   }
 
  private:

@@ -227,5 +227,11 @@ TEST(TakingBack, ARealOverlapIsNamedWithItsShare) {
   EXPECT_EQ(warnings_of_run(toml + flat_monitor("late", 5), 100000), "");
 }
 
+TEST(TakingBack, AFaultInThePilotForAnOverlapLosesNoResult) {
+  const std::string toml = "[instrument]\nsetup = 'double table[100];'\n" +
+                           beam(2, "t = table[_uid]; z = _uid % 2 ? 1e-3 : -1;") + flat_monitor("late", 0);
+  EXPECT_THAT(warnings_of_run(toml, 100), HasSubstr("'late' loses about 5"));
+}
+
 }  // namespace
 }  // namespace psim::test

@@ -10,9 +10,9 @@ from shell import ROOT, Shell, with_few_rays
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FOLLOWED = [
+    "components/inelastic.md",
     "first-instrument.md",
     "instrument-file.md",
-    "models/inelastic.md",
     "output.md",
     "pictures.md",
     "sweeps.md",
@@ -52,8 +52,25 @@ def test_links_resolve() -> None:
 
 
 def test_the_readme_leads_to_every_page() -> None:
-    reached = {path for index in (PAGES[0], ROOT / "docs/models.md") for path, _ in links_of(index)}
+    reached = {path for index in (PAGES[0], ROOT / "docs/components.md") for path, _ in links_of(index)}
     assert set(PAGES[1:]) - reached == set()
+
+
+def test_every_type_has_one_parameter_table_that_is_up_to_date(shell: Shell) -> None:
+    tool = ROOT / "tools/update_parameters.py"
+    ending = shell.run(f"'{sys.executable}' '{tool}' --check '{shell.programs}/psim'")
+    assert ending.returncode == 0, ending.stderr
+
+
+def test_the_index_leads_to_every_type() -> None:
+    linked = set(links_of(ROOT / "docs/components.md"))
+    unlinked = [
+        f"[{name}](components/{page.name}#{name.lower()})"
+        for page in sorted((ROOT / "docs/components").glob("*.md"))
+        for name in re.findall(r"^<!-- parameters of (\w+) -->$", page.read_text(), re.MULTILINE)
+        if (page, name.lower()) not in linked
+    ]
+    assert unlinked == [], "add these links to the table in docs/components.md"
 
 
 def test_the_commands_shown_have_the_options_shown(shell: Shell) -> None:

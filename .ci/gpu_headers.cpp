@@ -28,5 +28,5 @@ T atomicMax(T*, T);
 template <class T>
 T atomicCAS(T*, T, T);
 
-#include "kernels/gpu/walker.hpp"
+#include "kernels/gpu/thread.hpp"
 #include "kernels/script/device.hpp"

@@ -3,9 +3,9 @@
 
 #include "apps/commands.hpp"
 #include "lib/cli/invocation.hpp"
-#include "lib/production/ledger.hpp"
-#include "lib/report/text_table.hpp"
-#include "lib/run/prepared.hpp"
+#include "lib/cli/report/description.hpp"
+#include "lib/cli/report/text_table.hpp"
+#include "lib/runner/sweep/sweep_state.hpp"
 
 namespace psim {
 namespace {
@@ -14,10 +14,10 @@ void check_instrument(const CommandLine& line) {
   const Invocation invocation = read_invocation(line, instrument_options(), false);
   if (invocation.request.json) warn({}, "--json has no effect on `psim check`.");
   std::ostringstream description;
-  const Simulation simulation(invocation.instrument, invocation.request.run);
+  Simulation simulation(invocation.instrument, invocation.request.run);
   if (const auto& until = invocation.request.until)
-    monitor_for_until(until->monitor, simulation.prepared().outline());
-  simulation.describe(description);
+    monitor_for_until(until->monitor, simulation.empty_result());
+  print_description(description, simulation);
   std::cout << printable_lines(description.str());
 }
 

@@ -1,9 +1,9 @@
 #include <iostream>
 
 #include "apps/commands.hpp"
-#include "lib/components/registry.hpp"
-#include "lib/report/component_reference.hpp"
-#include "lib/report/json.hpp"
+#include "lib/cli/report/component_reference.hpp"
+#include "lib/cli/report/json.hpp"
+#include "lib/components/catalogue.hpp"
 
 namespace psim {
 namespace {
@@ -22,14 +22,14 @@ void print_components(const CommandLine& line) {
   if (request.json && request.markdown) throw InputError("give --json or --markdown, not both.");
   if (line.operands.size() > 1) throw InputError("give one type, or none to list them all.");
 
-  std::span<const ComponentType> types = component_types();
-  if (!line.operands.empty()) types = {&find_component_type(line.operands.front(), {}), 1};
+  std::vector<const ComponentType*> types = Catalogue::built_in().types();
+  if (!line.operands.empty()) types = {&Catalogue::built_in().at(line.operands.front())};
   if (request.json) {
     std::cout << component_types_json(types);
   } else if (request.markdown) {
     std::cout << component_reference_markdown(types);
   } else {
-    std::cout << (line.operands.empty() ? component_list(types) : component_page(types.front()));
+    std::cout << (line.operands.empty() ? component_list(types) : component_page(*types.front()));
   }
 }
 

@@ -3,12 +3,12 @@
 
 #include "apps/commands.hpp"
 #include "lib/base/atomic_file.hpp"
+#include "lib/cli/report/text_table.hpp"
 #include "lib/cli/shipped.hpp"
-#include "lib/instrument/dialect_defaults.hpp"
-#include "lib/instrument/read.hpp"
-#include "lib/instrument/toml_writer.hpp"
-#include "lib/mcstas/export.hpp"
-#include "lib/report/text_table.hpp"
+#include "lib/formats/dialect_defaults.hpp"
+#include "lib/formats/mcstas/export.hpp"
+#include "lib/formats/read.hpp"
+#include "lib/formats/toml/writer.hpp"
 
 namespace psim {
 namespace {

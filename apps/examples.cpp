@@ -4,9 +4,9 @@
 
 #include "apps/commands.hpp"
 #include "lib/base/read_file.hpp"
+#include "lib/cli/report/text_table.hpp"
 #include "lib/cli/shipped.hpp"
-#include "lib/instrument/read.hpp"
-#include "lib/report/text_table.hpp"
+#include "lib/formats/read.hpp"
 
 namespace psim {
 namespace {

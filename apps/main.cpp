@@ -7,9 +7,10 @@
 #include "lib/base/message_scope.hpp"
 #include "lib/base/stop.hpp"
 #include "lib/cli/completion.hpp"
+#include "lib/cli/console.hpp"
 #include "lib/cli/help.hpp"
-#include "lib/ranks/ranks.hpp"
-#include "lib/report/text_table.hpp"
+#include "lib/cli/report/text_table.hpp"
+#include "lib/engine/ranks/ranks.hpp"
 
 namespace psim {
 namespace {

@@ -1,4 +1,4 @@
-#include "lib/production/merge.hpp"
+#include "lib/results/nexus/merge.hpp"
 
 #include <fmt/core.h>
 #include <fmt/ranges.h>
@@ -7,8 +7,8 @@
 
 #include "apps/commands.hpp"
 #include "lib/cli/invocation.hpp"
-#include "lib/ranks/ranks.hpp"
-#include "lib/report/results.hpp"
+#include "lib/cli/report/results.hpp"
+#include "lib/engine/ranks/ranks.hpp"
 
 namespace psim {
 namespace {
@@ -27,7 +27,7 @@ void merge_results(const CommandLine& line) {
   if (request.output.empty()) throw InputError("the merged file has no name. Give one with -o.");
 
   const auto [output, gaps] =
-      merge_files(line.operands, request.output, request.force, {allowed_folders(line)});
+      merge_files(line.operands, request.output, request.force, {request.allowed_folders});
   output->overview().command = line.text;
   output->write();
   print_written(std::cout, *output, request.json, request.run.losses);

@@ -1,5 +1,11 @@
+#include <iostream>
+
 #include "apps/commands.hpp"
-#include "lib/optimize/optimizer.hpp"
+#include "lib/cli/console.hpp"
+#include "lib/cli/invocation.hpp"
+#include "lib/cli/report/results.hpp"
+#include "lib/results/nexus/reader.hpp"
+#include "lib/runner/optimize/bounds.hpp"
 
 namespace psim {
 namespace {
@@ -16,7 +22,12 @@ void optimize_instrument(const CommandLine& line, const Ranks& ranks) {
           "every trial needs the same rays, so `until` and `shard` in [run] do not apply. Remove them.");
     bounds.emplace(invocation.instrument, request.run.assignments);
   });
-  optimize(invocation, *bounds, line, ranks);
+  const Request& request = invocation.request;
+  Console console(request, ranks);
+  const Ending ending = console.runner().optimize(invocation.instrument, *bounds, request);
+  if (ending == Ending::kStoppedEarly && ranks.is_root())
+    print_stored(std::cout, ResultFile(request.output), request.json, false);
+  console.end(ending, "search");
 }
 
 }  // namespace

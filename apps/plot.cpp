@@ -2,8 +2,8 @@
 
 #include "apps/commands.hpp"
 #include "lib/cli/page_options.hpp"
-#include "lib/pages/plot_page.hpp"
-#include "lib/report/text_table.hpp"
+#include "lib/cli/pages/plot_page.hpp"
+#include "lib/cli/report/text_table.hpp"
 
 namespace psim {
 namespace {

@@ -1,8 +1,9 @@
 #include <iostream>
 
 #include "apps/commands.hpp"
-#include "lib/production/production.hpp"
-#include "lib/run/simulation.hpp"
+#include "lib/cli/console.hpp"
+#include "lib/cli/invocation.hpp"
+#include "lib/cli/report/ray_table.hpp"
 
 namespace psim {
 namespace {
@@ -11,7 +12,7 @@ void show_ray(const Invocation& invocation) {
   const Request& request = invocation.request;
   const Simulation simulation(invocation.instrument, request.run);
   if (request.json) warn({}, "--json has no effect with --trace-ray.");
-  simulation.trace_ray(*request.trace_ray, std::cout);
+  print_ray(std::cout, simulation, *request.trace_ray);
 }
 
 void run_instrument(const CommandLine& line, const Ranks& ranks) {
@@ -21,7 +22,9 @@ void run_instrument(const CommandLine& line, const Ranks& ranks) {
     if (invocation.request.trace_ray) show_ray(invocation);
     return invocation.request.trace_ray.has_value() ? 1 : 0;
   }) != 0;
-  if (!shows_ray) produce(invocation, {}, line, ranks);
+  if (shows_ray) return;
+  Console console(invocation.request, ranks);
+  console.end(console.runner().sweep(invocation.instrument, {}, invocation.request), "file");
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include <iostream>
 
 #include "apps/commands.hpp"
-#include "lib/nexus/reader.hpp"
-#include "lib/report/results.hpp"
+#include "lib/cli/report/results.hpp"
+#include "lib/results/nexus/reader.hpp"
 
 namespace psim {
 namespace {

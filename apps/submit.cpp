@@ -1,11 +1,11 @@
-#include "lib/slurm/submit.hpp"
+#include "lib/cli/slurm/submit.hpp"
 
 #include <cstdlib>
 #include <iostream>
 #include <string_view>
 
 #include "apps/commands.hpp"
-#include "lib/ranks/launch.hpp"
+#include "lib/engine/ranks/launch.hpp"
 
 namespace psim {
 namespace {

@@ -1,6 +1,7 @@
 #include "apps/commands.hpp"
-#include "lib/production/production.hpp"
-#include "lib/sweep/read_sweep.hpp"
+#include "lib/cli/console.hpp"
+#include "lib/cli/invocation.hpp"
+#include "lib/cli/read_sweep.hpp"
 
 namespace psim {
 namespace {
@@ -13,7 +14,8 @@ void sweep_instrument(const CommandLine& line, const Ranks& ranks) {
     sweep = read_sweep(invocation.instrument, invocation.request.run.assignments,
                        invocation.request.points_table);
   });
-  produce(invocation, sweep, line, ranks);
+  Console console(invocation.request, ranks);
+  console.end(console.runner().sweep(invocation.instrument, sweep, invocation.request), "file");
 }
 
 }  // namespace

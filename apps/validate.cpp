@@ -4,10 +4,10 @@
 #include <iostream>
 
 #include "apps/commands.hpp"
+#include "lib/cli/report/text_table.hpp"
 #include "lib/cli/shipped.hpp"
-#include "lib/ranks/ranks.hpp"
-#include "lib/report/text_table.hpp"
-#include "lib/validate/report.hpp"
+#include "lib/cli/validate/report.hpp"
+#include "lib/engine/ranks/ranks.hpp"
 
 namespace psim {
 namespace {
@@ -39,9 +39,10 @@ void validate_suite(const CommandLine& line) {
   std::vector<OptionValue> of_runs = line.options;
   std::erase_if(of_runs, [](const OptionValue& given) { return given.option == "seeds"; });
 
+  Runner runner;
   std::vector<CaseResult> results;
   for (const Case& one : cases) {
-    results.push_back(run_case(one, of_runs, suite.false_alarm_per_case()));
+    results.push_back(run_case(runner, one, of_runs, suite.false_alarm_per_case()));
     std::cerr << fmt::format("psim: {}/{} {}: {}\n", results.size(), cases.size(), printable(one.name),
                              name_of(results.back().verdict));
   }

@@ -3,9 +3,10 @@
 #include "apps/commands.hpp"
 #include "lib/cli/invocation.hpp"
 #include "lib/cli/page_options.hpp"
-#include "lib/pages/page.hpp"
-#include "lib/pages/view_page.hpp"
-#include "lib/report/text_table.hpp"
+#include "lib/cli/pages/page.hpp"
+#include "lib/cli/pages/view_page.hpp"
+#include "lib/cli/report/text_table.hpp"
+#include "lib/runner/runner.hpp"
 
 namespace psim {
 namespace {
@@ -17,13 +18,12 @@ void view_instrument(const CommandLine& line) {
   Request asked;
   apply_options(view_options(), line.options, asked);
   const auto lock = pages::lock_page(asked.output, asked.force);
-  Invocation invocation = read_invocation(line, view_options(), false);
-  invocation.request.run.shard = {};
+  const Invocation invocation = read_invocation(line, view_options(), false);
 
-  const Simulation simulation(invocation.instrument, invocation.request.run);
+  const auto simulation = Runner().prepare(invocation.instrument, invocation.request.run);
   const pages::RaySearch search{asked.page.rays, asked.run.ncount.value_or(kUsualRaysSearched),
                                 asked.max_seconds.value_or(kUsualSeconds)};
-  pages::write_view_page(simulation, search, asked.output, asked.force);
+  pages::write_view_page(*simulation, search, asked.output, asked.force);
   std::cout << "Wrote " << printable(asked.output) << "; open it in a browser.\n";
 }
 

@@ -9,7 +9,7 @@ foreach(header IN LISTS headers)
   string(APPEND everything "${header}${text}")
 endforeach()
 string(SHA256 digest "${everything}")
-file(WRITE ${OUTPUT} "#include \"lib/gpu/kernel_headers.hpp\"
+file(WRITE ${OUTPUT} "#include \"lib/engine/gpu/kernel_headers.hpp\"
 namespace psim::gpu {
 std::span<const KernelHeader> kernel_headers() {
   static constexpr KernelHeader kHeaders[] = {

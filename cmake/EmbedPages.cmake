@@ -17,7 +17,7 @@ foreach(name plotly.js ${names})
 asm(R\"embedded(.pushsection .rodata\n.globl ${label}\n${label}: .incbin \"${path}\"\n.popsection)embedded\");\n")
   string(APPEND entries "    {\"${name}\", {${label}, ${size}}},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"lib/pages/web_files.hpp\"
+file(WRITE ${OUTPUT} "#include \"lib/cli/pages/web_files.hpp\"
 ${blobs}namespace psim::pages {
 std::span<const WebFile> web_files() {
   static constexpr WebFile kFiles[] = {

@@ -16,11 +16,11 @@ if command -v ccache >/dev/null; then compiler=(ccache "${compiler[@]}"); fi
 sources_of() {
   case $1 in
     base) echo lib/base/{error,lookalikes,message_scope,read_file,utf8}.cpp ;;
-    instr) echo lib/mcstas/{block_text,code_block,component_reader,header_comment,reader,source_files,token_stream}.cpp \
+    instr) echo lib/formats/mcstas/{block_text,code_block,component_reader,header_comment,reader,source_files,token_stream}.cpp \
       lib/script/{code,lexer,library,prelude,preprocessor}.cpp ;;
     script) echo lib/script/*.cpp ;;
     table) printf '%s\n' lib/data/*.cpp lib/components/moderators/isis_table.cpp | grep -v files.cpp ;;
-    gemmi) echo lib/gemmi/*.cpp ;;
+    gemmi) echo lib/data/gemmi/*.cpp ;;
     nd_options) echo lib/components/monitors/nd_{options,variables}.cpp lib/data/text.cpp ;;
   esac
 }
@@ -45,10 +45,10 @@ gather_seeds() {
   mkdir -p "$out/corpus/$1"
   cp fuzz/seeds/"$1"/* "$out/corpus/$1"
   case $1 in
-    instr) cp bench/*.instr "$out/corpus/$1" && cut_seeds "$1" "$raw_string" tests/mcstas/*.cpp ;;
+    instr) cp bench/*.instr "$out/corpus/$1" && cut_seeds "$1" "$raw_string" tests/formats/mcstas/*.cpp ;;
     script) cut_seeds "$1" "$raw_string" tests/script/*.cpp ;;
     table) cut_seeds "$1" "$raw_string" tests/data/*.cpp && cp validation/mcstas/*/spectrum.* "$out/corpus/$1" ;;
-    nd_options) cut_seeds "$1" 'options = "(.*?)"' configs/*.toml validation/*/*.toml docs/monitors.md ;;
+    nd_options) cut_seeds "$1" 'options = "(.*?)"' configs/*.toml validation/*/*.toml docs/components/monitors.md ;;
   esac
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "fuzz/property.hpp"
-#include "lib/mcstas/block_text.hpp"
-#include "lib/mcstas/reader.hpp"
+#include "lib/formats/mcstas/block_text.hpp"
+#include "lib/formats/mcstas/reader.hpp"
 
 namespace psim::fuzz {
 

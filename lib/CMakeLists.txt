@@ -35,9 +35,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 
 # The folders whose code runs for each ray.
-set(tracing "^(components|cpu|script|tally)/")
+set(tracing "^(components|engine/cpu|results/tally|script|simd)/")
+set(set_up_only "^components/(drawing|ncrystal)/")
 add_library(psim_tracing OBJECT)
-psim_add_sources(psim_tracing ONLY ${tracing})
+psim_add_sources(psim_tracing ONLY ${tracing} EXCLUDE ${set_up_only})
 target_link_libraries(psim_tracing PRIVATE psim_common)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # Trace functions are long chains of arithmetic, which run a fifth faster when GCC interleaves them.
@@ -46,7 +47,7 @@ endif()
 
 # Clang cannot read gemmi 0.5's CIF header as C++20.
 add_library(psim_gemmi OBJECT)
-psim_add_sources(psim_gemmi ONLY "^gemmi/")
+psim_add_sources(psim_gemmi ONLY "^data/gemmi/")
 set_target_properties(psim_gemmi PROPERTIES CXX_STANDARD 17)
 target_link_libraries(psim_gemmi PRIVATE psim_common Gemmi::gemmi)
 target_compile_options(psim_gemmi PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -65,30 +66,32 @@ add_custom_command(
   VERBATIM)
 target_sources(psim_lib PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/web_files.cpp)
 
-# The folder lib/FOLDER holds all use of a library that psim can do without. If the library is missing, the
-# folder's without_FOLDER.cpp takes its place, and its tests are left out.
-set(left_out "${tracing}|^gemmi/")
+# Each of these folders holds all use of a library that psim can do without. If the library is missing, the
+# folder's without_*.cpp takes its place, and its tests are left out.
 set(folders_left_out "")
-macro(psim_optional_folder folder package target)
-  if(${package}_FOUND)
+function(psim_optional_folder folder package found)
+  if(found)
     message(STATUS "psim: building with ${package}")
-    target_link_libraries(psim_lib PUBLIC ${target})
-    string(APPEND left_out "|^${folder}/without_")
+    target_link_libraries(psim_lib PUBLIC ${ARGN})
+    psim_add_sources(psim_lib ONLY "^${folder}/" EXCLUDE "/without_")
   else()
     message(NOTICE "psim: building without ${package}; this psim will refuse what needs it")
-    target_sources(psim_lib PRIVATE ${folder}/without_${folder}.cpp)
-    string(APPEND left_out "|^${folder}/")
-    list(APPEND folders_left_out ${folder})
+    psim_add_sources(psim_lib ONLY "^${folder}/without_")
+    set(folders_left_out ${folders_left_out} ${folder} PARENT_SCOPE)
   endif()
-endmacro()
-psim_optional_folder(mcpl MCPL MCPL::mcpl)
-psim_optional_folder(mpi MPI MPI::MPI_C)
-psim_optional_folder(ncrystal NCrystal NCrystal::NCrystal)
+endfunction()
+psim_optional_folder(results/mcpl MCPL "${MCPL_FOUND}" MCPL::mcpl)
+psim_optional_folder(engine/mpi MPI "${MPI_FOUND}" MPI::MPI_C)
+psim_optional_folder(components/ncrystal NCrystal "${NCrystal_FOUND}" NCrystal::NCrystal)
+if(PSIM_CUDA AND CUDAToolkit_FOUND)
+  set(with_cuda TRUE)
+endif()
+psim_optional_folder(engine/gpu CUDA "${with_cuda}")
+psim_add_sources(psim_lib EXCLUDE "${tracing}|^(data/gemmi|engine/gpu|engine/mpi|results/mcpl)/")
+psim_add_sources(psim_lib ONLY "^components/drawing/")
 
 # The driver and NVRTC are opened at run time, so one binary serves nodes with and without them.
-if(PSIM_CUDA AND CUDAToolkit_FOUND)
-  message(STATUS "psim: building with CUDA ${CUDAToolkit_VERSION}")
-  psim_add_sources(psim_lib EXCLUDE "${left_out}|^gpu/without_cuda")
+if(with_cuda)
   target_include_directories(psim_lib SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
   # An RPATH, unlike a RUNPATH, also lets NVRTC find the library of built-ins that it opens itself. The second
   # folder is NVIDIA's usual one, for a psim that is installed on another machine.
@@ -103,10 +106,5 @@ if(PSIM_CUDA AND CUDAToolkit_FOUND)
     DEPENDS ${kernel_headers} ${embedder}
     VERBATIM)
   target_sources(psim_lib PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernel_headers.cpp)
-else()
-  message(NOTICE "psim: building without CUDA; this psim will run on CPUs only")
-  psim_add_sources(psim_lib EXCLUDE "${left_out}|^gpu/")
-  target_sources(psim_lib PRIVATE gpu/without_cuda.cpp)
-  list(APPEND folders_left_out gpu)
 endif()
 set(PSIM_FOLDERS_LEFT_OUT "${folders_left_out}" PARENT_SCOPE)

@@ -2,15 +2,15 @@ find_package(GTest REQUIRED)
 
 add_executable(psim_tests)
 list(JOIN PSIM_FOLDERS_LEFT_OUT "|" folders)
-psim_add_sources(psim_tests EXCLUDE "^(${folders})/|^gpu/mock/")
+psim_add_sources(psim_tests EXCLUDE "^(${folders})/|^engine/gpu/mock/")
 target_link_libraries(psim_tests PRIVATE psim_lib GTest::gmock GTest::gtest_main)
 # The work of a test is done in the library; optimising the test itself would only cost build time.
 target_compile_options(psim_tests PRIVATE -O0)
 add_dependencies(psim_tests psim)
 
 # A stand-in for NVIDIA's driver, which tests put on LD_LIBRARY_PATH.
-if(NOT gpu IN_LIST PSIM_FOLDERS_LEFT_OUT)
-  add_library(mock_driver SHARED gpu/mock/driver.cpp)
+if(NOT engine/gpu IN_LIST PSIM_FOLDERS_LEFT_OUT)
+  add_library(mock_driver SHARED engine/gpu/mock/driver.cpp)
   target_include_directories(mock_driver SYSTEM PRIVATE $<TARGET_PROPERTY:psim_lib,INTERFACE_INCLUDE_DIRECTORIES>)
   set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mock_driver)
@@ -30,10 +30,10 @@ foreach(shard RANGE ${last_shard})
 endforeach()
 
 # These share one SLURM, which the script starts and stops.
-add_test(NAME slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/with_cluster.sh $<TARGET_FILE:psim_tests>
+add_test(NAME slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/slurm/with_cluster.sh $<TARGET_FILE:psim_tests>
                             --gtest_filter=OnSlurm* WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77)
-if(mpi IN_LIST PSIM_FOLDERS_LEFT_OUT)
+if(engine/mpi IN_LIST PSIM_FOLDERS_LEFT_OUT)
   target_compile_definitions(psim_tests PRIVATE PSIM_TEST_WITHOUT_MPI)
 endif()
 

@@ -26,6 +26,7 @@ struct SollerBlades {
 // A straight channel from z = 0 to z = length, with blades against horizontal and vertical divergence.
 template <class T>
 struct LinearCollimator {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
   Rectangle<T> window;

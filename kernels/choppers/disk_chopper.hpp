@@ -9,6 +9,7 @@ namespace psim::kernel {
 // times are counted in cycles: one cycle takes a slit to the place of the next.
 template <class T>
 struct DiskChopper {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
   T axis_depth;         // m, of the axis below the origin

@@ -147,6 +147,7 @@ struct WithMirrorBlades {
 // come out of it.
 template <class T, class Kind>
 struct FermiChopper {
+  static constexpr const char* kHeader = __FILE__;
   using Blades = typename Kind::template Part<T>;
   static constexpr unsigned kTraits = Blades::kTraits;
 
@@ -224,6 +225,7 @@ struct WithWaistedSlot {
 // A drum in an absorbing housing, which only says yes or no: the ray is left where it enters the drum.
 template <class T, class Kind>
 struct SlottedDrum {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
   Rotor<T> rotor;

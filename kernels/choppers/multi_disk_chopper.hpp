@@ -18,6 +18,7 @@ struct DiskWindow {
 // A thin absorbing disc at z = 0 with windows of any widths and places, which reach down to its axis.
 template <class T>
 struct MultiDiskChopper {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
   T axis_height;  // m

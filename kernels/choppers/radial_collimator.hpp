@@ -62,6 +62,7 @@ struct CollimatorRing {
 // range pass, but none gets in from the side.
 template <class T>
 struct RadialCollimator {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
   CollimatorRing<T> ring;
@@ -115,6 +116,7 @@ struct RadialCollimator {
 // Foils of a given thickness, in a ring that absorbs at all other angles.
 template <class T>
 struct FoilCollimator {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
   CollimatorRing<T> ring;

@@ -11,6 +11,7 @@ namespace psim::kernel {
 // how far the ray drifts across the channels. Angles are counted in channels.
 template <class T>
 struct VelocitySelector {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
   Rectangle<T> window;

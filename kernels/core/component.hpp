@@ -15,7 +15,16 @@
 //   new_event(list, ray, weight)            Cell* to a new row's columns, or null; not for packs
 //   cell(index), set_cell(index, Cell)      a cell from Arguments::cells; not for packs
 //   keeps_outputs                           false if nothing will read Ray::outputs
-//   update_spin(ray)                        to be called between flying and using the spin
+//   apply_field(ray)                        to be called between flying and using the spin
+//
+// Every component also has `static constexpr const char* kHeader = __FILE__;`, which tells a GPU's kernel
+// what to include.
+//
+// An external field, such as the magnetic one, is a struct of the same kind. In place of trace it has
+//
+//   template <class Context> PSIM_FN void act(Ray<T>& ray, const FlightMark<T>& last, const Context&) const;
+//
+// The engines call that after each component that stands in the field, and from apply_field.
 #pragma once
 
 #include "kernels/core/flight.hpp"

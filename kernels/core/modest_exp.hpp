@@ -6,7 +6,7 @@
 namespace psim::kernel {
 
 // Takes the whole number that reduce_exponent leaves in the last bits, and makes it a power of two.
-// lib/cpu/pack.hpp has that of packs.
+// lib/simd/pack.hpp has that of packs.
 template <class R>
 struct PowerOfTwo {
   static PSIM_FN R of(R shifted) {

@@ -1,5 +1,5 @@
 // The numbers that physics is written in. T is float or double. R is T, or on the CPU a pack of several
-// T (lib/cpu/pack.hpp), for which a comparison gives a mask and `select` takes the place of `if`.
+// T (lib/simd/pack.hpp), for which a comparison gives a mask and `select` takes the place of `if`.
 #pragma once
 
 #ifdef __CUDACC__

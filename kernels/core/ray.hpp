@@ -24,6 +24,40 @@ struct State {
   }
 };
 
+// Calls `visit` with the matching numbers of one or more states. The engines store, gather and restore rays
+// through this list alone, so a new field of State needs no other edit there.
+template <class Visit, class... States>
+PSIM_FN constexpr void for_each_field(bool with_spin, const Visit& visit, States&... states) {
+  const auto visit_vector = [&](auto&... vectors) PSIM_INLINE {
+    visit(vectors.x...);
+    visit(vectors.y...);
+    visit(vectors.z...);
+  };
+  visit_vector(states.position...);
+  visit_vector(states.velocity...);
+  if (with_spin) visit_vector(states.spin...);
+  visit(states.time...);
+  visit(states.weight...);
+  visit(states.free_time...);
+}
+
+inline constexpr int kStateFields = [] {
+  int count = 0;
+  State<double> state{};
+  for_each_field(
+      true, [&](double) { ++count; }, state);
+  return count;
+}();
+static_assert(sizeof(State<double>) == kStateFields * sizeof(double),
+              "for_each_field lacks a field of State");
+
+// Where and when, in the current component's frame, an external field last acted on a ray.
+template <class T>
+struct FlightMark {
+  Vec3<T> position;
+  T time;
+};
+
 inline constexpr int kRayOutputs = 6;
 
 template <class R>

@@ -12,6 +12,7 @@ namespace psim::kernel {
 // were.
 template <class T>
 struct Monochromator2Foc {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
   static constexpr T kReach = T(4.70964);  // two FWHM, in standard deviations
 

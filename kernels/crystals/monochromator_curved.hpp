@@ -10,6 +10,7 @@ namespace psim::kernel {
 // in that slab's plane.
 template <class T>
 struct MonochromatorCurved {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kCostly | kRestores;
 
   SlabArray<T> slabs;

@@ -10,6 +10,7 @@ namespace psim::kernel {
 // where it was, so that it can still meet a crystal that stands before this one.
 template <class T>
 struct MonochromatorFlat {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kCostly;
 
   Rectangle<T> face;  // in z and y

@@ -98,6 +98,7 @@ struct PowderLaw {
 
 template <class T, class Body>
 struct Powder {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = Body::kInPacks ? kMasked | kCostly : kCostly;
   enum Output : int { kType, kIType, kNeutronType, kTransfer, kFreePath };
 

@@ -26,6 +26,8 @@ struct CrystalLaw {
 
 template <class T, class Body>
 struct SingleCrystal {
+  static constexpr const char* kHeader = __FILE__;
+
   enum Output : int { kLastEvent, kFirstEvent };
 
   // What the lattice offers a ray on one path.

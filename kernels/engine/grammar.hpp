@@ -24,12 +24,8 @@ PSIM_FN ParkedRay<T> park(const Ray<T>& ray, int next) {
 // Puts back the state and undoes any absorption. User variables and SCATTERED stay.
 template <class R>
 PSIM_FN void undo(Ray<R>& ray, const State<R>& before, const Mask<R>& undone, bool has_spin = true) {
-  ray.position = blend(undone, before.position, ray.position);
-  ray.velocity = blend(undone, before.velocity, ray.velocity);
-  if (has_spin) ray.spin = blend(undone, before.spin, ray.spin);
-  ray.time = select(undone, before.time, ray.time);
-  ray.weight = select(undone, before.weight, ray.weight);
-  ray.free_time = select(undone, before.free_time, ray.free_time);
+  const auto put_back = [&](R& now, const R& then) PSIM_INLINE { now = select(undone, then, now); };
+  for_each_field(has_spin, put_back, ray, before);
   ray.fate = only_if(!undone, ray.fate);
 }
 

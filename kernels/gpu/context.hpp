@@ -2,12 +2,11 @@
 #pragma once
 
 #include "kernels/gpu/tallies.hpp"
-#include "kernels/polarisation/precession.hpp"
 #include "kernels/tally/histogram.hpp"
 
 namespace psim::kernel {
 
-// Needs is what the chain asks of a kernel: see lib/gpu/source.cpp.
+// Needs is what the chain asks of a kernel: see lib/engine/gpu/source.cpp.
 template <class Needs>
 struct GpuContext {
   using T = typename Needs::Real;
@@ -22,8 +21,8 @@ struct GpuContext {
   const int* integers = launch.integers;
   Cell cells[Needs::kCells]{};  // of the thread's present ray
   U32 sums_opened = 0;
-  const FieldSite<T>* field_site = nullptr;  // null where there can be no field
-  SpinMark<T> spin_mark{};
+  const typename Needs::Field* field = nullptr;  // It is null where there can be no field.
+  FlightMark<T> mark{};
 
   PSIM_FN void score(int tally, const Ray<T>& ray, bool hit, T slot, T main_weight, T extra) {
     if (!hit) return;
@@ -63,9 +62,12 @@ struct GpuContext {
     return variable.is_integer ? T(value.integer) : T(value.real);
   }
 
-  PSIM_FN void update_spin(Ray<T>& ray) {
+  PSIM_FN void apply_field(Ray<T>& ray) {
     if constexpr (Needs::kFields) {
-      if (field_site != nullptr) precess(ray, spin_mark, *field_site, *this);
+      if (field == nullptr) return;
+      const FlightMark<T> last = mark;
+      mark = {ray.position, ray.time};
+      field->act(ray, last, *this);
     }
   }
 

@@ -4,7 +4,6 @@
 #include "kernels/engine/frame.hpp"
 #include "kernels/engine/grammar.hpp"
 #include "kernels/engine/shard.hpp"
-#include "kernels/polarisation/field.hpp"
 #include "kernels/script/environment.hpp"
 #include "kernels/tally/bin.hpp"
 
@@ -32,12 +31,11 @@ struct ScriptCall {
   int bindings;
 };
 
-// What a link with scripts, a group, a jump, a split or a field needs as well.
+// What a link with scripts, a group, a jump or a split needs as well.
 template <class T>
 struct alignas(16) Route {
   FrameChange<T> out_of_group;
   Split<T> split;
-  FieldSite<T> field_site;
   Jump jump;
   int group_end;
   ScriptCall when, extend, jump_if;
@@ -99,8 +97,8 @@ struct BatchStatus {
 inline constexpr int kWarpLanes = 32;
 inline constexpr int kMostRefills = 15;  // in one section
 
-// Of a LayBy.
-PSIM_FN constexpr int lay_by_rows(int cells_per_ray) { return 17 + cells_per_ray; }
+// A RefillBuffer has rows for the state, for SCATTERED, the stream and the next link, and for the cells.
+PSIM_FN constexpr int refill_buffer_rows(int cells_per_ray) { return kStateFields + 5 + cells_per_ray; }
 
 struct Launch {
   RandomKey key;
@@ -111,7 +109,7 @@ struct Launch {
   // Blocks go through them in legs, between which they refill their lanes from lay-bys.
   int legs;
   Array<int, kMostRefills + 2> leg_starts;  // and then the end
-  Cell* lay_bys;
+  Cell* refill_buffers;
 
   // The section starts `sources` new rays if there is no input.
   U32 sources;

@@ -49,6 +49,7 @@ struct Channels {
 // that makes it a straight Fermi chopper.
 template <class T, class Lining>
 struct ChannelledGuide {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kBounces | kCostly;
   enum Note : int { kColumn, kRow, kSine, kCosine };
 

@@ -17,6 +17,7 @@ struct BendExit {
 
 template <class T>
 struct CurvedGuide {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kCostly;
 
   T half_width, half_height;

@@ -26,6 +26,7 @@ struct CoatedStretches {
 
 template <class T>
 struct EllipticGuide {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kBounces;
 
   Conic<T> sides, lids;

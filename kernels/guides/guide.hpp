@@ -52,6 +52,7 @@ PSIM_FN void fly_into_duct(Ray<R>& ray, const Duct<T>& duct, GuideManner manner,
 // Four flat mirrors.
 template <class T, class Lining>
 struct Guide {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kBounces;
   enum Note : int { kOnSides, kOnLids };  // reflections that have yet to be weighed
 
@@ -108,16 +109,19 @@ struct Guide {
     const Vec3<R> v = ray.velocity;
     const FoldedFlight<R> x = fold_flight(ray.position.x, v.x, duration, duct.sides.half, per_width, flies);
     const FoldedFlight<R> y = fold_flight(ray.position.y, v.y, duration, duct.lids.half, per_height, flies);
-    R since_wall(0);
-    if (manner == kStopsAtLastWall) {
+    const Mask<R> reflects = x.reflections + y.reflections > R(0);
+    R since_wall = duration;
+    if (any(reflects)) {
       const R across = max(abs(v.x), R(T(1e-12))), up = max(abs(v.y), R(T(1e-12)));
-      since_wall = min(quotient<R>(min(x.since_wall * up, y.since_wall * across), across * up), duration);
+      const R time = quotient<R>(min(x.since_wall * up, y.since_wall * across), across * up);
+      since_wall = select(reflects, min(time, duration), duration);
     }
+    const R unflown = manner == kStopsAtLastWall ? since_wall : R(0);
     ray.velocity = {x.speed, y.speed, v.z};
-    ray.position = {x.place - x.speed * since_wall, y.place - y.speed * since_wall,
-                    ray.position.z + v.z * (duration - since_wall)};
-    ray.time += duration - since_wall;
-    ray.free_time += duration - since_wall;  // until weigh_folds finds a reflection
+    ray.position = {x.place - x.speed * unflown, y.place - y.speed * unflown,
+                    ray.position.z + v.z * (duration - unflown)};
+    ray.time += duration - unflown;
+    ray.free_time = only_if(!reflects, ray.free_time) + (since_wall - unflown);
     ray.outputs[kOnSides] = x.reflections;
     ray.outputs[kOnLids] = y.reflections;
   }
@@ -130,20 +134,14 @@ struct Guide {
     const R left = select(upright, ray.outputs[kOnSides], ray.outputs[kOnLids]);
     const R reflectivity =
         coatings.reflectivity(specular_q(speed), upright, speed * sign_after_flips(left), context);
-    R since_wall(0);
-    if (manner == kGoesToExit) {
-      const R across = select(upright, ray.position.x, ray.position.y) * copysign(R(1), speed);
-      since_wall = quotient<R>(across + select(upright, R(duct.sides.half), R(duct.lids.half)), abs(speed));
-    }
-    const R free_time = select(going, min(since_wall, ray.free_time), ray.free_time);
     if constexpr (decltype(coatings)::kOppositeWallsAlike) {
-      ray.free_time = free_time;
       ray.outputs[kOnSides] = R(0);
       weigh_reflections(ray, only_if(going, left), reflectivity);
       return going && upright && ray.outputs[kOnLids] > R(0);
     } else {
       ray.outputs[kOnSides] -= only_if(upright, R(1));
       ray.outputs[kOnLids] -= only_if(!upright, R(1));
+      const R free_time = ray.free_time;  // The flight since the last wall is already known.
       const Mask<R> reflected = weigh_by_reflectivity(ray, going, reflectivity, Mask<R>(false));
       ray.free_time = free_time;
       return reflected && ray.outputs[kOnSides] + ray.outputs[kOnLids] > R(0);

@@ -8,6 +8,7 @@ namespace psim::kernel {
 
 template <class T>
 struct FlatMirror {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
   T centre_x, centre_y, half_width, half_height;

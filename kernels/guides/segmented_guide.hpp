@@ -34,6 +34,7 @@ struct SegmentedWalls {
 // A ray crosses the free space in one step, and looks at single segments only where it is near a wall.
 template <class T>
 struct SegmentedGuide {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kCostly;
 
   SegmentedWalls<T> sides, lids;

@@ -102,6 +102,8 @@ struct SqwLaw {
 
 template <class T, class Body>
 struct IsotropicSqw {
+  static constexpr const char* kHeader = __FILE__;
+
   Transport<T, Body> transport;
   SqwMaterial<T> material;
   DetectorBand<T> band;

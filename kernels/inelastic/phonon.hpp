@@ -111,6 +111,8 @@ struct PhononSearch {
 
 template <class T>
 struct PhononSimple {
+  static constexpr const char* kHeader = __FILE__;
+
   Shape<T> shape;
   Aim<T> aim;
   FccDispersion<T> dispersion;

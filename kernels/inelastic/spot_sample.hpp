@@ -7,6 +7,8 @@ namespace psim::kernel {
 
 template <class T>
 struct SpotSample {
+  static constexpr const char* kHeader = __FILE__;
+
   Shape<T> shape;
   T sideways, along;  // the change of velocity, in m/s
   int spots;          // evenly spaced about z, the first towards x

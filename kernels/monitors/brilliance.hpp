@@ -10,6 +10,7 @@ namespace psim::kernel {
 // A rectangle at z = 0 that records brilliance: averaged over time, and at each time within the pulse.
 template <class T>
 struct BrillianceMonitor {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kRestores;
 
   Rectangle<T> area;

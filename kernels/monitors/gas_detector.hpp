@@ -74,6 +74,7 @@ struct GasReadout {
 
 template <class T>
 struct GasDetector {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kRestores;
 
   GasVolume<T> gas;
@@ -98,7 +99,7 @@ struct GasDetector {
     if (!gas.within_arc(captured.position)) return;
     static_cast<State<T>&>(ray) = captured;
     ray.start_flight();
-    context.update_spin(ray);
+    context.apply_field(ray);
     ray.scatter(true);
     const T share = absorbed / chance;
     detect(ray, context, direction_in_cap(T(2), u[2], u[3]), ray.weight * share);

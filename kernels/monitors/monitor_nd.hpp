@@ -67,6 +67,7 @@ enum SurfaceKind : int { kFlatSurface, kSolidSurface, kMeshSurface };
 
 template <class T, class Kind, class Capacity>
 struct MonitorND {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr bool kInPacks = Capacity::kValue <= kMaskedVariables;
   static constexpr unsigned kTraits = kInPacks ? kMasked | kRestores : kRestores;
 
@@ -86,7 +87,7 @@ struct MonitorND {
     const Meeting<R> meeting = surface.template meet<R>(ray, context);
     Mask<R> counted = meeting.hit && ray.alive();
     if (any(counted)) {
-      context.update_spin(ray);
+      context.apply_field(ray);
       State<R> seen = ray;
       seen.weight *= meeting.detected;
       if (signal.capture) seen.weight *= wavelength(ray.velocity) * T(1 / kCaptureWavelength);

@@ -29,6 +29,7 @@ struct Counter {
 // A rectangle at z = 0.
 template <class T, class... Tags>
 struct FlatMonitor {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = Counter<T, Tags...>::kTraits;
 
   Counter<T, Tags...> counter;
@@ -44,6 +45,7 @@ struct FlatMonitor {
 // The same, but a count is no SCATTERED.
 template <class T, class... Tags>
 struct UnmarkingMonitor {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = Counter<T, Tags...>::kTraits;
 
   Counter<T, Tags...> counter;
@@ -59,6 +61,7 @@ struct UnmarkingMonitor {
 // A rectangle at z = 0, with the velocity along a direction of its own in place of vz.
 template <class T, class... Tags>
 struct AimedMonitor {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = Counter<T, Tags...>::kTraits;
 
   Counter<T, Tags...> counter;
@@ -82,6 +85,7 @@ struct AimedMonitor {
 // A sphere about the origin, which counts a ray where it next meets it, or else where it has just left it.
 template <class T, class... Tags>
 struct SphericalMonitor {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = Counter<T, Tags...>::kTraits;
 
   Counter<T, Tags...> counter;

@@ -8,6 +8,7 @@ namespace psim::kernel {
 // A disc at z = 0, in rings of equal width.
 template <class T>
 struct RingMonitor {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
   Histogram<T> sum, per_area;
@@ -47,6 +48,7 @@ struct InnerWall {
 
 template <class T, class... Tags>
 struct CylindricalMonitor {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = Counter<T, Tags...>::kTraits;
 
   Counter<T, Tags...> counter;
@@ -67,6 +69,7 @@ struct CylindricalMonitor {
 // The change of wavevector and energy since a ray's velocity was noted in user variables.
 template <class T>
 struct TransferMonitor {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kRestores;
 
   Histogram<T> histogram;

@@ -6,6 +6,7 @@ namespace psim::kernel {
 
 template <class T>
 struct Arm {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kInert;
 
   template <class R, class Context>

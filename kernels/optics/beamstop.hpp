@@ -8,6 +8,7 @@ namespace psim::kernel {
 // A perfect absorber at z = 0. A ray that misses it, or starts beyond it, is left as it was.
 template <class T>
 struct Beamstop {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kRestores;
 
   Opening<T> outline;

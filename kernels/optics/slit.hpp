@@ -8,6 +8,7 @@ namespace psim::kernel {
 // An opening in an endless, perfectly absorbing sheet at z = 0.
 template <class T>
 struct Slit {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
   Opening<T> opening;

@@ -28,6 +28,8 @@ PSIM_FN int put_particle(Cell* columns, const State<T>& state, bool with_spin) {
 
 template <class T>
 struct ParticleWriter {
+  static constexpr const char* kHeader = __FILE__;
+
   Histogram<T> totals;
   int list;
   bool with_spin, with_flags;

@@ -42,20 +42,4 @@ struct FieldStack {
   PSIM_FN FieldStack popped() const { return {bits >> kBits}; }
 };
 
-// What a component that may stand in a field needs to know.
-template <class T>
-struct FieldSite {
-  Pooled<MagneticField<T>> table;
-  int cell;  // of the FieldStack
-  Vec3<T> origin;
-  Rotation<T> to_absolute;
-};
-
-// Where, in the current component's frame, and when a ray's spin was last up to date.
-template <class T>
-struct SpinMark {
-  Vec3<T> position;
-  T time;
-};
-
 }  // namespace psim::kernel

@@ -34,6 +34,8 @@ struct FieldBoundary {
 
 template <class T>
 struct FieldStart {
+  static constexpr const char* kHeader = __FILE__;
+
   FieldBoundary<T> boundary;
   int field, stack_cell;
   bool stays_open;  // until a FieldStop; otherwise the field ends where the ray leaves the solid
@@ -41,14 +43,14 @@ struct FieldStart {
   template <class Context>
   PSIM_FN void trace(Ray<T>& ray, Context& context) const {
     const T remaining = enter(ray, context);
-    context.update_spin(ray);
+    context.apply_field(ray);
     const FieldStack outer{context.cell(stack_cell).integer};
     ray.lose(outer.full(), kLoopLimit);
     if (!ray.alive()) return;
     context.set_cell(stack_cell, {.integer = outer.pushed(field).bits});
     if (stays_open) return;
     fly(ray, remaining, context);
-    context.update_spin(ray);
+    context.apply_field(ray);
     context.set_cell(stack_cell, {.integer = outer.bits});
   }
 
@@ -75,6 +77,8 @@ struct FieldStart {
 // Ends the field that the ray entered last, where the ray next meets the boundary; at once if it never does.
 template <class T>
 struct FieldStop {
+  static constexpr const char* kHeader = __FILE__;
+
   FieldBoundary<T> boundary;
   int stack_cell;
 
@@ -87,7 +91,7 @@ struct FieldStop {
           span.enter > T(FieldBoundary<T>::kTolerance) ? span.enter : max(span.leave, earliest_time<T>(ray)),
           context);
     }
-    context.update_spin(ray);
+    context.apply_field(ray);
     context.set_cell(stack_cell, {.integer = FieldStack{context.cell(stack_cell).integer}.popped().bits});
   }
 };

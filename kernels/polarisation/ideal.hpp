@@ -11,6 +11,7 @@ namespace psim::kernel {
 // Acts wherever the ray is.
 template <class T>
 struct SpinSetter {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kPolarises;
 
   Vec3<T> spin;
@@ -31,6 +32,7 @@ struct SpinSetter {
 // Passes the state along its axis, wherever the ray is.
 template <class T>
 struct SpinAnalyser {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kPolarises;
 
   Vec3<T> axis;
@@ -48,6 +50,8 @@ struct SpinAnalyser {
 // A box with absorbing sides, in the middle of which the spin's part along an axis is reversed.
 template <class T>
 struct SpinFlipper {
+  static constexpr const char* kHeader = __FILE__;
+
   Vec3<T> half_size, axis;
 
   template <class Context>
@@ -60,7 +64,7 @@ struct SpinFlipper {
     ray.absorb(ray.velocity.z <= 0);
     pass(-half_size.z, ray, context);
     pass(0, ray, context);
-    context.update_spin(ray);
+    context.apply_field(ray);
     ray.spin = ray.spin - axis * (2 * dot(ray.spin, axis));
     ray.scatter(true);
     pass(half_size.z, ray, context);

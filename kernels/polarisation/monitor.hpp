@@ -11,6 +11,7 @@ namespace psim::kernel {
 // the weighted mean of that spin or, in columns, its distribution.
 template <class T>
 struct SpinMonitor {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kRestores;
 
   Histogram<T> histogram;
@@ -25,7 +26,7 @@ struct SpinMonitor {
     ray.restore(Mask<R>(restores));
     const Mask<R> hit = area.contains(ray.position.x, ray.position.y) && ray.alive();
     if (!any(hit)) return;
-    context.update_spin(ray);
+    context.apply_field(ray);
     const R row = wavelength(ray.velocity);
     const R spin = dot(ray.spin, axis.template as<R>());
     ray.scatter(histogram.add(ray, context, hit, ray.weight, row, spin));

@@ -1,5 +1,4 @@
-// Larmor precession. The engines call `precess` after each component that may stand in a field, and whenever
-// such a component asks for Context::update_spin.
+// Larmor precession, as an external field in the sense of kernels/core/component.hpp.
 #pragma once
 
 #include "kernels/core/ray.hpp"
@@ -111,27 +110,35 @@ struct FieldFlight {
   }
 };
 
-// Turns a live ray's spin for its flight since the mark, and moves the mark up. The path is taken to be one
-// free flight, which matters only in a field that varies.
-template <class T, class Context>
-PSIM_FN void precess(Ray<T>& ray, SpinMark<T>& mark, const FieldSite<T>& site, const Context& context) {
-  const SpinMark<T> last = mark;
-  mark = {ray.position, ray.time};
-  const FieldStack stack{context.cell(site.cell).integer};
-  const T duration = ray.time - last.time;
-  if (!ray.alive() || stack.empty() || duration == 0 || dot(ray.spin, ray.spin) == 0) return;
-  const MagneticField<T>* table = site.table.in(context);
-  if (table[stack.top()].law == T(kShield)) return;
-  const Rotation<T>& out = site.to_absolute;
-  const FieldFlight<T> flight{table,
-                              stack,
-                              site.origin + out(last.position),
-                              out(ray.position - last.position),
-                              out(context.gravity) * (duration * duration / 2),
-                              duration * T(-1e6 * kGyromagneticRatio)};
-  const Vec3<T> spin = FieldFlight<T>::carry(flight, out(ray.spin));
-  if (!is_finite(spin.x)) return ray.lose(true, kLoopLimit);
-  ray.spin = out.inverse()(spin);
-}
+// The magnetic fields of an instrument, as one component sees them.
+template <class T>
+struct Precession {
+  static constexpr const char* kHeader = __FILE__;
+
+  Pooled<MagneticField<T>> fields;
+  int stack_cell;  // The ray's FieldStack is in this cell.
+  Vec3<T> origin;
+  Rotation<T> to_absolute;
+
+  // Turns a live ray's spin for its flight since the mark. The path is taken to be one free flight, which
+  // matters only in a field that varies.
+  template <class Context>
+  PSIM_FN void act(Ray<T>& ray, const FlightMark<T>& last, const Context& context) const {
+    const FieldStack stack{context.cell(stack_cell).integer};
+    const T duration = ray.time - last.time;
+    if (!ray.alive() || stack.empty() || duration == 0 || dot(ray.spin, ray.spin) == 0) return;
+    const MagneticField<T>* table = fields.in(context);
+    if (table[stack.top()].law == T(kShield)) return;
+    const FieldFlight<T> flight{table,
+                                stack,
+                                origin + to_absolute(last.position),
+                                to_absolute(ray.position - last.position),
+                                to_absolute(context.gravity) * (duration * duration / 2),
+                                duration * T(-1e6 * kGyromagneticRatio)};
+    const Vec3<T> spin = FieldFlight<T>::carry(flight, to_absolute(ray.spin));
+    if (!is_finite(spin.x)) return ray.lose(true, kLoopLimit);
+    ray.spin = to_absolute.inverse()(spin);
+  }
+};
 
 }  // namespace psim::kernel

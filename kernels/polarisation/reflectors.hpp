@@ -34,7 +34,7 @@ struct Plate {
     if (!ray.alive()) return false;
     fly(ray, duration, context);
     ray.position.x = 0;
-    context.update_spin(ray);
+    context.apply_field(ray);
     return abs(ray.position.z) < half_width && abs(ray.position.y) < half_height;
   }
 };
@@ -43,6 +43,7 @@ struct Plate {
 // beside it is restored.
 template <class T>
 struct PolarisingMirror {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kPolarises | kRestores;
 
   Plate<T> plate;
@@ -71,6 +72,7 @@ struct PolarisingMirror {
 // a Gaussian in the wavelength's distance from Bragg's law.
 template <class T>
 struct PolarisingCrystal {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kPolarises;
 
   Plate<T> plate;

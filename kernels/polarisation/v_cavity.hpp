@@ -10,6 +10,7 @@ namespace psim::kernel {
 // ray is always between two of each family, as it is between two walls. It is left at its last encounter.
 template <class T>
 struct VCavity {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kPolarises;
 
   Vec3<T> half_size;
@@ -34,7 +35,7 @@ struct VCavity {
       next = next.or_earlier(right.exit(kRightArm, ray, context));
       if (next.surface == kEnd) return;
       fly(ray, next.time, context);
-      context.update_spin(ray);
+      context.apply_field(ray);
       ray.scatter(true);
       const T normal_speed = dot(ray.velocity, next.normal);
       if (next.surface == kWall) {

@@ -22,6 +22,8 @@ enum ScatteringNote : int {
 
 template <class T>
 struct ResolutionSample {
+  static constexpr const char* kHeader = __FILE__;
+
   Shape<T> shape;
   Aim<T> aim;
   T centre_energy, half_band;  // meV
@@ -66,6 +68,7 @@ struct ResolutionSample {
 // A row is the note, and then the share of the weight that has come from the sample to here.
 template <class T>
 struct ResolutionMonitor {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kRestores;
 
   MeshSurface<T> surface;

@@ -60,6 +60,8 @@ struct IncoherentLaw {
 
 template <class T, class Body>
 struct Incoherent {
+  static constexpr const char* kHeader = __FILE__;
+
   Transport<T, Body> transport;
   IncoherentLaw<T> law;
 

@@ -77,6 +77,8 @@ struct FilmStack {
 // The films lie at y = 0, and the substrate below.
 template <class T>
 struct Multilayer {
+  static constexpr const char* kHeader = __FILE__;
+
   Vec3<T> half_size;  // of the substrate
   FilmStack<T> stack;
   T incoherent_share;  // of the rays

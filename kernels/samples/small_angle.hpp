@@ -105,6 +105,8 @@ struct SolutionLaw {
 
 template <class T>
 struct AimedSpheres {
+  static constexpr const char* kHeader = __FILE__;
+
   Transport<T> transport;
   AimedSpheresLaw<T> law;
 
@@ -116,6 +118,8 @@ struct AimedSpheres {
 
 template <class T>
 struct SpheresInSolution {
+  static constexpr const char* kHeader = __FILE__;
+
   Transport<T> transport;
   SolutionLaw<T> law;
 

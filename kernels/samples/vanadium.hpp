@@ -7,6 +7,7 @@ namespace psim::kernel {
 // An incoherent scatterer that scatters once, and leaves the ray where that happens.
 template <class T>
 struct Vanadium {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kCostly;
 
   Transport<T> transport;  // `forced` may be 0, and then no ray scatters

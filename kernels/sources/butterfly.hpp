@@ -70,6 +70,7 @@ struct LongPulse {
 // The brightness is a product of profiles. Places and wavelengths are drawn evenly, and weighted by them.
 template <class T>
 struct Butterfly {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kSetsWeight;
 
   ButterflyWing<T> cold, thermal;

@@ -9,6 +9,7 @@ namespace psim::kernel {
 // Draws rays as the plain source does, and weights them by whichever tables exist.
 template <class T>
 struct MeasuredSource {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kSetsWeight;
 
   GeneralSource<T> plain;

@@ -7,7 +7,7 @@ namespace psim::kernel {
 
 template <class T>
 struct DensityPiece {
-  // Walker's alias method: this share of the draws that land here go to piece number `alias` instead.
+  // Thread's alias method: this share of the draws that land here go to piece number `alias` instead.
   T diverted, alias;
   T low, width;
   T tilt;    // the density runs from 1 - tilt to 1 + tilt times its mean

@@ -36,6 +36,7 @@ struct EmissionTable {
 // The moderators of ISIS and the SNS.
 template <class T>
 struct TabulatedModerator {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kSetsWeight;
 
   EmittingFace<T> face;
@@ -60,6 +61,7 @@ struct TabulatedModerator {
 // Flat in energy, with a pulse that decays exponentially, and faster above a critical energy.
 template <class T>
 struct DecayingModerator {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kSetsWeight;
 
   // From kTailStart to kTailEnd lifetimes, times are drawn evenly and weighted, so that the tail has rays.

@@ -27,6 +27,7 @@ PSIM_FN R emit(const Face& face, const Focus& focus, const Spectrum& spectrum, R
 // A source whose rays start at t = 0. `Parts` names the types of its focus and its spectrum.
 template <class T, class Parts>
 struct SteadySource {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kSetsWeight;
 
   EmittingFace<T> face;
@@ -65,6 +66,7 @@ struct FocusedThermal {
 // as a scattering.
 template <class T>
 struct GeneralSource {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kSetsWeight;
 
   EmittingFace<T> face;

@@ -28,6 +28,7 @@ struct AttenuationPiece {
 // goes as the square of the speed, so that number is the index of the attenuation's piece.
 template <class T>
 struct Window {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
   T thickness;
@@ -51,6 +52,7 @@ struct Window {
 // A block in an absorbing frame, whose transmission does not depend on the direction.
 template <class T>
 struct BlockFilter {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
   Rectangle<T> area;
@@ -74,6 +76,7 @@ enum class FilterAction : int { kMultiply, kSet, kAdd };
 // A thin sheet in an absorbing frame, which changes weights by a table.
 template <class T>
 struct TableFilter {
+  static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
   Rectangle<T> area;

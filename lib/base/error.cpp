@@ -45,7 +45,7 @@ std::string located(const Location& where, std::string_view message) {
 }
 
 void warn(const Location& where, std::string_view message) {
-  MessageScope::print_warning(located(where, message));
+  MessageScope::send({Message::Kind::kWarning, located(where, message)});
 }
 
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& known) {

@@ -29,7 +29,7 @@ struct RunError : std::runtime_error {
   RunError(const Location& where, std::string_view message) : runtime_error(located(where, message)) {}
 };
 
-// Prints to standard error.
+// The warning goes where the MessageScope of this thread says.
 void warn(const Location& where, std::string_view message);
 
 // " Did you mean 'lambda'?", to end a message; empty if no known word is near.

@@ -7,36 +7,64 @@
 #include <utility>
 
 namespace psim {
+
+struct MessageScope::Receiver {
+  explicit Receiver(const MessageSink& its_sink) : sink(its_sink) {}
+
+  bool is_new(const std::string& warning) {
+    constexpr std::size_t kMostRemembered = 10000;
+    return said.size() < kMostRemembered ? said.insert(warning).second : !said.contains(warning);
+  }
+
+  const MessageSink& sink;
+  std::mutex mutex;
+  std::set<std::string> said;
+};
+
 namespace {
 
 thread_local const MessageScope* innermost_scope = nullptr;
 
-bool is_new_warning(const std::string& text) {
-  constexpr std::size_t kMostRemembered = 10000;
-  static std::mutex mutex;
-  static std::set<std::string> said;
-  const std::lock_guard lock(mutex);
-  return said.size() < kMostRemembered ? said.insert(text).second : !said.contains(text);
-}
-
 }  // namespace
 
-MessageScope::MessageScope(bool quiet, std::string subject)
-    : outer_(innermost_scope), quiet_(quiet || is_quiet()), subject_(std::move(subject)) {
+void print_to_standard_error(const Message& message) {
+  if (message.kind == Message::Kind::kScriptOutput) {
+    std::fwrite(message.text.data(), 1, message.text.size(), stderr);
+    return;
+  }
+  fmt::print(stderr, "psim: {}{}\n", message.kind == Message::Kind::kWarning ? "warning: " : "",
+             message.text);
+}
+
+MessageScope::MessageScope(Route route) : outer_(innermost_scope), route_(std::move(route)) {
   innermost_scope = this;
+}
+
+MessageScope::MessageScope(bool quiet, std::string subject)
+    : MessageScope(Route{route().receiver, quiet || is_quiet(), std::move(subject)}) {}
+
+MessageScope::MessageScope(const MessageSink& sink) : MessageScope(route()) {
+  if (&route_.receiver->sink != &sink) route_.receiver = std::make_shared<Receiver>(sink);
 }
 
 MessageScope::~MessageScope() { innermost_scope = outer_; }
 
-bool MessageScope::is_quiet() { return innermost_scope != nullptr && innermost_scope->quiet_; }
+const MessageScope::Route& MessageScope::route() {
+  static const MessageSink standard_error = print_to_standard_error;
+  static const Route outermost{std::make_shared<Receiver>(standard_error)};
+  return innermost_scope != nullptr ? innermost_scope->route_ : outermost;
+}
 
-void MessageScope::print_warning(const std::string& text) {
-  if (is_quiet()) return;
-  if (innermost_scope == nullptr || innermost_scope->subject_.empty()) {
-    fmt::print(stderr, "psim: warning: {}\n", text);
-  } else if (is_new_warning(text)) {
-    fmt::print(stderr, "psim: warning: {}: {}\n", innermost_scope->subject_, text);
+// Each rank prints what the scripts of its own rays have to say, so that is never dropped here.
+void MessageScope::send(Message message) {
+  const auto& [receiver, quiet, subject] = route();
+  if (quiet && message.kind != Message::Kind::kScriptOutput) return;
+  const std::lock_guard lock(receiver->mutex);
+  if (message.kind == Message::Kind::kWarning && !subject.empty()) {
+    if (!receiver->is_new(message.text)) return;
+    message.text = fmt::format("{}: {}", subject, message.text);
   }
+  receiver->sink(message);
 }
 
 }  // namespace psim

@@ -1,26 +1,61 @@
+// Where messages go. Code at any depth can call warn(), and the innermost scope of its thread says what
+// becomes of the text. Outside all scopes it goes to standard error.
 #pragma once
 
+#include <functional>
+#include <future>
+#include <memory>
 #include <string>
 
 namespace psim {
 
-// While it lives, this says what becomes of its thread's warnings, and of what setup scripts print.
+struct Message {
+  enum class Kind { kWarning, kNote, kScriptOutput };
+  Kind kind;
+  std::string text;
+};
+
+// A sink may be called from any thread, but only from one at a time.
+using MessageSink = std::function<void(const Message&)>;
+
+void print_to_standard_error(const Message& message);
+
 class MessageScope {
  public:
-  // With a `subject`, such as a sweep's point, a warning names it, and is not repeated for other subjects.
-  // A scope within a quiet one is quiet.
+  struct Receiver;
+  struct Route {
+    std::shared_ptr<Receiver> receiver;
+    bool quiet = false;
+    std::string subject;
+  };
+
+  // A quiet scope, and any scope within it, drops warnings, notes and what setup scripts print. With a
+  // `subject`, such as a sweep's point, a warning names it, and is not repeated for other subjects.
   explicit MessageScope(bool quiet, std::string subject = "");
+  // The sink must outlive the scope.
+  explicit MessageScope(const MessageSink& sink);
+  explicit MessageScope(Route route);
   ~MessageScope();
   MessageScope(const MessageScope&) = delete;
   MessageScope& operator=(const MessageScope&) = delete;
 
-  static bool is_quiet();
-  static void print_warning(const std::string& text);
+  // These three concern the calling thread.
+  static const Route& route();
+  static bool is_quiet() { return route().quiet; }
+  static void send(Message message);
 
  private:
   const MessageScope* outer_;
-  bool quiet_;
-  std::string subject_;
+  Route route_;
 };
+
+// Runs a task on a new thread, whose messages go where those of the calling thread do.
+template <class Task>
+auto start_thread(Task task) {
+  return std::async(std::launch::async, [route = MessageScope::route(), task = std::move(task)] {
+    const MessageScope scope(route);
+    return task();
+  });
+}
 
 }  // namespace psim

@@ -1,13 +1,13 @@
 #include "lib/base/sha256.hpp"
 
-// OpenSSL 1.1's calls start no providers, which would add 2 ms to every run.
-#define OPENSSL_API_COMPAT 10101
-
-#include <fmt/core.h>
+#include <fmt/ranges.h>
+#include <openssl/evp.h>
 #include <openssl/sha.h>
 
 #include <array>
+#include <memory>
 
+#include "lib/base/error.hpp"
 #include "lib/base/read_file.hpp"
 
 namespace psim {
@@ -15,20 +15,21 @@ namespace {
 
 class Digest {
  public:
-  Digest() { SHA256_Init(&context_); }
+  Digest() {
+    if (!context_ || EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr) != 1)
+      throw RunError("OpenSSL cannot compute SHA-256. Check its configuration, which OPENSSL_CONF may name.");
+  }
 
-  void add(std::string_view bytes) { SHA256_Update(&context_, bytes.data(), bytes.size()); }
+  void add(std::string_view bytes) { EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()); }
 
   std::string finish() {
     std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-    SHA256_Final(digest.data(), &context_);
-    std::string hex;
-    for (const unsigned char byte : digest) hex += fmt::format("{:02x}", byte);
-    return hex;
+    EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr);
+    return fmt::format("{:02x}", fmt::join(digest, ""));
   }
 
  private:
-  SHA256_CTX context_{};
+  std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context_{EVP_MD_CTX_new(), EVP_MD_CTX_free};
 };
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "lib/base/stop.hpp"
 
-#include <atomic>
 #include <csignal>
 
 #include "lib/base/temporary_name.hpp"
@@ -8,7 +7,7 @@
 namespace psim {
 namespace {
 
-std::atomic<bool> stop_is_requested = false;
+StopFlag stop_is_requested = false;
 
 void set_handler(int signal, void (*handler)(int)) {
   struct sigaction action {};
@@ -31,7 +30,7 @@ void clean_up_and_end(int signal) {
 }
 
 void request_stop_on(int signal) {
-  request_stop();
+  stop_is_requested = true;
   if (signal == SIGINT) set_handler(SIGINT, clean_up_and_end);
 }
 
@@ -50,8 +49,6 @@ void watch_for_stop_signals() {
   set_handler(SIGPIPE, SIG_IGN);
 }
 
-void request_stop() { stop_is_requested = true; }
-
-bool stop_requested() { return stop_is_requested; }
+StopFlag& flag_of_stop_signals() { return stop_is_requested; }
 
 }  // namespace psim

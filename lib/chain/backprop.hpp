@@ -2,8 +2,6 @@
 // nothing of that: a uservar carries the permission, and an Arm before the component takes the ray back.
 #pragma once
 
-#include <string_view>
-
 #include "lib/instrument/instrument.hpp"
 
 namespace psim::backprop {
@@ -20,8 +18,5 @@ inline constexpr const char* kWasAdmitted = "__admitted && __admitted--";
 
 // Whether its `extend` has an ALLOW_BACKPROP that no flight follows.
 bool is_left_allowed_by(const ComponentSpec& component);
-
-// Whether the type starts with a flight to z = 0, and so heeds the permission.
-bool is_heeded_by(std::string_view type);
 
 }  // namespace psim::backprop

@@ -11,8 +11,9 @@
 #include "lib/chain/names.hpp"
 #include "lib/chain/replay.hpp"
 #include "lib/chain/source_splits.hpp"
-#include "lib/components/registry.hpp"
-#include "lib/nexus/names.hpp"
+#include "lib/components/catalogue.hpp"
+#include "lib/components/polarisation/precession.hpp"
+#include "lib/results/tally/names.hpp"
 
 namespace psim {
 namespace {
@@ -47,17 +48,18 @@ void warn_of_changed_seed(const RunOptions& options, script::Program& scripts) {
 }
 
 void refuse_missing_types(const Instrument& instrument) {
+  const Catalogue& catalogue = catalogue_of(instrument);
   std::set<std::string> missing;
   std::string list;
   const ComponentSpec* last = nullptr;
   for (const ComponentSpec& spec : instrument.components) {
-    if (component_type_named(spec.type) != nullptr || !missing.insert(spec.type).second) continue;
-    list +=
-        "\n  " + located(spec.type_where, fmt::format("'{}'.{}", spec.type, nearest_type_hint(spec.type)));
+    if (catalogue.find(spec.type) != nullptr || !missing.insert(spec.type).second) continue;
+    list += "\n  " +
+            located(spec.type_where, fmt::format("'{}'.{}", spec.type, catalogue.nearest_hint(spec.type)));
     last = &spec;
   }
   if (missing.empty()) return;
-  if (missing.size() == 1) find_component_type(last->type, last->type_where);
+  if (missing.size() == 1) catalogue.at(last->type, last->type_where);
   throw InputError({instrument.sources.at(0).path},
                    fmt::format("psim lacks {} component types; `psim components` lists those it has.{}",
                                missing.size(), list));
@@ -87,15 +89,19 @@ bool gives_spin(const Link& link) {
                      [](const script::RayScript* script) { return script->uses_spin; });
 }
 
+bool changes_every_weight(const Link& link) {
+  return !link.switched_off() && !link.asks_each_ray() &&
+         ((link.kernel.traits & kernel::kSetsWeight) != 0 || (link.extend && link.extend->changes_weight));
+}
+
 // Whether a ray has left a field is known only as it flies, so every link that it can reach from one counts.
-void mark_field_sites(Chain& chain, Workshop& workshop, int first_field) {
-  const auto table = chain.pools.add(workshop.fields);
-  const int cell = Arguments(workshop, first_field).field_stack_cell();
+void add_fields(Chain& chain, BuildContext& context, int first_field) {
+  const std::vector<Kernel> fields =
+      make_precessions(context, Arguments(context, first_field).field_stack_cell());
   const std::vector<bool> in_loop = chain.links_in_loops();
   for (int i = 0; i < chain.size(); ++i) {
     if ((i < first_field && !in_loop[i]) || (chain.links[i].kernel.traits & kernel::kInert) != 0) continue;
-    const Placement& placement = chain.instances[i].placement;
-    chain.links[i].field_site = {table, cell, placement.origin, placement.rotation.inverse()};
+    chain.links[i].field = fields[i];
   }
 }
 
@@ -111,6 +117,7 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options) {
                                                 .instrument_path = instrument.sources.at(0).path};
   Chain chain{script::Program(script_options)};
   chain.mcstas_rules = instrument.mcstas_rules;
+  chain.catalogue = instrument.catalogue;
   chain.files = DataFiles(data_folders(instrument, options.data_path), options.data_cache);
   chain.parameters = define_names(instrument, options.assignments, chain.scripts);
   for (const auto& [name, text] : chain.scripts.written_files()) chain.files.add(name, text);
@@ -131,19 +138,19 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options) {
 void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
   chain.plan = {};
   chain.pools = {};
-  Workshop workshop{.instances = chain.instances,
-                    .scripts = chain.scripts,
-                    .gravity = chain.gravity,
-                    .quiet = ranges != nullptr,
-                    .ranges = ranges,
-                    .plan = chain.plan,
-                    .ncount = chain.ncount,
-                    .files = chain.files,
-                    .pools = chain.pools,
-                    .mcstas_rules = chain.mcstas_rules,
-                    .said_once = chain.said_once,
-                    .cells_per_ray = chain.cells_per_ray,
-                    .named_cells = chain.named_cells};
+  BuildContext context{.instances = chain.instances,
+                       .scripts = chain.scripts,
+                       .gravity = chain.gravity,
+                       .quiet = ranges != nullptr,
+                       .ranges = ranges,
+                       .plan = chain.plan,
+                       .ncount = chain.ncount,
+                       .files = chain.files,
+                       .pools = chain.pools,
+                       .mcstas_rules = chain.mcstas_rules,
+                       .said_once = chain.said_once,
+                       .cells_per_ray = chain.cells_per_ray,
+                       .named_cells = chain.named_cells};
   int first_field = 0;
   std::set<std::string> monitor_names;
   for (int i = 0; i < chain.size(); ++i) {
@@ -151,18 +158,18 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
     Link& link = chain.links[i];
     const std::size_t first_tally = chain.plan.tallies.size();
     const int first_range = chain.plan.ranges;
-    Arguments arguments(workshop, i);
+    Arguments arguments(context, i);
     arguments.refuse_what_is_left_out();
-    if (workshop.fields.empty()) first_field = i;
+    if (context.fields.empty()) first_field = i;
     link.kernel = instance.type->build(arguments);
     // No ray need go to the CPU for a component that `when` has switched off.
-    if (instance.type->cpu_only && link.switched_off())
-      link.kernel = component_type_named("Arm")->build(arguments);
+    if (instance.type->cpu_only && link.switched_off()) link.kernel = plain_arm().build(arguments);
     if (ranges == nullptr && link.kernel.replay.rays > 0) {
       fit_to_replay(chain, i);
-      workshop.ncount = chain.ncount;
+      context.ncount = chain.ncount;
     }
-    workshop.has_spin = workshop.has_spin || gives_spin(link);
+    context.has_spin = context.has_spin || gives_spin(link);
+    context.has_changed_weight = context.has_changed_weight || changes_every_weight(link);
     link.tallies.resize(chain.plan.tallies.size() - first_tally);
     std::iota(link.tallies.begin(), link.tallies.end(), first_tally);
     link.ranges.resize(chain.plan.ranges - first_range);
@@ -173,10 +180,10 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
       check_monitor_name(name, instance.where, monitor_names);
     }
   }
-  chain.corrections.merge(workshop.corrections);
-  chain.said_once = workshop.said_once;
-  chain.has_spin = workshop.has_spin;
-  if (!workshop.fields.empty()) mark_field_sites(chain, workshop, first_field);
+  chain.corrections.merge(context.corrections);
+  chain.said_once = context.said_once;
+  chain.has_spin = context.has_spin;
+  if (!context.fields.empty()) add_fields(chain, context, first_field);
   apply_splits(chain);
 }
 

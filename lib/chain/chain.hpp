@@ -13,9 +13,10 @@
 #include "lib/components/arguments.hpp"
 #include "lib/data/files.hpp"
 #include "lib/data/pools.hpp"
-#include "lib/run/result.hpp"
+#include "lib/instrument/instrument.hpp"
+#include "lib/instrument/run_options.hpp"
+#include "lib/results/tally/tallies.hpp"
 #include "lib/script/program.hpp"
-#include "lib/tally/tallies.hpp"
 
 namespace psim {
 
@@ -38,12 +39,12 @@ struct Link {
   int group_end = 0;  // the component after its group; 0 outside groups
   std::optional<JumpLink> jump;
   std::optional<SplitLink> split;
-  std::uint64_t lineages = 1;                           // the most copies that one source ray can have here
-  std::vector<int> tallies;                             // those that it fills
-  std::vector<int> ranges;                              // the automatic limits that it asks for
-  std::optional<kernel::FieldSite<double>> field_site;  // if rays may cross it in a magnetic field
-  std::string cpu_reason;                               // why a GPU may not run it, if so
-  double roulette_weight = 0;  // rays that leave it lighter than this play Russian roulette
+  std::uint64_t lineages = 1;   // the most copies that one source ray can have here
+  std::vector<int> tallies;     // those that it fills
+  std::vector<int> ranges;      // the automatic limits that it asks for
+  std::optional<Kernel> field;  // an external field in which rays may cross it
+  std::string cpu_reason;       // why a GPU may not run it, if so
+  double roulette_weight = 0;   // rays that leave it lighter than this play Russian roulette
 
   kernel::FrameChange<double> onward{};
   kernel::FrameChange<double> out_of_group{};
@@ -82,6 +83,7 @@ struct Chain {
   bool mcstas_rules = false;
   bool plays_roulette = false;  // whatever the pilot found, on which a GPU's kernel may not depend
   std::vector<ResolvedParameter> parameters;
+  std::shared_ptr<const Catalogue> catalogue;  // It owns the types that the instrument has added.
   std::vector<Instance> instances;
   std::vector<Link> links;  // one for each instance
   TallyPlan plan;

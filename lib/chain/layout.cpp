@@ -9,7 +9,7 @@
 
 #include "lib/chain/backprop.hpp"
 #include "lib/chain/scratch.hpp"
-#include "lib/components/registry.hpp"
+#include "lib/components/catalogue.hpp"
 
 namespace psim {
 namespace {
@@ -86,7 +86,7 @@ class Layout {
 
  private:
   Link& add_implied_arm(const std::string& name, const Instance& beside) {
-    chain_.instances.push_back({name, component_type_named("Arm"), beside.where, beside.placement, {}, true});
+    chain_.instances.push_back({name, &plain_arm(), beside.where, beside.placement, {}, true});
     return chain_.links.emplace_back();
   }
 
@@ -110,9 +110,9 @@ class Layout {
     const Stage& stage = stages_[index];
     const ComponentSpec& spec = *stage.spec;
     const std::optional<bool> runs = when ? when->constant : true;
-    if (runs == false || stage.instance.type->name == "Arm") return;
+    if (runs == false || stage.instance.type == &plain_arm()) return;
     const bool is_within_group = !spec.group.empty() && stages_[index - 1].spec->group == spec.group;
-    const bool heeds = backprop::is_heeded_by(spec.type) && !is_within_group;
+    const bool heeds = stage.instance.type->starts_at_z0 && !is_within_group;
     may_fly_back_ = heeds && runs != true;
     if (!heeds) {
       return warn(stage.instance.where,

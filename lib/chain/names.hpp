@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "lib/run/result.hpp"
+#include "lib/results/run_result.hpp"
 #include "lib/script/program.hpp"
 
 namespace psim {

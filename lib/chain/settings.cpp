@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lib/instrument/toml_reader.hpp"
+#include "lib/instrument/component_keys.hpp"
 
 namespace psim {
 namespace {

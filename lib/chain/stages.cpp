@@ -5,7 +5,7 @@
 #include "lib/base/limits.hpp"
 #include "lib/chain/backprop.hpp"
 #include "lib/chain/frames.hpp"
-#include "lib/components/registry.hpp"
+#include "lib/components/catalogue.hpp"
 
 namespace psim {
 namespace {
@@ -57,12 +57,13 @@ void Stages::add(const ComponentSpec& spec, int count) {
 
 void Stages::add_instance(const ComponentSpec& spec, const std::string& name,
                           const script::Bindings& counter) {
-  const ComponentType* type = component_type_named(spec.type);
+  const ComponentType* type = catalogue_of(instrument_).find(spec.type);
   Stage& stage =
       stages_.emplace_back(Stage{.spec = &spec, .counter = counter, .lacks_type = type == nullptr});
   Instance& instance = stage.instance;
   instance.name = name;
-  instance.type = stage.lacks_type ? component_type_named("Arm") : type;
+  if (spec.repeat) instance.repeat_of = spec.name;
+  instance.type = stage.lacks_type ? &plain_arm() : type;
   instance.where = {spec.where.file, spec.where.line, name};
 
   const Scope scope = scope_of(size() - 1);

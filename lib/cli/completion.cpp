@@ -7,8 +7,8 @@
 #include <filesystem>
 
 #include "lib/cli/shipped.hpp"
-#include "lib/components/registry.hpp"
-#include "lib/instrument/read.hpp"
+#include "lib/components/catalogue.hpp"
+#include "lib/formats/read.hpp"
 
 namespace psim {
 namespace {
@@ -85,7 +85,7 @@ Completion next_operand(Operands takes, const ShellWords& operands) {
     case Operands::kExample: return {"", shipped_names(kExamples)};
     case Operands::kSuite: return {"*.toml", shipped_names(kSuites)};
     case Operands::kType:
-      for (const ComponentType& type : component_types()) types.emplace_back(type.name);
+      for (const ComponentType* type : Catalogue::built_in().types()) types.emplace_back(type->name);
       return {"", types};
     default: return {};
   }

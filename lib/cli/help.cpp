@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "lib/cli/report/text_table.hpp"
 #include "lib/cli/shipped.hpp"
-#include "lib/report/text_table.hpp"
 
 namespace psim {
 namespace {

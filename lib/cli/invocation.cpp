@@ -10,7 +10,7 @@
 #include "lib/base/paths.hpp"
 #include "lib/cli/shipped.hpp"
 #include "lib/data/files.hpp"
-#include "lib/instrument/read.hpp"
+#include "lib/formats/read.hpp"
 
 namespace psim {
 namespace {
@@ -62,7 +62,7 @@ void limit_output_from_file(const CommandLine& line, const Invocation& invocatio
   const bool may_follow = request.force || (request.resume && is_given(line, "resume"));
   const std::string folder = folder_of(may_follow ? request.output : link_target(request.output));
   const auto holds_it = [&](const std::string& allowed) { return lies_within(folder, allowed); };
-  if (holds_it(".") || std::ranges::any_of(allowed_folders(line), holds_it)) return;
+  if (holds_it(".") || std::ranges::any_of(request.allowed_folders, holds_it)) return;
   const auto output = setting_of("output");
   throw InputError(
       output != run.end() ? output->where : Location{},
@@ -92,6 +92,8 @@ Invocation read_invocation(const CommandLine& line, const Options& options, bool
   path = find_named_file(kExamples, *path);
   invocation.instrument = read_instrument(*path);
 
+  invocation.request.command = line.text;
+  invocation.request.start = line.start;
   invocation.request.output = default_output(invocation.instrument.name);
   apply_run_table(invocation);
   apply_options(options, line.options, invocation.request);
@@ -106,14 +108,6 @@ Invocation read_invocation(const CommandLine& line, const Options& options, bool
   }
   if (writes && !invocation.request.trace_ray) limit_output_from_file(line, invocation);
   return invocation;
-}
-
-std::vector<std::string> allowed_folders(const CommandLine& line) {
-  std::vector<std::string> folders;
-  for (const OptionValue& value : line.options) {
-    if (value.option == "allow-writing") folders.push_back(value.text);
-  }
-  return folders;
 }
 
 std::string default_output(std::string instrument_name) {

@@ -19,9 +19,6 @@ struct Invocation {
 Invocation read_invocation(const CommandLine& line, const Options& options = instrument_options(),
                            bool writes = true);
 
-// Those of --allow-writing.
-std::vector<std::string> allowed_folders(const CommandLine& line);
-
 // NAME.nxs, in the current folder whatever the name holds.
 std::string default_output(std::string instrument_name);
 

@@ -94,9 +94,8 @@ const Options& instrument_options() {
        [](const OptionValue& v, Request& r) { r.output = v.path(); }, 'o'},
       {"force", "", "Replace the output file if it exists",
        [](const OptionValue& v, Request& r) { r.force = v.flag(); }},
-      // It counts only on the command line, where allowed_folders() finds it.
       {"allow-writing", "DIR", "Let the instrument file name outputs in this folder too; may be repeated",
-       [](const OptionValue& v, Request&) { v.path(); }, 0, "", true},
+       [](const OptionValue& v, Request& r) { r.allowed_folders.push_back(v.path()); }, 0, "", true},
       {"backend", "auto|cpu|gpu", "Where to trace (default auto)",
        [](const OptionValue& v, Request& r) {
          r.run.backend = v.one_of({Backend::kAuto, Backend::kCpu, Backend::kGpu});
@@ -157,7 +156,7 @@ const Options& sweep_options() {
         {"point", "K", "Run only point K, counted from 0",
          [](const OptionValue& v, Request& r) { r.point = v.whole_number(0, kLargestCount); }},
         {"common-random", "", "Give all points the same random numbers, for smooth curves",
-         [](const OptionValue& v, Request& r) { r.common_random = v.flag(); }},
+         [](const OptionValue& v, Request& r) { r.run.common_random = v.flag(); }},
     };
     for (const Option& option : without(instrument_options(), {"trace-ray"})) all.push_back(option);
     return all;

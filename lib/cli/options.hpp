@@ -8,14 +8,9 @@
 #include <vector>
 
 #include "lib/cli/option_value.hpp"
-#include "lib/run/options.hpp"
+#include "lib/runner/request.hpp"
 
 namespace psim {
-
-struct Accuracy {
-  std::string monitor;
-  double relative_error = 0;
-};
 
 // Of `psim submit`.
 struct ArrayRequest {
@@ -33,31 +28,14 @@ struct PageRequest {
 };
 
 // What the options ask for.
-struct Request {
-  RunOptions run;
+struct Request : RunRequest {
   ArrayRequest array;
   PageRequest page;
-  std::string output;  // empty for the default
-  bool force = false;
-  bool spares_foreign_files = false;  // The command line has no --force.
   bool json = false;
   bool markdown = false;
   std::optional<std::uint64_t> trace_ray;
-
-  bool resume = false;
-  double checkpoint_seconds = 300;
-  std::optional<double> max_seconds;
-  std::optional<Accuracy> until;
-
   std::string points_table;
-  std::optional<std::uint64_t> point;
-  bool common_random = false;
-
   std::optional<std::uint64_t> seeds;  // of `psim validate`
-
-  std::string merit;
-  bool maximizes = true;
-  int trials = 0;  // 0 leaves it to psim
 };
 
 struct Option {

@@ -5,10 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "lib/cli/options.hpp"
-#include "lib/components/registry.hpp"
+#include "lib/cli/report/component_reference.hpp"
+#include "lib/components/catalogue.hpp"
 #include "lib/data/text.hpp"
-#include "lib/instrument/toml_reader.hpp"
-#include "lib/report/component_reference.hpp"
+#include "lib/instrument/component_keys.hpp"
 
 namespace psim {
 namespace {
@@ -212,9 +212,9 @@ std::string instrument_schema() {
       if (!name.empty()) schema["properties"]["run"]["properties"][std::string(name)] = schema_of(option);
     }
   }
-  for (const ComponentType& type : component_types()) {
-    schema["definitions"][std::string(type.name)] = schema_of(type);
-    add_to_component(type, schema["definitions"]["component"]);
+  for (const ComponentType* type : Catalogue::built_in().types()) {
+    schema["definitions"][std::string(type->name)] = schema_of(*type);
+    add_to_component(*type, schema["definitions"]["component"]);
   }
   write_out_shapes(schema, Schema::parse(kShapes));
   return schema.dump(1) + '\n';

@@ -58,18 +58,18 @@ void Arguments::refuse(std::string_view name, std::string_view reason) const {
 void Arguments::refuse(std::string_view reason) const { throw InputError(instance().where, reason); }
 
 void Arguments::warn(std::string_view message) const {
-  if (!workshop_.quiet) psim::warn(instance().where, message);
+  if (!context_.quiet) psim::warn(instance().where, message);
 }
 
 void Arguments::object_to(std::string_view name, std::string_view reason) const {
-  if (!workshop_.mcstas_rules) refuse(name, reason);
+  if (!context_.mcstas_rules) refuse(name, reason);
   warn(fmt::format("in {}, {}", name, reason));
 }
 
 void Arguments::warn_once(const std::string& message) const {
   // A build after a pilot run may have something new to say.
-  const bool is_new = workshop_.said_once.insert(message).second;
-  if (is_new && (!workshop_.quiet || workshop_.ranges != nullptr)) psim::warn(instance().where, message);
+  const bool is_new = context_.said_once.insert(message).second;
+  if (is_new && (!context_.quiet || context_.ranges != nullptr)) psim::warn(instance().where, message);
 }
 
 void Arguments::neglect_gravity(std::string_view where) const {
@@ -95,7 +95,7 @@ void Arguments::refuse_what_is_left_out() const {
 }
 
 Vector Arguments::target_by_index(std::string_view name, int places_for_zero) const {
-  const std::vector<Instance>& instances = workshop_.instances;
+  const std::vector<Instance>& instances = context_.instances;
   auto target = static_cast<std::ptrdiff_t>(index_);
   for (int places = flag(name) ? integer(name) : places_for_zero; places != 0;) {
     const int step = places > 0 ? 1 : -1;
@@ -118,11 +118,11 @@ Arguments::Output Arguments::add_monitor(MonitorLayout layout) {
     }
     bins *= axis.bins;
   }
-  if (bins > kMaxBins || static_cast<double>(workshop_.plan.slots()) + bins > kMaxSlots) {
+  if (bins > kMaxBins || static_cast<double>(context_.plan.slots()) + bins > kMaxSlots) {
     refuse(fmt::format("{} bins are too many: a monitor may have {} and an instrument {}. Use an event list.",
                        bins, kMaxBins, kMaxSlots));
   }
-  const MonitorLayout& added = workshop_.plan.add(std::move(layout));
+  const MonitorLayout& added = context_.plan.add(std::move(layout));
   const auto axis = [&](std::size_t i) {
     return kernel_axis(i < added.axes.size() ? added.axes[i] : AxisLayout{});
   };
@@ -130,61 +130,71 @@ Arguments::Output Arguments::add_monitor(MonitorLayout layout) {
 }
 
 Arguments::AutomaticRange Arguments::automatic_range() {
-  const int id = workshop_.plan.ranges++;
-  if (workshop_.ranges == nullptr || id >= std::ssize(*workshop_.ranges)) return {id, std::nullopt};
-  return {id, (*workshop_.ranges)[id]};
+  const int id = context_.plan.ranges++;
+  if (context_.ranges == nullptr || id >= std::ssize(*context_.ranges)) return {id, std::nullopt};
+  return {id, (*context_.ranges)[id]};
 }
 
 Arguments::AutomaticRange Arguments::check_of_default_range() {
-  workshop_.plan.default_ranges.insert(workshop_.plan.ranges);
+  context_.plan.default_ranges.insert(context_.plan.ranges);
   return automatic_range();
 }
 
 std::optional<double> Arguments::power_of_weight(kernel::UserCell variable) const {
-  return script::power_of_weight(workshop_.scripts, variable.cell, ncount());
+  return script::power_of_weight(context_.scripts, variable.cell, ncount());
 }
 
 kernel::UserCell Arguments::uservar(std::string_view name) const {
-  const auto found = workshop_.scripts.find_uservar(text(name));
+  const auto found = context_.scripts.find_uservar(text(name));
   if (!found) {
     refuse(name, "no such scalar is among the instrument's uservars." +
-                     did_you_mean(text(name), workshop_.scripts.uservar_names()));
+                     did_you_mean(text(name), context_.scripts.uservar_names()));
   }
   return {found->cell, found->is_integer};
 }
 
 std::optional<kernel::UserCell> Arguments::unwritten_uservar(const std::string& uservar_name) const {
-  const auto found = workshop_.scripts.find_uservar(uservar_name);
-  if (!found || workshop_.scripts.writes_to(*found)) return std::nullopt;
+  const auto found = context_.scripts.find_uservar(uservar_name);
+  if (!found || context_.scripts.writes_to(*found)) return std::nullopt;
   return kernel::UserCell{found->cell, found->is_integer};
 }
 
 std::optional<kernel::UserCell> Arguments::uservar_or_zero(std::string_view name) const {
-  if (!follows_mcstas() || workshop_.scripts.find_uservar(text(name))) return uservar(name);
+  if (!follows_mcstas() || context_.scripts.find_uservar(text(name))) return uservar(name);
   object_to(name, "no such scalar is among the USERVARS, so it reads as 0, as in McStas." +
-                      did_you_mean(text(name), workshop_.scripts.uservar_names()));
+                      did_you_mean(text(name), context_.scripts.uservar_names()));
   return std::nullopt;
 }
 
 int Arguments::cells(const std::string& key, int count) {
-  for (const auto& [known, first] : workshop_.named_cells) {
+  for (const auto& [known, first] : context_.named_cells) {
     if (known == key) return first;
   }
-  workshop_.named_cells.emplace_back(key, workshop_.cells_per_ray);
-  workshop_.cells_per_ray += count;
-  return workshop_.named_cells.back().second;
+  context_.named_cells.emplace_back(key, context_.cells_per_ray);
+  context_.cells_per_ray += count;
+  return context_.named_cells.back().second;
+}
+
+std::optional<Vector> Arguments::origin_of_beam() const {
+  for (std::size_t i = index_; i-- > 0;) {
+    const Instance& earlier = context_.instances[i];
+    const Vector offset = earlier.placement.origin - placement().origin;
+    if (!earlier.type->leaves_rays_alone && !earlier.is_switched_off && length(offset) > 0)
+      return placement().rotation(offset);
+  }
+  return std::nullopt;
 }
 
 bool Arguments::has_sample_nearby() const {
-  return std::any_of(workshop_.instances.begin(), workshop_.instances.end(), [&](const Instance& other) {
-    return &other != &instance() && other.type->is_sample && !other.is_switched_off &&
+  return std::any_of(context_.instances.begin(), context_.instances.end(), [&](const Instance& other) {
+    return &other != &instance() && other.type->role == Role::kSample && !other.is_switched_off &&
            length(other.placement.origin - placement().origin) < 1;
   });
 }
 
 std::vector<std::string> Arguments::names_of_type(std::string_view type) const {
   std::vector<std::string> names;
-  for (const Instance& other : workshop_.instances) {
+  for (const Instance& other : context_.instances) {
     if (other.type->name == type) names.push_back(other.name);
   }
   return names;
@@ -192,10 +202,10 @@ std::vector<std::string> Arguments::names_of_type(std::string_view type) const {
 
 int Arguments::add_field(const kernel::MagneticField<double>& field) {
   constexpr int kMost = kernel::FieldStack::kMostFields;
-  if (std::ssize(workshop_.fields) == kMost)
+  if (std::ssize(context_.fields) == kMost)
     refuse(fmt::format("an instrument may have {} magnetic fields. Use fewer.", kMost));
-  workshop_.fields.push_back(field);
-  return static_cast<int>(workshop_.fields.size()) - 1;
+  context_.fields.push_back(field);
+  return static_cast<int>(context_.fields.size()) - 1;
 }
 
 }  // namespace psim

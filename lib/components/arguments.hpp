@@ -11,8 +11,8 @@
 #include "lib/base/placement.hpp"
 #include "lib/components/component_type.hpp"
 #include "lib/data/files.hpp"
+#include "lib/results/tally/tallies.hpp"
 #include "lib/script/program.hpp"
-#include "lib/tally/tallies.hpp"
 
 namespace psim {
 
@@ -36,10 +36,11 @@ struct Instance {
   std::vector<Argument> arguments;  // in the order of the type's parameters
   bool is_implied = false;          // an Arm that the grammar needs, and the file does not have
   bool is_switched_off = false;     // by a `when` that is the same for every ray
+  std::string repeat_of{};          // If `repeat` has made it, this is the name that the file gives.
 };
 
 // What the builders of one chain share.
-struct Workshop {
+struct BuildContext {
   const std::vector<Instance>& instances;
   const script::Program& scripts;
   bool gravity = false;
@@ -55,13 +56,14 @@ struct Workshop {
   int& cells_per_ray;
   std::vector<std::pair<std::string, int>>& named_cells;  // the first of each block
   std::vector<kernel::MagneticField<double>> fields{};
-  bool has_spin = false;  // a component or script so far may have given the rays some
+  bool has_spin = false;            // a component or script so far may have given the rays some
+  bool has_changed_weight = false;  // A component or script so far has changed every ray's weight.
 };
 
 // What a builder is given: its component's parameters, its place, and the means to add monitors.
 class Arguments {
  public:
-  Arguments(Workshop& workshop, std::size_t index) : workshop_(workshop), index_(index) {}
+  Arguments(BuildContext& context, std::size_t index) : context_(context), index_(index) {}
 
   double number(std::string_view name) const;
   int integer(std::string_view name) const { return static_cast<int>(number(name)); }
@@ -83,18 +85,18 @@ class Arguments {
   const Parsed& read(std::string_view name, const std::string& file_name = "") const {
     try {
       const std::string file = file_name.empty() ? text(name) : file_name;
-      return workshop_.files.open(file, use_of(name)).template as<Parsed>();
+      return context_.files.open(file, use_of(name)).template as<Parsed>();
     } catch (const InputError& error) {
       refuse(name, error.what());
     }
   }
 
   // For files that a library reads.
-  DataFiles& files() const { return workshop_.files; }
+  DataFiles& files() const { return context_.files; }
   DataUse use_of(std::string_view name) const { return {this->name() + '.' + std::string(name), text(name)}; }
 
   // For the kernel's large arrays: see lib/data/lookup.hpp.
-  Pools& pools() const { return workshop_.pools; }
+  Pools& pools() const { return context_.pools; }
 
   // "file:line: component 'c': name = value: reason". The reason ends with the remedy.
   [[noreturn]] void refuse(std::string_view name, std::string_view reason) const;
@@ -109,17 +111,20 @@ class Arguments {
   // Records that an earlier release gave another result with these parameters, so that its rays are not added
   // to new ones. `model` names what was corrected, as in "Al_window's cross-section". Files store that text,
   // so it stays as it was released; see kModelRevision.
-  void note_correction(std::string_view model) const { workshop_.corrections.emplace(model); }
-  bool follows_mcstas() const { return workshop_.mcstas_rules; }
+  void note_correction(std::string_view model) const { context_.corrections.emplace(model); }
+  bool follows_mcstas() const { return context_.mcstas_rules; }
   // Refuses a parameter that is left out and set.
   void refuse_what_is_left_out() const;
 
   const std::string& name() const { return instance().name; }
   const Placement& placement() const { return instance().placement; }
-  bool may_arrive_polarised() const { return workshop_.has_spin; }
-  bool gravity() const { return workshop_.gravity; }
+  bool may_arrive_polarised() const { return context_.has_spin; }
+  bool arrives_weighted() const { return context_.has_changed_weight; }
+  // Gives, in this frame, the origin of the last component that acts on rays and stands elsewhere.
+  std::optional<Vector> origin_of_beam() const;
+  bool gravity() const { return context_.gravity; }
   // Of the whole run, also during a pilot. A ray's weight divided by this is a script's `p`.
-  std::uint64_t ncount() const { return workshop_.ncount; }
+  std::uint64_t ncount() const { return context_.ncount; }
   // In this frame, the origin of the component that lies as many places further on as the parameter says.
   // Some types read 0 as another number of places.
   Vector target_by_index(std::string_view name, int places_for_zero = 0) const;
@@ -164,12 +169,12 @@ class Arguments {
   int field_stack_cell() { return cells("fields", 1); }
 
  private:
-  const Instance& instance() const { return workshop_.instances[index_]; }
+  const Instance& instance() const { return context_.instances[index_]; }
   void warn_once(const std::string& message) const;
   std::size_t position_of(std::string_view name) const;
   const Argument& argument(std::string_view name) const { return instance().arguments[position_of(name)]; }
 
-  Workshop& workshop_;
+  BuildContext& context_;
   std::size_t index_;
 };
 

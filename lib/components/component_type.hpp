@@ -1,6 +1,7 @@
-// A registry entry: all that psim knows of one type of component.
+// An entry of the catalogue holds all that psim knows of one type of component.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,11 @@
 namespace psim {
 
 class Arguments;
+
+namespace draw {
+struct Subject;
+struct Drawing;
+}  // namespace draw
 
 // The values that a parameter may take. Every number must be finite.
 enum class Domain {
@@ -47,8 +53,19 @@ struct ParameterType {
   // Where McStas's default is a convention and not the physics, its dialect counts this value as given. A
   // conversion writes out the default of either dialect.
   std::optional<double> mcstas_default{};
+  bool mcstas_requires = false;  // McStas has no default for it, so an export writes psim's.
+  bool mcstas_lacks = false;
 };
 inline constexpr bool kLeftOut = true;
+
+constexpr ParameterType required_by_mcstas(ParameterType parameter) {
+  parameter.mcstas_requires = true;
+  return parameter;
+}
+constexpr ParameterType not_in_mcstas(ParameterType parameter) {
+  parameter.mcstas_lacks = true;
+  return parameter;
+}
 
 using ParameterTypes = std::vector<ParameterType>;
 
@@ -58,14 +75,21 @@ inline ParameterTypes operator+(ParameterTypes a, const ParameterTypes& b) {
   return a;
 }
 
+// A sample is a body that scatters. web/view/model.js has a name and a colour for each role, in this order.
+enum class Role { kSource, kGuide, kAperture, kChopper, kReflector, kSample, kMonitor, kOther, kMarker };
+
 struct ComponentType {
   std::string_view name, summary;
   ParameterTypes parameters;
   std::string_view example;  // lines of TOML that make a valid component
-  Kernel (*build)(Arguments&) = nullptr;
+  std::function<Kernel(Arguments&)> build;
   std::vector<std::string> outputs;  // the names of Ray::outputs in `extend`
   bool cpu_only = false;
-  bool is_sample = false;  // a body that scatters
+  Role role = Role::kMarker;
+  // This draws it for `psim view`, which otherwise shows a point. drawing/shapes.hpp has the usual shapes.
+  std::function<void(const draw::Subject&, draw::Drawing&)> outline;
+  bool starts_at_z0 = false;       // It first flies to its plane z = 0, and so heeds ALLOW_BACKPROP.
+  bool leaves_rays_alone = false;  // Its place then says nothing about where the beam goes.
 };
 
 }  // namespace psim

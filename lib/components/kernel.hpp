@@ -5,7 +5,10 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include "kernels/core/ray.hpp"
 
 namespace psim {
 
@@ -22,6 +25,9 @@ struct KernelForm {
   std::string type;  // as CUDA source names it
   std::vector<std::byte> data;
   void (*trace_on_cpu)(const std::byte* data, cpu::Batch<T>&, cpu::Context<T>&) = nullptr;
+  // An external field has this in place of trace_on_cpu.
+  void (*act_on_cpu)(const std::byte* data, kernel::Ray<T>&, const kernel::FlightMark<T>&,
+                     const cpu::Context<T>&) = nullptr;
 };
 
 // Of a component that reads a file of particles. Source ray i stands for the i-th source ray that left
@@ -38,6 +44,7 @@ struct Kernel {
   KernelForm<double> in_double;
   KernelForm<float> in_single;
   unsigned traits = 0;
+  std::string source{};                // This CUDA text defines the struct, or includes the header that does.
   std::shared_ptr<const void> host{};  // what the data point to, in a kernel for the CPU alone
   Replay replay{};
 
@@ -50,5 +57,10 @@ struct Kernel {
     }
   }
 };
+
+// NVRTC knows a header of kernels/ by its path within the project, wherever that was built.
+inline std::string include_line_for(std::string_view header) {
+  return "#include \"" + std::string(header.substr(header.rfind("kernels/"))) + '"';
+}
 
 }  // namespace psim

@@ -1,6 +1,5 @@
-#include "lib/components/registry.hpp"
-
-#include <fmt/core.h>
+// The list of psim's own component types.
+#include "lib/components/catalogue.hpp"
 
 namespace psim {
 
@@ -131,29 +130,14 @@ namespace psim {
 #define PSIM_DECLARE(entry) ComponentType entry();
 PSIM_COMPONENT_TYPES(PSIM_DECLARE)
 
-const std::vector<ComponentType>& component_types() {
-#define PSIM_CALL(entry) entry(),
-  static const std::vector<ComponentType> types = {PSIM_COMPONENT_TYPES(PSIM_CALL)};
-  return types;
-}
-
-const ComponentType* component_type_named(std::string_view name) {
-  for (const ComponentType& type : component_types()) {
-    if (type.name == name) return &type;
-  }
-  return nullptr;
-}
-
-std::string nearest_type_hint(std::string_view name) {
-  std::vector<std::string> names;
-  for (const ComponentType& type : component_types()) names.emplace_back(type.name);
-  return did_you_mean(name, names);
-}
-
-const ComponentType& find_component_type(const std::string& name, const Location& where) {
-  if (const ComponentType* type = component_type_named(name)) return *type;
-  throw InputError(where, fmt::format("there is no component type '{}'; `psim components` lists them.{}",
-                                      name, nearest_type_hint(name)));
+const Catalogue& Catalogue::built_in() {
+  static const Catalogue catalogue = [] {
+    Catalogue types;
+#define PSIM_ADD(entry) types.add(entry());
+    PSIM_COMPONENT_TYPES(PSIM_ADD)
+    return types;
+  }();
+  return catalogue;
 }
 
 }  // namespace psim

@@ -4,8 +4,8 @@
 #include <array>
 #include <vector>
 
+#include "lib/data/gemmi/symmetry.hpp"
 #include "lib/data/structure_block.hpp"
-#include "lib/gemmi/symmetry.hpp"
 
 namespace psim {
 

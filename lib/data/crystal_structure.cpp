@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "lib/data/cif_symmetry.hpp"
+#include "lib/data/gemmi/elements.hpp"
 #include "lib/data/structure_block.hpp"
-#include "lib/gemmi/elements.hpp"
 
 namespace psim {
 namespace {

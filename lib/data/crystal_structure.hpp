@@ -8,7 +8,7 @@
 
 #include "lib/base/placement.hpp"
 #include "lib/data/files.hpp"
-#include "lib/gemmi/symmetry.hpp"
+#include "lib/data/gemmi/symmetry.hpp"
 
 namespace psim {
 

@@ -68,6 +68,9 @@ struct DataUse {
   auto operator<=>(const DataUse&) const = default;  // NOLINT(modernize-use-nullptr): it sees one inside
 };
 
+// The path of a file that NCrystal has found by itself starts with this.
+inline constexpr const char* kLibraryPrefix = "NCrystal:";
+
 // What a result records of a data file.
 struct DataFileNote {
   std::string path, sha256;

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "lib/data/gemmi/elements.hpp"
 #include "lib/data/text.hpp"
-#include "lib/gemmi/elements.hpp"
 
 namespace psim {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "lib/data/files.hpp"
-#include "lib/gemmi/cif.hpp"
+#include "lib/data/gemmi/cif.hpp"
 
 namespace psim {
 

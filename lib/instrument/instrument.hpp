@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "lib/script/source.hpp"
 
 namespace psim {
+
+class Catalogue;
 
 // One value in a file.
 struct Setting {
@@ -36,6 +39,12 @@ struct Parameter {
   std::string unit, doc;
   std::optional<double> min, max;
   Location where;
+};
+
+// A parameter with the value that it has in one run.
+struct ResolvedParameter {
+  std::string name, unit;
+  script::Value value;
 };
 
 // "previous", "absolute" or the name of an earlier component.
@@ -96,6 +105,8 @@ struct Instrument {
   std::vector<Metadata> metadata;
   std::vector<SourceFile> sources;        // for provenance; the instrument's own file is the first
   std::vector<std::string> data_folders;  // where it wants data files sought, from its own folder
+  // The types that it may name. Without a catalogue it has the built-in ones: see catalogue_of.
+  std::shared_ptr<const Catalogue> catalogue;
 };
 
 }  // namespace psim

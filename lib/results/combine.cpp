@@ -46,9 +46,8 @@ std::string difference_in_model(const RunResult& a, const RunResult& b, const Sw
     if (sweep.find(ours.name) != nullptr || is_same_value(ours.value, theirs.value)) continue;
     return fmt::format("{}={} in place of {}", ours.name, plain_text(theirs.value), plain_text(ours.value));
   }
-  if (a.precision != b.precision)
-    return fmt::format("{} precision in place of {}", name_of(b.precision), name_of(a.precision));
-  if (a.gravity != b.gravity) return b.gravity ? "gravity on in place of off" : "gravity off in place of on";
+  if (std::string difference = difference_for_merging(a.options, b.options); !difference.empty())
+    return difference;
   return difference_in_data(a, b,
                             sweep.is_plain_run() ? Points::kOnlyOne
                             : has_new_points     ? Points::kAny

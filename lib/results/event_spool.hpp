@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "lib/base/side_file.hpp"
-#include "lib/tally/event_sink.hpp"
+#include "lib/results/tally/event_sink.hpp"
 
 namespace psim {
 

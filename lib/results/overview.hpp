@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "lib/results/run_result.hpp"
 #include "lib/results/search.hpp"
-#include "lib/run/result.hpp"
-#include "lib/sweep/sweep.hpp"
+#include "lib/results/sweep.hpp"
 
 namespace psim {
 
@@ -58,7 +58,6 @@ struct Overview {
   // The file is a checkpoint, whose event lists and MCPL files are still to be written.
   bool lacks_events = false;
   std::optional<ParticleChecksums> particle_checksums;  // none before layout 3
-  bool common_random = false;
   // -n, if it was given: to the first run, which is what scripts see, and to the last.
   std::optional<std::uint64_t> first_ncount, last_ncount;
   std::string command, start_time;

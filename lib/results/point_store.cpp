@@ -91,8 +91,7 @@ void PointStore::note_provenance(const RunResult& part) {
   }
   if (heading.backend != part.backend) heading.backend = Backend::kAuto;
   if (heading.mode != part.mode) heading.mode = Mode::kAuto;
-  if (heading.split_auto != part.split_auto) heading.split_auto.reset();
-  if (heading.roulette != part.roulette) heading.roulette.reset();
+  heading.options.include(part.options);
   heading.ranks = std::max(heading.ranks, part.ranks);
   heading.has_traffic = heading.has_traffic && part.has_traffic;
   heading.scripts_overwrite_weight = heading.scripts_overwrite_weight || part.scripts_overwrite_weight;

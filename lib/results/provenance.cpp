@@ -86,8 +86,13 @@ std::string label_of(const DataFileNote& note) {
 }  // namespace
 
 std::string difference_in_data(const RunResult& a, const RunResult& b, Points points) {
-  const DataNotes ours = as_stored(a.data_files), theirs = as_stored(b.data_files);
+  DataNotes ours = as_stored(a.data_files), theirs = as_stored(b.data_files);
   const bool lacks_uses = a.model_revision == 0 || b.model_revision == 0;
+  const auto is_from_library = [](const DataFileNote& note) { return note.path.starts_with(kLibraryPrefix); };
+  if (lacks_uses) {  // psim 0.1 did not record those.
+    std::erase_if(ours, is_from_library);
+    std::erase_if(theirs, is_from_library);
+  }
   const bool has_all = points == Points::kOnlyOne || (points == Points::kKnown && lacks_uses);
   for (const DataFileNote& note : theirs) {
     const bool has_one_name = points == Points::kAny && lacks_uses && is_named_in(a.sources, note);

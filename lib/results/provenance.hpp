@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "lib/run/result.hpp"
+#include "lib/results/run_result.hpp"
 
 namespace psim {
 

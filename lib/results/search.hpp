@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "lib/sweep/sweep.hpp"
-#include "lib/tally/monitor.hpp"
+#include "lib/results/sweep.hpp"
+#include "lib/results/tally/monitor.hpp"
 
 namespace psim {
 

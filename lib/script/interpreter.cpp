@@ -218,7 +218,7 @@ Cell Interpreter::print(Op op, std::span<const int> list, const Cell* frame, Sit
   }
   spend(std::ssize(text), site);
   if (op == Op::kPrint) {
-    if (!silent_) std::fwrite(text.data(), 1, text.size(), stderr);
+    if (!silent_) MessageScope::send({Message::Kind::kScriptOutput, text});
     return kernel::integer_cell(0);  // a GPU does not know the length
   }
   if (op == Op::kPrintToFile) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "lib/base/message_scope.hpp"
 #include "lib/script/cuda.hpp"
 #include "lib/script/interpreter.hpp"
 
@@ -28,7 +29,7 @@ void print_record(const Contents& contents, std::span<const Cell> record) {
     arguments.push_back(std::move(argument));
   }
   try {
-    fmt::print(stderr, "{}", format_like_printf(arguments));
+    MessageScope::send({Message::Kind::kScriptOutput, format_like_printf(arguments)});
   } catch (const std::invalid_argument& error) {
     throw RunError(locate_posted(contents, record[1].integer, record[2].integer), error.what());
   }

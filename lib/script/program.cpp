@@ -49,6 +49,7 @@ RayScript bind_entry(Contents& contents, int number, const Bindings& bindings, c
   script.may_restore = (effects.writes >> kernel::kCellRestoring & 1) != 0;
   script.changes_ray = effects.writes != 0 || !effects.uservars_written.empty() || effects.draws;
   script.prints = effects.prints;
+  script.changes_weight = (effects.writes >> kernel::kCellWeight & 1) != 0;
   script.assigns_weight = entry.function.assigns_weight;
   script.inspects_weight = effects.inspects_weight;
   script.needs_cpu = effects.needs_cpu;

@@ -23,6 +23,7 @@ struct RayScript {
   bool may_restore = false;
   bool changes_ray = false;  // writes the ray or its uservars, absorbs it or draws random numbers
   bool prints = false;
+  bool changes_weight = false;
   bool assigns_weight = false;   // overwrites p rather than scaling it, so results depend on ncount
   bool inspects_weight = false;  // reads p other than to scale it
   std::string needs_cpu;         // why it cannot run on a GPU; empty if it can

@@ -4,10 +4,10 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "lib/instrument/read.hpp"
-#include "lib/run/simulation.hpp"
-#include "lib/sweep/read_sweep.hpp"
-#include "lib/validate/suite.hpp"
+#include "lib/cli/read_sweep.hpp"
+#include "lib/cli/validate/suite.hpp"
+#include "lib/formats/read.hpp"
+#include "lib/runner/simulation.hpp"
 #include "tests/support/input_error.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/run.hpp"
@@ -31,8 +31,7 @@ class SavedFiles : public WithProgram {
     one_thread.backend = Backend::kCpu;  // on which the order of additions is then fixed
     one_thread.threads = 1;
     std::string sums;
-    for (const MonitorResult& monitor :
-         Simulation(read_instrument(instrument), one_thread).run(nullptr).monitors) {
+    for (const MonitorResult& monitor : simulate(read_instrument(instrument), one_thread).monitors) {
       EXPECT_GT(monitor.total.w, 0);
       for (const Sums& bin : monitor.bins) sums += fmt::format("{} ", bin.w);
     }

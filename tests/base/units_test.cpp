@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "lib/mcstas/header_comment.hpp"
+#include "lib/formats/mcstas/header_comment.hpp"
 
 namespace psim {
 namespace {

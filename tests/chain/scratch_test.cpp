@@ -1,4 +1,6 @@
-#include "tests/mcstas/instr_text.hpp"
+#include "tests/formats/mcstas/instr_text.hpp"
+
+#include "tests/support/run.hpp"
 
 namespace psim::test {
 namespace {
@@ -30,7 +32,7 @@ TEST(Scratch, AVariableThatEachRaySetsFirstBecomesItsOwn) {
 }
 
 std::string refusal_while_tracing(const std::string& text) {
-  return input_error_of([&] { Simulation(read_instr(text), options(1000)).run(); });
+  return input_error_of([&] { simulate(read_instr(text), options(1000)); });
 }
 
 TEST(Scratch, ARayMayNotReadWhatOnlyOtherRaysSet) {

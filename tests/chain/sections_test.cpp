@@ -2,17 +2,19 @@
 
 #include <sstream>
 
-#include "lib/instrument/toml_reader.hpp"
-#include "lib/run/simulation.hpp"
+#include "lib/cli/report/description.hpp"
+#include "lib/formats/toml/reader.hpp"
+#include "lib/runner/simulation.hpp"
 #include "tests/support/run.hpp"
 
 namespace psim::test {
 namespace {
 
 // What `psim check` says of the sections.
-std::string sections_of(const std::string& toml, const RunOptions& run_options = {}) {
+std::string sections_of(const std::string& toml, const RunOptions& run_options = {.backend = Backend::kGpu}) {
   std::ostringstream out;
-  Simulation(parse_toml_instrument(toml, "test.toml"), run_options).describe(out);
+  Simulation simulation(parse_toml_instrument(toml, "test.toml"), run_options);
+  print_description(out, simulation);
   return out.str().substr(out.str().find("Sections"));
 }
 
@@ -24,6 +26,11 @@ using ::testing::Not;
 TEST(Sections, AreOneWhereMostRaysSurvive) {
   EXPECT_EQ(sections_of(file_text("bench/guide.toml")),
             "Sections on a GPU, in fused mode\n  source to psd\n    lanes are refilled before 'curve_0'\n");
+}
+
+TEST(Sections, ShowLanesOnlyWhereAGpuIsAskedFor) {
+  EXPECT_EQ(sections_of(file_text("bench/guide.toml"), {}),
+            "Sections on a GPU, in fused mode\n  source to psd\n");
 }
 
 TEST(Sections, AreCutAtSplitsAndAroundCpuComponents) {
@@ -43,10 +50,12 @@ TEST(Sections, RefillLanesWhereFewRaysGoOnToMuchWork) {
   const std::string few = beam(2, "if (_uid % 8) ABSORB;");
   const std::string guides = component("g", "Guide", "repeat = 30\nat = [0, 0, 1]\nw1 = 1\nh1 = 1\nl = 1");
   EXPECT_THAT(sections_of(few + guides), HasSubstr("  beam to g_29\n    lanes are refilled before 'g_0'\n"));
-  EXPECT_EQ(sections_of(few + guides, {.mode = Mode::kFused}), sections_of(few + guides));
+  EXPECT_EQ(sections_of(few + guides, {.backend = Backend::kGpu, .mode = Mode::kFused}),
+            sections_of(few + guides));
   EXPECT_THAT(sections_of(few + component("s", "Slit", "radius = 1")), Not(HasSubstr("refill")));
   EXPECT_THAT(sections_of(few + guides, {.backend = Backend::kCpu}), HasSubstr("on the CPU, in fused mode"));
-  EXPECT_EQ(sections_of(few + guides, {.ncount = 3, .seed = 9}), sections_of(few + guides));
+  EXPECT_EQ(sections_of(few + guides, {.ncount = 3, .seed = 9, .backend = Backend::kGpu}),
+            sections_of(few + guides));
 }
 
 TEST(Sections, SortRaysBeforeARareAndCostlyBranch) {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "lib/instrument/toml_reader.hpp"
+#include "lib/formats/toml/reader.hpp"
 #include "tests/support/input_error.hpp"
 #include "tests/support/run.hpp"
 

@@ -1,4 +1,4 @@
-#include "tests/mcstas/instr_text.hpp"
+#include "tests/formats/mcstas/instr_text.hpp"
 
 namespace psim::test {
 namespace {

@@ -1,6 +1,8 @@
 // In McStas's dialect, psim says where the parameters meet a known difference from McStas, and only there.
 #include "tests/components/warnings.hpp"
 
+#include "lib/components/catalogue.hpp"
+
 namespace psim::test {
 namespace {
 
@@ -26,6 +28,7 @@ TEST(Notices, NameTheDifferencesThatTheParametersMeet) {
       {"Monitor_nD", screen, "options = 'x'", "options = 'x slit'", "'slit'"},
       {"Monitor_nD", screen, "options = 'x'", "options = 'x signal=t'", "'signal'"},
       {"Monitor_nD", screen, "options = 'x bins=1'", "options = 'x bins=1 limits=[0 1]'", "one bin"},
+      {"Monitor_nD", screen, "options = 'x list all'", "options = 'x list=100'", "ends a list"},
       {"Monitor_nD", screen, "options = 'lambda'", "options = 'v'", "default limits"},
       {"Monitor_nD", screen, "options = 'x min=0 max=1'", "options = 'x min=0 y'", "'min'"},
       {"Monitor_nD", "radius = 1\n", "options = 'th limits=[0 90]'", "options = 'th limits=[90 270]'",
@@ -43,6 +46,20 @@ TEST(Notices, NameTheDifferencesThatTheParametersMeet) {
   }
   EXPECT_THAT(warnings_about(kInMcStasDialect + component("part", "Diaphragm", "radius = 1")),
               HasSubstr("does nothing"));
+}
+
+TEST(Notices, NameTheDifferencesThatTheBeamMeets) {
+  const auto printed = [](const std::string& script, const std::string& type, const std::string& keys) {
+    return warnings_about(kInMcStasDialect + beam(4, script) + component("slit", "Slit", "radius = 1") +
+                          component("part", type, "at = [0, 0, 1]\n" + keys));
+  };
+  const std::string source(Catalogue::built_in().at("Source_Maxwell_3").example);
+  EXPECT_THAT(printed("p *= 2;", "Source_Maxwell_3", source), HasSubstr("multiplies the weight"));
+  EXPECT_EQ(printed("", "Source_Maxwell_3", source), "");
+  const std::string crystal = "zwidth = 0.1\nyheight = 0.1\n";
+  EXPECT_THAT(printed("", "Monochromator_flat", crystal + "rotated = [0, 85, 0]"), HasSubstr("above 80"));
+  EXPECT_EQ(printed("", "Monochromator_flat", crystal + "rotated = [0, 75, 0]"), "");
+  EXPECT_THAT(printed("", "Cyl_monitor", "radius = 2\nyheight = 1"), HasSubstr("by a lid"));
 }
 
 TEST(Notices, NameARestoringMonitorAtWhichMcStasAbsorbsRays) {

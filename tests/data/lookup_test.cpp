@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "kernels/core/ray.hpp"
-#include "lib/cpu/pack.hpp"
+#include "lib/simd/pack.hpp"
 
 namespace psim::test {
 

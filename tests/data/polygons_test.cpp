@@ -5,7 +5,7 @@
 #include <random>
 
 #include "kernels/core/ray.hpp"
-#include "lib/components/narrow.hpp"
+#include "lib/base/narrow.hpp"
 #include "lib/data/hierarchy.hpp"
 #include "tests/support/data_folder.hpp"
 #include "tests/support/meshes.hpp"

@@ -4,8 +4,9 @@
 
 #include <sstream>
 
-#include "lib/instrument/toml_reader.hpp"
-#include "lib/run/simulation.hpp"
+#include "lib/cli/report/ray_table.hpp"
+#include "lib/formats/toml/reader.hpp"
+#include "lib/runner/simulation.hpp"
 #include "tests/script/program_generator.hpp"
 #include "tests/support/run.hpp"
 
@@ -145,8 +146,8 @@ TEST(TraceRay, ShowsEachCopyToItsEnd) {
   const Simulation simulation(parse_toml_instrument(toml, "test.toml"), options());
   std::ostringstream passing;
   std::ostringstream absorbed;
-  simulation.trace_ray(5, passing);
-  simulation.trace_ray((std::uint64_t{1} << 32) + 5, absorbed);
+  print_ray(passing, simulation, 5);
+  print_ray(absorbed, simulation, (std::uint64_t{1} << 32) + 5);
   EXPECT_THAT(passing.str(), ::testing::ContainsRegex(
                                  "slit +1 +0 +0 +0 +0 +0 +1978.02 +0.00101111 +5e-06  n=7  SCATTERED=1\n"));
   EXPECT_THAT(absorbed.str(), ::testing::ContainsRegex("slit +0 +1 .*absorbed\nslit +1 +1 .*absorbed\n"));
@@ -157,7 +158,7 @@ TEST(TraceRay, CountsAmongAllRaysInAShardToo) {
     RunOptions run_options = options();
     run_options.shard = shard;
     std::ostringstream out;
-    Simulation(parse_toml_instrument(beam(2, "x = _uid;"), "test.toml"), run_options).trace_ray(1030, out);
+    print_ray(out, Simulation(parse_toml_instrument(beam(2, "x = _uid;"), "test.toml"), run_options), 1030);
     return out.str();
   };
   EXPECT_EQ(path({1, 2}), path({}));

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "lib/components/registry.hpp"
+#include "lib/components/catalogue.hpp"
 #include "tests/components/samples/probes.hpp"
 #include "tests/components/warnings.hpp"
 #include "tests/support/modes.hpp"
@@ -188,13 +188,13 @@ TEST(TakingBack, EveryComponentEndsTheFlightOfARayThatItTurns) {
   const std::string probe =
       component("start", "Arm", placed(-0.2, "extend = 'PROP_Z0;'")) +
       count_where("turned", "vz > 0 && fabs(vx - u) + fabs(vy - v) + fabs(vz - w) > 0.5");
-  for (const ComponentType& type : component_types()) {
+  for (const ComponentType* type : Catalogue::built_in().types()) {
     const std::string toml = fmt::format(
-        "{}{}{}", notes, component("part", std::string(type.name), std::string(type.example)), probe);
+        "{}{}{}", notes, component("part", std::string(type->name), std::string(type->example)), probe);
     if (!refusal(toml).empty()) continue;  // It needs a file.
     RunOptions on_cpu = options(300);
     on_cpu.backend = Backend::kCpu;
-    EXPECT_EQ(run(toml, on_cpu).rays("turned"), 0) << type.name;
+    EXPECT_EQ(run(toml, on_cpu).rays("turned"), 0) << type->name;
   }
 }
 

@@ -11,10 +11,10 @@
 #include "fuzz/script.hpp"
 #include "fuzz/table.hpp"
 #include "lib/chain/build.hpp"
-#include "lib/components/registry.hpp"
-#include "lib/instrument/toml_reader.hpp"
-#include "lib/instrument/toml_writer.hpp"
-#include "lib/mcstas/export.hpp"
+#include "lib/components/catalogue.hpp"
+#include "lib/formats/mcstas/export.hpp"
+#include "lib/formats/toml/reader.hpp"
+#include "lib/formats/toml/writer.hpp"
 #include "tests/support/run.hpp"
 
 namespace psim::test {
@@ -119,12 +119,12 @@ TEST(Mutations, OfTomlFiles) {
 // A builder must check a number before it allocates or loops by it.
 TEST(Mutations, OfEachParameterOfEachType) {
   int accepted = 0;
-  for (const ComponentType& type : component_types()) {
-    const std::string name(type.name);
+  for (const ComponentType* type : Catalogue::built_in().types()) {
+    const std::string name(type->name);
     const Instrument example = parse_toml_instrument(
-        beam(2) + component("a", name, std::string(type.example)) + component("b", "Arm", "at = [0, 0, 1]"),
+        beam(2) + component("a", name, std::string(type->example)) + component("b", "Arm", "at = [0, 0, 1]"),
         "a.toml");
-    for (const ParameterType& parameter : type.parameters) {
+    for (const ParameterType& parameter : type->parameters) {
       if (takes_text(parameter.domain) || parameter.domain == Domain::kFlag || parameter.left_out) continue;
       for (const double value : {0.0, -2e9, 2e9, 1e300, 1e-300}) {
         Instrument instrument = example;

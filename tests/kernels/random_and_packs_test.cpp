@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
-#include "lib/cpu/pack_math.hpp"
-#include "lib/cpu/pack_random.hpp"
+#include "lib/simd/pack_math.hpp"
+#include "lib/simd/pack_random.hpp"
 
 namespace psim::kernel {
 

@@ -5,8 +5,8 @@
 #include <random>
 #include <set>
 
-#include "lib/run/card_choice.hpp"
-#include "lib/run/workers.hpp"
+#include "lib/runner/card_choice.hpp"
+#include "lib/runner/hardware.hpp"
 
 namespace psim {
 namespace {

@@ -12,7 +12,7 @@
 #include <map>
 #include <thread>
 
-#include "lib/nexus/reader.hpp"
+#include "lib/results/nexus/reader.hpp"
 #include "tests/support/run.hpp"
 
 namespace psim::test {

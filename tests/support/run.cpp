@@ -7,8 +7,8 @@
 #include <mutex>
 
 #include "lib/base/read_file.hpp"
-#include "lib/instrument/toml_reader.hpp"
-#include "lib/run/simulation.hpp"
+#include "lib/formats/toml/reader.hpp"
+#include "lib/runner/runner.hpp"
 #include "tests/support/input_error.hpp"
 
 namespace psim::test {
@@ -77,9 +77,14 @@ const ComponentResult& Outcome::component(const std::string& component_name) con
   throw std::out_of_range("no component " + component_name);
 }
 
+RunResult simulate(const Instrument& instrument, const RunOptions& run_options, EventSink* events) {
+  Runner runner;
+  return runner.run(*runner.prepare(instrument, run_options), events);
+}
+
 Outcome run(const std::string& toml, const RunOptions& run_options) {
   EventsInMemory events;
-  Outcome outcome{Simulation(parse_toml_instrument(toml, "test.toml"), run_options).run(&events)};
+  Outcome outcome{simulate(parse_toml_instrument(toml, "test.toml"), run_options, &events)};
   for (const MonitorResult& monitor : outcome.monitors) {
     const int list = monitor.layout.event_list;
     if (list >= 0) outcome.events[monitor.layout.name] = columns_of(monitor, events.cells[list]);

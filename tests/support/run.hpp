@@ -9,7 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "lib/run/result.hpp"
+#include "lib/results/run_result.hpp"
+#include "lib/results/tally/event_sink.hpp"
 
 namespace psim::test {
 
@@ -28,6 +29,9 @@ struct Outcome : RunResult {
   std::uint64_t rays(const std::string& monitor_name) const { return monitor(monitor_name).total.rays; }
   const ComponentResult& component(const std::string& component_name) const;
 };
+
+RunResult simulate(const Instrument& instrument, const RunOptions& run_options = options(),
+                   EventSink* events = nullptr);
 
 // The text is called "test.toml".
 Outcome run(const std::string& toml, const RunOptions& run_options = options());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/nexus/output_file.hpp"
+#include "lib/results/nexus/output_file.hpp"
 
 namespace psim::test {
 

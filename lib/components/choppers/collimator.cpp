@@ -38,6 +38,9 @@ ComponentType collimator_linear_type() {
                     },
       .example = "divergence = 60\n",
       .build = build_collimator_linear,
+      .role = Role::kAperture,
+      .outline = draw::block,
+      .starts_at_z0 = true,
   };
 }
 

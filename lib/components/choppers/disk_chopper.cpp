@@ -84,8 +84,9 @@ ComponentType disk_chopper_type() {
               {"theta_0", "deg", 0.0, kNonNegative, "Angular width of a slit"},
               {"xwidth", "m", 0.0, kNonNegative, "Width of a slit at the beam's centre, if theta_0 is 0"},
               {"radius", "m", 0.5, kPositive, "Radius of the disc"},
-              {"yheight", "m", 0.0, kNonNegative,
-               "Depth of a slit from the rim, with the beam at its middle; 0 for the whole radius"},
+              required_by_mcstas(
+                  {"yheight", "m", 0.0, kNonNegative,
+                   "Depth of a slit from the rim, with the beam at its middle; 0 for the whole radius"}),
               {"nslit", "1", 3.0, kPositive, "Number of slits"},
               {"nu", "Hz", kRequired, kAny, "Turns per second; if positive, the top moves towards +x"},
               {"delay", "s", 0.0, kAny, "When a slit is centred on the beam"},
@@ -99,6 +100,9 @@ ComponentType disk_chopper_type() {
           },
       .example = "theta_0 = 60\nyheight = 0.1\nnu = 100\n",
       .build = build_disk_chopper,
+      .role = Role::kChopper,
+      .outline = draw::disk_chopper,
+      .starts_at_z0 = true,
   };
 }
 

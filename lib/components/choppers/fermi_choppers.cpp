@@ -189,6 +189,8 @@ ComponentType fermi_chopper_type() {
           },
       .example = "nu = 200\nxwidth = 0.05\nnslit = 50\n",
       .build = build_fermi_chopper,
+      .role = Role::kChopper,
+      .outline = draw::fermi_chopper,
   };
 }
 
@@ -209,6 +211,8 @@ ComponentType fermi_chop2a_type() {
           "len = 0.1\nw = 0.06\nymin = -0.03\nymax = 0.03\nnu = 300\ntc = 0\nnchan = 30\nbw = 4e-4\n"
           "blader = 0.8\n",
       .build = build_fermi_chop2a,
+      .role = Role::kChopper,
+      .outline = draw::slotted_drum,
   };
 }
 
@@ -224,6 +228,8 @@ ComponentType vertical_t0a_type() {
                     },
       .example = "len = 0.4\nw1 = 0.08\nw2 = 0.1\nymin = -0.05\nymax = 0.05\nnu = 60\ntc = 0\n",
       .build = build_vertical_t0a,
+      .role = Role::kChopper,
+      .outline = draw::slotted_drum,
   };
 }
 

@@ -134,6 +134,9 @@ ComponentType multi_disk_chopper_type() {
           },
       .example = "slit_center = \"0 100 220\"\nslit_width = \"30 40 50\"\nnslits = 3\nnu = 70\n",
       .build = build_multi_disk_chopper,
+      .role = Role::kChopper,
+      .outline = draw::multi_disk_chopper,
+      .starts_at_z0 = true,
   };
 }
 

@@ -126,6 +126,8 @@ ComponentType collimator_radial_type() {
           },
       .example = "divergence = 30\ntheta_min = -10\n",
       .build = build_collimator_radial,
+      .role = Role::kAperture,
+      .outline = draw::radial_collimator,
   };
 }
 
@@ -148,6 +150,8 @@ ComponentType exact_radial_coll_type() {
           },
       .example = "nslit = 20\n",
       .build = build_exact_radial_coll,
+      .role = Role::kAperture,
+      .outline = draw::radial_collimator,
   };
 }
 

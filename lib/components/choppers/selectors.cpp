@@ -67,6 +67,8 @@ ComponentType v_selector_type() {
           housing + selector_drum_parameters(300, "Turns per second; if positive, the top moves towards +x"),
       .example = "nu = 400\n",
       .build = build_v_selector,
+      .role = Role::kChopper,
+      .outline = draw::v_selector,
   };
 }
 
@@ -78,6 +80,9 @@ ComponentType selector_type() {
                     selector_drum_parameters(500, "Turns per second; if positive, the top moves towards -x"),
       .example = "nu = 400\n",
       .build = build_selector,
+      .role = Role::kChopper,
+      .outline = draw::selector,
+      .starts_at_z0 = true,
   };
 }
 

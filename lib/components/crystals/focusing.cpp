@@ -104,6 +104,8 @@ ComponentType monochromator_curved_type() {
           },
       .example = "width = 0.15\nheight = 0.12\nRV = 2.5\nDM = 3.355\n",
       .build = build_monochromator_curved,
+      .role = Role::kReflector,
+      .outline = draw::slab_array,
   };
 }
 
@@ -117,6 +119,8 @@ ComponentType monochromator_2foc_type() {
                     ParameterTypes{{"r0", "1", 0.7, kPositive, "Peak reflectivity; 1 stands for 0.99"}},
       .example = "width = 0.15\nheight = 0.12\nRV = 2.5\nDM = 3.355\n",
       .build = build_monochromator_2foc,
+      .role = Role::kReflector,
+      .outline = draw::slab_array,
   };
 }
 

@@ -34,6 +34,8 @@ ComponentType monochromator_flat_type() {
       .example = "zwidth = 0.1\nyheight = 0.08\nDM = 3.355\n",
       .build = build_monochromator_flat,
       .outputs = {"order"},
+      .role = Role::kReflector,
+      .outline = draw::crystal,
   };
 }
 

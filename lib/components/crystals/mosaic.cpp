@@ -30,6 +30,9 @@ kernel::Mosaic<double> read_mosaic(const Arguments& arguments, std::string_view 
   }
   if (horizontal != vertical)
     arguments.correct_mcstas("whose monochromators lose intensity where mosaich and mosaicv differ");
+  const std::optional<Vector> origin = arguments.origin_of_beam();
+  if (origin && std::abs(origin->x) > length(*origin) * std::sin(80 * kernel::kDegree))
+    arguments.correct_mcstas("whose monochromators lose intensity at Bragg angles above 80 degrees");
   const double to_spread = kernel::kDegree / 60 / kernel::kFwhmPerSigma;
   return {q / 2 * kernel::kSpeedPerWavenumber, vertical * to_spread, horizontal * to_spread};
 }

@@ -8,7 +8,7 @@
 
 #include "lib/components/diffraction/lattice.hpp"
 #include "lib/components/diffraction/structure_factors.hpp"
-#include "lib/gemmi/elements.hpp"
+#include "lib/data/gemmi/elements.hpp"
 
 namespace psim {
 namespace {

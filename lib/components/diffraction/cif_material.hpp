@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/components/arguments.hpp"
-#include "lib/ncrystal/material.hpp"
+#include "lib/components/ncrystal/material.hpp"
 
 namespace psim {
 

@@ -8,8 +8,8 @@
 #include "lib/components/diffraction/lattice.hpp"
 #include "lib/components/diffraction/structure_factors.hpp"
 #include "lib/components/diffraction/sum_rule.hpp"
+#include "lib/data/gemmi/elements.hpp"
 #include "lib/data/list_description.hpp"
-#include "lib/gemmi/elements.hpp"
 
 namespace psim {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "lib/components/arguments.hpp"
+#include "lib/components/ncrystal/material.hpp"
 #include "lib/data/reflections.hpp"
-#include "lib/ncrystal/material.hpp"
 
 namespace psim {
 

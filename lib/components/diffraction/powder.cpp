@@ -208,7 +208,8 @@ ComponentType powder_n_type() {
       .example = "radius = 0.005\nyheight = 0.03\nreflections = \"Al_sg225.ncmat\"\n",
       .build = build_powder_n,
       .outputs = {"type", "itype", "neutrontype", "dq", "lfree"},
-      .is_sample = true,
+      .role = Role::kSample,
+      .outline = draw::body,
   };
 }
 
@@ -216,7 +217,7 @@ ComponentType powder1_type() {
   using enum Domain;
   return {
       .name = "Powder1",
-      .summary = "A powder with one line, into which it scatters every ray that hits it",
+      .summary = "A powder with one line, into which it scatters rays once",
       .parameters =
           {
               {"radius", "m", 0.01, kNonNegative, "Radius of a cylinder along y; 0 for a box"},
@@ -234,7 +235,8 @@ ComponentType powder1_type() {
               {"sigma_abs", "barn", 0.463, kNonNegative, "Absorption by a unit cell at 2200 m/s"},
           },
       .build = build_powder1,
-      .is_sample = true,
+      .role = Role::kSample,
+      .outline = draw::round_body,
   };
 }
 

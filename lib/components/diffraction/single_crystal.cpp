@@ -155,7 +155,8 @@ ComponentType single_crystal_type() {
       .example = "radius = 0.005\nmosaic = 20\nreflections = \"Al_sg225.ncmat\"\n",
       .build = build_single_crystal,
       .outputs = {"type", "itype"},
-      .is_sample = true,
+      .role = Role::kSample,
+      .outline = draw::body,
   };
 }
 

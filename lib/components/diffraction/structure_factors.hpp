@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "lib/components/arguments.hpp"
+#include "lib/components/ncrystal/material.hpp"
 #include "lib/data/crystal_structure.hpp"
-#include "lib/ncrystal/material.hpp"
 
 namespace psim {
 

@@ -116,6 +116,9 @@ ComponentType bender_type() {
           },
       .example = "w = 0.03\nh = 0.06\nr = 500\nl = 2\nk = 3\n",
       .build = build_bender,
+      .role = Role::kGuide,
+      .outline = draw::bender,
+      .starts_at_z0 = true,
   };
 }
 
@@ -133,6 +136,9 @@ ComponentType guide_curved_type() {
       .parameters = shape + supermirror_parameters({.r0 = 0.995, .qc = 0.0218, .alpha = 4.38, .m = 2}),
       .example = "w1 = 0.03\nh1 = 0.06\nl = 2\n",
       .build = build_guide_curved,
+      .role = Role::kGuide,
+      .outline = draw::curved_guide,
+      .starts_at_z0 = true,
   };
 }
 

@@ -198,6 +198,9 @@ ComponentType elliptic_guide_gravity_type() {
       .parameters = shape + supermirror_parameters({.r0 = 0.99, .qc = 0.0218, .alpha = 6.07, .m = 2}) + walls,
       .example = "l = 2\nxwidth = 0.03\nyheight = 0.06\nlinxw = 2\nloutxw = 1\nlinyh = 2\nloutyh = 1\n",
       .build = build_elliptic_guide,
+      .role = Role::kGuide,
+      .outline = draw::elliptic_guide,
+      .starts_at_z0 = true,
   };
 }
 

@@ -215,6 +215,9 @@ ComponentType guide_type() {
       .parameters = duct_parameters() + coating_parameters(kGuideCoating),
       .example = "w1 = 0.03\nh1 = 0.06\nl = 2\n",
       .build = build_guide,
+      .role = Role::kGuide,
+      .outline = draw::straight_guide,
+      .starts_at_z0 = true,
   };
 }
 
@@ -225,6 +228,9 @@ ComponentType guide_simple_type() {
       .parameters = duct_parameters() + supermirror_parameters(kGuideCoating),
       .example = "w1 = 0.03\nh1 = 0.06\nl = 2\n",
       .build = build_guide_simple,
+      .role = Role::kGuide,
+      .outline = draw::straight_guide,
+      .starts_at_z0 = true,
   };
 }
 
@@ -250,6 +256,9 @@ ComponentType guide_channeled_type() {
       .parameters = duct_parameters() + own + channel_parameters(),
       .example = "w1 = 0.03\nh1 = 0.06\nl = 2\nmx = 2\n",
       .build = build_guide_channeled,
+      .role = Role::kGuide,
+      .outline = draw::straight_guide,
+      .starts_at_z0 = true,
   };
 }
 
@@ -286,6 +295,8 @@ ComponentType guide_gravity_type() {
                     channel_parameters() + own,
       .example = "w1 = 0.03\nh1 = 0.06\nl = 2\nnslit = 3\nmtop = 2\n",
       .build = build_guide_gravity,
+      .role = Role::kGuide,
+      .outline = draw::straight_guide,
   };
 }
 

@@ -38,6 +38,8 @@ ComponentType mirror_type() {
       .parameters = own + coating_parameters({.r0 = 0.99, .qc = 0.021, .alpha = 6.07, .m = 2}),
       .example = "xwidth = 0.1\nyheight = 0.1\ncenter = 1\ntransmit = 1\n",
       .build = build_mirror,
+      .role = Role::kReflector,
+      .outline = draw::mirror,
   };
 }
 

@@ -216,6 +216,9 @@ ComponentType guide_tapering_type() {
           },
       .example = "option = \"elliptical\"\nw1 = 0.03\nh1 = 0.06\nl = 2\nlinw = 5\nloutw = 0.5\n",
       .build = build_guide_tapering,
+      .role = Role::kGuide,
+      .outline = draw::tapering_guide,
+      .starts_at_z0 = true,
   };
 }
 

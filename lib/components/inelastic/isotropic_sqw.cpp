@@ -49,7 +49,8 @@ ComponentType isotropic_sqw_type() {
       .example = "radius = 0.005\nyheight = 0.03\nrho = 0.0723\nsigma_inc = 5.08\nsigma_abs = 5.08\n",
       .build = build_isotropic_sqw,
       .outputs = {"type", "q", "omega", "VarSqw.type", "VarSqw.dq", "VarSqw.dw"},
-      .is_sample = true,
+      .role = Role::kSample,
+      .outline = draw::body,
   };
 }
 

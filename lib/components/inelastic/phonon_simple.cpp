@@ -65,7 +65,8 @@ ComponentType phonon_simple_type() {
           "radius = 0.005\nyheight = 0.02\nsigma_abs = 0.17\nsigma_inc = 0.003\na = 4.95\nb = 9.4\n"
           "M = 207.2\nc = 10\nDW = 1\nT = 300\n",
       .build = build_phonon_simple,
-      .is_sample = true,
+      .role = Role::kSample,
+      .outline = draw::body,
   };
 }
 

@@ -56,7 +56,8 @@ ComponentType spot_sample_type() {
                "Spots, evenly spaced about z, the first towards x; at 0 all rays pass"},
           },
       .build = build_spot_sample,
-      .is_sample = true,
+      .role = Role::kSample,
+      .outline = draw::round_body,
   };
 }
 

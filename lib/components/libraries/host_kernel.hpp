@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "lib/components/kernel.hpp"
-#include "lib/cpu/trace_batch.hpp"
+#include "lib/simd/trace_batch.hpp"
 
 namespace psim {
 

@@ -10,7 +10,7 @@
 #include "kernels/geometry/aim.hpp"
 #include "lib/components/arguments.hpp"
 #include "lib/components/libraries/host_kernel.hpp"
-#include "lib/mcpl/input.hpp"
+#include "lib/results/mcpl/input.hpp"
 
 namespace psim {
 namespace {
@@ -211,20 +211,22 @@ Kernel build_mcpl_input_once(Arguments& arguments) {
 
 ParameterTypes file_source_parameters(double verbose) {
   using enum Domain;
-  return {{"filename", "", "", kFile, "An MCPL file; .mcpl or .mcpl.gz may be left out"},
-          {"polarisationuse", "", 1.0, kFlag, "Whether to take the spin from the file"},
-          {"Emin", "meV", 0.0, kAny, "Slower neutrons are passed over"},
-          {"Emax", "meV", double{std::numeric_limits<float>::max()}, kAny, "Faster neutrons are passed over"},
-          {"v_smear", "", 0.0, kFraction, "Smearing changes the speed by up to this share"},
-          {"pos_smear", "m", 0.0, kNonNegative, "Smearing moves a particle by up to this"},
-          {"dir_smear", "deg", 0.0, kNonNegative, "Smearing turns a particle by up to this"},
+  return {
+      {"filename", "", "", kFile, "An MCPL file; .mcpl or .mcpl.gz may be left out"},
+      {"polarisationuse", "", 1.0, kFlag, "Whether to take the spin from the file"},
+      {"Emin", "meV", 0.0, kAny, "Slower neutrons are passed over"},
+      {"Emax", "meV", double{std::numeric_limits<float>::max()}, kAny, "Faster neutrons are passed over"},
+      {"v_smear", "", 0.0, kFraction, "Smearing changes the speed by up to this share"},
+      {"pos_smear", "m", 0.0, kNonNegative, "Smearing moves a particle by up to this"},
+      {"dir_smear", "deg", 0.0, kNonNegative, "Smearing turns a particle by up to this"},
+      not_in_mcstas(
           {"userflag", "", "", kText,
            "A uservar that gets the user flag; by default the one that psim stored, if no script sets it. "
-           "Not in McStas"},
-          {"initial_ray_count", "", 0.0, kNonNegative,
-           "What the weights are divided by; 0 leaves that to the file. Not in McStas"},
-          {"preload", "", 0.0, kAny, "No effect: the file is read as the rays need it"},
-          {"verbose", "", verbose, kAny, "No effect"}};
+           "Not in McStas"}),
+      not_in_mcstas({"initial_ray_count", "", 0.0, kNonNegative,
+                     "What the weights are divided by; 0 leaves that to the file. Not in McStas"}),
+      {"preload", "", 0.0, kAny, "No effect: the file is read as the rays need it"},
+      {"verbose", "", verbose, kAny, "No effect"}};
 }
 
 }  // namespace
@@ -237,7 +239,8 @@ ComponentType mcpl_input_type() {
                                         "Uses of each particle; all but the first are smeared"}},
           .example = "filename = \"guide_exit.mcpl.gz\"",
           .build = build_mcpl_input,
-          .cpu_only = true};
+          .cpu_only = true,
+          .role = Role::kSource};
 }
 
 ComponentType mcpl_input_once_type() {
@@ -247,7 +250,8 @@ ComponentType mcpl_input_once_type() {
                                                                     "Whether to smear the particles"}},
           .example = "filename = \"guide_exit.mcpl.gz\"",
           .build = build_mcpl_input_once,
-          .cpu_only = true};
+          .cpu_only = true,
+          .role = Role::kSource};
 }
 
 }  // namespace psim

@@ -1,6 +1,6 @@
 #include "kernels/particles/particle_writer.hpp"
 #include "lib/components/make_kernel.hpp"
-#include "lib/mcpl/columns.hpp"
+#include "lib/results/mcpl/columns.hpp"
 
 namespace psim {
 namespace {

@@ -2,12 +2,12 @@
 #include <cmath>
 
 #include "kernels/samples/transport.hpp"
+#include "lib/base/narrow.hpp"
 #include "lib/components/arguments.hpp"
 #include "lib/components/libraries/host_kernel.hpp"
-#include "lib/components/narrow.hpp"
+#include "lib/components/ncrystal/medium.hpp"
 #include "lib/components/samples/saving_rays.hpp"
 #include "lib/components/samples/shape.hpp"
-#include "lib/ncrystal/medium.hpp"
 
 namespace psim {
 namespace {
@@ -135,7 +135,8 @@ ComponentType ncrystal_sample_type() {
           .example = "cfg = \"Al_sg225.ncmat;temp=80K\"\nradius = 0.005\nyheight = 0.03",
           .build = build_ncrystal_sample,
           .cpu_only = true,
-          .is_sample = true};
+          .role = Role::kSample,
+          .outline = draw::body};
 }
 
 }  // namespace psim

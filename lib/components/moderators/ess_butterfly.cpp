@@ -190,6 +190,8 @@ ComponentType ess_butterfly_type() {
           "sector = \"W\"\nbeamline = 5\nLmin = 1\nLmax = 10\ndist = 2\nfocus_xw = 0.05\nfocus_yh = 0.05\n",
       .build = build_ess_butterfly,
       .outputs = {"iscold", "surf_sign", "lambda", "cos_cold", "cos_thermal"},
+      .role = Role::kSource,
+      .outline = draw::butterfly,
   };
 }
 

@@ -94,6 +94,15 @@ double isis_etendue(const ModeratorView& view) {
   return 1e4 * view.width * view.height * view.focus_width * view.focus_height * view.mean_inverse_square();
 }
 
+Kernel make_isis_moderator(const Arguments& arguments, const TabulatedSource& source, const IsisTable& table,
+                           const EnergyRange& range) {
+  const Emission emission = table.emission(range);
+  // Over a wider range, the shape of the spectrum within the two outer bins hardly moves the total.
+  if (emission.bands.size() <= 2)
+    arguments.correct_mcstas("whose ISIS spectra have another shape within one bin of the table");
+  return make_tabulated_moderator(arguments, source, emission, range, "Face");
+}
+
 Kernel build_isis_moderator(Arguments& arguments) {
   std::string name = arguments.text("Face");
   name = boost::to_lower_copy(name.substr(0, name.find(' ')));
@@ -126,7 +135,7 @@ Kernel build_isis_moderator(Arguments& arguments) {
   }
   const EnergyRange range = read_isis_moderator_range(arguments);
   const IsisTable& table = open_isis_table(arguments, fmt::format("TS{}.{}", face.station, name));
-  return make_tabulated_moderator(arguments, source, table.emission(range), range, "Face");
+  return make_isis_moderator(arguments, source, table, range);
 }
 
 // The two newer types differ only in what they call the sizes.
@@ -174,7 +183,7 @@ Kernel build_isis_view(const Arguments& arguments, const IsisSizeNames& names) {
   view.focus_width = size(names.focus_width);
   view.focus_height = size(names.focus_height);
   source.scale = arguments.number("beamcurrent") * kProtonsPerMicroampere * isis_etendue(view);
-  return make_tabulated_moderator(arguments, source, table.emission(range), range, "Face");
+  return make_isis_moderator(arguments, source, table, range);
 }
 
 ParameterTypes isis_view_parameters(const IsisSizeNames& names) {
@@ -223,6 +232,8 @@ ComponentType isis_moderator_type() {
           },
       .example = "Face = \"hydrogen\"\nLmin = 1\nLmax = 10\ndist = 1.7\n",
       .build = build_isis_moderator,
+      .role = Role::kSource,
+      .outline = draw::face,
   };
 }
 
@@ -233,6 +244,8 @@ ComponentType view_mod_isis_type() {
       .parameters = isis_view_parameters(kViewModSizes),
       .example = "Face = \"TS1_S04_Merlin.mcstas\"\nE0 = 10\nE1 = 100\n",
       .build = [](Arguments& arguments) { return build_isis_view(arguments, kViewModSizes); },
+      .role = Role::kSource,
+      .outline = draw::face,
   };
 }
 
@@ -243,6 +256,8 @@ ComponentType commodus_i3_type() {
       .parameters = isis_view_parameters(kCommodusSizes),
       .example = "Face = \"TS1_S04_Merlin.mcstas\"\nE0 = 10\nE1 = 100\n",
       .build = [](Arguments& arguments) { return build_isis_view(arguments, kCommodusSizes); },
+      .role = Role::kSource,
+      .outline = draw::face,
   };
 }
 

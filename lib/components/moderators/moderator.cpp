@@ -45,6 +45,8 @@ ComponentType moderator_type() {
           focus_parameters(0.02, 0.02),
       .example = "Emin = 5\nEmax = 50\ndist = 2\n",
       .build = build_moderator,
+      .role = Role::kSource,
+      .outline = draw::face,
   };
 }
 

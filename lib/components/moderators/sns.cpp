@@ -136,6 +136,8 @@ ComponentType sns_source_type() {
           "filename = \"source_sct091_tu_11_1.dat\"\ndist = 2.5\nfocus_xw = 0.1\nfocus_yh = 0.1\nEmin = "
           "5\nEmax = 50\n",
       .build = build_sns_source,
+      .role = Role::kSource,
+      .outline = draw::face,
   };
 }
 

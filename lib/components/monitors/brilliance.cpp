@@ -60,6 +60,9 @@ ComponentType brilliance_monitor_type() {
           monitor_parameters(),
       .example = "Freq = 14\nnlam = 20\nnt = 50\n",
       .build = build_brilliance_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 

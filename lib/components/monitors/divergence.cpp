@@ -94,6 +94,9 @@ ComponentType divergence_monitor_type() {
           flat_monitor_parameters(horizontal_divergence_parameters() + vertical + forward_parameters()),
       .example = "maxdiv_h = 1\nmaxdiv_v = 1\n",
       .build = build_divergence_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 
@@ -104,6 +107,9 @@ ComponentType div1d_monitor_type() {
       .parameters = flat_monitor_parameters(either_divergence_parameters()),
       .example = "maxdiv = 1\nndiv = 50\n",
       .build = build_div1d_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 
@@ -115,6 +121,9 @@ ComponentType divlambda_monitor_type() {
                                             horizontal_divergence_parameters() + forward_parameters()),
       .example = "Lmin = 1\nLmax = 9\nmaxdiv_h = 1\n",
       .build = build_divlambda_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 
@@ -126,6 +135,9 @@ ComponentType divpos_monitor_type() {
       .parameters = flat_monitor_parameters(position + either_divergence_parameters() + forward_parameters()),
       .example = "xwidth = 0.1\nyheight = 0.1\nmaxdiv = 1\n",
       .build = build_divpos_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 

@@ -100,6 +100,9 @@ Kernel build_psd_detector(Arguments& arguments) {
   if (is_tube && arguments.flag("xChDivRelSigma")) arguments.warn("xChDivRelSigma has no effect in a tube.");
   if (vessel.gas.is_banana() && arguments.flag("xChDivRelSigma"))
     arguments.correct_mcstas("whose PSD_Detector ignores xChDivRelSigma in a banana");
+  const std::optional<Vector> origin = arguments.origin_of_beam();
+  if (vessel.gas.is_banana() && origin && std::hypot(origin->x, origin->z) > arguments.number("radius"))
+    arguments.correct_mcstas("whose banana PSD_Detector misses the rays that come from outside its circle");
   if (!arguments.text("type").empty())
     arguments.correct_mcstas(
         "whose PSD_Detector gives an event the ray's whole weight, not the detected share");
@@ -156,6 +159,8 @@ ComponentType psd_detector_type() {
       .parameters = vessel + counting_gas_parameters() + readout,
       .example = "xwidth = 0.2\nyheight = 0.2\nFN_Conv = \"He3inHe.table\"\nFN_Stop = \"He3inCF4.table\"\n",
       .build = build_psd_detector,
+      .role = Role::kMonitor,
+      .outline = draw::gas_detector,
   };
 }
 

@@ -31,8 +31,8 @@ nd::Options read_nd_options(const Arguments& arguments) {
   nd::Options options = nd::parse_options(arguments.text("options"));
   if (!options.errors.empty()) arguments.refuse("options", options.errors.front());
   for (const std::string& word : options.unknown_words) {
-    arguments.object_to("options", fmt::format("'{}' is no option; docs/monitors.md lists them.{}", word,
-                                               did_you_mean(word, nd::vocabulary())));
+    arguments.object_to("options", fmt::format("'{}' is no option; docs/components/monitors.md lists them.{}",
+                                               word, did_you_mean(word, nd::vocabulary())));
   }
   if (std::ssize(options.variables) > kMostVariables) {
     arguments.refuse("options", fmt::format("a monitor has at most {} variables. Use two.", kMostVariables));
@@ -114,7 +114,8 @@ Kernel build_monitor_nd(Arguments& arguments) {
 ComponentType monitor_nd_type() {
   using enum Domain;
   const ParameterTypes words = {
-      {"options", "", "NULL", kText, "Shape, variables, limits and bins, in words: see docs/monitors.md"}};
+      {"options", "", "NULL", kText,
+       "Shape, variables, limits and bins, in words: see docs/components/monitors.md"}};
   const ParameterTypes own = {
       {"geometry", "", "NULL", kFile, "OFF or PLY file of the surface; scaled to xwidth, yheight, zdepth"},
       {"bins", "1", 0.0, kNonNegative, "Number of bins of every variable, unless 0"},
@@ -148,6 +149,8 @@ ComponentType monitor_nd_type() {
       .parameters = words + surface_parameters(0) + own + monitor_parameters(),
       .example = "xwidth = 0.1\nyheight = 0.1\noptions = \"x, lambda limits=[1 9] bins=80\"\n",
       .build = build_monitor_nd,
+      .role = Role::kMonitor,
+      .outline = draw::monitor_nd,
   };
 }
 

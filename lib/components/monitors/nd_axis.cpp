@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "lib/components/angles.hpp"
-#include "lib/nexus/names.hpp"
+#include "lib/results/tally/names.hpp"
 
 namespace psim::nd {
 namespace {

@@ -180,7 +180,7 @@ class OptionParser {
   void list() {
     options_.list = true;
     for_all_ = false;
-    number_if_any();
+    if (number_if_any()) options_.differences.emplace_back("ends a list after the given number of events");
   }
 
   void file() {

@@ -1,4 +1,4 @@
-// Monitor_nD's `options` text, understood. docs/monitors.md describes the language.
+// Monitor_nD's `options` text, understood. docs/components/monitors.md describes the language.
 #pragma once
 
 #include <optional>

@@ -73,6 +73,9 @@ ComponentType monitor_type() {
       .parameters = rectangle_parameters(0.05, 0.05) + ParameterTypes{kRestoreParameter},
       .example = "xwidth = 0.1\nyheight = 0.1\n",
       .build = build_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 
@@ -83,6 +86,9 @@ ComponentType l_monitor_type() {
       .parameters = flat_monitor_parameters(wavelength_axis_parameters()),
       .example = "Lmin = 1\nLmax = 9\nnL = 80\n",
       .build = build_l_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 
@@ -98,6 +104,9 @@ ComponentType e_monitor_type() {
       }),
       .example = "Emin = 0\nEmax = 50\nnE = 100\n",
       .build = build_e_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 
@@ -114,6 +123,9 @@ ComponentType tof_monitor_type() {
       }),
       .example = "tmin = 0\ntmax = 20000\nnt = 100\n",
       .build = build_tof_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 
@@ -128,6 +140,9 @@ ComponentType psd_monitor_type() {
       }),
       .example = "xwidth = 0.1\nyheight = 0.1\nnx = 64\nny = 64\n",
       .build = build_psd_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 
@@ -145,6 +160,8 @@ ComponentType psd_monitor_4pi_type() {
           monitor_parameters(),
       .example = "radius = 1\n",
       .build = build_psd_monitor_4pi,
+      .role = Role::kMonitor,
+      .outline = draw::sphere_monitor,
   };
 }
 
@@ -161,6 +178,9 @@ ComponentType toflambda_monitor_type() {
       .parameters = flat_monitor_parameters(time + wavelength_axis_parameters()),
       .example = "tmin = 0\ntmax = 20000\nLmin = 1\nLmax = 9\n",
       .build = build_toflambda_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 
@@ -173,6 +193,9 @@ ComponentType psdlin_monitor_type() {
           flat_monitor_parameters({{"nbins", "1", 20.0, kCount, "Number of bins"}, kVerticalParameter}),
       .example = "xwidth = 0.1\nyheight = 0.1\nnbins = 64\n",
       .build = build_psdlin_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 

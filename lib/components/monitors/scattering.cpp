@@ -21,6 +21,9 @@ Kernel build_psd_monitor_rad(Arguments& arguments) {
 }
 
 kernel::InnerWall<double> read_inner_wall(const Arguments& arguments) {
+  if (arguments.flag("radius") && arguments.flag("yheight"))
+    arguments.correct_mcstas(
+        "in which this monitor misses a ray whose line, drawn backwards, leaves by a lid");
   return {arguments.number("radius"), arguments.number("yheight") / 2};
 }
 
@@ -63,6 +66,9 @@ ComponentType psd_monitor_rad_type() {
           },
       .example = "rmax = 0.3\nnr = 60\n",
       .build = build_psd_monitor_rad,
+      .role = Role::kMonitor,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 
@@ -81,6 +87,8 @@ ComponentType cyl_monitor_type() {
       .parameters = own + monitor_parameters(),
       .example = "radius = 1\nyheight = 0.3\nnr = 360\n",
       .build = build_cyl_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::cylinder_monitor,
   };
 }
 
@@ -107,6 +115,8 @@ ComponentType sqw_monitor_type() {
           },
       .example = "vix = \"vix\"\nviy = \"viy\"\nviz = \"viz\"\n",
       .build = build_sqw_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::cylinder_monitor,
   };
 }
 

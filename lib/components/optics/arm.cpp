@@ -9,6 +9,7 @@ ComponentType arm_type() {
       .name = "Arm",
       .summary = "A frame for other components to refer to; it leaves rays alone",
       .build = [](Arguments& /*arguments*/) { return make_kernel(kernel::Arm<double>{}); },
+      .leaves_rays_alone = true,
   };
 }
 
@@ -43,6 +44,8 @@ ComponentType shape_type() {
       {"nz", "1", 0.0, kAny, "Direction of the body's axis, z"},
       {"center", "1", 1.0, kFlag, "Centre the file's body on the component"},
   };
+  type.role = Role::kOther;
+  type.outline = draw::body;
   return type;
 }
 

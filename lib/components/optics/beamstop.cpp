@@ -29,6 +29,8 @@ ComponentType beamstop_type() {
                     },
       .example = "radius = 0.005\n",
       .build = build_beamstop,
+      .role = Role::kAperture,
+      .outline = draw::window,
   };
 }
 

@@ -70,6 +70,9 @@ ComponentType slit_type() {
           },
       .example = "xwidth = 0.02\nyheight = 0.05\n",
       .build = build_slit,
+      .role = Role::kAperture,
+      .outline = draw::aperture,
+      .starts_at_z0 = true,
   };
 }
 

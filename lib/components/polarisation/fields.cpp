@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
 #include "kernels/polarisation/field_region.hpp"
+#include "kernels/polarisation/precession.hpp"
 #include "lib/components/make_kernel.hpp"
+#include "lib/components/polarisation/precession.hpp"
 #include "lib/components/polarisation/spin_parameters.hpp"
 #include "lib/components/samples/shape.hpp"
+#include "lib/data/pools.hpp"
 
 namespace psim {
 namespace {
@@ -101,6 +104,17 @@ ParameterTypes field_boundary_parameters() {
 
 }  // namespace
 
+std::vector<Kernel> make_precessions(const BuildContext& context, int stack_cell) {
+  const auto fields = context.pools.add(context.fields);
+  std::vector<Kernel> kernels;
+  for (const Instance& instance : context.instances) {
+    const Placement& placement = instance.placement;
+    kernels.push_back(make_kernel(
+        kernel::Precession<double>{fields, stack_cell, placement.origin, placement.rotation.inverse()}));
+  }
+  return kernels;
+}
+
 ComponentType pol_bfield_type() {
   using enum Domain;
   const ParameterTypes field = {
@@ -125,6 +139,8 @@ ComponentType pol_bfield_type() {
       .parameters = field + field_boundary_parameters(),
       .example = "field_type = 1\nBy = 0.001\nxwidth = 0.1\nyheight = 0.1\n",
       .build = build_pol_bfield,
+      .role = Role::kOther,
+      .outline = draw::body,
   };
 }
 
@@ -137,6 +153,8 @@ ComponentType pol_bfield_stop_type() {
           ParameterTypes{{"geometry", "", "", Domain::kText, "A mesh, which McStas does not read", kLeftOut}},
       .example = "xwidth = 0.1\nyheight = 0.1\n",
       .build = build_pol_bfield_stop,
+      .role = Role::kOther,
+      .outline = draw::body,
   };
 }
 

@@ -81,6 +81,8 @@ ComponentType pol_sf_ideal_type() {
                     },
       .example = "zdepth = 0.05\n",
       .build = build_pol_sf_ideal,
+      .role = Role::kOther,
+      .outline = draw::body,
   };
 }
 

@@ -54,6 +54,9 @@ ComponentType pol_monitor_type() {
                     ParameterTypes{kRestoreParameter, kNoWriteParameter},
       .example = "my = 1\n",
       .build = build_pol_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 
@@ -65,6 +68,9 @@ ComponentType mean_pol_lambda_monitor_type() {
                     monitor_parameters(),
       .example = "my = 1\nLmin = 1\nLmax = 9\n",
       .build = build_mean_pol_lambda_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 

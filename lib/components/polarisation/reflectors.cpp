@@ -161,6 +161,8 @@ ComponentType pol_mirror_type() {
           "zwidth = 0.5\nyheight = 0.1\nrUpPar = [0.99, 0.0219, 3, 3, 0.003]\n"
           "rDownPar = [0.99, 0.0219, 3, 0.5, 0.003]\n",
       .build = build_pol_mirror,
+      .role = Role::kReflector,
+      .outline = draw::crystal,
   };
 }
 
@@ -207,6 +209,9 @@ ComponentType pol_guide_vmirror_type() {
           },
       .example = "xwidth = 0.04\nyheight = 0.06\nlength = 1\n",
       .build = build_pol_guide_vmirror,
+      .role = Role::kGuide,
+      .outline = draw::v_cavity,
+      .starts_at_z0 = true,
   };
 }
 
@@ -233,6 +238,8 @@ ComponentType monochromator_pol_type() {
           },
       .example = "DM = 3.437\nRup = 0.02\nRdown = 0.6\n",
       .build = build_monochromator_pol,
+      .role = Role::kReflector,
+      .outline = draw::crystal,
   };
 }
 

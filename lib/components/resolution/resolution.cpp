@@ -109,6 +109,8 @@ ComponentType res_sample_type() {
       .parameters = own + aim_parameters(0.5, 0.05),
       .example = "E0 = 5\ndE = 0.5\n",
       .build = build_res_sample,
+      .role = Role::kSample,
+      .outline = draw::round_body,
   };
 }
 
@@ -128,12 +130,15 @@ ComponentType res_monitor_type() {
                "OFF or PLY file of the surface, as in Monitor_nD; McStas lacks it"},
               {"bufsize", "1", 0.0, kNonNegative, "No effect: every event is kept"},
               {"live_calc", "1", 1.0, kFlag,
-               "No effect: docs/models/inelastic.md gets the matrix from the list"},
+               "No effect: docs/components/inelastic.md gets the matrix from the list"},
               kRestoreParameter,
               kFilenameParameter,
           },
       .example = "res_sample_comp = \"a_Res_sample\"\n",
       .build = build_res_monitor,
+      .role = Role::kMonitor,
+      .outline = draw::monitor_nd,
+      .starts_at_z0 = true,
   };
 }
 

@@ -57,7 +57,8 @@ ComponentType incoherent_type() {
       .parameters = transport_parameters() + aim_parameters() + material,
       .example = "radius = 0.005\nyheight = 0.03\n",
       .build = build_incoherent,
-      .is_sample = true,
+      .role = Role::kSample,
+      .outline = draw::body,
   };
 }
 

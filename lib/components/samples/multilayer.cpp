@@ -96,6 +96,8 @@ ComponentType multilayer_sample_type() {
           },
       .example = "nlayer = 1\nsldPar = [0, 9.4e-6, 2.07e-6]\ndPar = [500]\nsigmaPar = [5, 3]\n",
       .build = build_multilayer_sample,
+      .role = Role::kReflector,
+      .outline = draw::multilayer,
   };
 }
 

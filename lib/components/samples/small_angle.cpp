@@ -60,11 +60,12 @@ ComponentType sans_spheres_type() {
   std::erase_if(solid, [](const ParameterType& parameter) { return parameter.name == "geometry"; });
   return {
       .name = "Sans_spheres",
-      .summary = "Dilute hard spheres that scatter every ray once, at a target",
+      .summary = "Dilute hard spheres that scatter rays once, at a target",
       .parameters = material + solid + aim_parameters(6),
       .example = "xwidth = 0.01\nyheight = 0.01\nzdepth = 0.002\nfocus_xw = 0.6\nfocus_yh = 0.6\n",
       .build = build_sans_spheres,
-      .is_sample = true,
+      .role = Role::kSample,
+      .outline = draw::body,
   };
 }
 
@@ -91,7 +92,8 @@ ComponentType sans_spheres2_type() {
           },
       .example = "R = 100\nzthick = 0.002\n",
       .build = build_sans_spheres2,
-      .is_sample = true,
+      .role = Role::kSample,
+      .outline = draw::body,
   };
 }
 

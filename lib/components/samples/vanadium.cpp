@@ -110,7 +110,8 @@ ComponentType v_sample_type() {
       .parameters = own + aim,
       .example = "radius = 0.005\nyheight = 0.03\n",
       .build = build_v_sample,
-      .is_sample = true,
+      .role = Role::kSample,
+      .outline = draw::body,
   };
 }
 

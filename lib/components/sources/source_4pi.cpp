@@ -30,6 +30,8 @@ ComponentType source_4pi_type() {
           band_parameters(),
       .example = "lambda0 = 4\ndlambda = 1\n",
       .build = build_source_4pi,
+      .role = Role::kSource,
+      .outline = draw::body,
   };
 }
 

@@ -56,6 +56,8 @@ ComponentType source_div_type() {
           band_parameters(),
       .example = "xwidth = 0.02\nyheight = 0.05\nfocus_aw = 1\nfocus_ah = 2\nlambda0 = 4\ndlambda = 1\n",
       .build = build_source_div,
+      .role = Role::kSource,
+      .outline = draw::face,
   };
 }
 

@@ -179,6 +179,8 @@ ComponentType source_gen_type() {
           focus_parameters(0.045, 0.12),
       .example = "dist = 2\nLmin = 1\nLmax = 9\nT1 = 40\nI1 = 1e12\n",
       .build = build_source_gen,
+      .role = Role::kSource,
+      .outline = draw::round_face,
   };
 }
 

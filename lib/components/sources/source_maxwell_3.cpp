@@ -1,6 +1,8 @@
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/sources/parts.hpp"
 
+#include <algorithm>
+
 namespace psim {
 namespace {
 
@@ -23,6 +25,8 @@ Kernel build_source_maxwell_3(Arguments& arguments) {
   source.focus = read_rectangle_focus(arguments, read_focus_centre_on_axis(arguments));
   const auto [shortest, longest] = source_maxwell_3_range(arguments);
   source.spectrum = read_maxwellians(arguments, shortest, longest, face_area(source.face));
+  if (arguments.arrives_weighted())
+    arguments.correct_mcstas("whose Source_Maxwell_3 multiplies the weight that a ray already has");
   return make_kernel(source);
 }
 
@@ -30,6 +34,8 @@ Kernel build_source_maxwell_3(Arguments& arguments) {
 
 ComponentType source_maxwell_3_type() {
   using enum Domain;
+  ParameterTypes focus = focus_parameters(kRequired, kRequired);
+  std::ranges::find(focus, "dist", &ParameterType::name)->mcstas_requires = true;
   return {
       .name = "Source_Maxwell_3",
       .summary = "A rectangular source with up to three Maxwellian spectra, aimed at a rectangle on its axis",
@@ -38,8 +44,8 @@ ComponentType source_maxwell_3_type() {
               {"xwidth", "m", 0.0, kNonNegative, "Width"},
               {"yheight", "m", 0.0, kNonNegative, "Height"},
               {"size", "m", 0.0, kNonNegative, "Side of a square; replaces xwidth and yheight unless 0"},
-              {"Lmin", "angstrom", 0.0, kNonNegative, "Shortest wavelength"},
-              {"Lmax", "angstrom", 0.0, kNonNegative, "Longest wavelength"},
+              required_by_mcstas({"Lmin", "angstrom", 0.0, kNonNegative, "Shortest wavelength"}),
+              required_by_mcstas({"Lmax", "angstrom", 0.0, kNonNegative, "Longest wavelength"}),
               {"lambda0", "angstrom", 0.0, kNonNegative,
                "Middle of the range; replaces Lmin and Lmax unless 0"},
               {"dlambda", "angstrom", 0.0, kNonNegative, "Half width of the range about lambda0"},
@@ -50,10 +56,12 @@ ComponentType source_maxwell_3_type() {
               {"I2", "1/(s cm^2 sr)", 0.0, kAny, "Flux of the second"},
               {"I3", "1/(s cm^2 sr)", 0.0, kAny, "Flux of the third"},
           } +
-          focus_parameters(kRequired, kRequired),
+          focus,
       .example =
           "size = 0.05\nLmin = 1\nLmax = 9\nT1 = 40\nI1 = 1e12\ndist = 2\nfocus_xw = 0.03\nfocus_yh = 0.05\n",
       .build = build_source_maxwell_3,
+      .role = Role::kSource,
+      .outline = draw::face,
   };
 }
 

@@ -55,6 +55,8 @@ ComponentType source_simple_type() {
           focus_parameters(0.045, 0.12) + band_parameters(),
       .example = "radius = 0.02\ndist = 2\nlambda0 = 4\ndlambda = 1\n",
       .build = build_source_simple,
+      .role = Role::kSource,
+      .outline = draw::face,
   };
 }
 

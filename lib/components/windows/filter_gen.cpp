@@ -136,6 +136,9 @@ ComponentType filter_gen_type() {
       .parameters = own + rectangle_parameters(0.05, 0.05),
       .example = "xwidth = 0.1\nyheight = 0.1\noptions = \"wavelength multiply\"\n",
       .build = build_filter_gen,
+      .role = Role::kOther,
+      .outline = draw::window,
+      .starts_at_z0 = true,
   };
 }
 

@@ -59,6 +59,7 @@ ComponentType al_window_type() {
       .parameters = {{"thickness", "m", 0.001, Domain::kNonNegative, "From z = 0 onward"}},
       .example = "thickness = 0.002\n",
       .build = build_al_window,
+      .starts_at_z0 = true,
   };
 }
 
@@ -71,6 +72,9 @@ ComponentType filter_graphite_type() {
           ParameterTypes{{"length", "m", 0.05, Domain::kNonNegative, "Thickness, from z = 0 onward"}},
       .example = "xwidth = 0.1\nyheight = 0.1\nlength = 0.05\n",
       .build = build_filter_graphite,
+      .role = Role::kOther,
+      .outline = draw::block,
+      .starts_at_z0 = true,
   };
 }
 

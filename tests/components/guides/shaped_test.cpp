@@ -1,5 +1,5 @@
 // Guides that are not flat, and Mirror, against geometry and conservation laws.
-#include "lib/components/registry.hpp"
+#include "lib/components/catalogue.hpp"
 #include "tests/components/guides/probes.hpp"
 #include "tests/components/warnings.hpp"
 #include "tests/support/data_folder.hpp"
@@ -273,7 +273,7 @@ TEST(Supermirrors, ObjectToAReflectivityAbove1) {
                            "Guide_tapering", "Elliptic_guide_gravity", "Mirror", "FermiChopper", "Bender"}) {
     const std::string key = type == std::string("Bender") ? "R0i = 99" : "R0 = 99";
     const std::string toml =
-        beam(4) + component("part", type, std::string(component_type_named(type)->example) + key);
+        beam(4) + component("part", type, std::string(Catalogue::built_in().find(type)->example) + key);
     EXPECT_THAT(refusal(toml), ::testing::HasSubstr(key + ": a reflectivity above 1")) << type;
     const std::string warnings = warnings_about(kInMcStasDialect + toml);
     EXPECT_THAT(warnings, ::testing::HasSubstr("above 1")) << type;
@@ -329,7 +329,7 @@ TEST(Bender, BlamesTheParameterThatBendsItTooFar) {
 }
 
 TEST(EllipticGuideGravity, WarnsOfSegmentsWithoutCoatings) {
-  const std::string keys(component_type_named("Elliptic_guide_gravity")->example);
+  const std::string keys(Catalogue::built_in().find("Elliptic_guide_gravity")->example);
   EXPECT_THAT(warnings_about(component("guide", "Elliptic_guide_gravity", keys + "seglength = [1, 1]")),
               ::testing::HasSubstr("seglength has no effect"));
 }

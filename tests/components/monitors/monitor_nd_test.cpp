@@ -2,7 +2,7 @@
 
 #include "kernels/core/neutron.hpp"
 #include "lib/chain/build.hpp"
-#include "lib/instrument/toml_reader.hpp"
+#include "lib/formats/toml/reader.hpp"
 #include "tests/components/monitors/fixture.hpp"
 #include "tests/components/warnings.hpp"
 

@@ -1,0 +1,88 @@
+// Where a block parks rays until it has enough to fill its lanes again. No other block touches it, and it is
+// small enough to stay in the cache.
+#pragma once
+
+#include "kernels/gpu/launch.hpp"
+#include "kernels/gpu/warp.hpp"
+
+namespace psim::kernel {
+
+// Numbers the threads of a block that hold a ray, and those that hold none. All of them must call it.
+class BlockScan {
+ public:
+  struct Count {
+    int place;  // among those like the caller
+    int holders;
+  };
+
+  // Before the block's first barrier.
+  PSIM_FN BlockScan() {
+    if (threadIdx.x == 0) counter(0) = 0;
+  }
+
+  PSIM_FN Count take(bool holds) {
+    const U32 holders = __ballot_sync(~0U, holds), others = __ballot_sync(~0U, !holds);
+    const int next_turn = turn_ == kCounters - 1 ? 0 : turn_ + 1;
+    U32 before = 0;
+    if (lane_number() == 0) before = atomicAdd(&counter(turn_), __popc(holders) << 16 | __popc(others));
+    if (threadIdx.x == 0) counter(next_turn) = 0;
+    before = __shfl_sync(~0U, before, 0);
+    __syncthreads();
+    const U32 all = counter(turn_);
+    turn_ = next_turn;
+    return {int(holds ? before >> 16 : before & 0xFFFF) + lanes_below(holds ? holders : others),
+            int(all >> 16)};
+  }
+
+ private:
+  // Taken in turn, so that one barrier is enough: while one is added to, the last may still be read.
+  static constexpr int kCounters = 3;
+
+  static PSIM_FN U32& counter(int turn) {
+    __shared__ U32 counters[kCounters];
+    return counters[turn];
+  }
+
+  int turn_ = 0;
+};
+
+// Room for a ray of each thread. Each field has a row of its own, so that the lanes' accesses coalesce.
+template <class Needs>
+class RefillBuffer {
+  using T = typename Needs::Real;
+
+ public:
+  PSIM_FN RefillBuffer(const Launch& launch, int number) {
+    const U64 own = U64(blockIdx.x) * (launch.legs - 1) + number;
+    rows_ = launch.refill_buffers + own * (blockDim.x * refill_buffer_rows(Needs::kCells));
+  }
+
+  PSIM_FN void put(int place, Ray<T>& ray, int& next, Cell* cells) const {
+    for_each_row(place, ray, next, cells, [](const auto& own, auto& parked) { parked = own; });
+  }
+
+  PSIM_FN void take(int place, Ray<T>& ray, int& next, Cell* cells) const {
+    for_each_row(place, ray, next, cells, [](auto& own, const auto& parked) { own = parked; });
+    if constexpr (!Needs::kSpin) ray.spin = {};
+    ray.fate = kAlive;
+    ray.restoring = false;
+  }
+
+ private:
+  template <class Visit>
+  PSIM_FN void for_each_row(int place, Ray<T>& ray, int& next, Cell* cells, const Visit& visit) const {
+    Cell* row = rows_;
+    const auto visit_row = [&]<class Field>(Field& field) {
+      visit(field, reinterpret_cast<Field*>(row)[place]);
+      row += blockDim.x;
+    };
+    const auto visit_rows = [&](auto&... fields) { (visit_row(fields), ...); };
+    for_each_field(Needs::kSpin, visit_row, ray);
+    visit_rows(ray.scattered, ray.stream.source, ray.stream.lineage, ray.stream.draws, next);
+    for (int i = 0; i < Needs::kCells; ++i) visit_row(cells[i].integer);
+  }
+
+  Cell* rows_;
+};
+
+}  // namespace psim::kernel

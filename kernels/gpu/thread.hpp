@@ -1,0 +1,335 @@
+// One GPU thread, taking ray after ray through a section. lib/engine/gpu/source.cpp writes the calls.
+#pragma once
+
+#include "kernels/core/component.hpp"
+#include "kernels/gpu/compaction.hpp"
+#include "kernels/gpu/context.hpp"
+
+namespace psim::kernel {
+
+// The scripts that links of one kind have in one place. Each Script has its `kEntry` and a `run`.
+template <class... Script>
+struct OneOf {
+  static constexpr bool kExists = sizeof...(Script) > 0;
+
+  static PSIM_FN bool has_one_for(const ScriptCall& call) {
+    return sizeof...(Script) == 1 || call.entry != kNoScript;
+  }
+
+  template <class Thread>
+  static PSIM_FN bool run(Thread& thread, const ScriptCall& call) {
+    if constexpr (sizeof...(Script) == 1) {
+      return (Script::run(thread, call.bindings), ...);
+    } else {
+      return ((call.entry == Script::kEntry && Script::run(thread, call.bindings)) || ...);
+    }
+  }
+};
+
+// For the links among them that have none.
+struct NoScript {
+  static constexpr int kEntry = kNoScript;
+
+  template <class Thread>
+  static PSIM_FN bool run(Thread& /*thread*/, int /*bindings*/) {
+    return true;
+  }
+};
+
+// What is known of a link's grammar when its kernel is compiled.
+template <class WhenScript, class ExtendScript, class JumpScript, bool Switchable, bool Grouped, int JumpCell,
+          bool InField>
+struct Grammar {
+  using When = WhenScript;
+  using Extend = ExtendScript;
+  using JumpIf = JumpScript;
+  static constexpr bool kSwitchable = Switchable;  // `when` is constant for a run
+  static constexpr bool kGrouped = Grouped;
+  static constexpr int kJumpCell = JumpCell;  // negative without a jump
+  static constexpr bool kInField = InField;
+};
+
+template <class Needs>
+struct QueuedRay {
+  ParkedRay<typename Needs::Real> parked;
+  Cell cells[Needs::kCells];
+};
+
+// A split within a fused kernel: the ray, and which copy comes next.
+template <class Needs>
+struct Fork {
+  QueuedRay<Needs> parent;
+  U32 next_copy = 0, copies = 0;
+};
+
+template <class Needs>
+class Thread {
+  using T = typename Needs::Real;
+
+ public:
+  // `fields` has an element for each link, unless the instrument has no field.
+  PSIM_FN Thread(const Launch& launch, const TallyPlace* places, const typename Needs::Field* fields)
+      : context{launch, places}, launch_(launch), fields_(fields) {
+    open_tallies(launch);
+    // After an overflow the input holds gaps, and the host will throw the batch away.
+    if (Needs::kQueues && launch.input != nullptr)
+      counts_ = launch.status->overflow == 0 ? *launch.input_counts : 0;
+  }
+
+  PSIM_FN void close() const {
+    if (Needs::kCorrelated && context.sums_opened > 0)
+      atomicAdd(&launch_.status->sums_opened, U64(context.sums_opened));
+    close_tallies(launch_, context.places);
+  }
+
+  // Takes the thread's next ray, new or from the input queue. `split` is that of link `split_link`, or null.
+  PSIM_FN bool fetch(const State<T>& start, const Split<T>* split = nullptr, int split_link = 0) {
+    const U32 copies = split != nullptr && launch_.begin == split_link ? split->most : 1;
+    const U64 front = U64(front_count(counts_)) * copies;
+    for (; item_ < front + back_count(counts_); item_ += U64(gridDim.x) * blockDim.x) {
+      const bool is_copy = split != nullptr && copies > 1 && item_ < front;
+      const U64 parent = is_copy ? item_ / copies : item_;
+      if (!Needs::kQueues || launch_.input == nullptr) {
+        load({{start, {launch_.shard.source(launch_.first_ray + parent), 0, 0}, 0, 0}, {}});
+      } else {
+        const U64 index = item_ < front ? parent : launch_.queue_capacity - 1 - (item_ - front);
+        load(reinterpret_cast<const QueuedRay<Needs>*>(launch_.input)[index]);
+      }
+      if (is_copy) {
+        reach() = split_link + 1;
+        if (!split->make_copy(ray, U32(item_ - parent * copies), launch_.key)) continue;
+      }
+      item_ += U64(gridDim.x) * blockDim.x;
+      count_flow(next_, 1);
+      return true;
+    }
+    next_ = kIdle;
+    return false;
+  }
+
+  // Gives the block rays for a leg, and says whether there are any left. `fetch_ray` starts one at the first.
+  // The barriers also keep the warps in step, so that they fetch each instruction once between them. Left
+  // to drift apart in a long kernel, they wait for instructions most of the time.
+  template <class Fetch>
+  PSIM_FN bool start_leg(const Fetch& fetch_ray) {
+    if constexpr (!Needs::kQueues) return any_lane(fetch_ray());
+    for (bool is_draining = false;; is_draining = true) {
+      if (!is_last_leg() && refill(is_draining)) return true;
+      leg_ = 0;
+      if (__syncthreads_or(fetch_ray()) != 0) return true;
+      // Only parked rays remain.
+      const U32 occupied = __ballot_sync(~0U, parked_ > 0);
+      if (occupied == 0) return false;
+      leg_ = __ffs(occupied) - 1;
+    }
+  }
+
+  PSIM_FN int leg_begin() const { return Needs::kQueues ? launch_.leg_starts[leg_] : launch_.begin; }
+  PSIM_FN int leg_end() const { return Needs::kQueues ? launch_.leg_starts[leg_ + 1] : launch_.end; }
+  PSIM_FN bool is_last_leg() const { return !Needs::kQueues || leg_ + 1 == launch_.legs; }
+
+  PSIM_FN bool goes_round() const { return next_ >= leg_begin() && next_ < leg_end(); }
+
+  // In a fused kernel, the thread itself goes through the copies, one after the other.
+  PSIM_FN void fork(int link, Fork<Needs>& fork, const Split<T>& split) {
+    if (next_ != link || split.most == 1 || reach() > link) return;
+    reach() = link + 1;
+    fork = {stored(), 1, split.most};
+    split.make_copy(ray, 0, launch_.key);
+  }
+
+  PSIM_FN bool fetch_copy(Fork<Needs>& fork, const Split<T>& split) {
+    if (fork.next_copy == fork.copies) return false;
+    load(fork.parent);
+    if (!split.make_copy(ray, fork.next_copy++, launch_.key)) return false;  // only the last may not exist
+    count_flow(next_, 1);
+    return true;
+  }
+
+  // Whether any of the warp's rays may yet come to that link in this leg. The whole warp calls this and
+  // `pass`.
+  PSIM_FN bool may_reach(int link) const { return link < leg_end() && any_lane(next_ >= 0); }
+
+  // The links of one run.
+  template <class Rules, bool InLoop, class Component>
+  PSIM_FN void pass(int begin, int end, const Element<T, Component>* elements, const Route<T>* routes) {
+#pragma unroll 1
+    for (int link = InLoop ? ::max(begin, leg_begin()) : begin; link < end && may_reach(link); ++link) {
+      if (next_ == link) step<Rules, InLoop>(link, elements[link - begin], routes + (link - begin));
+      if (!InLoop) break;
+    }
+  }
+
+  // Whether the next section is sorted, starts at one of these links, and `when` will make the ray skip it.
+  template <class When>
+  PSIM_FN bool would_skip(int begin, int end, const Route<T>* routes) {
+    return launch_.next_is_sorted && is_last_leg() && next_ == launch_.end && next_ >= begin && next_ < end &&
+           !When::run(*this, routes[next_ - begin].when.bindings);
+  }
+
+  // After a leg: counts the ray's end, or queues it for another section.
+  PSIM_FN void retire(bool will_skip = false) {
+    __syncwarp();
+    if (next_ == kIdle || (next_ >= 0 && !is_last_leg())) return;
+    count_flow(next_ < 0 ? ~next_ + 1 : next_, -1);
+    if (next_ == Needs::kLinks) end_at(Needs::kLinks - 1);
+    if (next_ < 0) {
+      count_fault(~next_, cause_of_end(ray));
+    } else if constexpr (Needs::kQueues) {
+      enqueue(next_ == launch_.end && !will_skip && (!launch_.next_splits || reach() <= next_));
+    }
+    next_ = kIdle;
+  }
+
+  Ray<T> ray;
+  GpuContext<Needs> context;
+
+ private:
+  static constexpr int kIdle = ~Needs::kLinks;
+  static constexpr int kMostBytesInRegisters = 96;
+
+  PSIM_FN I64& reach() { return context.cells[Needs::kReachCell].integer; }
+
+  // If the rays in the block and those in the lay-by after this leg fill the block, they go on to the next
+  // leg. Otherwise they all wait there, unless no more will come.
+  PSIM_FN bool refill(bool no_more_will_come) {
+    const RefillBuffer<Needs> buffer(launch_, leg_);
+    const BlockScan::Count count = scan_.take(next_ >= 0);
+    const int parked = __shfl_sync(~0U, parked_, leg_);
+    const int left = parked + count.holders - int(blockDim.x);
+    const bool goes_on = left >= 0 || no_more_will_come;
+    if (lane_number() == leg_) parked_ = goes_on ? ::max(left, 0) : parked + count.holders;
+    if (!goes_on) {
+      if (next_ >= 0) buffer.put(parked + count.place, ray, next_, context.cells);
+      next_ = kIdle;
+    } else if (next_ < 0 && count.place < parked) {
+      buffer.take(parked - 1 - count.place, ray, next_, context.cells);
+    }
+    leg_ += goes_on ? 1 : 0;
+    return goes_on;
+  }
+
+  PSIM_FN void end_at(int link) { next_ = ~link; }
+
+  PSIM_FN void divert_to(int link) {
+    count_flow(next_ + 1, -1);
+    count_flow(link, 1);
+    next_ = link;
+  }
+
+  PSIM_FN void load(const QueuedRay<Needs>& queued) {
+    ray = queued.parked.resume();
+    if constexpr (!Needs::kSpin) ray.spin = {};
+    next_ = queued.parked.next;
+    for (int i = 0; i < Needs::kCells; ++i) context.cells[i] = queued.cells[i];
+  }
+
+  PSIM_FN QueuedRay<Needs> stored() const {
+    QueuedRay<Needs> queued{park(ray, next_), {}};
+    for (int i = 0; i < Needs::kCells; ++i) queued.cells[i] = context.cells[i];
+    return queued;
+  }
+
+  template <class Rules, bool InLoop, class Component>
+  PSIM_FN void step(int link, const Element<T, Component>& element, const Route<T>* route) {
+    if constexpr (Needs::kTraffic)
+      atomicAdd(launch_.traffic_weights + traffic_index(link), double(ray.weight));
+    ray.fate = kAlive;  // as it is; now the compiler knows
+    if constexpr (Needs::kGravity) context.gravity = element.stage.gravity;
+    bool runs = !Rules::kSwitchable || element.stage.enabled;
+    if constexpr (Rules::When::kExists) runs = runs && Rules::When::run(*this, route->when);
+    if constexpr ((kTraitsOf<Component> & kInert) != 0 && !Rules::Extend::kExists && !Rules::When::kExists)
+      runs = false;
+
+    const State<T> before = ray;
+    if (runs && ray.alive()) {
+      ray.scattered = 0;
+      ray.outputs = {};
+      if constexpr (Needs::kFields) {
+        context.field = Rules::kInField ? fields_ + link : nullptr;
+        context.mark = {ray.position, ray.time};
+      }
+      if constexpr (InLoop && sizeof(Component) <= kMostBytesInRegisters) {
+        trace(Component(element.component), ray, context);  // a few wide loads, in place of many narrow ones
+      } else {
+        trace(element.component, ray, context);
+      }
+      if constexpr (Rules::kInField) context.apply_field(ray);
+      if (Rules::Extend::kExists && Rules::Extend::has_one_for(route->extend)) {
+        if (ray.alive()) Rules::Extend::run(*this, route->extend);
+        ray.lose(!ray.is_sound(), kNotANumber);
+      }
+      if (ray.restoring) count_fault(link, ray.fate);  // The ray goes on, but its hit is lost.
+      undo(ray, before, ray.restoring);
+      ray.restoring = false;
+    }
+    if constexpr (Rules::kJumpCell >= 0) {
+      if (ray.alive() && jumps<Rules>(*route)) return divert_to(route->jump.to);
+    }
+    if constexpr (Rules::kGrouped) {
+      if (settle_group(ray, before, !runs, link + 1 == route->group_end) && ray.alive()) {
+        route->out_of_group.apply(ray, Needs::kSpin);
+        return divert_to(route->group_end);
+      }
+    }
+    if constexpr (Needs::kRoulette) play_roulette(ray, element.stage.roulette_weight, launch_.key);
+    if (!ray.alive()) return end_at(link);
+    element.stage.onward.apply(ray, Needs::kSpin);
+    next_ = link + 1;
+  }
+
+  template <class Rules>
+  PSIM_FN bool jumps(const Route<T>& route) {
+    bool holds = route.always_jumps;
+    if constexpr (Rules::JumpIf::kExists) holds = Rules::JumpIf::run(*this, route.jump_if);
+    return ray.alive() &&
+           route.jump.is_taken(ray, holds, context.cells[Rules::kJumpCell], context.cells[Needs::kReachCell]);
+  }
+
+  PSIM_FN U32 traffic_index(int link) const {
+    const U32 number = blockIdx.x * blockDim.x + threadIdx.x;
+    return (U32(link) << launch_.traffic_bits) + (number & ((1U << launch_.traffic_bits) - 1));
+  }
+
+  // Rays are counted only where they join or leave the flow from one link to the next. The host adds up.
+  PSIM_FN void count_flow(int link, int change) const {
+    if (Needs::kTraffic && link < Needs::kLinks)
+      atomicAdd(launch_.traffic_rays + traffic_index(link), U64(I64(change)));
+  }
+
+  PSIM_FN void count_fault(int link, int cause) const {
+    if (cause <= kAbsorbed) return;
+    const int index = link * kFates + cause;
+    const Peers peers = peers_with(index);
+    if (!peers.leads()) return;
+    atomicAdd(&launch_.faults[index].rays, U64(peers.count()));
+    atomicMax(&launch_.faults[index].example, ~ray.stream.source);
+  }
+
+  PSIM_FN void enqueue(bool at_front) const {
+    const Peers all{__activemask()};
+    const U32 front = __ballot_sync(all.lanes, at_front);
+    const U32 back = all.lanes & ~front;
+    U64 counts =
+        all.leads() ? atomicAdd(launch_.output_counts, queue_counts(__popc(front), __popc(back))) : 0;
+    counts = __shfl_sync(all.lanes, counts, all.first());
+    if (U64(front_count(counts)) + back_count(counts) + all.count() > launch_.queue_capacity) {
+      atomicOr(&launch_.status->overflow, U64(kQueueFull));
+      return;
+    }
+    const U32 index = at_front ? front_count(counts) + lanes_below(front)
+                               : launch_.queue_capacity - 1 - back_count(counts) - lanes_below(back);
+    reinterpret_cast<QueuedRay<Needs>*>(launch_.output)[index] = stored();
+  }
+
+  const Launch& launch_;
+  const typename Needs::Field* fields_;
+  U64 counts_ = launch_.sources;
+  U64 item_ = U64(blockIdx.x) * blockDim.x + threadIdx.x;
+  int next_ = kIdle;  // the link that the ray goes to; or the complement of that at which it ended
+  int leg_ = launch_.legs - 1;
+  BlockScan scan_;
+  int parked_ = 0;  // in lane i of each warp, how many rays wait after leg i
+};
+
+}  // namespace psim::kernel

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "lib/cli/options.hpp"
+#include "lib/cli/report/progress.hpp"
+#include "lib/runner/runner.hpp"
+
+namespace psim {
+
+// A runner for the command line. It prints progress and messages to standard error and results to standard
+// output, and signals cancel it.
+class Console {
+ public:
+  Console(const Request& request, const Ranks& ranks);
+
+  Runner& runner() { return runner_; }
+
+  // If the runner has stopped early, this says that --resume continues the `work`, and throws StoppedEarly.
+  void end(Ending ending, std::string_view work) const;
+
+ private:
+  void show_progress(double done, double all);
+
+  const Request& request_;
+  std::optional<ProgressMeter> meter_;
+  Runner runner_;
+};
+
+// All ranks throw this once the file is written. The exit status is 75.
+struct StoppedEarly {};
+
+}  // namespace psim

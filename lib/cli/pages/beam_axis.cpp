@@ -1,0 +1,135 @@
+#include "lib/cli/pages/beam_axis.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace psim::pages {
+namespace {
+
+constexpr double kShortestLeg = 0.05;       // m; a shorter gap says nothing of the beam's direction
+constexpr double kCosineOfACorner = 0.985;  // 10 degrees
+
+bool leads_beam(const Chain& chain, int link) {
+  const bool follows_member = link > 0 && chain.links[link - 1].group_end > link;
+  return !chain.links[link].switched_off() && !follows_member;
+}
+
+Line middle_of(const Channel& channel, const Placement& frame) {
+  Line line;
+  for (const double z : channel.cross_sections()) line.push_back(frame.to_absolute(channel.place({0, 0, z})));
+  if (channel.length == 0) line.back() = frame.to_absolute({0, 0, kernel::kEntranceTolerance});
+  return line;
+}
+
+}  // namespace
+
+BeamAxis::BeamAxis(const Chain& chain, const std::vector<Drawing>& drawings) : reaches_(chain.size()) {
+  lay_out(chain, drawings);
+  choose_stretch(chain, drawings);
+}
+
+// The axis runs through each guide, and otherwise straight between whatever can turn the beam.
+void BeamAxis::lay_out(const Chain& chain, const std::vector<Drawing>& drawings) {
+  const auto origin = [&](int link) { return chain.instances[link].placement.origin; };
+  Vector start = origin(0), direction{0, 0, 1};
+  double distance = 0;
+  int turner = -1;  // at the start of this leg
+  std::vector<int> on_leg;
+  const auto end_leg = [&](const Vector& end) {
+    const Vector arriving = direction;
+    if (length(end - start) > kShortestLeg) direction = normalized(end - start);
+    if (turner >= 0 && dot(arriving, direction) < kCosineOfACorner) reaches_[turner].is_corner = true;
+    for (const int link : std::exchange(on_leg, {})) reaches_[link] = {{start, start + direction}, distance};
+    distance += dot(end - start, direction);
+    start = end;
+    turner = -1;
+  };
+
+  Vector last = start;  // of the components that have a shape
+  for (int link = 0; link < chain.size(); ++link) {
+    const Drawing& drawing = drawings[link];
+    const Placement& frame = chain.instances[link].placement;
+    const bool leads = leads_beam(chain, link);
+    if (leads && !drawing.outline.lines.empty() && !drawing.outline.surrounds) last = origin(link);
+    if (leads && drawing.role == Role::kSource) {
+      end_leg(last = origin(link));
+      distance = 0;
+      direction = frame.rotation.z;
+    }
+    if (drawing.channel) {
+      const Line middle = middle_of(*drawing.channel, frame);
+      if (leads) end_leg(middle.front());
+      reaches_[link] = {middle, distance + dot(middle.front() - start, direction)};
+      if (!leads) continue;
+      last = start = middle.back();
+      direction = normalized(middle.back() - middle[middle.size() - 2]);
+      distance += drawing.channel->length;
+    } else if (leads && (drawing.role == Role::kSample || drawing.role == Role::kReflector)) {
+      end_leg(origin(link));
+      reaches_[turner = link] = {{start, start + direction}, distance, drawing.role == Role::kSample};
+    } else {
+      on_leg.push_back(link);
+    }
+  }
+  end_leg(last);
+}
+
+void BeamAxis::choose_stretch(const Chain& chain, const std::vector<Drawing>& drawings) {
+  constexpr double kWiderThanTheBeam = 3, kApertureToTheBeam = 2;
+  constexpr double kLengthsToABeam = 16, kLengthsToAChopper = 4, kUsualBeam = 0.02;
+  std::vector<double> widths(chain.size()), of_guides;  // from the axis
+  double beam = 0, size = 0, widest_chopper = 0;
+  std::optional<double> sample;  // the smallest, for others may be its cryostat
+  for (int link = 0; link < chain.size(); ++link) {
+    const Drawing& drawing = drawings[link];
+    for (const Line& line : drawing.outline.lines) {
+      for (const Vector& point : line) {
+        const Vector position = chain.instances[link].placement.to_absolute(point);
+        widths[link] = std::max(widths[link], length(bearing(link, position).offset));
+        if (!chain.links[link].switched_off())
+          size = std::max(size, length(position - reaches_[0].line.front()));
+      }
+    }
+    if (!leads_beam(chain, link) || drawing.outline.lines.empty()) continue;
+    if (drawing.role == Role::kChopper) widest_chopper = std::max(widest_chopper, widths[link]);
+    if (const auto& channel = drawing.channel)
+      of_guides.push_back(std::sqrt(channel->sides.half(0) * channel->lids.half(0)));
+    if (drawing.channel || drawing.role == Role::kSource || drawing.role == Role::kReflector)
+      beam = std::max(beam, widths[link]);
+    if (drawing.role == Role::kSample) sample = std::min(sample.value_or(widths[link]), widths[link]);
+  }
+  beam = std::max(beam, sample.value_or(0));
+  if (beam == 0) beam = kUsualBeam;
+  widest_offset_ = kWiderThanTheBeam * beam;
+  for (int link = 0; link < chain.size(); ++link) {
+    const Role role = drawings[link].role;
+    // A beamstop that dwarfs the beam would hide what stands near it.
+    const double widest = role == Role::kAperture ? kApertureToTheBeam * beam : widest_offset_;
+    const bool is_wide = widths[link] > widest && role != Role::kChopper && !drawings[link].channel;
+    reaches_[link].is_stretched = !is_wide && !drawings[link].outline.surrounds;
+  }
+  std::sort(of_guides.begin(), of_guides.end());
+  const double usual = of_guides.empty() ? beam : of_guides[of_guides.size() / 2];
+  fitting_stretch_ =
+      std::max(1.0, size / std::max(2 * usual * kLengthsToABeam, widest_chopper * kLengthsToAChopper));
+}
+
+BeamAxis::Bearing BeamAxis::bearing(int link, const Vector& position) const {
+  const Reach& reach = reaches_[link];
+  Bearing found{reach.distance, position - reach.line.front()};
+  // The first piece that does not end before the position; the ends of the line go on for ever.
+  for (std::size_t i = 0; !reach.is_corner; ++i) {
+    const Vector piece = reach.line[i + 1] - reach.line[i], direction = normalized(piece);
+    const double along = dot(position - reach.line[i], direction);
+    if (along < length(piece) || i + 2 == reach.line.size()) {
+      found = {found.distance + along, position - reach.line[i] - direction * along};
+      break;
+    }
+    found.distance += length(piece);
+  }
+  if (!reach.is_stretched) found.offset = {0, 0, 0};
+  return found;
+}
+
+}  // namespace psim::pages

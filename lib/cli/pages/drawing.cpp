@@ -1,0 +1,36 @@
+#include "lib/cli/pages/drawing.hpp"
+
+#include "lib/components/drawing/subject.hpp"
+
+namespace psim::pages {
+
+std::vector<Drawing> draw_components(const Chain& chain) {
+  // The builders' own readers serve here too. What they add goes into these, and they warn no second time.
+  TallyPlan plan;
+  DataFiles files = chain.files;
+  Pools pools;
+  int cells = 0;
+  std::vector<std::pair<std::string, int>> named_cells;
+  BuildContext context{.instances = chain.instances,
+                       .scripts = chain.scripts,
+                       .gravity = chain.gravity,
+                       .quiet = true,
+                       .ranges = nullptr,
+                       .plan = plan,
+                       .files = files,
+                       .pools = pools,
+                       .mcstas_rules = chain.mcstas_rules,
+                       .cells_per_ray = cells,
+                       .named_cells = named_cells};
+  std::vector<Drawing> drawings(chain.size());
+  for (int link = 0; link < chain.size(); ++link) {
+    const Instance& instance = chain.instances[link];
+    drawings[link].role = instance.type->role;
+    if (!instance.type->outline) continue;
+    instance.type->outline({instance, Arguments(context, link), chain.links[link].kernel, chain.pools},
+                           drawings[link]);
+  }
+  return drawings;
+}
+
+}  // namespace psim::pages

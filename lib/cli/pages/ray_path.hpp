@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "lib/cli/pages/drawing.hpp"
+
+namespace psim::pages {
+
+struct RayPath {
+  struct Corner {
+    int link;
+    Vector position;  // absolute
+    double time;
+    bool turns;  // otherwise the ray only passes here
+  };
+  struct Passage {
+    int link;
+    double time;
+  };
+
+  std::uint64_t source = 0;
+  double wavelength = 0;  // angstrom, at the source
+  std::vector<Corner> corners;
+  std::vector<Passage> choppers;     // that it got through
+  std::vector<int> straight_guides;  // in which its reflections could not be found
+};
+
+// Makes a path of the states in which the links leave one ray.
+class PathFinder {
+ public:
+  PathFinder(const Chain& chain, const std::vector<Drawing>& drawings, std::uint64_t source)
+      : chain_(chain), drawings_(drawings), path_{source} {}
+
+  void see(int link, const kernel::Ray<double>& ray);
+  RayPath finish();
+
+ private:
+  kernel::State<double> last_state_in(int link) const;
+  bool follow_guide(int link, const kernel::Ray<double>& ray);
+  void follow_clock(const kernel::State<double>& now);
+  void add_corner(int link, const Vector& local, double time, bool turns);
+
+  const Chain& chain_;
+  const std::vector<Drawing>& drawings_;
+  RayPath path_;
+  std::optional<kernel::State<double>> last_;  // absolute
+  std::vector<int> monitors_ahead_;            // which have seen the ray since it last moved
+};
+
+}  // namespace psim::pages

@@ -1,0 +1,31 @@
+// Chooses rays to draw: some that reach the end of the instrument, however few do, and some that are lost.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "lib/cli/pages/drawing.hpp"
+#include "lib/cli/pages/ray_path.hpp"
+#include "lib/runner/simulation.hpp"
+
+namespace psim::pages {
+
+struct RaySearch {
+  std::uint64_t wanted;  // that reach the end
+  std::uint64_t most_rays;
+  double most_seconds;
+};
+
+struct SampleRays {
+  int goal = 0;      // the last monitor, or without one the last component
+  int reached = -1;  // the furthest link up to that to which a ray got
+  bool is_goal_reached = false;
+  std::uint64_t searched = 0;
+  // The first got that far, and were drawn by lot according to their weights.
+  std::vector<RayPath> arriving, lost;
+};
+
+SampleRays sample_rays(const Simulation& simulation, const std::vector<Drawing>& drawings,
+                       const RaySearch& search);
+
+}  // namespace psim::pages

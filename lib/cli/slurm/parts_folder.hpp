@@ -1,0 +1,33 @@
+// The folder beside the output, with a submission's scripts, logs and parts.
+#pragma once
+
+#include "lib/cli/slurm/submission.hpp"
+
+namespace psim::slurm {
+
+inline constexpr const char* kTaskScriptName = "task.sbatch";
+inline constexpr const char* kMergeScriptName = "merge.sbatch";
+
+class PartsFolder {
+ public:
+  // Changes nothing. An InputError if jobs still use the folder, or it holds parts that the submission may
+  // neither continue (--resume) nor set aside (--force).
+  explicit PartsFolder(const Submission& submission);
+
+  std::vector<std::uint64_t> unfinished_tasks() const;
+  // Where earlier parts are to go; empty if there are none, or they are continued.
+  const std::string& aside() const { return aside_; }
+
+  // Makes the folder and writes the scripts.
+  void prepare() const;
+  // Undoes that, for when no job was submitted.
+  void withdraw() const;
+
+ private:
+  const Submission& submission_;
+  const std::string& path_;
+  bool existed_;
+  std::string aside_;
+};
+
+}  // namespace psim::slurm

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "lib/cli/validate/reading.hpp"
+
+namespace psim {
+
+// A histogram whose neighbouring bins can be added into ever larger pools.
+class PooledBins {
+ public:
+  static PooledBins of_bins(const Reading& reading);
+  static PooledBins of_total(const Reading& reading);
+
+  std::size_t size() const { return pools_.size(); }
+  double value(std::size_t i) const { return pools_[i].value; }
+  // Never too small, however the bins are correlated.
+  double variance(std::size_t i) const;
+  // The pool's place, such as "x from 0 to 0.01 m".
+  std::string describe(std::size_t i, const std::vector<AxisLayout>& axes) const;
+
+  // Adds the pools in pairs along axis 0 or 1. False if there was only one.
+  bool coarsen(int axis);
+
+ private:
+  struct Pool {
+    double value = 0;
+    double errors = 0, variances = 0;  // the sums over its bins
+  };
+
+  std::vector<Pool> pools_;
+  std::array<std::size_t, 2> counts_ = {1, 1};
+  std::array<std::size_t, 2> bins_per_pool_ = {1, 1};
+  double covariance_ = 0;  // an upper limit for the sum over any pairs of different bins
+};
+
+}  // namespace psim

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lib/cli/validate/run_case.hpp"
+
+namespace psim {
+
+// Every case passes, and some case agrees.
+bool suite_passes(const std::vector<CaseResult>& results);
+
+// A row for each monitor, then one for each case, then the reasons.
+std::string validation_text(const std::vector<CaseResult>& results);
+
+std::string validation_json(const std::vector<CaseResult>& results);
+
+}  // namespace psim

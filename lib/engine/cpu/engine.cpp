@@ -1,0 +1,117 @@
+#include "lib/engine/cpu/engine.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <chrono>
+#include <numeric>
+#include <thread>
+
+#include "lib/engine/cpu/scheduler.hpp"
+
+namespace psim::cpu {
+namespace {
+
+template <class T>
+class CpuWorker : public Worker {
+ public:
+  CpuWorker(const Job& job, std::uint64_t batch_rays)
+      : job_(job),
+        largest_batch_(batch_rays == 0 ? Batch<T>::kCapacity
+                                       : std::min<std::uint64_t>(batch_rays, Batch<T>::kCapacity)),
+        scheduler_(job, job.events) {}
+
+  std::uint64_t rays_wanted() const override { return rays_wanted_; }
+
+  void trace(RayRange rays) override {
+    const FlushTinyNumbers<T> flush;
+    const auto started = std::chrono::steady_clock::now();
+    job_.tallies.count_sources(rays.count);
+    for (std::uint64_t done = 0; done < rays.count;) {
+      const std::uint64_t count = std::min(batch_, rays.count - done);
+      const std::size_t sums_before = scheduler_.recorder.open_sums();
+      scheduler_.start({rays.first + done, count});
+      scheduler_.advance(false);
+      done += count;
+
+      const bool prolific = scheduler_.recorder.open_sums() - sums_before > kMostOpenSums;
+      batch_ = prolific ? (batch_ + 1) / 2 : std::min(2 * batch_, largest_batch_);
+      if (scheduler_.recorder.open_sums() > kMostOpenSums) close_rays();
+      if (scheduler_.rays_loaded > std::max(kRaysPerHandIn, 8 * scheduler_.recorder.tallies.slots.size()))
+        hand_in();
+    }
+    if (rays.count == rays_wanted_) adjust_rays_wanted(std::chrono::steady_clock::now() - started);
+  }
+
+  void finish() override {
+    const FlushTinyNumbers<T> flush;
+    close_rays();
+    scheduler_.recorder.flush_events();
+    hand_in();
+  }
+
+ private:
+  // Keeps the table of source rays' sums in the second-level cache.
+  static constexpr std::size_t kMostOpenSums = 1 << 13;
+  // Summing in two stages keeps rounding below 1e-10, however many equal weights one bin gets.
+  static constexpr std::size_t kRaysPerHandIn = 1 << 17;
+
+  // A millisecond's work, so that threads seldom meet at the queue; but a whole block, unless that would
+  // keep a signal waiting.
+  void adjust_rays_wanted(std::chrono::duration<double> took) {
+    if (took.count() < (rays_wanted_ < kRaysPerBlock ? 0.02 : 0.0005)) rays_wanted_ *= 2;
+    if (took.count() > (rays_wanted_ > kRaysPerBlock ? 0.002 : 0.1)) rays_wanted_ = (rays_wanted_ + 1) / 2;
+  }
+
+  void close_rays() {
+    scheduler_.advance(true);
+    scheduler_.recorder.close_rays();
+  }
+
+  void hand_in() {
+    job_.tallies.take(scheduler_.recorder.tallies);
+    scheduler_.rays_loaded = 0;
+  }
+
+  const Job& job_;
+  std::uint64_t largest_batch_;
+  std::uint64_t rays_wanted_ = first_rays_wanted(job_.chain);
+  std::uint64_t batch_ = 1;  // starts small, in case each ray has a million copies
+  Scheduler<T> scheduler_;
+};
+
+}  // namespace
+
+std::vector<int> available_cores() {
+  std::vector<int> cores;
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {  // more cores than a cpu_set_t holds
+    cores.resize(std::thread::hardware_concurrency());
+    std::iota(cores.begin(), cores.end(), 0);
+    return cores;
+  }
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &allowed)) cores.push_back(core);
+  }
+  return cores;
+}
+
+std::uint64_t first_rays_wanted(const Chain& chain) {
+  double rays = 1e6;  // a fraction of a second's work
+  for (const Link& link : chain.links) rays /= link.split ? link.split->copies : 1;
+  return std::clamp<std::uint64_t>(static_cast<std::uint64_t>(rays), 1, kRaysPerBlock);
+}
+
+WorkerList make_workers(const Job& job, int threads, std::uint64_t batch_rays) {
+  WorkerList workers;
+  for (int i = 0; i < threads; ++i) {
+    if (job.precision == Precision::kDouble) {
+      workers.push_back(std::make_unique<CpuWorker<double>>(job, batch_rays));
+    } else {
+      workers.push_back(std::make_unique<CpuWorker<float>>(job, batch_rays));
+    }
+  }
+  return workers;
+}
+
+}  // namespace psim::cpu

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "lib/engine/cpu/queue.hpp"
+#include "lib/engine/worker.hpp"
+
+namespace psim::cpu {
+
+template <class T>
+class Scheduler;
+
+// Runs the CPU's sections of a GPU's batch. What they record is held back until the batch is known to count.
+template <class T>
+class HostSections {
+ public:
+  HostSections(const Job& job, int threads);
+  ~HostSections();
+
+  // The rays that leave a section, those that the next link will work on first.
+  struct Output {
+    Queue<T> rays;
+    std::size_t front = 0;
+    double fullness = 0;  // above 1, the section was given up
+  };
+
+  // Traces the new source rays, if any, and those of the queue. `capacity` bounds the memory of a batch: the
+  // rays that leave, the events and the source rays' sums, together.
+  Output pass(const Section& section, RayRange sources, const Queue<T>& input, std::size_t capacity);
+
+  // Ends a batch, and keeps or drops its events and sums.
+  void end_batch(bool counts);
+
+ private:
+  class HeldEvents;
+
+  const Job& job_;
+  std::unique_ptr<HeldEvents> events_;
+  std::vector<std::unique_ptr<Scheduler<T>>> schedulers_;
+};
+
+}  // namespace psim::cpu

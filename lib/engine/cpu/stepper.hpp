@@ -1,0 +1,59 @@
+// Takes a batch through one link: `when`, the component, `extend`, restore, jump and group.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "lib/engine/worker.hpp"
+#include "lib/script/machine.hpp"
+#include "lib/simd/field_marks.hpp"
+#include "lib/simd/trace_batch.hpp"
+
+namespace psim::cpu {
+
+template <class T>
+class Stepper {
+ public:
+  // Is given each ray that goes elsewhere than to the next link, and its cells.
+  using Divert = std::function<void(const kernel::ParkedRay<T>&, const kernel::Cell*)>;
+  // Sees each ray, living or not, as a link has left it: still in that link's frame.
+  using Observer = std::function<void(int link, const kernel::Ray<T>&, const kernel::Cell*, bool skipped)>;
+
+  Stepper(const Job& job, Recorder& recorder, Divert divert);
+
+  // Afterwards each lane is vacant or holds a live ray in the next link's frame. Returns how many live.
+  int step(Batch<T>& batch, int index, int live);
+
+  Observer observer;
+
+ private:
+  void count_traffic(Batch<T>& batch, Traffic& traffic, int live);
+  void note_arrival(const Batch<T>& batch, int pack, const PackMask<T>& skipping);
+  int set_aside_skipping(Batch<T>& batch, const Link& link);
+  void extend(Batch<T>& batch, const Link& link);
+  void restore(Batch<T>& batch, int index);
+  void count_faults(const kernel::Ray<Pack<T>>& rays, const Pack<T>& causes, int index);
+  void observe(Batch<T>& batch, int index);
+  int jump(Batch<T>& batch, const Link& link);
+  int leave_group(Batch<T>& batch, int index);
+  int depart(Batch<T>& batch, int index);
+  void divert(Batch<T>& batch, int index, const kernel::Ray<T>& ray, int next);
+
+  const Job& job_;
+  Recorder& recorder_;
+  Divert divert_;
+  script::Machine machine_;
+  Context<T> context_;
+  FieldMarks<T> field_marks_{};
+  std::vector<kernel::FrameChange<T>> onward_, out_of_group_;
+
+  // The batch as it arrived, where the link may have to put rays back.
+  struct Arrival {
+    kernel::State<Pack<T>> state;
+    Pack<T> scattered;
+    kernel::Mask<Pack<T>> skipping;
+  };
+  std::vector<Arrival> arrivals_;
+};
+
+}  // namespace psim::cpu

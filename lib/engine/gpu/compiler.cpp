@@ -1,0 +1,143 @@
+#include "lib/engine/gpu/compiler.hpp"
+
+#include <cuda.h>
+#include <fmt/ranges.h>
+#include <nvrtc.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "lib/base/atomic_file.hpp"
+#include "lib/base/sha256.hpp"
+#include "lib/engine/gpu/kernel_headers.hpp"
+#include "lib/engine/gpu/library.hpp"
+
+namespace psim::gpu {
+namespace {
+
+struct Nvrtc : SharedLibrary {
+  Nvrtc()
+      : SharedLibrary(fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000),
+                      "Put the CUDA Toolkit's libraries on LD_LIBRARY_PATH, or use --backend cpu.") {}
+
+  PSIM_IMPORT(nvrtcGetErrorString)
+  PSIM_IMPORT(nvrtcCreateProgram)
+  PSIM_IMPORT(nvrtcDestroyProgram)
+  PSIM_IMPORT(nvrtcCompileProgram)
+  PSIM_IMPORT(nvrtcGetProgramLogSize)
+  PSIM_IMPORT(nvrtcGetProgramLog)
+  PSIM_IMPORT(nvrtcGetCUBINSize)
+  PSIM_IMPORT(nvrtcGetCUBIN)
+  PSIM_IMPORT(nvrtcGetPTXSize)
+  PSIM_IMPORT(nvrtcGetPTX)
+  PSIM_IMPORT(nvrtcGetNumSupportedArchs)
+  PSIM_IMPORT(nvrtcGetSupportedArchs)
+
+  void check(nvrtcResult result) const {
+    if (result != NVRTC_SUCCESS)
+      throw RunError(fmt::format("NVRTC reports: {}", nvrtcGetErrorString(result)));
+  }
+
+  // A card that NVRTC does not know gets the PTX of the nearest older one, which its driver compiles.
+  std::string target_for(const std::string& architecture) const {
+    int count = 0;
+    check(nvrtcGetNumSupportedArchs(&count));
+    std::vector<int> known(count);  // in ascending order
+    check(nvrtcGetSupportedArchs(known.data()));
+    const int capability = std::stoi(architecture.substr(architecture.find('_') + 1));
+    const auto newer = std::upper_bound(known.begin(), known.end(), capability);
+    if (newer == known.begin()) {
+      throw RunError(
+          fmt::format("the GPU is too old: its compute capability is {:.1f}, and this NVRTC needs {:.1f}. "
+                      "Build psim with an older CUDA Toolkit, or use --backend cpu.",
+                      capability / 10.0, known.at(0) / 10.0));
+    }
+    return newer[-1] == capability ? architecture : fmt::format("compute_{}", newer[-1]);
+  }
+};
+
+// An entry is the image's checksum, then the image.
+std::string read_entry(const std::string& path) {
+  constexpr std::size_t kChecksumLength = 64;
+  std::ostringstream contents;
+  contents << std::ifstream(path, std::ios::binary).rdbuf();
+  const std::string entry = std::move(contents).str();
+  if (entry.size() <= kChecksumLength) return "";
+  std::string image = entry.substr(kChecksumLength);
+  return entry.starts_with(sha256(image)) ? image : "";
+}
+
+void write_entry(const std::string& path, const std::string& image) {
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path());
+  AtomicFile file(path);
+  if (!(std::ofstream(file.temporary_path(), std::ios::binary) << sha256(image) << image << std::flush))
+    throw_write_error(path);
+  file.commit();
+}
+
+}  // namespace
+
+std::string compile(const ChainSource& source, const std::string& architecture) {
+  static const Nvrtc nvrtc;
+  const std::string target = nvrtc.target_for(architecture);
+  std::vector<const char*> paths;
+  std::vector<const char*> texts;
+  for (const KernelHeader& header : kernel_headers()) {
+    paths.push_back(header.path);
+    texts.push_back(header.text);
+  }
+  nvrtcProgram program = nullptr;
+  nvrtc.check(nvrtc.nvrtcCreateProgram(&program, source.text.c_str(), "chain.cu",
+                                       static_cast<int>(paths.size()), texts.data(), paths.data()));
+  const std::unique_ptr<nvrtcProgram, decltype(nvrtc.nvrtcDestroyProgram)> owner(&program,
+                                                                                 nvrtc.nvrtcDestroyProgram);
+
+  const std::string target_option = "--gpu-architecture=" + target;
+  std::vector<const char*> options = {target_option.c_str()};
+  for (const std::string& option : source.options) options.push_back(option.c_str());
+  std::size_t size = 0;
+  if (nvrtc.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) != NVRTC_SUCCESS) {
+    nvrtc.check(nvrtc.nvrtcGetProgramLogSize(program, &size));
+    std::string log(size, '\0');
+    nvrtc.check(nvrtc.nvrtcGetProgramLog(program, log.data()));
+    throw RunError(
+        fmt::format("the GPU kernel did not compile for {}; --backend cpu needs none. NVRTC says:\n{}",
+                    target, log.c_str()));
+  }
+  const bool is_ptx = target.starts_with("compute_");
+  nvrtc.check((is_ptx ? nvrtc.nvrtcGetPTXSize : nvrtc.nvrtcGetCUBINSize)(program, &size));
+  std::string image(size, '\0');
+  nvrtc.check((is_ptx ? nvrtc.nvrtcGetPTX : nvrtc.nvrtcGetCUBIN)(program, image.data()));
+  return image;
+}
+
+std::string cache_folder() {
+  for (const auto& [variable, below] :
+       {std::pair{"PSIM_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/psim"}, {"HOME", "/.cache/psim"}}) {
+    if (const char* value = std::getenv(variable); value != nullptr && *value != '\0')
+      return std::string(value) + below;
+  }
+  return ".psim-cache";
+}
+
+std::string compile_cached(const ChainSource& source, const std::string& architecture,
+                           const std::string& folder) {
+  const std::string key = fmt::format("{} {} {} {}\n{}", CUDA_VERSION, architecture,
+                                      fmt::join(source.options, " "), kernel_headers_digest(), source.text);
+  const std::string path = fmt::format("{}/{}.kernel", folder, sha256(key));
+  std::string image = read_entry(path);
+  if (!image.empty()) return image;
+  image = compile(source, architecture);
+  try {
+    write_entry(path, image);
+  } catch (const std::runtime_error& error) {
+    warn({}, fmt::format("the kernel cannot be cached; set PSIM_CACHE_DIR to a folder that you can write. {}",
+                         error.what()));
+  }
+  return image;
+}
+
+}  // namespace psim::gpu

@@ -1,0 +1,231 @@
+#include "lib/engine/gpu/engine.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <future>
+#include <map>
+
+#include "lib/base/message_scope.hpp"
+#include "lib/engine/cpu/host_sections.hpp"
+#include "lib/engine/gpu/compiler.hpp"
+#include "lib/engine/gpu/kernels.hpp"
+#include "lib/engine/gpu/sums.hpp"
+#include "lib/engine/gpu/workspace.hpp"
+
+namespace psim::gpu {
+
+// A device, and the kernels that were last loaded on it.
+class Card {
+ public:
+  explicit Card(int ordinal) : device(ordinal) {}
+
+  bool holds(const ChainSource& source) const { return module && source.text == text_; }
+  void load(const ChainSource& source, const std::string& image) {
+    module.emplace(image);
+    text_ = source.text;
+  }
+
+  Device device;
+  std::optional<Module> module;
+
+ private:
+  std::string text_;
+};
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Duration = std::chrono::duration<double>;
+
+// Runs batches of source rays through all the sections. The size of a batch follows from how long the last
+// took and how full it left the workspace. One that does not fit is taken back and done in parts, so no size
+// changes a result.
+template <class T>
+class GpuWorker : public Worker {
+ public:
+  GpuWorker(const Job& job, const RunOptions& options, const Device& device, const Module& module,
+            int threads, const ChainSource& source)
+      : job_(job),
+        largest_batch_(largest_batch_for(job, options)),
+        device_(device),
+        sums_(job, device_),
+        kernels_(job, options, device_, source, module),
+        host_queue_(job.chain.cells_per_ray) {
+    workspace_.emplace(job, device_, host_queue_.bytes_per_ray(), scale_);
+    if (std::any_of(job.sections.begin(), job.sections.end(),
+                    [](const Section& section) { return section.on_cpu; })) {
+      host_sections_.emplace(job, threads);
+    }
+    const bool loops = job.chain.has_loops();
+    batch_ = std::min(loops || workspace_->can_overflow() ? kCautiousBatch : kFirstBatch, largest_batch_);
+    is_timed_ = options.innerloop == 0 || loops;
+    if (!is_timed_) batch_ = largest_batch_;
+  }
+
+  std::uint64_t rays_wanted() const override { return batch_; }
+
+  void trace(RayRange rays) override {
+    device_.enter();
+    job_.tallies.count_sources(rays.count);
+    for (std::uint64_t done = 0; done < rays.count;) {
+      const std::uint64_t count = std::min(batch_, rays.count - done);
+      if (attempt({rays.first + done, count})) done += count;
+      if (Clock::now() > next_hand_in_) hand_in();
+    }
+  }
+
+  void finish() override {
+    device_.enter();
+    hand_in();
+  }
+
+ private:
+  static constexpr std::uint64_t kCautiousBatch = 1 << 16;
+  static constexpr std::uint64_t kFirstBatch = 1 << 21;
+  static constexpr std::uint64_t kLargestBatch = 1 << 28;
+  static constexpr double kBatchSeconds = 0.1;  // short enough for the progress bar, and a display's watchdog
+  static constexpr double kMostGrowth = 32;
+  static constexpr double kUsualFullness = 0.7;
+
+  // The table of sums knows a source ray by the low 32 bits of its number, which must differ within a batch.
+  static std::uint64_t largest_batch_for(const Job& job, const RunOptions& options) {
+    const std::uint64_t distinct = (std::uint64_t{1} << 32) / job.shard.count - kRaysPerBlock;
+    return std::min({options.innerloop > 0 ? options.innerloop : kLargestBatch, kLargestBatch, distinct});
+  }
+
+  bool attempt(RayRange rays) {
+    const Clock::time_point started = Clock::now();
+    const auto count = static_cast<double>(rays.count);
+    if (workspace_->can_overflow()) sums_.save();
+    workspace_->reset(sums_per_ray_ * count);
+    const Usage usage = run_sections(rays);
+    const bool fitted = usage.status.overflow == 0;
+    kernels_.read_mailbox(fitted);
+    if (host_sections_) host_sections_->end_batch(fitted);
+    if (!fitted) {
+      sums_.roll_back();
+      make_room(rays.count, usage.status.overflow);
+      return false;
+    }
+    workspace_->drain_events(usage);
+    sums_per_ray_ = std::max(static_cast<double>(usage.status.sums_opened) / count, sums_per_ray_ / 2);
+    if (2 * rays.count > batch_) {  // the remainder of a range says little
+      // A batch that cannot fill the card would be no quicker for being smaller.
+      const double by_time =
+          std::max(kBatchSeconds / Duration(Clock::now() - started).count(), kCautiousBatch / count);
+      const double growth =
+          std::min({kMostGrowth, kUsualFullness / fullest_, is_timed_ ? by_time : kMostGrowth});
+      batch_ = std::clamp<std::uint64_t>(growth * count, 1, largest_batch_);
+    }
+    return true;
+  }
+
+  void make_room(std::uint64_t rays, kernel::U64 overflow) {
+    if (overflow == kernel::kSumsFull && !workspace_->uses_whole_table()) {
+      sums_per_ray_ = 4.0 * static_cast<double>(workspace_->table_in_use()) / static_cast<double>(rays);
+    } else if (rays > 1) {
+      batch_ = (rays + 7) / 8;
+    } else {
+      workspace_.emplace(job_, device_, host_queue_.bytes_per_ray(), scale_ *= 2);
+    }
+  }
+
+  // Rays that a jump sends back over a cut come out of the last section, and go round again.
+  Usage run_sections(RayRange rays) {
+    fullest_ = 0;
+    for (bool first_round = true;; first_round = false) {
+      for (std::size_t section = 0; section < job_.sections.size(); ++section) {
+        const bool has_input = section > 0 || !first_round;
+        if (!job_.sections[section].on_cpu) {
+          kernel::Launch launch{
+              .shard = job_.shard, .first_ray = rays.first, .sources = static_cast<kernel::U32>(rays.count)};
+          sums_.point_at(launch);
+          workspace_->point_at(launch, section, has_input);
+          kernels_.start(section, launch);
+        } else if (!run_on_cpu(section, has_input ? RayRange{} : rays)) {
+          const kernel::U64 on_device = workspace_->usage().status.overflow;
+          return {.status = {.overflow = on_device != 0 ? on_device : kernel::kQueueFull}};
+        }
+      }
+      Usage usage = workspace_->usage();
+      fullest_ = std::max(fullest_, workspace_->fullness(usage));
+      if (usage.status.overflow != 0 || usage.queues.back() == 0) return usage;
+      workspace_->send_back(usage);
+    }
+  }
+
+  bool run_on_cpu(std::size_t section, RayRange sources) {
+    const Usage usage = workspace_->usage();
+    if (usage.status.overflow != 0) return false;
+    host_queue_.resize(std::size_t{kernel::front_count(usage.queues[section])} +
+                       kernel::back_count(usage.queues[section]));
+    workspace_->download_queue(section, usage, host_queue_.record(0));
+    auto output =
+        host_sections_->pass(job_.sections[section], sources, host_queue_, workspace_->queue_capacity());
+    fullest_ = std::max(fullest_, output.fullness);
+    if (output.fullness > 1) return false;
+    workspace_->upload_queue(section + 1, output.rays.record(0), output.front,
+                             output.rays.size() - output.front);
+    return true;
+  }
+
+  // Often, to keep rounding small and to notice an endless jump; but never for more than 2 % of the time.
+  void hand_in() {
+    const Clock::time_point started = Clock::now();
+    sums_.hand_in();
+    next_hand_in_ = started + 50 * (Clock::now() - started);
+  }
+
+  const Job& job_;
+  std::uint64_t largest_batch_;
+  const Device& device_;
+  DeviceSums sums_;
+  Kernels kernels_;
+  cpu::Queue<T> host_queue_;
+  std::optional<Workspace> workspace_;
+  std::optional<cpu::HostSections<T>> host_sections_;
+  std::size_t scale_ = 1;
+  std::uint64_t batch_ = 0;
+  bool is_timed_ = true;
+  double sums_per_ray_ = 4;
+  double fullest_ = 0;
+  Clock::time_point next_hand_in_ =
+      Clock::now() + std::chrono::milliseconds(20) + job_.chain.plan.slots() * std::chrono::nanoseconds(500);
+};
+
+}  // namespace
+
+WorkerList Cards::make_workers(const Job& job, const RunOptions& options, int threads) {
+  std::size_t shared_bytes = shared_bytes_for_a_block(ordinals_.front());
+  for (const int ordinal : ordinals_)
+    shared_bytes = std::min(shared_bytes, shared_bytes_for_a_block(ordinal));
+  const ChainSource source = write_source(job, shared_bytes);
+  // Compiling overlaps with starting the cards.
+  std::map<std::string, std::shared_future<std::string>> images;
+  for (std::size_t i = 0; i < ordinals_.size(); ++i) {
+    if (i < cards_.size() && cards_[i]->holds(source)) continue;
+    const std::string architecture = architecture_of(ordinals_[i]);
+    if (images.contains(architecture)) continue;
+    images[architecture] = start_thread(
+        [&source, architecture] { return compile_cached(source, architecture, cache_folder()); });
+  }
+  while (cards_.size() < ordinals_.size()) cards_.push_back(std::make_shared<Card>(ordinals_[cards_.size()]));
+
+  const int share = std::max(1, threads / static_cast<int>(cards_.size()));
+  WorkerList workers;
+  for (std::size_t i = 0; i < cards_.size(); ++i) {
+    Card& card = *cards_[i];
+    card.device.enter();
+    if (!card.holds(source)) card.load(source, images.at(architecture_of(ordinals_[i])).get());
+    if (job.precision == Precision::kDouble) {
+      workers.push_back(
+          std::make_unique<GpuWorker<double>>(job, options, card.device, *card.module, share, source));
+    } else {
+      workers.push_back(
+          std::make_unique<GpuWorker<float>>(job, options, card.device, *card.module, share, source));
+    }
+  }
+  return workers;
+}
+
+}  // namespace psim::gpu

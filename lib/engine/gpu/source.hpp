@@ -1,0 +1,41 @@
+// Writes the CUDA source for a chain. The text follows from the instrument's structure alone: every value
+// is in `data`, so that other parameters need no other kernel.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "lib/engine/worker.hpp"
+
+namespace psim::gpu {
+
+// The links between two fixed cuts share one kernel; each section among them is a launch of it.
+struct KernelSpan {
+  std::string name;
+  int begin = 0, end = 0;
+  int first_tally = 0, end_tally = 0;
+  int shared_slots = 0;
+};
+
+// What must be uploaded to a variable of the module.
+struct DataSymbol {
+  std::string name;
+  std::vector<std::byte> bytes;
+
+  bool operator==(const DataSymbol&) const = default;
+};
+
+struct ChainSource {
+  std::string text;
+  std::vector<std::string> options;  // for NVRTC, less the architecture
+  std::vector<DataSymbol> data;
+  std::vector<KernelSpan> spans;
+  std::size_t stack_bytes = 0;
+  bool has_scripts = false;
+};
+
+// `shared_bytes` are what a block may use for tallies. They do not change the text.
+ChainSource write_source(const Job& job, std::size_t shared_bytes);
+
+}  // namespace psim::gpu

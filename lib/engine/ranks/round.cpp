@@ -1,0 +1,161 @@
+#include "lib/engine/ranks/round.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+#include <thread>
+
+#include "lib/engine/worker_pool.hpp"
+
+namespace psim {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Short, because mpirun allows only a second between SIGTERM and SIGKILL.
+constexpr std::chrono::duration<double> kLease = 100ms;
+constexpr auto kPollInterval = 1ms;
+constexpr auto kLoneInterval = 20ms;
+
+// What a rank tells the root. Only kWantsRays is answered, with a RayRange that is empty at the end. kDone
+// is a rank's last note of a round, so when the root has them all, nothing is on its way.
+struct Note {
+  enum Kind : std::uint64_t { kWantsRays, kEvents, kDone };
+  Kind kind;
+  std::uint64_t number = 0;  // of rays, or of the event list whose rows follow
+  std::uint64_t wants_stop = 0, has_failed = 0;
+};
+
+class RootOfRound {
+ public:
+  RootOfRound(const Round& round, RayRange rays)
+      : round_(round), queue_(rays), busy_(round.ranks.size() - 1) {}
+
+  std::uint64_t run(const ShouldPause& should_pause) {
+    if (round_.stop) queue_.stop();
+    WorkerPool pool(round_.workers, queue_);
+    for (;;) {
+      const bool pool_is_done = pool.wait_for(round_.ranks.size() > 1 ? kPollInterval : kLoneInterval);
+      if (pool_is_done && busy_ == 0) break;
+      if (round_.stop || (should_pause && should_pause(queue_.dealt()))) queue_.stop();
+      if (pool_is_done) read(round_.ranks.network().receive());
+      // Bounded, so that a flood of events cannot keep a signal waiting.
+      for (int letters = 0; busy_ > 0 && letters < 4 * round_.ranks.size(); ++letters) {
+        const auto letter = round_.ranks.network().poll();
+        if (!letter) break;
+        read(*letter);
+      }
+    }
+    round_.ranks.together([&] {
+      if (error_) std::rethrow_exception(error_);
+      pool.finish();
+    });
+    return queue_.dealt();
+  }
+
+ private:
+  void read(const Network::Letter& letter) {
+    const auto note = value_in<Note>(letter.bytes);
+    if (note.wants_stop != 0) round_.stop = true;
+    if (note.wants_stop != 0 || note.has_failed != 0) queue_.stop();
+    if (note.kind == Note::kDone) --busy_;
+    if (note.kind == Note::kEvents) keep_events(static_cast<int>(note.number), letter.bytes);
+    if (note.kind != Note::kWantsRays) return;
+    // Leases shrink towards the end, so that all ranks finish together.
+    const std::uint64_t fair = queue_.left() / (std::uint64_t{2} * round_.ranks.size());
+    const RayRange lease = queue_.take(std::clamp(fair, note.number / 16 + 1, note.number));
+    round_.ranks.network().send(letter.sender, bytes_of(lease), false);
+  }
+
+  // After a failure the other ranks must still be heard out.
+  void keep_events(int list, std::string_view bytes) {
+    if (error_ || round_.events == nullptr) return;
+    try {
+      round_.events->append(list, values_in<kernel::Cell>(bytes.substr(sizeof(Note))));
+    } catch (...) {
+      error_ = std::current_exception();
+      queue_.stop();
+    }
+  }
+
+  const Round& round_;
+  WorkQueue queue_;
+  int busy_;  // other ranks
+  std::exception_ptr error_;
+};
+
+void serve_round(const Round& round) {
+  Network& network = round.ranks.network();
+  const auto start = std::chrono::steady_clock::now();
+  WorkQueue queue;
+  WorkerPool pool(round.workers, queue);
+  const auto note = [&](Note::Kind kind, std::uint64_t number) {
+    return bytes_of(Note{kind, number, round.stop ? 1U : 0U, pool.has_failed() ? 1U : 0U});
+  };
+  const auto lease = [&] {
+    const double share = std::min(1.0, kLease / (std::chrono::steady_clock::now() - start));
+    return std::max(pool.rays_wanted(),
+                    static_cast<std::uint64_t>(share * static_cast<double>(queue.dealt())));
+  };
+  bool may_ask = !round.workers.empty();
+  for (bool pool_is_done = false; !pool_is_done;) {
+    if (const std::uint64_t wanted = lease(); may_ask && queue.left() <= wanted / 2) {
+      network.send(0, note(Note::kWantsRays, wanted), false);
+      const auto rays = value_in<RayRange>(network.receive().bytes);
+      queue.add(rays);
+      may_ask = rays.count > 0;
+      if (!may_ask) queue.close();
+    }
+    pool_is_done = pool.wait_for(may_ask && queue.left() == 0 ? 0ms : kPollInterval);
+    while (const auto rows = round.relay.take())
+      network.send(0, note(Note::kEvents, rows->list) + bytes_of<kernel::Cell>(std::span(rows->cells)), true);
+  }
+  network.send(0, note(Note::kDone, 0), false);
+  round.ranks.together([&] { pool.finish(); });
+}
+
+// Calls `visit` for every sum.
+template <class Visit>
+void for_each_sum(Tallies& tallies, const Visit& visit) {
+  for (kernel::Bin& bin : tallies.slots) {
+    visit(bin.rays);
+    visit(bin.weight);
+    visit(bin.weight2);
+  }
+  for (Traffic& traffic : tallies.traffic) {
+    visit(traffic.entered);
+    visit(traffic.weight);
+    for (Faults& faults : traffic.faults) visit(faults.rays);
+  }
+}
+
+}  // namespace
+
+std::uint64_t trace_round(const Round& round, RayRange rays, const ShouldPause& should_pause) {
+  if (round.ranks.is_root()) return RootOfRound(round, rays).run(should_pause);
+  serve_round(round);
+  return 0;
+}
+
+// Counts travel as doubles, which are exact to 9e15: more than a round can reach.
+void add_up_tallies(const Ranks& ranks, Tallies& tallies) {
+  if (ranks.size() == 1) return;
+  std::vector<double> sums;
+  for_each_sum(tallies, [&](auto sum) { sums.push_back(static_cast<double>(sum)); });
+  ranks.network().sum(sums);
+  auto next_sum = sums.begin();
+  for_each_sum(tallies, [&]<class Sum>(Sum& sum) { sum = static_cast<Sum>(*next_sum++); });
+
+  constexpr std::uint64_t kNone = std::numeric_limits<std::int64_t>::max();
+  std::vector<std::int64_t> examples;
+  for (const Traffic& traffic : tallies.traffic) {
+    for (const Faults& faults : traffic.faults) examples.push_back(std::min(faults.first_source, kNone));
+  }
+  ranks.network().minimum(examples);
+  auto next_example = examples.begin();
+  for (Traffic& traffic : tallies.traffic) {
+    for (Faults& faults : traffic.faults) faults.first_source = *next_example++;
+  }
+}
+
+}  // namespace psim

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+
+namespace psim {
+
+// Of the rays of a shard, in its own numbering.
+struct RayRange {
+  std::uint64_t first = 0, count = 0;
+};
+
+// Hands out rays, in order, to whichever thread asks. So a faster worker takes more, and once all have
+// finished what they took, the rays done are a run without gaps.
+class WorkQueue {
+ public:
+  WorkQueue() = default;
+  explicit WorkQueue(RayRange all) : open_(false) { add(all); }
+
+  void add(RayRange rays);
+  // No more will be added.
+  void close();
+  // Closes, and keeps back what is left.
+  void stop();
+
+  // At most so many. Waits while there are none but more may come; an empty range is the end.
+  RayRange take(std::uint64_t wanted);
+
+  std::uint64_t dealt() const;
+  std::uint64_t left() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<RayRange> ranges_;
+  bool open_ = true, stopped_ = false;
+  std::uint64_t added_ = 0, dealt_ = 0;
+};
+
+}  // namespace psim

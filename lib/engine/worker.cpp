@@ -1,0 +1,36 @@
+#include "lib/engine/worker.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace psim {
+
+void SharedTallies::take(Tallies& part) {
+  // Each such ray has cost thousands of passes, so where they are the rule, going on would look like a hang.
+  constexpr std::uint64_t kHopeless = 100;
+  const std::lock_guard lock(mutex_);
+  sums_.take(part);
+  for (int i = 0; i < chain_.size(); ++i) {
+    const std::uint64_t lost = sums_.traffic[i].faults[kernel::kLoopLimit].rays;
+    if (chain_.links[i].jumps_back() && lost >= kHopeless &&
+        lost / chain_.links[i].lineages >= sources_ / 2) {
+      throw RunError(chain_.instances[i].where,
+                     fmt::format("the jump is an endless loop: it sent {} rays back {} times each. Give its "
+                                 "condition a way to become false.",
+                                 lost, kernel::kMaxJumpsBack));
+    }
+  }
+}
+
+void SharedTallies::take(std::size_t first_slot, std::span<kernel::Bin> slots) {
+  const std::lock_guard lock(mutex_);
+  sums_.take(first_slot, slots);
+}
+
+Tallies SharedTallies::withdraw() {
+  sources_ = 0;
+  return std::exchange(sums_, Tallies(chain_.plan, chain_.links.size()));
+}
+
+}  // namespace psim

@@ -1,0 +1,67 @@
+// What the CPU and GPU engines have in common: ranges of rays in, sums out.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "lib/chain/sections.hpp"
+#include "lib/engine/work_queue.hpp"
+#include "lib/instrument/run_options.hpp"
+#include "lib/results/tally/event_sink.hpp"
+
+namespace psim {
+
+using kernel::kRaysPerBlock;
+
+// The sums of all the workers of a run.
+class SharedTallies {
+ public:
+  explicit SharedTallies(const Chain& chain) : chain_(chain), sums_(chain.plan, chain.links.size()) {}
+
+  void count_sources(std::uint64_t rays) { sources_ += rays; }
+  // Takes over what a worker has gathered. Throws a RunError once it is plain that a loop has no way out.
+  void take(Tallies& part);
+  void take(std::size_t first_slot, std::span<kernel::Bin> slots);
+  // These two only while no worker runs. The second starts afresh.
+  const Tallies& sums() const { return sums_; }
+  Tallies withdraw();
+
+ private:
+  const Chain& chain_;
+  std::atomic<std::uint64_t> sources_ = 0;
+  std::mutex mutex_;
+  Tallies sums_;
+};
+
+struct Job {
+  const Chain& chain;
+  const std::vector<Section>& sections;
+  Mode mode;  // not kAuto
+  Precision precision;
+  kernel::RandomKey key;
+  kernel::Shard shard;
+  bool count_traffic;
+  bool silent;  // scripts print nothing
+  SharedTallies& tallies;
+  EventSink* events;            // may be null
+  bool takes_rays_back = true;  // A pilot run switches this off, to find out whether it matters.
+};
+
+// One CPU thread or one GPU.
+class Worker {
+ public:
+  virtual ~Worker() = default;
+  // How many rays it would like next.
+  virtual std::uint64_t rays_wanted() const = 0;
+  virtual void trace(RayRange rays) = 0;
+  // Completes the rays that are still on their way, and hands in all sums and events. More may follow.
+  virtual void finish() = 0;
+};
+
+using WorkerList = std::vector<std::unique_ptr<Worker>>;
+
+}  // namespace psim

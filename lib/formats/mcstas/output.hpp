@@ -1,0 +1,34 @@
+// The folder that a run of McStas leaves: mccode.sim, and a text file for each monitor's output.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "lib/instrument/run_options.hpp"
+#include "lib/results/tally/monitor.hpp"
+
+namespace psim {
+
+struct McStasDataset {
+  std::string component;
+  bool is_list = false;  // of events; nothing else is read
+  Estimate total;
+  std::vector<AxisLayout> axes;  // in McStas's units, such as cm
+  std::vector<Estimate> bins;    // in psim's order: the first axis varies slowest
+};
+
+struct McStasOutput {
+  std::uint64_t ncount = 0;
+  std::string seed;
+  bool gravity = false;
+  std::vector<Assignment> parameters;
+  std::vector<McStasDataset> datasets;  // in the order written; a component may have several
+};
+
+bool is_mcstas_output(const std::string& folder);
+
+// Throws an InputError if a file is missing, cut short or malformed.
+McStasOutput read_mcstas_output(const std::string& folder);
+
+}  // namespace psim

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "lib/instrument/instrument.hpp"
+
+namespace psim {
+
+// Checks the form alone. `path` names the text in messages and in the provenance.
+Instrument parse_toml_instrument(const std::string& text, const std::string& path);
+
+}  // namespace psim

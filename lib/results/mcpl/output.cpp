@@ -1,0 +1,241 @@
+#include "lib/results/mcpl/output.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <limits>
+#include <set>
+
+#include "kernels/particles/particle_writer.hpp"
+#include "lib/base/atomic_file.hpp"
+#include "lib/base/error.hpp"
+#include "lib/base/sha256.hpp"
+#include "lib/results/mcpl/columns.hpp"
+#include "lib/results/mcpl/format.hpp"
+#include "lib/results/mcpl/reader.hpp"
+#include "lib/results/mcpl/sorted_rows.hpp"
+
+namespace psim::mcpl {
+namespace {
+
+// What the header says of the particles.
+struct RowCounts {
+  std::uint64_t rays = 0, negative_flags = 0;
+  bool knows_rays = true;
+};
+
+RowCounts count_rows(SortedRows& rows, const MonitorLayout& layout) {
+  const bool with_flags = has_column(layout, "flags");
+  const std::size_t last = kernel::kEventHeaderCells + layout.columns.size() - 1;
+  RowCounts counts;
+  rows.for_each([&](const kernel::Cell* row, bool follows) {
+    counts.rays += follows ? 0 : 1;
+    counts.negative_flags += with_flags && row[last].integer < 0 ? 1 : 0;
+    counts.knows_rays = counts.knows_rays && row[kernel::kEventRayCell].integer != SortedRows::kUnknownRay;
+  });
+  return counts;
+}
+
+// A hash of 48 bits, which a double holds.
+std::int64_t origin_number(const std::string& origin) {
+  return std::stoll(sha256(origin).substr(0, 12), nullptr, 16);
+}
+
+// How many rays the first source emitted for those that this run traced; -1 if that is unknown.
+double rays_emitted(const MonitorResult& monitor) {
+  const auto ncount = static_cast<double>(monitor.ncount);
+  const ReplayedRays& replayed = monitor.replayed;
+  if (replayed.in_file == 0) return ncount;
+  return replayed.emitted > 0 ? ncount / replayed.in_file * replayed.emitted : -1;
+}
+
+// Whatever differs between runs of one instrument is a sum, so that their files can be merged.
+void write_header(mcpl_outfile_t file, const MonitorResult& monitor, const RowCounts& counts) {
+  const ParticleFile& settings = *monitor.layout.particle_file;
+  const auto comment = [&](std::string_view start, const std::string& rest = "") {
+    mcpl_hdr_add_comment(file, fmt::format("{}{}", start, rest).c_str());
+  };
+  const auto sum = [&](std::string_view start, auto value) {
+    comment(start, fmt::format("{:24.17g}", static_cast<double>(value)));
+  };
+  mcpl_hdr_set_srcname(file, "psim " PSIM_VERSION);
+  mcpl_enable_universal_pdgcode(file, kNeutronCode);
+  comment(kComponentComment, monitor.layout.name);
+  if (settings.divides_weights) comment(kIntensitiesComment);
+  sum(kDivisorSum, settings.divides_weights ? 1 : monitor.ncount);
+  sum(kNcountSum, monitor.ncount);
+  sum(kEmittedSum, rays_emitted(monitor));
+  sum(kOriginSum, origin_number(settings.origin));
+  if (counts.knows_rays) {
+    comment(kMarksComment);
+    sum(kRaysSum, counts.rays);
+  }
+  if (settings.double_precision) mcpl_enable_doubleprec(file);
+  if (has_column(monitor.layout, "sx")) mcpl_enable_polarisation(file);
+  if (has_column(monitor.layout, "flags")) {
+    mcpl_enable_userflags(file);
+    comment(kFlagsComment, settings.flags_comment);
+    comment(kUservarComment, settings.flags_uservar);
+    sum(kNegativeFlagsSum, counts.negative_flags);
+  }
+}
+
+// All but its weight and flags.
+mcpl_particle_t particle_of(const kernel::Cell* columns, bool with_spin) {
+  const kernel::Cell* velocity = columns + kernel::kVelocityColumn;
+  const double speed = std::hypot(velocity[0].real, velocity[1].real, velocity[2].real);
+  mcpl_particle_t particle{.ekin = speed * speed * kFileEnergyPerSpeed2,
+                           .direction = {0, 0, 1},
+                           .time = columns[kernel::kTimeColumn].real / kTimeUnit,
+                           .pdgcode = kNeutronCode};
+  for (int i = 0; i < 3; ++i) {
+    particle.position[i] = columns[kernel::kPositionColumn + i].real / kLengthUnit;
+    if (speed > 0) particle.direction[i] = velocity[i].real / speed;
+    if (with_spin) particle.polarisation[i] = columns[kernel::kSpinColumn + i].real;
+  }
+  return particle;
+}
+
+void write_particles(mcpl_outfile_t file, const MonitorResult& monitor, SortedRows& rows) {
+  const MonitorLayout& layout = monitor.layout;
+  const bool with_spin = has_column(layout, "sx"), with_flags = has_column(layout, "flags");
+  const double divisor = layout.particle_file->divides_weights ? static_cast<double>(monitor.ncount) : 1;
+  const auto marked =
+      layout.particle_file->double_precision ? TimeMark<double>::marked : TimeMark<float>::marked;
+  rows.for_each([&](const kernel::Cell* row, bool follows) {
+    const kernel::Cell* columns = row + kernel::kEventHeaderCells;
+    mcpl_particle_t particle = particle_of(columns, with_spin);
+    particle.time = marked(particle.time, follows);
+    particle.weight = row[kernel::kEventWeightCell].real / divisor;
+    if (with_flags)
+      particle.userflags = static_cast<std::uint32_t>(columns[layout.columns.size() - 1].integer);
+    mcpl_add_particle(file, &particle);
+  });
+}
+
+// Only the files of psim 0.1 hold the text itself, and not its hash.
+std::optional<std::string> stored_origin(const Reader& reader) {
+  const std::optional<double> number = reader.sum(kOriginSum);
+  return number ? fmt::format("{:.0f}", *number) : reader.comment_after(kOldOriginComment);
+}
+
+// More than the quickest compression gains only a per cent or two on such numbers.
+void copy_to(const AtomicFile& output, const std::string& path, const FileBytes& plain) {
+  constexpr std::size_t kBlock = 1 << 20;
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file(
+      gzopen(output.temporary_path().c_str(), path.ends_with(".gz") ? "wb1" : "wbT"), gzclose);
+  if (!file) throw_write_error(path);
+  for (std::uint64_t offset = 0;; offset += kBlock) {
+    const std::string block = plain.read(offset, kBlock);
+    if (block.empty()) break;
+    if (gzwrite(file.get(), block.data(), static_cast<unsigned>(block.size())) == 0) throw_write_error(path);
+  }
+  if (gzclose(file.release()) != Z_OK) throw_write_error(path);
+}
+
+// One spelling for each file, whether or not it exists.
+std::filesystem::path real_path_of(const std::string& path) {
+  std::error_code unreachable;
+  const auto real = std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreachable);
+  return unreachable ? std::filesystem::path(path) : real;
+}
+
+}  // namespace
+
+void require_writable_files(const std::vector<MonitorLayout>& monitors, const std::string& nexus_path,
+                            const std::vector<DataFileNote>& inputs) {
+  std::set<std::filesystem::path> paths = {real_path_of(nexus_path)};
+  for (const MonitorLayout& layout : monitors) {
+    if (!layout.particle_file) continue;
+    const std::string path = path_beside(nexus_path, *layout.particle_file);
+    const auto refuse = [&](std::string_view reason) {
+      throw InputError({path, 0, layout.name},
+                       fmt::format("{}, or give the component another filename.", reason));
+    };
+    if (!paths.insert(real_path_of(path)).second) refuse("another output goes to this file. Rename that");
+    for (const DataFileNote& input : inputs) {
+      if (std::error_code absent; std::filesystem::equivalent(input.path, path, absent))
+        refuse("the instrument reads this file, so it cannot be replaced. Name another folder with -o");
+    }
+    try {
+      require_writable(path, true);
+    } catch (const InputError&) {
+      refuse("this file cannot be written. Name another folder with -o");
+    }
+  }
+}
+
+void write_file(const std::string& path, bool replace, const MonitorResult& monitor, const EventSpool& events,
+                std::size_t point) {
+  AtomicFile output(path);
+  SortedRows rows(path, kernel::kEventHeaderCells + monitor.layout.columns.size());
+  events.replay(
+      monitor.layout.event_list,
+      [&](RowOrigin origin, std::span<const kernel::Cell> some) { rows.add(origin.seed, some); }, point);
+  make_library_throw();
+  try {
+    // The library takes only names that end so. This one goes at once, so that the file goes with the
+    // process.
+    const std::string scratch_path = output.temporary_path() + ".mcpl";
+    const mcpl_outfile_t file = mcpl_create_outfile(scratch_path.c_str());
+    const FileBytes scratch(scratch_path);
+    unlink(scratch_path.c_str());
+    write_header(file, monitor, count_rows(rows, monitor.layout));
+    write_particles(file, monitor, rows);
+    mcpl_close_outfile(file);
+    copy_to(output, path, scratch);
+  } catch (const LibraryError&) {
+    throw_write_error(path);
+  }
+  output.commit(replace);
+}
+
+MonitorResult read_file(const std::string& path, int list, EventSink& events) {
+  const Reader reader(path);
+  const Header& header = reader.header();
+  const std::optional<std::string> name = reader.comment_after(kComponentComment);
+  const double ncount = reader.sum(kNcountSum).value_or(header.rays_emitted);
+  if (!name || !(ncount >= 0 && ncount < 0x1p64))
+    throw InputError({path}, "psim did not write this file. Put the run's own back.");
+
+  MonitorResult monitor;
+  monitor.ncount = static_cast<std::uint64_t>(ncount);
+  monitor.layout.name = *name;
+  monitor.layout.columns = particle_columns(header.has_spin, header.has_flags);
+  monitor.layout.event_list = list;
+  const bool is_divided = !header.weight_divisor || reader.comment_after(kIntensitiesComment);
+  monitor.layout.particle_file = {path.substr(path.rfind('/') + 1),
+                                  header.double_precision,
+                                  is_divided,
+                                  reader.comment_after(kFlagsComment).value_or(""),
+                                  stored_origin(reader).value_or(""),
+                                  header.flags_uservar};
+
+  // The rays are numbered from a negative place that follows from the file, so that they keep their order and
+  // share no number with another file's rays or with new ones.
+  kernel::I64 ray =
+      std::numeric_limits<kernel::I64>::min() + (origin_number(monitor.layout.particle_file->origin) << 14);
+  const double factor = is_divided ? ncount : 1;
+  const std::size_t width = kernel::kEventHeaderCells + monitor.layout.columns.size();
+  for (std::uint64_t number = 0; number < reader.chunks(); ++number) {
+    const Chunk chunk = reader.read(number);
+    std::vector<kernel::Cell> rows(chunk->size() * width);
+    kernel::Cell* row = rows.data();
+    for (const Particle& particle : *chunk) {
+      ray += particle.follows ? 0 : 1;
+      row[kernel::kEventRayCell].integer = header.marks_rays ? ray : SortedRows::kUnknownRay;
+      row[kernel::kEventWeightCell].real = particle.state.weight * factor;
+      kernel::put_particle(row + kernel::kEventHeaderCells, particle.state, header.has_spin);
+      if (header.has_flags) row[width - 1].integer = particle.flags;
+      row += width;
+    }
+    events.append(list, rows);
+  }
+  return monitor;
+}
+
+}  // namespace psim::mcpl

@@ -1,0 +1,224 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <memory>
+#include <span>
+
+#include "lib/results/nexus/layout.hpp"
+#include "lib/results/nexus/particle_files.hpp"
+#include "lib/results/nexus/units.hpp"
+
+namespace psim::nexus {
+namespace {
+
+using Kind = MonitorLayout::Kind;
+
+constexpr std::array kKindNames{"histogram", "mean", "events"};  // in the order of Kind
+
+struct Accumulator {
+  const char* name;
+  double Sums::*member;
+};
+
+std::span<const Accumulator> accumulators_of(Kind kind) {
+  static constexpr std::array<Accumulator, 5> kAll{{{"sum_w", &Sums::w},
+                                                    {"sum_w2", &Sums::w2},
+                                                    {"sum_a", &Sums::a},
+                                                    {"sum_a2", &Sums::a2},
+                                                    {"sum_aw", &Sums::aw}}};
+  return std::span(kAll).first(kind == Kind::kMean ? kAll.size() : 2);
+}
+
+hdf5::Shape bin_shape(const MonitorLayout& layout) {
+  hdf5::Shape shape;
+  for (const AxisLayout& axis : layout.axes) shape.push_back(axis.bins);
+  return shape;
+}
+
+// A point without a result has none of anything.
+MonitorTotal total_at(const Overview& overview, std::size_t point, std::size_t monitor) {
+  return overview.points[point].has_result() ? overview.points[point].monitors[monitor] : MonitorTotal{};
+}
+
+void write_totals(const hdf5::Group& data, const Overview& overview, std::size_t monitor) {
+  const std::string unit = nexus_unit(overview.heading.monitors[monitor].layout.unit);
+  const auto value = [&](std::size_t point) { return overview.total(point, monitor).value; };
+  const auto error = [&](std::size_t point) { return overview.total(point, monitor).error; };
+  const auto rays = [&](std::size_t point) { return total_at(overview, point, monitor).total.rays; };
+  add_for_points<double>(data, "total_intensity", overview, value).set("units", unit);
+  add_for_points<double>(data, "total_intensity_errors", overview, error).set("units", unit);
+  add_for_points<std::int64_t>(data, "total_rays", overview, rays).set("units", "counts");
+}
+
+// The rows of all points are one list, with one total. The errors of points that share their rays are added
+// in full, which is an upper bound.
+void write_list_totals(const hdf5::Group& data, const Overview& overview, std::size_t monitor) {
+  Estimate sum;
+  std::uint64_t rays = 0;
+  for (std::size_t point = 0; point < overview.points.size(); ++point) {
+    if (!overview.points[point].has_result()) continue;
+    const Estimate total = overview.total(point, monitor);
+    sum.value += total.value;
+    sum.error = overview.heading.options.flag("common_random") ? sum.error + total.error
+                                                               : std::hypot(sum.error, total.error);
+    rays += total_at(overview, point, monitor).total.rays;
+  }
+  const std::string unit = nexus_unit(overview.heading.monitors[monitor].layout.unit);
+  data.add("total_intensity", sum.value).set("units", unit);
+  data.add("total_intensity_errors", sum.error).set("units", unit);
+  data.add("total_rays", static_cast<std::int64_t>(rays)).set("units", "counts");
+}
+
+void write_total_sums(const hdf5::Group& sums, const Overview& overview, std::size_t monitor) {
+  const auto total = [&](std::size_t point) { return total_at(overview, point, monitor); };
+  const Kind kind = overview.heading.monitors[monitor].layout.kind;
+  for (const Accumulator& sum : accumulators_of(kind)) {
+    add_for_points<double>(sums, std::string("total_") + sum.name, overview,
+                           [&](std::size_t point) { return total(point).total.*sum.member; });
+  }
+  add_for_points<double>(sums, "under", overview, [&](std::size_t point) { return total(point).under; });
+  add_for_points<double>(sums, "over", overview, [&](std::size_t point) { return total(point).over; });
+  if (kind == Kind::kEvents)
+    add_for_points<std::int64_t>(sums, "rays", overview,
+                                 [&](std::size_t point) { return total(point).total.rays; });
+}
+
+// The arrays of one monitor that have bins.
+class BinWriter {
+ public:
+  BinWriter(const hdf5::Group& data, const hdf5::Group& sums, const MonitorLayout& layout, const Sweep& sweep)
+      : points_(sweep.shape()) {
+    const hdf5::Shape bins = bin_shape(layout);
+    for (const Accumulator& sum : accumulators_of(layout.kind))
+      sums_.push_back(sums.add_blocks<double>(sum.name, points_, bins, 0));
+    if (layout.kind == Kind::kEvents) return;
+    for (const char* name : {"intensity", "intensity_errors"})
+      estimates_.emplace_back(data.add_blocks<double>(name, points_, bins, NAN))
+          .set("units", nexus_unit(layout.unit));
+    estimates_.emplace_back(data.add_blocks<std::int64_t>("rays", points_, bins, 0)).set("units", "counts");
+  }
+
+  void write(std::size_t point, const MonitorResult& monitor) const {
+    const std::vector<Sums>& bins = monitor.bins;
+    std::vector<double> values(bins.size()), errors(bins.size());
+    for (std::size_t sum = 0; sum < sums_.size(); ++sum) {
+      const auto member = accumulators_of(monitor.layout.kind)[sum].member;
+      for (std::size_t i = 0; i < bins.size(); ++i) values[i] = bins[i].*member;
+      sums_[sum].write_block(points_, point, values);
+    }
+    if (estimates_.empty()) return;
+    std::vector<std::int64_t> rays(bins.size());
+    for (std::size_t i = 0; i < bins.size(); ++i) {
+      const Estimate estimate = monitor.estimate(bins[i]);
+      values[i] = estimate.value;
+      errors[i] = estimate.error;
+      rays[i] = static_cast<std::int64_t>(bins[i].rays);
+    }
+    estimates_[0].write_block(points_, point, values);
+    estimates_[1].write_block(points_, point, errors);
+    estimates_[2].write_block(points_, point, rays);
+  }
+
+ private:
+  hdf5::Shape points_;
+  std::vector<hdf5::Dataset> sums_, estimates_;
+};
+
+MonitorLayout read_layout(const hdf5::Group& data, const std::string& name) {
+  const auto kind = std::find(kKindNames.begin(), kKindNames.end(), data.text_attribute("psim_kind"));
+  if (kind == kKindNames.end()) throw hdf5::Error("monitor '" + name + "' is of no known kind");
+  const std::string title = data.text_attribute("title"),
+                    unit = data.dataset("intensity").text_attribute("units");
+  MonitorLayout layout{name, title, static_cast<Kind>(kind - kKindNames.begin()), unit};
+  if (layout.kind == Kind::kEvents) layout.columns = read_event_columns(data);
+  read_particle_settings(data, layout);
+  return layout;
+}
+
+// Calls `set` with each point's total and value.
+template <class T, class Set>
+void read_totals(const hdf5::Dataset& field, Overview& overview, const Set& set) {
+  const auto values = field.read<T>(overview.points.size());
+  for (std::size_t point = 0; point < values.size(); ++point) {
+    if (overview.points[point].has_result()) set(overview.points[point].monitors.back(), values[point]);
+  }
+}
+
+}  // namespace
+
+PointWriter write_monitors(const hdf5::Group& entry, const Overview& overview, const EventSpool* events) {
+  const std::vector<MonitorResult>& monitors = overview.heading.monitors;
+  const hdf5::Group accumulators = entry.add_group("accumulators", "NXcollection");
+  const auto writers = std::make_shared<std::vector<BinWriter>>();
+  for (std::size_t i = 0; i < monitors.size(); ++i) {
+    const MonitorLayout& layout = monitors[i].layout;
+    const hdf5::Group data = entry.add_group(layout.name, "NXdata");
+    const hdf5::Group sums = accumulators.add_group(layout.name, "NXcollection");
+    data.set("signal", "intensity").set("psim_kind", kKindNames[static_cast<int>(layout.kind)]);
+    if (!layout.title.empty()) data.set("title", layout.title);
+    write_particle_settings(data, layout);
+    writers->emplace_back(data, sums, layout, overview.sweep);
+    write_total_sums(sums, overview, i);
+    if (layout.kind == Kind::kEvents) {
+      write_event_list(data, layout, overview, events);
+      write_list_totals(data, overview, i);
+    } else {
+      write_axes(data, overview, i);
+      write_totals(data, overview, i);
+    }
+  }
+  const auto with_axis = std::find_if(monitors.begin(), monitors.end(), [](const MonitorResult& monitor) {
+    return !monitor.layout.axes.empty();
+  });
+  if (!monitors.empty())
+    entry.set("default", (with_axis == monitors.end() ? monitors.front() : *with_axis).layout.name);
+  return [writers](std::size_t point, const RunResult& result) {
+    for (std::size_t i = 0; i < writers->size(); ++i) (*writers)[i].write(point, result.monitors[i]);
+  };
+}
+
+void read_monitors(const hdf5::Group& entry, Overview& overview) {
+  const hdf5::Group accumulators = entry.group("accumulators");
+  std::vector<MonitorResult>& monitors = overview.heading.monitors;
+  int lists = 0;
+  for (const std::string& name : accumulators.names()) {
+    const hdf5::Group data = entry.group(name), sums = accumulators.group(name);
+    MonitorLayout& layout = monitors.emplace_back().layout = read_layout(data, name);
+    for (PointSummary& point : overview.points) {
+      if (point.has_result()) point.monitors.emplace_back();
+    }
+    const bool is_list = layout.kind == Kind::kEvents;
+    if (is_list || layout.particle_file) layout.event_list = lists++;
+    if (!is_list) read_axes(data, overview, monitors.size() - 1);
+    read_totals<std::int64_t>(is_list ? sums.dataset("rays") : data.dataset("total_rays"), overview,
+                              [](MonitorTotal& total, std::int64_t rays) { total.total.rays = rays; });
+    for (const Accumulator& sum : accumulators_of(layout.kind)) {
+      read_totals<double>(sums.dataset(std::string("total_") + sum.name), overview,
+                          [&](MonitorTotal& total, double value) { total.total.*sum.member = value; });
+    }
+    read_totals<double>(sums.dataset("under"), overview,
+                        [](MonitorTotal& total, double w) { total.under = w; });
+    read_totals<double>(sums.dataset("over"), overview,
+                        [](MonitorTotal& total, double w) { total.over = w; });
+  }
+}
+
+void read_bins(const hdf5::Group& entry, const Sweep& sweep, std::size_t point, RunResult& result) {
+  const hdf5::Shape points = sweep.shape();
+  for (MonitorResult& monitor : result.monitors) {
+    const MonitorLayout& layout = monitor.layout;
+    const hdf5::Group data = entry.group(layout.name), sums = entry.group("accumulators/" + layout.name);
+    const std::size_t bins = layout.bin_count();
+    const auto rays = (layout.kind == Kind::kEvents ? sums : data)
+                          .dataset("rays")
+                          .read_block<std::int64_t>(points, point, bins);
+    monitor.bins.resize(bins);
+    for (std::size_t i = 0; i < bins; ++i) monitor.bins[i].rays = rays[i];
+    for (const Accumulator& sum : accumulators_of(layout.kind)) {
+      const auto values = sums.dataset(sum.name).read_block<double>(points, point, bins);
+      for (std::size_t i = 0; i < bins; ++i) monitor.bins[i].*sum.member = values[i];
+    }
+  }
+}
+
+}  // namespace psim::nexus

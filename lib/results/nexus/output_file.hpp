@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "lib/base/output_lock.hpp"
+#include "lib/results/event_spool.hpp"
+#include "lib/results/nexus/particle_output.hpp"
+#include "lib/results/point_store.hpp"
+
+namespace psim {
+
+// A command's hold on the path of its result, and what it last saw there.
+struct Destination {
+  // An InputError if the path is a folder, cannot be written, is being written by another psim, or exists and
+  // `force` is false.
+  Destination(std::string output_path, bool force);
+
+  std::string path;
+  bool may_replace;
+  OutputLock lock;
+  ParticleOutput particles;
+  // The temporary files that were there at the start. They stay until the command is sure to write.
+  std::vector<std::string> leftovers;
+  std::string identifier, kept_events_name;  // of the file on disk; empty if it is not psim's
+};
+
+// The NeXus file of a run or a sweep. Make it before tracing. Each writing makes the file appear whole, or
+// throws a RunError and leaves the older one as it was.
+class OutputFile {
+ public:
+  OutputFile(std::string path, bool may_replace, Sweep sweep = {});
+  // For a command that writes several results to one path, each in place of the last.
+  explicit OutputFile(std::shared_ptr<Destination> destination, Sweep sweep = {});
+
+  const std::string& path() const { return destination_->path; }
+  PointStore& points() { return points_; }
+  Overview& overview() { return points_.overview; }
+  EventSpool& events() { return events_; }
+  ParticleOutput& particles() { return destination_->particles; }
+
+  // Once there is a heading: see ParticleOutput::claim. The points are in rising order.
+  void require_room_for_particles(const std::vector<std::size_t>& points, const AllowedPlaces& allowed);
+
+  // Leaves the events in a file beside this one.
+  void write_checkpoint();
+  void write();
+
+ private:
+  bool has_particle_files() const;
+  void replace_file(bool is_checkpoint);
+
+  std::shared_ptr<Destination> destination_;
+  PointStore points_;
+  EventSpool events_;
+};
+
+}  // namespace psim

@@ -1,0 +1,74 @@
+// What a run found, with all that is needed to say how.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "lib/base/placement.hpp"
+#include "lib/data/files.hpp"
+#include "lib/instrument/instrument.hpp"
+#include "lib/instrument/run_options.hpp"
+#include "lib/results/recorded_options.hpp"
+#include "lib/results/tally/monitor.hpp"
+
+namespace psim {
+
+struct ComponentResult {
+  std::string name, type;
+  Placement placement;
+  // Zero unless RunResult::has_traffic. Copies and passes of one source ray count each.
+  std::uint64_t rays_entering = 0;
+  double intensity_entering = 0;  // 1/s
+  // Rays lost to faults; always counted.
+  std::uint64_t past_entrance = 0, loop_limit = 0, not_a_number = 0;
+  std::string repeat_of{};  // If `repeat` has made it, this is the name that the instrument file gives.
+};
+
+struct Seconds {
+  double setup = 0;
+  double trace = 0;  // from the first launch until the tallies are on the host
+  double total = 0;
+};
+
+// The first `rays` rays of a shard of one seed.
+struct RayStream {
+  std::uint64_t seed = 0, first_block = 0, stride = 1, rays = 0;
+
+  bool operator==(const RayStream&) const = default;
+};
+
+// A release that corrects any model raises this. psim 0.1 had revision 0.
+inline constexpr std::int64_t kModelRevision = 1;
+
+struct RunResult {
+  std::string name, description;
+  std::vector<SourceFile> sources;
+  std::vector<DataFileNote> data_files;
+  std::int64_t model_revision = kModelRevision;  // of its oldest rays
+  std::set<std::string> corrections;     // the models in use for which an earlier release gave other results
+  bool lost_rays_past_entrance = false;  // in revision 0, which did not take such rays back
+  std::vector<ResolvedParameter> parameters;
+  std::uint64_t ncount = 0;
+  std::uint64_t seed = 0;
+  Backend backend = Backend::kCpu;
+  Mode mode = Mode::kFused;
+  RecordedValues options;
+  int ranks = 1;
+  Seconds seconds;
+  bool has_traffic = false;
+  std::vector<ComponentResult> components;
+  std::vector<MonitorResult> monitors;
+  std::vector<RayStream> streams;  // which rays these are
+  std::uint64_t ncount_of_scripts = 0;
+  std::string monitor_of_weight;  // one that records p in a way that fits no other number of rays; else empty
+  bool scripts_overwrite_weight = false;  // so that the intensities depend on that ncount
+  bool replays_particles = false;         // of a file, which are the same for every seed
+  ReplayedRays replayed{};
+};
+
+inline constexpr const char* kRandomGenerator = "philox4x32-10";
+
+}  // namespace psim

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "lib/results/nexus/output_file.hpp"
+#include "lib/runner/optimize/bounds.hpp"
+#include "lib/runner/runner.hpp"
+
+namespace psim {
+
+// The root's record of a search, and its output file. Until the best point is confirmed, that holds the
+// trials alone. A resumed search takes the same steps again, and finds their merits here.
+class SearchHistory {
+ public:
+  SearchHistory(const RunRequest& request, const Bounds& bounds, const Runner& runner);
+
+  const Search& search() const { return search_; }
+  std::optional<double> merit_at(const std::vector<script::Value>& values) const;
+
+  // Before a trial is traced: an InputError if the merit is faulty, or the earlier trials were of something
+  // else.
+  void check(const RunResult& trial);
+  // Returns the merit. Without a result, the trial failed.
+  double record(const std::vector<script::Value>& values, const RunResult* result);
+
+  bool must_stop() const;
+  // Leaves a checkpoint, unless there is no trial yet.
+  Ending break_off();
+
+  // For the run that confirms the best point.
+  OutputFile& begin_confirmation(const RunResult& trial);
+  void add_confirming_part(RunResult part);
+  // Gives the sum of the parts so far, if there are any.
+  std::optional<RunResult> confirmed_so_far();
+  void conclude();
+
+ private:
+  void load_checkpoint(const Bounds& bounds);
+  void write_checkpoint();
+  std::unique_ptr<OutputFile> new_file(const RunResult& heading) const;
+
+  const RunRequest& request_;
+  const Runner& runner_;
+  Search search_;
+  std::optional<RunResult> heading_;
+  std::optional<std::size_t> trials_in_file_;
+  bool is_checked_ = false;
+  std::shared_ptr<Destination> destination_;
+  double next_checkpoint_;
+  Seconds seconds_;  // the search counts as setup
+  std::unique_ptr<OutputFile> confirmation_;
+  std::vector<RunResult> parts_;
+};
+
+}  // namespace psim

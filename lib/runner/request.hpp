@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/instrument/run_options.hpp"
+
+namespace psim {
+
+struct Accuracy {
+  std::string monitor;
+  double relative_error = 0;
+};
+
+// A run, sweep or search whose result goes into a file.
+struct RunRequest {
+  RunOptions run;
+
+  std::string output;
+  bool force = false;
+  bool spares_foreign_files = false;         // Only files of this same run may then be replaced.
+  std::vector<std::string> allowed_folders;  // The instrument may name outputs in these folders too.
+  std::string command;                       // The file records this as what made it.
+
+  bool resume = false;
+  double checkpoint_seconds = 300;
+  std::optional<double> max_seconds;
+  std::optional<Accuracy> until;
+  std::optional<std::uint64_t> point;  // Of a sweep, only this point is then traced.
+
+  std::string merit;
+  bool maximizes = true;
+  int trials = 0;  // 0 leaves it to psim.
+
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+
+  double seconds_since_start() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+  bool is_out_of_time() const { return seconds_since_start() >= max_seconds.value_or(INFINITY); }
+};
+
+}  // namespace psim

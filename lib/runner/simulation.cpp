@@ -1,0 +1,139 @@
+#include "lib/runner/simulation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "lib/chain/build.hpp"
+#include "lib/chain/replay.hpp"
+#include "lib/engine/cpu/engine.hpp"
+#include "lib/runner/pilot/pilot.hpp"
+#include "lib/runner/pilot/restoring_monitors.hpp"
+
+namespace psim {
+namespace {
+
+// Not written in place: GCC 12 destroys a nested brace list twice if a later member's initialiser throws.
+RunResult heading_of(const Instrument& instrument) {
+  return {.name = instrument.name, .description = instrument.description, .sources = instrument.sources};
+}
+
+void check_fusable(const Chain& chain) {
+  for (int i = 0; i < chain.size(); ++i) {
+    if (chain.links[i].cpu_reason.empty()) continue;
+    throw InputError(
+        chain.instances[i].where,
+        fmt::format("--mode fused cannot move rays to the CPU, where this component must run: {}. "
+                    "Use --mode funnel or auto.",
+                    chain.links[i].cpu_reason));
+  }
+}
+
+std::vector<ComponentResult> component_results(const Chain& chain, const std::vector<Traffic>& traffic,
+                                               std::uint64_t rays) {
+  std::vector<ComponentResult> results;
+  for (int i = 0; i < chain.size(); ++i) {
+    const Instance& instance = chain.instances[i];
+    const auto& faults = traffic[i].faults;
+    results.push_back({instance.name, std::string(instance.type->name), instance.placement,
+                       traffic[i].entered, rays > 0 ? traffic[i].weight / static_cast<double>(rays) : 0,
+                       faults[kernel::kPastEntrance].rays, faults[kernel::kLoopLimit].rays,
+                       faults[kernel::kNotANumber].rays, instance.repeat_of});
+  }
+  return results;
+}
+
+}  // namespace
+
+Simulation::Simulation(const Instrument& instrument, RunOptions options)
+    : heading_(heading_of(instrument)),
+      options_(std::move(options)),
+      chain_(build_chain(instrument, options_)) {
+  if (options_.threads == 0) options_.threads = static_cast<int>(cpu::available_cores().size());
+  options_.gravity = chain_.gravity;
+  if (options_.mode == Mode::kFused) check_fusable(chain_);
+  settle_automatic_values(chain_, options_, options_.threads);
+  warn_of_restoring_monitors(chain_);
+}
+
+double Simulation::seconds_since_start() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
+}
+
+void Simulation::finish() {
+  try {
+    chain_.scripts.run_final_scripts();
+  } catch (const InputError& error) {
+    warn({}, fmt::format("the results stand, but the last script stopped. {}", error.what()));
+  }
+}
+
+const Simulation::Plan& Simulation::plan_for(Backend backend) {
+  if (!plan_ || plan_->backend != backend) plan_ = make_plan(backend);
+  return *plan_;
+}
+
+Simulation::Plan Simulation::make_plan(Backend backend) const {
+  const bool moves_rays = std::any_of(chain_.links.begin(), chain_.links.end(),
+                                      [](const Link& link) { return !link.cpu_reason.empty(); });
+  // The CPU regroups its rays by itself, in either mode, so cuts gain it nothing.
+  if (backend == Backend::kCpu && options_.mode != Mode::kFunnel && !moves_rays)
+    return {backend, Mode::kFused, one_section(chain_)};
+  if (options_.mode == Mode::kFused)
+    return {backend, Mode::kFused, fused_sections(chain_, survey_traffic(chain_, options_.threads))};
+  std::vector<Section> sections = funnel_sections(chain_, survey_traffic(chain_, options_.threads));
+  const bool is_funnel =
+      options_.mode == Mode::kFunnel || moves_rays || chain_.has_splits() || sections.size() > 1;
+  return {backend, is_funnel ? Mode::kFunnel : Mode::kFused, std::move(sections)};
+}
+
+Job Simulation::job_for(Backend backend, SharedTallies& tallies, EventSink* events) {
+  const Plan& plan = plan_for(backend);
+  return {.chain = chain_,
+          .sections = plan.sections,
+          .mode = plan.mode,
+          .precision = options_.precision,
+          .key = key(),
+          .shard = options_.shard,
+          .count_traffic = options_.losses,
+          .silent = false,
+          .tallies = tallies,
+          .events = events};
+}
+
+RunResult Simulation::empty_result() const {
+  RunResult result = heading_;
+  result.data_files = chain_.files.notes();
+  result.corrections = chain_.corrections;
+  result.parameters = chain_.parameters;
+  result.seed = options_.seed;
+  result.options = RecordedValues(options_);
+  result.has_traffic = options_.losses;
+  result.components = component_results(chain_, std::vector<Traffic>(chain_.links.size()), 0);
+  for (const MonitorLayout& layout : chain_.plan.monitors) result.monitors.push_back({layout});
+  result.ncount_of_scripts = chain_.ncount;
+  for (int i = 0; i < chain_.size(); ++i) {
+    const Link& link = chain_.links[i];
+    if ((link.kernel.traits & kernel::kNeedsNcount) != 0 && !link.tallies.empty() && !link.switched_off())
+      result.monitor_of_weight = chain_.instances[i].name;
+  }
+  result.scripts_overwrite_weight =
+      std::any_of(chain_.links.begin(), chain_.links.end(), std::mem_fn(&Link::overwrites_weight));
+  result.replays_particles = chain_.most_rays.has_value();
+  result.replayed = replayed_rays(chain_);
+
+  return result;
+}
+
+RunResult Simulation::result_of(const Tallies& sums, std::uint64_t rays) const {
+  RunResult result = empty_result();
+  result.ncount = rays;
+  result.components = component_results(chain_, sums.traffic, rays);
+  result.monitors = monitor_results(chain_.plan, sums, rays);
+  for (MonitorResult& monitor : result.monitors) monitor.replayed = result.replayed;
+  result.streams = {{options_.seed, options_.shard.index, options_.shard.count, rays}};
+  return result;
+}
+
+}  // namespace psim

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+#include "lib/engine/worker.hpp"
+#include "lib/results/run_result.hpp"
+
+namespace psim {
+
+// An instrument made ready to run with one set of parameters. The constructor makes the pilot runs and finds
+// every fault in the input. It touches no GPU.
+class Simulation {
+ public:
+  Simulation(const Instrument& instrument, RunOptions options);
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+
+  const Chain& chain() const { return chain_; }
+  // Here the number of threads and the choice of gravity are settled.
+  const RunOptions& options() const { return options_; }
+  std::uint64_t ncount() const { return chain_.ncount; }
+  kernel::RandomKey key() const { return kernel::random_key(options_.seed, options_.stream_point); }
+  double seconds_since_start() const;
+
+  struct Plan {
+    Backend backend;
+    Mode mode;
+    std::vector<Section> sections;
+  };
+  // Cuts the chain into sections, and settles `--mode auto`. That may take a pilot run, so the plan is kept.
+  const Plan& plan_for(Backend backend);
+  Job job_for(Backend backend, SharedTallies& tallies, EventSink* events);
+
+  // These results lack what only the workers know: the backend, mode, ranks and seconds.
+  RunResult empty_result() const;
+  RunResult result_of(const Tallies& sums, std::uint64_t rays) const;
+
+  // Runs the instrument's `finally` scripts, after the last ray.
+  void finish();
+
+ private:
+  Plan make_plan(Backend backend) const;
+
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  RunResult heading_;  // It holds the part of a result that comes from the file.
+  RunOptions options_;
+  Chain chain_;
+  std::optional<Plan> plan_;
+};
+
+}  // namespace psim

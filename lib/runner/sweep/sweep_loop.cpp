@@ -1,0 +1,154 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lib/components/catalogue.hpp"
+#include "lib/results/streams.hpp"
+#include "lib/runner/runner.hpp"
+#include "lib/runner/sweep/points.hpp"
+#include "lib/runner/sweep/sweep_state.hpp"
+
+namespace psim {
+namespace {
+
+constexpr int kMostPointsAhead = 6;
+
+// NCrystal has one error flag for all threads, so it may not load one point while it traces another.
+bool has_library_component(const Instrument& instrument) {
+  return std::any_of(instrument.components.begin(), instrument.components.end(),
+                     [&](const ComponentSpec& spec) {
+                       const ComponentType* type = catalogue_of(instrument).find(spec.type);
+                       return type != nullptr && type->cpu_only;
+                     });
+}
+
+std::string text_of_points(const Sweep& sweep) {
+  std::string text = sweep.is_table ? "table" : "grid";
+  for (const SweptParameter& parameter : sweep.parameters) {
+    text += '\n' + parameter.name;
+    for (const script::Value& value : parameter.values) text += ' ' + plain_text(value);
+  }
+  return text;
+}
+
+class SweepLoop {
+ public:
+  SweepLoop(Runner& runner, const Instrument& instrument, const Sweep& sweep, const RunRequest& request)
+      : runner_(runner), request_(request), ranks_(runner.ranks()), points_{instrument, request.run, sweep} {
+    const kernel::Shard shard = request.run.shard;
+    ranks_.require_agreement({{"other sweep points", ranks_.size() > 1 ? text_of_points(sweep) : ""},
+                              {"another shard", fmt::format("{}/{}", shard.index, shard.count)}});
+    if (!sweep.is_plain_run()) points_.options.shard = {};
+    adopt(ranks_.ask_root([&] { return open_file(); }));
+    to_do_ = values_in<std::size_t>(
+        ranks_.broadcast(state_ ? bytes_of<std::size_t>(std::span(state_->to_do())) : ""));
+  }
+
+  Ending run() {
+    const Hardware& hardware = runner_.hardware_for(points_.options);
+    const int threads = points_.options.threads = hardware.threads_for(points_.options);
+    const bool looks_ahead =
+        hardware.backend() == Backend::kGpu && !has_library_component(points_.instrument);
+    PointPreparer preparer(points_, to_do_, hardware.backend(),
+                           looks_ahead ? std::min(threads, kMostPointsAhead) : 0);
+    bool stopped = false;
+    for (auto point = to_do_.begin(); point != to_do_.end() && !stopped; ++point) {
+      const MessageScope scope(false, points_.label(*point));
+      stopped = trace_point(*point, preparer) == Ending::kStoppedEarly;
+    }
+    ranks_.together([&] {
+      if (state_) conclude(stopped);
+    });
+    return stopped ? Ending::kStoppedEarly : Ending::kFinished;
+  }
+
+ private:
+  // A resumed run takes these over from the first.
+  struct StoredOptions {
+    bool is_resumed = false, losses = false;
+    std::uint64_t ncount = 0, last_ncount = 0;  // They are 0 if there was no -n.
+  };
+
+  StoredOptions open_file() {
+    state_.emplace(request_, points_.sweep, runner_);
+    refuse_varying_monitors(points_);
+    const Overview& overview = state_->output().overview();
+    return {state_->output().points().has_heading(), overview.heading.has_traffic,
+            overview.first_ncount.value_or(0), overview.last_ncount.value_or(0)};
+  }
+
+  void adopt(const StoredOptions& first_run) {
+    if (!first_run.is_resumed) return;
+    points_.options.losses = first_run.losses;
+    points_.options.ncount = first_run.ncount > 0 ? std::optional(first_run.ncount) : std::nullopt;
+    if (first_run.last_ncount > 0) points_.options.resumed_ncount = first_run.last_ncount;
+  }
+
+  Ending trace_point(std::size_t point, PointPreparer& preparer) {
+    // In a sweep a failure costs only the point.
+    const auto on_failure = [&](const std::runtime_error& error) {
+      if (points_.sweep.is_plain_run()) throw;
+      if (!first_failure_) first_failure_ = std::current_exception();
+      if (ranks_.ask_root([&] { return state_->fail_point(point, error.what()) ? 1 : 0; }) == 0) throw;
+      warn({}, fmt::format("failed: {}", error.what()));
+    };
+    std::unique_ptr<Simulation> simulation;
+    if (!ranks_.attempt([&] { ranks_.together([&] { simulation = preparer.next(); }); }, on_failure))
+      return Ending::kFailed;
+    bool has_traced = false;
+    const auto add_round = [&](RunResult last) {
+      has_traced = true;
+      return state_->add_round(std::move(last));
+    };
+    const Ending ending = runner_.trace(
+        *simulation, {.first_round = [&] { return state_->begin_point(point, *simulation); },
+                      .next_round = add_round,
+                      .should_pause = [&](std::uint64_t dealt) { return state_->should_pause(dealt); },
+                      .events = [&] { return &state_->output().events(); },
+                      .total = [&] { return state_->output().points().result(point); },
+                      .on_failure = on_failure});
+    if (has_traced && ending == Ending::kFinished) simulation->finish();
+    return ending;
+  }
+
+  // A shard whose points all failed still needs monitors to give NaN for.
+  void find_heading() {
+    PointStore& stored = state_->output().points();
+    for (std::size_t point = 0; !stored.has_heading(); ++point) {
+      if (point == points_.sweep.size()) std::rethrow_exception(first_failure_);
+      if (std::binary_search(to_do_.begin(), to_do_.end(), point)) continue;
+      if (const auto heading = quiet_empty_result(points_, point)) stored.take_heading(*heading);
+    }
+  }
+
+  void conclude(bool stopped) {
+    find_heading();
+    state_->close();
+    OutputFile& output = state_->output();
+    runner_.sinks().results(output);
+    if (stopped) return;
+    std::vector<std::uint64_t> failed(to_do_.begin(), to_do_.end());
+    std::erase_if(failed, [&](std::uint64_t point) { return !output.overview().points[point].has_failed(); });
+    if (failed.empty()) return;
+    throw RunError({output.path()}, fmt::format("{} of {} points failed ({}); the file has the others.",
+                                                failed.size(), to_do_.size(), number_ranges(failed)));
+  }
+
+  Runner& runner_;
+  const RunRequest& request_;
+  const Ranks& ranks_;
+  SweepPoints points_;
+  std::optional<SweepState> state_;  // on the root
+  std::vector<std::size_t> to_do_;
+  std::exception_ptr first_failure_;
+};
+
+}  // namespace
+
+Ending Runner::sweep(const Instrument& instrument, const Sweep& points, const RunRequest& request) {
+  Ending ending{};
+  perform([&] { ending = SweepLoop(*this, instrument, points, request).run(); });
+  return ending;
+}
+
+}  // namespace psim

@@ -1,0 +1,92 @@
+// The random numbers of a pack of rays.
+#pragma once
+
+#include <array>
+#include <cstring>
+
+#include "kernels/core/random.hpp"
+#include "lib/simd/pack.hpp"
+
+namespace psim::cpu {
+
+// Philox's words, each in the low half of a 64-bit lane, where the vector multiply takes it. The upper
+// halves hold rubbish.
+struct Words {
+  using Lanes = Pack<std::uint64_t>;
+  Lanes lanes;
+
+  friend PSIM_FN Words operator^(const Words& a, const Words& b) { return {a.lanes ^ b.lanes}; }
+  friend PSIM_FN Words operator^(const Words& a, kernel::U32 b) { return {a.lanes ^ Lanes(b)}; }
+
+  friend PSIM_FN kernel::WideProduct<Words> multiply_wide(const Words& words, kernel::U32 factor) {
+#if XSIMD_WITH_AVX512F
+    const Lanes product = _mm512_mul_epu32(words.lanes, Lanes(factor));
+#elif XSIMD_WITH_AVX2
+    const Lanes product = _mm256_mul_epu32(words.lanes, Lanes(factor));
+#else
+    const Lanes product = (words.lanes & Lanes(0xFFFFFFFFU)) * Lanes(factor);
+#endif
+    return {{product}, {product >> 32}};
+  }
+};
+
+}  // namespace psim::cpu
+
+namespace psim::kernel {
+
+template <class T>
+struct Stream<cpu::Pack<T>> {
+  using R = cpu::Pack<T>;
+  using Bits = cpu::PackBits<T>;
+  static constexpr bool kDouble = sizeof(T) == sizeof(double);
+  static_assert(std::endian::native == std::endian::little);
+
+  // The bytes of each lane's Stream<T>, cut into pieces as wide as T, so that they move like its numbers.
+  static constexpr int kPieces = sizeof(Stream<T>) / sizeof(T);
+  static constexpr int kLineagePiece = kPieces / 2;
+  std::array<R, kPieces> pieces;
+
+  PSIM_FN Stream<T> get(int lane) const {
+    std::array<T, kPieces> own;
+    for (int i = 0; i < kPieces; ++i) own[i] = cpu::lane(pieces[i], lane);
+    return std::bit_cast<Stream<T>>(own);
+  }
+
+  PSIM_FN void set(int lane, const Stream<T>& stream) {
+    const auto own = std::bit_cast<std::array<T, kPieces>>(stream);
+    for (int i = 0; i < kPieces; ++i) cpu::lane(pieces[i], lane) = own[i];
+  }
+
+  PSIM_FN void add_to(int piece, const Bits& amounts) {
+    pieces[piece] = std::bit_cast<R>(std::bit_cast<Bits>(pieces[piece]) + amounts);
+  }
+
+  // As uniform_from_bits, which here puts the bits into the fraction of a number from 1 to 2.
+  PSIM_FN Array<R, 4> uniforms(RandomKey key, const cpu::PackMask<T>& wanted) {
+    using Lanes = cpu::Words::Lanes;
+    const auto piece = [&](int i) { return std::bit_cast<Lanes>(pieces[i]); };
+    const Lanes low_halves(0xFFFFFFFFU);
+    Array<R, 4> numbers;
+    if constexpr (kDouble) {
+      const auto words =
+          philox<cpu::Words>({{{piece(0)}, {piece(0) >> 32}, {piece(1)}, {piece(1) >> 32}}}, key);
+#pragma GCC unroll 4
+      for (int i = 0; i < 4; ++i)
+        numbers[i] = (std::bit_cast<R>((words[i].lanes & low_halves) << 20) | R(1)) - (1 - 0x1p-33);
+    } else {
+      const auto even = philox<cpu::Words>({{{piece(0)}, {piece(1)}, {piece(2)}, {piece(3)}}}, key);
+      const auto odd =
+          philox<cpu::Words>({{{piece(0) >> 32}, {piece(1) >> 32}, {piece(2) >> 32}, {piece(3) >> 32}}}, key);
+#pragma GCC unroll 4
+      for (int i = 0; i < 4; ++i) {
+        const auto words = std::bit_cast<Bits>((even[i].lanes & low_halves) | (odd[i].lanes << 32));
+        numbers[i] = (std::bit_cast<R>(words >> 9) | R(1)) - (1 - 0x1p-24F);
+      }
+    }
+    const auto one_draw = static_cast<typename Bits::value_type>(kDouble ? 1ULL << 32 : 1);
+    add_to(kPieces - 1, std::bit_cast<Bits>(only_if(wanted, std::bit_cast<R>(Bits(one_draw)))));
+    return numbers;
+  }
+};
+
+}  // namespace psim::kernel

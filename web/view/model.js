@@ -3,7 +3,7 @@
 // Each point is six numbers: its true position, and its offset from the beam.
 "use strict";
 
-// In the order of Role in lib/cli/pages/drawing.hpp. Where labels are too many, those of a lower rank are left out.
+// In the order of Role in lib/components/component_type.hpp. Where labels are too many, those of a lower rank are left out.
 const ROLES = [
   { name: "Sources", colour: "#d99100", rank: 3 },
   { name: "Guides", colour: "#5b7c99", rank: 1 },

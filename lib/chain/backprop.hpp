@@ -7,16 +7,16 @@
 namespace psim::backprop {
 
 inline constexpr const char* kUservars[] = {"int __may_fly_back", "int __admitted"};
-// To follow the `extend` that gives the permission.
+// This is appended to the `extend` that gives the permission.
 inline constexpr const char* kKeepPermission = "\n;__may_fly_back = __backprop;";
-// The Arm's `extend`.
+// This is the Arm's `extend`.
 inline constexpr const char* kFlyBack =
     "if (__may_fly_back && z * vz > 0) { ALLOW_BACKPROP; PROP_Z0; } __may_fly_back = 0;";
 // The Arm takes over the component's `when`, which may be asked only once, and passes the answer on.
 inline constexpr const char* kAdmit = "__admitted = 1;";
 inline constexpr const char* kWasAdmitted = "__admitted && __admitted--";
 
-// Whether its `extend` has an ALLOW_BACKPROP that no flight follows.
+// Returns whether the component's `extend` has an ALLOW_BACKPROP that no flight follows.
 bool is_left_allowed_by(const ComponentSpec& component);
 
 }  // namespace psim::backprop

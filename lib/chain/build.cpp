@@ -83,10 +83,8 @@ void check_monitor_name(const std::string& name, const Location& where, std::set
 }
 
 bool gives_spin(const Link& link) {
-  const auto scripts = link.scripts();
   return (link.kernel.traits & kernel::kPolarises) != 0 ||
-         std::any_of(scripts.begin(), scripts.end(),
-                     [](const script::RayScript* script) { return script->uses_spin; });
+         std::ranges::any_of(link.scripts(), &script::RayScript::uses_spin);
 }
 
 bool changes_every_weight(const Link& link) {

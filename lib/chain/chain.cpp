@@ -17,25 +17,20 @@ std::vector<const script::RayScript*> Link::scripts() const {
 }
 
 bool Link::overwrites_weight() const {
-  const auto all = scripts();
   return (kernel.traits & kernel::kNeedsNcount) != 0 ||
-         std::any_of(all.begin(), all.end(), [](const auto* script) { return script->assigns_weight; });
+         std::ranges::any_of(scripts(), &script::RayScript::assigns_weight);
 }
 
 bool Link::sets_or_inspects_weight() const {
-  const auto all = scripts();
-  return (kernel.traits & kernel::kSetsWeight) != 0 ||
-         std::any_of(all.begin(), all.end(),
-                     [](const auto* script) { return script->assigns_weight || script->inspects_weight; });
+  const auto does = [](const auto* script) { return script->assigns_weight || script->inspects_weight; };
+  return (kernel.traits & kernel::kSetsWeight) != 0 || std::ranges::any_of(scripts(), does);
 }
 
 bool Chain::has_splits() const {
-  return std::any_of(links.begin(), links.end(), [](const Link& link) { return link.split.has_value(); });
+  return std::ranges::any_of(links, [](const Link& link) { return link.split.has_value(); });
 }
 
-bool Chain::has_loops() const {
-  return std::any_of(links.begin(), links.end(), std::mem_fn(&Link::jumps_back));
-}
+bool Chain::has_loops() const { return std::ranges::any_of(links, &Link::jumps_back); }
 
 int Chain::tallies_before(int link) const {
   int count = 0;

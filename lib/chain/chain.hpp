@@ -1,4 +1,4 @@
-// An instrument with everything resolved: a flat list of components, ready for an engine.
+// A chain is an instrument with everything resolved: a flat list of links, ready for an engine.
 #pragma once
 
 #include <functional>
@@ -22,29 +22,29 @@ namespace psim {
 
 struct JumpLink {
   kernel::Jump rule;
-  std::optional<script::RayScript> condition;  // none for `iterate`
+  std::optional<script::RayScript> condition;  // `iterate` has no condition.
   int count_cell = 0;
 };
 
 struct SplitLink {
   bool automatic = false;
-  double copies = 1;  // the mean, if automatic
+  double copies = 1;  // For an automatic split, this is the mean.
   kernel::Split<double> rule{};
 };
 
-// One component, and the grammar around it. A ray arrives in the component's frame and leaves in the next's.
+// A link is a component and its grammar. A ray arrives in the component's frame and leaves in the next's.
 struct Link {
   Kernel kernel;
   std::optional<script::RayScript> when, extend;
-  int group_end = 0;  // the component after its group; 0 outside groups
+  int group_end = 0;  // This is the link after its group, or 0 outside groups.
   std::optional<JumpLink> jump;
   std::optional<SplitLink> split;
-  std::uint64_t lineages = 1;   // the most copies that one source ray can have here
-  std::vector<int> tallies;     // those that it fills
-  std::vector<int> ranges;      // the automatic limits that it asks for
-  std::optional<Kernel> field;  // an external field in which rays may cross it
-  std::string cpu_reason;       // why a GPU may not run it, if so
-  double roulette_weight = 0;   // rays that leave it lighter than this play Russian roulette
+  std::uint64_t lineages = 1;   // One source ray has at most so many copies here.
+  std::vector<int> tallies;     // The link fills these tallies.
+  std::vector<int> ranges;      // The link asks for these automatic limits.
+  std::optional<Kernel> field;  // Rays may cross the link in this external field.
+  std::string cpu_reason;       // This says why a GPU may not run the link, and is empty if one may.
+  double roulette_weight = 0;   // Rays that leave lighter than this play Russian roulette.
 
   kernel::FrameChange<double> onward{};
   kernel::FrameChange<double> out_of_group{};
@@ -56,10 +56,9 @@ struct Link {
   bool may_restore() const {
     return (kernel.traits & kernel::kRestores) != 0 || (extend && extend->may_restore);
   }
-  // An Arm without scripts: not even SCATTERED changes.
+  // An inert link is an Arm without scripts, which does not even change SCATTERED.
   bool is_inert() const { return (kernel.traits & kernel::kInert) != 0 && !extend && !asks_each_ray(); }
-  // Sorting rays by `when` asks it ahead of time, so it must have no effects; and a cheap link is not worth
-  // it.
+  // Sorting asks `when` ahead of time, so `when` must have no effects. A cheap link is not worth sorting.
   bool can_be_sorted() const {
     const bool is_cheap =
         (kernel.traits & (kernel::kMasked | kernel::kBounces | kernel::kCostly)) == kernel::kMasked;
@@ -67,9 +66,9 @@ struct Link {
   }
   bool jumps_back() const { return jump && jump->rule.to <= jump->rule.from; }
   std::vector<const script::RayScript*> scripts() const;
-  // Rather than scaling it, so that results depend on ncount.
+  // Returns whether the link sets the weight instead of scaling it, so that results depend on the ncount.
   bool overwrites_weight() const;
-  // Whether it would give another intensity for two rays of half the weight.
+  // Returns whether the link would give another intensity for two rays of half the weight.
   bool sets_or_inspects_weight() const;
 };
 
@@ -77,25 +76,24 @@ struct Chain {
   script::Program scripts;
   std::uint64_t ncount = 0;
   bool ncount_is_given = false;
-  std::optional<std::uint64_t> resumed_ncount;  // as in RunOptions
-  std::optional<std::uint64_t> most_rays;       // those of a file of particles; no run may go beyond them
+  std::optional<std::uint64_t> resumed_ncount;  // This is copied from RunOptions.
+  std::optional<std::uint64_t> most_rays;       // A file of particles limits any run to so many rays.
   bool gravity = false;
   bool mcstas_rules = false;
-  bool plays_roulette = false;  // whatever the pilot found, on which a GPU's kernel may not depend
+  bool plays_roulette = false;  // This ignores what the pilot found, on which a GPU's kernel may not depend.
   std::vector<ResolvedParameter> parameters;
-  std::shared_ptr<const Catalogue> catalogue;  // It owns the types that the instrument has added.
+  std::shared_ptr<const Catalogue> catalogue;  // This owns the types that the instrument has added.
   std::vector<Instance> instances;
-  std::vector<Link> links;  // one for each instance
+  std::vector<Link> links;  // Each instance has one link.
   TallyPlan plan;
   DataFiles files;
   Pools pools;
-  std::set<std::string> corrections;  // see Arguments::note_correction
-  std::set<std::string> said_once;    // the warnings that a later build must not repeat
+  std::set<std::string> corrections;  // See Arguments::note_correction.
+  std::set<std::string> said_once;    // A later build must not repeat these warnings.
 
-  kernel::State<double> start{};  // of every ray, in the frame of the first link
-  bool has_spin = false;          // otherwise it stays zero, and need not be turned
-  // Each ray has cells: the user variables, its reach (see kernel::Split), a count for each jump, and those
-  // of Arguments::cells.
+  kernel::State<double> start{};  // Every ray starts so, in the frame of the first link.
+  bool has_spin = false;          // If this is false, the spin stays zero and need not be turned.
+  // A ray's cells hold its uservars, its reach (see kernel::Split), each jump's count, and Arguments::cells.
   int reach_cell = 0;
   int cells_per_ray = 0;
   std::vector<std::pair<std::string, int>> named_cells;
@@ -103,11 +101,11 @@ struct Chain {
   int size() const { return static_cast<int>(links.size()); }
   bool has_splits() const;
   bool has_loops() const;
-  // The number of tallies that the links before this one fill.
+  // Returns the number of tallies that the links before this one fill.
   int tallies_before(int link) const;
-  // The last link from which a ray may still come to a running one that `holds`; -1 if none does.
+  // Returns the last link from which a ray may still come to a running link that `holds`, or -1 if none does.
   int last_link_leading_to(const std::function<bool(const Link&)>& holds) const;
-  // For each link, whether a jump back can take a ray through it again.
+  // Returns, for each link, whether a jump back can take a ray through it again.
   std::vector<bool> links_in_loops() const;
 };
 

@@ -9,14 +9,14 @@ namespace {
 
 using FrameChange = kernel::FrameChange<double>;
 
-// `second` applied after `first`.
+// Returns the rotation that applies `second` after `first`.
 Rotation compose(const Rotation& second, const Rotation& first) {
   const Rotation back = first.inverse();
   return {back(second.x), back(second.y), back(second.z)};
 }
 
 FrameChange change_between(const Placement& from, const Placement& to) {
-  constexpr double kRounding = 1e-14;  // what thousands of composed turns leave; a nanometre in 100 km
+  constexpr double kRounding = 1e-14;  // Thousands of composed turns leave this much: a nanometre in 100 km.
   FrameChange change{FrameChange::kGeneral, from.to_local(to.origin),
                      compose(to.rotation, from.rotation.inverse())};
   const Rotation& turn = change.rotation;
@@ -29,7 +29,7 @@ FrameChange change_between(const Placement& from, const Placement& to) {
   return change;
 }
 
-// For each link, and for the end of the chain, the frame in which rays arrive there.
+// Returns the frame in which rays arrive at each link, and at the end of the chain.
 std::vector<Placement> working_frames(const Chain& chain) {
   // A jump keeps local coordinates, so both its ends need their own frames.
   std::vector<bool> ends_jump(chain.size());

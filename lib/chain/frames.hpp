@@ -4,7 +4,7 @@
 
 namespace psim {
 
-// `reference` turned about its x axis, then about the new y, then about the new z. In degrees.
+// Turns `reference` about its x axis, then about the new y, then about the new z. The angles are in degrees.
 Rotation rotated(const Rotation& reference, const Vector& angles);
 
 // Fills in the chain's start, and each link's gravity and changes of frame. A link that does nothing to any

@@ -53,7 +53,7 @@ class Layout {
     for (int i = entrances_.back(); i < chain_.size(); ++i) chain_.links[i].cpu_reason = cpu_reason(i, spec);
   }
 
-  // Until now, jumps lead to stages.
+  // Makes the jumps lead to links. Until this is called, they lead to stages.
   void aim_jumps() {
     for (Link& link : chain_.links) {
       if (link.jump) link.jump->rule.to = entrances_[link.jump->rule.to];
@@ -90,7 +90,7 @@ class Layout {
     return chain_.links.emplace_back();
   }
 
-  // To the last link.
+  // Gives the jump to the last link so far.
   void add_jump(const JumpSpec& spec, const std::optional<script::RayScript>& condition, int from) {
     const int target = stages_.index_of(spec.to, from);
     if (target < 0 || target >= stages_.size()) {
@@ -144,8 +144,7 @@ class Layout {
   SplitLink split_of(const Setting& setting, const Scope& scope) const {
     const bool automatic = (setting.form == Setting::Form::kQuoted && setting.source.text == "auto") ||
                            (chain_.mcstas_rules && differs_between_rays(setting.source));
-    const int copies = automatic ? 1 : scope.whole_number(setting, "split", 1, kMaxCopies);
-    return automatic ? SplitLink{true} : SplitLink{false, 1.0 * copies};
+    return {automatic, automatic ? 1.0 : scope.whole_number(setting, "split", 1, kMaxCopies)};
   }
 
   std::string cpu_reason(int link, const ComponentSpec& spec) const {
@@ -160,9 +159,9 @@ class Layout {
 
   const Stages& stages_;
   Chain& chain_;
-  // For each stage, the link of its component, and that or an Arm which takes rays back to it.
+  // For each stage, these hold its component's link, and its first link, which may be an Arm that flies back.
   std::vector<int> own_links_, entrances_;
-  bool may_fly_back_ = false;  // some rays, on leaving the last stage
+  bool may_fly_back_ = false;  // Some rays leave the last stage so far with ALLOW_BACKPROP.
 };
 
 // In McStas's dialect, a script that psim cannot run is left out: it comes too late to change a result.
@@ -171,7 +170,7 @@ void add_final_scripts(const Instrument& instrument, const std::vector<std::stri
   for (const script::Source& source : instrument.finally) {
     try {
       for (const std::string& name : script::names_in(source)) {
-        if (std::count(made_private.begin(), made_private.end(), name) == 0) continue;
+        if (std::ranges::count(made_private, name) == 0) continue;
         throw InputError(source.where, fmt::format("'{}' does not keep what the rays wrote to it", name));
       }
       program.add_final_script(source);
@@ -186,7 +185,7 @@ void add_final_scripts(const Instrument& instrument, const std::vector<std::stri
 
 void lay_out(const Instrument& instrument, Chain& chain) {
   const Stages stages(instrument, chain.scripts);
-  if (std::any_of(instrument.components.begin(), instrument.components.end(), backprop::is_left_allowed_by)) {
+  if (std::ranges::any_of(instrument.components, backprop::is_left_allowed_by)) {
     for (const char* declaration : backprop::kUservars) chain.scripts.declare_uservar({declaration, {}});
   }
   PrivateScratch scratch;

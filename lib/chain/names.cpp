@@ -30,9 +30,8 @@ std::vector<ResolvedParameter> resolve_parameters(const Instrument& instrument,
   std::map<std::string, std::string> assigned;
   for (const auto& [name, value] : assignments) {
     assigned_parameter(instrument, {name, value});
-    if (!assigned.emplace(name, value).second) {
+    if (!assigned.emplace(name, value).second)
       throw InputError(fmt::format("the parameter '{}' is given twice. Keep one value.", name));
-    }
   }
   std::vector<ResolvedParameter> resolved;
   for (const Parameter& parameter : instrument.parameters) {
@@ -50,15 +49,15 @@ std::vector<ResolvedParameter> resolve_parameters(const Instrument& instrument,
   return resolved;
 }
 
-// Defines variables on demand, each after those that it mentions.
+// This defines variables on demand, each after those that it mentions.
 class Variables {
  public:
   Variables(const std::vector<NamedSetting>& variables, const DefinitionSteps& steps) : steps_(steps) {
     for (const NamedSetting& variable : variables) waiting_.emplace(variable.name, &variable);
   }
 
-  // Unless `insist`, a variable that mentions an unknown name is left for later: `setup` may declare it.
-  // Returns whether the name is now known.
+  // Unless `insist` is set, a variable that mentions an unknown name is left for later: `setup` may declare
+  // it. Returns whether the name is now known.
   bool define(const std::string& name, bool insist) {
     const auto found = waiting_.find(name);
     if (found == waiting_.end()) return steps_.knows(name);
@@ -73,14 +72,14 @@ class Variables {
     return true;
   }
 
-  // Once a setup has declared more names.
+  // Call this once a setup has declared more names.
   void try_again() { put_off_.clear(); }
 
  private:
   static constexpr std::size_t kMaxDepth = 1000;
 
   bool define_mentioned(const std::string& name, const script::Source& source, bool insist) {
-    if (const auto first = std::find(path_.begin(), path_.end(), name); first != path_.end()) {
+    if (const auto first = std::ranges::find(path_, name); first != path_.end()) {
       throw InputError(
           source.where,
           fmt::format("the variables form a cycle: {} -> {}. Give one of them a value of its own.",
@@ -93,9 +92,8 @@ class Variables {
                                    name, kMaxDepth));
     }
     path_.push_back(name);
-    const std::vector<std::string> mentioned = script::names_in(source);
-    const bool ready = std::all_of(mentioned.begin(), mentioned.end(),
-                                   [&](const std::string& other) { return define(other, insist) || insist; });
+    const bool ready = std::ranges::all_of(
+        script::names_in(source), [&](const std::string& other) { return define(other, insist) || insist; });
     path_.pop_back();
     return ready;
   }
@@ -164,9 +162,8 @@ std::vector<ResolvedParameter> define_names(const Instrument& instrument,
                                             const std::vector<Assignment>& assignments,
                                             script::Program& program) {
   std::vector<ResolvedParameter> parameters = resolve_parameters(instrument, assignments);
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
+  for (std::size_t i = 0; i < parameters.size(); ++i)
     program.define(parameters[i].name, parameters[i].value, instrument.parameters[i].where);
-  }
   for (const script::Source& declaration : instrument.uservars) program.declare_uservar(declaration);
 
   const auto define = [&](const NamedSetting& variable) {

@@ -1,4 +1,4 @@
-// An instrument's parameters and variables.
+// These functions give values to an instrument's parameters and variables.
 #pragma once
 
 #include <functional>
@@ -9,14 +9,13 @@
 
 namespace psim {
 
-// These two throw InputErrors for a name that the instrument lacks, and for text that is not of the right
-// type.
+// These two throw InputErrors for a name that the instrument lacks, and for text of the wrong type.
 const Parameter& assigned_parameter(const Instrument& instrument, const Assignment& assignment);
 script::Value parse_assignment(const Parameter& parameter, const std::string& text);
 
-// What is to be done with the variables and the pieces of `setup`.
+// The caller says here what is to be done with the variables and the pieces of `setup`.
 struct DefinitionSteps {
-  std::function<bool(const std::string&)> knows;  // whether the steps so far have given the name a meaning
+  std::function<bool(const std::string&)> knows;  // This says whether the steps so far have defined a name.
   std::function<void(const NamedSetting&)> define;
   std::function<void(const script::Source&)> run_setup;
 };

@@ -1,4 +1,4 @@
-// Fits a chain to a component that takes its rays from a file of particles.
+// These functions fit a chain to a component that takes its rays from a file of particles.
 #pragma once
 
 #include "lib/chain/chain.hpp"
@@ -9,7 +9,7 @@ namespace psim {
 // split, so that their hits are added before they are squared.
 void fit_to_replay(Chain& chain, int link);
 
-// Of the file that limits the ncount, if any does.
+// Returns the counts of the file that limits the ncount, if any does.
 ReplayedRays replayed_rays(const Chain& chain);
 
 }  // namespace psim

@@ -9,11 +9,11 @@
 namespace psim {
 namespace {
 
-// What a ray does with a variable on its way down the chain.
-struct Journey {
-  bool may_be_set = false, is_set = false;  // so far, by this ray
-  bool may_be_stale = false;                // it may read what an earlier ray left
-  bool carries_over = false;                // and that is the purpose
+// This sums up what a ray does with a variable on its way down the chain.
+struct ChainUse {
+  bool may_be_set = false, is_set = false;  // These say whether this ray has set it so far.
+  bool may_be_stale = false;                // The ray may read what an earlier ray left.
+  bool carries_over = false;                // The scripts mean to read what an earlier ray left.
   bool is_needed = false;
 
   void pass(const script::VariableUse& use, bool is_certain) {
@@ -27,11 +27,11 @@ struct Journey {
   }
 };
 
-Journey journey_of(const std::string& name, const std::vector<StageScripts>& stages,
-                   const script::Program& program) {
-  Journey journey;
+ChainUse chain_use_of(const std::string& name, const std::vector<StageScripts>& stages,
+                      const script::Program& program) {
+  ChainUse usage;
   const auto pass = [&](const std::optional<script::RayScript>& script, bool is_certain) {
-    if (script) journey.pass(script::use_of(program, *script, name), is_certain);
+    if (script) usage.pass(script::use_of(program, *script, name), is_certain);
   };
   for (const StageScripts& stage : stages) {
     const std::optional<bool> runs = stage.when ? stage.when->constant : true;
@@ -39,12 +39,12 @@ Journey journey_of(const std::string& name, const std::vector<StageScripts>& sta
     if (runs != false) pass(stage.extend, runs == true);
     for (const auto& condition : stage.jumps) pass(condition, true);
   }
-  // One that no ray writes, with these parameters, carries nothing.
-  journey.carries_over = journey.carries_over && journey.may_be_set;
-  return journey;
+  // A variable that no ray writes, with these parameters, carries nothing.
+  usage.carries_over = usage.carries_over && usage.may_be_set;
+  return usage;
 }
 
-// As in Monitor_nD's user1 = "name".
+// Returns whether an argument holds the name, as Monitor_nD's user1 = "name" does.
 bool is_named_by_a_component(const std::string& name, const Stages& stages) {
   for (int i = 0; i < stages.size(); ++i) {
     for (const Argument& argument : stages[i].instance.arguments) {
@@ -54,15 +54,15 @@ bool is_named_by_a_component(const std::string& name, const Stages& stages) {
   return false;
 }
 
-void judge(const script::SharedWriteError& write, const Journey& journey, bool is_watched) {
-  const bool is_doubtful = journey.may_be_stale && journey.may_be_set && !is_watched;
-  if ((journey.carries_over || is_doubtful) && journey.is_needed) {
+void report_shared_write(const script::SharedWriteError& write, const ChainUse& usage, bool is_watched) {
+  const bool is_doubtful = usage.may_be_stale && usage.may_be_set && !is_watched;
+  if ((usage.carries_over || is_doubtful) && usage.is_needed) {
     throw InputError(write.where,
                      fmt::format("'{}' carries a value from one ray to the next, but psim traces rays in "
                                  "parallel. If it belongs to one ray, move it to USERVARS.",
                                  write.name));
   }
-  if (journey.carries_over) {
+  if (usage.carries_over) {
     return warn(write.where, fmt::format("'{}' adds up over the rays, which psim traces in parallel. It is "
                                          "dropped, as no ray depends on it. A monitor can count instead.",
                                          write.name));
@@ -90,15 +90,14 @@ PrivateScratch make_scratch_private(const Stages& stages, script::Program& progr
   std::vector<StageScripts> scripts;
   scripts.reserve(stages.size());
   for (int i = 0; i < stages.size(); ++i) scripts.push_back(stages.compile_scripts(i));
-  const bool can_judge = std::all_of(scripts.begin(), scripts.end(),
-                                     [](const StageScripts& stage) { return stage.is_complete; });
+  const bool can_judge = std::ranges::all_of(scripts, &StageScripts::is_complete);
   PrivateScratch scratch;
   for (const script::SharedWriteError& write : writes) {
     const std::string& name = write.name;
-    const Journey journey = journey_of(name, scripts, program);
+    const ChainUse usage = chain_use_of(name, scripts, program);
     // A monitor would take the mark of an unset value for a number.
-    const bool is_watched = journey.may_be_set && journey.is_needed && !is_named_by_a_component(name, stages);
-    if (can_judge) judge(write, journey, is_watched);
+    const bool is_watched = usage.may_be_set && usage.is_needed && !is_named_by_a_component(name, stages);
+    if (can_judge) report_shared_write(write, usage, is_watched);
     scratch.names.push_back(name);
     if (is_watched) {
       program.watch_uservar(name);

@@ -8,16 +8,17 @@
 namespace psim {
 namespace {
 
-// Costs on a GPU for each ray, in units of a slit's; measured on an H200, where that is 7 ps.
-constexpr double kGuideCost = 3;  // and a monitor's
+// These are a GPU's costs for each ray, in units of a slit's. They were measured on an H200, where that is 7
+// ps.
+constexpr double kGuideCost = 3;  // A monitor costs the same.
 constexpr double kSampleCost = 10;
 constexpr double kQueueCost = 40;
 constexpr double kRefillCost = 1;
 constexpr double kWarp = 32;
-constexpr double kLeastGain = 0.02;  // of the whole; below this, a cut is within the error of the model
+constexpr double kLeastGain = 0.02;  // A cut that saves a smaller share is within the error of the model.
 
-// Finds the cheapest places to regroup rays within one fixed section. A warp pays for a component if any of
-// its rays uses it.
+// This finds the cheapest places to regroup rays within one fixed section. A warp pays for a component if any
+// of its rays uses it.
 class CutSearch {
  public:
   CutSearch(const Chain& chain, const std::vector<Traffic>& traffic, const Section& whole, bool may_sort)
@@ -25,7 +26,7 @@ class CutSearch {
 
   std::vector<Section> best(const std::vector<bool>& in_loop) const {
     const std::vector<Place> places = candidates(in_loop);
-    // From each place to the end: the least cost, and the next place to regroup at.
+    // For each place, these hold the least cost from there to the end, and the next place to regroup at.
     std::vector<double> least(places.size(), 0);
     std::vector<std::size_t> next(places.size());
     const double whole_cost = cost(places.front(), whole_.end);
@@ -57,13 +58,13 @@ class CutSearch {
  private:
   struct Place {
     int link;
-    bool sorts;  // with a cut; otherwise it is a refill
+    bool sorts;  // Rays are sorted here, at a cut. Otherwise the place is a refill.
   };
 
   double entering(int link) const { return static_cast<double>(traffic_[link].entered); }
   double using_it(int link) const { return entering(link) - static_cast<double>(traffic_[link].skipped); }
 
-  // Those that enter, and those that are on their way past the link's group.
+  // Counts the rays that enter the link, and those that are on their way past its group.
   double passing(int link) const {
     const Link& here = chain_.links[link];
     return here.in_group() && here.group_end < chain_.size()
@@ -76,7 +77,7 @@ class CutSearch {
            chain_.links[link].when->entry == chain_.links[as].when->entry;
   }
 
-  // The section's ends, and between them the places where rays have died or part ways.
+  // Returns the section's ends, and between them the places where rays have died or part ways.
   std::vector<Place> candidates(const std::vector<bool>& in_loop) const {
     constexpr std::size_t kMostPlaces = 64;
     std::vector<Place> places = {{whole_.begin, false}};
@@ -117,7 +118,7 @@ class CutSearch {
 std::vector<Section> fixed_sections(const Chain& chain) {
   // Arms ahead of a source on the CPU stay with it, which spares the rays a trip to the GPU and back.
   const auto is_idle = [](const Link& link) { return link.is_inert() && !link.split && !link.jump; };
-  const auto head = std::find_if_not(chain.links.begin(), chain.links.end(), is_idle);
+  const auto head = std::ranges::find_if_not(chain.links, is_idle);
   const bool starts_on_cpu = head != chain.links.end() && !head->cpu_reason.empty();
   std::vector<Section> sections;
   for (int i = starts_on_cpu ? static_cast<int>(head - chain.links.begin()) : 0; i < chain.size(); ++i) {

@@ -10,13 +10,13 @@
 namespace psim {
 namespace {
 
-// "key = -0.1", or "key = "a - b", which is -0.1".
+// Returns `key = -0.1`, or `key = "a - b", which is -0.1`.
 std::string quote_setting(const Setting& setting, std::string_view key, double value) {
   if (setting.form == Setting::Form::kNumber) return fmt::format("{} = {}", key, value);
   return fmt::format("{} = \"{}\", which is {}", key, setting.source.text, value);
 }
 
-// What the value should have been; null if it is in the domain.
+// Says what the value should have been, or returns null if it is in the domain.
 const char* unmet_demand(Domain domain, double value) {
   const bool whole = value == std::trunc(value) && std::abs(value) <= std::numeric_limits<int>::max();
   switch (domain) {
@@ -141,7 +141,7 @@ std::string Scope::text(const Setting& setting, std::string_view key) const {
       setting.form == Setting::Form::kNumber ? setting.number : evaluate(setting.source);
   if (const auto* text = std::get_if<std::string>(&value)) return *text;
   const double number = finite_number(value, setting.source, key);
-  if (number == 0) return "";  // McStas's null pointer
+  if (number == 0) return "";  // McStas writes 0 for a null pointer.
   throw InputError(setting.source.where,
                    fmt::format("{}: give a string.", quote_setting(setting, key, number)));
 }
@@ -153,8 +153,7 @@ Vector Scope::vector(const std::array<Setting, 3>& settings, std::string_view ke
 std::vector<Argument> Scope::arguments(const ComponentSpec& spec, const ComponentType& type) const {
   std::vector<Argument> arguments(type.parameters.size());
   for (const NamedSetting& given : spec.parameters) {
-    const auto parameter = std::find_if(type.parameters.begin(), type.parameters.end(),
-                                        [&](const ParameterType& known) { return known.name == given.name; });
+    const auto parameter = std::ranges::find(type.parameters, given.name, &ParameterType::name);
     if (parameter == type.parameters.end()) refuse_unknown(given, type);
     if (given.value.source.text == "UNSET" && std::holds_alternative<Unset>(parameter->default_value))
       continue;

@@ -1,4 +1,4 @@
-// Gives values to the settings of a file.
+// This file gives values to the settings of an instrument.
 #pragma once
 
 #include <cmath>
@@ -11,10 +11,10 @@
 
 namespace psim {
 
-// The value of an expression, which must be a finite number.
+// Returns the value of an expression, and throws an InputError unless it is a finite number.
 double finite_number(const script::Value& value, const script::Source& source, std::string_view key);
 
-// Where settings are evaluated. `key` names the setting in messages.
+// Settings are evaluated in a scope. `key` names the setting in messages.
 struct Scope {
   script::Program& program;
   script::Bindings bindings;
@@ -45,9 +45,9 @@ struct Scope {
   std::string text(const Setting& setting, std::string_view key) const;
   Vector vector(const std::array<Setting, 3>& settings, std::string_view key) const;
 
-  // A value for each parameter of the type, checked against its domain.
+  // Returns a value for each parameter of the type, checked against its domain.
   std::vector<Argument> arguments(const ComponentSpec& spec, const ComponentType& type) const;
-  // For a type that psim lacks: the values of those parameters whose form says how to read them.
+  // For a type that psim lacks, this evaluates those parameters whose form says how to read them.
   script::Bindings untyped_arguments(const ComponentSpec& spec) const;
 };
 

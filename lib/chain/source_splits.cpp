@@ -16,7 +16,7 @@ bool sets_weight(const Link& link) {
 // A file's reader gives each copy its own particle or share.
 bool is_source(const Link& link) { return sets_weight(link) && link.kernel.replay.rays == 0; }
 
-// The link whose script is the first to set the rays going, if it also gives them a weight; or -1.
+// Returns the link whose script is the first to set the rays going, if it also gives them a weight, or -1.
 int scripted_source(const Chain& chain) {
   for (int i = 0; i < chain.size() && !sets_weight(chain.links[i]); ++i) {
     const Link& link = chain.links[i];

@@ -10,7 +10,7 @@
 namespace psim {
 namespace {
 
-// Under the names that POS_A_COMP and ROT_A_COMP ask for.
+// Returns the placement under the names that POS_A_COMP and ROT_A_COMP ask for.
 script::Bindings placement_values(const Placement& placement) {
   const Rotation axes = placement.rotation.inverse();
   const std::pair<std::string, Vector> vectors[] = {{"__origin", placement.origin},
@@ -30,7 +30,7 @@ script::Bindings placement_values(const Placement& placement) {
 
 Stages::Stages(const Instrument& instrument, script::Program& program)
     : instrument_(instrument), program_(program) {
-  // Counted first, so that too many take no memory.
+  // The components are counted first, so that too many are refused before they take any memory.
   std::vector<int> counts;
   int total = 0;
   for (const ComponentSpec& spec : instrument.components) {
@@ -107,7 +107,7 @@ int Stages::index_of(const Reference& reference, int from) const {
                                                 reference.name, did_you_mean(reference.name, names)));
 }
 
-// For the last stage.
+// Returns the frame that the last stage so far refers to.
 Placement Stages::frame_of(const Reference& reference) const {
   if (reference.name == "absolute") return {};
   const int index = index_of(reference, size() - 1);
@@ -162,7 +162,7 @@ script::Value Stages::answer(const script::ComponentQuery& query, int from) cons
     if (known.name == query.parameter) return known.value;
     names.push_back(known.name);
   }
-  if (stage.lacks_type) return 1.0;  // no ray is traced, but the rest of the instrument is still checked
+  if (stage.lacks_type) return 1.0;  // No ray will be traced, but the rest is still checked.
   throw InputError(
       query.where,
       fmt::format("COMP_GETPAR({0}, {1}): '{0}' has no value of a parameter '{1}', and a component's "
@@ -193,7 +193,7 @@ StageScripts Stages::compile_scripts(int index) const {
     });
   } catch (const script::UnknownNameError&) {
     if (!stage.lacks_type) throw;
-    scripts.is_complete = false;  // the name may be one of the type's
+    scripts.is_complete = false;  // The name may belong to the missing type.
   }
   return scripts;
 }

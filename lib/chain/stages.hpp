@@ -1,4 +1,4 @@
-// An instrument's components, with `repeat` spelt out and their settings evaluated, before they are linked.
+// A stage is a component before it is linked, with `repeat` spelt out and its settings evaluated.
 #pragma once
 
 #include <map>
@@ -12,17 +12,17 @@ namespace psim {
 
 struct Stage {
   const ComponentSpec* spec = nullptr;
-  Instance instance;         // an Arm, where psim lacks the type
-  script::Bindings counter;  // `i`, if it is repeated
+  Instance instance;         // This is an Arm if psim lacks the type.
+  script::Bindings counter;  // This binds `i` if the component is repeated.
   bool lacks_type = false;
-  script::Bindings given;  // what is known of its parameters in that case
+  script::Bindings given;  // If psim lacks the type, this holds what is known of the parameters.
   bool is_placed = false;
 };
 
 struct StageScripts {
   std::optional<script::RayScript> when, extend;
-  std::vector<std::optional<script::RayScript>> jumps;  // the condition of each
-  bool is_complete = true;                              // false if `extend` needs the type that psim lacks
+  std::vector<std::optional<script::RayScript>> jumps;  // These are the jumps' conditions.
+  bool is_complete = true;  // This is false if `extend` needs a type that psim lacks.
 };
 
 class Stages {
@@ -32,7 +32,7 @@ class Stages {
   int size() const { return static_cast<int>(stages_.size()); }
   const Stage& operator[](int index) const { return stages_[index]; }
 
-  // The stage that stage `from` means. "previous" and "next" may give one beyond either end.
+  // Returns the stage that stage `from` means. "previous" and "next" may give one beyond either end.
   int index_of(const Reference& reference, int from) const;
   Scope scope_of(int index) const;
   StageScripts compile_scripts(int index) const;

@@ -25,19 +25,14 @@ bool is_same_value(const script::Value& a, const script::Value& b) {
 
 bool is_same_sweep(const Sweep& a, const Sweep& b) {
   const auto same_values = [](const SweptParameter& x, const SweptParameter& y) {
-    return x.name == y.name &&
-           std::equal(x.values.begin(), x.values.end(), y.values.begin(), y.values.end(), is_same_value);
+    return x.name == y.name && std::ranges::equal(x.values, y.values, is_same_value);
   };
-  return a.is_table == b.is_table && std::equal(a.parameters.begin(), a.parameters.end(),
-                                                b.parameters.begin(), b.parameters.end(), same_values);
+  return a.is_table == b.is_table && std::ranges::equal(a.parameters, b.parameters, same_values);
 }
 
 std::string difference_in_model(const RunResult& a, const RunResult& b, const Sweep& sweep,
                                 bool has_new_points) {
-  const auto same_text = [](const SourceFile& x, const SourceFile& y) {
-    return is_same_text(x.text, y.text);
-  };
-  if (!std::equal(a.sources.begin(), a.sources.end(), b.sources.begin(), b.sources.end(), same_text) ||
+  if (!std::ranges::equal(a.sources, b.sources, is_same_text, &SourceFile::text, &SourceFile::text) ||
       a.parameters.size() != b.parameters.size()) {
     return "another instrument, or another version of its text";
   }
@@ -61,9 +56,8 @@ std::string difference_in_monitors(const RunResult& a, const RunResult& b) {
   for (std::size_t i = 0; i < a.monitors.size(); ++i) {
     const MonitorLayout &ours = a.monitors[i].layout, &theirs = b.monitors[i].layout;
     if (ours.name != theirs.name || ours.kind != theirs.kind ||
-        !std::equal(ours.axes.begin(), ours.axes.end(), theirs.axes.begin(), theirs.axes.end(), same_name) ||
-        !std::equal(ours.columns.begin(), ours.columns.end(), theirs.columns.begin(), theirs.columns.end(),
-                    same_name)) {
+        !std::ranges::equal(ours.axes, theirs.axes, same_name) ||
+        !std::ranges::equal(ours.columns, theirs.columns, same_name)) {
       return fmt::format("another monitor in place of '{}'", ours.name);
     }
     if (ours.particle_file && theirs.particle_file && ours.particle_file->name != theirs.particle_file->name)

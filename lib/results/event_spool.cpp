@@ -57,11 +57,10 @@ std::optional<std::map<std::size_t, std::uint64_t>> EventSpool::rows_by_point(in
 
 void EventSpool::replay(int list, const Reader& reader, std::optional<std::size_t> only_point) const {
   std::vector<Piece> pieces;
-  std::copy_if(pieces_.begin(), pieces_.end(), std::back_inserter(pieces), [&](const Header& piece) {
+  std::ranges::copy_if(pieces_, std::back_inserter(pieces), [&](const Header& piece) {
     return std::cmp_equal(piece.list, list) && piece.point == only_point.value_or(piece.point);
   });
-  std::stable_sort(pieces.begin(), pieces.end(),
-                   [](const Header& a, const Header& b) { return a.point < b.point; });
+  std::ranges::stable_sort(pieces, {}, &Header::point);
   std::vector<kernel::Cell> rows;
   for (const Piece& piece : pieces) {
     rows.resize(piece.cells);

@@ -13,7 +13,7 @@
 
 namespace psim {
 
-// What a checkpoint records of the events: their file, and how much of it belongs to the checkpoint.
+// A checkpoint records the file of its events, and how much of that file belongs to it.
 struct KeptEvents {
   std::string name;
   std::uint64_t bytes = 0;
@@ -25,38 +25,38 @@ struct RowOrigin {
   std::uint64_t seed = 0;
 };
 
-// Keeps event lists on disk until the run ends, so that a checkpoint is quick however many there are. Only
-// `append` is for several threads at once.
+// This keeps event lists on disk until the run ends, so that a checkpoint is quick however many there are.
+// Only `append` may be called from several threads at once.
 class EventSpool : public EventSink {
  public:
-  static constexpr const char* kEnding = ".events";  // of a kept file's name
+  static constexpr const char* kEnding = ".events";  // A kept file's name ends in this.
 
   explicit EventSpool(std::string output_path) : output_path_(std::move(output_path)) {}
 
-  // Takes up the events of a checkpoint, to read them or to add to them. `seed` is the checkpoint's own.
+  // Opens the events of a checkpoint, to read them or to add to them. `seed` is the checkpoint's own.
   void reopen(const KeptEvents& kept, std::uint64_t seed, bool to_continue);
 
-  // Of the rows that follow.
+  // Sets the origin of the rows that follow.
   void set_origin(RowOrigin origin) { origin_ = origin; }
   void append(int list, std::span<const kernel::Cell> rows) override;
 
-  // For taking back the rows of a round that failed.
+  // These two take back the rows of a round that failed.
   std::size_t mark() const { return pieces_.size(); }
   void roll_back(std::size_t mark) { pieces_.resize(mark); }
 
   std::uint64_t cells(int list) const;
-  // None if the cells do not make rows of that width.
+  // Returns nullopt if the cells do not make rows of that width.
   std::optional<std::map<std::size_t, std::uint64_t>> rows_by_point(int list, std::size_t width,
                                                                     std::size_t since_mark) const;
   // Gives the list's rows, in the order of their points, as many at a time as were appended together.
   using Reader = std::function<void(RowOrigin origin, std::span<const kernel::Cell> rows)>;
   void replay(int list, const Reader& reader, std::optional<std::size_t> only_point = {}) const;
 
-  // Makes the rows so far outlive the process. None if there are no rows.
+  // Makes the rows so far outlive the process. Returns nullopt if there are no rows.
   std::optional<KeptEvents> keep();
 
  private:
-  // In the file, each is followed by its cells.
+  // In the file, each header is followed by its cells.
   struct Header {
     std::uint64_t list, point, cells, offset;
 

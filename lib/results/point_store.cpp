@@ -12,7 +12,7 @@
 namespace psim {
 namespace {
 
-// The pieces of a result that go to disk. Of a bin that is no mean's, that is the first half.
+// Visits the pieces of a result that go to disk. Only a mean needs the second half of its bins' sums.
 template <class Visit>
 void for_each_piece(RunResult& result, const Visit& visit) {
   constexpr std::size_t kPlainSums = offsetof(Sums, a);
@@ -85,7 +85,7 @@ void PointStore::take_heading(const RunResult& result) {
 
 void PointStore::note_provenance(const RunResult& part) {
   RunResult& heading = overview.heading;
-  if (!held_point_) {  // a heading that came without rays could not know these
+  if (!held_point_) {  // A heading that came without rays could not know these.
     heading.backend = part.backend;
     heading.mode = part.mode;
   }
@@ -104,8 +104,7 @@ void PointStore::note_provenance(const RunResult& part) {
 void PointStore::match_components(RunResult& part) const {
   const std::vector<ComponentResult>& wanted = overview.heading.components;
   const auto same_name = [](const ComponentResult& a, const ComponentResult& b) { return a.name == b.name; };
-  if (std::equal(wanted.begin(), wanted.end(), part.components.begin(), part.components.end(), same_name))
-    return;
+  if (std::ranges::equal(wanted, part.components, same_name)) return;
   std::map<std::string, ComponentResult> by_name;
   for (const ComponentResult& component : std::exchange(part.components, {}))
     by_name[component.name] = component;

@@ -10,7 +10,7 @@
 
 namespace psim {
 
-// The results that will make an output file. The bins of one point are in memory, and the others' on disk.
+// This holds the results for an output file. The bins of one point are in memory, and the others' on disk.
 class PointStore {
  public:
   PointStore(std::string output_path, Sweep sweep);
@@ -18,19 +18,19 @@ class PointStore {
   Overview overview;
 
   bool has_heading() const { return has_heading_; }
-  // Unless it has one.
+  // Takes the heading from this result, unless the store already has a heading.
   void take_heading(const RunResult& result);
 
-  // Adds rays to a point; see combine.hpp for whether they fit.
+  // Adds rays to a point. The functions of combine.hpp say whether they fit.
   void add(std::size_t point, RunResult part);
 
-  // For a point that has one. Valid until the next call.
+  // The point must have a result. The reference is valid until the next call.
   const RunResult& result(std::size_t point);
 
  private:
   void note_provenance(const RunResult& part);
   void match_components(RunResult& part) const;
-  // Where in the file the point in memory must go; none if it is there already.
+  // Returns where in the file the point in memory must go, or nullopt if it is there already.
   std::optional<std::uint64_t> place_for_held();
 
   std::string output_path_;
@@ -39,9 +39,9 @@ class PointStore {
   std::optional<std::size_t> held_point_;
   bool held_is_saved_ = false;
   std::optional<SideFile> file_;
-  std::vector<std::optional<std::uint64_t>> offsets_;  // for each point
+  std::vector<std::optional<std::uint64_t>> offsets_;  // Each saved point has an offset in the file.
   std::uint64_t file_length_ = 0, point_bytes_ = 0;
-  std::future<void> saving_;  // of the last point, while the next is traced
+  std::future<void> saving_;  // This saves the last point while the next is traced.
 };
 
 }  // namespace psim

@@ -14,7 +14,7 @@ namespace {
 
 using DataNotes = std::vector<DataFileNote>;
 
-// As a result file holds them, in UTF-8.
+// Returns the notes in UTF-8, as a result file holds them.
 DataNotes as_stored(DataNotes notes) {
   for (DataFileNote& note : notes) {
     std::set<DataUse> uses;
@@ -27,7 +27,7 @@ DataNotes as_stored(DataNotes notes) {
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
-// These endings stand for each other, and for none.
+// A name stands for the same file with or without these endings.
 std::string_view without_mcpl_endings(std::string_view name) {
   for (const std::string_view ending : {".gz", ".mcpl"}) {
     if (name.ends_with(ending)) name.remove_suffix(ending.size());
@@ -35,7 +35,7 @@ std::string_view without_mcpl_endings(std::string_view name) {
   return name;
 }
 
-// Whether a search for that name may have found the path.
+// Returns whether a search for that name may have found the path.
 bool may_be_found_as(std::string_view path, std::string_view name) {
   return fmt::format("/{}", without_mcpl_endings(path))
       .ends_with(fmt::format("/{}", without_mcpl_endings(name)));
@@ -43,39 +43,37 @@ bool may_be_found_as(std::string_view path, std::string_view name) {
 
 // The results of psim 0.1 do not say what a file was used for, which leaves its name. Machines keep one file
 // in different folders, but another point of a sweep may also read another file of the same name.
-bool are_namesakes(const DataFileNote& old, const DataFileNote& other, Points points) {
+bool match_by_name(const DataFileNote& old, const DataFileNote& other, Points points) {
   if (!old.uses.empty()) return false;
   if (points != Points::kAny) return may_be_found_as(old.path, base_name(other.path));
-  return std::any_of(other.uses.begin(), other.uses.end(),
-                     [&](const DataUse& use) { return may_be_found_as(old.path, use.value); });
+  return std::ranges::any_of(other.uses,
+                             [&](const DataUse& use) { return may_be_found_as(old.path, use.value); });
 }
 
-// Whether the instrument spells out the file's name, which then stands for one file at all points.
+// Returns whether the instrument spells out the file's name, which then stands for one file at all points.
 bool is_named_in(const std::vector<SourceFile>& sources, const DataFileNote& note) {
   const std::string_view name = without_mcpl_endings(base_name(note.path));
-  return std::any_of(sources.begin(), sources.end(), [&](const SourceFile& source) {
+  return std::ranges::any_of(sources, [&](const SourceFile& source) {
     return source.text.find(fmt::format("\"{}", name)) != std::string::npos ||
            source.text.find(fmt::format("'{}", name)) != std::string::npos;
   });
 }
 
 bool has_changed(const DataNotes& before, const DataFileNote& note, Points points) {
-  bool has_namesake = false, namesake_agrees = false;
+  bool has_match = false, match_agrees = false;
   for (const DataFileNote& other : before) {
     const bool agrees = other.sha256 == note.sha256;
     const auto is_its_use = [&](const DataUse& use) { return other.uses.contains(use); };
-    if (!agrees && (other.path == note.path || std::any_of(note.uses.begin(), note.uses.end(), is_its_use)))
-      return true;
-    if (!are_namesakes(other, note, points) && !are_namesakes(note, other, points)) continue;
-    has_namesake = true;
-    namesake_agrees = namesake_agrees || agrees;
+    if (!agrees && (other.path == note.path || std::ranges::any_of(note.uses, is_its_use))) return true;
+    if (!match_by_name(other, note, points) && !match_by_name(note, other, points)) continue;
+    has_match = true;
+    match_agrees = match_agrees || agrees;
   }
-  return has_namesake && !namesake_agrees;
+  return has_match && !match_agrees;
 }
 
 bool has_contents_of(const DataNotes& notes, const DataFileNote& note) {
-  return std::any_of(notes.begin(), notes.end(),
-                     [&](const DataFileNote& other) { return other.sha256 == note.sha256; });
+  return std::ranges::count(notes, note.sha256, &DataFileNote::sha256) > 0;
 }
 
 std::string label_of(const DataFileNote& note) {
@@ -89,7 +87,7 @@ std::string difference_in_data(const RunResult& a, const RunResult& b, Points po
   DataNotes ours = as_stored(a.data_files), theirs = as_stored(b.data_files);
   const bool lacks_uses = a.model_revision == 0 || b.model_revision == 0;
   const auto is_from_library = [](const DataFileNote& note) { return note.path.starts_with(kLibraryPrefix); };
-  if (lacks_uses) {  // psim 0.1 did not record those.
+  if (lacks_uses) {  // psim 0.1 did not record the library's files.
     std::erase_if(ours, is_from_library);
     std::erase_if(theirs, is_from_library);
   }
@@ -107,13 +105,12 @@ std::string difference_in_data(const RunResult& a, const RunResult& b, Points po
   return "";
 }
 
-// A result lists every correction that it has. One that only the newer lists has been made in between.
+// A result lists all its corrections, so one that only the newer result lists was made in between.
 std::string difference_in_release(const RunResult& a, const RunResult& b) {
   if (a.model_revision == b.model_revision) return "";
   const RunResult &older = a.model_revision < b.model_revision ? a : b, &newer = &older == &a ? b : a;
   std::vector<std::string> models;
-  std::set_difference(newer.corrections.begin(), newer.corrections.end(), older.corrections.begin(),
-                      older.corrections.end(), std::back_inserter(models));
+  std::ranges::set_difference(newer.corrections, older.corrections, std::back_inserter(models));
   if (older.lost_rays_past_entrance) models.emplace_back("the loss of rays that were past an entrance");
   if (models.empty()) return "";
   return fmt::format(
@@ -132,7 +129,7 @@ void include_provenance(RunResult& heading, const RunResult& part) {
       return other.sha256 == note.sha256 &&
              as_valid_utf8(base_name(other.path)) == as_valid_utf8(base_name(note.path));
     };
-    if (const auto known = std::find_if(notes.begin(), notes.end(), is_it); known != notes.end()) {
+    if (const auto known = std::ranges::find_if(notes, is_it); known != notes.end()) {
       known->uses.insert(note.uses.begin(), note.uses.end());
     } else {
       notes.push_back(note);

@@ -1,4 +1,4 @@
-// Whether two results come from the same data and the same models.
+// These functions say whether two results come from the same data and the same models.
 #pragma once
 
 #include <string>
@@ -7,18 +7,17 @@
 
 namespace psim {
 
-// What the second result's points are to those of the first.
+// This says how the second result's points relate to those of the first.
 enum class Points {
-  kOnlyOne,  // both are plain runs
-  kKnown,    // the first has traced them all
+  kOnlyOne,  // Both results are plain runs.
+  kKnown,    // The first result has traced all the points of the second.
   kAny,
 };
 
-// What `b` has, such as "other contents in the data file 'a.dat'"; empty if their data agree.
+// Returns what `b` has, such as "other contents in the data file 'a.dat'", or "" if the data agree.
 std::string difference_in_data(const RunResult& a, const RunResult& b, Points points);
 
-// Why their rays cannot be added, if they come from releases between which a model that they use has been
-// corrected. Otherwise it is empty.
+// Says why the rays cannot be added, if a model in use was corrected between their releases, or returns "".
 std::string difference_in_release(const RunResult& a, const RunResult& b);
 
 // Makes the heading of a file say what data and models the part used too.

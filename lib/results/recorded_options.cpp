@@ -11,7 +11,7 @@ namespace {
 
 script::Value as_flag(bool on) { return std::int64_t{on ? 1 : 0}; }
 
-// The seed, ncount and shard are not among them, since they only say which rays are traced: see RayStream.
+// The seed, ncount and shard are not listed, since they only say which rays are traced: see RayStream.
 constexpr RecordedOption kRecordedOptions[] = {
     {"precision", [](const RunOptions& o) -> script::Value { return name_of(o.precision); },
      "{0} precision in place of {1}"},

@@ -1,5 +1,5 @@
-// The options that change a result. Each is declared once, in recorded_options.cpp. What a file records, what
-// can be resumed or merged, and what the ranks must agree on all follow from that table.
+// Each option that changes a result is declared once, in the table of recorded_options.cpp. What a file
+// records, what can be resumed or merged, and what the ranks must agree on all follow from that table.
 #pragma once
 
 #include <optional>
@@ -13,10 +13,9 @@
 namespace psim {
 
 struct RecordedOption {
-  const char* field;  // This is its name in /entry/provenance/run.
+  const char* field;  // This is the option's name in /entry/provenance/run.
   script::Value (*value_in)(const RunOptions&);
-  // A result with another value is said to have this. `{0}` stands for that value, and `{1}` for the right
-  // one.
+  // This message says what a differing result has. `{0}` stands for its value, and `{1}` for the right one.
   const char* difference;
   // An option that changes only the noise lets `psim merge` add runs that differ in it.
   bool changes_only_noise = false;
@@ -36,7 +35,7 @@ struct RecordedValues {
   // Forgets the values in which a further part of the file differs.
   void include(const RecordedValues& part);
 
-  // They are in the order of the table. A value is absent where the parts of a file differ in it.
+  // The values are in the order of the table. One is absent where the parts of a file differ in it.
   std::vector<std::optional<script::Value>> values;
 };
 

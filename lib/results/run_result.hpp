@@ -1,4 +1,4 @@
-// What a run found, with all that is needed to say how.
+// A result holds what a run found, with all that is needed to say how.
 #pragma once
 
 #include <cstdint>
@@ -19,21 +19,21 @@ namespace psim {
 struct ComponentResult {
   std::string name, type;
   Placement placement;
-  // Zero unless RunResult::has_traffic. Copies and passes of one source ray count each.
+  // These two are zero without RunResult::has_traffic. Each copy and each pass of a source ray counts.
   std::uint64_t rays_entering = 0;
   double intensity_entering = 0;  // 1/s
-  // Rays lost to faults; always counted.
+  // These rays were lost to faults, and are always counted.
   std::uint64_t past_entrance = 0, loop_limit = 0, not_a_number = 0;
-  std::string repeat_of{};  // If `repeat` has made it, this is the name that the instrument file gives.
+  std::string repeat_of{};  // If `repeat` made the component, this is its name in the instrument file.
 };
 
 struct Seconds {
   double setup = 0;
-  double trace = 0;  // from the first launch until the tallies are on the host
+  double trace = 0;  // This runs from the first launch until the tallies are on the host.
   double total = 0;
 };
 
-// The first `rays` rays of a shard of one seed.
+// A stream is the first `rays` rays of a shard of one seed.
 struct RayStream {
   std::uint64_t seed = 0, first_block = 0, stride = 1, rays = 0;
 
@@ -47,9 +47,9 @@ struct RunResult {
   std::string name, description;
   std::vector<SourceFile> sources;
   std::vector<DataFileNote> data_files;
-  std::int64_t model_revision = kModelRevision;  // of its oldest rays
-  std::set<std::string> corrections;     // the models in use for which an earlier release gave other results
-  bool lost_rays_past_entrance = false;  // in revision 0, which did not take such rays back
+  std::int64_t model_revision = kModelRevision;  // This is the revision of the oldest rays.
+  std::set<std::string> corrections;  // These models are in use, and an earlier release gave other results.
+  bool lost_rays_past_entrance = false;  // Only revision 0 lost such rays, since it took none back.
   std::vector<ResolvedParameter> parameters;
   std::uint64_t ncount = 0;
   std::uint64_t seed = 0;
@@ -61,11 +61,11 @@ struct RunResult {
   bool has_traffic = false;
   std::vector<ComponentResult> components;
   std::vector<MonitorResult> monitors;
-  std::vector<RayStream> streams;  // which rays these are
+  std::vector<RayStream> streams;  // These say which rays were traced.
   std::uint64_t ncount_of_scripts = 0;
-  std::string monitor_of_weight;  // one that records p in a way that fits no other number of rays; else empty
-  bool scripts_overwrite_weight = false;  // so that the intensities depend on that ncount
-  bool replays_particles = false;         // of a file, which are the same for every seed
+  std::string monitor_of_weight;  // This names any monitor that records p in a way that fits no other ncount.
+  bool scripts_overwrite_weight = false;  // The intensities then depend on ncount_of_scripts.
+  bool replays_particles = false;         // The particles come from a file, and are the same for every seed.
   ReplayedRays replayed{};
 };
 

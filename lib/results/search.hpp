@@ -11,16 +11,16 @@
 
 namespace psim {
 
-// What `psim optimize` tried, and what it found.
+// This records what `psim optimize` tried, and what it found.
 struct Search {
   std::string expression;
   bool maximizes = true;
-  std::uint64_t seed = 0;             // of every trial
-  Sweep trials{.is_table = true};     // the values of the free parameters
-  std::vector<double> merits;         // NaN where a trial failed
-  std::optional<Estimate> confirmed;  // the merit of the best, with a fresh seed
+  std::uint64_t seed = 0;             // Every trial has this seed.
+  Sweep trials{.is_table = true};     // The table holds the values of the free parameters.
+  std::vector<double> merits;         // A trial that failed has NaN.
+  std::optional<Estimate> confirmed;  // This is the best trial's merit with a fresh seed.
 
-  // The first of the best; none if all failed.
+  // Returns the first of the best trials, or nullopt if all failed.
   std::optional<std::size_t> best() const {
     std::optional<std::size_t> found;
     for (std::size_t i = 0; i < merits.size(); ++i) {

@@ -50,7 +50,8 @@ std::vector<std::string> missing_shards(const std::vector<ShardNote>& shards) {
     std::uint64_t& common = common_counts.try_emplace(shard.seed, 1).first->second;
     if (common <= kMostShards) common = std::lcm(common, shard.count);
   }
-  std::map<std::pair<std::uint64_t, std::uint64_t>, std::set<std::uint64_t>> present;  // by seed and count
+  // The key is seed and count.
+  std::map<std::pair<std::uint64_t, std::uint64_t>, std::set<std::uint64_t>> present;
   for (const ShardNote& shard : shards) {
     const std::uint64_t common = common_counts[shard.seed],
                         count = common <= kMostShards ? common : shard.count;

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <functional>
 #include <numeric>
 
@@ -21,10 +22,8 @@ std::size_t Sweep::size() const {
 }
 
 const SweptParameter* Sweep::find(const std::string& name) const {
-  for (const SweptParameter& parameter : parameters) {
-    if (parameter.name == name) return &parameter;
-  }
-  return nullptr;
+  const auto found = std::ranges::find(parameters, name, &SweptParameter::name);
+  return found == parameters.end() ? nullptr : &*found;
 }
 
 std::vector<script::Value> Sweep::values_at(std::size_t point) const {

@@ -16,8 +16,8 @@ struct SweptParameter {
   bool operator==(const SweptParameter&) const = default;
 };
 
-// The points at which an instrument is run: a grid, numbered with the last parameter varying fastest, or the
-// rows of a table. A plain run is the sweep of no parameters, which has one point.
+// A sweep is the points at which an instrument is run: the rows of a table, or a grid numbered with the last
+// parameter varying fastest. A plain run is the sweep of no parameters, which has one point.
 struct Sweep {
   std::vector<SweptParameter> parameters;
   bool is_table = false;
@@ -27,15 +27,15 @@ struct Sweep {
   bool is_plain_run() const { return parameters.empty(); }
   std::vector<std::size_t> shape() const;
   std::size_t size() const;
-  // Null if the parameter is not swept.
+  // Returns null if the parameter is not swept.
   const SweptParameter* find(const std::string& name) const;
-  // One for each parameter.
+  // Returns one value for each parameter.
   std::vector<script::Value> values_at(std::size_t point) const;
-  // "point 7 (m=2, length=30)"
+  // Returns a text such as "point 7 (m=2, length=30)".
   std::string label(std::size_t point) const;
 };
 
-// As name=value takes it: numbers read back exactly, and text has no quotes.
+// Writes a value as name=value takes it: numbers read back exactly, and text has no quotes.
 std::string plain_text(const script::Value& value);
 
 }  // namespace psim

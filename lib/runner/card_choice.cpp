@@ -14,7 +14,7 @@
 namespace psim {
 namespace {
 
-// "NAME=value" for the first of them that names or counts a GPU; empty if none does.
+// Returns "NAME=value" for the first of these variables that names or counts a GPU, or "" if none does.
 std::string gpu_variable(std::initializer_list<const char*> names) {
   for (const char* variable : names) {
     const char* text = std::getenv(variable);
@@ -44,7 +44,7 @@ std::string do_without_gpu(const RunOptions& options, const std::string& cause, 
     throw InputError(fmt::format(
         "this job was given a GPU ({}), but none can be used: {} Or use --backend cpu.", allocation, cause));
   }
-  // These may speak of another node of the job, or come from a login profile.
+  // These variables may describe another node of the job, or come from a login profile.
   const std::string hint = gpu_variable(
       {"CUDA_VISIBLE_DEVICES", "SLURM_JOB_GPUS", "SLURM_GPUS", "SLURM_GPUS_PER_NODE", "SLURM_GPUS_PER_TASK"});
   if (!has_seen_gpu && hint.empty()) return "";
@@ -85,30 +85,30 @@ UsableCards usable_cards(const RunOptions& options) {
   return usable;
 }
 
-// Only the root is heard, so it passes on the first warning of any rank: once, though a suite has many runs.
+// Only the root prints, so it passes on the first warning of any rank, once for all the runs of a suite.
 std::string pass_on_warning(const std::vector<std::string>& warnings) {
   static std::atomic<bool> has_warned = false;
-  const auto first =
-      std::find_if(warnings.begin(), warnings.end(), [](const auto& text) { return !text.empty(); });
+  const auto first = std::ranges::find_if(warnings, [](const auto& text) { return !text.empty(); });
   if (first != warnings.end() && !has_warned.exchange(true)) warn({}, *first);
   return "";
 }
 
-std::string deal_to_ranks(const std::vector<std::string>& wishes) {
+std::string assign_to_ranks(const std::vector<std::string>& requests) {
   std::vector<CardNames> wanted;
-  wanted.reserve(wishes.size());
-  for (const std::string& wish : wishes) wanted.push_back(nlohmann::json::parse(wish).get<CardNames>());
-  const std::vector<CardNames> dealt = deal_cards(wanted);
+  wanted.reserve(requests.size());
+  for (const std::string& request : requests)
+    wanted.push_back(nlohmann::json::parse(request).get<CardNames>());
+  const std::vector<CardNames> assigned = deal_cards(wanted);
   int idle = 0;
   for (std::size_t rank = 0; rank < wanted.size(); ++rank)
-    idle += !wanted[rank].empty() && dealt[rank].empty() ? 1 : 0;
+    idle += !wanted[rank].empty() && assigned[rank].empty() ? 1 : 0;
   if (idle > 0) {
     warn({},
          fmt::format(
              "a GPU serves one rank, which leaves {} of the {} ranks idle. Start one for each node or card.",
              idle, wanted.size()));
   }
-  return nlohmann::json(dealt).dump();
+  return nlohmann::json(assigned).dump();
 }
 
 }  // namespace
@@ -118,16 +118,16 @@ std::vector<CardNames> deal_cards(const std::vector<CardNames>& wanted) {
   for (std::size_t rank = 0; rank < wanted.size(); ++rank) {
     for (const std::string& card : wanted[rank]) claimants[card].push_back(rank);
   }
-  std::vector<CardNames> dealt(wanted.size());
+  std::vector<CardNames> assigned(wanted.size());
   for (const CardNames& cards : wanted) {
     for (const std::string& card : cards) {
       const auto claim = claimants.extract(card);
       if (claim.empty()) continue;
-      const auto has_fewer = [&](std::size_t a, std::size_t b) { return dealt[a].size() < dealt[b].size(); };
-      dealt[*std::min_element(claim.mapped().begin(), claim.mapped().end(), has_fewer)].push_back(card);
+      const auto cards_of = [&](std::size_t rank) { return assigned[rank].size(); };
+      assigned[*std::ranges::min_element(claim.mapped(), {}, cards_of)].push_back(card);
     }
   }
-  return dealt;
+  return assigned;
 }
 
 std::optional<std::vector<int>> choose_cards(const RunOptions& options, const Ranks& ranks) {
@@ -136,13 +136,13 @@ std::optional<std::vector<int>> choose_cards(const RunOptions& options, const Ra
   if (!usable.warning.empty() && ranks.size() > 1)
     usable.warning = fmt::format("rank {} on {}: {}", ranks.index(), host_name(), usable.warning);
   ranks.confer(usable.warning, pass_on_warning);
-  const std::string dealt = ranks.confer(nlohmann::json(usable.names).dump(), deal_to_ranks);
+  const std::string assigned = ranks.confer(nlohmann::json(usable.names).dump(), assign_to_ranks);
   if (usable.ordinals.empty()) return std::nullopt;
 
-  const auto own = nlohmann::json::parse(dealt).at(ranks.index()).get<CardNames>();
+  const auto own = nlohmann::json::parse(assigned).at(ranks.index()).get<CardNames>();
   std::vector<int> ordinals;
   for (std::size_t i = 0; i < usable.names.size(); ++i) {
-    if (std::count(own.begin(), own.end(), usable.names[i]) > 0) ordinals.push_back(usable.ordinals[i]);
+    if (std::ranges::count(own, usable.names[i]) > 0) ordinals.push_back(usable.ordinals[i]);
   }
   return ordinals;
 }

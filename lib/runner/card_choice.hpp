@@ -1,4 +1,4 @@
-// Which GPUs each rank uses, and what is said when it can use none.
+// This file chooses the GPUs of each rank, and says why if a rank can use none.
 #pragma once
 
 #include <optional>
@@ -10,13 +10,12 @@
 
 namespace psim {
 
-// For all ranks to call. The ordinal for each of this rank's GPU workers: empty if other ranks use all its
-// cards, and none if it traces on the CPU. An InputError if a GPU was asked for, or allocated, and none
-// works.
+// All ranks must call this. It returns this rank's GPU ordinals: an empty list if other ranks use all its
+// cards, or nullopt for the CPU. It throws an InputError if a GPU was asked for or allocated, and none works.
 std::optional<std::vector<int>> choose_cards(const RunOptions& options, const Ranks& ranks);
 
-// From the cards that each rank could use, those that it does. Each goes to the rank that has fewest so far,
-// and the first to rank 0.
+// deal_cards divides the cards among the ranks that could use them. Each card goes to the rank that has
+// fewest so far, and the first goes to rank 0.
 using CardNames = std::vector<std::string>;
 std::vector<CardNames> deal_cards(const std::vector<CardNames>& wanted);
 

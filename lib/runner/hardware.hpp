@@ -9,22 +9,21 @@
 
 namespace psim {
 
-// The cores and cards of this rank. It keeps the cards' memory and kernels from one job to the next.
+// This holds a rank's cores and cards, and keeps the cards' memory and kernels from one job to the next.
 class Hardware {
  public:
-  // For all ranks to call. Those that see the same cores, or the same cards, divide them. A card serves one
-  // rank, since each would take its own context and buffers there; ranks that get none are idle.
+  // All ranks must call this. Ranks that see the same cores or cards divide them. A card serves one rank,
+  // since each would take its own context and buffers there. Ranks that get no card are idle.
   Hardware(const RunOptions& options, const Ranks& ranks);
 
   Backend backend() const { return backend_; }
-  // Whether these options ask for the same backend and cards.
+  // Returns whether these options ask for the same backend and cards.
   bool serves(const RunOptions& options) const {
     return options.backend == asked_backend_ && options.gpus == asked_gpus_;
   }
   int threads_for(const RunOptions& options) const { return options.threads > 0 ? options.threads : cores_; }
 
-  // Makes workers for a job of about so many rays. Those of the last job must be gone. An idle rank gets
-  // none.
+  // Makes workers for about so many rays, or none on an idle rank. The last job's workers must be gone.
   WorkerList workers_for(const Job& job, const RunOptions& options, std::uint64_t rays);
 
  private:
@@ -35,11 +34,11 @@ class Hardware {
   std::optional<gpu::Cards> cards_;
 };
 
-// A rank's place among those that see the same things as it does.
+// This is a rank's place among the ranks that see the same cores as it does.
 struct Sharing {
   int place = 0, sharers = 1;
 
-  // At least one.
+  // Returns the rank's share of so many cores, which is at least one.
   int cores_of(int cores) const;
 };
 

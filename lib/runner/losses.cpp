@@ -24,11 +24,11 @@ void warn_of_narrow_limits(const Chain& chain, const std::vector<MonitorResult>&
   for (int i = 0; i < chain.size(); ++i) {
     const Link& link = chain.links[i];
     const auto is_default = [&](int range) { return chain.plan.default_ranges.contains(range); };
-    if (std::all_of(link.ranges.begin(), link.ranges.end(), is_default)) continue;
+    if (std::ranges::all_of(link.ranges, is_default)) continue;
     for (const MonitorResult& monitor : monitors) {
       const double outside = monitor.under + monitor.over;
       const double share = outside / (outside + monitor.total.w);
-      if (std::count(link.tallies.begin(), link.tallies.end(), monitor.layout.tally) > 0 && share > 0.01) {
+      if (std::ranges::count(link.tallies, monitor.layout.tally) > 0 && share > 0.01) {
         warn(chain.instances[i].where,
              fmt::format("{:.3g} % of the intensity fell outside the limits of '{}', some of which a pilot "
                          "run chose. Give them by hand.",

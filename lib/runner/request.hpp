@@ -15,7 +15,7 @@ struct Accuracy {
   double relative_error = 0;
 };
 
-// A run, sweep or search whose result goes into a file.
+// This describes a run, sweep or search whose result goes into a file.
 struct RunRequest {
   RunOptions run;
 
@@ -29,11 +29,11 @@ struct RunRequest {
   double checkpoint_seconds = 300;
   std::optional<double> max_seconds;
   std::optional<Accuracy> until;
-  std::optional<std::uint64_t> point;  // Of a sweep, only this point is then traced.
+  std::optional<std::uint64_t> point;  // A sweep then traces only this point.
 
   std::string merit;
   bool maximizes = true;
-  int trials = 0;  // 0 leaves it to psim.
+  int trials = 0;  // With 0, psim chooses the number.
 
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
 

@@ -6,14 +6,13 @@
 
 namespace psim {
 
-// Whether --resume finds a file to go on from.
+// Returns whether --resume finds a file to go on from.
 bool is_resumed(const RunRequest& request);
 AllowedPlaces places_allowed_by(const RunRequest& request);
 
-// Loads what the file at the output's path holds. An InputError unless the request can continue its rays.
+// Loads the file at the output's path. Throws an InputError unless the request can continue its rays.
 void load_checkpoint(OutputFile& output, const RunRequest& request);
 
-// Refuses to resume with another seed.
 void require_same_seed(const ResultFile& file, std::uint64_t stored_seed, const RunOptions& options);
 
 // Refuses to add the rays of this release to those of a model that it has corrected.

@@ -138,11 +138,9 @@ RunResult Runner::run(Simulation& simulation, EventSink* events, std::optional<s
     report(rays);
     return NextRound{};
   };
+  const NextRound all_rays{.trace = true, .rays = {0, rays}};
   perform([&] {
-    trace(simulation, {.first_round =
-                           [&] {
-                             return NextRound{.trace = true, .rays = {0, rays}};
-                           },
+    trace(simulation, {.first_round = [&] { return all_rays; },
                        .next_round = keep,
                        .should_pause = report,
                        .events = [&] { return events; },

@@ -19,19 +19,19 @@ class OutputFile;
 // A runner prints nothing by itself. Progress and results reach only the root's sinks.
 struct Sinks {
   MessageSink messages = print_to_standard_error;
-  // This is told often how many of all the rays are done, and that all are done when tracing ends.
+  // This is often given the number of rays that are done. When tracing ends, it is told that all are.
   std::function<void(double done, double all)> progress = [](double, double) {};
   // This is given an output file once it is written.
   std::function<void(OutputFile&)> results = [](OutputFile&) {};
 };
 
-// What the root tells all ranks to do next with a simulation. With neither flag set, the simulation is done.
+// The root tells all ranks this before each round. With neither flag set, the simulation is done.
 struct NextRound {
   bool trace = false, stop = false;
   RayRange rays;
 };
 
-// How the root divides one simulation into rounds. The other ranks call on_failure alone.
+// A schedule tells the root how to divide one simulation into rounds. The other ranks call only on_failure.
 struct Schedule {
   std::function<NextRound()> first_round;
   std::function<NextRound(RunResult last)> next_round;

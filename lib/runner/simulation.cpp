@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "lib/chain/build.hpp"
 #include "lib/chain/replay.hpp"
@@ -14,7 +13,8 @@
 namespace psim {
 namespace {
 
-// Not written in place: GCC 12 destroys a nested brace list twice if a later member's initialiser throws.
+// This is a function because GCC 12 destroys a nested brace list twice if a later member's initialiser
+// throws.
 RunResult heading_of(const Instrument& instrument) {
   return {.name = instrument.name, .description = instrument.description, .sources = instrument.sources};
 }
@@ -75,8 +75,8 @@ const Simulation::Plan& Simulation::plan_for(Backend backend) {
 }
 
 Simulation::Plan Simulation::make_plan(Backend backend) const {
-  const bool moves_rays = std::any_of(chain_.links.begin(), chain_.links.end(),
-                                      [](const Link& link) { return !link.cpu_reason.empty(); });
+  const bool moves_rays =
+      std::ranges::any_of(chain_.links, [](const Link& link) { return !link.cpu_reason.empty(); });
   // The CPU regroups its rays by itself, in either mode, so cuts gain it nothing.
   if (backend == Backend::kCpu && options_.mode != Mode::kFunnel && !moves_rays)
     return {backend, Mode::kFused, one_section(chain_)};
@@ -118,11 +118,9 @@ RunResult Simulation::empty_result() const {
     if ((link.kernel.traits & kernel::kNeedsNcount) != 0 && !link.tallies.empty() && !link.switched_off())
       result.monitor_of_weight = chain_.instances[i].name;
   }
-  result.scripts_overwrite_weight =
-      std::any_of(chain_.links.begin(), chain_.links.end(), std::mem_fn(&Link::overwrites_weight));
+  result.scripts_overwrite_weight = std::ranges::any_of(chain_.links, &Link::overwrites_weight);
   result.replays_particles = chain_.most_rays.has_value();
   result.replayed = replayed_rays(chain_);
-
   return result;
 }
 

@@ -9,8 +9,8 @@
 
 namespace psim {
 
-// An instrument made ready to run with one set of parameters. The constructor makes the pilot runs and finds
-// every fault in the input. It touches no GPU.
+// This is an instrument made ready to run with one set of parameters. The constructor makes the pilot runs
+// and finds every fault in the input. It touches no GPU.
 class Simulation {
  public:
   Simulation(const Instrument& instrument, RunOptions options);
@@ -18,7 +18,7 @@ class Simulation {
   Simulation& operator=(const Simulation&) = delete;
 
   const Chain& chain() const { return chain_; }
-  // Here the number of threads and the choice of gravity are settled.
+  // In these options, the number of threads and the choice of gravity are settled.
   const RunOptions& options() const { return options_; }
   std::uint64_t ncount() const { return chain_.ncount; }
   kernel::RandomKey key() const { return kernel::random_key(options_.seed, options_.stream_point); }
@@ -44,7 +44,7 @@ class Simulation {
   Plan make_plan(Backend backend) const;
 
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
-  RunResult heading_;  // It holds the part of a result that comes from the file.
+  RunResult heading_;  // This is the part of a result that comes from the file.
   RunOptions options_;
   Chain chain_;
   std::optional<Plan> plan_;

@@ -8,7 +8,7 @@
 
 namespace psim::mcpl {
 
-// Those that kernels/particles/particle_writer.hpp fills.
+// Returns the columns that kernels/particles/particle_writer.hpp fills.
 inline std::vector<EventColumn> particle_columns(bool with_spin, bool with_flags) {
   std::vector<EventColumn> columns = {{"x", "m"},    {"y", "m"},    {"z", "m"}, {"vx", "m/s"},
                                       {"vy", "m/s"}, {"vz", "m/s"}, {"t", "s"}};
@@ -18,8 +18,7 @@ inline std::vector<EventColumn> particle_columns(bool with_spin, bool with_flags
 }
 
 inline bool has_column(const MonitorLayout& layout, std::string_view name) {
-  return std::any_of(layout.columns.begin(), layout.columns.end(),
-                     [&](const EventColumn& column) { return column.name == name; });
+  return std::ranges::count(layout.columns, name, &EventColumn::name) > 0;
 }
 
 }  // namespace psim::mcpl

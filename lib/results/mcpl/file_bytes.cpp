@@ -44,9 +44,9 @@ class FileBytes::Inflater {
       stream_.avail_in = static_cast<uInt>(stored.size());
       const int status = inflate(&stream_, Z_NO_FLUSH);
       stored_offset_ += stored.size() - stream_.avail_in;
-      if (status == Z_BUF_ERROR) break;  // the file has ended
+      if (status == Z_BUF_ERROR) break;  // The file has ended.
       if (status == Z_STREAM_END) {
-        inflateReset(&stream_);  // another member may follow
+        inflateReset(&stream_);  // Another gzip member may follow.
       } else if (status != Z_OK) {
         throw InputError({file.path()},
                          fmt::format("the compressed data are damaged ({}). Copy the file again.",
@@ -58,7 +58,7 @@ class FileBytes::Inflater {
   }
 
  private:
-  mutable z_stream stream_{};  // inflateCopy only reads it
+  mutable z_stream stream_{};  // inflateCopy only reads this.
   std::uint64_t stored_offset_ = 0;
 };
 
@@ -93,9 +93,9 @@ std::string FileBytes::read(std::uint64_t offset, std::size_t size) const {
   return bytes;
 }
 
-// They stay dense about the place being read and grow sparse away from it, so a short way back costs little.
+// Bookmarks stay dense near the place being read and grow sparse away from it, so a short way back is cheap.
 void FileBytes::thin_out_bookmarks(std::uint64_t offset) const {
-  constexpr std::size_t kMostBookmarks = 128;  // of 40 kB
+  constexpr std::size_t kMostBookmarks = 128;  // Each takes 40 kB.
   if (bookmarks_.size() <= kMostBookmarks) return;
   const auto worth = [&](auto bookmark) {
     const auto gap = static_cast<double>(std::next(bookmark)->first - std::prev(bookmark)->first);

@@ -9,15 +9,15 @@
 
 namespace psim::mcpl {
 
-// Any part of a file, as it would be after gunzip, in bounded memory and for many threads. Failures are
-// InputErrors.
+// This reads any part of a file as it would be after gunzip, in bounded memory and from many threads. It
+// throws InputErrors.
 class FileBytes {
  public:
   explicit FileBytes(std::string path);
   ~FileBytes();
 
   const std::string& path() const { return path_; }
-  // Fewer where the file ends.
+  // Returns fewer bytes where the file ends.
   std::string read(std::uint64_t offset, std::size_t size) const;
 
  private:
@@ -29,7 +29,7 @@ class FileBytes {
   std::string path_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   mutable std::mutex mutex_;
-  // Gzip can only be read onwards, so its state is kept where reads have ended. None for a plain file.
+  // Gzip can only be read onwards, so its state is kept where reads have ended. A plain file has none.
   mutable std::map<std::uint64_t, std::unique_ptr<Inflater>> bookmarks_;
 };
 

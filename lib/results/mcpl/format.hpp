@@ -1,4 +1,4 @@
-// What reading and writing MCPL files have in common.
+// This file holds what the reader and the writer of MCPL files have in common.
 #pragma once
 
 #include <mcpl.h>
@@ -25,7 +25,8 @@ inline constexpr double kFileEnergyPerSpeed2 = kernel::kEnergyPerSpeed2 * 1e-9;
 // 24 characters, and is -1 where it is unknown. MCPL 1 has no calls for them.
 inline constexpr std::string_view kDivisorSum = "stat:sum:initial_ray_count:";
 inline constexpr std::string_view kNcountSum = "stat:sum:psim_ncount:";
-inline constexpr std::string_view kEmittedSum = "stat:sum:psim_rays_emitted:";  // through any earlier files
+// This counts from the first source, through any earlier files.
+inline constexpr std::string_view kEmittedSum = "stat:sum:psim_rays_emitted:";
 inline constexpr std::string_view kRaysSum = "stat:sum:psim_rays_in_file:";
 inline constexpr std::string_view kNegativeFlagsSum = "stat:sum:psim_negative_userflags:";
 inline constexpr std::string_view kOriginSum = "stat:sum:psim_origin:";
@@ -37,7 +38,7 @@ inline constexpr std::string_view kIntensitiesComment =
     "weights are the intensities of one run, and initial_ray_count counts the runs";
 inline constexpr std::string_view kMarksComment =
     "a particle whose time has an odd last bit has the same source ray as the one before";
-// In the files of psim 0.1.
+// The files of psim 0.1 have these two comments.
 inline constexpr std::string_view kOldNcountComment = "weights divided by source rays: ";
 inline constexpr std::string_view kOldOriginComment = "source rays: ";
 
@@ -65,7 +66,7 @@ struct LibraryError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The library would end the process. Its handler may not return.
+// By default the library ends the process on an error. Its error handler must not return.
 inline void make_library_throw() {
   [[maybe_unused]] static const bool is_set = [] {
     mcpl_set_error_handler([](const char* message) { throw LibraryError(message); });

@@ -11,7 +11,7 @@
 namespace psim::mcpl {
 namespace {
 
-// Keeps the chunks that were last asked for, and reads the next ones while the rays of these are traced.
+// This keeps the chunks that were last asked for, and reads the next ones while their rays are traced.
 class CachedInput : public Input {
  public:
   explicit CachedInput(const std::string& path) : reader_(path) {
@@ -35,7 +35,7 @@ class CachedInput : public Input {
 
  private:
   static constexpr std::uint64_t kAhead = 2;
-  static constexpr std::size_t kKept = 16;  // 27 MB
+  static constexpr std::size_t kKept = 16;  // So many chunks take 27 MB.
 
   struct Entry {
     std::uint64_t number;
@@ -52,8 +52,7 @@ class CachedInput : public Input {
   }
 
   std::shared_future<Chunk> start(std::uint64_t number) const {
-    const auto kept = std::find_if(entries_.begin(), entries_.end(),
-                                   [&](const Entry& entry) { return entry.number == number; });
+    const auto kept = std::ranges::find(entries_, number, &Entry::number);
     if (kept != entries_.end()) {
       std::rotate(kept, kept + 1, entries_.end());
     } else {
@@ -65,9 +64,9 @@ class CachedInput : public Input {
   }
 
   Reader reader_;
-  std::optional<RayIndex> index_;  // none if each particle has a source ray of its own
+  std::optional<RayIndex> index_;  // There is no index if each particle has its own source ray.
   mutable std::mutex mutex_;
-  mutable std::vector<Entry> entries_;  // the longest unused first
+  mutable std::vector<Entry> entries_;  // The least recently used comes first.
 };
 
 }  // namespace

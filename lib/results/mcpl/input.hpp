@@ -1,4 +1,4 @@
-// The particles of an MCPL file, of any size, for many threads at once.
+// An Input gives the particles of an MCPL file of any size to many threads at once.
 #pragma once
 
 #include <cstdint>
@@ -12,19 +12,20 @@
 namespace psim::mcpl {
 
 struct Particle {
-  kernel::State<double> state;  // with the file's own weight
-  std::int64_t flags;           // negative only if psim stored them so
+  kernel::State<double> state;  // The weight is the file's own.
+  std::int64_t flags;           // The flags are negative only if psim stored them so.
   bool is_neutron;
-  bool follows = false;  // the particle before, from the same source ray
+  bool follows = false;  // The particle before has the same source ray.
 };
 
 struct Header {
   std::uint64_t particles = 0;
   bool only_neutrons = false, has_spin = false, has_flags = false, double_precision = false;
-  // stat:sum:initial_ray_count, which makes intensities of the weights; -1 if the file has lost it.
+  // This is stat:sum:initial_ray_count, which makes intensities of the weights, or -1 if the file has lost
+  // it.
   std::optional<double> weight_divisor;
-  double rays_emitted = 0;  // by the run that wrote the file, if that is known
-  bool marks_rays = false;  // otherwise each particle passes for a source ray of its own
+  double rays_emitted = 0;  // The run that wrote the file emitted so many, if that is known.
+  bool marks_rays = false;  // If this is false, each particle passes for a source ray of its own.
   std::string program, flags_uservar;
   std::vector<std::string> comments;
 };
@@ -40,7 +41,7 @@ class Input {
  public:
   virtual ~Input() = default;
   virtual const Header& header() const = 0;
-  // In any order, but quickest in one that rises on the whole.
+  // Chunks may be asked for in any order, but an order that mostly rises is quickest.
   virtual Chunk chunk(std::uint64_t number) const = 0;
 
   // The source rays that left particles in the file are numbered from 0.

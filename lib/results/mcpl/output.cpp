@@ -22,7 +22,7 @@
 namespace psim::mcpl {
 namespace {
 
-// What the header says of the particles.
+// The header states these counts.
 struct RowCounts {
   std::uint64_t rays = 0, negative_flags = 0;
   bool knows_rays = true;
@@ -40,12 +40,12 @@ RowCounts count_rows(SortedRows& rows, const MonitorLayout& layout) {
   return counts;
 }
 
-// A hash of 48 bits, which a double holds.
+// Returns a hash of 48 bits, which a double holds.
 std::int64_t origin_number(const std::string& origin) {
   return std::stoll(sha256(origin).substr(0, 12), nullptr, 16);
 }
 
-// How many rays the first source emitted for those that this run traced; -1 if that is unknown.
+// Returns how many rays the first source emitted for those that this run traced, or -1 if that is unknown.
 double rays_emitted(const MonitorResult& monitor) {
   const auto ncount = static_cast<double>(monitor.ncount);
   const ReplayedRays& replayed = monitor.replayed;
@@ -84,7 +84,7 @@ void write_header(mcpl_outfile_t file, const MonitorResult& monitor, const RowCo
   }
 }
 
-// All but its weight and flags.
+// Fills in all but the particle's weight and flags.
 mcpl_particle_t particle_of(const kernel::Cell* columns, bool with_spin) {
   const kernel::Cell* velocity = columns + kernel::kVelocityColumn;
   const double speed = std::hypot(velocity[0].real, velocity[1].real, velocity[2].real);
@@ -178,8 +178,8 @@ void write_file(const std::string& path, bool replace, const MonitorResult& moni
       [&](RowOrigin origin, std::span<const kernel::Cell> some) { rows.add(origin.seed, some); }, point);
   make_library_throw();
   try {
-    // The library takes only names that end so. This one goes at once, so that the file goes with the
-    // process.
+    // The library takes only names that end in .mcpl. This one is unlinked at once, so that the file goes
+    // with the process.
     const std::string scratch_path = output.temporary_path() + ".mcpl";
     const mcpl_outfile_t file = mcpl_create_outfile(scratch_path.c_str());
     const FileBytes scratch(scratch_path);

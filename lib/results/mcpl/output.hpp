@@ -1,4 +1,4 @@
-// The MCPL files of a run: one for each monitor that has a MonitorLayout::particle_file.
+// A run writes one MCPL file for each monitor that has a MonitorLayout::particle_file.
 #pragma once
 
 #include <cstdint>
@@ -11,12 +11,12 @@
 
 namespace psim::mcpl {
 
-// In the folder of the NeXus file, unless its name is absolute.
+// The file lies in the folder of the NeXus file, unless its name is absolute.
 inline std::string path_beside(const std::string& nexus_path, const ParticleFile& file) {
   return file.name.starts_with('/') ? file.name : nexus_path.substr(0, nexus_path.rfind('/') + 1) + file.name;
 }
 
-// For before the run: an InputError if one of the files could not be written, or is among the run's `inputs`.
+// Throws an InputError, before the run, if a file could not be written or is among the run's `inputs`.
 void require_writable_files(const std::vector<MonitorLayout>& monitors, const std::string& nexus_path,
                             const std::vector<DataFileNote>& inputs);
 

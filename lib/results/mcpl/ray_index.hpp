@@ -8,10 +8,10 @@
 
 namespace psim::mcpl {
 
-// Where each source ray's particles lie in a file, in at most three bits a particle.
+// This records where each source ray's particles lie in a file, in at most three bits a particle.
 class RayIndex {
  public:
-  // For each particle in turn. The first begins a ray in any case, since the file may be an extract.
+  // Adds the next particle. The first begins a ray in any case, since the file may be an extract.
   void add(bool follows) {
     follows = follows && !follows_.empty();
     if (!follows && rays_++ % kStride == 0) firsts_.push_back(follows_.size());
@@ -37,7 +37,7 @@ class RayIndex {
   static constexpr std::uint64_t kStride = 32;
 
   std::vector<bool> follows_;
-  std::vector<std::uint64_t> firsts_;  // of every kStride-th ray
+  std::vector<std::uint64_t> firsts_;  // Every kStride-th ray has its first particle here.
   std::uint64_t rays_ = 0, length_ = 0, longest_ = 0;
 };
 

@@ -116,7 +116,7 @@ std::optional<std::string> Reader::comment_after(std::string_view start) const {
 Chunk Reader::read(std::uint64_t chunk) const {
   const std::uint64_t first = chunk * kParticlesPerChunk;
   const std::size_t count = std::min(kParticlesPerChunk, header_.particles - first);
-  const std::size_t beyond = chunk + 1 == chunks() ? 1 : 0;  // makes gzip check its sum
+  const std::size_t beyond = chunk + 1 == chunks() ? 1 : 0;  // Reading past the end makes gzip check its sum.
   const std::string records =
       bytes_.read(header_bytes_.size() + first * particle_size_, count * particle_size_ + beyond);
   if (records.size() < count * particle_size_) {

@@ -9,8 +9,8 @@
 
 namespace psim::mcpl {
 
-// Decodes any chunk of an MCPL file, on any thread. Debian's MCPL cannot read gzip, and none can go back in
-// it without starting afresh; so the library is shown a file in memory, of the header and one chunk.
+// This decodes any chunk of an MCPL file, on any thread. Debian's MCPL cannot read gzip, and no MCPL can go
+// back in it without starting afresh. So the library is shown a file in memory: the header and one chunk.
 class Reader {
  public:
   explicit Reader(const std::string& path);
@@ -19,9 +19,8 @@ class Reader {
   std::uint64_t chunks() const { return (header_.particles + kParticlesPerChunk - 1) / kParticlesPerChunk; }
   Chunk read(std::uint64_t chunk) const;
 
-  // What follows `start` in the comment that begins so.
+  // These two return what follows `start` in the comment that begins with it, as text or as a number.
   std::optional<std::string> comment_after(std::string_view start) const;
-  // The same as a number.
   std::optional<double> sum(std::string_view start) const;
 
  private:

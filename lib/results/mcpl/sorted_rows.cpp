@@ -10,7 +10,7 @@ namespace psim::mcpl {
 
 using kernel::Cell;
 
-// The part of a sorted run that is still to be merged, with its next few records in memory.
+// This is the part of a sorted run that is still to be merged, with its next few records in memory.
 struct SortedRows::Run {
   std::uint64_t next, end;
   std::vector<Cell> records{};
@@ -50,7 +50,7 @@ void SortedRows::write_run() {
   if (unsorted_.empty()) return;
   std::vector<const Cell*> records;
   for (std::size_t i = 0; i < unsorted_.size(); i += width_) records.push_back(&unsorted_[i]);
-  std::sort(records.begin(), records.end(), [&](const Cell* a, const Cell* b) { return precedes(a, b); });
+  std::ranges::sort(records, [&](const Cell* a, const Cell* b) { return precedes(a, b); });
   std::vector<Cell> sorted;
   sorted.reserve(unsorted_.size());
   for (const Cell* record : records) sorted.insert(sorted.end(), record, record + width_);

@@ -11,11 +11,11 @@
 
 namespace psim::mcpl {
 
-// The rows of an event list in the order of their source rays, however many they are: a merge sort on disk.
-// Rows of one ray are ordered by their contents, so the order does not depend on how the work was divided.
+// This sorts any number of rows of an event list by their source rays, with a merge sort on disk. The rows of
+// one ray are ordered by their contents, so the order does not depend on how the work was divided.
 class SortedRows {
  public:
-  // The ray number of a row whose source ray is unknown.
+  // A row whose source ray is unknown has this ray number.
   static constexpr std::int64_t kUnknownRay = -1;
 
   SortedRows(const std::string& output_path, std::size_t width,
@@ -32,10 +32,10 @@ class SortedRows {
   void write_run();
 
   SideFile file_;
-  std::size_t width_;  // of a record, which is the seed and then the row
+  std::size_t width_;  // A record has so many cells: the seed and then the row.
   std::size_t cells_in_memory_;
   std::vector<kernel::Cell> unsorted_;
-  std::vector<std::uint64_t> run_limits_ = {0};  // in cells
+  std::vector<std::uint64_t> run_limits_ = {0};  // The runs' ends are counted in cells.
 };
 
 }  // namespace psim::mcpl

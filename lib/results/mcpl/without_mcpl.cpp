@@ -1,4 +1,4 @@
-// Stands in for this folder in a build without MCPL.
+// This file stands in for this folder in a build without MCPL.
 #include "lib/base/error.hpp"
 #include "lib/results/mcpl/input.hpp"
 #include "lib/results/mcpl/output.hpp"

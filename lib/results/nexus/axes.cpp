@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -12,7 +11,7 @@ namespace {
 using Limits = std::array<double, 2>;
 using Dimensions = std::vector<std::int64_t>;
 
-// On an index that stands in @axes for an axis whose limits vary: that axis's name.
+// An index stands in @axes for an axis whose limits vary. This attribute of the index names that axis.
 constexpr const char* kStandsFor = "psim_axis";
 
 template <class T>
@@ -64,7 +63,7 @@ std::vector<std::string> write_sweep_axes(const hdf5::Group& data, const Sweep& 
   return names;
 }
 
-// None if they vary.
+// Returns nullopt if the limits vary between points.
 std::optional<Limits> common_limits(const Overview& overview, std::size_t monitor, std::size_t axis) {
   std::optional<Limits> common;
   for (const PointSummary& point : overview.points) {
@@ -117,7 +116,7 @@ void write_axes(const hdf5::Group& data, const Overview& overview, std::size_t m
   }
   for (std::size_t axis = 0; axis < overview.heading.monitors[monitor].layout.axes.size(); ++axis)
     write_axis(data, overview, monitor, axis, names);
-  if (names.empty()) return;  // an empty @axes crashes silx
+  if (names.empty()) return;  // An empty @axes crashes silx.
   data.set("axes", names).set("rays_indices", counting<std::int64_t>(names.size()));
 }
 

@@ -11,17 +11,17 @@
 namespace psim::hdf5 {
 namespace {
 
-std::atomic<const std::string*> last_words = nullptr;
+std::atomic<const std::string*> crash_message = nullptr;
 
-void end_with_last_words(int /*signal*/) {
+void exit_with_message(int /*signal*/) {
   constexpr int kBadInput = 2;
-  const std::string& line = *last_words;
+  const std::string& line = *crash_message;
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
   remove_temporary_names();
   _exit(kBadInput);
 }
 
-// 0 stops it.
+// A time of 0 stops the timer.
 void set_processor_timer(double seconds) {
   const itimerval timer{{}, {static_cast<time_t>(std::ceil(seconds)), 0}};
   setitimer(ITIMER_VIRTUAL, &timer, nullptr);
@@ -30,9 +30,9 @@ void set_processor_timer(double seconds) {
 }  // namespace
 
 CrashGuard::CrashGuard(const std::string& message, double seconds) : line_("psim: error: " + message + '\n') {
-  last_words = &line_;
+  crash_message = &line_;
   struct sigaction action {};
-  action.sa_handler = end_with_last_words;
+  action.sa_handler = exit_with_message;
   for (std::size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &action, &earlier_[i]);
   set_processor_timer(seconds);
 }

@@ -7,8 +7,8 @@
 namespace psim::hdf5 {
 
 // HDF5 keeps texts in a heap without a checksum, and where that is damaged it may crash or loop for ever.
-// While this lives, a crash, or the use of that much processor time, ends psim as bad input does, with the
-// message. For one thread at a time.
+// While a guard lives, a crash, or the use of that much processor time, ends psim with the message, as bad
+// input does. Only one thread at a time may have a guard.
 class CrashGuard {
  public:
   CrashGuard(const std::string& message, double seconds);

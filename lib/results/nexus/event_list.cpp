@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <optional>
 
 #include "lib/results/nexus/layout.hpp"
 #include "lib/results/nexus/units.hpp"
@@ -8,19 +7,19 @@
 namespace psim::nexus {
 namespace {
 
-// Every list has these; the monitor's own columns follow.
+// Every list has these columns, and the monitor's own follow.
 constexpr std::array kFixedColumns{"ray_id", "ray_seed", "intensity", "intensity_errors", "rays", "point"};
-// On a column that is divided by the rays done, and on the logarithm of one.
+// These attributes mark a column that is divided by the rays done, and the logarithm of such a column.
 constexpr const char* kWeightMark = "psim_weight";
 constexpr const char* kLogWeightMark = "psim_log_weight";
 
-// Of a real cell of the spool. Among those of a row's header, that is only the weight.
+// Returns the column of a real-valued cell of the spool. The only such cell in a row's header is the weight.
 EventColumn column_of(std::size_t cell, const MonitorLayout& layout) {
   return cell < kernel::kEventHeaderCells ? EventColumn{.is_weight = true}
                                           : layout.columns[cell - kernel::kEventHeaderCells];
 }
 
-// To one dataset for each cell of a row.
+// `columns` has one dataset for each cell of a row.
 void write_rows(const std::vector<hdf5::Dataset>& columns, std::size_t first,
                 std::span<const kernel::Cell> rows, const MonitorLayout& layout, const PointSummary& point) {
   const std::size_t width = columns.size(), count = rows.size() / width;
@@ -58,11 +57,11 @@ std::vector<kernel::Cell> read_rows(const std::vector<hdf5::Dataset>& columns, s
   return rows;
 }
 
-// The value in row `first`. Lowers `count` to the rows from there on that have it.
+// Returns the value in row `first`, and lowers `count` to the rows from there on that have it.
 std::uint64_t read_common_value(const hdf5::Dataset& column, std::size_t first, std::size_t& count) {
   const auto values = column.read_rows<std::int64_t>(first, count);
   const auto differs = [&](std::int64_t value) { return value != values[0]; };
-  count = std::find_if(values.begin(), values.end(), differs) - values.begin();
+  count = std::ranges::find_if(values, differs) - values.begin();
   return values[0];
 }
 
@@ -86,7 +85,7 @@ void write_event_list(const hdf5::Group& data, const MonitorLayout& layout, cons
   std::vector<hdf5::Dataset> columns;
   describe("ray_id", columns.emplace_back(data.add_column<std::int64_t>("ray_id", length)), "1");
   columns.emplace_back(data.add_column<double>("intensity", length)).set("units", nexus_unit(layout.unit));
-  data.add_link("intensity_errors", columns.back());  // the variance of one event is its weight squared
+  data.add_link("intensity_errors", columns.back());  // The variance of one event is its weight squared.
   for (const EventColumn& column : layout.columns) {
     columns.push_back(column.is_integer ? data.add_column<std::int64_t>(column.name, length)
                                         : data.add_column<double>(column.name, length));
@@ -109,8 +108,7 @@ void write_event_list(const hdf5::Group& data, const MonitorLayout& layout, cons
 std::vector<EventColumn> read_event_columns(const hdf5::Group& data) {
   std::vector<EventColumn> columns;
   for (const std::string& name : data.names()) {
-    if (name.starts_with("total_") || std::count(kFixedColumns.begin(), kFixedColumns.end(), name) > 0)
-      continue;
+    if (name.starts_with("total_") || std::ranges::count(kFixedColumns, name) > 0) continue;
     const hdf5::Dataset column = data.dataset(name);
     const std::string unit = column.text_attribute("units");
     const bool is_integer = column.holds() == hdf5::Dataset::Holds::kIntegers;

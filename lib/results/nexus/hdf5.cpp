@@ -14,7 +14,7 @@
 namespace psim::hdf5 {
 namespace {
 
-// The innermost cause on HDF5's error stack: the system's words, if it quotes them.
+// Returns the innermost cause on HDF5's error stack, or only the system's words if HDF5 quotes them.
 std::string last_cause() {
   std::string cause = "HDF5 gives no reason";
   const auto keep = [](unsigned, const H5E_error2_t* error, void* text) -> herr_t {
@@ -36,7 +36,7 @@ Status checked(Status status) {
   return status;
 }
 
-// What every file shares. It is made once, because a short run spends much of its time in HDF5.
+// Every file shares these objects. They are made once, because a short run spends much of its time in HDF5.
 struct Shared {
   hid_t text, scalar, file_access, file_creation, group_creation, compact, contiguous, transfer;
 
@@ -52,23 +52,23 @@ struct Shared {
     checked(H5Pset_libver_bounds(file_access, H5F_LIBVER_V18, H5F_LIBVER_LATEST));
     // Files are whole before anyone sees them, and many cluster file systems have no locks.
     checked(H5Pset_file_locking(file_access, false, true));
-    // Unbuffered, so that data fail to be written in H5Dwrite and never in a destructor.
+    // Nothing is buffered, so that a write fails in H5Dwrite and never in a destructor.
     checked(H5Pset_sieve_buf_size(file_access, 0));
     checked(H5Pset_cache(file_access, 0, 0, 0, 1));
 
-    file_creation = timeless(H5P_FILE_CREATE);
-    group_creation = timeless(H5P_GROUP_CREATE);
+    file_creation = list_without_times(H5P_FILE_CREATE);
+    group_creation = list_without_times(H5P_GROUP_CREATE);
     checked(H5Pset_link_creation_order(group_creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
-    compact = timeless(H5P_DATASET_CREATE);
+    compact = list_without_times(H5P_DATASET_CREATE);
     checked(H5Pset_layout(compact, H5D_COMPACT));
-    contiguous = timeless(H5P_DATASET_CREATE);
+    contiguous = list_without_times(H5P_DATASET_CREATE);
 
     // By default HDF5 clears two megabytes for every string that it converts, which takes a millisecond.
     transfer = checked(H5Pcreate(H5P_DATASET_XFER));
     checked(H5Pset_buffer(transfer, 1024, nullptr, nullptr));
   }
 
-  static hid_t timeless(hid_t list_class) {
+  static hid_t list_without_times(hid_t list_class) {
     const hid_t list = checked(H5Pcreate(list_class));
     checked(H5Pset_obj_track_times(list, false));
     return list;
@@ -119,7 +119,8 @@ void write_values(const std::vector<T>& values, const Write& write) {
 }
 
 CrashGuard guard_for_texts(hid_t object, std::size_t count) {
-  constexpr double kSecondsPerText = 1e-4, kLeastSeconds = 1.5;  // a hundred times what they take, or more
+  // These limits are at least a hundred times what reading the texts takes.
+  constexpr double kSecondsPerText = 1e-4, kLeastSeconds = 1.5;
   std::string path(checked(H5Fget_name(object, nullptr, 0)), '\0');
   H5Fget_name(object, path.data(), path.size() + 1);
   return {path + ": this file is damaged (its texts cannot be read). Copy it again, or remove it.",
@@ -151,7 +152,7 @@ void write_attribute(hid_t object, const std::string& name, const std::vector<T>
   write_values(values, [&](const void* data) { return H5Awrite(attribute.id(), type_of<T>(), data); });
 }
 
-constexpr std::size_t kMostCompactValues = 256;  // these lie in the dataset's header, which saves a write
+constexpr std::size_t kMostCompactValues = 256;  // So few lie in the dataset's header, which saves a write.
 
 Handle rows_of(const Dataset& column, hsize_t first, hsize_t count) {
   Handle rows(H5Dget_space(column.id()));
@@ -160,7 +161,7 @@ Handle rows_of(const Dataset& column, hsize_t first, hsize_t count) {
   return rows;
 }
 
-// A block's place in the file, and a space of its shape, with which HDF5 copies it in one piece.
+// Returns a block's place in the file, and a space of its shape, with which HDF5 copies it in one piece.
 std::pair<Handle, Handle> block_of(const Dataset& array, const Shape& blocks, std::size_t index,
                                    std::size_t values) {
   Handle place(H5Dget_space(array.id()));

@@ -1,5 +1,5 @@
-// The little of HDF5 that psim needs, with handles that close themselves and failures as exceptions.
-// Numbers are double or std::int64_t; text is std::string, stored as UTF-8 of variable length.
+// This wraps the part of HDF5 that psim needs, with handles that close themselves and failures as exceptions.
+// Numbers are double or std::int64_t. Text is std::string, stored as UTF-8 of variable length.
 #pragma once
 
 #include <cstdint>
@@ -10,16 +10,16 @@
 
 namespace psim::hdf5 {
 
-// Says why, but does not name the file.
+// The message says why, but does not name the file.
 struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-using Shape = std::vector<std::size_t>;  // empty for a scalar
+using Shape = std::vector<std::size_t>;  // A scalar's shape is empty.
 
 class Handle {
  public:
-  explicit Handle(std::int64_t id);  // throws if the call that gave it failed
+  explicit Handle(std::int64_t id);  // Throws if the call that gave the id failed.
   Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
   ~Handle();
 
@@ -32,7 +32,7 @@ class Handle {
   std::int64_t id_;
 };
 
-// A group or a dataset: whatever has attributes.
+// An object is a group or a dataset, and has attributes.
 class Object : public Handle {
  public:
   using Handle::Handle;
@@ -55,16 +55,16 @@ class Dataset : public Object {
   using Object::Object;
 
   Holds holds() const;
-  // All of it, which must be that many values.
+  // Reads the whole dataset, which must have that many values.
   template <class T>
   std::vector<T> read(std::size_t count) const;
   std::size_t size() const;
-  // For a dataset from add_column.
+  // These two need a dataset from add_column.
   template <class T>
   void write_rows(std::size_t first, const std::vector<T>& values) const;
   template <class T>
   std::vector<T> read_rows(std::size_t first, std::size_t count) const;
-  // For a dataset from add_blocks: the block at that row-major index, which must be that many values.
+  // These two need a dataset from add_blocks. The index is row-major, and the values must fill the block.
   template <class T>
   void write_block(const Shape& blocks, std::size_t index, const std::vector<T>& values) const;
   template <class T>
@@ -89,19 +89,19 @@ class Group : public Object {
   Dataset add(const std::string& name, std::int64_t value) const {
     return add_array<std::int64_t>(name, {value}, {});
   }
-  // To be filled by write_rows.
+  // Adds a column for write_rows to fill.
   template <class T>
   Dataset add_column(const std::string& name, std::size_t rows) const;
-  // An array of arrays, to be filled by write_block. Large blocks that are never written take no room.
+  // Adds an array of arrays for write_block to fill. Large blocks that are never written take no room.
   template <class T>
   Dataset add_blocks(const std::string& name, const Shape& blocks, const Shape& block, T unwritten) const;
-  // Takes no room on disk until it is written to.
+  // This column takes no room on disk until it is written to.
   Dataset add_constant_column(const std::string& name, std::size_t rows, std::int64_t value) const;
-  // A second name for the same data.
+  // Gives the target a second name.
   void add_link(const std::string& name, const Dataset& target) const;
 
   bool has(const std::string& name) const;
-  std::vector<std::string> names() const;  // in the order in which they were added
+  std::vector<std::string> names() const;  // The names come in the order in which they were added.
   Group group(const std::string& path) const;
   Dataset dataset(const std::string& path) const;
   template <class T>
@@ -113,9 +113,9 @@ class Group : public Object {
 class File : public Group {
  public:
   static File create(const std::string& path);
-  static File open(const std::string& path);  // to read
+  static File open(const std::string& path);  // The file is opened read-only.
 
-  // Reports what the destructor cannot: a failure to write. Every group and dataset must be gone.
+  // Reports a failure to write, which the destructor cannot. Every group and dataset must be gone.
   void close();
 
  private:

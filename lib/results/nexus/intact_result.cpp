@@ -9,7 +9,8 @@ namespace {
 
 bool bins_make_total(const MonitorResult& monitor) {
   constexpr double kRounding = 1e-9;
-  constexpr double kLeastWithSquare = 1e-15;  // in single precision too
+  // A larger weight has a square above 0, even in single precision.
+  constexpr double kLeastWithSquare = 1e-15;
   std::uint64_t rays = 0;
   double weight = 0, magnitude = 0;
   for (const Sums& bin : monitor.bins) {

@@ -1,5 +1,5 @@
-// The parts of /entry, each with its writer and its reader side by side. docs/output.md describes them.
-// The readers fill in an Overview, or one point's bins and losses.
+// These functions write and read the parts of /entry, which docs/output.md describes. The readers fill in an
+// Overview, or one point's bins and losses.
 #pragma once
 
 #include <string>
@@ -15,55 +15,54 @@ namespace psim::nexus {
 inline constexpr std::int64_t kLayoutVersion = 3;
 inline constexpr std::int64_t kFirstReleasedLayout = 2;
 
-// Writes the arrays that hold a part for each point.
+// This writes one point's part of the arrays that hold a part for each point.
 using PointWriter = std::function<void(std::size_t point, const RunResult&)>;
 
-// One NXdata group for each monitor, and `accumulators`. Without `events`, lists get no rows.
+// These handle each monitor's NXdata group, and `accumulators`. Without `events`, lists get no rows.
 PointWriter write_monitors(const hdf5::Group& entry, const Overview& overview, const EventSpool* events);
 void read_monitors(const hdf5::Group& entry, Overview& overview);
 void read_bins(const hdf5::Group& entry, const Sweep& sweep, std::size_t point, RunResult& result);
 
-// In a monitor's group: the axes of the sweep and then the monitor's own.
+// These handle the axes in a monitor's group: first the sweep's and then the monitor's own.
 void write_axes(const hdf5::Group& data, const Overview& overview, std::size_t monitor);
 void read_axes(const hdf5::Group& data, Overview& overview, std::size_t monitor);
 
-// In a monitor's group: the rows of an event list.
+// These handle the rows of an event list, in its monitor's group.
 void write_event_list(const hdf5::Group& data, const MonitorLayout& layout, const Overview& overview,
                       const EventSpool* events);
 std::vector<EventColumn> read_event_columns(const hdf5::Group& data);
 void read_event_rows(const hdf5::Group& data, const MonitorLayout& layout, const Overview& overview,
                      const EventSpool::Reader& reader);
 
-// `parameters` and `instrument`.
+// These handle the groups `parameters` and `instrument`.
 PointWriter write_instrument(const hdf5::Group& entry, const Overview& overview);
 void read_instrument(const hdf5::Group& entry, Overview& overview);
 
-// Of `instrument`: the group `losses`.
+// These handle the group `instrument/losses`.
 PointWriter write_losses(const hdf5::Group& losses, const Overview& overview);
 bool has_traffic(const hdf5::Group& losses);
 bool counts_rays_past_entrance(const hdf5::Group& entry, const Overview& overview);
 void read_losses(const hdf5::Group& entry, const Sweep& sweep, std::size_t point, RunResult& result);
 
-// The group `parameters`.
+// These handle the group `parameters`.
 void write_parameters(const hdf5::Group& group, const Overview& overview);
 void read_parameters(const hdf5::Group& group, Overview& overview);
-// A field for each parameter, with all its values.
+// A table has a field for each parameter, with all its values.
 void write_parameter_table(const hdf5::Group& group, const Sweep& table);
 Sweep read_parameter_table(const hdf5::Group& group);
 hdf5::Dataset write_values(const hdf5::Group& group, const std::string& name, const SweptParameter& swept);
 
-// `provenance`, which is read after the sweep is known.
+// These handle the group `provenance`, which is read after the sweep is known.
 void write_provenance(const hdf5::Group& entry, const Overview& overview,
                       const std::optional<KeptEvents>& kept);
 void read_provenance(const hdf5::Group& entry, Overview& overview);
 std::optional<KeptEvents> read_kept_events(const hdf5::Group& entry);
 
-// In `provenance`.
+// These handle the group `provenance/optimization`.
 void write_search(const hdf5::Group& entry, const Search& search);
 std::optional<Search> read_search(const hdf5::Group& entry);
 
-// Calls `add` with a name that NeXus allows and the group lacks. Where that is not the user's name,
-// @long_name keeps it.
+// Calls `add` with a name that NeXus allows and the group lacks. @long_name keeps the user's, if it differs.
 template <class Add>
 auto add_named(const hdf5::Group& group, const std::string& users_name, const Add& add) {
   std::string name = as_nexus_name(users_name);
@@ -73,7 +72,7 @@ auto add_named(const hdf5::Group& group, const std::string& users_name, const Ad
   return added;
 }
 
-// One value of each point.
+// Adds an array that has one value for each point.
 template <class T, class Get>
 hdf5::Dataset add_for_points(const hdf5::Group& group, const std::string& name, const Overview& overview,
                              const Get& get) {

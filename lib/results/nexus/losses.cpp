@@ -63,7 +63,7 @@ bool counts_rays_past_entrance(const hdf5::Group& entry, const Overview& overvie
     if (!overview.points[point].has_result()) continue;
     const auto counts =
         field.read_block<std::int64_t>(overview.sweep.shape(), point, overview.heading.components.size());
-    if (std::any_of(counts.begin(), counts.end(), [](std::int64_t count) { return count > 0; })) return true;
+    if (std::ranges::any_of(counts, [](std::int64_t count) { return count > 0; })) return true;
   }
   return false;
 }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <functional>
 #include <map>
 #include <set>
 #include <tuple>
@@ -20,25 +19,25 @@
 namespace psim {
 namespace {
 
-// By their first point and rays, so that the order in which they are named changes nothing.
+// Sorts the files by their first point and rays, so that the order in which they are named changes nothing.
 std::vector<std::string> in_order_of_rays(const std::vector<std::string>& paths) {
   std::vector<std::tuple<std::size_t, std::uint64_t, std::uint64_t, std::string>> keyed;
   for (const std::string& path : paths) {
     const ResultFile file(path);
     const std::vector<PointSummary>& points = file.overview().points;
-    const auto first = std::find_if(points.begin(), points.end(), std::mem_fn(&PointSummary::has_result));
+    const auto first = std::ranges::find_if(points, &PointSummary::has_result);
     const RayStream stream = first == points.end() ? RayStream{} : first->streams.front();
     keyed.emplace_back(first - points.begin(), stream.seed, stream.first_block, path);
   }
-  std::sort(keyed.begin(), keyed.end());
+  std::ranges::sort(keyed);
   std::vector<std::string> sorted(keyed.size());
   for (std::size_t i = 0; i < keyed.size(); ++i) sorted[i] = std::get<std::string>(keyed[i]);
   return sorted;
 }
 
 bool has_several_seeds(const PointSummary& point) {
-  return std::any_of(point.streams.begin(), point.streams.end(),
-                     [&](const RayStream& stream) { return stream.seed != point.streams.front().seed; });
+  return std::ranges::any_of(
+      point.streams, [&](const RayStream& stream) { return stream.seed != point.streams.front().seed; });
 }
 
 class Merger {
@@ -87,9 +86,8 @@ class Merger {
       sum_.last_ncount = 0;
       for (const auto& requested : requested_by_seed_) *sum_.last_ncount += requested.second;
     }
-    std::sort(sum_.shards.begin(), sum_.shards.end(), [](const ShardNote& a, const ShardNote& b) {
-      return std::tie(a.seed, a.count, a.index) < std::tie(b.seed, b.count, b.index);
-    });
+    std::ranges::sort(sum_.shards, {},
+                      [](const ShardNote& s) { return std::tuple(s.seed, s.count, s.index); });
     sum_.shards.erase(std::unique(sum_.shards.begin(), sum_.shards.end()), sum_.shards.end());
     std::vector<std::string> gaps = missing_shards(sum_.shards);
     if (gaps.empty()) sum_.shards.clear();
@@ -97,10 +95,9 @@ class Merger {
     sum_.lacks_only_shards = !gaps.empty() && sum_.sweep.is_plain_run() && sum_.points[0].status == kDone;
     if (sum_.lacks_only_shards) sum_.points[0].status = kStopped;
 
-    if (std::any_of(sum_.points.begin(), sum_.points.end(), has_several_seeds))
-      refuse_if_weight_is_measured(sum_.heading, "merging several seeds");
-    if (sum_.heading.replays_particles &&
-        std::any_of(sum_.points.begin(), sum_.points.end(), has_several_seeds)) {
+    const bool mixes_seeds = std::ranges::any_of(sum_.points, has_several_seeds);
+    if (mixes_seeds) refuse_if_weight_is_measured(sum_.heading, "merging several seeds");
+    if (sum_.heading.replays_particles && mixes_seeds) {
       throw InputError(
           {first_path_},
           "these runs have different seeds but replay the same particles of a file, whose noise does not "
@@ -110,9 +107,8 @@ class Merger {
 
     std::vector<std::uint64_t> empty;
     std::vector<std::size_t> filled;
-    for (std::size_t point = 0; point < sum_.points.size(); ++point) {
+    for (std::size_t point = 0; point < sum_.points.size(); ++point)
       (sum_.points[point].has_result() ? filled : empty).push_back(point);
-    }
     for (const std::string& path : nexus::particle_file_paths(output_.path(), sum_)) {
       if (!particle_owners_.contains(path)) continue;
       throw InputError(
@@ -136,12 +132,12 @@ class Merger {
     if (!difference.empty()) refuse(file, difference);
   }
 
-  // Also if it has no result, since its heading may then be of any point.
+  // A part without any result also counts, since its heading may then be of any point.
   bool has_new_points(const Overview& part) const {
     for (std::size_t point = 0; point < part.points.size(); ++point) {
       if (part.points[point].status != kPending && !sum_.points[point].has_result()) return true;
     }
-    return std::none_of(part.points.begin(), part.points.end(), std::mem_fn(&PointSummary::has_result));
+    return std::ranges::none_of(part.points, &PointSummary::has_result);
   }
 
   void note_particle_files(const ResultFile& file) {
@@ -189,9 +185,9 @@ class Merger {
   std::string first_path_;
   std::set<std::string> paths_;
   std::map<std::string, std::string> particle_owners_;
-  std::set<std::string> particle_folders_;  // the merged particles may go where those of the parts went
+  std::set<std::string> particle_folders_;  // The merged particles may go where those of the parts went.
   std::vector<std::string> unfinished_shards_;
-  std::vector<std::vector<const std::string*>> origins_;  // of each point's streams
+  std::vector<std::vector<const std::string*>> origins_;  // These name the file of each point's streams.
   std::map<std::uint64_t, std::uint64_t> requested_by_seed_;
   bool has_ncount_option_ = false;
 };

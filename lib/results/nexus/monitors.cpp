@@ -13,7 +13,7 @@ namespace {
 
 using Kind = MonitorLayout::Kind;
 
-constexpr std::array kKindNames{"histogram", "mean", "events"};  // in the order of Kind
+constexpr std::array kKindNames{"histogram", "mean", "events"};  // These are in the order of Kind.
 
 struct Accumulator {
   const char* name;
@@ -35,7 +35,7 @@ hdf5::Shape bin_shape(const MonitorLayout& layout) {
   return shape;
 }
 
-// A point without a result has none of anything.
+// A point without a result has totals of zero.
 MonitorTotal total_at(const Overview& overview, std::size_t point, std::size_t monitor) {
   return overview.points[point].has_result() ? overview.points[point].monitors[monitor] : MonitorTotal{};
 }
@@ -83,7 +83,7 @@ void write_total_sums(const hdf5::Group& sums, const Overview& overview, std::si
                                  [&](std::size_t point) { return total(point).total.rays; });
 }
 
-// The arrays of one monitor that have bins.
+// This writes those arrays of one monitor that have bins.
 class BinWriter {
  public:
   BinWriter(const hdf5::Group& data, const hdf5::Group& sums, const MonitorLayout& layout, const Sweep& sweep)
@@ -125,7 +125,7 @@ class BinWriter {
 };
 
 MonitorLayout read_layout(const hdf5::Group& data, const std::string& name) {
-  const auto kind = std::find(kKindNames.begin(), kKindNames.end(), data.text_attribute("psim_kind"));
+  const auto kind = std::ranges::find(kKindNames, data.text_attribute("psim_kind"));
   if (kind == kKindNames.end()) throw hdf5::Error("monitor '" + name + "' is of no known kind");
   const std::string title = data.text_attribute("title"),
                     unit = data.dataset("intensity").text_attribute("units");
@@ -167,9 +167,8 @@ PointWriter write_monitors(const hdf5::Group& entry, const Overview& overview, c
       write_totals(data, overview, i);
     }
   }
-  const auto with_axis = std::find_if(monitors.begin(), monitors.end(), [](const MonitorResult& monitor) {
-    return !monitor.layout.axes.empty();
-  });
+  const auto with_axis = std::ranges::find_if(
+      monitors, [](const MonitorResult& monitor) { return !monitor.layout.axes.empty(); });
   if (!monitors.empty())
     entry.set("default", (with_axis == monitors.end() ? monitors.front() : *with_axis).layout.name);
   return [writers](std::size_t point, const RunResult& result) {

@@ -1,9 +1,8 @@
 #include "lib/results/nexus/output_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
 #include <ctime>
 #include <random>
@@ -17,15 +16,9 @@
 namespace psim {
 namespace {
 
-std::string iso_time_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm utc{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%FT%T+00:00", gmtime_r(&now, &utc));
-  return text.data();
-}
+std::string iso_time_now() { return fmt::format("{:%FT%T}+00:00", fmt::gmtime(std::time(nullptr))); }
 
-// Version 4 of RFC 4122.
+// Returns a UUID of version 4, as in RFC 4122.
 std::string random_uuid() {
   std::random_device random;
   const auto bits = [&](int count) { return random() >> (32 - count); };
@@ -60,7 +53,8 @@ void write_entry(const hdf5::File& file, PointStore& points, const EventSpool* e
   }
 }
 
-// Empty also if the file is not psim's, or is a copy of the checkpoint that owns them.
+// Returns "" if the file has no events beside it, is not psim's, or is a copy of the checkpoint that owns
+// them.
 std::string kept_events_name_of(const std::string& path) {
   try {
     const std::string name =
@@ -71,7 +65,7 @@ std::string kept_events_name_of(const std::string& path) {
   }
 }
 
-// Each writing has its own. It is empty if the file is not NeXus.
+// Each writing of a file gives it a new identifier. Returns "" if the file is not NeXus.
 std::string identifier_of(const std::string& path) {
   try {
     return hdf5::File::open(path).scalar<std::string>("entry/entry_identifier_uuid");
@@ -113,9 +107,8 @@ OutputFile::OutputFile(std::shared_ptr<Destination> destination, Sweep sweep)
 }
 
 bool OutputFile::has_particle_files() const {
-  const auto& monitors = points_.overview.heading.monitors;
-  return std::any_of(monitors.begin(), monitors.end(),
-                     [](const auto& monitor) { return monitor.layout.particle_file.has_value(); });
+  return std::ranges::any_of(points_.overview.heading.monitors,
+                             [](const auto& monitor) { return monitor.layout.particle_file.has_value(); });
 }
 
 void OutputFile::require_room_for_particles(const std::vector<std::size_t>& points,
@@ -155,7 +148,7 @@ void OutputFile::replace_file(bool is_checkpoint) {
     file.close();
     output.commit(at.may_replace && free_path == at.path);
   } catch (const std::runtime_error& error) {
-    // No checkpoint refers to these, and they may be what has filled the disk.
+    // No checkpoint refers to these events, and they may be what has filled the disk.
     if (kept && kept->name != at.kept_events_name) std::remove(path_beside(at.path, kept->name).c_str());
     if (dynamic_cast<const hdf5::Error*>(&error) == nullptr) throw;
     throw RunError({at.path}, fmt::format("cannot write this file: {}", error.what()));

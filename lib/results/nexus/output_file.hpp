@@ -11,27 +11,27 @@
 
 namespace psim {
 
-// A command's hold on the path of its result, and what it last saw there.
+// This holds a command's lock on the path of its result, and what the command last saw there.
 struct Destination {
-  // An InputError if the path is a folder, cannot be written, is being written by another psim, or exists and
-  // `force` is false.
+  // Throws an InputError if the path is a folder, cannot be written, is being written by another psim, or
+  // exists and `force` is false.
   Destination(std::string output_path, bool force);
 
   std::string path;
   bool may_replace;
   OutputLock lock;
   ParticleOutput particles;
-  // The temporary files that were there at the start. They stay until the command is sure to write.
+  // These temporary files were there at the start. They stay until the command is sure to write.
   std::vector<std::string> leftovers;
-  std::string identifier, kept_events_name;  // of the file on disk; empty if it is not psim's
+  std::string identifier, kept_events_name;  // These describe the file on disk, if it is psim's.
 };
 
-// The NeXus file of a run or a sweep. Make it before tracing. Each writing makes the file appear whole, or
-// throws a RunError and leaves the older one as it was.
+// This is the NeXus file of a run or a sweep. Make it before tracing. Each writing makes the file appear
+// whole, or throws a RunError and leaves the older one as it was.
 class OutputFile {
  public:
   OutputFile(std::string path, bool may_replace, Sweep sweep = {});
-  // For a command that writes several results to one path, each in place of the last.
+  // This constructor serves a command that writes several results to one path, each in place of the last.
   explicit OutputFile(std::shared_ptr<Destination> destination, Sweep sweep = {});
 
   const std::string& path() const { return destination_->path; }
@@ -40,10 +40,10 @@ class OutputFile {
   EventSpool& events() { return events_; }
   ParticleOutput& particles() { return destination_->particles; }
 
-  // Once there is a heading: see ParticleOutput::claim. The points are in rising order.
+  // Calls ParticleOutput::claim. There must be a heading, and the points must be in rising order.
   void require_room_for_particles(const std::vector<std::size_t>& points, const AllowedPlaces& allowed);
 
-  // Leaves the events in a file beside this one.
+  // A checkpoint leaves the events in a file beside this one.
   void write_checkpoint();
   void write();
 

@@ -6,7 +6,7 @@
 namespace psim::nexus {
 namespace {
 
-// On `parameters`: the swept ones, from the slowest, and whether they are a "grid" or a "table".
+// These attributes of `parameters` list the swept ones, slowest first, and say "grid" or "table".
 constexpr const char* kSweptNames = "psim_swept";
 constexpr const char* kSweepKind = "psim_sweep";
 

@@ -94,7 +94,7 @@ void read_particle_files(const std::string& nexus_path, const Overview& overview
       if (list.total.rays == 0) continue;
       const ParticleFile& file = *list.layout.particle_file;
       const std::string path = particle_file_path(nexus_path, list);
-      events.set_origin({point});  // the rows get numbers of their own, whatever their seeds were
+      events.set_origin({point});  // The rows get new numbers, whatever their seeds were.
       const MonitorLayout found = mcpl::read_file(path, list.layout.event_list, events).layout;
       if (checksums ? checksums->contains(file.name) && checksums->at(file.name) == sha256_of_file(path)
                     : found.particle_file->origin == file.origin)
@@ -120,11 +120,10 @@ void write_particle_settings(const hdf5::Group& data, const MonitorLayout& layou
 void read_particle_settings(const hdf5::Group& data, MonitorLayout& layout) {
   if (!data.has_attribute("mcpl_file")) return;
   const auto options = data.attribute<std::string>("mcpl_options");
-  const auto has = [&](const char* option) { return std::count(options.begin(), options.end(), option) > 0; };
+  const auto has = [&](const char* option) { return std::ranges::count(options, option) > 0; };
   const std::string name = data.text_attribute("mcpl_file"), comment = data.text_attribute("mcpl_flags");
   layout.particle_file = {name, has("double"), has("divided"), comment};
-  if (data.has_attribute("mcpl_flags_uservar"))
-    layout.particle_file->flags_uservar = data.text_attribute("mcpl_flags_uservar");
+  layout.particle_file->flags_uservar = data.text_attribute("mcpl_flags_uservar");
   layout.columns = mcpl::particle_columns(has("spin"), has("flags"));
 }
 

@@ -1,4 +1,4 @@
-// The MCPL files that go with a NeXus file: one for each point and each monitor with a particle_file.
+// One MCPL file goes with a NeXus file for each point and each monitor that has a particle_file.
 #pragma once
 
 #include <set>
@@ -11,21 +11,20 @@
 
 namespace psim::nexus {
 
-// The point's monitors that have files, without bins. The names get endings that keep shards and points
-// apart.
+// Returns the point's monitors that have files, without bins. Name endings keep shards and points apart.
 std::vector<MonitorResult> particle_lists(const Overview& overview, std::size_t point);
-// In the folder of the NeXus file, unless its name is absolute.
+// The file lies in the folder of the NeXus file, unless its name is absolute.
 std::string particle_file_path(const std::string& nexus_path, const MonitorResult& list);
-// Of the points that have results; absolute, and without links.
+// Returns the absolute paths, without links, of the files of the points that have results.
 std::set<std::string> particle_file_paths(const std::string& nexus_path, const Overview& overview);
 
-// Those that a stored result wrote. Another run may have replaced them since.
+// Returns the checksums of the files that a stored result wrote. Another run may have replaced them since.
 ParticleChecksums particle_checksums_of(const std::string& nexus_path, const Overview& overview);
 
-// An InputError if a file is missing or damaged, or is not the one that the result wrote.
+// Throws an InputError if a file is missing or damaged, or is not the one that the result wrote.
 void read_particle_files(const std::string& nexus_path, const Overview& overview, EventSpool& events);
 
-// In the monitor's group: all that is needed to write its files again.
+// The settings in a monitor's group are all that is needed to write its files again.
 void write_particle_settings(const hdf5::Group& data, const MonitorLayout& layout);
 void read_particle_settings(const hdf5::Group& data, MonitorLayout& layout);
 

@@ -22,12 +22,11 @@ bool is_allowed(const std::string& path, const std::string& name, const std::str
   const auto spells_its_folder = [&](const std::string& text) {
     return !text.empty() && name.starts_with(text) && name.find('/', text.size() + 1) == std::string::npos;
   };
-  return holds_it(folder_of(link_target(nexus_path))) ||
-         std::any_of(allowed.folders.begin(), allowed.folders.end(), holds_it) ||
-         std::any_of(allowed.typed.begin(), allowed.typed.end(), spells_its_folder);
+  return holds_it(folder_of(link_target(nexus_path))) || std::ranges::any_of(allowed.folders, holds_it) ||
+         std::ranges::any_of(allowed.typed, spells_its_folder);
 }
 
-// The checksum that the file would have if it were written now.
+// Returns the checksum that the file would have if it were written now.
 std::string checksum_of_list(const std::string& path, const MonitorResult& list, const EventSpool& events,
                              std::size_t point) {
   const TemporaryName copy(temporary_path_beside(path) + (path.ends_with(".gz") ? ".gz" : ""));
@@ -76,7 +75,7 @@ void ParticleOutput::check(const Overview& overview, const EventSpool& events, s
 void ParticleOutput::claim(const Overview& overview, const EventSpool& events,
                            const std::vector<std::size_t>& points, const AllowedPlaces& allowed) {
   for (std::size_t point = 0; point < overview.points.size(); ++point) {
-    if (overview.points[point].has_result() || std::binary_search(points.begin(), points.end(), point))
+    if (overview.points[point].has_result() || std::ranges::binary_search(points, point))
       check(overview, events, point, allowed);
   }
   if (points.empty()) return;
@@ -91,7 +90,7 @@ void ParticleOutput::claim(const Overview& overview, const EventSpool& events,
 }
 
 void ParticleOutput::write(const Overview& overview, const EventSpool& events) {
-  std::map<std::string, std::vector<std::string>> temporaries;  // by folder, so that each is listed once
+  std::map<std::string, std::vector<std::string>> temporaries;  // Each folder is listed only once.
   for (std::size_t point = 0; point < overview.points.size(); ++point) {
     if (!overview.points[point].has_result()) continue;
     for (const MonitorResult& list : nexus::particle_lists(overview, point)) {

@@ -24,7 +24,7 @@ std::string source_note_name(std::size_t index) { return fmt::format("source_{}"
 
 std::string data_note_name(std::size_t index) { return fmt::format("file_{}", index); }
 
-// None if there is no such field.
+// Returns no texts if there is no such field.
 std::vector<std::string> texts_in(const hdf5::Group& group, const std::string& name) {
   if (!group.has(name)) return {};
   const hdf5::Dataset field = group.dataset(name);
@@ -102,8 +102,8 @@ RecordedValues read_options(const hdf5::Group& run) {
   return options;
 }
 
-constexpr std::size_t kStreamColumns = 5;  // seed, sweep point, first block, stride, rays
-constexpr std::size_t kShardColumns = 3;   // seed, index, count
+constexpr std::size_t kStreamColumns = 5;  // A row holds the seed, point, first block, stride and rays.
+constexpr std::size_t kShardColumns = 3;   // A row holds the seed, index and count.
 
 void add_rows(const hdf5::Group& run, const std::string& name, const std::vector<std::uint64_t>& cells,
               std::size_t width) {
@@ -200,9 +200,8 @@ void write_provenance(const hdf5::Group& entry, const Overview& overview,
   provenance.add("program", "psim");
   provenance.add("version", PSIM_VERSION);
   std::string checksums;
-  for (std::size_t i = 0; i < result.sources.size(); ++i) {
+  for (std::size_t i = 0; i < result.sources.size(); ++i)
     checksums += write_source_note(provenance.add_group(source_note_name(i), "NXnote"), result.sources[i]);
-  }
   for (std::size_t i = 0; i < result.data_files.size(); ++i)
     write_data_note(provenance.add_group(data_note_name(i), "NXnote"), result.data_files[i]);
   if (overview.particle_checksums && !overview.particle_checksums->empty()) {

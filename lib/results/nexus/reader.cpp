@@ -28,9 +28,8 @@ auto reading(const std::string& path, const Read& read) {
 }
 
 void require_known_layout(const hdf5::File& file, const std::string& path) {
-  if (file.text_attribute("creator") != "psim") {
+  if (file.text_attribute("creator") != "psim")
     throw InputError({path}, "psim did not write this HDF5 file; give the .nxs file of a psim run");
-  }
   const auto version = file.scalar<std::int64_t>("entry/provenance/run/layout_version");
   if (version < nexus::kFirstReleasedLayout)
     throw InputError({path},

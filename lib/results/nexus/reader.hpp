@@ -13,7 +13,7 @@ namespace hdf5 {
 class File;
 }
 
-// What OutputFile wrote. InputErrors say that it is missing, damaged, not psim's, or of a newer layout.
+// This reads what OutputFile wrote. InputErrors say that the file is missing, damaged, foreign or too new.
 class ResultFile {
  public:
   explicit ResultFile(std::string path);
@@ -21,16 +21,16 @@ class ResultFile {
 
   const std::string& path() const { return path_; }
   const Overview& overview() const { return overview_; }
-  // For a point that has one. Given `wanted`, it holds those monitors alone.
+  // The point must have a result. Given `wanted`, the result holds only those monitors.
   RunResult result(std::size_t point, const std::function<bool(const MonitorLayout&)>& wanted = {}) const;
 
   // A checkpoint's events lie beside it.
   const std::optional<KeptEvents>& kept_events() const { return kept_events_; }
-  // Wherever they lie.
+  // Copies the events, whether they lie in this file, beside it or in MCPL files.
   void copy_events(EventSpool& into) const;
-  // The rows of one list, a few at a time and in the order of their points; none of an MCPL file's.
+  // Gives one list's rows, a few at a time and in the order of their points. It reads no MCPL file.
   void scan_events(const MonitorLayout& list, const EventSpool::Reader& reader) const;
-  // An InputError unless these, from that mark on, have the rows that the totals count.
+  // Throws an InputError unless the events, from that mark on, have the rows that the totals count.
   void require_its_events(const EventSpool& events, std::size_t since_mark = 0) const;
 
  private:
@@ -40,7 +40,7 @@ class ResultFile {
   std::optional<KeptEvents> kept_events_;
 };
 
-// Of a file that holds one run.
+// The file must hold a single run.
 RunResult read_result(const std::string& path);
 
 }  // namespace psim

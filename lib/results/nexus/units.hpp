@@ -4,7 +4,7 @@
 
 namespace psim::nexus {
 
-// The spelling that NeXus readers know, or else the user's own.
+// Returns the spelling that NeXus readers know, or else the user's own.
 std::string nexus_unit(const std::string& unit);
 
 }  // namespace psim::nexus

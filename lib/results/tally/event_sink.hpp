@@ -6,11 +6,11 @@
 
 namespace psim {
 
-// Where the engines put event lists. A row is kEventHeaderCells and then the list's columns.
+// The engines put event lists into a sink. A row is kEventHeaderCells and then the list's columns.
 class EventSink {
  public:
   virtual ~EventSink() = default;
-  // Whole rows, their weights not yet divided by ncount. Called from many threads.
+  // Takes whole rows, whose weights are not yet divided by ncount. Many threads may call this at once.
   virtual void append(int list, std::span<const kernel::Cell> rows) = 0;
 };
 

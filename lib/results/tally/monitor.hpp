@@ -1,4 +1,4 @@
-// What a monitor records, and its sums.
+// These types describe what a monitor records, and hold its sums.
 #pragma once
 
 #include <cstdint>
@@ -18,47 +18,47 @@ struct AxisLayout {
 
 struct EventColumn {
   std::string name, unit;
-  bool is_integer = false;    // its cells hold integers
-  bool is_weight = false;     // like a row's own weight, they are yet to be divided by ncount
-  bool is_logarithm = false;  // to base 10, of such a weight
+  bool is_integer = false;
+  bool is_weight = false;     // Like a row's own weight, the cells are yet to be divided by ncount.
+  bool is_logarithm = false;  // The cells hold the logarithm, to base 10, of such a weight.
 
-  // A real cell's value in a run of so many rays, and the reverse.
+  // These two convert between a real-valued cell and its value in a run of so many rays.
   double value_of(double cell, double ncount) const;
   double cell_of(double value, double ncount) const;
 };
 
-// An MCPL file, which takes the rows of an event list. The NeXus file then has the totals alone.
+// An MCPL file takes the rows of an event list. The NeXus file then has only the totals.
 struct ParticleFile {
   std::string name;
   bool double_precision = false;
-  bool divides_weights = true;  // by ncount; otherwise that is left to whoever reads the file
+  bool divides_weights = true;  // If this is false, the file's reader must divide the weights by ncount.
   std::string flags_comment;
-  std::string origin;  // which rays made it, so that no other file can pass for it
+  std::string origin;  // This says which rays made the file, so that no other can pass for it.
   std::string flags_uservar{};
 };
 
 struct MonitorLayout {
   enum class Kind { kHistogram, kMean, kEvents };
 
-  std::string name;  // of the NeXus group
+  std::string name;  // This names the NeXus group.
   std::string title;
   Kind kind = Kind::kHistogram;
   std::string unit = "1/s";
-  std::vector<AxisLayout> axes;      // none, one or two; the first varies slowest
-  std::vector<EventColumn> columns;  // of an event list
-  int tally = 0;                     // a mean has three from here: of w, of a, and of a + w
+  std::vector<AxisLayout> axes;      // There are at most two, and the first varies slowest.
+  std::vector<EventColumn> columns;  // Only an event list has columns.
+  int tally = 0;                     // A mean has three tallies from here: of w, of a, and of a + w.
   int event_list = -1;
-  std::optional<ParticleFile> particle_file{};  // gives a histogram without axes an event list
+  std::optional<ParticleFile> particle_file{};  // This gives an event list to a histogram without axes.
 
   std::size_t bin_count() const;
 };
 
 struct Estimate {
   double value = 0;
-  double error = 0;  // one standard deviation between seeds
+  double error = 0;  // This is one standard deviation between seeds.
 };
 
-// The sums of one bin, or of a whole monitor. Those with `a` belong to means, sum(a) / sum(w).
+// These are the sums of one bin, or of a whole monitor. Those with `a` belong to means, sum(a) / sum(w).
 struct Sums {
   std::uint64_t rays = 0;
   double w = 0, w2 = 0;
@@ -69,25 +69,25 @@ struct Sums {
   }
 };
 
-// Of a run that replays a file of particles. How many source rays reached the file was itself a matter of
-// chance, which every intensity shares.
+// This describes the file of particles that a run replays. How many source rays reached the file was itself a
+// matter of chance, and every intensity shares that error.
 struct ReplayedRays {
-  double in_file = 0;  // source rays that left particles there; 0 if the run reads no file
-  double emitted = 0;  // by the run that wrote it; 0 if that is unknown, and taken to be many more
+  double in_file = 0;  // So many source rays left particles in the file. It is 0 if the run reads none.
+  double emitted = 0;  // The run that wrote the file emitted so many. 0 means unknown, and many more.
 
-  // The relative variance of a binomial count.
+  // Returns the relative variance of a binomial count.
   double variance() const { return in_file == 0 ? 0 : 1 / in_file - (emitted > 0 ? 1 / emitted : 0); }
 };
 
 struct MonitorResult {
   MonitorLayout layout;
-  std::vector<Sums> bins;  // one where there are no axes
+  std::vector<Sums> bins;  // A monitor without axes has one bin.
   Sums total;
-  double under = 0, over = 0;  // weight that fell outside the axes
+  double under = 0, over = 0;  // This weight fell outside the axes.
   std::uint64_t ncount = 0;
   ReplayedRays replayed{};
 
-  // The intensity, or the mean; a mean of nothing is 0.
+  // Returns the intensity, or the mean. A mean of nothing is 0.
   Estimate estimate(const Sums& sums) const;
 };
 

@@ -25,7 +25,7 @@ bool fits_in_name(char c) {
   return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
 }
 
-// Why the name is refused; empty if it is not.
+// Returns why the name is refused, or "" if it is not.
 std::string objection_to(const std::string& name, const ReservedNames& reserved) {
   if (name.empty() || is_digit(name[0]) || !std::all_of(name.begin(), name.end(), fits_in_name)) {
     return "a NeXus name has only ASCII letters, digits and '_', and does not start with a digit";
@@ -81,7 +81,7 @@ std::string axis_name_problem(const std::string& name) {
 }
 
 std::string sweep_axis_name(const std::string& parameter) {
-  constexpr std::size_t kLongestStem = 40;  // which leaves room for endings
+  constexpr std::size_t kLongestStem = 40;  // This leaves room for endings.
   return acceptable_name_like("sweep_" + parameter.substr(0, kLongestStem), {.suffixes = field_suffixes()});
 }
 

@@ -60,7 +60,7 @@ Tallies::Tallies(const TallyPlan& plan, std::size_t components)
 void Tallies::take(std::size_t first_slot, std::span<kernel::Bin> parts) {
   for (std::size_t i = 0; i < parts.size(); ++i) {
     if (parts[i].rays != 0 || parts[i].weight2 != 0)
-      add_to(slots[first_slot + i], std::exchange(parts[i], {}));  // empty pages stay unwritten
+      add_to(slots[first_slot + i], std::exchange(parts[i], {}));  // Empty pages stay unwritten.
   }
 }
 

@@ -1,4 +1,4 @@
-// Everything that an engine adds up.
+// These types hold everything that an engine adds up.
 #pragma once
 
 #include <algorithm>
@@ -16,13 +16,13 @@
 
 namespace psim {
 
-// The monitors of a chain, and the room that they need.
+// The plan lists the monitors of a chain, and the room that they need.
 struct TallyPlan {
   std::vector<MonitorLayout> monitors;
   std::vector<kernel::TallyLayout> tallies;
-  std::vector<int> event_row_cells;  // for each event list
-  int ranges = 0;                    // quantities whose limits a pilot run finds
-  std::set<int> default_ranges;      // those of them that have default limits, which it only widens
+  std::vector<int> event_row_cells;  // This is the width of each event list.
+  int ranges = 0;                    // A pilot run finds the limits of so many quantities.
+  std::set<int> default_ranges;      // These ranges have default limits, which the pilot only widens.
 
   std::size_t slots() const;
   bool has_correlated() const;
@@ -44,29 +44,29 @@ struct Range {
   }
 };
 
-// The rays that one component lost to one kind of fault.
+// This counts the rays that one component lost to one kind of fault.
 struct Faults {
   std::uint64_t rays = 0;
-  std::uint64_t first_source = std::numeric_limits<std::uint64_t>::max();  // an example, for --trace-ray
+  std::uint64_t first_source = std::numeric_limits<std::uint64_t>::max();  // This is a ray for --trace-ray.
 
   void include(const Faults& other) {
     *this = {rays + other.rays, std::min(first_source, other.first_source)};
   }
 };
 
-// The rays that met one component.
+// This counts the rays that met one component.
 struct Traffic {
-  std::uint64_t entered = 0;  // these three are counted only on request
+  std::uint64_t entered = 0;  // The first three are counted only on request.
   double weight = 0;
-  std::uint64_t skipped = 0;                    // by `when`; on the CPU alone, for pilot runs
-  std::array<Faults, kernel::kFates> faults{};  // by Fate, from kPastEntrance on
+  std::uint64_t skipped = 0;  // `when` skipped these. Only the CPU counts them, for pilot runs.
+  std::array<Faults, kernel::kFates> faults{};  // The index is a Fate, from kPastEntrance on.
 
   void include(const Traffic& other);
 };
 
 struct Tallies {
   std::vector<kernel::Bin, ZeroPages<kernel::Bin>> slots;
-  std::vector<Traffic> traffic;  // for each component
+  std::vector<Traffic> traffic;  // Each component has one.
   std::vector<Range> ranges;
 
   Tallies(const TallyPlan& plan, std::size_t components);

@@ -5,8 +5,8 @@
 
 namespace psim {
 
-// An allocator for plain structs that start as zeros. The system gives a large block its pages only as they
-// are written, so each thread's copy of a sparse histogram costs only what that thread has hit.
+// This allocates plain structs that start as zeros. The system gives a large block its pages only as they are
+// written, so each thread's copy of a sparse histogram costs only what that thread has hit.
 template <class Value>
 struct ZeroPages {
   using value_type = Value;

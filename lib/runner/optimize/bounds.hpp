@@ -8,20 +8,20 @@
 
 namespace psim {
 
-// The parameters that are free, as a map from the unit cube.
+// This maps the unit cube to the values of the free parameters.
 class Bounds {
  public:
-  // Takes every name=low:high out of `assignments`. Faults are InputErrors.
+  // Takes every name=low:high out of `assignments`. Throws an InputError if one is faulty.
   Bounds(const Instrument& instrument, std::vector<Assignment>& assignments);
 
   const std::vector<Parameter>& parameters() const { return parameters_; }
   std::vector<script::Value> values_at(const std::vector<double>& place) const;
   bool contain(const std::vector<script::Value>& values) const;
-  // The instrument's defaults, if all lie within.
+  // Returns the place of the instrument's defaults, if they all lie within the bounds.
   std::optional<std::vector<double>> place_of_defaults() const;
 
  private:
-  std::vector<Parameter> parameters_;  // with the bounds as min and max
+  std::vector<Parameter> parameters_;  // Their min and max are the bounds.
 };
 
 }  // namespace psim

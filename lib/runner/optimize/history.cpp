@@ -35,11 +35,8 @@ void SearchHistory::load_checkpoint(const Bounds& bounds) {
   destination_->particles.continue_from(file.overview(), request_.force);
   if (stored->merits.empty()) return;
   const auto same_name = [](const SweptParameter& a, const SweptParameter& b) { return a.name == b.name; };
-  const std::vector<SweptParameter>& free = search_.trials.parameters;
-  if (!std::equal(free.begin(), free.end(), stored->trials.parameters.begin(),
-                  stored->trials.parameters.end(), same_name)) {
+  if (!std::ranges::equal(search_.trials.parameters, stored->trials.parameters, same_name))
     refuse_to_resume(file.path(), "other free parameters");
-  }
   for (std::size_t trial = 0; trial < stored->merits.size(); ++trial) {
     if (!bounds.contain(stored->trials.values_at(trial))) refuse_to_resume(file.path(), "narrower bounds");
   }

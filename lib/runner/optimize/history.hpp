@@ -9,8 +9,8 @@
 
 namespace psim {
 
-// The root's record of a search, and its output file. Until the best point is confirmed, that holds the
-// trials alone. A resumed search takes the same steps again, and finds their merits here.
+// This is the root's record of a search, and its output file. Until the best point is confirmed, the file
+// holds only the trials. A resumed search takes the same steps again, and finds their merits here.
 class SearchHistory {
  public:
   SearchHistory(const RunRequest& request, const Bounds& bounds, const Runner& runner);
@@ -18,17 +18,16 @@ class SearchHistory {
   const Search& search() const { return search_; }
   std::optional<double> merit_at(const std::vector<script::Value>& values) const;
 
-  // Before a trial is traced: an InputError if the merit is faulty, or the earlier trials were of something
-  // else.
+  // Throws an InputError if the merit is faulty, or if the trial does not fit the earlier ones.
   void check(const RunResult& trial);
-  // Returns the merit. Without a result, the trial failed.
+  // Records a trial and returns its merit. A null result means that the trial failed.
   double record(const std::vector<script::Value>& values, const RunResult* result);
 
   bool must_stop() const;
   // Leaves a checkpoint, unless there is no trial yet.
   Ending break_off();
 
-  // For the run that confirms the best point.
+  // These four serve the run that confirms the best point.
   OutputFile& begin_confirmation(const RunResult& trial);
   void add_confirming_part(RunResult part);
   // Gives the sum of the parts so far, if there are any.
@@ -48,7 +47,7 @@ class SearchHistory {
   bool is_checked_ = false;
   std::shared_ptr<Destination> destination_;
   double next_checkpoint_;
-  Seconds seconds_;  // the search counts as setup
+  Seconds seconds_;  // The search counts as setup.
   std::unique_ptr<OutputFile> confirmation_;
   std::vector<RunResult> parts_;
 };

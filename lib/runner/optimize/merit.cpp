@@ -11,7 +11,7 @@
 namespace psim {
 namespace {
 
-// The mean and the standard deviation of the bins' centres, by intensity.
+// Returns the mean and the standard deviation of the bins' centres, weighted by intensity.
 std::pair<double, double> moments_of(const MonitorResult& monitor) {
   const AxisLayout& axis = monitor.layout.axes.front();
   double weight = 0, first = 0, second = 0;
@@ -25,13 +25,11 @@ std::pair<double, double> moments_of(const MonitorResult& monitor) {
   return {axis.low + step * mean, step * std::sqrt(std::abs(second / weight - mean * mean))};
 }
 
-// A name keeps its first meaning.
+// A name that has several meanings keeps the first.
 script::Bindings names_for_merit(const RunResult& result) {
   script::Bindings names;
   const auto add = [&](const std::string& name, const script::Value& value) {
-    if (std::none_of(names.begin(), names.end(),
-                     [&](const script::Binding& other) { return other.name == name; }))
-      names.push_back({name, value});
+    if (std::ranges::count(names, name, &script::Binding::name) == 0) names.push_back({name, value});
   };
   for (const MonitorResult& monitor : result.monitors)
     add(monitor.layout.name, monitor.estimate(monitor.total).value);
@@ -50,7 +48,7 @@ script::Bindings names_for_merit(const RunResult& result) {
 
 bool compiles(const std::string& expression, const script::Bindings& names) {
   try {
-    script::Program({}).evaluate({"1 ? 0 : " + expression}, names);  // which does not run it
+    script::Program({}).evaluate({"1 ? 0 : " + expression}, names);  // This branch is compiled but not run.
     return true;
   } catch (const InputError&) {
     return false;

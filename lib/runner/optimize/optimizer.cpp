@@ -10,9 +10,9 @@
 namespace psim {
 namespace {
 
-constexpr std::uint64_t kConfirmingParts = 32;  // which give the merit's error to 13 %
+constexpr std::uint64_t kConfirmingParts = 32;  // So many parts give the merit's error to 13 %.
 
-// This leaves the search from within NLopt's callback.
+// This is thrown to leave the search from within NLopt's callback.
 struct SearchStopped {
   Ending ending;
 };
@@ -45,7 +45,7 @@ class Optimizer {
     });
     if (first_failure_ && !has_merit) std::rethrow_exception(first_failure_);
     ranks_.together([&] {
-      if (history_) judge_search();
+      if (history_) check_merits();
     });
     confirm(best_trial());
   }
@@ -56,17 +56,16 @@ class Optimizer {
     double merit = NAN;
   };
 
-  void judge_search() const {
+  void check_merits() const {
     const Search& search = history_->search();
     if (!search.best()) throw RunError("the figure of merit was not a finite number at any trial.");
     const double best = search.merits[*search.best()];
-    if (std::all_of(search.merits.begin(), search.merits.end(),
-                    [&](double merit) { return std::isnan(merit) || merit == best; }))
+    if (std::ranges::all_of(search.merits, [&](double merit) { return std::isnan(merit) || merit == best; }))
       warn({},
            "the figure of merit was the same at every trial. Narrow the bounds, or raise --trials or -n.");
   }
 
-  // As text, from the root: it may be a trial of the run that this one resumes.
+  // The root sends the values as text, since the best trial may be one of the run that this one resumes.
   std::vector<script::Value> best_trial() const {
     std::vector<script::Value> values(bounds_.parameters().size());
     if (history_) values = history_->search().trials.values_at(history_->search().best().value());
@@ -173,7 +172,7 @@ class Optimizer {
   const Ranks& ranks_;
   int threads_;
   ShouldPause should_pause_ = [this](std::uint64_t /*dealt*/) { return history_->must_stop(); };
-  std::optional<SearchHistory> history_;  // on the root
+  std::optional<SearchHistory> history_;  // Only the root has one.
   std::exception_ptr first_failure_;
 };
 

@@ -14,7 +14,8 @@ namespace {
 constexpr double kShareForSpreading = 0.4;
 constexpr double kSmallestStep = 1e-4;
 
-// A Kronecker sequence, whose steps are powers of the root of x^(d+1) = x + 1: every start of it is even.
+// Returns a point of the Kronecker sequence whose steps are powers of the root of x^(d+1) = x + 1. Any number
+// of its first points covers the cube evenly.
 std::vector<double> spread_point(std::size_t dimensions, int number) {
   double root = 2;
   for (int i = 0; i < 60; ++i) root = std::pow(1 + root, 1 / static_cast<double>(dimensions + 1));
@@ -30,7 +31,7 @@ void refine(std::vector<double> start, double step, int budget, const Cost& cost
   struct Call {
     const Cost& cost;
     nlopt_opt optimizer;
-    std::exception_ptr error;  // it cannot pass through NLopt, which is C
+    std::exception_ptr error;  // An exception cannot pass through NLopt, which is C.
   } call{cost, simplex.get()};
   const auto objective = [](unsigned count, const double* place, double* /*gradient*/, void* data) {
     Call& own = *static_cast<Call*>(data);
@@ -49,7 +50,7 @@ void refine(std::vector<double> start, double step, int budget, const Cost& cost
   nlopt_set_xtol_abs1(simplex.get(), kSmallestStep);
   nlopt_set_maxeval(simplex.get(), budget);
   double least = 0;
-  nlopt_optimize(simplex.get(), start.data(), &least);  // however it ends, the caller has seen the best
+  nlopt_optimize(simplex.get(), start.data(), &least);  // The caller has seen the best, however it ends.
   if (call.error) std::rethrow_exception(call.error);
 }
 

@@ -6,7 +6,7 @@
 
 namespace psim {
 
-// A place in the unit cube, and what it costs: infinity where it has no answer.
+// This gives the cost at a place in the unit cube, or infinity where there is no answer.
 using Cost = std::function<double(const std::vector<double>&)>;
 
 // Looks for the least cost, with at most `budget` calls. An instrument's merit is often flat but for a narrow

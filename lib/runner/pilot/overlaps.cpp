@@ -15,7 +15,7 @@ namespace {
 
 constexpr double kShareToName = 1e-3;
 
-// The rays that a link passes on, and those that it counts, with their weights.
+// Returns the number and weight of the rays that a link passes on, and the weight in each of its tallies.
 std::vector<double> yields_of(const Chain& chain, const Tallies& sums, int link) {
   constexpr int kMostBins = 1 << 20;  // More would take longer to read than the pilot takes to run.
   std::vector<double> yields;
@@ -31,7 +31,7 @@ std::vector<double> yields_of(const Chain& chain, const Tallies& sums, int link)
   return yields;
 }
 
-// The first link whose yields depend on whether rays are taken back.
+// Returns the first link whose yields depend on whether rays are taken back.
 std::optional<int> first_to_take_back(const Chain& chain, int threads) {
   constexpr std::uint64_t kBudget = 2'000'000, kLeastRays = 256;
   const std::uint64_t wanted = std::max(chain.ncount / 64, std::min(chain.ncount / 2, kLeastRays));
@@ -47,7 +47,7 @@ std::optional<int> first_to_take_back(const Chain& chain, int threads) {
   return std::nullopt;
 }
 
-// The last link before `end` that has emitted, turned or attenuated this source ray.
+// Returns the last link before `end` that has emitted, turned or attenuated this source ray.
 int start_of_last_flight(const Job& job, std::uint64_t source, int end) {
   int found = 0;
   double began = 0;
@@ -79,8 +79,7 @@ class LostShares {
     try {
       pilot_.explore(threads, kSearchBudget, is_enough);
     } catch (const RunError&) {
-      return;  // A script may fail on the pilot's rays alone. The run is done, and the rays so far must
-               // serve.
+      return;  // A script may fail only on the pilot's rays. The run is done, so the rays so far must serve.
     }
   }
 
@@ -129,7 +128,7 @@ void note_rays_taken_back(Chain& chain, int threads) {
 
 void warn_of_overlaps(const Job& job, const std::vector<Traffic>& traffic, std::uint64_t rays, int threads) {
   const auto loses_rays = [](const Traffic& one) { return one.faults[kernel::kPastEntrance].rays > 0; };
-  if (std::none_of(traffic.begin(), traffic.end(), loses_rays)) return;
+  if (std::ranges::none_of(traffic, loses_rays)) return;
   const Chain& chain = job.chain;
   LostShares shares(chain, traffic, rays);
   shares.estimate(threads);

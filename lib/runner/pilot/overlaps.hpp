@@ -1,12 +1,12 @@
-// Components that rays have already passed.
+// These functions report on rays that come to a component which they have already passed.
 #pragma once
 
 #include "lib/engine/worker.hpp"
 
 namespace psim {
 
-// McStas and psim 0.1 take no ray back along its flight. Where a pilot run shows that this matters, it counts
-// among the chain's corrections, and a file in McStas's dialect is told.
+// McStas and psim 0.1 take no ray back along its flight. If a pilot run shows that this matters, this adds it
+// to the chain's corrections, and warns if the file is in McStas's dialect.
 void note_rays_taken_back(Chain& chain, int threads);
 
 // Names each overlap that costs over a thousandth of the rays that come to a component. `traffic` holds the

@@ -16,13 +16,13 @@
 namespace psim {
 namespace {
 
-constexpr std::uint64_t kPilotSeed = std::uint64_t{1} << 63;  // beyond the seeds of users
+constexpr std::uint64_t kPilotSeed = std::uint64_t{1} << 63;  // No user can give a seed this large.
 constexpr std::uint64_t kSurveyBudget = 200'000;
 constexpr std::uint64_t kValuesForLimits = 20000, kValuesForDefaultLimits = 2000;
 
 // Adds to `found` the ranges of the links before `end`, and builds the kernels with them.
 void settle_ranges(Chain& chain, int end, std::vector<Range>& found, int threads) {
-  std::vector<std::pair<int, int>> sought;  // link and range
+  std::vector<std::pair<int, int>> sought;  // Each pair is a link and a range.
   int ranges = 0;
   for (int i = 0; i < end; ++i) {
     for (const int range : chain.links[i].ranges) {
@@ -33,7 +33,7 @@ void settle_ranges(Chain& chain, int end, std::vector<Range>& found, int threads
   if (ranges == std::ssize(found)) return;
   Pilot pilot(chain);
   const auto are_known = [&](bool of_defaults, std::uint64_t values) {
-    return std::all_of(sought.begin(), sought.end(), [&](const auto& limits) {
+    return std::ranges::all_of(sought, [&](const auto& limits) {
       return chain.plan.default_ranges.contains(limits.second) != of_defaults ||
              pilot.sums().ranges[limits.second].values >= values;
     });

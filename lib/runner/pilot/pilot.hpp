@@ -1,6 +1,6 @@
-// Short runs that settle what the file leaves to psim. They always use the same rays, on the CPU and in
-// double precision, so that what they decide depends on neither seed nor machine, and on ncount only through
-// scripts that do.
+// Pilot runs are short runs that settle what the file leaves to psim. They always use the same rays, on the
+// CPU and in double precision. So their decisions depend on neither the seed nor the machine, and on the
+// ncount only through scripts that read it.
 #pragma once
 
 #include <functional>
@@ -18,10 +18,10 @@ class Scheduler;
 // Sets automatic split factors, automatic monitor limits and the weights for roulette, where there are any.
 void settle_automatic_values(Chain& chain, const RunOptions& options, int threads);
 
-// For choosing cuts.
+// Counts the rays at each link, from which the cuts are chosen.
 std::vector<Traffic> survey_traffic(const Chain& chain, int threads);
 
-// The most that a search may take, in rays entering components.
+// A pilot's search stops once rays have entered components so many times.
 inline constexpr std::uint64_t kSearchBudget = 20'000'000;
 
 class Pilot {
@@ -30,7 +30,7 @@ class Pilot {
 
   // Doubles the number of rays until there are `enough`, or the budget is spent.
   void explore(int threads, std::uint64_t budget, const std::function<bool()>& enough);
-  // The same on a scheduler of the caller's, made for job().
+  // Does the same on the caller's scheduler, which must be made for job().
   void explore(cpu::Scheduler<double>& scheduler, std::uint64_t budget, const std::function<bool()>& enough);
 
   const Job& job() const { return job_; }

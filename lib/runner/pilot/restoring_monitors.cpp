@@ -31,9 +31,9 @@ struct RestoredRays {
 
 void warn_of_restoring_monitors(const Chain& chain) {
   constexpr std::uint64_t kBudget = 500'000;
-  constexpr double kRounding = 1e-9;  // metres
+  constexpr double kRounding = 1e-9;  // m
   if (!chain.mcstas_rules) return;
-  std::map<int, RestoredRays> monitors;  // by link
+  std::map<int, RestoredRays> monitors;  // The key is the link.
   for (int i = 0; i < chain.size(); ++i) {
     const bool has_later_monitor = chain.tallies_before(i + 1) < std::ssize(chain.plan.tallies);
     if (has_later_monitor && !chain.links[i].switched_off() && !chain.links[i].in_group() &&
@@ -53,11 +53,10 @@ void warn_of_restoring_monitors(const Chain& chain) {
   };
   try {
     pilot.explore(scheduler, kBudget, [&] {
-      return std::all_of(monitors.begin(), monitors.end(),
-                         [](const auto& one) { return one.second.are_enough(); });
+      return std::ranges::all_of(monitors, [](const auto& one) { return one.second.are_enough(); });
     });
   } catch (const RunError&) {
-    return;  // if the fault also lies among the run's own rays, the run will report it
+    return;  // If the fault also lies among the run's own rays, the run will report it.
   }
   for (const auto& [link, rays] : monitors) {
     if (rays.receding * 1000.0 <= rays.all) continue;

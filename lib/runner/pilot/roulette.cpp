@@ -11,16 +11,16 @@
 namespace psim {
 namespace {
 
-// The first link after which all results are in proportion to a ray's weight.
+// Returns the first link after which all results are in proportion to a ray's weight.
 int start_of_linear_part(const Chain& chain) {
   return std::max(0, chain.last_link_leading_to([](const Link& link) {
     return (link.kernel.traits & kernel::kNonlinear) != 0 || link.sets_or_inspects_weight();
   }));
 }
 
-// A ray of weight w that would score s, and that plays for a prize W, adds s^2 (W / w - 1) to the variance.
-// So a tally's variance grows by less than the share W / typical, with typical = sum(s^2) / sum(s^2 / w). The
-// mean weight of all rays would not do: those that a sample scatters may be 1e-6 of those that pass it.
+// A ray of weight w that would score s, and survives roulette with weight W, adds s^2 (W / w - 1) to the
+// variance. So a tally's variance grows by less than the share W / typical, with typical = sum(s^2) / sum(s^2
+// / w). The mean weight would not do: scattered rays may weigh 1e-6 of those that pass a sample.
 class WeightStudy {
  public:
   explicit WeightStudy(const Chain& chain)
@@ -32,7 +32,7 @@ class WeightStudy {
     retrace_hits();
   }
 
-  // As rays leave that link. Infinite if none of them was seen to score.
+  // Returns the typical weight of the rays that leave the link, or infinity if none was seen to score.
   double typical_weight(int link) const {
     double least = std::numeric_limits<double>::infinity();
     for (const Sample& sample : samples_) {
@@ -52,7 +52,7 @@ class WeightStudy {
   struct Sample {
     int link = 0, hits = 0;
     double squares = 0;
-    std::map<int, double> squares_over_weight;  // by link
+    std::map<int, double> squares_over_weight;  // The key is the link.
   };
 
   void find_hits() {
@@ -68,8 +68,7 @@ class WeightStudy {
     const auto is_known = [&](const Sample& sample) {
       return sample.hits == kHitsForEachTally || chain_.links[sample.link].switched_off();
     };
-    pilot_.explore(scheduler, kSearchBudget,
-                   [&] { return std::all_of(samples_.begin(), samples_.end(), is_known); });
+    pilot_.explore(scheduler, kSearchBudget, [&] { return std::ranges::all_of(samples_, is_known); });
   }
 
   void retrace_hits() {
@@ -90,13 +89,13 @@ class WeightStudy {
 
   const Chain& chain_;
   Pilot pilot_;
-  std::vector<Sample> samples_;                       // by tally
-  std::map<std::uint64_t, std::map<int, Hit>> hits_;  // by source ray and tally: the first
+  std::vector<Sample> samples_;                       // Each tally has one.
+  std::map<std::uint64_t, std::map<int, Hit>> hits_;  // This keeps a source ray's first hit in each tally.
 };
 
 }  // namespace
 
-// Rays play only where they pass straight from one link to the next.
+// Rays play roulette only where they pass straight from one link to the next.
 void settle_roulette(Chain& chain, double share) {
   const WeightStudy study(chain);
   chain.plays_roulette = true;

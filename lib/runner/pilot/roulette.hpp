@@ -4,9 +4,9 @@
 
 namespace psim {
 
-// Gives each link the weight below which its rays play Russian roulette: that share of the typical weight,
-// there, of the rays that go on to reach a monitor. Of the later monitors, the one whose rays are lightest
-// decides.
+// Sets the weight below which the rays that leave each link play Russian roulette. It is `share` times the
+// typical weight, at that link, of the rays that go on to reach a monitor. Where several monitors follow, the
+// least of their typical weights is used.
 void settle_roulette(Chain& chain, double share);
 
 }  // namespace psim

@@ -23,9 +23,9 @@ struct SplitStage {
   double worth() const { return std::sqrt(variance / cost); }
 };
 
-// A split cannot make fewer than one copy, so a stage that is worth less than the one before goes with it.
+// A split cannot make fewer than one copy, so a stage worth less than the one before is pooled with it.
 std::vector<double> best_multiplicities(const std::vector<SplitStage>& stages) {
-  std::vector<std::pair<SplitStage, std::size_t>> pools;  // and where each ends
+  std::vector<std::pair<SplitStage, std::size_t>> pools;  // The number says where the pool ends.
   for (std::size_t k = 0; k < stages.size(); ++k) {
     SplitStage pool = stages[k];
     for (; !pools.empty() && !(pool.worth() > pools.back().first.worth()); pools.pop_back())
@@ -38,10 +38,10 @@ std::vector<double> best_multiplicities(const std::vector<SplitStage>& stages) {
   return multiplicities;
 }
 
-// A pilot run that adds up one tally's hits by their ancestors in each stage.
-class FamilyStudy {
+// This pilot run adds up one tally's hits by their ancestors in each stage.
+class SplitStudy {
  public:
-  FamilyStudy(const Chain& chain, std::vector<int> splits, int tally)
+  SplitStudy(const Chain& chain, std::vector<int> splits, int tally)
       : chain_(chain), splits_(std::move(splits)), pilot_(chain), sums_(splits_.size() + 1) {
     cpu::Scheduler<double> scheduler(pilot_.job(), nullptr);
     scheduler.recorder.on_hit = [&](int hit_tally, std::uint64_t source, kernel::U32 lineage, double weight) {
@@ -51,10 +51,10 @@ class FamilyStudy {
       sums_.back()[{source, lineage}] += weight;
       total_ += weight;
     };
-    pilot_.explore(scheduler, kSearchBudget, [&] { return sums_[0].size() >= kPlentyOfFamilies; });
+    pilot_.explore(scheduler, kSearchBudget, [&] { return sums_[0].size() >= kPlentyOfSourceRays; });
   }
 
-  bool is_telling() const { return sums_[0].size() >= kFewestFamilies && total_ != 0; }
+  bool has_enough_hits() const { return sums_[0].size() >= kFewestSourceRays && total_ != 0; }
 
   std::vector<SplitStage> stages() const {
     // The copies of earlier splits, which stay as they are, count as source rays.
@@ -84,8 +84,8 @@ class FamilyStudy {
   }
 
  private:
-  // Source rays that reach the monitor.
-  static constexpr std::size_t kFewestFamilies = 30, kPlentyOfFamilies = 2000;
+  // These count the source rays that reach the monitor.
+  static constexpr std::size_t kFewestSourceRays = 30, kPlentyOfSourceRays = 2000;
 
   const SplitLink& split(std::size_t k) const { return *chain_.links[splits_[k]].split; }
   double entering(int link) const {
@@ -94,12 +94,12 @@ class FamilyStudy {
 
   double squares(std::size_t stage) const {
     double sum = 0;
-    for (const auto& family : sums_[stage]) sum += kernel::square(family.second);
+    for (const auto& ancestor : sums_[stage]) sum += kernel::square(ancestor.second);
     return sum;
   }
 
   double work_of(int begin, int end) const {
-    constexpr double kStartCost = 3;  // of a ray or a copy, as cost_of counts
+    constexpr double kStartCost = 3;  // Starting a ray or a copy costs this, in the units of cost_of.
     double work = begin < end ? kStartCost * entering(begin) : 1;
     for (int i = begin; i < end; ++i)
       work +=
@@ -114,7 +114,7 @@ class FamilyStudy {
   double total_ = 0;
 };
 
-// Earlier ones decide on the intensity.
+// The number of copies at an earlier split affects the intensity.
 int first_link_of_free_splits(const Chain& chain) {
   return chain.last_link_leading_to(&Link::sets_or_inspects_weight) + 1;
 }
@@ -128,7 +128,7 @@ void make_splits_automatic(Chain& chain) {
 }
 
 void replace_absorbed_rays(Chain& chain, int threads) {
-  constexpr std::uint64_t kArrivalsForFactor = 400;  // which gives it to 5 %
+  constexpr std::uint64_t kArrivalsForFactor = 400;  // So many rays give the factor to 5 %.
   // While a split is being settled, later ones would only cost time.
   std::vector<std::pair<int, double>> splits;
   double room = kMaxLineages;
@@ -160,16 +160,16 @@ void replace_absorbed_rays(Chain& chain, int threads) {
 void split_for_least_work(Chain& chain) {
   const auto is_monitor = [](const Link& link) { return !link.tallies.empty() && !link.switched_off(); };
   const auto monitor = std::find_if(chain.links.rbegin(), chain.links.rend(), is_monitor);
-  std::vector<int> splits;  // up to that
+  std::vector<int> splits;  // These are the splits up to the last monitor.
   for (int i = first_link_of_free_splits(chain); i < chain.links.rend() - monitor; ++i) {
     if (chain.links[i].split) splits.push_back(i);
   }
   if (splits.empty()) return;
 
-  // The study needs at least two copies of each, and gains little from many.
+  // The study needs at least two copies at each split, and gains little from many.
   constexpr double kMostStudied = 30;
   std::vector<double> factors;
-  // Less what earlier and later splits take.
+  // The room is the lineages that earlier and later splits leave.
   double room = kMaxLineages / chain.links[splits[0]].split->rule.lineage_stride;
   for (auto link = chain.links.rbegin(); link != monitor; ++link)
     room /= link->split ? std::ceil(link->split->copies) : 1;
@@ -182,7 +182,7 @@ void split_for_least_work(Chain& chain) {
   }
   if (lineages <= room) {
     apply_splits(chain);
-    if (const FamilyStudy study(chain, splits, monitor->tallies.front()); study.is_telling()) {
+    if (const SplitStudy study(chain, splits, monitor->tallies.front()); study.has_enough_hits()) {
       const std::vector<double> wanted = best_multiplicities(study.stages());
       double made = 1;
       for (std::size_t k = 0; k < splits.size(); ++k) {

@@ -33,7 +33,7 @@ std::unique_ptr<Simulation> PointPreparer::next() {
     simulation->plan_for(backend_);
     return simulation;
   };
-  // The first goes alone, so that its messages come first.
+  // The first point is built alone, so that its messages come first.
   if (started_ == 0 || ahead_ == 0) return prepare(order_.at(started_++));
   while (coming_.size() <= ahead_ && started_ < order_.size())
     coming_.push_back(start_thread([prepare, point = order_[started_++]] { return prepare(point); }));

@@ -10,24 +10,24 @@
 
 namespace psim {
 
-// An instrument, and the values at which it is to be run.
+// This holds an instrument, and the values at which it is to be run.
 struct SweepPoints {
   const Instrument& instrument;
-  RunOptions options;  // the shard is of rays, and so the whole for a sweep
+  RunOptions options;  // Its shard divides rays. A sweep's shards divide points, so there it is 0/1.
   const Sweep& sweep;
 
   RunOptions options_at(std::size_t point) const;
-  // For messages; empty for a plain run.
+  // Names the point in messages. The label of a plain run is empty.
   std::string label(std::size_t point) const;
 };
 
-// Builds points in the order given, and up to `ahead` of them early, on threads of their own: a GPU traces a
-// million rays in less time than that takes.
+// This builds the points in the order given, and up to `ahead` of them early on threads of their own. A GPU
+// traces a million rays in less time than it takes to build a point.
 class PointPreparer {
  public:
   PointPreparer(const SweepPoints& points, const std::vector<std::size_t>& order, Backend backend, int ahead);
 
-  // Throws what is wrong with that point.
+  // Throws the next point's error, if it cannot be built.
   std::unique_ptr<Simulation> next();
 
  private:
@@ -41,7 +41,7 @@ class PointPreparer {
 // Gives Simulation::empty_result for a point, without its messages, or nothing if the point fails.
 std::optional<RunResult> quiet_empty_result(const SweepPoints& points, std::size_t point);
 
-// Looks at one point along each parameter, so that such a sweep is refused before it has cost anything.
+// Refuses a sweep whose monitors vary before it has cost anything, from one point along each parameter.
 void refuse_varying_monitors(const SweepPoints& points);
 [[noreturn]] void refuse_unlike_point(const Sweep& sweep, std::size_t point, const std::string& difference);
 

@@ -15,11 +15,10 @@ constexpr int kMostPointsAhead = 6;
 
 // NCrystal has one error flag for all threads, so it may not load one point while it traces another.
 bool has_library_component(const Instrument& instrument) {
-  return std::any_of(instrument.components.begin(), instrument.components.end(),
-                     [&](const ComponentSpec& spec) {
-                       const ComponentType* type = catalogue_of(instrument).find(spec.type);
-                       return type != nullptr && type->cpu_only;
-                     });
+  return std::ranges::any_of(instrument.components, [&](const ComponentSpec& spec) {
+    const ComponentType* type = catalogue_of(instrument).find(spec.type);
+    return type != nullptr && type->cpu_only;
+  });
 }
 
 std::string text_of_points(const Sweep& sweep) {
@@ -66,7 +65,7 @@ class SweepLoop {
   // A resumed run takes these over from the first.
   struct StoredOptions {
     bool is_resumed = false, losses = false;
-    std::uint64_t ncount = 0, last_ncount = 0;  // They are 0 if there was no -n.
+    std::uint64_t ncount = 0, last_ncount = 0;  // Each is 0 if there was no -n.
   };
 
   StoredOptions open_file() {
@@ -116,7 +115,7 @@ class SweepLoop {
     PointStore& stored = state_->output().points();
     for (std::size_t point = 0; !stored.has_heading(); ++point) {
       if (point == points_.sweep.size()) std::rethrow_exception(first_failure_);
-      if (std::binary_search(to_do_.begin(), to_do_.end(), point)) continue;
+      if (std::ranges::binary_search(to_do_, point)) continue;
       if (const auto heading = quiet_empty_result(points_, point)) stored.take_heading(*heading);
     }
   }
@@ -138,7 +137,7 @@ class SweepLoop {
   const RunRequest& request_;
   const Ranks& ranks_;
   SweepPoints points_;
-  std::optional<SweepState> state_;  // on the root
+  std::optional<SweepState> state_;  // Only the root has one.
   std::vector<std::size_t> to_do_;
   std::exception_ptr first_failure_;
 };

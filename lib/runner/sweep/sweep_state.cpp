@@ -14,8 +14,9 @@ namespace psim {
 namespace {
 
 constexpr std::uint64_t kFirstAccuracyCheck = 1 << 14;
-constexpr std::uint64_t kLeastHitsForAccuracy = 100;  // the error of fewer is itself too uncertain
-constexpr double kTracingPerCheckpoint = 4;           // at the least, in units of the time that it took
+constexpr std::uint64_t kLeastHitsForAccuracy = 100;  // The error of fewer hits is itself too uncertain.
+// Tracing goes on for at least this many times as long as the last checkpoint took.
+constexpr double kTracingPerCheckpoint = 4;
 
 // A point's bins wait on disk, and its totals in memory. Too many would end the sweep only after hours.
 void require_room_for_points(std::size_t points, const RunResult& heading) {
@@ -69,8 +70,7 @@ SweepState::SweepState(const RunRequest& request, const Sweep& sweep, const Runn
   overview_.command = request.command;
   if (request.run.ncount) overview_.last_ncount = request.run.ncount;
   const ShardNote shard{request.run.seed, request.run.shard.index, request.run.shard.count};
-  if (shard.count > 1 && std::count(overview_.shards.begin(), overview_.shards.end(), shard) == 0)
-    overview_.shards.push_back(shard);
+  if (shard.count > 1 && std::ranges::count(overview_.shards, shard) == 0) overview_.shards.push_back(shard);
   choose_points();
 }
 
@@ -125,7 +125,7 @@ NextRound SweepState::begin_point(std::size_t point, const Simulation& simulatio
   try {
     if (output_.points().has_heading()) require_fit(heading);
   } catch (const InputError&) {
-    if (has_news_) output_.write_checkpoint();
+    if (has_unsaved_rays_) output_.write_checkpoint();
     throw;
   }
   if (request_.until) refuse_if_weight_is_measured(heading, "--until");
@@ -151,7 +151,7 @@ void SweepState::report_progress(double points_done) const {
 }
 
 bool SweepState::should_pause(std::uint64_t dealt) {
-  const auto points_before = std::lower_bound(to_do_.begin(), to_do_.end(), point_) - to_do_.begin();
+  const auto points_before = std::ranges::lower_bound(to_do_, point_) - to_do_.begin();
   const double share = static_cast<double>(done_ + dealt - first_) / std::max(1.0, 1.0 * (target_ - first_));
   report_progress(static_cast<double>(points_before) + share);
   return request_.is_out_of_time() || request_.seconds_since_start() >= next_checkpoint_;
@@ -165,7 +165,7 @@ NextRound SweepState::add_round(RunResult round) {
   output_.points().add(point_, std::move(round));
   overview_.points[point_].streams = {whole};
   events_mark_ = output_.events().mark();
-  has_news_ = true;
+  has_unsaved_rays_ = true;
   should_pause(0);
   return next_round();
 }
@@ -210,7 +210,7 @@ NextRound SweepState::next_round() {
 
   if (const double start = request_.seconds_since_start(); start >= next_checkpoint_) {
     update_seconds();
-    if (std::exchange(has_news_, false)) output_.write_checkpoint();
+    if (std::exchange(has_unsaved_rays_, false)) output_.write_checkpoint();
     const double end = request_.seconds_since_start();
     next_checkpoint_ = end + std::max(request_.checkpoint_seconds, kTracingPerCheckpoint * (end - start));
   }
@@ -239,7 +239,7 @@ void SweepState::close() {
   } else {
     output_.write();
   }
-  update_seconds();  // the file cannot hold the time that it took to write
+  update_seconds();  // The file cannot hold the time that it took to write.
 }
 
 }  // namespace psim

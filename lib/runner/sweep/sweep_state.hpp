@@ -8,22 +8,22 @@
 
 namespace psim {
 
-// The root's record of a run or sweep: what is done, what is still wanted, and when to write the file.
+// This is the root's record of a run or sweep: what is done, what is still wanted, and when to write.
 class SweepState {
  public:
-  // With --resume, it starts from the output file if there is one.
+  // With --resume, the state is loaded from the output file if there is one.
   SweepState(const RunRequest& request, const Sweep& sweep, const Runner& runner);
 
   OutputFile& output() { return output_; }
-  // The points that need work. Never empty, so that even a finished file is checked against the instrument.
+  // Returns the points that need work. There is always one, so that even a finished file is checked.
   const std::vector<std::size_t>& to_do() const { return to_do_; }
 
   // Throws an InputError if the point does not fit the file.
   NextRound begin_point(std::size_t point, const Simulation& simulation);
-  // During a round: shows the progress, and says whether a checkpoint or the end is due.
+  // Reports the progress of a round, and returns whether a checkpoint or the end is due.
   bool should_pause(std::uint64_t dealt);
   NextRound add_round(RunResult round);
-  // False for one that the file has finished: then it is the command that is at fault.
+  // Marks the point as failed. Returns false if the file has finished it, since the command is then at fault.
   bool fail_point(std::size_t point, const std::string& why);
 
   // Writes the file for the last time.
@@ -46,21 +46,21 @@ class SweepState {
   kernel::Shard ray_shard_;
 
   std::vector<std::size_t> to_do_;
-  Seconds earlier_, own_;  // of the runs that this one resumes, and of this one
+  Seconds earlier_, own_;  // These time the runs that this one resumes, and this one.
   double next_checkpoint_;
-  bool has_news_ = false, has_stopped_ = false;
-  double rays_per_point_ = 0;  // The progress counts so many. It is 0 before the first point.
+  bool has_unsaved_rays_ = false, has_stopped_ = false;
+  double rays_per_point_ = 0;  // Progress counts so many for each point. It is 0 before the first.
 
-  // Of the point under way.
+  // These describe the point under way.
   std::size_t point_ = 0, until_monitor_ = 0, events_mark_ = 0;
   std::uint64_t first_ = 0, done_ = 0, target_ = 0;
 };
 
-// Its place among the monitors; an InputError if there is none of that name.
+// Returns the monitor's index. Throws an InputError if no monitor has that name.
 std::size_t monitor_for_until(const std::string& name, const RunResult& heading);
 
-// The ray counts at which --until looks, a quarter apart. They are fixed, so that where a run stops does not
-// depend on its speed. Returns the first beyond `done`.
+// Returns the first ray count beyond `done` at which --until looks. The counts are a quarter apart, and are
+// fixed so that where a run stops does not depend on its speed.
 std::uint64_t next_accuracy_check(std::uint64_t done);
 
 }  // namespace psim

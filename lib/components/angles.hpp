@@ -6,8 +6,8 @@
 
 namespace psim {
 
-// The middle, for kernel::angle_about, of the turn in which an angle with these limits is measured. All are
-// in degrees.
+// Returns, for kernel::angle_about, the middle of the turn in which an angle with these limits is measured.
+// All angles are in degrees.
 inline double middle_of_turn(const Arguments& arguments, double low, double high) {
   if (low >= high || (low >= -180 && high <= 180)) return 0;
   const double middle = high - low < 360 ? (low + high) / 2 : std::clamp(0.0, low + 180, high - 180);

@@ -38,6 +38,10 @@ double Arguments::number(std::string_view name) const {
   return std::get<double>(argument(name).value.value());
 }
 
+Vector Arguments::vector(const std::string& prefix) const {
+  return {number(prefix + 'x'), number(prefix + 'y'), number(prefix + 'z')};
+}
+
 std::string Arguments::text(std::string_view name) const {
   const std::string& text = std::get<std::string>(argument(name).value.value());
   return names_nothing(text) ? "" : text;
@@ -56,6 +60,11 @@ void Arguments::refuse(std::string_view name, std::string_view reason) const {
 }
 
 void Arguments::refuse(std::string_view reason) const { throw InputError(instance().where, reason); }
+
+void Arguments::require_less(std::string_view low, std::string_view high) const {
+  if (number(low) >= number(high))
+    refuse(low, fmt::format("it must be less than {} = {}.", high, number(high)));
+}
 
 void Arguments::warn(std::string_view message) const {
   if (!context_.quiet) psim::warn(instance().where, message);
@@ -186,7 +195,7 @@ std::optional<Vector> Arguments::origin_of_beam() const {
 }
 
 bool Arguments::has_sample_nearby() const {
-  return std::any_of(context_.instances.begin(), context_.instances.end(), [&](const Instance& other) {
+  return std::ranges::any_of(context_.instances, [&](const Instance& other) {
     return &other != &instance() && other.type->role == Role::kSample && !other.is_switched_off &&
            length(other.placement.origin - placement().origin) < 1;
   });

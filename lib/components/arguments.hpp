@@ -18,34 +18,34 @@ namespace psim {
 
 class Pools;
 
-// One parameter's value, evaluated and checked against its domain.
+// An Argument is one parameter's value, evaluated and checked against its domain.
 struct Argument {
-  std::optional<script::Value> value;  // none where it is Unset
+  std::optional<script::Value> value;  // The value is absent if the parameter is Unset.
   bool given = false;
-  bool computed = false;  // from names, so that another run of the same file may give another value
+  bool computed = false;  // The value comes from names, so another run may give another value.
   Location where;
-  std::vector<double> list;  // in place of a value, for Domain::kList
+  std::vector<double> list;  // A parameter of Domain::kList has this in place of a value.
 };
 
-// One component of an instrument, with `repeat` spelt out.
+// An Instance is one component of an instrument, after `repeat` has been expanded.
 struct Instance {
   std::string name;
   const ComponentType* type = nullptr;
   Location where;
   Placement placement;
-  std::vector<Argument> arguments;  // in the order of the type's parameters
-  bool is_implied = false;          // an Arm that the grammar needs, and the file does not have
-  bool is_switched_off = false;     // by a `when` that is the same for every ray
-  std::string repeat_of{};          // If `repeat` has made it, this is the name that the file gives.
+  std::vector<Argument> arguments;  // The arguments are in the order of the type's parameters.
+  bool is_implied = false;          // The component is an Arm that the grammar needs and the file lacks.
+  bool is_switched_off = false;     // A `when` turns the component off for every ray.
+  std::string repeat_of{};          // If `repeat` made the component, this is its name in the file.
 };
 
-// What the builders of one chain share.
+// The builders of one chain share this context.
 struct BuildContext {
   const std::vector<Instance>& instances;
   const script::Program& scripts;
   bool gravity = false;
-  bool quiet = false;                // the second build, after a pilot run, repeats no warning
-  const std::vector<Range>* ranges;  // what the pilot found; null before it
+  bool quiet = false;                // The build after a pilot run repeats no warning.
+  const std::vector<Range>* ranges;  // The pilot run finds these; the pointer is null before it.
   TallyPlan& plan;
   std::uint64_t ncount = 1;
   DataFiles& files;
@@ -54,13 +54,13 @@ struct BuildContext {
   std::set<std::string> said_once;
   std::set<std::string> corrections;
   int& cells_per_ray;
-  std::vector<std::pair<std::string, int>>& named_cells;  // the first of each block
+  std::vector<std::pair<std::string, int>>& named_cells;  // Each pair has a block's key and its first cell.
   std::vector<kernel::MagneticField<double>> fields{};
-  bool has_spin = false;            // a component or script so far may have given the rays some
+  bool has_spin = false;            // A component or script so far may have polarised the rays.
   bool has_changed_weight = false;  // A component or script so far has changed every ray's weight.
 };
 
-// What a builder is given: its component's parameters, its place, and the means to add monitors.
+// A builder gets its component's parameters and placement from this class, and adds monitors through it.
 class Arguments {
  public:
   Arguments(BuildContext& context, std::size_t index) : context_(context), index_(index) {}
@@ -68,19 +68,25 @@ class Arguments {
   double number(std::string_view name) const;
   int integer(std::string_view name) const { return static_cast<int>(number(name)); }
   bool flag(std::string_view name) const { return number(name) != 0; }
-  // Empty also for McStas's ways to say none, "NULL" and "0".
+  // Returns `for_zero` in place of a 0.
+  double number_or(std::string_view name, double for_zero) const {
+    return flag(name) ? number(name) : for_zero;
+  }
+  // Reads the three parameters whose names are this prefix and x, y or z.
+  Vector vector(const std::string& prefix) const;
+  // Returns "" also for "NULL" and "0", by which McStas names nothing.
   std::string text(std::string_view name) const;
   const std::vector<double>& list(std::string_view name) const { return argument(name).list; }
   bool given(std::string_view name) const { return argument(name).given; }
-  // Whether it is, or with other instrument parameters could be, other than its default. A builder that has
-  // several kernels chooses by this and not by value, so that changing a parameter compiles nothing.
+  // Returns whether the parameter differs from its default, or could with other instrument parameters. A
+  // builder chooses among its kernels by this and not by value, so that a new value compiles nothing.
   bool may_differ_from_default(std::string_view name) const;
 
-  // The same for a file: false if the parameter is left out, or is literally "NULL", "" or 0.
+  // Returns false if the parameter is left out, or is literally "NULL", "" or 0.
   bool may_name_file(std::string_view name) const { return argument(name).computed || !text(name).empty(); }
 
-  // The file that a parameter names, as a Table, a Mesh or the like: see DataFile::as. A type that works out
-  // a file's name from the parameter gives that too.
+  // Returns the file that a parameter names as a Table, a Mesh or the like: see DataFile::as. A type that
+  // derives the file's name from the parameter passes that name too.
   template <class Parsed>
   const Parsed& read(std::string_view name, const std::string& file_name = "") const {
     try {
@@ -91,18 +97,19 @@ class Arguments {
     }
   }
 
-  // For files that a library reads.
+  // These two serve for files that a library reads.
   DataFiles& files() const { return context_.files; }
   DataUse use_of(std::string_view name) const { return {this->name() + '.' + std::string(name), text(name)}; }
 
-  // For the kernel's large arrays: see lib/data/lookup.hpp.
+  // The pools hold the kernel's large arrays: see lib/data/lookup.hpp.
   Pools& pools() const { return context_.pools; }
 
-  // "file:line: component 'c': name = value: reason". The reason ends with the remedy.
+  // Throws "file:line: component 'c': name = value: reason". The reason ends with the remedy.
   [[noreturn]] void refuse(std::string_view name, std::string_view reason) const;
   [[noreturn]] void refuse(std::string_view reason) const;
+  void require_less(std::string_view low, std::string_view high) const;
   void warn(std::string_view message) const;
-  // For what McStas passes over in silence: a warning in its dialect, and otherwise a refusal.
+  // Reports a fault that McStas ignores: as a warning in its dialect, and otherwise as a refusal.
   void object_to(std::string_view name, std::string_view reason) const;
   // With gravity on, says once for each type that rays fly straight `where`, as in "between its blades".
   void neglect_gravity(std::string_view where) const;
@@ -113,20 +120,20 @@ class Arguments {
   // so it stays as it was released; see kModelRevision.
   void note_correction(std::string_view model) const { context_.corrections.emplace(model); }
   bool follows_mcstas() const { return context_.mcstas_rules; }
-  // Refuses a parameter that is left out and set.
+  // Refuses any parameter that is marked kLeftOut and differs from its default.
   void refuse_what_is_left_out() const;
 
   const std::string& name() const { return instance().name; }
   const Placement& placement() const { return instance().placement; }
   bool may_arrive_polarised() const { return context_.has_spin; }
   bool arrives_weighted() const { return context_.has_changed_weight; }
-  // Gives, in this frame, the origin of the last component that acts on rays and stands elsewhere.
+  // Returns, in this frame, the origin of the last component that acts on rays and stands elsewhere.
   std::optional<Vector> origin_of_beam() const;
   bool gravity() const { return context_.gravity; }
-  // Of the whole run, also during a pilot. A ray's weight divided by this is a script's `p`.
+  // Returns the whole run's ncount, also in a pilot run. A ray's weight divided by this is a script's `p`.
   std::uint64_t ncount() const { return context_.ncount; }
-  // In this frame, the origin of the component that lies as many places further on as the parameter says.
-  // Some types read 0 as another number of places.
+  // Returns, in this frame, the origin of the component that lies as many places further on as the parameter
+  // says. Some types read 0 as another number of places.
   Vector target_by_index(std::string_view name, int places_for_zero = 0) const;
 
   // Adds an output, named as the component unless the layout has a name. For a mean, the two further
@@ -144,23 +151,23 @@ class Arguments {
     std::optional<Range> found;
   };
   AutomaticRange automatic_range();
-  // The same for default limits, which the pilot only widens and which hide no ray in any case.
+  // Does the same for default limits, which the pilot run only widens and which never hide a ray.
   AutomaticRange check_of_default_range();
 
-  // The user variable that a text parameter names.
+  // Returns the user variable that a text parameter names.
   kernel::UserCell uservar(std::string_view name) const;
-  // See script::power_of_weight.
+  // script::power_of_weight describes the result.
   std::optional<double> power_of_weight(kernel::UserCell variable) const;
-  // The same as `uservar`, but McStas's dialect warns of a name that is none.
+  // Acts as `uservar`, except that McStas's dialect only warns of an unknown name.
   std::optional<kernel::UserCell> uservar_or_zero(std::string_view name) const;
-  // The user variable of this very name, if there is one and no script writes to it.
+  // Returns the user variable of exactly this name, if it exists and no script writes to it.
   std::optional<kernel::UserCell> unwritten_uservar(const std::string& uservar_name) const;
-  // The first of so many cells in every ray, for what one component tells another. Builders that give the
-  // same key share them. They start at 0, and no restore puts them back.
+  // Reserves `count` cells in every ray, through which one component informs another, and returns the first.
+  // Builders that give the same key share the cells. The cells start at 0, and no restore resets them.
   int cells(const std::string& key, int count);
-  // Whether rays can meet another sample within a metre of this component.
+  // Returns whether rays can meet another sample within a metre of this component.
   bool has_sample_nearby() const;
-  // Of the instrument's components of a type.
+  // Returns the names of the instrument's components of a type.
   std::vector<std::string> names_of_type(std::string_view type) const;
 
   // Returns the field's number for a kernel::FieldStack. From this component on, the engines precess the spin
@@ -178,10 +185,10 @@ class Arguments {
   std::size_t index_;
 };
 
-// McStas's ways to say that a text parameter names nothing.
+// McStas has three ways to say that a text parameter names nothing.
 inline bool names_nothing(std::string_view text) { return text.empty() || text == "NULL" || text == "0"; }
 
-// A number as briefly as it can be read back, or a string in quotes.
+// Returns a number in the shortest form that can be read back, or a string in quotes.
 std::string show(const script::Value& value);
 
 }  // namespace psim

@@ -18,11 +18,10 @@ class Catalogue {
 
   // The type takes the place of one that has the same name.
   void add(ComponentType type);
-  // An entry only points to its texts. This keeps one that is made at run time as long as the catalogue
-  // lives.
+  // An entry only points to its texts, so this keeps one made at run time for the life of the catalogue.
   std::string_view keep(std::string text);
 
-  // They are in the order in which they were added.
+  // Returns the types in the order in which they were added.
   std::vector<const ComponentType*> types() const;
   // Returns null if there is no such type.
   const ComponentType* find(std::string_view name) const;
@@ -38,7 +37,7 @@ class Catalogue {
 
 const Catalogue& catalogue_of(const Instrument& instrument);
 
-// This is the built-in Arm, which stands in wherever the chain needs a link that does nothing.
+// Returns the built-in Arm, which stands in wherever the chain needs a link that does nothing.
 const ComponentType& plain_arm();
 
 }  // namespace psim

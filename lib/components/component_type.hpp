@@ -19,27 +19,26 @@ struct Subject;
 struct Drawing;
 }  // namespace draw
 
-// The values that a parameter may take. Every number must be finite.
+// A domain is the set of values that a parameter may take. Every number must be finite.
 enum class Domain {
   kAny,
   kNonNegative,
   kPositive,
-  kFraction,  // 0 to 1
+  kFraction,  // A fraction runs from 0 to 1.
   kInteger,
-  kCount,  // a whole number from 1
-  kFlag,   // true unless 0
-  kList,   // of numbers. Its default is kUnset
+  kCount,  // A count is a whole number from 1.
+  kFlag,   // A flag is true unless it is 0.
+  kList,   // A list holds numbers, and its default is kUnset.
   kText,
-  kFile,  // the name of a data file
+  kFile,  // The text names a data file.
 };
+using enum Domain;  // The entries name a domain for every parameter.
 
-inline bool takes_whole_number(Domain domain) {
-  return domain == Domain::kInteger || domain == Domain::kCount;
-}
-inline bool takes_text(Domain domain) { return domain == Domain::kText || domain == Domain::kFile; }
+inline bool takes_whole_number(Domain domain) { return domain == kInteger || domain == kCount; }
+inline bool takes_text(Domain domain) { return domain == kText || domain == kFile; }
 
 struct Required {};
-struct Unset {};  // no value unless given
+struct Unset {};  // The parameter has no value unless one is given.
 inline constexpr Required kRequired;
 inline constexpr Unset kUnset;
 
@@ -49,7 +48,7 @@ struct ParameterType {
   std::variant<Required, Unset, double, std::string_view> default_value;
   Domain domain;
   std::string_view doc;
-  bool left_out = false;  // McStas has it and psim does not, so that any value but the default is refused
+  bool left_out = false;  // Only McStas has the parameter, so psim refuses any value but the default.
   // Where McStas's default is a convention and not the physics, its dialect counts this value as given. A
   // conversion writes out the default of either dialect.
   std::optional<double> mcstas_default{};
@@ -69,7 +68,7 @@ constexpr ParameterType not_in_mcstas(ParameterType parameter) {
 
 using ParameterTypes = std::vector<ParameterType>;
 
-// For lists that several types share.
+// Joins lists, so that several types can share one.
 inline ParameterTypes operator+(ParameterTypes a, const ParameterTypes& b) {
   a.insert(a.end(), b.begin(), b.end());
   return a;
@@ -81,15 +80,15 @@ enum class Role { kSource, kGuide, kAperture, kChopper, kReflector, kSample, kMo
 struct ComponentType {
   std::string_view name, summary;
   ParameterTypes parameters;
-  std::string_view example;  // lines of TOML that make a valid component
+  std::string_view example;  // These lines of TOML make a valid component.
   std::function<Kernel(Arguments&)> build;
-  std::vector<std::string> outputs;  // the names of Ray::outputs in `extend`
+  std::vector<std::string> outputs;  // These name the elements of Ray::outputs in `extend`.
   bool cpu_only = false;
   Role role = Role::kMarker;
-  // This draws it for `psim view`, which otherwise shows a point. drawing/shapes.hpp has the usual shapes.
+  // Draws the component for `psim view`, in place of a point. drawing/shapes.hpp has the usual shapes.
   std::function<void(const draw::Subject&, draw::Drawing&)> outline;
-  bool starts_at_z0 = false;       // It first flies to its plane z = 0, and so heeds ALLOW_BACKPROP.
-  bool leaves_rays_alone = false;  // Its place then says nothing about where the beam goes.
+  bool starts_at_z0 = false;       // The kernel first flies to z = 0, so ALLOW_BACKPROP applies.
+  bool leaves_rays_alone = false;  // If so, the component's place says nothing about the beam's path.
 };
 
 }  // namespace psim

@@ -5,13 +5,13 @@
 
 namespace psim {
 
-// For a table whose title puts its columns in another order than the usual one.
+// A builder calls this if a table's title puts its columns in an unusual order.
 inline void note_named_columns(const Arguments& arguments) {
   arguments.note_correction("the columns that a table's title names");
   arguments.correct_mcstas("which reads a table's columns in their order, whatever their names");
 }
 
-// `value` against `place`, from the file that a parameter names.
+// Returns `value` against `place`, from the file that a parameter names.
 inline TabulatedFunction read_function(const Arguments& arguments, std::string_view name, Column place,
                                        Column value) {
   const auto& table = arguments.read<Table>(name);

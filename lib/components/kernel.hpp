@@ -19,10 +19,10 @@ template <class T>
 struct Context;
 }  // namespace cpu
 
-// A component's struct from kernels/, filled in, in one precision.
+// A KernelForm is a component's struct from kernels/, filled in, in one precision.
 template <class T>
 struct KernelForm {
-  std::string type;  // as CUDA source names it
+  std::string type;  // This is the struct's name in CUDA source.
   std::vector<std::byte> data;
   void (*trace_on_cpu)(const std::byte* data, cpu::Batch<T>&, cpu::Context<T>&) = nullptr;
   // An external field has this in place of trace_on_cpu.
@@ -30,22 +30,23 @@ struct KernelForm {
                      const cpu::Context<T>&) = nullptr;
 };
 
-// Of a component that reads a file of particles. Source ray i stands for the i-th source ray that left
-// particles in the file, and its lineage says which of them a copy is, and which repeat.
+// A Replay describes a component that reads a file of particles. Source ray i stands for the i-th source ray
+// that left particles in the file, and its lineage says which of them a copy is, and which repeat.
 struct Replay {
   std::uint64_t rays = 0;
-  double emitted = 0;  // as in ReplayedRays
+  double emitted = 0;  // This has the same meaning as in ReplayedRays.
   double most_copies = 1;
-  std::function<std::uint32_t(std::uint64_t source)> copies_of{};  // none if all have the most
+  // This is empty if all rays have most_copies.
+  std::function<std::uint32_t(std::uint64_t source)> copies_of{};
 };
 
-// What a builder hands to the engines; see make_kernel.
+// A builder hands this to the engines: see make_kernel.
 struct Kernel {
   KernelForm<double> in_double;
   KernelForm<float> in_single;
   unsigned traits = 0;
   std::string source{};                // This CUDA text defines the struct, or includes the header that does.
-  std::shared_ptr<const void> host{};  // what the data point to, in a kernel for the CPU alone
+  std::shared_ptr<const void> host{};  // In a kernel for the CPU alone, the data point to this.
   Replay replay{};
 
   template <class T>

@@ -1,7 +1,11 @@
-// This header is all that a builder needs to include, besides its kernel.
+// This header is all that a builder needs besides its kernel. It brings fmt, <algorithm> and <cmath> too.
 #pragma once
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <boost/core/demangle.hpp>
+#include <cmath>
 #include <cstring>
 #include <typeinfo>
 

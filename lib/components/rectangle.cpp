@@ -5,7 +5,6 @@
 namespace psim {
 
 ParameterTypes rectangle_parameters(double half_width, double half_height) {
-  using enum Domain;
   return {
       {"xmin", "m", -half_width, kAny, "Lower x bound"},
       {"xmax", "m", half_width, kAny, "Upper x bound"},

@@ -1,4 +1,4 @@
-// The list of psim's own component types.
+// This file lists psim's own component types.
 #include "lib/components/catalogue.hpp"
 
 namespace psim {

@@ -4,7 +4,7 @@
 
 namespace psim {
 
-// For a chopper that sets the rays' times. A spin precesses for the time that passes, whatever the reason.
+// A chopper that sets the rays' times calls this, because a spin in a field precesses for that time too.
 inline void warn_of_setting_clock_in_field(const Arguments& arguments) {
   if (arguments.names_of_type("Pol_Bfield").empty()) return;
   arguments.warn(

@@ -1,7 +1,5 @@
 #include "kernels/choppers/collimator.hpp"
 
-#include <cmath>
-
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/rectangle.hpp"
 
@@ -25,17 +23,16 @@ Kernel build_collimator_linear(Arguments& arguments) {
 }  // namespace
 
 ComponentType collimator_linear_type() {
-  using enum Domain;
+  const ParameterTypes own = {
+      {"length", "m", 0.3, kNonNegative, "From the entrance to the exit"},
+      {"divergence", "arcmin", 40.0, kNonNegative, "Horizontal FWHM; 0 for no blades"},
+      {"divergenceV", "arcmin", 0.0, kNonNegative, "Vertical FWHM; 0 for no blades"},
+      {"transmission", "1", 1.0, kFraction, "Peak transmission of each set of blades"},
+  };
   return {
       .name = "Collimator_linear",
       .summary = "A Soller collimator, whose transmission is a triangle in the divergence",
-      .parameters = rectangle_parameters(0.02, 0.05) +
-                    ParameterTypes{
-                        {"length", "m", 0.3, kNonNegative, "From the entrance to the exit"},
-                        {"divergence", "arcmin", 40.0, kNonNegative, "Horizontal FWHM; 0 for no blades"},
-                        {"divergenceV", "arcmin", 0.0, kNonNegative, "Vertical FWHM; 0 for no blades"},
-                        {"transmission", "1", 1.0, kFraction, "Peak transmission of each set of blades"},
-                    },
+      .parameters = rectangle_parameters(0.02, 0.05) + own,
       .example = "divergence = 60\n",
       .build = build_collimator_linear,
       .role = Role::kAperture,

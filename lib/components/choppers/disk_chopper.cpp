@@ -1,8 +1,5 @@
 #include "kernels/choppers/disk_chopper.hpp"
 
-#include <fmt/core.h>
-
-#include <cmath>
 #include <limits>
 
 #include "lib/components/choppers/clock.hpp"
@@ -21,7 +18,7 @@ void set_chopper_radii(const Arguments& arguments, kernel::DiskChopper<double>& 
   chopper.rim2 = arguments.flag("abs_out") ? radius * radius : std::numeric_limits<float>::max();
 }
 
-// The share of the disc's circumference that is open.
+// Returns the share of the disc's circumference that is open.
 double chopper_duty(const Arguments& arguments, double axis_depth) {
   double degrees = arguments.number("theta_0");
   const double width = arguments.number("xwidth");
@@ -75,7 +72,6 @@ Kernel build_disk_chopper(Arguments& arguments) {
 }  // namespace
 
 ComponentType disk_chopper_type() {
-  using enum Domain;
   return {
       .name = "DiskChopper",
       .summary = "A turning disc with evenly spaced slits, whose axis lies below the beam",

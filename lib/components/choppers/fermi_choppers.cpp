@@ -1,7 +1,3 @@
-#include <fmt/core.h>
-
-#include <cmath>
-
 #include "kernels/choppers/fermi_chopper.hpp"
 #include "lib/components/choppers/clock.hpp"
 #include "lib/components/choppers/rotor_clock.hpp"
@@ -38,7 +34,7 @@ double read_fermi_length(const Arguments& arguments, double half_width) {
   const double radius = arguments.number("radius");
   const double length = arguments.number("length");
   const double longest = 2 * std::sqrt(radius * radius - half_width * half_width);
-  constexpr double kMicron = 1e-6;  // for rounding, also of the advice
+  constexpr double kMicron = 1e-6;  // This allows for rounding, also in the advice below.
   if (length > longest + kMicron) {
     arguments.object_to(
         "length",
@@ -63,7 +59,7 @@ void set_fermi_timing(Arguments& arguments, Chopper& chopper) {
     if (lag != 0) arguments.warn("phase and delay have no effect, since zero_time = 2 sets the phase.");
     arguments.correct_mcstas("whose zero_time = 2 follows the rays so far, and so starts out of phase");
     const auto [id, arrivals] = arguments.automatic_range();
-    // Rounded, because the last digits of a sum depend on the number of threads.
+    // The lag is rounded, because the last digits of a sum depend on the number of threads.
     constexpr double kPhaseStep = 0x1p-18;
     if (arrivals) lag = std::round(arrivals->mean() * rate / kPhaseStep) * kPhaseStep;
     chopper.survey = arrivals ? -1 : id;
@@ -99,11 +95,11 @@ Kernel build_fermi_chopper(Arguments& arguments) {
     return complete_fermi_chopper(arguments, kernel::FermiChopper<double, kernel::WithAbsorbingBlades>{});
   }
   kernel::FermiChopper<double, kernel::WithMirrorBlades> chopper{};
-  chopper.blades.coating = read_coating(arguments, arguments.number("m"), arguments.number("alpha"));
+  chopper.blades.coating = read_coating(arguments);
   return complete_fermi_chopper(arguments, chopper);
 }
 
-// The least drum that holds a slot whose corners lie so far from the middle.
+// Returns the smallest drum that holds a slot whose corners lie `half_width` from its centre line.
 kernel::Rotor<double> read_slotted_rotor(const Arguments& arguments, double half_width) {
   if (arguments.number("ymax") <= arguments.number("ymin")) arguments.refuse("ymax", "give more than ymin.");
   if (arguments.number("ymin") != -arguments.number("ymax"))
@@ -147,7 +143,6 @@ Kernel build_vertical_t0a(Arguments& arguments) {
 }
 
 ParameterTypes slotted_rotor_parameters() {
-  using enum Domain;
   return {
       {"len", "m", kRequired, kPositive, "Length of the slot"},
       {"ymin", "m", kRequired, kAny, "Lower y bound"},
@@ -161,7 +156,6 @@ ParameterTypes slotted_rotor_parameters() {
 }  // namespace
 
 ComponentType fermi_chopper_type() {
-  using enum Domain;
   return {
       .name = "FermiChopper",
       .summary = "A drum that turns about y, with a pack of straight or curved blades that absorb or reflect",
@@ -195,18 +189,17 @@ ComponentType fermi_chopper_type() {
 }
 
 ComponentType fermi_chop2a_type() {
-  using enum Domain;
+  const ParameterTypes own = {
+      {"w", "m", kRequired, kPositive, "Width of the pack, with its outer blades"},
+      {"nchan", "1", kRequired, kPositive, "Number of channels"},
+      {"bw", "m", kRequired, kNonNegative, "Thickness of a blade"},
+      {"blader", "m", kRequired, kAny,
+       "Radius of the blades; v / (4 pi nu) suits the speed v, and 0 is straight"},
+  };
   return {
       .name = "Fermi_chop2a",
       .summary = "A Fermi chopper with thick, curved, absorbing blades, in an absorbing housing",
-      .parameters = slotted_rotor_parameters() +
-                    ParameterTypes{
-                        {"w", "m", kRequired, kPositive, "Width of the pack, with its outer blades"},
-                        {"nchan", "1", kRequired, kPositive, "Number of channels"},
-                        {"bw", "m", kRequired, kNonNegative, "Thickness of a blade"},
-                        {"blader", "m", kRequired, kAny,
-                         "Radius of the blades; v / (4 pi nu) suits the speed v, and 0 is straight"},
-                    },
+      .parameters = slotted_rotor_parameters() + own,
       .example =
           "len = 0.1\nw = 0.06\nymin = -0.03\nymax = 0.03\nnu = 300\ntc = 0\nnchan = 30\nbw = 4e-4\n"
           "blader = 0.8\n",
@@ -217,15 +210,14 @@ ComponentType fermi_chop2a_type() {
 }
 
 ComponentType vertical_t0a_type() {
-  using enum Domain;
+  const ParameterTypes own = {
+      {"w1", "m", kRequired, kPositive, "Width of the slot in the middle"},
+      {"w2", "m", kRequired, kPositive, "Width of the slot at its ends"},
+  };
   return {
       .name = "Vertical_T0a",
       .summary = "An absorbing drum that turns about y, with one slot that widens towards both ends",
-      .parameters = slotted_rotor_parameters() +
-                    ParameterTypes{
-                        {"w1", "m", kRequired, kPositive, "Width of the slot in the middle"},
-                        {"w2", "m", kRequired, kPositive, "Width of the slot at its ends"},
-                    },
+      .parameters = slotted_rotor_parameters() + own,
       .example = "len = 0.4\nw1 = 0.08\nw2 = 0.1\nymin = -0.05\nymax = 0.05\nnu = 60\ntc = 0\n",
       .build = build_vertical_t0a,
       .role = Role::kChopper,

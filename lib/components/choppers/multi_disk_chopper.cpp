@@ -1,9 +1,5 @@
 #include "kernels/choppers/multi_disk_chopper.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <sstream>
 
@@ -16,12 +12,12 @@
 namespace psim {
 namespace {
 
-// The first `nslits` of a text's angles, in turns.
+// Returns the first `nslits` angles of a text parameter, in turns.
 std::vector<double> read_window_angles(const Arguments& arguments, std::string_view name) {
   std::string text = arguments.text(name);
-  if (text.empty()) text = "0";  // which `text` takes for none
-  std::replace_if(
-      text.begin(), text.end(), [](char c) { return c == ';' || c == ',' || c == '_'; }, ' ');
+  if (text.empty()) text = "0";  // Arguments::text reads "0" as empty.
+  std::ranges::replace_if(
+      text, [](char c) { return c == ';' || c == ',' || c == '_'; }, ' ');
   std::vector<double> turns;
   std::istringstream words(text);
   for (std::string word; words >> word;) {
@@ -40,7 +36,7 @@ std::vector<double> read_window_angles(const Arguments& arguments, std::string_v
   return turns;
 }
 
-// Slits that overlap are one opening, which a first chopper must not fill twice. In turns.
+// Slits that overlap are one opening, which a first chopper must not fill twice. Angles are in turns.
 void join_overlapping_slits(std::vector<double>& centres, std::vector<double>& widths) {
   for (std::ptrdiff_t i = 0; i < std::ssize(centres); ++i) {
     for (std::ptrdiff_t j = i + 1; j < std::ssize(centres); ++j) {
@@ -52,7 +48,7 @@ void join_overlapping_slits(std::vector<double>& centres, std::vector<double>& w
       widths[i] = high - low;
       centres.erase(centres.begin() + j);
       widths.erase(widths.begin() + j);
-      j = i;  // it may now reach slits that it missed
+      j = i;  // The wider slit may now reach slits that it missed.
     }
     widths[i] = std::min(widths[i], 1.0);
   }
@@ -62,7 +58,7 @@ std::vector<kernel::DiskWindow<double>> read_disk_windows(const Arguments& argum
                                                           double period) {
   std::vector<double> centres = read_window_angles(arguments, "slit_center");
   std::vector<double> widths = read_window_angles(arguments, "slit_width");
-  if (*std::min_element(widths.begin(), widths.end()) <= 0) {
+  if (std::ranges::min(widths) <= 0) {
     arguments.refuse("slit_width", "give widths above 0.");
   }
   if (arguments.flag("isfirst")) join_overlapping_slits(centres, widths);
@@ -107,7 +103,6 @@ Kernel build_multi_disk_chopper(Arguments& arguments) {
 }  // namespace
 
 ComponentType multi_disk_chopper_type() {
-  using enum Domain;
   return {
       .name = "MultiDiskChopper",
       .summary = "A turning disc with slits of any widths and places",

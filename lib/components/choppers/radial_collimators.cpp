@@ -1,7 +1,3 @@
-#include <fmt/core.h>
-
-#include <cmath>
-
 #include "kernels/choppers/radial_collimator.hpp"
 #include "lib/components/angles.hpp"
 #include "lib/components/make_kernel.hpp"
@@ -40,7 +36,7 @@ Kernel build_collimator_radial(Arguments& arguments) {
   const double radius = arguments.number("radius");
   const double length = arguments.number("length");
   const double height = arguments.number("yheight");
-  const double inner_height = arguments.flag("yheight_inner") ? arguments.number("yheight_inner") : height;
+  const double inner_height = arguments.number_or("yheight_inner", height);
   kernel::RadialCollimator<double> collimator{.ring = {{radius, inner_height / 2},
                                                        {radius + length, height / 2},
                                                        arguments.flag("focusing"),
@@ -99,7 +95,6 @@ Kernel build_exact_radial_coll(Arguments& arguments) {
 }  // namespace
 
 ComponentType collimator_radial_type() {
-  using enum Domain;
   return {
       .name = "Collimator_radial",
       .summary = "Thin upright blades that point at the y axis, in one fan or in packs",
@@ -132,7 +127,6 @@ ComponentType collimator_radial_type() {
 }
 
 ComponentType exact_radial_coll_type() {
-  using enum Domain;
   return {
       .name = "Exact_radial_coll",
       .summary = "Upright foils of a given thickness that point at the y axis, in an absorbing ring",

@@ -6,7 +6,7 @@
 
 namespace psim {
 
-// At `rate` cycles per second, with the phase 0 once `lag` cycles have passed.
+// The clock runs at `rate` cycles per second, and its phase is 0 once `lag` cycles have passed.
 inline kernel::RotorClock<double> make_rotor_clock(double rate, double lag) {
   const double coarse = static_cast<float>(rate);
   return {coarse, rate - coarse, lag - std::round(lag)};

@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "kernels/choppers/selector.hpp"
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/rectangle.hpp"
@@ -40,7 +38,6 @@ Kernel build_selector(Arguments& arguments) {
 }
 
 ParameterTypes selector_drum_parameters(double frequency, std::string_view frequency_doc) {
-  using enum Domain;
   return {
       {"length", "m", 0.25, kPositive, "Length of the drum"},
       {"radius", "m", 0.12, kAny, "How far the drum's axis lies below the beam"},
@@ -54,7 +51,6 @@ ParameterTypes selector_drum_parameters(double frequency, std::string_view frequ
 }  // namespace
 
 ComponentType v_selector_type() {
-  using enum Domain;
   const ParameterTypes housing = {
       {"xwidth", "m", 0.03, kPositive, "Width of the housing's windows"},
       {"yheight", "m", 0.05, kPositive, "Height of the housing's windows"},

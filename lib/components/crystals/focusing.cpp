@@ -1,8 +1,4 @@
-// Monochromators made of many slabs.
-#include <fmt/core.h>
-
-#include <cmath>
-
+// These monochromators are made of many slabs.
 #include "kernels/crystals/monochromator_2foc.hpp"
 #include "kernels/crystals/monochromator_curved.hpp"
 #include "lib/components/crystals/mosaic.hpp"
@@ -12,7 +8,7 @@
 namespace psim {
 namespace {
 
-// The parameters that describe one direction of the array.
+// These parameters describe one direction of the array.
 struct SlabRowNames {
   std::string_view count, slab, whole, radius;
 };
@@ -69,7 +65,6 @@ Kernel build_monochromator_2foc(Arguments& arguments) {
 }
 
 ParameterTypes slab_array_parameters(Domain count) {
-  using enum Domain;
   const ParameterTypes array = {
       {"zwidth", "m", 0.01, kNonNegative, "Width of one slab"},
       {"yheight", "m", 0.01, kNonNegative, "Height of one slab"},
@@ -90,18 +85,16 @@ ParameterTypes slab_array_parameters(Domain count) {
 }  // namespace
 
 ComponentType monochromator_curved_type() {
-  using enum Domain;
+  const ParameterTypes own = {
+      {"r0", "1", 0.7, kNonNegative, "Peak reflectivity, for every order; 0 removes the component"},
+      {"t0", "1", 1.0, kNonNegative, "Transmission of the rays that are not reflected"},
+      {"transmit", "", "", kFile, "Table of a factor to t0, against the wavenumber in 1/AA"},
+      {"order", "1", 0.0, kInteger, "The only order that is reflected; 0 for all"},
+  };
   return {
       .name = "Monochromator_curved",
       .summary = "A focusing array of thin mosaic crystals in the y-z plane, which reflect or transmit",
-      .parameters =
-          slab_array_parameters(kCount) +
-          ParameterTypes{
-              {"r0", "1", 0.7, kNonNegative, "Peak reflectivity, for every order; 0 removes the component"},
-              {"t0", "1", 1.0, kNonNegative, "Transmission of the rays that are not reflected"},
-              {"transmit", "", "", kFile, "Table of a factor to t0, against the wavenumber in 1/AA"},
-              {"order", "1", 0.0, kInteger, "The only order that is reflected; 0 for all"},
-          },
+      .parameters = slab_array_parameters(kCount) + own,
       .example = "width = 0.15\nheight = 0.12\nRV = 2.5\nDM = 3.355\n",
       .build = build_monochromator_curved,
       .role = Role::kReflector,
@@ -110,7 +103,6 @@ ComponentType monochromator_curved_type() {
 }
 
 ComponentType monochromator_2foc_type() {
-  using enum Domain;
   return {
       .name = "Monochromator_2foc",
       .summary =

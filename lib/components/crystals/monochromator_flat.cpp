@@ -17,7 +17,6 @@ Kernel build_monochromator_flat(Arguments& arguments) {
 }  // namespace
 
 ComponentType monochromator_flat_type() {
-  using enum Domain;
   const ParameterTypes face = {
       {"zmin", "m", -0.05, kAny, "Lower z bound"},
       {"zmax", "m", 0.05, kAny, "Upper z bound"},

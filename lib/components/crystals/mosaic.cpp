@@ -8,7 +8,6 @@
 namespace psim {
 
 ParameterTypes mosaic_parameters() {
-  using enum Domain;
   return {
       {"mosaich", "arcmin", 30.0, kPositive, "Horizontal mosaic (towards z), full width at half maximum"},
       {"mosaicv", "arcmin", 30.0, kPositive, "Vertical mosaic (towards y), full width at half maximum"},

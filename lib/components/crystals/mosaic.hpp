@@ -1,4 +1,3 @@
-// The parameters of a mosaic crystal's lattice planes.
 #pragma once
 
 #include "kernels/crystals/mosaic.hpp"
@@ -6,7 +5,7 @@
 
 namespace psim {
 
-// mosaich, mosaicv, Q and DM, with the defaults of pyrolytic graphite.
+// Returns mosaich, mosaicv, Q and DM, with the defaults of pyrolytic graphite.
 ParameterTypes mosaic_parameters();
 
 kernel::Mosaic<double> read_mosaic(const Arguments& arguments, std::string_view horizontal_name = "mosaich",

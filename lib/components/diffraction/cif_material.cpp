@@ -13,17 +13,17 @@
 namespace psim {
 namespace {
 
-// They depend on the file alone, so they are kept with it for the next point of a sweep.
-struct KeptReflections {
-  explicit KeptReflections(const DataFile& /*file*/) {}
+// The reflections depend on the file alone, so they are cached with it for the next point of a sweep.
+struct CachedReflections {
+  explicit CachedReflections(const DataFile& /*file*/) {}
 
   mutable std::once_flag computed;
   mutable std::vector<ncrystal::Family> families;
 };
 
 void object_to_doubtful_label(const Arguments& arguments, const std::vector<AtomSite>& sites) {
-  const auto site = std::find_if(sites.begin(), sites.end(),
-                                 [](const AtomSite& each) { return !each.other_element.empty(); });
+  const auto site =
+      std::ranges::find_if(sites, [](const AtomSite& each) { return !each.other_element.empty(); });
   if (site == sites.end()) return;
   arguments.object_to("reflections",
                       fmt::format("the label of atom {} is in capitals, so it reads as {} but could mean {}. "
@@ -33,11 +33,10 @@ void object_to_doubtful_label(const Arguments& arguments, const std::vector<Atom
 
 bool is_within(double value, double share, double of) { return std::abs(value - of) <= share * std::abs(of); }
 
-// The CIF dictionary has fm, but GSAS and FullProf write 1e-12 cm. A natural element among the sites shows
-// that.
+// The CIF dictionary has fm, but GSAS and FullProf write 1e-12 cm. A site with a natural element shows which.
 double fm_per_stated_length(const std::vector<AtomSite>& sites) {
   const auto is_natural_in = [&](double unit) {
-    return std::any_of(sites.begin(), sites.end(), [&](const AtomSite& site) {
+    return std::ranges::any_of(sites, [&](const AtomSite& site) {
       return site.scattering_length &&
              is_within(*site.scattering_length * unit, 0.05, coherent_scattering_length(site.element));
     });
@@ -73,7 +72,7 @@ ncrystal::Element element_with_length(const Arguments& arguments, const std::str
   return element;
 }
 
-// In barn for a cell. Of what the atoms scatter coherently, the reflections take only the mean scattering
+// Returns barn per cell. Of what the atoms scatter coherently, the reflections take only the mean scattering
 // length of each place. The rest is diffuse: Laue scattering by shared and partly filled sites, and all of
 // that of atoms without a place.
 double diffuse_cross_section(const std::vector<AtomSite>& sites, const std::vector<double>& lengths) {
@@ -125,9 +124,9 @@ ncrystal::Material read_cif_material(const Arguments& arguments) {
     }
   }
   const double spacing = affordable_spacing(arguments, material.cell_volume, kLeastSpacing);
-  const auto& kept = arguments.read<KeptReflections>("reflections");
-  std::call_once(kept.computed, [&] { kept.families = reflections_of(structure, lengths, spacing); });
-  material.families = kept.families;
+  const auto& cached = arguments.read<CachedReflections>("reflections");
+  std::call_once(cached.computed, [&] { cached.families = reflections_of(structure, lengths, spacing); });
+  material.families = cached.families;
   return material;
 }
 

@@ -1,4 +1,3 @@
-// The reflections and cross-sections of a CIF file.
 #pragma once
 
 #include "lib/components/arguments.hpp"
@@ -6,7 +5,7 @@
 
 namespace psim {
 
-// Of the file that `reflections` names. The whole cell counts as one atom.
+// Returns the reflections and cross-sections of the CIF file in `reflections`. The cell counts as one atom.
 ncrystal::Material read_cif_material(const Arguments& arguments);
 
 }  // namespace psim

@@ -10,7 +10,7 @@
 namespace psim {
 namespace {
 
-using IndexMap = std::array<MillerIndices, 3>;  // the images of (1 0 0), (0 1 0) and (0 0 1)
+using IndexMap = std::array<MillerIndices, 3>;  // A map holds the images of (1 0 0), (0 1 0) and (0 0 1).
 using LaueGroup = std::set<IndexMap>;
 
 constexpr IndexMap kIndexInversion{{{-1, 0, 0}, {0, -1, 0}, {0, 0, -1}}};
@@ -22,7 +22,7 @@ MillerIndices image_under(const IndexMap& map, const MillerIndices& hkl) {
   return image;
 }
 
-// The proper rotations that take the lattice into itself, to 1 % of its lengths.
+// Returns the proper rotations that take the lattice into itself, to 1 % of its lengths.
 std::vector<IndexMap> lattice_rotations(const CellVectors& reciprocal) {
   std::vector<MillerIndices> steps;
   for (const double h : {-1, 0, 1}) {
@@ -80,7 +80,7 @@ std::set<LaueGroup> laue_groups_of(const CellVectors& reciprocal) {
 
 using StrengthsByIndices = std::map<MillerIndices, double>;
 
-// None if a family has another size than its row states.
+// Returns nothing if a family has another size than its row states.
 std::optional<StrengthsByIndices> families_under(const LaueGroup& group,
                                                  const std::vector<LatticeReflection>& rows) {
   StrengthsByIndices all;

@@ -17,7 +17,7 @@ Vector lattice_vector(const CellVectors& cell, const MillerIndices& indices) {
   return cell[0] * indices[0] + cell[1] * indices[1] + cell[2] * indices[2];
 }
 
-// The cells that hold a list, each `stride` Miller indices wide.
+// This box of cells holds a list of reflections. Each cell is `stride` Miller indices wide.
 struct IndexBox {
   MillerIndices lowest, counts;
   double stride = 1;
@@ -48,7 +48,7 @@ struct IndexBox {
   }
 };
 
-// z along the rows, and y within the planes.
+// The frame has z along the rows, and y within the planes.
 kernel::Rotation<double> frame_for_rows(const Vector& plane_step, const Vector& row_step,
                                         const Vector& cell_step) {
   const Vector z = normalized(cell_step);
@@ -82,7 +82,7 @@ FiledLattice file_lattice(Pools& pools, const CellVectors& reciprocal,
   const IndexBox box(reflections);
   // Rows run along the axis with the most cells, which makes them fewest.
   std::array<int, 3> order{0, 1, 2};
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return box.counts[a] < box.counts[b]; });
+  std::ranges::stable_sort(order, [&](int a, int b) { return box.counts[a] < box.counts[b]; });
   const kernel::Rotation<double> axes =
       frame_for_rows(reciprocal[order[0]], reciprocal[order[1]], reciprocal[order[2]]);
   const CellVectors basis{axes(reciprocal[0]), axes(reciprocal[1]), axes(reciprocal[2])};
@@ -99,7 +99,7 @@ FiledLattice file_lattice(Pools& pools, const CellVectors& reciprocal,
   std::vector<int> starts(static_cast<std::size_t>(cells.planes) * cells.rows * cells.cells + 1);
   for (const LatticeReflection& reflection : reflections)
     ++starts[place_of(box.cell_of(indices_of(reflection)))];
-  // Each cell's end, which becomes its start as the cell is filled.
+  // This gives each cell's end, which becomes its start as the cell is filled.
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<kernel::LatticePoint<double>> points(reflections.size());
   double longest = 0;
@@ -111,7 +111,7 @@ FiledLattice file_lattice(Pools& pools, const CellVectors& reciprocal,
         std::max(cells.slack, length(tau - cells.corner - lattice_vector(basis, cell) * box.stride));
     longest = std::max(longest, length(tau));
   }
-  cells.slack += 1e-6 * longest;  // for rounding in single precision
+  cells.slack += 1e-6 * longest;  // This allows for rounding in single precision.
   cells.starts = pools.add(starts);
   return {{pools.add(points), cells, spot, longest}, axes};
 }

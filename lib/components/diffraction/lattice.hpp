@@ -1,4 +1,4 @@
-// Files a crystal's reflections for the search of kernels/diffraction/lattice.hpp.
+// This header sorts a crystal's reflections into cells for the search in kernels/diffraction/lattice.hpp.
 #pragma once
 
 #include <array>
@@ -10,20 +10,20 @@
 
 namespace psim {
 
-// a, b and c in angstrom, or a*, b* and c* in 1/angstrom.
+// The vectors are a, b and c in angstrom, or a*, b* and c* in 1/angstrom.
 using CellVectors = std::array<Vector, 3>;
 
-// a along z, and b in the y-z plane.
+// The cell has a along z, and b in the y-z plane.
 CellVectors cell_with(const std::array<double, 3>& lengths, const std::array<double, 3>& degrees);
 
 double volume_of(const CellVectors& cell);
 
-// With the factor 2 pi. A left-handed cell gives its reciprocal inverted, as in McStas.
+// The result includes the factor 2 pi. A left-handed cell gives its reciprocal inverted, as in McStas.
 CellVectors reciprocal_of(const CellVectors& cell);
 
 struct FiledLattice {
   kernel::ReciprocalLattice<double> lattice;
-  kernel::Rotation<double> axes;  // of its frame, in that of `reciprocal` and `spot`
+  kernel::Rotation<double> axes;  // These are the lattice's axes, in the frame of `reciprocal` and `spot`.
 };
 
 // A point's strength is its f2 times `strength_per_f2`.

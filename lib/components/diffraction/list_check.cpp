@@ -14,14 +14,14 @@
 namespace psim {
 namespace {
 
-// 0 if the header does not say.
+// Returns the formula units in a cell from the header's density, or 0 if the header does not say.
 double units_by_density(const MaterialHeader& header, double volume) {
   if (header.density <= 0 || header.molar_mass <= 0) return 0;
   return (header.cell_volume > 0 ? header.cell_volume : volume) /
          volume_of_formula_unit(header.density, header.molar_mass);
 }
 
-// 0 if it is unknown.
+// Returns the formula units in a cell, or 0 if their number is unknown.
 double units_in_cell(const MaterialHeader& header, double volume) {
   return header.formula_units > 0 ? header.formula_units : std::round(units_by_density(header, volume));
 }
@@ -37,7 +37,7 @@ void refuse_contradicting_density(const Arguments& arguments, std::string_view p
                              stated, by_density));
 }
 
-// The sum over the cell's atoms of a power of |b|, with b^2 in barn.
+// Returns the sum over the cell's atoms of a power of |b|, with b^2 in barn.
 double sum_of_lengths(const CrystalStructure& structure, int power) {
   double sum = 0;
   for (const AtomSite& site : structure.sites)
@@ -45,7 +45,7 @@ double sum_of_lengths(const CrystalStructure& structure, int power) {
   return sum;
 }
 
-// The one that has the header's volume and coherent cross-section, or null.
+// Returns the only structure that has the header's volume and coherent cross-section, or null.
 const CrystalStructure* confirmed_structure(const ListDescription& description, const MaterialHeader& header,
                                             double volume) {
   const CrystalStructure* confirmed = nullptr;
@@ -55,17 +55,17 @@ const CrystalStructure* confirmed_structure(const ListDescription& description, 
     if (header.cell_volume > 0 && std::abs(own_volume / header.cell_volume - 1) > 0.05) continue;
     const double barns = std::max(units_in_cell(header, volume), 1.0) * header.coherent;
     if (std::abs(4 * kernel::kPi * sum_of_lengths(structure, 2) - barns) > 0.25 * barns) continue;
-    if (confirmed != nullptr) return nullptr;  // both origins would do
+    if (confirmed != nullptr) return nullptr;  // Both choices of origin would fit.
     confirmed = &structure;
   }
   return confirmed;
 }
 
-// In the list's own unit.
+// The strengths are values of |F|^2 in the list's own unit.
 struct ListStrength {
-  double mean = 0;       // of |F|^2 over the reciprocal lattice, by the sum rule's weight
-  double mean_at_rest;   // the same without thermal motion, and as if the list went on to any q
-  double strongest = 0;  // |F|^2
+  double mean = 0;      // The mean is over the reciprocal lattice, by the sum rule's weight.
+  double mean_at_rest;  // This mean has no thermal motion, and extends the list to any q.
+  double strongest = 0;
   double reflections = 0, q_max = 0;
 
   ListStrength(std::span<const PowderLine> lines, double volume) {
@@ -89,15 +89,15 @@ struct ListStrength {
   }
 };
 
-// Empty if the list is as strong as sigma_coh allows.
+// Returns "" if the list is as strong as sigma_coh allows.
 std::string fault_in_strength(const ListStrength& list, double barns_per_f2, const MaterialHeader& header,
                               double volume, const CrystalStructure* structure) {
-  constexpr double kLeastAtomicVolume = 5;  // Å³, as in diamond
+  constexpr double kLeastAtomicVolume = 5;  // Diamond has this many Å³ per atom.
   const double per_unit = header.coherent / (4 * kernel::kPi) / barns_per_f2;
   const double units = units_in_cell(header, volume);
   const double least = per_unit * std::max(units, 1.0);
   const double most = units > 0 ? least : per_unit * std::max(volume / kLeastAtomicVolume, 1.0);
-  // Without the atoms, it stays in doubt to what formula unit sigma_coh refers.
+  // Without the atoms, it is uncertain to which formula unit sigma_coh refers.
   if (list.mean > (structure != nullptr ? 2 : 4) * most)
     return fmt::format("its reflections are {:.3g} times as strong as its sigma_coh allows",
                        list.mean / most);
@@ -117,8 +117,7 @@ std::string fault_in_strength(const ListStrength& list, double barns_per_f2, con
 }
 
 // By Lindemann's rule, the mean square displacement at the melting point is the same share of the square of
-// the atoms' spacing in all solids. That gives the measured values of Al, Cu, Ge, Pb, Pt and Si to within a
-// third.
+// the atoms' spacing in all solids. That matches measurements of Al, Cu, Ge, Pb, Pt and Si to within a third.
 double displacement_at_room_temperature(const CrystalStructure& structure, double melting_point) {
   constexpr double kShareAtMelting = 0.005, kRoomTemperature = 293;
   if (melting_point <= 0) return 0;
@@ -127,7 +126,7 @@ double displacement_at_room_temperature(const CrystalStructure& structure, doubl
   return kShareAtMelting * std::pow(atomic_volume, 2.0 / 3) * std::min(kRoomTemperature / melting_point, 1.0);
 }
 
-// It reaches as far as the list did, within limits.
+// The computed reflections reach as far in q as the list did, within limits.
 ncrystal::Material material_of_header(const Arguments& arguments, CrystalStructure structure,
                                       const MaterialHeader& header, double q_max) {
   const double displacement = displacement_at_room_temperature(structure, header.melting_point);
@@ -188,13 +187,13 @@ CheckedList check_list(const Arguments& arguments, const ListParameters& paramet
         parameters.file,
         fault + ". Correct the list or its header, or name a CIF file or a material of NCrystal's.");
   }
-  report_mended_list(arguments, parameters.file, fault,
-                     "psim computes the reflections from the header's CELL, SPCGRP and ATOM instead");
+  report_corrected_list(arguments, parameters.file, fault,
+                        "psim computes the reflections from the header's CELL, SPCGRP and ATOM instead");
   return {1, material_of_header(arguments, *structure, header, strength.q_max)};
 }
 
-void report_mended_list(const Arguments& arguments, std::string_view parameter, std::string_view fault,
-                        std::string_view remedy) {
+void report_corrected_list(const Arguments& arguments, std::string_view parameter, std::string_view fault,
+                           std::string_view remedy) {
   arguments.note_correction("a list that contradicts its header");
   arguments.warn(
       fmt::format("{} contradicts its header: {}. {}{}.", arguments.text(parameter), fault, remedy,

@@ -1,4 +1,4 @@
-// Holds a list of reflections against its own header. docs/data-files.md has the rules.
+// This header checks a list of reflections against the list's own header. docs/data-files.md has the rules.
 #pragma once
 
 #include <optional>
@@ -12,14 +12,14 @@
 
 namespace psim {
 
-// The names of the parameters that give a list and the unit of its |F|^2.
+// These parameters give a list and the unit of its |F|^2.
 struct ListParameters {
   std::string_view file, barns;
 };
 
 struct CheckedList {
   double barns_per_f2 = 1;
-  // If the rows contradict the header: the cell and reflections of the structure that the header describes.
+  // If the rows contradict the header, this has the cell and reflections of the header's structure.
   std::optional<ncrystal::Material> replacement;
 };
 
@@ -30,12 +30,11 @@ CheckedList check_list(const Arguments& arguments, const ListParameters& paramet
                        std::string fault = "");
 
 // Tells the user how the list that `parameter` names contradicts its header, and what psim does about it.
-void report_mended_list(const Arguments& arguments, std::string_view parameter, std::string_view fault,
-                        std::string_view remedy);
+void report_corrected_list(const Arguments& arguments, std::string_view parameter, std::string_view fault,
+                           std::string_view remedy);
 
 // Without a `multiplicity`, a header may still show that a cell holds several formula units, by its density
-// and molar mass. This then makes its cross-sections those of the cell. `volume` serves if the header has
-// none.
+// and molar mass. Its cross-sections then become those of the cell. `volume` serves if the header has none.
 void count_formula_units(const Arguments& arguments, MaterialHeader& header, double volume);
 
 }  // namespace psim

@@ -1,6 +1,6 @@
-// A processor has room for the list of reflecting points that a GPU's thread does without. That saves the
-// second search, and all searches for the copies of a split ray, which follow each other with one wavevector.
-// A ray's result is the same whether its list is new or not.
+// A CPU has room for the list of reflecting points that a GPU's thread lacks. That saves the second search,
+// and all searches for the copies of a split ray, which follow each other with one wavevector. A ray's result
+// is the same whether its list is new or not.
 #pragma once
 
 #include <array>
@@ -12,7 +12,7 @@
 
 namespace psim {
 
-// In place of kernel::RepeatedSearch.
+// This class replaces kernel::RepeatedSearch.
 template <class T>
 class ListedSearch {
  public:
@@ -47,7 +47,7 @@ class ListedSearch {
     std::vector<int> points;
     std::vector<T> sums;
   };
-  std::array<List, 2> lists_;  // for the incoming ray, and for its later directions
+  std::array<List, 2> lists_;  // One list is for the incoming ray, and one for its later directions.
   int current_ = 0;
 };
 
@@ -59,7 +59,7 @@ void trace_with_lists(const std::byte* data, cpu::Batch<T>& batch, cpu::Context<
   cpu::trace_each_ray(batch, context, [&](kernel::Ray<T>& ray) { crystal.trace_with(search, ray, context); });
 }
 
-// As make_kernel.
+// Acts as make_kernel, but the CPU uses a ListedSearch.
 template <class Crystal>
 Kernel make_kernel_with_lists(const Crystal& crystal) {
   Kernel made = make_kernel(crystal);

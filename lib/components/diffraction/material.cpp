@@ -25,7 +25,7 @@ DiffractingMaterial<Reflection> without_reflections(const ncrystal::Material& cr
   return material;
 }
 
-// None for a list of reflections.
+// Returns nothing if `reflections` names a list.
 std::optional<ncrystal::Material> computed_material(const Arguments& arguments) {
   const std::string name = arguments.text("reflections");
   if (ncrystal::is_configuration(name)) return ncrystal::read_material(arguments, "reflections");
@@ -77,14 +77,14 @@ std::vector<LatticeReflection> members_of(const Arguments& arguments, const ncry
   return reflections;
 }
 
-// Empty unless many rows have another d-spacing than their indices have in the header's cell.
+// Returns "" unless many rows have another d-spacing than their indices have in the header's cell.
 std::string fault_in_spacings(const std::vector<LatticeReflection>& rows, const CellVectors& reciprocal) {
   const auto misfits = [&](const LatticeReflection& row) {
     return row.spacing > 0 &&
            std::abs(row.spacing * wavenumber_of(row, reciprocal) / (2 * kernel::kPi) - 1) > 0.05;
   };
-  if (4 * std::count_if(rows.begin(), rows.end(), misfits) <= std::ssize(rows)) return "";
-  const LatticeReflection& row = *std::find_if(rows.begin(), rows.end(), misfits);
+  if (4 * std::ranges::count_if(rows, misfits) <= std::ssize(rows)) return "";
+  const LatticeReflection& row = *std::ranges::find_if(rows, misfits);
   return fmt::format("({} {} {}) has d = {} angstrom, but {:.4g} in the cell of its lattice_ keys", row.h,
                      row.k, row.l, row.spacing, 2 * kernel::kPi / wavenumber_of(row, reciprocal));
 }
@@ -112,10 +112,10 @@ CrystalMaterial read_listed_crystal(const Arguments& arguments) {
   std::vector<LatticeReflection> rows =
       rows_of_list(arguments, "reflections", [&] { return read_lattice_reflections(table); });
   material.cell = read_unit_cell(arguments, header);
-  std::string fault = material.cell.is_materials ? fault_in_spacings(rows, material.cell.reciprocal) : "";
+  std::string fault = material.cell.is_from_material ? fault_in_spacings(rows, material.cell.reciprocal) : "";
   if (!fault.empty() && reorder_indices(rows, material.cell.reciprocal)) {
-    report_mended_list(arguments, "reflections", fault,
-                       "psim takes h, k and l in the order that suits that cell");
+    report_corrected_list(arguments, "reflections", fault,
+                          "psim takes h, k and l in the order that suits that cell");
     fault.clear();
   }
   const std::size_t listed = rows.size();
@@ -136,7 +136,7 @@ CrystalMaterial read_listed_crystal(const Arguments& arguments) {
     material.reflections = members_of(arguments, *checked.replacement);
     header.cell_lengths = checked.replacement->lengths;
     header.cell_angles = checked.replacement->angles;
-    if (material.cell.is_materials) material.cell = read_unit_cell(arguments, header);
+    if (material.cell.is_from_material) material.cell = read_unit_cell(arguments, header);
   } else if (material.reflections.size() > listed) {
     arguments.note_correction("the reflections for which a list's rows stand");
     arguments.correct_mcstas("whose Single_crystal lacks the equivalent reflections that a list leaves out");
@@ -219,7 +219,7 @@ MaterialHeader read_material_header(const Arguments& arguments, std::string_view
 }
 
 double parameter_or_header(const Arguments& arguments, std::string_view name, double from_header) {
-  return std::max(arguments.flag(name) ? arguments.number(name) : from_header, 0.0);
+  return std::max(arguments.number_or(name, from_header), 0.0);
 }
 
 double read_spacing_spread(const Arguments& arguments, const MaterialHeader& header) {

@@ -1,4 +1,4 @@
-// The material that a sample's `reflections` names: a reflection list, or one of NCrystal's.
+// A sample's `reflections` names its material: a reflection list, a CIF file, or one of NCrystal's materials.
 #pragma once
 
 #include "lib/components/arguments.hpp"
@@ -11,52 +11,51 @@ namespace psim {
 template <class Reflection>
 struct DiffractingMaterial {
   MaterialHeader header;
-  std::vector<Reflection> reflections;  // none if the parameter names nothing
+  std::vector<Reflection> reflections;  // There are none if the parameter names nothing.
   double barns_per_f2 = 1;
-  double packing = 1;  // the density over that of the perfect crystal
+  double packing = 1;  // This is the density over that of the perfect crystal.
 };
 
 struct CrystalMaterial : DiffractingMaterial<LatticeReflection> {
   UnitCell cell;
 };
 
-// These read `reflections` and `barns`. The first also reads `format`, `nb_atoms` and `Vc`, and the second
-// the cell.
+// Both read `reflections` and `barns`. A powder also reads `format`, `nb_atoms` and `Vc`; a crystal its cell.
 DiffractingMaterial<PowderLine> read_powder_material(const Arguments& arguments);
 CrystalMaterial read_crystal_material(const Arguments& arguments);
 
-// The lines of a list, checked against its header. `format` is as for read_powder_list.
+// Returns the lines of a list, checked against its header. `format` is as for read_powder_list.
 DiffractingMaterial<PowderLine> read_listed_powder(const Arguments& arguments,
                                                    const ListParameters& parameters, const Table& table,
                                                    std::span<const double> format);
 
-// Objects where what could be prose sets one of these keys, in the header of the file that `parameter` names.
+// Objects if a line that could be prose sets one of these keys, in the header of `parameter`'s file.
 void object_to_prose(const Arguments& arguments, std::string_view parameter, const Header& header,
                      std::initializer_list<std::string_view> keys);
 MaterialHeader read_material_header(const Arguments& arguments, std::string_view parameter,
                                     const Header& header);
 
 inline constexpr ParameterType kAbsorptionParameter{
-    "sigma_abs", "barn", 0.0, Domain::kAny,
+    "sigma_abs", "barn", 0.0, kAny,
     "Absorption by a formula unit at 2200 m/s; 0 for the list's, negative for none"};
 inline constexpr ParameterType kIncoherentParameter{
-    "sigma_inc", "barn", 0.0, Domain::kAny,
+    "sigma_inc", "barn", 0.0, kAny,
     "Incoherent scattering by a formula unit; 0 for the list's, negative for none"};
 
-// The parameter's value, or the header's where that is 0. A negative one switches it off.
+// Returns the parameter's value, or the header's where that is 0. A negative value gives 0.
 double parameter_or_header(const Arguments& arguments, std::string_view name, double from_header);
 
-// `delta_d_d`, or the header's where that is negative.
+// Returns `delta_d_d`, or the header's where that is negative.
 double read_spacing_spread(const Arguments& arguments, const MaterialHeader& header);
 
-// What a sample's parameters say of all its lines.
+// A sample's parameters set these for all its lines.
 struct LineSettings {
-  double debye_waller;  // of lines that have none; up to 0 for the header's
-  double width;         // of lines that have none
-  double strain = 0;    // 0 for each line's own
+  double debye_waller;  // This serves lines that have none. A value up to 0 selects the header's.
+  double width;         // This serves lines that have none.
+  double strain = 0;    // With 0, each line keeps its own.
 };
 
-// Their f2 is in barn and has the Debye-Waller factor, their q has the strain, and each has a width.
+// Returns the lines with f2 in barn and times the Debye-Waller factor, with the strain in q, and with widths.
 std::vector<PowderLine> adjusted_lines(DiffractingMaterial<PowderLine> material,
                                        const LineSettings& settings);
 

@@ -1,7 +1,5 @@
 #include "kernels/diffraction/powder.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "lib/components/diffraction/material.hpp"
@@ -32,7 +30,7 @@ kernel::DebyeLines<double> make_debye_lines(Pools& pools, const std::vector<Powd
     strengths.push_back(strength);
     widths.push_back(key.second);
   }
-  if (std::none_of(widths.begin(), widths.end(), [](double width) { return width > 0; })) widths.clear();
+  if (std::ranges::none_of(widths, [](double width) { return width > 0; })) widths.clear();
   return {pools.add(edges), make_cumulative(pools, strengths), pools.add(widths)};
 }
 
@@ -47,7 +45,7 @@ LineSettings read_line_settings(const Arguments& arguments, const MaterialHeader
   return {arguments.number("DW"), read_spacing_spread(arguments, header), arguments.number("Strain") * 1e-6};
 }
 
-// 0 if it is unknown.
+// Returns 0 if the volume is unknown.
 double read_cell_volume(const Arguments& arguments, const MaterialHeader& header, double formula_units) {
   if (arguments.flag("Vc") || header.cell_volume > 0) {
     if (arguments.flag("density") || arguments.flag("weight"))
@@ -61,9 +59,7 @@ double read_cell_volume(const Arguments& arguments, const MaterialHeader& header
 
 // As in McStas, no outcome goes without rays.
 kernel::PowderShares<double> read_powder_shares(const Arguments& arguments) {
-  const auto share = [&](std::string_view name) {
-    return arguments.flag(name) ? arguments.number(name) : 0.01;
-  };
+  const auto share = [&](std::string_view name) { return arguments.number_or(name, 0.01); };
   const double sum = share("p_transmit") + share("p_inc") + share("p_interact");
   return {share("p_transmit") / sum, share("p_inc") / sum, share("p_interact") / sum};
 }
@@ -120,7 +116,7 @@ Kernel build_powder_n(Arguments& arguments) {
     }
     body.shape = {};
   }
-  return make_sample_kernel_with<kernel::Powder>({body.shape, 0, 1, {body.mesh}}, arguments, law);
+  return make_sample_kernel<kernel::Powder>({body.shape, 0, 1, {body.mesh}}, arguments, law);
 }
 
 // Unlike other samples, this is a cylinder whenever it has a radius, and it has one by default.
@@ -157,13 +153,12 @@ Kernel build_powder1(Arguments& arguments) {
 }
 
 constexpr ParameterType kFocusHeight{
-    "d_phi", "deg", 0.0, Domain::kAny,
+    "d_phi", "deg", 0.0, kAny,
     "Full height of the band about the x-z plane into which rays are sent; 0 for all directions"};
 
 }  // namespace
 
 ComponentType powder_n_type() {
-  using enum Domain;
   const ParameterTypes own = {
       {"thickness", "m", 0.0, kAny,
        "Wall of a hollow sample, open-ended if a cylinder; if negative, the sizes are the cavity's"},
@@ -214,7 +209,6 @@ ComponentType powder_n_type() {
 }
 
 ComponentType powder1_type() {
-  using enum Domain;
   return {
       .name = "Powder1",
       .summary = "A powder with one line, into which it scatters rays once",

@@ -1,8 +1,5 @@
 #include "kernels/diffraction/single_crystal.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "lib/components/diffraction/lattice.hpp"
 #include "lib/components/diffraction/listed_search.hpp"
 #include "lib/components/diffraction/material.hpp"
@@ -22,8 +19,7 @@ kernel::SpotShape<double> read_spot_shape(const Arguments& arguments, const Mate
     arguments.refuse("delta_d_d", "it is a relative width. Give less than 0.2.");
   const std::array<double, 3> about_axes{arguments.number("mosaic_a"), arguments.number("mosaic_b"),
                                          arguments.number("mosaic_c")};
-  const auto axes_given =
-      std::count_if(about_axes.begin(), about_axes.end(), [](double width) { return width > 0; });
+  const auto axes_given = std::ranges::count_if(about_axes, [](double width) { return width > 0; });
   if (arguments.number("mosaic") > 0) {
     if (axes_given > 0) arguments.warn("mosaic is given, so mosaic_a, mosaic_b and mosaic_c have no effect.");
     const double sigma = arguments.number("mosaic") * kArcMinute * sigma_per_fwhm;
@@ -54,7 +50,7 @@ kernel::LatticeOrientation<double> read_lattice_orientation(const Arguments& arg
           powder};
 }
 
-// Of Bragg scattering; 0 for no limit.
+// Returns the highest order of Bragg scattering, or 0 for no limit.
 int read_bragg_order(const Arguments& arguments) {
   for (const char* name : {"order", "extra_order"}) {
     if (arguments.integer(name) < 0)
@@ -108,7 +104,6 @@ Kernel build_single_crystal(Arguments& arguments) {
 }  // namespace
 
 ComponentType single_crystal_type() {
-  using enum Domain;
   const ParameterTypes own = {
       {"reflections", "", "", kFile,
        "List of h, k, l and |F|^2, or an NCrystal material such as Al_sg225.ncmat"},

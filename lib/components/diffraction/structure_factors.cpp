@@ -11,7 +11,7 @@
 namespace psim {
 namespace {
 
-// In barn. The scattering lengths are those of the sites.
+// Returns barn. `lengths` has the scattering length of each site.
 double squared_structure_factor(const CrystalStructure& structure, const std::vector<double>& lengths,
                                 const Vector& hkl, double q) {
   std::complex<double> sum;
@@ -69,8 +69,7 @@ std::vector<ncrystal::Family> reflections_of(const CrystalStructure& structure,
       }
     }
   }
-  std::stable_sort(pairs.begin(), pairs.end(),
-                   [](const auto& a, const auto& b) { return a.spacing > b.spacing; });
+  std::ranges::stable_sort(pairs, std::greater(), &ncrystal::Family::spacing);
   return pairs;
 }
 

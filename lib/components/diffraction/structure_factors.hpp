@@ -1,4 +1,3 @@
-// Reflections from the positions of atoms.
 #pragma once
 
 #include <vector>
@@ -11,14 +10,13 @@ namespace psim {
 
 inline constexpr double kLeastSpacing = 0.25;  // Å
 
-// Whether its lengths and angles make a cell of a size that psim takes.
+// Returns whether the lengths and angles make a cell of a size that psim accepts.
 bool is_possible_cell(const CrystalStructure& structure);
 
-// The wanted least spacing in Å, or with a warning a larger one if the cell has too many reflections for
-// that.
+// Returns the wanted least spacing in Å, or warns and returns a larger one if that has too many reflections.
 double affordable_spacing(const Arguments& arguments, double volume, double wanted);
 
-// Down to a spacing in Å; a family is a pair ±hkl. The scattering lengths, in fm, are those of the sites.
+// Returns pairs ±hkl down to `spacing` in Å. `lengths` has the sites' scattering lengths, in fm.
 std::vector<ncrystal::Family> reflections_of(const CrystalStructure& structure,
                                              const std::vector<double>& lengths, double spacing);
 

@@ -10,14 +10,14 @@
 
 namespace psim {
 
-inline constexpr double kSumRuleArea = 0.1;  // a, in Å²
+inline constexpr double kSumRuleArea = 0.1;  // This is a, in Å².
 
-// For a volume of reciprocal space. Its integral is 1.
+// Returns the weight per volume of reciprocal space. Its integral is 1.
 inline double sum_rule_weight(double q) {
   return std::pow(kSumRuleArea / kernel::kPi, 1.5) * std::exp(-kSumRuleArea * q * q);
 }
 
-// The integral of that weight within a sphere.
+// Returns the integral of that weight within a sphere of radius q.
 inline double sum_rule_weight_below(double q) {
   const double x = std::sqrt(kSumRuleArea) * q;
   return std::erf(x) - 2 * x * std::exp(-x * x) / std::sqrt(kernel::kPi);

@@ -22,10 +22,7 @@ CellVectors cell_from_lengths(std::array<double, 3> lengths, std::array<double, 
 }
 
 CellVectors read_cell_as_given(const Arguments& arguments, const MaterialHeader& header) {
-  const auto vector = [&](const std::string& name) {
-    return Vector{arguments.number(name + "x"), arguments.number(name + "y"), arguments.number(name + "z")};
-  };
-  const CellVectors given{vector("a"), vector("b"), vector("c")};
+  const CellVectors given{arguments.vector("a"), arguments.vector("b"), arguments.vector("c")};
   const bool has_a = length(given[0]) > 0, has_b = length(given[1]) > 0, has_c = length(given[2]) > 0;
   std::array<double, 3> degrees{arguments.number("aa"), arguments.number("bb"), arguments.number("cc")};
   if (has_a && has_b && has_c) {

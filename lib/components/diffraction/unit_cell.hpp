@@ -1,4 +1,4 @@
-// A single crystal's cell, from its parameters or its material.
+// A single crystal's cell comes from its parameters or from its material.
 #pragma once
 
 #include "lib/components/arguments.hpp"
@@ -8,7 +8,7 @@ namespace psim {
 
 struct UnitCell {
   CellVectors direct, reciprocal;
-  bool is_materials = false;  // no parameter has a part in it
+  bool is_from_material = false;  // No parameter has a part in the cell.
 };
 
 UnitCell read_unit_cell(const Arguments& arguments, const MaterialHeader& header);

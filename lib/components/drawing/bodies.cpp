@@ -1,4 +1,4 @@
-// Samples and other solids, and what stands around a sample.
+// This file draws samples and other solids, and what stands around a sample.
 #include <algorithm>
 #include <cmath>
 
@@ -10,7 +10,7 @@
 namespace psim::draw {
 namespace {
 
-// One of too many triangles is drawn as its bounding box.
+// A mesh of too many triangles is drawn as its bounding box.
 void draw_mesh(const kernel::Mesh<double>& mesh, const Pools& pools, Outline& outline) {
   constexpr int kMostTriangles = 3000;
   if (mesh.triangles.size > kMostTriangles)
@@ -24,7 +24,7 @@ Vector half_size_of(const Subject& of) {
   return Vector{of("xwidth"), of("yheight", "h"), of("zdepth", "zthick")} * 0.5;
 }
 
-// A hollow one shows its outside and its cavity.
+// A hollow solid shows its outside and its cavity.
 void draw_solid(const Subject& of, bool is_box, Outline& outline) {
   const Vector half = half_size_of(of);
   const double radius = of("radius", "radius_o", "rad_sphere");
@@ -50,7 +50,7 @@ void draw_band(double radius, double height, double from, double to, Outline& ou
   outline.surrounds = true;
 }
 
-// As far round as the monitor counts.
+// Returns the range of longitudes that the monitor counts, in degrees.
 std::pair<double, double> longitudes_of(const nd::Options& options) {
   for (const nd::VariableRequest& variable : options.variables) {
     if (variable.type->quantity == kernel::Quantity::kLongitude && !variable.automatic &&
@@ -63,12 +63,10 @@ std::pair<double, double> longitudes_of(const nd::Options& options) {
 }  // namespace
 
 void body(const Subject& of, Drawing& drawing) {
-  const ParameterTypes& parameters = of.instance.type->parameters;
   const bool may_be_mesh =
-      std::any_of(parameters.begin(), parameters.end(),
-                  [](const ParameterType& parameter) { return parameter.name == "geometry"; });
+      std::ranges::count(of.instance.type->parameters, "geometry", &ParameterType::name) > 0;
   const Vector half = half_size_of(of);
-  // Shape alone may name a file that is not there.
+  // Only the type Shape may name a file that does not exist.
   if (may_be_mesh && !of.arguments.text("geometry").empty() &&
       of.arguments.files().has(of.arguments.text("geometry"))) {
     Pools& pools = of.arguments.pools();
@@ -83,7 +81,7 @@ void round_body(const Subject& of, Drawing& drawing) {
   draw_solid(of, of("radius", "radius_o") == 0, drawing.outline);
 }
 
-// With a few blades that stand for all.
+// A few blades stand for all.
 void radial_collimator(const Subject& of, Drawing& drawing) {
   constexpr int kBlades = 13;
   const double inner = of("radius"), outer = inner + of("length");

@@ -1,4 +1,4 @@
-// What a component type tells `psim view` about one of its components.
+// A component type describes its components to `psim view` with these structs.
 #pragma once
 
 #include <functional>
@@ -13,46 +13,46 @@ namespace psim::draw {
 // The points of a curved line lie about so many metres apart.
 inline constexpr double kChord = 0.5;
 
-// The inside of a guide. Its coordinates are straightened: z runs along its middle, and a bend is a
-// centrifugal force.
+// A Channel is the inside of a guide. Its coordinates are straightened: z runs along its middle, and a bend
+// is a centrifugal force.
 struct Channel {
   struct WallPair {
-    std::function<double(double z)> half;  // of their distance
-    int slots = 1;                         // into which blades divide it
+    std::function<double(double z)> half;  // Returns half of the distance between the walls.
+    int slots = 1;                         // Blades divide the space into this many slots.
     double blade = 0;
 
-    // Of a slot's wall on the side +1 or -1.
+    // Returns the position of a slot's wall on the side +1 or -1.
     double wall(int slot, double side, double z) const;
   };
 
   double length = 0;
   WallPair sides, lids;
-  double curvature = 0;     // 1/m, towards +x
-  bool looks_bent = false;  // otherwise the next component finds the ray as if the guide were straight
+  double curvature = 0;     // The unit is 1/m, and a positive bend is towards +x.
+  bool looks_bent = false;  // If not, the next component finds the ray as if the guide were straight.
   bool has_curved_walls = false;
   std::optional<Vector> own_gravity{};
 
-  // In the component's frame.
+  // Returns the point in the component's frame.
   Vector place(const Vector& straightened) const;
-  // As many z as a drawing needs.
+  // Returns as many values of z as a drawing needs.
   std::vector<double> cross_sections() const;
 };
 
-// When a chopper is open at its origin. In seconds.
+// A Gate says when a chopper is open at its origin. Times are in seconds.
 struct Gate {
   struct Opening {
     double centre, width;
   };
 
   double period;
-  std::vector<Opening> openings;  // each comes again a period later
-  // Of a disc: the y of its axis, and the time of a turn, negative if its top moves towards -x.
+  std::vector<Opening> openings;  // Each opening recurs a period later.
+  // A disc's axis is at hub_y. `turn` is the time of one turn, negative if the top moves towards -x.
   double hub_y = 0, turn = 0;
-  double z = 0;  // at which a ray's time counts
+  double z = 0;  // A ray's time counts at this z.
 
-  // The same at another place on the chopper.
+  // Returns the gate at another place on the chopper.
   Gate at(const Vector& place) const;
-  // To the nearest open time; 0 if it is open.
+  // Returns the time to the nearest opening, or 0 if the gate is open.
   double time_off(double time) const;
 };
 

@@ -20,7 +20,7 @@ Line arc_through(double from, double to, const Place& place) {
   return line;
 }
 
-// By Cramer's rule.
+// Cramer's rule gives the intersection.
 std::optional<double> time_to_triangle(const Vector& a, const Vector& b, const Vector& c,
                                        const Vector& position, const Vector& velocity) {
   const Vector normal = cross(b - a, c - a), offset = position - a, moment = cross(offset, velocity);

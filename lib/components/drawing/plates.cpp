@@ -1,4 +1,4 @@
-// Flat components: the faces of sources, apertures, plane monitors, mirrors and crystals.
+// This file draws flat components: the faces of sources, apertures, plane monitors, mirrors and crystals.
 #include <algorithm>
 #include <cmath>
 
@@ -8,7 +8,7 @@
 namespace psim::draw {
 namespace {
 
-// Centred, or else between the bounds.
+// The span is centred if `size` is not 0, and otherwise lies between the bounds.
 std::pair<double, double> span_of(const Subject& of, double size, std::string_view low,
                                   std::string_view high) {
   return size != 0 ? std::pair{-size / 2, size / 2} : std::pair{of(low), of(high)};
@@ -25,7 +25,7 @@ Line window_line(const Subject& of, double z = 0) {
   return rectangle_line(left, right, bottom, top, z);
 }
 
-// The slabs of a focusing crystal along y or z.
+// A SlabLine is the row of a focusing crystal's slabs along y or z.
 struct SlabLine {
   int count;
   double pitch, half, curvature;
@@ -37,7 +37,7 @@ struct SlabLine {
         curvature(radius != 0 ? 1 / radius : 0) {}
 
   double centre(int i) const { return (i - (count - 1) / 2.0) * pitch; }
-  // How far a slab's upper edge lies towards +x.
+  // Returns how far a slab's upper edge lies towards +x.
   double lean(int i) const { return half * std::clamp(centre(i) * curvature, -1.0, 1.0); }
 };
 

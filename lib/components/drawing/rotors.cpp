@@ -1,4 +1,4 @@
-// Choppers and selectors. A disc is drawn as it stands when its first slit is on the beam.
+// This file draws choppers and selectors. A disc is drawn with its first slit on the beam.
 #include <algorithm>
 #include <cmath>
 #include <span>
@@ -12,16 +12,15 @@
 namespace psim::draw {
 namespace {
 
-// In turns from the top of the disc, towards +x.
+// Angles are in turns from the top of the disc, towards +x.
 struct DiscSlit {
   double centre, width;
 };
 
-// Its slits reach from the rim down to the hub.
+// The slits reach from the rim down to the hub.
 void draw_disc(double radius, double hub, double axis_y, std::vector<DiscSlit> slits, Outline& outline) {
   for (DiscSlit& slit : slits) slit.centre -= std::floor(slit.centre);
-  std::sort(slits.begin(), slits.end(),
-            [](const DiscSlit& a, const DiscSlit& b) { return a.centre < b.centre; });
+  std::ranges::sort(slits, {}, &DiscSlit::centre);
   slits.push_back({slits.front().centre + 1, slits.front().width});
   for (std::size_t i = 0; i + 1 < slits.size(); ++i) {
     const double from = slits[i].centre + slits[i].width / 2,
@@ -84,7 +83,7 @@ void multi_disk_chopper(const Subject& of, Drawing& drawing) {
   draw_disc(of("radius"), 0, of("delta_y"), slits, drawing.outline);
 }
 
-// Its phase may come from a pilot run.
+// The phase is read from the kernel, because it may come from a pilot run.
 void fermi_chopper(const Subject& of, Drawing& drawing) {
   const auto draw = [&](const auto& chopper) {
     const kernel::Rotor<double>& rotor = chopper.rotor;

@@ -1,5 +1,5 @@
-// Outlines for ComponentType::outline. They read McStas's usual parameters, such as xwidth and radius. A type
-// with a shape of its own can define such a function beside its builder.
+// These functions serve as ComponentType::outline. They read McStas's usual parameters, such as xwidth and
+// radius. A type with a shape of its own can define such a function beside its builder.
 #pragma once
 
 #include "lib/components/component_type.hpp"

@@ -12,14 +12,14 @@
 
 namespace psim::draw {
 
-// The component that is being drawn.
+// The Subject is the component that is being drawn.
 struct Subject {
   const Instance& instance;
   const Arguments& arguments;
   const Kernel& built;
-  const Pools& pools;  // They hold the arrays of that kernel.
+  const Pools& pools;  // The pools hold the arrays of that kernel.
 
-  // The first of these parameters that the type has and that is not 0; or else 0.
+  // Returns the first of these parameters that the type has and that is not 0, or else 0.
   template <class... Others>
   double operator()(std::string_view name, Others... others) const {
     const double value = number_or_zero(name);
@@ -35,7 +35,7 @@ struct Subject {
     return 0;
   }
 
-  // For what a builder has worked out. None if the kernel is of another type.
+  // Returns the struct that the builder filled in, or nothing if the kernel is of another type.
   template <class Component>
   std::optional<Component> kernel_as() const {
     const KernelForm<double>& form = built.in_double;
@@ -45,7 +45,7 @@ struct Subject {
     return component;
   }
 
-  // Of an array in its kernel.
+  // Returns the elements of one of the kernel's arrays.
   template <class Element>
   std::span<const Element> elements(const kernel::Pooled<Element>& array) const {
     return {reinterpret_cast<const Element*>(pools.numbers<double>().data() + array.offset),

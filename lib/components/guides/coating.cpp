@@ -10,7 +10,6 @@
 namespace psim {
 
 ParameterTypes supermirror_parameters(const CoatingDefaults& defaults) {
-  using enum Domain;
   return {
       {"R0", "1", defaults.r0, kNonNegative, "Reflectivity below the critical edge"},
       {"Qc", "1/angstrom", defaults.qc, kNonNegative, "Critical edge of m = 1"},
@@ -23,7 +22,7 @@ ParameterTypes supermirror_parameters(const CoatingDefaults& defaults) {
 
 ParameterTypes coating_parameters(const CoatingDefaults& defaults) {
   return supermirror_parameters(defaults) +
-         ParameterTypes{{"reflect", "", "", Domain::kFile,
+         ParameterTypes{{"reflect", "", "", kFile,
                          "Table of reflectivity against q in 1/angstrom, in place of the formula"}};
 }
 
@@ -33,13 +32,13 @@ void check_low_angle_reflectivity(const Arguments& arguments, std::string_view n
 }
 
 kernel::Coating<double> make_coating(const Arguments& arguments, Supermirror mirror) {
-  constexpr double kNarrowestCutOff = 1e-12;  // stands for W = 0, and keeps the arithmetic finite
+  constexpr double kNarrowestCutOff = 1e-12;  // This stands for W = 0, and keeps the arithmetic finite.
   double curvature = 0;
   if (mirror.m == 0 || mirror.qc == 0) return {};
   if (mirror.width == 0 && mirror.alpha != 0)
     arguments.correct_mcstas("in which a coating with W = 0 and a slope reflects nothing");
   if (mirror.width == 0 && mirror.alpha == 0) {
-    // H. Jacobsen's fit to measured supermirrors, with McStas 3.7's coefficients.
+    // This is H. Jacobsen's fit to measured supermirrors, with McStas 3.7's coefficients.
     mirror.m = 0.9853 * mirror.m + 0.1978;
     const double grade = 0.9853 * mirror.m - 0.7875;
     mirror.width = 0.0022 - 0.0002 * grade;
@@ -59,6 +58,10 @@ kernel::Coating<double> read_coating(const Arguments& arguments, double m, doubl
                       {arguments.number("R0"), arguments.number("Qc"), alpha, m, arguments.number("W")});
 }
 
+kernel::Coating<double> read_coating(const Arguments& arguments) {
+  return read_coating(arguments, arguments.number("m"), arguments.number("alpha"));
+}
+
 double own_or_common(const Arguments& arguments, const std::string& own, std::string_view common) {
   return arguments.number(own) >= 0 ? arguments.number(own) : arguments.number(common);
 }
@@ -73,10 +76,10 @@ kernel::FourCoatings<double> read_four_coatings(const Arguments& arguments, cons
 
 kernel::Curve<double> read_reflectivity(const Arguments& arguments, std::string_view name, Column value,
                                         Column place) {
-  constexpr double kHighestMeasured = 2;  // noise takes a measurement a little above 1, but not this far
+  constexpr double kHighestMeasured = 2;  // Noise takes a measurement a little above 1, but not this far.
   if (arguments.text(name).empty()) return {};
   const TabulatedFunction curve = read_function(arguments, name, place, value);
-  const auto highest = std::max_element(curve.y.begin(), curve.y.end());
+  const auto highest = std::ranges::max_element(curve.y);
   if (*highest > kHighestMeasured) {
     arguments.refuse(
         name, located({curve.table.path, curve.table.lines[highest - curve.y.begin()]},

@@ -1,4 +1,4 @@
-// The outlines of focusing guides, from their foci.
+// These functions give the outlines of focusing guides.
 #pragma once
 
 #include <cmath>
@@ -7,19 +7,19 @@
 
 namespace psim {
 
-// hypot(along, across) - along, without cancellation.
+// Returns hypot(along, across) - along, without cancellation.
 inline double slant_excess(double along, double across) {
   const double slant = std::hypot(along, across);
   return along > 0 ? across * across / (slant + along) : slant - along;
 }
 
-// By its semi-axes, and the z of its centre.
+// `major` and `minor` are the semi-axes, and `centre` is the z of the centre.
 inline kernel::Conic<double> ellipse_by_axes(double major, double minor, double centre) {
   const double ratio = kernel::square(minor / major);
   return {ratio * (major - centre) * (major + centre), 2 * ratio * centre, -ratio};
 }
 
-// With its foci at these z, and this half-width at another.
+// The foci lie at `first` and `second`, and the half-width at `z` is `half`.
 inline kernel::Conic<double> ellipse_by_foci(double first, double second, double z, double half) {
   const double focal = (second - first) / 2;
   const double beyond_focus = (slant_excess(z - first, half) + slant_excess(second - z, half)) / 2;
@@ -27,7 +27,8 @@ inline kernel::Conic<double> ellipse_by_foci(double first, double second, double
                          first + focal);
 }
 
-// With its focus at this z and this half-width at z = 0. `opening` is +1 if it widens with z, and else -1.
+// `focus` is the z of the focus, and `half` the half-width at z = 0. `opening` is +1 if the parabola widens
+// with z, and otherwise -1.
 inline kernel::Conic<double> parabola_by_focus(double focus, double opening, double half) {
   return {half * half, 2 * opening * slant_excess(-opening * focus, half), 0};
 }

@@ -1,8 +1,3 @@
-// Bender and Guide_curved.
-#include <fmt/core.h>
-
-#include <cmath>
-
 #include "kernels/guides/curved_guide.hpp"
 #include "lib/components/guides/coating.hpp"
 #include "lib/components/make_kernel.hpp"
@@ -66,8 +61,7 @@ Kernel build_guide_curved(Arguments& arguments) {
   }
   if (arguments.number("curvature") < 0)
     arguments.correct_mcstas("whose Guide_curved lets rays through its walls if curvature is negative");
-  const kernel::Coating<double> coating =
-      read_coating(arguments, arguments.number("m"), arguments.number("alpha"));
+  const kernel::Coating<double> coating = read_coating(arguments);
   return curved_guide(arguments, {.half_width = width / 2,
                                   .half_height = arguments.number("h1") / 2,
                                   .radius = radius + width / 2,
@@ -84,7 +78,6 @@ Kernel build_guide_curved(Arguments& arguments) {
 }  // namespace
 
 ComponentType bender_type() {
-  using enum Domain;
   return {
       .name = "Bender",
       .summary = "A curved guide with channels, which hands rays on as if it were straight",
@@ -123,7 +116,6 @@ ComponentType bender_type() {
 }
 
 ComponentType guide_curved_type() {
-  using enum Domain;
   const ParameterTypes shape = {
       {"w1", "m", kRequired, kPositive, "Width"},
       {"h1", "m", kRequired, kPositive, "Height"},

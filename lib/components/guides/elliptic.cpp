@@ -1,6 +1,3 @@
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <array>
 
 #include "kernels/guides/elliptic_guide.hpp"
@@ -12,7 +9,7 @@
 namespace psim {
 namespace {
 
-// In the order of kernel::CoatedStretches.
+// The walls are in the order of kernel::CoatedStretches.
 constexpr std::array<const char*, 4> kWallNames = {"left", "right", "top", "bottom"};
 
 // `pair` is xw or yh.
@@ -32,7 +29,7 @@ kernel::Conic<double> read_ellipse_by_foci(const Arguments& arguments, const std
     arguments.refuse(size, "the guide is closed. Give its size, or the axes of its ellipse.");
   const std::string place = arguments.text("dimensionsAt");
   const std::vector<std::string> places = {"entrance", "mid", "exit"};
-  if (std::find(places.begin(), places.end(), place) == places.end()) {
+  if (std::ranges::find(places, place) == places.end()) {
     arguments.refuse("dimensionsAt", "give entrance, mid or exit." + did_you_mean(place, places));
   }
   const double z = place == "entrance" ? 0 : place == "exit" ? arguments.number("l") : (first + second) / 2;
@@ -57,7 +54,7 @@ kernel::Conic<double> read_ellipse(const Arguments& arguments, const std::string
   return ellipse;
 }
 
-// 0 if the coatings are the same all along.
+// Returns 0 if the coatings are the same all along.
 std::size_t count_stretches(const Arguments& arguments) {
   std::size_t count = 0;
   for (const std::string wall : kWallNames) count = std::max(count, arguments.list("mvalues" + wall).size());
@@ -69,7 +66,7 @@ std::size_t count_stretches(const Arguments& arguments) {
   return arguments.integer("nSegments");
 }
 
-// The first `count` of a list, or if it is not given as many times `usual`.
+// Returns the first `count` values of a list, or as many copies of `usual` if the list is not given.
 std::vector<double> for_each_stretch(const Arguments& arguments, const std::string& name, std::size_t count,
                                      double usual) {
   std::vector<double> values = arguments.list(name);
@@ -78,8 +75,7 @@ std::vector<double> for_each_stretch(const Arguments& arguments, const std::stri
         name, fmt::format("it has {} values for {} segments. Give one for each.", values.size(), count));
   }
   values.resize(count, usual);
-  if (*std::min_element(values.begin(), values.end()) < 0)
-    arguments.refuse(name, "a value is negative. Give 0 or more.");
+  if (std::ranges::min(values) < 0) arguments.refuse(name, "a value is negative. Give 0 or more.");
   return values;
 }
 
@@ -149,7 +145,6 @@ Kernel build_elliptic_guide(Arguments& arguments) {
 }  // namespace
 
 ComponentType elliptic_guide_gravity_type() {
-  using enum Domain;
   const ParameterTypes shape = {
       {"l", "m", kRequired, kPositive, "Length"},
       {"xwidth", "m", 0.0, kNonNegative, "Width, at the place that dimensionsAt names"},

@@ -1,9 +1,4 @@
-// Guide, Guide_simple, Guide_channeled and Guide_gravity: one guide, with other defaults and parameters.
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cmath>
-
+// Guide, Guide_simple, Guide_channeled and Guide_gravity are one guide with different parameters.
 #include "kernels/guides/channelled_guide.hpp"
 #include "lib/components/guides/coating.hpp"
 #include "lib/components/make_kernel.hpp"
@@ -14,7 +9,6 @@ namespace {
 constexpr CoatingDefaults kGuideCoating{.r0 = 0.99, .qc = 0.0219, .alpha = 6.07, .m = 2};
 
 ParameterTypes duct_parameters() {
-  using enum Domain;
   return {
       {"w1", "m", kRequired, kPositive, "Width at the entrance"},
       {"h1", "m", kRequired, kPositive, "Height at the entrance"},
@@ -25,7 +19,6 @@ ParameterTypes duct_parameters() {
 }
 
 ParameterTypes channel_parameters() {
-  using enum Domain;
   return {
       {"nslit", "1", 1.0, kCount, "Channels side by side"},
       {"d", "m", 0.0005, kNonNegative, "Thickness of the blades between channels"},
@@ -48,10 +41,6 @@ kernel::Duct<double> read_duct(const Arguments& arguments) {
   return {walls("w1", "w2"), walls("h1", "h2"), length};
 }
 
-kernel::SameCoating<double> read_same_coating(const Arguments& arguments) {
-  return {read_coating(arguments, arguments.number("m"), arguments.number("alpha"))};
-}
-
 template <class Lining>
 Kernel plain_guide(const Arguments& arguments, kernel::GuideManner manner,
                    const typename Lining::template Coatings<double>& coatings) {
@@ -66,7 +55,7 @@ Kernel build_guide_simple(Arguments& arguments) {
   note_gravity_in_guide(arguments);
   check_low_angle_reflectivity(arguments);
   return plain_guide<kernel::OneCoatingForAll>(arguments, kernel::kStopsAtLastWall,
-                                               read_same_coating(arguments));
+                                               {read_coating(arguments)});
 }
 
 // `switches` names the parameters that blacken a wall in spite of the table.
@@ -86,7 +75,7 @@ Kernel build_guide(Arguments& arguments) {
   if (!arguments.may_name_file("reflect")) return build_guide_simple(arguments);
   note_gravity_in_guide(arguments);
   check_low_angle_reflectivity(arguments);
-  kernel::Coating<double> all = read_same_coating(arguments).all;
+  kernel::Coating<double> all = read_coating(arguments);
   // Unlike Guide_gravity's, this table also replaces an R0 or a Qc of 0.
   if (!arguments.text("reflect").empty() && arguments.flag("m")) all.low_angle = 1;
   return plain_guide<kernel::ATableForAll>(arguments, kernel::kStopsAtLastWall,
@@ -115,7 +104,7 @@ double part_or_whole(const Arguments& arguments, const std::string& whole, const
   return arguments.number(in_parts ? whole + part : whole);
 }
 
-// Side by side, with flat mirrors and no gaps.
+// The channels lie side by side, with flat mirrors and no gaps.
 template <class Lining>
 kernel::ChannelledGuide<double, Lining> read_channels(
     const Arguments& arguments, kernel::GuideManner manner,
@@ -160,8 +149,8 @@ Kernel channelled_guide(const Arguments& arguments, kernel::GuideManner manner,
 }
 
 bool uses_any(const Arguments& arguments, std::initializer_list<const char*> names) {
-  return std::any_of(names.begin(), names.end(),
-                     [&](const char* name) { return arguments.may_differ_from_default(name); });
+  return std::ranges::any_of(names,
+                             [&](const char* name) { return arguments.may_differ_from_default(name); });
 }
 
 Kernel build_guide_channeled(Arguments& arguments) {
@@ -203,7 +192,7 @@ Kernel build_guide_gravity(Arguments& arguments) {
   if (uses_any(arguments, {"mleft", "mright", "mtop", "mbottom", "aleft", "aright", "atop", "abottom"})) {
     return plain_guide<kernel::ACoatingForEachWall>(arguments, manner, read_four_coatings(arguments, "a"));
   }
-  return plain_guide<kernel::OneCoatingForAll>(arguments, manner, read_same_coating(arguments));
+  return plain_guide<kernel::OneCoatingForAll>(arguments, manner, {read_coating(arguments)});
 }
 
 }  // namespace
@@ -235,7 +224,6 @@ ComponentType guide_simple_type() {
 }
 
 ComponentType guide_channeled_type() {
-  using enum Domain;
   const ParameterTypes own = {
       {"R0", "1", 0.995, kNonNegative, "Reflectivity below the critical edge"},
       {"Qc", "1/angstrom", 0.0, kNonNegative, "Replaces Qcx and Qcy, unless 0"},
@@ -263,7 +251,6 @@ ComponentType guide_channeled_type() {
 }
 
 ComponentType guide_gravity_type() {
-  using enum Domain;
   const ParameterTypes own = {
       {"mleft", "1", -1.0, kAny, "m of the wall at +x, unless negative"},
       {"mright", "1", -1.0, kAny, "m of the wall at -x, unless negative"},

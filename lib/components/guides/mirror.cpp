@@ -11,20 +11,18 @@ Kernel build_mirror(Arguments& arguments) {
   const double width = arguments.number("xwidth");
   const double height = arguments.number("yheight");
   const double shift = arguments.flag("center") ? 0 : 0.5;
-  return make_kernel(kernel::FlatMirror<double>{
-      .centre_x = shift * width,
-      .centre_y = shift * height,
-      .half_width = width / 2,
-      .half_height = height / 2,
-      .table = read_reflectivity(arguments, "reflect"),
-      .coating = read_coating(arguments, arguments.number("m"), arguments.number("alpha")),
-      .transmits = arguments.flag("transmit")});
+  return make_kernel(kernel::FlatMirror<double>{.centre_x = shift * width,
+                                                .centre_y = shift * height,
+                                                .half_width = width / 2,
+                                                .half_height = height / 2,
+                                                .table = read_reflectivity(arguments, "reflect"),
+                                                .coating = read_coating(arguments),
+                                                .transmits = arguments.flag("transmit")});
 }
 
 }  // namespace
 
 ComponentType mirror_type() {
-  using enum Domain;
   const ParameterTypes own = {
       {"xwidth", "m", kRequired, kNonNegative, "Width"},
       {"yheight", "m", kRequired, kNonNegative, "Height"},

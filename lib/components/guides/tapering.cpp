@@ -1,6 +1,3 @@
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
 
@@ -15,12 +12,12 @@
 namespace psim {
 namespace {
 
-// The half-widths of one pair of walls, for each segment.
+// A profile holds the half-widths of one pair of walls, for each segment.
 struct WallProfile {
   std::vector<double> entrances, exits;
 };
 
-// Three lines of any text, then a row for each segment: its two heights and its two widths.
+// The file has three lines of any text, and then a row for each segment with its two heights and two widths.
 struct SegmentFile {
   explicit SegmentFile(const DataFile& file) {
     constexpr int kTitleLines = 3;
@@ -53,14 +50,13 @@ struct SegmentFile {
   void take_order_from(std::string_view title) {
     const std::string lower = boost::to_lower_copy(std::string(title));
     const std::array places{lower.find("h1"), lower.find("h2"), lower.find("w1"), lower.find("w2")};
-    if (std::count(places.begin(), places.end(), std::string::npos) > 0) return;
+    if (std::ranges::count(places, std::string::npos) > 0) return;
     for (std::size_t i = 0; i < places.size(); ++i)
-      columns[i] =
-          std::count_if(places.begin(), places.end(), [&](std::size_t other) { return other < places[i]; });
+      columns[i] = std::ranges::count_if(places, [&](std::size_t other) { return other < places[i]; });
   }
 
   WallProfile sides, lids;
-  std::array<std::size_t, 4> columns{0, 1, 2, 3};  // of h1, h2, w1 and w2
+  std::array<std::size_t, 4> columns{0, 1, 2, 3};  // These are the columns of h1, h2, w1 and w2.
   bool has_row_as_title = false;
 };
 
@@ -101,7 +97,7 @@ WallProfile read_profile(const Arguments& arguments, const std::string& size) {
   return profile;
 }
 
-// The conic through both ends and the middle of the walls, narrowed until no segment cuts into it.
+// Returns the conic through both ends and the middle of the walls, narrowed until no segment cuts into it.
 kernel::Conic<double> free_space_of(const WallProfile& profile, double length) {
   using kernel::square;
   const std::size_t count = profile.entrances.size();
@@ -135,7 +131,7 @@ kernel::SegmentedWalls<double> segmented_walls(const Arguments& arguments, const
   kernel::Coating<double> coating = make_coating(
       arguments,
       {arguments.number("R0"), qc, arguments.number("alpha" + axis), std::abs(m), arguments.number("W")});
-  coating.critical = qc;  // the kernel lowers it where m is below 1
+  coating.critical = qc;  // The kernel lowers this where m is below 1.
   const double kink = radius == 0 ? 0 : length / radius / static_cast<double>(profile.entrances.size());
   return {.entrances = arguments.pools().add(profile.entrances),
           .exits = arguments.pools().add(profile.exits),
@@ -171,11 +167,11 @@ Kernel build_guide_tapering(Arguments& arguments) {
                           "the file's first three lines are titles, but one begins with a number. Put three "
                           "lines of text before the segments.");
     }
-    if (!std::is_sorted(file.columns.begin(), file.columns.end())) note_named_columns(arguments);
+    if (!std::ranges::is_sorted(file.columns)) note_named_columns(arguments);
     return segmented_guide(arguments, file.sides, file.lids);
   }
   const std::vector<std::string> shapes = {"elliptical", "parabolical", "straight"};
-  if (std::find(shapes.begin(), shapes.end(), option) == shapes.end()) {
+  if (std::ranges::find(shapes, option) == shapes.end()) {
     arguments.refuse("option",
                      "give elliptical, parabolical, straight or file=NAME." + did_you_mean(option, shapes));
   }
@@ -186,7 +182,6 @@ Kernel build_guide_tapering(Arguments& arguments) {
 }  // namespace
 
 ComponentType guide_tapering_type() {
-  using enum Domain;
   return {
       .name = "Guide_tapering",
       .summary = "A guide of flat segments along an ellipse, a parabola or a tabulated outline",

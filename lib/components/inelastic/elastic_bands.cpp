@@ -10,7 +10,7 @@
 namespace psim {
 namespace {
 
-// Of the crystal itself, however loosely it is packed. Without a volume, the sample counts as solid.
+// Returns the crystal's own density of cells, however loose the sample. Without a volume it counts as solid.
 double cells_per_volume(const Arguments& arguments, const MaterialHeader& header, double number_density) {
   const double volume = parameter_or_header(arguments, "powder_Vc", header.cell_volume);
   if (volume == 0) return number_density;

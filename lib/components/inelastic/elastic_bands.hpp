@@ -1,4 +1,4 @@
-// The elastic tables that an Isotropic_Sqw takes, as bands of S(q).
+// Isotropic_Sqw takes its elastic tables as bands of S(q).
 #pragma once
 
 #include <vector>
@@ -9,11 +9,11 @@
 
 namespace psim {
 
-// From rows of q and S(q). Values up to `threshold` count as 0.
+// Reads rows of q and S(q). Values up to `threshold` count as 0.
 std::vector<ElasticBand> structure_factor_bands(const Table& table, double threshold);
 
-// From a list of powder lines, and the parameters powder_*. The contents include the cross-section of a cell,
-// in barn. `number_density` is of cells, in 1/angstrom^3.
+// Reads a list of powder lines, and the parameters powder_*. The contents include the cross-section of a
+// cell, in barn. `number_density` is of cells, in 1/angstrom^3.
 std::vector<ElasticBand> powder_bands(const Arguments& arguments, std::string_view file_name,
                                       double number_density);
 

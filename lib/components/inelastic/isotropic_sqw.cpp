@@ -1,7 +1,5 @@
 #include "kernels/inelastic/isotropic_sqw.hpp"
 
-#include <cmath>
-
 #include "lib/components/inelastic/sqw_material.hpp"
 #include "lib/components/samples/saving_rays.hpp"
 #include "lib/components/samples/shape.hpp"
@@ -27,13 +25,12 @@ Kernel build_isotropic_sqw(Arguments& arguments) {
     if (transport.max_order != 1) note_aimed_last_order(arguments);
     band.sin_half_height = std::sin(height * kernel::kDegree / 2);
   }
-  return make_sample_kernel_with<kernel::IsotropicSqw>(transport, arguments, material, band);
+  return make_sample_kernel<kernel::IsotropicSqw>(transport, arguments, material, band);
 }
 
 }  // namespace
 
 ComponentType isotropic_sqw_type() {
-  using enum Domain;
   const ParameterTypes sampling = {
       {"p_interact", "1", -1.0, kAny,
        "Share of the rays that is made to scatter: 1 leaves out the direct beam, -1 or 0 forces none"},

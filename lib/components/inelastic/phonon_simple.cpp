@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <cmath>
-
 #include "kernels/inelastic/phonon.hpp"
 #include "lib/components/samples/aim.hpp"
 #include "lib/components/samples/transport.hpp"
@@ -13,7 +10,7 @@ Kernel build_phonon_simple(Arguments& arguments) {
   using kernel::square;
   const double a = arguments.number("a"), c = arguments.number("c"), radius = arguments.number("radius");
   const double atom_volume = a * a * a / 4;
-  // In m/s: twice the speed of sound, or what the hardest phonon gives a neutron at rest.
+  // This speed in m/s is twice that of sound, or what the hardest phonon gives a neutron at rest.
   const double widest_gain =
       std::max(2 * c * kernel::kWavenumberPerSpeed / kernel::kEnergyPerSpeed2,
                std::sqrt(std::hypot(arguments.number("gap"), 4 * c / a) / kernel::kEnergyPerSpeed2));
@@ -40,7 +37,6 @@ Kernel build_phonon_simple(Arguments& arguments) {
 }  // namespace
 
 ComponentType phonon_simple_type() {
-  using enum Domain;
   const ParameterTypes crystal = {
       {"radius", "m", kRequired, kPositive, "Radius of the cylinder, which stands along y"},
       {"yheight", "m", kRequired, kPositive, "Height of the cylinder"},

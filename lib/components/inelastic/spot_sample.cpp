@@ -1,7 +1,5 @@
 #include "kernels/inelastic/spot_sample.hpp"
 
-#include <cmath>
-
 #include "lib/components/make_kernel.hpp"
 
 namespace psim {
@@ -37,7 +35,6 @@ Kernel build_spot_sample(Arguments& arguments) {
 }  // namespace
 
 ComponentType spot_sample_type() {
-  using enum Domain;
   return {
       .name = "Spot_sample",
       .summary = "An ideal sample that gives every ray one of a few momentum transfers, and keeps its weight",

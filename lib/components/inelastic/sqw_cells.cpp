@@ -9,10 +9,10 @@
 namespace psim {
 namespace {
 
-// A column of the completed table.
+// This is one column of the completed table.
 struct SqwColumn {
   double energy;
-  std::size_t source;  // in the file
+  std::size_t source;  // The values come from this column of the file.
   double factor;
 };
 
@@ -33,7 +33,7 @@ double balance_factor(const Balance& balance, double energy, bool is_mirrored) {
   return std::exp((is_mirrored ? own : 0) + (wanted - own) / 2);
 }
 
-// The file's columns, and the mirror images of those whose opposite it lacks.
+// Returns the file's columns, and the mirror images of those whose opposite it lacks.
 std::vector<SqwColumn> columns_on_both_sides(const std::vector<double>& energy, const Balance& balance) {
   const std::size_t last = energy.size() - 1;
   const double rounding = 0.01 * (energy[last] - energy[0]) / static_cast<double>(last);
@@ -47,12 +47,11 @@ std::vector<SqwColumn> columns_on_both_sides(const std::vector<double>& energy, 
   const double gap = energy[0] > 0 ? 2 * energy[0] - energy[1] : energy[last - 1] - 2 * energy[last];
   if (energy[0] * energy[last] > 0 && gap > rounding)
     columns.insert(columns.end(), {{-gap, 0, 0}, {gap, 0, 0}});
-  std::sort(columns.begin(), columns.end(),
-            [](const SqwColumn& a, const SqwColumn& b) { return a.energy < b.energy; });
+  std::ranges::sort(columns, {}, &SqwColumn::energy);
   return columns;
 }
 
-// The integral of S(q) over a measure of q, which is given by its own integral from 0.
+// Integrates S(q) over a measure of q, for which `below` gives the integral from 0.
 template <class Measure>
 double integral_over_q(const SqwCells& cells, const Measure& below) {
   double sum = 0;
@@ -76,8 +75,7 @@ std::vector<double> edges_between(const std::vector<double>& centres) {
   return edges;
 }
 
-// Fits log(S(w) / S(-w)) = w / kT. The smaller of the two weighs each point, so that noisy tails do not
-// count.
+// Fits log(S(w) / S(-w)) = w / kT. Each point is weighted by the smaller S, so that noisy tails do not count.
 std::optional<double> temperature_of_asymmetry(const SqwFile& file, double threshold) {
   constexpr double kHottest = 3000;
   const std::vector<double>& energy = file.energy;
@@ -85,7 +83,7 @@ std::optional<double> temperature_of_asymmetry(const SqwFile& file, double thres
   for (std::size_t column = 0; column < energy.size(); ++column) {
     const double w = energy[column];
     if (w <= 0 || -w < energy[0]) continue;
-    const std::size_t above = std::upper_bound(energy.begin(), energy.end(), -w) - energy.begin();
+    const std::size_t above = std::ranges::upper_bound(energy, -w) - energy.begin();
     const double fraction = (-w - energy[above - 1]) / (energy[above] - energy[above - 1]);
     for (std::size_t row = 0; row < file.q.size(); ++row) {
       const double loss = file.table.at(row, column);

@@ -29,12 +29,12 @@ class SqwConstants {
     }
   }
 
-  // In barn for a cell.
+  // Returns barn per cell.
   double cross_section(std::string_view name, double MaterialHeader::*member) const {
     return std::max(setting(name, member), 0.0) * formula_units();
   }
 
-  // Cells in a cubic angstrom; 0 if nothing says.
+  // Returns the cells in a cubic angstrom, or 0 if nothing gives their number.
   double number_density() const {
     if (arguments_.flag("rho")) return arguments_.number("rho");
     if (const double volume = setting("powder_Vc", &MaterialHeader::cell_volume); volume > 0) {
@@ -57,7 +57,7 @@ class SqwConstants {
   }
 
   double setting(std::string_view name, double MaterialHeader::*member) const {
-    return arguments_.flag(name) ? arguments_.number(name) : from_headers(member);
+    return arguments_.number_or(name, from_headers(member));
   }
 
   double formula_units() const {
@@ -82,7 +82,7 @@ QuantumCorrection read_quantum_correction(const Arguments& arguments) {
                                                                  "Boltzmann", "Bader", "harmonic"}));
 }
 
-// What the file's header says, or else that of the component's other file.
+// Returns the temperature in the file's header, or else in that of the component's other file.
 std::optional<double> stated_temperature(const Arguments& arguments, std::string_view file_name) {
   for (const std::string_view name : {file_name, std::string_view("Sqw_inc"), std::string_view("Sqw_coh")}) {
     if (arguments.text(name).empty()) continue;
@@ -166,7 +166,7 @@ Part read_matrix_part(const Arguments& arguments, std::string_view file_name, do
     arguments.refuse(file_name,
                      "detailed balance overflows at its largest transfers. Raise T, or cut the table.");
   }
-  double norm = arguments.flag("norm") ? arguments.number("norm") : 1;
+  double norm = arguments.number_or("norm", 1);
   if (norm < 0) norm = (std::pow(cells.q_max, 3) / 3 - excluded) / moment;
   if (norm <= 0) {
     arguments.warn(fmt::format("{} ends at too low a q for the sum rule, and is taken as it is. Give norm.",
@@ -193,7 +193,7 @@ bool lists_powder_lines(const Arguments& arguments, const SqwFile& file) {
   return !file.is_matrix() && !lists_structure_factor(arguments, file.table);
 }
 
-// Whether Sqw_inc names the list whose lines Sqw_coh already scatters.
+// Returns whether Sqw_inc names the list whose lines Sqw_coh already scatters.
 bool repeats_powder_lines(const Arguments& arguments) {
   if (arguments.text("Sqw_coh").empty() || arguments.number("sigma_coh") < 0) return false;
   const auto& file = arguments.read<SqwFile>("Sqw_inc");
@@ -211,7 +211,7 @@ double sum_rule_mean(const std::vector<ElasticBand>& bands) {
 
 Part read_elastic_part(const Arguments& arguments, std::string_view file_name,
                        const std::vector<ElasticBand>& bands) {
-  if (std::none_of(bands.begin(), bands.end(), [](const ElasticBand& band) { return band.content > 0; }))
+  if (std::ranges::none_of(bands, [](const ElasticBand& band) { return band.content > 0; }))
     refuse_empty_structure(arguments, file_name);
   if (arguments.number("norm") > 0 && arguments.number("norm") != 1)
     arguments.warn(fmt::format("norm has no effect on {}, which is elastic.", arguments.text(file_name)));
@@ -233,7 +233,7 @@ Part read_scattering_part(const Arguments& arguments, std::string_view file_name
         "isotropic. Leave Sqw_inc out.");
   } else if (const auto& file = arguments.read<SqwFile>(file_name); lists_powder_lines(arguments, file)) {
     part = read_elastic_part(arguments, file_name, powder_bands(arguments, file_name, number_density));
-    part.top_k = 1e6;  // lines fall as 1 / k^2 at any speed
+    part.top_k = 1e6;  // Lines fall as 1 / k^2 at any speed.
     barns = 1;
   } else if (barns == 0) {
     arguments.warn(fmt::format("{} has no effect while {} is 0. Give it here, or in the file's header.",
@@ -256,7 +256,6 @@ Part read_scattering_part(const Arguments& arguments, std::string_view file_name
 }  // namespace
 
 ParameterTypes sqw_material_parameters() {
-  using enum Domain;
   return {
       {"Sqw_coh", "", "", kFile, "Coherent S(q, w), S(q) or powder lines"},
       {"Sqw_inc", "", "", kFile,

@@ -1,4 +1,3 @@
-// The parameters and files that give an Isotropic_Sqw its material.
 #pragma once
 
 #include "kernels/inelastic/isotropic_sqw.hpp"

@@ -12,12 +12,12 @@ namespace {
 using kernel::square;
 using Window = kernel::LossWindow<double>;
 
-// What happens to the integral of q S(q) at one q^2.
+// At one q^2, the integral of q S(q) takes a step and changes its slope.
 struct IntegralChange {
   double q2, step, slope;
 };
 
-// S(q, w) summed along its rows, with energy as the fall in k^2.
+// This class sums S(q, w) along its rows, with energy as the fall in k^2.
 class RowSums {
  public:
   RowSums(const SqwCells& cells, double norm) : q_edges_(cells.q_edges) {
@@ -38,20 +38,20 @@ class RowSums {
   const std::vector<double>& loss_edges() const { return loss_edges_; }
   const std::vector<double>& sums() const { return sums_; }
 
-  // The integral of q S over a window.
+  // Returns the integral of q S over a window.
   double content(std::size_t row, const Window& window) const {
     return std::max(window.high - window.low, 0.0) * (square(q_edges_[row + 1]) - square(q_edges_[row])) / 2;
   }
 
   Window whole(std::size_t row) const { return {0, sums_[(row + 1) * loss_edges_.size() - 1]}; }
 
-  // The losses that are in reach at some q of the row.
+  // Returns the losses that are in reach at some q of the row.
   Window cover(std::size_t row, double k) const {
     const double low = q_edges_[row], high = q_edges_[row + 1];
     return window(row, least_loss(high, k), most_loss(std::clamp(k, low, high), k));
   }
 
-  // The integral of q S over what is in reach, to within `tolerance`.
+  // Returns the integral of q S over what is in reach, to within `tolerance`.
   double reached(std::size_t row, double k, const Window& covered, double tolerance) const {
     const double low = q_edges_[row], high = q_edges_[row + 1];
     const double most = content(row, covered);
@@ -112,8 +112,7 @@ kernel::ScatteringPart<double> make_elastic_part(Pools& pools, const std::vector
       changes.push_back({high, 0, -band.content / (high - low)});
     }
   }
-  std::stable_sort(changes.begin(), changes.end(),
-                   [](const IntegralChange& a, const IntegralChange& b) { return a.q2 < b.q2; });
+  std::ranges::stable_sort(changes, {}, &IntegralChange::q2);
   std::vector<double> q2{changes.front().q2}, integral{0};
   double slope = 0;
   for (auto change = changes.begin(); change != changes.end();) {
@@ -159,7 +158,7 @@ kernel::ScatteringPart<double> make_inelastic_part(Pools& pools, const SqwCells&
     for (std::size_t row = 0; row < table.rows(); ++row)
       integral_per_k[rung] += table.reached(row, k, covers[row], kPrecision * window_sums.back()) / k;
   }
-  integral_per_k[0] = integral_per_k[1];  // the 1/v law of a neutron that can only gain energy
+  integral_per_k[0] = integral_per_k[1];  // A neutron that can only gain energy follows the 1/v law.
   add_rung([&](std::size_t row) { return table.whole(row); });
 
   std::vector<double> q2_edges = cells.q_edges;

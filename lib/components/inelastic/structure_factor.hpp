@@ -1,4 +1,4 @@
-// Makes the tables of kernels/inelastic/structure_factor.hpp. `strength` is left for the caller to set.
+// This header makes the tables of kernels/inelastic/structure_factor.hpp. The caller sets `strength`.
 #pragma once
 
 #include <vector>
@@ -9,16 +9,16 @@
 
 namespace psim {
 
-// A range of q in which S(q) is constant, or a line if it has no width.
+// A band is a range of q in which S(q) is constant, or a line if it has no width.
 struct ElasticBand {
   double q_low, q_high;
-  double content;  // the integral of q S(q)
+  double content;  // This is the integral of q S(q).
 };
 
-// There is one band or more. They may overlap, and come in any order.
+// There must be at least one band. The bands may overlap, and come in any order.
 kernel::ScatteringPart<double> make_elastic_part(Pools& pools, const std::vector<ElasticBand>& bands);
 
-// Of the cells' values times `norm`.
+// `norm` multiplies the cells' values.
 kernel::ScatteringPart<double> make_inelastic_part(Pools& pools, const SqwCells& cells, double norm);
 
 }  // namespace psim

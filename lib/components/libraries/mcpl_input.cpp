@@ -1,4 +1,4 @@
-// Sources that replay a file: source ray i becomes the particles that the i-th source ray left there.
+// These sources replay a file: source ray i becomes the particles that the i-th source ray left there.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -17,9 +17,9 @@ namespace {
 
 struct Smear {
   double position;  // m
-  double speed;     // relative
-  double versine;   // of the half-angle of a cone
-  bool always;      // otherwise the first use of a particle is exact
+  double speed;     // This is relative to the particle's speed.
+  double versine;   // This is 1 - cos of a cone's half-angle.
+  bool always;      // If not, the first use of a particle is exact.
 
   bool changes_rays() const { return position > 0 || speed > 0 || versine > 0; }
 };
@@ -41,9 +41,9 @@ struct FileSource {
 };
 
 template <class T>
-class FileSourceVisit {
+class FileSourceKernel {
  public:
-  explicit FileSourceVisit(const FileSource& source) : source_(source) {}
+  explicit FileSourceKernel(const FileSource& source) : source_(source) {}
 
   void trace(kernel::Ray<T>& ray, cpu::Context<T>& context) {
     if (std::exchange(last_source_, ray.stream.source) != ray.stream.source)
@@ -97,7 +97,7 @@ class FileSourceVisit {
 
   const FileSource& source_;
   std::uint64_t last_source_ = ~std::uint64_t{0};
-  mcpl::ParticleRange range_;  // of that ray
+  mcpl::ParticleRange range_;  // These are the particles of last_source_.
   mcpl::Chunk chunk_;
   std::uint64_t chunk_number_ = 0;
 };
@@ -147,7 +147,7 @@ double weight_divisor(const Arguments& arguments, const mcpl::Header& header) {
   return header.weight_divisor.value_or(1);
 }
 
-// By default it is the uservar that the flags came from, unless the scripts have another use for that name.
+// The default is the uservar that the flags came from, unless the scripts have another use for that name.
 std::optional<kernel::UserCell> uservar_for_flags(const Arguments& arguments, const mcpl::Header& header) {
   if (!arguments.text("userflag").empty()) {
     if (!header.has_flags)
@@ -185,7 +185,7 @@ Kernel build_file_source(const Arguments& arguments, int repeats, bool always_sm
                           .smear = {arguments.number("pos_smear"), arguments.number("v_smear"),
                                     2 * std::pow(std::sin(half_angle / 2), 2), always_smear},
                           .flags = uservar_for_flags(arguments, header)};
-  Kernel made = make_host_kernel<FileSourceVisit>(source);
+  Kernel made = make_host_kernel<FileSourceKernel>(source);
   if (source.with_spin) made.traits = kernel::kPolarises;
   made.traits |= kernel::kSetsWeight;
   // Fewer emitted rays than the file seems to have would mean that it does not say which particles share one.
@@ -210,7 +210,6 @@ Kernel build_mcpl_input_once(Arguments& arguments) {
 }
 
 ParameterTypes file_source_parameters(double verbose) {
-  using enum Domain;
   return {
       {"filename", "", "", kFile, "An MCPL file; .mcpl or .mcpl.gz may be left out"},
       {"polarisationuse", "", 1.0, kFlag, "Whether to take the spin from the file"},
@@ -235,7 +234,7 @@ ComponentType mcpl_input_type() {
   return {.name = "MCPL_input",
           .summary = "Emits the neutrons of an MCPL file, and smeared repeats of them. Sets the ncount",
           .parameters = file_source_parameters(1) +
-                        ParameterTypes{{"repeat_count", "", 1.0, Domain::kInteger,
+                        ParameterTypes{{"repeat_count", "", 1.0, kInteger,
                                         "Uses of each particle; all but the first are smeared"}},
           .example = "filename = \"guide_exit.mcpl.gz\"",
           .build = build_mcpl_input,
@@ -246,8 +245,8 @@ ComponentType mcpl_input_type() {
 ComponentType mcpl_input_once_type() {
   return {.name = "MCPL_input_once",
           .summary = "Emits each neutron of an MCPL file once. Sets the ncount",
-          .parameters = file_source_parameters(0) + ParameterTypes{{"always_smear", "", 0.0, Domain::kFlag,
-                                                                    "Whether to smear the particles"}},
+          .parameters = file_source_parameters(0) +
+                        ParameterTypes{{"always_smear", "", 0.0, kFlag, "Whether to smear the particles"}},
           .example = "filename = \"guide_exit.mcpl.gz\"",
           .build = build_mcpl_input_once,
           .cpu_only = true,

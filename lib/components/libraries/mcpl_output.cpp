@@ -39,7 +39,6 @@ Kernel build_mcpl_output(Arguments& arguments) {
 }  // namespace
 
 ComponentType mcpl_output_type() {
-  using enum Domain;
   return {.name = "MCPL_output",
           .summary = "Writes the rays, in its own frame and wherever they are, to an MCPL file",
           .parameters = {{"filename", "", "", kText,

@@ -1,4 +1,4 @@
-// A convex body of any of NCrystal's materials. Rays scatter as often as neutrons would.
+// NCrystal_sample is a convex body of any of NCrystal's materials. Rays scatter as often as neutrons would.
 #include <cmath>
 
 #include "kernels/samples/transport.hpp"
@@ -22,10 +22,10 @@ struct BulkSample {
 };
 
 template <class T>
-class BulkSampleVisit {
+class BulkSampleKernel {
  public:
-  explicit BulkSampleVisit(const BulkSample& sample)
-      : sample_(sample), probe_(sample.medium->probe([this] { return uniform(); })) {
+  explicit BulkSampleKernel(const BulkSample& sample)
+      : sample_(sample), sampler_(sample.medium->sampler([this] { return uniform(); })) {
     body_.shape = narrow<T>(sample.shape);
   }
 
@@ -43,7 +43,7 @@ class BulkSampleVisit {
     T to_surface = first.in_material();
     for (int order = 0; scatters_within(to_surface, order, context); ++order) {
       if (order == kMostScatterings) return ray.lose(true, kernel::kLoopLimit);
-      ray.velocity = probe_->scatter(ray.velocity.template as<double>()).template as<T>();
+      ray.velocity = sampler_->scatter(ray.velocity.template as<double>()).template as<T>();
       if (dot(ray.velocity, ray.velocity) == 0) return ray.absorb(true);
       ray.scatter(true);
       to_surface = std::max(body_.shape.span_in(body_.shape.outer, ray.position, ray.velocity).leave, T(0));
@@ -52,12 +52,12 @@ class BulkSampleVisit {
   }
 
  private:
-  // Flies to the next scattering. False if the surface or an absorption comes first.
+  // Flies to the next scattering. Returns false if the surface or an absorption comes first.
   bool scatters_within(T to_surface, int order, const cpu::Context<T>& context) {
     kernel::Ray<T>& ray = *ray_;
     const Vector velocity = ray.velocity.template as<double>();
     const double speed = length(velocity);
-    const ncrystal::Attenuation per_metre = probe_->attenuation(velocity);
+    const ncrystal::Attenuation per_metre = sampler_->attenuation(velocity);
     const bool may_scatter = order == 0 || sample_.scatters_again;
     const double scattering = may_scatter ? per_metre.scattering * speed : 0;
     const double absorption = per_metre.absorption * speed;
@@ -73,7 +73,7 @@ class BulkSampleVisit {
     return interacts && ray.alive();
   }
 
-  // From the ray's own stream, with all 32 bits in either precision.
+  // Draws from the ray's own stream, with all 32 bits in either precision.
   double uniform() {
     if (unused_ == 0) {
       kernel::Stream<T>& stream = ray_->stream;
@@ -84,7 +84,7 @@ class BulkSampleVisit {
   }
 
   const BulkSample& sample_;
-  std::unique_ptr<ncrystal::Probe> probe_;
+  std::unique_ptr<ncrystal::Sampler> sampler_;
   kernel::Transport<T> body_{};
   kernel::Ray<T>* ray_ = nullptr;
   kernel::RandomKey key_{};
@@ -113,15 +113,14 @@ Kernel build_ncrystal_sample(Arguments& arguments) {
   if (mode < 0 || mode > 2) arguments.refuse("absorptionmode", "there is no such mode. Give 0, 1 or 2.");
   if (!arguments.flag("multscat")) note_attenuated_exit(arguments);
   const kernel::Shape<double> shape = read_convex_shape(arguments);
-  return make_host_kernel<BulkSampleVisit>(BulkSample{ncrystal::read_medium(arguments, "cfg"), shape,
-                                                      static_cast<AbsorptionMode>(mode),
-                                                      arguments.flag("multscat")});
+  return make_host_kernel<BulkSampleKernel>(BulkSample{ncrystal::read_medium(arguments, "cfg"), shape,
+                                                       static_cast<AbsorptionMode>(mode),
+                                                       arguments.flag("multscat")});
 }
 
 }  // namespace
 
 ComponentType ncrystal_sample_type() {
-  using enum Domain;
   return {.name = "NCrystal_sample",
           .summary = "A box, cylinder or sphere of a powder, crystal, liquid or gas, by the NCrystal library",
           .parameters = {{"cfg", "", "void", kText, "NCrystal's configuration string"},

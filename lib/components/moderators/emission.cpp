@@ -1,10 +1,5 @@
 #include "lib/components/moderators/emission.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cmath>
-
 #include "kernels/sources/pulsed.hpp"
 #include "lib/components/make_kernel.hpp"
 #include "lib/data/pools.hpp"
@@ -14,7 +9,7 @@ namespace {
 
 using DensityPieces = std::vector<kernel::DensityPiece<double>>;
 
-// Vose's construction: each piece that is lighter than the mean is topped up by one that is heavier.
+// In Vose's alias method, each piece that is lighter than the mean is topped up by one that is heavier.
 DensityPieces alias_pieces(const std::vector<Trapezoid>& parts) {
   const double mean = weight_of(parts) / std::ssize(parts);
   DensityPieces pieces;
@@ -40,7 +35,7 @@ DensityPieces alias_pieces(const std::vector<Trapezoid>& parts) {
   return pieces;
 }
 
-// Less the empty parts, which are most of an MCNP tally. Faint parts are drawn as if they had a fiftieth of
+// Drops the empty parts, which are most of an MCNP tally. Faint parts are drawn as if they had a fiftieth of
 // the mean weight, so that the tails get rays, at a cost of at most that share.
 DensityPieces pulse_pieces(std::vector<Trapezoid> pulse) {
   std::erase_if(pulse, [](const Trapezoid& part) { return part.weight <= 0; });
@@ -54,7 +49,7 @@ DensityPieces pulse_pieces(std::vector<Trapezoid> pulse) {
   return pieces;
 }
 
-// The mean of exp(-(rate (x - x'))^2), for x and x' on two centred segments of these lengths.
+// Returns the mean of exp(-(rate (x - x'))^2), for x and x' on two centred segments of these lengths.
 double mean_gaussian(double rate, double length, double other) {
   const auto twice_integrated = [](double x) {
     return std::sqrt(kernel::kPi) * x * std::erf(x) + std::expm1(-x * x);
@@ -86,7 +81,8 @@ Kernel make_tabulated_moderator(const Arguments& arguments, const TabulatedSourc
   std::vector<Trapezoid> energies;
   DensityPieces times;
   std::vector<int> pulses;
-  std::vector<std::pair<int, int>> stored(emission.pulses.size());  // each pulse's first piece, and how many
+  // Each pair has a pulse's first piece and its number of pieces.
+  std::vector<std::pair<int, int>> stored(emission.pulses.size());
   for (const Emission::Band& band : emission.bands) {
     if (band.energies.weight <= 0) continue;
     auto& [first, count] = stored[band.pulse];

@@ -1,4 +1,4 @@
-// How each beamport of the ESS sees the butterfly moderator.
+// These tables say how each beamport of the ESS sees the butterfly moderator.
 #pragma once
 
 #include <array>
@@ -6,40 +6,40 @@
 
 namespace psim::ess {
 
-// Seen from the beamport, in metres.
-struct Sight {
-  double degrees;  // between the beamline and the thermal moderator's normal
+// The widths are those seen from the beamport, in metres.
+struct Beamport {
+  double degrees;  // The angle lies between the beamline and the thermal moderator's normal.
   double cold_width, thermal_width;
 };
 
-using Sights = std::array<Sight, 11>;
+using Beamports = std::array<Beamport, 11>;
 
-inline constexpr Sights kNorthAndEast = {{{60, 0.07, 0.054},
-                                          {54, 0.0745, 0.062},
-                                          {48, 0.083, 0.072},
-                                          {42, 0.086, 0.082},
-                                          {36, 0.087, 0.085},
-                                          {30, 0.088, 0.091},
-                                          {24, 0.088, 0.096},
-                                          {18, 0.087, 0.1},
-                                          {12, 0.086, 0.103},
-                                          {6, 0.083, 0.105}}};
+inline constexpr Beamports kNorthAndEast = {{{60, 0.07, 0.054},
+                                             {54, 0.0745, 0.062},
+                                             {48, 0.083, 0.072},
+                                             {42, 0.086, 0.082},
+                                             {36, 0.087, 0.085},
+                                             {30, 0.088, 0.091},
+                                             {24, 0.088, 0.096},
+                                             {18, 0.087, 0.1},
+                                             {12, 0.086, 0.103},
+                                             {6, 0.083, 0.105}}};
 
-inline constexpr Sights kSouthAndWest = {{{60, 0.07, 0.054},
-                                          {54.7, 0.0745, 0.062},
-                                          {48, 0.083, 0.072},
-                                          {42.7, 0.086, 0.082},
-                                          {36, 0.087, 0.085},
-                                          {30.7, 0.088, 0.091},
-                                          {24, 0.088, 0.096},
-                                          {18.7, 0.088, 0.0995},
-                                          {12, 0.086, 0.1025},
-                                          {6.7, 0.084, 0.1045},
-                                          {0, 0.069, 0.105}}};
+inline constexpr Beamports kSouthAndWest = {{{60, 0.07, 0.054},
+                                             {54.7, 0.0745, 0.062},
+                                             {48, 0.083, 0.072},
+                                             {42.7, 0.086, 0.082},
+                                             {36, 0.087, 0.085},
+                                             {30.7, 0.088, 0.091},
+                                             {24, 0.088, 0.096},
+                                             {18.7, 0.088, 0.0995},
+                                             {12, 0.086, 0.1025},
+                                             {6.7, 0.084, 0.1045},
+                                             {0, 0.069, 0.105}}};
 
 using ByBeamline = std::array<double, 11>;
 
-// Added to a place on the moderator before its horizontal fit is read, in metres.
+// These shifts, in metres, are added to a place on the moderator before its horizontal fit is read.
 inline constexpr ByBeamline kColdShift = {0.01, 0.01, 0.002, -0.004};
 inline constexpr ByBeamline kThermalShift = {0.002, 0.003, 0.002, 0.007, 0.007, 0.007,
                                              0.007, 0.007, 0.007, 0.007, 0.007};
@@ -47,9 +47,9 @@ inline constexpr ByBeamline kThermalShift = {0.002, 0.003, 0.002, 0.007, 0.007, 
 struct Sector {
   std::string_view name;
   int beamlines;
-  double thermal_side;  // the sign of x on the thermal moderator
-  const Sights& sights;
-  ByBeamline cold_scale, thermal_scale;  // of the fits, to the brightness of the moderator as it is built
+  double thermal_side;  // This is the sign of x on the thermal moderator.
+  const Beamports& beamports;
+  ByBeamline cold_scale, thermal_scale;  // These scale the fits to the brightness of the moderator as built.
 };
 
 inline constexpr std::array<Sector, 4> kSectors = {{

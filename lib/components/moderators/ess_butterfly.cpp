@@ -1,8 +1,4 @@
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
-#include <cmath>
 
 #include "kernels/sources/butterfly.hpp"
 #include "lib/components/make_kernel.hpp"
@@ -19,12 +15,12 @@ constexpr double kEssPower = 5;       // MW
 constexpr double kThinButterfly = 0.03;
 constexpr double kThickButterfly = 0.06;
 
-// One of the two moderators, as a beamline sees it.
+// This is one of the two moderators, as a beamline sees it.
 struct SeenModerator {
   const ess::ModeratorFit& fit;
   kernel::ButterflyWing<double> wing;
-  double first_place, last_place;  // of the wing's ends, for the horizontal fit
-  double area;                     // projected, and per height, in metres; times the beamline's own factor
+  double first_place, last_place;  // The wing's ends have these places in the horizontal fit.
+  double area;  // This is the projected area per height, in metres, times the beamline's own factor.
 };
 
 const ess::Sector& read_ess_sector(const Arguments& arguments) {
@@ -42,11 +38,11 @@ const ess::Sector& read_ess_sector(const Arguments& arguments) {
 
 // The origin is where the two moderators meet. The thermal one's face recedes from there.
 SeenModerator see_thermal(const ess::Sector& sector, int beamline, double around_corner) {
-  const ess::Sight& sight = sector.sights[beamline];
-  const kernel::SinCos<double> turn = kernel::sin_cos(sight.degrees * kernel::kDegree);
-  const double length = 1.1 * sight.thermal_width / turn.cos;  // with room for the soft edge
+  const ess::Beamport& port = sector.beamports[beamline];
+  const kernel::SinCos<double> turn = kernel::sin_cos(port.degrees * kernel::kDegree);
+  const double length = 1.1 * port.thermal_width / turn.cos;  // This leaves room for the soft edge.
   const Vector span = Vector{sector.thermal_side * turn.cos, 0, -turn.sin} * length;
-  const double fitted_width = (sight.thermal_width + 0.007) / turn.cos;
+  const double fitted_width = (port.thermal_width + 0.007) / turn.cos;
   const double first = ess::kThermalShift[beamline] - around_corner * length;
   return {ess::kThermal,
           {span * -around_corner, span, turn.cos},
@@ -56,10 +52,10 @@ SeenModerator see_thermal(const ess::Sector& sector, int beamline, double around
 }
 
 SeenModerator see_cold(const ess::Sector& sector, int beamline) {
-  constexpr double kSweep = 24.24 * kernel::kDegree;  // between the two faces
-  const ess::Sight& sight = sector.sights[beamline];
-  const kernel::SinCos<double> turn = kernel::sin_cos(sight.degrees * kernel::kDegree - kSweep);
-  const double length = sight.cold_width / turn.cos;
+  constexpr double kSweep = 24.24 * kernel::kDegree;  // This is the angle between the two faces.
+  const ess::Beamport& port = sector.beamports[beamline];
+  const kernel::SinCos<double> turn = kernel::sin_cos(port.degrees * kernel::kDegree - kSweep);
+  const double length = port.cold_width / turn.cos;
   const Vector span = Vector{-sector.thermal_side * turn.cos, 0, turn.sin} * length;
   const double first = ess::kColdShift[beamline] / length;
   return {ess::kCold,
@@ -101,14 +97,14 @@ kernel::ButterflyProfile<double> tabulate_both(Pools& pools, const std::array<Se
 Kernel build_ess_butterfly(Arguments& arguments) {
   const ess::Sector& sector = read_ess_sector(arguments);
   const int beamline = arguments.integer("beamline") - 1;
-  const int view = ess::nearest_view(sector.sights[beamline].degrees);
+  const int view = ess::nearest_view(sector.beamports[beamline].degrees);
   const double height = arguments.number("yheight");
   const bool is_thin = std::abs(height - kThinButterfly) < 1e-9;
   if (!is_thin && std::abs(height - kThickButterfly) > 1e-9)
     arguments.refuse("yheight", "give 0.03 or 0.06.");
   const double shortest = arguments.number("Lmin");
   const double longest = arguments.number("Lmax");
-  if (shortest >= longest) arguments.refuse("Lmin", fmt::format("it must be less than Lmax = {}.", longest));
+  arguments.require_less("Lmin", "Lmax");
   const double cold_share = arguments.number("cold_frac");
   if (cold_share > 1) arguments.object_to("cold_frac", "a share above 1 divides the cold intensity. Give 1.");
   const Vector target = read_focus_centre(arguments);
@@ -141,7 +137,8 @@ Kernel build_ess_butterfly(Arguments& arguments) {
     return scale * one.area * one.fit.brightness(wavelength_at(fraction), view);
   });
   source.lifetime = tabulate_both(pools, moderators, [&](const SeenModerator& one, double fraction) {
-    constexpr double kInstant = 1e-12;  // s. The fits fall below what single precision can divide by
+    // This is in seconds. The fits fall below what single precision can divide by.
+    constexpr double kInstant = 1e-12;
     return std::max(one.fit.lifetime(wavelength_at(fraction)), kInstant);
   });
   source.across = tabulate_both(pools, moderators, [&](const SeenModerator& one, double fraction) {
@@ -156,7 +153,6 @@ Kernel build_ess_butterfly(Arguments& arguments) {
 }  // namespace
 
 ComponentType ess_butterfly_type() {
-  using enum Domain;
   return {
       .name = "ESS_butterfly",
       .summary = "The cold and thermal moderators of the ESS, as one beamport sees them",

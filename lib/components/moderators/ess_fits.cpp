@@ -12,7 +12,7 @@ using ByView = std::array<double, 6>;
 // Rises from 0 to 1 about x = 0.
 double logistic(double x) { return 1 / (1 + std::exp(-x)); }
 
-// The 1/E flux of neutrons that are still slowing down, which ends about `cutoff` angstrom.
+// Returns the 1/E flux of neutrons that are still slowing down, which ends about `cutoff` angstrom.
 double epithermal(double wavelength, double cutoff) {
   return logistic(2.5 * (cutoff - wavelength)) / wavelength;
 }
@@ -32,13 +32,13 @@ double cold_brightness(double wavelength, int view) {
 
 double thermal_brightness(double wavelength, int view) {
   const double amplitude = 4.2906e13 + view * (-9.2758e11 + view * (8.02603e11 - view * 1.29523e11));
-  const double x = 949.0 / 325 / (wavelength * wavelength);  // E / kT at 325 K
+  const double x = 949.0 / 325 / (wavelength * wavelength);  // This is E / kT at 325 K.
   const double maxwellian = 2 * x * x * std::exp(-x) / wavelength;
   return amplitude * maxwellian * std::pow(wavelength, 0.31107 - 0.0221138 * view) +
          (6.24806e12 - 8.84602e10 * view) * epithermal(wavelength, 0.88);
 }
 
-constexpr double kThin = 3;  // cm. The lifetimes are the thin moderator's for either
+constexpr double kThin = 3;  // The heights are in cm. Both use the thin moderator's lifetimes.
 constexpr double kThick = 6;
 
 double cold_lifetime(double wavelength) {
@@ -52,7 +52,7 @@ double thermal_lifetime(double wavelength) {
          std::exp(-39.109 * std::pow(wavelength + 0.98799, -7.65675));
 }
 
-// A straight line between two soft edges.
+// The profile is a straight line between two soft edges.
 double cold_across(double place, int view) {
   constexpr ByView kLevel = {0.980886, 0.974217, 0.981462, 1.01466, 1.11707, 1.16057};
   constexpr ByView kLeftSharpness = {20, 4.75, 5.5, 6.25, 7, 7.75};
@@ -65,7 +65,7 @@ double cold_across(double place, int view) {
          logistic(kRightSharpness[view] * (right - x));
 }
 
-// Three straight lines, which blend at a foot and a crest, between two soft edges.
+// The profile is three straight lines, which blend at a foot and a crest, between two soft edges.
 double thermal_across(double place, int view) {
   constexpr ByView kLeft = {-7.15, -7.15, -7.15, -7.15, -8.2, -7.7};
   constexpr ByView kRight = {7.15, 7.15, 7.15, 7.15, 7.5, 8.2};

@@ -1,4 +1,4 @@
-// T. Schoenfeldt's fits of 2014 and 2015 to MCNP models of the ESS's butterfly moderator, at 5 MW.
+// T. Schoenfeldt made these fits in 2014 and 2015, to MCNP models of the ESS's butterfly moderator at 5 MW.
 #pragma once
 
 namespace psim::ess {
@@ -7,14 +7,14 @@ namespace psim::ess {
 int nearest_view(double degrees);
 
 struct ModeratorFit {
-  // n/s/cm^2/sr/angstrom, averaged over time.
+  // Returns n/s/cm^2/sr/angstrom, averaged over time.
   double (*brightness)(double wavelength, int view);
-  // s: how long a neutron stays in the moderator.
+  // Returns how long a neutron stays in the moderator, in seconds.
   double (*lifetime)(double wavelength);
-  // Relative brightness. The place is in widths of the moderator from where the two meet, and negative on the
-  // cold side.
+  // Returns the relative brightness. The place is in widths of the moderator from where the two meet, and
+  // negative on the cold side.
   double (*across)(double place, int view);
-  // Relative brightness of the moderators of 3 cm and of 6 cm, at a height in cm above the middle.
+  // These return the relative brightness of the 3 cm and 6 cm moderators, at y cm above the middle.
   double (*up_thin)(double y);
   double (*up_thick)(double y);
 };

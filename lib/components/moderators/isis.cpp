@@ -1,4 +1,4 @@
-// ISIS_moderator, ViewModISIS and Commodus_I3: three views of the same kind of table.
+// ISIS_moderator, ViewModISIS and Commodus_I3 all read the same kind of table.
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -12,11 +12,11 @@
 namespace psim {
 namespace {
 
-// meV angstrom^2, as ISIS's components have it: 1.3e-4 below the modern value.
+// ISIS's components use this value, in meV angstrom^2. It is 1.3e-4 below the modern one.
 constexpr double kIsisEnergyTimesWavelength2 = 81.793936;
 constexpr double kProtonsPerMicroampere = 6.2415093e12;  // per second
 
-// Faces of one size, in metres.
+// The named faces have one size, in metres.
 struct IsisFaces {
   int station;
   double width, height;
@@ -39,14 +39,14 @@ const std::vector<IsisFaces>& isis_faces() {
 const IsisFaces& find_isis_face(const Arguments& arguments, const std::string& name) {
   std::vector<std::string> known;
   for (const IsisFaces& faces : isis_faces()) {
-    if (std::find(faces.names.begin(), faces.names.end(), name) != faces.names.end()) return faces;
+    if (std::ranges::find(faces.names, name) != faces.names.end()) return faces;
     known.insert(known.end(), faces.names.begin(), faces.names.end());
   }
   arguments.refuse("Face",
                    fmt::format("give one of {}.{}", fmt::join(known, ", "), did_you_mean(name, known)));
 }
 
-// The first of the places where McStas's users keep these tables.
+// Reads the table from the first of the usual places of McStas's users that has it.
 const IsisTable& open_isis_table(const Arguments& arguments, std::string_view face) {
   const std::string name(face);
   std::vector<std::string> places = {name, name + ".mcstas", "ISIS_tables/" + name};
@@ -55,7 +55,7 @@ const IsisTable& open_isis_table(const Arguments& arguments, std::string_view fa
     if (arguments.files().has(place)) return arguments.read<IsisTable>("Face", place);
   }
   try {
-    return arguments.read<IsisTable>("Face", name);  // whose refusal lists the folders
+    return arguments.read<IsisTable>("Face", name);  // Its refusal lists the folders.
   } catch (const InputError& error) {
     throw InputError(
         fmt::format("{} The table may be called '{}'.", error.what(), fmt::join(places, "' or '")));
@@ -64,9 +64,9 @@ const IsisTable& open_isis_table(const Arguments& arguments, std::string_view fa
 
 double isis_energy(double wavelength) { return kIsisEnergyTimesWavelength2 / (wavelength * wavelength); }
 
-// From two limits in either order.
-EnergyRange isis_range(const Arguments& arguments, std::string_view blamed, double one, double other) {
-  if (one == other) arguments.refuse(blamed, "the range is empty. Give two different limits.");
+// The two limits may come in either order.
+EnergyRange isis_range(const Arguments& arguments, std::string_view name, double one, double other) {
+  if (one == other) arguments.refuse(name, "the range is empty. Give two different limits.");
   return {std::min(one, other), std::max(one, other)};
 }
 
@@ -89,7 +89,7 @@ EnergyRange read_isis_moderator_range(const Arguments& arguments) {
   return isis_range(arguments, "Emin", low, high);
 }
 
-// The face's area in cm^2, times the solid angle in which it sees the focus, without cosines.
+// Returns the face's area in cm^2, times the solid angle in which it sees the focus, without cosines.
 double isis_etendue(const ModeratorView& view) {
   return 1e4 * view.width * view.height * view.focus_width * view.focus_height * view.mean_inverse_square();
 }
@@ -187,7 +187,6 @@ Kernel build_isis_view(const Arguments& arguments, const IsisSizeNames& names) {
 }
 
 ParameterTypes isis_view_parameters(const IsisSizeNames& names) {
-  using enum Domain;
   return {
       {"Face", "", "TS1_S04_Merlin.mcstas", kFile, "The beamline's table; also sought in ISIS_tables/"},
       {"E0", "meV", kRequired, kAny, "One limit of the energy; if negative, a wavelength in angstrom"},
@@ -207,7 +206,6 @@ ParameterTypes isis_view_parameters(const IsisSizeNames& names) {
 }  // namespace
 
 ComponentType isis_moderator_type() {
-  using enum Domain;
   return {
       .name = "ISIS_moderator",
       .summary = "A moderator of ISIS from its older tables: TS1 at 160 uA, or TS2 at 40 uA",

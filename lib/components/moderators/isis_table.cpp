@@ -45,7 +45,7 @@ class TallyWords {
 
 bool is_tally_comment(std::string_view line) { return line.empty() || line.find_first_of("cC!#") == 0; }
 
-// `words` has the first corner; the other three follow on comment lines of their own. In metres.
+// `words` has the first corner, and the other three follow on comment lines of their own. Returns metres.
 std::array<Vector, 4> read_window_corners(TallyWords words, LineReader& reader) {
   const auto point = [](TallyWords& from) {
     const auto coordinate = [&] { return from.number("a coordinate of the window") * kCentimetre; };
@@ -71,7 +71,7 @@ EnergyRange read_energy_bin(std::string_view title, const LineReader& reader) {
   return {low * kMillielectronvoltsPerMeV, high * kMillielectronvoltsPerMeV};
 }
 
-// The rows between "time" and "total". Each has the upper edge of a bin, and its content.
+// Reads the rows between "time" and "total". Each has the upper edge of a bin, and its content.
 std::vector<Trapezoid> read_time_bins(LineReader& reader) {
   std::vector<Trapezoid> pulse;
   bool has_begun = false;

@@ -1,4 +1,4 @@
-// The MCNP tallies that ISIS publishes for its moderators. docs/data-files.md describes the format.
+// ISIS publishes these MCNP tallies for its moderators. docs/data-files.md describes the format.
 #pragma once
 
 #include <optional>
@@ -12,14 +12,14 @@ class IsisTable {
   // Reads the header alone: an instrument needs few of a file's megabytes.
   explicit IsisTable(const DataFile& file);
 
-  // The opening in the shutter through which the tally saw the moderator. In metres.
+  // The tally saw the moderator through this opening in the shutter. Lengths are in metres.
   struct Window {
     double width, height;
-    double distance;  // from the moderator
+    double distance;  // The distance is from the moderator.
   };
   const std::optional<Window>& window() const { return window_; }
 
-  // In neutrons per proton, and per cm^2 and sr.
+  // The weights are in neutrons per proton, cm^2 and sr.
   Emission emission(const EnergyRange& range) const;
 
  private:

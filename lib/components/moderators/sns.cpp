@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -9,8 +7,7 @@
 namespace psim {
 namespace {
 
-// The SNS's source files: a spectrum, and then a pulse shape for each energy. Both are straight between their
-// points.
+// An SNS source file has a spectrum, and then a pulse shape for each energy. Both are linear between points.
 class SnsTable {
  public:
   explicit SnsTable(const DataFile& file) {
@@ -26,7 +23,7 @@ class SnsTable {
     }
   }
 
-  // In neutrons per pulse and sr. Between two energies, the flux of each fades out as the other's fades in.
+  // The weights are in neutrons per pulse and sr. Between two energies, the two fluxes blend linearly.
   Emission emission(const EnergyRange& range) const {
     Emission found{
         .pulses = pulses_,
@@ -65,7 +62,7 @@ class SnsTable {
     }
   }
 
-  // Rows of time, energy and brightness. A pulse in which no neutron was scored is left out.
+  // Reads rows of time, energy and brightness. A pulse in which no neutron was scored is left out.
   void read_pulses(const Table& table) {
     for (std::size_t row = 0; row < table.rows();) {
       const double energy = table.at(row, 1);
@@ -84,8 +81,7 @@ class SnsTable {
 
   std::size_t nearest_pulse(double energy) const {
     const auto is_nearer = [&](double a, double b) { return std::abs(a - energy) < std::abs(b - energy); };
-    return std::min_element(pulse_energies_.begin(), pulse_energies_.end(), is_nearer) -
-           pulse_energies_.begin();
+    return std::ranges::min_element(pulse_energies_, is_nearer) - pulse_energies_.begin();
   }
 
   std::vector<double> energies_, fluxes_;  // meV, and per meV
@@ -95,8 +91,7 @@ class SnsTable {
 
 Kernel build_sns_source(Arguments& arguments) {
   const EnergyRange range{arguments.number("Emin"), arguments.number("Emax")};
-  if (range.low >= range.high)
-    arguments.refuse("Emin", fmt::format("it must be less than Emax = {}.", range.high));
+  arguments.require_less("Emin", "Emax");
   if (arguments.text("filename").empty()) arguments.refuse("filename", "name one of the SNS's source files.");
   const ModeratorView view{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("dist"),
                            arguments.number("focus_xw"), arguments.number("focus_yh")};
@@ -117,7 +112,6 @@ Kernel build_sns_source(Arguments& arguments) {
 }  // namespace
 
 ComponentType sns_source_type() {
-  using enum Domain;
   return {
       .name = "SNS_source",
       .summary = "A moderator of the SNS, from one of its source files. Intensities are per pulse",

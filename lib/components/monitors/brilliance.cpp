@@ -10,10 +10,7 @@ Kernel build_brilliance_monitor(Arguments& arguments) {
       read_axis(arguments, {"wavelength", "angstrom", "Wavelength"}, "lambda_0", "lambda_1", "nlam");
   const AxisLayout times = read_axis(arguments, {"time", "us", "Time of flight"}, "t_0", "t_1", "nt");
   arguments.correct_mcstas("whose Brilliance_monitor is too low by one part in nlam");
-  MonitorLayout mean;
-  mean.title = "Mean brilliance";
-  mean.unit = "1/s/cm^2/sr/angstrom";
-  mean.axes = {wavelengths};
+  const MonitorLayout mean{.title = "Mean brilliance", .unit = "1/s/cm^2/sr/angstrom", .axes = {wavelengths}};
   MonitorLayout instant = mean;
   instant.name = arguments.name() + "_pulse";
   instant.title = "Brilliance within the pulse";
@@ -36,34 +33,29 @@ Kernel build_brilliance_monitor(Arguments& arguments) {
 }  // namespace
 
 ComponentType brilliance_monitor_type() {
-  using enum Domain;
-  return {
+  const ParameterTypes own = {
+      {"nlam", "1", 101.0, kCount, "Bins in wavelength"},
+      {"lambda_0", "angstrom", 0.0, kAny, "Shortest wavelength"},
+      {"lambda_1", "angstrom", 20.0, kPositive, "Longest wavelength"},
+      {"nt", "1", 1001.0, kCount, "Bins in time"},
+      {"t_0", "us", 0.0, kAny, "Earliest time, for the mean too"},
+      {"t_1", "us", 20000.0, kAny, "Latest time, for the mean too"},
+      {"Freq", "Hz", kRequired, kPositive, "Pulses per second; 1 for a reactor"},
+      {"xwidth", "m", 0.01, kPositive, "Width"},
+      {"yheight", "m", 0.01, kPositive, "Height"},
+      {"source_dist", "m", 1.0, kPositive, "The solid angle is the monitor's, seen from this far"},
+      {"srcarea", "cm^2", 1.0, kPositive, "Area of the source"},
+      {"tofcuts", "1", 0.0, kFlag, "No effect: each wavelength's pulse is a column of NAME_pulse"},
+      {"toflambda", "1", 0.0, kFlag, "No effect: NAME_pulse is always recorded"},
+  };
+  return flat_monitor_type({
       .name = "Brilliance_monitor",
       .summary =
           "Mean brilliance against wavelength and, as NAME_pulse, brilliance against time and wavelength",
-      .parameters =
-          ParameterTypes{
-              {"nlam", "1", 101.0, kCount, "Bins in wavelength"},
-              {"lambda_0", "angstrom", 0.0, kAny, "Shortest wavelength"},
-              {"lambda_1", "angstrom", 20.0, kPositive, "Longest wavelength"},
-              {"nt", "1", 1001.0, kCount, "Bins in time"},
-              {"t_0", "us", 0.0, kAny, "Earliest time, for the mean too"},
-              {"t_1", "us", 20000.0, kAny, "Latest time, for the mean too"},
-              {"Freq", "Hz", kRequired, kPositive, "Pulses per second; 1 for a reactor"},
-              {"xwidth", "m", 0.01, kPositive, "Width"},
-              {"yheight", "m", 0.01, kPositive, "Height"},
-              {"source_dist", "m", 1.0, kPositive, "The solid angle is the monitor's, seen from this far"},
-              {"srcarea", "cm^2", 1.0, kPositive, "Area of the source"},
-              {"tofcuts", "1", 0.0, kFlag, "No effect: each wavelength's pulse is a column of NAME_pulse"},
-              {"toflambda", "1", 0.0, kFlag, "No effect: NAME_pulse is always recorded"},
-          } +
-          monitor_parameters(),
+      .parameters = own + monitor_parameters(),
       .example = "Freq = 14\nnlam = 20\nnt = 50\n",
       .build = build_brilliance_monitor,
-      .role = Role::kMonitor,
-      .outline = draw::window,
-      .starts_at_z0 = true,
-  };
+  });
 }
 
 }  // namespace psim

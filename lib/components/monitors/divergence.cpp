@@ -7,29 +7,29 @@ using kernel::Quantity;
 
 ParameterTypes forward_parameters() {
   return {
-      {"nx", "1", 0.0, Domain::kAny, "Forward direction, x"},
-      {"ny", "1", 0.0, Domain::kAny, "Forward direction, y"},
-      {"nz", "1", 1.0, Domain::kAny, "Forward direction, z"},
+      {"nx", "1", 0.0, kAny, "Forward direction, x"},
+      {"ny", "1", 0.0, kAny, "Forward direction, y"},
+      {"nz", "1", 1.0, kAny, "Forward direction, z"},
   };
 }
 
 ParameterTypes horizontal_divergence_parameters() {
   return {
-      {"maxdiv_h", "deg", 2.0, Domain::kPositive, "The horizontal bins reach this far to either side"},
-      {"nh", "1", 20.0, Domain::kCount, "Number of horizontal bins"},
+      {"maxdiv_h", "deg", 2.0, kPositive, "The horizontal bins reach this far to either side"},
+      {"nh", "1", 20.0, kCount, "Number of horizontal bins"},
   };
 }
 
 ParameterTypes either_divergence_parameters() {
   return {
-      {"maxdiv", "deg", 2.0, Domain::kPositive, "The divergence bins reach this far to either side"},
-      {"ndiv", "1", 20.0, Domain::kCount, "Number of divergence bins"},
+      {"maxdiv", "deg", 2.0, kPositive, "The divergence bins reach this far to either side"},
+      {"ndiv", "1", 20.0, kCount, "Number of divergence bins"},
       kVerticalParameter,
   };
 }
 
 Vector read_forward(const Arguments& arguments) {
-  const Vector forward{arguments.number("nx"), arguments.number("ny"), arguments.number("nz")};
+  const Vector forward = arguments.vector("n");
   if (length(forward) == 0) arguments.refuse("nz", "nx, ny and nz are all 0. Give the forward direction.");
   return normalized(forward);
 }
@@ -84,61 +84,49 @@ Kernel build_divpos_monitor(Arguments& arguments) {
 
 ComponentType divergence_monitor_type() {
   const ParameterTypes vertical = {
-      {"maxdiv_v", "deg", 2.0, Domain::kPositive, "The vertical bins reach this far to either side"},
-      {"nv", "1", 20.0, Domain::kCount, "Number of vertical bins"},
+      {"maxdiv_v", "deg", 2.0, kPositive, "The vertical bins reach this far to either side"},
+      {"nv", "1", 20.0, kCount, "Number of vertical bins"},
   };
-  return {
+  return flat_monitor_type({
       .name = "Divergence_monitor",
       .summary = "The horizontal and vertical divergence through a rectangle",
       .parameters =
           flat_monitor_parameters(horizontal_divergence_parameters() + vertical + forward_parameters()),
       .example = "maxdiv_h = 1\nmaxdiv_v = 1\n",
       .build = build_divergence_monitor,
-      .role = Role::kMonitor,
-      .outline = draw::window,
-      .starts_at_z0 = true,
-  };
+  });
 }
 
 ComponentType div1d_monitor_type() {
-  return {
+  return flat_monitor_type({
       .name = "Div1D_monitor",
       .summary = "The horizontal or the vertical divergence through a rectangle",
       .parameters = flat_monitor_parameters(either_divergence_parameters()),
       .example = "maxdiv = 1\nndiv = 50\n",
       .build = build_div1d_monitor,
-      .role = Role::kMonitor,
-      .outline = draw::window,
-      .starts_at_z0 = true,
-  };
+  });
 }
 
 ComponentType divlambda_monitor_type() {
-  return {
+  return flat_monitor_type({
       .name = "DivLambda_monitor",
       .summary = "The wavelength and horizontal divergence through a rectangle",
       .parameters = flat_monitor_parameters(wavelength_axis_parameters() +
                                             horizontal_divergence_parameters() + forward_parameters()),
       .example = "Lmin = 1\nLmax = 9\nmaxdiv_h = 1\n",
       .build = build_divlambda_monitor,
-      .role = Role::kMonitor,
-      .outline = draw::window,
-      .starts_at_z0 = true,
-  };
+  });
 }
 
 ComponentType divpos_monitor_type() {
-  const ParameterTypes position = {{"nb", "1", 20.0, Domain::kCount, "Number of position bins"}};
-  return {
+  const ParameterTypes position = {{"nb", "1", 20.0, kCount, "Number of position bins"}};
+  return flat_monitor_type({
       .name = "DivPos_monitor",
       .summary = "The phase space of one direction across a rectangle: position and divergence",
       .parameters = flat_monitor_parameters(position + either_divergence_parameters() + forward_parameters()),
       .example = "xwidth = 0.1\nyheight = 0.1\nmaxdiv = 1\n",
       .build = build_divpos_monitor,
-      .role = Role::kMonitor,
-      .outline = draw::window,
-      .starts_at_z0 = true,
-  };
+  });
 }
 
 }  // namespace psim

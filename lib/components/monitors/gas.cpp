@@ -13,7 +13,7 @@
 namespace psim {
 namespace {
 
-using StoppingPowers = std::map<double, double>;  // keV/um at 1 bar, by the ion's energy in keV
+using StoppingPowers = std::map<double, double>;  // The map takes an ion's energy in keV to keV/um at 1 bar.
 
 StoppingPowers read_stopping_powers(const Table& table) {
   const std::vector<double> powers = table.column(1);
@@ -43,23 +43,23 @@ struct GasTable {
   }
 
   std::array<StoppingPowers, 2> ions;
-  double cross_section;  // m^2, for capture at 1.8 angstrom
+  double cross_section;  // This is for capture at 1.8 angstrom, in m^2.
 };
 
-// McStas keeps its tables in a folder that instruments may leave unsaid.
+// McStas keeps its tables in a folder that instruments need not name.
 const GasTable& read_gas_table(const Arguments& arguments, std::string_view name) {
   const std::string file_name = arguments.text(name);
   if (file_name.empty()) arguments.refuse(name, "the detector needs this table. Name a file.");
-  const std::string shelved = "Gas_tables/" + file_name;
-  const bool is_shelved = !arguments.files().has(file_name) && arguments.files().has(shelved);
-  return arguments.read<GasTable>(name, is_shelved ? shelved : file_name);
+  const std::string in_folder = "Gas_tables/" + file_name;
+  const bool is_in_folder = !arguments.files().has(file_name) && arguments.files().has(in_folder);
+  return arguments.read<GasTable>(name, is_in_folder ? in_folder : file_name);
 }
 
 // The ion slows from each row's energy to the next lower one at that row's stopping power.
 kernel::IonTrack<double> follow_ion(const Arguments& arguments, const StoppingPowers& converter,
                                     const StoppingPowers& stopper) {
   const auto same_energy = [](const auto& a, const auto& b) { return a.first == b.first; };
-  if (!std::equal(converter.begin(), converter.end(), stopper.begin(), stopper.end(), same_energy)) {
+  if (!std::ranges::equal(converter, stopper, same_energy)) {
     arguments.refuse("FN_Stop", fmt::format("its energies differ from those in {}. Give two tables for the "
                                             "same reaction, with the same rows.",
                                             arguments.text("FN_Conv")));
@@ -88,7 +88,6 @@ kernel::IonTrack<double> follow_ion(const Arguments& arguments, const StoppingPo
 }  // namespace
 
 ParameterTypes counting_gas_parameters() {
-  using enum Domain;
   return {
       {"FN_Conv", "", "He3inHe.table", kFile, "Table of the gas that captures neutrons"},
       {"FN_Stop", "", "He3inCF4.table", kFile, "Table of the gas that stops the ions"},
@@ -99,7 +98,7 @@ ParameterTypes counting_gas_parameters() {
 }
 
 CountingGas read_counting_gas(const Arguments& arguments) {
-  constexpr double kAtomsPerBar = 6.022045e23 / 24.7796e-3;  // in a cubic metre at 298 K
+  constexpr double kAtomsPerBar = 6.022045e23 / 24.7796e-3;  // This is per cubic metre at 298 K.
   constexpr double kTabulatedSpeed = kernel::kSpeedTimesWavelength / 1.8;
   const GasTable& converter = read_gas_table(arguments, "FN_Conv");
   const GasTable& stopper = read_gas_table(arguments, "FN_Stop");

@@ -1,7 +1,3 @@
-#include <fmt/core.h>
-
-#include <cmath>
-
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/monitors/gas.hpp"
 #include "lib/components/monitors/parameters.hpp"
@@ -9,7 +5,7 @@
 namespace psim {
 namespace {
 
-// The gas, and the width of the pixels in it: across a box or tube, or along a banana's window.
+// `width` is that of all the pixels: across a box or tube, or along a banana's window.
 struct Vessel {
   kernel::GasVolume<double> gas;
   double width;
@@ -60,15 +56,14 @@ double read_lens_radius(const Arguments& arguments, const Vessel& vessel) {
   const double depth = arguments.number("zdepth");
   if (arguments.number("dc") > depth)
     arguments.refuse("dc", fmt::format("the cathode must lie in the gas. Give zdepth = {} at most.", depth));
-  return arguments.number("radius") + (arguments.flag("dc") ? arguments.number("dc") : depth / 2);
+  return arguments.number("radius") + arguments.number_or("dc", depth / 2);
 }
 
 Arguments::Output add_gas_output(Arguments& arguments, double width) {
   const double height = arguments.number("yheight");
   const AxisLayout across{"x", "m", "x", -width / 2, width / 2, arguments.integer("nx")};
   const AxisLayout up{"y", "m", "y", -height / 2, height / 2, arguments.integer("ny")};
-  MonitorLayout layout;
-  layout.title = "Detected neutrons";
+  MonitorLayout layout{.title = "Detected neutrons"};
   if (const std::string type = arguments.text("type"); !type.empty()) {
     if (type != "events") arguments.object_to("type", "the only type is \"events\", which any text selects.");
     layout.kind = MonitorLayout::Kind::kEvents;
@@ -86,9 +81,7 @@ Arguments::Output add_gas_output(Arguments& arguments, double width) {
 
 kernel::Histogram<double> add_pulse_heights(Arguments& arguments, double full_energy) {
   const double channels = std::ceil(1.2 * full_energy);
-  MonitorLayout layout;
-  layout.name = arguments.name() + "_pulse_height";
-  layout.title = "Pulse heights";
+  MonitorLayout layout{.name = arguments.name() + "_pulse_height", .title = "Pulse heights"};
   layout.axes = {{"pulse_height", "keV", "Pulse height", 0, channels, static_cast<int>(channels)}};
   return arguments.add_monitor(std::move(layout)).histogram;
 }
@@ -127,7 +120,6 @@ Kernel build_psd_detector(Arguments& arguments) {
 }  // namespace
 
 ComponentType psd_detector_type() {
-  using enum Domain;
   const ParameterTypes vessel = {
       {"xwidth", "m", 0.0, kNonNegative, "Width of a box, which is centred on the origin"},
       {"radius", "m", 0.0, kNonNegative, "Radius of a tube along y, or of a banana's window"},

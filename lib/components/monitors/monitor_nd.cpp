@@ -1,9 +1,5 @@
 #include "kernels/monitors/monitor_nd.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/monitors/nd_outputs.hpp"
 #include "lib/components/monitors/parameters.hpp"
@@ -12,7 +8,7 @@
 namespace psim {
 namespace {
 
-// The sizes of kernel for more than kMaskedVariables. Most event lists fit the first.
+// Kernels for more than kMaskedVariables come in these sizes. Most event lists fit the first.
 constexpr int kSomeVariables = 8;
 constexpr int kMostVariables = 32;
 constexpr double kNoLimit = 1e40;
@@ -24,7 +20,7 @@ void apply_overrides(nd::Options& options, const Arguments& arguments) {
     if (arguments.number("min") > -kNoLimit) variable.low = arguments.number("min");
     if (arguments.number("max") < kNoLimit) variable.high = arguments.number("max");
   }
-  options.parallel = options.parallel || arguments.flag("restore_neutron");
+  options.parallel |= arguments.flag("restore_neutron");
 }
 
 nd::Options read_nd_options(const Arguments& arguments) {
@@ -60,7 +56,7 @@ Kernel make_nd_kernel_of(const Surface& surface, const nd::Outputs& outputs, con
       .absorbs = options.absorb && !options.parallel,
       .restores = options.parallel,
   };
-  std::copy(outputs.variables.begin(), outputs.variables.end(), monitor.variables.elements);
+  std::ranges::copy(outputs.variables, monitor.variables.elements);
   Kernel made = make_kernel(monitor);
   if (outputs.reads_weight) made.traits |= kernel::kNonlinear;
   if (outputs.needs_ncount) made.traits |= kernel::kNeedsNcount;
@@ -71,9 +67,8 @@ Kernel make_nd_kernel_of(const Surface& surface, const nd::Outputs& outputs, con
 template <class Surface>
 Kernel make_nd_kernel(const Surface& surface, const nd::Outputs& outputs, const nd::Options& options) {
   bool needs_single_rays = options.list || outputs.signal.reading.origin == kernel::Origin::kRayNumber;
-  for (const auto& variable : outputs.variables) {
-    needs_single_rays = needs_single_rays || variable.reading.origin == kernel::Origin::kRayNumber;
-  }
+  for (const auto& variable : outputs.variables)
+    needs_single_rays |= variable.reading.origin == kernel::Origin::kRayNumber;
   const auto count = std::ssize(outputs.variables);
   if constexpr (kSurfaceKind<Surface> != kernel::kMeshSurface) {
     if (count <= kernel::kMaskedVariables && !needs_single_rays)
@@ -112,7 +107,6 @@ Kernel build_monitor_nd(Arguments& arguments) {
 }  // namespace
 
 ComponentType monitor_nd_type() {
-  using enum Domain;
   const ParameterTypes words = {
       {"options", "", "NULL", kText,
        "Shape, variables, limits and bins, in words: see docs/components/monitors.md"}};

@@ -14,7 +14,7 @@ namespace {
 using VariableKind = VariableType::Kind;
 
 constexpr int kDefaultBins = 20;
-constexpr double kMostAxisBins = 16e6;  // a float counts exactly to 2^24
+constexpr double kMostAxisBins = 16e6;  // A float counts exactly to 2^24.
 
 // As in McStas, user1 = "vx" reads the ray's own variable of that name.
 const VariableType& type_behind(const Arguments& arguments, const VariableType& type) {
@@ -55,7 +55,7 @@ int read_bins(const Arguments& arguments, const VariableRequest& request) {
 // A pilot run sees few rays, so the limits lie a little beyond them. A single value gets the middle bin.
 Range with_margin(const Range& found, int bins) {
   constexpr double kMargin = 0.01;
-  constexpr double kNarrowest = 1e-5;  // relative; less is rounding, in single precision
+  constexpr double kNarrowest = 1e-5;  // A smaller relative width is rounding, in single precision.
   const double width = found.high - found.low;
   const double size = std::max(std::abs(found.low), std::abs(found.high));
   if (width > kNarrowest * size) return {found.low - kMargin * width, found.high + kMargin * width};

@@ -1,4 +1,4 @@
-// One variable of a Monitor_nD, with its name and limits settled.
+// An Axis is one variable of a Monitor_nD, with its name and limits settled.
 #pragma once
 
 #include "kernels/monitors/monitor_nd.hpp"
@@ -8,16 +8,16 @@ namespace psim::nd {
 
 struct Axis {
   AxisLayout layout;
-  kernel::Variable<double> variable;  // in no histogram or list yet
-  // It is 1 for a value that goes as p, and so falls with ncount. There is none for any other dependence on
-  // p.
+  kernel::Variable<double> variable;  // The variable is in no histogram or list yet.
+  // The power is 1 for a value that goes as p, and so falls with ncount. It is absent for any other
+  // dependence on p.
   std::optional<double> power_of_weight = 0;
-  bool has_default_limits = true;  // which no pilot run has changed
+  bool has_default_limits = true;  // The limits are the defaults, and no pilot run has changed them.
 
   bool depends_on_ncount() const { return power_of_weight != 0; }
 };
 
-// Only the names and the reading, which is all that a signal needs.
+// Fills in only the names and the reading, which is all that a signal needs.
 Axis read_variable(const Arguments& arguments, const VariableRequest& request);
 
 // A variable that is not binned is only a column of a list, and needs no pilot run.

@@ -29,9 +29,7 @@ Range read_range(const Arguments& arguments, const char* low, const char* high, 
 }
 
 void check_geometry(const Geometry& geometry, const Arguments& arguments, const Options& options) {
-  const auto all_bounds = [&](auto test) {
-    return std::all_of(geometry.bounds.begin(), geometry.bounds.end(), test);
-  };
+  const auto all_bounds = [&](auto test) { return std::ranges::all_of(geometry.bounds, test); };
   const bool needs_size = geometry.shape != Shape::kPrevious && geometry.shape != Shape::kMesh;
   if (needs_size && all_bounds([](const Range& range) { return width_of(range) == 0; })) {
     arguments.refuse(
@@ -103,7 +101,8 @@ kernel::MeshSurface<double> Geometry::mesh_surface(const Options& options) const
 }
 
 Geometry read_geometry(const Arguments& arguments, const Options& options) {
-  Vector size{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")};
+  const Vector asked{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")};
+  Vector size = asked;
   const double diameter = 2 * arguments.number("radius");
   std::optional<Shape> shape = options.shape;
   if (diameter > 0 && !(shape && is_round_solid(*shape))) {
@@ -127,7 +126,6 @@ Geometry read_geometry(const Arguments& arguments, const Options& options) {
   if (!arguments.text("geometry").empty()) {
     if (shape)
       arguments.warn("geometry is the surface, so neither radius nor a shape in the options sets it.");
-    const Vector asked{arguments.number("xwidth"), arguments.number("yheight"), arguments.number("zdepth")};
     geometry.mesh = make_mesh(arguments.pools(), arguments.read<Polygons>("geometry"), {asked, false});
     geometry.shape = Shape::kMesh;
   }

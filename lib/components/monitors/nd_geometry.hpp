@@ -1,4 +1,4 @@
-// Monitor_nD's shape and size, from its parameters and options.
+// Monitor_nD takes its shape and size from its parameters and options.
 #pragma once
 
 #include <array>
@@ -11,13 +11,13 @@ namespace psim::nd {
 
 struct Geometry {
   Shape shape = Shape::kSquare;
-  std::array<Range, 3> bounds;  // the default limits of x, y and z
+  std::array<Range, 3> bounds;  // These are the default limits of x, y and z.
   kernel::Mesh<double> mesh{};
 
   bool is_solid() const;
-  // In square metres, as McStas takes it for a flux: the outline seen along z.
+  // Returns the area seen along z in square metres, as McStas takes it for a flux.
   double area() const;
-  // The values that a quantity can take on the surface, if the surface bounds it.
+  // Returns the values that a quantity can take on the surface, if the surface bounds it.
   std::optional<Range> extent(kernel::Quantity quantity) const;
 
   kernel::FlatSurface<double> flat_surface() const;

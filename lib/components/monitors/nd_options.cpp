@@ -16,7 +16,7 @@ namespace {
 template <class Meaning>
 using Words = std::map<std::string_view, Meaning>;
 
-// In lower case. Punctuation means no more than a space.
+// Returns the words in lower case. Punctuation counts as a space.
 std::vector<std::string> split_words(std::string_view text) {
   constexpr std::string_view kSeparators = " \t\r\n=,;:[](){}";
   std::vector<std::string> words(1);
@@ -49,9 +49,10 @@ const Words<bool Options::*>& switch_words() {
   return words;
 }
 
-// Filler, the default, and words that change only what McStas prints or how it writes its files.
-constexpr std::string_view kIdleWords[] = {"and",    "per",   "with",   "neutrons",   "outgoing", "steradian",
-                                           "binary", "float", "double", "premonitor", "verbose"};
+// These words are filler, name the default, or change only what McStas prints or how it writes its files.
+constexpr std::string_view kIgnoredWords[] = {"and",      "per",        "with",   "neutrons",
+                                              "outgoing", "steradian",  "binary", "float",
+                                              "double",   "premonitor", "verbose"};
 
 class OptionParser {
  public:
@@ -97,7 +98,7 @@ class OptionParser {
                (word_.starts_with("ud") && word_.find_first_of("0123456789") == 2)) {
       options_.errors.push_back(
           fmt::format("only C code can fill '{}'. Use a uservar, through user0 to user9.", word_));
-    } else if (std::count(std::begin(kIdleWords), std::end(kIdleWords), word_) == 0) {
+    } else if (std::ranges::count(kIgnoredWords, word_) == 0) {
       options_.unknown_words.push_back(word_);
     }
   }
@@ -133,7 +134,7 @@ class OptionParser {
     return value;
   }
 
-  // The variable just named or, after `all`, each one so far.
+  // Returns the variable just named or, after `all`, each one so far.
   std::span<VariableRequest> addressed() {
     const std::span<VariableRequest> variables(options_.variables);
     if (std::exchange(for_all_, false)) return variables;
@@ -215,22 +216,21 @@ class OptionParser {
     next_ = words_.size();
   }
 
-  // Prefixes that no variable follows: `auto` then means all variables, and `abs` and `log` the signal.
+  // If no variable follows them, `auto` applies to all variables, and `abs` and `log` to the signal.
   void finish() {
     if (is_signal_) options_.errors.emplace_back("'signal' lacks a variable. Write signal=energy, say.");
     const VariableRequest trailing = std::exchange(pending_, {});
     if (is_source_) add_source_columns();
-    for (VariableRequest& variable : options_.variables) {
-      variable.automatic = variable.automatic || all_automatic_ || trailing.automatic;
-    }
+    for (VariableRequest& variable : options_.variables)
+      variable.automatic |= all_automatic_ || trailing.automatic;
     if (options_.variables.empty()) options_.list = false;
 
     std::optional<VariableRequest>& signal = options_.signal;
     if (signal && signal->type->kind == VariableType::Kind::kIntensity && !signal->logarithmic)
       signal.reset();
     if (signal) {
-      signal->absolute = signal->absolute || trailing.absolute;
-      signal->logarithmic = signal->logarithmic || trailing.logarithmic;
+      signal->absolute |= trailing.absolute;
+      signal->logarithmic |= trailing.logarithmic;
     } else if (trailing.logarithmic || trailing.absolute) {
       options_.warnings.push_back(
           fmt::format("a last '{}' has no effect: intensities are stored as they are.",
@@ -238,7 +238,7 @@ class OptionParser {
       if (trailing.logarithmic)
         options_.differences.emplace_back("sums the logarithms of the weights for a last 'log'");
     }
-    if (options_.incoming && std::count(words_.begin(), words_.end(), "outgoing") > 0)
+    if (options_.incoming && std::ranges::count(words_, "outgoing") > 0)
       options_.warnings.emplace_back("'outgoing' has no effect beside 'incoming'. Remove one of them.");
   }
 
@@ -250,9 +250,9 @@ class OptionParser {
 
   std::vector<std::string> words_;
   std::size_t next_ = 0;
-  std::string word_;  // being read
+  std::string word_;  // This word is being read.
   Options options_;
-  VariableRequest pending_;  // the prefixes of the next variable
+  VariableRequest pending_;  // This holds the prefixes of the next variable.
   bool for_all_ = false, all_automatic_ = false, is_signal_ = false, is_source_ = false;
 };
 
@@ -268,7 +268,7 @@ std::vector<std::string> vocabulary() {
   for (const auto& keyword : OptionParser::keywords()) words.emplace_back(keyword.first);
   for (const auto& shape : shape_words()) words.emplace_back(shape.first);
   for (const auto& flag : switch_words()) words.emplace_back(flag.first);
-  words.insert(words.end(), std::begin(kIdleWords), std::end(kIdleWords));
+  words.insert(words.end(), std::begin(kIgnoredWords), std::end(kIgnoredWords));
   return words;
 }
 

@@ -1,4 +1,4 @@
-// Monitor_nD's `options` text, understood. docs/components/monitors.md describes the language.
+// This header parses Monitor_nD's `options`. docs/components/monitors.md describes the language.
 #pragma once
 
 #include <optional>
@@ -19,25 +19,25 @@ struct VariableRequest {
 
 struct Options {
   std::vector<VariableRequest> variables;
-  std::optional<VariableRequest> signal;  // none for the intensity
+  std::optional<VariableRequest> signal;  // Without one, the monitor records the intensity.
   std::optional<Shape> shape;
   bool incoming = false;
   bool list = false, multiple = false, borders = false;
   bool absorb = false, parallel = false;
   bool capture = false, per_cm2 = false;
-  bool mantid = false;  // a mesh's polygons are the pixels
-  double pressure = 0;  // bar, of helium-3
+  bool mantid = false;  // A mesh's polygons are the pixels.
+  double pressure = 0;  // The pressure of helium-3 is in bar.
 
-  // All the rest is read as though these were not there.
+  // The rest of the text is read as though these words were not there.
   std::vector<std::string> unknown_words;
-  std::vector<std::string> errors;  // sentences, with the remedy
+  std::vector<std::string> errors;  // Each error is a sentence, with the remedy.
   std::vector<std::string> warnings;
-  std::vector<std::string> differences;  // how McStas misreads the text, each as a predicate
+  std::vector<std::string> differences;  // Each predicate says how McStas misreads the text.
 };
 
 Options parse_options(std::string_view text);
 
-// Every word of the language, for spelling suggestions.
+// Returns every word of the language, for spelling suggestions.
 std::vector<std::string> vocabulary();
 
 }  // namespace psim::nd

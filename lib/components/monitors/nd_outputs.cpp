@@ -18,7 +18,7 @@ class OutputBuilder {
   OutputBuilder(Arguments& arguments, const Options& options, const Geometry& geometry)
       : arguments_(arguments), options_(options), geometry_(geometry) {
     const auto& requests = options.variables;
-    const auto count = std::ssize(requests) - std::count_if(requests.begin(), requests.end(), is_pixel);
+    const auto count = std::ssize(requests) - std::ranges::count_if(requests, is_pixel);
     outputs_.joint = count == 2 && !options.multiple;
     has_histograms_ = outputs_.joint || options.multiple || !options.list;
   }
@@ -101,18 +101,16 @@ class OutputBuilder {
   std::string unused_name(const std::string& wanted) const {
     std::string name = wanted;
     const auto is_taken = [&](const Axis& axis) { return axis.layout.name == name; };
-    for (int n = 2; std::any_of(axes_.begin(), axes_.end(), is_taken) || name == kPixelColumn; ++n) {
+    for (int n = 2; std::ranges::any_of(axes_, is_taken) || name == kPixelColumn; ++n) {
       name = fmt::format("{}_{}", wanted, n);
     }
     return name;
   }
 
   void add_list() {
-    MonitorLayout layout;
-    layout.title = "Events";
-    layout.kind = MonitorLayout::Kind::kEvents;
+    MonitorLayout layout{.title = "Events", .kind = MonitorLayout::Kind::kEvents};
     for (Axis& axis : axes_) {
-      if (axis.variable.reading.origin == kernel::Origin::kRayNumber) continue;  // every list has ray_id
+      if (axis.variable.reading.origin == kernel::Origin::kRayNumber) continue;  // Every list has ray_id.
       axis.variable.column = static_cast<int>(layout.columns.size());
       const kernel::Variable<double>& variable = axis.variable;
       const kernel::Reading<double>& reading = variable.reading;
@@ -161,7 +159,7 @@ class OutputBuilder {
   const Geometry& geometry_;
   Outputs outputs_;
   std::vector<Axis> axes_;
-  MonitorLayout histogram_;  // what all its histograms share
+  MonitorLayout histogram_;  // All the monitor's histograms share this layout.
   bool has_histograms_ = false, has_output_ = false;
 };
 

@@ -1,4 +1,4 @@
-// The variables that Monitor_nD's options can name.
+// Monitor_nD's options can name these variables.
 #pragma once
 
 #include <span>
@@ -11,25 +11,25 @@ namespace psim::nd {
 struct VariableType {
   enum class Kind {
     kPlain,
-    kWavevector,  // from the velocity
-    kIntensity,   // the weight, divided by ncount
-    kCoordinate,  // its default limits come from the monitor's size
-    kDistance,    // its default limits are 0 and the parameter xmax
+    kWavevector,  // The value is computed from the velocity.
+    kIntensity,   // The value is the weight divided by ncount.
+    kCoordinate,  // The default limits come from the monitor's size.
+    kDistance,    // The default limits are 0 and the parameter xmax.
     kRayNumber,
-    kUser,  // its name is that of the parameter which names the user variable
+    kUser,  // The parameter of the same name says which user variable is read.
     kPixel,
   };
 
-  std::string_view words;  // its spellings, between spaces
+  std::string_view words;  // The spellings are separated by spaces.
   std::string_view name, unit, label;
-  double low = 0, high = 0;  // default limits
+  double low = 0, high = 0;  // These are the default limits.
   kernel::Quantity quantity{};
   Kind kind = Kind::kPlain;
 };
 
 std::span<const VariableType> variable_types();
 
-// By a spelling in lower case; null if there is none.
+// Takes a spelling in lower case. Returns null if no variable has it.
 const VariableType* find_variable(std::string_view word);
 
 }  // namespace psim::nd

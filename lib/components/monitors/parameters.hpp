@@ -1,15 +1,15 @@
-// The parameters that monitors share.
+// The monitors share these parameters.
 #pragma once
 
 #include "lib/components/component_type.hpp"
 
 namespace psim {
 
-inline constexpr ParameterType kRestoreParameter{"restore_neutron", "1", 0.0, Domain::kFlag,
+inline constexpr ParameterType kRestoreParameter{"restore_neutron", "1", 0.0, kFlag,
                                                  "Leave every ray as it was before the monitor"};
-inline constexpr ParameterType kFilenameParameter{"filename", "", "", Domain::kText,
+inline constexpr ParameterType kFilenameParameter{"filename", "", "", kText,
                                                   "No effect: outputs are named after the component"};
-inline constexpr ParameterType kNoWriteParameter{"nowritefile", "1", 0.0, Domain::kFlag,
+inline constexpr ParameterType kNoWriteParameter{"nowritefile", "1", 0.0, kFlag,
                                                  "No effect: every monitor is recorded"};
 
 inline ParameterTypes monitor_parameters() {

@@ -1,15 +1,10 @@
 #include "lib/components/monitors/preset.hpp"
 
-#include <fmt/core.h>
-
 namespace psim {
 
 kernel::Histogram<double> add_histogram(Arguments& arguments, std::string title,
                                         std::vector<AxisLayout> axes) {
-  MonitorLayout layout;
-  layout.title = std::move(title);
-  layout.axes = std::move(axes);
-  return arguments.add_monitor(std::move(layout)).histogram;
+  return arguments.add_monitor({.title = std::move(title), .axes = std::move(axes)}).histogram;
 }
 
 kernel::Histogram<double> clamped(kernel::Histogram<double> histogram) {
@@ -22,9 +17,7 @@ AxisLayout read_axis(const Arguments& arguments, AxisLayout axis, const char* lo
   axis.low = arguments.number(low);
   axis.high = arguments.number(high);
   axis.bins = arguments.integer(bins);
-  if (axis.low >= axis.high) {
-    arguments.refuse(low, fmt::format("it must be less than {} = {}.", high, axis.high));
-  }
+  arguments.require_less(low, high);
   return axis;
 }
 
@@ -36,7 +29,6 @@ kernel::Histogram<double> timed_in_seconds(kernel::Histogram<double> histogram) 
 }
 
 ParameterTypes wavelength_axis_parameters() {
-  using enum Domain;
   return {
       {"Lmin", "angstrom", kRequired, kAny, "Lower end of the first wavelength bin"},
       {"Lmax", "angstrom", kRequired, kAny, "Upper end of the last wavelength bin"},
@@ -56,6 +48,13 @@ AxisLayout read_position_axis(const Arguments& arguments, const char* bins) {
 
 ParameterTypes flat_monitor_parameters(const ParameterTypes& own) {
   return own + rectangle_parameters(0.05, 0.05) + monitor_parameters();
+}
+
+ComponentType flat_monitor_type(ComponentType type) {
+  type.role = Role::kMonitor;
+  type.outline = draw::window;
+  type.starts_at_z0 = true;
+  return type;
 }
 
 }  // namespace psim

@@ -1,4 +1,4 @@
-// What the builders of the monitors in kernels/monitors/preset.hpp share.
+// The builders of the monitors in kernels/monitors/preset.hpp share these functions.
 #pragma once
 
 #include "kernels/monitors/preset.hpp"
@@ -24,26 +24,29 @@ Kernel make_preset(const Arguments& arguments, const kernel::Histogram<double>& 
 kernel::Histogram<double> add_histogram(Arguments& arguments, std::string title,
                                         std::vector<AxisLayout> axes);
 
-// For axes that end where the surface does: rounding then loses no ray.
+// Clamps axes that end where the surface does, so that rounding loses no ray.
 kernel::Histogram<double> clamped(kernel::Histogram<double> histogram);
 
-// For rows that are laid out in microseconds, and are given a ray's time in seconds.
+// Converts rows that are laid out in microseconds, so that they take a ray's time in seconds.
 kernel::Histogram<double> timed_in_seconds(kernel::Histogram<double> histogram);
 
-// The axis, with the limits and the number of bins that these parameters give.
+// Returns the axis, with the limits and the number of bins that these parameters give.
 AxisLayout read_axis(const Arguments& arguments, AxisLayout axis, const char* low, const char* high,
                      const char* bins);
 
-// Lmin, Lmax and nL.
+// Returns Lmin, Lmax and nL.
 ParameterTypes wavelength_axis_parameters();
 AxisLayout read_wavelength_axis(const Arguments& arguments);
 
-inline constexpr ParameterType kVerticalParameter{"vertical", "1", 0.0, Domain::kFlag,
+inline constexpr ParameterType kVerticalParameter{"vertical", "1", 0.0, kFlag,
                                                   "Measure along y in place of x"};
 
-// Across the rectangle, or up it if `vertical` is set.
+// The axis runs across the rectangle, or up it if `vertical` is set.
 AxisLayout read_position_axis(const Arguments& arguments, const char* bins);
 
 ParameterTypes flat_monitor_parameters(const ParameterTypes& own);
+
+// Completes the entry of a monitor that is a window at z = 0.
+ComponentType flat_monitor_type(ComponentType type);
 
 }  // namespace psim

@@ -67,34 +67,27 @@ Kernel build_psdlin_monitor(Arguments& arguments) {
 }  // namespace
 
 ComponentType monitor_type() {
-  return {
+  return flat_monitor_type({
       .name = "Monitor",
       .summary = "The intensity through a rectangle",
       .parameters = rectangle_parameters(0.05, 0.05) + ParameterTypes{kRestoreParameter},
       .example = "xwidth = 0.1\nyheight = 0.1\n",
       .build = build_monitor,
-      .role = Role::kMonitor,
-      .outline = draw::window,
-      .starts_at_z0 = true,
-  };
+  });
 }
 
 ComponentType l_monitor_type() {
-  return {
+  return flat_monitor_type({
       .name = "L_monitor",
       .summary = "The wavelength spectrum through a rectangle",
       .parameters = flat_monitor_parameters(wavelength_axis_parameters()),
       .example = "Lmin = 1\nLmax = 9\nnL = 80\n",
       .build = build_l_monitor,
-      .role = Role::kMonitor,
-      .outline = draw::window,
-      .starts_at_z0 = true,
-  };
+  });
 }
 
 ComponentType e_monitor_type() {
-  using enum Domain;
-  return {
+  return flat_monitor_type({
       .name = "E_monitor",
       .summary = "The energy spectrum through a rectangle",
       .parameters = flat_monitor_parameters({
@@ -104,15 +97,11 @@ ComponentType e_monitor_type() {
       }),
       .example = "Emin = 0\nEmax = 50\nnE = 100\n",
       .build = build_e_monitor,
-      .role = Role::kMonitor,
-      .outline = draw::window,
-      .starts_at_z0 = true,
-  };
+  });
 }
 
 ComponentType tof_monitor_type() {
-  using enum Domain;
-  return {
+  return flat_monitor_type({
       .name = "TOF_monitor",
       .summary = "The times at which rays cross a rectangle",
       .parameters = flat_monitor_parameters({
@@ -123,15 +112,11 @@ ComponentType tof_monitor_type() {
       }),
       .example = "tmin = 0\ntmax = 20000\nnt = 100\n",
       .build = build_tof_monitor,
-      .role = Role::kMonitor,
-      .outline = draw::window,
-      .starts_at_z0 = true,
-  };
+  });
 }
 
 ComponentType psd_monitor_type() {
-  using enum Domain;
-  return {
+  return flat_monitor_type({
       .name = "PSD_monitor",
       .summary = "An image of the beam on a rectangle",
       .parameters = flat_monitor_parameters({
@@ -140,24 +125,19 @@ ComponentType psd_monitor_type() {
       }),
       .example = "xwidth = 0.1\nyheight = 0.1\nnx = 64\nny = 64\n",
       .build = build_psd_monitor,
-      .role = Role::kMonitor,
-      .outline = draw::window,
-      .starts_at_z0 = true,
-  };
+  });
 }
 
 ComponentType psd_monitor_4pi_type() {
-  using enum Domain;
+  const ParameterTypes own = {
+      {"radius", "m", 1.0, kPositive, "Radius of the sphere"},
+      {"nx", "1", 90.0, kCount, "Number of pixels in longitude"},
+      {"ny", "1", 90.0, kCount, "Number of pixels in latitude"},
+  };
   return {
       .name = "PSD_monitor_4PI",
       .summary = "An image on a sphere, by longitude and latitude",
-      .parameters =
-          ParameterTypes{
-              {"radius", "m", 1.0, kPositive, "Radius of the sphere"},
-              {"nx", "1", 90.0, kCount, "Number of pixels in longitude"},
-              {"ny", "1", 90.0, kCount, "Number of pixels in latitude"},
-          } +
-          monitor_parameters(),
+      .parameters = own + monitor_parameters(),
       .example = "radius = 1\n",
       .build = build_psd_monitor_4pi,
       .role = Role::kMonitor,
@@ -166,37 +146,29 @@ ComponentType psd_monitor_4pi_type() {
 }
 
 ComponentType toflambda_monitor_type() {
-  using enum Domain;
   const ParameterTypes time = {
       {"tmin", "us", kRequired, kAny, "Lower end of the first time bin"},
       {"tmax", "us", kRequired, kAny, "Upper end of the last time bin"},
       {"nt", "1", 128.0, kCount, "Number of time bins"},
   };
-  return {
+  return flat_monitor_type({
       .name = "TOFLambda_monitor",
       .summary = "The times and wavelengths of the rays that cross a rectangle",
       .parameters = flat_monitor_parameters(time + wavelength_axis_parameters()),
       .example = "tmin = 0\ntmax = 20000\nLmin = 1\nLmax = 9\n",
       .build = build_toflambda_monitor,
-      .role = Role::kMonitor,
-      .outline = draw::window,
-      .starts_at_z0 = true,
-  };
+  });
 }
 
 ComponentType psdlin_monitor_type() {
-  using enum Domain;
-  return {
+  return flat_monitor_type({
       .name = "PSDlin_monitor",
       .summary = "The profile of the beam along one side of a rectangle",
       .parameters =
           flat_monitor_parameters({{"nbins", "1", 20.0, kCount, "Number of bins"}, kVerticalParameter}),
       .example = "xwidth = 0.1\nyheight = 0.1\nnbins = 64\n",
       .build = build_psdlin_monitor,
-      .role = Role::kMonitor,
-      .outline = draw::window,
-      .starts_at_z0 = true,
-  };
+  });
 }
 
 }  // namespace psim

@@ -10,12 +10,9 @@ Kernel build_psd_monitor_rad(Arguments& arguments) {
   const double radius = arguments.number("rmax");
   const AxisLayout rings{"radius", "m", "Radius", 0, radius, arguments.integer("nr")};
   const auto sum = add_histogram(arguments, "Intensity in rings", {rings});
-  MonitorLayout layout;
-  layout.name = arguments.name() + "_avg";
-  layout.title = "Intensity per area";
-  layout.unit = "1/s/m^2";
-  layout.axes = {rings};
-  const auto per_area = arguments.add_monitor(std::move(layout)).histogram;
+  const MonitorLayout layout{
+      .name = arguments.name() + "_avg", .title = "Intensity per area", .unit = "1/s/m^2", .axes = {rings}};
+  const auto per_area = arguments.add_monitor(layout).histogram;
   return make_kernel(kernel::RingMonitor<double>{clamped(sum), per_area, radius,
                                                  kernel::square(rings.bins / radius) / kernel::kPi});
 }
@@ -53,8 +50,7 @@ Kernel build_sqw_monitor(Arguments& arguments) {
 }  // namespace
 
 ComponentType psd_monitor_rad_type() {
-  using enum Domain;
-  return {
+  return flat_monitor_type({
       .name = "PSD_monitor_rad",
       .summary = "The intensity in the rings of a disc, and as NAME_avg the same per area",
       .parameters =
@@ -66,14 +62,10 @@ ComponentType psd_monitor_rad_type() {
           },
       .example = "rmax = 0.3\nnr = 60\n",
       .build = build_psd_monitor_rad,
-      .role = Role::kMonitor,
-      .outline = draw::window,
-      .starts_at_z0 = true,
-  };
+  });
 }
 
 ComponentType cyl_monitor_type() {
-  using enum Domain;
   const ParameterTypes own = {
       {"radius", "m", 1.0, kPositive, "Radius of the cylinder"},
       {"yheight", "m", 10.0, kPositive, "Height of the cylinder"},
@@ -93,7 +85,6 @@ ComponentType cyl_monitor_type() {
 }
 
 ComponentType sqw_monitor_type() {
-  using enum Domain;
   return {
       .name = "Sqw_monitor",
       .summary = "The momentum and energy that rays have gained since user variables noted their velocity",

@@ -4,9 +4,8 @@
 
 namespace psim {
 
-// The sizes that nd::read_geometry reads, with this default for xwidth and yheight.
+// Returns the sizes that nd::read_geometry reads, with this default for xwidth and yheight.
 inline ParameterTypes surface_parameters(double side) {
-  using enum Domain;
   return {
       {"xwidth", "m", side, kNonNegative, "Width, or the diameter of a round shape"},
       {"yheight", "m", side, kNonNegative, "Height"},

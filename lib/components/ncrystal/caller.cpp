@@ -9,12 +9,12 @@
 namespace psim::ncrystal {
 namespace {
 
-thread_local const Random* callers_random = nullptr;
+thread_local const Random* current_random = nullptr;
 
 // NCrystal 3 has no handler for messages, and writes them to std::cout, where they would spoil --json.
 class DivertedOutput : public std::streambuf {
  private:
-  std::streambuf* target() const { return callers_random != nullptr ? std::cerr.rdbuf() : usual_; }
+  std::streambuf* target() const { return current_random != nullptr ? std::cerr.rdbuf() : usual_; }
   std::streamsize xsputn(const char* text, std::streamsize size) override {
     return target()->sputn(text, size);
   }
@@ -29,19 +29,20 @@ class DivertedOutput : public std::streambuf {
 void set_up_library() {
   ncrystal_sethaltonerror(0);
   ncrystal_setquietonerror(1);
-  ncrystal_setrandgen([] { return (*callers_random)(); });
-  std::cout.rdbuf(new DivertedOutput);  // never deleted: std::cout outlives every static object
+  ncrystal_setrandgen([] { return (*current_random)(); });
+  // The buffer is never deleted, since std::cout outlives every static object.
+  std::cout.rdbuf(new DivertedOutput);
 }
 
 }  // namespace
 
-Caller::Caller(Random random) : random_(std::move(random)) {
+CallScope::CallScope(Random random) : random_(std::move(random)) {
   static std::once_flag is_set_up;
   std::call_once(is_set_up, set_up_library);
-  callers_random = &random_;
+  current_random = &random_;
 }
 
-Caller::~Caller() { callers_random = nullptr; }
+CallScope::~CallScope() { current_random = nullptr; }
 
 std::string last_error() {
   return fmt::format("NCrystal {} says: {}", ncrystal_version_str(), ncrystal_lasterror());

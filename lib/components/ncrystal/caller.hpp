@@ -6,20 +6,20 @@
 
 namespace psim::ncrystal {
 
-// A thread has one of these while it calls NCrystal. The library then draws its numbers from `random`, and
+// A thread holds a CallScope while it calls NCrystal. The library then draws its numbers from `random`, and
 // its warnings go to standard error.
-class Caller {
+class CallScope {
  public:
-  explicit Caller(Random random);
-  ~Caller();
-  Caller(const Caller&) = delete;
-  Caller& operator=(const Caller&) = delete;
+  explicit CallScope(Random random);
+  ~CallScope();
+  CallScope(const CallScope&) = delete;
+  CallScope& operator=(const CallScope&) = delete;
 
  private:
   Random random_;
 };
 
-// Only after a call that failed.
+// Call this only after a call to NCrystal has failed.
 std::string last_error();
 
 }  // namespace psim::ncrystal

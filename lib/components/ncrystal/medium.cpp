@@ -18,22 +18,23 @@ class LoadedMedium : public Medium {
         scattering(session.create(ncrystal_create_scatter)),
         absorption(session.create(ncrystal_create_absorption)) {}
 
-  std::unique_ptr<Probe> probe(Random random) const override;
+  std::unique_ptr<Sampler> sampler(Random random) const override;
 
   std::string component;
-  double per_barn;  // 1/m for a cross-section of one barn an atom
-  // In eV per (m/s)^2. By way of the wavelength, so that a Bragg reflection lies where psim's sources put it.
+  double per_barn;  // A cross-section of one barn per atom gives this attenuation in 1/m.
+  // This is in eV per (m/s)^2. It is derived from the wavelength, so that a Bragg reflection lies where
+  // psim's sources put it.
   double energy_per_speed2 = ncrystal_wl2ekin(kernel::kSpeedTimesWavelength);
   Owned<ncrystal_scatter_t> scattering;
   Owned<ncrystal_absorption_t> absorption;
 };
 
 // Clones share the physics, and have caches of their own.
-class ClonedProbe : public Probe {
+class ClonedSampler : public Sampler {
  public:
-  ClonedProbe(const LoadedMedium& medium, Random random)
+  ClonedSampler(const LoadedMedium& medium, Random random)
       : medium_(medium),
-        caller_(std::move(random)),
+        scope_(std::move(random)),
         scattering_(ncrystal_clone_scatter(medium.scattering.get())),
         absorption_(ncrystal_clone_absorption(medium.absorption.get())) {}
 
@@ -74,13 +75,13 @@ class ClonedProbe : public Probe {
   }
 
   const LoadedMedium& medium_;
-  Caller caller_;
+  CallScope scope_;
   Owned<ncrystal_scatter_t> scattering_;
   Owned<ncrystal_absorption_t> absorption_;
 };
 
-std::unique_ptr<Probe> LoadedMedium::probe(Random random) const {
-  return std::make_unique<ClonedProbe>(*this, std::move(random));
+std::unique_ptr<Sampler> LoadedMedium::sampler(Random random) const {
+  return std::make_unique<ClonedSampler>(*this, std::move(random));
 }
 
 // With a negative lcmode, a cross-section is itself random, and the cache hands it on to the next ray.

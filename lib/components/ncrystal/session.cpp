@@ -16,7 +16,7 @@ std::mutex& library_mutex() {
   return mutex;
 }
 
-// In case loading a material takes any.
+// Loading a material may draw random numbers, so it gets fixed ones.
 Random fixed_numbers() {
   return [stream = kernel::Stream<double>{}]() mutable { return stream.uniforms({}, true)[0]; };
 }
@@ -29,8 +29,8 @@ std::string_view ending_for(std::string_view path) {
   return kNcmatEnding;
 }
 
-// A data file, handed to NCrystal under a name that its contents decide: NCrystal keeps the name for the life
-// of the process, and takes only some characters in it.
+// NCrystal gets a data file under a name made from its contents, because it keeps the name for the life of
+// the process and allows only some characters in it.
 struct RegisteredFile {
   explicit RegisteredFile(const DataFile& file)
       : name(sha256(file.text()).substr(0, 16).append(ending_for(file.path()))) {
@@ -43,7 +43,7 @@ struct RegisteredFile {
 }  // namespace
 
 Session::Session(const Arguments& arguments, std::string_view parameter)
-    : lock_(library_mutex()), caller_(fixed_numbers()), arguments_(arguments), parameter_(parameter) {
+    : lock_(library_mutex()), scope_(fixed_numbers()), arguments_(arguments), parameter_(parameter) {
   ncrystal_clearerror();
   register_files();
   refuse_on_error();
@@ -74,7 +74,7 @@ void Session::register_files() {
 // NCrystal looks in its own library for a file that is not on the data path. Its checksum shows if that
 // happens to a user's file in the middle of a sweep.
 void Session::note_library_file(const std::string& name) const {
-  constexpr unsigned kStrings = 5;  // The first of them holds the contents.
+  constexpr unsigned kStrings = 5;  // The first string holds the contents.
   char** found = ncrystal_get_text_data(name.c_str());
   ncrystal_clearerror();  // Loading the material reports a missing file.
   if (found == nullptr) return;

@@ -1,4 +1,4 @@
-// The use of NCrystal's C interface, whose errors and messages are global.
+// These classes wrap NCrystal's C interface, whose errors and messages are global.
 #pragma once
 
 #include <NCrystal/ncrystal.h>
@@ -30,12 +30,12 @@ class Owned {
   Handle handle_;
 };
 
-// Has NCrystal to itself, to load the material of one parameter.
+// A Session locks NCrystal while it loads the material of one parameter.
 class Session {
  public:
   Session(const Arguments& arguments, std::string_view parameter);
 
-  // The parameter's value, in which the files that are on psim's data path have names that NCrystal knows.
+  // Returns the parameter's value, with the files on psim's data path under names that NCrystal knows.
   const std::string& configuration() const { return configuration_; }
 
   template <class Handle>
@@ -52,11 +52,11 @@ class Session {
   void note_library_file(const std::string& name) const;
 
   std::scoped_lock<std::mutex> lock_;
-  Caller caller_;
+  CallScope scope_;
   const Arguments& arguments_;
   std::string_view parameter_;
   std::string configuration_;
-  std::map<std::string, std::string> users_names_;  // of the files, by the names that NCrystal knows
+  std::map<std::string, std::string> users_names_;  // This maps NCrystal's names of the files to the user's.
 };
 
 }  // namespace psim::ncrystal

@@ -1,4 +1,4 @@
-// Stands in for this folder in a build without NCrystal.
+// This file replaces the others of its folder in a build without NCrystal.
 #include "lib/components/arguments.hpp"
 #include "lib/components/ncrystal/material.hpp"
 #include "lib/components/ncrystal/medium.hpp"

@@ -14,7 +14,6 @@ ComponentType arm_type() {
 }
 
 ComponentType progress_bar_type() {
-  using enum Domain;
   ComponentType type = arm_type();
   type.name = "Progress_bar";
   type.summary = "An Arm: psim reports its progress without one";
@@ -28,7 +27,6 @@ ComponentType progress_bar_type() {
 }
 
 ComponentType shape_type() {
-  using enum Domain;
   ComponentType type = arm_type();
   type.name = "Shape";
   type.summary = "An Arm that marks where a body stands; it leaves rays alone";

@@ -25,7 +25,7 @@ ComponentType beamstop_type() {
       .summary = "A rectangular or round absorber; rays that miss it are left as they were",
       .parameters = rectangle_parameters(0.05, 0.05) +
                     ParameterTypes{
-                        {"radius", "m", 0.0, Domain::kNonNegative, "Radius; replaces the rectangle unless 0"},
+                        {"radius", "m", 0.0, kNonNegative, "Radius; replaces the rectangle unless 0"},
                     },
       .example = "radius = 0.005\n",
       .build = build_beamstop,

@@ -1,9 +1,5 @@
 #include "kernels/optics/slit.hpp"
 
-#include <fmt/core.h>
-
-#include <cmath>
-
 #include "lib/components/make_kernel.hpp"
 
 namespace psim {
@@ -54,7 +50,6 @@ Kernel build_diaphragm(Arguments& arguments) {
 }  // namespace
 
 ComponentType slit_type() {
-  using enum Domain;
   return {
       .name = "Slit",
       .summary = "A rectangular or round opening in an absorbing sheet",

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "kernels/polarisation/field_region.hpp"
 #include "kernels/polarisation/precession.hpp"
 #include "lib/components/make_kernel.hpp"
@@ -30,12 +28,12 @@ kernel::FieldBoundary<double> read_field_boundary(const Arguments& arguments) {
   return {{.solid = kBox, .outer = {kernel::kForever, kernel::kForever, 0}}, true};
 }
 
-// In the component's frame.
+// Returns the field in the component's frame.
 kernel::MagneticField<double> read_local_field(const Arguments& arguments) {
   const int type = arguments.integer("field_type");
   // Only the product of field and ratio counts, and the kernels have the neutron's ratio.
-  const Vector b = read_spin_vector(arguments, "B") *
-                   (arguments.number("gyromagnetic_ratio") / kernel::kGyromagneticRatio);
+  const Vector b =
+      arguments.vector("B") * (arguments.number("gyromagnetic_ratio") / kernel::kGyromagneticRatio);
   if (type != kNoField && length(b) > 0 && !arguments.given("gyromagnetic_ratio"))
     arguments.note_correction("the sense of precession");
   const auto ignore = [&](std::initializer_list<const char*> names) {
@@ -92,7 +90,6 @@ Kernel build_pol_bfield_stop(Arguments& arguments) {
 }
 
 ParameterTypes field_boundary_parameters() {
-  using enum Domain;
   return {
       {"xwidth", "m", 0.0, kNonNegative,
        "Width of a window at z = 0, or of a box; without any size, the whole plane"},
@@ -116,7 +113,6 @@ std::vector<Kernel> make_precessions(const BuildContext& context, int stack_cell
 }
 
 ComponentType pol_bfield_type() {
-  using enum Domain;
   const ParameterTypes field = {
       {"field_type", "1", 0.0, kInteger,
        "0: a shield; 1: constant; 2: By, turned to x at z = zdepth; 3: By, and Bx reversed at z = zdepth"},
@@ -150,7 +146,7 @@ ComponentType pol_bfield_stop_type() {
       .summary = "The end of the magnetic field that a ray entered last",
       .parameters =
           field_boundary_parameters() +
-          ParameterTypes{{"geometry", "", "", Domain::kText, "A mesh, which McStas does not read", kLeftOut}},
+          ParameterTypes{{"geometry", "", "", kText, "A mesh, which McStas does not read", kLeftOut}},
       .example = "xwidth = 0.1\nyheight = 0.1\n",
       .build = build_pol_bfield_stop,
       .role = Role::kOther,

@@ -1,9 +1,5 @@
 #include "kernels/polarisation/ideal.hpp"
 
-#include <fmt/core.h>
-
-#include <cmath>
-
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/polarisation/spin_parameters.hpp"
 #include "lib/components/samples/shape.hpp"
@@ -13,7 +9,7 @@ namespace {
 
 Kernel build_set_pol(Arguments& arguments) {
   constexpr double kRounding = 1e-6;
-  Vector spin = read_spin_vector(arguments, "p");
+  Vector spin = arguments.vector("p");
   const double size = length(spin);
   const bool random = arguments.flag("randomOn");
   const bool normalize = arguments.flag("normalize");
@@ -31,7 +27,7 @@ Kernel build_pol_analyser_ideal(Arguments& arguments) {
 }
 
 Kernel build_pol_sf_ideal(Arguments& arguments) {
-  if (std::abs(length(read_spin_vector(arguments, "n")) - 1) > 1e-4)
+  if (std::abs(length(arguments.vector("n")) - 1) > 1e-4)
     arguments.correct_mcstas("whose Pol_SF_ideal does not normalise its axis");
   return make_kernel(
       kernel::SpinFlipper<double>{read_sides(arguments) * 0.5, read_spin_axis(arguments, "n")});
@@ -40,7 +36,6 @@ Kernel build_pol_sf_ideal(Arguments& arguments) {
 }  // namespace
 
 ComponentType set_pol_type() {
-  using enum Domain;
   return {
       .name = "Set_pol",
       .summary = "Gives every ray a polarisation, wherever the ray is",
@@ -68,17 +63,16 @@ ComponentType pol_analyser_ideal_type() {
 }
 
 ComponentType pol_sf_ideal_type() {
-  using enum Domain;
+  const ParameterTypes own = {
+      {"zdepth", "m", 0.1, kPositive, "Length, centred on the origin"},
+      {"nx", "1", 0.0, kAny, "x of the direction along which the spin is reversed"},
+      {"ny", "1", 1.0, kAny, "y of that direction"},
+      {"nz", "1", 0.0, kAny, "z of that direction"},
+  };
   return {
       .name = "Pol_SF_ideal",
       .summary = "A perfect spin flipper in a box whose sides absorb; rays that miss the box pass on",
-      .parameters = spin_window_parameters() +
-                    ParameterTypes{
-                        {"zdepth", "m", 0.1, kPositive, "Length, centred on the origin"},
-                        {"nx", "1", 0.0, kAny, "x of the direction along which the spin is reversed"},
-                        {"ny", "1", 1.0, kAny, "y of that direction"},
-                        {"nz", "1", 0.0, kAny, "z of that direction"},
-                    },
+      .parameters = spin_window_parameters() + own,
       .example = "zdepth = 0.05\n",
       .build = build_pol_sf_ideal,
       .role = Role::kOther,

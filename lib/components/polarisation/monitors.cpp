@@ -1,6 +1,3 @@
-// Pol_monitor, MeanPolLambda_monitor and PolLambda_monitor.
-#include <fmt/core.h>
-
 #include "kernels/polarisation/monitor.hpp"
 #include "lib/components/monitors/preset.hpp"
 #include "lib/components/polarisation/spin_parameters.hpp"
@@ -8,7 +5,7 @@
 namespace psim {
 namespace {
 
-// With no axis or with one, it records a mean.
+// With no axis or with one, the monitor records a mean.
 Kernel make_spin_monitor(Arguments& arguments, std::vector<AxisLayout> axes) {
   const Vector axis = read_spin_axis(arguments, "m");
   const bool is_mean = axes.size() < 2;
@@ -47,38 +44,32 @@ Kernel build_pol_lambda_monitor(Arguments& arguments) {
 }  // namespace
 
 ComponentType pol_monitor_type() {
-  return {
+  return flat_monitor_type({
       .name = "Pol_monitor",
       .summary = "The mean polarisation through a rectangle",
       .parameters = spin_axis_parameters() + spin_window_parameters() +
                     ParameterTypes{kRestoreParameter, kNoWriteParameter},
       .example = "my = 1\n",
       .build = build_pol_monitor,
-      .role = Role::kMonitor,
-      .outline = draw::window,
-      .starts_at_z0 = true,
-  };
+  });
 }
 
 ComponentType mean_pol_lambda_monitor_type() {
-  return {
+  return flat_monitor_type({
       .name = "MeanPolLambda_monitor",
       .summary = "The mean polarisation through a rectangle, by wavelength",
       .parameters = spin_axis_parameters() + wavelength_axis_parameters() + spin_window_parameters() +
                     monitor_parameters(),
       .example = "my = 1\nLmin = 1\nLmax = 9\n",
       .build = build_mean_pol_lambda_monitor,
-      .role = Role::kMonitor,
-      .outline = draw::window,
-      .starts_at_z0 = true,
-  };
+  });
 }
 
 ComponentType pol_lambda_monitor_type() {
   ComponentType type = mean_pol_lambda_monitor_type();
   type.name = "PolLambda_monitor";
   type.summary = "The intensity through a rectangle, by wavelength and polarisation";
-  type.parameters.push_back({"npol", "1", 21.0, Domain::kCount, "Number of polarisation bins from -1 to 1"});
+  type.parameters.push_back({"npol", "1", 21.0, kCount, "Number of polarisation bins from -1 to 1"});
   type.build = build_pol_lambda_monitor;
   return type;
 }

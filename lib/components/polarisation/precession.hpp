@@ -6,7 +6,7 @@
 
 namespace psim {
 
-// For each component of a chain, the kernel that turns spins in the fields of Arguments::add_field.
+// Returns, for each component of a chain, the kernel that turns spins in the fields of Arguments::add_field.
 // `stack_cell` is Arguments::field_stack_cell.
 std::vector<Kernel> make_precessions(const BuildContext& context, int stack_cell);
 

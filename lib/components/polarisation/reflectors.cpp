@@ -1,8 +1,4 @@
-// The mirror, the V cavity and the crystal.
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cmath>
+// This file builds the polarising mirror, V cavity and crystal.
 #include <numbers>
 
 #include "kernels/polarisation/v_cavity.hpp"
@@ -12,7 +8,7 @@
 namespace psim {
 namespace {
 
-// The list R0, Qc, alpha, m, W. McStas allows a sixth number, and makes no use of it.
+// Reads the list R0, Qc, alpha, m, W. McStas allows a sixth number, and makes no use of it.
 Supermirror read_listed_mirror(const Arguments& arguments, std::string_view name, const Supermirror& usual) {
   const std::vector<double>& list = arguments.list(name);
   if (list.empty()) return usual;
@@ -25,7 +21,7 @@ Supermirror read_listed_mirror(const Arguments& arguments, std::string_view name
   return {list[0], list[1], list[2], list[3], list[4]};
 }
 
-// For the parameters whose names begin with this prefix.
+// Returns the column for the parameters whose names begin with this prefix.
 Column reflectivity_column(const std::string& prefix) {
   if (prefix == "r") return Column::kReflectivity;
   return prefix == "rUp" ? Column::kUpReflectivity : Column::kDownReflectivity;
@@ -35,7 +31,7 @@ kernel::Plate<double> read_plate(const Arguments& arguments) {
   return {arguments.number("zwidth") / 2, arguments.number("yheight") / 2};
 }
 
-// For a component whose two spin states may have different reflectivities.
+// A component whose two spin states may have different reflectivities calls this.
 void note_spin_across_axis(const Arguments& arguments) {
   if (!arguments.may_arrive_polarised()) return;
   arguments.note_correction("the spin across the axis of a polarising mirror or crystal");
@@ -65,28 +61,28 @@ constexpr Supermirror kCavityWall{1, 0.0217, 6.5, 2, 0.00157};
 constexpr Supermirror kCavityUp{1, 0.0217, 2.47, 4, 0.0014};
 constexpr Supermirror kCavityDown{1, 0.0217, 1, 0.65, 0.003};
 
-// Of the parameters whose names begin with this prefix.
+// Reads the parameters whose names begin with this prefix.
 kernel::MirrorFace<double> read_cavity_face(const Arguments& arguments, const std::string& prefix,
                                             const Supermirror& usual) {
   const int input = arguments.integer("inputType");
-  const auto is_heeded = [&](CavityInput with, const std::string& name) {
+  const auto is_used = [&](CavityInput with, const std::string& name) {
     if (input != with && arguments.may_differ_from_default(name))
       arguments.warn(fmt::format("{} has no effect unless inputType = {}.", name, static_cast<int>(with)));
     return input == with;
   };
   Supermirror mirror = usual;
-  if (is_heeded(kFromLists, prefix + "Par")) mirror = read_listed_mirror(arguments, prefix + "Par", usual);
+  if (is_used(kFromLists, prefix + "Par")) mirror = read_listed_mirror(arguments, prefix + "Par", usual);
   for (const auto& [suffix, value] : {std::pair{"R0", &mirror.r0},
                                       {"Qc", &mirror.qc},
                                       {"alpha", &mirror.alpha},
                                       {"mSM", &mirror.m},
                                       {"W", &mirror.width}}) {
-    if (is_heeded(kFromNumbers, prefix + suffix)) *value = arguments.number(prefix + suffix);
+    if (is_used(kFromNumbers, prefix + suffix)) *value = arguments.number(prefix + suffix);
   }
   const std::string file = prefix + "ParFile";
   if (arguments.text(file).empty() && input == kFromFiles)
     arguments.refuse(file, "inputType = 1 needs a table here. Name a file.");
-  if (arguments.text(file).empty() || !is_heeded(kFromFiles, file))
+  if (arguments.text(file).empty() || !is_used(kFromFiles, file))
     return {make_coating(arguments, mirror), {}};
   return {{}, read_reflectivity(arguments, file, reflectivity_column(prefix))};
 }
@@ -114,7 +110,8 @@ double read_peak_reflectivity(const Arguments& arguments, std::string_view name)
 }
 
 Kernel build_monochromator_pol(Arguments& arguments) {
-  constexpr double kWidthsPerVariance = 8 * std::numbers::ln2;  // squared full widths at half maximum
+  // This is the square of the FWHM over the variance.
+  constexpr double kWidthsPerVariance = 8 * std::numbers::ln2;
   if (!arguments.flag("mosaic") && !arguments.flag("dspread"))
     arguments.object_to("mosaic", "a crystal with neither mosaic nor dspread reflects nothing. Give one.");
   if (!arguments.flag("DM") && !arguments.flag("Q"))
@@ -135,12 +132,11 @@ Kernel build_monochromator_pol(Arguments& arguments) {
       threshold > 0 ? threshold : kernel::kForever});
 }
 
-constexpr ParameterType kPolDebugParameter{"debug", "1", 0.0, Domain::kInteger, "No effect: see --trace-ray"};
+constexpr ParameterType kPolDebugParameter{"debug", "1", 0.0, kInteger, "No effect: see --trace-ray"};
 
 }  // namespace
 
 ComponentType pol_mirror_type() {
-  using enum Domain;
   return {
       .name = "Pol_mirror",
       .summary = "A polarising mirror in the y-z plane, which transmits what it does not reflect; up is +y",
@@ -167,7 +163,6 @@ ComponentType pol_mirror_type() {
 }
 
 ComponentType pol_guide_vmirror_type() {
-  using enum Domain;
   return {
       .name = "Pol_guide_vmirror",
       .summary = "A straight guide with V-shaped polarising mirrors, which transmits spin down, along -y",
@@ -216,7 +211,6 @@ ComponentType pol_guide_vmirror_type() {
 }
 
 ComponentType monochromator_pol_type() {
-  using enum Domain;
   return {
       .name = "Monochromator_pol",
       .summary = "A thin polarising crystal in the y-z plane, in first order; up is +y",

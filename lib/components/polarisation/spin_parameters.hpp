@@ -1,4 +1,4 @@
-// The parameters that the ideal devices and the monitors of polarisation share.
+// The ideal devices and the monitors of polarisation share these parameters.
 #pragma once
 
 #include <fmt/core.h>
@@ -7,20 +7,14 @@
 
 namespace psim {
 
-// From the three parameters whose names are this prefix and x, y or z.
-inline Vector read_spin_vector(const Arguments& arguments, const std::string& prefix) {
-  return {arguments.number(prefix + 'x'), arguments.number(prefix + 'y'), arguments.number(prefix + 'z')};
-}
-
 inline Vector read_spin_axis(const Arguments& arguments, const std::string& prefix) {
-  const Vector axis = read_spin_vector(arguments, prefix);
+  const Vector axis = arguments.vector(prefix);
   if (length(axis) == 0)
     arguments.refuse(prefix + 'y', fmt::format("{0}x, {0}y and {0}z are all 0. Give a direction.", prefix));
   return normalized(axis);
 }
 
 inline ParameterTypes spin_axis_parameters() {
-  using enum Domain;
   return {
       {"mx", "1", 0.0, kAny,
        "x of the direction along which the spin is measured; only the direction counts"},
@@ -30,7 +24,6 @@ inline ParameterTypes spin_axis_parameters() {
 }
 
 inline ParameterTypes spin_window_parameters() {
-  using enum Domain;
   return {{"xwidth", "m", 0.1, kPositive, "Width"}, {"yheight", "m", 0.1, kPositive, "Height"}};
 }
 

@@ -1,9 +1,5 @@
 #include "kernels/resolution/resolution.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/monitors/nd_geometry.hpp"
 #include "lib/components/monitors/parameters.hpp"
@@ -64,9 +60,7 @@ nd::Options read_res_monitor_options(const Arguments& arguments) {
 }
 
 MonitorLayout resolution_list_layout() {
-  MonitorLayout layout;
-  layout.title = "Scattering events";
-  layout.kind = MonitorLayout::Kind::kEvents;
+  MonitorLayout layout{.title = "Scattering events", .kind = MonitorLayout::Kind::kEvents};
   for (const char* name : {"ki_x", "ki_y", "ki_z", "kf_x", "kf_y", "kf_z"})
     layout.columns.push_back({name, "1/angstrom"});
   for (const char* name : {"x", "y", "z"}) layout.columns.push_back({name, "m"});
@@ -78,7 +72,7 @@ MonitorLayout resolution_list_layout() {
 Kernel build_res_monitor(Arguments& arguments) {
   const std::string sample = arguments.text("res_sample_comp");
   const std::vector<std::string> samples = arguments.names_of_type("Res_sample");
-  if (std::find(samples.begin(), samples.end(), sample) == samples.end()) {
+  if (std::ranges::find(samples, sample) == samples.end()) {
     arguments.refuse("res_sample_comp", "the instrument has no Res_sample of that name. Name one." +
                                             did_you_mean(sample, samples));
   }
@@ -93,7 +87,6 @@ Kernel build_res_monitor(Arguments& arguments) {
 }  // namespace
 
 ComponentType res_sample_type() {
-  using enum Domain;
   const ParameterTypes own = {
       {"E0", "meV", 14.0, kPositive, "Centre of the band of final energies"},
       {"dE", "meV", 2.0, kAny, "Half width of that band"},
@@ -115,7 +108,6 @@ ComponentType res_sample_type() {
 }
 
 ComponentType res_monitor_type() {
-  using enum Domain;
   return {
       .name = "Res_monitor",
       .summary = "Lists the wavevectors with which each ray that reaches it scattered in a Res_sample",

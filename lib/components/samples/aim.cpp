@@ -17,7 +17,7 @@ bool has_both_sides(const Arguments& arguments, std::string_view width, std::str
 }
 
 Vector read_aim_target(const Arguments& arguments) {
-  Vector target{arguments.number("target_x"), arguments.number("target_y"), arguments.number("target_z")};
+  Vector target = arguments.vector("target_");
   if (arguments.flag("target_index")) {
     const bool placed =
         arguments.given("target_x") || arguments.given("target_y") || arguments.given("target_z");
@@ -40,7 +40,7 @@ kernel::Aim<double> read_focus(const Arguments& arguments, const FindTarget& fin
   const bool band = has_both_sides(arguments, "focus_aw", "focus_ah");
   const bool rectangle = has_both_sides(arguments, "focus_xw", "focus_yh");
   const bool disc = arguments.flag("focus_r");
-  const bool asks_for_disc = disc && arguments.given("focus_r");  // some types have one by default
+  const bool asks_for_disc = disc && arguments.given("focus_r");  // Some types have a disc by default.
   if (band ? rectangle || asks_for_disc : rectangle && asks_for_disc) {
     arguments.warn(fmt::format("the focus is given in several ways, and only {} count. Remove the others.",
                                band ? "focus_aw and focus_ah" : "focus_xw and focus_yh"));
@@ -60,7 +60,6 @@ kernel::Aim<double> read_focus(const Arguments& arguments, const FindTarget& fin
 }  // namespace
 
 ParameterTypes aim_parameters(double target_z, double focus_r) {
-  using enum Domain;
   return {
       {"target_x", "m", 0.0, kAny, "x of the point at which scattered rays are aimed"},
       {"target_y", "m", 0.0, kAny, "y of that point"},

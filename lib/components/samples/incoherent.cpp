@@ -33,13 +33,12 @@ Kernel build_incoherent(Arguments& arguments) {
     arguments.correct_mcstas("whose Incoherent returns some rays of higher orders to the direct beam");
   if (!arguments.flag("sigma_inc") && arguments.flag("sigma_abs"))
     arguments.correct_mcstas("whose Incoherent does not absorb while sigma_inc is 0");
-  return make_sample_kernel<kernel::Incoherent>(arguments, law);
+  return make_sample_kernel<kernel::Incoherent>(read_transport(arguments), arguments, law);
 }
 
 }  // namespace
 
 ComponentType incoherent_type() {
-  using enum Domain;
   const ParameterTypes material = {
       {"sigma_abs", "barn", 5.08, kNonNegative, "Absorption cross-section of a unit cell, at 2200 m/s"},
       {"sigma_inc", "barn", 5.08, kNonNegative,

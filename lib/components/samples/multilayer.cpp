@@ -1,7 +1,5 @@
 #include "kernels/samples/multilayer.hpp"
 
-#include <fmt/core.h>
-
 #include "lib/components/make_kernel.hpp"
 #include "lib/data/pools.hpp"
 
@@ -69,7 +67,6 @@ Kernel build_multilayer_sample(Arguments& arguments) {
 }  // namespace
 
 ComponentType multilayer_sample_type() {
-  using enum Domain;
   return {
       .name = "Multilayer_Sample",
       .summary = "Films on a substrate at y = 0, which reflect by the exact optics of a rough stack",

@@ -47,7 +47,6 @@ Body read_mesh_body(const Arguments& arguments) {
 }  // namespace
 
 ParameterTypes solid_parameters() {
-  using enum Domain;
   return {
       {"geometry", "", "", kFile,
        "OFF or PLY file of a closed surface; centred, and scaled to xwidth, yheight, zdepth"},
@@ -59,7 +58,6 @@ ParameterTypes solid_parameters() {
 }
 
 ParameterTypes shape_parameters() {
-  using enum Domain;
   return solid_parameters() +
          ParameterTypes{
              {"thickness", "m", 0.0, kAny,

@@ -1,9 +1,5 @@
 #include "kernels/samples/small_angle.hpp"
 
-#include <fmt/core.h>
-
-#include <cmath>
-
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/samples/aim.hpp"
 #include "lib/components/samples/saving_rays.hpp"
@@ -26,8 +22,7 @@ Kernel build_sans_spheres(Arguments& arguments) {
 
 Kernel build_sans_spheres2(Arguments& arguments) {
   constexpr double kContrastPerInverseCm2 = 1e-11;
-  if (arguments.number("Qmind") >= arguments.number("Qmaxd"))
-    arguments.refuse("Qmind", fmt::format("it must be less than Qmaxd = {}.", arguments.number("Qmaxd")));
+  arguments.require_less("Qmind", "Qmaxd");
   // A neutron may come back to small angles from a large one, so those need rays too.
   const double small_angle_share =
       std::min(arguments.number("sans_aim"), arguments.flag("singlesp") ? 1 : 0.99);
@@ -49,7 +44,6 @@ Kernel build_sans_spheres2(Arguments& arguments) {
 }  // namespace
 
 ComponentType sans_spheres_type() {
-  using enum Domain;
   const ParameterTypes material = {
       {"R", "angstrom", 100.0, kPositive, "Radius of the spheres"},
       {"Phi", "1", 1e-3, kNonNegative, "Share of the volume that they fill"},
@@ -70,7 +64,6 @@ ComponentType sans_spheres_type() {
 }
 
 ComponentType sans_spheres2_type() {
-  using enum Domain;
   return {
       .name = "SANS_spheres2",
       .summary = "A cell of dilute hard spheres, with direct beam, incoherent and multiple scattering",

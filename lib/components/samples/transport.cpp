@@ -6,7 +6,6 @@
 namespace psim {
 
 ParameterTypes transport_parameters() {
-  using enum Domain;
   return shape_parameters() +
          ParameterTypes{
              {.name = "p_interact",

@@ -7,7 +7,7 @@
 namespace psim {
 namespace {
 
-// A parameter, or if that is 0 its older name.
+// Returns a parameter, or if that is 0 its older name.
 double new_or_old(const Arguments& arguments, std::string_view name, std::string_view old_name) {
   if (!arguments.flag(name)) return arguments.number(old_name);
   if (arguments.flag(old_name) && arguments.number(old_name) != arguments.number(name)) {
@@ -33,7 +33,7 @@ kernel::Shape<double> read_vanadium_shape(const Arguments& arguments) {
     arguments.warn("only a cylinder can be hollow, so thickness and radius_i have no effect.");
   }
   if (is_box) return {kernel::SampleForm::kBox, false, false, half};
-  const double ball = arguments.flag("rad_sphere") ? arguments.number("rad_sphere") : radius;
+  const double ball = arguments.number_or("rad_sphere", radius);
   if (ball == 0) {
     arguments.refuse(
         "the sample has no volume. Give xwidth, yheight and zdepth for a box, radius and yheight for a "
@@ -69,7 +69,6 @@ Kernel build_v_sample(Arguments& arguments) {
 }  // namespace
 
 ComponentType v_sample_type() {
-  using enum Domain;
   const ParameterTypes own = {
       {"radius", "m", 0.0, kNonNegative, "Outer radius of a cylinder along y"},
       {"thickness", "m", 0.0, kNonNegative, "Wall of a hollow cylinder, which is open at both ends"},

@@ -16,7 +16,7 @@ namespace {
 // A measurement less its background may dip below zero.
 std::vector<double> without_negatives(std::vector<double> flux, const Arguments& arguments,
                                       const Table& table) {
-  if (*std::min_element(flux.begin(), flux.end()) < 0)
+  if (std::ranges::min(flux) < 0)
     arguments.warn(fmt::format("{} has negative fluxes, which count as 0.", table.path));
   for (double& value : flux) value = std::max(value, 0.0);
   return flux;
@@ -34,12 +34,12 @@ std::vector<double> bin_centres(double low, double high, std::size_t bins) {
   return evenly_spaced(low + half_bin, high - half_bin, bins);
 }
 
-// The mean of the phase-space factor over the source's intensity. The points are multiples of five irrational
-// numbers, which fill the space of a ray's uniform numbers more evenly than random ones.
+// Returns the mean of the phase-space factor over the source's intensity. The points are multiples of five
+// irrational numbers, which fill the space of a ray's uniform numbers more evenly than random ones.
 double mean_phase_space_factor(const kernel::MeasuredSource<double>& source, const Pools& pools) {
   constexpr int kFewestPoints = 1 << 14, kMostPoints = 1 << 22;
   constexpr double kTolerance = 1e-4;
-  constexpr double kRoot = 1.1347241384015194;  // of x^6 = x + 1
+  constexpr double kRoot = 1.1347241384015194;  // This is a root of x^6 = x + 1.
   const kernel::Surroundings<double> context{.numbers = pools.numbers<double>().data()};
   std::array<double, 5> uniforms{0.5, 0.5, 0.5, 0.5, 0.5};
   double plain = 0, weighted = 0, earlier = 0;
@@ -82,12 +82,12 @@ void keep_total_intensity(kernel::MeasuredSource<double>& source, const Argument
 MeasuredFlux read_measured_flux(const Arguments& arguments) {
   const TabulatedFunction spectrum =
       read_function(arguments, "flux_file", Column::kWavelength, Column::kFlux);
-  const auto [shortest, longest] = std::minmax_element(spectrum.x.begin(), spectrum.x.end());
+  const auto [shortest, longest] = std::ranges::minmax_element(spectrum.x);
   if (*shortest == *longest || *longest <= 0) {
     arguments.refuse("flux_file", "it spans no wavelengths. Give rows of wavelength and flux.");
   }
   std::vector<double> flux = without_negatives(spectrum.y, arguments, spectrum.table);
-  if (*std::max_element(flux.begin(), flux.end()) == 0)
+  if (std::ranges::max(flux) == 0)
     arguments.refuse("flux_file", "it has no flux above 0. Is it the right file?");
   if (!arguments.flag("flux_file_perAA")) {
     const double rows_per_angstrom = static_cast<double>(flux.size()) / (*longest - *shortest);
@@ -108,7 +108,7 @@ PhaseSpace read_phase_space(const Arguments& arguments, std::string_view name) {
                      "divergences from c up to d in degrees. Add it.");
   }
   std::vector<double> shares = without_negatives(table.values, arguments, table);
-  const double highest = *std::max_element(shares.begin(), shares.end());
+  const double highest = std::ranges::max(shares);
   if (highest == 0) arguments.refuse(name, "it has no flux above 0. Is it the right file?");
   for (double& share : shares) share /= highest;
   return {make_grid(arguments.pools(),

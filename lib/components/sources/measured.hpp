@@ -1,4 +1,4 @@
-// Source_gen's tables.
+// This header reads Source_gen's tables.
 #pragma once
 
 #include "kernels/sources/measured.hpp"
@@ -7,20 +7,20 @@
 namespace psim {
 
 struct MeasuredFlux {
-  kernel::Curve<double> curve;  // per angstrom
+  kernel::Curve<double> curve;  // The flux is per angstrom.
   bool is_logarithm;
 };
 
-// From flux_file, which must name a file, flux_file_perAA and flux_file_log.
+// Reads flux_file, which must name a file, flux_file_perAA and flux_file_log.
 MeasuredFlux read_measured_flux(const Arguments& arguments);
 
-// The flux relative to its peak, against divergence and place.
+// A PhaseSpace holds the flux relative to its peak, against divergence and place.
 struct PhaseSpace {
   kernel::Grid<double> shares;
-  double width;  // of the places, in metres
+  double width;  // The places span this many metres.
 };
 
-// From xdiv_file or ydiv_file. It is all zero if the parameter names no file.
+// Reads xdiv_file or ydiv_file. The result is all zero if the parameter names no file.
 PhaseSpace read_phase_space(const Arguments& arguments, std::string_view name);
 
 // Scales the spectrum so that the tables of phase space only redistribute the source's intensity.

@@ -7,10 +7,10 @@
 namespace psim {
 namespace {
 
-// h^2 / (2 m k) in K angstrom^2, rounded as in McStas, to which published moderator fits refer.
+// This is h^2 / (2 m k) in K angstrom^2. It is rounded as in McStas, to which published moderator fits refer.
 constexpr double kTemperatureTimesWavelength2 = 949.0;
 
-// The frame about a line of sight whose side is level in the absolute frame.
+// Returns the frame about a line of sight whose side is level in the absolute frame.
 kernel::Basis<double> level_axes(const Arguments& arguments, const Vector& sight) {
   return kernel::upright_basis(normalized(sight), arguments.placement().rotation(Vector{0, 1, 0}));
 }
@@ -22,9 +22,8 @@ double face_area(const kernel::EmittingFace<double>& face) {
 }
 
 kernel::EmittingFace<double> read_rectangular_face(const Arguments& arguments, double width, double height) {
-  const kernel::EmittingFace<double> face{arguments.flag("xwidth") ? arguments.number("xwidth") : width,
-                                          arguments.flag("yheight") ? arguments.number("yheight") : height, 0,
-                                          0};
+  const kernel::EmittingFace<double> face{arguments.number_or("xwidth", width),
+                                          arguments.number_or("yheight", height), 0, 0};
   if (face_area(face) == 0) {
     arguments.warn("the source has no area, so a flux gives no intensity. Give both xwidth and yheight.");
   }
@@ -33,7 +32,6 @@ kernel::EmittingFace<double> read_rectangular_face(const Arguments& arguments, d
 
 ParameterTypes focus_parameters(const decltype(ParameterType::default_value)& width,
                                 const decltype(ParameterType::default_value)& height) {
-  using enum Domain;
   return {
       {"dist", "m", 0.0, kNonNegative, "Distance along z to the rectangle that the rays are aimed at"},
       {"target_index", "1", 1.0, kInteger, "If dist is 0, the component this many places on sets it"},
@@ -84,7 +82,6 @@ kernel::AngularFocus<double> read_angular_focus(const Arguments& arguments) {
 }
 
 ParameterTypes band_parameters() {
-  using enum Domain;
   return {
       {"E0", "meV", 0.0, kNonNegative, "Mean energy, if lambda0 is 0"},
       {"dE", "meV", 0.0, kNonNegative, "Half width in energy, or standard deviation with gauss"},

@@ -17,17 +17,15 @@ Kernel build_source_4pi(Arguments& arguments) {
 }  // namespace
 
 ComponentType source_4pi_type() {
-  using enum Domain;
+  const ParameterTypes own = {
+      {"radius", "m", 0.0, kNonNegative, "Radius of the ball, which is evenly filled"},
+      {"flux", "1/s", 1e14, kNonNegative, "Neutrons in all directions and of all wavelengths"},
+      {"gauss", "1", 0.0, kFlag, "A Gaussian spectrum in place of a flat one"},
+  };
   return {
       .name = "Source_4PI",
       .summary = "A point or a ball that emits evenly in all directions",
-      .parameters =
-          ParameterTypes{
-              {"radius", "m", 0.0, kNonNegative, "Radius of the ball, which is evenly filled"},
-              {"flux", "1/s", 1e14, kNonNegative, "Neutrons in all directions and of all wavelengths"},
-              {"gauss", "1", 0.0, kFlag, "A Gaussian spectrum in place of a flat one"},
-          } +
-          band_parameters(),
+      .parameters = own + band_parameters(),
       .example = "lambda0 = 4\ndlambda = 1\n",
       .build = build_source_4pi,
       .role = Role::kSource,

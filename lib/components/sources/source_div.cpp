@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/sources/parts.hpp"
 
@@ -38,22 +36,19 @@ Kernel build_source_div(Arguments& arguments) {
 }  // namespace
 
 ComponentType source_div_type() {
-  using enum Domain;
+  const ParameterTypes own = {
+      {"xwidth", "m", kRequired, kNonNegative, "Width"},
+      {"yheight", "m", kRequired, kNonNegative, "Height"},
+      {"focus_aw", "deg", kRequired, kPositive, "Whole horizontal divergence, or FWHM with gauss"},
+      {"focus_ah", "deg", kRequired, kPositive, "Whole vertical divergence, or FWHM with gauss"},
+      {"flux", "1/(s cm^2 sr angstrom)", 1.0, kNonNegative, "Per meV with dE; in all without a spread"},
+      {"gauss", "1", 0.0, kFlag,
+       "1: Gaussian divergence and spectrum, of the same total intensity; 2: the spectrum alone"},
+  };
   return {
       .name = "Source_div",
       .summary = "A rectangular source with a flat or Gaussian divergence and spectrum",
-      .parameters =
-          ParameterTypes{
-              {"xwidth", "m", kRequired, kNonNegative, "Width"},
-              {"yheight", "m", kRequired, kNonNegative, "Height"},
-              {"focus_aw", "deg", kRequired, kPositive, "Whole horizontal divergence, or FWHM with gauss"},
-              {"focus_ah", "deg", kRequired, kPositive, "Whole vertical divergence, or FWHM with gauss"},
-              {"flux", "1/(s cm^2 sr angstrom)", 1.0, kNonNegative,
-               "Per meV with dE; in all without a spread"},
-              {"gauss", "1", 0.0, kFlag,
-               "1: Gaussian divergence and spectrum, of the same total intensity; 2: the spectrum alone"},
-          } +
-          band_parameters(),
+      .parameters = own + band_parameters(),
       .example = "xwidth = 0.02\nyheight = 0.05\nfocus_aw = 1\nfocus_ah = 2\nlambda0 = 4\ndlambda = 1\n",
       .build = build_source_div,
       .role = Role::kSource,

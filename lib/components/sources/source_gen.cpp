@@ -1,8 +1,3 @@
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cmath>
-
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/sources/measured.hpp"
 #include "lib/components/sources/parts.hpp"
@@ -10,13 +5,13 @@
 namespace psim {
 namespace {
 
-// One of Source_gen's four ways to give its range.
+// Source_gen has four ways to give its range.
 struct RangeForm {
   const char *first, *second;
   bool in_energy, is_centred;
 };
 
-// In order of precedence.
+// The forms are in order of precedence.
 constexpr RangeForm kRangeForms[] = {{"Emin", "Emax", true, false},
                                      {"E0", "dE", true, true},
                                      {"Lmin", "Lmax", false, false},
@@ -43,9 +38,9 @@ const RangeForm& source_gen_range_form(const Arguments& arguments) {
   return *chosen;
 }
 
-// The shortest and longest wavelength.
+// Returns the shortest and longest wavelength.
 std::pair<double, double> source_gen_range(const Arguments& arguments) {
-  constexpr double kEnergyTimesWavelength2 = 81.81;  // meV angstrom^2, rounded as in McStas
+  constexpr double kEnergyTimesWavelength2 = 81.81;  // This is in meV angstrom^2, rounded as in McStas.
   const RangeForm& form = source_gen_range_form(arguments);
   const double first = arguments.number(form.first);
   const double second = arguments.number(form.second);
@@ -74,12 +69,11 @@ kernel::ThermalSpectrum<double> source_gen_spectrum(const Arguments& arguments, 
   return {shortest, width, flux > 0 ? flux * area * width : 1 / (4 * kernel::kPi), {}};
 }
 
-// Flat, over as much of the table as the range takes in. The table gives it its shape.
+// Returns a flat spectrum over the part of the table that is in the range. The table then gives it its shape.
 kernel::ThermalSpectrum<double> source_gen_spectrum(const Arguments& arguments, double area,
                                                     const kernel::Points<double>& table) {
   double shortest = std::max(table.first, 0.0), longest = table.last;
-  if (std::any_of(std::begin(kRangeForms), std::end(kRangeForms),
-                  [&](const RangeForm& form) { return is_in_use(form, arguments); })) {
+  if (std::ranges::any_of(kRangeForms, [&](const RangeForm& form) { return is_in_use(form, arguments); })) {
     const auto [low, high] = source_gen_range(arguments);
     const std::string mismatch = fmt::format(
         "the range is {:g} to {:g} angstrom, but flux_file has {:g} to {:g}", low, high, shortest, longest);
@@ -140,43 +134,41 @@ Kernel build_source_gen(Arguments& arguments) {
 }  // namespace
 
 ComponentType source_gen_type() {
-  using enum Domain;
+  const ParameterTypes own = {
+      {"radius", "m", 0.0, kNonNegative, "Radius; replaces xwidth and yheight unless 0"},
+      {"xwidth", "m", 0.1, kNonNegative, "Width"},
+      {"yheight", "m", 0.1, kNonNegative, "Height"},
+      {"zdepth", "m", 0.0, kNonNegative, "Depth, centred, over which the rays start"},
+      {"Emin", "meV", 0.0, kNonNegative, "Lowest energy"},
+      {"Emax", "meV", 0.0, kNonNegative, "Highest energy"},
+      {"E0", "meV", 0.0, kNonNegative, "Middle of the range in energy, if Emin and Emax are 0"},
+      {"dE", "meV", 0.0, kNonNegative, "Half width of the range about E0"},
+      {"Lmin", "angstrom", 0.0, kNonNegative, "Shortest wavelength, if no energy is given"},
+      {"Lmax", "angstrom", 0.0, kNonNegative, "Longest wavelength, if no energy is given"},
+      {"lambda0", "angstrom", 0.0, kNonNegative, "Middle of the range, if no other form is given"},
+      {"dlambda", "angstrom", 0.0, kNonNegative, "Half width of the range about lambda0"},
+      {"T1", "K", 0.0, kNonNegative, "Temperature of the first Maxwellian; 0 for a flat spectrum"},
+      {"T2", "K", 0.0, kNonNegative, "Temperature of the second"},
+      {"T3", "K", 0.0, kNonNegative, "Temperature of the third"},
+      {"I1", "1/(s cm^2 sr)", 1.0, kNonNegative,
+       "Flux of the first Maxwellian, or per angstrom if flat. If 0, the source emits 1/(4 pi) per s "
+       "and "
+       "sr"},
+      {"I2", "1/(s cm^2 sr)", 0.0, kNonNegative, "Flux of the second"},
+      {"I3", "1/(s cm^2 sr)", 0.0, kNonNegative, "Flux of the third"},
+      {"flux_file", "", "NULL", kFile, "Table of flux against wavelength, which I1 scales"},
+      {"flux_file_perAA", "1", 0.0, kFlag, "The table's flux is per angstrom; otherwise per row"},
+      {"flux_file_log", "1", 0.0, kFlag, "Interpolate the logarithm of the table's flux"},
+      {"xdiv_file", "", "NULL", kFile, "Table of flux against x and its divergence"},
+      {"ydiv_file", "", "NULL", kFile, "Table of flux against y and its divergence"},
+      {"verbose", "1", 0.0, kAny, "Below 0 it switches the source off; otherwise no effect"},
+      {"focus_aw", "deg", 0.0, kNonNegative, "Whole horizontal angle, in place of the rectangle"},
+      {"focus_ah", "deg", 0.0, kNonNegative, "Whole vertical angle, in place of the rectangle"},
+  };
   return {
       .name = "Source_gen",
       .summary = "A source with a flat, Maxwellian or tabulated spectrum, aimed at a rectangle or by angles",
-      .parameters =
-          ParameterTypes{
-              {"radius", "m", 0.0, kNonNegative, "Radius; replaces xwidth and yheight unless 0"},
-              {"xwidth", "m", 0.1, kNonNegative, "Width"},
-              {"yheight", "m", 0.1, kNonNegative, "Height"},
-              {"zdepth", "m", 0.0, kNonNegative, "Depth, centred, over which the rays start"},
-              {"Emin", "meV", 0.0, kNonNegative, "Lowest energy"},
-              {"Emax", "meV", 0.0, kNonNegative, "Highest energy"},
-              {"E0", "meV", 0.0, kNonNegative, "Middle of the range in energy, if Emin and Emax are 0"},
-              {"dE", "meV", 0.0, kNonNegative, "Half width of the range about E0"},
-              {"Lmin", "angstrom", 0.0, kNonNegative, "Shortest wavelength, if no energy is given"},
-              {"Lmax", "angstrom", 0.0, kNonNegative, "Longest wavelength, if no energy is given"},
-              {"lambda0", "angstrom", 0.0, kNonNegative, "Middle of the range, if no other form is given"},
-              {"dlambda", "angstrom", 0.0, kNonNegative, "Half width of the range about lambda0"},
-              {"T1", "K", 0.0, kNonNegative, "Temperature of the first Maxwellian; 0 for a flat spectrum"},
-              {"T2", "K", 0.0, kNonNegative, "Temperature of the second"},
-              {"T3", "K", 0.0, kNonNegative, "Temperature of the third"},
-              {"I1", "1/(s cm^2 sr)", 1.0, kNonNegative,
-               "Flux of the first Maxwellian, or per angstrom if flat. If 0, the source emits 1/(4 pi) per s "
-               "and "
-               "sr"},
-              {"I2", "1/(s cm^2 sr)", 0.0, kNonNegative, "Flux of the second"},
-              {"I3", "1/(s cm^2 sr)", 0.0, kNonNegative, "Flux of the third"},
-              {"flux_file", "", "NULL", kFile, "Table of flux against wavelength, which I1 scales"},
-              {"flux_file_perAA", "1", 0.0, kFlag, "The table's flux is per angstrom; otherwise per row"},
-              {"flux_file_log", "1", 0.0, kFlag, "Interpolate the logarithm of the table's flux"},
-              {"xdiv_file", "", "NULL", kFile, "Table of flux against x and its divergence"},
-              {"ydiv_file", "", "NULL", kFile, "Table of flux against y and its divergence"},
-              {"verbose", "1", 0.0, kAny, "Below 0 it switches the source off; otherwise no effect"},
-              {"focus_aw", "deg", 0.0, kNonNegative, "Whole horizontal angle, in place of the rectangle"},
-              {"focus_ah", "deg", 0.0, kNonNegative, "Whole vertical angle, in place of the rectangle"},
-          } +
-          focus_parameters(0.045, 0.12),
+      .parameters = own + focus_parameters(0.045, 0.12),
       .example = "dist = 2\nLmin = 1\nLmax = 9\nT1 = 40\nI1 = 1e12\n",
       .build = build_source_gen,
       .role = Role::kSource,

@@ -1,8 +1,6 @@
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/sources/parts.hpp"
 
-#include <algorithm>
-
 namespace psim {
 namespace {
 
@@ -33,30 +31,27 @@ Kernel build_source_maxwell_3(Arguments& arguments) {
 }  // namespace
 
 ComponentType source_maxwell_3_type() {
-  using enum Domain;
   ParameterTypes focus = focus_parameters(kRequired, kRequired);
   std::ranges::find(focus, "dist", &ParameterType::name)->mcstas_requires = true;
+  const ParameterTypes own = {
+      {"xwidth", "m", 0.0, kNonNegative, "Width"},
+      {"yheight", "m", 0.0, kNonNegative, "Height"},
+      {"size", "m", 0.0, kNonNegative, "Side of a square; replaces xwidth and yheight unless 0"},
+      required_by_mcstas({"Lmin", "angstrom", 0.0, kNonNegative, "Shortest wavelength"}),
+      required_by_mcstas({"Lmax", "angstrom", 0.0, kNonNegative, "Longest wavelength"}),
+      {"lambda0", "angstrom", 0.0, kNonNegative, "Middle of the range; replaces Lmin and Lmax unless 0"},
+      {"dlambda", "angstrom", 0.0, kNonNegative, "Half width of the range about lambda0"},
+      {"T1", "K", kRequired, kPositive, "Temperature of the first Maxwellian"},
+      {"T2", "K", 300.0, kPositive, "Temperature of the second"},
+      {"T3", "K", 300.0, kPositive, "Temperature of the third"},
+      {"I1", "1/(s cm^2 sr)", kRequired, kAny, "Flux of the first Maxwellian, over all wavelengths"},
+      {"I2", "1/(s cm^2 sr)", 0.0, kAny, "Flux of the second"},
+      {"I3", "1/(s cm^2 sr)", 0.0, kAny, "Flux of the third"},
+  };
   return {
       .name = "Source_Maxwell_3",
       .summary = "A rectangular source with up to three Maxwellian spectra, aimed at a rectangle on its axis",
-      .parameters =
-          ParameterTypes{
-              {"xwidth", "m", 0.0, kNonNegative, "Width"},
-              {"yheight", "m", 0.0, kNonNegative, "Height"},
-              {"size", "m", 0.0, kNonNegative, "Side of a square; replaces xwidth and yheight unless 0"},
-              required_by_mcstas({"Lmin", "angstrom", 0.0, kNonNegative, "Shortest wavelength"}),
-              required_by_mcstas({"Lmax", "angstrom", 0.0, kNonNegative, "Longest wavelength"}),
-              {"lambda0", "angstrom", 0.0, kNonNegative,
-               "Middle of the range; replaces Lmin and Lmax unless 0"},
-              {"dlambda", "angstrom", 0.0, kNonNegative, "Half width of the range about lambda0"},
-              {"T1", "K", kRequired, kPositive, "Temperature of the first Maxwellian"},
-              {"T2", "K", 300.0, kPositive, "Temperature of the second"},
-              {"T3", "K", 300.0, kPositive, "Temperature of the third"},
-              {"I1", "1/(s cm^2 sr)", kRequired, kAny, "Flux of the first Maxwellian, over all wavelengths"},
-              {"I2", "1/(s cm^2 sr)", 0.0, kAny, "Flux of the second"},
-              {"I3", "1/(s cm^2 sr)", 0.0, kAny, "Flux of the third"},
-          } +
-          focus,
+      .parameters = own + focus,
       .example =
           "size = 0.05\nLmin = 1\nLmax = 9\nT1 = 40\nI1 = 1e12\ndist = 2\nfocus_xw = 0.03\nfocus_yh = 0.05\n",
       .build = build_source_maxwell_3,

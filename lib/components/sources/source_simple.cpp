@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/sources/parts.hpp"
 
@@ -39,20 +37,18 @@ Kernel build_source_simple(Arguments& arguments) {
 }  // namespace
 
 ComponentType source_simple_type() {
-  using enum Domain;
+  const ParameterTypes own = {
+      {"radius", "m", 0.1, kNonNegative, "Radius of a round source"},
+      {"xwidth", "m", 0.0, kNonNegative, "Width of a rectangular source"},
+      {"yheight", "m", 0.0, kNonNegative, "Height of a rectangular source"},
+      {"flux", "1/(s cm^2 sr angstrom)", 1.0, kNonNegative,
+       "Per meV with dE; in all without a spread. If 0, the source emits 1/(4 pi) per second and sr"},
+      {"gauss", "1", 0.0, kFlag, "A Gaussian spectrum, with the total intensity of the flat one"},
+  };
   return {
       .name = "Source_simple",
       .summary = "A round or rectangular source with a flat or Gaussian spectrum, aimed at a rectangle",
-      .parameters =
-          ParameterTypes{
-              {"radius", "m", 0.1, kNonNegative, "Radius of a round source"},
-              {"xwidth", "m", 0.0, kNonNegative, "Width of a rectangular source"},
-              {"yheight", "m", 0.0, kNonNegative, "Height of a rectangular source"},
-              {"flux", "1/(s cm^2 sr angstrom)", 1.0, kNonNegative,
-               "Per meV with dE; in all without a spread. If 0, the source emits 1/(4 pi) per second and sr"},
-              {"gauss", "1", 0.0, kFlag, "A Gaussian spectrum, with the total intensity of the flat one"},
-          } +
-          focus_parameters(0.045, 0.12) + band_parameters(),
+      .parameters = own + focus_parameters(0.045, 0.12) + band_parameters(),
       .example = "radius = 0.02\ndist = 2\nlambda0 = 4\ndlambda = 1\n",
       .build = build_source_simple,
       .role = Role::kSource,

@@ -15,10 +15,10 @@ using kernel::square;
 
 // The nuclear data are those of Sears, Neutron News 3 (1992) 26, in barn.
 constexpr double kAluminiumCoherent = 1.495, kAluminiumIncoherent = 0.0082, kAluminiumAbsorption = 0.231;
-constexpr double kAluminiumMass = 26.75;  // in neutron masses
+constexpr double kAluminiumMass = 26.75;  // The unit is the neutron's mass.
 constexpr double kAluminiumDebyeTemperature = 410, kWindowTemperature = 293.15;
 
-// The thermal motion of a Debye solid, whose density of states rises as the square of the energy.
+// The density of states of a Debye solid rises as the square of the energy.
 class DebyeSolid {
  public:
   DebyeSolid() {
@@ -33,12 +33,12 @@ class DebyeSolid {
     }
   }
 
-  // The mean square along one direction, in Å².
+  // Returns the mean square displacement along one direction, in Å².
   double displacement() const { return displacement_; }
 
-  // The inelastic cross-section over the bound one, in the incoherent approximation. The total is expanded to
-  // the first order in 1/mass, as Placzek did, which takes in all numbers of phonons and tends to the free
-  // atom's value. The elastic part is then taken off it.
+  // Returns the inelastic cross-section over the bound one, in the incoherent approximation. The total is
+  // expanded to the first order in 1/mass, as Placzek did, which takes in all numbers of phonons and tends to
+  // the free atom's value. The elastic part is then taken off it.
   double inelastic_share(double k) const {
     const double k2 = k * k;
     const auto one_phonon = [&](double final_k2) {
@@ -52,7 +52,7 @@ class DebyeSolid {
     return total - elastic_share(k);
   }
 
-  // The Debye-Waller factor's mean over all directions.
+  // Returns the Debye-Waller factor's mean over all directions.
   double elastic_share(double k) const {
     const double backwards = 4 * k * k * displacement_;
     return -std::expm1(-backwards) / backwards;
@@ -60,9 +60,9 @@ class DebyeSolid {
 
  private:
   struct Mode {
-    double energy;      // as the k^2 of a neutron that has it
-    double occupation;  // Bose's
-    double area;        // its zero-point motion's part of the displacement
+    double energy;      // The energy is given as the k^2 of a neutron that has it.
+    double occupation;  // This is the Bose factor.
+    double area;        // The mode's zero-point motion adds this to the displacement.
   };
   static constexpr int kModes = 48;
 
@@ -70,8 +70,8 @@ class DebyeSolid {
   double displacement_ = 0;
 };
 
-// For each N, the sum of d exp(-2W) over the reflections with h^2 + k^2 + l^2 up to N. In a face-centred
-// lattice the indices are all even or all odd. Beyond the last N, thermal motion leaves nothing.
+// Returns, for each N, the sum of d exp(-2W) over the reflections with h^2 + k^2 + l^2 up to N. In a
+// face-centred lattice the indices are all even or all odd. Beyond the last N, thermal motion leaves nothing.
 std::vector<double> aluminium_plane_sums(double displacement) {
   constexpr int kMostIndex = 24, kMostSum = kMostIndex * kMostIndex;
   std::vector<double> sums(kMostSum + 1);

@@ -4,8 +4,8 @@ namespace psim {
 
 inline constexpr double kAluminiumLattice = 4.0496;  // Å
 
-// In 1/m, of polycrystalline aluminium at room temperature for a wavelength in Å: absorption, and all
-// scattering.
+// Returns the attenuation in 1/m, by absorption and all scattering, of polycrystalline aluminium at room
+// temperature. The wavelength is in Å.
 double aluminium_attenuation(double wavelength);
 
 }  // namespace psim

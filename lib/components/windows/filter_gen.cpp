@@ -1,6 +1,3 @@
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cctype>
 
@@ -16,7 +13,7 @@ namespace {
 using kernel::FilterAction;
 using kernel::FilterVariable;
 
-// What a text says of a filter's table. Of several words, the last in these lists counts.
+// This holds what a text says of a filter's table. Of several words, the last in these lists counts.
 struct FilterWords {
   explicit FilterWords(const DataFile& file) : FilterWords(file.text()) {}
 
@@ -31,8 +28,8 @@ struct FilterWords {
     }
     // These must be whole words, or "offset" would replace every weight.
     std::string words = fmt::format(" {} ", text);
-    std::replace_if(
-        words.begin(), words.end(), [](unsigned char c) { return std::isalpha(c) == 0; }, ' ');
+    std::ranges::replace_if(
+        words, [](unsigned char c) { return std::isalpha(c) == 0; }, ' ');
     constexpr std::pair<std::string_view, FilterAction> kActions[] = {
         {" set ", FilterAction::kSet},
         {" add ", FilterAction::kAdd},
@@ -55,7 +52,7 @@ FilterWords read_filter_options(const Arguments& arguments) {
   for (std::size_t start = text.find_first_not_of(kGaps); start != std::string::npos;) {
     const std::size_t end = text.find_first_of(kGaps, start);
     const std::string word = text.substr(start, end - start);
-    if (std::find(known.begin(), known.end(), word) == known.end()) {
+    if (std::ranges::find(known, word) == known.end()) {
       arguments.object_to("options", fmt::format("'{}' is no option.{}", word, did_you_mean(word, known)));
     }
     understood += (word == "l" ? "lambda" : word) + " ";
@@ -98,7 +95,7 @@ kernel::Curve<double> read_filter_table(const Arguments& arguments, FilterVariab
                                                                  : Column::kUnknown;
   const TabulatedFunction function = read_function(arguments, "filename", place, Column::kTransmission);
   std::vector<double> values = function.y;
-  if (*std::min_element(values.begin(), values.end()) < 0) {
+  if (std::ranges::min(values) < 0) {
     arguments.warn(fmt::format("negative values in {} count as 0.", arguments.text("filename")));
   }
   for (double& value : values) value = std::max(value, 0.0) * arguments.number("scaling");
@@ -121,7 +118,6 @@ Kernel build_filter_gen(Arguments& arguments) {
 }  // namespace
 
 ComponentType filter_gen_type() {
-  using enum Domain;
   const ParameterTypes own = {
       {"filename", "", "", kFile, "Table of transmission against wavevector, energy or wavelength"},
       {"options", "", "", kText,

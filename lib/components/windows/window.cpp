@@ -1,6 +1,5 @@
 #include "kernels/windows/window.hpp"
 
-#include <cmath>
 #include <vector>
 
 #include "lib/components/make_kernel.hpp"
@@ -11,8 +10,8 @@
 namespace psim {
 namespace {
 
-// Each goes through the cross-section at the two Gauss points of its range. The first range reaches to any
-// wavelength, and the last to any energy.
+// Each piece goes through the cross-section at the two Gauss points of its range. The first range reaches to
+// any wavelength, and the last to any energy.
 std::vector<kernel::AttenuationPiece<double>> aluminium_pieces() {
   constexpr int kPieces = 512;
   constexpr double kGaussPoint = 0.2113;
@@ -56,7 +55,7 @@ ComponentType al_window_type() {
   return {
       .name = "Al_window",
       .summary = "An endless sheet of aluminium that attenuates by its total cross-section",
-      .parameters = {{"thickness", "m", 0.001, Domain::kNonNegative, "From z = 0 onward"}},
+      .parameters = {{"thickness", "m", 0.001, kNonNegative, "From z = 0 onward"}},
       .example = "thickness = 0.002\n",
       .build = build_al_window,
       .starts_at_z0 = true,
@@ -67,9 +66,8 @@ ComponentType filter_graphite_type() {
   return {
       .name = "Filter_graphite",
       .summary = "A block of pyrolytic graphite in an absorbing frame, to remove higher orders",
-      .parameters =
-          rectangle_parameters(0.16, 0.16) +
-          ParameterTypes{{"length", "m", 0.05, Domain::kNonNegative, "Thickness, from z = 0 onward"}},
+      .parameters = rectangle_parameters(0.16, 0.16) +
+                    ParameterTypes{{"length", "m", 0.05, kNonNegative, "Thickness, from z = 0 onward"}},
       .example = "xwidth = 0.1\nyheight = 0.1\nlength = 0.05\n",
       .build = build_filter_graphite,
       .role = Role::kOther,

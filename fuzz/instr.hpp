@@ -1,14 +1,12 @@
 #pragma once
 
-#include <algorithm>
-
 #include "fuzz/property.hpp"
 #include "lib/formats/mcstas/block_text.hpp"
 #include "lib/formats/mcstas/reader.hpp"
 
 namespace psim::fuzz {
 
-// What it includes is sought among the seeds.
+// The files that an input includes are sought among the seeds.
 inline constexpr const char* kInstrPath = "fuzz/seeds/instr/input.instr";
 
 inline bool try_instr(const std::string& text) {
@@ -19,11 +17,8 @@ inline bool try_instr(const std::string& text) {
     const Instrument instrument = parse_mcstas_instrument(text, kInstrPath);
     require(!instrument.components.empty() && instrument.sources.at(0).text == text,
             "an instrument is whole");
-    const auto is_located = [](const ComponentSpec& spec) {
-      return !spec.name.empty() && spec.where.line > 0;
-    };
-    require(std::all_of(instrument.components.begin(), instrument.components.end(), is_located),
-            "each component has a name and a line");
+    for (const ComponentSpec& spec : instrument.components)
+      require(!spec.name.empty() && spec.where.line > 0, "each component has a name and a line");
   });
 }
 

@@ -26,8 +26,7 @@ inline bool try_nd_options(const std::string& text) {
   const auto same = [](const nd::VariableRequest& a, const nd::VariableRequest& b) {
     return std::tie(a.type, a.low, a.high, a.bins) == std::tie(b.type, b.low, b.high, b.bins);
   };
-  require(other.errors == options.errors && std::equal(options.variables.begin(), options.variables.end(),
-                                                       other.variables.begin(), other.variables.end(), same),
+  require(other.errors == options.errors && std::ranges::equal(options.variables, other.variables, same),
           "capitals and tabs change nothing");
   return options.errors.empty() && options.unknown_words.empty();
 }

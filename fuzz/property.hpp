@@ -1,4 +1,4 @@
-// What the targets share. Each takes any bytes, and must return: every exception that leaves it is a fault.
+// Each fuzz target takes any bytes and must return: an exception that leaves it is a fault.
 #pragma once
 
 #include <stdexcept>
@@ -8,7 +8,7 @@
 
 namespace psim::fuzz {
 
-// Whether the step gave a result. The only other way to end is an InputError.
+// Returns whether the step gave a result. The only other way in which it may end is an InputError.
 template <class Step>
 bool is_accepted(const Step& step) {
   const MessageScope quiet(true);

@@ -10,7 +10,7 @@
 
 namespace psim::fuzz {
 
-// With few steps, so that an endless loop costs little.
+// The program may take only a few steps, so that an endless loop costs little.
 inline script::Program new_program(bool mcstas_rules) {
   constexpr std::int64_t kSteps = 20000;
   script::Program program({.mcstas_rules = mcstas_rules});
@@ -34,14 +34,14 @@ inline void trace_with(const script::Program& program, const script::RayScript& 
   try {
     script::Machine(program, 1, true).run(compiled, ray, uservars.data(), {});
   } catch (const RunError&) {
-    return;  // the script's own fault, such as an index out of bounds
+    return;  // The fault is the script's own, such as an index out of bounds.
   }
   const auto same = [](kernel::Cell a, kernel::Cell b) { return a.integer == b.integer; };
   require(std::equal(statics.begin(), statics.end(), contents.statics.begin(), same),
           "a ray changes nothing shared");
 }
 
-// A setup; or a setup, an @, and then text that is tried as each other kind of script. The word McStas
+// The text is a setup. Anything after an @ is tried as each other kind of script. The word McStas in the text
 // chooses that dialect.
 inline bool try_script(const std::string& text) {
   const std::size_t divide = text.find('@');

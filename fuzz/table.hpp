@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "fuzz/property.hpp"
@@ -28,7 +27,7 @@ inline void require_round_trip(const Table& table) {
   require(again.columns == table.columns && again.values == table.values, "a table reads back as written");
 }
 
-// As each kind of data file.
+// Tries the text as each kind of data file.
 inline bool try_table(const std::string& text) {
   const DataFile file("data", text);
   Pools pools;

@@ -1,4 +1,4 @@
-// What the CUDA text of scripts (lib/script/cuda.cpp) is made of, besides operations and natives.
+// The CUDA source that lib/script/cuda.cpp prints uses this header, beside the operations and natives.
 #pragma once
 
 #include "kernels/script/environment.hpp"
@@ -15,7 +15,7 @@ PSIM_OUTLINED void post_fault(ScriptMailbox* mailbox, ScriptFault fault, I64 sit
   mailbox->detail = detail;
 }
 
-// `list` holds the kind and the value of each argument of a printf. False if a string has no end.
+// `list` holds the kind and the value of each argument of a printf. Returns false if a string has no end.
 PSIM_OUTLINED bool post_record(ScriptMailbox* mailbox, ScriptMemory memory, I64 site, int bindings,
                                const Cell* list, int cells) {
   const auto is_local_string = [&](int i) {
@@ -28,7 +28,7 @@ PSIM_OUTLINED bool post_record(ScriptMailbox* mailbox, ScriptMemory memory, I64 
     if (characters < 0) return false;
     if (is_local_string(i)) length += characters;
   }
-  // Looking first keeps the count from wrapping round in a long launch.
+  // Reading the count first keeps it from wrapping round in a long launch.
   const bool is_full = *static_cast<volatile U32*>(&mailbox->used) >= kMailboxCells;
   const U32 start = is_full ? kMailboxCells : atomicAdd(&mailbox->used, length);
   if (start + length > kMailboxCells) {
@@ -49,7 +49,7 @@ PSIM_OUTLINED bool post_record(ScriptMailbox* mailbox, ScriptMemory memory, I64 
   return true;
 }
 
-// Each function that gives a bool tells whether the script may go on.
+// Each member function that returns a bool tells whether the script may go on.
 struct ScriptRun : ScriptState {
   ScriptMemory memory;
   ScriptMailbox* mailbox;
@@ -94,7 +94,7 @@ struct ScriptRun : ScriptState {
     return require(Pointer::from(pointer).holds(size), kBadRead, site, pointer);
   }
 
-  // Now and then it looks whether another ray has failed, which makes going on pointless.
+  // Every 4096 steps this checks whether another ray has failed, which makes going on pointless.
   PSIM_FN bool spend(int cost, I64 site) {
     const int before = steps;
     steps -= cost;

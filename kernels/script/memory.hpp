@@ -1,4 +1,4 @@
-// A script's memory: one cell for each scalar, reached through pointers that know their bounds.
+// A script's memory has one cell for each scalar, and is reached through pointers that know their bounds.
 #pragma once
 
 #include "kernels/core/ray.hpp"
@@ -22,7 +22,7 @@ inline constexpr int kObjectCells = (1 << 20) - 1;
 
 struct Pointer {
   int space;
-  int begin, size;  // of the object that it points into
+  int begin, size;  // These give the bounds of the object that the pointer points into.
   int offset;
 
   PSIM_FN static Pointer from(Cell cell) {
@@ -58,7 +58,7 @@ struct ScriptMemory {
   Region local, statics, heap;
   bool shared_is_writable;
 
-  // Null if out of bounds. The region is checked too, since any bits can be read as a pointer.
+  // Returns null if out of bounds. The region is checked too, since any bits can be read as a pointer.
   PSIM_FN Cell* readable(Cell bits) const {
     const Pointer pointer = Pointer::from(bits);
     const int index = pointer.begin + pointer.offset;
@@ -73,7 +73,7 @@ struct ScriptMemory {
     return shared_is_writable || Pointer::from(bits).space == kLocalSpace ? readable(bits) : nullptr;
   }
 
-  // Negative if the string does not end inside its object.
+  // Returns -1 if the string does not end inside its object.
   PSIM_FN int string_length(Cell bits) const {
     for (int length = 0;; ++length) {
       const Cell* character = readable(Pointer::from(bits).advanced(length).cell());

@@ -1,4 +1,4 @@
-// The ray as a script sees it, and the few functions through which scripts reach psim's own physics.
+// A script sees the ray as cells, and reaches psim's own physics through a few native functions.
 #pragma once
 
 #include "kernels/core/flight.hpp"
@@ -9,7 +9,7 @@
 
 namespace psim::kernel {
 
-// The first cells of local memory. The uservars follow, and then the stack.
+// The ray takes the first cells of local memory. The uservars follow, and then the stack.
 enum RayCell : int {
   kCellPosition = 0,
   kCellVelocity = 3,
@@ -22,19 +22,19 @@ enum RayCell : int {
   kCellBackprop,
   kCellSource,
   kCellFreeTime,
-  kCellLastFlown,  // the position and the velocity to which kCellFreeTime belongs
+  kCellLastFlown,  // These six cells hold the position and the velocity to which kCellFreeTime belongs.
   kCellOutputs = kCellLastFlown + 6,
   kRayCells = kCellOutputs + kRayOutputs,
 };
 
-// Sets of ray cells, a bit for each.
+// These masks have one bit for each ray cell.
 inline constexpr U32 kVelocityCells = 7U << kCellVelocity;
 inline constexpr U32 kSpinCells = 7U << kCellSpin;
 inline constexpr U32 kFlightCells =
     ((1U << kCellSpin) - 1) | 1U << kCellFate | 1U << kCellBackprop | 1U << kCellFreeTime;
 static_assert(kCellPosition == 0 && kCellVelocity == 3 && kRayCells <= 32);
 
-// A loop costs its number of instructions each time round, and so does a call.
+// Each pass of a loop, and each call, costs as many steps as it has instructions.
 inline constexpr int kRaySteps = 10000000;
 inline constexpr int kRayCallDepth = 64;
 
@@ -85,14 +85,14 @@ PSIM_FN void cells_to_ray(const Cell* cells, Ray<T>& ray, U32 wanted, double nco
   if (wanted >> kCellScattered & 1) ray.scattered = int(cells[kCellScattered].integer);
   if (wanted >> kCellRestoring & 1) ray.restoring = cells[kCellRestoring].integer != 0;
   if (wanted >> kCellFate & 1) {
-    const U64 fate = cells[kCellFate].integer;  // engines count losses in an array, by fate
+    const U64 fate = cells[kCellFate].integer;  // The engines use the fate as an index of their losses.
     ray.fate = fate < kFates ? int(fate) : int(kAbsorbed);
   }
 }
 
-// One run of one script. Scripts compute in double, whatever the ray's precision.
+// This is the state of one run of one script. Scripts compute in double, whatever the ray's precision.
 struct ScriptState {
-  Cell* cells;  // local memory
+  Cell* cells;  // This points to the local memory.
   Stream<double> stream;
   Surroundings<double> surroundings;
   double ncount;
@@ -104,7 +104,8 @@ struct ScriptState {
   }
 };
 
-// Name, name in scripts, number of arguments, ray cells read, ray cells written. All take and give doubles.
+// The columns are name, name in scripts, number of arguments, ray cells read and ray cells written. Every
+// native takes and returns doubles.
 #define PSIM_SCRIPT_NATIVES(X)                                   \
   X(Uniform, "rand01", 0, 0, 0)                                  \
   X(Normal, "randnorm", 0, 0, 0)                                 \
@@ -178,7 +179,7 @@ PSIM_FN double FlyToPlane(ScriptState& state, const Cell* axis) {
   return fly_along(state, &Vec3<double>::z);
 }
 
-// The solids take: 0 for the time of entry or 1 for that of leaving, position, velocity, radius.
+// Each solid takes 0 for the time of entry or 1 for that of exit, then a position, a velocity and a radius.
 PSIM_FN double end_of(const Span<double>& span, Cell end) { return end.real == 0 ? span.enter : span.leave; }
 
 PSIM_FN double InSphere(ScriptState&, const Cell* a) {
@@ -193,7 +194,8 @@ PSIM_FN double InSlab(ScriptState&, const Cell* a) {
   return end_of(span_in_slab(a[1].real, a[2].real, a[3].real), a[0]);
 }
 
-// Takes: 0, 1 or 2 for a part of the direction or 3 for the solid angle, target, radius, two uniform numbers.
+// The first argument is 0, 1 or 2 for a component of the direction, or 3 for the solid angle. The target, the
+// radius and two uniform numbers follow.
 PSIM_FN double AimAtDisc(ScriptState&, const Cell* a) {
   const Aimed<double> aimed = a[4].real == 0 ? aim_anywhere(a[5].real, a[6].real)
                                              : aim_at_disc(vector_at(a + 1), a[4].real, a[5].real, a[6].real);

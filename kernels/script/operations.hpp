@@ -1,9 +1,9 @@
-// The arithmetic of scripts. The constant folder, the interpreter and the GPU all call these functions.
-// An integer of any type is held in 64 bits, extended by its sign if it has one; a float is held as a double.
+// The constant folder, the interpreter and the GPU all do the arithmetic of scripts with these functions. An
+// integer of any type is held in 64 bits, extended by its sign if it has one; a float is held as a double.
 #pragma once
 
 #ifndef __CUDACC__
-#include <cmath>  // not every compiler has the Bessel functions built in
+#include <cmath>  // Not every compiler has the Bessel functions built in.
 #endif
 
 #include "kernels/script/memory.hpp"
@@ -19,10 +19,10 @@ PSIM_FN double sum(double a, double b) { return a + b; }
 PSIM_FN double product(double a, double b) { return a * b; }
 #endif
 
-// C leaves the result open beyond the range, and processors differ there.
+// C leaves the result undefined beyond the range of the integer, and processors differ there.
 PSIM_FN I64 truncate(double x) { return x > -0x1p63 && x < 0x1p63 ? I64(x) : I64(1ULL << 63); }
 
-// Each gives its result from the cells a and b. A divisor has been checked before.
+// Each operation computes its result from the cells a and b. The caller has checked that a divisor is not 0.
 #define PSIM_SCRIPT_OPERATIONS(X)                                                                 \
   X(Move, a)                                                                                      \
   X(Add, integer_cell(U64(a.integer) + U64(b.integer)))                                           \
@@ -64,7 +64,7 @@ PSIM_FN I64 truncate(double x) { return x > -0x1p63 && x < 0x1p63 ? I64(x) : I64
   X(Advance, Pointer::from(a).advanced(b.integer).cell())                                         \
   X(Address, integer_cell(Pointer::from(a).address()))
 
-// The functions of math.h with one argument and with two.
+// These lists name the functions of math.h with one argument and with two.
 // clang-format off
 #define PSIM_SCRIPT_UNARY_MATH(X)                                                                          \
   X(Sin, sin) X(Cos, cos) X(Tan, tan) X(Asin, asin) X(Acos, acos) X(Atan, atan) X(Sinh, sinh) X(Cosh, cosh) \

@@ -7,14 +7,14 @@
 
 namespace psim {
 
-// A file that appears whole or not at all. Write to temporary_path(), close it, then commit.
-// It is written through a symbolic link, and keeps the mode and group of the file that it replaces.
-// Failures are RunErrors that name the final path.
+// An AtomicFile appears whole or not at all. Write to temporary_path(), close it, then commit. The file is
+// written through a symbolic link, and keeps the mode and group of the file that it replaces. Failures are
+// RunErrors that name the final path.
 class AtomicFile {
  public:
   // Creates an empty file with a unique name beside the final one.
   explicit AtomicFile(std::string final_path);
-  ~AtomicFile();  // removes what was not committed
+  ~AtomicFile();  // Removes the temporary file unless it was committed.
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
 
@@ -29,11 +29,10 @@ class AtomicFile {
   int descriptor_;
 };
 
-// Through an AtomicFile, under an OutputLock.
+// Writes the text through an AtomicFile, under an OutputLock.
 void write_whole_file(const std::string& path, const std::string& text, bool replace = true);
 
-// Creates a temporary file of an output, and returns its descriptor. Others have the access to it that they
-// have to the output.
+// Creates a temporary file with the output's group and mode, and returns its descriptor.
 int create_temporary(const std::string& temporary_path, const std::string& output_path);
 
 // Throws an InputError if -o cannot name this path.

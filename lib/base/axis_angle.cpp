@@ -26,7 +26,7 @@ AxisAngle axis_angle_of(const Rotation& rotation) {
 
 Rotation rotation_of(const AxisAngle& turn) {
   const double cosine = std::cos(turn.angle), sine = std::sin(turn.angle);
-  const auto turned = [&](const Vector& v) {  // Rodrigues' formula
+  const auto turned = [&](const Vector& v) {  // This is Rodrigues' formula.
     return v * cosine + cross(turn.axis, v) * sine + turn.axis * (dot(turn.axis, v) * (1 - cosine));
   };
   return {turned({1, 0, 0}), turned({0, 1, 0}), turned({0, 0, 1})};

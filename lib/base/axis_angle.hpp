@@ -4,10 +4,10 @@
 
 namespace psim {
 
-// The right-handed turn that carries the old axes of a Rotation onto its new ones.
+// This is the right-handed turn that carries the old axes of a Rotation onto its new ones.
 struct AxisAngle {
-  Vector axis;   // of length 1
-  double angle;  // radians, from 0 to pi
+  Vector axis;   // The axis has length 1.
+  double angle;  // The angle is in radians, from 0 to pi.
 };
 
 AxisAngle axis_angle_of(const Rotation& rotation);

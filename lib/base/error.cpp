@@ -12,14 +12,12 @@
 namespace psim {
 namespace {
 
-// Insertions, deletions, replacements and swaps of neighbours that turn a into b, ignoring case.
+// Counts the insertions, deletions, replacements and swaps of neighbours that turn a into b, ignoring case.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   const auto same = [&](std::size_t i, std::size_t j) {
     return std::tolower(static_cast<unsigned char>(a[i])) == std::tolower(static_cast<unsigned char>(b[j]));
   };
-  std::vector<std::size_t> before(b.size() + 1);
-  std::vector<std::size_t> last(b.size() + 1);
-  std::vector<std::size_t> row(b.size() + 1);
+  std::vector<std::size_t> before(b.size() + 1), last(b.size() + 1), row(b.size() + 1);
   std::iota(last.begin(), last.end(), 0);
   for (std::size_t i = 0; i < a.size(); ++i) {
     row[0] = i + 1;
@@ -49,9 +47,9 @@ void warn(const Location& where, std::string_view message) {
 }
 
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& known) {
-  constexpr std::size_t kLongestWord = 256;  // the time grows with the square of this
+  constexpr std::size_t kLongestWord = 256;  // The time grows with the square of the length.
   if (std::string hint = lookalike_hint(word); !hint.empty() || word.size() > kLongestWord) return hint;
-  std::size_t best = (word.size() + 1) / 3 + 1;  // further than this is another word, not a slip
+  std::size_t best = (word.size() + 1) / 3 + 1;  // A word this far away is no typing error.
   std::string nearest;
   for (const std::string& candidate : known) {
     if (candidate.size() >= word.size() + best) continue;

@@ -7,23 +7,23 @@
 
 namespace psim {
 
-// A place in a user's file. Line 0 stands for the whole file, and no file for the command line.
+// A Location is a place in a user's file. Line 0 means the whole file, and no file means the command line.
 struct Location {
   std::string file;
   int line = 0;
-  std::string component;  // whose text this is, if any's
+  std::string component;  // This names the component whose text it is, if there is one.
 };
 
-// "guide.toml:12: component 'slit': message"
+// Returns a text such as "guide.toml:12: component 'slit': message".
 std::string located(const Location& where, std::string_view message);
 
-// Bad input, found before any ray is traced. Exit status 2.
+// An InputError reports bad input before any ray is traced. The exit status is 2.
 struct InputError : std::runtime_error {
   using std::runtime_error::runtime_error;
   InputError(const Location& where, std::string_view message) : runtime_error(located(where, message)) {}
 };
 
-// A failure while running. Exit status 1.
+// A RunError reports a failure while running. The exit status is 1.
 struct RunError : std::runtime_error {
   using std::runtime_error::runtime_error;
   RunError(const Location& where, std::string_view message) : runtime_error(located(where, message)) {}
@@ -32,7 +32,7 @@ struct RunError : std::runtime_error {
 // The warning goes where the MessageScope of this thread says.
 void warn(const Location& where, std::string_view message);
 
-// " Did you mean 'lambda'?", to end a message; empty if no known word is near.
+// Returns an ending for a message, such as " Did you mean 'lambda'?", or "" if no known word is near.
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& known);
 
 }  // namespace psim

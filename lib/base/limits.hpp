@@ -1,4 +1,4 @@
-// The limits that several readers share. docs/limits.md lists all of them.
+// Several readers share these limits. docs/limits.md lists all limits.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +6,7 @@
 namespace psim {
 
 inline constexpr std::size_t kMegabyte = 1 << 20;
-inline constexpr std::size_t kMostInstrumentMegabytes = 16;  // with all that it includes
+inline constexpr std::size_t kMostInstrumentMegabytes = 16;  // Included files count towards this.
 inline constexpr std::size_t kMostDataMegabytes = 256;
 inline constexpr int kMostComponents = 100000;
 

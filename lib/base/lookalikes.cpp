@@ -8,7 +8,7 @@ namespace psim {
 namespace {
 
 struct Lookalike {
-  std::string_view name;  // empty for any other character
+  std::string_view name;  // The name is empty if the character is no lookalike.
   std::string plain;
 };
 

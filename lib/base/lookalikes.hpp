@@ -1,4 +1,4 @@
-// Characters that come with text from a word processor, a web page or a PDF, and look like plain ones.
+// Text from a word processor, a web page or a PDF may have characters that only look like plain ones.
 #pragma once
 
 #include <string>
@@ -6,13 +6,13 @@
 
 namespace psim {
 
-// Spreadsheets write this in some languages.
+// Spreadsheets write this minus sign in some languages.
 inline constexpr std::string_view kUnicodeMinus = "\u2212";
 
-// With ASCII in place of each.
+// Returns the text with ASCII in place of each lookalike.
 std::string with_plain_characters(std::string_view text);
 
-// " Type - in place of the typographic dash.", to end a message; empty if the text has none.
+// Returns an ending for a message, such as " Type - in place of the typographic dash.", or "" if none is due.
 std::string lookalike_hint(std::string_view text);
 
 }  // namespace psim

@@ -55,7 +55,7 @@ const MessageScope::Route& MessageScope::route() {
   return innermost_scope != nullptr ? innermost_scope->route_ : outermost;
 }
 
-// Each rank prints what the scripts of its own rays have to say, so that is never dropped here.
+// Script output is never dropped here, since each rank prints that of its own rays.
 void MessageScope::send(Message message) {
   const auto& [receiver, quiet, subject] = route();
   if (quiet && message.kind != Message::Kind::kScriptOutput) return;

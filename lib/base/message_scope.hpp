@@ -1,5 +1,5 @@
-// Where messages go. Code at any depth can call warn(), and the innermost scope of its thread says what
-// becomes of the text. Outside all scopes it goes to standard error.
+// Code at any depth can call warn(), and the innermost scope of its thread says where the text goes. Outside
+// all scopes it goes to standard error.
 #pragma once
 
 #include <functional>
@@ -39,7 +39,7 @@ class MessageScope {
   MessageScope(const MessageScope&) = delete;
   MessageScope& operator=(const MessageScope&) = delete;
 
-  // These three concern the calling thread.
+  // These three functions use the innermost scope of the calling thread.
   static const Route& route();
   static bool is_quiet() { return route().quiet; }
   static void send(Message message);

@@ -1,4 +1,4 @@
-// Turns a struct of kernels/ from double to single precision, member by member, so that a builder is
+// narrow() turns a struct of kernels/ from double to single precision, member by member, so that a builder is
 // written once and computes in double.
 #pragma once
 
@@ -10,15 +10,15 @@
 namespace psim {
 namespace narrowing {
 
-struct Anything {
+struct AnyType {
   template <class Member>
   operator Member() const;
 };
 
 template <class Struct, class... Members>
 constexpr int count_members() {
-  if constexpr (requires { Struct{Members{}..., Anything{}}; }) {
-    return count_members<Struct, Members..., Anything>();
+  if constexpr (requires { Struct{Members{}..., AnyType{}}; }) {
+    return count_members<Struct, Members..., AnyType>();
   } else {
     return sizeof...(Members);
   }

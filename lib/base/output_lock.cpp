@@ -32,7 +32,7 @@ OutputLock::OutputLock(std::string path, bool may_replace) : path_(std::move(pat
 
 OutputLock::~OutputLock() { release(); }
 
-// The name goes first, so that it is never deleted from under the next holder.
+// The file is deleted before it is unlocked, so that it is never deleted from under the next holder.
 void OutputLock::release() {
   name_.reset();
   close(descriptor_);
@@ -48,7 +48,7 @@ bool OutputLock::try_to_lock(const std::string& lock_path) {
                                  "is running, or give another name with -o.",
                                  reason));
   }
-  fchmod(descriptor_, 0666);  // so that another user can take over from a killed job
+  fchmod(descriptor_, 0666);  // Another user can then take over from a killed job.
   // Cluster file systems pass fcntl's locks between nodes; some keep those of flock(2) to one node.
   struct flock whole_file {};
   whole_file.l_type = F_WRLCK;
@@ -60,14 +60,13 @@ bool OutputLock::try_to_lock(const std::string& lock_path) {
                      "another psim is writing this file. Wait for it, or give another name with -o.");
   }
   if (!is_held_) return errno != ESTALE;
-  struct stat opened {
-  }, named{};
+  struct stat opened = {}, named = {};
   return fstat(descriptor_, &opened) == 0 && stat(lock_path.c_str(), &named) == 0 &&
          opened.st_ino == named.st_ino;
 }
 
 void OutputLock::remove_leftovers(const std::vector<std::string>& names) const {
-  if (!is_held_) return;  // they may be a running job's
+  if (!is_held_) return;  // The files may belong to a running job.
   for (const std::string& name : names) {
     if (is_named_after(path_, name, ".tmp")) unlink(path_beside(path_, name).c_str());
   }

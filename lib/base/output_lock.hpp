@@ -9,19 +9,18 @@
 
 namespace psim {
 
-// Keeps every other psim from writing an output. The lock is the kernel's, on an empty file beside the
-// output, so it ends with the process however that ends. On a file system without locks, every command gets
-// its way.
+// An OutputLock keeps every other psim from writing an output. The operating system holds the lock, on an
+// empty file beside the output, so it ends with the process. A file system without locks stops no command.
 class OutputLock {
  public:
-  // An InputError if the path cannot be written, if another psim is writing it, or if it exists and
+  // Throws an InputError if the path cannot be written, if another psim is writing it, or if it exists and
   // `may_replace` is false.
   OutputLock(std::string path, bool may_replace);
   ~OutputLock();
   OutputLock(const OutputLock&) = delete;
   OutputLock& operator=(const OutputLock&) = delete;
 
-  // Deletes the temporary files of this output that killed commands have left, among those names from
+  // Deletes this output's temporary files that killed commands have left. `names` is from
   // temporary_names_in().
   void remove_leftovers(const std::vector<std::string>& names) const;
 

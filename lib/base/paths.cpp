@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kRandomDigits = 16;
 
-// File names end at 255 bytes, so a long one is cut to leave room for an ending.
+// A file name has at most 255 bytes, so a long one is cut to leave room for an ending.
 std::string stem_for_endings(const std::string& path) {
   constexpr std::size_t kLongestStem = 200;
   const std::string target = link_target(path);
@@ -28,7 +28,7 @@ bool name_is_taken(const std::string& path) {
 }
 
 std::string link_target(const std::string& path) {
-  constexpr int kMostLinks = 40;  // as in Linux, which takes more for a loop
+  constexpr int kMostLinks = 40;  // Linux takes a longer chain of links for a loop.
   fs::path target = path;
   for (int i = 0; i < kMostLinks; ++i) {
     std::error_code is_no_link;

@@ -15,7 +15,7 @@
 namespace psim {
 namespace {
 
-// A file or a pipe. A device may never end, and a pipe that nothing writes to would never begin.
+// Reads a file or a pipe. It refuses a device, which may never end, and a pipe that nothing writes to.
 class InputFile {
  public:
   InputFile(const std::string& path, std::string_view what) : path_(path), what_(what) {
@@ -33,7 +33,7 @@ class InputFile {
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
 
-  // 0 for a pipe.
+  // Returns 0 for a pipe.
   std::size_t size() const { return status_.st_size; }
 
   void read_all(const std::function<void(std::string_view)>& take) const {

@@ -8,13 +8,13 @@
 
 namespace psim {
 
-// All the bytes of a file or a pipe. Otherwise an InputError, "path: cannot read `what`: the reason."
+// Returns all the bytes of a file or a pipe, or throws the InputError "path: cannot read `what`: reason."
 std::string read_whole_file(const std::string& path, std::string_view what,
                             std::size_t most_megabytes = kMostDataMegabytes);
 void read_in_blocks(const std::string& path, std::string_view what,
                     const std::function<void(std::string_view)>& take);
 
-// "a folder", "a pipe" or "a device"; empty for a plain file, and where there is nothing.
+// Returns "a folder", "a pipe" or "a device", or "" if the path is a plain file or does not exist.
 std::string_view kind_of_special_file(const std::string& path);
 
 }  // namespace psim

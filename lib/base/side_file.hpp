@@ -9,13 +9,13 @@
 
 namespace psim {
 
-// Bytes that a run keeps beside its output: a compute node's /tmp is often small, or is its memory.
+// A SideFile holds bytes beside a run's output, since a compute node's /tmp is often small or is in memory.
 // Failures are RunErrors that name the output.
 class SideFile {
  public:
-  // A new one, which goes with this object unless it is kept.
+  // Creates a file that is deleted with this object, unless it is kept.
   explicit SideFile(std::string output_path);
-  // One that was kept; an InputError if it is missing, or shorter than that.
+  // Opens a file that was kept. Throws an InputError if it is missing, or shorter than `length`.
   SideFile(std::string output_path, const std::string& name, std::uint64_t length, bool to_continue);
   ~SideFile();
   SideFile(const SideFile&) = delete;
@@ -24,14 +24,14 @@ class SideFile {
   void write(std::uint64_t offset, std::span<const std::byte> bytes);
   void read(std::uint64_t offset, std::span<std::byte> bytes) const;
 
-  // Makes it go even if the process is killed. It can then not be kept.
+  // Unlinks the file, so that it goes even if the process is killed. It can then not be kept.
   void make_nameless();
-  // Flushes it to disk, and returns its name in the output's folder: the temporary one, with this ending.
+  // Flushes the file to disk, renames it with this ending in place of ".tmp", and returns its bare name.
   std::string keep(const std::string& ending);
 
  private:
   std::string output_path_, path_;
-  std::optional<TemporaryName> temporary_;  // until it is kept
+  std::optional<TemporaryName> temporary_;  // This is reset when the file is kept or unlinked.
   int descriptor_;
 };
 

@@ -44,7 +44,7 @@ void clean_up_on_signals() {
 
 void watch_for_stop_signals() {
   for (const int signal : {SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGINT}) set_handler(signal, request_stop_on);
-  if (!has_handler(SIGHUP, SIG_IGN)) set_handler(SIGHUP, request_stop_on);  // nohup ignores it
+  if (!has_handler(SIGHUP, SIG_IGN)) set_handler(SIGHUP, request_stop_on);  // nohup ignores SIGHUP.
   // A hangup also ends whatever reads the progress lines, and the run must live to write its checkpoint.
   set_handler(SIGPIPE, SIG_IGN);
 }

@@ -1,4 +1,4 @@
-// A request to stop early, and leave a file that can be resumed.
+// A stop flag asks a run to end early, and to leave a file that can be resumed.
 #pragma once
 
 #include <atomic>

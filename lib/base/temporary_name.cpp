@@ -12,7 +12,7 @@ namespace psim {
 namespace {
 
 // A signal handler can take no mutex, and another thread may free a string while it reads. So the names are
-// copied to a fixed table. One that finds no room there is left to the next command on its output.
+// copied to a fixed table. A file that finds no room there is left to the next command on its output.
 struct NameSlot {
   std::atomic<bool> is_taken, is_filled;
   std::array<char, PATH_MAX> path;

@@ -4,7 +4,7 @@
 
 namespace psim {
 
-// The name of a file that is deleted with this object, or by remove_temporary_names().
+// A TemporaryName names a file that is deleted with the object, or by remove_temporary_names().
 class TemporaryName {
  public:
   explicit TemporaryName(std::string path);
@@ -16,10 +16,10 @@ class TemporaryName {
 
  private:
   std::string path_;
-  int slot_ = -1;  // in the table that a signal handler reads
+  int slot_ = -1;  // This indexes the table that a signal handler reads.
 };
 
-// For a process that ends without unwinding its stack. A signal handler may call this.
+// Deletes the files for a process that ends without unwinding its stack. A signal handler may call this.
 void remove_temporary_names();
 
 }  // namespace psim

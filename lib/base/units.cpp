@@ -10,13 +10,12 @@
 namespace psim {
 namespace {
 
-// These are spelt as they should be, and their case matters.
+// These symbols have their standard spelling already, and their case matters.
 constexpr std::string_view kUnitSymbols =
-    " m cm mm um nm pm fm km s ms us ns ps min h Hz kHz MHz GHz THz rpm rad mrad urad sr eV meV ueV neV keV "
-    "MeV "
-    "GeV J K mK T mT uT A mA uA V kV W kW MW g mg kg mol bar mbar Pa kPa MPa GPa % ppm ";
+    " m cm mm um nm pm fm km s ms us ns ps min h Hz kHz MHz GHz THz rpm rad mrad urad sr eV meV ueV neV "
+    "keV MeV GeV J K mK T mT uT A mA uA V kV W kW MW g mg kg mol bar mbar Pa kPa MPa GPa % ppm ";
 
-// Each spelling of these may have any case.
+// The spellings of these units may have any case.
 constexpr std::pair<std::string_view, std::string_view> kUnitWords[] = {
     {"angstrom",
      " aa ang angs angst angstrom angstroms angstroem \u00c5 \u212b \u00e5ngstr\u00f6m \u00c5ngstr\u00f6m "},
@@ -42,7 +41,7 @@ constexpr std::pair<std::string_view, std::string_view> kUnitWords[] = {
     {"1", " n neutrons none unitless dimensionless "},
 };
 
-// Spellings of several words, and ways to write an inverse or a power.
+// These phrases are spellings of several words, or ways to write an inverse or a power.
 constexpr std::pair<const char*, const char*> kUnitPhrases[] = {{"minutes of arc", "arcmin"},
                                                                 {"min of arc", "arcmin"},
                                                                 {"arc min", "arcmin"},
@@ -59,7 +58,7 @@ constexpr std::pair<const char*, const char*> kUnitPhrases[] = {{"minutes of arc
 
 std::optional<std::string> standard_word(const std::string& word) {
   if (kUnitSymbols.find(' ' + word + ' ') != std::string_view::npos) return word;
-  if (word == "N") return std::nullopt;  // neutrons, or newtons
+  if (word == "N") return std::nullopt;  // N could mean neutrons or newtons.
   const std::string lower = ' ' + boost::to_lower_copy(word) + ' ';
   for (const auto& [standard, spellings] : kUnitWords) {
     if (spellings.find(lower) != std::string_view::npos) return std::string(standard);
@@ -71,7 +70,7 @@ bool is_unit_letter(unsigned char c) { return std::isalpha(c) != 0 || c == '%' |
 bool is_unit_digit(unsigned char c) { return std::isdigit(c) != 0; }
 
 std::string take_while(std::string_view& text, bool (*belongs)(unsigned char)) {
-  std::string taken(text.begin(), std::find_if_not(text.begin(), text.end(), belongs));
+  std::string taken(text.begin(), std::ranges::find_if_not(text, belongs));
   text.remove_prefix(taken.size());
   return taken;
 }
@@ -82,7 +81,7 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-// Of 2, -1, ^-1 or ^(-1). It takes nothing if there is none.
+// Takes an exponent such as 2, -1, ^-1 or ^(-1) off the text, if one is there.
 std::string take_exponent(std::string_view& text) {
   std::string_view rest = text;
   const bool has_brackets = take_prefix(rest, "^") && take_prefix(rest, "(");
@@ -93,7 +92,7 @@ std::string take_exponent(std::string_view& text) {
   return (is_negative ? "^-" : "^") + digits;
 }
 
-// A word with its exponent, 1, or a power of ten such as 1e-6.
+// Takes a word with its exponent, a 1, or a power of ten such as 1e-6 off the text.
 std::optional<std::string> take_factor(std::string_view& text, bool divides) {
   if (take_prefix(text, "1e")) {
     const std::string exponent = take_exponent(text);
@@ -101,7 +100,7 @@ std::optional<std::string> take_factor(std::string_view& text, bool divides) {
   }
   if (take_prefix(text, "1")) return "1";
   const std::string word = take_while(text, is_unit_letter), exponent = take_exponent(text);
-  // Nobody divides by amperes here, or takes their power.
+  // A means angstrom in a divisor or under a power, where amperes are unlikely.
   if (word == "A" && (divides || !exponent.empty())) return "angstrom" + exponent;
   const std::optional<std::string> standard = word.empty() ? std::nullopt : standard_word(word);
   return standard ? std::optional(*standard + exponent) : std::nullopt;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/utf.hpp>
 
 #include "lib/base/error.hpp"
@@ -36,14 +38,8 @@ std::string as_source_text(std::string_view bytes, const std::string& path) {
   constexpr std::size_t kHeadBytes = 64;
   if (bytes.substr(0, kHeadBytes).find('\0') != std::string_view::npos)
     throw InputError({path}, "the file is in UTF-16, or is no text. Save it as plain text, in UTF-8.");
-  std::string plain;
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    if (bytes[i] != '\r') {
-      plain += bytes[i];
-    } else if (!bytes.substr(i + 1).starts_with('\n')) {
-      plain += '\n';
-    }
-  }
+  std::string plain = boost::replace_all_copy(std::string(bytes), "\r\n", "\n");
+  std::ranges::replace(plain, '\r', '\n');
   return as_valid_utf8(plain);
 }
 

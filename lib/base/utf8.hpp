@@ -13,15 +13,14 @@ struct Character {
   std::size_t bytes;
 };
 
-// That a text starts with. None for NUL, and for a byte that is no part of a character.
+// Decodes the first character. There is no result for NUL, or for a byte that is no part of a character.
 std::optional<Character> first_character(std::string_view text);
 
-// The text itself if it is UTF-8. NUL, and any byte that is no part of a character, becomes "\xB5" or the
-// like.
+// Replaces NUL, and each byte that is no part of a UTF-8 character, by an escape such as "\xB5".
 std::string as_valid_utf8(std::string_view text);
 
-// An instrument's or a suite's text for a parser: valid as above, and with lines that end in LF. An
-// InputError if it is in UTF-16.
+// Prepares an instrument's or a suite's text for a parser, as valid UTF-8 with lines that end in LF. Throws
+// an InputError if the text is in UTF-16.
 std::string as_source_text(std::string_view bytes, const std::string& path);
 
 }  // namespace psim

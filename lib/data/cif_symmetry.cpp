@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 namespace psim {
@@ -25,7 +24,7 @@ SpaceGroup listed_operations(const StructureBlock& block) {
   return group;
 }
 
-// Whether every operation keeps the lengths of the cell's edges and of its faces' diagonals, to 1 %.
+// Returns whether every operation keeps the lengths of the cell's edges and face diagonals, to 1 %.
 bool suits_cell(const SpaceGroup& group, const std::array<double, 3>& lengths,
                 const std::array<double, 3>& angles) {
   const auto squared_length = [&](const Vector& fractions) {

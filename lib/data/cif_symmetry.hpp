@@ -1,4 +1,3 @@
-// The space group of a CIF file.
 #pragma once
 
 #include <array>
@@ -9,8 +8,8 @@
 
 namespace psim {
 
-// From the listed operations, or else the Hall symbol, the Hermann-Mauguin symbol or the number. There are
-// two where the file leaves the choice of origin open. The cell is in Å and degrees.
+// Finds a CIF file's space group from its operations, or else its Hall symbol, Hermann-Mauguin symbol or
+// number. Returns two groups if the choice of origin is left open. The cell is in Å and degrees.
 std::vector<SpaceGroup> possible_space_groups(const StructureBlock& block,
                                               const std::array<double, 3>& lengths,
                                               const std::array<double, 3>& angles);

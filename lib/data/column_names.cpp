@@ -15,7 +15,7 @@ namespace {
 
 struct ColumnSpellings {
   Column column;
-  std::string_view words;  // between spaces; the first is for messages
+  std::string_view words;  // Each word stands between spaces. Messages use the first.
 };
 
 // The first line that has one of a name's words decides, so R_err is no reflectivity and R_up is spin up.
@@ -36,8 +36,8 @@ bool is_among(std::string_view words, const std::string& word) {
   return !word.empty() && words.find(' ' + word + ' ') != std::string_view::npos;
 }
 
-bool is_place(Column column) { return column > Column::kUnknown && column < Column::kReflectivity; }
-bool is_value(Column column) { return column >= Column::kReflectivity; }
+bool is_abscissa(Column column) { return column > Column::kUnknown && column < Column::kReflectivity; }
+bool is_ordinate(Column column) { return column >= Column::kReflectivity; }
 
 std::vector<std::string> split_at(const std::string& text, const char* separators) {
   std::vector<std::string> parts;
@@ -52,12 +52,12 @@ Column column_called(const std::string& name) {
   const std::vector<std::string> words = split_at(name.substr(0, name.find('/')), " _.");
   for (const ColumnSpellings& known : kColumnSpellings) {
     const auto is_known = [&](const std::string& word) { return is_among(known.words, word); };
-    if (std::any_of(words.begin(), words.end(), is_known)) return known.column;
+    if (std::ranges::any_of(words, is_known)) return known.column;
   }
   return Column::kUnknown;
 }
 
-// In lower case, and without the comment mark, a label such as "variables:", quotes, and units in brackets.
+// Returns the title in lower case, less its comment mark, quotes, bracketed units and a label ("variables:").
 std::string bare_title(std::string_view title) {
   title.remove_prefix(std::min(title.find_first_not_of("#%/; "), title.size()));
   title.remove_prefix(title.find(':') + 1);
@@ -74,13 +74,12 @@ std::string bare_title(std::string_view title) {
 }
 
 struct NamedColumns {
-  std::vector<Column> columns;  // none if the title does not name each
-  bool is_delimited = false;    // by more than spaces, and so unlike prose
+  std::vector<Column> columns;  // This is empty unless the title names every column.
+  bool is_delimited = false;    // More than spaces separate the names, which is unlike prose.
 
   std::optional<std::size_t> first(bool (*is_of_kind)(Column), Column wanted) const {
-    auto found =
-        wanted == Column::kUnknown ? columns.end() : std::find(columns.begin(), columns.end(), wanted);
-    if (found == columns.end()) found = std::find_if(columns.begin(), columns.end(), is_of_kind);
+    auto found = wanted == Column::kUnknown ? columns.end() : std::ranges::find(columns, wanted);
+    if (found == columns.end()) found = std::ranges::find_if(columns, is_of_kind);
     return found == columns.end() ? std::nullopt : std::optional<std::size_t>(found - columns.begin());
   }
 };
@@ -93,14 +92,13 @@ NamedColumns named_columns(const Table& table) {
   const auto is_prose = [](const std::string& word) {
     return is_among(" vs vs. versus against of for as at in from and the to over = ", word);
   };
-  if (names.size() != table.columns || std::any_of(names.begin(), names.end(), is_prose)) return {};
+  if (names.size() != table.columns || std::ranges::any_of(names, is_prose)) return {};
   for (const std::string& name : names) named.columns.push_back(column_called(name));
   return named;
 }
 
 std::string_view name_of(Column column) {
-  const auto* known = std::find_if(std::begin(kColumnSpellings), std::end(kColumnSpellings),
-                                   [&](const ColumnSpellings& one) { return one.column == column; });
+  const auto* known = std::ranges::find(kColumnSpellings, column, &ColumnSpellings::column);
   return known->words.substr(1, known->words.find(' ', 1) - 1);
 }
 
@@ -116,7 +114,7 @@ bool may_stand_for(Column named, Column wanted) {
 
 CurveColumns find_curve_columns(const Table& table, Column x, Column y) {
   const NamedColumns named = named_columns(table);
-  const std::optional<std::size_t> place = named.first(is_place, x), value = named.first(is_value, y);
+  const std::optional<std::size_t> place = named.first(is_abscissa, x), value = named.first(is_ordinate, y);
   const Location title{table.path, table.title_line};
   if (place && !may_stand_for(named.columns[*place], x)) {
     throw InputError(title,

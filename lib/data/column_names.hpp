@@ -1,4 +1,4 @@
-// What the title of a curve's table says its columns hold.
+// The title of a curve's table may say what its columns hold.
 #pragma once
 
 #include <cstddef>
@@ -9,12 +9,12 @@ struct Table;
 
 enum class Column {
   kUnknown,
-  // What a curve is a function of.
+  // A curve is a function of one of these quantities.
   kMomentumTransfer,
   kWavenumber,
   kWavelength,
   kEnergy,
-  // Its values.
+  // A curve's values are one of these quantities.
   kReflectivity,
   kUpReflectivity,
   kDownReflectivity,
@@ -28,8 +28,8 @@ struct CurveColumns {
   bool operator==(const CurveColumns&) const = default;
 };
 
-// The columns that the title names or, where it names none, the first two. It is an InputError if the names
-// contradict what is wanted. kUnknown takes any place, or any value.
+// Returns the columns that the title names, or else the first two. Throws an InputError if the names
+// contradict what is wanted. kUnknown accepts any quantity on that axis.
 CurveColumns find_curve_columns(const Table& table, Column x, Column y);
 
 }  // namespace psim

@@ -14,7 +14,7 @@ namespace psim {
 namespace {
 
 constexpr const char* kAnisotropicLabel = "_atom_site_aniso_label";
-constexpr std::size_t kMostOperations = 2000;  // a space group has up to 192
+constexpr std::size_t kMostOperations = 2000;  // A space group has up to 192.
 constexpr std::size_t kMostAtomImages = 1000000;
 constexpr double kBPerU = 8 * kernel::kPi * kernel::kPi;
 
@@ -24,15 +24,15 @@ bool is_same_place(const Vector& a, const Vector& b) {
   return is_whole(a.x - b.x) && is_whole(a.y - b.y) && is_whole(a.z - b.z);
 }
 
-// Up to curium, beyond which no crystal is to be expected.
+// Accepts elements up to curium, beyond which no crystal is to be expected.
 bool is_element(const std::string& symbol) {
   return atomic_number(symbol) > 0 && atomic_number(symbol) <= 96;
 }
 
 bool is_hydrogen(const std::string& symbol) { return atomic_number(symbol) == 1; }
 
-// R beta R^T, for the image of an atom under the rotation R.
-DisplacementTensor turned_tensor(const DisplacementTensor& beta, const SymmetryOperation& operation) {
+// Returns R beta R^T, the tensor of an atom's image under the rotation R.
+DisplacementTensor rotated_tensor(const DisplacementTensor& beta, const SymmetryOperation& operation) {
   DisplacementTensor turned;
   for (std::size_t i = 0; i < 3; ++i) {
     const Vector& row = operation.rows.at(i);
@@ -69,7 +69,7 @@ class SiteReader {
     return all;
   }
 
-  // Whether the sites have the multiplicities that the file states, or else the atoms of its formula.
+  // Returns whether the sites have the multiplicities that the file states, or else the atoms of its formula.
   bool is_confirmed(const std::vector<AtomSite>& sites) const {
     if (stated_multiplicity(0)) {
       for (std::size_t row = 0; row < count_; ++row) {
@@ -82,7 +82,7 @@ class SiteReader {
     return std::abs(formula_units(sites) - units) < 0.05 * units;
   }
 
-  // Hydrogen that has no site: what is attached to other atoms, or what the formula has beyond the sites.
+  // Returns the hydrogen that has no site: it is attached to other atoms, or only the formula has it.
   AtomSite missing_hydrogen(const std::vector<AtomSite>& sites) const {
     double attached = 0, with_site = 0, by_formula = 0;
     for (std::size_t row = 0; row < count_; ++row) {
@@ -127,7 +127,7 @@ class SiteReader {
     site.occupancy = block_.number_if_known("_atom_site_occupancy", row).value_or(1);
     if (site.occupancy < 0) block_.refuse(*name, "has a negative occupancy. Give one from 0 to 1.");
     if (is_dummy(row)) {
-      // One that names no element marks a point, such as the centre of a ring.
+      // A dummy site that names no element marks a point, such as the centre of a ring.
       if (is_element(site.element))
         site.atoms = site.occupancy * stated_multiplicity(row).value_or(static_cast<double>(group.size()));
       return site;
@@ -137,7 +137,7 @@ class SiteReader {
     const std::optional<DisplacementTensor> beta = tensor(row);
     for (const SymmetryOperation& operation : distinct_operations(group, first)) {
       site.positions.push_back(operation.of(first));
-      if (beta) site.tensors.push_back(turned_tensor(*beta, operation));
+      if (beta) site.tensors.push_back(rotated_tensor(*beta, operation));
     }
     site.atoms = site.occupancy * static_cast<double>(site.positions.size());
     if (!beta) site.displacement = isotropic_displacement(row);
@@ -170,7 +170,7 @@ class SiteReader {
     return block_.number_if_known("_atom_site_b_iso_or_equiv", row).value_or(0) / kBPerU;
   }
 
-  // beta_ij is 2 pi^2 a*_i a*_j U_ij.
+  // The tensor's element beta_ij is 2 pi^2 a*_i a*_j U_ij.
   std::optional<DisplacementTensor> tensor(std::size_t site_row) const {
     if (!anisotropic_rows_.contains(site_row)) return std::nullopt;
     const std::size_t row = anisotropic_rows_.at(site_row);
@@ -189,7 +189,7 @@ class SiteReader {
     return std::nullopt;
   }
 
-  // By the atoms other than hydrogen; 0 without a formula.
+  // Counts the formula units in the cell by the atoms other than hydrogen. Returns 0 without a formula.
   double formula_units(const std::vector<AtomSite>& sites) const {
     double in_cell = 0, in_formula = 0;
     for (const AtomSite& site : sites) in_cell += is_hydrogen(site.element) ? 0 : site.atoms;
@@ -200,8 +200,8 @@ class SiteReader {
   const StructureBlock& block_;
   std::size_t count_;
   std::map<std::string, double> formula_;
-  std::array<double, 3> reciprocal_lengths_{};           // without the factor 2 pi
-  std::map<std::size_t, std::size_t> anisotropic_rows_;  // by the row of the site
+  std::array<double, 3> reciprocal_lengths_{};           // These lack the factor 2 pi.
+  std::map<std::size_t, std::size_t> anisotropic_rows_;  // The key is the row of the site.
 };
 
 void find_shared_places(const StructureBlock& block, std::vector<AtomSite>& sites) {
@@ -214,8 +214,7 @@ void find_shared_places(const StructureBlock& block, std::vector<AtomSite>& site
     if (site.positions.empty()) continue;
     const auto is_here = [&](const Vector& position) { return is_same_place(position, site.positions[0]); };
     for (std::size_t j = 0; j < i && site.place == i; ++j) {
-      if (std::any_of(sites[j].positions.begin(), sites[j].positions.end(), is_here))
-        site.place = sites[j].place;
+      if (std::ranges::any_of(sites[j].positions, is_here)) site.place = sites[j].place;
     }
     filled[site.place] += site.occupancy;
     if (filled[site.place] > kMostOccupancy) {
@@ -235,7 +234,7 @@ SpaceGroup distinct_operations(const SpaceGroup& group, const Vector& point) {
   for (const SymmetryOperation& operation : group) {
     const Vector image = operation.of(point);
     const auto is_there = [&](const Vector& other) { return is_same_place(image, other); };
-    if (std::any_of(images.begin(), images.end(), is_there)) continue;
+    if (std::ranges::any_of(images, is_there)) continue;
     images.push_back(image);
     distinct.push_back(operation);
   }

@@ -1,4 +1,4 @@
-// A crystal's cell and atoms, from a CIF file. docs/data-files.md lists the tags that count.
+// A crystal's cell and atoms come from a CIF file. docs/data-files.md lists the tags that are read.
 #pragma once
 
 #include <array>
@@ -16,15 +16,16 @@ namespace psim {
 using DisplacementTensor = std::array<Vector, 3>;
 
 struct AtomSite {
-  std::string element;        // "O", "Fe", "D"
-  std::string other_element;  // what a label in capitals could also mean, as "F" for FE1; else empty
-  std::optional<double> scattering_length;  // as the file states it
+  std::string element;        // This is a symbol such as "O", "Fe" or "D".
+  std::string other_element;  // A label in capitals could also mean this, as FE1 could "F". It may be empty.
+  std::optional<double> scattering_length;  // This is the length that the file states.
   double occupancy = 1;
-  double atoms = 0;               // in the cell
-  std::vector<Vector> positions;  // all in the cell, in fractions of its edges; none if they are unknown
-  std::size_t place = 0;          // the number of the first site that has these positions
-  double displacement = 0;        // if it is isotropic, the mean square along any one direction, in Å²
-  std::vector<DisplacementTensor> tensors;  // otherwise, one for each position
+  double atoms = 0;  // This counts the site's atoms in one cell.
+  // All positions in the cell are listed, if known, in fractions of its edges.
+  std::vector<Vector> positions;
+  std::size_t place = 0;    // This is the index of the first site that has these positions.
+  double displacement = 0;  // This is the isotropic mean square along any one direction, in Å².
+  std::vector<DisplacementTensor> tensors;  // An anisotropic site has one tensor for each position instead.
 };
 
 struct CrystalStructure {
@@ -35,10 +36,10 @@ struct CrystalStructure {
   std::vector<AtomSite> sites;
 };
 
-// One operation for each distinct image of the point.
+// Returns one operation for each distinct image of the point.
 SpaceGroup distinct_operations(const SpaceGroup& group, const Vector& point);
 
-// From a type such as "Fe3+" or "FE", or from a label such as "Fe1", "FE1" or "OW2".
+// Reads the element from a type such as "Fe3+" or "FE", or from a label such as "Fe1", "FE1" or "OW2".
 AtomSite site_of_element_in(const std::string& text, bool is_label);
 
 }  // namespace psim

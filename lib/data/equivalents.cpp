@@ -14,15 +14,15 @@ using RowNumbers = std::span<const std::size_t>;
 
 std::vector<bool> have_friedel_mates(std::span<const MillerIndices> indices) {
   std::vector<MillerIndices> sorted(indices.begin(), indices.end());
-  std::sort(sorted.begin(), sorted.end());
+  std::ranges::sort(sorted);
   std::vector<bool> mated;
   mated.reserve(indices.size());
   for (const auto& [h, k, l] : indices)
-    mated.push_back(std::binary_search(sorted.begin(), sorted.end(), MillerIndices{-h, -k, -l}));
+    mated.push_back(std::ranges::binary_search(sorted, MillerIndices{-h, -k, -l}));
   return mated;
 }
 
-// A few reflections that were picked for a monochromator or a scattering plane do not.
+// A few reflections that were picked for a monochromator or a scattering plane span fewer dimensions.
 bool span_three_dimensions(std::span<const MillerIndices> indices) {
   Vector first{}, normal{};
   for (const auto& [h, k, l] : indices) {
@@ -34,13 +34,13 @@ bool span_three_dimensions(std::span<const MillerIndices> indices) {
   return false;
 }
 
-// Calls `visit` with each set of rows that have one multiplicity of 2 or more, and q to a relative tolerance.
+// Visits each set of rows that share a multiplicity of 2 or more, and a q to within a relative tolerance.
 template <class Visit>
 void for_each_shell(std::span<const ListedFamily> rows, double tolerance, const Visit& visit) {
   std::vector<std::size_t> order(rows.size());
   std::iota(order.begin(), order.end(), 0);
   std::erase_if(order, [&](std::size_t row) { return rows[row].multiplicity < 2; });
-  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+  std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
     return std::tie(rows[a].multiplicity, rows[a].q) < std::tie(rows[b].multiplicity, rows[b].q);
   });
   const auto differ = [&](std::size_t a, std::size_t b) {
@@ -54,19 +54,19 @@ void for_each_shell(std::span<const ListedFamily> rows, double tolerance, const 
   }
 }
 
-// Whether most rows without a mate make whole families, if each stands for `count` reflections. In a powder's
-// list, few rows share their d-spacing with just so many others.
+// Returns whether most rows without a mate make whole families, if each stands for `count` reflections. In a
+// powder's list, few rows share their d-spacing with just so many others.
 bool make_whole_families(std::span<const ListedFamily> rows, const std::vector<bool>& mated, double count) {
-  double voters = 0, in_favour = 0;
+  double unpaired = 0, in_whole_families = 0;
   for_each_shell(rows, 1e-5, [&](RowNumbers shell, double multiplicity) {
     if (multiplicity <= count) return;
-    const auto paired =
-        std::count_if(shell.begin(), shell.end(), [&](std::size_t row) { return mated[row]; });
+    const auto paired = std::ranges::count_if(shell, [&](std::size_t row) { return mated[row]; });
     const auto single = static_cast<double>(std::ssize(shell) - paired);
-    voters += single;
-    if (std::fmod(static_cast<double>(paired) + count * single, multiplicity) == 0) in_favour += single;
+    unpaired += single;
+    if (std::fmod(static_cast<double>(paired) + count * single, multiplicity) == 0)
+      in_whole_families += single;
   });
-  return in_favour > 0.75 * voters;
+  return in_whole_families > 0.75 * unpaired;
 }
 
 }  // namespace
@@ -78,7 +78,7 @@ std::vector<double> reflections_per_row(std::span<const ListedFamily> rows,
   const bool lists_all = indices.empty() && make_whole_families(rows, mated, 1);
   const bool lists_pairs = make_whole_families(rows, mated, 2);
   const bool is_half_of_space =
-      2 * std::count(mated.begin(), mated.end(), true) < std::ssize(rows) && span_three_dimensions(indices);
+      2 * std::ranges::count(mated, true) < std::ssize(rows) && span_three_dimensions(indices);
   std::vector<double> counts;
   counts.reserve(rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {

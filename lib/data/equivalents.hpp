@@ -1,4 +1,4 @@
-// Tells what the rows of a list stand for: a crystal's list has a row for each reflection, or for each
+// These functions find what the rows of a list stand for. A crystal's list has a row for each reflection or
 // Friedel pair, and a powder's list has one for each family of equivalent reflections.
 #pragma once
 
@@ -11,11 +11,11 @@ namespace psim {
 using MillerIndices = std::array<double, 3>;
 
 struct ListedFamily {
-  double q;             // of the row's reflection
-  double multiplicity;  // as the row states it
+  double q;
+  double multiplicity;  // This is the multiplicity that the row states.
 };
 
-// The number of reflections for which each row stands: 1, 2 with the Friedel mate that the list lacks, or its
+// Returns how many reflections each row stands for: 1, 2 with the Friedel mate that the list lacks, or its
 // multiplicity. `indices` is empty if the list has none. The order of the rows does not matter.
 std::vector<double> reflections_per_row(std::span<const ListedFamily> rows,
                                         std::span<const MillerIndices> indices);

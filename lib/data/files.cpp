@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The files beside where `name` would be in each folder, spelt as `name` would have to be.
+// Lists the files beside where `name` would be in each folder, spelt as `name` would have to be.
 std::vector<std::string> neighbours_of(const fs::path& name, const std::vector<std::string>& folders) {
   std::vector<std::string> names;
   for (const std::string& folder : folders) {
@@ -25,7 +25,7 @@ std::vector<std::string> neighbours_of(const fs::path& name, const std::vector<s
     for (const auto& entry : fs::directory_iterator((folder / name).parent_path(), unreadable))
       names.push_back(name.parent_path() / entry.path().filename());
   }
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return names;
 }
 
@@ -34,7 +34,7 @@ std::string environment_variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-// All zero if there is no such file.
+// Returns zeros if there is no such file.
 FileStamp stamp_of(const std::string& path) {
   struct stat status {};
   stat(path.c_str(), &status);
@@ -47,7 +47,7 @@ FileStamp stamp_of(const std::string& path) {
 DataFile::DataFile(std::string path) : path_(std::move(path)), text_(read_whole_file(path_, "the data")) {}
 
 DataCache::Entry DataCache::get(const std::string& path, bool with_contents) {
-  constexpr std::size_t kMostBytes = std::size_t{1} << 28;  // for a sweep over many files
+  constexpr std::size_t kMostBytes = std::size_t{1} << 28;  // A sweep may read many files.
   const std::lock_guard lock(mutex_);
   if (bytes_ > kMostBytes) {
     by_real_path_.clear();
@@ -113,14 +113,14 @@ std::string DataFiles::locate(const std::string& name, const DataUse& use) {
 }
 
 void DataFiles::note(const std::string& path, const std::string& sha256, const DataUse& use) {
-  auto own = std::find_if(notes_.begin(), notes_.end(), [&](const auto& note) { return note.path == path; });
+  auto own = std::ranges::find_if(notes_, [&](const auto& note) { return note.path == path; });
   if (own == notes_.end()) own = notes_.insert(own, {path, sha256});
   if (use.parameter.empty()) return;
   DataUse numbered = use;
   const auto has_it = [&](const DataFileNote& other) {
     return &other != &*own && other.uses.contains(numbered);
   };
-  for (int number = 2; std::any_of(notes_.begin(), notes_.end(), has_it); ++number)
+  for (int number = 2; std::ranges::any_of(notes_, has_it); ++number)
     numbered.parameter = fmt::format("{}[{}]", use.parameter, number);
   own->uses.insert(numbered);
 }
@@ -138,7 +138,7 @@ void DataFiles::require_unchanged() const {
 bool DataFiles::has(const std::string& name) const {
   if (in_memory_.contains(fs::path(name).lexically_normal())) return true;
   std::error_code absent;
-  return std::any_of(folders_.begin(), folders_.end(), [&](const std::string& folder) {
+  return std::ranges::any_of(folders_, [&](const std::string& folder) {
     return fs::is_regular_file(fs::path(folder) / name, absent);
   });
 }
@@ -147,8 +147,7 @@ std::vector<std::string> data_folders(const Instrument& instrument,
                                       const std::vector<std::string>& data_path) {
   std::vector<std::string> folders;
   const auto add = [&](const std::string& folder) {
-    if (!folder.empty() && std::find(folders.begin(), folders.end(), folder) == folders.end())
-      folders.push_back(folder);
+    if (!folder.empty() && std::ranges::find(folders, folder) == folders.end()) folders.push_back(folder);
   };
   const fs::path home = instrument.sources.empty() ? "" : fs::path(instrument.sources[0].path).parent_path();
   add(home.empty() ? "." : home);

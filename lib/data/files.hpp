@@ -1,4 +1,4 @@
-// Finds the data files of a run, and reads each once.
+// These classes find the data files of a run, and read each once.
 #pragma once
 
 #include <array>
@@ -25,7 +25,7 @@ class DataFile {
   const std::string& path() const { return path_; }
   const std::string& text() const { return text_; }
 
-  // What Parsed's constructor, which takes a DataFile, makes of it. That runs once.
+  // Returns the file as Parsed's constructor reads it. That constructor runs once.
   template <class Parsed>
   const Parsed& as() const {
     const std::lock_guard lock(mutex_);
@@ -36,18 +36,18 @@ class DataFile {
 
  private:
   std::string path_, text_;
-  mutable std::recursive_mutex mutex_;  // one form may be made from another
+  mutable std::recursive_mutex mutex_;  // One parsed form may be made from another.
   mutable std::map<std::type_index, std::shared_ptr<const void>> parsed_;
 };
 
-// A file's inode, size and time of last change. While these stay the same, so do its contents.
+// A stamp holds a file's inode, size and time of last change. While these stay the same, so do its contents.
 using FileStamp = std::array<std::int64_t, 4>;
 
-// Files that have been read and parsed, for the next point of a sweep. Any thread may use it.
+// The cache keeps files that were read and parsed, for the next point of a sweep. Any thread may use it.
 class DataCache {
  public:
   struct Entry {
-    std::shared_ptr<const DataFile> file;  // null if only its checksum was wanted
+    std::shared_ptr<const DataFile> file;  // This is null if only the checksum was wanted.
     std::string sha256;
     FileStamp stamp{};
   };
@@ -60,21 +60,21 @@ class DataCache {
   std::size_t bytes_ = 0;
 };
 
-// What a data file is read for: a component's parameter, such as "guide.reflect", and the text that it has.
+// A DataUse names the component's parameter that a file is read for, such as "guide.reflect", and its text.
 // Further files of one parameter are numbered, as in "sample.cfg[2]".
 struct DataUse {
   std::string parameter, value;
 
-  auto operator<=>(const DataUse&) const = default;  // NOLINT(modernize-use-nullptr): it sees one inside
+  auto operator<=>(const DataUse&) const = default;  // NOLINT(modernize-use-nullptr): false alarm
 };
 
 // The path of a file that NCrystal has found by itself starts with this.
 inline constexpr const char* kLibraryPrefix = "NCrystal:";
 
-// What a result records of a data file.
+// A result records this much of each data file.
 struct DataFileNote {
   std::string path, sha256;
-  std::set<DataUse> uses;  // the results of psim 0.1 have none
+  std::set<DataUse> uses;  // The results of psim 0.1 record no uses.
 
   bool operator==(const DataFileNote&) const = default;
 };
@@ -85,12 +85,12 @@ class DataFiles {
   explicit DataFiles(std::vector<std::string> folders, std::shared_ptr<DataCache> cache = nullptr)
       : folders_(std::move(folders)), cache_(cache ? std::move(cache) : std::make_shared<DataCache>()) {}
 
-  // A file that exists only in memory, and hides any of that name. It gets no note.
+  // Adds a file that exists only in memory, and hides any other of that name. The file gets no note.
   void add(const std::string& name, const std::string& text);
 
-  // From the first folder that has it. If none has, the InputError lists them.
+  // Reads the file from the first folder that has it, or throws an InputError that lists the folders.
   const DataFile& open(const std::string& name, const DataUse& use = {});
-  // The same for a file that may not fit in memory: it is noted, and its path returned.
+  // Finds and notes a file that may not fit in memory, and returns its path.
   std::string locate(const std::string& name, const DataUse& use);
   bool has(const std::string& name) const;
   // Records data that a library has found by itself.
@@ -99,7 +99,7 @@ class DataFiles {
   // Rays read the located files as they go. Throws a RunError if one of them has been overwritten.
   void require_unchanged() const;
 
-  // In the order of their first use.
+  // The files are in the order of their first use.
   const std::vector<DataFileNote>& notes() const { return notes_; }
 
  private:
@@ -108,13 +108,14 @@ class DataFiles {
   std::vector<std::string> folders_;
   std::shared_ptr<DataCache> cache_ = std::make_shared<DataCache>();
   std::map<std::string, std::shared_ptr<const DataFile>> in_memory_;
-  std::map<std::string, std::pair<std::string, DataCache::Entry>> by_real_path_;  // with the path first used
+  // Each entry is paired with the path by which the file was first opened.
+  std::map<std::string, std::pair<std::string, DataCache::Entry>> by_real_path_;
   std::map<std::string, DataCache::Entry> located_;
   std::vector<DataFileNote> notes_;
 };
 
-// The instrument's folder, `data_path`, the instrument's own list, $PSIM_DATA_PATH, $MCSTAS/data, and the
-// current folder.
+// Returns the instrument's folder, `data_path`, the instrument's own list, $PSIM_DATA_PATH, $MCSTAS/data and
+// the current folder.
 std::vector<std::string> data_folders(const Instrument& instrument,
                                       const std::vector<std::string>& data_path);
 

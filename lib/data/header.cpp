@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
 
 #include "lib/data/text.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
-// Where the first that is no part of a longer word begins, or npos.
+// Returns the first position of `word` that is no part of a longer word, or npos.
 std::size_t find_word(std::string_view text, std::string_view word) {
   for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
     const std::size_t end = at + word.size();
@@ -24,15 +25,15 @@ std::size_t find_word(std::string_view text, std::string_view word) {
   return std::string_view::npos;
 }
 
-// The title of a column, not 2 with a unit.
+// A word such as 2theta is the title of a column, and not 2 with a unit.
 bool is_two_theta(std::string_view word) {
   if (!word.starts_with('2')) return false;
   word.remove_prefix(std::min(word.find_first_not_of("-_*", 1), word.size()));
   return word.starts_with('t') || word.starts_with('T') || word.starts_with("θ") || word.starts_with("Θ");
 }
 
-// Up to the first word that is no number. The last may carry a unit, as in 300K. If `is_setting`, the text is
-// no prose, so a first word that begins as a number must be one.
+// Reads numbers up to the first other word. The last may carry a unit, as in 300K. If `is_setting`, the text
+// is no prose, so a first word that begins as a number must be one.
 std::vector<double> leading_numbers(std::string_view text, bool is_setting, const Location& where) {
   constexpr std::string_view kGaps = " \t:=;[]()\"";
   std::vector<double> numbers;
@@ -89,10 +90,7 @@ std::string Header::doubt_about(std::string_view key) const {
 }
 
 bool Header::mentions(std::string_view text) const {
-  const std::string wanted = boost::to_lower_copy(std::string(text));
-  return std::any_of(lines_.begin(), lines_.end(), [&](const Line& line) {
-    return boost::to_lower_copy(line.text).find(wanted) != std::string::npos;
-  });
+  return std::ranges::any_of(lines_, [&](const Line& line) { return boost::icontains(line.text, text); });
 }
 
 }  // namespace psim

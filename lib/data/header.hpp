@@ -9,21 +9,21 @@
 
 namespace psim {
 
-// The comments and titles of a table, in which McStas's files keep settings: "# sigma_abs 0.231 in barn",
-// "# Vc=66.4", "# xylimits: -1 1 -2 2".
+// A Header holds the comments and titles of a table, in which McStas's files keep settings such as "#
+// sigma_abs 0.231 in barn", "# Vc=66.4" or "# xylimits: -1 1 -2 2".
 class Header {
  public:
   void add(Location where, std::string_view text) { lines_.push_back({std::move(where), std::string(text)}); }
 
-  // The numbers that follow a key, which is a whole word in either case. Of several lines that have some, the
-  // first that starts with the key counts, or else the first.
+  // Returns the numbers that follow a key, which is a whole word in either case. If several lines have some,
+  // the first line that starts with the key counts, or else the first of all.
   std::vector<double> numbers(std::string_view key) const;
   std::optional<double> number(std::string_view key) const;
 
-  // An objection if those numbers come from the middle of a line, with no = or : after the key. Else empty.
+  // Returns a warning if those numbers stand in mid-line with no = or : after the key, and otherwise "".
   std::string doubt_about(std::string_view key) const;
 
-  // Whether a line holds this text, in either case.
+  // Returns whether a line holds this text, in either case.
   bool mentions(std::string_view text) const;
 
  private:
@@ -33,7 +33,7 @@ class Header {
   };
   struct Setting {
     std::vector<double> numbers;
-    const Line* prose = nullptr;  // its line, if that could be prose
+    const Line* prose = nullptr;  // This points to the setting's line, if that could be prose.
   };
   Setting find(std::string_view key) const;
 

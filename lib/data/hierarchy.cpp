@@ -46,7 +46,7 @@ struct Facet {
   Vector centre() const { return (corners.a + corners.b + corners.c) * (1.0 / 3); }
 };
 
-// The arrays of kernel::Mesh.
+// A Hierarchy builds the arrays of kernel::Mesh.
 struct Hierarchy {
   // Halves the facets along their longest side, until few are left.
   void add(std::span<Facet> facets) {

@@ -6,12 +6,12 @@
 
 namespace psim {
 
-// How a file's coordinates become a component's.
+// A MeshFit says how a file's coordinates become a component's.
 struct MeshFit {
-  // Of the bounding box. As in McStas, a side that is 0 takes the scale of another: x that of z or else y, y
-  // and z that of the last that is given. If all are 0, the file is in metres.
+  // This is the size of the bounding box. As in McStas, a side that is 0 takes the scale of another: x that
+  // of z or else y, and y and z that of the last side given. If all are 0, the file is in metres.
   Vector size;
-  bool centred;  // the bounding box, on the origin
+  bool centred;  // The bounding box is centred on the origin.
 };
 
 kernel::Mesh<double> make_mesh(Pools& pools, const Polygons& polygons, const MeshFit& fit);

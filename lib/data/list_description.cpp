@@ -13,7 +13,7 @@ namespace {
 
 using CommentWords = std::vector<std::string>;
 
-// In lower case. A word consists of letters, digits and `signs`.
+// Returns the line's words in lower case. A word consists of letters, digits and `signs`.
 CommentWords comment_words(std::string_view line, std::string_view signs) {
   const auto is_in_word = [&](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || signs.find(c) != std::string_view::npos;
@@ -28,13 +28,13 @@ CommentWords comment_words(std::string_view line, std::string_view signs) {
 }
 
 bool has_any_of(const CommentWords& words, std::initializer_list<std::string_view> wanted) {
-  return std::find_first_of(words.begin(), words.end(), wanted.begin(), wanted.end()) != words.end();
+  return std::ranges::find_first_of(words, wanted) != words.end();
 }
 
 std::optional<double> unit_named_in(const CommentWords& words) {
   const bool in_fm = has_any_of(words, {"fm", "fm2", "fm^2"});
-  const bool in_barn = std::any_of(words.begin(), words.end(),
-                                   [](const std::string& word) { return word.starts_with("barn"); });
+  const bool in_barn =
+      std::ranges::any_of(words, [](const std::string& word) { return word.starts_with("barn"); });
   return in_fm == in_barn ? std::nullopt : std::optional(in_barn ? 1 : 0.01);
 }
 
@@ -48,14 +48,12 @@ std::optional<std::array<double, 3>> three_numbers(const CommentWords& words, st
   return numbers;
 }
 
-// As in "SPCGRP F M 3 M CUBIC STRUCTURE" or "SPCGRP F m -3 m [Number 225]".
+// Reads a line such as "SPCGRP F M 3 M CUBIC STRUCTURE" or "SPCGRP F m -3 m [Number 225]".
 std::string space_group_named_in(const CommentWords& words) {
   const auto is_letter = [](char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; };
   std::string name;
   for (const std::string& word : std::span(words).subspan(1)) {
-    if (word[0] == '[' || word[0] == '(' ||
-        (word.size() > 4 && std::all_of(word.begin(), word.end(), is_letter)))
-      break;
+    if (word[0] == '[' || word[0] == '(' || (word.size() > 4 && std::ranges::all_of(word, is_letter))) break;
     name += word + ' ';
   }
   return name;

@@ -1,4 +1,4 @@
-// What the comments of a list of reflections say in words.
+// The comments of a list of reflections may describe its unit and its crystal in words.
 #pragma once
 
 #include <optional>
@@ -12,9 +12,9 @@ namespace psim {
 struct ListDescription {
   explicit ListDescription(const DataFile& file);
 
-  // 1 if |F|^2 is said to be in barn, and 0.01 for fm^2.
+  // This is 1 if |F|^2 is said to be in barn, and 0.01 for fm^2.
   std::optional<double> barns_per_f2;
-  // From the lines CELL, SPCGRP and ATOM, with one for each possible origin. Every site counts as full.
+  // The lines CELL, SPCGRP and ATOM give one structure for each possible origin. Every site counts as full.
   std::vector<CrystalStructure> structures;
 };
 

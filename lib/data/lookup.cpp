@@ -17,7 +17,7 @@ bool is_evenly_spaced(const std::vector<double>& places) {
 
 // A lone point is doubled, so that there is an interval.
 kernel::Points<double> make_points(Pools& pools, std::vector<double> places) {
-  assert(!places.empty() && std::is_sorted(places.begin(), places.end()));
+  assert(!places.empty() && std::ranges::is_sorted(places));
   if (places.size() == 1) places.push_back(places.front());
   kernel::Points<double> points{places.front(), places.back(), static_cast<int>(places.size()) - 1};
   if (points.last > points.first) points.inverse_step = points.intervals / (points.last - points.first);
@@ -31,8 +31,8 @@ kernel::Curve<double> make_curve(Pools& pools, const std::vector<double>& x, con
   assert(!x.empty() && x.size() == y.size());
   std::vector<std::size_t> order(x.size());
   std::iota(order.begin(), order.end(), 0);
-  if (x.front() > x.back() && std::is_sorted(x.rbegin(), x.rend())) std::reverse(order.begin(), order.end());
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return x[a] < x[b]; });
+  if (x.front() > x.back() && std::is_sorted(x.rbegin(), x.rend())) std::ranges::reverse(order);
+  std::ranges::stable_sort(order, [&](std::size_t a, std::size_t b) { return x[a] < x[b]; });
   std::vector<double> places, values;
   for (const std::size_t i : order) {
     places.push_back(x[i]);

@@ -1,4 +1,4 @@
-// Makes the tables of kernels/tables/.
+// These functions make the tables of kernels/tables/.
 #pragma once
 
 #include <vector>
@@ -8,19 +8,18 @@
 
 namespace psim {
 
-// Through one point or more, in any order. Two at the same x make a step, from the first given to the second;
-// in a list that falls throughout, from the second to the first.
+// The curve passes through one point or more, in any order. Two points at the same x make a step from the
+// first to the second, or from the second to the first if the list falls throughout.
 kernel::Curve<double> make_curve(Pools& pools, const std::vector<double>& x, const std::vector<double>& y);
 
-// `values` has a value for each column, for one row after the other. Both axes rise, and have a point or
-// more.
+// `values` lists the grid row after row. Both axes rise, and have at least one point.
 kernel::Grid<double> make_grid(Pools& pools, std::vector<double> rows, std::vector<double> columns,
                                const std::vector<double>& values);
 
 // No weight may be negative.
 kernel::Cumulative<double> make_cumulative(Pools& pools, std::vector<double> weights);
 
-// The first is `first`, and if there are several the last is `last`.
+// The values start at `first`, and end at `last` if there are several.
 std::vector<double> evenly_spaced(double first, double last, std::size_t count);
 
 }  // namespace psim

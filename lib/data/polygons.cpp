@@ -13,7 +13,7 @@
 namespace psim {
 namespace {
 
-constexpr int kMostCorners = 2000;  // cutting a polygon up takes time in the square of this, or more
+constexpr int kMostCorners = 2000;  // Triangulation takes a time that is at least quadratic in this.
 
 // Gives a mesh file line by line, as words, without comments and empty lines.
 class MeshReader {
@@ -63,7 +63,7 @@ class MeshReader {
   LineReader lines_;
 };
 
-// A run of lines that a header announces.
+// An element is a run of lines that the header announces.
 struct MeshElement {
   std::string_view name;
   int count;
@@ -96,10 +96,10 @@ std::vector<MeshElement> read_ply_header(MeshReader& reader) {
   return elements;
 }
 
-// Which word of an element's lines holds a property.
+// Returns which word of an element's lines holds a property.
 std::size_t place_of(std::string_view property, const MeshElement& element, const MeshReader& reader) {
   const auto& all = element.properties;
-  const auto found = std::find_if(all.begin(), all.end(), [&](std::string_view name) {
+  const auto found = std::ranges::find_if(all, [&](std::string_view name) {
     return name == property || (property == "vertex_indices" && name == "vertex_index");
   });
   if (found == all.end())
@@ -150,7 +150,7 @@ Polygons::Polygons(const DataFile& file) {
          "the file goes on beyond the counts in its header. The rest is not read.");
 }
 
-// By the places of the vertices, since many files repeat them for each polygon.
+// Vertices are compared by position, since many files repeat them for each polygon.
 bool Polygons::is_closed() const {
   using Place = std::tuple<double, double, double>;
   const auto place = [&](int vertex) {
@@ -163,7 +163,7 @@ bool Polygons::is_closed() const {
       if (from != to) edges.emplace_back(std::minmax(from, to));
     }
   }
-  std::sort(edges.begin(), edges.end());
+  std::ranges::sort(edges);
   for (std::size_t i = 0; i < edges.size(); i += 2) {
     if (i + 1 == edges.size() || edges[i] != edges[i + 1]) return false;
   }

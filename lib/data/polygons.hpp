@@ -8,20 +8,20 @@
 
 namespace psim {
 
-// The surface in an OFF or PLY file, cut into triangles.
+// Polygons holds the surface in an OFF or PLY file, cut into triangles.
 struct Polygons {
   explicit Polygons(const DataFile& file);
 
-  // Whether every edge is shared, so that the surface has an inside.
+  // Returns whether every edge is shared, so that the surface has an inside.
   bool is_closed() const;
 
   struct Triangle {
-    std::array<int, 3> corners;  // among the vertices
-    int polygon;                 // in the file's order, from 0
+    std::array<int, 3> corners;  // These index the vertices.
+    int polygon;                 // Polygons count from 0, in the file's order.
   };
 
   std::vector<Vector> vertices;
-  std::vector<Triangle> triangles;  // one or more
+  std::vector<Triangle> triangles;  // There is at least one.
 };
 
 }  // namespace psim

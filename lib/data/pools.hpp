@@ -9,11 +9,11 @@
 
 namespace psim {
 
-// The large arrays of one chain's kernels. An array that is there already is not stored again, so a hundred
-// guides with one table share it.
+// The pools hold the large arrays of one chain's kernels. An array that is there already is not stored again,
+// so a hundred guides with one table share it.
 class Pools {
  public:
-  // Of doubles, or of structs of kernels/ that are made of doubles alone.
+  // The elements must be doubles, or structs of kernels/ that are made of doubles alone.
   template <class Element>
   kernel::Pooled<Element> add(const std::vector<Element>& elements) {
     static_assert(std::is_trivially_copyable_v<Element> && !std::is_integral_v<Element>);
@@ -41,7 +41,8 @@ class Pools {
   std::vector<double> doubles_;
   std::vector<float> floats_;
   std::vector<int> integers_;
-  std::unordered_multimap<std::size_t, int> number_offsets_, integer_offsets_;  // by the arrays' hashes
+  // The keys are the arrays' hashes.
+  std::unordered_multimap<std::size_t, int> number_offsets_, integer_offsets_;
 };
 
 }  // namespace psim

@@ -20,7 +20,7 @@ double first_setting(const Header& header, HeaderKeys keys, double otherwise = 0
   return otherwise;
 }
 
-// Empty if neither the header nor `otherwise` gives the column a number.
+// The result is empty if neither the header nor `otherwise` gives the column a number.
 std::vector<double> keyed_column(const Table& table, HeaderKeys keys, double otherwise) {
   const double number = first_setting(table.header, keys, otherwise);
   if (number == 0) return {};
@@ -63,7 +63,7 @@ std::vector<double> line_wavenumbers(const Table& table, double d_column, double
   return q;
 }
 
-// Empty if the list has none. Lists that leave the first three columns to no other use keep them there.
+// Returns no indices if the list has none. They are in the first three columns if those have no other use.
 std::vector<MillerIndices> listed_indices(const Table& table, bool are_first_columns_free) {
   if (!table.header.number("column_h") && !are_first_columns_free) return {};
   const auto h = keyed_column(table, {"column_h"}, 1), k = keyed_column(table, {"column_k"}, 2),
@@ -80,7 +80,7 @@ bool begins_with_indices(const Table& table, std::span<const double> format) {
     if (!is_beyond(first_setting(table.header, {key}))) return false;
   }
   const auto is_index = [](double value) { return std::abs(std::remainder(value, 0.5)) < 1e-9; };
-  return std::all_of(format.begin(), format.end(), is_beyond) && table.columns > 3 &&
+  return std::ranges::all_of(format, is_beyond) && table.columns > 3 &&
          std::ranges::all_of(table.column(0), is_index) && std::ranges::all_of(table.column(1), is_index) &&
          std::ranges::all_of(table.column(2), is_index);
 }
@@ -111,11 +111,10 @@ void count_reflections(PowderList& list, std::span<const MillerIndices> indices)
     list.lines[row].multiplicity = counts[row];
   }
   const auto lacks_opposite = [&](const MillerIndices& hkl) {
-    return std::find(indices.begin(), indices.end(), MillerIndices{-hkl[0], -hkl[1], -hkl[2]}) ==
-           indices.end();
+    return std::ranges::find(indices, MillerIndices{-hkl[0], -hkl[1], -hkl[2]}) == indices.end();
   };
   list.is_irregular = is_recounted && !is_in_blocks;
-  list.has_gaps = is_recounted && (std::count(counts.begin(), counts.end(), 1.0) != std::ssize(counts) ||
+  list.has_gaps = is_recounted && (std::ranges::count(counts, 1.0) != std::ssize(counts) ||
                                    (!indices.empty() && lacks_opposite(indices[0])));
 }
 
@@ -167,7 +166,8 @@ PowderList read_powder_list(const Table& table, std::span<const double> format) 
     }
     if (!strains.empty() && strains[row] >= 1e6)
       table.refuse(row, "a strain is in parts per million, and must be below 1e6. Check column_strain.");
-    if (q[row] == 0 || multiplicities[row] == 0) continue;  // the origin, or a line that is switched off
+    // The origin and the lines that are switched off are skipped.
+    if (q[row] == 0 || multiplicities[row] == 0) continue;
     PowderLine& line = lines.emplace_back(PowderLine{q[row], multiplicities[row], f2[row]});
     if (!all_indices.empty()) indices.push_back(all_indices[row]);
     if (!debye_waller.empty()) line.debye_waller = debye_waller[row] > 0 ? debye_waller[row] : 1;
@@ -178,8 +178,7 @@ PowderList read_powder_list(const Table& table, std::span<const double> format) 
     table.refuse(0, "no row has a positive d-spacing and multiplicity. Check the numbers of the columns.");
   }
   count_reflections(list, indices);
-  std::stable_sort(lines.begin(), lines.end(),
-                   [](const PowderLine& a, const PowderLine& b) { return a.q < b.q; });
+  std::ranges::stable_sort(lines, {}, &PowderLine::q);
   return list;
 }
 

@@ -20,14 +20,14 @@ bool has(std::string_view text, std::string_view characters) {
   return text.find_first_of(characters) != std::string_view::npos;
 }
 
-// A number, or what a slip of the finger or a failed calculation makes of one.
+// Accepts a number, or what a typing error or a failed calculation makes of one.
 bool stands_for_number(std::string_view word) {
   if (word == "O" || word == "nan" || word == "NaN" || word == "inf" || word == "Inf") return true;
   if (word == "NA" || word == "N/A" || is_spreadsheet_error(word)) return true;
   std::string mended(word.substr(std::min(word.find_first_of("+-.Ool0123456789"), word.size())));
   const bool starts_with_letters = word.size() > mended.size() && static_cast<unsigned char>(word[0]) < 0x80;
-  std::replace_if(
-      mended.begin(), mended.end(), [](char c) { return c == 'O' || c == 'o' || c == 'l'; }, '0');
+  std::ranges::replace_if(
+      mended, [](char c) { return c == 'O' || c == 'o' || c == 'l'; }, '0');
   return !starts_with_letters && has(word, kDigits) && parse_number(mended);
 }
 
@@ -37,12 +37,12 @@ bool begins_comment(std::string_view gap, std::string_view word) {
   return has(gap, ";") && !stands_for_number(word);
 }
 
-// 0,5 could be a half. So could 0,5e-3, but not 0.1,5 or 0,-5.
+// The text 0,5 could be a half. So could 0,5e-3 be one number, but not 0.1,5 or 0,-5.
 bool could_be_one_number(std::string_view before, std::string_view after) {
   return !has(before, ".eEdD") && !has(after, ".+") && has(after.substr(0, 1), kDigits);
 }
 
-// Of the (4) in 2.3379(4), if `rest` begins with such an uncertainty. Otherwise 0.
+// Returns the length of the uncertainty that `rest` begins with, such as the (4) in 2.3379(4), or else 0.
 std::size_t length_of_uncertainty(std::string_view rest) {
   if (!rest.starts_with('(')) return 0;
   const std::size_t end = rest.find_first_not_of(".0123456789", 1);
@@ -55,7 +55,8 @@ void Row::read(std::string_view line, const LineReader& reader, bool among_rows)
   numbers_.clear();
   fields_.clear();
   is_comment_ = false;
-  if (std::all_of(line.begin(), line.end(), is_separator)) return;  // a spreadsheet's empty row, too
+  // This also skips a spreadsheet's empty row.
+  if (std::ranges::all_of(line, is_separator)) return;
   if (has_semicolons_ && line[0] == ';' && has(line.substr(1, 1), "+-.0123456789")) {
     reader.refuse("the first field is empty. Fill it in, or put # before a comment.");
   }
@@ -99,10 +100,10 @@ void Row::split(std::string_view line) {
 }
 
 bool Row::is_prose(bool among_rows) const {
-  const auto numbers = std::count_if(fields_.begin(), fields_.end(),
-                                     [](const Field& field) { return stands_for_number(field.text); });
+  const auto numbers =
+      std::ranges::count_if(fields_, [](const Field& field) { return stands_for_number(field.text); });
   if (among_rows) {
-    return numbers == 0 && std::none_of(fields_.begin(), fields_.end(), [](const Field& field) {
+    return numbers == 0 && std::ranges::none_of(fields_, [](const Field& field) {
              return has(field.text.substr(0, 2), kDigits);
            });
   }
@@ -111,7 +112,7 @@ bool Row::is_prose(bool among_rows) const {
   return !has(first, kDigits) || numbers == 0 || numbers + 1 < std::ssize(fields_);
 }
 
-// To the eye: with full-width digits, or non-breaking spaces between its numbers.
+// A line may only look like a row, if it has full-width digits or non-breaking spaces.
 bool Row::looks_like_row(std::string_view line, bool among_rows) {
   const std::string plain = with_plain_characters(line);
   Row row;
@@ -126,8 +127,8 @@ void Row::check_separators(const LineReader& reader) const {
   std::ptrdiff_t quotes = 0;
   for (std::size_t i = 1; i < fields_.size(); ++i) {
     const std::string_view gap = fields_[i].gap, before = fields_[i - 1].text, after = fields_[i].text;
-    quotes += std::count(fields_[i - 1].gap.begin(), fields_[i - 1].gap.end(), '"');
-    if (std::count(gap.begin(), gap.end(), ',') + std::count(gap.begin(), gap.end(), ';') > 1) {
+    quotes += std::ranges::count(fields_[i - 1].gap, '"');
+    if (std::ranges::count(gap, ',') + std::ranges::count(gap, ';') > 1) {
       reader.refuse(fmt::format("the field after {} is empty. Give it a number.", quoted_word(before)));
     }
     const bool has_leading_zero = after.size() > 1 && after[0] == '0' && has(after.substr(1, 1), kDigits);

@@ -9,8 +9,8 @@ namespace {
 
 bool is_one_row_or_column(const Table& table) { return table.rows() == 1 || table.columns == 1; }
 
-// Puts it in rising order, and returns whether it was falling.
-bool straighten_axis(Table& axis, std::string_view name) {
+// Puts the axis in rising order, and returns whether it was falling.
+bool make_rising(Table& axis, std::string_view name) {
   std::vector<double>& values = axis.values;
   if (!is_one_row_or_column(axis) || values.size() < 2) {
     axis.refuse(0, fmt::format("the {} axis must be one row or column of two numbers or more. Elastic "
@@ -25,7 +25,7 @@ bool straighten_axis(Table& axis, std::string_view name) {
                               values[i], values[i - 1]));
     }
   }
-  if (falls) std::reverse(values.begin(), values.end());
+  if (falls) std::ranges::reverse(values);
   return falls;
 }
 
@@ -43,7 +43,7 @@ SqwFile::SqwFile(const DataFile& file) {
                        "with comments between them and none within.",
                        blocks.size()));
   }
-  const bool q_falls = straighten_axis(blocks[0], "q"), energy_falls = straighten_axis(blocks[1], "energy");
+  const bool q_falls = make_rising(blocks[0], "q"), energy_falls = make_rising(blocks[1], "energy");
   q = std::move(blocks[0].values);
   energy = std::move(blocks[1].values);
   if (q.front() < 0)
@@ -56,7 +56,7 @@ SqwFile::SqwFile(const DataFile& file) {
                              "q, with a number for each of the {} energies.",
                              table.rows(), table.columns, q.size(), energy.size()));
   }
-  if (q_falls) std::reverse(table.values.begin(), table.values.end());
+  if (q_falls) std::ranges::reverse(table.values);
   if (q_falls == energy_falls) return;
   for (auto row = table.values.begin(); row != table.values.end(); row += std::ssize(energy))
     std::reverse(row, row + std::ssize(energy));

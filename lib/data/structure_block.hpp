@@ -1,4 +1,4 @@
-// The data block of a CIF file that holds its atoms.
+// A StructureBlock is the data block of a CIF file that holds the atoms.
 #pragma once
 
 #include <initializer_list>
@@ -17,7 +17,7 @@ class StructureBlock {
   explicit StructureBlock(const DataFile& file);
 
   std::size_t rows(const std::string& tag) const { return block_.contains(tag) ? block_.at(tag).size() : 0; }
-  // Null if the value is missing or unknown.
+  // These return null if the value is missing or unknown.
   const CifValue* find(const std::string& tag, std::size_t row = 0) const;
   const CifValue* find_any(std::initializer_list<const char*> tags, std::size_t row = 0) const;
 
@@ -25,7 +25,7 @@ class StructureBlock {
   double number(const std::string& tag, std::size_t row = 0) const;
   std::optional<double> number_if_known(const std::string& tag, std::size_t row = 0) const;
 
-  // The atoms of each element in _chemical_formula_sum; empty if that is missing or is no plain formula.
+  // Returns each element's atoms in _chemical_formula_sum, or none if that is missing or is no plain formula.
   std::map<std::string, double> formula() const;
 
   [[noreturn]] void refuse(std::string_view reason) const;

@@ -1,4 +1,4 @@
-// Tables of numbers in McStas's free format. docs/data-files.md describes it.
+// Tables of numbers are in McStas's free format, which docs/data-files.md describes.
 #pragma once
 
 #include <string>
@@ -11,38 +11,38 @@
 
 namespace psim {
 
-// One row or more, all of one length. Rows and columns count from 0 here, and from 1 in messages.
+// A table has one row or more, all of one length. Rows and columns count from 0 here, and from 1 in messages.
 struct Table {
   Table() = default;
-  // All the file's rows, whatever comments stand between them.
+  // Reads all the file's rows, whatever comments stand between them.
   explicit Table(const DataFile& file);
 
   std::size_t rows() const { return lines.size(); }
   double at(std::size_t row, std::size_t column) const { return values[row * columns + column]; }
-  // An InputError if the table has too few.
+  // Throws an InputError if the table has too few columns.
   std::vector<double> column(std::size_t index) const;
 
   [[noreturn]] void refuse(std::size_t row, std::string_view reason) const;
 
   std::string path;
   Header header;
-  std::string title;  // the last comment or title before the first row
+  std::string title;  // This is the last comment or title before the first row.
   int title_line = 0;
   std::size_t columns = 0;
-  std::vector<double> values;  // row after row
-  std::vector<int> lines;      // of the file, for each row
+  std::vector<double> values;  // The values are stored row after row.
+  std::vector<int> lines;      // Each row has its line number in the file here.
 };
 
-// A file of several tables, such as the two axes and the matrix of an S(q, w). Any comment or title ends one,
-// and belongs to the header of the next.
+// A file may hold several tables, such as the two axes and the matrix of an S(q, w). Any comment or title
+// ends one table, and belongs to the header of the next.
 struct TableBlocks {
   explicit TableBlocks(const DataFile& file);
 
-  std::vector<Table> blocks;  // one or more
+  std::vector<Table> blocks;  // There is at least one.
 };
 
-// A function given by two columns of a table: see find_curve_columns. The rows may come in any order, and two
-// in a row at the same x make a step.
+// Two columns of a table give the function: see find_curve_columns. The rows may come in any order, and two
+// neighbours at the same x make a step.
 struct TabulatedFunction {
   explicit TabulatedFunction(const DataFile& file);
   TabulatedFunction(const Table& source, Column place, Column value);

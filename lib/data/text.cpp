@@ -19,7 +19,7 @@ std::optional<std::string_view> LineReader::next() {
   ++line_;
   text_ = {};
   const auto ends_line = [](char c) { return c == '\n' || c == '\r' || c == '\0'; };
-  std::string_view text(rest_.begin(), std::find_if(rest_.begin(), rest_.end(), ends_line));
+  std::string_view text(rest_.begin(), std::ranges::find_if(rest_, ends_line));
   rest_.remove_prefix(text.size());
   if (rest_.starts_with('\0')) refuse("this is UTF-16 or a binary file. Save it as plain text, in UTF-8.");
   rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest_.size()));
@@ -44,14 +44,14 @@ std::optional<double> parse_number(std::string_view word) {
     if (*end != 'D' && *end != 'd') return std::nullopt;
     return parse_number(std::string(word).replace(end - word.data(), 1, "e"));
   }
-  // Too small for a double is 0.
+  // A number that is too small for a double becomes 0.
   if (error == std::errc::result_out_of_range) value = std::strtod(std::string(word).c_str(), nullptr);
   return std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 bool is_spreadsheet_error(std::string_view word) {
   constexpr std::string_view kErrors[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
-  return std::find(std::begin(kErrors), std::end(kErrors), word) != std::end(kErrors);
+  return std::ranges::find(kErrors, word) != std::end(kErrors);
 }
 
 std::string quoted_word(std::string_view word) {

@@ -1,4 +1,4 @@
-// What the readers of data files share: lines and numbers.
+// The readers of data files share this reading of lines and numbers.
 #pragma once
 
 #include <optional>
@@ -9,32 +9,32 @@
 
 namespace psim {
 
-// The lines of a text file, whichever way they end, and less any byte-order mark.
+// Reads the lines of a text file, whichever way they end, and skips a byte-order mark.
 class LineReader {
  public:
   explicit LineReader(const DataFile& file);
 
-  // Without the white space around it; none at the end of the file.
+  // Returns the next line without the white space around it, or nothing at the end of the file.
   std::optional<std::string_view> next();
   int line() const { return line_; }
 
-  // An InputError at the line that `next` gave last.
+  // Throws an InputError at the line that `next` gave last.
   [[noreturn]] void refuse(std::string_view reason) const;
 
  private:
   const DataFile& file_;
-  std::string_view text_, rest_;  // the last line, and what follows it
+  std::string_view text_, rest_;  // These are the last line and what follows it.
   int line_ = 0;
 };
 
-// If the whole word is a finite number, as C or Fortran print one: -1, +.5, 1e-3, 1.0D-3. The
-// minus sign may be Unicode's.
+// The whole word must be a finite number, as C or Fortran print one: -1, +.5, 1e-3, 1.0D-3. The minus sign
+// may be Unicode's.
 std::optional<double> parse_number(std::string_view word);
 
-// Such as #N/A, which begins no comment.
+// An error such as #N/A begins no comment.
 bool is_spreadsheet_error(std::string_view word);
 
-// For a message: in quotes, cut short, and as valid UTF-8.
+// Returns the word for a message: in quotes, cut short, and as valid UTF-8.
 std::string quoted_word(std::string_view word);
 
 }  // namespace psim

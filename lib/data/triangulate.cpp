@@ -20,14 +20,14 @@ std::vector<std::array<int, 3>> triangulate(std::vector<int> corners, const std:
   };
   const auto is_ear = [&](const std::array<int, 3>& ear) {
     const auto is_inside = [&](int other) {
-      return std::find(ear.begin(), ear.end(), other) == ear.end() && turn(ear[0], ear[1], other) >= 0 &&
+      return std::ranges::find(ear, other) == ear.end() && turn(ear[0], ear[1], other) >= 0 &&
              turn(ear[1], ear[2], other) >= 0 && turn(ear[2], ear[0], other) >= 0;
     };
-    return turn(ear[0], ear[1], ear[2]) > 0 && std::none_of(corners.begin(), corners.end(), is_inside);
+    return turn(ear[0], ear[1], ear[2]) > 0 && std::ranges::none_of(corners, is_inside);
   };
   std::vector<std::array<int, 3>> triangles;
   while (corners.size() >= 3) {
-    // What has no ear has no area, or crosses itself; any corner then keeps the surface closed.
+    // A polygon without an ear has no area, or crosses itself. Any corner then keeps the surface closed.
     std::size_t tip = 0;
     while (tip + 1 < corners.size() && !is_ear(around(tip))) ++tip;
     triangles.push_back(around(tip));

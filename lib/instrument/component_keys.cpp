@@ -11,9 +11,7 @@ const std::vector<std::string>& component_keys() {
   return keys;
 }
 
-bool is_component_key(const std::string& key) {
-  return std::count(component_keys().begin(), component_keys().end(), key) > 0;
-}
+bool is_component_key(const std::string& key) { return std::ranges::count(component_keys(), key) > 0; }
 
 std::string parameter_key(const std::string& parameter) {
   return is_component_key(parameter) ? parameter + '_' : parameter;

@@ -5,7 +5,7 @@
 
 namespace psim {
 
-// The keys that every [[component]] has, beside its type's parameters.
+// Returns the keys that every [[component]] has, beside its type's parameters.
 const std::vector<std::string>& component_keys();
 bool is_component_key(const std::string& key);
 

@@ -1,4 +1,4 @@
-// An instrument as its author wrote it: nothing is evaluated, and no component type is looked up.
+// An Instrument is as its author wrote it: nothing is evaluated, and no component type is looked up.
 #pragma once
 
 #include <array>
@@ -13,17 +13,17 @@ namespace psim {
 
 class Catalogue;
 
-// One value in a file.
+// A Setting is one value in a file.
 struct Setting {
   enum class Form {
     kNumber,
-    kQuoted,      // an expression where a number is expected, and itself where a string is
-    kExpression,  // computed in either case
-    kList,        // of numbers and expressions
+    kQuoted,      // The text is an expression where a number is expected, and literal where a string is.
+    kExpression,  // The text is evaluated in either case.
+    kList,        // The elements are numbers and expressions.
   };
   Form form = Form::kNumber;
   double number = 0;
-  script::Source source;  // the text of kQuoted and kExpression; the location of every form
+  script::Source source;  // Every form has a location here, and kQuoted and kExpression also have a text.
   std::vector<Setting> elements;
 };
 
@@ -34,28 +34,28 @@ struct NamedSetting {
 
 struct Parameter {
   std::string name;
-  std::optional<script::Value> default_value;  // without one, the command line must give it
+  std::optional<script::Value> default_value;  // Without a default, the command line must give the value.
   enum class Type { kDouble, kInt, kString } type = Type::kDouble;
   std::string unit, doc;
   std::optional<double> min, max;
   Location where;
 };
 
-// A parameter with the value that it has in one run.
+// A resolved parameter has the value of one run.
 struct ResolvedParameter {
   std::string name, unit;
   script::Value value;
 };
 
-// "previous", "absolute" or the name of an earlier component.
+// The name is "previous", "absolute" or that of an earlier component.
 struct Reference {
   std::string name = "previous";
   Location where;
-  int steps = 1;  // how far "previous" and "next" go
+  int steps = 1;  // "previous" and "next" go this many components.
 };
 
 struct JumpSpec {
-  Reference to;  // a component's name, "previous", "myself" or "next"
+  Reference to;  // The target is a component's name, "previous", "myself" or "next".
   std::optional<script::Source> when;
   std::optional<Setting> iterate;
 };
@@ -67,24 +67,24 @@ struct ComponentSpec {
   Reference relative;
   std::optional<Reference> rotated_relative;
   std::optional<Setting> repeat;
-  std::optional<Setting> split;  // a number, an expression, or the quoted word "auto"
+  std::optional<Setting> split;  // This is a number, an expression, or the quoted word "auto".
   std::optional<script::Source> when, extend;
   std::string group;
-  std::vector<JumpSpec> jumps;  // where several apply, the last wins
+  std::vector<JumpSpec> jumps;  // Where several jumps apply, the last wins.
   bool on_cpu = false;
-  std::vector<NamedSetting> parameters;  // the type's own, less any trailing `_`
+  std::vector<NamedSetting> parameters;  // These are the type's own, less any trailing `_`.
 };
 
-// An entry of [run], as it would be typed on the command line.
+// A RunSetting is an entry of [run], as it would be typed on the command line.
 struct RunSetting {
   std::string option, value;
   Location where;
 };
 
-// Text for other programs, which psim only keeps.
+// Metadata is text for other programs, which psim only keeps.
 struct Metadata {
   std::string name, type, text;
-  std::string component;  // whose it is, if any's
+  std::string component;  // This names the component that owns the text, if one does.
 };
 
 struct SourceFile {
@@ -94,18 +94,18 @@ struct SourceFile {
 struct Instrument {
   std::string name, description;
   bool gravity = false;
-  bool mcstas_rules = false;  // let pass what McStas lets pass: see docs/mcstas.md
+  bool mcstas_rules = false;  // psim then accepts what McStas accepts: see docs/mcstas.md.
   std::vector<script::Source> uservars;
-  std::vector<script::Source> setup;    // run in turn, before the first ray
-  std::vector<script::Source> finally;  // and after the last
+  std::vector<script::Source> setup;    // These run in turn before the first ray.
+  std::vector<script::Source> finally;  // These run after the last ray.
   std::vector<Parameter> parameters;
   std::vector<NamedSetting> variables;
   std::vector<RunSetting> run;
   std::vector<ComponentSpec> components;
   std::vector<Metadata> metadata;
-  std::vector<SourceFile> sources;        // for provenance; the instrument's own file is the first
-  std::vector<std::string> data_folders;  // where it wants data files sought, from its own folder
-  // The types that it may name. Without a catalogue it has the built-in ones: see catalogue_of.
+  std::vector<SourceFile> sources;        // These are kept for provenance, the instrument's own file first.
+  std::vector<std::string> data_folders;  // These are searched for data, relative to the instrument's folder.
+  // The catalogue has the types that the instrument may name. Null means the built-in ones: see catalogue_of.
   std::shared_ptr<const Catalogue> catalogue;
 };
 

@@ -1,4 +1,4 @@
-// The Emitter's conversions and operators.
+// This part of the Emitter handles conversions and operators.
 #include <fmt/core.h>
 
 #include "lib/script/emitter.hpp"
@@ -176,7 +176,7 @@ Operand Emitter::divide(bool wants_remainder, const Operand& left, const Operand
   const Type* type = left.type;
   if (right.kind != Operand::kConstant || right.value->integer == 0) {
     emit(Op::kCheckDivisor, slot_of(right));
-    if (right.kind == Operand::kConstant) return emit_value(type, Op::kConstant);  // never reached
+    if (right.kind == Operand::kConstant) return emit_value(type, Op::kConstant);  // This code never runs.
   }
   if (type->is_unsigned) {
     return compute(type, wants_remainder ? Op::kRemainderUnsigned : Op::kDivideUnsigned, left, right);

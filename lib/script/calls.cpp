@@ -1,4 +1,4 @@
-// The Compiler's calls: of functions in the script language, and of those that are instructions.
+// This part of the Compiler handles calls, of script functions and of those that are instructions.
 #include <fmt/core.h>
 
 #include <cstdlib>
@@ -11,7 +11,7 @@ namespace psim::script {
 namespace {
 
 constexpr std::size_t kMostPrintArguments = 250;
-// So that an endless loop of printf does not fill a disk.
+// A printf costs many steps, so that an endless loop of them does not fill a disk.
 constexpr int kStepsPerPrint = 1000;
 
 kernel::PrintedKind printed_kind(const Type& type) {
@@ -39,7 +39,7 @@ Operand Compiler::call(const std::string& name) {
   if (callee == nullptr && find_library_function(name)) callee = &library_function(contents_, name);
   if (callee != nullptr) {
     const std::vector<Operand> values = arguments(name, callee->parameters.size(), callee->parameters.size());
-    if (out().has_doubts && callee->is_library && name.ends_with("abs") &&
+    if (out().is_strict && callee->is_library && name.ends_with("abs") &&
         values[0].type->kind == Type::kReal) {
       throw DoubtfulValueError(
           out().here(),
@@ -58,7 +58,7 @@ Operand Compiler::call(const std::string& name) {
   fail_unknown(name);
 }
 
-// Under McStas's rules it is an error only to get here, since many instruments use files only on request.
+// Under McStas's rules the call fails only if it is reached, since many instruments use files on request.
 Operand Compiler::refused_call(const std::string& name, const std::string& message) {
   if (!contents_.options.mcstas_rules) fail(message);
   const Type* result = gives_pointer(name) ? types_.pointer_to(types_.none()) : types_.integer();
@@ -96,7 +96,7 @@ std::optional<Operand> Compiler::call_math(const std::string& name) {
   const Type* type = types_.real(math->is_single ? 4 : 8);
   std::vector<Operand> values = arguments(name, math->arguments, math->arguments);
   if (name.starts_with("floor") || name.starts_with("trunc"))
-    values[0].remainder.reset();  // it is meant to go
+    values[0].remainder.reset();  // The author means to drop it.
   for (Operand& value : values) value = out().convert(value, type);
   return out().convert(out().compute(types_.real(), math->op, values.front(), values.back()), type);
 }
@@ -174,7 +174,7 @@ Operand Compiler::environment_variable() {
   return Operand::constant(types_.string(), {});
 }
 
-// Takes an element and a byte. Memory has no bytes, so only characters can be set to other than zero.
+// Reads an element and a byte. Memory has no bytes, so only characters can be set to other than zero.
 Operand Compiler::memset_value() {
   const std::size_t start = out().mark();
   const Type* element = assignment().type;

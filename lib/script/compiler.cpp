@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "kernels/script/natives.hpp"
 #include "lib/script/library.hpp"
 
@@ -24,7 +22,7 @@ Compiler::Compiler(Contents& contents, const Location& where, Tokens tokens)
     : contents_(contents), types_(contents.types) {
   script_.where = where;
   script_.result = types_.none();
-  script_.slots = 1;  // for the result, whose type is known last
+  script_.slots = 1;  // Slot 0 holds the result, whose type is known last.
   set_tokens(std::move(tokens));
 }
 
@@ -36,7 +34,7 @@ Compiler::Compiler(Contents& contents, const Source& source, const Vocabulary& v
   contents.has_fractions = contents.has_fractions || written.text != source.text;
   const auto holds = [&](Tokens condition) {
     Compiler compiler(contents, source.where, std::move(condition));
-    compiler.out().has_doubts = false;
+    compiler.out().is_strict = false;
     const bool result = compiler.constant_integer("the condition of #if") != 0;
     if (!compiler.at_end()) compiler.fail_expecting("the end of the line");
     return result;
@@ -117,7 +115,7 @@ Function Compiler::compile_setup(Scope& scope) {
 
 Operand Compiler::whole_expression() {
   body_->scopes.emplace_back();
-  // Not a comma expression: 1,5 is more likely meant as a decimal number than as 5.
+  // The comma operator is refused, since 1,5 is more likely meant as a decimal number than as 5.
   const Operand value = out().load(assignment());
   if (at(",")) fail("a comma cannot stand here; the decimal mark is a point");
   if (!at_end()) fail_expecting("an operator");
@@ -142,7 +140,7 @@ Function Compiler::compile_statements() {
   out().store(Operand::variable(types_.integer(), Operand::kFrame, 0), out().integer(1));
   while (!at_end()) statement();
   out().finish();
-  script_.result = types_.integer();  // only now, so that a `return` leaves it true
+  script_.result = types_.integer();  // The type is set only now, so that a `return` leaves the result true.
   return std::move(script_);
 }
 

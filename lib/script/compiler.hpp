@@ -1,4 +1,4 @@
-// Turns one source into code, in a single pass.
+// The Compiler turns one source into code, in a single pass.
 #pragma once
 
 #include <optional>
@@ -7,26 +7,26 @@
 
 namespace psim::script {
 
-// The names that a source has besides the shared ones.
+// A Vocabulary holds the names that a source has besides the shared ones.
 struct Vocabulary {
   const Bindings* bindings = nullptr;
-  const std::vector<std::string>* outputs = nullptr;         // null unless the script is run for each ray
-  bool is_library = false;                                   // sees none of the user's names
-  std::vector<OpenCondition>* carried_conditions = nullptr;  // between the pieces of a setup
+  const std::vector<std::string>* outputs = nullptr;  // This is null unless the script runs for each ray.
+  bool is_library = false;                            // The library sees none of the user's names.
+  std::vector<OpenCondition>* carried_conditions = nullptr;  // An #if may span the pieces of a setup.
 };
 
 class Compiler {
  public:
   Compiler(Contents& contents, const Source& source, const Vocabulary& vocabulary);
 
-  // Each compiles the whole source. What a setup declares goes into `scope`.
+  // Each of these compiles the whole source. What a setup declares goes into `scope`.
   Function compile_setup(Scope& scope);
   Function compile_expression(bool wants_whole_number);
   Function compile_condition();
   Function compile_statements();
   void compile_uservars();
 
-  // Which of the vocabulary's bindings a per-ray script reads, in the order of its kLoadBinding numbers.
+  // Lists the bindings that a per-ray script reads, in the order of its kLoadBinding numbers.
   const std::vector<int>& bindings_read() const { return bindings_read_; }
 
  private:
@@ -37,7 +37,7 @@ class Compiler {
 
   struct Declarator {
     std::string name;
-    const Type* type = nullptr;  // of a function, its result
+    const Type* type = nullptr;  // For a function, this is the type of its result.
     bool is_const = false;
     bool is_function = false;
     std::vector<Declarator> parameters;
@@ -54,7 +54,7 @@ class Compiler {
     std::optional<int> default_label;
   };
 
-  // All that starts afresh in a function.
+  // A Body holds the state that starts afresh in each function.
   struct Body {
     Body(Contents& contents, Function& function, const int& line) : emitter(contents, function, line) {}
     Emitter emitter;
@@ -75,7 +75,7 @@ class Compiler {
 
   Compiler(Contents& contents, const Location& where, Tokens tokens);
 
-  // Tokens and names (compiler.cpp)
+  // compiler.cpp handles tokens.
   Emitter& out() { return body_->emitter; }
   [[noreturn]] void fail(std::string_view message) { out().fail(message); }
   [[noreturn]] void fail_expecting(std::string_view wanted);
@@ -93,7 +93,7 @@ class Compiler {
   Operand whole_expression();
   Function finish(const Operand& result);
 
-  // Names (names.cpp)
+  // names.cpp looks up names.
   bool is_per_ray() const { return vocabulary_.outputs != nullptr; }
   bool is_top_level() const { return body_->scopes.empty(); }
   Scope& innermost_scope() { return is_top_level() ? *top_scope_ : body_->scopes.back(); }
@@ -109,7 +109,7 @@ class Compiler {
   std::string explain_unknown(const std::string& name);
   [[noreturn]] void fail_unknown(const std::string& name) { fail(explain_unknown(name)); }
 
-  // Expressions (expressions.cpp)
+  // expressions.cpp compiles expressions.
   Operand expression();
   Operand assignment();
   Operand assign(const Operand& target, const Operand& value);
@@ -123,13 +123,13 @@ class Compiler {
   Operand primary();
   std::int64_t constant_integer(std::string_view purpose);
 
-  // Literals (literals.cpp)
+  // literals.cpp compiles literals.
   Operand number(const std::string& text);
   Operand character(const Token& token);
   std::string joined_strings();
   Operand string_literal();
 
-  // Calls (calls.cpp)
+  // calls.cpp compiles calls.
   Operand call(const std::string& name);
   std::vector<Operand> arguments(const std::string& name, std::size_t least, std::size_t most);
   std::optional<Operand> call_math(const std::string& name);
@@ -142,7 +142,7 @@ class Compiler {
   Operand unset_uservar();
   std::optional<Operand> call_system(const std::string& name);
 
-  // Statements (statements.cpp)
+  // statements.cpp compiles statements.
   void statement();
   void block();
   void case_labels();
@@ -156,7 +156,7 @@ class Compiler {
   void return_statement();
   void end_statement();
 
-  // Types (declarators.cpp)
+  // declarators.cpp reads types.
   bool starts_type(const Token& token) const;
   Specifiers specifiers();
   const Type* basic_type(const std::vector<std::string>& words);
@@ -169,7 +169,7 @@ class Compiler {
   std::vector<Declarator> parameters();
   const Type* type_name();
 
-  // Declarations (declarations.cpp)
+  // declarations.cpp compiles declarations.
   void find_definitions();
   void declaration();
   Function& declare_function(const Declarator& declared);
@@ -193,14 +193,14 @@ class Compiler {
   Function script_;
   Body script_body_{contents_, script_, line_};
   Body* body_ = &script_body_;
-  Scope* top_scope_ = nullptr;          // of a setup
-  std::set<std::string> defined_here_;  // the functions to which a setup gives a body, also further on
-  bool runs_once_ = false;              // an expression, whose strings need not outlive it
+  Scope* top_scope_ = nullptr;          // A setup declares its top-level names here.
+  std::set<std::string> defined_here_;  // The setup defines these functions, perhaps further on.
+  bool runs_once_ = false;              // The source is an expression, whose strings need not outlive it.
   std::vector<int> bindings_read_;
-  std::optional<Operand> pending_initial_;  // read, but meant for a part of the aggregate at hand
+  std::optional<Operand> pending_initial_;  // This value was read ahead, for a part of the current aggregate.
 };
 
-// A function of library.cpp, which is compiled when first asked for.
+// Returns a function of library.cpp, which is compiled when it is first asked for.
 const Function& library_function(Contents& contents, const std::string& name);
 
 }  // namespace psim::script

@@ -43,31 +43,28 @@ Program::Contents::Contents(const Options& chosen)
   add_variable("instrument_source", types.string(), options.instrument_path);
 }
 
-int Program::Contents::add_static(const std::string& name, int cells, const Location& where) {
+int Contents::add_static(const std::string& name, int cells, const Location& where) {
   const int first = grow(statics, cells, where);
   static_names[first] = name;
   return first;
 }
 
-int Program::Contents::add_to_heap(std::int64_t cells, const Location& where) {
-  return grow(heap, cells, where);
-}
+int Contents::add_to_heap(std::int64_t cells, const Location& where) { return grow(heap, cells, where); }
 
-kernel::Pointer Program::Contents::add_string(const std::string& text, std::size_t capacity,
-                                              const Location& where) {
+kernel::Pointer Contents::add_string(const std::string& text, std::size_t capacity, const Location& where) {
   const auto cells = static_cast<std::int64_t>(std::max(text.size(), capacity) + 1);
   const int first = add_to_heap(cells, where);
-  std::transform(text.begin(), text.end(), heap.begin() + first, character_cell);
+  std::ranges::transform(text, heap.begin() + first, character_cell);
   return {kernel::kHeapSpace, first, static_cast<int>(cells), 0};
 }
 
-kernel::Pointer Program::Contents::allocate(std::int64_t cells, const Location& where) {
+kernel::Pointer Contents::allocate(std::int64_t cells, const Location& where) {
   const kernel::Pointer block{kernel::kHeapSpace, add_to_heap(cells, where), static_cast<int>(cells), 0};
   if (cells > 0) allocations[block.begin] = {block.size};
   return block;
 }
 
-void Program::Contents::release(kernel::Pointer block) {
+void Contents::release(kernel::Pointer block) {
   const auto found = allocations.find(block.begin);
   if (block.space != kernel::kHeapSpace || found == allocations.end() || found->second.cells != block.size)
     return;
@@ -79,25 +76,25 @@ void Program::Contents::release(kernel::Pointer block) {
   }
 }
 
-void Program::Contents::shrink_heap(int cells) {
+void Contents::shrink_heap(int cells) {
   heap.resize(cells);
   allocations.erase(allocations.lower_bound(cells), allocations.end());
 }
 
-const Type* Program::Contents::type_of(const Value& value) {
+const Type* Contents::type_of(const Value& value) {
   if (const auto* whole = std::get_if<std::int64_t>(&value)) {
     return types.integer(*whole == static_cast<int>(*whole) ? 4 : 8);
   }
   return std::holds_alternative<double>(value) ? types.real() : types.string();
 }
 
-Cell Program::Contents::cell_of(const Value& value, std::size_t string_capacity, const Location& where) {
+Cell Contents::cell_of(const Value& value, std::size_t string_capacity, const Location& where) {
   if (const auto* real = std::get_if<double>(&value)) return kernel::real_cell(*real);
   if (const auto* whole = std::get_if<std::int64_t>(&value)) return kernel::integer_cell(*whole);
   return add_string(std::get<std::string>(value), string_capacity, where).cell();
 }
 
-Location Program::Contents::locate(Site site, const Location& script) const {
+Location Contents::locate(Site site, const Location& script) const {
   const auto number = static_cast<int>(site >> 32);
   Location place =
       below(number == Function::kScript ? script : functions[number].where, static_cast<int>(site));
@@ -105,8 +102,8 @@ Location Program::Contents::locate(Site site, const Location& script) const {
   return place;
 }
 
-int Program::Contents::refusal(const std::string& message) {
-  const auto number = std::find(refusals.begin(), refusals.end(), message) - refusals.begin();
+int Contents::refusal(const std::string& message) {
+  const auto number = std::ranges::find(refusals, message) - refusals.begin();
   if (number == std::ssize(refusals)) refusals.push_back(message);
   return static_cast<int>(number);
 }

@@ -60,7 +60,7 @@ class FunctionPrinter {
     return function_.is_library ? "caller" : fmt::format("{}LL", function_.site(now));
   }
 
-  // A call of one of ScriptRun's functions that may stop the script.
+  // Returns a call of one of ScriptRun's functions that may stop the script.
   std::string checked(std::string_view name, const std::string& arguments, const Instruction& now) const {
     return fmt::format("if (!run.{}({}, {})) return {{}};", name, arguments, site(now));
   }
@@ -153,8 +153,7 @@ std::string entry_source(const Contents& contents, int number) {
   FunctionPrinter printer(contents, contents.entries[number].function, fmt::format("body_{}", number));
   const int base = kernel::kRayCells + (effects.uservars.empty() ? 0 : *effects.uservars.rbegin() + 1);
   const int cells = base + effects.stack_cells;
-  std::string loads;
-  std::string stores;
+  std::string loads, stores;
   for (const int cell : effects.uservars) {
     loads += fmt::format("  local[{}] = uservars[{}];\n", kernel::kRayCells + cell, cell);
   }
@@ -194,8 +193,7 @@ std::string cuda_source(const Program& program, const std::vector<int>& entries)
     functions.insert(called.begin(), called.end());
     scripts += entry_source(contents, number);
   }
-  std::string declarations;
-  std::string definitions;
+  std::string declarations, definitions;
   for (const int number : functions) {
     const Function& function = contents.functions[number];
     FunctionPrinter printer(contents, function, fmt::format("function_{}", number));
@@ -208,8 +206,8 @@ std::string cuda_source(const Program& program, const std::vector<int>& entries)
 }
 
 std::size_t cuda_stack_bytes(const Program& program, const std::vector<int>& entries) {
-  constexpr std::size_t kKernelBytes = 4096;  // for the kernel's own frame
-  constexpr std::size_t kCallBytes = 512;     // for the registers that a call saves
+  constexpr std::size_t kKernelBytes = 4096;  // The kernel's own frame takes this much.
+  constexpr std::size_t kCallBytes = 512;     // The registers that a call saves take this much.
   const Contents& contents = program.contents();
   std::size_t most = 0;
   for (const int number : entries) {

@@ -1,4 +1,4 @@
-// Per-ray scripts on the GPU.
+// These functions let per-ray scripts run on the GPU.
 #pragma once
 
 #include <string>
@@ -9,17 +9,17 @@
 
 namespace psim::script {
 
-// CUDA text, with its own #include lines, that defines in namespace psim::kernel for each entry E
+// Returns CUDA source, with its own #include lines, that defines in namespace psim::kernel for each entry E
 //
 //   template <class T, class Context>
 //   bool script_E(Ray<T>& ray, Cell* uservars, const Context& context, const ScriptEnvironment& environment,
 //                 int bindings)
 //
-// Context is like Surroundings<T>. After a fault the script posts to the mailbox, absorbs the ray and gives
+// Context is like Surroundings<T>. After a fault the script posts to the mailbox, absorbs the ray and returns
 // false. The text does not depend on the value of any parameter or binding. No entry may need the CPU.
 std::string cuda_source(const Program& program, const std::vector<int>& entries);
 
-// The stack that a thread needs for these entries: 0 unless there is recursion.
+// Returns the stack that a thread needs for these entries, which is 0 unless there is recursion.
 std::size_t cuda_stack_bytes(const Program& program, const std::vector<int>& entries);
 
 // Prints the mailbox's records to standard error, then throws RunError if it holds a fault.

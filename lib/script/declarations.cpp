@@ -1,4 +1,4 @@
-// The Compiler's functions, variables and initial values.
+// This part of the Compiler handles functions, variables and initial values.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -17,7 +17,7 @@ bool may_read_variables(const Instruction& instruction) {
 
 }  // namespace
 
-// Seeks `name(...) {`.
+// Finds each `name(...) {` in the source.
 void Compiler::find_definitions() {
   std::vector<std::size_t> open;
   for (std::size_t i = 1; i + 1 < tokens_.size(); ++i) {
@@ -97,7 +97,7 @@ void Compiler::define_function(const Declarator& declared) {
     allocate(parameter, parameter.type, false);
   }
   out().clear(result);
-  out().has_doubts = out().has_doubts && !vocabulary_.is_library;
+  out().is_strict = out().is_strict && !vocabulary_.is_library;
   expect("{");
   block();
   out().finish();
@@ -110,7 +110,7 @@ void Compiler::define_variable(const Specifiers& base, const Declarator& declare
   if (!base.is_extern) initialise(declared, false);
 }
 
-// A static variable in a block gets its value once, now.
+// A static variable in a block gets its value once, during compilation.
 void Compiler::define_static(const Declarator& declared) {
   Function setter;
   setter.where = script_.where;
@@ -127,7 +127,7 @@ void Compiler::define_static(const Declarator& declared) {
   const Vocabulary vocabulary = std::exchange(vocabulary_, {});
   initialise(declared, true);
   vocabulary_ = vocabulary;
-  if (top_scope_ != nullptr && std::any_of(setter.code.begin(), setter.code.end(), may_read_variables)) {
+  if (top_scope_ != nullptr && std::ranges::any_of(setter.code, may_read_variables)) {
     fail(fmt::format(
         "static '{}' gets its value before the setup runs, so that must be a constant; remove 'static'",
         declared.name));
@@ -184,7 +184,7 @@ void Compiler::initialise(const Declarator& declared, bool is_shared) {
   }
 }
 
-// Reads the value of the object at `cell`. Gives the number of elements, if that is an array.
+// Reads the value of the object at `cell`. Returns the number of elements, if the object is an array.
 int Compiler::initial_value(const Type* type, int cell, std::vector<Initial>& values) {
   const Nesting nesting(*this);
   const bool is_text = type->kind == Type::kArray && type->holds_characters();

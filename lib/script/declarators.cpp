@@ -1,4 +1,4 @@
-// The Compiler's reading of types.
+// This part of the Compiler reads types.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -58,9 +58,7 @@ Compiler::Specifiers Compiler::specifiers() {
 }
 
 const Type* Compiler::basic_type(const std::vector<std::string>& words) {
-  const auto has = [&](std::string_view word) {
-    return std::find(words.begin(), words.end(), word) != words.end();
-  };
+  const auto has = [&](std::string_view word) { return std::ranges::find(words, word) != words.end(); };
   if (has("void")) return types_.none();
   if (has("_Bool")) return types_.boolean();
   if (has("double") || has("float")) return types_.real(has("float") ? 4 : 8);
@@ -138,7 +136,7 @@ Compiler::Declarator Compiler::declarator(const Specifiers& base) {
     for (int i = 0; i < stars; ++i) result.type = types_.pointer_to(result.type);
   };
   add_stars(count_stars());
-  const bool is_enclosed = at("(") && peek(1).text == "*" && accept("(");  // as in double (*rows)[3]
+  const bool is_enclosed = at("(") && peek(1).text == "*" && accept("(");  // An example is double (*rows)[3].
   const int inner_stars = count_stars();
   if (peek().kind == Token::kName) result.name = take().text;
   if (is_enclosed) expect(")");

@@ -1,13 +1,13 @@
-// The Emitter's checks of what is sound C, but gives a value that its author is unlikely to mean.
+// This part of the Emitter refuses valid C that gives a value which its author is unlikely to mean.
 #include "kernels/script/environment.hpp"
 #include "lib/script/emitter.hpp"
 #include "lib/script/report.hpp"
 
 namespace psim::script {
 
-// A dropped remainder is in doubt for as long as the quotient only goes through the four rules of arithmetic.
+// A dropped remainder stays in doubt for as long as the quotient goes only through +, -, * and /.
 std::optional<int> Emitter::remainder_of(std::string_view sign, const Operand& left, const Operand& right) {
-  if (!has_doubts || sign.find_first_of("+-*/") != 0) return std::nullopt;
+  if (!is_strict || sign.find_first_of("+-*/") != 0) return std::nullopt;
   const Type* wide = types_.integer(8);
   Operand dropped = integer(0);
   if (sign == "/") {
@@ -33,11 +33,11 @@ void Emitter::refuse_remainder(const Operand& number) {
 }
 
 void Emitter::refuse_power(const Operand& left, const Operand& right) {
-  const auto is_telling = [](const Operand& operand) {
+  const auto is_unambiguous = [](const Operand& operand) {
     const bool is_one = operand.kind == Operand::kConstant && operand.value->integer == 1;
     return is_one || operand.is_bits || operand.type->is_unsigned || operand.type->kind != Type::kInteger;
   };
-  if (!has_doubts || is_telling(left) || is_telling(right)) return;
+  if (!is_strict || is_unambiguous(left) || is_unambiguous(right)) return;
   throw DoubtfulValueError(here(),
                            "'^' is C's exclusive or. For a power, write pow(a, b); for the exclusive or, "
                            "(unsigned)a ^ b");

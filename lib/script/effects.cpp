@@ -13,11 +13,12 @@ namespace {
 // A GPU reserves local memory for every thread that it can hold.
 constexpr int kMostGpuCells = 4096;
 
-// Whether the load of p here begins `p *= factor` or `p /= factor`.
+// Returns whether this load of p begins `p *= factor` or `p /= factor`.
 bool scales_weight(const Instruction& load, const Code& code) {
   const auto next =
       std::find_if(code.begin() + (&load - code.data()) + 1, code.end(), [](const Instruction& i) {
-        return i.op != Op::kConstant && i.op != Op::kIntegerToReal && i.op != Op::kRefuseIf;  // of the factor
+        // These instructions only prepare the factor.
+        return i.op != Op::kConstant && i.op != Op::kIntegerToReal && i.op != Op::kRefuseIf;
       });
   if (code.end() - next < 2) return false;
   const Instruction &change = next[0], &store = next[1];
@@ -140,7 +141,7 @@ class EffectFinder {
   const Contents& contents_;
   const Function& script_;
   Effects effects_;
-  std::map<int, bool> is_finished_;  // by function
+  std::map<int, bool> is_finished_;  // The key is the function's number.
 };
 
 }  // namespace

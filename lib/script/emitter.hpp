@@ -1,4 +1,4 @@
-// The meaning of C's operators and conversions, as code for one function. It knows nothing of syntax.
+// The Emitter writes one function's code for C's operators and conversions. It knows nothing of syntax.
 #pragma once
 
 #include <string_view>
@@ -11,7 +11,7 @@ class Emitter {
  public:
   // `line` is the compiler's current line, for instructions and errors.
   Emitter(Contents& contents, Function& function, const int& line)
-      : has_doubts(!contents.options.plain_c),
+      : is_strict(!contents.options.plain_c),
         contents_(contents),
         types_(contents.types),
         function_(function),
@@ -21,7 +21,7 @@ class Emitter {
   Location here() const { return below(function_.where, line_); }
   [[noreturn]] void fail(std::string_view message) const { throw InputError(here(), message); }
 
-  // Code (emitter.cpp)
+  // emitter.cpp appends code.
   void emit(Op op, int a = 0, int b = 0, int c = 0) { function_.code.push_back({op, a, b, c, line_}); }
   Operand emit_value(const Type* type, Op op, int b = 0, int c = 0);
   Operand emit_list(const Type* type, Op op, const std::vector<int>& list);
@@ -37,10 +37,10 @@ class Emitter {
   void spend_since(std::size_t mark);
   void finish();
 
-  // Places (emitter.cpp)
+  // emitter.cpp also handles the places of values.
   Operand temporary(const Type* type);
   Operand integer(std::int64_t value, int bytes = 4) const;
-  // The value of a scalar, or the address of an array's first element. A struct stays where it is.
+  // Returns the value of a scalar, or the address of an array's first element. A struct stays where it is.
   Operand load(const Operand& operand);
   int slot_of(const Operand& operand);
   // The value must have the target's type.
@@ -48,27 +48,27 @@ class Emitter {
   void clear(const Operand& target);
   Operand address_of(const Operand& object);
   Operand dereference(const Operand& pointer);
-  // What lies `cell` cells into an array or struct.
+  // Returns the object that lies `cell` cells into an array or struct.
   Operand part_of(const Operand& whole, const Type* type, int cell);
   Operand call(const Function& callee, const std::vector<Operand>& arguments);
 
-  // Arithmetic (arithmetic.cpp)
+  // arithmetic.cpp handles operators and conversions.
   Operand compute(const Type* type, Op op, const Operand& a, const Operand& b);
   Operand compute(const Type* type, Op op, const Operand& a) { return compute(type, op, a, a); }
-  // As an assignment does, or a cast.
+  // Converts as an assignment or a cast does.
   Operand convert(const Operand& operand, const Type* type);
-  // An int that is 0 or 1.
+  // Returns an int that is 0 or 1.
   Operand truth(const Operand& operand);
   Operand unary(char sign, const Operand& operand);
   Operand binary(std::string_view sign, const Operand& left, const Operand& right);
-  // The type of `condition ? a : b`.
+  // Returns the type of `condition ? a : b`.
   const Type* either_type(const Operand& a, const Operand& b);
 
-  // What is sound C, but seldom meant (doubts.cpp)
-  bool has_doubts;
-  // For a whole number that is about to serve as a real one.
+  // If this is set, doubts.cpp refuses valid C that is seldom what its author means.
+  bool is_strict;
+  // Refuses a whole number that has lost a remainder, and is about to serve as a real one.
   void refuse_remainder(const Operand& number);
-  // `^` must be unmistakable as an exclusive or.
+  // Refuses a `^` that could be meant as a power.
   void refuse_power(const Operand& left, const Operand& right);
 
  private:

@@ -1,8 +1,8 @@
-// The Compiler's expressions.
+// This part of the Compiler handles expressions.
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
 #include "kernels/script/natives.hpp"
 #include "lib/script/compiler.hpp"
@@ -10,28 +10,11 @@
 namespace psim::script {
 namespace {
 
-// 0 for a token that is not a binary operator.
+// Returns 0 for a token that is not a binary operator.
 int precedence_of(const Token& token) {
-  static constexpr std::array<std::pair<std::string_view, int>, 18> kPrecedences = {{
-      {"*", 10},
-      {"/", 10},
-      {"%", 10},
-      {"+", 9},
-      {"-", 9},
-      {"<<", 8},
-      {">>", 8},
-      {"<", 7},
-      {">", 7},
-      {"<=", 7},
-      {">=", 7},
-      {"==", 6},
-      {"!=", 6},
-      {"&", 5},
-      {"^", 4},
-      {"|", 3},
-      {"&&", 2},
-      {"||", 1},
-  }};
+  static constexpr std::pair<std::string_view, int> kPrecedences[] = {
+      {"*", 10}, {"/", 10}, {"%", 10}, {"+", 9},  {"-", 9}, {"<<", 8}, {">>", 8}, {"<", 7},  {">", 7},
+      {"<=", 7}, {">=", 7}, {"==", 6}, {"!=", 6}, {"&", 5}, {"^", 4},  {"|", 3},  {"&&", 2}, {"||", 1}};
   if (token.kind != Token::kPunctuation) return 0;
   for (const auto& [sign, precedence] : kPrecedences) {
     if (sign == token.text) return precedence;
@@ -260,7 +243,7 @@ Operand Compiler::primary() {
     expect(")");
     return value;
   }
-  if (accept("__shared")) {  // looks past the names that hide a shared one
+  if (accept("__shared")) {  // This looks past the names that hide a shared one.
     const std::string& name = expect_name();
     const auto found = contents_.globals.names.find(name);
     if (found == contents_.globals.names.end() || found->second.kind != Symbol::kValue) fail_unknown(name);

@@ -15,7 +15,7 @@ constexpr int kSetupCallDepth = 1000;
 constexpr int kFirstStackCells = 64;
 
 kernel::Region region_of(const std::vector<Cell>& cells) {
-  // ScriptMemory::writable keeps those who may not write from doing so.
+  // The cast is safe, since ScriptMemory::writable refuses the writes that are not allowed.
   return {const_cast<Cell*>(cells.data()), static_cast<int>(cells.size())};
 }
 
@@ -34,7 +34,7 @@ Interpreter::Interpreter(const Contents& contents, double ncount, bool silent)
 Interpreter::Interpreter(Contents& contents)
     : Interpreter(contents, static_cast<double>(contents.options.ncount), MessageScope::is_quiet()) {
   changeable_ = &contents;
-  constexpr kernel::U64 kNoRay = ~0ULL;  // nor any sweep point
+  constexpr kernel::U64 kNoRay = ~0ULL;  // No ray and no sweep point has this number.
   state_.stream = {kNoRay, 0, contents.setup_draws};
   state_.surroundings = {kernel::random_key(contents.options.seed, kNoRay), contents.options.gravity, {}};
 }
@@ -161,7 +161,7 @@ void Interpreter::execute(const Function& function, int base, int depth, Site ca
         break;
       case Op::kAllocate:
       case Op::kFree:
-      case Op::kSetNcount: frame[now.a] = serve_setup(now, frame, site()); break;
+      case Op::kSetNcount: frame[now.a] = execute_setup_op(now, frame, site()); break;
     }
   }
 }
@@ -219,7 +219,7 @@ Cell Interpreter::print(Op op, std::span<const int> list, const Cell* frame, Sit
   spend(std::ssize(text), site);
   if (op == Op::kPrint) {
     if (!silent_) MessageScope::send({Message::Kind::kScriptOutput, text});
-    return kernel::integer_cell(0);  // a GPU does not know the length
+    return kernel::integer_cell(0);  // The result is 0 because a GPU does not know the length.
   }
   if (op == Op::kPrintToFile) {
     write_to_file(frame[list[1]], text, site);

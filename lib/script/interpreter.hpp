@@ -1,4 +1,4 @@
-// Runs compiled scripts on the CPU.
+// The Interpreter runs compiled scripts on the CPU.
 #pragma once
 
 #include "kernels/script/natives.hpp"
@@ -9,14 +9,14 @@ namespace psim::script {
 
 class Interpreter {
  public:
-  // For rays: shared memory is read-only.
+  // This constructor is for per-ray scripts, to which shared memory is read-only.
   Interpreter(const Contents& contents, double ncount, bool silent);
-  // For what runs before them.
+  // This constructor is for setups and expressions, which may change shared memory.
   explicit Interpreter(Contents& contents);
 
   // The ray's cells are state().cells, which a run may move.
   kernel::ScriptState& state() { return state_; }
-  // Each gives the script's result, or throws RunError.
+  // Each of these returns the script's result, or throws RunError.
   Cell run(const Function& script);
   Cell run(const Function& script, int bindings);
 
@@ -32,13 +32,13 @@ class Interpreter {
   Location locate(Site site) const;
   [[noreturn]] void fail(Site site, kernel::ScriptFault fault, Cell detail = {}) const;
 
-  // For instructions that per-ray code never holds (setup_services.cpp)
+  // setup_services.cpp handles the instructions that per-ray code never holds.
   Cell open_file(const std::string& name, const std::string& mode, Site site);
   void write_to_file(Cell stream, const std::string& text, Site site);
-  Cell serve_setup(const Instruction& instruction, const Cell* frame, Site site);
+  Cell execute_setup_op(const Instruction& instruction, const Cell* frame, Site site);
 
   const Contents& contents_;
-  Contents* changeable_ = nullptr;  // null for rays
+  Contents* changeable_ = nullptr;  // This is null for per-ray scripts.
   bool silent_ = false;
   std::vector<Cell> local_;
   kernel::ScriptMemory memory_{};
@@ -51,10 +51,10 @@ class Interpreter {
 // Runs a setup or an expression. Its faults are InputErrors.
 Cell run_before_rays(Contents& contents, const Function& script);
 
-// Shared memory alone, to be read.
+// Returns a read-only view of the shared memory alone.
 kernel::ScriptMemory shared_view(const Contents& contents);
 
-// A DoubtfulValueError, or else a RunError.
+// Throws a DoubtfulValueError for a refusal or an unset variable, and otherwise a RunError.
 [[noreturn]] void throw_fault(const Contents& contents, const Location& where, kernel::ScriptFault fault,
                               Cell detail);
 

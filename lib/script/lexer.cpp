@@ -18,19 +18,19 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 
-// The length of the backslash and line end that a text starts with, or 0.
+// Returns the length of the backslash and line end that a text starts with, or 0.
 std::size_t continuation_length(std::string_view text) {
   if (text.starts_with("\\\n")) return 2;
   return text.starts_with("\\\r\n") ? 3 : 0;
 }
 
-constexpr std::size_t kSpeltByteLength = 4;
+constexpr std::size_t kEscapedByteLength = 4;
 
-// A byte that is not UTF-8, which as_valid_utf8 has made into \xA0 or the like.
-std::optional<char> spelt_byte(std::string_view text) {
-  if (!text.starts_with("\\x") || text.size() < kSpeltByteLength) return std::nullopt;
+// Returns the byte behind an escape such as \xA0, which as_valid_utf8 writes for what is not UTF-8.
+std::optional<char> escaped_byte(std::string_view text) {
+  if (!text.starts_with("\\x") || text.size() < kEscapedByteLength) return std::nullopt;
   unsigned char byte = 0;
-  const char* const end = text.data() + kSpeltByteLength;
+  const char* const end = text.data() + kEscapedByteLength;
   if (std::from_chars(text.data() + 2, end, byte, 16).ptr != end) return std::nullopt;
   return static_cast<char>(byte);
 }
@@ -60,7 +60,7 @@ char take_escape(std::string_view& text) {
   return index == std::string_view::npos ? letter : "\a\b\x1b\f\n\r\t\v"[index];
 }
 
-// 0 for any other token than a decimal whole number without a suffix.
+// Returns 0 unless the token is a decimal whole number without a suffix.
 std::uint64_t decimal_value(std::string_view token) {
   std::uint64_t value = 0;
   const char* const end = token.data() + token.size();
@@ -97,7 +97,7 @@ Lexeme scan(std::string_view text) {
   }
   if (text[0] == '"' || text[0] == '\'') return scan_literal(text);
   if (text.starts_with("/*")) return {Token::kInvalid, text.size()};
-  if (spelt_byte(text)) return {Token::kInvalid, kSpeltByteLength};
+  if (escaped_byte(text)) return {Token::kInvalid, kEscapedByteLength};
   if (!is_ascii(text[0])) return {Token::kInvalid, length_while([](char c, char) { return !is_ascii(c); })};
   static constexpr std::array<std::string_view, 23> kLongPunctuation = {
       "<<=", ">>=", "...", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=",
@@ -111,7 +111,8 @@ Lexeme scan(std::string_view text) {
 
 std::string fault_in(std::string_view invalid) {
   if (invalid.starts_with("/*")) return "this comment has no closing */";
-  const std::string bytes = spelt_byte(invalid) ? std::string{*spelt_byte(invalid)} : std::string(invalid);
+  const std::string bytes =
+      escaped_byte(invalid) ? std::string{*escaped_byte(invalid)} : std::string(invalid);
   const std::string hint = lookalike_hint(bytes), ending = hint.empty() ? "" : '.' + hint;
   if (bytes[0] == '"' || bytes[0] == '\'') return "this quotation does not end on its line" + ending;
   if (!is_ascii(bytes[0]))
@@ -144,9 +145,9 @@ Tokens tokenize(std::string_view text) {
 
 std::string with_real_fractions(std::string_view text) {
   std::string written;
-  std::array<std::string_view, 4> last{};  // tokens, of which a fraction would be the latter three
+  std::array<std::string_view, 4> last{};  // A fraction would be the last three of these tokens.
   std::size_t copied = 0;
-  bool is_condition = false;  // of #if, which has only whole numbers
+  bool is_condition = false;  // The condition of an #if has only whole numbers.
   for (std::size_t at = 0; at < text.size();) {
     is_condition = is_condition && text[at] != '\n';
     const std::size_t gap = text[at] == '\n' ? 1 : space_length(text.substr(at));

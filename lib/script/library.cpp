@@ -19,7 +19,7 @@ struct NamedConstant {
   double value;
 };
 
-// The physical ones have McStas's values, so that an instrument means the same in both programs.
+// The physical constants have McStas's values, so that an instrument means the same in both programs.
 constexpr NamedConstant kLibraryConstants[] = {
     {"PI", kPi},
     {"DEG2RAD", kPi / 180},
@@ -84,7 +84,7 @@ constexpr NamedMath kMathFunctions[] = {PSIM_SCRIPT_UNARY_MATH(PSIM_UNARY)
 #undef PSIM_UNARY
 #undef PSIM_BINARY
 
-// Those that calls.cpp turns into instructions of their own.
+// calls.cpp turns these functions into instructions of their own.
 constexpr std::string_view kSystemFunctions[] = {"printf", "fprintf", "sprintf", "snprintf", "malloc",
                                                  "free",   "atof",    "exit",    "getenv",   "mcset_ncount"};
 
@@ -116,15 +116,14 @@ constexpr RayName kRayNames[] = {
 };
 
 struct Refusal {
-  std::string_view names;  // each between spaces
+  std::string_view names;  // Each name stands between spaces.
   std::string_view reason;
 };
 
 constexpr Refusal kRefusals[] = {
     {" fopen freopen fclose fread fwrite fgets fgetc getc getchar getline fscanf scanf fseek ftell "
-     "rewind "
-     "feof remove rename unlink open close read write mkdir chdir stat access opendir tmpfile Open_File "
-     "t_Table Table_Read Table_Value Table_Index ",
+     "rewind feof remove rename unlink open close read write mkdir chdir stat access opendir tmpfile "
+     "Open_File t_Table Table_Read Table_Value Table_Index ",
      "scripts cannot touch files"},
     {" system popen pclose fork execl execlp execv execvp kill signal sleep usleep setenv putenv ",
      "scripts cannot start programs or reach other processes"},
@@ -150,7 +149,7 @@ const Macros& library_macros() {
 }
 
 bool is_among(std::span<const std::string_view> words, std::string_view word) {
-  return std::find(words.begin(), words.end(), word) != words.end();
+  return std::ranges::find(words, word) != words.end();
 }
 
 template <class Table>
@@ -195,9 +194,7 @@ std::optional<MathFunction> find_math_function(std::string_view name) {
 
 bool is_library_call(std::string_view name) {
   return find_library_function(name) || find_math_function(name) ||
-         std::any_of(natives().begin(), natives().end(),
-                     [&](const Native& n) { return n.script_name == name; }) ||
-         is_among(kSystemFunctions, name);
+         std::ranges::count(natives(), name, &Native::script_name) > 0 || is_among(kSystemFunctions, name);
 }
 
 const Macro* library_macro(const std::string& name) {

@@ -1,4 +1,4 @@
-// The names that every script has: C's library and McStas's helpers.
+// Every script has the names of C's library and of McStas's helpers.
 #pragma once
 
 #include <optional>
@@ -21,18 +21,18 @@ std::optional<int> find_library_function(std::string_view name);
 struct MathFunction {
   Op op;
   std::size_t arguments;
-  bool is_single;  // as sqrtf
+  bool is_single;  // The function works in single precision, as sqrtf does.
 };
 std::optional<MathFunction> find_math_function(std::string_view name);
 
-// Whether the name is a function of any kind.
+// Returns whether the library has a function of any kind with this name.
 bool is_library_call(std::string_view name);
 
 const Macro* library_macro(const std::string& name);
 std::optional<double> library_constant(std::string_view name);
 std::vector<std::string> library_names();
 
-// C's words. Storage classes count as qualifiers, and both kinds as keywords.
+// These recognise C's words. Storage classes count as qualifiers, and types and qualifiers as keywords.
 bool is_basic_type(std::string_view word);
 bool is_qualifier(std::string_view word);
 bool is_keyword(std::string_view word);
@@ -40,12 +40,12 @@ bool is_keyword(std::string_view word);
 struct RayName {
   std::string_view name;
   int cell;
-  int integer_bytes;  // 0 for a double
+  int integer_bytes;  // This is 0 for a double.
 };
 std::span<const RayName> ray_names();
 bool is_ray_name(std::string_view name);
 
-// Why a name that C or McStas has is missing; empty for other names.
+// Returns why scripts lack a name that C or McStas has, or "" for any other name.
 std::string why_refused(std::string_view name);
 
 }  // namespace psim::script

@@ -1,4 +1,4 @@
-// The Compiler's numbers, characters and strings.
+// This part of the Compiler reads numbers, characters and strings.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -62,7 +62,7 @@ Operand Compiler::string_literal() {
   }
   const Type* type = checked_array(types_.integer(1), static_cast<std::int64_t>(text.size()) + 1);
   const int first = contents_.add_static('"' + text + '"', type->cells, out().here());
-  std::transform(text.begin(), text.end(), contents_.statics.begin() + first, character_cell);
+  std::ranges::transform(text, contents_.statics.begin() + first, character_cell);
   return Operand::variable(type, Operand::kStatics, first);
 }
 

@@ -9,7 +9,7 @@ namespace psim::script {
 
 class Interpreter;
 
-// Runs per-ray scripts on the CPU. One for each thread; the program must outlive it.
+// A Machine runs per-ray scripts on the CPU. Each thread needs its own, and the program must outlive it.
 class Machine {
  public:
   // `ncount` is what p and mcget_ncount() use. If `silent`, printf prints nothing, as pilot runs want.
@@ -18,7 +18,7 @@ class Machine {
   Machine& operator=(Machine&&) noexcept;
   ~Machine();
 
-  // The value of a condition; true for statements. Throws RunError with the line. T is float or double.
+  // Returns a condition's value, or true for statements. Throws RunError with the line. T is float or double.
   template <class T>
   bool run(const RayScript& script, kernel::Ray<T>& ray, kernel::Cell* uservars,
            const kernel::Surroundings<T>& surroundings);

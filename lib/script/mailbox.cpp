@@ -1,4 +1,4 @@
-// The host's end of the mailbox through which scripts on a GPU print and fail.
+// This is the host's end of the mailbox through which scripts on a GPU print and fail.
 #include <fmt/core.h>
 
 #include <algorithm>

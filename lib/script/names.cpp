@@ -1,5 +1,5 @@
-// How the Compiler finds what a name means. From the inside out: blocks, the ray, uservars, the component's
-// bindings, shared names, the library.
+// The Compiler looks a name up from the inside out: in blocks, the ray, uservars, the component's bindings,
+// shared names and the library.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,7 +14,7 @@ std::vector<const Scope*> Compiler::visible_scopes() const {
   std::vector<const Scope*> scopes;
   scopes.reserve(body_->scopes.size() + 2);
   for (const Scope& scope : body_->scopes) scopes.push_back(&scope);
-  std::reverse(scopes.begin(), scopes.end());
+  std::ranges::reverse(scopes);
   if (!vocabulary_.is_library) scopes.push_back(&contents_.globals);
   scopes.push_back(&contents_.library);
   return scopes;
@@ -49,8 +49,8 @@ void Compiler::declare(const std::string& name, const Symbol& symbol) {
 }
 
 Operand Compiler::named_value(const std::string& name) {
-  const bool is_local = std::any_of(body_->scopes.begin(), body_->scopes.end(),
-                                    [&](const Scope& scope) { return scope.names.contains(name); });
+  const bool is_local =
+      std::ranges::any_of(body_->scopes, [&](const Scope& scope) { return scope.names.contains(name); });
   if (!is_local) {
     // An output may be named as the member of a struct, as VarSqw.type is.
     if (const auto member = is_per_ray() && at(".") ? ray_value(name + '.' + peek(1).text) : std::nullopt) {
@@ -85,8 +85,7 @@ std::optional<Operand> Compiler::ray_value(const std::string& name) {
     return found->second.operand;
   }
   const std::vector<std::string>& outputs = *vocabulary_.outputs;
-  const auto index =
-      static_cast<std::size_t>(std::find(outputs.begin(), outputs.end(), name) - outputs.begin());
+  const auto index = static_cast<std::size_t>(std::ranges::find(outputs, name) - outputs.begin());
   if (index >= std::min<std::size_t>(outputs.size(), kernel::kRayOutputs)) return std::nullopt;
   return Operand::variable(types_.real(), Operand::kRay, kernel::kCellOutputs + static_cast<int>(index));
 }
@@ -95,7 +94,7 @@ Operand Compiler::binding_value(int index) {
   const Value& value = (*vocabulary_.bindings)[index].value;
   const Type* type = contents_.type_of(value);
   if (is_per_ray()) {
-    const auto read = std::find(bindings_read_.begin(), bindings_read_.end(), index);
+    const auto read = std::ranges::find(bindings_read_, index);
     const auto number = static_cast<int>(read - bindings_read_.begin());
     if (read == bindings_read_.end()) bindings_read_.push_back(index);
     return out().emit_value(type, Op::kLoadBinding, number);
@@ -142,8 +141,8 @@ std::string Compiler::explain_unknown(const std::string& name) {
   if (vocabulary_.bindings != nullptr) {
     for (const Binding& binding : *vocabulary_.bindings) own.push_back(binding.name);
   }
-  std::sort(own.begin(), own.end());
-  own.insert(own.end(), known.begin(), known.end());  // the user's own names win a tie
+  std::ranges::sort(own);
+  own.insert(own.end(), known.begin(), known.end());  // The user's own names win a tie.
   return fmt::format("unknown name '{}'.{}", name, did_you_mean(name, own));
 }
 

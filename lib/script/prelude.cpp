@@ -239,7 +239,7 @@ double rand0max(double most) { return most * rand01(); }
 
 double randminmax(double least, double most) { return least + (most - least) * rand01(); }
 
-// The inverse of the distribution function of a triangle from -1 to 1.
+// This inverts the distribution function of a triangle from -1 to 1.
 double randtriangle(void) {
   double u = randpm1();
   return copysign(1 - sqrt(1 - fabs(u)), u);
@@ -275,7 +275,7 @@ Coords coords_xp(Coords a, Coords b) {
   return coords_set(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
 }
 
-// Rodrigues's formula.
+// This is Rodrigues's formula.
 Coords __turned(Coords v, double angle, Coords axis) {
   NORM(axis.x, axis.y, axis.z);
   Coords along = coords_scale(axis, coords_sp(axis, v) * (1 - cos(angle)));
@@ -320,7 +320,7 @@ double* create_darr1d(int count) { return malloc(count * sizeof(double)); }
 
 void destroy_darr1d(double* array) { free(array); }
 
-// The roots of a t^2 + b t + c, the earliest that lies ahead first. Gives their number.
+// Finds the roots of a t^2 + b t + c, the earliest that lies ahead first, and returns their number.
 int solve_2nd_order(double* first, double* second, double a, double b, double c) {
   double discriminant = b * b - 4 * a * c;
   if (discriminant < 0 || (a == 0 && b == 0)) return 0;
@@ -344,7 +344,7 @@ int sphere_intersect(double* enter, double* leave, double x, double y, double z,
                __in_sphere(1, x, y, z, vx, vy, vz, radius));
 }
 
-// 1 for a hit, plus 2 or 4 for entering by the top or bottom, plus 8 or 16 for leaving by them.
+// Returns 1 for a hit, plus 2 or 4 for entering by the top or bottom, plus 8 or 16 for leaving by them.
 int cylinder_intersect(double* enter, double* leave, double x, double y, double z, double vx, double vy,
                        double vz, double radius, double height) {
   double first = __in_tube(0, x, y, z, vx, vy, vz, radius), last = __in_tube(1, x, y, z, vx, vy, vz, radius);
@@ -361,8 +361,8 @@ int box_intersect(double* enter, double* leave, double x, double y, double z, do
                fmin(last, __in_slab(1, z, vz, depth / 2)));
 }
 
-// A direction that is uniform over the cone of a disk around the target, or over the sphere for radius 0.
-// The vector is as long as the target is far.
+// Draws a direction uniformly over the cone of a disk around the target, or over the sphere for radius 0. The
+// vector is as long as the target is far.
 void randvec_target_circle(double* x, double* y, double* z, double* solid_angle, double target_x,
                            double target_y, double target_z, double radius) {
   if (target_x == 0 && target_y == 0 && target_z == 0) target_z = 1;
@@ -373,8 +373,8 @@ void randvec_target_circle(double* x, double* y, double* z, double* solid_angle,
   if (solid_angle) *solid_angle = __aim_at_disc(3, target_x, target_y, target_z, radius, u, v);
 }
 
-// Unit vectors to the side, up and ahead, for one who looks at the target and stands upright in the absolute
-// frame. `rows` is the rotation of the frame in which all are given.
+// Returns unit vectors to the side, up and ahead, for one who looks at the target and stands upright in the
+// absolute frame. `rows` is the rotation of the frame in which all are given.
 __Frame __facing(Coords ahead, Rotation rows) {
   Coords side = coords_xp(rot_apply(rows, coords_set(0, 1, 0)), ahead);
   if (coords_len(side) == 0) side = rot_apply(rows, coords_set(1, 0, 0));
@@ -389,7 +389,7 @@ Coords __along_axes(__Frame axes, double side, double up, double ahead) {
   return rot_apply(columns, coords_set(side, up, ahead));
 }
 
-// A point that is uniform over an upright rectangle facing the origin. The solid angle is seen from a point
+// Draws a point uniformly over an upright rectangle facing the origin. The solid angle is seen from a point
 // near the origin, with the cosine at the rectangle to the power `order`.
 void randvec_target_rect_real(double* x, double* y, double* z, double* solid_angle, double target_x,
                               double target_y, double target_z, double width, double height, Rotation rows,
@@ -403,7 +403,7 @@ void randvec_target_rect_real(double* x, double* y, double* z, double* solid_ang
   if (solid_angle) *solid_angle = width * height * pow(cosine, order) / coords_sp(path, path);
 }
 
-// A direction that is uniform over ranges of longitude and latitude around the target, in radians.
+// Draws a direction uniformly over ranges of longitude and latitude around the target, in radians.
 void randvec_target_rect_angular(double* x, double* y, double* z, double* solid_angle, double target_x,
                                  double target_y, double target_z, double width, double height, Rotation rows) {
   if (width == 0 || height == 0) return randvec_target_circle(x, y, z, solid_angle, target_x, target_y, target_z, 0);
@@ -414,7 +414,7 @@ void randvec_target_rect_angular(double* x, double* y, double* z, double* solid_
   if (solid_angle) *solid_angle = fabs(2 * width * sin(height / 2));
 }
 
-// The field in T that turns a spin by so many degrees over that length, at -29.16 MHz per T.
+// Returns the field in T that turns a spin by so many degrees over that length, at -29.16 MHz per T.
 double GetConstantField(double length, double wavelength, double degrees) {
   return degrees / 360 * (2 * PI * K2V / wavelength) / (-29.16e6 * length);
 })";

@@ -1,4 +1,4 @@
-// The part of the library that is written in the script language. Names that start with __ are internal.
+// The prelude is the part of the library that is in the script language. Its __ names are internal.
 #pragma once
 
 #include <string_view>

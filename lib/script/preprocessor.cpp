@@ -17,7 +17,7 @@ constexpr std::size_t kMostMacroParameters = 256;
 
 template <class Names>
 bool has_name(const Names& names, const std::string& name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
+  return std::ranges::find(names, name) != names.end();
 }
 
 std::string spelling_of(std::span<const Token> tokens) {
@@ -49,7 +49,7 @@ class Preprocessor {
 
  private:
   struct Input {
-    Tokens pending;  // last first. A kEnd among them marks the end of an expansion
+    Tokens pending;  // The next token is at the back. A kEnd marks the end of an expansion.
     bool continues_in_text;
   };
 
@@ -78,7 +78,8 @@ class Preprocessor {
       if (token.starts_line && token.text == "#") {
         const std::size_t first = next_;
         while (next_ < text_.size() && !text_[next_].starts_line) ++next_;
-        if (next_ > first) obey(text_[first], std::span(text_).subspan(first + 1, next_ - first - 1));
+        if (next_ > first)
+          handle_directive(text_[first], std::span(text_).subspan(first + 1, next_ - first - 1));
       } else if (is_active()) {
         return std::move(token);
       }
@@ -117,7 +118,7 @@ class Preprocessor {
     if (changes_.expanded_tokens > kMostExpandedTokens) fail(line, "macros expand to too much text");
   }
 
-  // False if the macro takes arguments and none follow.
+  // Returns false if the macro takes arguments and none follow.
   bool replace(const Token& name, const Macro& macro, Input& input) {
     std::vector<Tokens> arguments;
     if (macro.takes_arguments) {
@@ -163,7 +164,7 @@ class Preprocessor {
     const Tokens& body = macro.body;
     const auto argument_at = [&](std::size_t i) -> const Tokens* {
       if (i >= body.size()) return nullptr;
-      const auto found = std::find(macro.parameters.begin(), macro.parameters.end(), body[i].text);
+      const auto found = std::ranges::find(macro.parameters, body[i].text);
       return found == macro.parameters.end() ? nullptr : &arguments[found - macro.parameters.begin()];
     };
     Tokens result;
@@ -205,7 +206,7 @@ class Preprocessor {
     }
   }
 
-  void obey(const Token& directive, std::span<const Token> rest) {
+  void handle_directive(const Token& directive, std::span<const Token> rest) {
     const std::string& word = directive.text;
     const int line = directive.line;
     if (word == "if" || word == "ifdef" || word == "ifndef") {
@@ -220,11 +221,11 @@ class Preprocessor {
       condition.is_settled = condition.is_settled || condition.is_active;
       if (word == "endif") conditions_.pop_back();
     } else if (is_active()) {
-      obey_unconditional(directive, rest);
+      handle_unconditional(directive, rest);
     }
   }
 
-  void obey_unconditional(const Token& directive, std::span<const Token> rest) {
+  void handle_unconditional(const Token& directive, std::span<const Token> rest) {
     const std::string& word = directive.text;
     if (word == "define") {
       const std::string& name = name_after(directive, rest);

@@ -37,7 +37,7 @@ RayScript bind_entry(Contents& contents, int number, const Bindings& bindings, c
   const Entry& entry = contents.entries[number];
   RayScript script;
   script.entry = number;
-  // Never empty, because the place also tells which component a fault belongs to.
+  // At least one cell is taken, because its address also tells which component a fault belongs to.
   script.bindings = contents.add_to_heap(std::max<std::int64_t>(std::ssize(entry.bindings), 1), where);
   contents.script_by_bindings[script.bindings] = where;
   for (std::size_t i = 0; i < entry.bindings.size(); ++i) {
@@ -56,15 +56,15 @@ RayScript bind_entry(Contents& contents, int number, const Bindings& bindings, c
   return script;
 }
 
-// Whether a function can have left a pointer in shared memory.
+// Returns whether a function can have left a pointer in shared memory.
 bool may_keep_pointers(const Contents& contents, const Function& function) {
-  return std::any_of(function.code.begin(), function.code.end(), [&](const Instruction& instruction) {
+  return std::ranges::any_of(function.code, [&](const Instruction& instruction) {
     if (instruction.op == Op::kCall) return !contents.functions[function.lists[instruction.b]].is_library;
     return instruction.op == Op::kStore || instruction.op == Op::kStoreStatic;
   });
 }
 
-// From where the pointer points to the end of its array.
+// Returns the numbers from the pointer to the end of its array.
 std::vector<double> numbers_at(const kernel::ScriptMemory& memory, Cell pointer, const Type& element) {
   std::vector<double> numbers;
   while (const Cell* cell =
@@ -210,7 +210,7 @@ std::optional<UserVariable> Program::find_uservar(const std::string& name) const
 std::vector<std::string> Program::uservar_names() const { return contents_->uservar_order; }
 
 bool Program::writes_to(const UserVariable& uservar) const {
-  return std::any_of(contents_->entries.begin(), contents_->entries.end(), [&](const Entry& entry) {
+  return std::ranges::any_of(contents_->entries, [&](const Entry& entry) {
     return entry.effects.uservars_written.contains(uservar.cell);
   });
 }
@@ -227,10 +227,9 @@ std::span<const Cell> Program::shared_memory() const {
   std::vector<Cell> current = contents_->statics;
   current[0] = kernel::integer_cell(std::ssize(current));
   current.insert(current.end(), contents_->heap.begin(), contents_->heap.end());
-  // Left alone while it is up to date, so that each GPU's thread may hold on to it.
+  // The copy is left alone while it is up to date, so that each GPU's thread may hold on to it.
   const auto same = [](Cell a, Cell b) { return a.integer == b.integer; };
-  if (!std::equal(current.begin(), current.end(), joined.begin(), joined.end(), same))
-    joined = std::move(current);
+  if (!std::ranges::equal(current, joined, same)) joined = std::move(current);
   return joined;
 }
 

@@ -13,23 +13,24 @@
 
 namespace psim::script {
 
-// A compiled `when` or `extend`.
+// A RayScript is a compiled `when` or `extend`.
 struct RayScript {
-  int entry = 0;     // which code. Equal for equal text and names, whatever the bindings' values
-  int bindings = 0;  // where in shared memory this component's bindings are
-  // The answer of a condition that reads nothing of the ray and has no effects.
+  int entry = 0;     // Scripts with equal text and names share an entry, whatever the bindings' values.
+  int bindings = 0;  // This component's bindings start here on the heap.
+  // This is the value of a condition that reads nothing of the ray and has no effects.
   std::optional<bool> constant;
   bool uses_spin = false;
   bool may_restore = false;
-  bool changes_ray = false;  // writes the ray or its uservars, absorbs it or draws random numbers
+  bool changes_ray = false;  // The script writes the ray or its uservars, absorbs it or draws random numbers.
   bool prints = false;
   bool changes_weight = false;
-  bool assigns_weight = false;   // overwrites p rather than scaling it, so results depend on ncount
-  bool inspects_weight = false;  // reads p other than to scale it
-  std::string needs_cpu;         // why it cannot run on a GPU; empty if it can
+  // The script overwrites p rather than scaling it, so results depend on ncount.
+  bool assigns_weight = false;
+  bool inspects_weight = false;  // The script reads p other than to scale it.
+  std::string needs_cpu;         // This says why the script cannot run on a GPU, and is empty if it can.
 };
 
-// A scalar user variable, as a monitor finds it among a ray's cells.
+// A UserVariable tells a monitor where a scalar uservar is among a ray's cells.
 struct UserVariable {
   int cell = 0;
   bool is_integer = false;
@@ -60,21 +61,21 @@ struct ComponentQuery : InputError {
   std::string component, parameter;
 };
 
-// All the scripts of one instrument and the shared memory that they read. Faults in the text, and in
-// anything that runs before the rays do, are InputErrors.
+// A Program holds all the scripts of one instrument and the shared memory that they read. Faults in the text,
+// and in anything that runs before the rays do, are InputErrors.
 class Program {
  public:
   struct Options {
     std::uint64_t ncount = 1000000;
-    bool ncount_is_given = true;  // or else mcset_ncount changes it
-    std::uint64_t seed = 1;       // for random numbers drawn in `setup`
+    bool ncount_is_given = true;  // If this is false, mcset_ncount changes the ncount.
+    std::uint64_t seed = 1;       // This seeds the random numbers that `setup` draws.
     bool gravity = false;
-    // Otherwise 1/2 is a half, and n/2, 2^10 and abs(0.5) are refused where C's meaning may not be the
-    // user's. McStas's rules imply it.
+    // Without plain_c, 1/2 is a half, and n/2, 2^10 and abs(0.5) are refused where C's meaning may not be the
+    // user's. McStas's rules imply plain_c.
     bool plain_c = false;
-    bool runs_setup = true;  // otherwise all is only compiled, and each expression gives 0 or an empty string
-    // A setup may declare a parameter's name again, and a per-ray script that takes the address of a shared
-    // number is taken to write to it.
+    bool runs_setup = true;  // If this is false, nothing runs, and each expression gives 0 or "".
+    // Under these rules a setup may declare a parameter's name again, and a per-ray script that takes the
+    // address of a shared number is taken to write to it.
     bool mcstas_rules = false;
     std::string instrument_name, instrument_path;
   };
@@ -86,26 +87,26 @@ class Program {
 
   // Adds a shared variable, which `setup` may change.
   void define(const std::string& name, const Value& value, const Location& where);
-  // "name", which is a double, or a C declaration such as "int hits[3]".
+  // The declaration is a bare name, which makes a double, or C such as "int hits[3]".
   void declare_uservar(const Source& declaration);
-  // Declarations, functions and statements in any order. What it declares at top level is shared.
+  // A setup has declarations, functions and statements in any order. What it declares at top level is shared.
   // If more follows, an #if may end in a later piece.
   void run_setup(const Source& source, bool more_follows = false);
-  // Statements for run_final_scripts, which is called after the last ray.
+  // Adds statements for run_final_scripts, which is called after the last ray.
   void add_final_script(const Source& source);
   void run_final_scripts();
-  // From now on, per-ray scripts find a uservar under this shared variable's name. False unless it is a
-  // number that a setup may change.
+  // From now on, per-ray scripts find a uservar under this shared variable's name. Returns false unless the
+  // variable is a number that a setup may change.
   bool hide_behind_uservar(const std::string& name);
   // Scripts that are compiled from now on refuse to read this uservar while it holds kernel::kUnsetValue,
   // which `__unset(name)` gives it.
   void watch_uservar(const std::string& name);
 
-  // Library functions do not count: a setup may yet declare a variable `energy` or `y0`.
+  // Library functions do not count as known, since a setup may yet declare a variable `energy` or `y0`.
   bool knows(const std::string& name) const;
   // If a whole number is wanted, a division of whole numbers may drop its remainder.
   Value evaluate(const Source& expression, const Bindings& bindings = {}, bool wants_whole_number = false);
-  // The same, but it may also name an array of numbers.
+  // Works as evaluate does, but the expression may also name an array of numbers.
   std::variant<Value, std::vector<double>> evaluate_or_list(const Source& expression,
                                                             const Bindings& bindings,
                                                             bool wants_whole_number = false);
@@ -118,16 +119,16 @@ class Program {
   int uservar_cells() const;
   std::optional<UserVariable> find_uservar(const std::string& name) const;
   std::vector<std::string> uservar_names() const;
-  // Whether any per-ray script so far may write to it.
+  // Returns whether any per-ray script so far may write to the uservar.
   bool writes_to(const UserVariable& uservar) const;
-  // Whether any text so far holds a fraction such as 1/2, which is 0 in C.
+  // Returns whether any text so far holds a fraction such as 1/2, which is 0 in C.
   bool has_fractions() const;
 
-  // What a script gave to mcset_ncount.
+  // Returns what a script gave to mcset_ncount.
   std::optional<std::uint64_t> requested_ncount() const;
-  // The text of the files that a setup wrote under McStas's rules, by name. None of them is on a disk.
+  // Returns the texts of the files that a setup wrote under McStas's rules, by name. None is on a disk.
   const std::map<std::string, std::string>& written_files() const;
-  // For a GPU, once all scripts are compiled. Valid until the program changes.
+  // Returns the memory for a GPU, once all scripts are compiled. The span is valid until the program changes.
   std::span<const kernel::Cell> shared_memory() const;
 
   struct Contents;
@@ -137,8 +138,8 @@ class Program {
   std::unique_ptr<Contents> contents_;
 };
 
-// The identifiers in a text, less keywords, struct members and calls of library functions: for ordering
-// definitions, before anything is compiled.
+// Returns the identifiers in a text, less keywords, struct members and calls of library functions. They serve
+// to order definitions before anything is compiled.
 std::vector<std::string> names_in(const Source& source);
 
 }  // namespace psim::script

@@ -20,7 +20,7 @@ std::string printed(const std::string& specification, Argument argument) {
   return text;
 }
 
-// Unlike C, it converts a number of the wrong type.
+// Unlike C's printf, the Formatter converts a number of the wrong type.
 class Formatter {
  public:
   explicit Formatter(std::span<const Printed> arguments)
@@ -70,7 +70,7 @@ class Formatter {
     return argument.kind == kernel::kPrintedUnsigned ? double(kernel::U64(whole)) : double(whole);
   }
 
-  // A width or a precision.
+  // Reads a width or a precision.
   long long field() {
     long long size = take_any("*").empty() ? 0 : next_integer();
     const std::string_view digits = take_any("0123456789");
@@ -94,7 +94,7 @@ class Formatter {
       return letters.find(letter) != std::string_view::npos;
     };
     if (letter == 'n') throw std::invalid_argument("%n is not available");
-    if (!is_among("%scdiuoxXeEfFgGaA")) {  // as the C library does with "5 % of"
+    if (!is_among("%scdiuoxXeEfFgGaA")) {  // The C library also prints the % of "5 % of".
       format_ = whole;
       return "%";
     }
@@ -153,10 +153,8 @@ std::string describe(kernel::ScriptFault fault, kernel::Cell detail) {
 std::string describe_unset_read(const std::string& variable) {
   return fmt::format(
       "a ray reads {} without having set it. In McStas it would find what an earlier ray left, but psim "
-      "traces "
-      "rays in parallel. If the value belongs to one ray, move the variable to USERVARS, where it starts at "
-      "0; "
-      "if it is the same for all, set it in INITIALIZE alone.",
+      "traces rays in parallel. If the value belongs to one ray, move the variable to USERVARS, where it "
+      "starts at 0; if it is the same for all, set it in INITIALIZE alone.",
       variable);
 }
 

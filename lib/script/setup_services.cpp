@@ -1,4 +1,4 @@
-// What the Interpreter does only before the rays: files, the heap and the ncount.
+// The Interpreter handles files, the heap and the ncount only outside per-ray scripts.
 #include <fmt/core.h>
 
 #include <cstdio>
@@ -39,7 +39,7 @@ void Interpreter::write_to_file(Cell stream, const std::string& text, Site site)
   const auto opened = changeable_->streams.find(stream.integer);
   if (opened == changeable_->streams.end())
     throw RunError(locate(site), "fprintf needs stderr, stdout or a file from fopen");
-  // What is appended to a file on disk would be only a part of it.
+  // Text that is appended to a file on disk is dropped, since it would be only a part of that file.
   const auto file = changeable_->written_files.find(opened->second);
   if (file == changeable_->written_files.end()) return;
   if ((changeable_->written_bytes += text.size()) > kMostDataMegabytes * kMegabyte) {
@@ -50,8 +50,8 @@ void Interpreter::write_to_file(Cell stream, const std::string& text, Site site)
   file->second += text;
 }
 
-// Gives the new value of slot a.
-Cell Interpreter::serve_setup(const Instruction& instruction, const Cell* frame, Site site) {
+// Returns the new value of slot a.
+Cell Interpreter::execute_setup_op(const Instruction& instruction, const Cell* frame, Site site) {
   Contents& contents = *changeable_;
   Cell a = frame[instruction.a];
   const std::int64_t b = frame[instruction.b].integer;
@@ -63,7 +63,7 @@ Cell Interpreter::serve_setup(const Instruction& instruction, const Cell* frame,
     state_.ncount = static_cast<double>(contents.options.ncount);
   } else if (instruction.op == Op::kAllocate) {
     a = contents.allocate(b, locate(site)).cell();
-    steps_ -= b;  // zeroing takes time too
+    steps_ -= b;  // Zeroing the cells takes time too.
   } else {
     contents.release(kernel::Pointer::from(a));
   }

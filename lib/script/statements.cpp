@@ -1,4 +1,4 @@
-// The Compiler's statements.
+// This part of the Compiler handles statements.
 #include <fmt/core.h>
 
 #include <utility>
@@ -84,20 +84,20 @@ void Compiler::if_statement() {
   out().place(end);
 }
 
-// Leaves the code at the place to which `continue` jumps.
+// Compiles the body, and ends it with the label to which `continue` jumps.
 void Compiler::loop_body(int end) {
   const int next = out().new_label();
   const std::optional<int> outer_break = std::exchange(body_->break_label, end);
   const std::optional<int> outer_continue = std::exchange(body_->continue_label, next);
   const int head = line_;
   statement();
-  line_ = head;  // where an endless loop is reported
+  line_ = head;  // An endless loop is reported at its head.
   body_->break_label = outer_break;
   body_->continue_label = outer_continue;
   out().place(next);
 }
 
-// The rest of a loop whose test has been compiled since `start`.
+// Compiles the rest of a loop whose test has been compiled since `start`.
 void Compiler::loop(const Code& step, std::size_t start, int top, int end) {
   loop_body(end);
   out().paste(step);

@@ -12,7 +12,7 @@ struct Type;
 struct Member {
   std::string name;
   const Type* type;
-  int cell;  // from the start of the struct
+  int cell;  // Cells count from the start of the struct.
 };
 
 // Each type exists once in its Types, so equal types have equal addresses.
@@ -21,11 +21,11 @@ struct Type {
 
   Kind kind;
   std::string name;
-  int bytes = 0;  // what sizeof gives, as on 64-bit Linux
+  int bytes = 0;  // sizeof gives this, as on 64-bit Linux.
   int alignment = 1;
-  int cells = 0;  // what it takes here: one for each scalar. 0 for an incomplete type
+  int cells = 0;  // Each scalar takes one cell. An incomplete type has none.
   bool is_unsigned = false;
-  const Type* element = nullptr;  // of a pointer or an array
+  const Type* element = nullptr;  // Only a pointer or an array has an element type.
   int count = 0;
   std::vector<Member> members;
 
@@ -52,16 +52,17 @@ class Types {
   Type* new_struct(const std::string& tag);
   static void complete(Type& record, std::vector<Member> members);
 
-  // C's integer promotion, and its usual arithmetic conversions.
+  // These apply C's integer promotion and its usual arithmetic conversions.
   const Type* promoted(const Type* type) const;
   const Type* common(const Type* a, const Type* b) const;
 
  private:
   Type* add_scalar(Type::Kind kind, std::string name, int bytes, bool is_unsigned = false);
 
-  std::deque<Type> all_;  // the eight integer types first
+  std::deque<Type> all_;  // The eight integer types come first.
   const Type *none_, *boolean_, *float_, *double_;
-  std::map<std::pair<const Type*, int>, const Type*> derived_;  // by element and count; -1 for a pointer
+  // The key is the element and the count, which is -1 for a pointer.
+  std::map<std::pair<const Type*, int>, const Type*> derived_;
 };
 
 }  // namespace psim::script

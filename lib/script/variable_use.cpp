@@ -21,7 +21,7 @@ class UseFinder {
   VariableUse run() {
     const Code& code = script_.code;
     const auto first =
-        std::find_if(code.begin(), code.end(), [&](const Instruction& i) { return reads(i) || writes(i); });
+        std::ranges::find_if(code, [&](const Instruction& i) { return reads(i) || writes(i); });
     use_.reads_first = first != code.end() && reads(*first);
     use_.may_write = can_reach_write();
     follow_paths();
@@ -29,15 +29,15 @@ class UseFinder {
       known = derived_.size();
       for (const Instruction& instruction : code) follow_value(instruction);
     }
-    if (derived_.contains(0)) use_.is_needed = true;  // the result
+    if (derived_.contains(0)) use_.is_needed = true;  // Slot 0 holds the result.
     return use_;
   }
 
  private:
   bool reads(const Instruction& i) const { return i.op == Op::kLoadRay && i.b == cell_; }
-  bool lends(const Instruction& i) const { return i.op == Op::kRayAddress && i.b == cell_; }
+  bool takes_address(const Instruction& i) const { return i.op == Op::kRayAddress && i.b == cell_; }
   bool writes(const Instruction& i) const {
-    return (i.op == Op::kStoreRay && i.b == cell_) || (lends(i) && leads_to_library(i));
+    return (i.op == Op::kStoreRay && i.b == cell_) || (takes_address(i) && leads_to_library(i));
   }
 
   bool leads_to_library(const Instruction& from) const {
@@ -47,9 +47,9 @@ class UseFinder {
     return use != end && use->op == Op::kCall && contents_.functions[script_.lists[use->b]].is_library;
   }
 
-  // The slots that are set in one place, from values that are the same for all rays.
+  // Returns the slots that are set in one place, from values that are the same for all rays.
   std::map<int, Cell> fixed_slots() const {
-    std::map<int, int> mentions;  // as `a`, other than in the instructions that only test it
+    std::map<int, int> mentions;  // This counts each slot's uses as `a`, other than in jumps.
     for (const Instruction& now : script_.code) mentions[now.a] += now.is_jump() ? 0 : 1;
     const std::map<int, int> addressable = addressable_frame(script_);
     std::map<int, Cell> fixed;
@@ -71,7 +71,7 @@ class UseFinder {
       const int at = open.back();
       open.pop_back();
       const Instruction& now = script_.code[at];
-      if (writes(now) || lends(now)) return true;
+      if (writes(now) || takes_address(now)) return true;
       if (seen[at] || now.op == Op::kReturn) continue;
       seen[at] = true;
       std::optional<bool> jumps = now.op == Op::kJump;
@@ -86,7 +86,7 @@ class UseFinder {
     return false;
   }
 
-  // Goes wherever the script can get without writing.
+  // Visits every instruction that the script can reach without writing the variable.
   void follow_paths() {
     use_.always_writes = true;
     std::vector<bool> seen(script_.code.size());
@@ -97,7 +97,7 @@ class UseFinder {
       const bool ends_ray = now.op == Op::kExit || (now.op == Op::kStoreRay && now.b == kernel::kCellFate);
       if (seen[at] || writes(now) || ends_ray) continue;
       seen[at] = true;
-      if (reads(now) || lends(now)) use_.reads_earlier = true;
+      if (reads(now) || takes_address(now)) use_.reads_earlier = true;
       if (now.is_jump()) open.push_back(now.b);
       if (now.op == Op::kReturn) {
         use_.always_writes = false;
@@ -107,7 +107,7 @@ class UseFinder {
     }
   }
 
-  // Notes where values that derive from the variable's go, in whatever order.
+  // Notes where the values that derive from the variable go, whatever the order of the instructions.
   void follow_value(const Instruction& now) {
     const auto need_if = [&](bool derives) { use_.is_needed = use_.is_needed || derives; };
     const bool is_pure = now.op >= Op::kMove;
@@ -147,7 +147,7 @@ class UseFinder {
   const Contents& contents_;
   const Function& script_;
   int bindings_, cell_;
-  std::set<int> derived_;  // slots
+  std::set<int> derived_;  // These slots derive from the variable.
   VariableUse use_;
 };
 

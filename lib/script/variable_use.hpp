@@ -1,4 +1,4 @@
-// How a per-ray script treats one scalar uservar, or the velocity.
+// These functions find how a per-ray script treats one scalar uservar, or the velocity.
 #pragma once
 
 #include <string>
@@ -9,12 +9,12 @@ namespace psim::script {
 
 // A library function that is given the variable's address fills it in. Other code may also read through it.
 struct VariableUse {
-  bool reads_first = false;    // the first mention in the text reads it
-  bool reads_earlier = false;  // some path reads what it held before the script
-  bool may_write = false;      // with the values that the setup and the parameters have given
-  bool always_writes = false;  // on each path that the ray survives
-  bool feeds_itself = false;   // as in n++
-  bool is_needed = false;      // its value reaches something other than itself
+  bool reads_first = false;    // The first mention in the text reads the variable.
+  bool reads_earlier = false;  // Some path reads what the variable held before the script.
+  bool may_write = false;      // A write can be reached, given the values of the setup and the parameters.
+  bool always_writes = false;  // Each path that the ray survives writes the variable.
+  bool feeds_itself = false;   // The new value derives from the old one, as in n++.
+  bool is_needed = false;      // The value reaches something other than the variable itself.
 };
 
 VariableUse use_of(const Program& program, const RayScript& script, const std::string& uservar);

@@ -13,9 +13,9 @@ namespace {
 // Zero is a multiple of any power.
 constexpr double kAnyPower = std::numeric_limits<double>::infinity(), kNoPower = -kAnyPower;
 
-bool owes_to_weight(double power) { return power != 0 && power != kAnyPower; }
+bool depends_on_weight(double power) { return power != 0 && power != kAnyPower; }
 
-// Of a sum, or of a value that may be either.
+// Returns the power of a sum, or of a value that may be either of the two.
 double common_power(double a, double b) {
   return a == kAnyPower ? b : b == kAnyPower || a == b ? a : kNoPower;
 }
@@ -46,11 +46,10 @@ double power_of_result(Op op, double b, double c) {
   }
   const bool is_unary =
       (op >= Op::kToChar && op <= Op::kRealToUnsigned) || (op >= Op::kAddress && op < Op::kPow);
-  return owes_to_weight(b) || (!is_unary && owes_to_weight(c)) ? kNoPower : 0;
+  return depends_on_weight(b) || (!is_unary && depends_on_weight(c)) ? kNoPower : 0;
 }
 
-// Follows the powers through all scripts, along every path and in any order of the scripts, until none
-// changes.
+// Follows the powers along every path of all scripts, in any order of the scripts, until none changes.
 class PowerFinder {
  public:
   PowerFinder(const Contents& contents, std::uint64_t ncount)
@@ -73,11 +72,11 @@ class PowerFinder {
     return known != before;
   }
 
-  // Returns the power of the result, for arguments that owe nothing to p.
+  // Returns the power of the result, for arguments that do not depend on p.
   double follow(const Function& function) {
     if (!active_.insert(&function).second) return 0;
     const std::map<int, int> addressable = addressable_frame(function);
-    std::map<int, Slots> at_targets;  // of the jumps
+    std::map<int, Slots> at_targets;  // This holds the slots' powers at each target of a jump.
     double result = kAnyPower;
     for (bool again = true; again;) {
       again = false;
@@ -89,7 +88,7 @@ class PowerFinder {
           again |= merge(at_targets.try_emplace(now.b, slots.size(), kAnyPower).first->second, slots) &&
                    now.b <= at;
         if (now.op == Op::kReturn) include(result, slots[0]);
-        if (now.op == Op::kJump || now.op == Op::kReturn) std::fill(slots.begin(), slots.end(), kAnyPower);
+        if (now.op == Op::kJump || now.op == Op::kReturn) std::ranges::fill(slots, kAnyPower);
         step(function, now, slots);
         if (now.op != Op::kCall && now.op != Op::kStore && now.op != Op::kLoad) continue;
         for (const auto& slot : addressable) share_with_memory(slots[slot.first]);
@@ -105,9 +104,9 @@ class PowerFinder {
     return changed;
   }
 
-  // Pointers are not followed. Once one can reach something that owes to p, all that they reach has no power.
+  // Pointers are not followed. Once one reaches a value that depends on p, all they reach has no power.
   void share_with_memory(double& power) {
-    if (owes_to_weight(power) && !memory_has_weight_) memory_has_weight_ = has_changed_ = true;
+    if (depends_on_weight(power) && !memory_has_weight_) memory_has_weight_ = has_changed_ = true;
     power = memory_has_weight_ ? kNoPower : 0;
   }
 
@@ -151,7 +150,7 @@ class PowerFinder {
 
   double power_of_call(const Function& caller, const Instruction& call, const Slots& slots) {
     const int* list = caller.lists.data() + call.b;
-    if (std::any_of(list + 1, list + call.c, [&](int slot) { return owes_to_weight(slots[slot]); })) {
+    if (std::any_of(list + 1, list + call.c, [&](int slot) { return depends_on_weight(slots[slot]); })) {
       double passed = kNoPower;
       if (call.op == Op::kCall) share_with_memory(passed);
       return kNoPower;
@@ -168,7 +167,7 @@ class PowerFinder {
 
   const Contents& contents_;
   std::uint64_t ncount_;
-  std::vector<double> uservars_;  // by cell
+  std::vector<double> uservars_;  // This holds the power of each uservar cell.
   std::set<const Function*> active_;
   bool memory_has_weight_ = false, has_changed_ = false;
 };
@@ -177,8 +176,7 @@ class PowerFinder {
 
 std::optional<double> power_of_weight(const Program& program, int cell, std::uint64_t ncount) {
   const std::deque<Entry>& entries = program.contents().entries;
-  if (std::none_of(entries.begin(), entries.end(),
-                   [](const Entry& entry) { return entry.effects.inspects_weight; }))
+  if (std::ranges::none_of(entries, [](const Entry& entry) { return entry.effects.inspects_weight; }))
     return 0;
   const double power = PowerFinder(program.contents(), ncount).power_of(cell);
   if (power == kNoPower) return std::nullopt;

@@ -1,4 +1,4 @@
-// The syntax of the Crystallographic Information File, version 1.1.
+// This reads the syntax of the Crystallographic Information File, version 1.1.
 #pragma once
 
 #include <map>
@@ -9,15 +9,15 @@ namespace psim {
 
 struct CifValue {
   std::string text;
-  int line = 0;  // of its tag, or of the start of its loop
+  int line = 0;  // This is the line of the value's tag, or of the start of its loop.
 
   bool is_known() const { return text != "?" && text != "."; }
 };
 
-// The values of each tag: one, or a loop's column. Tags are in lower case, with _ in place of a full stop.
+// A block maps each tag to one value or a loop's column. Tags are in lower case, with _ for a full stop.
 using CifBlock = std::map<std::string, std::vector<CifValue>>;
 
-// The path is for messages.
+// The path is used only in messages.
 std::vector<CifBlock> read_cif_blocks(const std::string& path, const std::string& text);
 
 }  // namespace psim

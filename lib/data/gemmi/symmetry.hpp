@@ -1,4 +1,3 @@
-// Space groups and their operations.
 #pragma once
 
 #include <array>
@@ -10,7 +9,7 @@
 
 namespace psim {
 
-// It acts on fractional coordinates.
+// An operation acts on fractional coordinates.
 struct SymmetryOperation {
   std::array<Vector, 3> rows;
   Vector shift;
@@ -21,17 +20,17 @@ struct SymmetryOperation {
   Vector of(const Vector& point) const { return turn(point) + shift; }
 };
 
-// All the operations, those of the centring included.
+// A space group lists all its operations, including those of the centring.
 using SpaceGroup = std::vector<SymmetryOperation>;
 
-// Such as "-x, y+1/2, z" or "x+0.5,y,z".
+// Reads a text such as "-x, y+1/2, z" or "x+0.5,y,z".
 std::optional<SymmetryOperation> parse_symmetry_operation(const std::string& text);
 
-// Empty if the text is no Hall symbol.
+// Returns an empty group if the text is no Hall symbol.
 SpaceGroup space_group_of_hall_symbol(const std::string& symbol);
 
-// The settings that a Hermann-Mauguin symbol or a number can mean: none, one, or the two choices of origin.
-// The cell's angles, in degrees, choose between hexagonal and rhombohedral axes.
+// Returns the settings that a Hermann-Mauguin symbol or a number can mean: none, one, or the two choices of
+// origin. The cell's angles, in degrees, choose between hexagonal and rhombohedral axes.
 std::vector<SpaceGroup> space_groups_named(const std::string& name, const std::array<double, 3>& angles);
 
 }  // namespace psim

@@ -17,7 +17,7 @@ Options convert_options() {
   return {run_option("output", "The .toml or .instr file to write"), run_option("force")};
 }
 
-// So that the data files are still found from the output's folder.
+// Rewrites the data folders, so that the data files are still found from the output's folder.
 void follow_move(Instrument& instrument, const std::string& from, const std::string& to) {
   namespace fs = std::filesystem;
   const fs::path old_home = fs::absolute(from).parent_path();

@@ -19,7 +19,7 @@ constexpr int kFailed = 1;
 constexpr int kBadInput = 2;
 constexpr int kStoppedEarly = 75;
 
-// It acts before the instrument is read, so it is no key of [run].
+// This option acts before the instrument is read, so it is not a key of [run].
 const Option kMpiOption{"mpi", "",
                         "Share the rays with the launcher's other tasks; --no-mpi works alone (default auto)",
                         [](const OptionValue&, Request&) {}};
@@ -36,7 +36,7 @@ const Command& find_command(const std::vector<Command>& commands, const std::str
   throw InputError(fmt::format("unknown command '{}'. `psim --help` lists the commands.{}", name, hint));
 }
 
-// The words are not parsed yet, since ranks must be joined first to report a fault in them only once.
+// Searches the unparsed words, since the ranks must join before parsing to report a fault only once.
 Ranks::Wishes wishes_in(const std::vector<std::string>& words) {
   Ranks::Wishes wishes;
   for (auto word = words.begin(); word != words.end(); ++word) {
@@ -104,7 +104,7 @@ int report_failure(const std::exception& error, const Ranks& ranks) {
                               "--threads or a smaller --innerloop."
                             : error.what();
   if (ranks.is_root() || !is_shared) std::cerr << "psim: error: " + printable_lines(message) + '\n';
-  // The others would wait for this rank for ever.
+  // The other ranks would wait for this one for ever.
   if (ranks.size() > 1 && !is_shared) ranks.network().abort(status);
   return status;
 }

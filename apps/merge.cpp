@@ -6,9 +6,8 @@
 #include <iostream>
 
 #include "apps/commands.hpp"
-#include "lib/cli/invocation.hpp"
 #include "lib/cli/report/results.hpp"
-#include "lib/engine/ranks/ranks.hpp"
+#include "lib/engine/ranks/launch.hpp"
 
 namespace psim {
 namespace {

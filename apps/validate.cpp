@@ -7,12 +7,12 @@
 #include "lib/cli/report/text_table.hpp"
 #include "lib/cli/shipped.hpp"
 #include "lib/cli/validate/report.hpp"
-#include "lib/engine/ranks/ranks.hpp"
+#include "lib/engine/ranks/launch.hpp"
 
 namespace psim {
 namespace {
 
-// Those of `run`, less what concerns one run's output or changes its physics.
+// Returns the options of `run`, less those that concern one run's output or change its physics.
 Options validate_options() {
   Options options =
       without(instrument_options(), {"output", "force", "allow-writing", "gravity", "losses", "trace-ray",
@@ -48,8 +48,7 @@ void validate_suite(const CommandLine& line) {
   }
   std::cout << (request.json ? validation_json(results) : validation_text(results)) << std::flush;
 
-  const auto is_bad = [](const CaseResult& result) { return result.verdict == Verdict::kBadInput; };
-  const auto bad = std::find_if(results.begin(), results.end(), is_bad);
+  const auto bad = std::ranges::find(results, Verdict::kBadInput, &CaseResult::verdict);
   if (bad != results.end()) throw InputError(fmt::format("case '{}': {}", bad->name, bad->message));
   if (!suite_passes(results)) throw RunError("the suite does not pass.");
 }

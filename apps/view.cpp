@@ -14,7 +14,7 @@ namespace {
 void view_instrument(const CommandLine& line) {
   constexpr std::uint64_t kUsualRaysSearched = 10'000'000;
   constexpr double kUsualSeconds = 10;
-  // What the file's [run] says of output and limits is meant for its runs.
+  // The output and limits in the file's [run] are meant for runs, so only the command line's count here.
   Request asked;
   apply_options(view_options(), line.options, asked);
   const auto lock = pages::lock_page(asked.output, asked.force);

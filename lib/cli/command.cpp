@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <cctype>
@@ -38,7 +39,7 @@ std::string nearest_option(const std::string& word, const po::options_descriptio
   return did_you_mean(word.substr(0, word.find('=')), names);
 }
 
-// An expression may start with a minus, which Boost would take for an option's.
+// An expression may start with a minus, which Boost would take for the start of an option.
 std::vector<std::string> with_expressions_joined(std::vector<std::string> words, const Options& options) {
   for (const Option& option : options) {
     if (option.value_name != "EXPRESSION") continue;
@@ -79,10 +80,8 @@ std::string quoted_for_shell(const std::string& word) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view("_-+=.,/:@%").find(c) != std::string_view::npos;
   };
-  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
-  return quoted + "'";
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  return "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
 }
 
 double CommandLine::seconds_since_start() const {
@@ -93,8 +92,7 @@ CommandLine parse_command_line(const Command& command, const std::vector<std::st
   CommandLine line;
   line.text = fmt::format("psim {}", command.name);
   for (const std::string& word : all_words) line.text += ' ' + quoted_for_shell(word);
-  const auto dashes =
-      command.passes_words_on ? std::find(all_words.begin(), all_words.end(), "--") : all_words.end();
+  const auto dashes = command.passes_words_on ? std::ranges::find(all_words, "--") : all_words.end();
   const std::vector<std::string> words =
       with_expressions_joined({all_words.begin(), dashes}, command.options);
   if (dashes != all_words.end()) line.passed_on.assign(dashes + 1, all_words.end());

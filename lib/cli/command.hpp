@@ -1,4 +1,4 @@
-// One of psim's commands, and the words that follow its name.
+// This file describes a command of psim, and parses the words that follow its name.
 #pragma once
 
 #include <chrono>
@@ -15,17 +15,17 @@ class Ranks;
 struct CommandLine {
   std::vector<std::string> operands;
   std::vector<OptionValue> options;
-  std::vector<std::string> passed_on;  // see Command::passes_words_on
+  std::vector<std::string> passed_on;  // These words follow `--`; see Command::passes_words_on.
   bool help = false;
-  std::string text;  // all of it, quoted for a shell
+  std::string text;  // This is the whole line, quoted for a shell.
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
 
   double seconds_since_start() const;
 };
 
-// What a command's operands are, for the shell's completion.
+// This tells the shell's completion what a command's operands are.
 enum class Operands {
-  kInstrument,  // and then its parameters
+  kInstrument,  // Parameters may follow the instrument.
   kInstrumentAlone,
   kResults,
   kExample,
@@ -36,12 +36,12 @@ enum class Operands {
 
 struct Command {
   std::string_view name, operands, summary;
-  std::string_view example;  // what follows the name
+  std::string_view example;  // The example leaves out the command's name.
   Options options;
-  // It has one of these. The second is for commands that divide their rays over MPI ranks.
+  // A command has one of these two functions. The second is for dividing rays over MPI ranks.
   void (*run)(const CommandLine&) = nullptr;
   void (*run_on_ranks)(const CommandLine&, const Ranks&) = nullptr;
-  bool passes_words_on = false;  // those after `--` are for another program
+  bool passes_words_on = false;  // If true, the words after `--` are for another program.
   Operands takes = Operands::kNothing;
 };
 

@@ -18,8 +18,8 @@ using ShellWords = std::vector<std::string>;
 constexpr const char* kAnyFile = "*";
 constexpr const char* kInstrumentFiles = "*.@(toml|instr)";
 
-// As the shell would read them, but that no command is run. The last is the word that is being typed, so it
-// may be empty. None if the line is no plain command, as after a `>`.
+// Splits a line as the shell would, but runs no command. The last word is being typed, so it may be empty.
+// Returns no words if the line is not a plain command, as after a `>`.
 ShellWords shell_words(const std::string& line) {
   wordexp_t found{};
   if (wordexp((line + "''").c_str(), &found, WRDE_NOCMD) != 0) return {};
@@ -53,7 +53,7 @@ Completion option_names(const Command& command, const std::string& start) {
   return {"", names};
 }
 
-// Those of the instrument that the operands name.
+// Returns the parameters of the instrument that the operands name.
 std::vector<Parameter> parameters_among(const ShellWords& operands) {
   for (const std::string& operand : operands) {
     const std::string path = find_named_file(kExamples, operand);
@@ -69,8 +69,7 @@ Completion assignments(const ShellWords& operands, const std::string& name) {
     const std::string word = parameter.name + '=';
     const auto sets_it = [&](const std::string& operand) { return operand.starts_with(word); };
     if (name == parameter.name && parameter.type == Parameter::Type::kString) completion.files = kAnyFile;
-    if (name.empty() && std::none_of(operands.begin(), operands.end(), sets_it))
-      completion.words.push_back(word);
+    if (name.empty() && std::ranges::none_of(operands, sets_it)) completion.words.push_back(word);
   }
   return completion;
 }
@@ -94,7 +93,7 @@ Completion next_operand(Operands takes, const ShellWords& operands) {
 // `words` follow the command's name, and `name` is as for assignments().
 Completion complete_command(const Command& command, const ShellWords& words, const std::string& name,
                             const std::string& start) {
-  if (command.passes_words_on && std::count(words.begin(), words.end(), "--") > 0) return {};
+  if (command.passes_words_on && std::ranges::count(words, "--") > 0) return {};
   const std::string& previous = name.empty() && !words.empty() ? words.back() : name;
   if (const Option* option = option_with_value(command, previous)) return values_of(*option);
   if (name.empty() && start.starts_with('-')) return option_names(command, start);

@@ -1,4 +1,4 @@
-// What may come next on a command line. tools/completion.sh asks for it with `psim --complete`.
+// This finds what may come next on a command line. tools/completion.sh asks for it with `psim --complete`.
 #pragma once
 
 #include <string>
@@ -9,12 +9,12 @@
 namespace psim {
 
 struct Completion {
-  std::string files;  // a bash pattern for the files to offer, "/" for folders alone, or empty for neither
+  std::string files;  // A bash pattern selects the files to offer. "/" offers only folders, and "" nothing.
   std::vector<std::string> words;
 };
 
-// `before` is the line as typed, from the program's name up to `start`, which is to be completed. That is a
-// whole word, or what follows its '='.
+// `start` is the text to complete: a whole word, or what follows its '='. `before` is the line as typed, from
+// the program's name up to `start`.
 Completion complete(const std::vector<Command>& commands, const std::string& before,
                     const std::string& start);
 

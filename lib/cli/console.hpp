@@ -8,8 +8,8 @@
 
 namespace psim {
 
-// A runner for the command line. It prints progress and messages to standard error and results to standard
-// output, and signals cancel it.
+// A Console is the command line's runner, which signals cancel. It prints progress and messages to standard
+// error, and results to standard output.
 class Console {
  public:
   Console(const Request& request, const Ranks& ranks);

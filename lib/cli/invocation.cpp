@@ -15,7 +15,7 @@
 namespace psim {
 namespace {
 
-// A path such as scans/m=2.toml is none.
+// A path such as scans/m=2.toml is not an assignment.
 std::optional<Assignment> as_assignment(const std::string& operand) {
   const std::size_t equals = operand.find('=');
   if (equals == std::string::npos || equals == 0 || operand.find('/') < equals) return std::nullopt;
@@ -43,27 +43,23 @@ void apply_run_table(Invocation& invocation) {
 }
 
 bool is_given(const CommandLine& line, std::string_view option) {
-  return std::any_of(line.options.begin(), line.options.end(),
-                     [&](const OptionValue& value) { return value.option == option; });
+  return std::ranges::count(line.options, option, &OptionValue::option) > 0;
 }
 
 void limit_output_from_file(const CommandLine& line, const Invocation& invocation) {
   const Request& request = invocation.request;
   const std::vector<RunSetting>& run = invocation.instrument.run;
-  const auto setting_of = [&](std::string_view option) {
-    return std::find_if(run.begin(), run.end(), [&](const RunSetting& one) { return one.option == option; });
-  };
-  if (const auto force = setting_of("force");
+  if (const auto force = std::ranges::find(run, "force", &RunSetting::option);
       force != run.end() && !is_given(line, "force") && !request.resume && name_is_taken(request.output))
     warn(force->where, "`force` in [run] has no effect: only --force on the command line replaces a file.");
   if (is_given(line, "output")) return;
 
-  // A link in place of the output is a file that exists, so it is followed as that would be replaced.
+  // A link in place of the output counts as an existing file: it is followed only if that may be replaced.
   const bool may_follow = request.force || (request.resume && is_given(line, "resume"));
   const std::string folder = folder_of(may_follow ? request.output : link_target(request.output));
   const auto holds_it = [&](const std::string& allowed) { return lies_within(folder, allowed); };
   if (holds_it(".") || std::ranges::any_of(request.allowed_folders, holds_it)) return;
-  const auto output = setting_of("output");
+  const auto output = std::ranges::find(run, "output", &RunSetting::option);
   throw InputError(
       output != run.end() ? output->where : Location{},
       fmt::format("the output '{}' leads out of the current folder, to {}. To write there, give it "
@@ -111,9 +107,8 @@ Invocation read_invocation(const CommandLine& line, const Options& options, bool
 }
 
 std::string default_output(std::string instrument_name) {
-  for (char& c : instrument_name) {
-    if (c == '/' || std::iscntrl(static_cast<unsigned char>(c)) != 0) c = '_';
-  }
+  const auto is_unfit = [](unsigned char c) { return c == '/' || std::iscntrl(c) != 0; };
+  std::ranges::replace_if(instrument_name, is_unfit, '_');
   // Such a file would be hidden, or taken for an option.
   if (instrument_name.starts_with('.') || instrument_name.starts_with('-')) instrument_name.front() = '_';
   return instrument_name + ".nxs";

@@ -1,17 +1,16 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "lib/cli/command.hpp"
 #include "lib/instrument/instrument.hpp"
 
 namespace psim {
 
-// An instrument, and what to do with it.
+// An Invocation is an instrument, and what to do with it.
 struct Invocation {
   Instrument instrument;
-  Request request;  // with its output filled in
+  Request request;  // Its output is always filled in.
 };
 
 // Reads `FILE [name=value ...]`, where FILE may name an example. An option on the command line beats the
@@ -19,7 +18,7 @@ struct Invocation {
 Invocation read_invocation(const CommandLine& line, const Options& options = instrument_options(),
                            bool writes = true);
 
-// NAME.nxs, in the current folder whatever the name holds.
+// Returns NAME.nxs, which lies in the current folder whatever characters the name holds.
 std::string default_output(std::string instrument_name);
 
 }  // namespace psim

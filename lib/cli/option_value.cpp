@@ -1,6 +1,7 @@
 #include "lib/cli/option_value.hpp"
 
 #include <fmt/ranges.h>
+#include <boost/algorithm/string/split.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -39,22 +40,21 @@ std::optional<std::uint64_t> parse_whole_number(std::string_view text) {
   return parse_digits<std::uint64_t>(std::string(text.substr(0, point)) + fraction);
 }
 
-// 0 if it is none.
+// Returns seconds, or 0 if the text is not [days-]hours:minutes:seconds.
 double parse_clock_time(const std::string& text) {
   const std::size_t dash = text.find('-');
   const auto days = dash == std::string::npos ? 0U : parse_digits<unsigned>(text.substr(0, dash));
-  if (!days || std::count(text.begin(), text.end(), ':') != 2) return 0;
+  if (!days || std::ranges::count(text, ':') != 2) return 0;
   double seconds = 0;
-  for (std::size_t start = dash + 1, end = 0; end < text.size(); start = end + 1) {
-    end = std::min(text.find(':', start), text.size());
-    const auto part = parse_digits<unsigned>(text.substr(start, end - start));
+  for (const std::string& piece : split_at(text.substr(dash + 1), ':')) {
+    const auto part = parse_digits<unsigned>(piece);
     if (!part) return 0;
     seconds = 60 * seconds + *part;
   }
   return seconds + 86400.0 * *days;
 }
 
-// 0 if it is none.
+// Returns seconds, or 0 if the text is not a time such as 1h30m.
 double parse_time_with_units(std::string_view text) {
   static const std::map<std::string_view, double> units = {{"ms", 1e-3}, {"s", 1},    {"m", 60},
                                                            {"min", 60},  {"h", 3600}, {"d", 86400}};
@@ -72,6 +72,12 @@ double parse_time_with_units(std::string_view text) {
 }
 
 }  // namespace
+
+std::vector<std::string> split_at(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  boost::split(pieces, text, [=](char c) { return c == separator; });
+  return pieces;
+}
 
 std::string OptionValue::path() const {
   if (text.empty()) refuse("expected the name of a file.");
@@ -103,18 +109,16 @@ std::uint64_t OptionValue::size(std::uint64_t high) const {
 
 std::vector<int> OptionValue::list_of_indices() const {
   std::vector<int> indices;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    const auto index = parse_digits<int>(std::string_view(text).substr(start, end - start));
+  for (const std::string& piece : split_at(text, ',')) {
+    const auto index = parse_digits<int>(piece);
     if (!index || *index < 0) refuse("expected numbers from 0 with commas between them, such as 0,1.");
     indices.push_back(*index);
-    start = end + 1;
   }
   return indices;
 }
 
 std::size_t OptionValue::index_among(const std::vector<std::string>& words) const {
-  const auto found = std::find(words.begin(), words.end(), text);
+  const auto found = std::ranges::find(words, text);
   if (found == words.end()) {
     refuse(fmt::format("expected {}.{}", fmt::join(words, " or "), did_you_mean(text, words)));
   }

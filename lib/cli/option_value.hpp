@@ -10,24 +10,25 @@
 
 namespace psim {
 
-// The text given for one option. Each reading throws an InputError if the text is something else.
+std::vector<std::string> split_at(std::string_view text, char separator);
+
+// This holds the text given for one option. Each accessor throws an InputError if it cannot read the text.
 struct OptionValue {
-  std::string option;  // its long name
-  std::string text;    // "true" or "false" for a flag
-  Location where;      // in [run]; no file for the command line
+  std::string option;  // This is the option's long name.
+  std::string text;    // A flag has "true" or "false".
+  Location where;      // This is a place in [run], or has no file for the command line.
 
   bool flag() const;
-  // Exact to 64 bits, also when written as 1e10 or 2.5e6.
+  // The result is exact to 64 bits, even if it is written as 1e10 or 2.5e6.
   std::uint64_t whole_number(std::uint64_t low, std::uint64_t high) const;
-  // A whole number from 1, or 0 for "auto".
+  // Returns a whole number from 1, or 0 for "auto".
   std::uint64_t size(std::uint64_t high) const;
-  // Not empty.
+  // Refuses an empty text.
   std::string path() const;
-  // From 90s, 5min, 1h30m, 2d or, as SLURM has it, [days-]hours:minutes:seconds.
+  // Reads 90s, 5min, 1h30m, 2d, or SLURM's [days-]hours:minutes:seconds.
   double seconds() const;
-  // Such as 0,1,3.
+  // Reads a list such as 0,1,3.
   std::vector<int> list_of_indices() const;
-  // Where the text stands among the words.
   std::size_t index_among(const std::vector<std::string>& words) const;
 
   template <class Enum>

@@ -6,17 +6,16 @@
 #include <cmath>
 #include <limits>
 #include <set>
-#include <sstream>
 
 #include "lib/data/text.hpp"
 
 namespace psim {
 namespace {
 
-constexpr std::uint64_t kLargestCount = std::numeric_limits<std::int64_t>::max();  // NeXus files hold int64
+constexpr std::uint64_t kLargestCount = std::numeric_limits<std::int64_t>::max();  // NeXus files hold int64.
 constexpr std::uint64_t kMostThreads = 4096;
 constexpr std::uint64_t kMostTrials = 10000;
-constexpr std::uint64_t kMostBlocks = std::numeric_limits<int>::max();  // CUDA's limit, as is the next
+constexpr std::uint64_t kMostBlocks = std::numeric_limits<int>::max();  // CUDA sets this limit.
 
 void set_shard(const OptionValue& value, Request& request) {
   const std::size_t slash = value.text.find('/');
@@ -33,7 +32,7 @@ void set_shard(const OptionValue& value, Request& request) {
   request.run.shard = {static_cast<kernel::U32>(index), static_cast<kernel::U32>(count)};
 }
 
-// From 1% or 0.01. Negative if it is neither.
+// Reads 1% or 0.01, and returns a negative number if the text is neither.
 double share_in(std::string_view text) {
   const double whole = text.ends_with('%') ? 100 : 1;
   return parse_number(text.substr(0, text.find_last_not_of("% ") + 1)).value_or(-1) / whole;
@@ -77,11 +76,8 @@ const Option& find_option(const Options& options, const OptionValue& value) {
 }  // namespace
 
 std::vector<std::string> Option::choices() const {
-  std::vector<std::string> words;
-  if (value_name.find('|') == std::string_view::npos) return words;
-  std::istringstream list{std::string(value_name)};
-  for (std::string word; std::getline(list, word, '|');) words.push_back(word);
-  return words;
+  if (value_name.find('|') == std::string_view::npos) return {};
+  return split_at(value_name, '|');
 }
 
 const Options& instrument_options() {
@@ -188,8 +184,7 @@ Option run_option(std::string_view name, std::string_view help) {
 }
 
 Options without(Options options, std::initializer_list<std::string_view> names) {
-  std::erase_if(
-      options, [&](const Option& option) { return std::count(names.begin(), names.end(), option.name) > 0; });
+  std::erase_if(options, [&](const Option& option) { return std::ranges::count(names, option.name) > 0; });
   return options;
 }
 

@@ -1,4 +1,4 @@
-// The options of the commands. One table serves the command line, --help and an instrument's [run].
+// One table of options serves the command line, --help and an instrument's [run].
 #pragma once
 
 #include <cstdint>
@@ -12,22 +12,22 @@
 
 namespace psim {
 
-// Of `psim submit`.
+// These are the options of `psim submit`.
 struct ArrayRequest {
   std::uint64_t tasks = 0;
-  std::uint64_t most_at_once = 0;  // 0 for no limit
+  std::uint64_t most_at_once = 0;  // Zero means no limit.
   std::vector<std::string> merge_sbatch;
   bool dry_run = false;
 };
 
-// Of `psim plot` and `psim view`.
+// These are the options of `psim plot` and `psim view`.
 struct PageRequest {
-  std::vector<std::string> monitors;  // none for all
+  std::vector<std::string> monitors;  // An empty list means all monitors.
   std::uint64_t most_bins = 1000000;
   std::uint64_t rays = 40;
 };
 
-// What the options ask for.
+// A Request holds all that the options ask for.
 struct Request : RunRequest {
   ArrayRequest array;
   PageRequest page;
@@ -35,12 +35,12 @@ struct Request : RunRequest {
   bool markdown = false;
   std::optional<std::uint64_t> trace_ray;
   std::string points_table;
-  std::optional<std::uint64_t> seeds;  // of `psim validate`
+  std::optional<std::uint64_t> seeds;  // Only `psim validate` has this option.
 };
 
 struct Option {
   std::string_view name;
-  std::string_view value_name;  // none for a flag, which --no-NAME turns off
+  std::string_view value_name;  // This is empty for a flag, which --no-NAME turns off.
   std::string_view help;
   void (*apply)(const OptionValue&, Request&);
   char letter = 0;
@@ -48,21 +48,20 @@ struct Option {
   bool repeatable = false;
 
   bool is_flag() const { return value_name.empty(); }
-  // The words of a value_name such as "auto|cpu|gpu"; none for any other.
+  // Returns the words of a value_name such as "auto|cpu|gpu", or nothing if it has no '|'.
   std::vector<std::string> choices() const;
 };
 
 using Options = std::vector<Option>;
 
-// Of the commands that take an instrument, and so of [run].
+// These options are for the commands that take an instrument, and are also the keys of [run].
 const Options& instrument_options();
 const Options& sweep_options();
 const Options& optimize_options();
 
-// One of instrument_options(), perhaps with another explanation.
+// Returns one of instrument_options(), with another help text if one is given.
 Option run_option(std::string_view name, std::string_view help = {});
 
-// Less those that are named.
 Options without(Options options, std::initializer_list<std::string_view> names);
 
 // Throws an InputError for an option that is unknown, has a wrong value, or is among `values` twice

@@ -1,4 +1,4 @@
-// The options of the commands that write an HTML page.
+// These are the options of the commands that write an HTML page.
 #pragma once
 
 #include "lib/cli/options.hpp"

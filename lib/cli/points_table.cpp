@@ -14,9 +14,9 @@
 namespace psim {
 namespace {
 
-constexpr char kBlanks = ' ';  // as a separator: any run of spaces and tabs
+constexpr char kBlanks = ' ';  // As a separator, this stands for any run of spaces and tabs.
 
-// Parameters' names hold none of these, so the first line shows which the table has.
+// A parameter's name holds no separator, so the first line shows which one the table uses.
 char separator_of(std::string_view names) {
   for (const char separator : {',', ';', '\t'}) {
     if (names.find(separator) != std::string_view::npos) return separator;
@@ -24,12 +24,11 @@ char separator_of(std::string_view names) {
   return names.find(' ') != std::string_view::npos ? kBlanks : ',';
 }
 
-// With the quotes of RFC 4180. Spreadsheets pad their lines, so empty cells beyond the first `wanted` are
-// dropped from the end.
+// Splits a line, with the quoting of RFC 4180. Spreadsheets pad their lines, so empty cells beyond the first
+// `wanted` are dropped from the end.
 std::vector<std::string> cells_of(std::string_view line, char separator, std::size_t wanted,
                                   const LineReader& reader) {
-  if (std::count(line.begin(), line.end(), '"') % 2 != 0)
-    reader.refuse("a quotation mark is not closed on this line.");
+  if (std::ranges::count(line, '"') % 2 != 0) reader.refuse("a quotation mark is not closed on this line.");
   // Boost does not know doubled quotes, so a line end, which no cell has, stands for each pair meanwhile.
   const std::string marked = boost::replace_all_copy(std::string(line), "\"\"", "\n");
   const boost::escaped_list_separator<char> format("", separator == kBlanks ? " \t" : std::string{separator},
@@ -38,21 +37,21 @@ std::vector<std::string> cells_of(std::string_view line, char separator, std::si
   for (std::string cell : boost::tokenizer(marked, format)) {
     if (cell.empty() && separator == kBlanks) continue;
     if (cell.find_first_not_of(" \t\n") == std::string::npos)
-      boost::erase_first(cell, "\n");  // It opened the cell.
+      boost::erase_first(cell, "\n");  // The first pair of quotes opened the cell.
     cells.push_back(boost::trim_copy(boost::replace_all_copy(cell, "\n", "\"")));
   }
   while (cells.size() > wanted && cells.back().empty()) cells.pop_back();
   return cells;
 }
 
-// A line of the text, with the blanks that LineReader takes off its ends.
+// Returns a line of the text with the blanks that LineReader took off its ends.
 std::string_view untrimmed(std::string_view line, std::string_view text) {
   const auto start = static_cast<std::size_t>(line.data() - text.data());
   text = text.substr(0, text.find_first_of("\r\n", start));
   return text.substr(text.find_last_of("\r\n") + 1);
 }
 
-// As in 1,500 or 1.500.
+// Returns true for a cell such as 1,500 or 1.500.
 bool may_mark_thousands(std::string_view cell, char mark) {
   const std::size_t at = cell.find(mark), digits = cell.find_first_not_of("+-");
   return at != std::string_view::npos && cell.size() == at + 4 && at > digits && at <= digits + 3 &&
@@ -66,8 +65,8 @@ bool is_remark(std::string_view line) {
          (line.starts_with('#') && !is_spreadsheet_error(line.substr(0, line.find_first_of(",;\t \""))));
 }
 
-// The next line that has names or values. A line of empty cells is a spreadsheet's blank row, unless they can
-// all be values.
+// Returns the next line that has names or values. A line of empty cells is a spreadsheet's blank row, unless
+// every column takes an empty value.
 std::optional<std::string_view> next_row(LineReader& reader, bool takes_empty_cells) {
   while (const auto line = reader.next()) {
     if (!is_remark(*line) &&
@@ -81,7 +80,7 @@ std::optional<std::string_view> next_row(LineReader& reader, bool takes_empty_ce
   reader.refuse(fmt::format("a sweep has at most {} points.", kMostPoints));
 }
 
-// Before their values take memory.
+// Refuses too many points before their values take memory.
 void count_points(const DataFile& file) {
   LineReader reader(file);
   for (std::size_t points = 0; next_row(reader, false); ++points) {
@@ -89,11 +88,10 @@ void count_points(const DataFile& file) {
   }
 }
 
-// As in 1,200.5, 1.200.000 or 1'200.
+// Returns true for a cell such as 1,200.5, 1.200.000 or 1'200.
 bool marks_thousands(std::string_view cell) {
   const std::string plain = with_plain_characters(cell);
-  const auto marks =
-      std::count(plain.begin(), plain.end(), ',') + std::count(plain.begin(), plain.end(), '.');
+  const auto marks = std::ranges::count(plain, ',') + std::ranges::count(plain, '.');
   const std::size_t gap = plain.find_first_of(" '");
   return plain.find_first_not_of("+-0123456789,. '") == std::string::npos &&
          (marks > 1 ||
@@ -107,9 +105,8 @@ class PointsTable {
 
   Sweep read() {
     if (const auto names = next_row(reader_, false)) read_names(*names);
-    const bool is_all_text = std::all_of(columns_.begin(), columns_.end(), [](const Parameter& column) {
-      return column.type == Parameter::Type::kString;
-    });
+    const bool is_all_text = std::ranges::all_of(
+        columns_, [](const Parameter& column) { return column.type == Parameter::Type::kString; });
     while (const auto line = next_row(reader_, is_all_text)) {
       std::vector<std::string> cells = cells_of(*line, separator_, columns_.size(), reader_);
       if (separator_ == '\t' && cells.size() < columns_.size())

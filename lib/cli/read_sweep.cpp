@@ -3,19 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <cmath>
 
 #include "lib/chain/names.hpp"
+#include "lib/cli/option_value.hpp"
 #include "lib/data/text.hpp"
 
 namespace psim {
 namespace {
 
 std::vector<std::string> pieces_of(const std::string& text, char separator) {
-  std::vector<std::string> pieces;
-  boost::split(pieces, text, [=](char c) { return c == separator; });
+  std::vector<std::string> pieces = split_at(text, separator);
   for (std::string& piece : pieces) boost::trim(piece);
   return pieces;
 }
@@ -24,7 +23,7 @@ std::vector<std::string> pieces_of(const std::string& text, char separator) {
   throw InputError(fmt::format("{}={}: {}", assignment.name, assignment.value, reason));
 }
 
-// To 15 digits, so that the middle of 0.1:0.3:3 is the 0.2 that one would type.
+// Steps are rounded to 15 digits, so that the middle of 0.1:0.3:3 is the 0.2 that one would type.
 std::vector<std::string> steps_of(const Assignment& range) {
   const std::vector<std::string> pieces = pieces_of(range.value, ':');
   const auto number = [&](std::size_t i) {
@@ -49,13 +48,13 @@ std::vector<std::string> steps_of(const Assignment& range) {
   return steps;
 }
 
-// None for a single value.
+// Returns nothing for a single value.
 std::vector<std::string> swept_texts(const Parameter& parameter, const Assignment& assignment) {
   if (parameter.type != Parameter::Type::kString && assignment.value.find(':') != std::string::npos)
     return steps_of(assignment);
   if (assignment.value.find(',') == std::string::npos) return {};
   std::vector<std::string> list = pieces_of(assignment.value, ',');
-  if (std::count(list.begin(), list.end(), "") > 0)
+  if (std::ranges::count(list, "") > 0)
     refuse_values(assignment, "the list has an empty place. Put one comma, and no space, between values.");
   return list;
 }

@@ -1,4 +1,4 @@
-// Sweeps as users give them. All faults are InputErrors.
+// These functions read sweeps as users give them, and throw an InputError for any fault.
 #pragma once
 
 #include "lib/instrument/instrument.hpp"
@@ -12,10 +12,10 @@ namespace psim {
 Sweep read_sweep(const Instrument& instrument, std::vector<Assignment>& assignments,
                  const std::string& table_path);
 
-// Whether any of them is a range or a list.
+// Returns whether any assignment is a range or a list.
 bool sweeps_anything(const Instrument& instrument, std::vector<Assignment> assignments);
 
-// A line of parameters' names, and then a line for each point, as people and spreadsheets save them.
+// Reads a line of parameter names and then a line for each point, as people and spreadsheets save them.
 Sweep read_points_table(const Instrument& instrument, const std::string& path);
 
 }  // namespace psim

@@ -15,8 +15,8 @@ namespace {
 
 using Schema = nlohmann::ordered_json;
 
-// The kinds of value, which others name as their "shape". They are written out wherever they are used, since
-// editors show no description that stands beside a "$ref" or an "allOf".
+// These are the kinds of value, which other entries name as their "shape". They are written out wherever they
+// are used, since editors show no description that stands beside a "$ref" or an "allOf".
 constexpr std::string_view kShapes = R"json({
 "name": {"type": "string", "pattern": "^[A-Za-z_][A-Za-z0-9_]*$"},
 "computable": {"if": {"type": "object"}, "then": {"$ref": "#/definitions/computed"}},
@@ -27,7 +27,7 @@ constexpr std::string_view kShapes = R"json({
 "triple": {"type": "array", "minItems": 3, "maxItems": 3, "items": {"shape": "number"}}
 })json";
 
-// All that depends on neither the registry nor the options.
+// This part of the schema depends on neither the catalogue nor the options.
 constexpr std::string_view kFrame = R"json({
 "$schema": "http://json-schema.org/draft-07/schema#",
 "title": "psim instrument",
@@ -178,7 +178,7 @@ void add_to_component(const ComponentType& type, Schema& component) {
   }
 }
 
-// The X of "(default X)". A default that is no value is written "(default: ...)".
+// Returns the X of "(default X)". A help text writes a default that is not a value as "(default: ...)".
 Schema default_in(std::string_view help) {
   constexpr std::string_view kOpening = "(default ";
   const std::size_t opening = help.find(kOpening);

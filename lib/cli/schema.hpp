@@ -4,7 +4,7 @@
 
 namespace psim {
 
-// A JSON Schema (draft 7) of the TOML instrument file, with the registry's types and the options of [run].
+// Returns a JSON Schema (draft 7) of the TOML instrument file, with the catalogue's types and [run]'s keys.
 std::string instrument_schema();
 
 }  // namespace psim

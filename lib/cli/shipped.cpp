@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "lib/base/atomic_file.hpp"
 #include "lib/base/error.hpp"
+#include "lib/base/paths.hpp"
 
 namespace psim {
 namespace {
 
-// Why a name is not among the collection's.
+// Explains why the collection has no member of that name.
 std::string absence_from(const Collection& collection, const std::string& name) {
   const std::vector<std::string> names = shipped_names(collection);
   if (names.empty()) {
@@ -24,7 +24,7 @@ std::string absence_from(const Collection& collection, const std::string& name) 
 
 bool is_shipped(const Collection& collection, const std::string& name) {
   const std::vector<std::string> names = shipped_names(collection);
-  return std::binary_search(names.begin(), names.end(), name);
+  return std::ranges::binary_search(names, name);
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ std::vector<std::string> shipped_names(const Collection& collection) {
   for (const auto& entry : std::filesystem::directory_iterator(shipped_path(collection.folder), no_folder)) {
     if (entry.path().extension() == ".toml") names.push_back(entry.path().stem());
   }
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return names;
 }
 

@@ -1,4 +1,4 @@
-// The files that come with psim: example instruments, validation suites, job scripts and the manual.
+// These functions find psim's own files: example instruments, validation suites, job scripts and the manual.
 #pragma once
 
 #include <string>
@@ -7,17 +7,17 @@
 
 namespace psim {
 
-// A folder of TOML files that a command takes by name.
+// A Collection is a folder of TOML files that a command takes by name.
 struct Collection {
   std::string_view folder, member;
 };
 inline constexpr Collection kExamples{"configs", "example"};
 inline constexpr Collection kSuites{"validation", "suite"};
 
-// In share/psim, which lies beside the program in a build folder, and beside its bin/ once it is installed.
+// Returns a path in share/psim, which lies beside the built program, or beside the installed one's bin/.
 std::string shipped_path(std::string_view name);
 
-// Sorted, and without ".toml". None if the folder is missing.
+// Returns the sorted names without ".toml", or none if the folder is missing.
 std::vector<std::string> shipped_names(const Collection& collection);
 
 // Throws an InputError if the folder is missing.
@@ -26,8 +26,8 @@ void require_shipped(const Collection& collection);
 // Throws an InputError if there is no such member.
 std::string shipped_file(const Collection& collection, const std::string& name);
 
-// The file that an operand stands for. A name, which has no '.', '/' or '=', is NAME, NAME.toml or NAME.instr
-// in the current folder, or else a member of the collection. Anything else stands for itself.
+// Returns the file that an operand stands for. A name, which has no '.', '/' or '=', is NAME, NAME.toml or
+// NAME.instr in the current folder, or else a member of the collection. Anything else stands for itself.
 std::string find_named_file(const Collection& collection, const std::string& operand);
 
 }  // namespace psim

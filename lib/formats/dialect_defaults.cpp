@@ -27,9 +27,8 @@ Instrument with_dialect_defaults(Instrument instrument) {
     const ComponentType* type = catalogue_of(instrument).find(spec.type);
     if (type == nullptr) continue;
     for (const ParameterType& parameter : type->parameters) {
-      const auto gives_it = [&](const NamedSetting& given) { return given.name == parameter.name; };
-      if (!parameter.mcstas_default || std::any_of(spec.parameters.begin(), spec.parameters.end(), gives_it))
-        continue;
+      if (!parameter.mcstas_default) continue;
+      if (std::ranges::count(spec.parameters, parameter.name, &NamedSetting::name) > 0) continue;
       spec.parameters.push_back(
           {std::string(parameter.name), default_setting(parameter, instrument.mcstas_rules, spec.where)});
     }

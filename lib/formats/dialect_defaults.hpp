@@ -4,8 +4,8 @@
 
 namespace psim {
 
-// Gives each parameter whose default depends on the dialect the default of the instrument's own, where the
-// file leaves it out. The instrument then means the same in either dialect.
+// Writes out each default that depends on the dialect, with its value in the instrument's own dialect. The
+// instrument then means the same in either dialect.
 Instrument with_dialect_defaults(Instrument instrument);
 
 }  // namespace psim

@@ -7,7 +7,7 @@ namespace psim::pages {
 namespace {
 
 constexpr std::size_t kBinsOfAPicture = 50 * std::size_t{50};
-constexpr std::size_t kBinsForAxes = 10;  // as much room as a histogram's description takes
+constexpr std::size_t kBinsForAxes = 10;  // A histogram's description takes the room of this many bins.
 
 std::size_t cost_of(const Demand& demand, std::size_t most_each) {
   std::size_t bins = 0;
@@ -30,8 +30,7 @@ std::vector<Allowance> share_out(const std::vector<Demand>& demands, std::size_t
   const auto whole_cost = [&](std::size_t i) { return cost_of(demands[i], most_bins); };
   std::vector<std::size_t> order(demands.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](std::size_t a, std::size_t b) { return whole_cost(a) < whole_cost(b); });
+  std::ranges::stable_sort(order, {}, whole_cost);
   std::vector<Allowance> allowances(demands.size());
   std::size_t left = most_bins, waiting = demands.size();
   for (const std::size_t i : order) {

@@ -7,8 +7,9 @@
 namespace psim::pages {
 namespace {
 
-constexpr double kShortestLeg = 0.05;       // m; a shorter gap says nothing of the beam's direction
-constexpr double kCosineOfACorner = 0.985;  // 10 degrees
+// A gap shorter than this, in metres, says nothing of the beam's direction.
+constexpr double kShortestLeg = 0.05;
+constexpr double kCosineOfACorner = 0.985;  // The angle is 10 degrees.
 
 bool leads_beam(const Chain& chain, int link) {
   const bool follows_member = link > 0 && chain.links[link - 1].group_end > link;
@@ -24,7 +25,7 @@ Line middle_of(const Channel& channel, const Placement& frame) {
 
 }  // namespace
 
-BeamAxis::BeamAxis(const Chain& chain, const std::vector<Drawing>& drawings) : reaches_(chain.size()) {
+BeamAxis::BeamAxis(const Chain& chain, const std::vector<Drawing>& drawings) : segments_(chain.size()) {
   lay_out(chain, drawings);
   choose_stretch(chain, drawings);
 }
@@ -34,19 +35,20 @@ void BeamAxis::lay_out(const Chain& chain, const std::vector<Drawing>& drawings)
   const auto origin = [&](int link) { return chain.instances[link].placement.origin; };
   Vector start = origin(0), direction{0, 0, 1};
   double distance = 0;
-  int turner = -1;  // at the start of this leg
+  int turning_link = -1;  // This link turns the beam at the start of the current leg.
   std::vector<int> on_leg;
   const auto end_leg = [&](const Vector& end) {
     const Vector arriving = direction;
     if (length(end - start) > kShortestLeg) direction = normalized(end - start);
-    if (turner >= 0 && dot(arriving, direction) < kCosineOfACorner) reaches_[turner].is_corner = true;
-    for (const int link : std::exchange(on_leg, {})) reaches_[link] = {{start, start + direction}, distance};
+    if (turning_link >= 0 && dot(arriving, direction) < kCosineOfACorner)
+      segments_[turning_link].is_corner = true;
+    for (const int link : std::exchange(on_leg, {})) segments_[link] = {{start, start + direction}, distance};
     distance += dot(end - start, direction);
     start = end;
-    turner = -1;
+    turning_link = -1;
   };
 
-  Vector last = start;  // of the components that have a shape
+  Vector last = start;  // This is the place of the last component that has a shape.
   for (int link = 0; link < chain.size(); ++link) {
     const Drawing& drawing = drawings[link];
     const Placement& frame = chain.instances[link].placement;
@@ -60,14 +62,14 @@ void BeamAxis::lay_out(const Chain& chain, const std::vector<Drawing>& drawings)
     if (drawing.channel) {
       const Line middle = middle_of(*drawing.channel, frame);
       if (leads) end_leg(middle.front());
-      reaches_[link] = {middle, distance + dot(middle.front() - start, direction)};
+      segments_[link] = {middle, distance + dot(middle.front() - start, direction)};
       if (!leads) continue;
       last = start = middle.back();
       direction = normalized(middle.back() - middle[middle.size() - 2]);
       distance += drawing.channel->length;
     } else if (leads && (drawing.role == Role::kSample || drawing.role == Role::kReflector)) {
       end_leg(origin(link));
-      reaches_[turner = link] = {{start, start + direction}, distance, drawing.role == Role::kSample};
+      segments_[turning_link = link] = {{start, start + direction}, distance, drawing.role == Role::kSample};
     } else {
       on_leg.push_back(link);
     }
@@ -78,17 +80,17 @@ void BeamAxis::lay_out(const Chain& chain, const std::vector<Drawing>& drawings)
 void BeamAxis::choose_stretch(const Chain& chain, const std::vector<Drawing>& drawings) {
   constexpr double kWiderThanTheBeam = 3, kApertureToTheBeam = 2;
   constexpr double kLengthsToABeam = 16, kLengthsToAChopper = 4, kUsualBeam = 0.02;
-  std::vector<double> widths(chain.size()), of_guides;  // from the axis
+  std::vector<double> widths(chain.size()), of_guides;  // Both are measured from the axis.
   double beam = 0, size = 0, widest_chopper = 0;
-  std::optional<double> sample;  // the smallest, for others may be its cryostat
+  std::optional<double> sample;  // The smallest sample counts, since others may be its cryostat.
   for (int link = 0; link < chain.size(); ++link) {
     const Drawing& drawing = drawings[link];
     for (const Line& line : drawing.outline.lines) {
       for (const Vector& point : line) {
         const Vector position = chain.instances[link].placement.to_absolute(point);
-        widths[link] = std::max(widths[link], length(bearing(link, position).offset));
+        widths[link] = std::max(widths[link], length(project(link, position).offset));
         if (!chain.links[link].switched_off())
-          size = std::max(size, length(position - reaches_[0].line.front()));
+          size = std::max(size, length(position - segments_[0].line.front()));
       }
     }
     if (!leads_beam(chain, link) || drawing.outline.lines.empty()) continue;
@@ -107,28 +109,28 @@ void BeamAxis::choose_stretch(const Chain& chain, const std::vector<Drawing>& dr
     // A beamstop that dwarfs the beam would hide what stands near it.
     const double widest = role == Role::kAperture ? kApertureToTheBeam * beam : widest_offset_;
     const bool is_wide = widths[link] > widest && role != Role::kChopper && !drawings[link].channel;
-    reaches_[link].is_stretched = !is_wide && !drawings[link].outline.surrounds;
+    segments_[link].is_stretched = !is_wide && !drawings[link].outline.surrounds;
   }
-  std::sort(of_guides.begin(), of_guides.end());
+  std::ranges::sort(of_guides);
   const double usual = of_guides.empty() ? beam : of_guides[of_guides.size() / 2];
   fitting_stretch_ =
       std::max(1.0, size / std::max(2 * usual * kLengthsToABeam, widest_chopper * kLengthsToAChopper));
 }
 
-BeamAxis::Bearing BeamAxis::bearing(int link, const Vector& position) const {
-  const Reach& reach = reaches_[link];
-  Bearing found{reach.distance, position - reach.line.front()};
-  // The first piece that does not end before the position; the ends of the line go on for ever.
-  for (std::size_t i = 0; !reach.is_corner; ++i) {
-    const Vector piece = reach.line[i + 1] - reach.line[i], direction = normalized(piece);
-    const double along = dot(position - reach.line[i], direction);
-    if (along < length(piece) || i + 2 == reach.line.size()) {
-      found = {found.distance + along, position - reach.line[i] - direction * along};
+BeamAxis::Projection BeamAxis::project(int link, const Vector& position) const {
+  const Segment& segment = segments_[link];
+  Projection found{segment.distance, position - segment.line.front()};
+  // Find the first piece that does not end before the position. The ends of the line go on for ever.
+  for (std::size_t i = 0; !segment.is_corner; ++i) {
+    const Vector piece = segment.line[i + 1] - segment.line[i], direction = normalized(piece);
+    const double along = dot(position - segment.line[i], direction);
+    if (along < length(piece) || i + 2 == segment.line.size()) {
+      found = {found.distance + along, position - segment.line[i] - direction * along};
       break;
     }
     found.distance += length(piece);
   }
-  if (!reach.is_stretched) found.offset = {0, 0, 0};
+  if (!segment.is_stretched) found.offset = {0, 0, 0};
   return found;
 }
 

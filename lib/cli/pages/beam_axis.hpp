@@ -1,5 +1,5 @@
-// The middle of the beam, through guides and round corners. The page stretches distances from it, which keeps
-// the lengths and angles of the instrument true.
+// The beam's axis runs along its middle, through guides and round corners. The page stretches distances from
+// the axis, which keeps the lengths and angles of the instrument true.
 #pragma once
 
 #include <vector>
@@ -12,33 +12,33 @@ class BeamAxis {
  public:
   BeamAxis(const Chain& chain, const std::vector<Drawing>& drawings);
 
-  struct Bearing {
-    double distance;  // along the axis, from the source
-    Vector offset;    // from it: the part of a position that is stretched
+  struct Projection {
+    double distance;  // This is measured along the axis, from the source.
+    Vector offset;    // The offset from the axis is the part of a position that is stretched.
   };
-  // Of an absolute position in a component.
-  Bearing bearing(int link, const Vector& position) const;
+  // `position` is absolute, and belongs to the component `link`.
+  Projection project(int link, const Vector& position) const;
 
-  // Not so what is far wider than the beam, or stands around a sample. Its offsets are 0.
-  bool is_stretched(int link) const { return reaches_[link].is_stretched; }
-  // Beyond this, an offset is no part of the beam.
+  // A component far wider than the beam, or around a sample, is not stretched. Its offsets are 0.
+  bool is_stretched(int link) const { return segments_[link].is_stretched; }
+  // An offset beyond this is not part of the beam.
   double widest_offset() const { return widest_offset_; }
-  // Makes the beam plain to see in a picture of the whole instrument.
+  // This factor makes the beam plain to see in a picture of the whole instrument.
   double fitting_stretch() const { return fitting_stretch_; }
 
  private:
-  // The stretch of the axis that a component is measured from.
-  struct Reach {
+  // A Segment is the part of the axis that a component is measured from.
+  struct Segment {
     Line line;
-    double distance = 0;     // of its first point
-    bool is_corner = false;  // so that the component grows about its origin, in all directions
+    double distance = 0;     // The line's first point lies at this distance along the axis.
+    bool is_corner = false;  // At a corner, the component grows about its origin in all directions.
     bool is_stretched = true;
   };
 
   void lay_out(const Chain& chain, const std::vector<Drawing>& drawings);
   void choose_stretch(const Chain& chain, const std::vector<Drawing>& drawings);
 
-  std::vector<Reach> reaches_;
+  std::vector<Segment> segments_;
   double widest_offset_ = 0, fitting_stretch_ = 1;
 };
 

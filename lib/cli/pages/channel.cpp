@@ -6,9 +6,8 @@
 namespace psim::pages {
 namespace {
 
-// In metres.
-constexpr double kStride = 0.05;      // between looks at the walls
-constexpr double kAgreement = 0.001;  // with the kernel
+constexpr double kStride = 0.05;      // The walls are checked at this interval, in metres.
+constexpr double kAgreement = 0.001;  // The way must agree with the kernel to this distance, in metres.
 constexpr int kMostStrides = 100000;
 
 struct Flight {
@@ -21,7 +20,7 @@ struct Flight {
   }
 };
 
-// The two walls across x or y between which a ray flies.
+// A Slot is the two walls, across x or y, between which a ray flies.
 struct Slot {
   const Channel::WallPair& walls;
   double Vector::*axis;
@@ -32,7 +31,7 @@ struct Slot {
     return {walls, axis, static_cast<int>(std::clamp((at.*axis + half) / pitch, 0.0, walls.slots - 1.0))};
   }
 
-  // The side on which a point lies outside, or 0.
+  // Returns the side, 1 or -1, on which a point lies outside the slot, or 0 if it is inside.
   double side_passed(const Vector& at) const {
     return at.*axis > walls.wall(number, 1, at.z) ? 1 : at.*axis < walls.wall(number, -1, at.z) ? -1 : 0;
   }
@@ -47,7 +46,7 @@ struct Slot {
   }
 };
 
-// Flies on for so long, or to just before a wall, where it reflects. Returns whether it did.
+// Flies on for that duration, or to just before a wall, where the ray reflects. Returns whether it reflected.
 bool stride(Flight& flight, double duration, const Vector& pull, const std::array<Slot, 2>& slots) {
   const auto is_outside = [&](double time) {
     const Vector at = flight.after(time, pull).position;

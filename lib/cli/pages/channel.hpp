@@ -1,5 +1,5 @@
-// A ray's reflections in a guide. A kernel tells only where it has left the ray, and some count reflections
-// without finding them, so for a picture they are found again here.
+// This finds a ray's reflections in a guide again, for a picture. A kernel tells only where it has left the
+// ray, and some kernels count reflections without finding them.
 #pragma once
 
 #include <vector>
@@ -16,9 +16,9 @@ struct Waypoint {
   double time;
 };
 
-// From the entrance, through each reflection, to the exit or to where the ray was absorbed. All is in the
-// guide's frame. Empty unless this leads to where the kernel has `left` the ray, as it does not between wavy
-// walls.
+// Returns the way from the entrance, through each reflection, to the exit or to where the ray was absorbed,
+// all in the guide's frame. Returns nothing if that way misses where the kernel has `left` the ray, as it
+// does between wavy walls.
 std::vector<Waypoint> way_through(const Channel& channel, const kernel::State<double>& before,
                                   const kernel::Ray<double>& left, const Vector& gravity);
 

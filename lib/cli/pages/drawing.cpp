@@ -5,7 +5,7 @@
 namespace psim::pages {
 
 std::vector<Drawing> draw_components(const Chain& chain) {
-  // The builders' own readers serve here too. What they add goes into these, and they warn no second time.
+  // The builders' readers serve here too. What they add goes into these locals, and they do not warn again.
   TallyPlan plan;
   DataFiles files = chain.files;
   Pools pools;

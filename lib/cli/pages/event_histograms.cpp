@@ -25,7 +25,7 @@ double ncount_at(const ResultFile& file, RowOrigin origin) {
   return static_cast<double>(file.overview().points.at(origin.point).ncount());
 }
 
-// A bin of whole numbers holds as many of them as any other.
+// In a column of whole numbers, every bin spans equally many of them.
 AxisLayout axis_over(const EventColumn& column, const ColumnRanges& ranges, int bins) {
   const Range& range = ranges.at(column.name);
   AxisLayout axis{column.name, column.unit, "", range.low, range.high, bins};
@@ -44,7 +44,7 @@ AxisLayout axis_over(const EventColumn& column, const ColumnRanges& ranges, int 
   return axis;
 }
 
-// The columns of each histogram.
+// Returns the columns of each histogram.
 std::vector<std::vector<std::size_t>> chosen_columns(const MonitorLayout& list) {
   std::vector<std::vector<std::size_t>> chosen;
   for (std::size_t i = 0; i < list.columns.size(); ++i) chosen.push_back({i});
@@ -54,9 +54,9 @@ std::vector<std::vector<std::size_t>> chosen_columns(const MonitorLayout& list) 
   return chosen;
 }
 
-using SourceRay = std::pair<std::uint64_t, std::int64_t>;  // its seed and number
+using SourceRay = std::pair<std::uint64_t, std::int64_t>;  // These are the seed and the ray's number.
 
-// Squares the sum of each source ray's weights, if those come in a row.
+// A RayAdder squares the sum of each source ray's weights, provided that they come in a row.
 struct RayAdder {
   SourceRay ray{0, -1};
   double sum = 0;
@@ -70,8 +70,7 @@ struct RayAdder {
   }
 };
 
-// The copies of a source ray lie near each other in a list, so sorting a stretch of rows brings them
-// together.
+// A source ray's copies lie near each other in a list, so sorting a stretch of rows brings them together.
 class Binner {
  public:
   Binner(const MonitorLayout& list, const ColumnRanges& ranges)
@@ -92,7 +91,7 @@ class Binner {
   }
 
   ListHistograms finish(const Sums& total, const PointSummary& point) {
-    constexpr double kNegligible = 0.02;  // of a variance
+    constexpr double kNegligible = 0.02;  // This is a share of a variance.
     bin_waiting_rows();
     for (MonitorResult& histogram : histograms_) {
       histogram.ncount = point.ncount();
@@ -106,7 +105,7 @@ class Binner {
     std::vector<std::pair<std::int64_t, std::size_t>> order;
     for (std::size_t cell = 0; cell < waiting_.size(); cell += row_width(list_))
       order.emplace_back(waiting_[cell + kernel::kEventRayCell].integer, cell);
-    if (!std::is_sorted(order.begin(), order.end())) std::sort(order.begin(), order.end());
+    if (!std::ranges::is_sorted(order)) std::ranges::sort(order);
     for (const auto& [number, cell] : order) {
       const SourceRay ray{seed_, number};
       const Cell* row = &waiting_[cell];
@@ -125,7 +124,7 @@ class Binner {
     waiting_.clear();
   }
 
-  // Negative if a value is not finite.
+  // Returns a negative number if a value is not finite.
   int bin_of(const Cell* row, std::size_t histogram) const {
     int bin = 0;
     for (std::size_t i = 0; i < columns_[histogram].size(); ++i) {
@@ -141,12 +140,12 @@ class Binner {
   const MonitorLayout& list_;
   std::vector<std::vector<std::size_t>> columns_;
   std::vector<MonitorResult> histograms_;
-  std::vector<std::vector<RayAdder>> adders_;  // for each bin of each histogram, and then for its total
+  std::vector<std::vector<RayAdder>> adders_;  // A histogram has one for each bin, then one for its total.
   RayAdder total_adder_;
   Sums total_;
   std::vector<Cell> waiting_;
-  std::uint64_t seed_ = 0;  // of those rows
-  double ncount_ = 1;       // of their point
+  std::uint64_t seed_ = 0;  // The waiting rows have this seed.
+  double ncount_ = 1;       // Their point has this ncount.
 };
 
 }  // namespace

@@ -1,7 +1,6 @@
-// Histograms of event lists of any length: one of each column, and an image of each pair of the first three.
+// An event list of any length gets a histogram of each column, and an image of each pair of the first three.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <map>
 #include <string>
@@ -12,23 +11,22 @@
 
 namespace psim::pages {
 
-// The finite values in each column, by its name. Lists that share these get the same bins.
+// This maps a column's name to the range of its finite values. Lists that share it get the same bins.
 using ColumnRanges = std::map<std::string, Range>;
 
-// Reads the whole list.
+// Reads the whole list, and widens the ranges to hold it.
 void include_list(const ResultFile& file, const MonitorLayout& list, ColumnRanges& ranges);
 
-// Without sums.
 std::vector<MonitorLayout> histogram_layouts(const MonitorLayout& list, const ColumnRanges& ranges);
 
 struct ListHistograms {
-  // Each one's total holds the rows that it counts. Rows with a value that is not finite are its `over`.
+  // A histogram's total holds the rows that it counts. Rows with a value that is not finite are its `over`.
   std::vector<MonitorResult> histograms;
-  // Some copies of a source ray lay too far apart in the list to be added before squaring.
+  // This is set if copies of a source ray lay too far apart in the list to be added before squaring.
   bool errors_may_be_low = false;
 };
 
-// Reads the list again, and hands over the histograms of each of these points, which ascend.
+// Reads the list again, and gives `take` the histograms of each of these points, which must ascend.
 void histogram_list(const ResultFile& file, std::size_t monitor, const ColumnRanges& ranges,
                     const std::vector<std::size_t>& points,
                     const std::function<void(std::size_t point, const ListHistograms&)>& take);

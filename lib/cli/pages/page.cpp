@@ -3,6 +3,7 @@
 #include <openssl/evp.h>
 
 #include <bit>
+#include <boost/algorithm/string/replace.hpp>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -15,15 +16,7 @@ namespace {
 
 // Without a "<", no text can end the script element or open a comment in it.
 std::string json_for_script(const Json& data) {
-  std::string text;
-  for (const char c : data.dump(-1, ' ', false, Json::error_handler_t::replace)) {
-    if (c == '<') {
-      text += "\\u003c";
-    } else {
-      text += c;
-    }
-  }
-  return text;
+  return boost::replace_all_copy(data.dump(-1, ' ', false, Json::error_handler_t::replace), "<", "\\u003c");
 }
 
 }  // namespace

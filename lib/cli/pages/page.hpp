@@ -1,4 +1,4 @@
-// An HTML page that holds all it needs: its data, its scripts from web/, and plotly.js.
+// An HTML page holds all that it needs: its data, its scripts from web/, and plotly.js.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -12,7 +12,7 @@ namespace psim::pages {
 
 using Json = nlohmann::json;
 
-// Little-endian doubles in base 64, which web/common/data.js unpacks. They stay exact, NaN included.
+// Returns little-endian doubles in base 64, which web/common/data.js unpacks. They stay exact, NaN included.
 Json packed(std::span<const double> numbers);
 
 Json value_json(const script::Value& value);
@@ -21,7 +21,7 @@ Json parameters_json(const std::vector<ResolvedParameter>& parameters);
 // Throws an InputError if -o cannot name this page.
 std::unique_ptr<OutputLock> lock_page(const std::string& path, bool force);
 
-// `folder` is that of the page's own scripts in web/. Text from users appears nowhere but in `data`.
+// `folder` names the page's own scripts in web/. Text from users appears nowhere but in `data`.
 void write_page(const std::string& path, bool force, const std::string& folder, const Json& data);
 
 }  // namespace psim::pages

@@ -16,16 +16,16 @@
 namespace psim::pages {
 namespace {
 
-constexpr std::size_t kMostTotals = 5'000'000;  // which are never thinned
-constexpr const char* kLossTable = "";          // no monitor has this name
+constexpr std::size_t kMostTotals = 5'000'000;  // Totals are never thinned.
+constexpr const char* kLossTable = "";          // No monitor has this name.
 
-// The monitors of one name in all the files. They are treated alike, so that they can be compared.
-struct Namesakes {
+// The monitors of one name in all the files are treated alike, so that they can be compared.
+struct MonitorPlan {
   ColumnRanges ranges;
   Demand demand;
   Allowance allowance{};
 };
-using PlotPlan = std::map<std::string, Namesakes>;
+using PlotPlan = std::map<std::string, MonitorPlan>;
 
 bool is_list(const MonitorLayout& layout) { return layout.kind == MonitorLayout::Kind::kEvents; }
 
@@ -37,7 +37,7 @@ std::vector<std::size_t> points_with_results(const Overview& overview) {
   return points;
 }
 
-// With an empty entry for each monitor that is to be shown.
+// Returns a plan with an empty entry for each monitor that is to be shown.
 PlotPlan choose_monitors(const std::deque<ResultFile>& files, const std::vector<std::string>& asked) {
   PlotPlan plan;
   std::vector<std::string> known;
@@ -45,7 +45,7 @@ PlotPlan choose_monitors(const std::deque<ResultFile>& files, const std::vector<
   for (const ResultFile& file : files) {
     for (const MonitorResult& monitor : file.overview().heading.monitors) {
       const std::string& name = known.emplace_back(monitor.layout.name);
-      if (!asked.empty() && std::count(asked.begin(), asked.end(), name) == 0) continue;
+      if (!asked.empty() && std::ranges::count(asked, name) == 0) continue;
       plan.try_emplace(name);
       totals += file.overview().points.size();
     }
@@ -62,8 +62,8 @@ PlotPlan choose_monitors(const std::deque<ResultFile>& files, const std::vector<
   return plan;
 }
 
-std::vector<MonitorLayout> histograms_of(const MonitorLayout& monitor, const Namesakes& namesakes) {
-  if (is_list(monitor)) return histogram_layouts(monitor, namesakes.ranges);
+std::vector<MonitorLayout> histograms_of(const MonitorLayout& monitor, const MonitorPlan& planned) {
+  if (is_list(monitor)) return histogram_layouts(monitor, planned.ranges);
   return std::vector<MonitorLayout>(monitor.axes.empty() ? 0 : 1, monitor);
 }
 
@@ -73,23 +73,23 @@ void add_demands(const ResultFile& file, PlotPlan& plan) {
   plan[kLossTable].demand.histograms.push_back({2 * heading.components.size(), points});
   for (const MonitorResult& monitor : heading.monitors) {
     if (!plan.contains(monitor.layout.name)) continue;
-    Namesakes& namesakes = plan[monitor.layout.name];
-    if (is_list(monitor.layout)) include_list(file, monitor.layout, namesakes.ranges);
-    for (const MonitorLayout& layout : histograms_of(monitor.layout, namesakes)) {
-      namesakes.demand.histograms.push_back({layout.bin_count(), points});
+    MonitorPlan& planned = plan[monitor.layout.name];
+    if (is_list(monitor.layout)) include_list(file, monitor.layout, planned.ranges);
+    for (const MonitorLayout& layout : histograms_of(monitor.layout, planned)) {
+      planned.demand.histograms.push_back({layout.bin_count(), points});
     }
   }
 }
 
 void settle_allowances(PlotPlan& plan, std::size_t most_bins) {
   std::vector<Demand> demands;
-  for (const auto& [name, namesakes] : plan) demands.push_back(namesakes.demand);
+  for (const auto& [name, planned] : plan) demands.push_back(planned.demand);
   const std::vector<Allowance> allowances = share_out(demands, most_bins);
   auto next = allowances.begin();
-  for (auto& [name, namesakes] : plan) namesakes.allowance = *next++;
+  for (auto& [name, planned] : plan) planned.allowance = *next++;
 }
 
-// One histogram at one point.
+// A frame is one histogram at one point.
 Json frame_json(std::size_t point, const MonitorResult& monitor, std::size_t most_bins,
                 bool errors_may_be_low) {
   const Rebinned shown = rebinned(monitor, most_bins);
@@ -125,35 +125,34 @@ Json file_json(const ResultFile& file, const PlotPlan& plan) {
   const Overview& overview = file.overview();
   const std::vector<std::size_t> points = points_with_results(overview);
   std::map<std::string, std::vector<std::size_t>> kept;
-  for (const auto& [name, namesakes] : plan)
-    kept[name] = thinned(points, namesakes.allowance.share_of_points);
+  for (const auto& [name, planned] : plan) kept[name] = thinned(points, planned.allowance.share_of_points);
 
   Json monitors = Json::array(), losses = Json::array();
-  std::map<std::string, std::size_t> binned;  // the monitors with axes, and where they stand in `monitors`
+  std::map<std::string, std::size_t> binned;  // Each monitor with axes has its index in `monitors` here.
   for (std::size_t i = 0; i < overview.heading.monitors.size(); ++i) {
     const MonitorLayout& layout = overview.heading.monitors[i].layout;
     if (!plan.contains(layout.name)) continue;
-    const Namesakes& namesakes = plan.at(layout.name);
+    const MonitorPlan& planned = plan.at(layout.name);
     if (!layout.axes.empty()) binned[layout.name] = monitors.size();
     Json& histograms = monitors.emplace_back(totals_json(overview, i))["histograms"];
-    for (const MonitorLayout& histogram : histograms_of(layout, namesakes))
+    for (const MonitorLayout& histogram : histograms_of(layout, planned))
       histograms.push_back({{"name", histogram.name}, {"frames", Json::array()}});
     if (!is_list(layout)) continue;
     histogram_list(
-        file, i, namesakes.ranges, kept[layout.name], [&](std::size_t point, const ListHistograms& list) {
+        file, i, planned.ranges, kept[layout.name], [&](std::size_t point, const ListHistograms& list) {
           for (std::size_t k = 0; k < list.histograms.size(); ++k) {
             histograms[k]["frames"].push_back(
-                frame_json(point, list.histograms[k], namesakes.allowance.bins, list.errors_may_be_low));
+                frame_json(point, list.histograms[k], planned.allowance.bins, list.errors_may_be_low));
           }
         });
   }
 
   for (const std::size_t point : points) {
     const auto is_kept = [&](const std::string& name) {
-      return std::binary_search(kept[name].begin(), kept[name].end(), point);
+      return std::ranges::binary_search(kept[name], point);
     };
     if (!is_kept(kLossTable) &&
-        std::none_of(binned.begin(), binned.end(), [&](const auto& entry) { return is_kept(entry.first); }))
+        std::ranges::none_of(binned, [&](const auto& entry) { return is_kept(entry.first); }))
       continue;
     const RunResult result = file.result(point, [&](const MonitorLayout& layout) {
       return binned.contains(layout.name) && is_kept(layout.name);

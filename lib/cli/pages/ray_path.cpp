@@ -8,14 +8,16 @@ namespace psim::pages {
 namespace {
 
 constexpr double kNoDistance = 1e-9;  // m
-constexpr double kNoTurn = 1e-4;      // rad; more than gravity gives between most components
+// This angle, in radians, exceeds what gravity gives between most components.
+constexpr double kNoTurn = 1e-4;
 
 }  // namespace
 
 void PathFinder::see(int link, const kernel::Ray<double>& ray) {
   const Drawing& drawing = drawings_[link];
   const Link& rules = chain_.links[link];
-  if (rules.in_group() && ray.scattered == 0 && drawing.role != Role::kSource) return;  // it is put back
+  // A member of a group that does not scatter the ray puts it back.
+  if (rules.in_group() && ray.scattered == 0 && drawing.role != Role::kSource) return;
   const Placement& frame = chain_.instances[link].placement;
   kernel::State<double> now = ray;
   now.position = frame.to_absolute(ray.position);
@@ -40,7 +42,7 @@ void PathFinder::see(int link, const kernel::Ray<double>& ray) {
   last_ = now;
 }
 
-// A monitor that restores the ray has not moved it, so its path is taken on to the last one that it hits.
+// A monitor that restores the ray has not moved it, so the path is extended to the last such monitor it hits.
 RayPath PathFinder::finish() {
   for (const int link : std::vector(monitors_ahead_)) {
     const kernel::State<double> state = last_state_in(link);
@@ -75,7 +77,7 @@ void PathFinder::follow_clock(const kernel::State<double>& now) {
   for (RayPath::Corner& corner : path_.corners) corner.time += shift;
 }
 
-// A path has been taken on to a guide's exit, but the next component may stand before that.
+// A path has been extended to a guide's exit, but the next component may stand before that.
 void PathFinder::add_corner(int link, const Vector& local, double time, bool turns) {
   std::vector<RayPath::Corner>& corners = path_.corners;
   if (corners.size() > 1 && drawings_[corners.back().link].channel && corners.back().time > time)

@@ -11,9 +11,9 @@ namespace psim::pages {
 struct RayPath {
   struct Corner {
     int link;
-    Vector position;  // absolute
+    Vector position;  // The position is absolute.
     double time;
-    bool turns;  // otherwise the ray only passes here
+    bool turns;  // If false, the ray only passes here.
   };
   struct Passage {
     int link;
@@ -21,13 +21,13 @@ struct RayPath {
   };
 
   std::uint64_t source = 0;
-  double wavelength = 0;  // angstrom, at the source
+  double wavelength = 0;  // This is the wavelength at the source, in angstrom.
   std::vector<Corner> corners;
-  std::vector<Passage> choppers;     // that it got through
-  std::vector<int> straight_guides;  // in which its reflections could not be found
+  std::vector<Passage> choppers;     // The ray got through these.
+  std::vector<int> straight_guides;  // The ray's reflections in these could not be found.
 };
 
-// Makes a path of the states in which the links leave one ray.
+// A PathFinder makes a path from the states in which the links leave one ray.
 class PathFinder {
  public:
   PathFinder(const Chain& chain, const std::vector<Drawing>& drawings, std::uint64_t source)
@@ -45,8 +45,8 @@ class PathFinder {
   const Chain& chain_;
   const std::vector<Drawing>& drawings_;
   RayPath path_;
-  std::optional<kernel::State<double>> last_;  // absolute
-  std::vector<int> monitors_ahead_;            // which have seen the ray since it last moved
+  std::optional<kernel::State<double>> last_;  // This state is in the absolute frame.
+  std::vector<int> monitors_ahead_;            // These have seen the ray since it last moved.
 };
 
 }  // namespace psim::pages

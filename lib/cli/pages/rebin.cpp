@@ -8,7 +8,7 @@ namespace {
 
 std::size_t groups_of(std::size_t bins, std::size_t merged) { return (bins + merged - 1) / merged; }
 
-// Up to half as many again than are needed, if that leaves all bins equally wide.
+// Merges up to half as many bins again as are needed, if that leaves all bins equally wide.
 int bins_to_merge(std::size_t bins, std::size_t most) {
   const std::size_t least = groups_of(bins, std::max<std::size_t>(most, 1));
   for (std::size_t merged = least; merged <= least + least / 2; ++merged) {

@@ -7,14 +7,13 @@
 namespace psim::pages {
 
 struct Rebinned {
-  // For each axis, how many of the monitor's bins make one. The last has fewer if that does not divide them.
+  // On each axis, this many of the monitor's bins make one. The last new bin has fewer if they do not divide.
   std::vector<int> merged;
   std::vector<Sums> bins;
-  // Copies of a source ray have hit several bins, so that the squares of merged ones lack their cross terms.
+  // This is set if copies of a source ray hit several bins, so that merged squares lack their cross terms.
   bool errors_may_be_low = false;
 };
 
-// Into at most so many bins.
 Rebinned rebinned(const MonitorResult& monitor, std::size_t most_bins);
 
 }  // namespace psim::pages

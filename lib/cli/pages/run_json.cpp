@@ -59,7 +59,7 @@ Json run_json(const ResultFile& file) {
   const Overview& overview = file.overview();
   const RunResult& heading = overview.heading;
   Json statuses = Json::array();
-  std::set<std::string> seeds;  // as text, for a script's numbers end at 2^53
+  std::set<std::string> seeds;  // Seeds are text, since JavaScript's integers end at 2^53.
   for (const PointSummary& point : overview.points) {
     statuses.push_back(overview.status_of(point));
     for (const RayStream& stream : point.streams) seeds.insert(std::to_string(stream.seed));

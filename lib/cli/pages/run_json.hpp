@@ -1,4 +1,4 @@
-// What a page tells of an output file besides its bins.
+// These functions give what a page tells of an output file, besides its bins.
 #pragma once
 
 #include "lib/cli/pages/page.hpp"
@@ -6,13 +6,13 @@
 
 namespace psim::pages {
 
-// The instrument, the run, its sweep and its search.
+// Describes the instrument, the run, its sweep and its search.
 Json run_json(const ResultFile& file);
 
-// The monitor's description, and its total at each point.
+// Describes the monitor, and gives its total at each point.
 Json totals_json(const Overview& overview, std::size_t monitor);
 
-// What enters each component, at one point.
+// Gives what enters each component, at one point.
 Json losses_json(std::size_t point, const RunResult& result);
 
 }  // namespace psim::pages

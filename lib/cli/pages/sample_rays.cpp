@@ -10,7 +10,7 @@
 namespace psim::pages {
 namespace {
 
-constexpr std::uint64_t kCandidatesForEach = 5;  // ray that is drawn
+constexpr std::uint64_t kCandidatesForEach = 5;  // Each ray that is drawn is one of this many.
 
 int goal_of(const Chain& chain, const std::vector<Drawing>& drawings) {
   int last = 0, last_monitor = -1;
@@ -22,7 +22,7 @@ int goal_of(const Chain& chain, const std::vector<Drawing>& drawings) {
   return last_monitor >= 0 ? last_monitor : last;
 }
 
-// How far along each link is. The members of a group are equally far, and so are monitors at one place.
+// Ranks the links along the beam. The members of a group share a rank, and so do monitors at one place.
 std::vector<int> ranks_of(const Chain& chain, const std::vector<Drawing>& drawings) {
   std::vector<int> ranks{0};
   for (int link = 1; link < chain.size(); ++link) {
@@ -44,17 +44,18 @@ bool is_met(const Drawing& drawing, const kernel::Ray<double>& ray) {
   if (drawing.role != Role::kMonitor) return ray.alive();
   if (ray.scattered != 0 || !ray.alive() || drawing.outline.lines.empty())
     return ray.scattered != 0 || ray.alive();
-  constexpr double kJustPassed = 0.05;  // of the distance from its origin, for an outline is no true curve
+  // An outline is not a true curve, so a ray may be past it by this share of its distance from the origin.
+  constexpr double kJustPassed = 0.05;
   const std::optional<double> time = drawing.outline.time_to_hit(ray.position, ray.velocity);
   return time &&
          *time * length(ray.velocity) >= -kJustPassed * length(ray.position) - kernel::kEntranceTolerance;
 }
 
-// The source rays that have got furthest.
+// This keeps the source rays that have got furthest.
 class FurthestRays {
  public:
   struct Candidate {
-    double lot;  // the least win, which draws them by weight
+    double key;  // Taking the smallest keys samples the rays by weight.
     std::uint64_t source;
     std::uint32_t lineage;
   };
@@ -86,20 +87,19 @@ class FurthestRays {
     const double uniform = kernel::uniform_from_bits<double>(kernel::spread(source, ray.stream.lineage));
     const Candidate candidate{-std::log(uniform) / std::abs(ray.weight), source, ray.stream.lineage};
     Candidate& best = by_source_.try_emplace(source, candidate).first->second;
-    if (candidate.lot < best.lot) best = candidate;
+    if (candidate.key < best.key) best = candidate;
   }
 
-  std::vector<Candidate> winners(std::uint64_t count) const {
+  std::vector<Candidate> sample(std::uint64_t count) const {
     std::vector<Candidate> all;
     for (const auto& entry : by_source_) all.push_back(entry.second);
-    std::stable_sort(all.begin(), all.end(),
-                     [](const Candidate& a, const Candidate& b) { return a.lot < b.lot; });
+    std::ranges::stable_sort(all, {}, &Candidate::key);
     all.resize(std::min<std::size_t>(all.size(), count));
     return all;
   }
 
-  // The first of those that did not get as far.
-  std::vector<std::uint64_t> losers(std::uint64_t count, std::uint64_t searched) const {
+  // Returns the first source rays that did not get as far.
+  std::vector<std::uint64_t> lost(std::uint64_t count, std::uint64_t searched) const {
     std::vector<std::uint64_t> sources;
     for (std::uint64_t source = 0; source < std::min(searched, first_unlisted_) && sources.size() < count;
          ++source) {
@@ -118,7 +118,8 @@ class FurthestRays {
   std::map<std::uint64_t, Candidate> by_source_;
 };
 
-// For each link, how many lineages the splits up to it make. A copy's, modulo that, is its ancestor's there.
+// Counts the lineages that the splits up to each link make. A copy's lineage, modulo that count, is that of
+// its ancestor at the link.
 std::vector<std::uint64_t> lineage_counts(const Chain& chain) {
   std::vector<std::uint64_t> counts;
   for (const Link& link : chain.links)
@@ -166,9 +167,9 @@ SampleRays sample_rays(const Simulation& simulation, const std::vector<Drawing>&
     return finder.finish();
   };
   SampleRays rays{front.goal(), front.reached(), front.are_at_goal(), searched};
-  for (const auto& winner : front.winners(search.wanted))
-    rays.arriving.push_back(path_of(winner.source, winner.lineage));
-  for (const std::uint64_t source : front.losers(search.wanted / 2, searched))
+  for (const auto& chosen : front.sample(search.wanted))
+    rays.arriving.push_back(path_of(chosen.source, chosen.lineage));
+  for (const std::uint64_t source : front.lost(search.wanted / 2, searched))
     rays.lost.push_back(path_of(source, 0));
   return rays;
 }

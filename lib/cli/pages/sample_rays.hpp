@@ -1,4 +1,4 @@
-// Chooses rays to draw: some that reach the end of the instrument, however few do, and some that are lost.
+// This chooses rays to draw: some that reach the end of the instrument, however few do, and some lost ones.
 #pragma once
 
 #include <cstdint>
@@ -11,17 +11,17 @@
 namespace psim::pages {
 
 struct RaySearch {
-  std::uint64_t wanted;  // that reach the end
+  std::uint64_t wanted;  // This many rays should reach the end.
   std::uint64_t most_rays;
   double most_seconds;
 };
 
 struct SampleRays {
-  int goal = 0;      // the last monitor, or without one the last component
-  int reached = -1;  // the furthest link up to that to which a ray got
+  int goal = 0;      // The goal is the last monitor, or without one the last component.
+  int reached = -1;  // This is the furthest link, up to the goal, that a ray got to.
   bool is_goal_reached = false;
   std::uint64_t searched = 0;
-  // The first got that far, and were drawn by lot according to their weights.
+  // The arriving rays got to `reached`, and were sampled according to their weights.
   std::vector<RayPath> arriving, lost;
 };
 

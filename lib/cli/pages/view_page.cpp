@@ -20,7 +20,7 @@ Json line_json(const Line& line, int link, const Chain& chain, const BeamAxis& a
   std::vector<double> numbers;
   for (const Vector& point : line) {
     const Vector position = chain.instances[link].placement.to_absolute(point);
-    append_point(position, axis.bearing(link, position).offset, numbers);
+    append_point(position, axis.project(link, position).offset, numbers);
   }
   return packed(numbers);
 }
@@ -36,7 +36,7 @@ std::vector<ResolvedParameter> given_parameters(const Instance& instance) {
   return given;
 }
 
-// Its margin is how long before and after an opening the drawn rays get through, away from the beam's middle.
+// The margin is how long before and after an opening the drawn rays get through, away from the beam's middle.
 Json gate_json(const Gate& gate, int link, double distance, const SampleRays& rays) {
   double margin = 0;
   for (const auto* paths : {&rays.arriving, &rays.lost}) {
@@ -76,7 +76,7 @@ Json component_json(int link, const Chain& chain, const Drawing& drawing, const 
           {"isStretched", axis.is_stretched(link)},
           {"at", {at.x, at.y, at.z}},
           {"middle", line_json({label_place(drawing)}, link, chain, axis)},
-          {"distance", axis.bearing(link, at).distance},
+          {"distance", axis.project(link, at).distance},
           {"parameters", parameters_json(given_parameters(instance))},
           {"lines", std::move(lines)},
           {"sheets", drawing.outline.sheets}};
@@ -90,11 +90,11 @@ Json path_json(const RayPath& path, const BeamAxis& axis) {
   for (const RayPath::Corner& corner : path.corners) {
     const bool is_stretched = axis.is_stretched(corner.link);
     if (!is_stretched && !corner.turns && &corner != &path.corners.back()) continue;
-    const BeamAxis::Bearing bearing = axis.bearing(corner.link, corner.position);
-    const double astray = std::max(length(bearing.offset) / axis.widest_offset(), 1.0);
-    append_point(corner.position, bearing.offset * (1 / astray), points);
+    const BeamAxis::Projection projection = axis.project(corner.link, corner.position);
+    const double astray = std::max(length(projection.offset) / axis.widest_offset(), 1.0);
+    append_point(corner.position, projection.offset * (1 / astray), points);
     const bool is_on_axis = last == nullptr || (is_stretched && astray == 1);
-    distances.push_back(is_on_axis ? bearing.distance
+    distances.push_back(is_on_axis ? projection.distance
                                    : distances.back() + length(corner.position - last->position));
     times.push_back(corner.time);
     links.push_back(corner.link);
@@ -145,9 +145,9 @@ void write_view_page(const Simulation& simulation, const RaySearch& search, cons
     Json& component = components.emplace_back(component_json(link, chain, drawings[link], axis));
     if (!drawings[link].gate || chain.links[link].switched_off()) continue;
     const Placement& frame = chain.instances[link].placement;
-    const BeamAxis::Bearing bearing = axis.bearing(link, frame.origin);
-    component["gate"] =
-        gate_json(drawings[link].gate->at(frame.rotation(-bearing.offset)), link, bearing.distance, rays);
+    const BeamAxis::Projection projection = axis.project(link, frame.origin);
+    component["gate"] = gate_json(drawings[link].gate->at(frame.rotation(-projection.offset)), link,
+                                  projection.distance, rays);
   }
   const std::string warning = shortfall(chain, rays, search);
   if (!warning.empty()) warn({heading.sources.front().path}, warning);

@@ -1,4 +1,4 @@
-// The page of `psim view`. This gathers its data, and web/view/ draws them.
+// This gathers the data for the page of `psim view`, and web/view/ draws them.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// plotly.js and the files of web/, which cmake/EmbedPages.cmake puts in the program.
+// cmake/EmbedPages.cmake puts plotly.js and the files of web/ in the program.
 #pragma once
 
 #include <span>
@@ -7,11 +7,11 @@
 namespace psim::pages {
 
 struct WebFile {
-  std::string_view name;  // such as "plot/main.js"
+  std::string_view name;  // An example is "plot/main.js".
   std::string_view text;
 };
 
-// plotly.js first, then by name.
+// Returns plotly.js first, and then the other files by name.
 std::span<const WebFile> web_files();
 
 }  // namespace psim::pages

@@ -24,7 +24,7 @@ std::string parameter_table(const ComponentType& type, std::string (TextTable::*
   return (table.*format)();
 }
 
-// Paragraphs, each with its blank line.
+// Returns paragraphs, each followed by a blank line.
 std::string type_remarks(const ComponentType& type) {
   std::string text;
   if (!type.outputs.empty())

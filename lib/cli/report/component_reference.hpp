@@ -1,4 +1,4 @@
-// The registry, for people.
+// These functions describe the catalogue for people.
 #pragma once
 
 #include <string>
@@ -8,13 +8,13 @@
 
 namespace psim {
 
-// A line for each type.
+// Returns a line for each type.
 std::string component_list(const std::vector<const ComponentType*>& types);
 
-// One type's parameters, and an example.
+// Returns one type's parameters, and an example.
 std::string component_page(const ComponentType& type);
 
-// The list and all the pages.
+// Returns the list and all the pages.
 std::string component_reference_markdown(const std::vector<const ComponentType*>& types);
 
 std::string default_text(const ParameterType& parameter);

@@ -109,7 +109,7 @@ std::string summary_json(const RunResult& result, bool losses, const Overview& o
   return json_text(summary);
 }
 
-// Point by point, since a tree of them all would take kilobytes for each.
+// The points are printed one by one, since a JSON tree of them all would take kilobytes for each.
 void print_sweep_json(std::ostream& out, const Overview& overview,
                       const std::function<RunResult(std::size_t point)>& result_at) {
   Json heading = heading_json(overview.heading, overview.ncount_requested());

@@ -1,10 +1,10 @@
-// Reports for programs. Numbers read back exactly, and things keep their order.
+// These reports are for programs. Numbers read back exactly, and entries keep their order.
 #pragma once
 
 #include <functional>
 #include <iosfwd>
-#include <span>
 #include <string>
+#include <vector>
 
 namespace psim {
 
@@ -15,12 +15,12 @@ struct RunResult;
 // The file's overview adds the run's status, and what a search found.
 std::string summary_json(const RunResult& result, bool losses, const Overview& overview);
 
-// The same heading, and the totals at each point that was tried, one to a line. Given `result_at`, their
-// losses too.
+// Prints the same heading, and a line of totals for each point that was tried. If `result_at` is given, each
+// line has the point's losses too.
 void print_sweep_json(std::ostream& out, const Overview& overview,
                       const std::function<RunResult(std::size_t point)>& result_at);
 
-// An object with an entry for each type.
+// Returns an object with an entry for each type.
 std::string component_types_json(const std::vector<const ComponentType*>& types);
 
 }  // namespace psim

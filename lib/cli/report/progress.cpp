@@ -12,7 +12,7 @@ namespace {
 constexpr int kBarWidth = 24;
 constexpr const char* kEraseLine = "\r\x1b[K";
 
-// In seconds.
+// These times are in seconds.
 constexpr double kFirstBar = 1;
 constexpr double kBarInterval = 0.2;
 constexpr double kFirstLogLine = 2;
@@ -29,7 +29,7 @@ ProgressMeter::ProgressMeter(std::ostream& out, Style style, std::uint64_t total
 
 void ProgressMeter::update(std::uint64_t done) {
   if (done >= total_) {
-    erase_bar();  // now, because warnings about the run may follow
+    erase_bar();  // Warnings about the run may follow, so the bar must go now.
     return;
   }
   const Reading now{clock_(), done};

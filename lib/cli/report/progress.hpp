@@ -8,14 +8,14 @@
 
 namespace psim {
 
-// Tells how far a run has come and how long is left. A short run prints nothing.
+// A ProgressMeter tells how far a run has come and how long is left. A short run prints nothing.
 class ProgressMeter {
  public:
   enum class Style {
-    kBar,  // for a terminal: one line, redrawn, and erased at the end
-    kLog,  // plain lines, ever further apart
+    kBar,  // A terminal gets one line, which is redrawn, and erased at the end.
+    kLog,  // A log gets plain lines, ever further apart.
   };
-  using Clock = std::function<double()>;  // seconds since the command started
+  using Clock = std::function<double()>;  // A clock gives the seconds since the command started.
 
   ProgressMeter(std::ostream& out, Style style, std::uint64_t total, Clock clock);
   ~ProgressMeter() { erase_bar(); }
@@ -37,12 +37,12 @@ class ProgressMeter {
   Style style_;
   std::uint64_t total_;
   Clock clock_;
-  std::optional<Reading> first_;  // the rate counts from here, so that compiling and a pilot run stay out
+  std::optional<Reading> first_;  // The rate counts from here, to leave out compiling and pilot runs.
   double next_report_;
   bool bar_shown_ = false;
 };
 
-// "42 s", "3 min 05 s" or "2 h 10 min".
+// Returns a text such as "42 s", "3 min 05 s" or "2 h 10 min".
 std::string duration_text(double seconds);
 
 }  // namespace psim

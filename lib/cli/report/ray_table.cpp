@@ -42,7 +42,7 @@ void print_path(std::ostream& out, const Simulation& simulation, std::uint64_t n
   out << '\n';
 
   const auto print_row = [&](int link, const kernel::Ray<T>& ray, const kernel::Cell* cells, bool skipped) {
-    // A link that does nothing may hold the ray in another's frame.
+    // A link that does nothing may hold the ray in another link's frame.
     if (skipped && ray.alive()) return;
     out << fmt::format("{:{}} {:5}", chain.instances[link].name, width, ray.stream.lineage);
     for (const double value :

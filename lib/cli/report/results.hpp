@@ -1,4 +1,4 @@
-// What a command prints of an output file: the summary of a run, or the totals at each point of a sweep.
+// These functions print an output file: the summary of a run, or the totals at each point of a sweep.
 #pragma once
 
 #include <iosfwd>

@@ -14,7 +14,7 @@ constexpr auto kNumeric = TextTable::Align::kRight;
 std::string percentage(double part, double whole) {
   if (whole == 0) return "-";
   const double percent = 100 * part / whole;
-  if (percent >= 1000) return fmt::format("{:.3g} x", part / whole);  // after a source or a split
+  if (percent >= 1000) return fmt::format("{:.3g} x", part / whole);  // A source or a split does this.
   return percent >= 1 ? fmt::format("{:.1f} %", percent) : fmt::format("{:.2g} %", percent);
 }
 

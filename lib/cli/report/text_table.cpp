@@ -13,7 +13,7 @@ std::string escape_controls(std::string_view text, std::string_view kept) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
     const auto next = static_cast<unsigned char>(i + 1 < text.size() ? text[i + 1] : 0);
-    if (byte == 0xc2 && next >= 0x80 && next <= 0x9f) {  // the controls U+0080 to U+009F, in UTF-8
+    if (byte == 0xc2 && next >= 0x80 && next <= 0x9f) {  // These are the controls U+0080 to U+009F, in UTF-8.
       result += fmt::format("\\x{:02x}", next);
       ++i;
     } else if ((byte < 0x20 || byte == 0x7f) && kept.find(text[i]) == std::string_view::npos) {
@@ -25,9 +25,9 @@ std::string escape_controls(std::string_view text, std::string_view kept) {
   return result;
 }
 
-// Characters, not the bytes of their UTF-8.
+// Counts characters, not the bytes of their UTF-8.
 std::size_t width_of(const std::string& text) {
-  return std::count_if(text.begin(), text.end(), [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
 }
 
 }  // namespace

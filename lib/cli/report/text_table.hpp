@@ -8,23 +8,23 @@ namespace psim {
 
 // Spells out control characters, as \x1b, so that a user's text cannot steer the terminal.
 std::string printable(std::string_view text);
-// The same, but line breaks and tabs stay.
+// Does the same, but keeps line breaks and tabs.
 std::string printable_lines(std::string_view text);
 
-// Text that Markdown shows as it is, also in a table's cell.
+// Escapes a text so that Markdown shows it as it is, even in a table's cell.
 std::string markdown_escaped(std::string_view text);
 
 class TextTable {
  public:
   enum class Align { kLeft, kRight };
   struct Column {
-    std::string heading;  // if the first has none, text() has no line of headings
+    std::string heading;  // If the first column has none, text() has no line of headings.
     Align align = Align::kLeft;
   };
 
   explicit TextTable(std::vector<Column> columns);
 
-  // One cell for each column.
+  // A row must have one cell for each column.
   void add(std::vector<std::string> cells);
 
   std::string text() const;
@@ -32,7 +32,7 @@ class TextTable {
 
  private:
   std::vector<Column> columns_;
-  std::vector<std::vector<std::string>> rows_;  // the headings first
+  std::vector<std::vector<std::string>> rows_;  // The first row holds the headings.
 };
 
 }  // namespace psim

@@ -18,7 +18,7 @@ namespace psim::slurm {
 
 namespace {
 
-// Whether SLURM's commands must not see this variable. A new job inherits all that sbatch sees.
+// Returns whether SLURM's commands must not see this variable. A new job inherits all that sbatch sees.
 bool is_withheld(const std::string& name) {
   const auto matches = [&](const char* pattern) { return fnmatch(pattern, name.c_str(), FNM_EXTMATCH) == 0; };
   // These would hide jobs from squeue and scancel.
@@ -98,7 +98,7 @@ Words jobs_in_folder(const std::string& folder, const Words& cluster_option) {
   if (!queue.succeeded)
     throw RunError({folder}, "squeue failed, so psim cannot tell whether jobs still write here.");
 
-  // Not line by line, since the folder's name may hold a line break.
+  // The text is not read line by line, since the folder's name may hold a line break.
   const std::string ending = ' ' + folder + '\n';
   std::set<std::string> ids;
   for (std::size_t at = queue.text.find(ending); at != std::string::npos;

@@ -1,4 +1,4 @@
-// SLURM's own commands. They are started without a shell, and their messages go to standard error.
+// This calls SLURM's commands. They are started without a shell, and their messages go to standard error.
 #pragma once
 
 #include <string>
@@ -9,17 +9,17 @@ namespace psim::slurm {
 
 struct Reply {
   bool succeeded = false;
-  std::string text;  // its standard output
+  std::string text;  // This is the command's standard output.
 };
 
-// The variables that `call` keeps from the commands: those of the job or launcher that psim itself runs in,
-// and the user's filters for squeue and scancel.
+// Returns the variables that `call` keeps from the commands: those of the job or launcher that psim itself
+// runs in, and the user's filters for squeue and scancel.
 Words withheld_variables();
 
-// A RunError if the program cannot be started.
+// Throws a RunError if the program cannot be started.
 Reply call(Words command);
 
-// The ids of this user's waiting and running jobs that start in that folder.
+// Returns the ids of this user's waiting and running jobs that start in that folder.
 Words jobs_in_folder(const std::string& folder, const Words& cluster_option);
 
 }  // namespace psim::slurm

@@ -22,7 +22,7 @@ bool holds_parts(const std::string& folder) {
                      [](const auto& entry) { return entry.path().extension() == ".nxs"; });
 }
 
-// Empty if the parts are this submission's.
+// Returns "" if the parts are this submission's.
 std::string difference_from_stored(const Submission& submission) {
   const std::string path = submission.parts_folder + kIdentityName;
   if (!name_is_taken(path)) return "do not come from psim submit";

@@ -1,4 +1,4 @@
-// The folder beside the output, with a submission's scripts, logs and parts.
+// A folder beside the output holds a submission's scripts, logs and parts.
 #pragma once
 
 #include "lib/cli/slurm/submission.hpp"
@@ -10,17 +10,17 @@ inline constexpr const char* kMergeScriptName = "merge.sbatch";
 
 class PartsFolder {
  public:
-  // Changes nothing. An InputError if jobs still use the folder, or it holds parts that the submission may
-  // neither continue (--resume) nor set aside (--force).
+  // The constructor changes nothing. It throws an InputError if jobs still use the folder, or if that holds
+  // parts which the submission may neither continue (--resume) nor set aside (--force).
   explicit PartsFolder(const Submission& submission);
 
   std::vector<std::uint64_t> unfinished_tasks() const;
-  // Where earlier parts are to go; empty if there are none, or they are continued.
+  // Returns where earlier parts are to go, or "" if there are none or they are continued.
   const std::string& aside() const { return aside_; }
 
   // Makes the folder and writes the scripts.
   void prepare() const;
-  // Undoes that, for when no job was submitted.
+  // Undoes prepare(), if no job was submitted.
   void withdraw() const;
 
  private:

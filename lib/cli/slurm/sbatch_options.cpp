@@ -19,18 +19,18 @@ struct KnownOption {
   std::string_view name;
   char letter;
   Use use;
-  bool is_flag = false;  // so that the next word is never its value
+  bool is_flag = false;  // The word after a flag is never its value.
   std::string_view refusal;
 };
 
 constexpr std::string_view kSubmitsNothing = "it submits nothing. See what would be done with --dry-run.";
 
-// All others are for the array alone: GPUs, nodes, tasks and cores above all.
+// Options that are not listed, such as those for GPUs, nodes, tasks and cores, are for the array alone.
 constexpr KnownOption kKnownOptions[] = {
     {"account", 'A', Use::kBoth},
     {"clusters", 'M', Use::kBoth},
     {"comment", 0, Use::kBoth},
-    {"constraint", 'C', Use::kBoth},  // psim may be built for those processors alone
+    {"constraint", 'C', Use::kBoth},  // psim may be built for those processors alone.
     {"container", 0, Use::kBoth},
     {"exclude", 'x', Use::kBoth},
     {"export", 0, Use::kBoth},
@@ -79,7 +79,7 @@ constexpr KnownOption kKnownOptions[] = {
 
 struct GivenOption {
   KnownOption known{"", 0, Use::kArray};
-  Words words;  // as typed
+  Words words;  // The words are kept as they were typed.
   std::optional<std::string> value;
 };
 
@@ -87,10 +87,9 @@ struct GivenOption {
 GivenOption read_option(const std::string& word) {
   const bool is_long = word.starts_with("--");
   const std::size_t name_end = is_long ? std::min(word.find('='), word.size()) : 2;
-  const auto* known =
-      std::find_if(std::begin(kKnownOptions), std::end(kKnownOptions), [&](const auto& option) {
-        return is_long ? option.name.starts_with(word.substr(2, name_end - 2)) : option.letter == word[1];
-      });
+  const auto* known = std::ranges::find_if(kKnownOptions, [&](const auto& option) {
+    return is_long ? option.name.starts_with(word.substr(2, name_end - 2)) : option.letter == word[1];
+  });
   GivenOption given{.words = {word}};
   if (known != std::end(kKnownOptions)) given.known = *known;
   if (name_end < word.size()) given.value = word.substr(is_long ? name_end + 1 : name_end);
@@ -154,7 +153,7 @@ SbatchOptions divide_sbatch_options(const Words& for_array, const Words& for_mer
   const std::vector<GivenOption> merge_only = read_options(for_merge);
   // sbatch refuses --mem beside --mem-per-cpu. Of any other two, the last wins.
   const auto is_memory = [](const GivenOption& option) { return option.known.name.starts_with("mem"); };
-  const bool has_own_memory = std::any_of(merge_only.begin(), merge_only.end(), is_memory);
+  const bool has_own_memory = std::ranges::any_of(merge_only, is_memory);
 
   SbatchOptions divided;
   // sbatch reads this variable, but squeue does not.

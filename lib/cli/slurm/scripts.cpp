@@ -6,7 +6,7 @@
 #include <cctype>
 #include <cmath>
 
-#include "lib/base/atomic_file.hpp"
+#include "lib/base/paths.hpp"
 
 namespace psim::slurm {
 namespace {
@@ -90,7 +90,7 @@ std::string bash_word(const std::string& word) {
   const auto is_simple = [](unsigned char c) {
     return std::isprint(c) != 0 && std::string_view(R"($`\'~)").find(c) == std::string_view::npos;
   };
-  if (std::all_of(word.begin(), word.end(), is_simple)) return quoted_for_shell(word);
+  if (std::ranges::all_of(word, is_simple)) return quoted_for_shell(word);
   std::string quoted = "$'";
   for (const unsigned char c : word) {
     if (c == '\\' || c == '\'') quoted += '\\';

@@ -1,5 +1,5 @@
-// The two batch scripts of a submission. Users' text stands in them only as quoted words of commands: never
-// in a comment or an #SBATCH line, which have no quoting that holds every name.
+// These functions write the two batch scripts of a submission. Users' text stands there only as quoted words
+// of commands, never in a comment or an #SBATCH line, which have no quoting that holds every name.
 #pragma once
 
 #include "lib/cli/slurm/submission.hpp"
@@ -11,10 +11,10 @@ std::string task_script(const Submission& submission);
 bool task_is_done(const Submission& submission, std::uint64_t task);
 
 std::string merge_script(const Submission& submission);
-// Of the command that the merged file records.
+// Returns the start of the command that the merged file records.
 std::string start_of_merge_command(const Submission& submission);
 
-// Quoted for bash, on one line whatever they hold.
+// Quotes the words for bash, on one line whatever they hold.
 std::string bash_words(const Words& words);
 
 }  // namespace psim::slurm

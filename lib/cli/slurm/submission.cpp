@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <set>
 
-#include "lib/base/atomic_file.hpp"
 #include "lib/base/message_scope.hpp"
+#include "lib/base/paths.hpp"
 #include "lib/base/sha256.hpp"
 #include "lib/cli/invocation.hpp"
 #include "lib/cli/read_sweep.hpp"
@@ -35,7 +35,7 @@ void set_array(const OptionValue& value, Request& request) {
   if (percent != std::string::npos) request.array.most_at_once = count(value.text.substr(percent + 1));
 }
 
-// Takes a leading `run` or `sweep` from the operands; empty if there is neither.
+// Takes a leading `run` or `sweep` from the operands, and returns it, or "" if there is neither.
 std::string take_command_name(CommandLine& line) {
   if (line.operands.empty() || (line.operands[0] != "run" && line.operands[0] != "sweep")) return "";
   std::string name = line.operands[0];
@@ -83,7 +83,7 @@ void require_work_for_all(std::uint64_t tasks, const Sweep& sweep, std::uint64_t
       "--array {0} is more tasks than there are {1} ({2}). Give --array {2} or less.", tasks, unit, shares));
 }
 
-// Goes as far as the same command would on this machine before its first ray.
+// Goes as far as the same command would go on this machine before its first ray.
 RunResult dry_run(const Invocation& invocation, const Sweep& sweep, bool replaces_output) {
   Request request = invocation.request;
   request.resume = false;
@@ -128,17 +128,16 @@ std::vector<DataFileNote> inputs_of(const Invocation& invocation,
     inputs.push_back({path, sha256_of_file(path)});
   }
   // A library's built-in data has no file.
-  std::copy_if(data_files.begin(), data_files.end(), std::back_inserter(inputs),
-               [](const DataFileNote& file) { return fs::is_regular_file(file.path); });
+  std::ranges::copy_if(data_files, std::back_inserter(inputs),
+                       [](const DataFileNote& file) { return fs::is_regular_file(file.path); });
   return inputs;
 }
 
 // Joined to its name, a value may start with a dash.
 std::string as_word(const OptionValue& value) {
   const auto& options = submit_options();
-  const bool is_flag = std::any_of(options.begin(), options.end(), [&](const Option& option) {
-    return option.name == value.option && option.is_flag();
-  });
+  const bool is_flag = std::ranges::any_of(
+      options, [&](const Option& option) { return option.name == value.option && option.is_flag(); });
   if (is_flag) return fmt::format("--{}{}", value.flag() ? "" : "no-", value.option);
   return fmt::format("--{}={}", value.option, value.text);
 }
@@ -164,7 +163,7 @@ void set_command(Submission& submission, const std::string& name, const CommandL
     submission.identity += bash_words({input.sha256, input.path}) + '\n';
 }
 
-// Whether the output is what a merge job made of the parts so far.
+// Returns whether the output is what a merge job made of the parts so far.
 bool is_merged_from_parts(const Submission& submission) {
   if (!name_is_taken(submission.output) || !fs::is_directory(submission.parts_folder)) return false;
   try {

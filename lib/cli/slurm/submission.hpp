@@ -9,15 +9,15 @@
 
 namespace psim::slurm {
 
-// A run or a sweep that is checked, and ready to be divided over a job array.
+// A Submission is a run or a sweep that is checked, and ready to be divided over a job array.
 struct Submission {
   Request request;
   SbatchOptions sbatch;
-  std::string program, working_folder, output, parts_folder;  // whole paths
-  Words command;                     // what follows `psim` in each task, less shard, output and --resume
-  std::vector<DataFileNote> inputs;  // the files that must not change while the tasks wait
-  Words particle_folders;            // where the tasks write MCPL files
-  std::string identity;              // equal for two submissions whose parts belong together
+  std::string program, working_folder, output, parts_folder;  // These paths are absolute.
+  Words command;  // These words follow `psim` in each task, before its shard, output and --resume.
+  std::vector<DataFileNote> inputs;  // These files must not change while the tasks wait.
+  Words particle_folders;            // The tasks write MCPL files in these folders.
+  std::string identity;  // Two submissions with the same identity have parts that belong together.
   bool replaces_output = false;
 };
 

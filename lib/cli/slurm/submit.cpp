@@ -20,15 +20,15 @@ constexpr const char* kMergeLogName = "merge.log";
 
 struct QueuedJob {
   std::string id, cluster;
-  bool has_failed = false;  // which sbatch tells only with --wait
+  bool has_failed = false;  // sbatch tells this only with --wait.
 };
 
-// As sbatch reads it, "0-3,7", and whole however long.
+// Returns the list as sbatch reads it, such as "0-3,7", and never cuts it short.
 std::string task_list(const std::vector<std::uint64_t>& tasks) {
   return number_ranges(tasks, ",", std::string::npos);
 }
 
-// Starting in the folder of parts is what marks a job in the queue as its own.
+// A job starts in the folder of parts, which marks it in the queue as a job of that folder.
 Words sbatch_command(const Submission& submission, const std::string& role, const char* log,
                      const Words& options, const char* script) {
   const std::string name = printable(submission.output.substr(submission.output.rfind('/') + 1));
@@ -70,7 +70,7 @@ Words merge_job_command(const Submission& submission, const std::optional<Queued
        "SBATCH_GPUS_PER_TASK", "SBATCH_GRES", "SBATCH_MEM_PER_GPU"});
 }
 
-// None if sbatch refused. It prints "ID" or "ID;CLUSTER"; a site's wrapper may print other lines around that.
+// Returns nothing if sbatch refused. sbatch prints "ID" or "ID;CLUSTER", and a site's wrapper may add lines.
 std::optional<QueuedJob> job_in(const Reply& reply) {
   std::optional<QueuedJob> job;
   std::istringstream lines(reply.text);

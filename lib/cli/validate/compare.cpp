@@ -1,6 +1,6 @@
 #include "lib/cli/validate/compare.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -13,19 +13,19 @@
 namespace psim {
 namespace {
 
-constexpr double kLargestUsefulError = 0.1;  // relative
+constexpr double kLargestUsefulError = 0.1;  // This error is relative.
 
-// One region of a histogram, or a total, on both sides.
+// A Contrast holds one region of a histogram, or a total, for both the run and the reference.
 struct Contrast {
   double run = 0, reference = 0;
   double run_variance = 0, reference_variance = 0;
-  double sigma = 0;  // of the difference
+  double sigma = 0;  // This is the standard deviation of the difference.
 
   double size() const { return std::max(std::abs(run), std::abs(reference)); }
   double sigmas() const { return run == reference ? 0 : (run - reference) / sigma; }
 };
 
-// A run and the seeds of its reference, pooled alike.
+// This holds a run and the seeds of its reference, with their bins pooled alike.
 class Sides {
  public:
   Sides(const Reading& run, const Expectation& expected, PooledBins (*pool)(const Reading&))
@@ -82,7 +82,7 @@ class Sides {
     return sum / static_cast<double>(seeds_.size() - 1);
   }
 
-  // By what factor the reference's variances fall short of psim's, ray for ray.
+  // Returns the factor by which the reference's variances fall short of psim's, ray for ray.
   double reference_understatement() const {
     double ours = 0;
     double theirs = 0;
@@ -96,7 +96,7 @@ class Sides {
   // A run that misses the rare, heavy rays finds both its value and its error too small. So both sides
   // take the larger of the two variances per source ray.
   double sigma_of(const Contrast& contrast) const {
-    constexpr double kRounding = 1e-6;  // of single precision, and of numbers printed with six digits
+    constexpr double kRounding = 1e-6;  // This covers single precision, and numbers printed with six digits.
     double variance = contrast.run_variance + contrast.reference_variance;
     if (reference_ncount_ > 0) {
       const double per_ray =
@@ -108,7 +108,7 @@ class Sides {
 
   PooledBins run_;
   std::vector<PooledBins> seeds_;
-  std::vector<double> shares_;  // of the reference's rays
+  std::vector<double> shares_;  // Each seed has this share of the reference's rays.
   double run_ncount_, reference_ncount_ = 0;
   bool errors_too_small_;
 };
@@ -117,7 +117,7 @@ class Sides {
 // a limit for their number (Bonferroni), is valid under any correlation. Pooling by 2, 4, 8 and so on along
 // each axis lets it see both broad and narrow differences.
 void compare_shape(const Reading& run, const Expectation& expected, double false_alarm, Comparison& result) {
-  constexpr double kLeastSignal = 5;  // in sigma: a sparser region could show nothing
+  constexpr double kLeastSignal = 5;  // A region with fewer sigmas than this could show nothing.
   // Further below the total, weights or their squares may underflow.
   const double negligible = 1e-20 * std::abs(run.total.value);
   double regions = 0;
@@ -127,7 +127,7 @@ void compare_shape(const Reading& run, const Expectation& expected, double false
     Sides sides = rows;
     do {
       const std::vector<Contrast> contrasts = sides.contrasts();
-      if (contrasts.size() == 1) continue;  // the total
+      if (contrasts.size() == 1) continue;  // A single pool is the total.
       for (std::size_t i = 0; i < contrasts.size(); ++i) {
         if (contrasts[i].size() <= std::max(kLeastSignal * contrasts[i].sigma, negligible)) continue;
         ++regions;
@@ -144,12 +144,10 @@ void compare_shape(const Reading& run, const Expectation& expected, double false
   if (!worst.is_too_large()) result.note.clear();
 }
 
-// For a monitor that shows no difference.
+// Gives the verdict on a monitor that shows no difference.
 Verdict strength_of(const Reading& run, const Expectation& expected, const Contrast& total) {
-  if (run.is_mean) {  // it may rightly be 0, so its size says nothing
-    const auto is_unreached = [](const Reading& seed) { return seed.is_unreached; };
-    if (std::all_of(expected.seeds.begin(), expected.seeds.end(), is_unreached))
-      return Verdict::kVagueReference;
+  if (run.is_mean) {  // A mean may rightly be 0, so its size says nothing.
+    if (std::ranges::all_of(expected.seeds, &Reading::is_unreached)) return Verdict::kVagueReference;
     return run.is_unreached ? Verdict::kTooFewRays : Verdict::kAgrees;
   }
   const bool is_simulated = expected.seeds.front().ncount > 0;
@@ -158,8 +156,7 @@ Verdict strength_of(const Reading& run, const Expectation& expected, const Contr
   const auto is_vague = [&](const Reading& seed) {
     return seed.total.error >= kLargestUsefulError * std::abs(seed.total.value) && is_simulated;
   };
-  return std::all_of(expected.seeds.begin(), expected.seeds.end(), is_vague) ? Verdict::kVagueReference
-                                                                             : Verdict::kTooFewRays;
+  return std::ranges::all_of(expected.seeds, is_vague) ? Verdict::kVagueReference : Verdict::kTooFewRays;
 }
 
 }  // namespace
@@ -204,7 +201,7 @@ Comparison compare(const Reading& run, const Expectation& expected, double false
 
 Comparison compare_by_table_rule(const Reading& run, const Expectation& expected) {
   constexpr double kSigmas = 4.5;
-  constexpr double kAllowance = 0.002;  // of the reference
+  constexpr double kAllowance = 0.002;  // This is a share of the reference.
   const Reading& reference = expected.seeds.front();
   const double expected_error = reference.total.error * std::sqrt(reference.ncount / run.ncount);
   const double sigma =

@@ -18,7 +18,7 @@ bool same_parameter_value(const script::Value& ours, const std::string& theirs) 
   const double number = finite_number(ours, {}, "");
   double other = 0;
   std::from_chars(theirs.data(), theirs.data() + theirs.size(), other);
-  return std::abs(number - other) <= 1e-5 * std::abs(number);  // McStas prints six digits
+  return std::abs(number - other) <= 1e-5 * std::abs(number);  // McStas prints six digits.
 }
 
 void warn_of_other_conditions(const ReferenceRun& run, const Chain& chain) {
@@ -35,7 +35,7 @@ void warn_of_other_conditions(const ReferenceRun& run, const Chain& chain) {
   }
 }
 
-// For each expectation, whether `names` has its monitor.
+// Returns, for each expectation, whether `names` has its monitor.
 std::vector<bool> listed_in(const std::vector<script::Source>& names,
                             const std::vector<Expectation>& expected) {
   std::vector<std::string> known;
@@ -43,7 +43,7 @@ std::vector<bool> listed_in(const std::vector<script::Source>& names,
   for (const Expectation& expectation : expected) known.push_back(expectation.monitor);
   std::vector<bool> listed(expected.size());
   for (const script::Source& name : names) {
-    if (std::find(known.begin(), known.end(), name.text) == known.end()) {
+    if (std::ranges::find(known, name.text) == known.end()) {
       throw InputError(name.where, fmt::format("the reference has no monitor '{}'. Remove the name.{}",
                                                name.text, did_you_mean(name.text, known)));
     }

@@ -8,8 +8,8 @@
 
 namespace psim {
 
-// What a case's monitors should show: from its line of a table or its stored runs, and its written totals.
-// Throws an InputError if that is nothing.
+// Returns what a case's monitors should show, from its line of a table or its stored runs, and from its
+// written totals. Throws an InputError if there is nothing to compare.
 std::vector<Expectation> expectations_of(const Case& one, const Invocation& invocation, const Chain& chain);
 
 }  // namespace psim

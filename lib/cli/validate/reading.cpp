@@ -9,7 +9,7 @@
 namespace psim {
 namespace {
 
-// In metres or seconds. psim and McStas use the same units for all other quantities.
+// Returns the size in metres or seconds. psim and McStas use the same units for all other quantities.
 double size_of_unit(const std::string& unit) {
   static const std::map<std::string, double> sizes = {{"cm", 1e-2}, {"mm", 1e-3},    {"ms", 1e-3},
                                                       {"us", 1e-6}, {"\\gms", 1e-6}, {"\\gmus", 1e-6}};
@@ -19,7 +19,8 @@ double size_of_unit(const std::string& unit) {
 
 bool same_axis(const AxisLayout& a, const AxisLayout& b) {
   const double scale = size_of_unit(b.unit) / size_of_unit(a.unit);
-  const double rounding = 1e-5 * std::max(std::abs(a.low), std::abs(a.high));  // McStas prints six digits
+  // McStas prints six digits.
+  const double rounding = 1e-5 * std::max(std::abs(a.low), std::abs(a.high));
   return a.bins == b.bins && std::abs(a.low - b.low * scale) <= rounding &&
          std::abs(a.high - b.high * scale) <= rounding;
 }
@@ -52,8 +53,7 @@ std::string Expectation::label() const {
 }
 
 std::string binning_difference(const Reading& ours, const Reading& theirs) {
-  if (std::equal(ours.axes.begin(), ours.axes.end(), theirs.axes.begin(), theirs.axes.end(), same_axis))
-    return "";
+  if (std::ranges::equal(ours.axes, theirs.axes, same_axis)) return "";
   return fmt::format("{} against {}", describe_binning(ours.axes), describe_binning(theirs.axes));
 }
 

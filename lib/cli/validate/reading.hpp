@@ -1,7 +1,6 @@
-// What a monitor showed, in one form for psim and McStas.
+// A Reading is what a monitor showed, in one form for psim and McStas.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -11,12 +10,12 @@ namespace psim {
 
 struct Reading {
   Estimate total;
-  std::vector<AxisLayout> axes;  // none where the total is all that can be compared
-  std::vector<Estimate> bins;    // the first axis varies slowest
-  double ncount = 0;             // source rays of the run; 0 for a number from elsewhere
-  bool is_mean = false;          // rather than an intensity
-  bool is_list = false;          // of events
-  bool is_unreached = false;     // known to have seen no weight
+  std::vector<AxisLayout> axes;  // There are none if only the total can be compared.
+  std::vector<Estimate> bins;    // The first axis varies slowest.
+  double ncount = 0;             // This counts the run's source rays, and is 0 for a number from elsewhere.
+  bool is_mean = false;          // The values are means rather than intensities.
+  bool is_list = false;          // The monitor lists events.
+  bool is_unreached = false;     // The monitor is known to have seen no weight.
   // One source ray may hit several times, after a split or a jump back.
   bool has_repeated_hits = false;
   // The errors treat every hit as independent, as McStas's do.
@@ -26,16 +25,16 @@ struct Reading {
 // The bins of a mean do not add up, so it keeps its total alone, as does an event list.
 Reading reading_of(const MonitorResult& monitor);
 
-// What a reference says of one monitor.
+// An Expectation is what a reference says of one monitor.
 struct Expectation {
-  std::string monitor;         // the name of a component, or of one of psim's outputs
-  int output = 0;              // which of that component's
-  std::vector<Reading> seeds;  // at least one, all with the same bins
+  std::string monitor;         // This names a component, or one of psim's outputs.
+  int output = 0;              // This chooses among that component's outputs.
+  std::vector<Reading> seeds;  // There is at least one, and all have the same bins.
 
   std::string label() const;
 };
 
-// Says how two histograms differ in bins or limits, whatever their units; empty if they do not.
+// Says how two histograms differ in bins or limits, whatever their units. Returns "" if they do not.
 std::string binning_difference(const Reading& ours, const Reading& theirs);
 
 }  // namespace psim

@@ -46,7 +46,7 @@ ReferenceRun read_psim_run(const std::string& path) {
   }
   for (const MonitorResult& monitor : result.monitors) {
     Reading reading = reading_of(monitor);
-    reading.has_repeated_hits = true;  // the file does not say, and its sums show how far it is so
+    reading.has_repeated_hits = true;  // The file does not say, but its sums show how far hits repeat.
     run.monitors.push_back({monitor.layout.name, 0, {reading}});
   }
   return run;
@@ -83,8 +83,7 @@ void refuse_common_rays(const ReferenceRun& earlier, const ReferenceRun& run) {
 }  // namespace
 
 bool ReferenceRun::shares_rays_with(const RayStream& other) const {
-  return std::any_of(streams.begin(), streams.end(),
-                     [&](const RayStream& own) { return share_rays(own, other); });
+  return std::ranges::any_of(streams, [&](const RayStream& own) { return share_rays(own, other); });
 }
 
 std::vector<ReferenceRun> read_reference_runs(const std::vector<std::string>& paths) {
@@ -99,11 +98,10 @@ std::vector<ReferenceRun> read_reference_runs(const std::vector<std::string>& pa
 
 std::vector<Expectation> joined_seeds(const std::vector<ReferenceRun>& runs) {
   if (runs.empty()) return {};
-  const auto same_monitor = [](const Expectation& a, const Expectation& b) { return a.label() == b.label(); };
   std::vector<Expectation> joined = runs.front().monitors;
   for (auto run = runs.begin() + 1; run != runs.end(); ++run) {
     for (auto earlier = runs.begin(); earlier != run; ++earlier) refuse_common_rays(*earlier, *run);
-    if (!std::equal(joined.begin(), joined.end(), run->monitors.begin(), run->monitors.end(), same_monitor)) {
+    if (!std::ranges::equal(joined, run->monitors, {}, &Expectation::label, &Expectation::label)) {
       throw InputError({run->path},
                        fmt::format("its monitors are not those of {}. The references of one case "
                                    "must be runs of one instrument.",

@@ -10,14 +10,14 @@
 
 namespace psim {
 
-// One stored run, of psim or McStas.
+// A ReferenceRun is one stored run of psim or McStas.
 struct ReferenceRun {
   std::string path;
   bool gravity = false;
   std::vector<Assignment> parameters;
-  std::vector<Expectation> monitors;  // each with one seed
+  std::vector<Expectation> monitors;  // Each has one seed.
   std::optional<std::string> mcstas_seed;
-  std::vector<RayStream> streams;  // of psim's; several after a merge
+  std::vector<RayStream> streams;  // Only psim's runs have streams, and a merged run has several.
 
   bool shares_rays_with(const RayStream& other) const;
 };
@@ -25,8 +25,7 @@ struct ReferenceRun {
 // Each path is a NeXus file of psim's, an output folder of McStas's, or a folder of either.
 std::vector<ReferenceRun> read_reference_runs(const std::vector<std::string>& paths);
 
-// The runs as seeds of one simulation. Throws an InputError if they share rays or differ in their
-// monitors.
+// Joins the runs as seeds of one simulation. Throws an InputError if they share rays or differ in monitors.
 std::vector<Expectation> joined_seeds(const std::vector<ReferenceRun>& runs);
 
 }  // namespace psim

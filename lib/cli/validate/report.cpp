@@ -24,7 +24,7 @@ std::string number_cell(std::string_view format, double number) {
   return std::isfinite(number) ? fmt::format(fmt::runtime(format), number) : "-";
 }
 
-// The deviation, and in brackets its limit.
+// Returns the deviation, with its limit in brackets.
 std::string deviation_cell(const std::optional<Deviation>& deviation) {
   if (!deviation || std::isnan(deviation->sigmas)) return "-";
   return fmt::format("{:+.1f} ({:.1f})", deviation->sigmas, deviation->limit);
@@ -52,7 +52,7 @@ std::string monitors_table(const std::vector<CaseResult>& results) {
   return has_rows ? table.text() + '\n' : "";
 }
 
-// The one that comes nearest to its limit, or goes furthest past it.
+// Returns the deviation that comes nearest to its limit, or goes furthest past it.
 std::optional<Deviation> worst_deviation(const CaseResult& result) {
   std::optional<Deviation> worst;
   const auto severity = [](const Deviation& deviation) {
@@ -97,7 +97,7 @@ std::string reasons_text(const std::vector<CaseResult>& results) {
   return text.empty() ? "" : printable_lines(text) + '\n';
 }
 
-// Such as "Agreement in 5 of 7 cases; lacks types: 2."
+// Returns a line such as "Agreement in 5 of 7 cases; lacks types: 2."
 std::string validation_summary(const std::vector<CaseResult>& results) {
   std::map<Verdict, int> counts = count_verdicts(results);
   std::string text = fmt::format("Agreement in {} of {} cases", counts[Verdict::kAgrees], results.size());
@@ -126,7 +126,7 @@ nlohmann::ordered_json comparison_json(const Comparison& monitor) {
 
 bool suite_passes(const std::vector<CaseResult>& results) {
   return count_verdicts(results).contains(Verdict::kAgrees) &&
-         std::all_of(results.begin(), results.end(), [](const CaseResult& result) { return result.passes; });
+         std::ranges::all_of(results, &CaseResult::passes);
 }
 
 std::string validation_text(const std::vector<CaseResult>& results) {

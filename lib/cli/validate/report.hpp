@@ -7,10 +7,10 @@
 
 namespace psim {
 
-// Every case passes, and some case agrees.
+// Returns true if every case passes, and some case agrees.
 bool suite_passes(const std::vector<CaseResult>& results);
 
-// A row for each monitor, then one for each case, then the reasons.
+// Returns a row for each monitor, then a row for each case, then the reasons.
 std::string validation_text(const std::vector<CaseResult>& results);
 
 std::string validation_json(const std::vector<CaseResult>& results);

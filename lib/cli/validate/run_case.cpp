@@ -12,7 +12,7 @@
 namespace psim {
 namespace {
 
-// The case as `psim run` would be asked for it.
+// Returns the command line with which `psim run` would run the case.
 CommandLine command_line_for(const Case& one, const std::vector<OptionValue>& options) {
   CommandLine line;
   // With its "./", a path that holds '=' is not taken for a parameter.
@@ -21,8 +21,7 @@ CommandLine command_line_for(const Case& one, const std::vector<OptionValue>& op
   line.operands.insert(line.operands.end(), one.assignments.begin(), one.assignments.end());
   line.options = options;
   for (const OptionValue& own : one.options) {
-    const auto beats_it = [&](const OptionValue& given) { return given.option == own.option; };
-    if (std::none_of(options.begin(), options.end(), beats_it)) line.options.push_back(own);
+    if (std::ranges::count(options, own.option, &OptionValue::option) == 0) line.options.push_back(own);
   }
   return line;
 }
@@ -41,7 +40,7 @@ std::string name_before_export(const std::string& name) {
   return name.ends_with('_') && exporter::is_mcstas_keyword(stem) ? stem : name;
 }
 
-// The index among the plan's monitors.
+// Returns the output's index among the plan's monitors.
 std::optional<std::size_t> find_output(const Chain& chain, const Expectation& expected, bool is_from_mcstas) {
   const std::vector<MonitorLayout>& layouts = chain.plan.monitors;
   const std::string& wanted = expected.monitor;
@@ -51,7 +50,7 @@ std::optional<std::size_t> find_output(const Chain& chain, const Expectation& ex
       const std::vector<int>& tallies = chain.links[c].tallies;
       int passed = 0;
       for (std::size_t i = 0; i < layouts.size(); ++i) {
-        const bool is_its = std::find(tallies.begin(), tallies.end(), layouts[i].tally) != tallies.end();
+        const bool is_its = std::ranges::find(tallies, layouts[i].tally) != tallies.end();
         if (is_its && passed++ == expected.output) return i;
       }
     }
@@ -74,7 +73,7 @@ Comparison absent_monitor(const Chain& chain, const Expectation& expected) {
   return absent;
 }
 
-// What McStas gives as the total of a mean.
+// McStas gives this sum as the total of a mean.
 Estimate sum_of_bins(const MonitorResult& monitor) {
   Estimate sum;
   for (const Sums& bin : monitor.bins) {
@@ -86,8 +85,7 @@ Estimate sum_of_bins(const MonitorResult& monitor) {
 
 Verdict verdict_on(const std::vector<Comparison>& monitors) {
   for (const Verdict verdict : {Verdict::kDiffers, Verdict::kTooFewRays, Verdict::kAgrees}) {
-    const auto has_it = [&](const Comparison& monitor) { return monitor.verdict == verdict; };
-    if (std::any_of(monitors.begin(), monitors.end(), has_it)) return verdict;
+    if (std::ranges::count(monitors, verdict, &Comparison::verdict) > 0) return verdict;
   }
   return Verdict::kTooFewRays;
 }

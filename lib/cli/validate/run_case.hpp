@@ -13,8 +13,8 @@ namespace psim {
 struct CaseResult {
   std::string name;
   Verdict verdict = Verdict::kFailed;
-  bool passes = false;  // it agrees, or lacks types in a suite that allows that
-  std::string message;  // of the error that stopped it
+  bool passes = false;  // A case passes if it agrees, or lacks types in a suite that allows that.
+  std::string message;  // This tells of the error that stopped the case.
   std::vector<std::string> missing_types;
   std::uint64_t ncount = 0;
   double seconds = 0;

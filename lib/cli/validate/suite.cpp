@@ -15,7 +15,7 @@
 namespace psim {
 namespace {
 
-// From the suite's folder, or from an environment variable, as in "$MCSTAS/examples".
+// A path starts from the suite's folder, or from an environment variable, as in "$MCSTAS/examples".
 std::string path_from(const TomlEntry& entry) {
   const std::string text = entry.string();
   if (!text.starts_with('$')) {
@@ -39,21 +39,9 @@ TomlEntry required_entry(const TomlEntry& table, std::string_view key) {
   return *entry;
 }
 
-// Of a key that holds one value or a list; none if it is absent.
-std::vector<TomlEntry> values_at(const TomlEntry& table, std::string_view key) {
-  const std::optional<TomlEntry> entry = table.find(key);
-  if (!entry) return {};
-  return entry->node().is_array() ? entry->elements("") : std::vector{*entry};
-}
-
-std::vector<TomlEntry> entries_at(const TomlEntry& table, std::string_view key) {
-  const std::optional<TomlEntry> entry = table.find(key);
-  return entry ? entry->entries() : std::vector<TomlEntry>{};
-}
-
 std::vector<script::Source> names_at(const TomlEntry& table, std::string_view key) {
   std::vector<script::Source> names;
-  for (const TomlEntry& name : values_at(table, key)) names.push_back(name.source());
+  for (const TomlEntry& name : one_or_several(table.find(key))) names.push_back(name.source());
   return names;
 }
 
@@ -83,7 +71,7 @@ Case read_case(const TomlEntry& table) {
   result.instrument = path_from(required_entry(table, "instrument"));
   result.name = std::filesystem::path(result.instrument).stem();
   if (const auto name = table.find("name")) result.name = name->string();
-  for (const TomlEntry& parameter : entries_at(table, "parameters")) {
+  for (const TomlEntry& parameter : entries_of(table.find("parameters"))) {
     result.assignments.push_back(parameter.key_as_identifier() + '=' + as_typed(parameter));
   }
   if (const auto ncount = table.find("ncount"))
@@ -91,8 +79,9 @@ Case read_case(const TomlEntry& table) {
   if (const auto gravity = table.find("gravity"))
     result.options.push_back({"gravity", gravity->boolean() ? "true" : "false", gravity->where()});
 
-  for (const TomlEntry& path : values_at(table, "reference")) result.references.push_back(path_from(path));
-  for (const TomlEntry& total : entries_at(table, "totals"))
+  for (const TomlEntry& path : one_or_several(table.find("reference")))
+    result.references.push_back(path_from(path));
+  for (const TomlEntry& total : entries_of(table.find("totals")))
     result.totals.push_back(read_written_total(total));
   if (result.references.empty() && result.totals.empty()) {
     throw InputError(result.where, "this case has nothing to compare with. Give `reference` or `totals`.");
@@ -147,8 +136,8 @@ Suite read_suite(const std::string& path) {
     if (suite.false_alarm <= 0 || suite.false_alarm >= 1)
       false_alarm->refuse("give a probability, such as 1e-3.");
   }
-  for (const TomlEntry& table : values_at(root, "case")) suite.cases.push_back(read_case(table));
-  for (const TomlEntry& table : values_at(root, "table")) {
+  for (const TomlEntry& table : one_or_several(root.find("case"))) suite.cases.push_back(read_case(table));
+  for (const TomlEntry& table : one_or_several(root.find("table"))) {
     for (Case& one : read_table_of_cases(table)) suite.cases.push_back(std::move(one));
   }
   if (suite.cases.empty()) throw InputError({path}, "the suite has no cases. Add a [[case]] or a [[table]].");

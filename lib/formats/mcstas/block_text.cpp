@@ -8,7 +8,7 @@
 namespace psim::mcstas {
 namespace {
 
-// Whether the text starts with `%`, any number of backslashes, and then `}` or `include`.
+// Returns whether the text starts with `%`, any number of backslashes, and then `}` or `include`.
 bool starts_with_mark(std::string_view text) {
   if (!text.starts_with('%')) return false;
   text.remove_prefix(std::min(text.find_first_not_of('\\', 1), text.size()));

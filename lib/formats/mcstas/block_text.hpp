@@ -6,12 +6,12 @@
 
 namespace psim::mcstas {
 
-// C of the same meaning, without those two.
+// Returns C of the same meaning that holds neither of those two marks.
 std::string escaped_code(std::string_view code);
 
 // Free text gains a backslash after each such `%`, and after one that has only backslashes in between.
 std::string escaped_text(std::string_view text);
-// The inverse.
+// Undoes escaped_text.
 std::string unescaped_text(std::string_view text);
 
 }  // namespace psim::mcstas

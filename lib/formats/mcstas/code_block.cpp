@@ -9,11 +9,11 @@
 namespace psim::mcstas {
 namespace {
 
-// A line such as %include "name" or #include "name".
+// An Inclusion is a line such as %include "name" or #include "name".
 struct Inclusion {
-  int line;  // from the start of the code
+  int line;  // Lines count from the start of the code.
   std::string name;
-  bool is_once;  // %include reads a file only the first time
+  bool is_once;  // %include reads a file only the first time.
 };
 
 std::vector<Inclusion> inclusions_in(const std::string& code) {
@@ -43,7 +43,7 @@ std::vector<std::string> paths_of(const std::string& name, const Location& where
   return paths;
 }
 
-// The code before each inclusion, and after the last. The pieces keep their line ends.
+// Returns the code before each inclusion, and after the last. The pieces keep their line ends.
 std::vector<script::Source> cut_at(const std::vector<Inclusion>& inclusions, const script::Source& code) {
   std::vector<script::Source> pieces = {{"", code.where}};
   int line = 0;
@@ -62,7 +62,7 @@ std::vector<script::Source> cut_at(const std::vector<Inclusion>& inclusions, con
   return pieces;
 }
 
-// Without blank lines at either end; nothing, if there are only comments.
+// Removes blank lines from both ends. Returns nothing if there are only comments.
 std::optional<script::Source> trimmed(script::Source code) {
   if (script::tokenize(code.text).empty()) return std::nullopt;
   std::string& text = code.text;
@@ -84,8 +84,7 @@ void add_declarations(const script::Source& code, SourceFiles& files, std::vecto
     if (i > 0) {
       for (const std::string& path : paths_of(inclusions[i - 1].name, where, files)) {
         const auto is_it = [&](const std::string& includer) { return is_same_file(includer, path); };
-        if (inclusions[i - 1].is_once ? files.has_loaded(path)
-                                      : std::any_of(includers.begin(), includers.end(), is_it))
+        if (inclusions[i - 1].is_once ? files.has_loaded(path) : std::ranges::any_of(includers, is_it))
           continue;
         add_declarations(files.load(path, where), files, includers, all);
       }
@@ -94,7 +93,7 @@ void add_declarations(const script::Source& code, SourceFiles& files, std::vecto
   }
 }
 
-// So that the lines after it keep their numbers.
+// Joins the code into one line, so that the lines after it keep their numbers.
 std::string on_one_line(const script::Source& code) {
   std::string line;
   for (const script::Token& token : script::tokenize(code.text)) {

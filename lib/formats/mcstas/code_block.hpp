@@ -1,4 +1,4 @@
-// The C between %{ and %}, with the files that it includes.
+// These functions read the C between %{ and %}, with the files that it includes.
 #pragma once
 
 #include <optional>
@@ -8,10 +8,10 @@
 
 namespace psim::mcstas {
 
-// For DECLARE: each included file is a piece of its own. Pieces without code are left out.
+// In DECLARE, each included file is a piece of its own. Pieces without code are left out.
 std::vector<script::Source> declarations_in(const Word& block, SourceFiles& files);
 
-// For the other sections: an included file takes the place of the one line that names it.
+// In the other sections, an included file takes the place of the one line that names it.
 std::optional<script::Source> statements_in(const Word& block, SourceFiles& files);
 
 }  // namespace psim::mcstas

@@ -17,8 +17,7 @@ namespace {
 constexpr std::size_t kMostCopiedMegabytes = 512;
 
 bool is_any_of(const Word& word, std::initializer_list<std::string_view> keywords) {
-  return std::any_of(keywords.begin(), keywords.end(),
-                     [&](std::string_view keyword) { return word.is(keyword); });
+  return std::ranges::any_of(keywords, [&](std::string_view keyword) { return word.is(keyword); });
 }
 
 bool starts_component(const Word& word) {
@@ -38,7 +37,7 @@ script::Source joined(const std::vector<Word>& expression) {
   return source;
 }
 
-// A plain decimal number. Octal, hexadecimal and suffixes are left to the script language.
+// Reads a plain decimal number. Octal, hexadecimal and suffixes are left to the script language.
 std::optional<double> as_number(std::string_view text) {
   const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
   if (digits.find_first_of("0123456789.") != 0) return std::nullopt;
@@ -52,7 +51,7 @@ std::size_t bytes_in(const script::Source& source) {
   return sizeof(NamedSetting) + source.text.size() + source.where.file.size() + source.where.component.size();
 }
 
-// Roughly, the memory that a copy takes.
+// Estimates the memory that a copy takes.
 std::size_t bytes_in(const ComponentSpec& spec) {
   std::size_t bytes = bytes_in(spec.when.value_or(script::Source{}));
   for (const NamedSetting& parameter : spec.parameters) {
@@ -63,8 +62,8 @@ std::size_t bytes_in(const ComponentSpec& spec) {
   return bytes;
 }
 
-// So that messages about a copy's settings name the copy.
-void hand_over(ComponentSpec& spec) {
+// Makes the messages about a copy's settings name the copy.
+void relabel_settings(ComponentSpec& spec) {
   for (NamedSetting& parameter : spec.parameters) parameter.value.source.where.component = spec.name;
   if (spec.when) spec.when->where.component = spec.name;
 }
@@ -132,14 +131,14 @@ std::string ComponentReader::read_name() {
   return fmt::format("{}_{}", stem, count_);
 }
 
-// In quotes it may hold anything, but a group's name is an identifier.
+// A label in quotes may hold anything, but a group's name is an identifier.
 std::string ComponentReader::read_group() {
   const std::string label = words_.expect_label("the group's name");
   std::string& name = groups_[label];
   if (name.empty() && !label.empty()) {
     name = std::isdigit(static_cast<unsigned char>(label[0])) != 0 ? "group_" + label : label;
-    std::replace_if(
-        name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    std::ranges::replace_if(
+        name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
     while (!group_names_.insert(name).second) name += '_';
   }
   return name;
@@ -171,7 +170,7 @@ void ComponentReader::read_type(ComponentSpec& spec) {
   spec.group = copied.group;
   spec.extend = copied.extend;
   spec.jumps = copied.jumps;
-  hand_over(spec);
+  relabel_settings(spec);
 }
 
 const ComponentSpec& ComponentReader::original(const Reference& reference) const {
@@ -255,7 +254,7 @@ void ComponentReader::read_metadata(const std::string& component) {
   metadata.type = words_.expect_label("the metadata's type");
   metadata.name = words_.expect_label("the metadata's name");
   metadata.text = unescaped_text(words_.expect(Word::kBlock, "%{").text);
-  if (metadata.text.starts_with('\n')) metadata.text.erase(0, 1);  // it ends the line of the %{
+  if (metadata.text.starts_with('\n')) metadata.text.erase(0, 1);  // That line end belongs to the %{.
   instrument_.metadata.push_back(std::move(metadata));
 }
 
@@ -302,7 +301,7 @@ Setting ComponentReader::read_setting() {
   return {Setting::Form::kExpression, 0, source};
 }
 
-// Here an instrument's parameter hides the ray's variable of the same name.
+// In a condition, an instrument's parameter hides the ray's variable of the same name.
 script::Source ComponentReader::read_condition() {
   std::vector<Word> expression = read_expression();
   for (std::size_t i = 0; i < expression.size(); ++i) {

@@ -1,4 +1,4 @@
-// The COMPONENT statements of a TRACE section.
+// This reads the COMPONENT statements of a TRACE section.
 #pragma once
 
 #include <map>
@@ -8,7 +8,7 @@
 
 namespace psim::mcstas {
 
-inline constexpr int kBareSplit = 10;  // the copies of a SPLIT without a number
+inline constexpr int kBareSplit = 10;  // A SPLIT without a number makes this many copies.
 
 class ComponentReader {
  public:
@@ -17,7 +17,7 @@ class ComponentReader {
       : words_(words), files_(files), instrument_(instrument), parameter_names_(parameter_names) {}
 
   bool at_component();
-  // Adds it to the instrument, unless it is REMOVABLE and its instrument is included in another.
+  // Adds the component to the instrument, unless it is REMOVABLE and its instrument is included in another.
   void read_component(bool is_included);
   void read_metadata(const std::string& component);
 
@@ -40,14 +40,14 @@ class ComponentReader {
   TokenStream& words_;
   SourceFiles& files_;
   Instrument& instrument_;
-  const std::set<std::string>& parameter_names_;  // the instrument's, so far
-  int count_ = 0;                                 // removed ones too, as in the names that McStas makes up
-  std::string name_;                              // of the one being read
+  const std::set<std::string>& parameter_names_;  // These are the instrument's parameters so far.
+  int count_ = 0;     // Removed components count too, as in the names that McStas makes up.
+  std::string name_;  // This names the component that is being read.
   std::size_t copied_bytes_ = 0;
-  std::map<std::string, std::size_t> indices_;  // among the instrument's components
+  std::map<std::string, std::size_t> indices_;  // These are indices among the instrument's components.
   std::map<std::string, ComponentSpec> removed_;
   std::set<std::string> types_seen_;
-  std::map<std::string, std::string> groups_;  // their names, by what the file calls them
+  std::map<std::string, std::string> groups_;  // This maps a group's label in the file to its name.
   std::set<std::string> group_names_;
 };
 

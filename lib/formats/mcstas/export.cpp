@@ -30,13 +30,13 @@ Words joined_scripts(const std::vector<script::Source>& parts) {
 }
 
 std::string instrument_identifier(std::string name) {
-  std::replace_if(
-      name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   const bool is_usable = !name.empty() && std::isdigit(name[0]) == 0 && !is_mcstas_keyword(name);
   return is_usable ? name : "psim_" + name;
 }
 
-// With its setup and finally in plain C, and the gravity that [run] chooses.
+// Returns the instrument with its setup and finally in plain C, and with the gravity that [run] chooses.
 Instrument spelt_out(Instrument instrument) {
   for (const RunSetting& setting : instrument.run) {
     if (setting.option == "gravity") instrument.gravity = setting.value == "true";
@@ -48,7 +48,7 @@ Instrument spelt_out(Instrument instrument) {
   return instrument;
 }
 
-// Comments on how to ask of mcrun what the file asks of psim.
+// Returns comments on how to ask of mcrun what the file asks of psim.
 std::vector<std::string> notes_on_options(const Instrument& instrument) {
   std::vector<std::string> notes;
   const Location file{instrument.sources.at(0).path};
@@ -70,7 +70,7 @@ std::vector<std::string> notes_on_options(const Instrument& instrument) {
   return notes;
 }
 
-// In the layout that McStas's documentation tools read.
+// The comment has the layout that McStas's documentation tools read.
 std::string heading_comment(const Instrument& instrument, const Names& names) {
   std::string text = fmt::format("Instrument: {}\n\n%D\n{}\n\n%P\n", instrument.name, instrument.description);
   for (const Parameter& parameter : instrument.parameters) {
@@ -128,8 +128,8 @@ void add_parameters(const Instrument& instrument, const Names& names, Sections& 
   }
 }
 
-// The setup, with the variables computed between its pieces. Their order and their types follow from what the
-// pieces declare, which only the compiler can tell.
+// This writes the setup, with the variables computed between its pieces. The variables' order and types
+// follow from what the pieces declare, which only the compiler can tell.
 class SetupWriter {
  public:
   SetupWriter(const Instrument& instrument, const Names& names)
@@ -157,7 +157,7 @@ class SetupWriter {
  private:
   void add_global(const std::string& name, const script::Value& value, const Location& where) {
     compiled_.define(name, value, where);
-    // Under McStas's rules, another declaration of it has no effect.
+    // Under McStas's rules, another declaration of the global has no effect.
     if (const auto global = names_.global(name); global && !instrument_.mcstas_rules)
       globals_.insert(*global);
   }
@@ -183,13 +183,13 @@ class SetupWriter {
   const Instrument& instrument_;
   const Names& names_;
   script::Program compiled_;
-  std::set<std::string> globals_;  // by McStas's names
+  std::set<std::string> globals_;  // These are the names that McStas gets.
   Words words_;
 };
 
 struct ExportedUservars {
-  std::string declarations;  // for USERVARS
-  std::string clearing;      // a first component, for those that become globals
+  std::string declarations;  // These go into USERVARS.
+  std::string clearing;      // This first component clears the uservars that become globals.
 };
 
 ExportedUservars export_uservars(const Instrument& instrument, const Names& names, Sections& sections) {
@@ -245,7 +245,7 @@ std::string export_mcstas(const Instrument& original) {
       code_block("DECLARE", sections.declare),
       code_block("USERVARS", uservars.declarations),
       code_block("INITIALIZE", sections.initialize),
-      "TRACE\n" + trace + metadata_text(instrument, ""),  // McStas takes it only after a component
+      "TRACE\n" + trace + metadata_text(instrument, ""),  // McStas takes METADATA only after a component.
       code_block("FINALLY", as_lines(names.translated(joined_scripts(instrument.finally), {}))),
       "END\n"};
   std::erase(parts, "");

@@ -6,8 +6,8 @@
 
 namespace psim {
 
-// The text of an .instr file for McStas 3.7, with the instrument's parameters and expressions. What McStas
-// cannot say gets a warning, a comment in the file, and the nearest equivalent.
+// Returns the text of an .instr file for McStas 3.7, with the instrument's parameters and expressions. What
+// McStas cannot say gets a warning, a comment in the file, and the nearest equivalent.
 std::string export_mcstas(const Instrument& original);
 
 }  // namespace psim

@@ -15,7 +15,7 @@
 namespace psim::exporter {
 namespace {
 
-// For the parameters without a default. Most divisions of this number leave no remainder.
+// Gives values to the parameters without a default. Most divisions of 12 leave no remainder.
 std::vector<Assignment> trial_values(const Instrument& instrument) {
   constexpr double kTrial = 12;
   std::vector<Assignment> values;
@@ -28,8 +28,7 @@ std::vector<Assignment> trial_values(const Instrument& instrument) {
   return values;
 }
 
-// An instrument may be converted though it does not run, or not with these parameters. Returns whether it
-// does.
+// Returns whether a step succeeds. An instrument that fails, at least with these values, still converts.
 template <class Step>
 bool passes(const Step& step) {
   try {
@@ -42,7 +41,7 @@ bool passes(const Step& step) {
   }
 }
 
-// None for a name of something else than a number, a string or an array.
+// Returns nothing unless the name is that of a number, a string or an array.
 std::optional<std::string> value_text(const std::string& name, script::Program& program) {
   try {
     const Scope::ValueOrList result = program.evaluate_or_list({name, {}}, {});

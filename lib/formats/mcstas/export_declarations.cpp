@@ -12,7 +12,7 @@ namespace {
 using script::is_basic_type;
 using script::is_qualifier;
 
-// The index after the statement that starts at word `i`.
+// Returns the index after the statement that starts at word `i`.
 std::size_t statement_end(WordSpan words, std::size_t i) {
   for (int ifs = 0, dos = 0; i < words.size();) {
     const std::string& text = words[i].text;
@@ -26,8 +26,7 @@ std::size_t statement_end(WordSpan words, std::size_t i) {
   return i;
 }
 
-// Marks the names that the declaration at word `begin` declares, up to word `end`. Gives the index of its
-// `;`.
+// Marks, up to word `end`, the names that the declaration at `begin` declares. Returns the index of its `;`.
 std::size_t mark_declared(WordSpan words, std::size_t begin, std::size_t end, std::vector<bool>& marks) {
   const WordSpan rest = words.subspan(begin);
   const WordSpan item = rest.first(find_outside_brackets(rest, ";"));
@@ -60,7 +59,7 @@ std::size_t type_length(WordSpan words) {
 
 std::size_t name_index(WordSpan declarator) {
   const auto is_its_name = [](const Word& word) { return word.is_name() && !is_qualifier(word.text); };
-  return std::find_if(declarator.begin(), declarator.end(), is_its_name) - declarator.begin();
+  return std::ranges::find_if(declarator, is_its_name) - declarator.begin();
 }
 
 // An expression never starts with two names, nor has a product on the left of an assignment.
@@ -72,7 +71,7 @@ bool starts_declaration(WordSpan words) {
 }
 
 std::size_t directive_length(WordSpan words) {
-  const auto last = std::find_if(words.begin(), words.end(), [](const Word& word) { return word.ends_line; });
+  const auto last = std::ranges::find_if(words, &Word::ends_line);
   return std::min<std::size_t>(last - words.begin() + 1, words.size());
 }
 

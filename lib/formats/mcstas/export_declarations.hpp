@@ -1,4 +1,4 @@
-// Finds what C text declares, from its form alone.
+// These functions find what C text declares, from its form alone.
 #pragma once
 
 #include <string>
@@ -9,22 +9,22 @@
 namespace psim::exporter {
 
 bool starts_declaration(WordSpan words);
-// How many words of a declaration come before its first declarator.
+// Counts the words of a declaration that come before its first declarator.
 std::size_t type_length(WordSpan words);
-// Of the name that a declarator declares; the size if there is none.
+// Returns the index of the name that a declarator declares, or the size if there is none.
 std::size_t name_index(WordSpan declarator);
-// Of the directive that the words start with.
+// Counts the words of the directive that the words start with.
 std::size_t directive_length(WordSpan words);
 
-// A uservar entry, such as "path" or "int hits[3], bounces".
+// A Uservar is one variable of an entry such as "path" or "int hits[3], bounces".
 struct Uservar {
   std::string name;
-  std::string declaration;  // of it alone, without the `;`
-  bool is_plain_number;     // McStas's USERVARS can hold nothing else
+  std::string declaration;  // This declares the one variable, without the `;`.
+  bool is_plain_number;     // McStas's USERVARS can hold nothing else.
 };
 std::vector<Uservar> uservars_in(const Words& entry);
 
-// For each word of a script, whether it names one of the script's own variables.
+// Returns, for each word of a script, whether it names one of the script's own variables.
 std::vector<bool> local_mentions(WordSpan script);
 
 }  // namespace psim::exporter

@@ -29,8 +29,8 @@ Setting scaled_field(Setting field, const Setting& ratio, double mcstas_ratio) {
   return field;
 }
 
-// A script would find another value in such a parameter, or none. The field's own `extend` sees its
-// parameters by name, and any other script through COMP_GETPAR.
+// After the export, a script would find another value in a scaled field, and no ratio. The field's own
+// `extend` sees its parameters by name, and any other script sees them through COMP_GETPAR.
 void refuse_reading_of_field(const script::Source& script, bool is_own, bool is_scaled) {
   const Words words = words_of(script.text);
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -68,8 +68,7 @@ Instrument with_mcstas_precession(Instrument instrument) {
   bool is_scaled = false;
   for (ComponentSpec& spec : instrument.components) {
     if (spec.type != kFieldType) continue;
-    const auto given = std::find_if(spec.parameters.begin(), spec.parameters.end(),
-                                    [](const NamedSetting& one) { return one.name == kRatioName; });
+    const auto given = std::ranges::find(spec.parameters, kRatioName, &NamedSetting::name);
     const Setting ratio = given->value;
     spec.parameters.erase(given);
     if (ratio.form == Setting::Form::kNumber && ratio.number == mcstas_ratio) continue;

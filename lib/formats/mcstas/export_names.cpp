@@ -12,7 +12,7 @@
 namespace psim::exporter {
 namespace {
 
-// Every name in the scripts that McStas compiles where it does not know its parameters, or may hide them.
+// Returns every name in the scripts where McStas does not know its parameters, or may hide them.
 std::set<std::string> names_in_scripts(const Instrument& instrument) {
   std::set<std::string> names;
   const auto add = [&](const script::Source& source) {
@@ -39,20 +39,18 @@ bool cannot_be_macro(const std::string& name) {
 }
 
 bool is_component_parameter(const Instrument& instrument, const std::string& name) {
-  return std::any_of(instrument.components.begin(), instrument.components.end(),
-                     [&](const ComponentSpec& spec) {
-                       return parameter_of(catalogue_of(instrument).find(spec.type), name) != nullptr;
-                     });
+  return std::ranges::any_of(instrument.components, [&](const ComponentSpec& spec) {
+    return parameter_of(catalogue_of(instrument).find(spec.type), name) != nullptr;
+  });
 }
 
-// Their arguments are the names of components, and of those components' parameters.
+// The arguments of these macros are the names of components, and of those components' parameters.
 bool names_a_component(const std::string& macro) {
   return macro == "COMP_GETPAR" || macro == "POS_A_COMP" || macro == "ROT_A_COMP";
 }
 
 bool is_output(const ComponentType* type, const std::string& name) {
-  return type != nullptr &&
-         std::find(type->outputs.begin(), type->outputs.end(), name) != type->outputs.end();
+  return type != nullptr && std::ranges::find(type->outputs, name) != type->outputs.end();
 }
 
 bool opens_struct(const Words& words, std::size_t i) {
@@ -90,7 +88,7 @@ Names::Names(const Instrument& instrument, Declared by_setup)
     if (!from_mcstas_ && in_scripts.contains(name)) globals_[name] = unused(name);
   }
   for (const NamedSetting& variable : instrument.variables) globals_[variable.name] = unused(variable.name);
-  if (from_mcstas_) return;  // its scripts were written for McStas
+  if (from_mcstas_) return;  // Its scripts were written for McStas.
   for (const std::string& name : by_setup_.names) {
     if (!script::library_constant(name) && script::library_macro(name) == nullptr && !globals_.contains(name))
       globals_[name] = unused(name);
@@ -98,7 +96,7 @@ Names::Names(const Instrument& instrument, Declared by_setup)
 }
 
 std::string Names::unused(std::string name) {
-  if (name.starts_with('_')) name.insert(0, "psim");  // outside its C, McStas takes no such name
+  if (name.starts_with('_')) name.insert(0, "psim");  // Outside its C, McStas takes no such name.
   do {
     name += '_';
   } while (!taken_.insert(name).second);
@@ -118,7 +116,7 @@ std::string Names::shared(const std::string& name) const {
   return global(name).value_or(parameters_.contains(name) ? parameter(name) : name);
 }
 
-// In McStas the names that it hides are macros.
+// A local is renamed if it hides another name, since in McStas the hidden names are macros.
 std::string Names::local(const std::string& name, const Place& place) const {
   const bool hides = script::is_ray_name(name) || uservars_.contains(name) ||
                      is_output(place.extended, name) || parameter_of(place.extended, name) != nullptr ||
@@ -129,12 +127,12 @@ std::string Names::local(const std::string& name, const Place& place) const {
   return other;
 }
 
-// For INSTRUMENT_GETPAR(name). Only in McStas's own dialect can another name hide the one that it has here.
+// Translates INSTRUMENT_GETPAR(name). Only in McStas's dialect can another name hide the parameter's.
 std::string Names::parameter_query(const std::string& name) const {
   return from_mcstas_ && !global(name) ? fmt::format("INSTRUMENT_GETPAR({})", shared(name)) : shared(name);
 }
 
-// In the order in which a script looks a name up.
+// The cases come in the order in which a script looks a name up.
 std::string Names::translated_name(const std::string& name, const Place& place) const {
   if (place.sees_ray) {
     if (name == "_uid") return "mcget_run_num()";
@@ -143,7 +141,7 @@ std::string Names::translated_name(const std::string& name, const Place& place) 
   if (is_output(place.extended, name)) return name;
   if (const ParameterType* own = parameter_of(place.extended, name)) {
     if (is_ess_pulse(place.extended->name, name)) return "ESS_SOURCE_DURATION";
-    // In psim these too are doubles, which matters to a division.
+    // In psim, whole-number parameters are doubles too, which matters to a division.
     return takes_whole_number(own->domain) && !from_mcstas_ ? "(double)" + name : name;
   }
   return name == "i" && place.copy ? std::to_string(*place.copy) : shared(name);
@@ -211,8 +209,7 @@ bool is_ess_pulse(std::string_view type, const std::string& parameter) {
 
 const ParameterType* parameter_of(const ComponentType* type, const std::string& name) {
   if (type == nullptr) return nullptr;
-  const auto found = std::find_if(type->parameters.begin(), type->parameters.end(),
-                                  [&](const ParameterType& parameter) { return parameter.name == name; });
+  const auto found = std::ranges::find(type->parameters, name, &ParameterType::name);
   return found == type->parameters.end() ? nullptr : &*found;
 }
 

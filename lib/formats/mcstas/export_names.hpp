@@ -1,4 +1,4 @@
-// The names of an instrument as McStas gets them.
+// This translates the names of an instrument into those that McStas gets.
 //
 // McStas makes one C file of an instrument, its own library and all the components, so a global there could
 // clash with any of thousands of names. Every global therefore gains a final `_`. Functions and EXTEND cannot
@@ -17,12 +17,12 @@
 
 namespace psim::exporter {
 
-// Where a text stands.
+// A Place says where in the instrument a text stands.
 struct Place {
   bool sees_ray = false;
-  const ComponentType* extended = nullptr;                   // whose parameters and outputs it sees
-  std::optional<int> copy;                                   // the value of `i`
-  std::function<std::string(const std::string&)> component;  // McStas's name for one that the text asks about
+  const ComponentType* extended = nullptr;  // The text sees this type's parameters and outputs.
+  std::optional<int> copy;                  // This is the value of `i`.
+  std::function<std::string(const std::string&)> component;  // This gives a component's name in McStas.
 };
 
 class Names {
@@ -33,9 +33,9 @@ class Names {
   const Declared& by_setup() const { return by_setup_; }
 
   const std::string& parameter(const std::string& name) const { return parameters_.at(name); }
-  // None for a parameter that needs no copy.
+  // Returns nothing for a parameter that needs no copy.
   std::optional<std::string> global(const std::string& name) const;
-  // Any other word is returned as it is.
+  // A name that is not a uservar's is returned as it is.
   std::string uservar(const std::string& name) const;
 
   Words translated(const Words& words, const Place& place) const;
@@ -54,13 +54,13 @@ class Names {
   std::map<std::string, std::string> parameters_, globals_, uservars_;
 };
 
-// Whether it is a word of McStas's grammar, in any letter case.
+// Returns whether the name is a word of McStas's grammar, in any letter case.
 bool is_mcstas_keyword(const std::string& name);
 
 // McStas has a compiler flag in place of this parameter.
 bool is_ess_pulse(std::string_view type, const std::string& parameter);
 
-// Null if the type is, or has no such parameter.
+// Returns null if the type is null, or has no such parameter.
 const ParameterType* parameter_of(const ComponentType* type, const std::string& name);
 
 }  // namespace psim::exporter

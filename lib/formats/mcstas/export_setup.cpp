@@ -12,7 +12,7 @@ namespace psim::exporter {
 namespace {
 
 bool contains_word(WordSpan words, std::string_view text) {
-  return std::any_of(words.begin(), words.end(), [&](const Word& word) { return word.text == text; });
+  return std::ranges::any_of(words, [&](const Word& word) { return word.text == text; });
 }
 
 std::string declared_name(WordSpan declarator) {
@@ -75,7 +75,7 @@ class SetupSplitter {
     const auto must_move = [&](WordSpan declarator) {
       return is_computed(declarator) || is_repeated(type, declarator);
     };
-    if (std::none_of(declarators.begin(), declarators.end(), must_move)) {
+    if (std::ranges::none_of(declarators, must_move)) {
       for (const WordSpan declarator : declarators) note_name(declarator);
       sections_.declare += as_lines(item);
       return;
@@ -110,7 +110,7 @@ class SetupSplitter {
     const std::string& name = declarator[at].text;
     const std::string next = at + 1 < declarator.size() ? declarator[at + 1].text : "";
     if (next == "(" && declarator.back().text != "}" && script::is_library_call(name))
-      return;  // its prototype
+      return;  // This is a prototype of the library's function.
     Declared& declared = sections_.declared;
     declared.names.insert(name);
     if (next == "(") declared.functions.insert(name);
@@ -156,19 +156,19 @@ class SetupSplitter {
   }
 
   void note_constant(WordSpan type, WordSpan declarator) {
-    constexpr std::size_t kLongestValue = 1000;  // each constant could double it
+    constexpr std::size_t kLongestValue = 1000;  // Each further constant could double a value's length.
     Words value(declarator.begin() + std::min<std::ptrdiff_t>(2, std::ssize(declarator)), declarator.end());
     for (Word& word : value)
       word.text = constants_.contains(word.text) ? constants_.at(word.text) : word.text;
     const std::string& name = declarator[0].text;
     const std::string text = fmt::format("({})({})", unqualified(type), as_one_line(value));
-    // One with a value in each branch of an #if keeps its name.
+    // A constant with a value in each branch of an #if keeps its name.
     constants_[name] = constants_.contains(name) || text.size() > kLongestValue ? name : text;
   }
 
   static bool is_computed(WordSpan declarator) {
     const WordSpan value = declarator.subspan(find_outside_brackets(declarator, "="));
-    return std::any_of(value.begin(), value.end(), [](const Word& word) {
+    return std::ranges::any_of(value, [](const Word& word) {
       return word.is_name() && !script::library_constant(word.text) && word.text != "NULL";
     });
   }
@@ -207,7 +207,7 @@ class SetupSplitter {
 
   const std::set<std::string>& given_;
   Sections sections_;
-  std::map<std::string, std::string> constants_;  // their values, by name
+  std::map<std::string, std::string> constants_;  // This maps a constant's name to its value.
   std::set<std::string> macros_;
 };
 

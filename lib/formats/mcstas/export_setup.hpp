@@ -8,10 +8,10 @@
 
 namespace psim::exporter {
 
-// What a setup declares at top level.
+// This holds what a setup declares at top level.
 struct Declared {
-  std::set<std::string> names;      // of everything
-  std::set<std::string> functions;  // and macros
+  std::set<std::string> names;      // This has the names of everything.
+  std::set<std::string> functions;  // Macros count as functions.
 };
 
 struct Sections {
@@ -22,9 +22,9 @@ struct Sections {
 // `given` are globals that are declared elsewhere. To declare one again only assigns to it.
 Sections split_setup(const Words& setup, const std::set<std::string>& given = {});
 
-// Of a string's global, as in McStas's components.
+// A global string has room for this many characters, as in McStas's components.
 inline constexpr int kStringRoom = 16384;
-// The statement that gives a global its value.
+// Returns the statement that gives a global its value.
 std::string assignment_text(const std::string& name, const std::string& value, bool is_text);
 
 }  // namespace psim::exporter

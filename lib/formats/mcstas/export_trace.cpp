@@ -20,7 +20,7 @@ constexpr std::size_t kLineWidth = 100;
 
 bool is_zero(const Setting& setting) { return setting.form == Setting::Form::kNumber && setting.number == 0; }
 
-// 1e+13 rather than thirteen zeros.
+// Writes 1e+13 rather than thirteen zeros.
 std::string shortest_text(double number) {
   std::array<char, 32> digits;
   return {digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr};
@@ -30,8 +30,8 @@ std::string shortest_text(double number) {
 void add_required_defaults(const ComponentSpec& spec, const ComponentType& type,
                            std::vector<std::string>& arguments) {
   for (const ParameterType& parameter : type.parameters) {
-    const auto gives_it = [&](const NamedSetting& given) { return given.name == parameter.name; };
-    if (parameter.mcstas_requires && std::none_of(spec.parameters.begin(), spec.parameters.end(), gives_it))
+    if (parameter.mcstas_requires &&
+        std::ranges::count(spec.parameters, parameter.name, &NamedSetting::name) == 0)
       arguments.push_back(fmt::format("{}={}", parameter.name, std::get<double>(parameter.default_value)));
   }
 }
@@ -97,7 +97,7 @@ class TraceWriter {
     }
   }
 
-  // Where a setting has the value that the default parameters give it.
+  // Returns a scope in which the setting has the value that the default parameters give it.
   Scope with_defaults(const Setting& setting) {
     const bool needs_names = setting.form != Setting::Form::kNumber;
     if (needs_names && !has_defaults_) define_names(instrument_, {}, defaults_);
@@ -105,7 +105,7 @@ class TraceWriter {
     return {defaults_};
   }
 
-  // Returns a comment.
+  // Fixes the pulse's duration by a compiler flag, and returns a comment that says so.
   std::string fix_ess_pulse(const Setting& duration, const Copy& copy) {
     if (sections_.dependency.empty()) {
       Scope scope = with_defaults(duration);
@@ -147,19 +147,19 @@ class TraceWriter {
         text += fix_ess_pulse(parameter.value, copy);
         continue;
       }
-      if (const ParameterType* known = parameter_of(type, parameter.name);
-          known != nullptr && known->mcstas_lacks) {
+      const ParameterType* known = parameter_of(type, parameter.name);
+      if (known != nullptr && known->mcstas_lacks) {
         text += noted(
             parameter.value.source.where,
             fmt::format("McStas has no parameter '{}', so only psim can run this file.", parameter.name));
       }
-      arguments.push_back(parameter.name + '=' + argument_text(copy, parameter, fixed));
+      arguments.push_back(parameter.name + '=' + argument_text(copy, parameter, known, fixed));
     }
     if (type != nullptr) add_required_defaults(spec, *type, arguments);
     text += filled_lines(fmt::format("{}COMPONENT {} = {}(", start, copy.name, spec.type), arguments) + ")\n";
     if (spec.when) text += fmt::format("WHEN ({})\n", as_one_line(names_.translated(*spec.when, per_ray)));
     text += fmt::format("AT {} {}\n", triple(spec.at, fixed), frame(spec.relative, index));
-    if (spec.rotated_relative || !std::all_of(spec.rotated.begin(), spec.rotated.end(), is_zero)) {
+    if (spec.rotated_relative || !std::ranges::all_of(spec.rotated, is_zero)) {
       text += fmt::format("ROTATED {} {}\n", triple(spec.rotated, fixed),
                           frame(spec.rotated_relative.value_or(spec.relative), index));
     }
@@ -178,10 +178,9 @@ class TraceWriter {
     return text + metadata_text(instrument_, spec.name);
   }
 
-  std::string argument_text(const Copy& copy, const NamedSetting& parameter, const Place& place) {
+  std::string argument_text(const Copy& copy, const NamedSetting& parameter, const ParameterType* known,
+                            const Place& place) {
     const Setting& value = parameter.value;
-    const ParameterType* known =
-        parameter_of(catalogue_of(instrument_).find(copy.spec->type), parameter.name);
     if (value.form == Setting::Form::kQuoted && (known == nullptr || takes_text(known->domain))) {
       const bool names_uservar =
           parameter.name.starts_with("user") && !parameter.name.starts_with("username");
@@ -192,7 +191,7 @@ class TraceWriter {
     elements.reserve(value.elements.size());
     for (const Setting& element : value.elements) elements.push_back(number_text(element, names_, place));
     const auto is_number = [](const Setting& element) { return element.form == Setting::Form::kNumber; };
-    if (std::all_of(value.elements.begin(), value.elements.end(), is_number)) {
+    if (std::ranges::all_of(value.elements, is_number)) {
       return fmt::format("{{{}}}", fmt::join(elements, ", "));
     }
     // Between braces McStas reads only numbers.

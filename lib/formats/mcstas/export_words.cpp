@@ -43,14 +43,14 @@ std::string as_one_line(WordSpan words) {
     const bool holds_quote =
         word.kind == script::Token::kString && word.text.find('"', 1) + 1 < word.text.size();
     text += holds_quote ? c_string(script::unquoted({word.kind, word.text})) : word.text;
-    if (!word.after.empty() && word.text != "%") text += ' ';  // to McStas, % and a space start a comment
+    if (!word.after.empty() && word.text != "%") text += ' ';  // To McStas, % and a space start a comment.
   }
   return boost::trim_copy(text);
 }
 
 void end_statement(Words& words) {
   if (words.empty() || words.back().text == ";") return;
-  if (words.back().text == "}") {  // of a block, unless it follows =
+  if (words.back().text == "}") {  // The brace ends a block, unless its opening follows `=`.
     std::size_t open = words.size();
     for (int depth = 0; open > 0 && (open == words.size() || depth > 0);) {
       const std::string& text = words[--open].text;

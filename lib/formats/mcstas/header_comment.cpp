@@ -15,8 +15,8 @@ std::string stripped(std::string_view text, std::string_view leading = " \t") {
   return std::string(text.substr(first, text.find_last_not_of(" \t\n") + 1 - first));
 }
 
-// "[unit] doc" or "doc [unit]". Brackets also hold types and choices, as in [str] or [0/1], which a reader of
-// NeXus would take for some unit. Those stay in the description.
+// Reads "[unit] doc" or "doc [unit]". Brackets also hold types and choices, as in [str] or [0/1], which a
+// reader of NeXus would take for some unit. Those stay in the description.
 HeaderComment::Entry entry_from(const std::string& text) {
   const std::size_t opening = text.starts_with('[') ? 0 : text.ends_with(']') ? text.rfind('[') : text.npos;
   const std::size_t closing = text.find(']', opening);
@@ -36,7 +36,7 @@ HeaderComment::Entry entry_from(const std::string& text) {
 HeaderComment read_header_comment(const std::string& file_text) {
   HeaderComment header;
   char section = 0;
-  HeaderComment::Entry* entry = nullptr;  // which further lines continue
+  HeaderComment::Entry* entry = nullptr;  // Further lines continue this entry.
   std::istringstream lines(file_text);
   for (std::string written; std::getline(lines, written);) {
     const std::size_t comment_end = written.find("*/");

@@ -1,4 +1,4 @@
-// What the comment at the head of an .instr file says under %Description and %Parameters.
+// This reads what the comment at the head of an .instr file says under %Description and %Parameters.
 #pragma once
 
 #include <map>

@@ -18,7 +18,7 @@ namespace {
 
 constexpr const char* kOutputIndex = "mccode.sim";
 
-// The "key: value" lines that describe a run or one dataset, and the numbers below them.
+// A block is the "key: value" lines that describe a run or one dataset, and the numbers below them.
 struct OutputBlock {
   Location where;
   std::multimap<std::string, std::string> fields;
@@ -74,7 +74,7 @@ std::vector<OutputBlock> read_output_blocks(const std::string& path) {
   return blocks;
 }
 
-// What stands between the last pair of these brackets.
+// Returns what stands between the last pair of these brackets.
 std::string bracketed(const std::string& text, char open, char close) {
   const std::size_t start = text.rfind(open);
   return start == std::string::npos ? "" : text.substr(start + 1, text.find(close, start) - start - 1);
@@ -83,7 +83,7 @@ std::string bracketed(const std::string& text, char open, char close) {
 std::vector<AxisLayout> output_axes(const OutputBlock& block) {
   constexpr double kMostBins = 1e8;
   std::string sizes = bracketed(block.field("type"), '(', ')');
-  std::replace(sizes.begin(), sizes.end(), ',', ' ');
+  std::ranges::replace(sizes, ',', ' ');
   const std::vector<double> bins = block.parse(sizes, 0);
   if (bins.empty()) return {};
   const auto limits = block.parse(block.field(bins.size() == 1 ? "xlimits" : "xylimits"), 2 * bins.size());
@@ -104,12 +104,12 @@ std::vector<Estimate> output_bins(const OutputBlock& data, const std::vector<Axi
   std::vector<Estimate> bins;
   const std::size_t nx = axes[0].bins;
   if (axes.size() == 1) {
-    // A line for each bin: its centre, intensity, error and rays.
+    // Each bin has a line with its centre, intensity, error and rays.
     const std::vector<double> numbers = data.parse(data.numbers, 4 * nx);
     for (std::size_t x = 0; x < nx; ++x) bins.push_back({numbers[4 * x + 1], numbers[4 * x + 2]});
     return bins;
   }
-  // A matrix of intensities and then one of errors, each with a line for every y.
+  // The file has a matrix of intensities and then one of errors, each with a line for every y.
   const std::size_t ny = axes[1].bins;
   const std::vector<double> numbers = data.parse(data.numbers, 2 * nx * ny);
   for (std::size_t x = 0; x < nx; ++x) {

@@ -1,4 +1,4 @@
-// The folder that a run of McStas leaves: mccode.sim, and a text file for each monitor's output.
+// This reads the folder that a run of McStas leaves: mccode.sim, and a text file for each monitor's output.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +12,10 @@ namespace psim {
 
 struct McStasDataset {
   std::string component;
-  bool is_list = false;  // of events; nothing else is read
+  bool is_list = false;  // For a list of events, nothing else is read.
   Estimate total;
-  std::vector<AxisLayout> axes;  // in McStas's units, such as cm
-  std::vector<Estimate> bins;    // in psim's order: the first axis varies slowest
+  std::vector<AxisLayout> axes;  // The axes have McStas's units, such as cm.
+  std::vector<Estimate> bins;    // As in psim, the first axis varies slowest.
 };
 
 struct McStasOutput {
@@ -23,7 +23,7 @@ struct McStasOutput {
   std::string seed;
   bool gravity = false;
   std::vector<Assignment> parameters;
-  std::vector<McStasDataset> datasets;  // in the order written; a component may have several
+  std::vector<McStasDataset> datasets;  // These keep their order. A component may have several.
 };
 
 bool is_mcstas_output(const std::string& folder);

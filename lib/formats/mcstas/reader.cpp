@@ -13,7 +13,7 @@
 namespace psim::mcstas {
 namespace {
 
-// The code of one DEFINE INSTRUMENT, or of all.
+// This holds the code of one DEFINE INSTRUMENT, or of all of them.
 struct CodeSections {
   std::vector<script::Source> declare, uservars, initialize, save, finally;
 };
@@ -22,7 +22,7 @@ void append(std::vector<script::Source>& to, const std::vector<script::Source>& 
   to.insert(to.end(), more.begin(), more.end());
 }
 
-// What INITIALIZE declares is its own.
+// What INITIALIZE declares is local to it.
 script::Source in_braces(script::Source code) {
   code.text = "{\n" + code.text + "\n}";
   --code.where.line;
@@ -87,7 +87,7 @@ class InstrumentReader {
     }
   }
 
-  // An included instrument adds those that are new.
+  // An included instrument adds only the parameters that are new.
   void read_parameters(const HeaderComment& header, bool is_included) {
     words_.expect("(");
     while (!words_.accept(")")) {
@@ -107,7 +107,7 @@ class InstrumentReader {
     }
   }
 
-  // [type] name [/ "unit"] [= default]
+  // Reads `[type] name [/ "unit"] [= default]`.
   Parameter read_parameter() {
     Word name = words_.expect(Word::kName, "a parameter's name");
     std::string type;
@@ -242,7 +242,7 @@ class InstrumentReader {
   std::optional<script::Source> ess_pulse_;
   Instrument instrument_;
   std::set<std::string> parameter_names_;
-  std::map<std::string, HeaderComment> headers_;  // by file
+  std::map<std::string, HeaderComment> headers_;  // The keys are the files' paths.
   SourceFiles files_{instrument_};
   TokenStream words_;
   ComponentReader components_{words_, files_, instrument_, parameter_names_};

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "lib/base/paths.hpp"
 #include "lib/base/read_file.hpp"
 #include "lib/base/utf8.hpp"
 
@@ -23,11 +24,6 @@ std::optional<std::string> find_in(const std::vector<std::string>& folders, cons
     if (std::filesystem::is_regular_file(path, absent)) return path;
   }
   return std::nullopt;
-}
-
-std::string folder_of(const std::string& file) {
-  const Path folder = Path(file).parent_path();
-  return folder.empty() ? "." : folder;
 }
 
 }  // namespace
@@ -60,8 +56,8 @@ script::Source SourceFiles::load(const std::string& path, const Location& includ
 }
 
 bool SourceFiles::has_loaded(const std::string& path) const {
-  return std::any_of(instrument_.sources.begin(), instrument_.sources.end(),
-                     [&](const SourceFile& source) { return is_same_file(source.path, path); });
+  return std::ranges::any_of(instrument_.sources,
+                             [&](const SourceFile& source) { return is_same_file(source.path, path); });
 }
 
 std::vector<std::string> SourceFiles::nearby_folders(const Location& named_at) const {

@@ -38,7 +38,7 @@ std::size_t gap_length(std::string_view text) {
   return script::space_length(text);
 }
 
-// Gives the word's length too.
+// Returns the word and its length.
 std::pair<Word, std::size_t> scan_word(std::string_view text) {
   if (text.starts_with("%{")) {
     const std::size_t end = end_of_block(text);
@@ -61,8 +61,8 @@ std::pair<Word, std::size_t> scan_word(std::string_view text) {
 
 bool Word::is(std::string_view keyword_or_sign) const {
   return (kind == kName || kind == kSign) &&
-         std::equal(text.begin(), text.end(), keyword_or_sign.begin(), keyword_or_sign.end(),
-                    [](unsigned char own, char capital) { return std::toupper(own) == capital; });
+         std::ranges::equal(text, keyword_or_sign,
+                            [](unsigned char own, char capital) { return std::toupper(own) == capital; });
 }
 
 std::string Word::unquoted() const { return script::unquoted({script::Token::kString, text}); }
@@ -111,7 +111,7 @@ const Word& TokenStream::peek() {
       const Location where = word.where;
       file.advance();
       const Word name = file.word;
-      if (name.kind == Word::kInvalid) continue;  // to be refused as such
+      if (name.kind == Word::kInvalid) continue;  // The next pass refuses the invalid word.
       if (name.kind != Word::kString) throw InputError(where, "%include needs a file's name in quotes.");
       file.advance();
       include(name);

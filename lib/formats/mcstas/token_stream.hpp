@@ -1,4 +1,4 @@
-// The words of an .instr file, and of the files that it includes.
+// This splits an .instr file, and the files that it includes, into words.
 #pragma once
 
 #include <optional>
@@ -14,11 +14,12 @@ struct Word {
   enum Kind { kName, kNumber, kString, kSign, kBlock, kInclude, kInvalid, kEnd };
 
   Kind kind = kEnd;
-  std::string text;  // a string with its quotes; a block without its %{ and %}; why it is invalid
+  // A string keeps its quotes, and a block loses its %{ and %}. An invalid word holds the reason.
+  std::string text;
   Location where;
   bool follows_space = false;
 
-  // Keywords come in any case. Give them in capitals.
+  // The file may have a keyword in any letter case, but the argument must be in capitals.
   bool is(std::string_view keyword_or_sign) const;
   std::string unquoted() const;
 };
@@ -29,19 +30,19 @@ class TokenStream {
   TokenStream(const script::Source& file, SourceFiles& files);
 
   const Word& peek();
-  // Where any text follows, be it a word or not.
+  // Returns the place of any text that is left, whether or not it is a word.
   std::optional<Location> remainder() const;
   Word take();
   bool at(std::string_view keyword_or_sign) { return peek().is(keyword_or_sign); }
   bool accept(std::string_view keyword_or_sign);
   void expect(std::string_view keyword_or_sign);
   Word expect(Word::Kind kind, std::string_view wanted);
-  // The name or the string that comes next, without quotes.
+  // Returns the name or the string that comes next, without quotes.
   std::string expect_label(std::string_view wanted);
-  // `keywords` are those that could stand here, to offer the nearest.
+  // `keywords` are those that could stand here. The message offers the nearest.
   [[noreturn]] void fail_expecting(std::string_view wanted, const std::vector<std::string>& keywords = {});
 
-  // The component that words and messages belong to from now on.
+  // From now on, words and messages belong to this component.
   void set_component(std::string name) { component_ = std::move(name); }
 
  private:
@@ -49,8 +50,8 @@ class TokenStream {
     explicit OpenFile(script::Source source) : rest(std::move(source)) { advance(); }
     void advance();
 
-    Word word;            // that comes next
-    script::Source rest;  // from `offset` on
+    Word word;            // This word comes next.
+    script::Source rest;  // The text from `offset` on is still unread.
     std::size_t offset = 0;
   };
 

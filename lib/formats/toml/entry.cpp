@@ -1,6 +1,7 @@
 #include "lib/formats/toml/entry.hpp"
 
 #include <fmt/ranges.h>
+#include <boost/algorithm/string/split.hpp>
 
 #include <algorithm>
 #include <cctype>
@@ -18,20 +19,10 @@ constexpr std::string_view kNameRule = "a name has letters, digits and '_', and 
 bool is_identifier(std::string_view name) {
   const auto is_word_character = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
-         std::all_of(name.begin(), name.end(), is_word_character);
+         std::ranges::all_of(name, is_word_character);
 }
 
-std::vector<std::string_view> lines_of(std::string_view text) {
-  std::vector<std::string_view> lines;
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find('\n', start), text.size());
-    lines.push_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return lines;
-}
-
-// Of the comment or string that a text starts with; otherwise 1.
+// Returns the size of the comment or string that a text starts with, or else 1.
 std::size_t item_size(std::string_view text) {
   const char first = text[0];
   if (first == '#') return std::min(text.find('\n'), text.size());
@@ -39,11 +30,11 @@ std::size_t item_size(std::string_view text) {
   const std::string quotes(text.starts_with(std::string(3, first)) ? 3 : 1, first);
   std::size_t i = quotes.size();
   while (i < text.size() && !text.substr(i).starts_with(quotes)) i += first == '"' && text[i] == '\\' ? 2 : 1;
-  // A string in three quotes may end with more.
+  // A string in three quotes may end with more quotes.
   return quotes.size() == 1 ? i + 1 : std::min(text.find_first_not_of(first, i), text.size());
 }
 
-// What the parser's own words leave unsaid.
+// Returns what the parser's own message leaves unsaid.
 std::string cause_of_syntax_error(std::string_view line, std::string_view text, std::string_view bytes) {
   if (line.find("\\x") != std::string_view::npos && as_valid_utf8(bytes) != bytes)
     return " The file is not in UTF-8. Save it as UTF-8.";
@@ -59,7 +50,8 @@ std::string cause_of_syntax_error(std::string_view line, std::string_view text, 
 }  // namespace
 
 TomlDocument::TomlDocument(std::string_view bytes, std::string path)
-    : path_(std::move(path)), text_(as_source_text(bytes, path_)), lines_(lines_of(text_)) {
+    : path_(std::move(path)), text_(as_source_text(bytes, path_)) {
+  boost::split(lines_, text_, [](char c) { return c == '\n'; });
   refuse_deep_keys();
   try {
     table_ = toml::parse(text_);
@@ -80,8 +72,7 @@ void TomlDocument::refuse_deep_keys() const {
   for (std::size_t i = 0; i < text.size(); i += item_size(text.substr(i))) {
     if (text[i] == '=' || text[i] == ',' || text[i] == '\n') parts = 1;
     if (text[i] != '.' || i == 0 || text[i - 1] == '.' || ++parts <= kMostKeyParts) continue;
-    const std::string_view before = text.substr(0, i);
-    throw InputError({path_, 1 + static_cast<int>(std::count(before.begin(), before.end(), '\n'))},
+    throw InputError({path_, 1 + static_cast<int>(std::ranges::count(text.substr(0, i), '\n'))},
                      fmt::format("a key may have {} parts. Use fewer.", kMostKeyParts));
   }
 }
@@ -131,7 +122,7 @@ const std::string& TomlEntry::key_as_identifier() const {
 
 std::string TomlEntry::one_of(const std::vector<std::string>& words) const {
   std::string word = string();
-  if (std::find(words.begin(), words.end(), word) == words.end()) {
+  if (std::ranges::find(words, word) == words.end()) {
     refuse(fmt::format("expected \"{}\".{}", fmt::join(words, "\" or \""), did_you_mean(word, words)));
   }
   return word;
@@ -170,9 +161,8 @@ std::vector<TomlEntry> TomlEntry::entries() const {
   for (const auto& [name, value] : table()) {
     result.emplace_back(*document_, std::string(name.str()), value, where_.component);
   }
-  std::sort(result.begin(), result.end(), [](const TomlEntry& a, const TomlEntry& b) {
-    return a.node().source().begin < b.node().source().begin;
-  });
+  std::ranges::sort(result, std::less<>(),
+                    [](const TomlEntry& entry) { return entry.node().source().begin; });
   return result;
 }
 
@@ -184,7 +174,7 @@ std::optional<TomlEntry> TomlEntry::find(std::string_view key) const {
 
 void TomlEntry::allow_only(const std::vector<std::string>& keys, std::string_view table) const {
   for (const TomlEntry& entry : entries()) {
-    if (std::find(keys.begin(), keys.end(), entry.key()) != keys.end()) continue;
+    if (std::ranges::find(keys, entry.key()) != keys.end()) continue;
     throw InputError(entry.where(),
                      fmt::format("unknown key '{}' in {}, which takes: {}.{}", entry.key(), table,
                                  fmt::join(keys, ", "), did_you_mean(entry.key(), keys)));
@@ -214,6 +204,15 @@ std::string TomlEntry::shown_value() const {
     if (values.size() > kMostShown) break;
   }
   return fmt::format("[{}]", fmt::join(values, ", "));
+}
+
+std::vector<TomlEntry> one_or_several(const std::optional<TomlEntry>& entry) {
+  if (!entry) return {};
+  return entry->node().is_array() ? entry->elements("a list") : std::vector{*entry};
+}
+
+std::vector<TomlEntry> entries_of(const std::optional<TomlEntry>& table) {
+  return table ? table->entries() : std::vector<TomlEntry>{};
 }
 
 }  // namespace psim

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <charconv>
 #include <filesystem>
 
@@ -11,11 +10,6 @@
 
 namespace psim {
 namespace {
-
-std::vector<TomlEntry> one_or_several(const std::optional<TomlEntry>& entry) {
-  if (!entry) return {};
-  return entry->node().is_array() ? entry->elements("a list") : std::vector{*entry};
-}
 
 void read_header(const TomlEntry& table, Instrument& instrument) {
   table.allow_only({"name", "description", "dialect", "gravity", "uservars", "setup", "finally"},
@@ -162,7 +156,7 @@ NamedSetting read_argument(const TomlEntry& entry) {
   if (entry.node().is_boolean()) {
     return {name, {Setting::Form::kNumber, entry.boolean() ? 1.0 : 0.0, {"", entry.where()}}};
   }
-  // Few types have such a parameter, so this is more likely `at`, `rotated` or `jump`, misspelt.
+  // Few types take a list or a table, so this key is more likely `at`, `rotated` or `jump`, misspelt.
   if (entry.node().is_array() || (entry.node().is_table() && !entry.find("expr"))) {
     if (const std::string hint = did_you_mean(name, component_keys()); !hint.empty()) {
       throw InputError(entry.where(), fmt::format("unknown key '{}'.{}", entry.key(), hint));
@@ -222,11 +216,6 @@ Metadata read_metadata(const TomlEntry& table) {
   return {text_of("name"), text_of("type"), text_of("text"), text_of("component")};
 }
 
-std::vector<TomlEntry> entries_of(const TomlEntry& root, std::string_view table) {
-  const auto found = root.find(table);
-  return found ? found->entries() : std::vector<TomlEntry>{};
-}
-
 }  // namespace
 
 Instrument parse_toml_instrument(const std::string& text, const std::string& path) {
@@ -239,13 +228,13 @@ Instrument parse_toml_instrument(const std::string& text, const std::string& pat
   instrument.name = std::filesystem::path(path).stem().string();
   instrument.sources.push_back({path, "application/toml", text});
   if (const auto header = root.find("instrument")) read_header(*header, instrument);
-  for (const TomlEntry& entry : entries_of(root, "parameters")) {
+  for (const TomlEntry& entry : entries_of(root.find("parameters"))) {
     instrument.parameters.push_back(read_parameter(entry));
   }
-  for (const TomlEntry& entry : entries_of(root, "variables")) {
+  for (const TomlEntry& entry : entries_of(root.find("variables"))) {
     instrument.variables.push_back(read_variable(entry));
   }
-  for (const TomlEntry& entry : entries_of(root, "run")) read_run_setting(entry, instrument);
+  for (const TomlEntry& entry : entries_of(root.find("run"))) read_run_setting(entry, instrument);
   if (const auto components = root.find("component")) {
     for (const TomlEntry& table : components->elements("[[component]], in double brackets")) {
       instrument.components.push_back(read_component(table));

@@ -91,9 +91,8 @@ std::string toml_parameter(const Parameter& parameter) {
 }
 
 bool is_known_as_number(const ComponentType* type, const std::string& name) {
-  return type != nullptr &&
-         std::any_of(type->parameters.begin(), type->parameters.end(),
-                     [&](const ParameterType& p) { return p.name == name && !takes_text(p.domain); });
+  const auto is_it = [&](const ParameterType& p) { return p.name == name && !takes_text(p.domain); };
+  return type != nullptr && std::ranges::any_of(type->parameters, is_it);
 }
 
 class TomlWriter {

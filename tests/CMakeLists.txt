@@ -8,7 +8,7 @@ target_link_libraries(psim_tests PRIVATE psim_lib GTest::gmock GTest::gtest_main
 target_compile_options(psim_tests PRIVATE -O0)
 add_dependencies(psim_tests psim)
 
-# A stand-in for NVIDIA's driver, which tests put on LD_LIBRARY_PATH.
+# This library stands in for NVIDIA's driver, and tests put it on LD_LIBRARY_PATH.
 if(NOT engine/gpu IN_LIST PSIM_FOLDERS_LEFT_OUT)
   add_library(mock_driver SHARED engine/gpu/mock/driver.cpp)
   target_include_directories(mock_driver SYSTEM PRIVATE $<TARGET_PROPERTY:psim_lib,INTERFACE_INCLUDE_DIRECTORIES>)
@@ -17,7 +17,7 @@ if(NOT engine/gpu IN_LIST PSIM_FOLDERS_LEFT_OUT)
   add_dependencies(psim_tests mock_driver)
 endif()
 
-# One shard of the tests for each core, up to 16.
+# The tests are divided into one shard for each core, up to 16.
 cmake_host_system_information(RESULT shards QUERY NUMBER_OF_LOGICAL_CORES)
 if(shards GREATER 16)
   set(shards 16)
@@ -37,12 +37,12 @@ if(engine/mpi IN_LIST PSIM_FOLDERS_LEFT_OUT)
   target_compile_definitions(psim_tests PRIVATE PSIM_TEST_WITHOUT_MPI)
 endif()
 
-# What a user does in a shell, and what other programs judge: installation, help, schema and the manual.
+# These tests act as a user in a shell, or ask other programs: installation, help, schema and the manual.
 add_test(NAME python COMMAND sh -c [[test -n "$PSIM_NEXUS_PYTHON" || exit 77; exec "$PSIM_NEXUS_PYTHON" -m pytest -q]]
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(python PROPERTIES ENVIRONMENT PSIM_BUILD=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 77)
 
-# The validation suites. Like the tests above, they trace on the CPU unless PSIM_TEST_BACKEND is set.
+# Like the tests above, the validation suites trace on the CPU unless PSIM_TEST_BACKEND is set.
 function(psim_add_suite name)
   add_test(NAME validate_${name}
            COMMAND sh -c [[exec "$0" validate "$1" --backend "${PSIM_TEST_BACKEND:-cpu}"]] $<TARGET_FILE:psim>

@@ -25,7 +25,7 @@ def chromium(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Browser]:
 
 @pytest.fixture
 def browser(chromium: Browser) -> Iterator[Browser]:
-    """A test with this fails if a page has an error, opens a dialog or asks for anything."""
+    """A test with this fixture fails if a page has an error, opens a dialog or asks for anything."""
     chromium.problems.clear()
     yield chromium
     assert chromium.problems == []

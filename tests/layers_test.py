@@ -5,7 +5,7 @@ from pathlib import Path
 
 from shell import ROOT
 
-# They are listed from the bottom up.
+# The layers are listed from the bottom up.
 LAYERS = [
     "base",
     "script",

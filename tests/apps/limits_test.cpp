@@ -1,4 +1,4 @@
-// The limits of docs/limits.md, with 2 GB of memory.
+// These tests check the limits of docs/limits.md, with 2 GB of memory.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <sys/stat.h>
@@ -12,7 +12,7 @@ class Limits : public WithProgram {
  protected:
   // The processor time is many times what any case takes, and ends one that is quadratic.
   static std::string capped() {
-    if (kSanitized) return "";  // a sanitizer reserves terabytes
+    if (kSanitized) return "";  // A sanitizer reserves terabytes.
     return R"(sh -c 'ulimit -v 2097152; ulimit -t 60; exec "$@"' sh)";
   }
 

@@ -1,4 +1,4 @@
-// The built program, started as a user starts it.
+// These tests start the built program as a user does.
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
@@ -13,7 +13,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
-// A parallel beam of 1 n/s, of which the slit passes the share `opening`.
+// The slit passes the share `opening` of a parallel beam of 1 n/s.
 constexpr const char* kSlitInstrument = R"([instrument]
 name = "demo"
 [parameters]
@@ -51,7 +51,7 @@ class Psim : public WithProgram {
     folder.write("a.toml", text.replace(text.find(old_text), old_text.size(), new_text));
   }
 
-  // With so many rays that the refusal would never come if tracing came first.
+  // The run has so many rays that the refusal would never come if tracing came first.
   std::string refusal(const std::string& arguments = "", const std::string& environment = "") const {
     const Ending ending = psim("run a.toml -n 1e15 " + arguments, environment);
     EXPECT_EQ(ending.status, 2) << ending.err;

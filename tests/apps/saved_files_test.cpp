@@ -1,4 +1,4 @@
-// Every kind of input file, as editors and spreadsheets save it.
+// These tests read every kind of input file, as editors and spreadsheets save it.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
@@ -18,17 +18,17 @@ class SavedFiles : public WithProgram {
  protected:
   using Reading = std::function<std::string(const std::string& path)>;
 
-  // In a folder with an awkward name.
+  // Saves the file in a folder with an awkward name.
   std::string save(const std::string& name, const std::string& text) const {
     const std::string home = "Mes données (中性子)/";
     std::filesystem::create_directory(folder.path(home));
     return folder.write(home + name, text);
   }
 
-  // All the sums of a short run.
+  // Returns all the sums of a short run.
   static std::string sums_of(const std::string& instrument) {
     RunOptions one_thread = options(300);
-    one_thread.backend = Backend::kCpu;  // on which the order of additions is then fixed
+    one_thread.backend = Backend::kCpu;  // There the order of additions is fixed.
     one_thread.threads = 1;
     std::string sums;
     for (const MonitorResult& monitor : simulate(read_instrument(instrument), one_thread).monitors) {

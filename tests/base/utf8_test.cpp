@@ -11,10 +11,10 @@ TEST(Utf8, KeepsValidText) {
 }
 
 TEST(Utf8, SpellsOutOtherBytes) {
-  EXPECT_EQ(as_valid_utf8("5 \xB5s"), "5 \\xB5s");              // Latin-1
-  EXPECT_EQ(as_valid_utf8("\xE4\xB8"), "\\xE4\\xB8");           // cut short
-  EXPECT_EQ(as_valid_utf8("\xC0\x80"), "\\xC0\\x80");           // overlong
-  EXPECT_EQ(as_valid_utf8("\xED\xA0\x80"), "\\xED\\xA0\\x80");  // a surrogate
+  EXPECT_EQ(as_valid_utf8("5 \xB5s"), "5 \\xB5s");              // This is Latin-1.
+  EXPECT_EQ(as_valid_utf8("\xE4\xB8"), "\\xE4\\xB8");           // This is cut short.
+  EXPECT_EQ(as_valid_utf8("\xC0\x80"), "\\xC0\\x80");           // This is overlong.
+  EXPECT_EQ(as_valid_utf8("\xED\xA0\x80"), "\\xED\\xA0\\x80");  // This is a surrogate.
   EXPECT_EQ(as_valid_utf8(std::string{'x', '\0', 'y'}), "x\\x00y");
 }
 

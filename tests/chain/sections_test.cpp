@@ -10,7 +10,7 @@
 namespace psim::test {
 namespace {
 
-// What `psim check` says of the sections.
+// Returns what `psim check` says of the sections.
 std::string sections_of(const std::string& toml, const RunOptions& run_options = {.backend = Backend::kGpu}) {
   std::ostringstream out;
   Simulation simulation(parse_toml_instrument(toml, "test.toml"), run_options);

@@ -5,7 +5,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-// It emits pi / 1250 neutrons a second.
+// This source emits pi / 1250 neutrons a second.
 const std::string kSplitSource =
     "COMPONENT s = Source_simple(radius=.01, dist=1, focus_xw=.01, focus_yh=.01, lambda0=5, dlambda=4) AT "
     "(0, 0, 0) ABSOLUTE\n";

@@ -1,4 +1,4 @@
-"""Keys typed into an interactive bash, with tools/completion.sh."""
+"""These tests type keys into an interactive bash that has tools/completion.sh."""
 
 import re
 import shlex

@@ -4,7 +4,7 @@ from shell import Shell, with_few_rays
 
 
 def test_every_command_has_an_example_that_runs(shell: Shell) -> None:
-    # The user's own files that the examples name. Any other comes from an earlier example.
+    # The examples name these files of the user's. Any other file comes from an earlier example.
     shell.must("psim convert curved_guide -o diffractometer.instr")
     shell.must("for i in 0 1; do psim run curved_guide -n 1e4 --shard $i/2 -o part_$i.nxs; done")
     commands = shell.commands()

@@ -15,7 +15,7 @@ using ::testing::StartsWith;
 
 class CommandLines : public ::testing::Test {
  protected:
-  // The first of `run_table` is line 5.
+  // `run_table` starts on line 5.
   Request request(std::vector<std::string> words, const std::string& run_table = "") const {
     words.insert(words.begin(),
                  folder.write("m=2.toml", "[[component]]\nname = 'a'\ntype = 'Arm'\n[run]\n" + run_table));

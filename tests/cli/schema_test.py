@@ -79,7 +79,7 @@ def faults(schema: Json, text: str) -> list[str]:
 
 
 def described_keys(node: object) -> list[tuple[str, Json]]:
-    """All keys that the schema defines, at any depth, less those that it only mentions."""
+    """Returns all keys that the schema defines, at any depth, less those that it only mentions."""
     if not isinstance(node, dict):
         return []
     own = [(key, value) for key, value in node.get("properties", {}).items() if value]

@@ -1,4 +1,4 @@
-"""Examples and suites by name, from any folder."""
+"""Examples and suites are found by name, from any folder."""
 
 import json
 import shutil

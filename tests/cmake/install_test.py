@@ -1,4 +1,4 @@
-"""An installed psim, and the packages, away from the checkout."""
+"""These tests try an installed psim, and the packages, away from the checkout."""
 
 import json
 import re
@@ -50,4 +50,4 @@ def test_the_debian_package(shell: Shell) -> None:
     depends = shell.must("dpkg-deb --field psim-*.deb Depends")
     assert "libhdf5" in depends
     assert ("libncrystal-data" in depends) == ("libNCrystal" in shell.must("ldd root/usr/bin/psim"))
-    shell.must(f"dpkg-checkbuilddeps -d '{depends.strip()}' /dev/null")  # the names and versions exist
+    shell.must(f"dpkg-checkbuilddeps -d '{depends.strip()}' /dev/null")  # The names and versions exist.

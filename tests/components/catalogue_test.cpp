@@ -1,4 +1,4 @@
-// A type that is added at run time, with a kernel that is not in kernels/.
+// These tests add a type at run time, with a kernel that is not in kernels/.
 #include "lib/components/catalogue.hpp"
 
 #include <gmock/gmock.h>

@@ -1,4 +1,4 @@
-// Tables and meshes against McStas 3.7.25, which traced 4e6 rays through the same instrument.
+// These tests compare tables and meshes with McStas 3.7.25, which traced 4e6 rays in the same instrument.
 #include <fmt/core.h>
 
 #include "tests/support/data_folder.hpp"

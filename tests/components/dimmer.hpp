@@ -24,7 +24,7 @@ struct Dimmer {
 
 namespace psim::test {
 
-// A beam, a component of a type that only this instrument has, and a monitor.
+// Returns a beam, a component of a type that only this instrument has, and a monitor.
 inline Instrument with_dimmer(const std::string& type, const std::string& keys) {
   Catalogue catalogue = Catalogue::built_in();
   catalogue.add({.name = catalogue.keep(type),

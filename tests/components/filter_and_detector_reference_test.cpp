@@ -1,5 +1,5 @@
-// Windows, simple samples and the gas detector against McStas 3.7.25, which traced 1e6 rays for each case
-// (3e5 for the multilayer).
+// These tests compare windows, simple samples and the gas detector with McStas 3.7.25, which traced 1e6 rays
+// for each case (3e5 for the multilayer).
 #include "tests/components/monitors/gas_tables.hpp"
 #include "tests/components/samples/probes.hpp"
 #include "tests/components/warnings.hpp"
@@ -10,7 +10,7 @@ namespace {
 
 struct PassageReference {
   const char *type, *keys;
-  Estimate all, turned, fast;  // of the rays that go on
+  Estimate all, turned, fast;  // These count the rays that go on.
   Estimate detected;
 };
 

@@ -1,4 +1,4 @@
-// Meshes as the body of a sample and as the surface of Monitor_nD.
+// These tests use meshes as the body of a sample and as the surface of Monitor_nD.
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -66,7 +66,7 @@ TEST_F(MeshSample, HasACavityWhereOneSurfaceHoldsAnother) {
 
 class MeshMonitor : public WithDataFolder {
  protected:
-  // The columns of the list of a monitor that stands at the origin.
+  // Returns the columns of the list of a monitor that stands at the origin.
   auto hits(const std::string& script, const std::string& keys, bool gravity = false,
             Precision precision = Precision::kDouble) const {
     RunOptions chosen = finding_files(options(3000), precision);

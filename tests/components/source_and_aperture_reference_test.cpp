@@ -1,4 +1,4 @@
-// Sources, apertures and the chopper against McStas 3.7.25, which traced 4e6 rays for each case.
+// These tests compare sources, apertures and the chopper with McStas 3.7.25, which traced 4e6 rays each.
 #include <array>
 
 #include "tests/support/run.hpp"
@@ -8,7 +8,7 @@ namespace {
 
 struct BeamReference {
   const char *type, *keys;
-  std::array<Estimate, 4> intensities;  // in the order of kBeamProbes
+  std::array<Estimate, 4> intensities;  // These follow the order of kBeamProbes.
 };
 
 struct BeamProbe {
@@ -57,7 +57,7 @@ constexpr BeamReference kSourceReferences[] = {
      {{{0.000968397, 4.8e-07}, {0.000210083, 2.3e-07}, {0.000511584, 3.5e-07}, {0.000217483, 2.3e-07}}}},
 };
 
-// Each stands 1 m from this source.
+// Each component stands 1 m from this source.
 constexpr const char* kApertureReferenceSource =
     "xwidth = 0.06\nyheight = 0.1\ndist = 2\nfocus_xw = 0.06\nfocus_yh = 0.1\nlambda0 = 4\ndlambda = 1\nflux "
     "= 1e8\n";

@@ -1,4 +1,4 @@
-// The tables of the guides and of Source_gen.
+// These tests cover the tables of the guides and of Source_gen.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
@@ -14,7 +14,7 @@ using ::testing::HasSubstr;
 
 class TabulatedGuide : public WithDataFolder {
  protected:
-  // Of a ray that is reflected once, with this momentum transfer.
+  // Returns the reflectivity for a ray that is reflected once, with this momentum transfer.
   double reflectivity(const std::string& type, const std::string& keys, double q, const std::string& file,
                       Precision precision = Precision::kDouble) const {
     const std::string toml =
@@ -68,7 +68,7 @@ TEST_F(TabulatedGuide, RefusesPercentages) {
 
 class TabulatedSource : public WithDataFolder {
  protected:
-  // Of a square centimetre that shines into a square degree.
+  // This is the etendue of a square centimetre that shines into a square degree.
   static constexpr double kEtendue = kernel::kDegree * 2 * 0.008726535498373935;
 
   Outcome shine(const std::string& keys, const std::string& probes,

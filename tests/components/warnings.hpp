@@ -8,7 +8,7 @@ namespace psim::test {
 
 inline constexpr const char* kInMcStasDialect = "[instrument]\ndialect = 'mcstas'\n";
 
-// What preparing a valid instrument prints.
+// Returns what preparing a valid instrument prints.
 inline std::string warnings_about(const std::string& toml, const RunOptions& run_options = options()) {
   ::testing::internal::CaptureStderr();
   const std::string refused = refusal(toml, run_options);

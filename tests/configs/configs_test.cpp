@@ -29,11 +29,11 @@ double bin_centre(const AxisLayout& axis, int bin) { return axis.low + (bin + 0.
 
 struct Point {
   double x, y;
-  double error = 0;  // of y
+  double error = 0;  // This is the error of y.
 };
 using Plot = std::vector<Point>;
 
-// The bins of a monitor with one axis whose centres lie between two limits.
+// Returns the bins of a monitor with one axis whose centres lie between two limits.
 Plot plot_of(const MonitorResult& monitor, double low, double high) {
   Plot plot;
   for (int bin = 0; bin < std::ssize(monitor.bins); ++bin) {
@@ -62,7 +62,7 @@ Point lowest(const Plot& plot) {
                            [](const Point& a, const Point& b) { return a.y < b.y; });
 }
 
-// The centre of an image's brightest pixel within ten pixels of a place.
+// Returns the centre of an image's brightest pixel within ten pixels of a place.
 Point brightest_near(const MonitorResult& image, const Point& place) {
   const AxisLayout& across = image.layout.axes.at(0);
   const AxisLayout& up = image.layout.axes.at(1);
@@ -90,7 +90,7 @@ TEST(Configs, PowderLinesOfSiliconLieAtTheirBraggAngles) {
   const auto line = [&](int hkl_squared) {
     return plot_of(outcome.monitor("pattern"), angle_of(hkl_squared) - 1.5, angle_of(hkl_squared) + 1.5);
   };
-  const double forbidden = area(line(4));  // the diamond structure has no (200)
+  const double forbidden = area(line(4));  // The diamond structure has no (200).
   for (const int hkl_squared : {3, 8, 11, 16, 19, 24, 27, 32}) {
     EXPECT_NEAR(centroid(line(hkl_squared)), angle_of(hkl_squared), bin_width(outcome.monitor("pattern")))
         << hkl_squared;
@@ -101,7 +101,7 @@ TEST(Configs, PowderLinesOfSiliconLieAtTheirBraggAngles) {
 TEST(Configs, SansHasTheFirstMinimumOfTheSpheres) {
   for (const double radius : {80.0, 120.0}) {
     const Outcome outcome = run_config("sans", 100000, {{"radius", radius}});
-    const double expected = 4.493 / radius;  // where tan(q R) = q R
+    const double expected = 4.493 / radius;  // There tan(q R) = q R.
     const Point minimum = lowest(plot_of(outcome.monitor("curve"), 0.5 * expected, 1.3 * expected));
     // Smearing moves the minimum up to a bin outward, and flattens it so that the next bin may be the lowest.
     EXPECT_NEAR(minimum.x, expected, 2 * bin_width(outcome.monitor("curve")));
@@ -120,7 +120,7 @@ TEST(Configs, ReflectometerShowsTheCriticalEdgeAndKiessigFringes) {
   EXPECT_GT(lowest(reflectivity(0, 0.9 * edge)).y, 0.95);
   for (const Point& point : reflectivity(1.15 * edge, 1)) EXPECT_LT(point.y, 0.2) << point.x;
   for (int order = 1; order <= 3; ++order) {
-    const double expected = std::hypot(edge, order * period);  // refraction crowds the first fringes
+    const double expected = std::hypot(edge, order * period);  // Refraction crowds the first fringes.
     EXPECT_NEAR(lowest(reflectivity(expected - 0.003, expected + 0.003)).x, expected,
                 bin_width(outcome.monitor("reflected")))
         << order;
@@ -145,8 +145,9 @@ TEST(Configs, LaueSpotsAreMirrorImagesOfTheBeam) {
 
 TEST(Configs, ChopperSpectrometerHasAnElasticLineAndWingsIfAtomsDiffuse) {
   const Outcome frozen = run_config("chopper_spectrometer", 50000);
-  const double path = 11.6 + (0.3 * 0.3 + 1.0 * 1.0) / 12 / (2 * 3.0);  // the mean, over the flat detector
-  const double flight = path * 5 / 3956.03 * 1e6;                       // microseconds
+  // This is the mean path over the flat detector.
+  const double path = 11.6 + (0.3 * 0.3 + 1.0 * 1.0) / 12 / (2 * 3.0);
+  const double flight = path * 5 / 3956.03 * 1e6;  // microseconds
   const MonitorResult &detector = frozen.monitor("detector"), &spectrum = frozen.monitor("spectrum");
   // A centroid's noise is the line's rms width times the relative error of its area, here 1.7 %. For widths
   // of 5 and 9 bins, each band is 6 sigma.
@@ -195,7 +196,7 @@ TEST(Configs, PolarisedBeamIsFlippedAndPrecessesAtTheLarmorFrequency) {
 }
 
 TEST(Configs, CurvedGuideKeepsFastNeutronsAtItsOuterWall) {
-  // Below 2 angstrom they stay within radius * angle^2 / 2 = 11 mm of it, in a guide 30 mm wide.
+  // Below 2 angstrom, rays stay within radius * angle^2 / 2 = 11 mm of the outer wall, in a guide 30 mm wide.
   const Outcome outcome = run_config("curved_guide", 100000, {{"radius", 300}});
   const MonitorResult& image = outcome.monitor("fast_image");
   const std::size_t third = image.bins.size() / 3;

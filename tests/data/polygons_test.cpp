@@ -59,7 +59,7 @@ TEST_F(Meshes, ComeAsOffOrPly) {
 }
 
 TEST_F(Meshes, MayHaveConcavePolygons) {
-  // A square of 9 with a notch of 2, begun at each corner in turn.
+  // A square of 9 with a notch of 2 is begun at each corner in turn.
   for (int first = 0; first < 8; ++first) {
     std::string text = "OFF\n8 1\n0 0 0\n3 0 0\n3 3 0\n2 3 0\n2 1 0\n1 1 0\n1 3 0\n0 3 0\n8";
     for (int i = 0; i < 8; ++i) text += fmt::format(" {}", (first + i) % 8);

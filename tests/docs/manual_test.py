@@ -1,4 +1,4 @@
-"""The manual, as a reader uses it: its links lead somewhere, and its commands and code run."""
+"""These tests use the manual as a reader does: its links lead somewhere, and its commands and code run."""
 
 import math
 import re

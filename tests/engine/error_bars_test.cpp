@@ -8,7 +8,7 @@ namespace {
 
 constexpr int kSeeds = 200;
 
-// The scatter between seeds, over the quoted error.
+// This finds the ratio of the scatter between seeds to the quoted error.
 class Calibration {
  public:
   void add(const Estimate& estimate) {
@@ -37,7 +37,8 @@ TEST_P(SplitErrors, MatchTheScatterBetweenSeeds) {
   for (run_options.seed = 1; run_options.seed <= kSeeds; ++run_options.seed)
     calibration.add(run(toml, run_options).intensity("detector"));
   std::printf("scatter / error = %.3f\n", calibration.ratio());
-  EXPECT_NEAR(calibration.ratio(), 1, 0.15);  // three times the 5 % to which 200 seeds give a scatter
+  // 200 seeds give a scatter to 5 %, and this is three times that.
+  EXPECT_NEAR(calibration.ratio(), 1, 0.15);
 }
 
 INSTANTIATE_TEST_SUITE_P(Errors, SplitErrors,
@@ -77,7 +78,7 @@ TEST_P(RepeatedHits, InDifferentBinsAreAddedForTheTotal) {
   for (const Sums& bin : image.bins) EXPECT_EQ(bin.w2, 1000);
 }
 
-// Far more than one batch of a GPU can hold, from few source rays.
+// A few source rays make far more copies than one batch of a GPU can hold.
 TEST_P(RepeatedHits, SurviveOverflowingBuffers) {
   const std::string toml =
       beam(2) +
@@ -90,8 +91,8 @@ TEST_P(RepeatedHits, SurviveOverflowingBuffers) {
   EXPECT_NEAR(total.w2, static_cast<double>(ncount), 1e-10 * static_cast<double>(ncount));
 }
 
-// The same on the CPU, and with a CPU component that follows.
-TEST(DetourToTheCpu, SurvivesOverflowingBuffers) {
+// The same must hold in a host section, and before one.
+TEST(HostSection, SurvivesOverflowingBuffers) {
   const std::string many =
       component("many", "Arm", "split = 100000\nextend = 'x = 0.05 * randpm1(); y = 0.05 * randpm1();'");
   const std::string image = component("image", "PSD_monitor", "nx = 1000\nny = 1000");

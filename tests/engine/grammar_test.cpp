@@ -1,5 +1,4 @@
-// One table of instruments with analytic answers, for both modes and, through PSIM_TEST_BACKEND, both
-// backends.
+// One table of instruments with analytic answers tests both modes and, by PSIM_TEST_BACKEND, both backends.
 #include <cmath>
 
 #include "tests/support/run.hpp"
@@ -8,8 +7,8 @@ namespace psim::test {
 
 struct GrammarCase {
   std::string name;
-  std::string components;                  // they follow a uniform square beam, 1 m wide, of intensity 1
-  std::map<std::string, double> expected;  // intensity, by monitor
+  std::string components;                  // They follow a uniform square beam, 1 m wide, of intensity 1.
+  std::map<std::string, double> expected;  // This gives each monitor's intensity.
   std::map<std::string, double> rays_per_source = {};
 };
 

@@ -1,4 +1,4 @@
-// The rows of docs/testing.md's table that belong to no one component or command.
+// These tests are the rows of docs/testing.md's table that belong to no one component or command.
 #include <fmt/core.h>
 
 #include <set>
@@ -14,7 +14,7 @@ class KnownFaults : public WithDataFolder, public ::testing::WithParamInterface<
     return with_mode(GetParam(), finding_files(options(ncount)));
   }
 
-  // What a component reads in a table, at that wavelength.
+  // Returns what a component reads in a table at that wavelength.
   double table_value(const std::string& text, double wavelength) const {
     folder.write("table", text);
     return run(beam(wavelength) +
@@ -37,7 +37,7 @@ INSTANTIATE_TEST_SUITE_P(InEachMode, KnownFaults, ::testing::ValuesIn(kBothModes
 TEST_P(KnownFaults, RaysThatAre2To32ApartDiffer) {
   constexpr std::uint64_t kApart = std::uint64_t{1} << 32;
   RunOptions sparse = with_rays(kApart + 5);
-  sparse.shard = {0, 1 << 19};  // whose first block holds ray 0, and whose last holds ray 2^32
+  sparse.shard = {0, 1 << 19};  // Its first block holds ray 0, and its last holds ray 2^32.
   const auto columns =
       run(beam(2, "t = rand01();") +
               component("list", "Monitor_nD",
@@ -75,7 +75,7 @@ TEST_P(KnownFaults, RaysFallInFreeFlightAndInAGuide) {
 }
 
 TEST_P(KnownFaults, TablesMayFallOrBeUneven) {
-  constexpr double kOfWavelengths = 1e-6;  // K2V has eight digits
+  constexpr double kOfWavelengths = 1e-6;  // K2V has eight digits.
   EXPECT_NEAR(table_value("3 30\n2 20\n1 10\n", 1.5), 15, kOfWavelengths);
   EXPECT_NEAR(table_value("0 0\n1 1\n10 10\n", 0.5), 0.5, kOfWavelengths);
   EXPECT_NEAR(table_value("0 0\n1 1\n10 10\n", 5.5), 5.5, kOfWavelengths);
@@ -94,7 +94,7 @@ TEST_P(KnownFaults, AnAbsorberTransmitsOneOverE) {
 TEST_P(KnownFaults, APerfectGuideTransfersAllBrillianceAndNoMore) {
   const std::string filled =
       beam(5, "x = 0.015 * randpm1(); y = 0.015 * randpm1(); vx = 9 * randpm1(); vy = 9 * randpm1();");
-  // A 64th of the phase space: half of each side, and a quarter of each angle.
+  // The cell is a 64th of the phase space: half of each side, and a quarter of each angle.
   const std::string cell = component(
       "cell", "Monitor_nD", "options = 'previous'\nwhen = 'x > 0 && y < 0 && vx > 4.5 && fabs(vy) < 2.25'");
   const Outcome outcome =

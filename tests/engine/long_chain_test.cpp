@@ -9,9 +9,9 @@ namespace psim::test {
 
 // On a GPU these links share their code, with and without their scripts.
 TEST(LongChain, EachLinkKeepsItsOwnValuesAndScripts) {
-  constexpr int kStations = 12;
+  constexpr int kSlits = 12;
   std::string toml = beam(2, "x = rand01();");
-  for (int i = 0; i < kStations; ++i) {
+  for (int i = 0; i < kSlits; ++i) {
     const std::array<const char*, 4> scripts{"", "extend = 'p *= 2;'", "when = 'x < 0'\nextend = 'p *= 100;'",
                                              "when = '0'"};
     const std::string edge =
@@ -23,7 +23,7 @@ TEST(LongChain, EachLinkKeepsItsOwnValuesAndScripts) {
     RunOptions run_options = options();
     run_options.mode = mode;
     const Outcome outcome = run(toml, run_options);
-    for (int i = 0; i < kStations; ++i) {
+    for (int i = 0; i < kSlits; ++i) {
       const int last_slit = std::min(i, i / 4 * 4 + 1), doublings = (i + 3) / 4;
       EXPECT_TRUE(
           agrees(outcome.intensity(fmt::format("count{}", i)), std::pow(0.7, last_slit) * (1 << doublings)))

@@ -6,7 +6,7 @@
 namespace psim::test {
 namespace {
 
-// Vector and scalar components, bounces, a script, a fractional split, and tallies large and small.
+// This has vector and scalar components, bounces, a script, a fractional split, and large and small tallies.
 std::string busy_instrument() {
   return "[instrument]\ngravity = true\n" +
          component("source", "Source_simple",

@@ -13,7 +13,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-// A beam 6 cm square and 1 degree wide, at 6 angstrom.
+// The beam is 6 cm square and 1 degree wide, at 6 angstrom.
 std::string wide_beam() {
   return beam(6,
               "x = 0.03 * randpm1(); y = 0.03 * randpm1(); vx = 0.0087 * vz * randpm1(); vy = 0.0087 * vz * "
@@ -65,7 +65,7 @@ struct Overtaken {
   std::string type, keys;
 };
 
-// Planes, tilted planes, plates and bodies, all at z = 1.
+// These planes, tilted planes, plates and bodies all stand at z = 1.
 const std::vector<Overtaken>& overtaken_components() {
   static const std::vector<Overtaken> all = {
       {"Slit", "radius = 0.02\nrotated = [0, 30, 0]"},
@@ -191,7 +191,7 @@ TEST(TakingBack, EveryComponentEndsTheFlightOfARayThatItTurns) {
   for (const ComponentType* type : Catalogue::built_in().types()) {
     const std::string toml = fmt::format(
         "{}{}{}", notes, component("part", std::string(type->name), std::string(type->example)), probe);
-    if (!refusal(toml).empty()) continue;  // It needs a file.
+    if (!refusal(toml).empty()) continue;  // The type needs a file.
     RunOptions on_cpu = options(300);
     on_cpu.backend = Backend::kCpu;
     EXPECT_EQ(run(toml, on_cpu).rays("turned"), 0) << type->name;

@@ -1,4 +1,4 @@
-// --roulette and --split auto.
+// These tests cover --roulette and --split auto.
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -22,7 +22,7 @@ std::string two_pixels(const std::string& keys = "") {
   return component("pixels", "PSD_monitor", "at = [0, 0, 1]\nnx = 2\nny = 1\n" + keys);
 }
 
-// The mean number of copies, from a monitor that counts them all.
+// Returns the mean number of copies, from a monitor that counts them all.
 double copies_chosen(const std::string& before, const std::string& after) {
   RunOptions run_options = options(20000);
   run_options.split_auto = true;
@@ -59,7 +59,7 @@ TEST_P(Roulette, DrawsTheSameOnEveryBackend) {
   EXPECT_TRUE(same_results(run(toml, reference), run(toml, with_roulette(0.1, GetParam()))));
 }
 
-// As when a sample sends a few light rays to a detector, and lets the heavy beam pass.
+// This happens when a sample sends a few light rays to a detector, and lets the heavy beam pass.
 TEST_P(Roulette, SparesLightRaysThatALaterMonitorDependsOn) {
   const std::string toml = heavy_and_light() + two_pixels() +
                            component("stop", "Arm", "split = 3\nextend = 'if (x < 0) ABSORB;'") +

@@ -1,5 +1,5 @@
-// The fuzz targets on seeded mutations of valid input: each gives a result or an InputError, and keeps the
-// properties that it checks.
+// These tests run the fuzz targets on seeded mutations of valid input. Each target gives a result or an
+// InputError, and keeps the properties that it checks.
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -27,7 +27,7 @@ std::vector<std::string> texts_in(const std::string& folder) {
   return texts;
 }
 
-// One to three slips: a piece is lost, stands in another place too, or gives way to something awkward.
+// Makes one to three slips: a piece is lost, stands in another place too, or gives way to something awkward.
 std::string mutated(std::string text, std::mt19937& random) {
   static const std::vector<std::string> kAwkward = {
       "0", "-1", "1e308", "1e-320", "2147483648", "nan",    "\n",     "\r",  " ", ",",

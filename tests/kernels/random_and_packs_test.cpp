@@ -10,7 +10,7 @@
 
 namespace psim::kernel {
 
-// The known answers that Philox's authors publish.
+// Philox's authors publish these known answers.
 TEST(Philox, GivesThePublishedValues) {
   const auto zeros = philox<U32>({{0, 0, 0, 0}}, {0, 0});
   const auto pi = philox<U32>({{0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}}, {0xa4093822, 0x299f31d0});
@@ -73,7 +73,7 @@ TYPED_TEST(Packs, SineAndCosineAreRightToRounding) {
   }
 }
 
-// The largest relative error, in units of epsilon, for arguments spread over a range.
+// Returns the largest relative error, in units of epsilon, for arguments spread over a range.
 template <class T, class Ours, class Exact>
 double worst_error(double low, double high, const Ours& ours, const Exact& exact) {
   long double worst = 0;

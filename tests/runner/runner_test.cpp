@@ -1,4 +1,4 @@
-// The runner as a library: it reports through its sinks alone, can be cancelled, and serves call after call.
+// As a library, the runner reports through its sinks alone, can be cancelled, and serves call after call.
 #include "lib/runner/runner.hpp"
 
 #include <gmock/gmock.h>

@@ -1,4 +1,4 @@
-// A program and one ray to try scripts on.
+// This bench has a program and one ray to try scripts on.
 #pragma once
 
 #include <gmock/gmock.h>

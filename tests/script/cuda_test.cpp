@@ -12,7 +12,7 @@
 namespace psim::script {
 namespace {
 
-// The CUDA text of some scripts, compiled for one thread of the host.
+// This compiles the CUDA text of some scripts for one thread of the host.
 class PretendGpu {
  public:
   PretendGpu(const Program& program, const std::vector<RayScript>& scripts)

@@ -1,4 +1,4 @@
-// Where C's arithmetic is not what a user of TOML means.
+// These tests cover the cases where C's arithmetic is not what a user of TOML means.
 #include <gmock/gmock.h>
 
 #include "lib/script/program.hpp"
@@ -10,7 +10,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-// With the whole numbers n = 3 and even = 4.
+// The expression sees the whole numbers n = 3 and even = 4.
 double value_of_expression(const std::string& expression, const std::string& setup = "",
                            bool mcstas_rules = false) {
   script::Program program({.mcstas_rules = mcstas_rules});

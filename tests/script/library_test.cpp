@@ -125,7 +125,7 @@ TEST(ScriptLibrary, SamplersHaveTheirMoments) {
                              {}});
     const double mean = bench.real("sum") / kSamples;
     EXPECT_NEAR(mean, sampler.mean, 4 * std::sqrt(sampler.variance / kSamples)) << sampler.call;
-    // Of these the normal distribution has the noisiest variance.
+    // Of these distributions, the normal one has the noisiest variance.
     EXPECT_NEAR(bench.real("squares") / kSamples - mean * mean, sampler.variance,
                 4 * sampler.variance * std::sqrt(2. / kSamples))
         << sampler.call;

@@ -122,7 +122,7 @@ class Generator {
  private:
   static constexpr int kExpressionDepth = 2;
 
-  // Not a std::distribution, whose numbers differ between libraries.
+  // This avoids the standard distributions, whose numbers differ between libraries.
   std::size_t below(std::size_t count) { return random_() % count; }
   const std::string& one_of(const Patterns& patterns) { return patterns[below(patterns.size())]; }
 

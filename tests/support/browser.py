@@ -1,4 +1,4 @@
-"""Headless Chromium, driven by its DevTools protocol through a pair of pipes."""
+"""This drives headless Chromium by its DevTools protocol, through a pair of pipes."""
 
 import json
 import os
@@ -9,14 +9,14 @@ import time
 from pathlib import Path
 from typing import Any
 
-PATIENCE = 60  # seconds, for anything
+PATIENCE = 60  # Any wait ends after this many seconds.
 FLAGS = [
     "--headless",
     "--remote-debugging-pipe",
     "--disable-dev-shm-usage",
-    "--use-angle=swiftshader",  # WebGL without a graphics card
+    "--use-angle=swiftshader",  # This gives WebGL without a graphics card.
     "--enable-unsafe-swiftshader",
-    "--disable-gpu-compositing",  # which would draw all else that slow way too
+    "--disable-gpu-compositing",  # Compositing would draw all else that slow way too.
     "--disable-renderer-backgrounding",
     "--disable-backgrounding-occluded-windows",
     "--no-first-run",
@@ -25,7 +25,7 @@ FLAGS = [
     "--disable-quic",
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND",
-    *(["--no-sandbox"] if os.geteuid() == 0 else []),  # Chromium has none for root
+    *(["--no-sandbox"] if os.geteuid() == 0 else []),  # Chromium has no sandbox for root.
 ]
 NO_DESKTOP = {"DBUS_SESSION_BUS_ADDRESS": "disabled:", "DBUS_SYSTEM_BUS_ADDRESS": "disabled:"}
 # Three frames on, a card that has come into sight is either busy or drawn.
@@ -40,7 +40,7 @@ def find_chromium() -> str | None:
 
 
 class Browser:
-    """One tab. `problems` gathers its errors, its dialogs and its requests for anything but the page."""
+    """This is one tab. `problems` gathers its errors, dialogs and requests for anything but the page."""
 
     def __init__(self, program: str, folder: Path) -> None:
         self.downloads = folder / "downloads"
@@ -53,7 +53,7 @@ class Browser:
         # Chromium reads descriptor 3 and writes 4.
         redirection = 'exec "$@" 3<&0 4>&1 </dev/null &>"$0"'
         chromium = [program, *FLAGS, f"--user-data-dir={folder}/profile"]
-        # In a session of its own, its threads of low priority get their turn on a busy machine too.
+        # In a session of its own, Chromium's threads of low priority get their turn on a busy machine too.
         self._process = subprocess.Popen(
             ["bash", "-c", redirection, f"{folder}/log", *chromium],
             stdin=subprocess.PIPE,
@@ -107,7 +107,7 @@ class Browser:
         return reply["result"].get("value")
 
     def await_value(self, script: str) -> object:
-        """Evaluates it frame by frame, until it is true."""
+        """Evaluates the condition frame by frame, until it is true."""
         return self.evaluate(f"""(async () => {{
           while (!({script})) await new Promise(requestAnimationFrame);
           return {script};
@@ -121,7 +121,7 @@ class Browser:
         self.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
 
     def drag(self, start: tuple[float, float], end: tuple[float, float]) -> None:
-        """A click, if the two are one place."""
+        """The drag is a click if both ends are one place."""
         middle = ((start[0] + end[0]) / 2, (start[1] + end[1]) / 2)
         self.move(*start)
         steps = [("mousePressed", start), ("mouseMoved", middle), ("mouseMoved", end), ("mouseReleased", end)]

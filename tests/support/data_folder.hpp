@@ -7,7 +7,7 @@
 
 namespace psim::test {
 
-// For tests that write their data files.
+// This fixture is for tests that write their data files.
 class WithDataFolder : public ::testing::Test {
  protected:
   RunOptions finding_files(RunOptions run_options = options(),

@@ -6,7 +6,7 @@
 
 namespace psim::test {
 
-// The message of the InputError that `action` throws; empty if it throws none.
+// Returns the message of the InputError that `action` throws, or "" if it throws none.
 template <class Action>
 std::string input_error_of(const Action& action) {
   try {

@@ -1,4 +1,4 @@
-// OFF files for tests.
+// This writes OFF files for tests.
 #pragma once
 
 #include <fmt/core.h>
@@ -9,7 +9,7 @@
 
 namespace psim::test {
 
-// Boxes, each from its lowest corner to its highest. The faces turn both ways, and are those at the low and
+// Each box runs from its lowest corner to its highest. The faces turn both ways, and are those at the low and
 // the high x, then y, then z.
 inline std::string boxes_as_off(const std::vector<std::array<double, 6>>& boxes) {
   constexpr int kFaces[6][4] = {{0, 2, 6, 4}, {1, 3, 7, 5}, {0, 1, 5, 4},

@@ -1,4 +1,4 @@
-"""Instruments for the tests of psim's pages, the data in a page, and a reader's handling of one."""
+"""These helpers make instruments for the tests of pages, read a page's data, and act as its reader."""
 
 import base64
 import csv
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from browser import Browser
 
-# Whatever could end a script, an attribute, a label, a template, a cell or a file's name.
+# This text has whatever could end a script, an attribute, a label, a template, a cell or a file's name.
 MARKUP = "</script><!--<img src=x onerror=alert(1)><a href='//x'>%{y}$a$&lt;&x;]]>\",../é"
 
 
@@ -38,13 +38,13 @@ def data_in(page: Path) -> dict[str, Any]:
 
 
 def with_text(parent: str, selector: str, text: str) -> str:
-    """JavaScript that finds an element."""
+    """Returns JavaScript that finds an element."""
     return f"[...{parent}.querySelectorAll('{selector}')].find((e) => e.textContent === {json.dumps(text)})"
 
 
 @dataclass
 class Card:
-    """The figure under a heading. Making one scrolls to it."""
+    """This is the figure under a heading. Making one scrolls to it."""
 
     browser: Browser
     heading: str
@@ -64,7 +64,7 @@ class Card:
         return str(self.evaluate("card.innerText"))
 
     def press(self, label: str) -> None:
-        """A button, or an entry of a menu."""
+        """Presses a button, or chooses an entry of a menu."""
         self.evaluate(f"""
           const control = {with_text("card", "button, option", label)};
           control.selected = true;

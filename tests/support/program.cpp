@@ -96,7 +96,7 @@ std::vector<std::vector<double>> sorted_events(const ResultFile& file, const Mon
 
 bool same_events(const ResultFile& a, const ResultFile& b, const MonitorLayout& layout) {
   const auto ours = sorted_events(a, layout), theirs = sorted_events(b, layout);
-  const double tolerance = layout.particle_file ? 1e-6 : 1e-12;  // MCPL holds floats
+  const double tolerance = layout.particle_file ? 1e-6 : 1e-12;  // MCPL holds floats.
   return std::equal(
       ours.begin(), ours.end(), theirs.begin(), theirs.end(), [&](const auto& x, const auto& y) {
         return std::equal(x.begin(), x.end(), y.begin(),

@@ -1,4 +1,4 @@
-// The built program, started as a user starts it, and the files that it writes.
+// These helpers start the built program as a user does, and read the files that it writes.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -17,14 +17,14 @@ inline constexpr bool kSanitized = false;
 #endif
 
 struct Ending {
-  int status;  // or 128 + the signal, as in a shell
+  int status;  // A signal gives 128 + its number, as in a shell.
   std::string out, err;
 };
 
-// The path of the psim beside the tests.
+// Returns the path of the psim beside the tests.
 std::string psim_program();
 
-// A shell command in the background. One that is left running is killed.
+// A Process is a shell command in the background. One that is left running is killed.
 class Process {
  public:
   Process(const std::string& folder, const std::string& command);
@@ -34,7 +34,7 @@ class Process {
 
   void signal(int number) const;
   bool has_ended();
-  // Throws if that takes minutes.
+  // Throws if the wait takes minutes.
   Ending wait();
 
  private:
@@ -45,27 +45,28 @@ class Process {
 
 class WithProgram : public ::testing::Test {
  protected:
-  // In `folder`, and with --backend for the commands that trace. `before` may hold variables or a launcher.
-  // The shell reads both.
+  // The command runs in `folder`, with --backend if it traces. `before` may hold variables or a launcher. The
+  // shell reads both arguments.
   static std::string command(const std::string& arguments, const std::string& before = "");
   Ending psim(const std::string& arguments, const std::string& before = "") const;
-  // Expects it to succeed, and returns its standard error.
+  // Expects the command to succeed, and returns its standard error.
   std::string must(const std::string& arguments, const std::string& before = "") const;
   // Expects exit status 2, and returns the message.
   std::string refusal_of(const std::string& arguments, const std::string& before = "") const;
 
-  // Options for an endless run, so that a GPU lists no more events than a test can compare.
+  // These options slow an endless run, so that a GPU lists no more events than a test can compare.
   static std::string unhurried() { return " --innerloop 256"; }
 
-  // Until the process has written that file anew, or has ended.
+  // Waits until the process has written that file anew, or has ended.
   void wait_for_new(const std::string& name, Process& process) const;
 
-  // Equal points, statuses, limits, counts and events, and sums that differ by rounding alone.
+  // The files must have equal points, statuses, limits, counts and events, and sums equal but for rounding.
   ::testing::AssertionResult same_files(const std::string& a, const std::string& b) const;
 
-  // A beam of 1 n/s, flat from `shortest` to 6 angstrom and split in three, with the monitors "spectrum",
-  // "image" (automatic limits, if `factor` is 1), "spin" (a mean) and "hits" (a list of the share `listed` of
-  // the rays). The parameters are these two, `bins`, `factor` (from 0, on the weight) and `label`.
+  // Writes a beam of 1 n/s, flat from `shortest` to 6 angstrom and split in three, with the monitors
+  // "spectrum", "image" (automatic limits, if `factor` is 1), "spin" (a mean) and "hits" (a list of the share
+  // `listed` of the rays). The parameters are these two, `bins`, `factor` (from 0, on the weight) and
+  // `label`.
   void write_instrument(const std::string& name = "a.toml", const std::string& more = "") const;
 
   const TemporaryFolder folder;

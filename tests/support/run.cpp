@@ -149,7 +149,7 @@ std::string beam(double wavelength, const std::string& script) {
     table += fmt::format("\n{:.6g} +- {:.2g}, expected {:.6g}", pool.w / n, std::sqrt(pool.w2) / n,
                          pool.expected / n);
   }
-  // Wilson and Hilferty: the cube root of chi-square is nearly normal.
+  // Wilson and Hilferty found that the cube root of chi-square is nearly normal.
   const auto freedom = static_cast<double>(pools.size());
   const double variance = 2 / (9 * freedom);
   if (std::cbrt(chi2 / freedom) - (1 - variance) <= kSigmas * std::sqrt(variance))

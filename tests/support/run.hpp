@@ -14,14 +14,14 @@
 
 namespace psim::test {
 
-// On the CPU, unless PSIM_TEST_BACKEND=gpu: then every test that traces rays needs a GPU, and fails without.
+// Tests trace on the CPU. With PSIM_TEST_BACKEND=gpu, every test that traces needs a GPU, and fails without.
 RunOptions options(std::uint64_t ncount = 100000, std::vector<Assignment> assignments = {});
 
 inline constexpr std::array kBothPrecisions{Precision::kDouble, Precision::kSingle};
 RunOptions in_precision(Precision precision, std::uint64_t ncount = 100000);
 
 struct Outcome : RunResult {
-  // By monitor, then by column; "ray_id" and "weight" are columns too.
+  // The keys are the monitor and then the column. "ray_id" and "weight" are columns too.
   std::map<std::string, std::map<std::string, std::vector<double>>> events;
 
   const MonitorResult& monitor(const std::string& monitor_name) const;
@@ -36,35 +36,35 @@ RunResult simulate(const Instrument& instrument, const RunOptions& run_options =
 // The text is called "test.toml".
 Outcome run(const std::string& toml, const RunOptions& run_options = options());
 
-// The message of the InputError that preparing the instrument gives; empty if there is none.
+// Returns the message of the InputError that preparing the instrument gives, or "" if there is none.
 std::string refusal(const std::string& toml, const RunOptions& run_options = options());
 
-// A [[component]] table. `keys` are lines of TOML.
+// Returns a [[component]] table. `keys` are lines of TOML.
 std::string component(const std::string& name, const std::string& type, const std::string& keys = "");
 
-// An Arm called "beam" that emits rays of total intensity 1/s along z from the origin at t = 0, with this
-// wavelength. `script` may then change them.
+// Returns an Arm called "beam" that emits rays of total intensity 1/s along z from the origin at t = 0, with
+// this wavelength. `script` may then change them.
 std::string beam(double wavelength, const std::string& script = "");
 
-// Within 4.5 standard deviations, or rounding: a right value fails once in 150,000.
+// Values agree within 4.5 standard deviations, or rounding. A right value fails once in 150,000.
 ::testing::AssertionResult agrees(const Estimate& measured, const Estimate& expected);
 ::testing::AssertionResult agrees(const Estimate& measured, double expected);
 
-// A chi-square test of each bin's intensity, given the bin's number; sparse bins are pooled.
+// Makes a chi-square test of each bin's intensity, given the bin's number. Sparse bins are pooled.
 ::testing::AssertionResult bins_agree(const MonitorResult& monitor,
                                       const std::function<double(int)>& expected);
 
-// The same for a monitor with one axis, against intensity per unit of that axis.
+// Does the same for a monitor with one axis, against intensity per unit of that axis.
 ::testing::AssertionResult follows(const MonitorResult& monitor,
                                    const std::function<double(double)>& density);
 
-// Equal ray counts in every bin, and sums that differ by rounding alone: 1e-10 relative.
+// Every bin must have equal ray counts, and sums that differ by rounding alone (1e-10 relative).
 ::testing::AssertionResult same_results(const RunResult& a, const RunResult& b);
 
-// The text of a file of the repository, whose root is where tests run.
+// Returns the text of a file of the repository, whose root is where tests run.
 std::string file_text(const std::string& path);
 
-// By the midpoint rule.
+// Integrates by the midpoint rule.
 double integrate(const std::function<double(double)>& function, double low, double high, int points = 2000);
 
 }  // namespace psim::test

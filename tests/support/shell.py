@@ -1,4 +1,4 @@
-"""A user's shell, in a folder of its own, with the psim under test on PATH."""
+"""This is a user's shell, in a folder of its own, with the psim under test on PATH."""
 
 import os
 import re
@@ -25,7 +25,7 @@ class Shell:
             capture_output=True,
             text=True,
             timeout=300,
-            start_new_session=True,  # so that an interactive shell leaves the terminal alone
+            start_new_session=True,  # An interactive shell then leaves the terminal alone.
             check=False,
         )
 
@@ -51,7 +51,7 @@ class Shell:
         return re.findall(r"^  psim (\w+)", self.must("psim --help"), re.MULTILINE)
 
     def options(self, command: str) -> dict[str, str]:
-        """Each option of a command, with the name of its value."""
+        """Returns each option of a command, with the name of its value."""
         text = self.must(f"psim {command} --help")
         return dict(re.findall(r"^  (?:-\w,|   ) (--[\w-]+) ?(\S*)", text, re.MULTILINE))
 

@@ -11,7 +11,7 @@
 
 namespace psim::test {
 
-// A new, empty folder, which goes with this object.
+// This is a new, empty folder, which is deleted with the object.
 class TemporaryFolder {
  public:
   TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "psim-test-XXXXXX") {
@@ -39,7 +39,7 @@ class TemporaryFolder {
     return bytes.str();
   }
 
-  // Sorted.
+  // The names are sorted.
   std::vector<std::string> names() const {
     std::vector<std::string> found;
     for (const auto& entry : std::filesystem::directory_iterator(path_))

@@ -4,7 +4,7 @@
 
 namespace psim::test {
 
-// As a single run that is done. `output` is an OutputFile, which may be a temporary one.
+// Writes the result as a single run that is done. `output` is an OutputFile, which may be a temporary one.
 void write_result(auto&& output, const RunResult& result, const std::string& command_line) {
   Overview& overview = output.overview();
   if (!overview.points[0].has_result()) output.points().add(0, result);

@@ -1,7 +1,7 @@
-// A figure with its heading, controls and notes. It is drawn only while it is in sight.
+// A card is a figure with its heading, controls and notes. It is drawn only while it is in sight.
 "use strict";
 
-// Colours that stay apart for the colour-blind too (after Okabe and Ito).
+// These colours stay apart for the colour-blind too (after Okabe and Ito).
 const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#555555"];
 
 const TICK_NUMBERS = { exponentformat: "power", minexponent: 4 };
@@ -10,7 +10,7 @@ function colourOf(index) {
   return PALETTE[index % PALETTE.length];
 }
 
-// From blue at 0 to red at 1.
+// The colour runs from blue at 0 to red at 1.
 function rampColour(share) {
   return `hsl(${Math.round(250 * (1 - share))}, 75%, 44%)`;
 }
@@ -25,7 +25,7 @@ function axisLayout(quantity, more = {}) {
   return { title: axisTitle(quantity), ...rules, ...numbers, ...ticks, ...more };
 }
 
-// In place of a figure.
+// These notes stand in place of a figure.
 function emptyFigure(...notes) {
   const hidden = () => ({ visible: false, title: { text: "" } });
   return { traces: [], layout: { xaxis: hidden(), yaxis: hidden() }, notes, rows: () => [] };

@@ -1,4 +1,4 @@
-// The data that psim has put in the page.
+// This reads the data that psim has put in the page.
 "use strict";
 
 function unpack(base64) {
@@ -17,7 +17,7 @@ function indices(count) {
   return Array.from({ length: count }, (_, i) => i);
 }
 
-// The least and the greatest finite number in some lists; [Infinity, -Infinity] if there is none.
+// Returns the least and the greatest finite number in some lists, or [Infinity, -Infinity] if there is none.
 function extent(lists, counts = () => true) {
   let low = Infinity;
   let high = -Infinity;
@@ -41,7 +41,7 @@ function groupedBy(items, keyOf) {
   return groups;
 }
 
-// At most so many, from the first to the last.
+// Returns at most so many items, from the first to the last.
 function evenlyChosen(items, most) {
   if (items.length <= most) return items;
   return indices(most).map((i) => items[Math.round((i * (items.length - 1)) / Math.max(most - 1, 1))]);

@@ -1,4 +1,4 @@
-// Elements and controls. A string becomes a text node, and never markup.
+// These functions make elements and controls. A string becomes a text node, and never markup.
 "use strict";
 
 // `tag` may end in classes, as "p.note". Children may be nested in lists; false and undefined are none.
@@ -78,7 +78,7 @@ function choice(labels, state, key, changed) {
   return element("span.buttons", buttons);
 }
 
-// Sets a whole number up to `last`. After another has set that, `show` moves the slider.
+// Sets a whole number up to `last`. After another control has set that number, `show` moves the slider.
 function slider(label, last, describe, state, key, changed) {
   const input = Object.assign(element("input"), { type: "range", max: last });
   const output = element("output");

@@ -1,4 +1,4 @@
-// Figures as SVG or PNG, and their numbers as CSV.
+// This saves figures as SVG or PNG, and their numbers as CSV.
 "use strict";
 
 function download(name, ending, address) {
@@ -9,7 +9,7 @@ function download(name, ending, address) {
   }).click();
 }
 
-// As it is zoomed, and with its heading.
+// Saves the figure as it is zoomed, with its heading.
 async function saveImage(plot, heading, format) {
   const room = 34;
   const { layout } = plot;

@@ -1,9 +1,10 @@
-// Numbers, units and names as a reader wants them.
+// These functions write numbers, units and names as a reader wants them.
 "use strict";
 
 // plotly.js reads tags, entities and templates in a label. This makes it show the text as it is.
 function literal(text) {
-  const wordJoiner = "\u2060"; // unseen; it keeps the export to SVG from making markup of "&name;" and "]]>"
+  // This unseen character keeps the export to SVG from making markup of "&name;" and "]]>".
+  const wordJoiner = "\u2060";
   return String(text)
     .replace(/[\u0000-\u001f\ufffe\uffff]/g, " ")
     .replace(/[&\]]/g, `$&${wordJoiner}`)
@@ -42,7 +43,7 @@ function withUnit(text, unit) {
   return `${text} ${formatUnit(unit).replace(/^1\//, "/")}`.trimEnd();
 }
 
-// Both to the error's second digit, as in (4.762 ± 0.046)e10; but the value to at most eight digits.
+// Rounds both to the error's second digit, as in (4.762 ± 0.046)e10, but the value to at most eight digits.
 function formatEstimate(value, error, unit) {
   if (!Number.isFinite(value)) return "none";
   const powerOf = (number) => Math.floor(Math.log10(Math.abs(number)));

@@ -1,4 +1,4 @@
-// The lines that appear beside the pointer. They are plain text, which plotly.js's own would not be.
+// A tooltip is the lines that appear beside the pointer. They are plain text, which plotly.js's own would not be.
 "use strict";
 
 const tooltip = {

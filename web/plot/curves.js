@@ -1,10 +1,10 @@
-// Curves with error bars, and below them their differences.
+// This draws curves with error bars, and below them their differences.
 //
 // A curve is {name, colour, x, values, errors, rays}. It may have `edges`, of its bins; `sigmas`, its difference
 // from the first; `settings(i)`, what else sets a value apart; `pick(i)`; and `isScattered`, to have no line.
 "use strict";
 
-const MOST_ERROR_BARS = 400; // more become a band
+const MOST_ERROR_BARS = 400; // More error bars than this become a band.
 
 function describeValue(curve, i, x, y) {
   const place = x.ticks ? x.ticks.labels[curve.x[i]] : curve.x[i];
@@ -20,7 +20,7 @@ function describeValue(curve, i, x, y) {
   ];
 }
 
-// Through the values, or for bins along their tops.
+// The outline runs through the values, or for bins along their tops.
 function outlineOf({ x, edges }, y) {
   if (!edges) return { x, y };
   const ends = indices(2 * x.length);

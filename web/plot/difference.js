@@ -1,10 +1,10 @@
-// How far two results lie apart, in standard deviations.
+// This finds how far two results lie apart, in standard deviations.
 "use strict";
 
 const DIFFERENCE = { label: "Difference", unit: "sigma" };
 const RAYS_FOR_A_NORMAL_ERROR = 20;
 
-// Of b's value number j from a's number i, as if they were independent. NaN where neither has an error.
+// Compares b's value j with a's value i, as if they were independent. Returns NaN where neither has an error.
 function sigmasApart(a, i, b, j = i) {
   const error = Math.hypot(a.errors[i], b.errors[j]);
   return error > 0 ? (b.values[j] - a.values[i]) / error : NaN;
@@ -14,12 +14,12 @@ function formatSigmas(sigmas) {
   return Number.isFinite(sigmas) ? `${sigmas < 0 ? "−" : "+"}${Math.abs(sigmas).toFixed(2)} σ` : "";
 }
 
-// For results with the same bins.
+// The two results must have the same bins.
 function binDifferences(a, b) {
   return b.values.map((_, i) => sigmasApart(a, i, b));
 }
 
-// Of two {file, frame}. Noise alone makes the rms about 1.
+// Both arguments are {file, frame}. Noise alone makes the rms about 1.
 function differenceSummary(first, other) {
   const [a, b] = [first.frame, other.frame];
   const name = `${other.file.label} − ${first.file.label}`;

@@ -1,7 +1,7 @@
 // A frame is one histogram of one file, at one point of its sweep.
 "use strict";
 
-// With the centres and edges of the bins as they are shown.
+// Adds the centres and edges of the bins as they are shown.
 function binnedAxis(axis) {
   const { low, high, bins, merged } = axis;
   const at = (bin) => (low * (bins - bin) + high * bin) / bins;
@@ -13,7 +13,7 @@ function binnedAxis(axis) {
   };
 }
 
-// The frame for the sliders' point, or for the nearest that is on the page; and a note if it is not that point's.
+// Returns the frame for the sliders' point, or else the nearest that is on the page, with a note that says so.
 function chosenFrame(file, frames) {
   const { point } = file.sweep;
   const missing = (reason) => ({ note: `${file.label} ${reason}.` });
@@ -47,7 +47,7 @@ function frameNotes(file, monitor, frame) {
   return notes;
 }
 
-// Why two frames cannot be subtracted, if so.
+// Says why two frames cannot be subtracted, or returns false if they can.
 function mismatch(a, b) {
   const describe = ({ frame, monitor }) => [
     monitor.unit,

@@ -1,4 +1,4 @@
-// Which runs the page shows.
+// The header says which runs the page shows.
 "use strict";
 
 function progressNote(file) {

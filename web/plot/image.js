@@ -1,4 +1,4 @@
-// Values over two axes, as colours.
+// This draws values over two axes as colours.
 //
 // An image is {x, y, values, errors, rays}, with y varying fastest. An axis is {label, unit, centres}, and may have
 // `edges`, or `ticks`.
@@ -79,7 +79,7 @@ function imageFigure(image, quantity, isLog, colours = colouring([image.values],
     plot_bgcolor: "#e9edf2",
   };
   const notes = isLog ? logNotes([values], "bin", DECADES_OF_AN_IMAGE) : [];
-  const fit = errors && pixelFitter(image, shadesOf); // a mean of differences would be no longer in σ
+  const fit = errors && pixelFitter(image, shadesOf); // A mean of differences would no longer be in σ.
   return { traces: [trace], layout, notes, fit, rows: () => imageRows(image, quantity) };
 }
 

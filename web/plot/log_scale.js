@@ -1,4 +1,4 @@
-// Ranges, ticks and notes for logarithmic scales.
+// These functions give the ranges, ticks and notes of logarithmic scales.
 "use strict";
 
 // A ray that has passed a mirror's cut-off may weigh 1e-100 of the rest, and a scale down to it would show nothing.
@@ -11,13 +11,13 @@ function logRange(lists, decades) {
   return { low: Math.max(least, high - decades), high, isCut: least < high - decades };
 }
 
-// As plotly.js writes its own ticks.
+// Writes a number as plotly.js writes its own ticks.
 function withPowerOfTen(value) {
   const [mantissa, power] = value.toExponential(2).split("e").map(Number);
   return `${mantissa === 1 ? "" : `${mantissa}×`}10<sup>${String(power).replace("-", "−")}</sup>`;
 }
 
-// Round numbers between two powers of ten, as dense as suits so many decades. `tickvals` are powers too.
+// Returns round numbers between two powers of ten, as dense as suits so many decades. `tickvals` are powers too.
 function logTicks(low, high, decades = high - low) {
   const step = Math.max(1, Math.ceil(decades / 8));
   const mantissas =

@@ -1,4 +1,4 @@
-// The loss table: what enters each component.
+// The loss table shows what enters each component.
 "use strict";
 
 const MOST_NAMED_TICKS = 60;

@@ -1,4 +1,4 @@
-// The page of `psim plot`.
+// This builds the page of `psim plot`.
 "use strict";
 
 // A file goes by its name alone, unless another has the same.

@@ -1,9 +1,9 @@
-// The cards of a monitor's bins. A source is {file, monitor, frames}: one histogram of one file.
+// This makes the cards of a monitor's bins. A source is {file, monitor, frames}: one histogram of one file.
 "use strict";
 
 const MOST_CURVES = 10;
 
-// Each with the frame that its sliders choose; those without one leave only a note.
+// Gives each source the frame that its sliders choose. A source without one leaves only a note.
 function atSliders(sources) {
   const all = sources.map((source) => ({ ...source, ...chosenFrame(source.file, source.frames) }));
   const shown = all.filter((source) => source.frame);
@@ -52,7 +52,7 @@ function overlayFigure(sources, isLog) {
   return withNotes(figure, notes, captionOf(first), summaries);
 }
 
-// One curve for each of several values of the parameter `along`.
+// The figure has one curve for each of several values of the parameter `along`.
 function familyFigure(sources, along, isLog) {
   const notes = [];
   const members = sources.flatMap((source) => {

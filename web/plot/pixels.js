@@ -1,4 +1,4 @@
-// Images that have more bins than the screen has pixels for them.
+// This handles images that have more bins than the screen has pixels for them.
 "use strict";
 
 // Each of the image's values becomes the mean of its block of so many bins.
@@ -16,7 +16,7 @@ function blockMeans({ x, y, values }, [across, up]) {
   return values.map((_, bin) => sums[blockOf(bin)] / counts[blockOf(bin)]);
 }
 
-// On an axis as plotly.js has drawn it.
+// The second argument is the axis as plotly.js has drawn it.
 function binsInAPixel({ centres }, { range, _length: pixels }) {
   const [low, high] = extent([range]);
   return Math.ceil(centres.filter((centre) => centre >= low && centre <= high).length / pixels) || 1;

@@ -1,4 +1,4 @@
-// The trials of `psim optimize`.
+// This shows the trials of `psim optimize`.
 "use strict";
 
 function searchFigure(file, parameter, isLog) {

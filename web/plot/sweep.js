@@ -1,8 +1,8 @@
-// The points of a file, and the one that the sliders choose. A plain run is a sweep of one point.
+// A Sweep holds the points of a file, and the one that the sliders choose. A plain run is a sweep of one point.
 "use strict";
 
 class Sweep {
-  // Files with equal sweeps share one.
+  // Files with equal sweeps share one Sweep.
   constructor(files) {
     Object.assign(this, files[0].sweep, { files, sliders: [] });
     const lengths = this.parameters.map((parameter) => parameter.values.length);
@@ -42,12 +42,12 @@ class Sweep {
     return this.settingsAt(point).filter(counts).map(formatSetting).join(", ");
   }
 
-  // Negative if that parameter is not swept.
+  // Returns a negative number if that parameter is not swept.
   indexOf(name) {
     return this.parameters.findIndex((parameter) => parameter.name === name);
   }
 
-  // The points along one parameter, in the order of its values, through the given position.
+  // Returns the points along one parameter, in the order of its values, through the given position.
   line(index, through = this.position) {
     const dimension = this.isTable ? 0 : index;
     const pointOf = (step) => this.pointAt(through.map((place, i) => (i === dimension ? step : place)));
@@ -72,7 +72,7 @@ class Sweep {
   }
 }
 
-// Where a parameter's values lie on an axis. Texts are numbered, and become its ticks.
+// Places a parameter's values on an axis. Texts are numbered, and become its ticks.
 function parameterAxis({ name, unit, values }) {
   const axis = { label: name, unit, places: values };
   if (values.every((value) => typeof value === "number")) return axis;
@@ -84,7 +84,7 @@ function parameterAxis({ name, unit, values }) {
   return { ...axis, places: values.map((value) => numbers.get(value)), ticks };
 }
 
-// What tells a value from the others on the page.
+// Returns the settings that tell a value from the others on the page.
 function settingsOf(file, point) {
   return [
     ...(file.hasPeers ? [{ name: "file", value: file.label, unit: "" }] : []),

@@ -1,4 +1,4 @@
-// A monitor's total: in a table, and along the parameters of a sweep.
+// This shows a monitor's total in a table, and along the parameters of a sweep.
 "use strict";
 
 function totalOf(monitor) {
@@ -10,7 +10,7 @@ function totalsAt({ totals }, points) {
   return { values: pick(totals.values), errors: pick(totals.errors), rays: pick(totals.rays) };
 }
 
-// At the sliders' points. A click on a name calls `reveal`.
+// The table has the totals at the sliders' points. A click on a name calls `reveal`.
 function totalsTable(page, reveal) {
   const rows = [...page.monitors].map(([name, holders]) => {
     const [first] = holders;
@@ -113,7 +113,7 @@ function sweepFigure(holders, page, isLog) {
   );
 }
 
-// Over the parameter `along` and the next of the grid.
+// The map spans the parameter `along` and the next one of the grid.
 function sweepMap({ file, monitor }, along, isLog) {
   const { sweep } = file;
   const across = Math.max(sweep.indexOf(along), 0);

@@ -1,8 +1,8 @@
-// The first view of a box in three dimensions, from the beam's right and above.
+// This sets the first view of a box in three dimensions, from the beam's right and above.
 "use strict";
 
 const RISE = 0.55; // rad
-const TANGENT = Math.tan(Math.PI / 8); // of half plotly.js's field of view
+const TANGENT = Math.tan(Math.PI / 8); // The angle is half of plotly.js's field of view.
 
 function dot(a, b) {
   return a.reduce((sum, part, i) => sum + part * b[i], 0);

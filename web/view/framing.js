@@ -1,8 +1,8 @@
-// Which part of the instrument is in the picture, and which of its components get a label.
+// This chooses which part of the instrument is in the picture, and which of its components get a label.
 "use strict";
 
 const MOST_LABELS = 16;
-// In pixels.
+// These sizes are in pixels.
 const LABEL_HEIGHT = 20;
 const LETTER_WIDTH = 7.5;
 const LEADER_LENGTHS = [-56, 56, -78, 78, -100, 100, -122, 122];
@@ -11,7 +11,7 @@ function placesIn(component, stretch) {
   return [component.middle, ...component.lines].flatMap((points) => allStretched(points, stretch));
 }
 
-// For each axis, [low, high]: around the chosen component, or all that have a shape.
+// Returns [low, high] for each axis, around the chosen component or around all that have a shape.
 function framedRanges(components, { chosen, stretch }) {
   const shaped = components.filter((component) => component.lines.length > 0);
   const places = (chosen ? [chosen] : shaped.length > 1 ? shaped : components).flatMap((each) =>
@@ -23,7 +23,7 @@ function framedRanges(components, { chosen, stretch }) {
   return ranges.map(([low, high]) => [low - margin, high + margin]);
 }
 
-// {text, place, colour}, the most important first. Repeats share one label, and so do monitors at one place.
+// Returns {text, place, colour}, the most important first. Repeats share one label, and so do monitors at one place.
 function labelsOf(components, ranges, { showsNames, chosen, stretch }) {
   if (!showsNames) return [];
   const placeOf = (component) => stretched(component.middle, 0, stretch);
@@ -60,7 +60,7 @@ function labelsOf(components, ranges, { showsNames, chosen, stretch }) {
   }));
 }
 
-// Each on the shortest leader that keeps it clear of those before it. One that finds no room is left out.
+// Each label gets the shortest leader that keeps it clear of those before it, or is left out if there is no room.
 // `pixelOf(place)` gives [right, down] in the first picture, and `positionOf(place)` what plotly.js wants.
 function annotationsOf(labels, pixelOf, positionOf) {
   const taken = [];
@@ -76,5 +76,6 @@ function annotationsOf(labels, pixelOf, positionOf) {
     const look = { font: { color: colour }, bgcolor: "rgba(255, 255, 255, 0.8)" };
     return [{ text: literal(text), ...look, ...leader, ...positionOf(place) }];
   });
-  return annotations.sort((a, b) => Math.abs(b.ay) - Math.abs(a.ay)); // so that no leader strikes out a label
+  // In this order, no leader strikes out a label.
+  return annotations.sort((a, b) => Math.abs(b.ay) - Math.abs(a.ay));
 }

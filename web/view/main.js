@@ -1,4 +1,4 @@
-// The page of `psim view`.
+// This builds the page of `psim view`.
 "use strict";
 
 const STRETCHES = [1, 1.5, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 1000];
@@ -67,7 +67,7 @@ addEventListener("DOMContentLoaded", () => {
   };
   const list = componentList(instrument.components, choose);
   const scene = new Card("Instrument", () => sceneFigure(instrument, state, choose), state);
-  // Of what the colour bar leaves.
+  // The size is what the colour bar leaves.
   state.size = () => ({ width: scene.plot.clientWidth - 90, height: scene.plot.clientHeight });
   const hasChoppers = instrument.components.some(({ gate }) => gate);
   const diagram = hasChoppers && new Card("Time and distance", () => timeDistanceFigure(instrument, state));

@@ -1,9 +1,9 @@
-// Components and rays as lines, which every view draws in its own way.
+// This turns components and rays into lines, which every view draws in its own way.
 //
 // Each point is six numbers: its true position, and its offset from the beam.
 "use strict";
 
-// In the order of Role in lib/components/component_type.hpp. Where labels are too many, those of a lower rank are left out.
+// The order is that of Role in lib/components/component_type.hpp. If labels are too many, lower ranks are left out.
 const ROLES = [
   { name: "Sources", colour: "#d99100", rank: 3 },
   { name: "Guides", colour: "#5b7c99", rank: 1 },
@@ -22,7 +22,7 @@ function pointCount(points) {
   return points.length / 6;
 }
 
-// As [z, x, y]: along the beam, to the left of it, and up.
+// Returns the point as [z, x, y]: along the beam, to the left of it, and up.
 function stretched(points, i, stretch) {
   return [2, 0, 1].map((axis) => points[6 * i + axis] + (stretch - 1) * points[6 * i + 3 + axis]);
 }
@@ -49,8 +49,8 @@ function describeRay(ray, i, components) {
   ];
 }
 
-// One line through many, with gaps between them. `placesOf(item)` gives one's points, and `describe(item, i)` what
-// to show on hover.
+// Joins many lines into one, with gaps between them. `placesOf(item)` gives a line's points, and `describe(item, i)`
+// what to show on hover.
 function joinedLine(items, placesOf, describe) {
   const coordinates = [[], [], []];
   const owners = [];
@@ -68,7 +68,7 @@ function wavelengthRange(rays) {
   return high - low > 1e-6 * high ? [low, high] : [0.99 * low, 1.01 * high];
 }
 
-// {rays, colour}: the lost ones first, so that they lie beneath; then by wavelength.
+// Returns {rays, colour} for the lost rays first, so that they lie beneath, and then for the others by wavelength.
 function rayBundles({ arriving, lost }, { showsRays, showsLost }) {
   const [low, high] = wavelengthRange(arriving);
   const classOf = (ray) => Math.round(((ray.wavelength - low) / (high - low)) * WAVELENGTH_CLASSES) || 0;
@@ -81,7 +81,7 @@ function rayBundles({ arriving, lost }, { showsRays, showsLost }) {
   );
 }
 
-// An empty trace, which shows what the rays' colours mean.
+// This empty trace shows what the rays' colours mean.
 function wavelengthKey({ arriving }, { showsRays }) {
   const [cmin, cmax] = wavelengthRange(arriving);
   const colorscale = indices(WAVELENGTH_CLASSES + 1).map((i) => [

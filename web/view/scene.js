@@ -1,11 +1,11 @@
-// The instrument in three dimensions, or from above or the side.
+// This draws the instrument in three dimensions, or from above or the side.
 "use strict";
 
 const VIEWS = ["3-D", "From above", "From the side"];
 const AXIS_NAMES = ["z", "x", "y"];
 const AXIS_ROOM = 60; // pixels
 
-// {coordinates, describe, ...style} for each role's lines and points, and then for the rays.
+// Returns {coordinates, describe, ...style} for each role's lines and points, and then for the rays.
 function sceneLines(instrument, components, state, choose) {
   const placesOf = ({ points }) => allStretched(points, state.stretch);
   const outlines = [...groupedBy(components, (component) => component.role)].flatMap(([role, members]) => {
@@ -89,7 +89,7 @@ function spatialFigure({ lines, components, ranges, labels, key }, state) {
       color: "#5f6b7a",
     };
   });
-  // So that the last arm is seen from its side.
+  // This turn shows the last arm from its side.
   const turn = components.at(-1).at[0] >= components[0].at[0] ? -0.35 : 0.35;
   const { aspectratio, camera, pixelOf } = state.chosen
     ? viewOf(ranges, state.size(), 0.8, 1.6)

@@ -1,9 +1,9 @@
-// The rays' distance against time, and the times at which each chopper is closed.
+// This draws the rays' distance against time, and the times at which each chopper is closed.
 "use strict";
 
 const MOST_OPENINGS = 600;
 
-// {name, distance, gates}. The members of a group at one place are the slits of one disc.
+// Returns {name, distance, gates} for each chopper. The members of a group at one place are the slits of one disc.
 function choppersOf({ components }) {
   const gated = components.filter(({ gate }) => gate);
   const discs = groupedBy(gated, (each) =>
@@ -16,7 +16,7 @@ function choppersOf({ components }) {
   }));
 }
 
-// The times, as [from, to] in ms, between a chopper's openings, which may be widened by their margins.
+// Returns the times, as [from, to] in ms, between a chopper's openings, which may be widened by their margins.
 function closedTimes(gates, hasMargins, [start, end]) {
   const open = gates.flatMap(({ period, openings, margin }) =>
     openings.flatMap(({ centre, width }) => {
@@ -80,7 +80,7 @@ function chopperTraces(choppers, window) {
   ];
 }
 
-// In ms: the flights of the rays that arrive, and at least a period of the slowest chopper.
+// The window, in ms, spans the flights of the rays that arrive, and at least a period of the slowest chopper.
 function timeWindow({ arriving, lost }, choppers) {
   const [first, last] = extent((arriving.length > 0 ? arriving : lost).map((ray) => ray.times));
   const slowest = Math.max(...choppers.flatMap(({ gates }) => gates.map(({ period }) => period)));
@@ -92,7 +92,7 @@ function timeWindow({ arriving, lost }, choppers) {
 function timeDistanceFigure(instrument, state) {
   const choppers = choppersOf(instrument);
   const [start, end] = timeWindow(instrument, choppers);
-  const reach = [2 * start - end, 2 * end - start]; // so that there is more to pan to
+  const reach = [2 * start - end, 2 * end - start]; // The extra range leaves more to pan to.
   const fits = ({ gates }) =>
     gates.every(({ openings, period }) => (openings.length * (end - start)) / 1000 / period <= MOST_OPENINGS);
   const rays = rayBundles(instrument, state).map(({ rays, colour }) => {

@@ -1,4 +1,4 @@
-"""The numbers that `psim plot` puts in a page, against those in the output file."""
+"""These tests compare the numbers that `psim plot` puts in a page with those in the output file."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ SCATTERER = component("sample", "Arm", f"{AHEAD} | split = 20 | extend = 'PROP_Z
 
 
 def plotted(shell: Shell, arguments: str) -> dict[str, Any]:
-    """The histograms of the first file, by the names of their monitors."""
+    """Returns the histograms of the first file, by the names of their monitors."""
     shell.must(f"psim plot {arguments} -o page.html --force")
     monitors = data_in(shell.folder / "page.html")["files"][0]["monitors"]
     return {each["name"]: each["histograms"] for each in monitors}
@@ -40,7 +40,7 @@ def test_merged_bins_are_those_of_a_coarser_monitor(shell: Shell, bins: int) -> 
             expected = file["entry/coarse"]
             assert_array_equal(frame["rays"], expected["rays"][()].ravel())
             assert_allclose(np.nan_to_num(frame["values"]), expected["intensity"][()].ravel(), rtol=1e-9)
-            many = frame["rays"] > 5  # the error of a mean of few rays is a difference of nearly equal sums
+            many = frame["rays"] > 5  # The error of a mean of few rays is a difference of nearly equal sums.
             assert_allclose(frame["errors"][many], expected["intensity_errors"][()].ravel()[many], rtol=1e-6)
         assert np.isnan(frame["values"]).any() == bool(kind)
 
@@ -97,7 +97,7 @@ def test_whole_numbers_constants_and_infinities_in_a_list(shell: Shell) -> None:
     fixed, wild = frames["fixed"], frames["wild"]
     [axis] = next(frame for name, frame in frames.items() if name.startswith("pixel"))["axes"]
     assert axis["low"] % 1 == 0.5
-    assert (axis["high"] - axis["low"]) / axis["bins"] == 4  # the beam is 667 pixels wide
+    assert (axis["high"] - axis["low"]) / axis["bins"] == 4  # The beam is 667 pixels wide.
     assert_array_equal(fixed["rays"], [1000])
     assert wild["rays"].sum() == 750
     assert wild["shareOutside"] == pytest.approx(0.25, rel=1e-3)

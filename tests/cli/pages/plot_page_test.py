@@ -1,4 +1,4 @@
-"""The page of `psim plot`, in a browser."""
+"""These tests open the page of `psim plot` in a browser."""
 
 import json
 import struct

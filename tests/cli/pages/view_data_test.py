@@ -1,4 +1,4 @@
-"""The outlines, rays and choppers' times that `psim view` puts in a page."""
+"""These tests check the outlines, rays and choppers' times that `psim view` puts in a page."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from shell import Shell
 SHAPELESS = {"Arm", "Progress_bar", "Al_window", "Set_pol", "PolAnalyser_ideal"}
 SHAPELESS |= {"MCPL_input", "MCPL_input_once", "MCPL_output"}
 WITH_MCSTAS_DATA = {"ISIS_moderator", "ViewModISIS", "Commodus_I3", "SNS_source", "PSD_Detector"}
-# The examples of these give no size.
+# The examples of these types give no size.
 SIZES = {"Sqw_monitor": "radius = 1\nyheight = 1", "Source_4PI": "radius = 0.01", "Shape": "radius = 0.01"}
 AHEAD = "at = [0, 0, 1]"
 
@@ -25,7 +25,7 @@ def viewed(shell: Shell, instrument: str, options: str = "") -> dict[str, Any]:
 
 
 def points_of(line: Any) -> Any:  # noqa: ANN401
-    """Rows of x, y, z and then the offset from the beam."""
+    """Returns rows of x, y, z and then the offset from the beam."""
     return line.reshape(-1, 6)
 
 

@@ -1,4 +1,4 @@
-"""The page of `psim view`, in a browser."""
+"""These tests open the page of `psim view` in a browser."""
 
 import itertools
 import json
@@ -9,7 +9,7 @@ from browser import Browser
 from pages import MARKUP, Card, component, monitor, source
 from shell import Shell
 
-# Of the picture in a PNG file, the share that is in strong colours.
+# This script finds the share of a PNG picture that is in strong colours.
 COLOURED_SHARE = """(async () => {
   const image = Object.assign(new Image(), {src: await Plotly.toImage(plot, {format: "png"})});
   await image.decode();

@@ -8,7 +8,7 @@
 namespace psim {
 namespace {
 
-// What a meter prints for 1000 rays a second, from `start` until `done` of the `total`.
+// Returns what a meter prints for 1000 rays a second, from `start` until `done` of the `total`.
 std::string progress_of(ProgressMeter::Style style, std::uint64_t total, std::uint64_t done,
                         double start = 0) {
   std::ostringstream out;
@@ -37,7 +37,8 @@ TEST(Progress, LeavesSetupOutOfTheRate) {
 
 TEST(Progress, LogsAnHourInAFewPlainLines) {
   const std::string log = progress_of(ProgressMeter::Style::kLog, 3600000, 3600000);
-  EXPECT_EQ(std::count(log.begin(), log.end(), '\n'), 14);  // at 2, 4, ... 1024 s, then every 600 s
+  // Lines come at 2, 4, ... 1024 s, and then every 600 s.
+  EXPECT_EQ(std::count(log.begin(), log.end(), '\n'), 14);
   EXPECT_EQ(log.find_first_of("\r\x1b"), std::string::npos);
 }
 

@@ -1,4 +1,4 @@
-// Jobs on the SLURM that with_cluster.sh starts. Without it they are skipped, and never look for another.
+// These tests use the SLURM that with_cluster.sh starts. Without it they skip, and never look for another.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
@@ -12,7 +12,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-// A user's defaults, with which squeue and scancel find no job.
+// With these defaults of a user's, squeue and scancel find no job.
 constexpr const char* kFilters = "SQUEUE_NAMES=other SQUEUE_STATES=CD SCANCEL_NAME=other ";
 
 class OnSlurm : public WithProgram {
@@ -28,7 +28,7 @@ class OnSlurm : public WithProgram {
     return quoted_for_shell(std::filesystem::absolute("slurm/" + name + ".sbatch"));
   }
 
-  // Expects it to succeed, and returns its standard output less the last line break.
+  // Expects the command to succeed, and returns its standard output less the last line break.
   std::string shell(const std::string& command) const {
     const Ending ending =
         Process(folder.path(), fmt::format("export PSIM={}; {}", quoted_for_shell(psim_program()), command))

@@ -1,4 +1,4 @@
-// What `psim submit` does before it calls SLURM. None of these tests can reach one: PATH has no real sbatch.
+// These tests check `psim submit` before it calls SLURM. None can reach one: PATH has no real sbatch.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 

@@ -6,7 +6,7 @@ PATH=$PATH:/usr/sbin
 cannot_start() {
   echo "psim: the tests with SLURM are NOT run: $1" >&2
   [[ ${CI:-} == true ]] && exit 1
-  exit 77 # which ctest shows as skipped
+  exit 77 # ctest shows this status as skipped.
 }
 
 # The daemons listen on the address of their host's name, so they are told that it is localhost.
@@ -56,7 +56,7 @@ stop_cluster() {
 trap stop_cluster EXIT
 trap 'exit 1' HUP INT TERM
 
-# Two ports that nothing uses, below those that the kernel hands out.
+# Find two ports that nothing uses, below those that the kernel hands out.
 port=$((20000 + RANDOM % 10000))
 while grep -qsE "$(printf ':(%04X|%04X) ' $port $((port + 1)))" /proc/net/tcp /proc/net/tcp6; do
   port=$((port + 2))
@@ -91,7 +91,7 @@ PartitionName=test Nodes=localhost Default=YES State=UP
 END
 
 mungekey --create --keyfile="$folder/munge.key"
-chmod 755 "$folder" # munged wants its socket to be open to all
+chmod 755 "$folder" # munged wants its socket to be open to all.
 start_daemon munged --foreground --key-file="$folder/munge.key" --socket="$folder/munge.socket" \
   --pid-file="$folder/munged.pid" --seed-file="$folder/munge.seed"
 within 30 test -S "$folder/munge.socket"

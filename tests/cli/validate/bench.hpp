@@ -11,8 +11,8 @@
 
 namespace psim::test {
 
-// A Gaussian spot of 1/s, of which one half is kept. `gain` and `shift` plant faults, and the copies of a
-// split land near each other, which correlates the bins.
+// One half of a Gaussian spot of 1/s is kept. `gain` and `shift` plant faults, and the copies of a split land
+// near each other, which correlates the bins.
 inline constexpr const char* kSpotInstrument = R"([parameters]
 gain = 1.0
 shift = 0.0
@@ -39,7 +39,7 @@ nx = 50
 ny = 9
 )";
 
-// A folder with that instrument, as spot.toml, in which to write references and suites.
+// This folder holds that instrument as spot.toml, and takes references and suites.
 struct ValidationBench : TemporaryFolder {
   ValidationBench() { write("spot.toml", kSpotInstrument); }
 
@@ -65,7 +65,7 @@ struct ValidationBench : TemporaryFolder {
   }
 };
 
-// A [[case]] of spot.toml, with more lines.
+// Returns a [[case]] of spot.toml, with more lines.
 inline std::string spot_case(const std::string& name, const std::string& keys, int ncount = 10000) {
   return fmt::format("[[case]]\nname = '{}'\ninstrument = 'spot.toml'\nncount = {}\n{}\n", name, ncount,
                      keys);

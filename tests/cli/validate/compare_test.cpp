@@ -8,11 +8,11 @@
 namespace psim {
 namespace {
 
-// A peak with sparse tails and uneven weights. Each source ray is split into copies that land near it.
+// The peak has sparse tails and uneven weights. Each source ray is split into copies that land near it.
 Reading split_peak(std::mt19937& random, int ncount, int copies, bool squares_each_hit) {
   constexpr int kBins = 40;
   std::normal_distribution<double> normal;
-  std::vector<double> sums(kBins + 1), squares(kBins + 1), hits(kBins + 1);  // the last is the total
+  std::vector<double> sums(kBins + 1), squares(kBins + 1), hits(kBins + 1);  // The last is the total.
   for (int ray = 0; ray < ncount; ++ray) {
     const double place = 20 + 4 * normal(random);
     const double weight = std::exp(normal(random)) / copies / ncount;
@@ -53,7 +53,7 @@ TEST(Compare, KeepsFalseAlarmsRareWithCorrelatedBinsAndUnderstatedErrors) {
       const Reading reference = split_peak(random, 800, 16, squares_each_hit);
       alarms += compare(run, expecting(reference), kFalseAlarm).verdict == Verdict::kDiffers ? 1 : 0;
     }
-    EXPECT_LE(alarms, 8);  // at most 2 are expected, and then 9 come once in 5000 times
+    EXPECT_LE(alarms, 8);  // At most 2 are expected, and then 9 come once in 5000 times.
   }
 }
 
@@ -76,7 +76,7 @@ TEST(Compare, DoesNotLetALargeErrorPassForAgreement) {
   const Reading empty{.ncount = 1e6};
   EXPECT_EQ(compare(empty, expecting({.total = {1, 0.001}, .ncount = 1e6}), 1e-3).verdict, Verdict::kDiffers);
   EXPECT_EQ(compare(empty, expecting(empty), 1e-3).verdict, Verdict::kVagueReference);
-  EXPECT_EQ(compare(empty, expecting({}), 1e-3).verdict, Verdict::kAgrees);  // as theory says
+  EXPECT_EQ(compare(empty, expecting({}), 1e-3).verdict, Verdict::kAgrees);  // Theory says 0 too.
 }
 
 TEST(Compare, FindsNoAgreementInAMeanOfNothing) {
@@ -129,7 +129,7 @@ TEST(Compare, FollowsTheRuleForTablesToItsEdges) {
     return compare_by_table_rule({.total = {value, error}, .ncount = 1e6}, expected).verdict ==
            Verdict::kAgrees;
   };
-  // The run's error, and the variance that the rule makes of it and the reference's.
+  // Each pair is the run's error, and the variance that the rule makes of it and the reference's error.
   for (const auto& [error, variance] : {std::pair{0.1, 1 + 8.0}, {5.0, 1 + 25.0}, {100.0, 1 + 72.0}}) {
     const double edge = 4.5 * std::sqrt(variance) + 2;
     EXPECT_TRUE(agrees(1000 + edge - 1e-6, error));
@@ -145,10 +145,12 @@ TEST(Compare, DoesNotLetAShortRunPassTheRuleForTables) {
     return compare_by_table_rule({.total = {value, 0}, .ncount = ncount}, expected).verdict;
   };
   EXPECT_EQ(verdict(1, 0, 10), Verdict::kTooFewRays);
-  EXPECT_EQ(verdict(1, 1000, 800), Verdict::kTooFewRays);  // sigma is sqrt(1 + 8e6 / 800), just over 10 %
+  // Sigma is sqrt(1 + 8e6 / 800), just over 10 %.
+  EXPECT_EQ(verdict(1, 1000, 800), Verdict::kTooFewRays);
   EXPECT_EQ(verdict(1, 1000, 801), Verdict::kAgrees);
   EXPECT_EQ(verdict(1, 0, 800), Verdict::kDiffers);
-  EXPECT_EQ(verdict(50, 1000, 1e6), Verdict::kAgrees);  // the table's own ncount, however wide its rule
+  // The table's own ncount is enough, however wide its rule.
+  EXPECT_EQ(verdict(50, 1000, 1e6), Verdict::kAgrees);
 }
 
 }  // namespace

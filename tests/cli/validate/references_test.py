@@ -1,4 +1,4 @@
-"""Which stored runs `psim validate` takes as independent."""
+"""These tests check which stored runs `psim validate` takes as independent."""
 
 from pages import monitor, source
 from shell import Shell

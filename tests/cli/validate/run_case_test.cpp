@@ -35,7 +35,8 @@ TEST(Validate, CatchesABiasOfTwoPerCent) {
 TEST(Validate, CatchesAShiftedHistogramWithTheRightTotal) {
   const test::ValidationBench bench;
   bench.write_reference("ref.nxs", 77, 200000);
-  const std::string shifted = "reference = 'ref.nxs'\nparameters.shift = 0.001\n";  // a quarter of a bin
+  // The shift is a quarter of a bin.
+  const std::string shifted = "reference = 'ref.nxs'\nparameters.shift = 0.001\n";
   const auto results = bench.validate(spot_case("shape", shifted, 100000) +
                                       spot_case("total", shifted + "totals_only = 'image'", 100000));
   EXPECT_THAT(verdicts_of(results), ElementsAre("differs", "agrees"));

@@ -1,4 +1,4 @@
-// A beam with a spread in everything, for one component at the origin.
+// This bench sends a beam with a spread in everything at one component at the origin.
 #pragma once
 
 #include <algorithm>
@@ -29,12 +29,12 @@ inline std::string spread_bench(const std::string& type, std::string keys, const
          probes;
 }
 
-// The intensity that is left, of 1/s, where the condition holds.
+// Returns the intensity that is left, of 1/s, where the condition holds.
 inline Estimate bench_intensity(const std::string& type, const std::string& keys, const RunOptions& settings,
                                 const std::string& condition = "1") {
   return run(spread_bench(type, keys, count_where("left", condition)), settings).intensity("left");
 }
 
-inline constexpr double kBenchSpeed = 989.00848;  // m/s, at 4 angstrom
+inline constexpr double kBenchSpeed = 989.00848;  // This is the speed at 4 angstrom, in m/s.
 
 }  // namespace psim::test

@@ -15,7 +15,7 @@ inline constexpr std::pair<const char*, const char*> kBenchProbes[] = {
 struct BenchReference {
   std::string type, keys;
   Settings beam;
-  std::vector<Estimate> intensities;  // for each probe
+  std::vector<Estimate> intensities;  // There is one for each probe.
 };
 
 inline void expect_bench_references(const std::vector<BenchReference>& references) {

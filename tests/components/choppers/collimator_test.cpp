@@ -6,7 +6,7 @@
 namespace psim::test {
 namespace {
 
-// Slopes of up to 0.02 either way, in both planes.
+// The slopes reach 0.02 either way, in both planes.
 constexpr const char* kFanScript = "vx = vz * 0.04 * (rand01() - 0.5); vy = vz * 0.04 * (rand01() - 0.5);";
 
 double slope_of_arcminutes(double angle) { return std::tan(angle / 60 * std::numbers::pi / 180); }
@@ -41,7 +41,7 @@ TEST(CollimatorLinear, MultipliesItsTwoSetsOfBlades) {
 }
 
 TEST(CollimatorLinear, HasAWindowAtEachEnd) {
-  // The rays drift 1 cm over its length, which leaves 3 cm of its 4.
+  // The rays drift 1 cm over the collimator's length, which leaves 3 cm of its 4.
   const Outcome outcome =
       flood_through("Collimator_linear", "divergence = 0\nlength = 0.5\n", options(), "vx = vz * 0.02;");
   EXPECT_TRUE(agrees(outcome.intensity("after"), 0.3));

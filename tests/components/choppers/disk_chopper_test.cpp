@@ -9,7 +9,7 @@ namespace {
 // The axis lies 0.4 m below the beam. With nu = 50 a slit passes every 5 ms, and is open for 1 ms.
 constexpr const char* kChopperDisc = "radius = 0.5\nyheight = 0.2\nnslit = 4\ntheta_0 = 18\n";
 
-// Times in the disc's plane, in bins of 50 us, of a pencil beam that is steady for 10 ms.
+// Returns the times in the disc's plane, in bins of 50 us, of a pencil beam that is steady for 10 ms.
 MonitorResult chopped_times(const std::string& keys, const std::string& script = "",
                             Precision precision = Precision::kDouble) {
   return run(beam(4, "t = 0.01 * rand01();" + script) +
@@ -19,7 +19,7 @@ MonitorResult chopped_times(const std::string& keys, const std::string& script =
       .monitor("times");
 }
 
-// Intensity per us: the two pulses, the first centred on this time, with their edges blurred.
+// Returns the intensity per us of two pulses with blurred edges. The first is centred on this time.
 std::function<double(double)> chopper_pulses(double centre, double blur = 1e-6) {
   return [=](double time) {
     const double offset = std::abs(std::remainder(time - centre, 5000));
@@ -60,7 +60,7 @@ TEST(DiskChopper, AsTheFirstGivesTheSamePulsesFromEveryRay) {
 }
 
 TEST(DiskChopper, StandingStillIsAWedge) {
-  const double half_width = 0.4 * std::tan(3 * std::numbers::pi / 180);  // at the beam's centre
+  const double half_width = 0.4 * std::tan(3 * std::numbers::pi / 180);  // It is taken at the beam's centre.
   const std::pair<std::string, double> cases[] = {
       {"", half_width / 0.05}, {"delay = 3\n", half_width / 0.05}, {"phase = 60\n", 0}};
   for (const Precision precision : kBothPrecisions) {
@@ -75,7 +75,7 @@ TEST(DiskChopper, StandingStillIsAWedge) {
 TEST(DiskChopper, TakesItsSlitsAsAWidth) {
   const Outcome outcome =
       flood_through("DiskChopper", "nu = 100\nxwidth = 0.4\nyheight = 0.2\n", options(), "t = rand01();");
-  EXPECT_TRUE(agrees(outcome.intensity("after"), 0.5));  // three slits of 60 degrees
+  EXPECT_TRUE(agrees(outcome.intensity("after"), 0.5));  // Three slits span 60 degrees each.
 }
 
 TEST(DiskChopper, AbsorbsAtTheHubAndBeyondTheRim) {

@@ -9,8 +9,8 @@ namespace {
 
 using kernel::kPi;
 
-// What a channel passes, averaged over time. `beta` is the gap between the arcs of the ray and of the blades,
-// over the channel's width.
+// Returns what a channel passes, averaged over time. `beta` is the gap between the arcs of the ray and of the
+// blades, over the channel's width.
 double fermi_duty(double width, double length, double beta) {
   const double shape = beta < 0.25 ? 1 - 8.0 / 3 * beta * beta
                        : beta < 1  ? 16.0 / 3 * std::sqrt(beta) - 8 * beta + 8.0 / 3 * beta * beta
@@ -18,7 +18,7 @@ double fermi_duty(double width, double length, double beta) {
   return width / length / kPi * shape;
 }
 
-// For channels of 1 mm by 50 mm. A positive curvature suits a positive frequency.
+// The channels are 1 mm by 50 mm. A positive curvature suits a positive frequency.
 double fermi_beta(double frequency, double curvature) {
   return std::abs(4 * kPi * frequency / kBenchSpeed - curvature) * 0.05 * 0.05 / 8 / 0.001;
 }
@@ -79,7 +79,7 @@ const std::string kMirrorPack = "w = 2e-4; nslit = 100; length = 0.06; eff = 1; 
 TEST(FermiChopper, WithMirrorsAtRestIsAGuide) {
   for (const Precision precision : kBothPrecisions) {
     const RunOptions slanted = options_with({{"width", 0.01}, {"heading", 0.5}}, 20000, precision);
-    const double bounces = 0.06 * std::tan(0.5 * kernel::kDegree) / 2e-4;  // 2.6
+    const double bounces = 0.06 * std::tan(0.5 * kernel::kDegree) / 2e-4;  // This comes to 2.6.
     const std::string keys = kMirrorPack + "nu = 0";
     EXPECT_TRUE(agrees(bench_intensity("FermiChopper", keys, slanted, "hits == 5 && vx > 8.6"), 3 - bounces));
     EXPECT_TRUE(

@@ -8,7 +8,7 @@ namespace {
 // A turn takes 20 ms, so that the slits are open for 1 and 3 ms, 5 ms apart.
 const std::string kTwoSlits = "slit_center = '0,-270'; slit_width = '18_54';";
 
-// Intensity per ms, of a beam that is steady for 20 ms, given when the slits are centred on it.
+// Returns the intensity per ms of a beam that is steady for 20 ms, given when the slits are centred on it.
 std::function<double(double)> two_pulses(double narrow, double wide) {
   return [=](double time) { return std::abs(time - narrow) < 0.5 || std::abs(time - wide) < 1.5 ? 0.05 : 0; };
 }

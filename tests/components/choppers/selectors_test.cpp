@@ -6,7 +6,7 @@
 namespace psim::test {
 namespace {
 
-// 72 channels, twisted by 10 of them. The blades take a tenth of the circumference at the beam.
+// The drum has 72 channels, twisted by 10 of them. The blades take a tenth of the circumference at the beam.
 const std::string kSelectorDrum = "alpha = 50; d = 1e-3; radius = 0.1145916; nu = 549.449156;";
 
 double selector_triangle(double channels) { return std::max(0.9 - std::abs(channels), 0.0); }

@@ -1,4 +1,4 @@
-// Focusing monochromators against McStas 3.7.25, with 1e6 rays.
+// These tests compare the focusing monochromators with McStas 3.7.25, which traced 1e6 rays.
 #include "tests/components/choppers/bench_reference.hpp"
 
 namespace psim::test {

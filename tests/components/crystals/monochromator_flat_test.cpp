@@ -44,7 +44,7 @@ extend = '''
 
 double mosaic_spread(double arc_minutes) { return arc_minutes / 60 * kDegree / std::sqrt(8 * std::log(2.0)); }
 
-// The model, written out plainly.
+// This is the model, written out plainly.
 struct MosaicModel {
   explicit MosaicModel(Settings settings) {
     settings.insert(kCrystalDefaults.begin(), kCrystalDefaults.end());
@@ -54,7 +54,7 @@ struct MosaicModel {
     spread_z = mosaic_spread(settings["h"]);
   }
 
-  // How common the crystallites are that lean so far along the beam and across it.
+  // Returns how common the crystallites are that lean so far along the beam and across it.
   double abundance(double along, double across) const {
     const double y = along * std::sin(heading) + across * std::cos(heading);
     const double z = along * std::cos(heading) - across * std::sin(heading);
@@ -63,7 +63,7 @@ struct MosaicModel {
 
   double reflectivity(double offset) const { return 0.7 * abundance(offset, 0); }
 
-  // Of those that send a ray to this azimuth.
+  // Returns the abundance of the crystallites that send a ray to this azimuth.
   double on_cone(double offset, double azimuth) const {
     const double glancing = bragg + offset;
     const double swing = std::cos(bragg) * std::cos(azimuth);
@@ -179,8 +179,8 @@ struct CrystalReference {
   Estimate all, core, narrow;
 };
 
-// McStas 3.7.25, 2e6 rays each. It draws the azimuth from a Gaussian of its own and clips the weight that
-// corrects for it, so it loses neutrons where the two differ. In these cases the loss is below 0.4 %.
+// McStas 3.7.25 traced 2e6 rays each. It draws the azimuth from a Gaussian of its own and clips the weight
+// that corrects for it, so it loses neutrons where the two differ. In these cases the loss is below 0.4 %.
 const std::vector<CrystalReference> kCrystalReferences = {
     {{{"bragg", 40}}, {0.308779, 0.00039}, {0.161505, 0.00028}, {0.165434, 0.00029}},
     {{{"bragg", 20}, {"harmonic", 2}, {"face", -1}, {"heading", 30}, {"cut", 0.1}},

@@ -1,4 +1,4 @@
-// Instruments in which a powder's or a crystal's parameters can be set without changing their shape.
+// In these instruments, a powder's or a crystal's parameters can be set without changing the chain's shape.
 #pragma once
 
 #include <cmath>
@@ -81,8 +81,8 @@ class DiffractionBench : public WithDataFolder {
     return finding_files(options_with(all, ncount), precision);
   }
 
-  // An fcc crystal with every reflection up to the index 4, in rows of h, k, l, j, d and |F|^2. With j = 1 it
-  // serves as a powder too.
+  // Lists an fcc crystal's reflections up to the index 4, in rows of h, k, l, j, d and |F|^2. With j = 1 the
+  // list serves for a powder too.
   static std::string fcc_list() {
     std::string text =
         "# lattice_a 4.04932\n# Vc 66.3967\n# multiplicity 4\n# sigma_abs 0.231\n# sigma_inc 0.3\n"

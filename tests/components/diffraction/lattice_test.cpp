@@ -13,7 +13,7 @@ class LatticeSearch : public ::testing::Test {
  protected:
   static constexpr double kMosaic = 1e-3, kStretch = 3e-4;
 
-  // All reflections up to 4 /angstrom, of a left-handed triclinic cell of this size.
+  // Enters all reflections up to 4 /angstrom of a left-handed triclinic cell of this size.
   void file(double size, const std::vector<LatticeReflection>& more = {}) {
     const CellVectors cell{Vector{0.2, 1, 0.1} * size, Vector{1.4, 0, 0.3} * size,
                            Vector{-0.2, 0.1, 0.8} * size};
@@ -40,7 +40,7 @@ class LatticeSearch : public ::testing::Test {
     return Vector{uniform(), uniform(), uniform()} * 1.6;
   }
 
-  // Over every point, and without a cut in the tails.
+  // Sums over every point, without a cut in the tails.
   double scanned(const Vector& k) const {
     double sum = 0;
     for (int i = 0; i < lattice.points.size; ++i) {

@@ -1,4 +1,4 @@
-// Lists of reflections against their own headers, and what a crystal makes of their rows.
+// These tests check lists of reflections against their own headers, and what a crystal makes of their rows.
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -141,7 +141,7 @@ TEST_F(AluminiumList, MayCountTheEdgesInAnotherOrderThanItsHeader) {
 
 TEST_F(AluminiumList, HasTheFormulaUnitsThatItsDensityImplies) {
   write("# density 2.7\n# weight 26.98\n# sigma_inc 10\n# column_F2 6 in barn\n", 1e-9);
-  const double per_unit = 1e-5 * 100 * 10 / kVolume * 0.995;  // less the forward cone
+  const double per_unit = 1e-5 * 100 * 10 / kVolume * 0.995;  // The factor 0.995 leaves out the forward cone.
   const auto scatters = [&](const std::string& type, const std::string& keys, double units) {
     return agrees(run(foil(type, keys), finding_files(options(30000))).intensity("turned"),
                   Estimate{units * per_unit, kernel::square(units * per_unit)});

@@ -21,14 +21,14 @@ class PowderSample : public DiffractionBench {
     return run(powder_bench(), set_to(layers, precision));
   }
 
-  // In 1/m: lambda^2 j d F^2 / (2 V^2).
+  // Returns lambda^2 j d F^2 / (2 V^2), in 1/m.
   static double line_cross_section(double j, double d, double f2, double wavelength = 2) {
     return 100 * wavelength * wavelength * j * d * f2 / (2 * kVolume * kVolume);
   }
 
   static double cone_angle(double d) { return 2 * std::asin(1 / d); }
 
-  // What a line scatters forwards out of a slab that attenuates by `total`.
+  // Returns what a line scatters forwards out of a slab that attenuates by `total`.
   static double out_of_slab(double line, double total, double depth, double angle) {
     return integrate([&](double z) { return line * std::exp(-total * (z + (depth - z) / std::cos(angle))); },
                      0, depth);

@@ -1,4 +1,4 @@
-// Against McStas 3.7.25, which traced 5e5 rays through the same instruments.
+// These tests compare with McStas 3.7.25, which traced 5e5 rays through the same instruments.
 #include "tests/components/diffraction/bench.hpp"
 
 namespace psim::test {

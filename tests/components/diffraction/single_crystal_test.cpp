@@ -8,12 +8,12 @@ namespace psim::test {
 using kernel::kDegree;
 using kernel::kPi;
 
-// A cubic cell of 4 angstrom along the axes, with the reflections +-(2 0 0). At 2 angstrom, theta is 30
+// A cubic cell of 4 angstrom along the axes has the reflections +-(2 0 0). At 2 angstrom, theta is 30
 // degrees.
 class CrystalSample : public DiffractionBench {
  protected:
   static constexpr double kTheta = 30 * kDegree, kMosaic = 0.5 * kDegree / 2.354820045;
-  // Q = lambda^3 F^2 / (V^2 sin 2 theta), in 1/m
+  // This is Q = lambda^3 F^2 / (V^2 sin 2 theta), in 1/m.
   const double integrated = 100 * 8 * 2 / (64.0 * 64 * std::sin(2 * kTheta));
   const Settings in_bragg_position = {{"ax", 4}, {"by", 4}, {"cz", 4}, {"turn", 30}, {"delta_d_d", 1e-6}};
 
@@ -24,17 +24,17 @@ class CrystalSample : public DiffractionBench {
     return run(crystal_bench(), set_to(layers, precision, ncount));
   }
 
-  // In 1/m, `offset` radians from the Bragg angle.
+  // Returns the cross-section in 1/m, at `offset` radians from the Bragg angle.
   double cross_section(double offset, double mosaic) const {
     return integrated * std::exp(-0.5 * kernel::square(offset / mosaic)) / (mosaic * std::sqrt(2 * kPi));
   }
 
-  // Scattered in one pass through a slab.
+  // Returns the share that is scattered in one pass through a slab.
   double reflected(double depth, double offset = 0) const {
     return -std::expm1(-cross_section(offset, kMosaic) * depth / std::cos(kTheta + offset));
   }
 
-  // The part of that which is not reflected back on its way out.
+  // Returns the part of that share which is not reflected back on its way out.
   double reflected_once(double depth, double offset = 0, double mosaic = kMosaic) const {
     const double in = cross_section(offset, mosaic) / std::cos(kTheta + offset),
                  out = cross_section(offset, mosaic) / std::cos(kTheta - offset);
@@ -72,7 +72,7 @@ TEST_F(CrystalSample, EachAxisHasItsOwnMosaic) {
                      total * std::erf(0.01 / (2 * std::sin(kTheta) * 40 * minute * std::sqrt(2)))));
 }
 
-// Darwin's equations, in symmetric transmission.
+// Darwin's equations give the shares, in symmetric transmission.
 TEST_F(CrystalSample, SecondaryExtinctionSharesTheBeamAndLosesNothing) {
   const Outcome outcome = run_crystal({in_bragg_position, slab(0.02), {{"p_transmit", -1}}});
   const double transmitted = 1 - reflected(0.02);

@@ -22,7 +22,7 @@ class GuideTypes : public ::testing::TestWithParam<std::pair<const char*, const 
 };
 
 TEST_P(GuideTypes, ReflectByTheSupermirrorCurve) {
-  // One reflection each, at 1 degree, on the side or the top.
+  // Each ray reflects once, at 1 degree, on the side or the top.
   const std::string toml =
       beam(1,
            "vz /= 1.5 + 6 * rand01(); double across = vz * tan(DEG2RAD); if (_uid % 2) vx = across; else vy "
@@ -105,7 +105,7 @@ TEST_P(GuideTypes, ConserveEnergyUnderGravityAndLoseNoRay) {
   EXPECT_NEAR(outcome.intensity("kept_energy").value, 1, 1e-9);
 }
 
-// The three kernels: plain, with a coating for each wall, and with channels.
+// These cover the three kernels: plain, with a coating for each wall, and with channels.
 INSTANTIATE_TEST_SUITE_P(Guides, GuideTypes,
                          ::testing::Values(std::pair("Guide", ""),
                                            std::pair("Guide_gravity", "mtop = '-1'\n"),
@@ -145,7 +145,7 @@ TEST(GuideGravity, BladesTakeTheirShareAndHoldRaysInTheirChannel) {
 }
 
 TEST(GuideGravity, ChamfersAbsorbTheirShareOfAWall) {
-  // One reflection, spread evenly over a side.
+  // Each ray reflects once, and the reflections are spread evenly over a side.
   const std::string lit = beam(5, "x = 0.02 * rand01(); y = 0.02 * randpm1(); vx = 0.01 * vz;");
   const std::string guide =
       std::string("w1 = 0.04\nh1 = 0.04\nl = 2\nnelements = 4\nchamfers_z = 0.05\nchamfers_lr = 0.005\n") +
@@ -182,7 +182,7 @@ TEST(GuideGravity, RotatingItIsAFermiChopper) {
 }
 
 TEST(GuideGravity, JudgesARayInsideItByTheWallsThere) {
-  // Halfway it is 60 mm wide, and the beam 80 mm.
+  // Halfway, the guide is 60 mm wide and the beam is 80 mm wide.
   const auto passing = [](const std::string& keys) {
     return run_guide(beam(4, "x = 0.04 * randpm1(); z = 0.5;") +
                          component("guide", "Guide_gravity",

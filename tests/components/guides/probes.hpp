@@ -1,4 +1,4 @@
-// What the tests of guides share.
+// The tests of guides share these helpers.
 #pragma once
 
 #include <fmt/core.h>
@@ -12,7 +12,7 @@ namespace psim::test {
 
 inline double speed_of(double wavelength) { return kernel::kSpeedTimesWavelength / wavelength; }
 
-// A monitor whose intensity is the sum of weight times this expression, over the rays at its plane.
+// Returns a monitor whose intensity is the sum of weight times this expression, over the rays at its plane.
 inline std::string probe(const std::string& name, double z, const std::string& expression) {
   const std::string place = fmt::format("at = [0, 0, {}]\nrelative = 'absolute'\n", z);
   return component(name + "_weigh", "Slit",
@@ -26,7 +26,7 @@ inline Outcome run_guide(const std::string& components, std::uint64_t ncount = 1
   return run("[instrument]\nuservars = ['kept']\n" + components, run_options);
 }
 
-// The standard curve, written out as the literature has it.
+// This is the standard curve, written out as the literature has it.
 inline double supermirror(double q, double r0, double qc, double alpha, double m, double w) {
   return q <= qc ? r0 : r0 / 2 * (1 - std::tanh((q - m * qc) / w)) * (1 - alpha * (q - qc));
 }

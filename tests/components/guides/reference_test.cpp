@@ -1,4 +1,4 @@
-// Guides and mirrors against McStas 3.7.25, which traced 6e5 rays for each case.
+// These tests compare guides and mirrors with McStas 3.7.25, which traced 6e5 rays for each case.
 #include <array>
 
 #include "tests/support/data_folder.hpp"
@@ -8,7 +8,7 @@ namespace {
 
 struct GuideReference {
   const char *type, *keys;
-  std::array<Estimate, 5> intensities;  // in the order of kGuideMonitors
+  std::array<Estimate, 5> intensities;  // These follow the order of kGuideMonitors.
 };
 
 constexpr std::array<std::pair<const char*, const char*>, 5> kGuideMonitors = {{

@@ -1,4 +1,4 @@
-// Guides that are not flat, and Mirror, against geometry and conservation laws.
+// These tests check Mirror, and guides that are not flat, against geometry and conservation laws.
 #include "lib/components/catalogue.hpp"
 #include "tests/components/guides/probes.hpp"
 #include "tests/components/warnings.hpp"
@@ -18,7 +18,7 @@ std::string slow_filling_beam() {
               "vz = sqrt(130 * 130 - vx * vx - vy * vy - 2 * 9.81 * y);");
 }
 
-// Sums that any change to a ray would alter.
+// Returns monitors whose sums any change to a ray would alter.
 std::string fingerprints(double z) {
   return probe("weight", z, "1") + probe("place", z, "fabs(x + 2 * y + 0.003)") +
          probe("heading", z, "fabs(vx + 2 * vy + 0.3)") + probe("time", z, "t");
@@ -48,7 +48,7 @@ TEST(ShapedGuides, LoseNoRayWhenPerfect) {
       {"Guide_tapering", "l = 20\nw1 = 0.02\nh1 = 0.02\nsegno = 800\noption = 'straight'\ncurvature = 500\n" +
                              std::string(kPerfectSegments)},
       {"Bender", bender},
-      {"Bender", bender + "rotated = [0, 0, 90]\n"},  // gravity all but cancels the bend
+      {"Bender", bender + "rotated = [0, 0, 90]\n"},  // Gravity all but cancels the bend.
   };
   for (const auto& [type, keys] : guides) {
     for (const Precision precision : kBothPrecisions) {

@@ -1,4 +1,4 @@
-// Data files and an instrument for samples that are given by their S(q, w).
+// These data files and this instrument test the samples that are given by their S(q, w).
 #pragma once
 
 #include <cmath>

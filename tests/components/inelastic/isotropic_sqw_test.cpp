@@ -6,7 +6,7 @@ namespace psim::test {
 namespace {
 
 constexpr double kMeVPerK2 = 2.072125;
-constexpr double kK = M_PI;  // of the beam, at 2 angstrom
+constexpr double kK = M_PI;  // This is the beam's wavenumber, at 2 angstrom.
 constexpr double kEnergy = kMeVPerK2 * kK * kK;
 constexpr double kKt = 50 / 11.605;
 // The default sample is a speck with 1/m for each barn, and scatters this share of the beam where S is 1.
@@ -89,7 +89,7 @@ TEST_F(IsotropicSqw, WithoutAFileIsLikeVanadiumAndStopsAtItsLastOrder) {
                                    {"p_interact", wall == 0 ? -1 : 0.3}},
                                   probes);
     const double outer = wall < 0 ? radius - wall : radius, inner = wall == 0 ? 0 : outer - 0.01;
-    // The share that scatters once, into directions whose cosine with the beam has this weight.
+    // This gives the share that scatters once, into directions whose cosine with the beam has this weight.
     const auto once = [&](const std::function<double(double)>& weight) {
       const auto from_depth = [&](double spent) {
         const double z = spent < 0.01 ? spent - outer : outer - 0.02 + spent;
@@ -239,7 +239,7 @@ TEST_F(IsotropicSqw, AListOfSOfQScattersElastically) {
                       [&](double q) { return kSpeck * q * structure(q) / (2 * kK * kK); }));
 }
 
-// The share that a line scatters, from sigma = lambda^2 j d F^2 / (2 V).
+// Returns the share that a line scatters, from sigma = lambda^2 j d F^2 / (2 V).
 double line_share(double multiplicity, double d, double f2) {
   const double wavelength = 2 * M_PI / kK;
   return 0.01 * wavelength * wavelength * multiplicity * d * f2 / 2;

@@ -3,8 +3,8 @@
 namespace psim::test {
 namespace {
 
-// The one-phonon cross-section in 1/(m sr) towards (0.8, 0.36, 0.48), integrated over the final energies
-// between two limits with a narrow Gaussian for the delta function.
+// Returns the one-phonon cross-section in 1/(m sr) towards (0.8, 0.36, 0.48), integrated over the final
+// energies between two limits with a narrow Gaussian for the delta function.
 double one_phonon_cross_section(double gap, double temperature, double from, double to) {
   const double k = M_PI, a = 4.95, c = 10, per_k2 = 2.072125;
   const auto at_energy = [&](double final_energy) {

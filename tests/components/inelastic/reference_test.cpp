@@ -1,4 +1,4 @@
-// Against McStas 3.7.25, which traced 5e5 rays through the same instruments, and 1e5 for the phonons.
+// These tests compare with McStas 3.7.25, which traced 5e5 rays in the same instruments (1e5 for phonons).
 #include "tests/components/inelastic/bench.hpp"
 
 namespace psim::test {

@@ -1,4 +1,4 @@
-// Tables of S(q, w) and S(q) against the cross-sections in their headers.
+// These tests check tables of S(q, w) and S(q) against the cross-sections in their headers.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
@@ -13,7 +13,7 @@ class SqwSumRule : public WithDataFolder {
  protected:
   static constexpr const char* kHeader = "# V_rho 0.03\n# sigma_coh 10\n# Temperature 300\n# classical 1\n";
 
-  // Up to 20/angstrom. `gain` is the ratio of the two sides at 1 meV.
+  // The table reaches 20/angstrom. `gain` is the ratio of the two sides at 1 meV.
   void write_matrix(const std::function<double(double)>& structure, double gain = 1) const {
     std::string axis, matrix;
     for (int row = 0; row < 80; ++row) {

@@ -1,4 +1,4 @@
-// The pulsed sources that need no file, Source_4PI, and the monitor of brilliance.
+// These tests cover the pulsed sources that need no file, Source_4PI, and the monitor of brilliance.
 #include <fmt/core.h>
 
 #include "tests/components/sources/probes.hpp"
@@ -50,7 +50,7 @@ TEST(Source4Pi, FillsItsBallAndShinesEvenly) {
   EXPECT_TRUE(agrees(outcome.intensity("core"), 24 * 0.3 / 16));
 }
 
-// At 4 angstrom, so that there is one lifetime.
+// The source emits only at 4 angstrom, so that there is one lifetime.
 std::string cold_butterfly(const std::string& keys) {
   return component("source", "ESS_butterfly",
                    "beamline = 5\nLmin = 3.9999\nLmax = 4.0001\ndist = 100\nfocus_xw = 0.1\nfocus_yh = 0.1\n"
@@ -58,7 +58,7 @@ std::string cold_butterfly(const std::string& keys) {
                        keys + "\n");
 }
 
-// Per microsecond, of a total of 1.
+// Returns the intensity per microsecond, of a total of 1.
 double cold_pulse_at_4_angstrom(double t, double duration) {
   constexpr double kLifetime = 305.3;
   return t < 0 ? 0
@@ -66,7 +66,7 @@ double cold_pulse_at_4_angstrom(double t, double duration) {
                      std::exp(-std::max(t - duration, 0.0) / kLifetime) / duration;
 }
 
-// Its error is far below that of any one bin that is compared with it.
+// The result's error is far below that of any one bin that is compared with it.
 double whole_cold_intensity() {
   static const double intensity =
       run(cold_butterfly("") + whole_beam_probe(), options(200000)).intensity("all").value;
@@ -167,7 +167,7 @@ TEST(Brilliance, APerfectFilledGuideTransfersAllOfItAndNeverMore) {
   for (int bin = 0; bin < 8; ++bin) {
     const double transfer = outcome.monitor("after").bins[bin].w / outcome.monitor("before").bins[bin].w;
     EXPECT_LE(transfer, 1 + 1e-10);
-    EXPECT_GT(transfer, 1 - 1e-3);  // a ray may leave sideways in the last micron
+    EXPECT_GT(transfer, 1 - 1e-3);  // A ray may leave sideways in the last micron.
   }
 }
 
@@ -177,7 +177,7 @@ TEST(Brilliance, WithinThePulseIsTheMeanOverTheDutyCycle) {
       component(
           "b", "Brilliance_monitor",
           "Freq = 50\nsrcarea = 2\nnlam = 2\nlambda_0 = 2\nlambda_1 = 6\nnt = 3\nt_0 = 1000\nt_1 = 2500"));
-  constexpr double kMean = 1 / (1e-4 * 2 * 2);  // of all times
+  constexpr double kMean = 1 / (1e-4 * 2 * 2);  // This is the mean over all times.
   EXPECT_TRUE(agrees(outcome.intensity("b"), kMean / 2));
   EXPECT_TRUE(bins_agree(outcome.monitor("b_pulse"),
                          [](int bin) { return bin == 0 || bin == 2 ? kMean / (50 * 2e-3) : 0; }));

@@ -1,4 +1,4 @@
-// Pulsed sources against McStas 3.7.25, which traced 1e6 rays for each case.
+// These tests compare the pulsed sources with McStas 3.7.25, which traced 1e6 rays for each case.
 #include "tests/components/moderators/tables.hpp"
 #include "tests/components/sources/probes.hpp"
 #include "tests/support/data_folder.hpp"
@@ -6,7 +6,7 @@
 namespace psim::test {
 namespace {
 
-// Which rays each figure counts. They are seen at the source, from a frame at z = 1.
+// A cut says which rays a figure counts. The rays are seen at the source, from a frame at z = 1.
 using Cuts = std::vector<std::string>;
 const Cuts kEssCuts = {
     "1", "x > 0.025", "x < -0.025", "fabs(y) > 0.012", "vz > 2400", "z > -0.99 || z < -1.03", "t > 2.9e-3"};

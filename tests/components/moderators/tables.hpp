@@ -1,4 +1,4 @@
-// Small data files in the formats of ISIS and the SNS.
+// These are small data files in the formats of ISIS and the SNS.
 #pragma once
 
 #include <fmt/core.h>
@@ -7,9 +7,9 @@
 
 namespace psim::test {
 
-// Bins of 10 meV from 0 to 60 meV, of which number i holds (i + 1) * 1e-9 neutrons per proton: the density is
-// (E + 5) * 1e-11 per meV. Below 30 meV a quarter of them leave within 10 us, and the rest from 20 to 40 us.
-// Above, all leave from 10 to 20 us. The window is 6 cm wide, 8 cm high and 1.5 m away.
+// Bin i, of 10 meV each from 0 to 60 meV, holds (i + 1) * 1e-9 neutrons per proton: the density is (E + 5) *
+// 1e-11 per meV. Below 30 meV a quarter of them leave within 10 us, and the rest from 20 to 40 us. Above, all
+// leave from 10 to 20 us. The window is 6 cm wide, 8 cm high and 1.5 m away.
 inline std::string isis_table(const std::string& line_end = "\n") {
   std::string text;
   const auto line = [&](const std::string& content) { text += content + line_end; };
@@ -31,8 +31,8 @@ inline std::string isis_table(const std::string& line_end = "\n") {
   return text;
 }
 
-// 1, 3 and 2 times 1e9 per meV, at 10, 20 and 40 meV. The pulse at 10 meV is a triangle from 0 to 20 us, that
-// at 20 meV one from 20 to 40 us, and at 40 meV no neutron was scored.
+// The table has 1, 3 and 2 times 1e9 per meV, at 10, 20 and 40 meV. The pulse at 10 meV is a triangle from 0
+// to 20 us, that at 20 meV one from 20 to 40 us, and at 40 meV no neutron was scored.
 inline std::string sns_table() {
   std::string text = "## spectrum\n0.01 2.86 1e12 0\n0.02 2.02 3e12 0\n0.04 1.43 2e12 0\n## pulses\n";
   for (const int energy : {10, 20, 40}) {

@@ -31,10 +31,10 @@ class TabulatedModerators : public WithDataFolder {
     return refusal(component("source", type, keys), finding_files());
   }
 
-  // 1 cm^2, into 1e-8 sr.
+  // An area of 1 cm^2 shines into 1e-8 sr.
   const std::string far_view =
       "Face = 'view'\nxwidth = 0.01\nyheight = 0.01\ndist = 1000\nfocus_xw = 0.1\nfocus_yh = 0.1\n";
-  // The whole face, into 1e-6 sr.
+  // The whole face shines into 1e-6 sr.
   const std::string far_sns = "filename = 'sns.dat'\ndist = 100\nfocus_xw = 0.1\nfocus_yh = 0.1\n";
 };
 

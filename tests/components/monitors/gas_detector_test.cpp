@@ -9,7 +9,7 @@
 namespace psim::test {
 namespace {
 
-// Of an ideal gas at 298 K, in 1/m at 1 bar and 1.8 angstrom.
+// An ideal gas at 298 K captures this much, in 1/m at 1 bar and 1.8 angstrom.
 constexpr double kCapturePerBar = 1e5 / (1.380649e-23 * 298.04) * 5333e-28;
 
 class GasDetector : public WithDataFolder {
@@ -120,7 +120,7 @@ TEST_F(GasDetector, FollowsTheFallOfARay) {
       beam(20) + placed("banana", "PSD_Detector", 0, keys + "radius = 17.9\nangle = 1\nrestore_neutron = 1") +
           placed("box", "PSD_Detector", 17.9, keys + "xwidth = 1"),
       falling);
-  EXPECT_EQ(only_bin(outcome.monitor("banana")), 3);  // 40 mm down
+  EXPECT_EQ(only_bin(outcome.monitor("banana")), 3);  // That bin is 40 mm down.
   EXPECT_EQ(only_bin(outcome.monitor("box")), 3);
 }
 

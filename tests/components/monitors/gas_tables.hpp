@@ -1,4 +1,4 @@
-// Made-up gases, much like helium-3 and a stopping gas.
+// These gases are made up, but are much like helium-3 and a stopping gas.
 #pragma once
 
 #include "tests/support/temporary_folder.hpp"

@@ -1,4 +1,4 @@
-// Totals that McStas 3.7.25 gave for the same beam and monitors, with 4e6 rays and seed 918273645.
+// McStas 3.7.25 gave these totals for the same beam and monitors, with 4e6 rays and seed 918273645.
 #include "tests/components/monitors/fixture.hpp"
 
 namespace psim::test {
@@ -6,7 +6,7 @@ namespace {
 
 struct MonitorReference {
   std::string type, keys, words;
-  std::vector<Estimate> totals;  // of each output
+  std::vector<Estimate> totals;  // There is one for each output.
 };
 
 std::vector<MonitorReference> monitor_references() {

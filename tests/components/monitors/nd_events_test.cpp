@@ -84,7 +84,7 @@ TEST(NdEvents, UserVariablesKeepTheirNamesAndTypes) {
   ASSERT_EQ(columns.size(), 12);
   EXPECT_TRUE(columns[0].is_integer);
   EXPECT_EQ(outcome.events.at("m").at("order").at(0), -3);
-  EXPECT_EQ(outcome.events.at("m").at("user2").at(0), 0.5);  // NeXus has another use for "intensity"
+  EXPECT_EQ(outcome.events.at("m").at("user2").at(0), 0.5);  // NeXus has another use for "intensity".
   EXPECT_NEAR(outcome.events.at("m").at("vz").at(0), 989.0085, 1e-4);
 }
 

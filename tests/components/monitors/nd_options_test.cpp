@@ -5,7 +5,7 @@
 namespace psim::test {
 namespace {
 
-// "auto abs time[0,1]/20", for each variable.
+// Returns a text such as "auto abs time[0,1]/20" for each variable.
 std::string variables_in(std::string_view text) {
   const nd::Options parsed = nd::parse_options(text);
   EXPECT_TRUE(parsed.errors.empty() && parsed.unknown_words.empty() && parsed.warnings.empty()) << text;

@@ -41,13 +41,13 @@ TEST(PresetMonitors, ImagesHaveTheHorizontalAxisFirst) {
                                   placed("backwards", "Divergence_monitor", 1,
                                          "nz = -3\nmaxdiv_h = 180\nmaxdiv_v = 180\nnh = 360\nnv = 1"),
                               options(10));
-  EXPECT_EQ(only_bin(outcome.monitor("psd")), 6 * 5 + 1);  // at (19.2, -12.2) mm
+  EXPECT_EQ(only_bin(outcome.monitor("psd")), 6 * 5 + 1);  // The ray hits at (19.2, -12.2) mm.
   EXPECT_EQ(only_bin(outcome.monitor("divergence")), 6 * 4 + 1);
   EXPECT_EQ(only_bin(outcome.monitor("backwards")), 358);
 }
 
 TEST(PresetMonitors, EachAxisTakesItsOwnQuantity) {
-  // At (19.2, -12.2) mm after 1037.7 us.
+  // The ray hits at (19.2, -12.2) mm after 1037.7 us.
   const std::string instrument =
       beam(4.1, "vx = vz * tan(1.1 * DEG2RAD); vy = vz * tan(-0.7 * DEG2RAD);") +
       placed("across", "PSDlin_monitor", 1, "nbins = 10") +
@@ -97,7 +97,7 @@ TEST(PresetMonitors, CylinderSeesItsSolidAngleAndOnlyFromWithin) {
 }
 
 TEST(PresetMonitors, TransferIsCountedFromTheNotedVelocity) {
-  // From 1000 m/s along z to 2000 m/s along x: 3.551 per angstrom and 15.68 meV.
+  // A change from 1000 m/s along z to 2000 m/s along x transfers 3.551 per angstrom and 15.68 meV.
   const std::string keys =
       "vix = 'a'\nviy = 'b'\nviz = 'c'\nqmax = 5\nnq = 50\nEmin = -20\nEmax = 20\nnE = 40\n";
   const std::string instrument = "[instrument]\nuservars = ['a', 'b', 'c']\n" +
@@ -133,7 +133,7 @@ TEST(PresetMonitors, SphereHonoursGravity) {
   falling.gravity = true;
   const Outcome outcome =
       run(beam(20) + placed("sphere", "PSD_monitor_4PI", 0, "radius = 20\nnx = 1\nny = 18000"), falling);
-  EXPECT_EQ(only_bin(outcome.monitor("sphere")), 9000 - 15);  // 50.146 mm in 20 m are 0.1437 degrees
+  EXPECT_EQ(only_bin(outcome.monitor("sphere")), 9000 - 15);  // 50.146 mm in 20 m are 0.1437 degrees.
 }
 
 TEST(PresetMonitors, RestoringOneNeitherMovesNorAbsorbsARay) {
@@ -159,7 +159,7 @@ TEST(CylMonitor, AnglesWrapRound) {
   const Outcome outcome =
       run(beam(4, "vx = -vz; vz *= -2;") + component("m", "Cyl_monitor", "thmin = 130\nthmax = 230\nnr = 10"),
           options(8));
-  EXPECT_EQ(only_bin(outcome.monitor("m")), 7);  // 206.6 degrees
+  EXPECT_EQ(only_bin(outcome.monitor("m")), 7);  // The angle is 206.6 degrees.
 }
 
 }  // namespace

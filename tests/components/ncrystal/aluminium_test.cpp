@@ -1,4 +1,4 @@
-// Al_window's own model of aluminium against NCrystal, which has a phonon spectrum in place of Debye's.
+// This compares Al_window's model of aluminium with NCrystal, which has a phonon spectrum for Debye's.
 #include "lib/components/windows/aluminium.hpp"
 
 #include <cmath>

@@ -1,4 +1,4 @@
-// What a CIF file's atoms scatter. The nuclear data are NCrystal's.
+// These tests check what a CIF file's atoms scatter. The nuclear data are NCrystal's.
 #include "lib/components/diffraction/cif_material.hpp"
 
 #include <gmock/gmock.h>

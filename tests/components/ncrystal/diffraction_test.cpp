@@ -1,4 +1,4 @@
-// Powders and crystals that take their material from NCrystal.
+// In these tests, powders and crystals take their material from NCrystal.
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -9,7 +9,7 @@
 namespace psim::test {
 namespace {
 
-// The share of the beam that 10 micrometres of aluminium diffract.
+// Returns the share of the beam that 10 micrometres of aluminium diffract.
 Estimate diffracted_by_foil(const std::string& type, const std::string& keys, double wavelength) {
   return run(beam(wavelength, "z = -1;") +
              component(
@@ -38,7 +38,7 @@ TEST(NCrystalReflections, GiveAluminiumItsCrossSection) {
                      Estimate{expected.value / 2, expected.error / 2}));
 }
 
-// The same line, in a cell of which a tenth is empty.
+// This is the same line, in a cell of which a tenth is empty.
 TEST(CifReflections, FollowFromTheAtoms) {
   const TemporaryFolder folder;
   const auto naming = [&](const std::string& edge, const std::string& atom) {

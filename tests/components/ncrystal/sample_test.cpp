@@ -11,9 +11,9 @@ namespace {
 
 using NCrystalSample = WithDataFolder;
 
-// Only Bragg scattering, which also loads at once.
+// This material has only Bragg scattering, and so also loads at once.
 constexpr const char* kBraggAluminium = "cfg = 'Al_sg225.ncmat;inelas=0;incoh_elas=0;dcutoff=0.5'\n";
-// Of aluminium: 4 atoms in a cell of 4.04958 Å, and 0.231 barn at 2200 m/s.
+// Aluminium has 4 atoms in a cell of 4.04958 Å, and absorbs 0.231 barn at 2200 m/s.
 constexpr double kAluminiumPerBarn = 100 * 4 / (4.04958 * 4.04958 * 4.04958);
 
 double aluminium_absorption(double wavelength) {

@@ -1,16 +1,16 @@
-// A broad, even beam for apertures to cut.
+// This is a broad, even beam for apertures to cut.
 #pragma once
 
 #include "tests/support/run.hpp"
 
 namespace psim::test {
 
-// 1/s of 4 angstrom, along z over 0.1 m by 0.1 m, as `script` then changes it.
+// The beam has 1/s of 4 angstrom, along z over 0.1 m by 0.1 m. `script` may then change it.
 inline std::string flood(const std::string& script = "") {
   return beam(4, "x = 0.1 * (rand01() - 0.5); y = 0.1 * (rand01() - 0.5);" + script);
 }
 
-// What gets through a component 1 m into that beam, to a monitor "after" 1 m further on.
+// Returns what gets through a component 1 m into that beam, to a monitor "after" 1 m further on.
 inline Outcome flood_through(const std::string& type, const std::string& keys,
                              const RunOptions& settings = options(), const std::string& script = "") {
   return run(flood(script) + component("aperture", type, "at = [0, 0, 1]\n" + keys) +

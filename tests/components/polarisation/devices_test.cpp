@@ -85,8 +85,8 @@ TEST(PolSfIdeal, FlipsWhatPassesThroughAbsorbsAtItsSidesAndLeavesTheRest) {
   }
 }
 
-// What a process makes of a beam of spin (0.5, 0.4, 0.5), which is 70 % up, if it takes these shares of the
-// two states. A share's sign is that of its amplitude, and the probe is turned by so many degrees about y.
+// Checks what a process that takes these shares of the two states makes of spin (0.5, 0.4, 0.5), which is 70
+// % up. A share's sign is that of its amplitude, and the probe is turned by so many degrees about y.
 void expect_spin_states(const Outcome& outcome, const std::string& probe, double up, double down,
                         double turn = 0) {
   const double total = 0.7 * up + 0.3 * std::abs(down);
@@ -98,7 +98,7 @@ void expect_spin_states(const Outcome& outcome, const std::string& probe, double
   EXPECT_TRUE(has_spin(outcome, probe, spin, 1e-4)) << probe;
 }
 
-// A plate at 1 m, and probes in the direct and the reflected beam.
+// A plate stands at 1 m, with probes in the direct and the reflected beam.
 std::string plate_bench(double wavelength, double degrees, const std::string& type, const std::string& keys) {
   return polarised_beam(wavelength, {0.5, 0.4, 0.5}) + component("plate", type, on_axis(1, degrees) + keys) +
          spin_probes("direct", on_axis(2), 0.01) + component("arm", "Arm", on_axis(1, 2 * degrees)) +
@@ -192,8 +192,8 @@ TEST(MonochromatorPol, HasAGaussianResponseAndConservesEachSpinState) {
   }
 }
 
-// Its faces reflect the same at every angle, and its walls absorb. The probes see only the rays that have
-// crossed so many arms and kept their slope.
+// The cavity's faces reflect the same at every angle, and its walls absorb. The probes see only the rays that
+// have crossed so many arms and kept their slope.
 std::string cavity_bench(const std::string& x, double slope, int vs, int crossings) {
   return polarised_beam(5, {0.5, 0.4, 0.5}, fmt::format("x = {}; vx = {} * vz;", x, slope)) +
          component(
@@ -215,7 +215,7 @@ TEST(PolGuideVmirror, AParallelBeamCrossesTwoFacesWhereverItEnters) {
   }
 }
 
-// It meets the arms of one V at z = 0.125 and 0.25, and an arm of the other at 0.625.
+// The ray meets the arms of one V at z = 0.125 and 0.25, and an arm of the other at 0.625.
 TEST(PolGuideVmirror, ASteepRayCrossesEveryArmInItsWay) {
   expect_spin_states(run(cavity_bench("0.015", -0.03, 2, 3), options(20000)), "p", std::pow(0.4, 6),
                      std::pow(0.9, 6));

@@ -1,4 +1,4 @@
-// The polarising components against McStas 3.7.25, which traced 1e6 rays for each case, or 1e5 with a field.
+// These tests compare polarising components with McStas 3.7.25, which traced 1e6 rays (1e5 with a field).
 #include "tests/components/polarisation/spin_probes.hpp"
 #include "tests/components/warnings.hpp"
 
@@ -7,8 +7,8 @@ namespace {
 
 struct SpinReference {
   std::string name, components;
-  double turn, offset, width;     // of the probes, which stand 1 m along an arm from z = 1
-  std::array<Estimate, 4> found;  // the intensity, and the polarisation along x, y and z
+  double turn, offset, width;     // These describe the probes, 1 m along an arm from z = 1.
+  std::array<Estimate, 4> found;  // These are the intensity, and the polarisation along x, y and z.
 };
 
 std::vector<SpinReference> spin_references() {

@@ -11,7 +11,7 @@ constexpr Vector kTiltedSpin{0.6, 0, 0.8};
 
 double speed_at(double wavelength) { return kernel::kSpeedTimesWavelength / wavelength; }
 
-// Rodrigues's formula for ds/dt = gamma s x B, in a constant field over so many seconds.
+// Rodrigues's formula solves ds/dt = gamma s x B, in a constant field over so many seconds.
 Vector after_larmor(const Vector& spin, const Vector& field, double duration) {
   const Vector axis = normalized(field);
   const double angle = -kGyromagneticRatio * length(field) * duration;
@@ -19,7 +19,7 @@ Vector after_larmor(const Vector& spin, const Vector& field, double duration) {
          axis * (dot(axis, spin) * (1 - std::cos(angle)));
 }
 
-// The same in many short steps.
+// Solves the same equation in many short steps.
 Vector after_small_steps(Vector spin, const std::function<Vector(double)>& field_at_time, double duration) {
   constexpr int kSteps = 20000;
   for (int i = 0; i < kSteps; ++i)
@@ -59,7 +59,7 @@ TEST(Precession, NestedFieldsAddAndAShieldKeepsThemOut) {
   const Vector outer{0, 1e-4, 0};
   const Vector inner{2e-4, 0, 0};
   const double v = speed_at(5);
-  // The inner one is turned by a right angle, so its z is the absolute x.
+  // The inner field is turned by a right angle, so its z is the absolute x.
   const Outcome outcome = run(
       polarised_beam(5, kTiltedSpin) + field_from("outer", 1, outer, on_axis(1)) +
           field_from("inner", 1, {0, 0, inner.x},
@@ -121,7 +121,7 @@ Outcome through_varying_field(int type, const Vector& b, const Vector& spin, Pre
 TEST(Precession, InATurningFieldItIsExactFromSuddenToAdiabatic) {
   const double v = speed_at(5);
   const Vector first{-std::sqrt(0.5), std::sqrt(0.5), 0};
-  // In the frame that turns with the field, it is constant and has a part along z.
+  // In the frame that turns with it, the field is constant and has a part along z.
   const Vector fictitious{0, 0, -kernel::kPi / 2 * v / kGyromagneticRatio};
   for (const double strength : {1e-7, 1e-5, 1e-3, 1.0}) {
     const Vector expected =

@@ -9,18 +9,18 @@
 
 namespace psim::test {
 
-// The TOML that places a component on the absolute z axis.
+// Returns the TOML that places a component on the absolute z axis.
 inline std::string on_axis(double z, double yaw = 0) {
   return fmt::format("relative = 'absolute'\nat = [0, 0, {}]\nrotated = [0, {}, 0]\n", z, yaw);
 }
 
-// A beam like `beam`, with this spin.
+// Returns a beam like `beam`, with this spin.
 inline std::string polarised_beam(double wavelength, const Vector& spin, const std::string& script = "") {
   return beam(wavelength, script) +
          component("setter", "Set_pol", fmt::format("px = {}\npy = {}\npz = {}", spin.x, spin.y, spin.z));
 }
 
-// A Monitor of this name and, with x, y and z after the name, three Pol_monitors. They change no ray.
+// Returns a Monitor of this name and three Pol_monitors, with x, y and z after the name. They change no ray.
 inline std::string spin_probes(const std::string& name, const std::string& place, double width = 1,
                                double height = 1) {
   const std::string keys = fmt::format("xwidth = {}\nyheight = {}\nrestore_neutron = 1\n", width, height);

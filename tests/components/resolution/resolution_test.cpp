@@ -6,7 +6,7 @@
 namespace psim::test {
 namespace {
 
-// A beam 2 cm wide on a sample at 1 m, which aims at a monitor 1 m to the side.
+// A beam 2 cm wide meets a sample at 1 m, which aims at a monitor 1 m to the side.
 std::string resolution_bench(const std::string& sample, const std::string& between = "") {
   return beam(4, "x = 0.01 * randpm1();") +
          component("sample", "Res_sample",
@@ -19,7 +19,7 @@ std::string resolution_bench(const std::string& sample, const std::string& betwe
 }
 
 TEST(ResSample, ScattersInProportionToThePathAndEvenlyInEnergy) {
-  // The mean path over the diameter, or over twice the depth.
+  // The share is the mean path over the diameter, or over twice the depth.
   for (const auto& [sample, share] : {std::pair{"", kernel::kPi / 4},
                                       {"thickness = 0.002", kernel::kPi / 4 * (1 - 0.64)},
                                       {"radius = 0\nxwidth = 0.01\nzdepth = 0.003", 0.25}}) {

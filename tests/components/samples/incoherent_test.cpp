@@ -8,9 +8,9 @@
 namespace psim::test {
 namespace {
 
-constexpr double kBeamEnergy = 20.45105;  // meV, at 2 angstrom
+constexpr double kBeamEnergy = 20.45105;  // This is the energy at 2 angstrom, in meV.
 
-// So small that it attenuates nothing, and the share of the beam that it scatters.
+// The speck is so small that it attenuates nothing. It scatters the share kSpeckShare of the beam.
 const Settings kSpeck = {{"radius", 1e-7}, {"p_interact", 1}, {"order", 1}};
 constexpr double kSpeckShare = kVanadiumScattering * 2e-7;
 
@@ -48,7 +48,7 @@ TEST(Incoherent, TheInelasticBandIsFlatAndEndsAtZeroEnergy) {
 }
 
 TEST(Incoherent, ASlowedNeutronIsAbsorbedMoreOnItsWayOut) {
-  // Straight ahead through a plate, leaving at a quarter of the energy and so at half the speed.
+  // The ray goes straight on through a plate, and leaves at a quarter of the energy, so at half the speed.
   const Settings slowing = plate(0.01) + Settings{{"order", 1},     {"Etrans", 0.75 * kBeamEnergy},
                                                   {"deltaE", 1e-6}, {"target_x", 0},
                                                   {"target_y", 0},  {"target_z", 1000},
@@ -61,7 +61,7 @@ TEST(Incoherent, ASlowedNeutronIsAbsorbedMoreOnItsWayOut) {
 }
 
 TEST(Incoherent, AFocusHoldsWhatADetectorOfItsSizeSees) {
-  const double rectangle = 4 * std::asin(0.8 * 0.28);  // half sides of 4 and 0.875 m, at 3 m
+  const double rectangle = 4 * std::asin(0.8 * 0.28);  // The half sides are 4 and 0.875 m, at 3 m.
   for (const std::string target : {"", "target_index = 1\n"}) {
     const std::string toml =
         beam(2, "z = -1;") +
@@ -114,7 +114,7 @@ TEST_P(IncoherentAgainstMcStas, Agrees) {
   }
 }
 
-// McStas 3.7.25, 2e6 rays each.
+// McStas 3.7.25 traced 2e6 rays for each case.
 const std::vector<IncoherentReference> kIncoherentReferences = {
     {{{"radius", 0.01}, {"yheight", 0.02}},
      {0.518986, 0.00059},

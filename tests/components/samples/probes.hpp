@@ -1,4 +1,4 @@
-// Monitors for rays that may leave a sample or crystal in any direction. Their frame is the absolute one.
+// These monitors see rays that leave a sample or crystal in any direction. Their frame is the absolute one.
 #pragma once
 
 #include <fmt/core.h>
@@ -14,7 +14,7 @@ inline std::string count_where(const std::string& name, const std::string& condi
       "relative = 'absolute'\nradius = 5\nnx = 1\nny = 1\nrestore_neutron = 1\nwhen = '" + condition + "'\n");
 }
 
-// Called "histogram", of any expression, which it disguises as a time of flight. It must come last.
+// The monitor "histogram" bins any expression, disguised as a time of flight. It must come last.
 inline std::string histogram_of(const std::string& expression, double low, double high) {
   return component("disguise", "Arm",
                    "relative = 'absolute'\nextend = 't = 1e-6 * (" + expression +
@@ -22,7 +22,7 @@ inline std::string histogram_of(const std::string& expression, double low, doubl
          component("histogram", "TOF_monitor", fmt::format("nt = 40\ntmin = {}\ntmax = {}\n", low, high));
 }
 
-// The values of an instrument's parameters, as on a command line.
+// These are the values of an instrument's parameters, as on a command line.
 using Settings = std::map<std::string, double>;
 
 inline RunOptions options_with(const Settings& settings, std::uint64_t ncount,
@@ -33,7 +33,7 @@ inline RunOptions options_with(const Settings& settings, std::uint64_t ncount,
   return chosen;
 }
 
-// A [parameters] table. All its numbers are floating-point.
+// Returns a [parameters] table. All its numbers are floating-point.
 inline std::string parameter_table(const Settings& defaults) {
   std::string table = "[parameters]\n";
   for (const auto& [name, value] : defaults) table += fmt::format("{} = {:e}\n", name, value);

@@ -1,11 +1,11 @@
-// An instrument in which every parameter of an Incoherent sample can be set without changing its shape.
+// In this instrument, every parameter of an Incoherent sample can be set without changing the chain's shape.
 #pragma once
 
 #include "tests/components/samples/probes.hpp"
 
 namespace psim::test {
 
-// Of vanadium, the default material, in 1/m. Absorption is at the beam's 2 angstrom.
+// These are for vanadium, the default material, in 1/m. Absorption is at the beam's 2 angstrom.
 inline constexpr double kVanadiumScattering = 508 / 13.827;
 inline constexpr double kVanadiumAbsorption = kVanadiumScattering * 2200 / 1978.017;
 inline constexpr double kVanadiumTotal = kVanadiumScattering + kVanadiumAbsorption;
@@ -31,7 +31,7 @@ inline std::string sample_bench(const std::string& probes, const std::string& be
          component("again", "Incoherent", keys + "when = 'twice'\n") + probes;
 }
 
-// With monitors for the rays by their number of scatterings, by direction and by energy.
+// The monitors sort the rays by their number of scatterings, by direction and by energy.
 inline Outcome run_sample(const Settings& settings, Precision precision = Precision::kDouble,
                           std::uint64_t ncount = 50000) {
   return run(sample_bench(count_where("direct", "n == 0") + count_where("once", "n == 1") +
@@ -41,7 +41,7 @@ inline Outcome run_sample(const Settings& settings, Precision precision = Precis
              options_with(settings, ncount, precision));
 }
 
-// The settings, with others added.
+// Returns the settings with others added.
 inline Settings operator+(Settings settings, const Settings& more) {
   for (const auto& [name, value] : more) settings[name] = value;
   return settings;

@@ -16,7 +16,7 @@ std::string slab_of(const std::string& type, const std::string& keys) {
   return component("slab", type, "relative = 'absolute'\nxwidth = 4\nyheight = 4\nzdepth = 0.01\n" + keys);
 }
 
-// A slab of optical depth 1 that only scatters, as each type spells it.
+// Each type spells here a slab of optical depth 1 that only scatters.
 const std::vector<std::pair<std::string, std::string>>& isotropic_scatterers() {
   static const std::vector<std::pair<std::string, std::string>> all = {
       {"Incoherent", "sigma_inc = 50\nsigma_abs = 0\nVc = 50\n"},

@@ -1,4 +1,4 @@
-// V_sample, the small-angle spheres and the multilayer.
+// These tests cover V_sample, the small-angle spheres and the multilayer.
 #include <cmath>
 #include <complex>
 
@@ -50,14 +50,14 @@ TEST(VSample, ForwardScatteringIsAttenuatedOnBothWays) {
   EXPECT_TRUE(agrees(scattered("1", Precision::kSingle), kept));
 }
 
-// In 1/(m sr), of spheres that fill 1 % of the volume with a contrast of 0.6 fm/AA^3.
+// The result is in 1/(m sr), for spheres that fill 1 % of the volume with a contrast of 0.6 fm/AA^3.
 double sphere_cross_section(double radius, double q) {
   const double x = q * radius;
   return 0.01 * 0.36 * 4 / 3 * kPi * std::pow(radius, 3) *
          std::pow(3 * (std::sin(x) - x * std::cos(x)) / (x * x * x), 2);
 }
 
-// For k = 1/angstrom, where a ring of width dq has the solid angle 2 pi q dq.
+// The beam has k = 1/angstrom, where a ring of width dq has the solid angle 2 pi q dq.
 double sphere_attenuation(double radius, double most_q) {
   return integrate([&](double q) { return 2 * kPi * q * sphere_cross_section(radius, q); }, 0, most_q, 20000);
 }
@@ -110,7 +110,7 @@ TEST(SansSpheres, CellWithMultipleScatteringKeepsEveryNeutron) {
   }
 }
 
-// At this momentum transfer, of a 4 angstrom beam.
+// Returns the reflectivity at this momentum transfer, for a 4 angstrom beam.
 double reflectivity_of(const std::string& keys, double q, Precision precision = Precision::kDouble) {
   const std::string source =
       beam(4, fmt::format("vy = -{:e} * K2V / 2; vz = sqrt(vz * vz - vy * vy); y = -vy / vz; z = -1;", q));
@@ -160,7 +160,7 @@ TEST(MultilayerSample, RepeatsAreTheStackSpeltOut) {
 }
 
 TEST(MultilayerSample, SubstrateScattersWhatEntersIt) {
-  // Straight down through 1 cm at 30 per metre, and on into a narrow rectangle 100 m below.
+  // The ray goes straight down through 1 cm at 30 per metre, and on into a narrow rectangle 100 m below.
   const Outcome outcome = run_simple_sample(
       beam(4, "y = 1; vy = -vz; vz = 0;"), "Multilayer_Sample",
       "ythick = 0.01\nmu_inc = 30\nfrac_inc = 0.3\ntarget_index = 1\nfocus_xw = 0.1\nfocus_yh = 0.1",

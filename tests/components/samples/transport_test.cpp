@@ -1,4 +1,4 @@
-// Shapes, attenuation and multiple scattering, seen through Incoherent.
+// These tests check shapes, attenuation and multiple scattering through Incoherent.
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -54,7 +54,7 @@ TEST(SampleTransport, AConcentricShellEnclosesAnotherSample) {
       agrees(outcome.intensity("direct"), std::exp(-kVanadiumTotal * 0.002 - kVanadiumAbsorption * 0.01)));
 }
 
-// Of the neutrons that scatter at some depth in an endless plate, the share that leaves without more ado.
+// Of the neutrons that scatter at some depth in an endless plate, this share leaves without scattering again.
 double single_scattering_of_plate(double depth) {
   const auto at_depth = [&](double z) {
     const auto escape = [&](double cosine) {
@@ -87,7 +87,7 @@ TEST(SampleTransport, AStrongScattererConservesNeutrons) {
   for (const Precision precision : kBothPrecisions) {
     const Estimate all = run_sample(shell, precision, 30000).intensity("all");
     EXPECT_TRUE(agrees(all, 1.0));
-    EXPECT_LT(all.error, 0.005);  // the weights stay near 1 through dozens of orders
+    EXPECT_LT(all.error, 0.005);  // The weights stay near 1 through dozens of orders.
   }
 }
 

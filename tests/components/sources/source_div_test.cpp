@@ -6,7 +6,7 @@
 namespace psim::test {
 namespace {
 
-// 1 cm^2 and 1 angstrom wide, of unit flux, seen in bins of one degree.
+// The source has 1 cm^2, a band of 1 angstrom and unit flux, and is seen in bins of one degree.
 Outcome run_source_div(const std::string& keys) {
   return run(
       component("source", "Source_div",
@@ -16,8 +16,8 @@ Outcome run_source_div(const std::string& keys) {
       source_probe("face", "PSD_monitor", "xwidth = 0.02\nyheight = 0.005\nnx = 4\nny = 4\n", 0));
 }
 
-// The etendue for each unit of area, from the axis to these angles in degrees: pi times the view factor of a
-// parallel rectangle.
+// Returns the etendue for each unit of area, from the axis to these angles in degrees. That is pi times the
+// view factor of a parallel rectangle.
 double etendue_up_to(double horizontal, double vertical) {
   const auto half = [](double one, double other) {
     constexpr double kRadians = std::numbers::pi / 180;
@@ -26,7 +26,7 @@ double etendue_up_to(double horizontal, double vertical) {
   return half(horizontal, vertical) + half(vertical, horizontal);
 }
 
-// Of a bin of the monitor "angles".
+// The bin is one of the monitor "angles".
 double etendue_of_bin(int bin) {
   const int h = bin / 20 - 5, v = bin % 20 - 10;
   return etendue_up_to(h + 1, v + 1) - etendue_up_to(h, v + 1) - etendue_up_to(h + 1, v) +

@@ -3,7 +3,7 @@
 namespace psim::test {
 namespace {
 
-// 1 cm^2, into 1e-4 sr unless the keys give angles.
+// An area of 1 cm^2 shines into 1e-4 sr, unless the keys give angles.
 std::string general_source(const std::string& keys) {
   return component("source", "Source_gen",
                    "xwidth = 0.01\nyheight = 0.01\ndist = 100\nfocus_xw = 1\nfocus_yh = 1\n" + keys);
@@ -31,8 +31,8 @@ TEST(SourceGen, FillsItsAnglesEvenlyAndKeepsThemLevel) {
       run(general_source("lambda0 = 4\nI1 = 0\nfocus_aw = 240\nfocus_ah = 60\nrotated = [0, 0, 25]\n") +
           source_probe("sky", "PSD_monitor_4PI", "radius = 1000\nnx = 12\nny = 12\n", 0));
   EXPECT_TRUE(bins_agree(outcome.monitor("sky"), [](int bin) {
-    const int longitude = bin / 12 - 6;  // in steps of 30 degrees
-    const int latitude = bin % 12 - 6;   // of 15
+    const int longitude = bin / 12 - 6;  // A step is 30 degrees.
+    const int latitude = bin % 12 - 6;   // A step is 15 degrees.
     constexpr double kStep = std::numbers::pi / 12;
     if (longitude < -4 || longitude >= 4 || latitude < -2 || latitude >= 2) return 0.0;
     return (std::sin((latitude + 1) * kStep) - std::sin(latitude * kStep)) / 24;
@@ -44,7 +44,8 @@ TEST(SourceGen, AimsFromEveryDepth) {
   const Outcome outcome = run(general_source("lambda0 = 4\ndlambda = 0.5\nI1 = 1e4\nzdepth = 100\n") +
                               source_probe("target", "Monitor", "xwidth = 1\nyheight = 1\n", 100));
   EXPECT_EQ(outcome.rays("target"), outcome.ncount);
-  EXPECT_TRUE(agrees(outcome.intensity("target"), 4.0 / 3));  // the mean of (100 / r)^2, for r from 50 to 150
+  // This is the mean of (100 / r)^2, for r from 50 to 150.
+  EXPECT_TRUE(agrees(outcome.intensity("target"), 4.0 / 3));
 }
 
 TEST(SourceGen, KeepsTheTimeAndCanBeSwitchedOff) {

@@ -3,7 +3,7 @@
 namespace psim::test {
 namespace {
 
-// 1 cm^2, into 1e-4 sr.
+// An area of 1 cm^2 shines into 1e-4 sr.
 std::string maxwell_3_source(const std::string& keys) {
   return component("source", "Source_Maxwell_3",
                    "size = 0.01\ndist = 100\nfocus_xw = 1\nfocus_yh = 1\n" + keys);

@@ -5,7 +5,7 @@ namespace {
 
 using std::numbers::pi;
 
-// With a flux of 1e4 its area times its solid angle, 1e-4 cm^2 sr, makes 1/s for each angstrom or meV.
+// A flux of 1e4 times the area and solid angle, 1e-4 cm^2 sr, makes 1/s for each angstrom or meV.
 std::string unit_simple_source(const std::string& keys, const std::string& name = "source") {
   return component(
       name, "Source_simple",

@@ -70,7 +70,7 @@ TEST_F(Windows, MayReachIntoAGuideGravity) {
                        std::string("w1 = 0.03\nh1 = 0.03\nl = 2\nm = 9\nd = 0\n") + channels) +
                 placed("after", "Div1D_monitor", 3, "ndiv = 2"),
             options(16));
-    // It meets one wall of the whole width, and two of the middle channel.
+    // The ray meets one wall of the whole width, and two of the middle channel.
     EXPECT_EQ(only_bin(outcome.monitor("after")), std::string(channels).ends_with('3') ? 1 : 0);
   }
 }
@@ -81,7 +81,7 @@ TEST_F(Windows, GraphitePassesTheFirstOrderAndStopsTheSecond) {
     EXPECT_NEAR(transmission(beam(1.18), "Filter_graphite", "", precision), std::exp(-0.05 * 96.2), 1e-5);
   }
   EXPECT_NEAR(transmission(beam(9), "Filter_graphite", "length = 0.1"), std::exp(-0.6), 1e-9);
-  // In at x = 0.1, and out through the side.
+  // The ray enters at x = 0.1, and leaves through the side.
   EXPECT_EQ(transmission(beam(4, "vx = 0.1 * vz;"), "Filter_graphite", "xwidth = 0.205"), 0);
 }
 

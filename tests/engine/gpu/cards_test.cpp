@@ -1,4 +1,4 @@
-// Cards and drivers that this machine lacks, played by mock/driver.cpp. NVRTC is the real one.
+// mock/driver.cpp plays the cards and drivers that this machine lacks. NVRTC is the real one.
 #include <cuda.h>
 #include <fmt/core.h>
 #include <gmock/gmock.h>

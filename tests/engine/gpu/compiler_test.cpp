@@ -1,4 +1,4 @@
-// NVRTC needs no GPU, so these run everywhere.
+// NVRTC needs no GPU, so these tests run everywhere.
 #include "lib/engine/gpu/compiler.hpp"
 
 #include <gtest/gtest.h>
@@ -16,14 +16,14 @@
 
 namespace psim::test {
 
-// A few types at a time, so that the shards of the tests share the work.
+// Each case takes a few types, so that the shards of the tests share the work.
 class EveryKernel : public ::testing::TestWithParam<std::size_t> {
  public:
   static constexpr std::size_t kParts = 6;
 };
 
 TEST_P(EveryKernel, Compiles) {
-  // Their examples name a user's file or variable. The tests beside this one compile them.
+  // These types' examples name a user's file or variable. The tests beside this one compile them.
   const std::set<std::string_view> elsewhere = {"ISIS_moderator", "ViewModISIS",  "Commodus_I3",
                                                 "SNS_source",     "PSD_Detector", "Sqw_monitor"};
   const std::vector<const ComponentType*> types = Catalogue::built_in().types();

@@ -7,7 +7,7 @@ namespace {
 
 using DetectorKernels = WithDataFolder;
 
-// Those whose examples need a file or user variables.
+// This covers the detectors whose examples need a file or user variables.
 TEST_F(DetectorKernels, Compile) {
   write_gas_tables(folder);
   const std::string gas = std::string(kGasKeys) + "xwidth = 1\nyheight = 1\n";

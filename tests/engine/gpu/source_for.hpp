@@ -1,4 +1,4 @@
-// GPU kernels for instruments that tests write as text. NVRTC needs no GPU.
+// This makes GPU kernels for instruments that tests write as text. NVRTC needs no GPU.
 #pragma once
 
 #include "lib/engine/gpu/compiler.hpp"
@@ -20,7 +20,7 @@ inline gpu::ChainSource source_for(const std::string& toml, const RunOptions& ru
 
 inline bool is_cubin(const std::string& bytes) { return bytes.starts_with("\177ELF"); }
 
-// In double precision with gravity, and in single without.
+// Compiles in double precision with gravity, and in single precision without.
 inline void expect_to_compile(const std::string& toml, RunOptions run_options = options()) {
   for (const Precision precision : kBothPrecisions) {
     run_options.precision = precision;

@@ -151,7 +151,7 @@ TEST_F(UnderMpi, ParticlesEndInOneFileAndAreReplayedOnce) {
   std::filesystem::create_directory(folder.path("ranks"));
   must("run a.toml -n 2e4 listed=0 -o ranks/a.nxs", on(4));
   EXPECT_TRUE(same_files("plain.nxs", "ranks/a.nxs"));
-  // A thousand particles of weight 1.
+  // The file gets a thousand particles of weight 1.
   folder.write("a.toml", beam(2, "p = 1;") + component("out", "MCPL_output", "weight_mode = 2"));
   must("run a.toml -n 1000 -o ranks/a.nxs --force");
   for (const int repeats : {1, 10}) {

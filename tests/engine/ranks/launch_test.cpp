@@ -1,4 +1,4 @@
-// The variables that launchers set, with no launcher behind them.
+// These tests set the variables that launchers set, with no launcher behind them.
 #include <gmock/gmock.h>
 
 #include "tests/support/program.hpp"

@@ -1,4 +1,4 @@
-// Defaults that are McStas's in its dialect and the physical ones in TOML, and that a conversion keeps.
+// Some defaults are McStas's in its dialect and the physical ones in TOML, and a conversion keeps them.
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -15,7 +15,7 @@
 namespace psim::test {
 namespace {
 
-// The total of the monitor "out": in TOML, and in McStas's dialect.
+// This holds the total of the monitor "out", in TOML and in McStas's dialect.
 struct ByDialect {
   Estimate physical, mcstas;
 };

@@ -1,4 +1,4 @@
-// That McStas compiles these files, and finds the same, is shown by validation/mcstas.toml.
+// validation/mcstas.toml shows that McStas compiles these files, and finds the same results.
 #include "lib/formats/mcstas/export.hpp"
 
 #include <fmt/core.h>
@@ -42,7 +42,7 @@ TEST(Export, KeepsEveryRayOfTheValidatedInstruments) {
         "validation/instruments/awkward_names.toml", "validation/analytic/guide.toml"}) {
     SCOPED_TRACE(path);
     Instrument original = read_instrument(path);
-    if (original.name == "awkward_names") {  // its array becomes a global, which psim lets no ray write
+    if (original.name == "awkward_names") {  // Its array becomes a global, which psim lets no ray write.
       original.uservars.pop_back();
       original.components.resize(original.components.size() - 2);
     }
@@ -55,7 +55,7 @@ TEST(Export, KeepsEveryRayOfTheValidatedInstruments) {
       RunResult found = test::simulate(read_instrument(copy), options);
       ASSERT_EQ(found.monitors.size(), expected.monitors.size());
       for (std::size_t i = 0; i < found.monitors.size(); ++i)
-        found.monitors[i].layout.name = expected.monitors[i].layout.name;  // "display" is renamed
+        found.monitors[i].layout.name = expected.monitors[i].layout.name;  // The export renames "display".
       EXPECT_TRUE(test::same_results(found, expected));
     }
   }
@@ -83,7 +83,7 @@ whole = "gap"
               HasSubstr("test.toml:2: the variables form a cycle: a -> b -> a"));
 }
 
-// The weight that these components give each ray, from the TOML and from its export.
+// Checks the weight that these components give each ray, from the TOML and from its export.
 void expect_weight(double weight, const std::string& head, const std::string& components) {
   SCOPED_TRACE(head + components);
   const std::string toml =

@@ -10,8 +10,8 @@
 
 namespace psim::test {
 
-// An instrument whose first component emits 1 n/s along z, evenly over x from -0.5 to 0.5. `preamble` stands
-// on line 2, and `trace` starts on line 5.
+// The instrument's first component emits 1 n/s along z, evenly over x from -0.5 to 0.5. `preamble` stands on
+// line 2, and `trace` starts on line 5.
 inline std::string instr(const std::string& trace, const std::string& preamble = "",
                          const std::string& parameters = "") {
   return "DEFINE INSTRUMENT demo(" + parameters + ")\n" + preamble +
@@ -20,7 +20,7 @@ inline std::string instr(const std::string& trace, const std::string& preamble =
          trace + "\nEND\n";
 }
 
-// A Monitor that sees the whole beam and leaves it alone.
+// Returns a Monitor that sees the whole beam and leaves it alone.
 inline std::string counter(const std::string& name, const std::string& when = "1") {
   return "COMPONENT " + name + " = Monitor(xwidth=9, yheight=9, restore_neutron=1) WHEN (" + when +
          ") AT (0, 0, 50) ABSOLUTE\n";
@@ -33,7 +33,7 @@ inline std::string arm_with(const std::string& name, const std::string& extend) 
 inline Instrument read_instr(const std::string& text) { return parse_mcstas_instrument(text, "t.instr"); }
 
 struct InstrRun : Outcome {
-  std::string printed;  // warnings, and what scripts print
+  std::string printed;  // This has the warnings, and what scripts print.
 };
 
 inline InstrRun run_instr(const std::string& text, const RunOptions& run_options = options(1000)) {

@@ -1,4 +1,4 @@
-// What the statements of an .instr file do.
+// These tests check what the statements of an .instr file do.
 #include "tests/formats/mcstas/instr_text.hpp"
 #include "tests/support/run.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -260,7 +260,7 @@ double solid_angle_of(const std::string& call, const std::string& is_inside) {
 }
 
 TEST(McStasMeaning, RandomTargetsStandUprightAndHaveTheirSolidAngles) {
-  // The weights of the first scatter by 20 %.
+  // The weights of the first call scatter by 20 %.
   EXPECT_NEAR(solid_angle_of("randvec_target_rect(&vx, &vy, &vz, &angle, 0, 0, 2, 3, 1, ROT_A_CURRENT_COMP)",
                              "fabs(vx) < 1.5 && fabs(vy) < 0.5 && fabs(vz - 2) < 1e-9"),
               4 * std::asin(3 / std::sqrt((9 + 16) * (1 + 16.0))), 4.5 * 0.6 * 0.2 / std::sqrt(1e5));

@@ -1,4 +1,4 @@
-// The form of .instr files.
+// These tests check the form of .instr files.
 #include <fmt/core.h>
 
 #include <boost/algorithm/string/replace.hpp>

@@ -16,7 +16,7 @@ using ::testing::Field;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
-const std::string kArm = "[[component]]\nname = 'a'\ntype = 'Arm'\n";  // lines 1 to 3
+const std::string kArm = "[[component]]\nname = 'a'\ntype = 'Arm'\n";  // This takes lines 1 to 3.
 
 Instrument parsed(const std::string& text) { return parse_toml_instrument(text, "folder/test.toml"); }
 
@@ -150,7 +150,7 @@ TEST(TomlReader, TakesAFileAsWindowsSavesIt) {
 
 TEST(TomlReader, RefusesWhatIsMalformed) {
   struct Case {
-    std::string text, start, remedy;  // the text follows kArm
+    std::string text, start, remedy;  // The text follows kArm.
   };
   const std::vector<Case> cases = {
       {"width = 0,5", "t.toml:4: not valid TOML", "width = 0,5"},

@@ -10,9 +10,9 @@ namespace {
 using Direction = Vec3<double>;
 
 constexpr Direction kAbsoluteUp{0, 1, 0};
-constexpr Direction kOffAxisTarget{1, 2, -2};  // 3 m away
+constexpr Direction kOffAxisTarget{1, 2, -2};  // The target is 3 m away.
 
-// The integral of a function over the aim's solid angle, with a grid in place of random numbers.
+// Integrates a function over the aim's solid angle, with a grid in place of random numbers.
 template <class Function>
 double integral_over(const Aim<double>& aim, Function function) {
   constexpr int kSteps = 200;
@@ -28,7 +28,7 @@ double integral_over(const Aim<double>& aim, Function function) {
 
 constexpr double kGridError = 2e-4;
 
-// Squared length, which is 1, and the components along the target and along the level line across it.
+// These give the squared length, which is 1, and the components along the target and level across it.
 double norm2(const Direction& direction) { return dot(direction, direction); }
 double towards_target(const Direction& direction) { return dot(direction, kOffAxisTarget) / 3; }
 double sideways2(const Direction& direction) { return square(2 * direction.x + direction.z) / 5; }

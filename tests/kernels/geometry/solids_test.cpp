@@ -50,7 +50,7 @@ TEST(Solids, Cylinder) {
 
 TEST(Solids, ASmallSphereStaysSharpFromAfarInSinglePrecision) {
   const Span<float> span = span_in_sphere<float>({0.0006F, 0, -20}, {0, 0, 1}, 0.001F);
-  EXPECT_NEAR(span.leave - span.enter, 0.0016, 4e-6);  // two roundings at 20 m
+  EXPECT_NEAR(span.leave - span.enter, 0.0016, 4e-6);  // This allows for two roundings at 20 m.
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ class McplInput : public WithDataFolder {
  protected:
   using Change = std::function<void(int, mcpl_particle_t&)>;
 
-  // By the library alone: neutrons of weight 1 at the origin, with 2200 m/s along z, until they are changed.
+  // MCPL alone writes neutrons of weight 1 at the origin, with 2200 m/s along z, which `change` may alter.
   void write_particles(const std::string& name, int count, const Change& change = {},
                        const std::string& comment = "") const {
     const mcpl_outfile_t file = mcpl_create_outfile(folder.path(name).c_str());

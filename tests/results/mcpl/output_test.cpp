@@ -44,7 +44,7 @@ TEST_F(McplOutput, TheLibraryReadsWhatWasStored) {
                                                    "userflags: a tag"}));
     const mcpl_particle_t particle = *mcpl_read(file);
     mcpl_close_file(file);
-    // The unary plus copies: the struct is packed.
+    // The unary plus makes a copy, since the struct is packed.
     EXPECT_EQ(+particle.pdgcode, 2112);
     EXPECT_EQ(+particle.userflags, 4000000001U);
     EXPECT_DOUBLE_EQ(+particle.position[0], 25);
@@ -67,7 +67,8 @@ TEST_F(McplOutput, AReplayHasTheSameIntensityInEitherWeightMode) {
             finding_files(options(20000)));
     EXPECT_EQ(folder.read("out.mcpl.gz").substr(0, 2), "\x1f\x8b");
     EXPECT_EQ(replayed.rays("m"), 20000);
-    EXPECT_NEAR(replayed.intensity("m").value, stored.estimate(stored.total).value, 1e-7);  // 32-bit weights
+    // The file has 32-bit weights.
+    EXPECT_NEAR(replayed.intensity("m").value, stored.estimate(stored.total).value, 1e-7);
   }
 }
 

@@ -1,4 +1,4 @@
-// What psim says where a run does not use each particle of its file once.
+// These tests check what psim says where a run does not use each particle of its file once.
 #include <gmock/gmock.h>
 
 #include "tests/support/program.hpp"

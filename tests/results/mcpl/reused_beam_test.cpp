@@ -63,7 +63,8 @@ class ReusedBeam : public WithProgram {
     return monitor.estimate(monitor.total);
   }
 
-  // As MCPL 2's `mcpltool --merge` does: the comments must be equal but for the sums, which are added.
+  // Joins files as MCPL 2's `mcpltool --merge` does: the comments must be equal but for the sums, which
+  // are added.
   void join(const std::string& a, const std::string& b, const std::string& joined,
             bool forced = false) const {
     const mcpl_file_t parts[] = {mcpl_open_file(folder.path(a).c_str()),
@@ -122,7 +123,7 @@ TEST_F(ReusedBeam, ErrorsAreTheScatterBetweenSeeds) {
   for (int seed = 1; seed <= kSeeds; ++seed) {
     store(first_stage(), with_seed(seed, 500));
     RunOptions first_rays = reading(seed);
-    first_rays.ncount = 70;  // of about 100
+    first_rays.ncount = 70;  // The file has about 100.
     const Outcome whole = run(second, reading(seed));
     const MonitorResult& image = whole.monitor("m");
     const MessageScope quiet(true);
@@ -162,7 +163,7 @@ TEST_F(ReusedBeam, FilesJoinedByMcplHaveTheMeanIntensityAndItsError) {
     join("a.mcpl", "b.mcpl", "beam.mcpl");
     const Estimate joined = run(second_stage(), reading()).intensity("m");
     EXPECT_NEAR(joined.value / (a.value + b.value), 0.5, 1e-6);
-    EXPECT_NEAR(joined.error / std::hypot(a.error, b.error), 0.5, 1e-3);  // the two means differ
+    EXPECT_NEAR(joined.error / std::hypot(a.error, b.error), 0.5, 1e-3);  // The two means differ.
 
     join("a.mcpl", "b.mcpl", "beam.mcpl", true);
     EXPECT_THAT(refusal(second_stage(), reading()), HasSubstr("a forced merge"));

@@ -13,7 +13,7 @@ namespace {
 TEST(SortedRows, BringsEachRaysRowsTogetherFromManyRuns) {
   const TemporaryFolder folder;
   mcpl::SortedRows rows(folder.path("a"), 2, 3000);
-  std::vector<std::array<kernel::I64, 3>> expected;  // seed, ray, and the row's second cell
+  std::vector<std::array<kernel::I64, 3>> expected;  // Each has the seed, the ray and the row's second cell.
   for (kernel::I64 i = 0; i < 5000; ++i) {
     expected.push_back({i % 2, i * 7919 % 601 - 1, i});
     const kernel::Cell row[] = {{.integer = expected.back()[1]}, {.integer = i}};

@@ -33,7 +33,7 @@ class WhoseParticles : public WithProgram {
     return hdf5::File::open(folder.path("a.nxs")).scalar<std::string>("entry/provenance/run/status");
   }
 
-  // Two files of as many particles, and an instrument that replays beam.mcpl.
+  // Writes two files of as many particles, and an instrument that replays beam.mcpl.
   void write_beams() const {
     for (const int factor : {1, 2}) {
       must(fmt::format("run a.toml -n 100 factor={} --force", factor));
@@ -81,7 +81,7 @@ TEST_F(WhoseParticles, ARunThatCannotWriteThemAllIsNotDoneAndGoesOnLater) {
                              component("large", "MCPL_output", "filename = 'out.mcpl'\nwhen = '_uid < 10'"));
   Process process(folder.path(), command("run a.toml -n 1e13 --checkpoint 1ms --max-time 2s" + unhurried()));
   wait_for_new("a.nxs", process);
-  process.signal(SIGSTOP);  // so that it cannot end before the others have had their turn
+  process.signal(SIGSTOP);  // The process must not end before the others have had their turn.
   expect_particles_to_stay("run a.toml -n 10 -o b.nxs --force", "another psim is writing");
   folder.write("out.mcpl", "another program's");
   process.signal(SIGCONT);

@@ -1,4 +1,4 @@
-// psim's files in other programs' NeXus readers. `./build.sh test` installs those and sets PSIM_NEXUS_PYTHON.
+// Other NeXus readers open psim's files. `./build.sh test` installs them and sets PSIM_NEXUS_PYTHON.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 

@@ -9,7 +9,7 @@ namespace psim::test {
 
 class DamagedFiles : public WithStoredFiles {
  protected:
-  // With one line that names the file and the cause, and with no file changed, made or removed.
+  // The refusal must be one line that names the file and the cause, and must change, make or remove no file.
   void expect_refusal(const std::string& arguments, const std::string& name, const std::string& cause) const {
     const std::vector<std::string> names = folder.names();
     const std::string bytes = folder.read(name), message = refusal_of(arguments);

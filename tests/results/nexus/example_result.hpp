@@ -20,7 +20,7 @@ inline MonitorResult example_monitor(MonitorLayout layout, std::uint64_t ncount)
   return monitor;
 }
 
-// A result with every kind of monitor, and names and text that are awkward to store.
+// The result has every kind of monitor, and names and text that are awkward to store.
 inline RunResult example_result() {
   using Kind = MonitorLayout::Kind;
   constexpr std::uint64_t kNcount = (std::uint64_t{1} << 32) + 5;
@@ -65,7 +65,7 @@ inline RunResult example_result() {
   return result;
 }
 
-// One row of the list "hits".
+// Returns one row of the list "hits".
 inline std::vector<kernel::Cell> example_hit(std::int64_t ray, double weight, double x, std::int64_t id) {
   return {{.integer = ray}, {.real = weight}, {.real = x}, {.integer = id}};
 }

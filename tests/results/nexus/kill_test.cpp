@@ -1,4 +1,4 @@
-// SIGKILL for the built program. Where it lands varies from run to run; what must hold does not.
+// These tests send the built program SIGKILL. Where it lands varies from run to run; what must hold does not.
 #include <fcntl.h>
 #include <gmock/gmock.h>
 #include <spawn.h>
@@ -18,7 +18,7 @@ namespace {
 
 class KilledRun : public testing::Test {
  protected:
-  // A short run, so that much of its life is spent writing.
+  // The run is short, so that much of its life is spent writing.
   pid_t start(const char* ncount) const {
     const std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("psim");
     const std::vector<const char*> arguments{program.c_str(), "run", "bench/direct.toml", "--backend", "cpu",

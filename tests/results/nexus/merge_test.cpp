@@ -19,7 +19,7 @@ class Merge : public WithProgram {
 };
 
 TEST_F(Merge, FiveShardsEqualThePlainRun) {
-  for (const int ncount : {100003, 2000}) {  // the second leaves shards empty
+  for (const int ncount : {100003, 2000}) {  // The second leaves shards empty.
     must(fmt::format("run a.toml -n {} --losses -o plain.nxs --force", ncount));
     for (int i = 0; i < 5; ++i)
       must(fmt::format("run a.toml -n {0} --losses --shard {1}/5 -o part{1}.nxs --force", ncount, i));

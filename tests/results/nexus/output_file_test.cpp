@@ -131,7 +131,8 @@ TEST_F(NexusOutput, AFullDiskDropsNoEventInSilence) {
 }
 
 TEST_F(NexusOutput, EventsFromManyThreadsArriveWholeAndNormalised) {
-  constexpr std::int64_t kThreads = 4, kRows = 70000, kRowsAtOnce = 100;  // several chunks
+  // The rows fill several chunks.
+  constexpr std::int64_t kThreads = 4, kRows = 70000, kRowsAtOnce = 100;
   OutputFile output(path_, false);
   {
     std::vector<std::jthread> threads(kThreads);

@@ -14,7 +14,7 @@
 namespace psim {
 namespace {
 
-// What must survive exactly, in a form that can be compared and printed.
+// These give what must survive exactly, in a form that can be compared and printed.
 auto fields(const SourceFile& x) { return std::tuple(x.path, x.media_type, x.text); }
 auto fields(const ResolvedParameter& x) { return std::tuple(x.name, x.unit, x.value); }
 auto fields(const AxisLayout& x) { return std::tuple(x.name, x.unit, x.label, x.low, x.high, x.bins); }

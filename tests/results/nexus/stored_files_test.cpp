@@ -24,7 +24,7 @@ class StoredFiles : public WithStoredFiles, public ::testing::WithParamInterface
     return nlohmann::json::parse(psim("show --json " + name).out);
   }
 
-  // All that a point of beam.toml holds, for a multiple of four rays from each seed.
+  // Checks all that a point of beam.toml holds, for a multiple of four rays from each seed.
   void expect_point(const std::string& name, std::size_t point, std::uint64_t rays, double flux,
                     std::uint64_t seeds = 1) const {
     const RunResult result = ResultFile(folder.path(name)).result(point);
@@ -44,7 +44,7 @@ class StoredFiles : public WithStoredFiles, public ::testing::WithParamInterface
     EXPECT_EQ(result.monitors.at(2).total.rays, kListed * seeds);
   }
 
-  // Of a file that is finished.
+  // The file must be finished.
   void expect_events(const std::string& name, std::size_t rows, double intensity) const {
     const hdf5::Group hits = hdf5::File::open(folder.path(name)).group("entry/hits");
     const auto numbers = hits.dataset("ray_id").read<std::int64_t>(rows);

@@ -56,7 +56,8 @@ TEST_F(Optimize, FindsAChoppersPhaseAndConfirmsIt) {
   const Ending ending = psim(search + " --json");
   ASSERT_EQ(ending.status, 0) << ending.err;
   const auto found = nlohmann::json::parse(ending.out)["optimization"];
-  // 2 ms at 100 Hz. Off by 0.6 degrees, the loss equals three times the noise between two such phases.
+  // The flight takes 2 ms, at 100 Hz. At 0.6 degrees off, the loss is three times the noise between two
+  // phases.
   const double phase = found["best"]["phase"].get<double>();
   EXPECT_NEAR(phase, 72, 0.6);
   const auto below = [&](double edge) { return std::erfc((72 - phase - edge) / 3.6 / std::sqrt(2)) / 2; };

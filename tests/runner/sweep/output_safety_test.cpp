@@ -1,4 +1,4 @@
-// What happens to an output that other jobs, signals and links also touch.
+// These tests check what happens to an output that other jobs, signals and links also touch.
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -29,7 +29,7 @@ class OutputSafety : public WithProgram {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 
-  // Each command that writes, with its output last.
+  // These are the commands that write, each with its output last.
   const Names writers = {"run a.toml -n 10 -o out.nxs",
                          "sweep a.toml factor=1,2 -n 10 -o out.nxs",
                          "optimize a.toml factor=1:2 --maximize spectrum -n 100 --trials 2 -o out.nxs",
@@ -140,7 +140,7 @@ TEST_F(OutputSafety, APointIsNotDoneWhileItsEventsAreMissing) {
     return stored[0];
   };
   EXPECT_EQ(first_status("a.nxs"), kStopped);
-  EXPECT_EQ(psim("merge a.nxs -o gathered.nxs").status, 1);  // for the points that are pending
+  EXPECT_EQ(psim("merge a.nxs -o gathered.nxs").status, 1);  // Some points are still pending.
   EXPECT_EQ(first_status("gathered.nxs"), kDone);
 }
 

@@ -1,4 +1,4 @@
-// The results of one release with those of another.
+// These tests combine the results of one release with those of another.
 #include <gmock/gmock.h>
 
 #include <functional>
@@ -60,7 +60,7 @@ TEST_F(Releases, RaysLostPastAnEntranceTakeNoNewOnes) {
         "sweep beam.toml flux=1,3 label=a,b -n 2000 --resume -o sweep.nxs",
         "optimize beam.toml flux=1:3 --maximize spectrum -n 1000 --trials 12 --resume -o search.nxs"})
     EXPECT_THAT(refusal_of(arguments), ::testing::HasSubstr("rays that were past an entrance"));
-  must("run beam.toml -n 1000 --resume -o run.nxs");  // which adds no ray
+  must("run beam.toml -n 1000 --resume -o run.nxs");  // This adds no ray.
   rewrite("new.nxs", [](RunResult& result) { result.model_revision = 0; });
   must("merge new.nxs run.nxs -o sum.nxs");
 }
@@ -91,7 +91,8 @@ TEST(Provenance, DataWithoutUsesAreKnownByTheirNames) {
   }
   RunResult shard = released;
   shard.data_files = {{"two/a.dat", "C"}};
-  EXPECT_EQ(difference_in_data(released, shard, Points::kAny), "");  // a parameter may have chosen the folder
+  // A parameter may have chosen the folder.
+  EXPECT_EQ(difference_in_data(released, shard, Points::kAny), "");
   released.sources = {{"a.toml", "", "reflect = 'a.dat'"}};
   EXPECT_NE(difference_in_data(released, shard, Points::kAny), "");
 }

@@ -72,7 +72,7 @@ TEST_F(Resume, EachSignalLeavesACheckpoint) {
     EXPECT_NE(ending.err.find("--resume"), std::string::npos);
   }
   EXPECT_EQ(ResultFile(folder.path("a.nxs")).overview().points[0].status, kStopped);
-  must("merge a.nxs -o plain.nxs");  // which gathers its events
+  must("merge a.nxs -o plain.nxs");  // The merge gathers the file's events.
   EXPECT_TRUE(same_files("a.nxs", "plain.nxs"));
   expect_to_end_as_the_plain_run();
 }
@@ -107,7 +107,7 @@ TEST_F(Resume, ASweepSurvivesTwentyKills) {
 
 TEST_F(Resume, AFullDiskKeepsTheLastCheckpoint) {
   must("run a.toml -n 1000");
-  // In blocks of 512 bytes: too few for any file, and then enough for checkpoints but not for all events.
+  // These 512-byte blocks are too few for any file, and then enough for checkpoints but not for all events.
   for (const int room : {8, 1000}) {
     const std::string limit = fmt::format("trap '' XFSZ; ulimit -f {}; ", room);
     const Ending ending =

@@ -71,7 +71,7 @@ TEST_F(Sweeps, AFailedPointIsRecordedAndTheRestGoOn) {
   }
   for (int i = 0; i < 4; ++i) psim(fmt::format("{0} --shard {1}/4 -o part{1}.nxs", sweep, i));
   EXPECT_EQ(psim("merge part?.nxs -o merged.nxs").status, 1);
-  EXPECT_EQ(psim(sweep + " --resume").status, 1);  // which must lose no event
+  EXPECT_EQ(psim(sweep + " --resume").status, 1);  // Resuming must lose no event.
   EXPECT_TRUE(same_files("a.nxs", "merged.nxs"));
   EXPECT_THAT(refusal_of("sweep a.toml factor=-1,-2 -o none.nxs"), ::testing::HasSubstr("at least 0"));
 }

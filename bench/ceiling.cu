@@ -1,4 +1,4 @@
-// guide.toml and direct.toml, each written by hand as one CUDA kernel that can do nothing else.
+// This file has guide.toml and direct.toml, each written by hand as one CUDA kernel that does nothing else.
 // It is the yardstick for psim's generated kernels: run both on the same card, one after the other.
 //   nvcc -std=c++20 -O3 -arch=native ceiling.cu -o ceiling && ./ceiling
 #include <algorithm>
@@ -8,7 +8,7 @@
 #include <vector>
 
 constexpr int kSegments = 60, kSpectrumBins = 100, kPixels = 128;
-constexpr int kSlots = 3 * (kSpectrumBins + kPixels * kPixels);  // hits, weight, weight squared
+constexpr int kSlots = 3 * (kSpectrumBins + kPixels * kPixels);  // A bin sums hits, p and p^2.
 constexpr double kSpeedToWavenumber = 1.58825361e-3, kSpeedTimesWavelength = 3956.034;
 constexpr double kSourceStrength = 1e12 * 1e4 * 0.06 * 0.06 * 8;
 

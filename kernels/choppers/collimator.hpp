@@ -6,11 +6,11 @@
 
 namespace psim::kernel {
 
-// A stack of thin absorbing blades, averaged over where a ray enters between two of them: the share that
-// gets through falls in a straight line with the ray's slope.
+// Models a stack of thin absorbing blades, averaged over where a ray enters between two of them: the share
+// that gets through falls in a straight line with the ray's slope.
 template <class T>
 struct SollerBlades {
-  T aspect;  // length over spacing; 0 if there are no blades
+  T aspect;  // The aspect is the length over the spacing, or 0 if there are no blades.
   T transmission;
 
   template <class R>
@@ -23,7 +23,7 @@ struct SollerBlades {
   }
 };
 
-// A straight channel from z = 0 to z = length, with blades against horizontal and vertical divergence.
+// Models a straight channel from z = 0 to z = length, with blades against horizontal and vertical divergence.
 template <class T>
 struct LinearCollimator {
   static constexpr const char* kHeader = __FILE__;

@@ -5,19 +5,19 @@
 
 namespace psim::kernel {
 
-// A thin absorbing disc at z = 0 with evenly spaced slits, turning about an axis below the beam. Angles and
-// times are counted in cycles: one cycle takes a slit to the place of the next.
+// Models a thin absorbing disc at z = 0 with evenly spaced slits, turning about an axis below the beam.
+// Angles and times are counted in cycles: one cycle takes a slit to the place of the next.
 template <class T>
 struct DiskChopper {
   static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
-  T axis_depth;         // m, of the axis below the origin
-  T hub2, rim2;         // m^2: the squared radii between which rays can pass
-  T cycles_per_radian;  // negative if the disc turns towards -x at the top
-  T half_open;          // half the share of a cycle that is open
-  RotorClock<T> clock;  // its phase is 0 when a slit is centred on x = 0
-  T jitter;             // s, standard deviation of the timing
+  T axis_depth;         // The axis is this many metres below the origin.
+  T hub2, rim2;         // Rays can pass between these squared radii, in m^2.
+  T cycles_per_radian;  // This is negative if the disc turns towards -x at the top.
+  T half_open;          // This is half the share of a cycle that is open.
+  RotorClock<T> clock;  // The phase is 0 when a slit is centred on x = 0.
+  T jitter;             // The timing has this standard deviation, in s.
 
   // The first chopper after a continuous source wastes no ray: it gives each a time at which it passes.
   bool sets_time;

@@ -1,4 +1,4 @@
-// Choppers made of a drum with a pack of blades, or a plain slot, through it.
+// These choppers are drums with a pack of blades, or a plain slot, through them.
 #pragma once
 
 #include "kernels/choppers/rotor.hpp"
@@ -6,13 +6,13 @@
 
 namespace psim::kernel {
 
-// Upright blades on circular arcs. A place in the pack is measured along x, from the arc through x = -shift.
+// The blades are upright circular arcs. A place among them is measured in x, from the arc through x = -shift.
 template <class T>
 struct BladePack {
-  T curvature;  // 1/m, positive if the ends bend towards +x
+  T curvature;  // The curvature, in 1/m, is positive if the ends bend towards +x.
   T shift;
-  T low, high;     // the places of the pack's sides
-  T pitch, blade;  // a blade begins at each multiple of the pitch, and is so thick
+  T low, high;     // The pack's sides are at these places.
+  T pitch, blade;  // A blade of thickness `blade` begins at each multiple of the pitch.
 
   template <class R>
   struct Channel {
@@ -45,7 +45,7 @@ struct BladePack {
                                 (drift(crossing.out.view) - drift(crossing.in.view)) * crossing.duration());
   }
 
-  // The walls on either side of a place. It lies outside them if it is in a blade, or beside the pack.
+  // Returns the walls on either side of a place. A place in a blade, or beside the pack, lies outside them.
   template <class R>
   PSIM_FN Channel<R> channel_at(const R& across) const {
     const R below = floor(across / pitch) * pitch;
@@ -60,8 +60,8 @@ struct BladePack {
   }
 };
 
-// What the blades of a FermiChopper do to a ray that has arrived at the drum. `pass` returns the time that it
-// has taken the ray on by.
+// This struct and the next say what the blades of a FermiChopper do to a ray that has arrived at the drum.
+// `pass` returns the time by which it has advanced the ray.
 template <class T>
 struct AbsorbingBlades {
   static constexpr unsigned kTraits = kMasked;
@@ -76,7 +76,7 @@ struct AbsorbingBlades {
   }
 };
 
-// Mirrors the ray's velocity relative to the moving blade.
+// These blades mirror the ray's velocity relative to the moving blade.
 template <class T>
 struct MirrorBlades {
   static constexpr unsigned kTraits = 0;
@@ -114,7 +114,7 @@ struct MirrorBlades {
     return elapsed;
   }
 
-  // At the wall on this side, +1 or -1. Returns the view afterwards.
+  // Reflects the ray at the wall on the given side, +1 or -1, and returns the view afterwards.
   PSIM_FN RotorView<T> reflect(Ray<T>& ray, RotorView<T> view, T side) const {
     const T slope = pack.slope(view.z);
     const T normal_x = inverse_sqrt(1 + slope * slope);
@@ -154,11 +154,11 @@ struct FermiChopper {
   Rotor<T> rotor;
   Blades blades;
   T efficiency;
-  T frame;  // s; unless 0, times are folded into one such interval about 0
+  T frame;  // Unless this is 0, times are folded into one interval of so many seconds about 0.
 
-  // To find its own phase, it gives the arrival times to a pilot run, and is meanwhile open for every ray.
-  int survey;  // the id for that; negative afterwards
-  T lead;      // m: how far each ray goes on after the clock's zero, until the slot lies along z
+  // To find its phase, the chopper gives the arrival times to a pilot run, and is meanwhile always open.
+  int survey;  // This is the id of that survey, and is negative afterwards.
+  T lead;      // Each ray goes on this many metres after the clock's zero, until the slot lies along z.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
@@ -191,10 +191,10 @@ struct FermiChopper {
   }
 };
 
-// A slot that is narrowest in the middle, and widens in straight lines to both ends.
+// This slot is narrowest in the middle, and widens in straight lines to both ends.
 template <class T>
 struct WaistedSlot {
-  T half_waist, flare;  // m: half the width in the middle, and how much more that is at the ends
+  T half_waist, flare;  // The half-width is half_waist in the middle, and `flare` more at the ends, in m.
 
   template <class R>
   PSIM_FN Mask<R> clears(const SlotCrossing<R>& crossing) const {
@@ -204,7 +204,7 @@ struct WaistedSlot {
     return crossing.happens && max(reach(way), reach(way.mirrored())) < R(half_waist);
   }
 
-  // The furthest that the path gets towards +x, with the flare taken off.
+  // Returns the furthest that the path gets towards +x, with the flare taken off.
   template <class R>
   PSIM_FN R reach(const SlotPath<R>& way) const {
     const SlotPath<R> first{way.start - flare, way.linear + 2 * flare, way.quadratic};
@@ -222,7 +222,7 @@ struct WithWaistedSlot {
   using Part = WaistedSlot<T>;
 };
 
-// A drum in an absorbing housing, which only says yes or no: the ray is left where it enters the drum.
+// This drum, in an absorbing housing, only passes or absorbs a ray, and leaves it where it enters the drum.
 template <class T, class Kind>
 struct SlottedDrum {
   static constexpr const char* kHeader = __FILE__;

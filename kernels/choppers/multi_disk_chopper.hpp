@@ -8,14 +8,14 @@ namespace psim::kernel {
 
 template <class T>
 struct DiskWindow {
-  T centre, half_width;  // in turns
-  // For the first chopper:
-  T first_share;  // of the rays, that go to the windows before this one
+  T centre, half_width;  // turns
+  // Only the first chopper, which sets the time, uses the members below.
+  T first_share;  // This share of the rays goes to the windows before this one.
   T weight;
-  T time;  // s, at which it is centred on the beam
+  T time;  // The window is centred on the beam at this time, in s.
 };
 
-// A thin absorbing disc at z = 0 with windows of any widths and places, which reach down to its axis.
+// Models a thin absorbing disc at z = 0 with windows of any widths and places, which reach down to its axis.
 template <class T>
 struct MultiDiskChopper {
   static constexpr const char* kHeader = __FILE__;
@@ -26,13 +26,13 @@ struct MultiDiskChopper {
   bool absorbs_beyond_rim;
   Pooled<DiskWindow<T>> windows;
   RotorClock<T> clock;
-  T jitter;  // s, standard deviation of the timing
+  T jitter;  // The timing has this standard deviation, in s.
 
   // The first chopper after a continuous source wastes no ray: it gives each a time at which it passes.
   bool sets_time;
-  T period;        // s, with the sign of the rate
-  T extra_turns;   // before and after the central one, that also get rays
-  T turn_spacing;  // from one of those to the next
+  T period;        // The period is in s, and has the sign of the rate.
+  T extra_turns;   // This many turns before and after the central one also get rays.
+  T turn_spacing;  // Those turns are this many turns apart.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {

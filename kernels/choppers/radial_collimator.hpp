@@ -1,4 +1,4 @@
-// Collimators whose upright blades point at the y axis. Angles run from z towards x.
+// These collimators have upright blades that point at the y axis. Angles run from z towards x.
 #pragma once
 
 #include "kernels/choppers/rotor_clock.hpp"
@@ -19,19 +19,19 @@ struct CollimatorRim {
     });
   }
 
-  // For a point on the cylinder: whether it is on the side, and not on the top or bottom.
+  // Returns whether a point of the cylinder is on its side, and not on the top or bottom.
   template <class R>
   PSIM_FN Mask<R> is_on_side(const Vec3<R>& position) const {
     return abs(position.y) < R(half_height * T(0.99999));
   }
 };
 
-// The space between two cylinders.
+// The ring is the space between two cylinders.
 template <class T>
 struct CollimatorRing {
   CollimatorRim<T> inner, outer;
-  bool inward;  // the way that rays go through
-  T middle;     // radians: of the turn in which angles are measured
+  bool inward;  // Rays cross the ring towards the axis.
+  T middle;     // Angles are measured within half a turn of this one, in radians.
 
   template <class R>
   PSIM_FN R angle_at(const Vec3<R>& position) const {
@@ -41,7 +41,7 @@ struct CollimatorRing {
   template <class R>
   struct Crossing {
     Mask<R> happens;
-    R before, within;  // s; 0 if it does not happen
+    R before, within;  // These times are in s, and are 0 if the ray does not cross.
   };
 
   // Absorbs the rays whose line misses either cylinder.
@@ -58,8 +58,8 @@ struct CollimatorRing {
   }
 };
 
-// Blades of no thickness over a range of angles, perhaps in packs with walls between them. Rays outside that
-// range pass, but none gets in from the side.
+// The blades have no thickness and cover a range of angles, perhaps in packs with walls between them. Rays
+// outside that range pass, but none gets in from the side.
 template <class T>
 struct RadialCollimator {
   static constexpr const char* kHeader = __FILE__;
@@ -67,12 +67,12 @@ struct RadialCollimator {
 
   CollimatorRing<T> ring;
   T first_angle, last_angle;
-  T slits_per_radian;  // 0 switches it off
+  T slits_per_radian;  // A value of 0 switches the collimator off.
   T packs_per_radian;
-  T half_wall;    // between packs, as a share of their spacing
-  T oscillation;  // radians, from one end to the other
+  T half_wall;    // This is half a wall between packs, as a share of their spacing.
+  T oscillation;  // The collimator swings this many radians from one end to the other.
   T transmission;
-  T aspect;  // unless 0, a triangle stands for the blades, which ends at a slope of 1 / aspect to them
+  T aspect;  // If this is not 0, a triangular transmission replaces the blades, ending at slope 1 / aspect.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
@@ -113,7 +113,7 @@ struct RadialCollimator {
   }
 };
 
-// Foils of a given thickness, in a ring that absorbs at all other angles.
+// Models foils of a given thickness, in a ring that absorbs at all other angles.
 template <class T>
 struct FoilCollimator {
   static constexpr const char* kHeader = __FILE__;
@@ -122,7 +122,7 @@ struct FoilCollimator {
   CollimatorRing<T> ring;
   T first_angle;
   T channels, channels_per_radian;
-  T half_entrance, half_exit;  // the open share of a channel, halved
+  T half_entrance, half_exit;  // These are half the open share of a channel at each end.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {

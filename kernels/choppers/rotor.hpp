@@ -1,5 +1,5 @@
-// A drum that turns about the y axis, with a slot through it along its own z. Seen from the drum, a ray's
-// path through the slot is a parabola, to within the square of the angle that it turns meanwhile.
+// A rotor is a drum that turns about the y axis, with a slot through it along its own z. Seen from the drum,
+// a ray's path through the slot is a parabola, to within the square of the angle that it turns meanwhile.
 #pragma once
 
 #include "kernels/choppers/rotor_clock.hpp"
@@ -8,13 +8,13 @@
 
 namespace psim::kernel {
 
-// A coordinate across the slot, as s goes from 0 to 1 along it.
+// Gives a coordinate across the slot, as s goes from 0 to 1 along the slot.
 template <class R>
 struct SlotPath {
   using T = Scalar<R>;
   R start, linear, quadratic;
 
-  // From its values at the ends, and how much its slope changes between them.
+  // Makes the path from its values at the ends, and from how much its slope changes between them.
   PSIM_FN static SlotPath through(const R& first, const R& last, const R& bend) {
     return {first, last - first - bend * T(0.5), bend * T(0.5)};
   }
@@ -31,7 +31,7 @@ struct SlotPath {
     return highest() < high && mirrored().highest() < -low;
   }
 
-  // For one ray: the first s at which it rises through a level that it starts below; 1 or more if none.
+  // Returns the first s at which one ray's path rises through a level above its start, or 1 or more if none.
   PSIM_FN T reaches(T level) const {
     const T gap = level - start;
     const T root2 = linear * linear + 4 * quadratic * gap;
@@ -40,7 +40,7 @@ struct SlotPath {
   }
 };
 
-// A ray's level position and velocity in the drum's frame.
+// Holds a ray's horizontal position and velocity in the drum's frame.
 template <class R>
 struct RotorView {
   R x, z, vx, vz;
@@ -49,7 +49,7 @@ struct RotorView {
 
 template <class R>
 struct SlotEnd {
-  R time;  // from now
+  R time;  // The time is counted from now.
   RotorView<R> view;
   Mask<R> found;
 };
@@ -57,21 +57,21 @@ struct SlotEnd {
 template <class R>
 struct SlotCrossing {
   SlotEnd<R> in, out;
-  Mask<R> happens;  // wholly within the drum
+  Mask<R> happens;  // The ray crosses the slot wholly within the drum.
 
   PSIM_FN R duration() const { return out.time - in.time; }
 };
 
 template <class T>
 struct Rotor {
-  RotorClock<T> clock;  // in turns, which take z towards -x
+  RotorClock<T> clock;  // The phase is in turns, which take z towards -x.
   T radius, bottom, top;
-  T half_length;  // of the slot
+  T half_length;  // This is half the length of the slot.
 
   template <class R>
   struct Arrival {
     Mask<R> hit;
-    R duration;  // in the drum
+    R duration;  // The ray stays in the drum this long.
   };
 
   // Takes the rays that meet the drum to its side. Those that would pass its top or bottom are absorbed.
@@ -106,7 +106,7 @@ struct Rotor {
     return view(flown(ray, time, context), turns + time * clock.rate);
   }
 
-  // Where the ray passes the slot's end at this z, by one of Newton's steps from a guess of the time.
+  // Finds where the ray passes the slot's end at this z, by one Newton step from a guess of the time.
   template <class R, class Context>
   PSIM_FN SlotEnd<R> end_at(const State<R>& ray, const R& turns, const R& z, const R& guess,
                             const Context& context) const {
@@ -119,7 +119,7 @@ struct Rotor {
     return {guess + step, seen, found};
   }
 
-  // For a ray that has just arrived, and will stay so long.
+  // The ray must have just arrived at the drum, and will stay in it for `duration`.
   template <class R, class Context>
   PSIM_FN SlotCrossing<R> cross_slot(const State<R>& ray, const R& turns, const R& duration,
                                      const Context& context) const {

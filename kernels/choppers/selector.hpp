@@ -6,21 +6,21 @@
 
 namespace psim::kernel {
 
-// A drum of twisted absorbing blades that turns about an axis below the beam, in a housing with a window at
-// each end. It is averaged over the drum's phase: the share that gets through falls in a straight line with
-// how far the ray drifts across the channels. Angles are counted in channels.
+// Models a drum of twisted absorbing blades that turns about an axis below the beam, in a housing with a
+// window at each end. It is averaged over the drum's phase: the share that gets through falls in a straight
+// line with how far the ray drifts across the channels. Angles are counted in channels.
 template <class T>
 struct VelocitySelector {
   static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
   Rectangle<T> window;
-  T entrance;   // m, z of the first window
-  T clearance;  // m, between a window and the drum
-  T length;     // m, of the drum
+  T entrance;   // The first window is at this z, in m.
+  T clearance;  // This many metres lie between a window and the drum.
+  T length;     // The drum is this many metres long.
   T axis_depth;
-  T channels_per_radian;  // positive if the top of the drum moves towards +x
-  T blade;                // m: thickness times channels per radian
+  T channels_per_radian;  // This is positive if the top of the drum moves towards +x.
+  T blade;                // This is a blade's thickness in m, times channels_per_radian.
   T twist;
   T rate;  // channels/s
 

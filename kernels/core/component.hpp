@@ -1,4 +1,4 @@
-// What the engines ask of a component. kernels/optics/slit.hpp is a small example.
+// This file says what the engines ask of a component. kernels/optics/slit.hpp is an example.
 //
 // A component is an aggregate template on the precision T, of at most 16 members: T, integers, enums, bool,
 // Array, and such aggregates. It has
@@ -32,20 +32,20 @@
 namespace psim::kernel {
 
 enum Trait : unsigned {
-  kMasked = 1U << 0,     // written with masks, so that R may be a pack. No lane's result depends on another's
-  kRestores = 1U << 1,   // may call Ray::restore
-  kPolarises = 1U << 2,  // may give spin to a ray that has none
-  // In place of trace it has `Mask<R> enter(ray, context)` and `Mask<R> bounce(ray, context, going)`, which
-  // say for which rays another bounce follows, and `leave(ray, context)`. The CPU then gives each bounce its
-  // own pass over a batch. `bounce` leaves the spin alone, and can read what `enter` has noted in the first
-  // kBounceNotes outputs. Of the context, the three may use only Surroundings and keeps_outputs.
+  kMasked = 1U << 0,     // The kernel uses masks, so R may be a pack. No lane's result depends on another's.
+  kRestores = 1U << 1,   // The kernel may call Ray::restore.
+  kPolarises = 1U << 2,  // The kernel may give spin to a ray that has none.
+  // In place of trace, the kernel has `Mask<R> enter(ray, context)` and `Mask<R> bounce(ray, context,
+  // going)`, which say which rays bounce next, and `leave(ray, context)`. The CPU gives each bounce its own
+  // pass over a batch. `bounce` leaves the spin alone, and can read what `enter` has noted in the first
+  // kBounceNotes outputs. The three may use only the context's Surroundings and keeps_outputs.
   kBounces = 1U << 3,
-  kInert = 1U << 4,        // does nothing, so that even its frame can be skipped
-  kNeedsNcount = 1U << 5,  // gives weights that depend on it, so that only runs of equal ncount merge
-  kCostly = 1U << 6,       // written with masks, yet as much work as a sample
-  kNonlinear = 1U << 7,    // what it records is not in proportion to the weights, which roulette would bias
-  // It sets the weight rather than scaling it, and so undoes a split's or roulette's change of it. A struct
-  // with this trait is a source, where the ray's flight starts.
+  kInert = 1U << 4,        // The kernel does nothing, so even its frame can be skipped.
+  kNeedsNcount = 1U << 5,  // The weights depend on the ncount, so only runs of equal ncount merge.
+  kCostly = 1U << 6,       // The kernel is written with masks, but is as much work as a sample.
+  kNonlinear = 1U << 7,    // What is recorded is not linear in the weights, so roulette would bias it.
+  // The kernel is a source, where the ray's flight starts. It sets the weight rather than scaling it, and so
+  // undoes any change that a split or roulette has made to it.
   kSetsWeight = 1U << 8,
 };
 
@@ -57,7 +57,7 @@ inline constexpr unsigned kTraitsOf<Component> = Component::kTraits;
 
 inline constexpr int kBounceNotes = 2;
 
-// Far more than any real ray needs; rounding could otherwise hold one at a wall for ever.
+// No real ray needs nearly this many bounces, but rounding could hold one at a wall for ever.
 inline constexpr int kMaxBounces = 10000;
 
 template <class Component, class R, class Context>

@@ -1,12 +1,11 @@
-// Free flight, on a parabola where there is gravity.
 #pragma once
 
 #include "kernels/core/ray.hpp"
 
 namespace psim::kernel {
 
-// A ray that starts this little past an entrance counts as being on it. That is as closely as single
-// precision places a ray 100 m away. In metres.
+// A ray that starts this many metres past an entrance counts as being on it. That is as closely as single
+// precision places a ray 100 m away.
 inline constexpr double kEntranceTolerance = 10e-6;
 
 template <class R, class Context>
@@ -30,30 +29,30 @@ PSIM_FN void take_motion(State<R>& ray, const Mask<R>& taken, const State<R>& ot
   ray.free_time = select(taken, other.free_time, ray.free_time);
 }
 
-// How far back in time a ray may be taken: 0 or negative. It stops just short of the start of the flight, so
-// that rounding cannot let a ray meet again the surface that it has come from.
+// Returns how far back in time a ray may be taken, as 0 or less. The limit is just short of the start of the
+// flight, so that rounding cannot let a ray meet again the surface that it has come from.
 template <class R>
 PSIM_FN R earliest_time(const State<R>& ray) {
   return min(ray.free_time * Scalar<R>(sizeof(Scalar<R>) == 8 ? -1 + 1e-9 : -1 + 1e-6), R(0));
 }
 
-// Whether a time from now lies ahead of the ray, or within the flight behind it.
+// Returns whether a time from now lies ahead of the ray, or within the flight behind it.
 template <class R>
 PSIM_FN Mask<R> is_within_flight(const State<R>& ray, const R& time) {
   return (time + max(ray.free_time, R(0))) * length(ray.velocity) >= R(-kEntranceTolerance);
 }
 
-// When a coordinate reaches zero: negative if it has crossed already, not finite if it never does.
+// Returns when a coordinate reaches zero: negative if it has crossed already, not finite if it never does.
 template <class R, class Acceleration, class Context>
 PSIM_FN R time_to_zero(const R& place, const R& speed, const Acceleration& acceleration,
                        const Context& context) {
   using T = Scalar<R>;
-  if (!context.has_gravity) return -place * one_over(speed);  // which the compiler can share between calls
+  if (!context.has_gravity) return -place * one_over(speed);  // Calls can share this reciprocal.
   // Of the two roots, this form gives the one that stays finite as the acceleration vanishes.
   const R sum = speed + copysign(sqrt(speed * speed - place * (acceleration * T(2))), speed);
   const R direct = quotient<R>(place * T(-2), sum);
-  // A slow ray that moves away from a level plane falls back on it. A plane that is all but upright it
-  // meets again only in theory, kilometres below.
+  // A slow ray that moves away from a level plane falls back on it. It meets a nearly upright plane again
+  // only in theory, kilometres below.
   constexpr T kLongestFall = 10;
   const R returning = sum * -one_over(acceleration);
   const Mask<R> falls_back =
@@ -61,20 +60,20 @@ PSIM_FN R time_to_zero(const R& place, const R& speed, const Acceleration& accel
   return select(falls_back, returning, direct);
 }
 
-// Whether a ray meets a plane from either side, given its distance from it and its time_to_zero.
+// Returns whether a ray meets a plane from either side, given its distance from it and its time_to_zero.
 template <class R>
 PSIM_FN Mask<R> meets_plane(const State<R>& ray, const R& place, const R& duration) {
   return (duration >= earliest_time(ray) || abs(place) <= R(kEntranceTolerance)) && is_finite(duration);
 }
 
-// Whether a ray has gone through a plane in the direction of its axis.
+// Returns whether a ray has gone through a plane in the direction of its axis.
 template <class R>
 PSIM_FN Mask<R> has_crossed(const R& place, const R& speed, const R& duration) {
   return place > R(0) && speed > R(0) && duration < R(0);
 }
 
-// The same as meets_plane, for a plane that faces the beam. A ray that has crossed it the other way is not
-// taken back, so that a detector for backscattering does not count the beam on its way to the crystal.
+// This is meets_plane for a plane that faces the beam. A ray that has crossed it the other way is not taken
+// back, so that a detector for backscattering does not count the beam on its way to the crystal.
 template <class R>
 PSIM_FN Mask<R> reaches_plane(const State<R>& ray, const R& place, const R& speed, const R& duration) {
   const Mask<R> goes_back = speed > R(0) && (duration + ray.free_time) * speed >= R(-kEntranceTolerance);

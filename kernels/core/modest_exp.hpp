@@ -1,12 +1,12 @@
-// Exponentials without the special cases of the library's.
+// These exponentials leave out the special cases of the standard library's.
 #pragma once
 
 #include "kernels/core/number.hpp"
 
 namespace psim::kernel {
 
-// Takes the whole number that reduce_exponent leaves in the last bits, and makes it a power of two.
-// lib/simd/pack.hpp has that of packs.
+// Makes a power of two from the whole number that reduce_exponent leaves in the last bits. The version for
+// packs is in lib/simd/pack.hpp.
 template <class R>
 struct PowerOfTwo {
   static PSIM_FN R of(R shifted) {
@@ -26,12 +26,12 @@ struct PowerOfTwo {
   }
 };
 
-// exp(x) is power exp(rest), where the rest is within ln(2) / 2 of 0.
+// exp(x) equals power * exp(rest), where `rest` is within ln(2) / 2 of 0.
 template <class R>
 struct ReducedExponent {
   R power, rest;
 
-  // exp(rest) - 1, by Taylor's series.
+  // Returns exp(rest) - 1, by Taylor's series.
   PSIM_FN R growth() const {
     if constexpr (sizeof(Scalar<R>) == sizeof(float)) {
       return polynomial(rest, {0.5, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040}) * square(rest) +
@@ -45,7 +45,7 @@ struct ReducedExponent {
   }
 };
 
-// For an x whose exponential is a normal number.
+// The exponential of x must be a normal floating-point number.
 template <class R>
 PSIM_FN ReducedExponent<R> reduce_exponent(const R& x) {
   using T = Scalar<R>;
@@ -54,12 +54,12 @@ PSIM_FN ReducedExponent<R> reduce_exponent(const R& x) {
   const R shifted = x * T(1.4426950408889634) + kShifter;
   const R doublings = shifted - kShifter;
   return {PowerOfTwo<R>::of(shifted),
-          (x - doublings * T(0.693359375)) + doublings * T(2.1219444005469057e-4)};  // ln 2 in two parts
+          (x - doublings * T(0.693359375)) + doublings * T(2.1219444005469057e-4)};  // ln 2 is in two parts.
 }
 
 inline constexpr double kModestExponent = 60;
 
-// exp(x), which beyond |x| = 60 is merely tiny or huge.
+// Returns exp(x). Beyond |x| = 60 the result is merely tiny or huge.
 template <class R>
 PSIM_FN R modest_exp(const R& x) {
 #ifdef __CUDACC__
@@ -69,7 +69,7 @@ PSIM_FN R modest_exp(const R& x) {
   return reduced.growth() * reduced.power + reduced.power;
 }
 
-// height / (1 + exp(x)), for x below 60. Pade's exp(r) = (even + odd) / (even - odd) shares the division.
+// Returns height / (1 + exp(x)), for x < 60. Pade's exp(r) = (even + odd) / (even - odd) shares the division.
 template <class R>
 PSIM_FN R smooth_step_down(const R& height, const R& x) {
   using T = Scalar<R>;

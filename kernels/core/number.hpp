@@ -1,5 +1,5 @@
-// The numbers that physics is written in. T is float or double. R is T, or on the CPU a pack of several
-// T (lib/simd/pack.hpp), for which a comparison gives a mask and `select` takes the place of `if`.
+// The physics is written in two kinds of number. T is float or double. R is T, or on the CPU a pack of
+// several T (lib/simd/pack.hpp), for which a comparison gives a mask and `select` takes the place of `if`.
 #pragma once
 
 #ifdef __CUDACC__
@@ -11,7 +11,7 @@
 #define PSIM_FN inline __attribute__((always_inline))
 #define PSIM_OUTLINED inline __attribute__((noinline))
 #define PSIM_MATH(name) __builtin_##name
-#define PSIM_INLINE __attribute__((always_inline))  // for lambdas
+#define PSIM_INLINE __attribute__((always_inline))  // This form is for lambdas.
 #endif
 
 namespace psim::kernel {
@@ -32,9 +32,9 @@ using Scalar = typename NumberTraits<R>::Scalar;
 template <class R>
 using Mask = typename NumberTraits<R>::Mask;
 template <class R>
-using Count = typename NumberTraits<R>::Count;  // a small whole number for each ray
+using Count = typename NumberTraits<R>::Count;  // A Count is a small whole number for each ray.
 
-// A C array that can be copied, and narrowed to single precision with its parameter struct.
+// Unlike a C array, an Array can be copied, and narrowed to single precision with its parameter struct.
 template <class Element, int Size>
 struct Array {
   Element elements[Size];
@@ -44,7 +44,7 @@ struct Array {
 
 inline constexpr double kPi = 3.14159265358979323846;
 inline constexpr double kDegree = kPi / 180;
-inline constexpr double kFwhmPerSigma = 2.3548200450309493;  // of a Gaussian: sqrt(8 ln 2)
+inline constexpr double kFwhmPerSigma = 2.3548200450309493;  // For a Gaussian this is sqrt(8 ln 2).
 
 PSIM_FN bool any(bool mask) { return mask; }
 
@@ -53,7 +53,7 @@ PSIM_FN Value select(bool mask, const Value& if_true, const Value& if_false) {
   return mask ? if_true : if_false;
 }
 
-// 0 where the mask is not set. For packs that costs a third of a `select`.
+// Returns 0 where the mask is not set. For packs that costs a third of a `select`.
 template <class Value>
 PSIM_FN Value only_if(bool mask, const Value& value) {
   return mask ? value : Value(0);
@@ -79,7 +79,7 @@ PSIM_BINARY(copysign, copysign)
 #undef PSIM_UNARY
 #undef PSIM_BINARY
 
-// x * y + z, rounded once.
+// Returns x * y + z, rounded once.
 PSIM_FN double fma(double x, double y, double z) { return PSIM_MATH(fma)(x, y, z); }
 PSIM_FN float fma(float x, float y, float z) { return PSIM_MATH(fmaf)(x, y, z); }
 
@@ -98,8 +98,7 @@ PSIM_FN Mask<R> is_finite(const R& x) {
   return abs(x) < R(sizeof(Scalar<R>) == 8 ? 1e300 : 3e38);
 }
 
-// The coefficients run from the constant up. Even and odd terms are summed apart, so that they run side by
-// side.
+// The coefficients run from the constant up. Even and odd terms are summed apart, so that they run at once.
 template <class R, int Size>
 PSIM_FN R polynomial(const R& x, const double (&coefficients)[Size]) {
   using T = Scalar<R>;
@@ -120,13 +119,13 @@ struct SinCos {
 // sincos_turns takes its angle in whole turns, which needs no range reduction by pi. A reciprocal may be off
 // in its last place.
 #ifdef __CUDACC__
-// Newton's method without a division's care for rounding and subnormals, which is most of its work.
+// Uses Newton's method, and omits the care for rounding and subnormals that is most of a division's work.
 PSIM_FN double one_over(double x) {
   double estimate;
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
   const double error = 1 - x * estimate;
   const double refined = estimate + estimate * (error + error * error);
-  return abs(error) < 1 ? refined : estimate;  // that of 0 or infinity is right as it is
+  return abs(error) < 1 ? refined : estimate;  // The estimate for 0 or infinity is already right.
 }
 PSIM_FN float one_over(float x) { return __fdividef(1, x); }
 
@@ -155,8 +154,8 @@ PSIM_FN R inverse_sqrt(const R& x) {
   return R(1) / sqrt(x);
 }
 
-// Taylor series within an eighth of a turn. xsimd's own sine picks its method by the largest lane, which
-// would let a ray's rounding depend on its neighbours in the batch.
+// Uses a Taylor series within an eighth of a turn. xsimd's own sine picks its method by the largest lane,
+// which would let a ray's rounding depend on its neighbours in the batch.
 template <class R>
 PSIM_FN SinCos<R> sincos_turns(const R& turns) {
   using T = Scalar<R>;
@@ -176,7 +175,7 @@ PSIM_FN SinCos<R> sincos_turns(const R& turns) {
   }
   sine = sine * (x2 * x) + x;
   cosine = cosine * x2 + T(1);
-  // The cosine and sine of the whole quarters, each 0, 1 or -1.
+  // `level` and `upright` are the cosine and sine of the whole quarters, each 0, 1 or -1.
   const R quadrant = quarters - floor(turns + T(0.5)) * T(4);
   const R level = T(1) - abs(quadrant);
   const R upright = quadrant * level + quadrant;
@@ -184,7 +183,7 @@ PSIM_FN SinCos<R> sincos_turns(const R& turns) {
 }
 #endif
 
-// For the hottest divisions, by a finite number that is not 0.
+// Divides quickly, for the hottest loops. The divisor must be finite and not 0.
 template <class R>
 PSIM_FN R quotient(const R& above, const R& below) {
 #ifdef __CUDACC__

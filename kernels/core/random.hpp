@@ -1,5 +1,5 @@
-// Random numbers from a ray's identity: Philox4x32-10 (Salmon et al., "Parallel random numbers: as easy
-// as 1, 2, 3", SC11). No number depends on the thread, batch or buffer slot that holds the ray.
+// Random numbers follow from a ray's identity, by Philox4x32-10 (Salmon et al., "Parallel random numbers: as
+// easy as 1, 2, 3", SC11). No number depends on the thread, batch or buffer slot that holds the ray.
 #pragma once
 
 #include "kernels/core/number.hpp"
@@ -36,13 +36,13 @@ PSIM_FN Array<Word, 4> philox(Array<Word, 4> counter, RandomKey key) {
   return counter;
 }
 
-// The key of one seed and sweep point. Hashed, so that neighbouring seeds and points are unrelated.
+// Returns the key of one seed and sweep point. It is a hash, so neighbouring seeds and points are unrelated.
 PSIM_FN RandomKey random_key(U64 seed, U64 point) {
   const auto hash = philox<U32>({{U32(seed), U32(seed >> 32), U32(point), U32(point >> 32)}}, {0, 0});
   return {hash[0], hash[1]};
 }
 
-// Strictly between 0 and 1. Single precision takes the leading bits of the same word as double.
+// The result is strictly between 0 and 1. Single precision takes the leading bits of the same word as double.
 template <class T>
 PSIM_FN T uniform_from_bits(U32 bits) {
   if constexpr (sizeof(T) == 8) {
@@ -52,14 +52,14 @@ PSIM_FN T uniform_from_bits(U32 bits) {
   }
 }
 
-// Which numbers are a ray's own, and how many of them it has used.
+// A stream says which random numbers are a ray's own, and how many of them it has used.
 template <class R>
 struct Stream {
-  U64 source;   // number of the source ray
-  U32 lineage;  // which copy of it, over all splits so far
+  U64 source;   // This is the number of the source ray.
+  U32 lineage;  // This tells apart the source ray's copies, over all splits so far.
   U32 draws;
 
-  // Four uniform numbers. They count as used only if the ray wants them.
+  // Returns four uniform numbers, which count as used only if the ray wants them.
   PSIM_FN Array<R, 4> uniforms(RandomKey key, bool wanted) {
     const auto bits = philox<U32>({{U32(source), U32(source >> 32), lineage, draws}}, key);
     draws += wanted ? 1 : 0;

@@ -5,15 +5,15 @@
 
 namespace psim::kernel {
 
-// What has become of a ray. Those from kPastEntrance on are faults, which every run counts and reports.
+// A fate is what has become of a ray. Those from kPastEntrance on are faults, which every run reports.
 enum Fate : int { kAlive = 0, kAbsorbed, kPastEntrance, kLoopLimit, kNotANumber, kFates };
 
-// What a restore puts back. SI units, in the frame of the current component.
+// The state is what a restore puts back. It is in SI units, in the frame of the current component.
 template <class R>
 struct State {
   Vec3<R> position, velocity, spin;
   R time;
-  R weight;  // per second, before the division by ncount
+  R weight;  // The weight is per second, before the division by ncount.
   // The ray has flown freely for this long, since it was last emitted, reflected or scattered. A component
   // that the ray has already passed takes it back along that flight.
   R free_time;
@@ -51,7 +51,7 @@ inline constexpr int kStateFields = [] {
 static_assert(sizeof(State<double>) == kStateFields * sizeof(double),
               "for_each_field lacks a field of State");
 
-// Where and when, in the current component's frame, an external field last acted on a ray.
+// Records where and when, in the current component's frame, an external field last acted on a ray.
 template <class T>
 struct FlightMark {
   Vec3<T> position;
@@ -63,10 +63,10 @@ inline constexpr int kRayOutputs = 6;
 template <class R>
 struct Ray : State<R> {
   Count<R> fate;
-  Count<R> scattered;  // interactions in the current component: a script's SCATTERED
-  Mask<R> restoring;   // the current component wants its changes undone, once `extend` has run
+  Count<R> scattered;  // This counts interactions in the current component, and is a script's SCATTERED.
+  Mask<R> restoring;   // The current component wants its changes undone, once `extend` has run.
   Stream<R> stream;
-  Array<R, kRayOutputs> outputs;  // for `extend`, under the names in the component's registry entry
+  Array<R, kRayOutputs> outputs;  // `extend` reads these by their names in the component's catalogue entry.
 
   PSIM_FN Mask<R> alive() const { return fate == Count<R>(kAlive); }
   PSIM_FN void lose(const Mask<R>& lost, Fate cause) { fate += only_if(lost && alive(), Count<R>(cause)); }
@@ -74,7 +74,7 @@ struct Ray : State<R> {
   PSIM_FN void scatter(const Mask<R>& hit) { scattered += only_if(hit && alive(), Count<R>(1)); }
   PSIM_FN void restore(const Mask<R>& undone) { restoring = restoring || undone; }
 
-  // Four uniform numbers in (0, 1). Only live rays for which `wanted` holds use them up.
+  // Returns four uniform numbers in (0, 1). Only live rays for which `wanted` holds use them up.
   template <class Context>
   PSIM_FN Array<R, 4> uniforms(const Context& context, const Mask<R>& wanted = Mask<R>(true)) {
     return stream.uniforms(context.key, wanted && alive());
@@ -86,19 +86,19 @@ struct Ray : State<R> {
   }
 };
 
-// One of a ray's user variables, or one element of a script's memory.
+// A cell holds one of a ray's user variables, or one element of a script's memory.
 union Cell {
   double real;
   I64 integer;
 };
 
-// The least that a trace function is told of its surroundings. The engines' contexts add the tallies.
+// Every trace function is told at least this much. The engines' contexts add the tallies.
 template <class T>
 struct Surroundings {
   RandomKey key;
   bool has_gravity;
-  Vec3<T> gravity;  // m/s^2, in the component's frame
-  // The pools of kernels/tables/pooled.hpp.
+  Vec3<T> gravity;  // Gravity is in m/s^2, in the component's frame.
+  // These are the pools of kernels/tables/pooled.hpp.
   const T* numbers;
   const int* integers;
 };

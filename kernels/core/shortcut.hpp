@@ -4,8 +4,8 @@
 
 namespace psim::kernel {
 
-// For a way out that must not change the result. A single ray takes it, which also tells the compiler what
-// holds below; a pack is faster without a branch that it cannot predict.
+// Guards an early return that must not change the result. A single ray takes it, which also tells the
+// compiler what holds below. A pack never does, since it is faster without a branch that is hard to predict.
 PSIM_FN bool shortcut_if(bool holds) { return holds; }
 
 template <class Lanes>

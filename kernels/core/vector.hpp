@@ -13,7 +13,7 @@ struct Vec3 {
   friend PSIM_FN Vec3 operator-(const Vec3& a) { return {-a.x, -a.y, -a.z}; }
   friend PSIM_FN Vec3 operator*(const Vec3& a, const R& s) { return {a.x * s, a.y * s, a.z * s}; }
 
-  // The same vector in another precision, or in every lane of a pack.
+  // Returns the same vector in another precision, or in every lane of a pack.
   template <class Other>
   PSIM_FN Vec3<Other> as() const {
     return {Other(x), Other(y), Other(z)};
@@ -46,7 +46,7 @@ PSIM_FN Vec3<R> blend(const Mask<R>& mask, const Vec3<R>& if_true, const Vec3<R>
           select(mask, if_true.z, if_false.z)};
 }
 
-// The axes of a new frame, written in the old one. Applied to a vector, it gives the new coordinates.
+// A rotation holds the axes of a new frame, written in the old one. It gives a vector's new coordinates.
 template <class T>
 struct Rotation {
   Vec3<T> x, y, z;

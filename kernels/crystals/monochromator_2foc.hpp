@@ -7,14 +7,14 @@
 
 namespace psim::kernel {
 
-// An array of thin crystals, in a simpler model for a level scattering plane and the first order. Every ray
-// near the Bragg angle is reflected, at x = 0, with the rocking curve as its weight. Others stay as they
-// were.
+// This is a simpler model of an array of thin crystals, for a horizontal scattering plane and the first
+// order. Every ray near the Bragg angle is reflected at x = 0, with the rocking curve as its weight. Other
+// rays stay as they were.
 template <class T>
 struct Monochromator2Foc {
   static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
-  static constexpr T kReach = T(4.70964);  // two FWHM, in standard deviations
+  static constexpr T kReach = T(4.70964);  // This is two FWHM, in standard deviations.
 
   SlabArray<T> slabs;
   Mosaic<T> mosaic;
@@ -44,7 +44,7 @@ struct Monochromator2Foc {
     ray.scatter(hit);
   }
 
-  // The glancing angle less the Bragg angle, while that is small; not a number if there is no Bragg angle.
+  // Returns the glancing angle less the Bragg angle, while that is small, or NaN if there is no Bragg angle.
   template <class R>
   PSIM_FN R mismatch_of(const Vec3<R>& v) const {
     const R speed2 = dot(v, v);

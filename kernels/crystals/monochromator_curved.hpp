@@ -6,8 +6,8 @@
 
 namespace psim::kernel {
 
-// An array of thin mosaic crystals. A ray can meet only the slab in whose cell it crosses x = 0, and is left
-// in that slab's plane.
+// Models an array of thin mosaic crystals. A ray can meet only the slab in whose cell it crosses x = 0, and
+// is left in that slab's plane.
 template <class T>
 struct MonochromatorCurved {
   static constexpr const char* kHeader = __FILE__;
@@ -16,7 +16,7 @@ struct MonochromatorCurved {
   SlabArray<T> slabs;
   Mosaic<T> mosaic;
   CrystalEfficiency<T> reflectivity, transmission;
-  T only_order;  // 0 for all
+  T only_order;  // A value of 0 allows all orders.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
@@ -40,7 +40,7 @@ struct MonochromatorCurved {
 
     const Vec3<R> place = slab.to_slab(ray.position - centre);
     const Mask<R> on_slab = hits && slabs.on_slab(place.y, place.z);
-    ray.scatter(hits && !on_slab);  // as in McStas, a ray in a gap counts as scattered
+    ray.scatter(hits && !on_slab);  // As in McStas, a ray in a gap counts as scattered.
     if (!any(on_slab)) return;
     const Mask<R> passes = on_slab && !reflect(ray, on_slab, slab, context);
     const R passing = select(passes, transmission.at(ray.velocity, context), R(1));
@@ -48,7 +48,7 @@ struct MonochromatorCurved {
     ray.absorb(passing == R(0));
   }
 
-  // Says which rays it did.
+  // Returns which rays were reflected.
   template <class R, class Context>
   PSIM_FN Mask<R> reflect(Ray<R>& ray, const Mask<R>& hits, const TiltedSlab<R>& slab,
                           Context& context) const {

@@ -6,14 +6,14 @@
 
 namespace psim::kernel {
 
-// A mosaic crystal of no thickness in the plane x = 0. Both faces reflect. A ray that is not reflected stays
-// where it was, so that it can still meet a crystal that stands before this one.
+// Models a mosaic crystal of no thickness in the plane x = 0. Both faces reflect. A ray that is not reflected
+// stays where it was, so that it can still meet a crystal that stands before this one.
 template <class T>
 struct MonochromatorFlat {
   static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kCostly;
 
-  Rectangle<T> face;  // in z and y
+  Rectangle<T> face;  // The face's two coordinates are z and y.
   Mosaic<T> mosaic;
   T peak_reflectivity;
 

@@ -1,5 +1,5 @@
-// Bragg reflection by a thin mosaic crystal with one set of lattice planes. These lie in the plane x = 0, and
-// the normals of the crystallites have a Gaussian spread about x.
+// This file models bragg reflection by a thin mosaic crystal with one set of lattice planes. These lie in the
+// plane x = 0, and the normals of the crystallites have a Gaussian spread about x.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -9,21 +9,21 @@
 
 namespace psim::kernel {
 
-// How a ray stands to the reflection that it comes nearest to.
+// Relates a ray to the Bragg reflection that it comes nearest to.
 template <class R>
 struct BraggMatch {
-  R order;  // 0 if the wavelength is too long for any; the rest then means nothing
+  R order;  // The order is 0 if the wavelength is too long for any, and the rest then means nothing.
   R speed;
-  SinCos<R> bragg;  // the angle to the planes that this order needs
-  R cos_glancing;   // of the angle that the ray has
-  R mismatch;       // that angle less the Bragg angle, in radians
-  Vec3<R> heading;  // unit vector along the ray's shadow on the crystal
+  SinCos<R> bragg;  // This order needs this angle to the planes.
+  R cos_glancing;   // The glancing angle is the ray's own angle to the planes.
+  R mismatch;       // This is the glancing angle less the Bragg angle, in radians.
+  Vec3<R> heading;  // This unit vector lies along the ray's projection on the crystal.
 };
 
 template <class T>
 struct Mosaic {
-  T bragg_speed;         // m/s along the normal, for the first order
-  T spread_y, spread_z;  // standard deviations of the normals towards y and z, in radians
+  T bragg_speed;         // The first order needs this speed along the normal, in m/s.
+  T spread_y, spread_z;  // The normals have these standard deviations towards y and z, in radians.
 
   template <class R>
   PSIM_FN BraggMatch<R> match(const Vec3<R>& velocity) const {
@@ -41,7 +41,7 @@ struct Mosaic {
     return {order, speed, {sin_bragg, cos_bragg}, along * slowness, mismatch, heading};
   }
 
-  // The rocking curve, 1 at its peak: how common the crystallites are that are tilted by just the mismatch.
+  // Returns how common the crystallites are that are tilted by just the mismatch. The peak is 1.
   template <class R>
   PSIM_FN R rocking_curve(const BraggMatch<R>& match) const {
     const R sharpness2 = square(match.heading.y * (1 / spread_y)) + square(match.heading.z * (1 / spread_z));
@@ -86,8 +86,8 @@ struct Mosaic {
     return result;
   }
 
-  // Where to lay the tangent: any tilt is right, and this one is rejected least. It is m.w at the peak if the
-  // cone is taken as straight, held back near backscattering so that the pole stays on its side of the ray.
+  // Returns where to lay the tangent. Any tilt is right, but this is rejected least. It is m.w at the peak of
+  // a straight cone, held back near backscattering so that the pole stays on its side of the ray.
   template <class R>
   PSIM_FN static R likeliest_tilt(const BraggMatch<R>& match, const R& heading_on_axis, T excess) {
     const R tilt = match.mismatch / (T(1) + (T(1) - square(heading_on_axis)) * excess);

@@ -1,5 +1,5 @@
-// The crystals of a focusing monochromator: a grid of slabs whose centres lie in the plane x = 0, each turned
-// as if it lay on a curved surface.
+// The crystals of a focusing monochromator are a grid of slabs whose centres lie in the plane x = 0, each
+// turned as if it lay on a curved surface.
 #pragma once
 
 #include "kernels/core/neutron.hpp"
@@ -7,26 +7,26 @@
 
 namespace psim::kernel {
 
-// The slabs along y or z.
+// A row holds the slabs along y or z.
 template <class T>
 struct SlabRow {
-  T half_span;  // m, of all the slabs with the gaps between them
+  T half_span;  // This is half the width of all the slabs with their gaps, in m.
   T half_slab;  // m
   T pitch, inverse_pitch;
-  T curvature;  // 1/m, positive if the slabs face a point at x > 0
+  T curvature;  // The curvature, in 1/m, is positive if the slabs face a point at x > 0.
 
   template <class R>
   PSIM_FN Mask<R> spans(const R& place) const {
     return abs(place) < R(half_span);
   }
 
-  // Of the slab at this place, or of the one below the gap there.
+  // Returns the centre of the slab at this place, or of the one below the gap there.
   template <class R>
   PSIM_FN R centre_at(const R& place) const {
     return floor((place + half_span) * inverse_pitch) * pitch + (half_slab - half_span);
   }
 
-  // Of a slab's normal, away from x and towards the middle.
+  // Returns the tilt of a slab's normal, away from x and towards the middle.
   template <class R>
   PSIM_FN SinCos<R> tilt_at(const R& centre) const {
     const R sine = centre * curvature;
@@ -36,8 +36,8 @@ struct SlabRow {
 
 template <class R>
 struct TiltedSlab {
-  R y, z;            // its centre
-  Rotation<R> axes;  // x is its normal
+  R y, z;            // The slab is centred here.
+  Rotation<R> axes;  // The x axis is the slab's normal.
 
   PSIM_FN Vec3<R> to_slab(const Vec3<R>& v) const { return {dot(axes.x, v), dot(axes.y, v), dot(axes.z, v)}; }
   PSIM_FN Vec3<R> from_slab(const Vec3<R>& v) const { return axes.x * v.x + axes.y * v.y + axes.z * v.z; }
@@ -45,7 +45,7 @@ struct TiltedSlab {
 
 template <class T>
 struct SlabArray {
-  SlabRow<T> across, upward;  // along z and y
+  SlabRow<T> across, upward;  // These rows run along z and y.
 
   template <class R>
   PSIM_FN Mask<R> spans(const Vec3<R>& place) const {
@@ -72,7 +72,7 @@ struct SlabArray {
   }
 };
 
-// A reflectivity or transmission: a factor, times a table against the wavenumber if there is one.
+// A reflectivity or transmission is a factor, times a table against the wavenumber if there is one.
 template <class T>
 struct CrystalEfficiency {
   T factor;

@@ -4,20 +4,20 @@
 
 namespace psim::kernel {
 
-// A candidate for rejection sampling, to be kept with the given probability.
+// Rejection sampling keeps this candidate with the probability `acceptance`.
 template <class R>
 struct ProposedAngle {
   SinCos<R> angle;
   R acceptance;
 };
 
-// Towards the density exp(concentration cos(angle)), from two uniform numbers. In the chord
-// s = 2 sin(angle / 2) that is a Gaussian over cos(angle / 2), so a narrow peak is hardly ever rejected.
+// Proposes an angle for the density exp(concentration cos(angle)), from two uniform numbers. In the chord s =
+// 2 sin(angle / 2) that is a Gaussian over cos(angle / 2), so a narrow peak is hardly ever rejected.
 template <class R>
 PSIM_FN ProposedAngle<R> propose_von_mises(const Mask<R>& wanted, const R& concentration, const R& u,
                                            const R& v) {
   using T = Scalar<R>;
-  constexpr T kLargestNormal2 = 49;  // `normals` gives none beyond 7
+  constexpr T kLargestNormal2 = 49;  // `normals` gives no value beyond 7.
   const R half_width = inverse_sqrt(concentration * T(4));
   const R sin_half = normals(u, v)[0] * half_width;
   const R cos_half2 = T(1) - sin_half * sin_half;

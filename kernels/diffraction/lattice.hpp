@@ -1,4 +1,4 @@
-// The reciprocal lattice of a mosaic crystal, and the search for the points that lie on the Ewald sphere.
+// This file searches the reciprocal lattice of a mosaic crystal for the points that lie on the Ewald sphere.
 // Wavevectors are in 1/angstrom, in the lattice's own frame.
 #pragma once
 
@@ -8,18 +8,18 @@
 
 namespace psim::kernel {
 
-// Standard deviations beyond which a reflection is dark. That loses 6e-7 of it.
+// A reflection is dark beyond this many standard deviations. That loses 6e-7 of it.
 inline constexpr double kSpotReach = 5;
 
 // Each lattice point is a Gaussian cloud: stretched by the spread of d, and turned about three axes by the
 // mosaic. The Ewald sphere is taken to be flat across it.
 template <class T>
 struct SpotShape {
-  T stretch;                // standard deviation of delta d / d
-  Array<Vec3<T>, 3> turns;  // each axis times its standard deviation in radians
-  T widest_turn;            // the most about any axis
+  T stretch;                // This is the standard deviation of delta d / d.
+  Array<Vec3<T>, 3> turns;  // Each axis is scaled by its standard deviation in radians.
+  T widest_turn;            // No axis has a larger standard deviation than this.
 
-  // How far each of the four causes moves the point along `normal`, for one standard deviation.
+  // Returns how far one standard deviation of each of the four causes moves the point along `normal`.
   PSIM_FN Array<T, 4> shifts(const Vec3<T>& tau, const Vec3<T>& normal) const {
     const Vec3<T> lever = cross(tau, normal);
     return {{stretch * dot(tau, normal), dot(turns[0], lever), dot(turns[1], lever), dot(turns[2], lever)}};
@@ -29,7 +29,7 @@ struct SpotShape {
     return square(shift[0]) + square(shift[1]) + square(shift[2]) + square(shift[3]);
   }
 
-  // The direction of the reflected ray: from a point of the cloud, given that it lies on the sphere.
+  // Returns the direction of the reflected ray, from a point of the cloud that is drawn to lie on the sphere.
   PSIM_FN Vec3<T> reflect(const Vec3<T>& k, const Vec3<T>& tau, const Array<T, 4>& uniforms) const {
     const Vec3<T> centre = k - tau;
     const T distance = length(centre);
@@ -48,14 +48,14 @@ struct SpotShape {
 template <class T>
 struct LatticePoint {
   Vec3<T> tau;
-  T strength;  // (2 pi)^(5/2) |F|^2 / V^2, in 1/(m angstrom^3)
+  T strength;  // The strength is (2 pi)^(5/2) |F|^2 / V^2, in 1/(m angstrom^3).
 };
 
 struct IndexRange {
   int first, end;
 };
 
-// The whole numbers from `low` to `high` that are among 0 to count - 1.
+// Returns the whole numbers from `low` to `high` that are among 0 to count - 1.
 template <class T>
 PSIM_FN IndexRange indices_between(T low, T high, int count) {
   return {int(min(max(-floor(-low), T(0)), T(count))), int(min(max(floor(high) + 1, T(0)), T(count)))};
@@ -66,12 +66,12 @@ PSIM_FN IndexRange indices_between(T low, T high, int count) {
 // only the rows that the sphere meets: their number grows as the 2/3 power of the points within its reach.
 template <class T>
 struct LatticeCells {
-  Vec3<T> corner;  // the centre of the first cell
+  Vec3<T> corner;  // The first cell is centred here.
   Vec3<T> plane_step, row_step;
   T cell_step;
-  int planes, rows, cells;  // rows in a plane, and cells in a row
-  T slack;                  // how far a point may lie from the centre of its cell
-  PooledIntegers starts;    // each cell's first point, and then the number of points
+  int planes, rows, cells;  // A plane has `rows` rows, and a row has `cells` cells.
+  T slack;                  // A point may lie this far from the centre of its cell.
+  PooledIntegers starts;    // This lists each cell's first point, and then the number of points.
 
   // Calls visit(point) for all within `margin` of the sphere and for some others, until it returns false.
   template <class Context, class Visit>
@@ -131,8 +131,8 @@ struct ReciprocalLattice {
     cells.near_sphere(k, wavenumber, T(kSpotReach) * widest, context, [&](int index) {
       const LatticePoint<T> point = points.in(context)[index];
       const Vec3<T> centre = k - point.tau;
-      const T shortfall = dot(point.tau, k + centre);  // k^2 - |centre|^2, without the cancellation
-      const T variance = spot.variance(spot.shifts(point.tau, centre));  // times |centre|^2
+      const T shortfall = dot(point.tau, k + centre);  // This is k^2 - |centre|^2, without the cancellation.
+      const T variance = spot.variance(spot.shifts(point.tau, centre));  // This is scaled by |centre|^2.
       if (!(square(shortfall) < T(4 * kSpotReach * kSpotReach) * variance) ||
           dot(point.tau, point.tau) > square(tau_limit))
         return true;
@@ -145,13 +145,13 @@ struct ReciprocalLattice {
   }
 };
 
-// Keeps no list of the reflecting points, and so searches again to choose one, unless that is the last.
+// This search keeps no list of the reflecting points, so it runs again to choose any but the last.
 template <class T>
 struct RepeatedSearch {
   int last = 0;
   T before_last = 0;
 
-  // In 1/m. `order` counts the ray's scatterings so far.
+  // Returns the cross-section in 1/m. `order` counts the ray's scatterings so far.
   template <class Context>
   PSIM_FN T cross_section(const ReciprocalLattice<T>& lattice, const Vec3<T>& k, int /*order*/,
                           const Context& context) {
@@ -165,7 +165,7 @@ struct RepeatedSearch {
     return total;
   }
 
-  // The first point at which the sum of cross-sections exceeds `share`.
+  // Returns the first point at which the sum of cross-sections exceeds `share`.
   template <class Context>
   PSIM_FN int pick(const ReciprocalLattice<T>& lattice, const Vec3<T>& k, T share,
                    const Context& context) const {

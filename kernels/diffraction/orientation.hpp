@@ -1,4 +1,4 @@
-// How the lattice lies where a ray meets it: fixed, bent, or turned at random.
+// Says how the lattice lies where a ray meets it: fixed, bent, or turned at random.
 #pragma once
 
 #include "kernels/core/ray.hpp"
@@ -7,9 +7,9 @@ namespace psim::kernel {
 
 template <class T>
 struct LatticeOrientation {
-  Rotation<T> axes;            // of the lattice's frame, in the component's
+  Rotation<T> axes;            // These are the lattice's axes, in the component's frame.
   T curvature_x, curvature_y;  // 1/m
-  // The share of a whole turn about `texture_axis` over which crystallites are spread. In a powder they are
+  // Crystallites are spread over this share of a whole turn about `texture_axis`. In a powder they are
   // tumbled about the other two axes as well, so that a whole turn makes all orientations equally likely.
   T texture;
   Vec3<T> texture_axis;
@@ -36,7 +36,7 @@ struct LatticeOrientation {
     return {slope * cosine, cosine};
   }
 
-  // About a unit vector, by Rodrigues' formula.
+  // Turns the frame about a unit vector, by Rodrigues' formula.
   PSIM_FN static void turn(Rotation<T>& frame, const Vec3<T>& axis, const SinCos<T>& angle) {
     const auto turned = [&](const Vec3<T>& v) {
       return v * angle.cos + cross(axis, v) * angle.sin + axis * (dot(axis, v) * (1 - angle.cos));

@@ -1,4 +1,4 @@
-// A powder that scatters once: into Debye-Scherrer cones, or incoherently.
+// This powder scatters once, either into Debye-Scherrer cones or incoherently.
 #pragma once
 
 #include "kernels/core/neutron.hpp"
@@ -8,15 +8,15 @@
 
 namespace psim::kernel {
 
-// By rising q. A line's macroscopic cross-section is its strength over the square of the speed (Squires,
-// "Introduction to the theory of thermal neutron scattering", 3.103).
+// The lines are sorted by rising q. A line's macroscopic cross-section is its strength over the square of the
+// speed (Squires, "Introduction to the theory of thermal neutron scattering", 3.103).
 template <class T>
 struct DebyeLines {
-  Pooled<T> edges;  // m/s: the speed that the line scatters straight back
+  Pooled<T> edges;  // Each line scatters this speed straight back, in m/s.
   Cumulative<T> strengths;
-  Pooled<T> widths;  // standard deviations of delta d / d; empty if all are 0
+  Pooled<T> widths;  // These are the standard deviations of delta d / d. The list is empty if all are 0.
 
-  // How many lines can scatter a ray of that speed.
+  // Returns how many lines can scatter a ray of that speed.
   template <class R, class Context>
   PSIM_FN R count_open(const R& speed, const Context& context) const {
     // The copies of a split ray lie side by side, and share one search.
@@ -35,7 +35,7 @@ struct DebyeLines {
     return lane_by_lane([&](T count) { return strengths.sum_of_first(int(count), context); }, open);
   }
 
-  // One of the open lines, in proportion to its strength; the first if there is none.
+  // Picks one of the open lines in proportion to its strength, or the first line if none is open.
   template <class R, class Context>
   PSIM_FN R pick(const R& open, const R& uniform, const Context& context) const {
     return lane_by_lane([&](T count, T u) { return T(strengths.pick(int(count), u, context)); },
@@ -43,13 +43,13 @@ struct DebyeLines {
   }
 };
 
-// The part of a cone into which rays are sent: arcs about the plane of the ray and `towards`.
+// Rays are sent into only part of a cone: the arcs about the plane of the ray and `towards`.
 template <class T>
 struct ConeFocus {
-  T sin_half_height;  // of the angle that the arcs reach from that plane; 0 for the whole cone
-  int side;           // 1 for only the arc on the side of `towards`, -1 for only the other, 0 for both
-  bool flipped;       // turns the arcs by a quarter
-  Vec3<T> towards;    // a unit vector; or 0 for x, and z for a ray nearer to x than to z
+  T sin_half_height;  // The arcs reach an angle of this sine from that plane. 0 takes the whole cone.
+  int side;           // 1 takes only the arc on the side of `towards`, -1 only the other, and 0 both.
+  bool flipped;       // This turns the arcs by a quarter of a turn.
+  Vec3<T> towards;    // This is a unit vector, or 0 to use x (z for a ray that is nearer to x than to z).
 
   // Returns the share of the cone that the arcs cover.
   template <class R>
@@ -79,7 +79,7 @@ struct ConeFocus {
   }
 };
 
-// How the rays are shared among the three outcomes, whatever the cross-sections. They add up to 1.
+// The three outcomes get these shares of the rays, whatever the cross-sections. The shares add up to 1.
 template <class T>
 struct PowderShares {
   T transmitted, incoherent, coherent;
@@ -89,7 +89,7 @@ template <class T>
 struct PowderLaw {
   DebyeLines<T> lines;
   ConeFocus<T> focus;
-  Aim<T> aim;         // of incoherent scattering, from the origin
+  Aim<T> aim;         // Incoherent scattering is aimed from the origin.
   T incoherent;       // 1/m
   T absorption_rate;  // 1/s
   bool bragg_attenuates;
@@ -142,7 +142,7 @@ struct Powder {
     fly(ray, only_if(meets, select(passes && !shared, path.end(), path.time_at(inside))), context);
     ray.scatter(scatters);
     const R speed_there = context.has_gravity ? length(ray.velocity) : speed;
-    R rate(0);  // of the chosen outcome, over its chance
+    R rate(0);  // This is the rate of the chosen outcome, divided by its chance.
     if (any(diffuses)) {
       const Aimed<R> aimed = law.aim.from(Vec3<R>{R(0), R(0), R(0)}, u[2], u[3]);
       ray.velocity = blend(diffuses, aimed.direction * speed_there, ray.velocity);

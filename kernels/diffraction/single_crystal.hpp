@@ -1,4 +1,4 @@
-// A mosaic crystal, with secondary extinction, incoherent scattering and multiple scattering.
+// A mosaic crystal has secondary extinction, incoherent scattering and multiple scattering.
 #pragma once
 
 #include "kernels/core/neutron.hpp"
@@ -10,7 +10,7 @@
 namespace psim::kernel {
 
 // In a thick crystal of narrow mosaic a ray can wander between two reflections for very long. From the first
-// of these orders on it is absorbed outright rather than by its weight, which ends nearly all such walks.
+// of these orders on, absorption ends a ray rather than lowering its weight, which stops nearly all walks.
 inline constexpr int kWeightedCrystalOrders = 20;
 inline constexpr int kMostCrystalOrders = 200000;
 
@@ -20,8 +20,8 @@ struct CrystalLaw {
   LatticeOrientation<T> orientation;
   T incoherent;       // 1/m
   T absorption_rate;  // 1/s
-  T transmitted;      // the share of rays that does not scatter at all; negative for the natural share
-  int bragg_orders;   // scatterings after which only incoherent ones follow
+  T transmitted;      // This share of the rays does not scatter at all. It is negative for the natural share.
+  int bragg_orders;   // After this many scatterings, only incoherent ones follow.
 };
 
 template <class T, class Body>
@@ -30,10 +30,10 @@ struct SingleCrystal {
 
   enum Output : int { kLastEvent, kFirstEvent };
 
-  // What the lattice offers a ray on one path.
+  // Holds the lattice's orientation and cross-sections for a ray on one path.
   struct Encounter {
-    Rotation<T> frame;  // of the lattice
-    Vec3<T> k;          // in that frame, in 1/angstrom
+    Rotation<T> frame;  // This is the lattice's frame.
+    Vec3<T> k;          // The wavevector is in that frame, in 1/angstrom.
     T bragg;            // 1/m
     Rates<T> rates;
   };

@@ -4,13 +4,13 @@
 
 namespace psim::kernel {
 
-// From one component's frame to another's. Most are a shift, or a turn about the vertical, which cost less.
+// Takes a ray from one component's frame to another's. Most changes are a cheaper shift or turn about y.
 template <class T>
 struct FrameChange {
   enum Kind : int { kNone, kShift, kYaw, kGeneral };
 
   int kind;
-  Vec3<T> origin;  // of the new frame, in the old
+  Vec3<T> origin;  // This is the new frame's origin, in the old frame.
   Rotation<T> rotation;
 
   template <class R>

@@ -1,11 +1,11 @@
-// The rules of restores, splits and jumps, which the CPU and the GPU share.
+// The CPU and the GPU share these rules of restores, splits and jumps.
 #pragma once
 
 #include "kernels/core/ray.hpp"
 
 namespace psim::kernel {
 
-// A ray between two components, already in the frame of the next. Its cells follow it in memory.
+// A parked ray is between two components, already in the frame of the next. Its cells follow it in memory.
 template <class T>
 struct ParkedRay {
   State<T> state;
@@ -50,12 +50,12 @@ PSIM_FN Count<R> cause_of_end(const Ray<R>& ray) {
 // getting that far, and a loop around a split does not multiply rays without end.
 template <class T>
 struct Split {
-  U32 most;            // copies, the last of which may exist only by chance
-  T chance_of_last;    // 1 for a whole number
-  T weight_factor;     // 1 over the mean number of copies
-  U32 lineage_stride;  // the product of `most` over earlier splits, so that every copy's lineage differs
+  U32 most;            // A ray has at most this many copies, of which the last may exist only by chance.
+  T chance_of_last;    // This is 1 for a whole number of copies.
+  T weight_factor;     // This is 1 over the mean number of copies.
+  U32 lineage_stride;  // This is the product of earlier splits' `most`, so that all lineages differ.
 
-  // How many copies a ray has. Gives it the weight and the draws that they all start with.
+  // Returns how many copies a ray has, and gives it the weight and the draws that they all start with.
   PSIM_FN U32 divide(T& weight, Stream<T>& stream, RandomKey key) const {
     weight *= weight_factor;
     return chance_of_last < 1 && stream.uniforms(key, true)[0] >= chance_of_last ? most - 1 : most;
@@ -74,26 +74,26 @@ struct Split {
   }
 };
 
-// Russian roulette. A ray lighter than `least` is absorbed or, by a chance that keeps the mean, given twice
-// that weight.
+// In Russian roulette, a ray lighter than `least` is absorbed or, by a chance that keeps the mean, is given
+// twice that weight.
 template <class R>
 PSIM_FN void play_roulette(Ray<R>& ray, Scalar<R> least, RandomKey key) {
   const Mask<R> plays = ray.alive() && abs(ray.weight) < R(least);
   if (!any(plays)) return;
-  const R prize(2 * least);
-  const Mask<R> wins = ray.stream.uniforms(key, plays)[0] * prize < abs(ray.weight);
-  ray.weight = select(plays && wins, copysign(prize, ray.weight), ray.weight);
+  const R survival_weight(2 * least);
+  const Mask<R> wins = ray.stream.uniforms(key, plays)[0] * survival_weight < abs(ray.weight);
+  ray.weight = select(plays && wins, copysign(survival_weight, ray.weight), ray.weight);
   ray.absorb(plays && !wins);
 }
 
-// How often a condition may send one ray back before the ray counts as lost.
+// A condition may send one ray back this often before the ray counts as lost.
 inline constexpr int kMaxJumpsBack = 10000;
 
 struct Jump {
   int from, to;
-  int passes;  // of `iterate`; 0 for a jump on a condition
+  int passes;  // This is the count of `iterate`, or 0 for a jump on a condition.
 
-  // Whether a live ray jumps. `count` is the ray's own cell for this jump.
+  // Returns whether a live ray jumps. `count` is the ray's own cell for this jump.
   template <class T>
   PSIM_FN bool is_taken(Ray<T>& ray, bool condition, Cell& count, Cell& reach) const {
     if (passes > 0) {

@@ -6,7 +6,7 @@ namespace psim::kernel {
 
 inline constexpr U64 kRaysPerBlock = 1024;
 
-// Every `count`th block of a run's source rays, from block `index` on. A shard numbers its own rays from 0.
+// A shard has every `count`th block of source rays, from block `index` on. It numbers its own rays from 0.
 struct Shard {
   U32 index = 0, count = 1;
 
@@ -14,7 +14,7 @@ struct Shard {
     return (own_number / kRaysPerBlock * count + index) * kRaysPerBlock + own_number % kRaysPerBlock;
   }
 
-  // How many of a run's first `ncount` rays are this shard's.
+  // Returns how many of a run's first `ncount` rays are this shard's.
   PSIM_FN U64 rays_among(U64 ncount) const {
     const U64 round = count * kRaysPerBlock;
     const U64 rest = ncount % round, start = index * kRaysPerBlock;

@@ -1,11 +1,11 @@
-// Drawing a direction towards a target, so that no ray is spent on directions that nobody looks at.
+// These functions draw a direction towards a target, so that no ray is spent where nobody looks.
 #pragma once
 
 #include "kernels/core/vector.hpp"
 
 namespace psim::kernel {
 
-// An orthonormal frame. Seen along `forward`, `side` is level and `up` as nearly vertical as it can be.
+// A basis is orthonormal. Seen along `forward`, `side` is level and `up` is as nearly vertical as it can be.
 template <class R>
 struct Basis {
   Vec3<R> side, up, forward;
@@ -15,7 +15,7 @@ struct Basis {
   }
 };
 
-// Any frame about a unit vector (Duff et al., "Building an orthonormal basis, revisited", JCGT 2017).
+// Returns a basis about a unit vector (Duff et al., "Building an orthonormal basis, revisited", JCGT 2017).
 template <class R>
 PSIM_FN Basis<R> basis_about(const Vec3<R>& forward) {
   const R sign = copysign(R(1), forward.z);
@@ -26,7 +26,7 @@ PSIM_FN Basis<R> basis_about(const Vec3<R>& forward) {
           forward};
 }
 
-// The upright frame about a unit vector. Straight up or down, where there is none, any frame.
+// Returns the upright basis about a unit vector, or any basis if the vector points straight up or down.
 template <class R>
 PSIM_FN Basis<R> upright_basis(const Vec3<R>& forward, const Vec3<R>& vertical) {
   const Vec3<R> level = cross(vertical, forward);
@@ -38,14 +38,14 @@ PSIM_FN Basis<R> upright_basis(const Vec3<R>& forward, const Vec3<R>& vertical) 
 
 template <class R>
 struct Aimed {
-  Vec3<R> direction;  // a unit vector
-  R solid_angle;      // sr: one over the density of this draw, so that its mean is the target's solid angle
+  Vec3<R> direction;  // This is a unit vector.
+  R solid_angle;  // This is one over the density of the draw, in sr, so its mean is the target's solid angle.
 };
 
 // In all that follows, u and v are uniform in (0, 1), `target` leads from the ray to the target's centre, and
 // `vertical` is the absolute y axis in the same frame.
 
-// Uniform about z, out to the angle whose versine (1 - cos) is given: that keeps a narrow cone exact.
+// Draws uniformly about z, out to the angle of the given versine (1 - cos), which keeps a narrow cone exact.
 template <class R>
 PSIM_FN Vec3<R> direction_in_cap(const R& versine, const R& u, const R& v) {
   const R drop = versine * u;
@@ -59,7 +59,7 @@ PSIM_FN Aimed<R> aim_anywhere(const R& u, const R& v) {
   return {direction_in_cap(R(2), u, v), R(4 * kPi)};
 }
 
-// A disc that faces the ray. A negative radius takes all but such a disc on the opposite side.
+// Aims at a disc that faces the ray. A negative radius takes all but such a disc on the opposite side.
 template <class R>
 PSIM_FN Aimed<R> aim_at_disc(const Vec3<R>& target, const R& radius, const R& u, const R& v) {
   const R distance = length(target);
@@ -70,7 +70,7 @@ PSIM_FN Aimed<R> aim_at_disc(const Vec3<R>& target, const R& radius, const R& u,
   return {basis_about(target * (R(1) / distance))(local.x, local.y, local.z), versine * R(2 * kPi)};
 }
 
-// A uniform point on an upright rectangle that faces the ray.
+// Returns a uniform point on an upright rectangle that faces the ray.
 template <class R>
 PSIM_FN Vec3<R> point_on_rectangle(const Vec3<R>& target, const Vec3<R>& vertical, const R& width,
                                    const R& height, const R& u, const R& v) {
@@ -87,8 +87,8 @@ PSIM_FN Aimed<R> aim_at_rectangle(const Vec3<R>& target, const Vec3<R>& vertical
   return {point * nearness, width * height * cosine * nearness * nearness};
 }
 
-// Uniform over `width` radians of longitude, between the latitudes whose sines are -+`sin_half_height`. The
-// equator is level where it passes through the target.
+// Aims uniformly over `width` radians of longitude, between the latitudes whose sines are
+// -+`sin_half_height`. The equator is level where it passes through the target.
 template <class R>
 PSIM_FN Aimed<R> aim_at_band(const Vec3<R>& target, const Vec3<R>& vertical, const R& width,
                              const R& sin_half_height, const R& u, const R& v) {
@@ -101,13 +101,13 @@ PSIM_FN Aimed<R> aim_at_band(const Vec3<R>& target, const Vec3<R>& vertical, con
 
 enum class AimShape : int { kAnywhere, kDisc, kRectangle, kBand };
 
-// A component's choice among the above.
+// An Aim is a component's choice among the functions above.
 template <class T>
 struct Aim {
   AimShape shape;
-  Vec3<T> target, vertical;  // in the component's frame
-  T width;                   // m, or radians for a band; a disc's radius
-  T height;                  // m, or for a band the sine of half its height
+  Vec3<T> target, vertical;  // Both are in the component's frame.
+  T width;                   // The width is in m, or in radians for a band. For a disc it is the radius.
+  T height;                  // The height is in m. For a band it is the sine of half the angular height.
 
   template <class R>
   PSIM_FN Aimed<R> from(const Vec3<R>& position, const R& u, const R& v) const {

@@ -4,7 +4,7 @@
 
 namespace psim::kernel {
 
-// The same direction, within half a turn of `middle`. An arctangent gives that about 0 already.
+// Returns the same direction, within half a turn of `middle`. An arctangent already gives that about 0.
 template <class R>
 PSIM_FN R angle_about(Scalar<R> middle, const R& angle, Scalar<R> turn) {
   return middle == 0 ? angle : angle - floor((angle - middle) / turn + Scalar<R>(0.5)) * turn;

@@ -1,6 +1,6 @@
-// Where a ray that may be falling meets a solid about the origin. Across a solid of size s, a parabola
-// leaves its tangent by only g (s/v)^2 / 2, so the tangent near the solid decides whether it is hit, however
-// far the ray has fallen on the way.
+// This file finds where a ray that may be falling meets a solid about the origin. Across a solid of size s, a
+// parabola leaves its tangent by only g (s/v)^2 / 2, so the tangent near the solid decides whether it is hit,
+// however far the ray has fallen on the way.
 #pragma once
 
 #include "kernels/core/flight.hpp"
@@ -14,7 +14,7 @@ PSIM_FN State<R> flown(State<R> ray, const R& duration, const Context& context) 
   return ray;
 }
 
-// When the ray is nearest to the origin, on its present flight. That may be in the past.
+// Returns when the ray is nearest to the origin on its present flight, which may be in the past.
 template <class R, class Context>
 PSIM_FN R time_to_approach(const State<R>& ray, const Context& context) {
   const R earliest = earliest_time(ray);
@@ -29,8 +29,8 @@ PSIM_FN R time_to_approach(const State<R>& ray, const Context& context) {
   return time;
 }
 
-// When the ray's true path enters and leaves a solid. `span_of(position, velocity)` gives the Span of a
-// straight line in it, by solids.hpp. Under gravity each end is found by Newton's method.
+// Returns when the ray's true path enters and leaves a solid. `span_of(position, velocity)` gives the Span of
+// a straight line in it, by solids.hpp. Under gravity each end is found by Newton's method.
 template <class R, class Context, class SpanOf>
 PSIM_FN Span<R> span_in_flight(const State<R>& ray, const Context& context, const SpanOf& span_of) {
   if (!context.has_gravity) return span_of(ray.position, ray.velocity);

@@ -1,4 +1,4 @@
-// Where a straight line crosses a surface of triangles. lib/data/hierarchy.hpp makes the mesh.
+// MeshLine finds where a line crosses a surface of triangles. lib/data/hierarchy.hpp makes the mesh.
 #pragma once
 
 #include "kernels/geometry/solids.hpp"
@@ -16,23 +16,23 @@ struct Bounds {
   Vec3<T> low, high;
 };
 
-// A hierarchy of bounding boxes, listed depth first. A line that meets a box goes on to the next, and one
-// that misses it skips all those inside, so a search needs no stack and ends after one pass at most.
+// A mesh is a hierarchy of bounding boxes, listed depth first. A line that meets a box goes on to the next,
+// and one that misses it skips all those inside, so a search needs no stack and ends after one pass at most.
 template <class T>
 struct Mesh {
   Pooled<Bounds<T>> boxes;
-  PooledIntegers skips;  // for each box, the next that is not inside it
-  // For each box, and one more. A box's own triangles end where the next one's begin; only leaves have any.
+  PooledIntegers skips;  // For each box, this gives the next box that is not inside it.
+  // A box's triangles end where the next entry's begin, so there is an extra entry. Only leaves have any.
   PooledIntegers first_triangles;
   Pooled<Triangle<T>> triangles;
-  PooledIntegers polygons;  // for each triangle, the number of the file's polygon that it is part of
+  PooledIntegers polygons;  // This gives the number of each triangle's polygon in the file.
   Vec3<T> centre, half_size;
 
   PSIM_FN bool exists() const { return triangles.size > 0; }
 };
 
-// A line, ready to be tried against a mesh. It crosses a closed one an even number of times, also through an
-// edge or a corner, whichever way the triangles face.
+// Intersects a line with a mesh. The line crosses a closed mesh an even number of times, even through an edge
+// or a corner, whichever way the triangles face.
 template <class T>
 class MeshLine {
  public:
@@ -46,7 +46,7 @@ class MeshLine {
         first_triangles_(mesh.first_triangles.in(context)),
         triangles_(mesh.triangles.in(context)),
         box_count_(mesh.boxes.size) {
-    // From its point nearest to the mesh, so that rounding is small beside the mesh and not the flight.
+    // The line starts at its point nearest to the mesh, so rounding scales with the mesh and not the flight.
     along_ = velocity * (1 / dot(velocity, velocity));
     start_ = dot(mesh.centre - position, along_);
     origin_ = position + velocity * start_;
@@ -91,8 +91,8 @@ class MeshLine {
         span_between(low.z, high.z, slowness_.z));
   }
 
-  // As seen along the line, with the time for z. The roundings are spelt out, so that a corner comes out the
-  // same in all the triangles that share it.
+  // Returns a corner as seen along the line, with the time for z. The roundings are spelt out, so that a
+  // corner comes out the same in all the triangles that share it.
   PSIM_FN Vec3<T> seen(const Vec3<T>& corner) const {
     const Vec3<T> offset = corner - origin_;
     const auto on = [&](const Vec3<T>& axis) {
@@ -101,19 +101,19 @@ class MeshLine {
     return {on(across_), on(up_), on(along_)};
   }
 
-  // Twice the area that an edge makes with the line. Kahan's difference of products gets its sign exactly.
+  // Returns twice the area between an edge and the line. Kahan's difference of products has the exact sign.
   PSIM_FN static T area_under(const Vec3<T>& from, const Vec3<T>& to) {
     const T product = from.y * to.x;
     return fma(from.x, to.y, -product) + fma(-from.y, to.x, product);
   }
 
-  // On which side of an edge the line passes. One that meets the edge counts as lying a hair beside it.
+  // Returns on which side of an edge the line passes. A line that meets the edge counts as just beside it.
   PSIM_FN static int side_of(const Vec3<T>& from, const Vec3<T>& to, T area) {
     const T lean = area != 0 ? area : from.y != to.y ? from.y - to.y : to.x - from.x;
     return (lean > 0 ? 1 : 0) - (lean < 0 ? 1 : 0);
   }
 
-  // Before all time if it misses.
+  // Returns -kForever if the line misses the triangle.
   PSIM_FN T time_at(const Triangle<T>& triangle) const {
     const Vec3<T> a = seen(triangle.a), b = seen(triangle.b), c = seen(triangle.c);
     const T of_a = area_under(b, c), of_b = area_under(c, a), of_c = area_under(a, b);
@@ -126,7 +126,7 @@ class MeshLine {
   const int *skips_, *first_triangles_;
   const Triangle<T>* triangles_;
   int box_count_;
-  T start_;  // when the line is at origin_
+  T start_;  // The line is at origin_ at this time.
   Vec3<T> origin_, slowness_, across_, up_, along_;
 };
 

@@ -14,7 +14,7 @@ struct Rectangle {
   }
 };
 
-// A rectangle or, if it has a radius, a disc about the origin.
+// An opening is a rectangle or, if it has a radius, a disc about the origin.
 template <class T>
 struct Opening {
   Rectangle<T> rectangle;

@@ -1,11 +1,11 @@
-// Where a straight line is inside a convex solid centred on the origin.
+// These functions find where a straight line is inside a convex solid centred on the origin.
 #pragma once
 
 #include "kernels/core/vector.hpp"
 
 namespace psim::kernel {
 
-// Times along the whole line, so either may be negative. Empty where the line misses.
+// A span is a pair of times along the whole line, so either may be negative. It is empty if the line misses.
 template <class R>
 struct Span {
   R enter, leave;
@@ -20,14 +20,14 @@ PSIM_FN Span<R> overlap(const Span<R>& a, const Span<R>& b) {
   return {max(a.enter, b.enter), min(a.leave, b.leave)};
 }
 
-// For a line that runs parallel to a solid's surface: all of time, or none.
+// Gives a line that runs parallel to a solid's surface either all of time or none.
 template <class R>
 PSIM_FN Span<R> unless_parallel(const Mask<R>& parallel, const Mask<R>& inside, const Span<R>& otherwise) {
   const R end = select(inside, R(kForever), R(-kForever));
   return {select(parallel, -end, otherwise.enter), select(parallel, end, otherwise.leave)};
 }
 
-// Between the planes at -half and +half of one coordinate.
+// The slab lies between the planes at -half and +half of one coordinate.
 template <class R>
 PSIM_FN Span<R> span_in_slab(const R& place, const R& speed, const R& half) {
   const R slowness = one_over(speed);
@@ -48,7 +48,7 @@ PSIM_FN Span<R> span_in_sphere(const Vec3<R>& position, const Vec3<R>& velocity,
                             {middle - reach, middle + reach});
 }
 
-// An endless cylinder along y.
+// The tube is an endless cylinder along y.
 template <class R>
 PSIM_FN Span<R> span_in_tube(const Vec3<R>& position, const Vec3<R>& velocity, const R& radius) {
   return span_in_sphere<R>({position.x, R(0), position.z}, {velocity.x, R(0), velocity.z}, radius);

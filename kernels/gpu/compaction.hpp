@@ -1,5 +1,5 @@
-// Where a block parks rays until it has enough to fill its lanes again. No other block touches it, and it is
-// small enough to stay in the cache.
+// A block parks rays in a refill buffer until it has enough to fill its lanes again. No other block touches
+// the buffer, and it is small enough to stay in the cache.
 #pragma once
 
 #include "kernels/gpu/launch.hpp"
@@ -7,15 +7,15 @@
 
 namespace psim::kernel {
 
-// Numbers the threads of a block that hold a ray, and those that hold none. All of them must call it.
+// Numbers the threads of a block that hold a ray, and those that hold none. Every thread must call `take`.
 class BlockScan {
  public:
   struct Count {
-    int place;  // among those like the caller
+    int place;  // This is the caller's number among the threads of its kind.
     int holders;
   };
 
-  // Before the block's first barrier.
+  // The constructor must run before the block's first barrier.
   PSIM_FN BlockScan() {
     if (threadIdx.x == 0) counter(0) = 0;
   }
@@ -35,7 +35,7 @@ class BlockScan {
   }
 
  private:
-  // Taken in turn, so that one barrier is enough: while one is added to, the last may still be read.
+  // The counters take turns, so that one barrier is enough: one is added to while the last is still read.
   static constexpr int kCounters = 3;
 
   static PSIM_FN U32& counter(int turn) {
@@ -46,7 +46,7 @@ class BlockScan {
   int turn_ = 0;
 };
 
-// Room for a ray of each thread. Each field has a row of its own, so that the lanes' accesses coalesce.
+// A buffer has room for one ray per thread. Each field has its own row, so that the lanes' accesses coalesce.
 template <class Needs>
 class RefillBuffer {
   using T = typename Needs::Real;

@@ -1,4 +1,4 @@
-// The context of kernels/core/component.hpp on a GPU.
+// This is the GPU's version of the context that kernels/core/component.hpp describes.
 #pragma once
 
 #include "kernels/gpu/tallies.hpp"
@@ -11,7 +11,7 @@ template <class Needs>
 struct GpuContext {
   using T = typename Needs::Real;
   static constexpr bool has_gravity = Needs::kGravity;
-  static constexpr bool keeps_outputs = true;  // the compiler drops those that no script reads
+  static constexpr bool keeps_outputs = true;  // The compiler drops the outputs that no script reads.
 
   const Launch& launch;
   const TallyPlace* places;
@@ -19,9 +19,9 @@ struct GpuContext {
   Vec3<T> gravity{};
   const T* numbers = static_cast<const T*>(launch.numbers);
   const int* integers = launch.integers;
-  Cell cells[Needs::kCells]{};  // of the thread's present ray
+  Cell cells[Needs::kCells]{};  // These belong to the thread's present ray.
   U32 sums_opened = 0;
-  const typename Needs::Field* field = nullptr;  // It is null where there can be no field.
+  const typename Needs::Field* field = nullptr;  // This is null where there can be no field.
   FlightMark<T> mark{};
 
   PSIM_FN void score(int tally, const Ray<T>& ray, bool hit, T slot, T main_weight, T extra) {

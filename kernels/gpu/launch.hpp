@@ -1,4 +1,4 @@
-// What the host tells a kernel.
+// The host passes these structs to a kernel.
 #pragma once
 
 #include "kernels/engine/frame.hpp"
@@ -9,13 +9,13 @@
 
 namespace psim::kernel {
 
-// What every link needs besides its component.
+// A stage holds what every link needs besides its component.
 template <class T>
 struct alignas(16) Stage {
   FrameChange<T> onward;
   Vec3<T> gravity;
   T roulette_weight;
-  bool enabled;  // false where `when` is false for the whole run
+  bool enabled;  // This is false where `when` is false for the whole run.
 };
 
 template <class T, class Component>
@@ -27,11 +27,11 @@ struct alignas(16) Element {
 inline constexpr int kNoScript = -1;
 
 struct ScriptCall {
-  int entry;  // or kNoScript
+  int entry;  // The entry may be kNoScript.
   int bindings;
 };
 
-// What a link with scripts, a group, a jump or a split needs as well.
+// A route holds what a link with scripts, a group, a jump or a split needs as well.
 template <class T>
 struct alignas(16) Route {
   FrameChange<T> out_of_group;
@@ -42,7 +42,7 @@ struct alignas(16) Route {
   bool always_jumps;
 };
 
-// Consecutive links of one kind, and where the first is among that kind's elements.
+// A run is consecutive links of one kind. `element` is the first link's index among that kind's elements.
 struct alignas(16) LinkRun {
   int kind, begin, end, element;
 };
@@ -51,7 +51,7 @@ struct alignas(16) LinkRun {
 // may have several replicas, for different lanes, so that rays that fall in one slot do not queue for it.
 struct alignas(16) TallyPlace {
   TallyLayout layout;
-  int first_shared_slot;  // those before it stay in global memory
+  int first_shared_slot;  // The slots before this one stay in global memory.
   int shared_offset;
   int replica_bits;
 
@@ -62,20 +62,20 @@ struct alignas(16) TallyPlace {
 
 inline constexpr int kSharedBytesPerSlot = 2 * sizeof(double) + sizeof(U32);
 
-// An entry of the hash table of what each source ray has brought to each slot.
+// This is an entry of the hash table of what each source ray has brought to each slot.
 struct RaySum {
-  U64 key;  // 0 while it is free
+  U64 key;  // The key is 0 while the entry is free.
   double sum;
 };
 
 struct FaultCount {
   U64 rays;
-  U64 example;  // the complement of a source ray's number, so that the largest is the first
+  U64 example;  // This is the complement of a source ray's number, so that the largest is the first ray.
 };
 
 struct EventBuffer {
   Cell* rows;
-  U64* count;  // of rows asked for, which may be more than fit
+  U64* count;  // This counts the rows asked for, which may be more than fit.
   U64 capacity;
   int row_cells;
 };
@@ -86,7 +86,7 @@ PSIM_FN U32 front_count(U64 counts) { return U32(counts); }
 PSIM_FN U32 back_count(U64 counts) { return U32(counts >> 32); }
 PSIM_FN U64 queue_counts(U32 front, U32 back) { return front | U64(back) << 32; }
 
-// Set in a batch's status when something did not fit. The host then repeats the batch in smaller parts.
+// A batch's status gets these flags when something does not fit. The host then repeats it in smaller parts.
 enum Overflow : U64 { kQueueFull = 1, kSumsFull = 2, kEventsFull = 4 };
 
 struct BatchStatus {
@@ -95,7 +95,7 @@ struct BatchStatus {
 };
 
 inline constexpr int kWarpLanes = 32;
-inline constexpr int kMostRefills = 15;  // in one section
+inline constexpr int kMostRefills = 15;  // The limit is for one section.
 
 // A RefillBuffer has rows for the state, for SCATTERED, the stream and the next link, and for the cells.
 PSIM_FN constexpr int refill_buffer_rows(int cells_per_ray) { return kStateFields + 5 + cells_per_ray; }
@@ -103,12 +103,12 @@ PSIM_FN constexpr int refill_buffer_rows(int cells_per_ray) { return kStateField
 struct Launch {
   RandomKey key;
   Shard shard;
-  U64 first_ray;   // of the batch, in the shard's numbering
-  int begin, end;  // the links of this section
+  U64 first_ray;   // This is the batch's first ray, in the shard's numbering.
+  int begin, end;  // The section has these links.
 
-  // Blocks go through them in legs, between which they refill their lanes from lay-bys.
+  // Blocks go through the links in legs, between which they refill their lanes from refill buffers.
   int legs;
-  Array<int, kMostRefills + 2> leg_starts;  // and then the end
+  Array<int, kMostRefills + 2> leg_starts;  // The last entry is the end of the last leg.
   Cell* refill_buffers;
 
   // The section starts `sources` new rays if there is no input.
@@ -122,19 +122,19 @@ struct Launch {
   BatchStatus* status;
 
   Bin* slots;
-  int first_tally, end_tally;  // of this kernel
+  int first_tally, end_tally;  // This kernel scores these tallies.
   int shared_slots;
   RaySum* ray_sums;
   U32 ray_sums_mask;
-  const EventBuffer* event_lists;  // null if no one wants the events
+  const EventBuffer* event_lists;  // This is null if no one wants the events.
 
-  FaultCount* faults;  // kFates for each link
-  // Each link has 2^traffic_bits of each, over which the threads spread their atomics.
+  FaultCount* faults;  // Each link has kFates counts.
+  // Each link has 2^traffic_bits counters in both lists, over which the threads spread their atomics.
   double* traffic_weights;
-  U64* traffic_rays;  // how many more enter a link than the one before, modulo 2^64
+  U64* traffic_rays;  // This counts how many more rays enter a link than the one before it, modulo 2^64.
   int traffic_bits;
 
-  const void* numbers;  // the pools of kernels/tables/pooled.hpp
+  const void* numbers;  // These are the pools of kernels/tables/pooled.hpp.
   const int* integers;
 
   ScriptEnvironment scripts;

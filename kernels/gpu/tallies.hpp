@@ -1,4 +1,3 @@
-// Tallies on a GPU.
 #pragma once
 
 #include "kernels/gpu/launch.hpp"
@@ -8,7 +7,7 @@ namespace psim::kernel {
 
 extern __shared__ double shared_memory[];
 
-// The block's own copy of the small tallies.
+// Each block has its own copy of the small tallies.
 struct SharedSlots {
   int count;
 
@@ -55,7 +54,8 @@ PSIM_FN void add_to_tally(const Launch& launch, const TallyPlace& place, int slo
   if (slot < place.first_shared_slot) return add_to_bin(bin, {rays, weight, weight2});
   const SharedSlots shared{launch.shared_slots};
   const int i = place.shared_index(slot, threadIdx.x & ((1 << place.replica_bits) - 1));
-  if (atomicAdd(&shared.rays(i), rays) + rays < rays) atomicAdd(&bin.rays, U64(1) << 32);  // the carry
+  // This is the carry.
+  if (atomicAdd(&shared.rays(i), rays) + rays < rays) atomicAdd(&bin.rays, U64(1) << 32);
   atomicAdd(&shared.weight(i), weight);
   atomicAdd(&shared.weight2(i), weight2);
 }
@@ -66,11 +66,11 @@ PSIM_FN U64 ray_sum_key(U32 source, U32 slot) { return U64(source) << 32 | (slot
 // Adds to a source ray's sum in one slot, and returns the gain in its square.
 PSIM_FN double add_to_ray_sum(const Launch& launch, U32 source, U32 slot, double weight, U32& opened) {
   constexpr int kMostProbes = 128;
-  constexpr int kSuspicious = 4;  // then see whether the batch is lost already
+  constexpr int kProbesBeforeCheck = 4;  // Longer searches check for an earlier overflow.
   const U64 key = ray_sum_key(source, slot);
   const U32 start = spread(source, slot);
   for (int probe = 0; probe < kMostProbes; ++probe) {
-    if (probe == kSuspicious && static_cast<volatile U64&>(launch.status->overflow) != 0) return 0;
+    if (probe == kProbesBeforeCheck && static_cast<volatile U64&>(launch.status->overflow) != 0) return 0;
     RaySum& entry = launch.ray_sums[(start + probe) & launch.ray_sums_mask];
     const U64 owner = atomicCAS(&entry.key, U64(0), key);
     if (owner == 0) ++opened;
@@ -80,7 +80,7 @@ PSIM_FN double add_to_ray_sum(const Launch& launch, U32 source, U32 slot, double
   return 0;
 }
 
-// For a tally that one source ray can hit many times. Returns how many entries of the table it opened.
+// Scores a tally that one source ray can hit many times. Returns how many entries of the table it opened.
 PSIM_OUTLINED U32 score_correlated(const Launch& launch, const TallyPlace& place, U32 source, int slot,
                                    double weight) {
   const TallyLayout& layout = place.layout;

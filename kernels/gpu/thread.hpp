@@ -1,4 +1,4 @@
-// One GPU thread, taking ray after ray through a section. lib/engine/gpu/source.cpp writes the calls.
+// A GPU thread takes ray after ray through a section. lib/engine/gpu/source.cpp writes the calls.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -7,7 +7,7 @@
 
 namespace psim::kernel {
 
-// The scripts that links of one kind have in one place. Each Script has its `kEntry` and a `run`.
+// Lists the scripts that links of one kind have in one place. Each Script has its `kEntry` and a `run`.
 template <class... Script>
 struct OneOf {
   static constexpr bool kExists = sizeof...(Script) > 0;
@@ -26,7 +26,7 @@ struct OneOf {
   }
 };
 
-// For the links among them that have none.
+// This stands in for the script of a link that has none.
 struct NoScript {
   static constexpr int kEntry = kNoScript;
 
@@ -36,16 +36,16 @@ struct NoScript {
   }
 };
 
-// What is known of a link's grammar when its kernel is compiled.
+// Holds what is known of a link's grammar when its kernel is compiled.
 template <class WhenScript, class ExtendScript, class JumpScript, bool Switchable, bool Grouped, int JumpCell,
           bool InField>
 struct Grammar {
   using When = WhenScript;
   using Extend = ExtendScript;
   using JumpIf = JumpScript;
-  static constexpr bool kSwitchable = Switchable;  // `when` is constant for a run
+  static constexpr bool kSwitchable = Switchable;  // The link's `when` is constant for a run.
   static constexpr bool kGrouped = Grouped;
-  static constexpr int kJumpCell = JumpCell;  // negative without a jump
+  static constexpr int kJumpCell = JumpCell;  // This is negative if the link has no jump.
   static constexpr bool kInField = InField;
 };
 
@@ -55,7 +55,7 @@ struct QueuedRay {
   Cell cells[Needs::kCells];
 };
 
-// A split within a fused kernel: the ray, and which copy comes next.
+// Holds the ray at a split within a fused kernel, and which of its copies comes next.
 template <class Needs>
 struct Fork {
   QueuedRay<Needs> parent;
@@ -107,9 +107,9 @@ class Thread {
     return false;
   }
 
-  // Gives the block rays for a leg, and says whether there are any left. `fetch_ray` starts one at the first.
-  // The barriers also keep the warps in step, so that they fetch each instruction once between them. Left
-  // to drift apart in a long kernel, they wait for instructions most of the time.
+  // Gives the block rays for a leg, and says whether there are any left. `fetch_ray` starts a ray at the
+  // first leg. The barriers also keep the warps in step, so that they fetch each instruction once between
+  // them. Left to drift apart in a long kernel, they wait for instructions most of the time.
   template <class Fetch>
   PSIM_FN bool start_leg(const Fetch& fetch_ray) {
     if constexpr (!Needs::kQueues) return any_lane(fetch_ray());
@@ -141,16 +141,16 @@ class Thread {
   PSIM_FN bool fetch_copy(Fork<Needs>& fork, const Split<T>& split) {
     if (fork.next_copy == fork.copies) return false;
     load(fork.parent);
-    if (!split.make_copy(ray, fork.next_copy++, launch_.key)) return false;  // only the last may not exist
+    if (!split.make_copy(ray, fork.next_copy++, launch_.key)) return false;  // Only the last may be missing.
     count_flow(next_, 1);
     return true;
   }
 
-  // Whether any of the warp's rays may yet come to that link in this leg. The whole warp calls this and
-  // `pass`.
+  // Returns whether any of the warp's rays may yet come to that link in this leg. The whole warp must call
+  // this and `pass`.
   PSIM_FN bool may_reach(int link) const { return link < leg_end() && any_lane(next_ >= 0); }
 
-  // The links of one run.
+  // Takes the ray through the links of one LinkRun.
   template <class Rules, bool InLoop, class Component>
   PSIM_FN void pass(int begin, int end, const Element<T, Component>* elements, const Route<T>* routes) {
 #pragma unroll 1
@@ -160,14 +160,14 @@ class Thread {
     }
   }
 
-  // Whether the next section is sorted, starts at one of these links, and `when` will make the ray skip it.
+  // Returns whether the next section is sorted and starts at one of these links, which the ray will skip.
   template <class When>
   PSIM_FN bool would_skip(int begin, int end, const Route<T>* routes) {
     return launch_.next_is_sorted && is_last_leg() && next_ == launch_.end && next_ >= begin && next_ < end &&
            !When::run(*this, routes[next_ - begin].when.bindings);
   }
 
-  // After a leg: counts the ray's end, or queues it for another section.
+  // Counts the ray's end after a leg, or queues the ray for another section.
   PSIM_FN void retire(bool will_skip = false) {
     __syncwarp();
     if (next_ == kIdle || (next_ >= 0 && !is_last_leg())) return;
@@ -190,8 +190,8 @@ class Thread {
 
   PSIM_FN I64& reach() { return context.cells[Needs::kReachCell].integer; }
 
-  // If the rays in the block and those in the lay-by after this leg fill the block, they go on to the next
-  // leg. Otherwise they all wait there, unless no more will come.
+  // If the rays in the block and those in the refill buffer after this leg fill the block, they go on to the
+  // next leg. Otherwise they all wait there, unless no more will come.
   PSIM_FN bool refill(bool no_more_will_come) {
     const RefillBuffer<Needs> buffer(launch_, leg_);
     const BlockScan::Count count = scan_.take(next_ >= 0);
@@ -234,7 +234,7 @@ class Thread {
   PSIM_FN void step(int link, const Element<T, Component>& element, const Route<T>* route) {
     if constexpr (Needs::kTraffic)
       atomicAdd(launch_.traffic_weights + traffic_index(link), double(ray.weight));
-    ray.fate = kAlive;  // as it is; now the compiler knows
+    ray.fate = kAlive;  // The ray is alive already, but this tells the compiler.
     if constexpr (Needs::kGravity) context.gravity = element.stage.gravity;
     bool runs = !Rules::kSwitchable || element.stage.enabled;
     if constexpr (Rules::When::kExists) runs = runs && Rules::When::run(*this, route->when);
@@ -250,7 +250,7 @@ class Thread {
         context.mark = {ray.position, ray.time};
       }
       if constexpr (InLoop && sizeof(Component) <= kMostBytesInRegisters) {
-        trace(Component(element.component), ray, context);  // a few wide loads, in place of many narrow ones
+        trace(Component(element.component), ray, context);  // The copy replaces narrow loads by wide ones.
       } else {
         trace(element.component, ray, context);
       }
@@ -291,7 +291,7 @@ class Thread {
     return (U32(link) << launch_.traffic_bits) + (number & ((1U << launch_.traffic_bits) - 1));
   }
 
-  // Rays are counted only where they join or leave the flow from one link to the next. The host adds up.
+  // Rays are counted only where they join or leave the flow from one link to the next. The host sums them.
   PSIM_FN void count_flow(int link, int change) const {
     if (Needs::kTraffic && link < Needs::kLinks)
       atomicAdd(launch_.traffic_rays + traffic_index(link), U64(I64(change)));
@@ -326,10 +326,10 @@ class Thread {
   const typename Needs::Field* fields_;
   U64 counts_ = launch_.sources;
   U64 item_ = U64(blockIdx.x) * blockDim.x + threadIdx.x;
-  int next_ = kIdle;  // the link that the ray goes to; or the complement of that at which it ended
+  int next_ = kIdle;  // This is the ray's next link, or the complement of the link at which it ended.
   int leg_ = launch_.legs - 1;
   BlockScan scan_;
-  int parked_ = 0;  // in lane i of each warp, how many rays wait after leg i
+  int parked_ = 0;  // In lane i of each warp, this counts the rays that wait after leg i.
 };
 
 }  // namespace psim::kernel

@@ -1,4 +1,4 @@
-// Work that the lanes of a warp pool, to save atomics.
+// The lanes of a warp pool their work with these functions, to save atomics.
 #pragma once
 
 #include "kernels/core/number.hpp"
@@ -7,11 +7,11 @@ namespace psim::kernel {
 
 PSIM_FN int lane_number() { return threadIdx.x & 31; }
 
-// Also brings the lanes together again. Left to itself the compiler may let them drift apart for good, and
-// then a warp traces one ray at a time.
+// The vote also brings the lanes together again. Left to itself the compiler may let them drift apart for
+// good, and then a warp traces one ray at a time.
 PSIM_FN bool any_lane(bool holds) { return __any_sync(~0U, holds); }
 
-// Some lanes of this warp, among them the caller's.
+// Peers are some lanes of this warp, among them the caller's.
 struct Peers {
   U32 lanes;
 
@@ -19,7 +19,7 @@ struct Peers {
   PSIM_FN int first() const { return __ffs(lanes) - 1; }
   PSIM_FN bool leads() const { return first() == lane_number(); }
 
-  // Right in the leading lane. Each lane holds the sum from itself to its link, and doubles that reach.
+  // Only the leading lane gets the total. Each lane sums from itself to `link`, and doubles that reach.
   PSIM_FN double sum(double value) const {
     int link = __ffs(lanes & (0xFFFFFFFEU << lane_number())) - 1;
     for (int reach = 1; reach < count(); reach *= 2) {
@@ -33,7 +33,7 @@ struct Peers {
   }
 };
 
-// The lanes that are here now with the same key.
+// Returns the active lanes that have the same key.
 PSIM_FN Peers peers_with(U64 key) { return {__match_any_sync(__activemask(), key)}; }
 
 PSIM_FN int lanes_below(U32 lanes) { return __popc(lanes & ((1U << lane_number()) - 1)); }

@@ -1,26 +1,26 @@
-// The way of a straight-flying ray between two concentric cylinders, in closed form. Reflections keep the
-// distance at which its line passes their centre, so that it repeats one cycle: in from the outer wall to the
-// inner, or to its closest approach if it is a garland, and out again.
+// This file gives the path of a straight-flying ray between two concentric cylinders, in closed form.
+// Reflections keep the distance at which its line passes their centre, so that it repeats one cycle: in from
+// the outer wall to the inner, or to its closest approach if it is a garland, and out again.
 #pragma once
 
 #include "kernels/core/vector.hpp"
 
 namespace psim::kernel {
 
-// A ray in the plane of the bend.
+// Describes a ray in the plane of the bend.
 template <class R>
 struct OnArc {
-  R depth;               // below the outer wall
-  R outwards, forwards;  // its velocity
+  R depth;               // The depth is measured from the outer wall.
+  R outwards, forwards;  // These are the components of the ray's velocity.
 };
 
 template <class R>
 struct ArcPassage {
   OnArc<R> exit;
   R duration;
-  R since_reflection;  // more than the duration, if there was none
+  R since_reflection;  // This exceeds the duration if there was no reflection.
   R outer_reflections, inner_reflections;
-  R outer_speed, inner_speed;  // towards those walls
+  R outer_speed, inner_speed;  // The ray meets those walls with these normal speeds.
 };
 
 // `radius` is the outer wall's, and `angle` that of the whole bend. Lengths along the ray's line count from
@@ -38,7 +38,7 @@ PSIM_FN ArcPassage<R> pass_arc(const OnArc<R>& ray, const R& radius, T width, T 
   const R to_outer = sqrt(to_outer2);
   const R to_inner = sqrt(max(to_outer2 - ring, R(0)));
 
-  // Paths and angles about the centre, from the middle of a cycle.
+  // Paths, and angles about the centre, count from the middle of a cycle.
   const R half_path = min(ring, to_outer2) / (to_outer + to_inner);
   const R first_path = min((width - ray.depth) * (radius * T(2) - width - ray.depth), square(to_start)) /
                        max(to_start + to_inner, R(1e-20));

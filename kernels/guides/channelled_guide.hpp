@@ -4,7 +4,7 @@
 
 namespace psim::kernel {
 
-// Where a ray's channel lies: its centre line is at offset + slope z.
+// The centre line of a ray's channel is at offset + slope z.
 template <class R>
 struct Channel {
   R offset, slope;
@@ -15,13 +15,13 @@ struct Channel {
   }
 };
 
-// How one direction is divided into equal channels.
+// Divides one direction into equal channels.
 template <class T>
 struct Channels {
   T count;
-  T pitch, pitch_slope;  // the distance between channel centres, and its change with z
-  T half, half_slope;    // of the whole guide
-  T chamfer;             // along each edge of the mirrors that span this direction
+  T pitch, pitch_slope;  // These are the distance between channel centres, and its change with z.
+  T half, half_slope;    // These are the half-width of the whole guide, and its change with z.
+  T chamfer;             // The chamfer runs along each edge of the mirrors that span this direction.
 
   template <class R>
   PSIM_FN R half_at(const R& z) const {
@@ -45,21 +45,21 @@ struct Channels {
   }
 };
 
-// A guide with everything: channels, wavy mirrors, chamfered joints, a gravity of its own, and a rotation
-// that makes it a straight Fermi chopper.
+// This guide may have channels, wavy mirrors, chamfered joints, a gravity of its own, and a rotation that
+// makes it a straight Fermi chopper.
 template <class T, class Lining>
 struct ChannelledGuide {
   static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kBounces | kCostly;
   enum Note : int { kColumn, kRow, kSine, kCosine };
 
-  Duct<T> duct;  // of one channel, about its centre line
+  Duct<T> duct;  // The duct is one channel, about its centre line.
   Channels<T> columns, rows;
   typename Lining::template Coatings<T> coatings;
   T element_length, joint_chamfer;
   T pitch_waviness, side_roll_waviness,
-      lid_roll_waviness;  // standard deviations of the mirrors' tilt, in radians
-  T frequency, phase;     // in turns
+      lid_roll_waviness;  // These are standard deviations of the mirrors' tilt, in radians.
+  T frequency, phase;     // Both count in turns.
   GuideManner manner;
   bool has_own_gravity;
   Vec3<T> own_gravity;
@@ -166,7 +166,7 @@ struct ChannelledGuide {
       const auto uniform = ray.uniforms(here, impact.happens);
       const auto tilt = normals(uniform[0], uniform[1]);
       const R roll = tilt[1] * select(impact.upright, R(side_roll_waviness), R(lid_roll_waviness));
-      const R pitch = tilt[0] * pitch_waviness;  // both are so small that they equal their tangents
+      const R pitch = tilt[0] * pitch_waviness;  // Both angles are so small that they equal their tangents.
       normal = {T(1) + lean * pitch, roll, pitch - lean};
     }
     normal = normalized(normal);

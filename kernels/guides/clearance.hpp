@@ -1,5 +1,5 @@
-// When a parabola meets a curved wall. That is a root of a quartic, which a ray approaches in steps that
-// cannot pass it. Each step triples the digits, and on a straight line the first is exact.
+// This file finds when a parabola meets a curved wall. That is a root of a quartic, which a ray approaches in
+// steps that cannot pass it. Each step triples the digits, and on a straight line the first is exact.
 #pragma once
 
 #include "kernels/guides/duct.hpp"
@@ -9,8 +9,8 @@ namespace psim::kernel {
 // No ray flies this many seconds inside a guide.
 inline constexpr double kLongestGuideFlight = 1e4;
 
-// When value + rate t + bend t^2 first falls to zero, or `limit` if that is sooner. A value that rounding has
-// left below zero counts as zero.
+// Returns when value + rate t + bend t^2 first falls to zero, or `limit` if that is sooner. A value that
+// rounding has left below zero counts as zero.
 template <class R>
 PSIM_FN R time_to_close(const R& value, const R& rate, const R& bend, const R& limit) {
   using T = Scalar<R>;
@@ -26,30 +26,30 @@ PSIM_FN R time_to_close(const R& value, const R& rate, const R& bend, const R& l
 template <class R>
 struct SafeStep {
   R time;
-  Mask<R> touches;  // it ends on the wall
+  Mask<R> touches;  // The step ends on the wall.
 };
 
-// A polynomial in the time of flight that is positive on the ray's side of a wall.
+// A clearance is a polynomial in the time of flight that is positive on the ray's side of a wall.
 template <class R>
 struct Clearance {
   R value, rate, bend, cubic, quartic;
 
-  // Up to `limit`. Unless the ray `falls`, the last two terms are zero.
+  // Steps no further than `limit`. Unless the ray `falls`, the last two terms are zero.
   PSIM_FN SafeStep<R> step(const R& limit, bool falls) const {
     const R guess = time_to_close(value, rate, bend, limit);
     if (!falls) return {guess, guess < limit};
-    // Until then, the last two terms add at least this to `bend`.
+    // Up to that guess, the last two terms add at least this to `bend`.
     const R least = min(guess * (cubic + min(quartic, R(0)) * guess), R(0));
     const R time = time_to_close(value, rate, bend + least, guess);
     const R left = time * time * (time * (cubic + quartic * time) - least);
-    // In m^2: a nanometre or less, or in single precision what rounding allows.
+    // This is in m^2, and means a nanometre or less, or in single precision what rounding allows.
     constexpr Scalar<R> kContact = sizeof(Scalar<R>) == 8 ? 1e-11 : 1e-9;
     return {time, time < limit && left < R(kContact)};
   }
 };
 
-// Two opposite walls on an ellipse, a parabola or straight lines: the square of their distance from the axis
-// is a polynomial in z.
+// Two opposite walls lie on an ellipse, a parabola or straight lines: the square of their distance from the
+// axis is a polynomial in z.
 template <class T>
 struct Conic {
   T constant, linear, quadratic;
@@ -59,7 +59,7 @@ struct Conic {
     return (z * quadratic + linear) * z + constant;
   }
 
-  // Half the derivative of that.
+  // Returns half the derivative of squared_half.
   template <class R>
   PSIM_FN R widening(const R& z) const {
     return z * quadratic + linear / 2;

@@ -7,26 +7,26 @@
 
 namespace psim::kernel {
 
-// Of a reflection with this speed towards the mirror, in 1/angstrom.
+// Returns the momentum transfer, in 1/angstrom, of a reflection with this speed towards the mirror.
 template <class R>
 PSIM_FN R specular_q(const R& normal_speed) {
   return abs(normal_speed) * Scalar<R>(2 * kWavenumberPerSpeed);
 }
 
-// The usual empirical curve of a supermirror: flat up to the critical edge, then falling slowly, until it is
-// cut off at m times that edge. All in the momentum transfer q, in 1/angstrom.
+// This is the usual empirical curve of a supermirror: flat up to the critical edge, then falling slowly,
+// until it is cut off at m times that edge. Its variable is the momentum transfer q, in 1/angstrom.
 template <class T>
 struct Coating {
-  T low_angle;  // the reflectivity below the critical edge
+  T low_angle;  // This is the reflectivity below the critical edge.
   T critical;
   T slope, curvature;
-  T cut_off, sharpness;  // where it has fallen to half, and 2 over the width of that fall
+  T cut_off, sharpness;  // The curve halves at cut_off, and sharpness is 2 over the width of that fall.
 
   template <class R>
   PSIM_FN R reflectivity(const R& q) const {
     const R excess = q - critical;
     if (shortcut_if(excess <= R(0))) return R(low_angle);
-    constexpr int kOpaque = 20;  // exp(-20): no longer worth following
+    constexpr int kOpaque = 20;  // A ray is not worth following below exp(-20).
     const R beyond = (q - cut_off) * sharpness;
     const R height =
         only_if(beyond <= R(kOpaque), (R(1) - excess * (slope - excess * curvature)) * low_angle);
@@ -34,7 +34,7 @@ struct Coating {
   }
 };
 
-// For each ray, one of two coatings.
+// Chooses one of two coatings for each ray.
 template <class R, class A, class B>
 PSIM_FN Coating<R> either_coating(const Mask<R>& first, const Coating<A>& a, const Coating<B>& b) {
   return {select(first, R(a.low_angle), R(b.low_angle)), select(first, R(a.critical), R(b.critical)),
@@ -73,7 +73,7 @@ template <class T>
 struct FourCoatings {
   static constexpr bool kOppositeWallsAlike = false;
 
-  Coating<T> left, right, top, bottom;  // at +x, -x, +y and -y
+  Coating<T> left, right, top, bottom;  // These walls are at +x, -x, +y and -y.
 
   template <class R, class Context>
   PSIM_FN R reflectivity(const R& q, const Mask<R>& upright, const R& side,
@@ -85,8 +85,8 @@ struct FourCoatings {
   }
 };
 
-// A measured reflectivity for all walls but those that `otherwise` makes black. An instrument parameter may
-// leave the table out.
+// A measured reflectivity applies to all walls but those that `otherwise` makes black. An instrument
+// parameter may leave the table out.
 template <class T>
 struct TabulatedCoating {
   static constexpr bool kOppositeWallsAlike = false;

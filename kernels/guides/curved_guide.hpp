@@ -1,4 +1,4 @@
-// A guide with cylindrical sides and flat top and bottom, in one or more channels.
+// This guide has cylindrical sides, a flat top and bottom, and one or more channels.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -8,7 +8,7 @@
 
 namespace psim::kernel {
 
-// The frame at the end of a bend towards -x.
+// Holds the frame at the end of a bend towards -x.
 template <class T>
 struct BendExit {
   Vec3<T> origin;
@@ -21,9 +21,9 @@ struct CurvedGuide {
   static constexpr unsigned kTraits = kMasked | kCostly;
 
   T half_width, half_height;
-  T radius, angle;  // of the outermost wall, and of the whole bend
+  T radius, angle;  // These are the radius of the outermost wall, and the angle of the whole bend.
   T pitch, channel_width;
-  T outer_side;  // the sign of x at the outer wall. All the rest is written for +1
+  T outer_side;  // This is the sign of x at the outer wall. The rest of the code is written for +1.
   BendExit<T> exit;
   Coating<T> outer, inner, lids;
   // Bender hands a ray on as if the guide had been straight, and counts one scattering. Guide_curved leaves
@@ -34,7 +34,8 @@ struct CurvedGuide {
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
     fly_to_entrance(ray, context);
     mirror(ray);
-    const R wall = half_width - floor((half_width - ray.position.x) / pitch) * pitch;  // the channel's outer
+    // This is the outer wall of the ray's channel.
+    const R wall = half_width - floor((half_width - ray.position.x) / pitch) * pitch;
     ray.absorb(!(abs(ray.position.x) < R(half_width) && abs(ray.position.y) < R(half_height) &&
                  ray.position.x < wall && wall - ray.position.x < R(channel_width) && ray.velocity.z > R(0)));
     if (!any(ray.alive())) return mirror(ray);
@@ -92,7 +93,7 @@ struct CurvedGuide {
       weigh_reflections(ray, only_if(happens, times), coating.reflectivity(specular_q(normal_speed)));
   }
 
-  // With gravity, which may pull in any direction, reflection by reflection.
+  // With gravity, which may pull in any direction, the ray is followed reflection by reflection.
   template <class R>
   PSIM_FN R fall_through(Ray<R>& ray, const R& wall, const Surroundings<T>& here) const {
     const R wall_radius = wall + (radius - half_width);
@@ -122,7 +123,8 @@ struct CurvedGuide {
       const Coating<R> coating = either_coating<R>(on_side, either_coating<R>(inside, inner, outer), lids);
       weigh_by_reflectivity(ray, on_side || on_lid, coating.reflectivity(specular_q(normal_speed)),
                             Mask<R>(false));
-      ray.absorb(going && !(radial.x * ray.velocity.z > radial.z * ray.velocity.x));  // it has fallen back
+      // This ray has fallen back.
+      ray.absorb(going && !(radial.x * ray.velocity.z > radial.z * ray.velocity.x));
       since_reflection = select(on_side || on_lid, R(0), since_reflection + time);
       going = going && time < to_exit && ray.alive();
     }
@@ -132,7 +134,7 @@ struct CurvedGuide {
     return since_reflection;
   }
 
-  // From the outer and the inner wall: differences of squared radii, scaled to twice the width times the gap.
+  // The outer and inner clearances are differences of squared radii, scaled to 2 x width x gap.
   template <class R>
   PSIM_FN Array<Clearance<R>, 2> clearances(const State<R>& ray, const R& wall, const R& wall_radius,
                                             const Vec3<R>& pull) const {

@@ -1,11 +1,11 @@
-// The geometry of every flat-walled guide: a rectangular duct from z = 0 that may taper.
+// Every flat-walled guide is a rectangular duct from z = 0 that may taper.
 #pragma once
 
 #include "kernels/core/flight.hpp"
 
 namespace psim::kernel {
 
-// One coordinate of a ray.
+// Describes a ray's motion in one coordinate.
 template <class R>
 struct Motion {
   R place, speed, acceleration;
@@ -18,20 +18,20 @@ PSIM_FN Array<Motion<R>, 3> motions_of(const State<R>& ray, const Context& conte
            {ray.position.z, ray.velocity.z, R(context.gravity.z)}}};
 }
 
-// Which wall of a pair a ray meets before the exit, if any.
+// Says which wall of a pair a ray meets before the exit, if any.
 template <class R>
-struct Prospect {
+struct WallAhead {
   Mask<R> hits;
-  R side;  // +1 or -1
+  R side;  // The side is +1 or -1.
 };
 
-// A time, not yet divided out: of two walls only the nearer needs the division.
+// Holds a time that is not yet divided out, since only the nearer of two walls needs the division.
 template <class R>
 struct Quotient {
   R above, below;
 };
 
-// Two opposite walls, at plus and minus (half + slope z).
+// Two opposite walls lie at plus and minus (half + slope z).
 template <class T>
 struct Walls {
   T half, slope, half_at_exit;
@@ -41,7 +41,7 @@ struct Walls {
     return half + slope * z;
   }
 
-  // The distance to one wall, and the speed and acceleration towards it.
+  // Returns the distance to one wall, and the speed and acceleration towards it.
   template <class R>
   PSIM_FN Motion<R> towards(const R& side, const Motion<R>& across, const Motion<R>& along) const {
     return {half + slope * along.place - side * across.place, side * across.speed - slope * along.speed,
@@ -51,14 +51,14 @@ struct Walls {
   // The duct is convex, so a straight path that ends inside the exit has touched nothing. Both sides of the
   // comparison are multiplied by the forward speed.
   template <class R>
-  PSIM_FN Prospect<R> on_line(const Motion<R>& across, const Motion<R>& along, const R& distance) const {
+  PSIM_FN WallAhead<R> on_line(const Motion<R>& across, const Motion<R>& along, const R& distance) const {
     const R at_exit = across.place * along.speed + across.speed * distance;
     return {abs(at_exit) > along.speed * half_at_exit, copysign(R(1), at_exit)};
   }
 
   // A parabola may also graze a wall and fall back inside. That comes before any crossing of the other.
   template <class R>
-  PSIM_FN Prospect<R> on_parabola(const Motion<R>& across, const Motion<R>& along, const R& duration) const {
+  PSIM_FN WallAhead<R> on_parabola(const Motion<R>& across, const Motion<R>& along, const R& duration) const {
     const R at_exit = across.place + (across.speed + across.acceleration * duration * T(0.5)) * duration;
     const R rising = copysign(R(1), -across.acceleration);
     const Motion<R> gap = towards(rising, across, along);
@@ -75,26 +75,26 @@ struct Walls {
     if (!falls) return {gap.place, gap.speed};
     const R distance = max(gap.place, R(0));
     const R arriving = sqrt(max(gap.speed * gap.speed + gap.acceleration * distance * T(2), R(0)));
-    // Two forms of one root, each free of cancellation on its side. The second is a hop along the floor.
+    // Each form of the one root avoids cancellation on its side. The second is a hop along the floor.
     const Mask<R> closing = gap.speed > R(0);
     return {select(closing, distance * T(2), arriving - gap.speed),
             select(closing, arriving + gap.speed, gap.acceleration)};
   }
 };
 
-// -1 to the power of a whole number.
+// Returns -1 to the power of a whole number.
 template <class R>
 PSIM_FN R sign_after_flips(const R& flips) {
   const R half = flips * Scalar<R>(0.5);
   return R(1) - (half - floor(half)) * Scalar<R>(4);
 }
 
-// A straight flight between parallel walls. Reflections fold it up, and leave its speed across them alone.
+// Reflections fold up a straight flight between parallel walls, and leave its speed across them alone.
 template <class R>
 struct FoldedFlight {
-  R place, speed;  // at its end
+  R place, speed;  // Both are taken at the end of the flight.
   R reflections;
-  R since_wall;  // the way across since the last; without any, that from the wall behind its start
+  R since_wall;  // This is the way across since the last wall, or else from the wall behind the start.
 };
 
 template <class R>
@@ -111,14 +111,14 @@ PSIM_FN FoldedFlight<R> fold_flight(const R& place, const R& speed, const R& dur
 template <class R>
 struct Impact {
   Mask<R> happens;
-  Mask<R> upright;  // on a wall across x
+  Mask<R> upright;  // The impact is on a wall across x.
   R side;
-  R time;  // 0 unless it happens
+  R time;  // The time is 0 unless the impact happens.
 };
 
 template <class T>
 struct Duct {
-  Walls<T> sides, lids;  // across x, and across y
+  Walls<T> sides, lids;  // The sides lie across x, and the lids across y.
   T length;
 
   template <class R, class Context>
@@ -127,7 +127,7 @@ struct Duct {
   }
 
   template <class R, class Context>
-  PSIM_FN Array<Prospect<R>, 2> prospects(const Array<Motion<R>, 3>& ray, const Context& context) const {
+  PSIM_FN Array<WallAhead<R>, 2> walls_ahead(const Array<Motion<R>, 3>& ray, const Context& context) const {
     if (context.has_gravity) {
       const R duration = time_to_exit(ray[2].place, ray[2].speed, context);
       return {{sides.on_parabola(ray[0], ray[2], duration), lids.on_parabola(ray[1], ray[2], duration)}};
@@ -138,15 +138,15 @@ struct Duct {
 
   template <class R, class Context>
   PSIM_FN Mask<R> meets_wall(const Array<Motion<R>, 3>& ray, const Context& context) const {
-    const auto ahead = prospects(ray, context);
+    const auto ahead = walls_ahead(ray, context);
     return ahead[0].hits || ahead[1].hits;
   }
 
-  // For rays that meet a wall. One that rounding has left a hair outside, on its way in, has no impact.
+  // The rays must meet a wall. One that rounding has left just outside, on its way in, has no impact.
   template <class R, class Context>
   PSIM_FN Impact<R> next_impact(const Array<Motion<R>, 3>& ray, const Context& context,
                                 const Mask<R>& going) const {
-    const auto ahead = prospects(ray, context);
+    const auto ahead = walls_ahead(ray, context);
     const Quotient<R> x = sides.time_to(ahead[0].side, ray[0], ray[2], context.has_gravity);
     const Quotient<R> y = lids.time_to(ahead[1].side, ray[1], ray[2], context.has_gravity);
     const Mask<R> hits_side = ahead[0].hits && x.below > R(0);

@@ -1,4 +1,4 @@
-// A guide whose two pairs of walls lie on smooth ellipses.
+// This guide's two pairs of walls lie on smooth ellipses.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -7,11 +7,10 @@
 
 namespace psim::kernel {
 
-// Coatings that change along the guide.
 template <class T>
 struct CoatedStretches {
-  Pooled<T> ends;               // in z; none if the coatings do not change
-  Pooled<Coating<T>> coatings;  // left, right, top and bottom of each stretch, and of what lies beyond
+  Pooled<T> ends;  // The stretches end at these z. The list is empty if the coatings do not change.
+  Pooled<Coating<T>> coatings;  // Each stretch, and the rest, has a left, right, top and bottom.
 
   template <class R, class Context>
   PSIM_FN R reflectivity(const R& q, const R& z, const Impact<R>& impact, const Context& context) const {
@@ -31,9 +30,9 @@ struct EllipticGuide {
 
   Conic<T> sides, lids;
   T length;
-  Vec3<T> gravity;   // inside, whatever the run's
-  T inverse_radius;  // a bend, which the ray feels as a centrifugal force along x
-  bool falls;        // by either of those
+  Vec3<T> gravity;   // This gravity acts inside the guide, whatever the run's is.
+  T inverse_radius;  // The ray feels a bend as a centrifugal force along x.
+  bool falls;        // Either of those forces acts.
   FourCoatings<T> coatings;
   CoatedStretches<T> stretches;
 
@@ -46,7 +45,7 @@ struct EllipticGuide {
     return ray.alive();
   }
 
-  // One step towards the next wall, or to the exit.
+  // Takes one step towards the next wall, or to the exit.
   template <class R, class Context>
   PSIM_FN Mask<R> bounce(Ray<R>& ray, Context& context, const Mask<R>& going) const {
     Vec3<R> pull = gravity.template as<R>();
@@ -64,7 +63,7 @@ struct EllipticGuide {
     ray.velocity = ray.velocity + pull * time;
     ray.time += time;
     ray.free_time += time;
-    ray.absorb(going && !(ray.velocity.z > R(0)));  // too slow to climb to the exit
+    ray.absorb(going && !(ray.velocity.z > R(0)));  // The ray is too slow to climb to the exit.
 
     const Mask<R> leaves = going && time >= to_exit;
     ray.position.z = select(leaves, R(length), ray.position.z);

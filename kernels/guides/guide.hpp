@@ -8,13 +8,12 @@ namespace psim::kernel {
 template <class R, class T, class Context>
 PSIM_FN void fly_to_exit(Ray<R>& ray, const Duct<T>& duct, const Context& context) {
   const R duration = duct.time_to_exit(ray.position.z, ray.velocity.z, context);
-  if (context.has_gravity) ray.absorb(!is_finite(duration));  // too slow to climb there
+  if (context.has_gravity) ray.absorb(!is_finite(duration));  // The ray is too slow to climb there.
   const Mask<R> leaves = ray.alive() && ray.velocity.z > R(0);
   fly(ray, only_if(leaves, duration), context);
   ray.scatter(leaves);
 }
 
-// The linings of a guide.
 struct OneCoatingForAll {
   template <class T>
   using Coatings = SameCoating<T>;
@@ -49,18 +48,18 @@ PSIM_FN void fly_into_duct(Ray<R>& ray, const Duct<T>& duct, GuideManner manner,
   ray.position.z += depth;
 }
 
-// Four flat mirrors.
+// This guide has four flat mirrors.
 template <class T, class Lining>
 struct Guide {
   static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kBounces;
-  enum Note : int { kOnSides, kOnLids };  // reflections that have yet to be weighed
+  enum Note : int { kOnSides, kOnLids };  // These count the reflections that have yet to be weighed.
 
   Duct<T> duct;
   GuideManner manner;
   bool tapers;
-  T per_width, per_height;    // 1/m, at the entrance
-  T side_cosine, lid_cosine;  // of each wall's angle to the axis
+  T per_width, per_height;    // These are the inverse sizes of the entrance, in 1/m.
+  T side_cosine, lid_cosine;  // These are the cosines of the walls' angles to the axis.
   typename Lining::template Coatings<T> coatings;
 
   template <class R, class Context>
@@ -96,7 +95,7 @@ struct Guide {
     ray.scatter(ray.velocity.z > R(0));
   }
 
-  // Straight lines between parallel walls: the commonest case, which has a closed form.
+  // The commonest case, straight lines between parallel walls, has a closed form.
   template <class Context>
   PSIM_FN bool is_simple(const Context& context) const {
     return !context.has_gravity && !tapers;
@@ -126,7 +125,7 @@ struct Guide {
     ray.outputs[kOnLids] = y.reflections;
   }
 
-  // Those of one pair of walls or, if its two differ, the earliest of them. Says which rays have more.
+  // Weighs one pair of walls' reflections, or the earliest if the two differ. Says which rays have more.
   template <class R, class Context>
   PSIM_FN Mask<R> weigh_folds(Ray<R>& ray, const Context& context, const Mask<R>& going) const {
     const Mask<R> upright = ray.outputs[kOnSides] > R(0);

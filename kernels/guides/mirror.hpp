@@ -12,9 +12,9 @@ struct FlatMirror {
   static constexpr unsigned kTraits = kMasked;
 
   T centre_x, centre_y, half_width, half_height;
-  Curve<T> table;  // in place of the coating, if it exists
+  Curve<T> table;  // The table, if it exists, replaces the coating.
   Coating<T> coating;
-  bool transmits;  // what it does not reflect
+  bool transmits;  // The mirror transmits what it does not reflect.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {

@@ -1,4 +1,3 @@
-// What a wall of any guide does to a ray.
 #pragma once
 
 #include "kernels/guides/coating.hpp"
@@ -20,7 +19,7 @@ PSIM_FN Mask<R> weigh_by_reflectivity(Ray<R>& ray, const Mask<R>& happens, const
   return reflected;
 }
 
-// The same for any number of equal reflections, which may be 0.
+// Does the same for any number of equal reflections, which may be 0.
 template <class R>
 PSIM_FN void weigh_reflections(Ray<R>& ray, const R& times, R reflectivity) {
   using T = Scalar<R>;
@@ -29,10 +28,11 @@ PSIM_FN void weigh_reflections(Ray<R>& ray, const R& times, R reflectivity) {
   ray.scattered += Count<R>(times);
   ray.weight *= select(happens, reflectivity * select(times > R(1), reflectivity, R(1)), R(1));
   if (!any(times > R(2))) return;
-  constexpr T kMostReflections = 1 << 23;  // which a float still counts
+  constexpr T kMostReflections = 1 << 23;  // A float still counts this many exactly.
   ray.lose(times > R(kMostReflections), kLoopLimit);
   for (R left = only_if(ray.alive(), times - T(2)); any(left > R(0)); reflectivity *= reflectivity) {
-    const R half = only_if(left > R(0), floor(left * T(0.5)));  // raises it to that power, bit by bit
+    // This loop raises the reflectivity to that power, bit by bit.
+    const R half = only_if(left > R(0), floor(left * T(0.5)));
     ray.weight *= select(left > half * T(2), reflectivity, R(1));
     left = half;
   }

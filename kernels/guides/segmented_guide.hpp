@@ -1,4 +1,4 @@
-// A guide of many short segments of equal length, each with four flat mirrors.
+// This guide has many short segments of equal length, each with four flat mirrors.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -7,14 +7,14 @@
 
 namespace psim::kernel {
 
-// One pair of opposite walls, along all segments.
+// Holds one pair of opposite walls, along all segments.
 template <class T>
 struct SegmentedWalls {
-  Pooled<T> entrances, exits;  // each segment's half-widths
-  Conic<T> free_space;         // lies inside all segments
+  Pooled<T> entrances, exits;  // These are each segment's half-widths.
+  Conic<T> free_space;         // This space lies inside all segments.
   Coating<T> coating;
-  T grading;       // unless 0, m is the coating's times this over the half-width
-  SinCos<T> kink;  // by which the velocity turns after each segment, from z towards x or y
+  T grading;       // Unless this is 0, m is the coating's m times this over the half-width.
+  SinCos<T> kink;  // The velocity turns by this angle after each segment, from z towards x or y.
 
   template <class R, class Context>
   PSIM_FN Walls<R> of(const R& segment, T inverse_length, const Context& context) const {
@@ -68,7 +68,7 @@ struct SegmentedGuide {
       // Like Guide, this one leaves a ray short of its exit, unless it has to turn it there.
       entering = going && !impact.happens && (segment < last || Mask<R>(is_kinked));
       const R to_end = duct.time_to_exit(motions[2].place, motions[2].speed, context);
-      if (context.has_gravity) ray.absorb(entering && !is_finite(to_end));  // too slow to climb there
+      if (context.has_gravity) ray.absorb(entering && !is_finite(to_end));  // The ray cannot climb there.
       fly(ray, select(entering && ray.alive(), to_end, impact.time), context);
       if (any(impact.happens)) reflect(ray, duct, impact);
       if (is_kinked) {
@@ -82,7 +82,7 @@ struct SegmentedGuide {
     ray.lose(going, kLoopLimit);
   }
 
-  // At most as far as the last segment. Says which rays have moved.
+  // Goes at most as far as the last segment, and says which rays have moved.
   template <class R, class Context>
   PSIM_FN Mask<R> cross_free_space(Ray<R>& ray, R& segment, const Mask<R>& going,
                                    const Context& context) const {

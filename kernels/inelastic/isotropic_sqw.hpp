@@ -1,4 +1,4 @@
-// A liquid, glass or powder, given by its coherent and incoherent S(q, w).
+// This file models a liquid, glass or powder, given by its coherent and incoherent S(q, w).
 #pragma once
 
 #include "kernels/geometry/aim.hpp"
@@ -8,7 +8,7 @@
 
 namespace psim::kernel {
 
-// Indices of Ray::outputs. McStas has a second set of names, in which the energy is the neutron's gain.
+// These index Ray::outputs. McStas has a second set of names, in which the energy is the neutron's gain.
 enum SqwOutput : int { kSqwType, kSqwMomentum, kSqwEnergy, kSqwTypeAgain, kSqwMomentumAgain, kSqwGain };
 
 template <class T>
@@ -20,8 +20,8 @@ struct SqwMaterial {
 // Keeps scattered rays near the plane of the detectors.
 template <class T>
 struct DetectorBand {
-  T sin_half_height;  // 1 takes in every direction
-  Vec3<T> vertical;   // the absolute y axis
+  T sin_half_height;  // A value of 1 takes in every direction.
+  Vec3<T> vertical;   // This is the absolute y axis.
 
   // Turns the ray at random, and returns the share of the sphere that it could have gone to. The band's
   // middle passes through the direction of the `beam`.
@@ -30,13 +30,13 @@ struct DetectorBand {
     return sin_half_height;
   }
 
-  // The same on a cone about the ray's direction, which may miss the band. The band is level in the
+  // Does the same on a cone about the ray's direction, which may miss the band. The band is level in the
   // component's frame.
   PSIM_FN T turn_on_cone(Ray<T>& ray, const Vec3<T>& beam, T final_speed, T versine, T uniform) const {
     const T sine = sqrt(versine * (2 - versine));
     const Vec3<T> forward = normalized(ray.velocity);
-    Vec3<T> normal{0, 1, 0};           // of the band's plane
-    T low = T(-0.25), high = T(0.25);  // the azimuths within the band, in turns from level
+    Vec3<T> normal{0, 1, 0};           // This is the normal of the band's plane.
+    T low = T(-0.25), high = T(0.25);  // The band spans these azimuths, in turns from level.
     if (sin_half_height < 1) {
       normal = upright_basis(normalized(beam), normal).up;
       const T rise = dot(forward, normal);
@@ -56,12 +56,12 @@ struct DetectorBand {
   }
 };
 
-// The scattering law for one ray. It remembers the cross-sections from `rates` to `scatter`.
+// This scattering law serves one ray, and remembers the cross-sections from `rates` to `scatter`.
 template <class T, class Context>
 struct SqwLaw {
   const SqwMaterial<T>& material;
   DetectorBand<T> band;
-  Vec3<T> beam;  // the velocity with which the ray has come
+  Vec3<T> beam;  // The ray has come with this velocity.
   const Context& context;
   mutable T coherent_share = 0;
   mutable bool has_met_material = false;

@@ -1,5 +1,5 @@
-// One-phonon scattering by an fcc crystal with a single acoustic branch. The ray's new direction is drawn
-// first, and then one of the speeds at which it meets the dispersion.
+// This file models one-phonon scattering by an fcc crystal with a single acoustic branch. The ray's new
+// direction is drawn first, and then one of the speeds at which it meets the dispersion.
 #pragma once
 
 #include "kernels/geometry/aim.hpp"
@@ -15,8 +15,8 @@ template <class T>
 struct FccDispersion {
   using Phases = Array<SinCos<T>, 3>;
 
-  T gap2, stiffness;  // meV^2; the stiffness is 8 (c / a)^2
-  T turns_per_speed;  // of a phase, for each m/s of change in velocity
+  T gap2, stiffness;  // Both are in meV^2. The stiffness is 8 (c / a)^2.
+  T turns_per_speed;  // A phase turns this far for each m/s of change in velocity.
 
   PSIM_FN Phases phases(const Vec3<T>& change) const {
     const Vec3<T> turns = change * turns_per_speed;
@@ -31,7 +31,7 @@ struct FccDispersion {
     return gap2 + stiffness * dot(sin2, Vec3<T>{cos2.y + cos2.z, cos2.z + cos2.x, cos2.x + cos2.y});
   }
 
-  // Of energy2, against the change in velocity.
+  // Returns the gradient of energy2 with respect to the change in velocity.
   PSIM_FN Vec3<T> gradient(const Phases& at) const {
     const Vec3<T> cosine{1 - 2 * square(at[0].sin), 1 - 2 * square(at[1].sin), 1 - 2 * square(at[2].sin)};
     return Vec3<T>{at[0].sin * at[0].cos * (cosine.y + cosine.z),
@@ -41,21 +41,21 @@ struct FccDispersion {
   }
 };
 
-// The search for the gains in speed, of either sign, at which a ray in one direction exchanges a phonon.
+// Searches for the gains in speed, of either sign, at which a ray in one direction exchanges a phonon.
 template <class T>
 struct PhononSearch {
   const FccDispersion<T>& dispersion;
   T speed;
   Vec3<T> direction;
-  Vec3<T> elastic_change;  // of the velocity, if the speed were kept
+  Vec3<T> elastic_change;  // The velocity would change by this if the speed were kept.
   T uniform;
   int count = 0;
-  T phonon_higher = 0, phonon_lower = 0;  // gains that bracket one solution, each as likely as the others
+  T phonon_higher = 0, phonon_lower = 0;  // These gains bracket one solution, chosen with equal chances.
 
-  // In meV.
+  // Returns the loss in meV.
   PSIM_FN T energy_loss(T gain) const { return -gain * (2 * speed + gain) * T(kEnergyPerSpeed2); }
 
-  // Outwards from the elastic line. Equal steps turn the phases by equal angles, so that they need no sines.
+  // Scans outwards from the elastic line. Equal steps turn the phases by equal angles, so they need no sines.
   PSIM_FN void scan(T step, int steps) {
     auto at = dispersion.phases(elastic_change);
     const auto turn = dispersion.phases(direction * step);
@@ -85,10 +85,10 @@ struct PhononSearch {
 
   struct Solution {
     T gain;
-    T slope;  // of the phonon's energy less the neutron's transfer, in meV per m/s
+    T slope;  // This is the slope of the phonon's energy less the neutron's transfer, in meV per m/s.
   };
 
-  // Newton's method, with bisection where it would leave the bracket.
+  // Uses Newton's method, with bisection where that would leave the bracket.
   PSIM_FN Solution solve() {
     constexpr T kCloseEnough = sizeof(T) == 8 ? 1e-10 : 1e-5;
     Solution found{(phonon_higher + phonon_lower) / 2, 0};
@@ -116,8 +116,8 @@ struct PhononSimple {
   Shape<T> shape;
   Aim<T> aim;
   FccDispersion<T> dispersion;
-  T strength;                     // 1/m: DW b^2 / M for each atom in the volume
-  T incoherent, absorption_rate;  // 1/m and 1/s; both only attenuate
+  T strength;                     // The strength, in 1/m, is DW b^2 / M for each atom in the volume.
+  T incoherent, absorption_rate;  // These are in 1/m and 1/s, and both only attenuate.
   T inverse_kt;                   // 1/meV
   T gain_step;                    // m/s
   int loss_steps, gain_steps;
@@ -137,7 +137,7 @@ struct PhononSimple {
 
     const T final_speed = speed + found.gain, loss = search.energy_loss(found.gain);
     const T recoil = energy(search.elastic_change + aimed.direction * found.gain);
-    const T occupation = abs(1 / expm1(-loss * inverse_kt));  // n + 1 for a loss, and n for a gain
+    const T occupation = abs(1 / expm1(-loss * inverse_kt));  // This is n + 1 for a loss, and n for a gain.
     const T jacobian = final_speed * T(2 * kEnergyPerSpeed2) / abs(found.slope);
     ray.velocity = aimed.direction * final_speed;
     const T after = max(shape.span_in(shape.outer, ray.position, ray.velocity).leave, T(0));

@@ -1,4 +1,4 @@
-// An ideal sample for resolution studies: every ray gets one of a few fixed momentum transfers.
+// This ideal sample for resolution studies gives every ray one of a few fixed momentum transfers.
 #pragma once
 
 #include "kernels/inelastic/thin_sample.hpp"
@@ -10,8 +10,8 @@ struct SpotSample {
   static constexpr const char* kHeader = __FILE__;
 
   Shape<T> shape;
-  T sideways, along;  // the change of velocity, in m/s
-  int spots;          // evenly spaced about z, the first towards x
+  T sideways, along;  // The velocity changes by this much, in m/s.
+  int spots;          // The spots are evenly spaced about z, with the first towards x.
 
   template <class Context>
   PSIM_FN void trace(Ray<T>& ray, Context& context) const {

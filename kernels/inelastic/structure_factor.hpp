@@ -1,6 +1,6 @@
-// The structure factor of an isotropic material, as tables to draw from. A neutron of wavenumber k sees the
-// cross-section sigma I(k) / (2 k^2), where I is the integral of q S(q, w) over the transfers that it can
-// make (Farhi et al., J. Comput. Phys. 228 (2009) 5251). Wavenumbers are in 1/angstrom.
+// The structure factor of an isotropic material is held as tables to draw from. A neutron of wavenumber k
+// sees the cross-section sigma I(k) / (2 k^2), where I is the integral of q S(q, w) over the transfers that
+// it can make (Farhi et al., J. Comput. Phys. 228 (2009) 5251). Wavenumbers are in 1/angstrom.
 #pragma once
 
 #include "kernels/core/ray.hpp"
@@ -10,14 +10,14 @@ namespace psim::kernel {
 
 template <class T>
 struct Deflection {
-  T loss;     // of energy, as the fall in k^2
-  T versine;  // 1 - cos of the scattering angle
+  T loss;     // The loss of energy is given as the fall in k^2.
+  T versine;  // This is 1 - cos of the scattering angle.
 };
 
-// S(q) at no energy transfer. Powder lines are steps in its integral.
+// Holds S(q) at no energy transfer. Powder lines are steps in its integral.
 template <class T>
 struct ElasticStructure {
-  Curve<T> integral;  // of q S(q) from 0, against q^2
+  Curve<T> integral;  // This is the integral of q S(q) from 0, against q^2.
   Curve<T> inverse;
 
   template <class Context>
@@ -31,22 +31,22 @@ struct ElasticStructure {
   }
 };
 
-// A part of one row of S(q, w), given by the row's running sum at its two ends.
+// A window is a part of one row of S(q, w), given by the row's running sum at its two ends.
 template <class T>
 struct LossWindow {
   T low, high;
 };
 
-// S(q, w), constant within each cell of a grid that has a row for each q. A neutron can make the transfers
+// S(q, w) is constant within each cell of a grid that has a row for each q. A neutron can make the transfers
 // with |q^2 + loss| < 2 k q, a region that grows with k. For each of a ladder of wavenumbers the table has a
 // window in each row, and these just cover that region. A draw from the next rung up is seldom out of reach.
 template <class T>
 struct InelasticStructure {
-  Curve<T> integral_per_k;  // I(k) / k, against sqrt(k). Its points are the rungs
+  Curve<T> integral_per_k;  // This is I(k) / k against sqrt(k), and its points are the rungs.
   Pooled<T> q2_edges, loss_edges;
-  Pooled<T> sums;                 // for each row, its running sum at each of loss_edges
-  Pooled<LossWindow<T>> windows;  // for each rung from the second on, and for one that takes in everything
-  Pooled<T> window_sums;          // for each of those rungs, the running sum of its windows' contents
+  Pooled<T> sums;                 // Each row has its running sum at each of loss_edges.
+  Pooled<LossWindow<T>> windows;  // The rungs from the second on have windows, as does an unlimited one.
+  Pooled<T> window_sums;          // Each of those rungs has the running sum of its windows' contents.
 
   // Just below a threshold, the interpolated cross-section is above 0 while no transfer is in reach. The
   // neutron then flies on.
@@ -82,11 +82,11 @@ struct InelasticStructure {
   }
 };
 
-// The coherent or the incoherent part of the scattering. With neither table it is elastic and isotropic.
+// Holds the coherent or the incoherent scattering. With neither table it is elastic and isotropic.
 template <class T>
 struct ScatteringPart {
-  T strength;  // 1/m, where S is 1
-  T top_k;     // faster neutrons outrun the table, and keep the cross-section that it gives here
+  T strength;  // This is the cross-section in 1/m where S is 1.
+  T top_k;     // Faster neutrons are beyond the table, and keep the cross-section that it gives here.
   ElasticStructure<T> elastic;
   InelasticStructure<T> inelastic;
 
@@ -94,7 +94,7 @@ struct ScatteringPart {
     return !elastic.integral.exists() && !inelastic.integral_per_k.exists();
   }
 
-  // In 1/m.
+  // Returns the cross-section in 1/m.
   template <class Context>
   PSIM_FN T cross_section(T k, const Context& context) const {
     if (is_isotropic()) return strength;

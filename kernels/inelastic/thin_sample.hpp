@@ -1,4 +1,4 @@
-// Samples that scatter every ray once, anywhere along its path with equal probability.
+// A thin sample scatters every ray once, anywhere along its path with equal probability.
 #pragma once
 
 #include "kernels/geometry/approach.hpp"
@@ -6,7 +6,7 @@
 
 namespace psim::kernel {
 
-// In seconds: the whole path through the sample, and the part of it before the scattering.
+// Holds the time in seconds of the whole path through the sample, and of the part before the scattering.
 template <class T>
 struct ThinSamplePath {
   T whole, before;

@@ -5,7 +5,7 @@
 namespace psim::kernel {
 
 inline constexpr double kKelvinPerMeV = 11.605;
-// In meV per 1/angstrom^2.
+// This converts k^2 in 1/angstrom^2 to meV.
 inline constexpr double kMeVPerWavenumber2 = kEnergyPerSpeed2 * kSpeedPerWavenumber * kSpeedPerWavenumber;
 
 }  // namespace psim::kernel

@@ -7,15 +7,15 @@
 
 namespace psim::kernel {
 
-// A rectangle at z = 0 that records brilliance: averaged over time, and at each time within the pulse.
+// This rectangle at z = 0 records brilliance, both averaged over time and at each time within the pulse.
 template <class T>
 struct BrillianceMonitor {
   static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kRestores;
 
   Rectangle<T> area;
-  Histogram<T> mean;     // against wavelength
-  Histogram<T> instant;  // against time and wavelength
+  Histogram<T> mean;     // Its axis is wavelength.
+  Histogram<T> instant;  // Its axes are time and wavelength.
   T mean_per_weight, instant_per_weight;
   bool restores;
 

@@ -1,9 +1,8 @@
-// Choices that are part of a component's type.
 #pragma once
 
 namespace psim::kernel {
 
-// A value as a template argument of a component, all of which must be types.
+// Wraps a value as a template argument of a component, all of which must be types.
 template <auto Value>
 struct Fixed {
   static constexpr auto kValue = Value;

@@ -1,5 +1,5 @@
-// A gas counter. A captured neutron sends two ions in opposite directions, and is seen at the centre of the
-// charge that they leave before they stop or strike a wall.
+// In a gas counter, a captured neutron sends two ions in opposite directions, and is seen at the centre of
+// the charge that they leave before they stop or strike a wall.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -12,14 +12,14 @@
 
 namespace psim::kernel {
 
-// Against the length of an ion's track, in metres.
+// Both curves are functions of the length of an ion's track, in metres.
 template <class T>
 struct IonTrack {
-  Curve<T> energy;    // keV left in the gas
-  Curve<T> centroid;  // of that energy, from the start
+  Curve<T> energy;    // The ion leaves this many keV in the gas.
+  Curve<T> centroid;  // That energy is centred this far from the start.
 };
 
-// A box, a tube, or a banana: an arc of the wall of a hollow cylinder, about the z axis.
+// The gas fills a box, a tube, or a banana: an arc, centred on z, of the wall of a hollow cylinder.
 template <class T>
 struct GasVolume {
   Shape<T> shape;
@@ -50,7 +50,7 @@ struct GasVolume {
                             : Span<T>{path.end() - path.far, path.end()};
   }
 
-  // The distances to the walls behind and ahead of a point in the gas, along a unit vector.
+  // Returns the distances to the walls behind and ahead of a point in the gas, along a unit vector.
   PSIM_FN Span<T> walls(const Vec3<T>& place, const Vec3<T>& direction) const {
     Span<T> free = shape.span_in(shape.outer, place, direction);
     if (!is_banana()) return free;
@@ -63,11 +63,11 @@ struct GasVolume {
 
 template <class T>
 struct GasReadout {
-  Histogram<T> image;  // its rows run along x, or along a banana's arc
-  T blur_x, blur_y;    // standard deviations of charge division, in metres
+  Histogram<T> image;  // The image's rows run along x, or along a banana's arc.
+  T blur_x, blur_y;    // Charge division has these standard deviations, in metres.
   T threshold;         // keV
-  T lens_radius;       // charges within it pass a banana's electrostatic lens; 0 without one
-  int event_list;      // -1, or else the image's tally takes the totals of this list
+  T lens_radius;   // Charges within this radius pass a banana's electrostatic lens. It is 0 without a lens.
+  int event_list;  // Unless this is -1, the image's tally takes the totals of this list.
   Histogram<T> pulse_heights;
   bool has_pulse_heights;
 };
@@ -79,7 +79,7 @@ struct GasDetector {
 
   GasVolume<T> gas;
   Rates<T> rates;
-  T forced;  // the share of rays that is made to interact, or 0 for the natural share
+  T forced;  // This share of the rays is made to interact. It is 0 for the natural share.
   IonTrack<T> first_ion, second_ion;
   GasReadout<T> readout;
   bool restores;

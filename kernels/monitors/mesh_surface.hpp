@@ -6,32 +6,32 @@
 
 namespace psim::kernel {
 
-// Polygons, open or closed, that count a ray where it first meets one. Not for packs. An instrument parameter
-// may leave the mesh out, and then one of the other surfaces stands in.
+// A mesh, open or closed, counts a ray at the first polygon that it meets. It cannot take packs. An
+// instrument parameter may leave the mesh out, and then one of the other surfaces stands in.
 template <class T>
 struct MeshSurface {
   Mesh<T> mesh;
-  bool numbers_pixels;  // each polygon is a pixel
+  bool numbers_pixels;  // Each polygon is a pixel.
   bool is_solid;
   SolidSurface<T> solid;
   FlatSurface<T> flat;
 
   // Takes the ray to the first polygon ahead or, if there is none, to the first on the flight behind it.
   template <class R, class Context>
-  PSIM_FN Meeting<T> meet(Ray<T>& ray, const Context& context) const {
+  PSIM_FN SurfaceHit<T> meet(Ray<T>& ray, const Context& context) const {
     if (!mesh.exists())
       return is_solid ? solid.template meet<T>(ray, context) : flat.template meet<T>(ray, context);
     const Span<T> near = time_nearby(ray, context);
     Span<T> searched = overlap(near, {0, T(kForever)});
     for (bool looks_back = false;; looks_back = true) {
-      const Meeting<T> meeting = meet_during(searched, ray, context);
+      const SurfaceHit<T> meeting = meet_during(searched, ray, context);
       if (meeting.hit || looks_back) return meeting;
       searched = overlap(near, {earliest_time<T>(ray), 0});
     }
   }
 
   template <class Context>
-  PSIM_FN Meeting<T> meet_during(const Span<T>& times, State<T>& ray, const Context& context) const {
+  PSIM_FN SurfaceHit<T> meet_during(const Span<T>& times, State<T>& ray, const Context& context) const {
     // A falling ray is followed in chords, which stay within g t^2 / 8 = 1 micron of its parabola.
     constexpr T kChordTime = T(0.9e-3);
     const T slack = T(kEntranceTolerance) * inverse_sqrt(dot(ray.velocity, ray.velocity));
@@ -56,7 +56,7 @@ struct MeshSurface {
     return {false, 1, 1};
   }
 
-  // When the ray is within a sphere that holds the mesh with room to spare.
+  // Returns when the ray is within a sphere that holds the mesh with room to spare.
   template <class Context>
   PSIM_FN Span<T> time_nearby(State<T> ray, const Context& context) const {
     ray.position = ray.position - mesh.centre;

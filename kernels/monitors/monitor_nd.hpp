@@ -1,4 +1,4 @@
-// Monitor_nD: any variables of a ray, on any surface, into histograms and an event list.
+// Monitor_nD records any variables of a ray, on any surface, in histograms and an event list.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -11,23 +11,23 @@ namespace psim::kernel {
 
 inline constexpr int kNone = -1;
 inline constexpr int kNoPixel = -1;
-inline constexpr double kCaptureWavelength = 1.7985;  // angstrom; McStas's figure for 2200 m/s
+inline constexpr double kCaptureWavelength = 1.7985;  // This is McStas's figure for 2200 m/s, in angstrom.
 
 template <class T>
 struct Variable {
   Reading<T> reading;
   Axis<T> axis;
-  int tally;   // of the histogram whose last axis this is, or kNone
-  int range;   // for a pilot run, or kNone
-  int column;  // in the event list, or kNone
+  int tally;   // This is the tally of the histogram whose last axis is this variable, or kNone.
+  int range;   // A pilot run observes the variable under this id, unless it is kNone.
+  int column;  // This is the column in the event list, or kNone.
   bool is_integer;
-  bool is_weight;                     // it is in proportion to p, and is listed before the division by ncount
-  bool rejects_below, rejects_above;  // a ray beyond that limit is no hit for what follows
-  T undivided_factor;                 // takes the place of the reading's factor in a weight's column
-  T middle;                           // degrees: of the turn in which an angle is measured
-  bool clamps_below, clamps_above;    // as Axis::clamped, for one side alone
+  bool is_weight;  // The variable is in proportion to p, and is listed before the division by ncount.
+  bool rejects_below, rejects_above;  // A ray beyond that limit is no hit for what follows.
+  T undivided_factor;                 // This replaces the reading's factor in a weight's column.
+  T middle;                           // An angle is measured within half a turn of this one, in degrees.
+  bool clamps_below, clamps_above;    // These act as Axis::clamped does, but on one side each.
 
-  // The value by which a ray is binned.
+  // Returns the value by which a ray is binned.
   template <class R>
   PSIM_FN R clamp(const R& value) const {
     if (clamps_below) return select(value < R(axis.low), R(axis.low), value);
@@ -43,21 +43,21 @@ struct Variable {
   }
 };
 
-// What the histograms add up.
+// The signal is what the histograms add up.
 template <class T>
 struct Signal {
-  Reading<T> reading;  // of a mean, which is weighted by intensity
-  T factor;            // one over the area, for a flux
+  Reading<T> reading;  // A mean is of this reading, weighted by intensity.
+  T factor;            // For a flux, this is one over the area.
   bool is_mean;
-  bool capture;  // weights are scaled as a 1/v absorber would
+  bool capture;  // Weights are scaled as a 1/v absorber would scale them.
 };
 
 struct EventList {
   I64 first_pixel;
-  int list;             // or kNone
-  int tally;            // for its totals
-  int pixel_column;     // or kNone
-  int pixel_variables;  // the bins of this many leading variables make a pixel; the first varies fastest
+  int list;             // This may be kNone.
+  int tally;            // This tally takes the list's totals.
+  int pixel_column;     // This may be kNone.
+  int pixel_variables;  // The bins of this many leading variables make a pixel. The first varies fastest.
 };
 
 // Up to this many variables, with no event list and no ray numbers, are traced in packs.
@@ -78,13 +78,13 @@ struct MonitorND {
   EventList events;
   Array<Variable<T>, Capacity::kValue> variables;
   int variable_count;
-  bool joint;     // two variables share one histogram
-  bool absorbs;   // the rays that it does not count
-  bool restores;  // all rays
+  bool joint;     // Two variables share one histogram.
+  bool absorbs;   // The monitor absorbs the rays that it does not count.
+  bool restores;  // The monitor restores all rays.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
-    const Meeting<R> meeting = surface.template meet<R>(ray, context);
+    const SurfaceHit<R> meeting = surface.template meet<R>(ray, context);
     Mask<R> counted = meeting.hit && ray.alive();
     if (any(counted)) {
       context.apply_field(ray);

@@ -1,4 +1,4 @@
-// The monitors whose surface and quantities are fixed by their type: L_monitor, PSD_monitor and their like.
+// These monitors, such as L_monitor and PSD_monitor, have a surface and quantities fixed by their type.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -9,7 +9,7 @@
 
 namespace psim::kernel {
 
-// What the presets do with a ray that has been taken to their surface.
+// Counts a ray that a monitor has taken to its surface.
 template <class T, class Restorable, class... Quantities>
 struct Counter {
   static constexpr unsigned kTraits = Restorable::kValue ? kMasked | kRestores : kMasked;
@@ -26,7 +26,7 @@ struct Counter {
   }
 };
 
-// A rectangle at z = 0.
+// This monitor is a rectangle at z = 0.
 template <class T, class... Tags>
 struct FlatMonitor {
   static constexpr const char* kHeader = __FILE__;
@@ -42,7 +42,7 @@ struct FlatMonitor {
   }
 };
 
-// The same, but a count is no SCATTERED.
+// This is a FlatMonitor whose counts do not set SCATTERED.
 template <class T, class... Tags>
 struct UnmarkingMonitor {
   static constexpr const char* kHeader = __FILE__;
@@ -58,7 +58,7 @@ struct UnmarkingMonitor {
   }
 };
 
-// A rectangle at z = 0, with the velocity along a direction of its own in place of vz.
+// This rectangle at z = 0 measures the velocity along a direction of its own, in place of vz.
 template <class T, class... Tags>
 struct AimedMonitor {
   static constexpr const char* kHeader = __FILE__;
@@ -67,7 +67,7 @@ struct AimedMonitor {
   Counter<T, Tags...> counter;
   Rectangle<T> area;
   Vec3<T> forward;
-  bool vertical;  // y stands in for x, of both position and velocity
+  bool vertical;  // If this is set, y stands in for x in both position and velocity.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
@@ -82,7 +82,7 @@ struct AimedMonitor {
   }
 };
 
-// A sphere about the origin, which counts a ray where it next meets it, or else where it has just left it.
+// This sphere about the origin counts a ray where the ray next meets it, or else where it has just left it.
 template <class T, class... Tags>
 struct SphericalMonitor {
   static constexpr const char* kHeader = __FILE__;

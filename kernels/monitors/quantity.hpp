@@ -1,4 +1,3 @@
-// What a monitor can measure of a ray's state.
 #pragma once
 
 #include "kernels/core/neutron.hpp"
@@ -6,13 +5,13 @@
 
 namespace psim::kernel {
 
-// In SI units, but for angstrom, meV and degrees. Wavevectors are velocities with a factor.
+// Monitors measure these in SI units, angstrom, meV and degrees. Wavevectors are velocities with a factor.
 enum class Quantity : unsigned char {
   kX,
   kY,
   kZ,
   kRadius,
-  kRadiusXY,  // with the sign of x, as in McStas
+  kRadiusXY,  // This has the sign of x, as in McStas.
   kRadiusYZ,
   kRadiusXZ,
   kVx,
@@ -31,8 +30,8 @@ enum class Quantity : unsigned char {
   kEnergy,
   kDivergenceX,
   kDivergenceY,
-  kAngle,      // of the velocity from z, with the sign of x
-  kLongitude,  // of the position, from z towards x
+  kAngle,      // This is the velocity's angle from z, with the sign of x.
+  kLongitude,  // This is the position's angle from z towards x.
   kLatitude,
 };
 

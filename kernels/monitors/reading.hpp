@@ -1,4 +1,4 @@
-// A number that Monitor_nD reads off a ray, chosen at run time.
+// A reading is a number that Monitor_nD takes from a ray, and is chosen at run time.
 #pragma once
 
 #include "kernels/monitors/fixed.hpp"
@@ -9,7 +9,7 @@ namespace psim::kernel {
 
 enum class Origin : unsigned char { kState, kUserVariable, kRayNumber };
 
-// What McStas gives as the logarithm of a number that has none.
+// McStas gives this as the logarithm of a number that has none.
 inline constexpr double kLogOfNothing = -100;
 
 template <class T>
@@ -18,7 +18,7 @@ struct Reading {
   UserCell user;
   Origin origin;
   Quantity quantity;
-  bool absolute, logarithmic;  // in that order; to base 10
+  bool absolute, logarithmic;  // These apply in this order. The logarithm is to base 10.
 
   // `seen` is the ray's state as the monitor detects it. A pack has no ray number.
   template <class R, class Context>

@@ -1,11 +1,10 @@
-// Monitors for what a sample scatters.
 #pragma once
 
 #include "kernels/monitors/preset.hpp"
 
 namespace psim::kernel {
 
-// A disc at z = 0, in rings of equal width.
+// This monitor is a disc at z = 0, in rings of equal width.
 template <class T>
 struct RingMonitor {
   static constexpr const char* kHeader = __FILE__;
@@ -13,7 +12,7 @@ struct RingMonitor {
 
   Histogram<T> sum, per_area;
   T radius;
-  T inverse_first_area;  // ring n has 2n + 1 times the area of ring 0
+  T inverse_first_area;  // Ring n has 2n + 1 times the area of ring 0.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
@@ -27,7 +26,7 @@ struct RingMonitor {
   }
 };
 
-// The wall of an upright cylinder, seen from within.
+// Models the wall of an upright cylinder, seen from within.
 template <class T>
 struct InnerWall {
   T radius, half_height;
@@ -53,7 +52,7 @@ struct CylindricalMonitor {
 
   Counter<T, Tags...> counter;
   InnerWall<T> wall;
-  SinCos<T> middle;  // the longitude from which the histogram's are measured
+  SinCos<T> middle;  // The histogram's longitudes are measured from this one.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
@@ -62,18 +61,18 @@ struct CylindricalMonitor {
     seen.position.x = ray.position.x * middle.cos - ray.position.z * middle.sin;
     seen.position.z = ray.position.x * middle.sin + ray.position.z * middle.cos;
     counter.count(ray, context, hit, seen);
-    ray.scattered = Count<R>(0);  // as in McStas
+    ray.scattered = Count<R>(0);  // As in McStas, a count does not set SCATTERED.
   }
 };
 
-// The change of wavevector and energy since a ray's velocity was noted in user variables.
+// Records the change of wavevector and energy since a ray's velocity was noted in user variables.
 template <class T>
 struct TransferMonitor {
   static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kRestores;
 
   Histogram<T> histogram;
-  InnerWall<T> wall;  // without a radius, every ray counts where it is
+  InnerWall<T> wall;  // If the wall has no radius, every ray counts where it is.
   Array<UserCell, 3> earlier;
 
   template <class R, class Context>

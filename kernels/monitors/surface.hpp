@@ -1,4 +1,3 @@
-// The surfaces on which monitors count rays.
 #pragma once
 
 #include "kernels/geometry/approach.hpp"
@@ -6,7 +5,7 @@
 
 namespace psim::kernel {
 
-// Whether the ray has yet to leave the solid, or has left it on its present flight.
+// Returns whether the ray has yet to leave the solid, or has left it on its present flight.
 template <class R>
 PSIM_FN Mask<R> lies_on_flight(const Span<R>& span, const State<R>& ray) {
   return span.hit() && is_within_flight(ray, span.leave);
@@ -14,15 +13,14 @@ PSIM_FN Mask<R> lies_on_flight(const Span<R>& span, const State<R>& ray) {
 
 inline constexpr int kNoPolygon = -1;
 
-// A ray's meeting with a surface.
 template <class R>
-struct Meeting {
+struct SurfaceHit {
   Mask<R> hit;
-  R detected, transmitted;   // shares of the weight
-  int polygon = kNoPolygon;  // of a mesh whose polygons are pixels
+  R detected, transmitted;   // These are shares of the weight.
+  int polygon = kNoPolygon;  // This is set only by a mesh whose polygons are pixels.
 };
 
-// A rectangle or disc at z = 0, or wherever the ray is.
+// This surface is a rectangle or disc at z = 0, or else is wherever the ray is.
 template <class T>
 struct FlatSurface {
   Opening<T> area;
@@ -31,7 +29,7 @@ struct FlatSurface {
   // Takes the ray to the plane. One that does not get there is left alone, unless an overlap has put it
   // behind the area.
   template <class R, class Context>
-  PSIM_FN Meeting<R> meet(Ray<R>& ray, const Context& context) const {
+  PSIM_FN SurfaceHit<R> meet(Ray<R>& ray, const Context& context) const {
     if (in_place) return {Mask<R>(true), R(1), R(1)};
     const R place = ray.position.z;
     const R duration = time_to_zero(place, ray.velocity.z, context.gravity.z, context);
@@ -50,18 +48,18 @@ struct FlatSurface {
 
 enum class Solid : unsigned char { kSphere, kCylinder, kBanana, kBox };
 
-// The skin of a solid about the origin. A banana is a cylinder along y without its lids, and a sphere loses
-// its caps if it is less high than wide.
+// This is the surface of a solid about the origin. A banana is a cylinder along y without its lids, and a
+// sphere loses its caps if it is less high than wide.
 template <class T>
 struct SolidSurface {
-  Vec3<T> half_size;  // x is the radius of a round one
-  T opacity;          // 1/s, of a gas that fills it and detects what it absorbs; 0 for a perfect detector
+  Vec3<T> half_size;  // For a round solid, x is the radius.
+  T opacity;          // A gas in the solid absorbs and detects at this rate in 1/s. A perfect detector has 0.
   Solid solid;
-  bool incoming;  // rays count where they enter, or where they start if inside; otherwise where they leave
+  bool incoming;  // Rays count where they enter, or start if inside, rather than where they leave.
 
   // Takes the ray to the surface, if it hits.
   template <class R, class Context>
-  PSIM_FN Meeting<R> meet(State<R>& ray, const Context& context) const {
+  PSIM_FN SurfaceHit<R> meet(State<R>& ray, const Context& context) const {
     const Passage<R> passage = passage_of<R>(*this, ray, {{}, context.has_gravity, context.gravity});
     fly(ray, passage.duration, context);
     return passage.meeting;
@@ -71,7 +69,7 @@ struct SolidSurface {
   template <class R>
   struct Passage {
     R duration;
-    Meeting<R> meeting;
+    SurfaceHit<R> meeting;
   };
 
   template <class R>
@@ -92,7 +90,7 @@ struct SolidSurface {
     });
     const R entry = max(span.enter, earliest_time(ray));
     const R duration = surface.incoming ? entry : span.leave;
-    Meeting<R> meeting{lies_on_flight(span, ray) && duration < R(kForever / 2), R(1), R(1)};
+    SurfaceHit<R> meeting{lies_on_flight(span, ray) && duration < R(kForever / 2), R(1), R(1)};
     if (surface.solid == Solid::kBanana ||
         (surface.solid == Solid::kSphere && surface.half_size.y < surface.half_size.x)) {
       meeting.hit = meeting.hit && abs(flown(ray, duration, around).position.y) < R(surface.half_size.y);

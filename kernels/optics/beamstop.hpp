@@ -5,7 +5,7 @@
 
 namespace psim::kernel {
 
-// A perfect absorber at z = 0. A ray that misses it, or starts beyond it, is left as it was.
+// A beamstop is a perfect absorber at z = 0. A ray that misses it, or starts beyond it, is left as it was.
 template <class T>
 struct Beamstop {
   static constexpr const char* kHeader = __FILE__;
@@ -19,7 +19,7 @@ struct Beamstop {
     const Mask<R> arrives = reaches_plane<R>(ray, ray.position.z, ray.velocity.z, duration);
     fly(ray, select(arrives, duration, R(0)), context);
     const Mask<R> hit = arrives && outline.contains(ray.position.x, ray.position.y);
-    ray.scatter(hit);  // so that in a group it takes the rays that it stops
+    ray.scatter(hit);  // In a group, a beamstop takes the rays that it stops.
     ray.absorb(hit);
     ray.restore(!hit);
   }

@@ -5,7 +5,7 @@
 
 namespace psim::kernel {
 
-// An opening in an endless, perfectly absorbing sheet at z = 0.
+// A slit is an opening in an endless, perfectly absorbing sheet at z = 0.
 template <class T>
 struct Slit {
   static constexpr const char* kHeader = __FILE__;
@@ -18,7 +18,7 @@ struct Slit {
     fly_to_entrance(ray, context);
     const Mask<R> passes = opening.contains(ray.position.x, ray.position.y);
     ray.absorb(!passes);
-    ray.scatter(passes);  // so that a slit in a group takes the rays that pass it
+    ray.scatter(passes);  // In a group, a slit takes the rays that pass it.
   }
 };
 

@@ -1,11 +1,11 @@
-// Lists each ray as it is, wherever it is, for a file of particles.
+// A ParticleWriter lists each ray as it is, wherever it is, for a file of particles.
 #pragma once
 
 #include "kernels/tally/histogram.hpp"
 
 namespace psim::kernel {
 
-// The columns of a row. Those of the spin may be left out, and then the flags move up.
+// A row has these columns. Those of the spin may be left out, and then the flags move up.
 enum ParticleColumn : int { kPositionColumn = 0, kVelocityColumn = 3, kTimeColumn = 6, kSpinColumn = 7 };
 
 template <class T>

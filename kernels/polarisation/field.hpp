@@ -1,4 +1,4 @@
-// Magnetic fields, and which of them a ray is in. precession.hpp turns the spin.
+// This file describes magnetic fields, and which of them a ray is in. precession.hpp turns the spin.
 #pragma once
 
 #include "kernels/core/vector.hpp"
@@ -6,28 +6,28 @@
 
 namespace psim::kernel {
 
-// The neutron's, over 2 pi and in MHz/T (CODATA 2018). It is negative, so a spin turns right-handedly about
-// the field.
+// This is the neutron's ratio, over 2 pi and in MHz/T (CODATA 2018). It is negative, so a spin turns
+// right-handedly about the field.
 inline constexpr double kGyromagneticRatio = -29.1646931;
 
-// How a field depends on its coordinate u.
+// Says how a field depends on its coordinate u.
 enum FieldLaw : int {
-  kLinearField,   // base + change u
-  kTurningField,  // base cos(2 pi u) + change sin(2 pi u)
-  kShield,        // no field, and it keeps out those entered before it
+  kLinearField,   // The field is base + change u.
+  kTurningField,  // The field is base cos(2 pi u) + change sin(2 pi u).
+  kShield,        // A shield has no field, and keeps out those entered before it.
 };
 
-// In the absolute frame and in tesla. It varies along one direction: u = gradient . position + offset.
+// A field is in tesla, in the absolute frame. It varies only with u = gradient . position + offset.
 template <class T>
 struct MagneticField {
   Vec3<T> base, change;
   Vec3<T> gradient;
   T offset;
-  T law;  // a FieldLaw, as a number so that the struct can lie in a pool
+  T law;  // This is a FieldLaw, held as a number so that the struct can lie in a pool.
 };
 
-// The fields that a ray has entered and not yet left, by their places in the chain's table. It fits one of
-// the ray's cells, and is empty at 0.
+// The stack holds the fields that a ray has entered and not yet left, by their places in the chain's table.
+// It fits one of the ray's cells, and is empty at 0.
 struct FieldStack {
   static constexpr int kBits = 10;
   static constexpr int kMostFields = (1 << kBits) - 1;

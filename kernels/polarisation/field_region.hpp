@@ -1,4 +1,3 @@
-// Where rays enter and leave magnetic fields.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -8,13 +7,13 @@
 
 namespace psim::kernel {
 
-// A window at z = 0, or the surface of a solid.
+// A boundary is a window at z = 0, or the surface of a solid.
 template <class T>
 struct FieldBoundary {
-  // A ray so near a solid's surface is on it. In seconds.
+  // A ray within this many seconds of a solid's surface counts as being on it.
   static constexpr double kTolerance = 1.2e-7;
 
-  Shape<T> shape;  // of which a window uses the outer x and y
+  Shape<T> shape;  // A window uses only the shape's outer x and y.
   bool is_window;
 
   // Absorbs a ray that misses.
@@ -38,7 +37,7 @@ struct FieldStart {
 
   FieldBoundary<T> boundary;
   int field, stack_cell;
-  bool stays_open;  // until a FieldStop; otherwise the field ends where the ray leaves the solid
+  bool stays_open;  // The field lasts until a FieldStop, rather than ending where the ray leaves the solid.
 
   template <class Context>
   PSIM_FN void trace(Ray<T>& ray, Context& context) const {
@@ -74,7 +73,7 @@ struct FieldStart {
   }
 };
 
-// Ends the field that the ray entered last, where the ray next meets the boundary; at once if it never does.
+// Ends the field that the ray entered last, where the ray next meets the boundary, or at once if it misses.
 template <class T>
 struct FieldStop {
   static constexpr const char* kHeader = __FILE__;

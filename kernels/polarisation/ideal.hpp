@@ -1,5 +1,4 @@
-// Devices that do to the spin exactly what is asked. A ray's spin is its polarisation vector, of length 0
-// to 1.
+// These devices change the spin ideally. A ray's spin is its polarisation vector, of length 0 to 1.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -8,15 +7,15 @@
 
 namespace psim::kernel {
 
-// Acts wherever the ray is.
+// Sets the spin, wherever the ray is.
 template <class T>
 struct SpinSetter {
   static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kPolarises;
 
   Vec3<T> spin;
-  bool random;      // in direction, in place of `spin`
-  bool any_length;  // of a random spin: uniform from 0 to 1
+  bool random;      // A spin of random direction replaces `spin`.
+  bool any_length;  // The length of a random spin is uniform from 0 to 1.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
@@ -47,7 +46,7 @@ struct SpinAnalyser {
   }
 };
 
-// A box with absorbing sides, in the middle of which the spin's part along an axis is reversed.
+// This box has absorbing sides, and in its middle reverses the spin's part along an axis.
 template <class T>
 struct SpinFlipper {
   static constexpr const char* kHeader = __FILE__;

@@ -7,8 +7,8 @@
 
 namespace psim::kernel {
 
-// The spin along an axis, on a rectangle at z = 0. The histogram's rows are wavelengths. Each holds either
-// the weighted mean of that spin or, in columns, its distribution.
+// Records the spin along an axis, on a rectangle at z = 0. The histogram's rows are wavelengths. Each holds
+// either the weighted mean of that spin or, in columns, its distribution.
 template <class T>
 struct SpinMonitor {
   static constexpr const char* kHeader = __FILE__;

@@ -1,4 +1,4 @@
-// Larmor precession, as an external field in the sense of kernels/core/component.hpp.
+// Larmor precession is an external field in the sense of kernels/core/component.hpp.
 #pragma once
 
 #include "kernels/core/ray.hpp"
@@ -6,7 +6,7 @@
 
 namespace psim::kernel {
 
-// A vector after a right-handed rotation, whose length is its angle in turns.
+// Returns a vector after a right-handed rotation. The length of `rotation` is its angle in turns.
 template <class T>
 PSIM_FN Vec3<T> turned_by(const Vec3<T>& rotation, const Vec3<T>& vector) {
   const T turns = length(rotation);
@@ -17,15 +17,15 @@ PSIM_FN Vec3<T> turned_by(const Vec3<T>& rotation, const Vec3<T>& vector) {
   return along + (vector - along) * angle.cos + cross(axis, vector) * angle.sin;
 }
 
-// One flight through a ray's fields, in the absolute frame. Its progress runs from 0 to 1.
+// Describes one flight through a ray's fields, in the absolute frame. Its progress runs from 0 to 1.
 template <class T>
 struct FieldFlight {
   const MagneticField<T>* table;
   FieldStack stack;
-  Vec3<T> start, chord, fall;  // the ray is at start + chord s + fall s (s - 1)
-  T turns_per_tesla;           // right-handed, about the field
+  Vec3<T> start, chord, fall;  // The ray is at start + chord s + fall s (s - 1).
+  T turns_per_tesla;           // The turns are right-handed about the field.
 
-  // The spin at the end; a NaN if the field varies so much that the steps run out.
+  // Returns the spin at the end, or a NaN if the field varies so much that the steps run out.
   static PSIM_OUTLINED Vec3<T> carry(FieldFlight flight, Vec3<T> spin) {
     constexpr int kMostSteps = 100000;
     const Variation variation = flight.variation();
@@ -41,8 +41,8 @@ struct FieldFlight {
       const T step = next - done;
       const Vec3<T> middle = flight.rate_at(done + step / 2);
       const Vec3<T> after = flight.rate_at(next);
-      spin = gentle > shortest ? follow(before * step, middle * step, after * step, spin)
-                               : nudge(before * step, middle * step, after * step, spin);
+      spin = gentle > shortest ? rotating_step(before * step, middle * step, after * step, spin)
+                               : magnus_step(before * step, middle * step, after * step, spin);
       if (!(next < 1)) return spin;
       done = next;
       before = after;
@@ -54,10 +54,10 @@ struct FieldFlight {
   // In one step the field changes by no more than this share of itself. The spin's error is about its square.
   static constexpr double kStep = 1.0 / 32;
 
-  // Upper bounds, for each unit of progress.
+  // Holds upper bounds, for each unit of progress.
   struct Variation {
-    T rate;     // of the change of rate_at
-    T radians;  // through which any one field turns
+    T rate;     // This bounds the change of rate_at.
+    T radians;  // This bounds the angle through which any one field turns.
   };
 
   PSIM_FN Variation variation() const {
@@ -75,7 +75,7 @@ struct FieldFlight {
     return sum;
   }
 
-  // The rotation that the spin would undergo in the whole flight, if the field stayed as it is here.
+  // Returns the rotation that the spin would undergo in the whole flight, if the field stayed as it is here.
   PSIM_FN Vec3<T> rate_at(T progress) const {
     const Vec3<T> moved = (chord + fall * (progress - 1)) * progress;
     Vec3<T> sum{};
@@ -89,28 +89,28 @@ struct FieldFlight {
     return sum * turns_per_tesla;
   }
 
-  // A step in the frame that swings with the field, where the field stands still. This is exact for an even
-  // swing at constant strength however often the spin turns, so a strong field needs no more steps than a
-  // weak one. The strength is Simpson's mean.
-  static PSIM_FN Vec3<T> follow(const Vec3<T>& before, const Vec3<T>& middle, const Vec3<T>& after,
-                                const Vec3<T>& spin) {
+  // Takes a step in the frame that swings with the field, where the field stands still. This is exact for an
+  // even swing at constant strength however often the spin turns, so a strong field needs no more steps than
+  // a weak one. The strength is Simpson's mean.
+  static PSIM_FN Vec3<T> rotating_step(const Vec3<T>& before, const Vec3<T>& middle, const Vec3<T>& after,
+                                       const Vec3<T>& spin) {
     const T turns = (length(before) + 4 * length(middle) + length(after)) * T(1.0 / 6);
     const Vec3<T> from = normalized(before);
     const Vec3<T> sine = cross(from, normalized(after));
     const T sine2 = dot(sine, sine);
     const Vec3<T> swing =
-        sine * ((1 + sine2 * (T(1.0 / 6) + sine2 * T(3.0 / 40))) * T(0.5 / kPi));  // arcsine
+        sine * ((1 + sine2 * (T(1.0 / 6) + sine2 * T(3.0 / 40))) * T(0.5 / kPi));  // This is an arcsine.
     return turned_by(swing, turned_by(from * turns - swing, spin));
   }
 
-  // A step by the first two terms of Magnus's series, which need no direction of the field.
-  static PSIM_FN Vec3<T> nudge(const Vec3<T>& before, const Vec3<T>& middle, const Vec3<T>& after,
-                               const Vec3<T>& spin) {
+  // Takes a step by the first two terms of Magnus's series, which need no direction of the field.
+  static PSIM_FN Vec3<T> magnus_step(const Vec3<T>& before, const Vec3<T>& middle, const Vec3<T>& after,
+                                     const Vec3<T>& spin) {
     return turned_by((before + middle * 4 + after) * T(1.0 / 6) + cross(after, before) * T(kPi / 6), spin);
   }
 };
 
-// The magnetic fields of an instrument, as one component sees them.
+// Holds the magnetic fields of an instrument, as one component sees them.
 template <class T>
 struct Precession {
   static constexpr const char* kHeader = __FILE__;

@@ -1,4 +1,4 @@
-// Plates in the plane x = 0 that reflect the two spin states differently, from both faces.
+// These plates in the plane x = 0 reflect the two spin states differently, from both faces.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -8,7 +8,7 @@
 
 namespace psim::kernel {
 
-// A reflectivity from a table or, without one, from the formula.
+// Gives a reflectivity from a table or, without one, from the formula.
 template <class T>
 struct MirrorFace {
   Coating<T> formula;
@@ -23,7 +23,7 @@ struct MirrorFace {
 
 template <class T>
 struct Plate {
-  T half_width, half_height;  // along z and y
+  T half_width, half_height;  // These are measured along z and y.
 
   // Takes the ray to the plane, and says whether it is on the plate. One that never gets there is absorbed,
   // as in McStas. With two faces and no entrance, that is no sign of an overlap.
@@ -39,8 +39,7 @@ struct Plate {
   }
 };
 
-// SCATTERED is 1 for a ray that it reflects and 2 for one that it transmits. One that crosses its plane
-// beside it is restored.
+// SCATTERED is 1 for a reflected ray and 2 for a transmitted one. A ray that passes beside it is restored.
 template <class T>
 struct PolarisingMirror {
   static constexpr const char* kHeader = __FILE__;
@@ -48,7 +47,7 @@ struct PolarisingMirror {
 
   Plate<T> plate;
   MirrorFace<T> up, down;
-  T forced;  // the share of rays that is reflected, with weights to make up for it; negative for the natural
+  T forced;  // This share of the rays is reflected, and weighted to match. The natural share has it negative.
 
   template <class Context>
   PSIM_FN void trace(Ray<T>& ray, Context& context) const {
@@ -68,8 +67,8 @@ struct PolarisingMirror {
   }
 };
 
-// A crystal that reflects specularly, in first order. The mosaic and the spread of spacings make its response
-// a Gaussian in the wavelength's distance from Bragg's law.
+// This crystal reflects specularly, in first order. The mosaic and the spread of spacings make its response a
+// Gaussian in the wavelength's distance from Bragg's law.
 template <class T>
 struct PolarisingCrystal {
   static constexpr const char* kHeader = __FILE__;
@@ -77,9 +76,9 @@ struct PolarisingCrystal {
 
   Plate<T> plate;
   SpinFilter<T> peak;
-  T longest;                            // wavelength that it can reflect: twice the spacing, in angstrom
-  T mosaic_variance, spacing_variance;  // of the angle in radians, and of the relative spacing
-  T threshold;                          // a ray with a greater chance is always reflected, and weighted
+  T longest;  // The longest wavelength that is reflected is twice the spacing, in angstrom.
+  T mosaic_variance, spacing_variance;  // These are of the angle in radians, and the relative spacing.
+  T threshold;                          // A ray with a greater chance is always reflected, and weighted.
 
   template <class Context>
   PSIM_FN void trace(Ray<T>& ray, Context& context) const {

@@ -5,17 +5,17 @@
 
 namespace psim::kernel {
 
-// A straight guide with a row of Vs across its width, each with its tip at the entrance and its arms made of
-// wafers that are coated on both faces. The arms lie on two families of evenly spaced, parallel planes, so a
-// ray is always between two of each family, as it is between two walls. It is left at its last encounter.
+// This straight guide has a row of Vs across its width, with their tips at the entrance. Their arms are
+// wafers coated on both faces, and lie on two families of evenly spaced, parallel planes. So a ray is always
+// between two of each family, as it is between two walls. The ray is left at its last encounter.
 template <class T>
 struct VCavity {
   static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kPolarises;
 
   Vec3<T> half_size;
-  T pitch;         // the width of one V
-  T sine, cosine;  // of the arms' angle to the axis
+  T pitch;         // This is the width of one V.
+  T sine, cosine;  // These give the arms' angle to the axis.
   MirrorFace<T> wall, up, down;
   bool may_start_inside;
 
@@ -60,12 +60,12 @@ struct VCavity {
     T time;
     Surface surface;
     Vec3<T> normal;
-    T side;  // +1 for the plane that the normal points to, else -1
+    T side;  // The side is +1 for the plane that the normal points to, and otherwise -1.
 
     PSIM_FN Encounter or_earlier(const Encounter& other) const { return other.time < time ? other : *this; }
   };
 
-  // The space between two parallel planes. A ray that rounding has left outside counts as on the plane.
+  // A slab lies between two parallel planes. A ray that rounding has left outside counts as on the plane.
   struct Slab {
     Vec3<T> normal;
     T centre, half;
@@ -81,7 +81,7 @@ struct VCavity {
       const T arriving2 = speed * speed + 2 * pull * gap;
       if (arriving2 > 0) return {2 * gap / (abs(speed) + sqrt(arriving2)), surface, normal, side};
       if (pull >= 0) return {T(kForever), surface, normal, side};
-      // It turns round, and falls on the plane behind it.
+      // The ray turns round, and falls on the plane behind it.
       const T behind = max(half + side * place, T(0));
       return {(abs(speed) + sqrt(speed * speed - 2 * pull * behind)) / -pull, surface, normal, -side};
     }
@@ -94,7 +94,7 @@ struct VCavity {
     return {normal, first + (index + T(0.5)) * spacing, spacing / 2};
   }
 
-  // Decides, and sets the spin. A neutron passes only if it passes both coatings.
+  // Decides whether the wafer reflects, and sets the spin. A neutron passes only if it passes both coatings.
   template <class Context>
   PSIM_FN bool wafer_reflects(T normal_speed, Ray<T>& ray, const Context& context) const {
     const SpinFilter<T> passage{square(1 - up.reflectivity(normal_speed, context)),

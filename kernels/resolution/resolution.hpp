@@ -1,5 +1,5 @@
-// The resolution function of a spectrometer: a sample that scatters evenly and notes in the ray what it did,
-// and a monitor that lists those notes for the rays that reach it.
+// Two components give the resolution function of a spectrometer. The sample scatters evenly and notes in the
+// ray what it did, and the monitor lists those notes for the rays that reach it.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -11,12 +11,12 @@
 
 namespace psim::kernel {
 
-// The cells of a note, and the first columns of the list. Vectors take three, in the sample's frame.
+// These are a note's cells, and the list's first columns. Vectors take three, in the sample's frame.
 enum ScatteringNote : int {
-  kNotedIncoming = 0,  // wavevector, 1/angstrom
+  kNotedIncoming = 0,  // The wavevectors are in 1/angstrom.
   kNotedOutgoing = 3,
   kNotedPosition = 6,
-  kNotedWeight = 9,  // 0 in a ray that has not scattered
+  kNotedWeight = 9,  // The weight is 0 in a ray that has not scattered.
   kNoteCells = 10,
 };
 
@@ -31,7 +31,7 @@ struct ResolutionSample {
 
   template <class Context>
   PSIM_FN void trace(Ray<T>& ray, Context& context) const {
-    // Timed from the nearest approach, which follows the ray's fall and keeps thin walls sharp.
+    // The path is timed from the nearest approach, which follows the ray's fall and keeps thin walls sharp.
     const T approach = time_to_approach<T>(ray, context);
     const State<T> near = flown<T>(ray, approach, context);
     const Span<T> whole = shape.span_in(shape.outer, near.position, near.velocity);
@@ -39,7 +39,7 @@ struct ResolutionSample {
     const T speed = length(near.velocity);
     const Passage<T> path = shape.passage(near.position, near.velocity, whole, whole.enter, false);
     ray.lose(!is_within_flight<T>(ray, whole.enter + approach), kPastEntrance);
-    // McStas's normalisation: the path over the diameter, or over twice the depth of a box.
+    // McStas's normalisation is the path over the diameter, or over twice the depth of a box.
     ray.weight *= path.in_material() * speed / (shape.outer.z * T(shape.solid == SampleForm::kBox ? 4 : 2));
     ray.absorb(ray.weight == 0);
     if (!ray.alive()) return;

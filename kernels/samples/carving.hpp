@@ -1,5 +1,5 @@
-// What is left of a sample's Shape: all of it, or what lies inside a mesh. Both have `passage`, which gives a
-// Passage or something that answers as one.
+// A carving keeps either all of a sample's Shape, or what lies inside a mesh. Both kinds have `passage`,
+// which gives a Passage or a type with the same functions.
 #pragma once
 
 #include "kernels/core/ray.hpp"
@@ -19,7 +19,7 @@ struct NoCarving {
   }
 };
 
-// The next two stretches of a line that lie inside a closed mesh.
+// Holds the next two stretches of a line that lie inside a closed mesh.
 template <class T>
 struct Stretches {
   Passage<T> passage;
@@ -49,7 +49,7 @@ PSIM_OUTLINED Stretches<T> stretches_after(MeshLine<T> line, T from) {
   return {{times[0], times[1] - times[0], times[2] - times[1], times[3] - times[2]}, times[3], count > kEnds};
 }
 
-// Any number of stretches. Most lines have two at most, and only those are kept.
+// A path through a mesh may have any number of stretches. Most have two at most, and only those are kept.
 template <class T>
 struct MeshPassage {
   Stretches<T> first;
@@ -94,7 +94,7 @@ struct MeshCarving {
   }
 };
 
-// Tags for Transport.
+// These tags choose the carving of a Transport.
 struct PlainBody {
   static constexpr bool kInPacks = true;
   template <class T>

@@ -6,7 +6,7 @@
 
 namespace psim::kernel {
 
-// The energy that a neutron gains in one scattering, in meV: from a flat band if that has a width, and
+// Draws the energy that a neutron gains in one scattering, in meV: from a flat band if that has a width, and
 // otherwise nothing or, for the quasielastic share, from a Lorentzian.
 template <class T>
 struct EnergyGain {
@@ -23,7 +23,7 @@ struct EnergyGain {
   }
 };
 
-// Isotropic scattering by nuclear spins.
+// Models isotropic scattering by nuclear spins.
 template <class T>
 struct IncoherentLaw {
   T cross_section;    // 1/m
@@ -44,7 +44,7 @@ struct IncoherentLaw {
     return scatter_from(ray.position, ray, true, uniforms);
   }
 
-  // The same for some rays of a pack, which are aimed as if they were at `place`.
+  // Does the same for the chosen rays of a pack, which are aimed as if they were at `place`.
   template <class R>
   PSIM_FN R scatter_from(const Vec3<R>& place, Ray<R>& ray, const Mask<R>& chosen,
                          const Array<R, 3>& uniforms) const {
@@ -53,7 +53,7 @@ struct IncoherentLaw {
     const Mask<R> scatters = chosen && ray.alive();
     const Aimed<R> aimed = aim.from(place, uniforms[0], uniforms[1]);
     ray.velocity = blend(scatters, aimed.direction * sqrt(speed2), ray.velocity);
-    ray.spin = ray.spin * select(scatters, R(T(-1.0 / 3)), R(1));  // two scatterings in three flip the spin
+    ray.spin = ray.spin * select(scatters, R(T(-1.0 / 3)), R(1));  // Two scatterings in three flip the spin.
     return aimed.solid_angle * T(0.25 / kPi);
   }
 };

@@ -1,4 +1,3 @@
-// A stack of films on a substrate, as a reflectometer measures it.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -10,20 +9,19 @@
 
 namespace psim::kernel {
 
-// A complex number.
 template <class T>
-struct Phasor {
+struct Complex {
   T real, imaginary;
 
   PSIM_FN T norm() const { return real * real + imaginary * imaginary; }
-  PSIM_FN Phasor operator+(const Phasor& b) const { return {real + b.real, imaginary + b.imaginary}; }
-  PSIM_FN Phasor operator*(T b) const { return {real * b, imaginary * b}; }
-  PSIM_FN Phasor operator*(const Phasor& b) const {
+  PSIM_FN Complex operator+(const Complex& b) const { return {real + b.real, imaginary + b.imaginary}; }
+  PSIM_FN Complex operator*(T b) const { return {real * b, imaginary * b}; }
+  PSIM_FN Complex operator*(const Complex& b) const {
     return {real * b.real - imaginary * b.imaginary, real * b.imaginary + imaginary * b.real};
   }
-  PSIM_FN Phasor inverse() const { return Phasor{real, -imaginary} * (1 / norm()); }
+  PSIM_FN Complex inverse() const { return Complex{real, -imaginary} * (1 / norm()); }
 
-  PSIM_FN Phasor exponential() const {
+  PSIM_FN Complex exponential() const {
     const T size = real == 0 ? T(1) : exp(real);
     if (imaginary == 0) return {size, 0};
     const SinCos<T> phase = sin_cos(imaginary);
@@ -31,42 +29,42 @@ struct Phasor {
   }
 };
 
-// Lengths are in angstrom.
+// A film's lengths are in angstrom.
 template <class T>
 struct Film {
-  T barrier;  // 4 pi times its scattering length density, less the top medium's
+  T barrier;  // This is 4 pi times the film's scattering length density, less the top medium's.
   T thickness;
-  T roughness;  // of its upper face: twice the variance
+  T roughness;  // This is twice the variance of the film's upper face.
 
-  // The wavevector's normal component, given its square in the top medium. At 0 the recursion would fail.
-  PSIM_FN Phasor<T> wavenumber(T incident2) const {
+  // Returns the normal wavenumber from its square in the top medium. The recursion would fail at 0.
+  PSIM_FN Complex<T> wavenumber(T incident2) const {
     const T size = sqrt(max(abs(incident2 - barrier), T(1e-14)));
-    return incident2 > barrier ? Phasor<T>{size, 0} : Phasor<T>{0, size};
+    return incident2 > barrier ? Complex<T>{size, 0} : Complex<T>{0, size};
   }
 };
 
 template <class T>
 struct FilmStack {
-  Pooled<Film<T>> films;  // from the top down, and then the substrate
+  Pooled<Film<T>> films;  // The films are listed from the top down, and then the substrate.
   int repeats;
 
-  // Parratt's recursion from the substrate up, with Nevot and Croce's factor for roughness.
+  // Uses Parratt's recursion from the substrate up, with Nevot and Croce's factor for roughness.
   template <class Context>
   PSIM_FN T reflectivity(T normal_wavenumber, const Context& context) const {
     const T incident2 = square(normal_wavenumber);
     const int period = films.size - 1;
     Film<T> lower = films.in(context)[period];
-    Phasor<T> below = lower.wavenumber(incident2);
-    Phasor<T> ratio{0, 0};  // of the rising wave to the sinking one, at the top of `lower`
+    Complex<T> below = lower.wavenumber(incident2);
+    Complex<T> ratio{0, 0};  // This is the rising wave over the sinking one, at the top of `lower`.
     for (int layer = period * repeats - 1; layer >= -1; --layer) {
       const Film<T> upper = layer < 0 ? Film<T>{0, 0, 0} : films.in(context)[layer % period];
-      const Phasor<T> above = upper.wavenumber(incident2);
-      // Fresnel's (a - b) / (a + b), in a form that does not cancel at high q.
-      const Phasor<T> over_sum = (above + below).inverse();
-      const Phasor<T> fresnel = over_sum * over_sum * (lower.barrier - upper.barrier) *
-                                (above * below * -lower.roughness).exponential();
-      ratio = (fresnel + ratio) * (Phasor<T>{1, 0} + fresnel * ratio).inverse() *
-              (above * Phasor<T>{0, 2 * upper.thickness}).exponential();
+      const Complex<T> above = upper.wavenumber(incident2);
+      // This is Fresnel's (a - b) / (a + b), in a form that does not cancel at high q.
+      const Complex<T> over_sum = (above + below).inverse();
+      const Complex<T> fresnel = over_sum * over_sum * (lower.barrier - upper.barrier) *
+                                 (above * below * -lower.roughness).exponential();
+      ratio = (fresnel + ratio) * (Complex<T>{1, 0} + fresnel * ratio).inverse() *
+              (above * Complex<T>{0, 2 * upper.thickness}).exponential();
       lower = upper;
       below = above;
     }
@@ -74,15 +72,15 @@ struct FilmStack {
   }
 };
 
-// The films lie at y = 0, and the substrate below.
+// A reflectometer's sample is a stack of films at y = 0, with the substrate below.
 template <class T>
 struct Multilayer {
   static constexpr const char* kHeader = __FILE__;
 
-  Vec3<T> half_size;  // of the substrate
+  Vec3<T> half_size;  // This is half the size of the substrate.
   FilmStack<T> stack;
-  T incoherent_share;  // of the rays
-  T incoherent;        // 1/m, in the substrate
+  T incoherent_share;  // This share of the rays scatters in the substrate.
+  T incoherent;        // This is the substrate's cross-section, in 1/m.
   Aim<T> aim;
 
   template <class Context>

@@ -1,21 +1,20 @@
-// The body of a sample, and the stretches of a straight path that lie in its material.
 #pragma once
 
 #include "kernels/geometry/solids.hpp"
 
 namespace psim::kernel {
 
-// In seconds along a ray: from `start`, the near wall, the cavity and the far wall. Without a cavity on the
-// way, all the material is `near`.
+// From `start` on, a ray crosses the near wall, the cavity and the far wall, in these times in seconds.
+// Without a cavity on the way, all the material is `near`.
 template <class R>
 struct Passage {
   R start, near, cavity, far;
 
   PSIM_FN R in_material() const { return near + far; }
   PSIM_FN R end() const { return start + near + cavity + far; }
-  // When the ray has spent so long in the material.
+  // Returns the time at which the ray has spent so long in the material.
   PSIM_FN R time_at(const R& spent) const { return start + spent + only_if(spent > near, cavity); }
-  // No passage at all, where the mask is not set.
+  // Returns an empty passage where the mask is not set.
   PSIM_FN Passage kept_if(const Mask<R>& kept) const {
     return {only_if(kept, start), only_if(kept, near), only_if(kept, cavity), only_if(kept, far)};
   }
@@ -23,7 +22,7 @@ struct Passage {
 
 enum class SampleForm : int { kBox, kCylinder, kSphere };
 
-// A solid about the origin, perhaps with a closed cavity of the same kind. A cylinder stands along y.
+// A shape is a solid about the origin, perhaps with a closed cavity of like form. A cylinder stands along y.
 template <class T>
 struct Shape {
   SampleForm solid;
@@ -31,7 +30,7 @@ struct Shape {
   // Other components stand in the cavity. A ray from outside stops on reaching it, and a second copy of the
   // sample, after those components, takes the ray out.
   bool concentric;
-  Vec3<T> outer, inner;  // half sizes; a radius is x
+  Vec3<T> outer, inner;  // These are half sizes, with any radius in x.
 
   template <class R>
   PSIM_FN Span<R> span_in(const Vec3<T>& half_size, const Vec3<R>& position, const Vec3<R>& velocity) const {
@@ -40,7 +39,7 @@ struct Shape {
     return span_in_cylinder(position, velocity, R(half_size.x), R(half_size.y));
   }
 
-  // What lies ahead from the time `earliest` on, given the span in the outer solid. It may be nothing.
+  // Returns the passage from the time `earliest` on, which may be empty. `whole` is the outer solid's span.
   template <class R>
   PSIM_FN Passage<R> passage(const Vec3<R>& position, const Vec3<R>& velocity, const Span<R>& whole,
                              const R& earliest, const Mask<R>& stop_at_cavity) const {

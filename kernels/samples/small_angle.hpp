@@ -1,4 +1,4 @@
-// Small-angle scattering by a dilute solution of equal, uniform spheres.
+// This file models small-angle scattering by a dilute solution of equal, uniform spheres.
 #pragma once
 
 #include "kernels/core/neutron.hpp"
@@ -11,9 +11,9 @@ namespace psim::kernel {
 template <class T>
 struct DiluteSpheres {
   T radius;   // angstrom
-  T forward;  // 1/(m sr), at q = 0
+  T forward;  // This is the cross-section at q = 0, in 1/(m sr).
 
-  // In 1/(m sr). The closed forms here cancel at small q R, where their series take over.
+  // The result is in 1/(m sr). The closed forms here cancel at small q R, where their series take over.
   PSIM_FN T differential(T q) const {
     const T x = q * radius;
     const T x2 = x * x;
@@ -23,7 +23,7 @@ struct DiluteSpheres {
     return forward * square(3 * (phase.sin - x * phase.cos) / (x2 * x));
   }
 
-  // In 1/m: the integral over all directions with q up to `most`, for the wavenumber k.
+  // Returns the integral over all directions with q up to `most`, for the wavenumber k, in 1/m.
   PSIM_FN T total(T k, T most) const {
     const T x = most * radius;
     const T x2 = x * x;
@@ -69,7 +69,7 @@ struct SolutionLaw {
   DiluteSpheres<T> spheres;
   T incoherent;  // 1/(m sr)
   T least_q, most_q;
-  T small_angle_share;  // of the rays, at least
+  T small_angle_share;  // At least this share of the rays goes into the range of q.
 
   PSIM_FN T cross_section(T k) const {
     return spheres.total(k, min(most_q, 2 * k)) + T(4 * kPi) * incoherent;
@@ -85,10 +85,10 @@ struct SolutionLaw {
     const T speed = length(ray.velocity);
     const T k = speed * T(kWavenumberPerSpeed);
     const T most = min(most_q, 2 * k);
-    const T cone = square(most / (2 * k));  // the range's share of all directions
+    const T cone = square(most / (2 * k));  // This is the range's share of all directions.
     const T chance = incoherent > 0 ? max(cone, small_angle_share) : T(1);
     T versine = 2 * (cone + (1 - cone) * uniforms[1]);
-    T drawn = 0;  // the cross-section over the density of this draw
+    T drawn = 0;  // This is the cross-section over the density of this draw.
     if (uniforms[0] < chance) {
       const T folds = max(log(most / least_q), T(0));
       const T q = most * exp(-folds * uniforms[1]);

@@ -16,16 +16,16 @@
 
 namespace psim::kernel {
 
-// An earlier component may have left a ray on this sample's surface, give or take rounding. In metres.
+// An earlier component may have left a ray on this sample's surface, give or take this many metres.
 inline constexpr double kSurfaceTolerance = 1e-6;
 
 template <class T, class Body = PlainBody>
 struct Transport {
   Shape<T> shape;
-  // The share of rays that is made to scatter, or 0 for the natural share. Weights make up for it, except
+  // This share of the rays is made to scatter. It is 0 for the natural share. Weights make up for it, except
   // that at 1 no ray is left for the direct beam.
   T forced;
-  int max_order;  // scatterings, after which the ray is only attenuated; 0 for no limit
+  int max_order;  // After this many scatterings the ray is only attenuated. A value of 0 sets no limit.
   typename Body::template Carving<T> carving;
 
   template <class Law, class Context>
@@ -118,16 +118,16 @@ struct Transport {
                            stop_at_cavity, context);
   }
 
-  // The first passage, which may begin behind the ray. A ray that has one is moved to where it comes nearest
-  // to the centre, and the passage is timed from there: that follows its fall, and keeps a thin wall sharp in
-  // single precision.
+  // Returns the first passage, which may begin behind the ray. A ray that has one is moved to where it comes
+  // nearest to the centre, and the passage is timed from there: that follows its fall, and keeps a thin wall
+  // sharp in single precision.
   template <class R, class Context>
   PSIM_FN auto arrive(Ray<R>& ray, const Context& context, Mask<R>& stop_at_cavity) const {
     const R approach = time_to_approach<R>(ray, context);
     const State<R> near = flown<R>(ray, approach, context);
     const R earliest = earliest_time<R>(ray) - approach;
     const Span<R> whole = shape.span_in(shape.outer, near.position, near.velocity);
-    // The distance flown in that time, squared but with its sign, in units of the tolerance.
+    // Returns the distance flown in that time, squared but with its sign, in units of the tolerance.
     const auto in_slacks = [&](const R& time) {
       return time * abs(time) * dot(near.velocity, near.velocity) *
              T(1 / (kSurfaceTolerance * kSurfaceTolerance));
@@ -140,15 +140,15 @@ struct Transport {
     return path;
   }
 
-  // For rays that have met the material. Those that have crossed it unscattered can be taken back as far as
-  // where they entered it, but not by the second half of a concentric sample.
+  // Limits how far back the rays that have met the material can be taken. Those that have crossed it
+  // unscattered can go back to where they entered it, but not in a concentric sample.
   template <class R, class Path>
   PSIM_FN void limit_flight(Ray<R>& ray, const Mask<R>& met, const Mask<R>& crossed, const Path& path) const {
     const R inside = only_if(crossed && Mask<R>(!shape.concentric), path.end() - path.time_at(R(0)));
     ray.free_time = select(met, inside, ray.free_time);
   }
 
-  // Higher orders are forced less and less, as in McStas. But never less than the share of the weight that
+  // Higher orders are forced less and less, as in McStas, but never less than the share of the weight that
   // they will carry: in a strong scatterer, weights would otherwise grow with every order.
   PSIM_FN T forced_chance(int order, T carried) const { return max(forced / T(4 * order + 1), carried); }
 

@@ -4,16 +4,16 @@
 
 namespace psim::kernel {
 
-// An incoherent scatterer that scatters once, and leaves the ray where that happens.
+// This incoherent scatterer scatters once, and leaves the ray where that happens.
 template <class T>
 struct Vanadium {
   static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kCostly;
 
-  Transport<T> transport;  // `forced` may be 0, and then no ray scatters
+  Transport<T> transport;  // `forced` may be 0, and then no ray scatters.
   IncoherentLaw<T> law;
-  bool has_target;  // otherwise the law's target is counted from the ray
-  // A crude allowance for multiple scattering: what scatters again on the way out is not lost.
+  bool has_target;  // Without a target, the law's aim is measured from the ray.
+  // As a crude allowance for multiple scattering, what scatters again on the way out is not lost.
   bool keeps_multiples;
 
   template <class R, class Context>
@@ -44,7 +44,7 @@ struct Vanadium {
     const Span<R> whole = shape.span_in(shape.outer, ray.position, ray.velocity);
     const R way_out = shape.passage(ray.position, ray.velocity, whole, R(0), Mask<R>(false)).in_material();
     Rates<R> after = law.rates(ray);
-    // The albedo, times the ratio of the speeds, over the chance.
+    // The yield is the albedo, times the ratio of the speeds, over the chance.
     const R yield = after.scattering / (rates.total() * chance);
     if (keeps_multiples) after.scattering = R(0);
     ray.weight *= select(scatters && ray.alive(),

@@ -1,4 +1,4 @@
-// The ESS's long-pulse source: a cold and a thermal moderator side by side.
+// The ESS's long-pulse source has a cold and a thermal moderator side by side.
 #pragma once
 
 #include "kernels/sources/steady.hpp"
@@ -6,12 +6,12 @@
 
 namespace psim::kernel {
 
-// A function of a fraction from 0 to 1, for each moderator: the thermal one's points, then the cold one's.
+// A profile is a function of a fraction from 0 to 1, for each moderator.
 template <class T>
 struct ButterflyProfile {
   static constexpr int kPoints = 2048;
 
-  Curve<T> both;  // against the point's number
+  Curve<T> both;  // The x axis numbers the thermal moderator's points, and then the cold one's.
 
   template <class R, class Context>
   PSIM_FN R at(const Mask<R>& is_cold, const R& fraction, const Context& context) const {
@@ -19,11 +19,11 @@ struct ButterflyProfile {
   }
 };
 
-// An upright rectangle, given by its horizontal middle line.
+// A wing is an upright rectangle, given by its horizontal middle line.
 template <class T>
 struct ButterflyWing {
   Vec3<T> start, span;
-  T cosine;  // between the beamline and its normal
+  T cosine;  // This is the cosine between the beamline and the wing's normal.
 
   template <class R>
   PSIM_FN Vec3<R> point(const R& fraction) const {
@@ -37,11 +37,11 @@ struct LongPulse {
   // This share of the rays is spread evenly over all times, so that the far tail has some.
   static constexpr double kEvenShare = 0.1;
 
-  T duration, end, period;  // s. Nothing is emitted after `end`
+  T duration, end, period;  // These are in s. Nothing is emitted after `end`.
   T pulses;
-  T window_distance, window_time, window_width;  // m, s, s: of time focusing, if the width is not 0
+  T window_distance, window_time, window_width;  // Time focusing uses these (m, s, s) if the width is not 0.
 
-  // Sets the ray's time, from two uniform numbers, and weights it by the share of the pulse that it stands
+  // Sets the ray's time from two uniform numbers, and weights it by the share of the pulse that it stands
   // for.
   template <class R>
   PSIM_FN void emit(Ray<R>& ray, const R& lifetime, const R& u, const R& v) const {
@@ -59,7 +59,7 @@ struct LongPulse {
     ray.absorb(ray.time < R(0) || ray.time > R(end));
   }
 
-  // Of the pulse, relative to that of an endless one.
+  // Returns the height of the pulse, relative to that of an endless one.
   template <class R>
   PSIM_FN R height_at(const R& time, const R& lifetime) const {
     const R rate = T(-1) / lifetime;
@@ -75,13 +75,13 @@ struct Butterfly {
 
   ButterflyWing<T> cold, thermal;
   T height;
-  T cold_share;             // of the rays
-  T around_corner;          // the fraction of the thermal wing that lies before the point where the two meet
-  RectangleFocus<T> focus;  // gives the direction alone: the solid angle is part of the spectrum
-  T shortest, relative_range;  // angstrom; the longest wavelength is 1 + relative_range times the shortest
+  T cold_share;     // The cold moderator emits this share of the rays.
+  T around_corner;  // This fraction of the thermal wing lies before the point where the two wings meet.
+  RectangleFocus<T> focus;     // The focus gives only the direction. The spectrum includes the solid angle.
+  T shortest, relative_range;  // Wavelengths run from shortest (angstrom) to 1 + relative_range times that.
   T per_logarithmic_range;
   ButterflyProfile<T> across, up;
-  ButterflyProfile<T> spectrum, lifetime;  // n/s and s, against the logarithm of the wavelength
+  ButterflyProfile<T> spectrum, lifetime;  // These are in n/s and s, against the logarithm of the wavelength.
   LongPulse<T> pulse;
 
   template <class R, class Context>

@@ -1,17 +1,16 @@
-// Where on a source a ray starts.
 #pragma once
 
 #include "kernels/core/vector.hpp"
 
 namespace psim::kernel {
 
-// An evenly bright rectangle or, if it has a radius, disc, centred in the plane z = 0.
+// Rays start on an evenly bright rectangle or, if it has a radius, a disc, centred in the plane z = 0.
 template <class T>
 struct EmittingFace {
   T width, height, radius;
-  T depth;  // along z, for a source that fills a volume
+  T depth;  // A source that fills a volume has this depth along z.
 
-  // From three uniform numbers.
+  // Draws a point from three uniform numbers.
   template <class R>
   PSIM_FN Vec3<R> point(const R& u, const R& v, const R& w) const {
     const R z = depth > 0 ? (w - T(0.5)) * depth : R(0);

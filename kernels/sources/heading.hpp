@@ -1,4 +1,4 @@
-// Which way a source sends a ray. Each struct has `heading(start, u, v)`, for two uniform numbers.
+// These structs choose a source ray's direction. Each has `heading(start, u, v)`, for two uniform numbers.
 #pragma once
 
 #include "kernels/core/random.hpp"
@@ -6,11 +6,11 @@
 
 namespace psim::kernel {
 
-// Towards a point drawn evenly on a rectangle.
+// Aims towards a point drawn evenly on a rectangle.
 template <class T>
 struct RectangleFocus {
-  Vec3<T> corner, across, up;  // one corner and the two sides that leave it
-  Vec3<T> area;                // along the rectangle's normal, m^2
+  Vec3<T> corner, across, up;  // These are one corner and the two sides that leave it.
+  Vec3<T> area;                // The area, in m^2, points along the rectangle's normal.
 
   // The etendue between two patches is dA dA' cos(a) cos(a') / r^2, each angle to its own patch's normal.
   template <class R>
@@ -23,13 +23,13 @@ struct RectangleFocus {
   }
 };
 
-// Evenly over the directions within a range of longitude and of latitude about z. The face is equally
+// Aims evenly over the directions within a range of longitude and of latitude about z. The face is equally
 // intense in all of them: there is no Lambert cosine.
 template <class T>
 struct AngularFocus {
-  Vec3<T> across, up;  // unit vectors at right angles to z; `up` is the pole
-  T longitudes;        // whole range, in turns
-  T latitudes;         // whole range of the sine
+  Vec3<T> across, up;  // These unit vectors are at right angles to z, and `up` is the pole.
+  T longitudes;        // This is the whole range, in turns.
+  T latitudes;         // This is the whole range of the sine.
   T solid_angle;
 
   template <class R>
@@ -43,13 +43,13 @@ struct AngularFocus {
   }
 };
 
-// Two independent angles to z, h and w: those of the ray's projections on the planes xz and yz. The face has
-// the same brilliance in all directions, so a ray stands for its solid angle times its cosine to z, which is
-// dh dw (cos h cos w / (1 - sin^2 h sin^2 w))^2.
+// Draws two independent angles to z, h and w: those of the ray's projections on the planes xz and yz. The
+// face has the same brilliance in all directions, so a ray stands for its solid angle times its cosine to z,
+// which is dh dw (cos h cos w / (1 - sin^2 h sin^2 w))^2.
 template <class T>
 struct DivergentBeam {
-  T horizontal, vertical;  // in turns: the whole range, or the standard deviation if Gaussian
-  T area;                  // of the range in h and w, in square radians
+  T horizontal, vertical;  // These are the whole ranges, or the standard deviations if Gaussian, in turns.
+  T area;                  // This is the area of the range in h and w, in square radians.
   bool is_gaussian;
 
   template <class R>
@@ -57,7 +57,7 @@ struct DivergentBeam {
     const Array<R, 2> spread = is_gaussian ? normals(u, v) : Array<R, 2>{{u - T(0.5), v - T(0.5)}};
     const SinCos<R> h = sincos_turns(spread[0] * horizontal);
     const SinCos<R> w = sincos_turns(spread[1] * vertical);
-    // (tan h, tan w, 1) times both cosines, which saves the divisions. The sign keeps the ray going forward.
+    // The path is (tan h, tan w, 1) times both cosines, to save divisions. The sign keeps it forward.
     const Vec3<R> path{h.sin * w.cos, w.sin * h.cos, h.cos * w.cos};
     const R shrinking = copysign(inverse_sqrt(dot(path, path)), path.z);
     const Vec3<R> direction = path * shrinking;

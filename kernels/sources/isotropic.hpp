@@ -4,7 +4,7 @@
 
 namespace psim::kernel {
 
-// An evenly filled ball that shines in all directions. It leaves the ray's clock alone.
+// This source is an evenly filled ball that shines in all directions. It leaves the ray's clock alone.
 template <class T>
 struct IsotropicSource {
   static constexpr const char* kHeader = __FILE__;

@@ -1,4 +1,3 @@
-// Source_gen with tables.
 #pragma once
 
 #include "kernels/sources/steady.hpp"
@@ -6,16 +5,16 @@
 
 namespace psim::kernel {
 
-// Draws rays as the plain source does, and weights them by whichever tables exist.
+// This is Source_gen with tables. It draws rays as the plain source does, and weights them by any tables.
 template <class T>
 struct MeasuredSource {
   static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kSetsWeight;
 
   GeneralSource<T> plain;
-  Curve<T> flux;  // against the wavelength
+  Curve<T> flux;  // The flux is a function of the wavelength.
   bool flux_is_logarithm;
-  Grid<T> horizontal, vertical;  // against the divergence in radians, and the place
+  Grid<T> horizontal, vertical;  // These are functions of the divergence in radians, and of the place.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {

@@ -7,14 +7,14 @@ namespace psim::kernel {
 
 template <class T>
 struct DensityPiece {
-  // Thread's alias method: this share of the draws that land here go to piece number `alias` instead.
+  // In Walker's alias method, this share of the draws that land here go to piece number `alias` instead.
   T diverted, alias;
   T low, width;
-  T tilt;    // the density runs from 1 - tilt to 1 + tilt times its mean
-  T factor;  // for a ray's weight: the piece's true share over the share of the draws that it gets
+  T tilt;    // The density runs from 1 - tilt to 1 + tilt times its mean.
+  T factor;  // A ray's weight gets this factor: the piece's true share over its share of the draws.
 };
 
-// One of the `count` pieces from `first` on, counted from there.
+// Picks one of the `count` pieces from `first` on, and returns its number counted from there.
 template <class T, class R>
 PSIM_FN R pick_piece(const DensityPiece<T>* pieces, const R& first, const R& count, const R& uniform) {
   using Piece = DensityPiece<T>;
@@ -25,7 +25,7 @@ PSIM_FN R pick_piece(const DensityPiece<T>* pieces, const R& first, const R& cou
                 look_up(pieces, index, &Piece::alias), landed);
 }
 
-// The inverse of a piece's cumulative density, in the form that holds at no tilt too.
+// Inverts a piece's cumulative density, in a form that also holds at no tilt.
 template <class T, class R>
 PSIM_FN R value_in_piece(const DensityPiece<T>* pieces, const R& index, const R& uniform) {
   using Piece = DensityPiece<T>;

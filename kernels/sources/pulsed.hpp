@@ -1,4 +1,4 @@
-// Moderators of short-pulse sources. Time counts from the protons' arrival.
+// These are the moderators of short-pulse sources. Time counts from the protons' arrival.
 #pragma once
 
 #include "kernels/sources/piecewise.hpp"
@@ -6,13 +6,13 @@
 
 namespace psim::kernel {
 
-// A spectrum in bands of energy, each with a pulse shape. Rays are drawn as the table has them, except
+// Holds a spectrum in bands of energy, each with a pulse shape. Rays are drawn as the table has them, except
 // that the faintest parts of a pulse get more and lighter rays.
 template <class T>
 struct EmissionTable {
-  Pooled<DensityPiece<T>> energies;  // meV; a piece for each band
-  Pooled<DensityPiece<T>> times;     // s; one pulse after the other
-  PooledIntegers pulses;             // for each band, its first piece of `times` and how many it has
+  Pooled<DensityPiece<T>> energies;  // Each band is one piece, in meV.
+  Pooled<DensityPiece<T>> times;     // The pulses follow one another in this list, in s.
+  PooledIntegers pulses;  // For each band, this gives its first piece of `times` and how many it has.
 
   template <class R>
   struct Drawn {
@@ -33,18 +33,18 @@ struct EmissionTable {
   }
 };
 
-// The moderators of ISIS and the SNS.
+// Models the moderators of ISIS and the SNS.
 template <class T>
 struct TabulatedModerator {
   static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked | kSetsWeight;
 
   EmittingFace<T> face;
-  RectangleFocus<T> focus;  // gives the direction alone: the solid angle is part of the intensity
+  RectangleFocus<T> focus;  // The focus gives only the direction. The intensity includes the solid angle.
   EmissionTable<T> table;
   T intensity;          // n/s
-  T flown;              // m along z, from the moderator to the face
-  bool dims_obliquely;  // by the square of the cosine to z
+  T flown;              // The face is this many metres from the moderator, along z.
+  bool dims_obliquely;  // The intensity falls as the square of the cosine to z.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
@@ -58,7 +58,7 @@ struct TabulatedModerator {
   }
 };
 
-// Flat in energy, with a pulse that decays exponentially, and faster above a critical energy.
+// This moderator is flat in energy. Its pulse decays exponentially, and faster above a critical energy.
 template <class T>
 struct DecayingModerator {
   static constexpr const char* kHeader = __FILE__;
@@ -66,15 +66,15 @@ struct DecayingModerator {
 
   // From kTailStart to kTailEnd lifetimes, times are drawn evenly and weighted, so that the tail has rays.
   static constexpr double kTailStart = 7, kTailEnd = 35;
-  static constexpr double kTailHeight = 9.118819655545162e-4;  // exp(-kTailStart)
+  static constexpr double kTailHeight = 9.118819655545162e-4;  // This is exp(-kTailStart).
   static constexpr double kArea = 1 - kTailHeight + kTailHeight * (kTailEnd - kTailStart);
 
   EmittingFace<T> face;
   RectangleFocus<T> focus;
   BandSpectrum<T> spectrum;
-  T lifetime;         // s, up to the critical energy
+  T lifetime;         // This lifetime, in s, holds up to the critical energy.
   T critical_energy;  // meV
-  T per_half_width;   // 1/meV: one over the further energy at which the lifetime is half
+  T per_half_width;   // This is one over the further energy at which the lifetime is half, in 1/meV.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {

@@ -1,4 +1,4 @@
-// How fast a source's ray is. Each struct has `draw(u, v)`, for two uniform numbers.
+// These structs choose a source ray's speed. Each has `draw(u, v)`, for two uniform numbers.
 #pragma once
 
 #include "kernels/core/neutron.hpp"
@@ -8,14 +8,14 @@ namespace psim::kernel {
 
 template <class R>
 struct SpectralLine {
-  R speed;      // m/s; 0 where the draw gives no neutron
-  R intensity;  // n/s/sr from the whole face, that the ray stands for
+  R speed;      // The speed is in m/s, and is 0 where the draw gives no neutron.
+  R intensity;  // The ray stands for this many n/s/sr from the whole face.
 };
 
-// Flat or Gaussian, in wavelength or in energy. All rays weigh the same.
+// A band is flat or Gaussian, in wavelength or in energy. All its rays weigh the same.
 template <class T>
 struct BandSpectrum {
-  T centre, spread;  // angstrom or meV. The spread is the half width, or the standard deviation if Gaussian
+  T centre, spread;  // The units are angstrom or meV. The spread is the half width, or a Gaussian's sigma.
   T intensity;
   bool in_energy, is_gaussian;
 
@@ -27,15 +27,15 @@ struct BandSpectrum {
   }
 };
 
-// The flux from a gas in equilibrium. Per unit wavelength it is 2 x^2 exp(-x) / wavelength, with x = E / kT,
-// which integrates to 1.
+// Gives the flux from a gas in equilibrium. Per unit wavelength it is 2 x^2 exp(-x) / wavelength, with x = E
+// / kT, which integrates to 1.
 template <class T>
 struct Maxwellian {
-  T thermal_wavelength2;  // angstrom^2, at which x is 1
-  T intensity;            // 0 if absent
+  T thermal_wavelength2;  // x is 1 at this squared wavelength, in angstrom^2.
+  T intensity;            // An absent term has an intensity of 0.
 };
 
-// Wavelengths drawn evenly, and weighted by a constant plus up to three Maxwellians. The intensities
+// Wavelengths are drawn evenly, and weighted by a constant plus up to three Maxwellians. The intensities
 // include the width of the range.
 template <class T>
 struct ThermalSpectrum {
@@ -50,7 +50,7 @@ struct ThermalSpectrum {
     for (const Maxwellian<T>& term : terms.elements) {
       if (term.intensity == 0) continue;
       const R x = square(per_wavelength) * term.thermal_wavelength2;
-      sum += square(x * exp(x * T(-0.5))) * term.intensity;  // squared last, lest x^2 overflow a float
+      sum += square(x * exp(x * T(-0.5))) * term.intensity;  // x^2 itself could overflow a float.
     }
     return {per_wavelength * T(kSpeedTimesWavelength), constant + sum * per_wavelength * T(2)};
   }

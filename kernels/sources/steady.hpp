@@ -1,4 +1,4 @@
-// Continuous sources, each put together from a face, a choice of heading and a spectrum.
+// Each continuous source is put together from a face, a choice of heading and a spectrum.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -24,7 +24,7 @@ PSIM_FN R emit(const Face& face, const Focus& focus, const Spectrum& spectrum, R
   return second[3];
 }
 
-// A source whose rays start at t = 0. `Parts` names the types of its focus and its spectrum.
+// This source's rays start at t = 0. `Parts` names the types of its focus and its spectrum.
 template <class T, class Parts>
 struct SteadySource {
   static constexpr const char* kHeader = __FILE__;
@@ -62,8 +62,8 @@ struct FocusedThermal {
   using Spectrum = ThermalSpectrum<T>;
 };
 
-// Source_gen, which has either kind of focus, can be switched off, leaves the ray's clock alone, and counts
-// as a scattering.
+// Source_gen has either kind of focus, can be switched off, leaves the clock alone, and counts as a
+// scattering.
 template <class T>
 struct GeneralSource {
   static constexpr const char* kHeader = __FILE__;

@@ -1,22 +1,22 @@
-// Functions given by their values at points. lib/data/lookup.hpp makes them. Beyond its first or last point,
-// a function keeps the value that it has there.
+// These functions are given by their values at points. lib/data/lookup.hpp makes them. Beyond its first or
+// last point, a function keeps the value that it has there.
 #pragma once
 
 #include "kernels/tables/search.hpp"
 
 namespace psim::kernel {
 
-// Two or more places along an axis, in rising order.
+// Holds two or more places along an axis, in rising order.
 template <class T>
 struct Points {
   T first, last;
   int intervals;
   T inverse_step;
-  Pooled<T> places;  // none if they are evenly spaced
+  Pooled<T> places;  // The list is empty if the points are evenly spaced.
 
   struct Interval {
     int index;
-    T fraction;  // of the way to the next point
+    T fraction;  // This is the share of the way to the next point.
   };
 
   template <class R>
@@ -44,7 +44,7 @@ PSIM_FN T between(T from, T to, T fraction) {
   return from * (1 - fraction) + to * fraction;
 }
 
-// Straight between its points. Value-initialised, it is absent, and must not be read.
+// A curve is straight between its points. A value-initialised curve is absent, and must not be read.
 template <class T>
 struct Curve {
   Points<T> x;
@@ -63,11 +63,11 @@ struct Curve {
   }
 };
 
-// Bilinear within each cell.
+// A grid is bilinear within each cell.
 template <class T>
 struct Grid {
   Points<T> rows, columns;
-  Pooled<T> values;  // row after row
+  Pooled<T> values;  // The values are stored row after row.
 
   PSIM_FN bool exists() const { return values.size > 0; }
 

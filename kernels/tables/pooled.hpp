@@ -1,5 +1,5 @@
-// Arrays too large for a component's struct. They lie in two pools, one of numbers in the run's precision and
-// one of integers (lib/data/pools.hpp), and the struct holds only where.
+// Arrays too large for a component's struct lie in two pools, one of numbers in the run's precision and one
+// of integers (lib/data/pools.hpp), and the struct holds only their places.
 #pragma once
 
 #include "kernels/core/number.hpp"
@@ -9,7 +9,7 @@ namespace psim::kernel {
 // Element is T, or a struct made of T alone, such as Vec3<T>.
 template <class Element>
 struct Pooled {
-  int offset, size;  // in numbers, and in elements
+  int offset, size;  // The offset counts numbers, and the size counts elements.
 
   template <class Context>
   PSIM_FN const Element* in(const Context& context) const {
@@ -38,7 +38,7 @@ PSIM_FN R lane_by_lane(const Function& function, const R& first, const Others&..
   }
 }
 
-// table[index].*member, for an index that is a whole number in range, in dead lanes too.
+// Returns table[index].*member. The index must be a whole number in range, in dead lanes too.
 template <class Element, class T, class R>
 PSIM_FN R look_up(const Element* table, const R& index, T Element::*member) {
   return lane_by_lane([&](T one) { return table[int(one)].*member; }, index);

@@ -1,11 +1,10 @@
-// Binary search, for one ray at a time.
 #pragma once
 
 #include "kernels/tables/pooled.hpp"
 
 namespace psim::kernel {
 
-// How many of the indices 0 to size - 1 pass a test that fails from some index on. The number of steps
+// Counts the indices below `size` that pass a test which fails from some index on. The number of steps
 // depends on the size alone, so that a GPU's threads stay together and a CPU has no branch to mispredict.
 template <class Test>
 PSIM_FN int count_leading(int size, const Test& passes) {
@@ -29,18 +28,18 @@ PSIM_FN int count_up_to(const T* sorted, int size, T limit) {
   return count_leading(size, [&](int i) { return sorted[i] <= limit; });
 }
 
-// A choice among weighted items. In single precision, one that weighs less than 1e-7 of those before it is
+// Chooses among weighted items. In single precision, one that weighs less than 1e-7 of those before it is
 // lost: put the light ones first where the order is free.
 template <class T>
 struct Cumulative {
-  Pooled<T> sums;  // of the weights up to and including each item's
+  Pooled<T> sums;  // Each item has the sum of the weights up to and including its own.
 
   template <class Context>
   PSIM_FN T sum_of_first(int count, const Context& context) const {
     return count > 0 ? sums.in(context)[count - 1] : T(0);
   }
 
-  // One of the first `count` items, whose sum must be positive, in proportion to its weight.
+  // Picks one of the first `count` items, whose sum must be positive, in proportion to its weight.
   template <class Context>
   PSIM_FN int pick(int count, T uniform, const Context& context) const {
     return count_below(sums.in(context), count - 1, uniform * sum_of_first(count, context));

@@ -4,28 +4,28 @@
 
 namespace psim::kernel {
 
-// Sums that are not yet divided by ncount.
+// A bin's sums are not yet divided by ncount.
 struct Bin {
   U64 rays;
   double weight;
-  double weight2;  // over source rays, of the square of all that one source ray brought
+  double weight2;  // This sums, over the source rays, the square of all that one source ray brought.
 };
 
 // A tally's slots are its bins and then these, counted from the end of the bins.
 enum ExtraSlot : int { kUnderSlot, kOverSlot, kTotalSlot, kExtraSlots };
 
-// Where one tally lies among all the slots of a run.
+// Says where one tally lies among all the slots of a run.
 struct TallyLayout {
   U32 first;
   int bins;
-  // One source ray can hit it more than once, after a split or in a loop. Only then is kTotalSlot kept.
+  // One source ray can hit the tally repeatedly, after a split or in a loop. Only then is kTotalSlot kept.
   bool correlated;
 };
 
-// What a further hit adds to the square of a source ray's sum. No second pass over the hits is needed.
+// Returns what a further hit adds to the square of a source ray's sum, so the hits need no second pass.
 PSIM_FN double gain_in_square(double sum_before, double weight) { return weight * (2 * sum_before + weight); }
 
-// A hash, for the tables that hold those sums.
+// Returns a hash for the tables that hold those sums.
 PSIM_FN U32 spread(U64 source, U32 slot) {
   const U64 mixed = (source * 0x9E3779B97F4A7C15ULL + slot) * 0xD6E8FEB86659FD93ULL;
   return U32(((mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ULL) >> 32);

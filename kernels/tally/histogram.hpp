@@ -1,4 +1,4 @@
-// The one tally that every monitor fills.
+// Every monitor fills this one kind of tally.
 #pragma once
 
 #include "kernels/core/ray.hpp"
@@ -9,7 +9,7 @@ namespace psim::kernel {
 template <class T>
 struct Axis {
   T low, bins_per_unit, bins;
-  bool clamped;  // values beyond the limits count in the outermost bins
+  bool clamped;  // Values beyond the limits count in the outermost bins.
 
   template <class R>
   PSIM_FN R bin_of(const R& value) const {
@@ -19,8 +19,8 @@ struct Axis {
   }
 };
 
-// Of no, one or two dimensions. Each `add` returns which of the hits fell inside the limits; the rest go to
-// the under and over slots.
+// A histogram has no, one or two dimensions. Each `add` returns which of the hits fell inside the limits; the
+// rest go to the under and over slots.
 template <class T>
 struct Histogram {
   int tally;
@@ -62,7 +62,7 @@ struct Histogram {
   }
 };
 
-// A user variable, for Context::uservar.
+// Identifies a user variable, for Context::uservar.
 struct UserCell {
   int cell;
   bool is_integer;

@@ -1,4 +1,3 @@
-// Plates at z = 0 that only attenuate the beam.
 #pragma once
 
 #include "kernels/core/component.hpp"
@@ -18,14 +17,14 @@ PSIM_FN R cross_plate(Ray<R>& ray, Scalar<R> thickness, const Context& context) 
   return abs(duration);
 }
 
-// In 1/m, as a straight line in the wavelength.
+// The attenuation, in 1/m, is a straight line in the wavelength.
 template <class T>
 struct AttenuationPiece {
   T constant, slope;
 };
 
-// An endless sheet of a cubic polycrystal. Its Bragg edges lie at whole values of (2 a / lambda)^2, which
-// goes as the square of the speed, so that number is the index of the attenuation's piece.
+// A window is an endless sheet of a cubic polycrystal. Its Bragg edges lie at whole values of (2 a /
+// lambda)^2, which goes as the square of the speed, so that number is the index of the attenuation's piece.
 template <class T>
 struct Window {
   static constexpr const char* kHeader = __FILE__;
@@ -33,7 +32,7 @@ struct Window {
 
   T thickness;
   T index_per_speed2;
-  Pooled<AttenuationPiece<T>> pieces;  // the last also serves all faster neutrons
+  Pooled<AttenuationPiece<T>> pieces;  // The last piece also serves all faster neutrons.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
@@ -49,7 +48,7 @@ struct Window {
   }
 };
 
-// A block in an absorbing frame, whose transmission does not depend on the direction.
+// This block stands in an absorbing frame, and its transmission does not depend on the direction.
 template <class T>
 struct BlockFilter {
   static constexpr const char* kHeader = __FILE__;
@@ -57,7 +56,7 @@ struct BlockFilter {
 
   Rectangle<T> area;
   T thickness;
-  Curve<T> attenuation;  // in 1/m, against the wavelength
+  Curve<T> attenuation;  // This is in 1/m, against the wavelength.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
@@ -73,18 +72,18 @@ struct BlockFilter {
 enum class FilterVariable : int { kNone, kWavenumber, kEnergy, kWavelength };
 enum class FilterAction : int { kMultiply, kSet, kAdd };
 
-// A thin sheet in an absorbing frame, which changes weights by a table.
+// This thin sheet stands in an absorbing frame, and changes weights by a table.
 template <class T>
 struct TableFilter {
   static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = kMasked;
 
   Rectangle<T> area;
-  FilterVariable variable;  // without one, the filter has neither sheet nor frame
+  FilterVariable variable;  // Without a variable, the filter has neither sheet nor frame.
   FilterAction action;
-  Curve<T> table;  // never negative; 1 if absent
+  Curve<T> table;  // The table is never negative, and counts as 1 if it is absent.
   T exponent;
-  T unit_weight;  // a script's p = 1
+  T unit_weight;  // A script's p = 1 is this weight.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {

@@ -7,7 +7,7 @@
 
 namespace psim {
 
-// Of the rays of a shard, in its own numbering.
+// The rays are those of a shard, in its own numbering.
 struct RayRange {
   std::uint64_t first = 0, count = 0;
 };
@@ -20,12 +20,12 @@ class WorkQueue {
   explicit WorkQueue(RayRange all) : open_(false) { add(all); }
 
   void add(RayRange rays);
-  // No more will be added.
+  // Declares that no more rays will be added.
   void close();
-  // Closes, and keeps back what is left.
+  // Closes the queue, and keeps back the rays that are left.
   void stop();
 
-  // At most so many. Waits while there are none but more may come; an empty range is the end.
+  // Takes at most `wanted` rays, and waits while there are none but more may come. An empty range is the end.
   RayRange take(std::uint64_t wanted);
 
   std::uint64_t dealt() const;

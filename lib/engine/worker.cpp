@@ -8,12 +8,12 @@ namespace psim {
 
 void SharedTallies::take(Tallies& part) {
   // Each such ray has cost thousands of passes, so where they are the rule, going on would look like a hang.
-  constexpr std::uint64_t kHopeless = 100;
+  constexpr std::uint64_t kEndlessLoopRays = 100;
   const std::lock_guard lock(mutex_);
   sums_.take(part);
   for (int i = 0; i < chain_.size(); ++i) {
     const std::uint64_t lost = sums_.traffic[i].faults[kernel::kLoopLimit].rays;
-    if (chain_.links[i].jumps_back() && lost >= kHopeless &&
+    if (chain_.links[i].jumps_back() && lost >= kEndlessLoopRays &&
         lost / chain_.links[i].lineages >= sources_ / 2) {
       throw RunError(chain_.instances[i].where,
                      fmt::format("the jump is an endless loop: it sent {} rays back {} times each. Give its "

@@ -1,4 +1,4 @@
-// What the CPU and GPU engines have in common: ranges of rays in, sums out.
+// The CPU and GPU engines both take ranges of rays and give back sums.
 #pragma once
 
 #include <atomic>
@@ -17,7 +17,7 @@ namespace psim {
 
 using kernel::kRaysPerBlock;
 
-// The sums of all the workers of a run.
+// Holds the sums of all the workers of a run.
 class SharedTallies {
  public:
   explicit SharedTallies(const Chain& chain) : chain_(chain), sums_(chain.plan, chain.links.size()) {}
@@ -26,7 +26,7 @@ class SharedTallies {
   // Takes over what a worker has gathered. Throws a RunError once it is plain that a loop has no way out.
   void take(Tallies& part);
   void take(std::size_t first_slot, std::span<kernel::Bin> slots);
-  // These two only while no worker runs. The second starts afresh.
+  // These two may be called only while no worker runs. `withdraw` also resets the sums.
   const Tallies& sums() const { return sums_; }
   Tallies withdraw();
 
@@ -40,22 +40,22 @@ class SharedTallies {
 struct Job {
   const Chain& chain;
   const std::vector<Section>& sections;
-  Mode mode;  // not kAuto
+  Mode mode;  // The mode is never kAuto.
   Precision precision;
   kernel::RandomKey key;
   kernel::Shard shard;
   bool count_traffic;
-  bool silent;  // scripts print nothing
+  bool silent;  // If this is set, scripts print nothing.
   SharedTallies& tallies;
-  EventSink* events;            // may be null
+  EventSink* events;            // This may be null.
   bool takes_rays_back = true;  // A pilot run switches this off, to find out whether it matters.
 };
 
-// One CPU thread or one GPU.
+// A worker is one CPU thread or one GPU.
 class Worker {
  public:
   virtual ~Worker() = default;
-  // How many rays it would like next.
+  // Returns how many rays the worker would like next.
   virtual std::uint64_t rays_wanted() const = 0;
   virtual void trace(RayRange rays) = 0;
   // Completes the rays that are still on their way, and hands in all sums and events. More may follow.

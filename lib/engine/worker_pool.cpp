@@ -11,7 +11,7 @@ WorkerPool::WorkerPool(const WorkerList& workers, WorkQueue& queue) : queue_(que
   try {
     for (const auto& worker : workers) threads_.push_back(start_thread([this, &worker] { work(*worker); }));
   } catch (...) {
-    queue_.stop();  // or the threads that did start would be waited for in vain
+    queue_.stop();  // Otherwise the threads that did start would be waited for in vain.
     throw;
   }
 }
@@ -36,7 +36,7 @@ void WorkerPool::work(Worker& worker) {
 
 bool WorkerPool::wait_for(std::chrono::microseconds time) const {
   const auto deadline = std::chrono::steady_clock::now() + time;
-  return std::all_of(threads_.begin(), threads_.end(), [&](const std::future<void>& thread) {
+  return std::ranges::all_of(threads_, [&](const std::future<void>& thread) {
     return thread.wait_until(deadline) == std::future_status::ready;
   });
 }

@@ -9,8 +9,7 @@
 
 namespace psim {
 
-// WorkerList at work, each on its own thread, until a queue has no more rays. An error in one stops the
-// queue.
+// Runs each worker on its own thread, until the queue has no more rays. An error in one stops the queue.
 class WorkerPool {
  public:
   WorkerPool(const WorkerList& workers, WorkQueue& queue);
@@ -18,13 +17,13 @@ class WorkerPool {
   WorkerPool(const WorkerPool&) = delete;
   WorkerPool& operator=(const WorkerPool&) = delete;
 
-  // Whether all have ended within that time.
+  // Returns whether all workers have ended within that time.
   bool wait_for(std::chrono::microseconds time) const;
   bool has_failed() const { return failed_; }
-  // How many rays they would like next, together.
+  // Returns how many rays the workers would like next, together.
   std::uint64_t rays_wanted() const { return rays_wanted_; }
 
-  // Waits for them, and throws the first error.
+  // Waits for the workers, and throws the first error.
   void finish();
 
  private:

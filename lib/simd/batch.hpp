@@ -12,11 +12,11 @@
 
 namespace psim::cpu {
 
-// Fates that only a batch knows: a lane that holds no ray, and one whose ray `when` has set aside.
+// Only a batch has these fates, for a lane that holds no ray, and for a ray that `when` has set aside.
 inline constexpr int kVacant = -1;
 inline constexpr int kSkipping = -2;
 
-// Rays that go through the components together. They fit the first-level cache.
+// A batch's rays go through the components together, and fit the first-level cache.
 template <class T>
 struct Batch {
   using Rays = kernel::Ray<Pack<T>>;
@@ -24,9 +24,9 @@ struct Batch {
   static constexpr int kCapacity = kPacks * kLanes<T>;
 
   std::array<Rays, kPacks> packs;
-  int size = 0;           // lanes in use; the rest of the last pack is vacant
-  bool has_spin = false;  // otherwise spins are 0, and are not moved
-  // For each ray, its user variables and then its place in loops.
+  int size = 0;           // This many lanes are in use. The rest of the last pack is vacant.
+  bool has_spin = false;  // Without spin, the spins are 0 and are not moved.
+  // Each ray's cells hold its user variables and then its place in loops.
   int cells_per_ray = 0;
   std::vector<kernel::Cell> cells;
 
@@ -67,7 +67,7 @@ struct Batch {
     if (ray.restoring) pack.restoring = pack.restoring || lane_numbers() == Pack<T>(static_cast<T>(i));
   }
 
-  // Often there is only one, which needs no call to memmove.
+  // Often there is only one cell, which needs no call to memmove.
   static PSIM_FN void copy_cells(const kernel::Cell* from, kernel::Cell* to, int count) {
     to[0] = from[0];
     if (count > 1) std::memmove(to + 1, from + 1, (count - 1) * sizeof(kernel::Cell));
@@ -77,7 +77,7 @@ struct Batch {
     return assemble<T>([](int i) { return static_cast<T>(i); });
   }
 
-  // Of live rays up to `size`, from that pack on.
+  // Marks the lanes from that pack on as alive up to `size`, and as vacant beyond.
   void mark_alive_from(int first_pack) {
     const int end = packs_in_use();
     for (int pack = first_pack; pack < end; ++pack) packs[pack].fate = Pack<T>(kernel::kAlive);

@@ -7,7 +7,7 @@
 
 namespace psim::cpu {
 
-// For cheap bounces. Each pass runs over the packs in which any ray still bounces.
+// This form is for cheap bounces. Each pass runs over the packs in which any ray still bounces.
 template <class Component, class T, class Context>
 PSIM_FN void bounce_in_place(const Component& component, Batch<T>& batch, Context& context) {
   std::array<kernel::Ray<Pack<T>>*, Batch<T>::kPacks> listed;
@@ -26,7 +26,7 @@ PSIM_FN void bounce_in_place(const Component& component, Batch<T>& batch, Contex
   for (std::size_t i = 0; i < count; ++i) listed[i]->lose(going[i], kernel::kLoopLimit);
 }
 
-// For costly ones. Each pass gathers the rays that still bounce into full packs.
+// This form is for costly bounces. Each pass gathers the rays that still bounce into full packs.
 template <class Component, class T, class Context>
 PSIM_FN void bounce_gathered(const Component& component, Batch<T>& batch, Context& context) {
   RayList<T> going;

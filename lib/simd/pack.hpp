@@ -1,4 +1,4 @@
-// Several rays side by side in the processor's vector registers.
+// A pack holds several rays side by side in the processor's vector registers.
 #pragma once
 
 #include <bit>
@@ -23,7 +23,7 @@ using Pack = xsimd::batch<T, Arch>;
 template <class T>
 using PackMask = xsimd::batch_bool<T, Arch>;
 
-// Whole numbers as wide as T.
+// PackBits holds whole numbers as wide as T.
 template <class T>
 using PackBits = Pack<std::conditional_t<sizeof(T) == sizeof(double), std::uint64_t, std::uint32_t>>;
 
@@ -92,7 +92,7 @@ class FlushTinyNumbers {
 namespace xsimd {
 
 #if XSIMD_VERSION_MAJOR < 9 && XSIMD_WITH_AVX && !XSIMD_WITH_AVX512F
-// Its own takes five instructions.
+// xsimd's own negation takes five instructions.
 template <>
 PSIM_FN psim::cpu::PackMask<double> psim::cpu::PackMask<double>::operator!() const noexcept {
   return ~*this;
@@ -103,7 +103,7 @@ PSIM_FN psim::cpu::PackMask<float> psim::cpu::PackMask<float>::operator!() const
 }
 #endif
 
-// Beside xsimd's own functions, where kernels/ finds it.
+// This is declared beside xsimd's own functions, where kernels/ finds it.
 template <class T>
 PSIM_FN psim::cpu::Pack<T> only_if(const psim::cpu::PackMask<T>& mask, const psim::cpu::Pack<T>& value) {
 #if XSIMD_WITH_AVX512F
@@ -123,7 +123,7 @@ struct NumberTraits<cpu::Pack<T>> {
   using Mask = cpu::PackMask<T>;
   using Count = cpu::Pack<T>;
 
-  // For lane_by_lane.
+  // lane_by_lane uses these two.
   static PSIM_FN T lane(const cpu::Pack<T>& pack, int index) { return cpu::lane(pack, index); }
   template <class OfLane>
   static PSIM_FN cpu::Pack<T> assemble(const OfLane& of_lane) {

@@ -1,4 +1,4 @@
-// The functions of packs that rays need most. They are found beside xsimd's own, and win. They take a third
+// Rays need these functions of packs most. Overload resolution prefers them to xsimd's own. They take a third
 // of the time, are right to a few units in the last place, and treat subnormal numbers as 0.
 #pragma once
 
@@ -9,7 +9,7 @@
 
 namespace xsimd {
 
-// xsimd's may round twice, and does with AVX-512 in version 8.
+// xsimd's fma may round twice, and does with AVX-512 in version 8.
 template <class T>
 PSIM_FN psim::cpu::Pack<T> fma(const psim::cpu::Pack<T>& x, const psim::cpu::Pack<T>& y,
                                const psim::cpu::Pack<T>& z) {
@@ -20,7 +20,7 @@ PSIM_FN psim::cpu::Pack<T> fma(const psim::cpu::Pack<T>& x, const psim::cpu::Pac
   return sum;
 }
 
-// exp(x) - less.
+// Returns exp(x) - less.
 template <class T>
 PSIM_FN psim::cpu::Pack<T> exp_less(const psim::cpu::Pack<T>& x, T less) {
   using R = psim::cpu::Pack<T>;
@@ -51,7 +51,7 @@ PSIM_FN psim::cpu::Pack<T> log(const psim::cpu::Pack<T>& x) {
   const auto bits = [](const R& number) { return std::bit_cast<Bits>(number); };
   const Bits biased = (bits(x) + (bits(R(1)) - bits(R(std::numbers::sqrt2_v<T> / 2)))) >> kFractionBits;
   const R m = std::bit_cast<R>(bits(x) + bits(R(1)) - (biased << kFractionBits));
-  constexpr T kWhole = 1 / Limits::epsilon();  // whose last bit counts 1
+  constexpr T kWhole = 1 / Limits::epsilon();  // This number's last bit counts 1.
   const R k = std::bit_cast<R>(biased | bits(R(kWhole))) - (kWhole + (Limits::max_exponent - 1));
   const R s = (m - T(1)) / (m + T(1));
   const R s2 = s * s;
@@ -89,7 +89,7 @@ PSIM_FN psim::cpu::Pack<T> atan2(const psim::cpu::Pack<T>& y, const psim::cpu::P
   const R below = only_if(below_upright, width) + only_if(above_level, height);
   const R t = above / (below + std::numeric_limits<T>::min());
   const R t2 = t * t;
-  R series;  // interpolates (atan(t) / t - 1) / t^2 at Chebyshev's points
+  R series;  // The series interpolates (atan(t) / t - 1) / t^2 at Chebyshev's points.
   if constexpr (sizeof(T) == sizeof(double)) {
     series = psim::kernel::polynomial(
         t2, {-0.3333333333333325, 0.19999999999898274, -0.14285714266073962, 0.11111109635062964,

@@ -1,4 +1,3 @@
-// The random numbers of a pack of rays.
 #pragma once
 
 #include <array>
@@ -9,7 +8,7 @@
 
 namespace psim::cpu {
 
-// Philox's words, each in the low half of a 64-bit lane, where the vector multiply takes it. The upper
+// Each of Philox's words is in the low half of a 64-bit lane, where the vector multiply takes it. The upper
 // halves hold rubbish.
 struct Words {
   using Lanes = Pack<std::uint64_t>;
@@ -41,7 +40,7 @@ struct Stream<cpu::Pack<T>> {
   static constexpr bool kDouble = sizeof(T) == sizeof(double);
   static_assert(std::endian::native == std::endian::little);
 
-  // The bytes of each lane's Stream<T>, cut into pieces as wide as T, so that they move like its numbers.
+  // The bytes of each lane's Stream<T> are cut into pieces as wide as T, so that they move like its numbers.
   static constexpr int kPieces = sizeof(Stream<T>) / sizeof(T);
   static constexpr int kLineagePiece = kPieces / 2;
   std::array<R, kPieces> pieces;
@@ -61,7 +60,7 @@ struct Stream<cpu::Pack<T>> {
     pieces[piece] = std::bit_cast<R>(std::bit_cast<Bits>(pieces[piece]) + amounts);
   }
 
-  // As uniform_from_bits, which here puts the bits into the fraction of a number from 1 to 2.
+  // Matches uniform_from_bits, by putting the bits into the fraction of a number from 1 to 2.
   PSIM_FN Array<R, 4> uniforms(RandomKey key, const cpu::PackMask<T>& wanted) {
     using Lanes = cpu::Words::Lanes;
     const auto piece = [&](int i) { return std::bit_cast<Lanes>(pieces[i]); };

@@ -1,11 +1,10 @@
-// Lists of a batch's rays, and packs made of them.
 #pragma once
 
 #include "lib/simd/batch.hpp"
 
 namespace psim::cpu {
 
-// Some of a batch's rays, in rising order. Listing them takes no branch that could be mispredicted.
+// Lists some of a batch's rays, in rising order. Listing them takes no branch that could be mispredicted.
 template <class T>
 class RayList {
  public:
@@ -32,7 +31,7 @@ class RayList {
     for (int pack = 0, end = batch.packs_in_use(); pack < end; ++pack) add(pack, batch.packs[pack].alive());
   }
 
-  // Repeats the last, so that the rays can be read in whole packs.
+  // Repeats the last ray, so that the rays can be read in whole packs.
   PSIM_FN void pad() { std::fill_n(&rays_[size_], kLanes<T>, rays_[size_ - 1]); }
 
   int size() const { return static_cast<int>(size_); }
@@ -42,7 +41,7 @@ class RayList {
 
  private:
   static constexpr std::uint64_t kInEachQuarter = 0x0001'0001'0001'0001;
-  // For each four bits, which of them are set.
+  // For each four bits, the table lists which of them are set.
   static constexpr std::array<std::uint64_t, 16> kSetBits = [] {
     std::array<std::uint64_t, 16> table{};
     for (unsigned bits = 0; bits < table.size(); ++bits) {
@@ -56,7 +55,7 @@ class RayList {
   std::size_t size_ = 0;
 };
 
-// As many rays of a batch as make a pack, wherever they lie.
+// Refers to as many rays of a batch as make a pack, wherever they lie.
 template <class T>
 class GatheredPack {
  public:
@@ -68,7 +67,7 @@ class GatheredPack {
       places_[i] = &lane(batch.pack_of(list[first + i]).position.x, Batch<T>::lane_of(list[first + i]));
   }
 
-  // Their states, SCATTERED and streams. The target may be a pack from which some of them come.
+  // Gathers the rays' states, SCATTERED and streams. The target may be a pack from which some of them come.
   PSIM_FN void gather(Rays& target, bool has_spin) const {
     for_each_pack(target, has_spin, [&](Pack<T>& field) PSIM_INLINE { gather_field(target, field); });
     if (!has_spin) target.spin = {Pack<T>(0), Pack<T>(0), Pack<T>(0)};
@@ -79,7 +78,7 @@ class GatheredPack {
     field = assemble<T>([&](int i) PSIM_INLINE { return places_[i][offset]; });
   }
 
-  // The other way: with their fates, and without their spins. Of lanes that hold one ray, the first counts.
+  // Writes the rays back, with their fates but not their spins. Of lanes that hold one ray, the first counts.
   PSIM_FN void scatter(Rays& source) const {
     const auto put = [&](const Pack<T>& field) PSIM_INLINE {
 #pragma GCC unroll 16

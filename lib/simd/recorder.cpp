@@ -79,7 +79,7 @@ void Recorder::settle(const Batch<T>& batch) {
   if (listed[0].tally < tallies_in_order) {
     add_correlated([sums = last_sums_.data()](std::uint64_t source, std::size_t slot, double weight,
                                               std::size_t& /*hint*/) {
-      // Without a branch, which could not be predicted.
+      // A mask replaces a branch, which could not be predicted.
       const std::uint64_t kept = sums[slot].source == source ? ~std::uint64_t{0} : 0;
       const auto before = std::bit_cast<double>(std::bit_cast<std::uint64_t>(sums[slot].sum) & kept);
       sums[slot] = {source, before + weight};

@@ -1,4 +1,3 @@
-// Takes a batch through one component.
 #pragma once
 
 #include <algorithm>
@@ -22,7 +21,7 @@ void apply_field_to(Context<T> context, kernel::Ray<T>& ray);
 template <class T>
 void apply_field_to(Context<T> context, kernel::Ray<Pack<T>>& rays);
 
-// The context of kernels/core/component.hpp, for single rays and for packs.
+// This is the CPU's version of the context of kernels/core/component.hpp, for single rays and for packs.
 template <class T>
 struct Context : kernel::Surroundings<T> {
   using Rays = kernel::Ray<Pack<T>>;
@@ -30,9 +29,9 @@ struct Context : kernel::Surroundings<T> {
 
   Recorder* recorder = nullptr;
   Batch<T>* batch = nullptr;
-  int cursor = 0;  // in the batch, of the ray being traced or of its pack's first
+  int cursor = 0;  // This is the place in the batch of the ray being traced, or of its pack's first ray.
   bool keeps_outputs = false;
-  FieldMarks<T>* field_marks = nullptr;  // null where there can be no field
+  FieldMarks<T>* field_marks = nullptr;  // This is null where there can be no field.
 
   PSIM_FN void score(int tally, const kernel::Ray<T>& /*ray*/, bool hit, T slot, T weight, T extra) {
     if (!hit) return;
@@ -111,7 +110,7 @@ PSIM_FN void trace_each_ray(Batch<T>& batch, Context<T>& context, const Trace& t
 template <class Component, class T>
 void trace_batch(const std::byte* data, Batch<T>& batch, Context<T>& shared_context) {
   constexpr unsigned kTraits = kernel::kTraitsOf<Component>;
-  // Local copies, which no store to a ray can alias.
+  // These are local copies, which no store to a ray can alias.
   Component component;
   std::memcpy(&component, data, sizeof component);
   Context<T> context = shared_context;

@@ -34,8 +34,8 @@ class CpuWorker : public Worker {
       scheduler_.advance(false);
       done += count;
 
-      const bool prolific = scheduler_.recorder.open_sums() - sums_before > kMostOpenSums;
-      batch_ = prolific ? (batch_ + 1) / 2 : std::min(2 * batch_, largest_batch_);
+      const bool too_many_sums = scheduler_.recorder.open_sums() - sums_before > kMostOpenSums;
+      batch_ = too_many_sums ? (batch_ + 1) / 2 : std::min(2 * batch_, largest_batch_);
       if (scheduler_.recorder.open_sums() > kMostOpenSums) close_rays();
       if (scheduler_.rays_loaded > std::max(kRaysPerHandIn, 8 * scheduler_.recorder.tallies.slots.size()))
         hand_in();
@@ -51,13 +51,13 @@ class CpuWorker : public Worker {
   }
 
  private:
-  // Keeps the table of source rays' sums in the second-level cache.
+  // This limit keeps the table of source rays' sums in the second-level cache.
   static constexpr std::size_t kMostOpenSums = 1 << 13;
   // Summing in two stages keeps rounding below 1e-10, however many equal weights one bin gets.
   static constexpr std::size_t kRaysPerHandIn = 1 << 17;
 
-  // A millisecond's work, so that threads seldom meet at the queue; but a whole block, unless that would
-  // keep a signal waiting.
+  // Aims at a millisecond's work, so that threads seldom meet at the queue. It takes at least a whole block,
+  // unless that would keep a signal waiting.
   void adjust_rays_wanted(std::chrono::duration<double> took) {
     if (took.count() < (rays_wanted_ < kRaysPerBlock ? 0.02 : 0.0005)) rays_wanted_ *= 2;
     if (took.count() > (rays_wanted_ > kRaysPerBlock ? 0.002 : 0.1)) rays_wanted_ = (rays_wanted_ + 1) / 2;
@@ -76,7 +76,7 @@ class CpuWorker : public Worker {
   const Job& job_;
   std::uint64_t largest_batch_;
   std::uint64_t rays_wanted_ = first_rays_wanted(job_.chain);
-  std::uint64_t batch_ = 1;  // starts small, in case each ray has a million copies
+  std::uint64_t batch_ = 1;  // The batch starts small, in case each ray has a million copies.
   Scheduler<T> scheduler_;
 };
 
@@ -85,7 +85,7 @@ class CpuWorker : public Worker {
 std::vector<int> available_cores() {
   std::vector<int> cores;
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {  // more cores than a cpu_set_t holds
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {  // There are more cores than a cpu_set_t holds.
     cores.resize(std::thread::hardware_concurrency());
     std::iota(cores.begin(), cores.end(), 0);
     return cores;
@@ -97,7 +97,7 @@ std::vector<int> available_cores() {
 }
 
 std::uint64_t first_rays_wanted(const Chain& chain) {
-  double rays = 1e6;  // a fraction of a second's work
+  double rays = 1e6;  // This is a fraction of a second's work.
   for (const Link& link : chain.links) rays /= link.split ? link.split->copies : 1;
   return std::clamp<std::uint64_t>(static_cast<std::uint64_t>(rays), 1, kRaysPerBlock);
 }

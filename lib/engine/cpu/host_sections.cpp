@@ -41,7 +41,7 @@ typename HostSections<T>::Output HostSections<T>::pass(const Section& section, R
   // All descendants of a source ray go to one scheduler, which can then add their hits before squaring.
   constexpr std::uint64_t kRun = 64;
   static_assert(kRun <= Batch<T>::kCapacity);
-  // In units of a queued ray, which is more than an open sum takes.
+  // Memory is counted in queued rays, each of which takes more than an open sum.
   const auto fullness = [&](const Scheduler<T>& scheduler) {
     const std::size_t own = scheduler.outbox.size() + scheduler.recorder.open_sums();
     const std::size_t held = events_->bytes / input.bytes_per_ray();

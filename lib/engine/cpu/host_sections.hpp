@@ -18,11 +18,11 @@ class HostSections {
   HostSections(const Job& job, int threads);
   ~HostSections();
 
-  // The rays that leave a section, those that the next link will work on first.
+  // Holds the rays that leave a section. The first `front` are those that the next link will work on.
   struct Output {
     Queue<T> rays;
     std::size_t front = 0;
-    double fullness = 0;  // above 1, the section was given up
+    double fullness = 0;  // If this is above 1, the section was given up.
   };
 
   // Traces the new source rays, if any, and those of the queue. `capacity` bounds the memory of a batch: the

@@ -11,7 +11,7 @@ namespace {
 template <class T>
 using Records = const kernel::ParkedRay<T>* const*;
 
-// `AllAlike` if they are copies of one ray.
+// `AllAlike` says that the records are copies of one ray.
 template <bool AllAlike, class T>
 PSIM_FN void resume_pack(kernel::Ray<Pack<T>>& rays, Records<T> records, bool has_spin) {
   std::array<const std::byte*, kLanes<T>> starts;

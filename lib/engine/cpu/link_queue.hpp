@@ -6,7 +6,7 @@
 
 namespace psim::cpu {
 
-// The rays that wait for one link. They leave in the order in which they came, each as all its copies.
+// Holds the rays that wait for one link. They leave in the order in which they came, each as all its copies.
 template <class T>
 class LinkQueue {
  public:
@@ -28,8 +28,8 @@ class LinkQueue {
   kernel::RandomKey key_;
   const Replay* replay_;
   kernel::Split<T> split_{};
-  Queue<T> rays_;              // each with one more cell, for the number of its copies
-  kernel::U32 next_copy_ = 0;  // of the first
+  Queue<T> rays_;              // Each ray has one more cell here, for the number of its copies.
+  kernel::U32 next_copy_ = 0;  // This is the next copy of the first ray.
   std::uint64_t waiting_ = 0;
 };
 

@@ -9,7 +9,7 @@
 
 namespace psim::cpu {
 
-// Parked rays with their cells, laid out as in a GPU's queues. First in, first out.
+// A first-in, first-out queue holds parked rays with their cells, laid out as in a GPU's queues.
 template <class T>
 class Queue {
  public:

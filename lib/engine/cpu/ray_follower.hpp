@@ -9,7 +9,7 @@ namespace psim::cpu {
 template <class T>
 class RayFollower {
  public:
-  // If it is `silent`, scripts print nothing.
+  // If `silent` is set, scripts print nothing.
   RayFollower(const Chain& chain, kernel::RandomKey key, bool silent)
       : sections_(one_section(chain)),
         tallies_(chain),

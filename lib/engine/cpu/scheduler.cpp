@@ -7,7 +7,7 @@
 namespace psim::cpu {
 namespace {
 
-// Those of the links before the first that a ray can reach by a jump or out of a group, or after one.
+// Counts the tallies before the first link that a ray can reach by a jump or out of a group.
 int tallies_met_in_order(const Chain& chain) {
   int end = chain.size();
   for (int i = 0; i < chain.size(); ++i) {
@@ -45,11 +45,11 @@ void Scheduler<T>::confine_to(int begin, int end) {
   recorder.tallies_in_order = 0;
 }
 
-// Only while no ray waits. A stop pays where the links up to the next split, which each cost a little for
-// every batch however thin, would cost more than a stay at the station.
+// No ray may be waiting when this is called. A stop pays where the links up to the next split, which each
+// cost a little for every batch however thin, would cost more than a stay in the link queue.
 template <class T>
 void Scheduler<T>::choose_stops() {
-  constexpr double kStayInLinks = 30;  // of a full batch
+  constexpr double kStayInLinks = 30;  // A stay costs as much as this many links of a full batch.
   const int links = job_.chain.size();
   is_stop_.assign(links, 0);
   for (const Section& section : job_.sections) is_stop_[section.begin] = section.begin > 0;

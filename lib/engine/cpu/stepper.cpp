@@ -134,7 +134,7 @@ void Stepper<T>::restore(Batch<T>& batch, int index) {
   for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
     kernel::Ray<Pack<T>>& rays = batch.packs[p];
     const Arrival& arrival = arrivals_[p];
-    // Such a ray goes on, but its hit is lost.
+    // A ray that is restored after a fault goes on, but its hit is lost.
     count_faults(rays, only_if(rays.restoring, rays.fate), index);
     const PackMask<T> undone = arrival.skipping || (rays.restoring && rays.fate != Pack<T>(kVacant));
     rays.restoring = PackMask<T>(false);
@@ -190,13 +190,13 @@ int Stepper<T>::leave_group(Batch<T>& batch, int index) {
 }
 
 // Takes the rays to the next link's frame. Counts the faults of those that have just ended, and vacates their
-// lanes. Returns how many they are.
+// lanes. Returns how many have ended.
 template <class T>
 int Stepper<T>::depart(Batch<T>& batch, int index) {
   const Pack<T> last_going(index + 1 == job_.chain.size() ? kVacant : kernel::kAlive);
   const kernel::FrameChange<T> onward = onward_[index];
   const bool has_spin = batch.has_spin;
-  std::array<int, Batch<T>::kPacks> with_ended_rays;  // listed without a branch
+  std::array<int, Batch<T>::kPacks> with_ended_rays;  // They are listed without a branch.
   int listed = 0;
   for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
     onward.apply(batch.packs[p], has_spin);

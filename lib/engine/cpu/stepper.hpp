@@ -14,9 +14,9 @@ namespace psim::cpu {
 template <class T>
 class Stepper {
  public:
-  // Is given each ray that goes elsewhere than to the next link, and its cells.
+  // A Divert is given each ray that goes elsewhere than to the next link, and its cells.
   using Divert = std::function<void(const kernel::ParkedRay<T>&, const kernel::Cell*)>;
-  // Sees each ray, living or not, as a link has left it: still in that link's frame.
+  // An Observer sees each ray, living or not, as a link has left it, and still in that link's frame.
   using Observer = std::function<void(int link, const kernel::Ray<T>&, const kernel::Cell*, bool skipped)>;
 
   Stepper(const Job& job, Recorder& recorder, Divert divert);
@@ -47,7 +47,7 @@ class Stepper {
   FieldMarks<T> field_marks_{};
   std::vector<kernel::FrameChange<T>> onward_, out_of_group_;
 
-  // The batch as it arrived, where the link may have to put rays back.
+  // Holds a pack as it arrived, in case the link has to put rays back.
   struct Arrival {
     kernel::State<Pack<T>> state;
     Pack<T> scattered;

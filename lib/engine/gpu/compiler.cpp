@@ -45,7 +45,7 @@ struct Nvrtc : SharedLibrary {
   std::string target_for(const std::string& architecture) const {
     int count = 0;
     check(nvrtcGetNumSupportedArchs(&count));
-    std::vector<int> known(count);  // in ascending order
+    std::vector<int> known(count);  // NVRTC lists them in ascending order.
     check(nvrtcGetSupportedArchs(known.data()));
     const int capability = std::stoi(architecture.substr(architecture.find('_') + 1));
     const auto newer = std::upper_bound(known.begin(), known.end(), capability);

@@ -6,15 +6,15 @@
 
 namespace psim::gpu {
 
-// The image of a module, from NVRTC, which needs no GPU. It is a cubin for an `architecture` such as "sm_90",
-// and PTX for one such as "compute_90" or one that is newer than NVRTC.
+// Returns the image of a module, from NVRTC, which needs no GPU. It is a cubin for an `architecture` such as
+// "sm_90", and PTX for one such as "compute_90" or one that is newer than NVRTC.
 std::string compile(const ChainSource& source, const std::string& architecture);
 
-// $PSIM_CACHE_DIR, or psim/ in the user's cache folder.
+// Returns $PSIM_CACHE_DIR, or psim/ in the user's cache folder.
 std::string cache_folder();
 
-// The same image, through a cache on disk. An entry that is missing or damaged is made anew; a cache that
-// cannot be written costs a warning.
+// Returns the same image through a cache on disk. An entry that is missing or damaged is made anew; a cache
+// that cannot be written costs a warning.
 std::string compile_cached(const ChainSource& source, const std::string& architecture,
                            const std::string& folder);
 

@@ -8,12 +8,12 @@
 
 namespace psim::gpu {
 
-// A struct of arrays on the GPU, built side by side as CUDA text and as bytes.
+// Builds a struct of arrays for the GPU, both as CUDA text and as bytes.
 class DataBlock {
  public:
   explicit DataBlock(std::string name) : name_(std::move(name)) {}
 
-  // Its elements are appended next.
+  // The array's elements must be appended next.
   void declare(std::string_view type, std::string_view member, std::size_t count) {
     bytes_.resize(size());
     members_ += fmt::format("  alignas({}) {} {}[{}];\n", kAlignment, type, member, count);

@@ -18,7 +18,7 @@ namespace {
 constexpr std::string_view kDriverLibrary = "libcuda.so.1";
 constexpr int kCudaMajor = CUDA_VERSION / 1000;
 
-// Empty for a fault that users cannot mend.
+// Returns an empty text for a fault that users cannot mend.
 std::string_view remedy_for(CUresult result) {
   switch (result) {
     case CUDA_ERROR_OUT_OF_MEMORY:
@@ -49,8 +49,7 @@ std::string_view remedy_for(CUresult result) {
   }
 }
 
-// These functions are in drivers of any age, so that an old one is named before the newer functions are
-// missed.
+// Drivers of any age have these functions, so an old driver is reported before a newer function is missed.
 struct DriverStart : SharedLibrary {
   DriverStart() : SharedLibrary(std::string(kDriverLibrary), "Install NVIDIA's driver.") {
     if (const CUresult result = cuInit(0); result != CUDA_SUCCESS) {
@@ -144,13 +143,13 @@ int attribute_of(CUdevice device, CUdevice_attribute attribute) {
   return value;
 }
 
-// Ten times the compute capability.
+// Returns ten times the compute capability.
 int capability_of(int ordinal) {
   return 10 * attribute_of(device_at(ordinal), CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
          attribute_of(device_at(ordinal), CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
-// As in "GPU 0 (NVIDIA H100)".
+// Returns a label such as "GPU 0 (NVIDIA H100)".
 std::string label_of(int ordinal) {
   std::array<char, 256> name{};
   check(driver().cuDeviceGetName(name.data(), name.size() - 1, device_at(ordinal)));
@@ -252,7 +251,7 @@ void Device::copy(void* target, const void* source, std::size_t bytes) const {
 
 void Device::upload(void* target, const void* host, std::size_t bytes) const {
   if (bytes > 0) check(driver().cuMemcpyHtoDAsync(address_of(target), host, bytes, stream_));
-  check(driver().cuStreamSynchronize(stream_));  // so that the caller may free `host`
+  check(driver().cuStreamSynchronize(stream_));  // The caller may then free `host`.
 }
 
 void Device::download(void* host, const void* source, std::size_t bytes) const {
@@ -268,7 +267,7 @@ void Device::launch(CUfunction kernel, int blocks, int threads, std::size_t shar
 
 void ReturnToDevice::operator()(void* memory) const { device->spares_.emplace(bytes, memory); }
 
-// Few sizes, so that spares fit.
+// Rounds to a few sizes, so that spare allocations fit.
 std::size_t Device::rounded_size(std::size_t bytes) {
   constexpr std::size_t kStep = std::size_t{1} << 25;
   return bytes == 0 ? 0 : bytes < kStep ? std::bit_ceil(bytes) : (bytes + kStep - 1) / kStep * kStep;

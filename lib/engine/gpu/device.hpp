@@ -1,4 +1,4 @@
-// The little of CUDA's driver API that psim uses. Failures are RunErrors.
+// This file wraps the part of CUDA's driver API that psim uses. Failures are RunErrors.
 #pragma once
 
 #include <cuda.h>
@@ -12,10 +12,10 @@
 
 namespace psim::gpu {
 
-// As NVRTC names it: "sm_90", or "compute_90" if $CUDA_FORCE_PTX_JIT asks for PTX.
+// Returns NVRTC's name, such as "sm_90", or "compute_90" if $CUDA_FORCE_PTX_JIT asks for PTX.
 std::string architecture_of(int ordinal);
 
-// The shared memory that each of two blocks can have, with some left over for the cache.
+// Returns the shared memory that each of two blocks can have, with some left over for the cache.
 std::size_t shared_bytes_for_a_block(int ordinal);
 
 class Device;
@@ -26,11 +26,11 @@ struct ReturnToDevice {
   void operator()(void* memory) const;
 };
 
-// Its elements are not for the host to touch.
+// The host must not touch the elements of a DeviceArray.
 template <class Element>
 using DeviceArray = std::unique_ptr<Element[], ReturnToDevice>;
 
-// One card, and a stream on it. All work is queued on that stream, in order.
+// A Device is one card and a stream on it. All work is queued on that stream, in order.
 class Device {
  public:
   explicit Device(int ordinal);
@@ -42,9 +42,9 @@ class Device {
   void enter() const;
 
   int multiprocessors() const;
-  // What was free when it started.
+  // Returns the memory that was free when the Device was made.
   std::size_t free_bytes() const { return free_bytes_; }
-  // For each thread that the card can hold, which may come to gigabytes. They are returned with the Device.
+  // Reserves a stack for each thread that the card can hold, perhaps gigabytes in all, until the Device ends.
   void reserve_stack(std::size_t bytes) const;
 
   // Memory that is returned is kept for the next request of its size, since CUDA takes milliseconds to give
@@ -78,7 +78,7 @@ class Device {
 
 class Module {
  public:
-  // From a cubin or PTX.
+  // The image is a cubin or PTX.
   explicit Module(const std::string& image);
   ~Module();
   Module(const Module&) = delete;
@@ -91,7 +91,7 @@ class Module {
   CUmodule module_ = nullptr;
 };
 
-// Also allows the kernel that much shared memory.
+// This call also allows the kernel that much shared memory.
 int blocks_per_multiprocessor(CUfunction kernel, int threads, std::size_t shared_bytes);
 
 }  // namespace psim::gpu

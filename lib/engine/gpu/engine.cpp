@@ -14,7 +14,7 @@
 
 namespace psim::gpu {
 
-// A device, and the kernels that were last loaded on it.
+// A card is a device, and the kernels that were last loaded on it.
 class Card {
  public:
   explicit Card(int ordinal) : device(ordinal) {}
@@ -83,7 +83,7 @@ class GpuWorker : public Worker {
   static constexpr std::uint64_t kCautiousBatch = 1 << 16;
   static constexpr std::uint64_t kFirstBatch = 1 << 21;
   static constexpr std::uint64_t kLargestBatch = 1 << 28;
-  static constexpr double kBatchSeconds = 0.1;  // short enough for the progress bar, and a display's watchdog
+  static constexpr double kBatchSeconds = 0.1;  // This suits the progress bar and a display's watchdog.
   static constexpr double kMostGrowth = 32;
   static constexpr double kUsualFullness = 0.7;
 
@@ -109,7 +109,7 @@ class GpuWorker : public Worker {
     }
     workspace_->drain_events(usage);
     sums_per_ray_ = std::max(static_cast<double>(usage.status.sums_opened) / count, sums_per_ray_ / 2);
-    if (2 * rays.count > batch_) {  // the remainder of a range says little
+    if (2 * rays.count > batch_) {  // The small remainder of a range says little.
       // A batch that cannot fill the card would be no quicker for being smaller.
       const double by_time =
           std::max(kBatchSeconds / Duration(Clock::now() - started).count(), kCautiousBatch / count);
@@ -169,7 +169,7 @@ class GpuWorker : public Worker {
     return true;
   }
 
-  // Often, to keep rounding small and to notice an endless jump; but never for more than 2 % of the time.
+  // Handing in often keeps rounding small and reveals an endless jump, but takes at most 2 % of the time.
   void hand_in() {
     const Clock::time_point started = Clock::now();
     sums_.hand_in();

@@ -6,14 +6,14 @@
 namespace psim::gpu {
 
 struct KernelHeader {
-  const char* path;  // as an #include names it
+  const char* path;  // The path is as an #include names it.
   const char* text;
 };
 
-// Every header of kernels/, embedded by the build.
+// Returns every header of kernels/, which the build embeds.
 std::span<const KernelHeader> kernel_headers();
 
-// A checksum of them all.
+// Returns a checksum of all those headers.
 std::string_view kernel_headers_digest();
 
 }  // namespace psim::gpu

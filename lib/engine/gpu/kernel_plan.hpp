@@ -1,5 +1,5 @@
-// How a kernel goes through a stretch of links. Links that are alike share their code, so that the time to
-// compile grows with an instrument's variety and not with its length.
+// A kernel plan says how a kernel goes through a stretch of links. Links that are alike share their code, so
+// that the time to compile grows with an instrument's variety and not with its length.
 #pragma once
 
 #include <set>
@@ -10,11 +10,11 @@
 
 namespace psim::gpu {
 
-// Links that one piece of code serves. Their values are one array.
+// One piece of code serves all links of a kind, and their values are one array.
 struct LinkKind {
   std::vector<int> links;
   int runs = 0;
-  // The entries of the scripts that its links have there, with kernel::kNoScript if some have none.
+  // These are the entries of the links' scripts, with kernel::kNoScript if some links have none.
   std::set<int> whens, extends;
   bool switchable = false, needs_route = false;
 };
@@ -26,7 +26,7 @@ struct KernelPlan {
 
 KernelPlan plan_kernel(const Chain& chain, int begin, int end);
 
-// kernel::kNoScript if there is none, or it is constant.
+// Returns kernel::kNoScript if there is no script, or it is constant.
 int entry_of(const std::optional<script::RayScript>& script);
 
 }  // namespace psim::gpu

@@ -57,7 +57,7 @@ Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device
   device.zero(mailbox_.get(), sizeof(kernel::ScriptMailbox));
 }
 
-// Of one lay-by for each block.
+// Returns the cells that one refill buffer for each block takes.
 std::size_t Kernels::buffer_cells_of(const Prepared& section) const {
   const std::size_t blocks = numgangs_ > 0 ? numgangs_ : section.resident_blocks;
   return blocks * section.threads * kernel::refill_buffer_rows(job_.chain.cells_per_ray);
@@ -95,8 +95,8 @@ void Kernels::start(std::size_t section, kernel::Launch launch) const {
   launch.integers = integers_.get();
   launch.scripts = {shared_cells_.get(), static_cast<int>(job_.chain.scripts.shared_memory().size()),
                     static_cast<double>(job_.chain.ncount), mailbox_.get()};
-  // Several waves of blocks even out the load, as long as each thread still gets many rays. But only
-  // one wave has lay-bys.
+  // Several waves of blocks even out the load, as long as each thread still gets many rays. But only one wave
+  // has refill buffers.
   const std::int64_t wave = std::int64_t{prepared.resident_blocks} * prepared.threads * kLeastRaysPerThread;
   const auto waves = std::clamp<std::int64_t>(
       launch.input == nullptr && launch.legs == 1 ? launch.sources / wave : 1, 1, kMostWaves);

@@ -8,7 +8,7 @@
 
 namespace psim::gpu {
 
-// A chain's kernels, with their data and scripts, loaded on one device.
+// Holds a chain's kernels, with their data and scripts, loaded on one device.
 class Kernels {
  public:
   Kernels(const Job& job, const RunOptions& options, const Device& device, const ChainSource& source,
@@ -25,7 +25,7 @@ class Kernels {
     CUfunction function = nullptr;
     KernelSpan span;
     int threads = 0;
-    int resident_blocks = 0;  // that the card holds at once
+    int resident_blocks = 0;  // The card holds this many blocks at once.
     std::vector<int> leg_starts;
   };
 

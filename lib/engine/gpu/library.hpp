@@ -17,7 +17,7 @@
 
 namespace psim::gpu {
 
-// Its message starts with the name of the file at fault.
+// The message starts with the name of the file at fault.
 struct LibraryError : RunError {
   using RunError::RunError;
 };

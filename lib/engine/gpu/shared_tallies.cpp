@@ -9,8 +9,8 @@ namespace psim::gpu {
 int place_in_shared_memory(std::span<kernel::TallyPlace> tallies, std::size_t bytes) {
   using kernel::TallyPlace;
   const auto room = static_cast<int>(bytes / kernel::kSharedBytesPerSlot);
-  constexpr int kMostReplicatedSlots = 512;  // beyond this, hits are spread well enough
-  constexpr int kMostReplicaBits = 5;        // a replica for each lane
+  constexpr int kMostReplicatedSlots = 512;  // Beyond this, hits are spread well enough.
+  constexpr int kMostReplicaBits = 5;        // This gives a replica for each lane.
   const auto slots_of = [](const TallyPlace& tally) {
     return (tally.layout.bins + kernel::kExtraSlots - tally.first_shared_slot) << tally.replica_bits;
   };

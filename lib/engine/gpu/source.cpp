@@ -15,7 +15,7 @@
 namespace psim::gpu {
 namespace {
 
-constexpr std::size_t kConstantMemoryBytes = 60000;  // of 64 kB; the maths library has tables there too
+constexpr std::size_t kConstantMemoryBytes = 60000;  // The maths library's tables share the 64 kB.
 
 std::string scripts_type(const std::set<int>& entries) {
   if (entries == std::set{kernel::kNoScript}) return "OneOf<>";
@@ -52,7 +52,6 @@ kernel::Route<T> route_of(const Link& link) {
   return route;
 }
 
-// The parts of a kernel's text.
 struct KernelText {
   std::string forks;
   std::string fetch = "thread.fetch(data.start[0])";
@@ -74,7 +73,7 @@ class SourceWriter {
     for (const KernelSpan& span : source_.spans) kernels += kernel_text(span);
     data_.declare("State<T>", "start", 1);
     data_.append_aligned(narrow<T>(chain_.start));
-    places_.emplace_back();  // C++ has no empty arrays
+    places_.emplace_back();  // C++ has no empty arrays.
     data_.declare("TallyPlace", "tallies", places_.size());
     for (const kernel::TallyPlace& place : places_) data_.append_aligned(place);
 
@@ -199,13 +198,13 @@ struct Needs {{
     for (const int index : kind.links) block.append_aligned(route_of<T>(chain_.links[index]));
   }
 
-  // The routes of a kind, from that element on.
+  // Writes the address of a kind's routes, from that element on.
   std::string routes_text(const LinkKind& kind, const std::string& element) {
     if (!kind.needs_route) return "nullptr";
     return fmt::format("({}.routes_{} + {})", block_for(kind).name(), kind.links.front(), element);
   }
 
-  // For the kind's only run, or else for the `run` of a table.
+  // Writes the call for the kind's only run, or else for the `run` of a table.
   std::string pass_text(const LinkKind& kind) {
     const int first = kind.links.front();
     const std::string element = kind.runs > 1 ? "run.element" : "0";
@@ -224,7 +223,7 @@ struct Needs {{
       data_.append_aligned(run);
       kinds.insert(run.kind);
     }
-    // Legs start anywhere. For each link, and for the end, the run to begin with.
+    // Legs start anywhere, so each link, and the end, lists the run to begin with.
     std::vector<int> first_runs;
     for (int i = 0; i < std::ssize(runs); ++i) first_runs.resize(runs[i].end - runs.front().begin, i);
     first_runs.push_back(static_cast<int>(runs.size()));
@@ -261,7 +260,7 @@ struct Needs {{
     return steps;
   }
 
-  // Of links among which only the first may split.
+  // Adds a stretch of links, of which only the first may split.
   void add_stretch(int begin, int end, KernelText& text) {
     const KernelPlan plan = plan_kernel(chain_, begin, end);
     for (const LinkKind& kind : plan.kinds) add_data(kind);

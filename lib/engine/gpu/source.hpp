@@ -18,7 +18,7 @@ struct KernelSpan {
   int shared_slots = 0;
 };
 
-// What must be uploaded to a variable of the module.
+// Holds the bytes that must be uploaded to a variable of the module.
 struct DataSymbol {
   std::string name;
   std::vector<std::byte> bytes;
@@ -28,7 +28,7 @@ struct DataSymbol {
 
 struct ChainSource {
   std::string text;
-  std::vector<std::string> options;  // for NVRTC, less the architecture
+  std::vector<std::string> options;  // These are NVRTC's options, without the architecture.
   std::vector<DataSymbol> data;
   std::vector<KernelSpan> spans;
   std::size_t stack_bytes = 0;

@@ -7,7 +7,7 @@
 namespace psim::gpu {
 namespace {
 
-// Enough counters for each link that atomics seldom meet, but few enough in all to stay in the cache.
+// Each link gets enough counters that atomics seldom meet, but few enough in all to stay in the cache.
 int choose_traffic_bits(const Job& job) {
   constexpr int kAllBits = 17;
   return job.count_traffic
@@ -54,7 +54,7 @@ void DeviceSums::roll_back() { device_.copy(block_.get(), saved_.get(), bytes_);
 
 void DeviceSums::hand_in() {
   const std::byte* block = block_.get();
-  // In pieces that stay in the cache, since fresh pages for a large histogram would cost more than the copy.
+  // The slots come in pieces that stay in the cache. Fresh pages for them all would cost more than the copy.
   constexpr std::size_t kPiece = 1 << 16;
   const std::size_t slots = job_.chain.plan.slots();
   piece_.resize(std::min(kPiece, slots));

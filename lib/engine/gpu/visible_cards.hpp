@@ -13,11 +13,11 @@ struct NoGpu : RunError {
 };
 
 struct VisibleCard {
-  std::string identity;  // processes that number one card differently still call it the same
-  std::string fault;     // why psim cannot use it, with the remedy; empty if it can
+  std::string identity;  // This is the same in processes that number the card differently.
+  std::string fault;     // This says why psim cannot use the card, with the remedy. It is empty if psim can.
 };
 
-// At least one, by ordinal. Throws NoGpu, or another RunError with the remedy if the driver is old or broken.
+// Returns one or more cards, by ordinal. Throws NoGpu, or a RunError with a remedy for a bad driver.
 std::vector<VisibleCard> visible_cards();
 
 }  // namespace psim::gpu

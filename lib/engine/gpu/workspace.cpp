@@ -10,9 +10,9 @@ namespace {
 // Batches that fill these take a millisecond or more, which hides the cost of starting one.
 constexpr std::size_t kQueueBytes = std::size_t{1} << 29;
 constexpr std::size_t kSumsBytes = std::size_t{1} << 29;
-constexpr std::size_t kEventBytes = std::size_t{1} << 26;  // for all lists together
+constexpr std::size_t kEventBytes = std::size_t{1} << 26;  // All lists share these bytes.
 
-constexpr double kTableLoad = 0.4;  // above this, probes grow long
+constexpr double kTableLoad = 0.4;  // Above this load, probes grow long.
 constexpr std::size_t kSmallestTable = 1 << 16;
 
 }  // namespace

@@ -8,15 +8,15 @@
 
 namespace psim::gpu {
 
-// How full a batch left the workspace.
+// Says how full a batch left the workspace.
 struct Usage {
   kernel::BatchStatus status{};
-  std::vector<kernel::U64> queues;  // see kernel::queue_counts
-  std::vector<kernel::U64> events;  // rows in each list
+  std::vector<kernel::U64> queues;  // kernel::queue_counts gives the format.
+  std::vector<kernel::U64> events;  // This counts the rows in each list.
 };
 
-// The GPU memory that one batch fills: queues, the table of source rays' sums, and event buffers. Queue s is
-// the input of section s, and the last holds the rays that a jump sends back to an earlier section.
+// Holds the GPU memory that one batch fills: queues, the table of source rays' sums, and event buffers. Queue
+// s is the input of section s, and the last holds the rays that a jump sends back to an earlier section.
 class Workspace {
  public:
   // `scale` multiplies the usual sizes.
@@ -24,7 +24,7 @@ class Workspace {
 
   bool can_overflow() const { return queue_capacity_ + sums_capacity_ > 0 || !lists_.empty(); }
   std::size_t queue_capacity() const { return queue_capacity_; }
-  // The share of its capacity that the fullest buffer needed.
+  // Returns the share of its capacity that the fullest buffer needed.
   double fullness(const Usage& usage) const;
 
   // Empties everything. Only as much of the table is used as the expected sums need; clearing it takes time.
@@ -37,7 +37,7 @@ class Workspace {
 
   // Makes the last queue the input of the first section, and empties the others.
   void send_back(const Usage& usage);
-  // Move a queue's rays between the device and the host's memory.
+  // These two move a queue's rays between the device and the host's memory.
   void download_queue(std::size_t queue, const Usage& usage, void* host) const;
   void upload_queue(std::size_t queue, const void* host, std::size_t front, std::size_t back) const;
 
@@ -57,7 +57,7 @@ class Workspace {
   std::size_t flipped_ = 0;
   DeviceArray<kernel::Cell> queues_[2];
   DeviceArray<kernel::RaySum> ray_sums_;
-  DeviceArray<kernel::U64> counters_;  // the status, the queues' counts, the event lists' counts
+  DeviceArray<kernel::U64> counters_;  // This holds the status, then the queues' and event lists' counts.
   std::vector<kernel::EventBuffer> lists_;
   std::vector<DeviceArray<kernel::Cell>> list_rows_;
   DeviceArray<kernel::EventBuffer> lists_on_device_;

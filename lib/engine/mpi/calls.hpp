@@ -1,7 +1,7 @@
-// How psim calls MPI. Its default error handler ends the job, so no call's status needs checking.
+// psim calls MPI through these functions. MPI's default error handler ends the job, so no status is checked.
 #pragma once
 
-#define OMPI_SKIP_MPICXX  // the C++ bindings need a library of their own
+#define OMPI_SKIP_MPICXX  // The C++ bindings need a library of their own.
 #define MPICH_SKIP_MPICXX
 #include <mpi.h>
 
@@ -12,27 +12,27 @@
 
 namespace psim::mpi {
 
-enum Tag { kLetterTag, kHeartbeatTag };
+enum Tag { kMessageTag, kHeartbeatTag };
 
-inline std::mutex turn;
+inline std::mutex call_mutex;
 
 // The main thread and the heartbeat's take turns, as MPI_THREAD_SERIALIZED requires. So no call may block.
 template <class Call, class... Arguments>
-void in_turn(Call call, Arguments... arguments) {
-  const std::lock_guard lock(turn);
+void call_locked(Call call, Arguments... arguments) {
+  const std::lock_guard lock(call_mutex);
   call(arguments...);
 }
 
-// Also true of MPI_REQUEST_NULL.
+// MPI_REQUEST_NULL also counts as completed.
 inline bool has_completed(MPI_Request& request) {
   int done = 0;
-  in_turn(MPI_Test, &request, &done, MPI_STATUS_IGNORE);
+  call_locked(MPI_Test, &request, &done, MPI_STATUS_IGNORE);
   return done != 0;
 }
 
-// MPI's own waits spin.
+// This wait sleeps, whereas MPI's own waits spin.
 template <class Condition>
-void doze_until(const Condition& holds) {
+void poll_until(const Condition& holds) {
   using namespace std::chrono_literals;
   const auto start = std::chrono::steady_clock::now();
   while (!holds()) {
@@ -46,8 +46,8 @@ void doze_until(const Condition& holds) {
 template <class Call, class... Arguments>
 void complete(Call call, Arguments... arguments) {
   MPI_Request request = MPI_REQUEST_NULL;
-  in_turn(call, arguments..., MPI_COMM_WORLD, &request);
-  doze_until([&] { return has_completed(request); });
+  call_locked(call, arguments..., MPI_COMM_WORLD, &request);
+  poll_until([&] { return has_completed(request); });
 }
 
 }  // namespace psim::mpi

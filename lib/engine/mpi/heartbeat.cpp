@@ -38,7 +38,7 @@ Heartbeat::~Heartbeat() {
   end_.set_value();
   thread_.join();
   const auto await = [&](MPI_Request& request) {
-    doze_until([&] {
+    poll_until([&] {
       take_beats();
       return has_completed(request);
     });
@@ -48,13 +48,13 @@ Heartbeat::~Heartbeat() {
   MPI_Ibarrier(MPI_COMM_WORLD, &barrier);
   await(barrier);
   MPI_Cancel(&receiving_);
-  doze_until([&] { return has_completed(receiving_); });
+  poll_until([&] { return has_completed(receiving_); });
 }
 
 bool Heartbeat::take_beats() {
   bool has_heard = false;
   for (; has_completed(receiving_); has_heard = true)
-    in_turn(MPI_Irecv, nullptr, 0, MPI_BYTE, previous_, kHeartbeatTag, MPI_COMM_WORLD, &receiving_);
+    call_locked(MPI_Irecv, nullptr, 0, MPI_BYTE, previous_, kHeartbeatTag, MPI_COMM_WORLD, &receiving_);
   return has_heard;
 }
 
@@ -63,7 +63,7 @@ void Heartbeat::beat_until(std::future<void> end) {
   const std::string previous = fmt::format("rank {} on {}", previous_, previous_host_.data());
   for (int missed = 0; end.wait_for(interval_) == std::future_status::timeout;) {
     if (has_completed(sending_))
-      in_turn(MPI_Issend, nullptr, 0, MPI_BYTE, next_, kHeartbeatTag, MPI_COMM_WORLD, &sending_);
+      call_locked(MPI_Issend, nullptr, 0, MPI_BYTE, next_, kHeartbeatTag, MPI_COMM_WORLD, &sending_);
     const bool has_heard = take_beats();
     if (has_heard && missed >= kBeatsUntilWarning) warn({}, previous + " answers again.");
     missed = has_heard ? 0 : missed + 1;
@@ -78,7 +78,7 @@ void Heartbeat::beat_until(std::future<void> end) {
                "command with "
                "--resume to go on from the last checkpoint. PSIM_RANK_TIMEOUT sets the seconds to wait.\n",
                previous, seconds);
-    in_turn(MPI_Abort, MPI_COMM_WORLD, 1);
+    call_locked(MPI_Abort, MPI_COMM_WORLD, 1);
     std::_Exit(1);
   }
 }

@@ -12,11 +12,11 @@
 
 namespace psim::mpi {
 
-// The seconds of silence that end the job: $PSIM_RANK_TIMEOUT, or five minutes. An InputError if it is no
-// time.
+// Returns the seconds of silence that end the job: $PSIM_RANK_TIMEOUT, or five minutes. Throws an InputError
+// if that variable is not a valid time.
 double silence_timeout();
 
-// All ranks make it together, and destroy it together.
+// All ranks must make their Heartbeat together, and destroy it together.
 class Heartbeat {
  public:
   Heartbeat(int rank, int size, double timeout);
@@ -26,7 +26,7 @@ class Heartbeat {
 
  private:
   void beat_until(std::future<void> end);
-  // Whether any beats had come.
+  // Returns whether any beats had come.
   bool take_beats();
 
   int previous_, next_;

@@ -14,9 +14,9 @@
 namespace psim {
 namespace {
 
+using mpi::call_locked;
 using mpi::complete;
-using mpi::doze_until;
-using mpi::in_turn;
+using mpi::poll_until;
 
 // Returns the level of MPI's support for threads. MPI waits without a word for a task that never starts it.
 int start_mpi() {
@@ -49,8 +49,8 @@ class MpiNetwork : public Network {
   ~MpiNetwork() override {
     complete(MPI_Ibarrier);
     heartbeat_.reset();
-    if (const auto letter = MpiNetwork::poll()) {
-      fmt::print(stderr, "psim: error: a message from rank {} was left unreceived.\n", letter->sender);
+    if (const auto message = MpiNetwork::poll()) {
+      fmt::print(stderr, "psim: error: a message from rank {} was left unreceived.\n", message->sender);
       MpiNetwork::abort(1);
     }
     MPI_Finalize();
@@ -61,26 +61,26 @@ class MpiNetwork : public Network {
 
   void send(int receiver, const std::string& bytes, bool await_receipt) override {
     complete(await_receipt ? MPI_Issend : MPI_Isend, bytes.data(), count_of(bytes), MPI_BYTE, receiver,
-             mpi::kLetterTag);
+             mpi::kMessageTag);
   }
 
-  std::optional<Letter> poll() override {
+  std::optional<Message> poll() override {
     int found = 0, length = 0;
     MPI_Status status;
-    // The first probe may only take a letter off the wire.
+    // The first probe may only take a message off the wire.
     for (int probe = 0; probe < 2 && found == 0; ++probe)
-      in_turn(MPI_Iprobe, MPI_ANY_SOURCE, mpi::kLetterTag, MPI_COMM_WORLD, &found, &status);
+      call_locked(MPI_Iprobe, MPI_ANY_SOURCE, mpi::kMessageTag, MPI_COMM_WORLD, &found, &status);
     if (found == 0) return std::nullopt;
-    in_turn(MPI_Get_count, &status, MPI_BYTE, &length);
-    Letter letter{status.MPI_SOURCE, std::string(length, '\0')};
-    complete(MPI_Irecv, letter.bytes.data(), length, MPI_BYTE, letter.sender, mpi::kLetterTag);
-    return letter;
+    call_locked(MPI_Get_count, &status, MPI_BYTE, &length);
+    Message message{status.MPI_SOURCE, std::string(length, '\0')};
+    complete(MPI_Irecv, message.bytes.data(), length, MPI_BYTE, message.sender, mpi::kMessageTag);
+    return message;
   }
 
-  Letter receive() override {
-    std::optional<Letter> letter;
-    doze_until([&] { return (letter = poll()).has_value(); });
-    return std::move(*letter);
+  Message receive() override {
+    std::optional<Message> message;
+    poll_until([&] { return (message = poll()).has_value(); });
+    return std::move(*message);
   }
 
   std::vector<std::string> gather(const std::string& bytes) override {
@@ -107,7 +107,7 @@ class MpiNetwork : public Network {
   void minimum(std::span<std::int64_t> values) override { reduce(values, MPI_INT64_T, MPI_MIN); }
 
   [[noreturn]] void abort(int status) override {
-    in_turn(MPI_Abort, MPI_COMM_WORLD, status);
+    call_locked(MPI_Abort, MPI_COMM_WORLD, status);
     std::_Exit(status);
   }
 

@@ -1,5 +1,5 @@
-// All that psim asks of MPI. Only the thread that connected may call it. No wait keeps a core busy for long,
-// because that core is tracing. A rank that goes silent is reported, and in the end stops the job.
+// A Network is all that psim asks of MPI. Only the thread that connected may call it. No wait keeps a core
+// busy for long, since that core is tracing. A silent rank is reported, and in the end stops the job.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ namespace psim {
 
 class Network {
  public:
-  // Null in a build without MPI.
+  // Returns null in a build without MPI.
   static std::unique_ptr<Network> connect();
   // Waits for all ranks to leave.
   virtual ~Network() = default;
@@ -21,15 +21,15 @@ class Network {
   virtual int rank() const = 0;
   virtual int size() const = 0;
 
-  struct Letter {
+  struct Message {
     int sender;
     std::string bytes;
   };
-  // With `await_receipt`, returns only once it is being received, so that letters cannot pile up.
+  // With `await_receipt`, this returns only once the message is being received, so messages cannot pile up.
   virtual void send(int receiver, const std::string& bytes, bool await_receipt) = 0;
-  // The next letter, if one has come. Those of one sender keep their order.
-  virtual std::optional<Letter> poll() = 0;
-  virtual Letter receive() = 0;
+  // Returns the next message, if one has come. The messages of one sender keep their order.
+  virtual std::optional<Message> poll() = 0;
+  virtual Message receive() = 0;
 
   // All ranks call these. Rank 0 gets what is gathered or combined, and gives what is broadcast.
   virtual std::vector<std::string> gather(const std::string& bytes) = 0;

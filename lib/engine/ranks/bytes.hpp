@@ -1,4 +1,4 @@
-// Plain values as the bytes of a message. All ranks run one build of psim, so they lay them out alike.
+// Plain values travel as the bytes of a message. All ranks run one build of psim, so they lay them out alike.
 #pragma once
 
 #include <cstring>
@@ -28,7 +28,7 @@ std::vector<Value> values_in(std::string_view bytes) {
   return values;
 }
 
-// The first.
+// Returns the first value in the bytes.
 template <class Value>
 Value value_in(std::string_view bytes) {
   return values_in<Value>(bytes.substr(0, sizeof(Value))).at(0);

@@ -10,8 +10,8 @@
 
 namespace psim {
 
-// Holds the events of a rank's workers until its main thread sends them to the root. Hardware that are
-// quicker than that are made to wait.
+// Holds the events of a rank's workers until its main thread sends them to the root. Workers that are quicker
+// than that are made to wait.
 class EventRelay : public EventSink {
  public:
   struct Rows {

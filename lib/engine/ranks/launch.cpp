@@ -63,8 +63,8 @@ Launch innermost_launch() {
 
 Launch Launch::of_this_process() {
   Launch launch = innermost_launch();
-  launch.offers_mpi = has_variable("OMPI_COMM_WORLD_SIZE") ||
-                      std::any_of(kRankVariables.begin(), kRankVariables.end(), has_variable);
+  launch.offers_mpi =
+      has_variable("OMPI_COMM_WORLD_SIZE") || std::ranges::any_of(kRankVariables, has_variable);
   return launch;
 }
 

@@ -23,7 +23,7 @@ constexpr const char* kSeparateRuns = "For separate runs, give each task its own
 
 constexpr char kInputErrorMark = 'I', kRunErrorMark = 'R';
 
-// Nothing if it succeeds. Otherwise a mark, the host, a line break and the message.
+// Returns an empty text if the step succeeds, and otherwise a mark, the host, a line break and the message.
 std::string failure_of(const std::function<void()>& step) {
   const auto report = [](char mark, std::string_view message) {
     return fmt::format("{}{}\n{}", mark, host_name(), message);
@@ -40,10 +40,9 @@ std::string failure_of(const std::function<void()>& step) {
   }
 }
 
-// The mark and the message of the lowest rank that failed.
+// Returns the mark and the message of the lowest rank that failed.
 std::string first_failure(const std::vector<std::string>& failures) {
-  const auto first =
-      std::find_if(failures.begin(), failures.end(), [](const std::string& text) { return !text.empty(); });
+  const auto first = std::ranges::find_if(failures, [](const std::string& text) { return !text.empty(); });
   if (first == failures.end()) return "";
   const std::size_t host_end = first->find('\n');
   const std::string place =
@@ -63,7 +62,7 @@ std::string host_name() {
 
 void Ranks::join_launched_ranks(const Wishes& wishes) {
   const Launch launch = Launch::of_this_process();
-  if (!launch.may_have_company() || !wishes.mpi.value_or(!mpi_is_switched_off())) return;
+  if (!launch.may_have_other_ranks() || !wishes.mpi.value_or(!mpi_is_switched_off())) return;
   const bool may_be_alone = !wishes.part.empty() && !wishes.mpi;
   // A task can start MPI only once, and its script may go through many shards.
   if (may_be_alone && launch.is_behind_script) return;

@@ -4,7 +4,6 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "lib/engine/mpi/network.hpp"
@@ -16,15 +15,15 @@ namespace psim {
 // Marks an error that every rank has thrown, so that they can end in good order.
 struct KnownToAllRanks {};
 
-// The processes that share a run. Rank 0, the root, deals out the rays, writes the file and does the talking.
-// Every rank must make the same calls in the same order; for a lone process they cost nothing.
+// Ranks are the processes of a run. Rank 0, the root, hands out the rays, writes the file and prints. Every
+// rank must make the same calls in the same order. For a lone process the calls cost nothing.
 class Ranks {
  public:
-  Ranks() = default;  // a lone process
+  Ranks() = default;  // The default is a lone process.
 
   struct Wishes {
-    std::optional<bool> mpi;  // --mpi or --no-mpi
-    std::string part;         // the shard or point that the command names, if any
+    std::optional<bool> mpi;  // --mpi or --no-mpi sets this.
+    std::string part;         // This is the shard or point that the command names, if any.
   };
   // Starts MPI, but only if mpirun or srun has started several tasks. Tasks that each have a part of their
   // own stay alone. Throws an InputError if they would all trace the same rays, and cannot reach each other.
@@ -33,18 +32,18 @@ class Ranks {
   int index() const { return network_ ? network_->rank() : 0; }
   int size() const { return network_ ? network_->size() : 1; }
   bool is_root() const { return index() == 0; }
-  // Only where there are several ranks.
+  // There is a network only if there are several ranks.
   Network& network() const { return *network_; }
 
   // Runs a step that does not communicate. If it throws on any rank, all throw that InputError or RunError.
   void together(const std::function<void()>& step) const;
 
-  // Whether a step succeeds that may communicate. An error that all ranks have goes to `handle`, within the
-  // catch; any other is left to end the job.
+  // Runs a step that may communicate, and returns whether it succeeds. An error that all ranks have goes to
+  // `handle`, within the catch. Any other is left to end the job.
   bool attempt(const std::function<void()>& step,
                const std::function<void(const std::runtime_error&)>& handle) const;
 
-  // Runs it on the root alone, and gives all ranks its answer, a plain struct, or its error.
+  // Runs `decide` on the root alone, and gives all ranks its answer, which is a plain struct, or its error.
   template <class Decide>
   auto ask_root(const Decide& decide) const {
     std::string answer;
@@ -61,9 +60,8 @@ class Ranks {
   std::string confer(const std::string& own,
                      const std::function<std::string(const std::vector<std::string>&)>& answer) const;
 
-  // Throws an InputError that names the first fact on which some rank differs from the root.
   struct Fact {
-    std::string what;  // as in "another instrument"
+    std::string what;  // This is a phrase such as "another instrument".
     std::string text;
   };
   void require_agreement(const std::vector<Fact>& facts) const;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <limits>
-#include <thread>
 
 #include "lib/engine/worker_pool.hpp"
 
@@ -12,17 +11,17 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Short, because mpirun allows only a second between SIGTERM and SIGKILL.
-constexpr std::chrono::duration<double> kLease = 100ms;
+// The time is short, because mpirun allows only a second between SIGTERM and SIGKILL.
+constexpr std::chrono::duration<double> kPortionTime = 100ms;
 constexpr auto kPollInterval = 1ms;
 constexpr auto kLoneInterval = 20ms;
 
-// What a rank tells the root. Only kWantsRays is answered, with a RayRange that is empty at the end. kDone
-// is a rank's last note of a round, so when the root has them all, nothing is on its way.
-struct Note {
+// Each message to the root starts with this header. Only kWantsRays is answered, with a RayRange that is
+// empty at the end. A rank sends kDone last in a round, so once the root has all, nothing is on its way.
+struct MessageHeader {
   enum Kind : std::uint64_t { kWantsRays, kEvents, kDone };
   Kind kind;
-  std::uint64_t number = 0;  // of rays, or of the event list whose rows follow
+  std::uint64_t number = 0;  // This is a number of rays, or the event list whose rows follow.
   std::uint64_t wants_stop = 0, has_failed = 0;
 };
 
@@ -39,11 +38,11 @@ class RootOfRound {
       if (pool_is_done && busy_ == 0) break;
       if (round_.stop || (should_pause && should_pause(queue_.dealt()))) queue_.stop();
       if (pool_is_done) read(round_.ranks.network().receive());
-      // Bounded, so that a flood of events cannot keep a signal waiting.
-      for (int letters = 0; busy_ > 0 && letters < 4 * round_.ranks.size(); ++letters) {
-        const auto letter = round_.ranks.network().poll();
-        if (!letter) break;
-        read(*letter);
+      // The loop is bounded, so that a flood of events cannot keep a signal waiting.
+      for (int messages = 0; busy_ > 0 && messages < 4 * round_.ranks.size(); ++messages) {
+        const auto message = round_.ranks.network().poll();
+        if (!message) break;
+        read(*message);
       }
     }
     round_.ranks.together([&] {
@@ -54,24 +53,24 @@ class RootOfRound {
   }
 
  private:
-  void read(const Network::Letter& letter) {
-    const auto note = value_in<Note>(letter.bytes);
-    if (note.wants_stop != 0) round_.stop = true;
-    if (note.wants_stop != 0 || note.has_failed != 0) queue_.stop();
-    if (note.kind == Note::kDone) --busy_;
-    if (note.kind == Note::kEvents) keep_events(static_cast<int>(note.number), letter.bytes);
-    if (note.kind != Note::kWantsRays) return;
-    // Leases shrink towards the end, so that all ranks finish together.
+  void read(const Network::Message& message) {
+    const auto header = value_in<MessageHeader>(message.bytes);
+    if (header.wants_stop != 0) round_.stop = true;
+    if (header.wants_stop != 0 || header.has_failed != 0) queue_.stop();
+    if (header.kind == MessageHeader::kDone) --busy_;
+    if (header.kind == MessageHeader::kEvents) keep_events(static_cast<int>(header.number), message.bytes);
+    if (header.kind != MessageHeader::kWantsRays) return;
+    // Portions shrink towards the end, so that all ranks finish together.
     const std::uint64_t fair = queue_.left() / (std::uint64_t{2} * round_.ranks.size());
-    const RayRange lease = queue_.take(std::clamp(fair, note.number / 16 + 1, note.number));
-    round_.ranks.network().send(letter.sender, bytes_of(lease), false);
+    const RayRange portion = queue_.take(std::clamp(fair, header.number / 16 + 1, header.number));
+    round_.ranks.network().send(message.sender, bytes_of(portion), false);
   }
 
-  // After a failure the other ranks must still be heard out.
+  // After a failure, the other ranks' messages must still be received.
   void keep_events(int list, std::string_view bytes) {
     if (error_ || round_.events == nullptr) return;
     try {
-      round_.events->append(list, values_in<kernel::Cell>(bytes.substr(sizeof(Note))));
+      round_.events->append(list, values_in<kernel::Cell>(bytes.substr(sizeof(MessageHeader))));
     } catch (...) {
       error_ = std::current_exception();
       queue_.stop();
@@ -80,7 +79,7 @@ class RootOfRound {
 
   const Round& round_;
   WorkQueue queue_;
-  int busy_;  // other ranks
+  int busy_;  // This many other ranks are still tracing.
   std::exception_ptr error_;
 };
 
@@ -89,18 +88,18 @@ void serve_round(const Round& round) {
   const auto start = std::chrono::steady_clock::now();
   WorkQueue queue;
   WorkerPool pool(round.workers, queue);
-  const auto note = [&](Note::Kind kind, std::uint64_t number) {
-    return bytes_of(Note{kind, number, round.stop ? 1U : 0U, pool.has_failed() ? 1U : 0U});
+  const auto header = [&](MessageHeader::Kind kind, std::uint64_t number) {
+    return bytes_of(MessageHeader{kind, number, round.stop ? 1U : 0U, pool.has_failed() ? 1U : 0U});
   };
-  const auto lease = [&] {
-    const double share = std::min(1.0, kLease / (std::chrono::steady_clock::now() - start));
+  const auto portion = [&] {
+    const double share = std::min(1.0, kPortionTime / (std::chrono::steady_clock::now() - start));
     return std::max(pool.rays_wanted(),
                     static_cast<std::uint64_t>(share * static_cast<double>(queue.dealt())));
   };
   bool may_ask = !round.workers.empty();
   for (bool pool_is_done = false; !pool_is_done;) {
-    if (const std::uint64_t wanted = lease(); may_ask && queue.left() <= wanted / 2) {
-      network.send(0, note(Note::kWantsRays, wanted), false);
+    if (const std::uint64_t wanted = portion(); may_ask && queue.left() <= wanted / 2) {
+      network.send(0, header(MessageHeader::kWantsRays, wanted), false);
       const auto rays = value_in<RayRange>(network.receive().bytes);
       queue.add(rays);
       may_ask = rays.count > 0;
@@ -108,13 +107,14 @@ void serve_round(const Round& round) {
     }
     pool_is_done = pool.wait_for(may_ask && queue.left() == 0 ? 0ms : kPollInterval);
     while (const auto rows = round.relay.take())
-      network.send(0, note(Note::kEvents, rows->list) + bytes_of<kernel::Cell>(std::span(rows->cells)), true);
+      network.send(
+          0, header(MessageHeader::kEvents, rows->list) + bytes_of<kernel::Cell>(std::span(rows->cells)),
+          true);
   }
-  network.send(0, note(Note::kDone, 0), false);
+  network.send(0, header(MessageHeader::kDone, 0), false);
   round.ranks.together([&] { pool.finish(); });
 }
 
-// Calls `visit` for every sum.
 template <class Visit>
 void for_each_sum(Tallies& tallies, const Visit& visit) {
   for (kernel::Bin& bin : tallies.slots) {

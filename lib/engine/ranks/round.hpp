@@ -1,5 +1,5 @@
-// One stretch of tracing by all ranks. The root deals out the rays: to its own workers, and in leases of a
-// tenth of a second to the other ranks, which ask for the next before they run out.
+// A round is one stretch of tracing by all ranks. The root hands out the rays: to its own workers, and in
+// portions of a tenth of a second to the other ranks, which ask for the next before they run out.
 #pragma once
 
 #include <functional>
@@ -11,14 +11,14 @@
 
 namespace psim {
 
-// Called often on the root, with the rays dealt so far. True ends the round early.
+// The root calls this often, with the number of rays handed out so far. True ends the round early.
 using ShouldPause = std::function<bool(std::uint64_t dealt)>;
 
 struct Round {
   const Ranks& ranks;
-  const WorkerList& workers;  // only the root must have any
-  EventSink* events;          // the root's; may be null
-  EventRelay& relay;          // where the workers of the other ranks put theirs
+  const WorkerList& workers;  // Only the root must have any workers.
+  EventSink* events;          // The root puts events here, unless this is null.
+  EventRelay& relay;          // The workers of the other ranks put their events here.
   StopFlag& stop;             // Any rank's flag ends the round, and raises the root's.
 };
 
@@ -26,7 +26,7 @@ struct Round {
 // was requested on any rank. An error on any rank ends the round, and is thrown on all.
 std::uint64_t trace_round(const Round& round, RayRange rays, const ShouldPause& should_pause);
 
-// Leaves the sum over all ranks in the root's.
+// Leaves the sum over all ranks in the root's tallies.
 void add_up_tallies(const Ranks& ranks, Tallies& tallies);
 
 }  // namespace psim

@@ -37,21 +37,21 @@ const Command& find_command(const std::vector<Command>& commands, const std::str
 }
 
 // Searches the unparsed words, since the ranks must join before parsing to report a fault only once.
-Ranks::Wishes wishes_in(const std::vector<std::string>& words) {
-  Ranks::Wishes wishes;
+Ranks::LaunchOptions launch_options_in(const std::vector<std::string>& words) {
+  Ranks::LaunchOptions launch_options;
   for (auto word = words.begin(); word != words.end(); ++word) {
     const std::string name = word->substr(0, word->find('='));
-    if (name == "--mpi" || name == "--no-mpi") wishes.mpi = name == "--mpi";
+    if (name == "--mpi" || name == "--no-mpi") launch_options.mpi = name == "--mpi";
     if (name != "--shard" && name != "--point") continue;
-    wishes.part = *word == name && word + 1 != words.end() ? name + '=' + word[1] : *word;
+    launch_options.part = *word == name && word + 1 != words.end() ? name + '=' + word[1] : *word;
   }
-  return wishes;
+  return launch_options;
 }
 
 void run_on_ranks(const Command& command, const std::vector<std::string>& words, Ranks& ranks) {
   const auto start = std::chrono::steady_clock::now();
   watch_for_stop_signals();
-  ranks.join_launched_ranks(wishes_in(words));
+  ranks.join_launched_ranks(launch_options_in(words));
   const MessageScope only_root_speaks(!ranks.is_root());
   CommandLine line;
   ranks.together([&] { line = parse_command_line(command, words); });
@@ -98,7 +98,7 @@ void dispatch(const std::vector<std::string>& words, Ranks& ranks) {
 
 int report_failure(const std::exception& error, const Ranks& ranks) {
   const int status = dynamic_cast<const InputError*>(&error) != nullptr ? kBadInput : kFailed;
-  const bool is_shared = dynamic_cast<const KnownToAllRanks*>(&error) != nullptr;
+  const bool is_shared = dynamic_cast<const CollectiveError*>(&error) != nullptr;
   const char* message = dynamic_cast<const std::bad_alloc*>(&error) != nullptr
                             ? "out of memory. Allow psim more, or use fewer bins, smaller tables, fewer "
                               "--threads or a smaller --innerloop."

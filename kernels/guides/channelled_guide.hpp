@@ -60,7 +60,7 @@ struct ChannelledGuide {
   T pitch_waviness, side_roll_waviness,
       lid_roll_waviness;  // These are standard deviations of the mirrors' tilt, in radians.
   T frequency, phase;     // Both count in turns.
-  GuideManner manner;
+  GuideVariant manner;
   bool has_own_gravity;
   Vec3<T> own_gravity;
 

@@ -33,12 +33,12 @@ struct ATableForAll {
 
 // McStas's guides differ in what scripts and groups can see. Guide counts every ray that reaches its plane
 // as scattered, and leaves it at its last reflection. Guide_gravity takes it on to the exit.
-enum GuideManner : int { kStopsAtLastWall, kGoesToExit, kNoGuide };
+enum GuideVariant : int { kStopsAtLastWall, kGoesToExit, kNoGuide };
 
 // Instruments let Guide_gravity overlap the window or guide before it, so there a ray that cannot be taken
 // back to the entrance goes on from where it is.
 template <class R, class T, class Context>
-PSIM_FN void fly_into_duct(Ray<R>& ray, const Duct<T>& duct, GuideManner manner, const Context& context) {
+PSIM_FN void fly_into_duct(Ray<R>& ray, const Duct<T>& duct, GuideVariant manner, const Context& context) {
   const R z = ray.position.z;
   if (manner != kGoesToExit || !any(z > R(0))) return fly_to_entrance(ray, context);
   const R depth = only_if(
@@ -56,7 +56,7 @@ struct Guide {
   enum Note : int { kOnSides, kOnLids };  // These count the reflections that have yet to be weighed.
 
   Duct<T> duct;
-  GuideManner manner;
+  GuideVariant manner;
   bool tapers;
   T per_width, per_height;    // These are the inverse sizes of the entrance, in 1/m.
   T side_cosine, lid_cosine;  // These are the cosines of the walls' angles to the axis.

@@ -44,7 +44,7 @@ struct FlatMonitor {
 
 // This is a FlatMonitor whose counts do not set SCATTERED.
 template <class T, class... Tags>
-struct UnmarkingMonitor {
+struct NonScatteringMonitor {
   static constexpr const char* kHeader = __FILE__;
   static constexpr unsigned kTraits = Counter<T, Tags...>::kTraits;
 

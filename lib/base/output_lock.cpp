@@ -65,7 +65,7 @@ bool OutputLock::try_to_lock(const std::string& lock_path) {
          opened.st_ino == named.st_ino;
 }
 
-void OutputLock::remove_leftovers(const std::vector<std::string>& names) const {
+void OutputLock::remove_stale_temporaries(const std::vector<std::string>& names) const {
   if (!is_held_) return;  // The files may belong to a running job.
   for (const std::string& name : names) {
     if (is_named_after(path_, name, ".tmp")) unlink(path_beside(path_, name).c_str());
@@ -74,7 +74,7 @@ void OutputLock::remove_leftovers(const std::vector<std::string>& names) const {
 
 std::unique_ptr<OutputLock> lock_output(const std::string& path, bool may_replace) {
   auto lock = std::make_unique<OutputLock>(path, may_replace);
-  lock->remove_leftovers(temporary_names_in(folder_of(link_target(path))));
+  lock->remove_stale_temporaries(temporary_names_in(folder_of(link_target(path))));
   return lock;
 }
 

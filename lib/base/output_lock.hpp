@@ -22,7 +22,7 @@ class OutputLock {
 
   // Deletes this output's temporary files that killed commands have left. `names` is from
   // temporary_names_in().
-  void remove_leftovers(const std::vector<std::string>& names) const;
+  void remove_stale_temporaries(const std::vector<std::string>& names) const;
 
  private:
   bool try_to_lock(const std::string& lock_path);

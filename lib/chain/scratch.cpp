@@ -19,7 +19,7 @@ struct ChainUse {
   void pass(const script::VariableUse& use, bool is_certain) {
     if (use.reads_earlier && !is_set) {
       may_be_stale = true;
-      carries_over = carries_over || use.feeds_itself || (use.reads_first && !may_be_set);
+      carries_over = carries_over || use.depends_on_itself || (use.reads_first && !may_be_set);
     }
     may_be_set = may_be_set || use.may_write;
     is_set = is_set || (is_certain && use.always_writes);
@@ -81,7 +81,7 @@ PrivateScratch make_scratch_private(const Stages& stages, script::Program& progr
       stages.compile_scripts(i);
       ++i;
     } catch (const script::SharedWriteError& write) {
-      if (!program.hide_behind_uservar(write.name)) throw;
+      if (!program.shadow_with_uservar(write.name)) throw;
       writes.push_back(write);
     }
   }

@@ -82,7 +82,7 @@ std::optional<double> Header::number(std::string_view key) const {
   return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
-std::string Header::doubt_about(std::string_view key) const {
+std::string Header::warning_for(std::string_view key) const {
   const Setting setting = find(key);
   if (setting.prose == nullptr) return "";
   return fmt::format("line {0} could be prose, but sets {1} to {2}. Reword it, or write '{1} = {2}'.",

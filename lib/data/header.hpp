@@ -21,7 +21,7 @@ class Header {
   std::optional<double> number(std::string_view key) const;
 
   // Returns a warning if those numbers stand in mid-line with no = or : after the key, and otherwise "".
-  std::string doubt_about(std::string_view key) const;
+  std::string warning_for(std::string_view key) const;
 
   // Returns whether a line holds this text, in either case.
   bool mentions(std::string_view text) const;

@@ -28,7 +28,7 @@ void SharedTallies::take(std::size_t first_slot, std::span<kernel::Bin> slots) {
   sums_.take(first_slot, slots);
 }
 
-Tallies SharedTallies::withdraw() {
+Tallies SharedTallies::release() {
   sources_ = 0;
   return std::exchange(sums_, Tallies(chain_.plan, chain_.links.size()));
 }

@@ -26,9 +26,9 @@ class SharedTallies {
   // Takes over what a worker has gathered. Throws a RunError once it is plain that a loop has no way out.
   void take(Tallies& part);
   void take(std::size_t first_slot, std::span<kernel::Bin> slots);
-  // These two may be called only while no worker runs. `withdraw` also resets the sums.
+  // These two may be called only while no worker runs. `release` also resets the sums.
   const Tallies& sums() const { return sums_; }
-  Tallies withdraw();
+  Tallies release();
 
  private:
   const Chain& chain_;

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/base/side_file.hpp"
+#include "lib/base/sidecar_file.hpp"
 #include "lib/results/tally/event_sink.hpp"
 
 namespace psim {
@@ -75,7 +75,7 @@ class EventSpool : public EventSink {
 
   std::string output_path_;
   std::mutex mutex_;
-  std::optional<SideFile> file_;
+  std::optional<SidecarFile> file_;
   std::vector<Piece> pieces_;
   RowOrigin origin_;
 };

@@ -37,7 +37,7 @@ std::size_t stored_size(RunResult& result) {
   return bytes;
 }
 
-void save(RunResult& result, SideFile& file, std::uint64_t offset, std::size_t size) {
+void save(RunResult& result, SidecarFile& file, std::uint64_t offset, std::size_t size) {
   std::vector<std::byte> bytes(size);
   std::byte* next = bytes.data();
   for_each_piece(result, [&](const void* piece, std::size_t length) {
@@ -46,7 +46,7 @@ void save(RunResult& result, SideFile& file, std::uint64_t offset, std::size_t s
   file.write(offset, bytes);
 }
 
-void load(RunResult& result, const SideFile& file, std::uint64_t offset, std::size_t size) {
+void load(RunResult& result, const SidecarFile& file, std::uint64_t offset, std::size_t size) {
   std::vector<std::byte> bytes(size);
   file.read(offset, bytes);
   const std::byte* next = bytes.data();
@@ -137,7 +137,7 @@ std::optional<std::uint64_t> PointStore::place_for_held() {
   if (saving_.valid()) saving_.get();
   if (!held_point_ || std::exchange(held_is_saved_, true)) return std::nullopt;
   if (!file_) {
-    file_.emplace(output_path_).make_nameless();
+    file_.emplace(output_path_).unlink_name();
     point_bytes_ = stored_size(held_);
   }
   std::optional<std::uint64_t>& offset = offsets_[*held_point_];

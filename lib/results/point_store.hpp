@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/base/side_file.hpp"
+#include "lib/base/sidecar_file.hpp"
 #include "lib/results/overview.hpp"
 
 namespace psim {
@@ -38,7 +38,7 @@ class PointStore {
   RunResult held_;
   std::optional<std::size_t> held_point_;
   bool held_is_saved_ = false;
-  std::optional<SideFile> file_;
+  std::optional<SidecarFile> file_;
   std::vector<std::optional<std::uint64_t>> offsets_;  // Each saved point has an offset in the file.
   std::uint64_t file_length_ = 0, point_bytes_ = 0;
   std::future<void> saving_;  // This saves the last point while the next is traced.

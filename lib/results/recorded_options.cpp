@@ -13,15 +13,15 @@ script::Value as_flag(bool on) { return std::int64_t{on ? 1 : 0}; }
 
 // The seed, ncount and shard are not listed, since they only say which rays are traced: see RayStream.
 constexpr RecordedOption kRecordedOptions[] = {
-    {"precision", [](const RunOptions& o) -> script::Value { return name_of(o.precision); },
+    {"precision", "precision", [](const RunOptions& o) -> script::Value { return name_of(o.precision); },
      "{0} precision in place of {1}"},
-    {"gravity", [](const RunOptions& o) { return as_flag(o.gravity.value_or(false)); },
+    {"gravity", "gravity", [](const RunOptions& o) { return as_flag(o.gravity.value_or(false)); },
      "gravity {0} in place of {1}"},
-    {"split_auto", [](const RunOptions& o) { return as_flag(o.split_auto); }, "another choice of --split",
-     true},
-    {"roulette", [](const RunOptions& o) -> script::Value { return o.roulette; },
+    {"split", "split_auto", [](const RunOptions& o) { return as_flag(o.split_auto); },
+     "another choice of --split", true},
+    {"roulette", "roulette", [](const RunOptions& o) -> script::Value { return o.roulette; },
      "another choice of --roulette", true},
-    {"common_random", [](const RunOptions& o) { return as_flag(o.common_random); },
+    {"common-random", "common_random", [](const RunOptions& o) { return as_flag(o.common_random); },
      "another choice of --common-random"},
 };
 

@@ -13,6 +13,7 @@
 namespace psim {
 
 struct RecordedOption {
+  const char* name;   // This is its name on the command line.
   const char* field;  // This is the option's name in /entry/provenance/run.
   script::Value (*value_in)(const RunOptions&);
   // This message says what a differing result has. `{0}` stands for its value, and `{1}` for the right one.

@@ -98,7 +98,7 @@ std::string assign_to_ranks(const std::vector<std::string>& requests) {
   wanted.reserve(requests.size());
   for (const std::string& request : requests)
     wanted.push_back(nlohmann::json::parse(request).get<CardNames>());
-  const std::vector<CardNames> assigned = deal_cards(wanted);
+  const std::vector<CardNames> assigned = assign_cards(wanted);
   int idle = 0;
   for (std::size_t rank = 0; rank < wanted.size(); ++rank)
     idle += !wanted[rank].empty() && assigned[rank].empty() ? 1 : 0;
@@ -113,7 +113,7 @@ std::string assign_to_ranks(const std::vector<std::string>& requests) {
 
 }  // namespace
 
-std::vector<CardNames> deal_cards(const std::vector<CardNames>& wanted) {
+std::vector<CardNames> assign_cards(const std::vector<CardNames>& wanted) {
   std::map<std::string, std::vector<std::size_t>> claimants;
   for (std::size_t rank = 0; rank < wanted.size(); ++rank) {
     for (const std::string& card : wanted[rank]) claimants[card].push_back(rank);
@@ -135,8 +135,9 @@ std::optional<std::vector<int>> choose_cards(const RunOptions& options, const Ra
   ranks.together([&] { usable = usable_cards(options); });
   if (!usable.warning.empty() && ranks.size() > 1)
     usable.warning = fmt::format("rank {} on {}: {}", ranks.index(), host_name(), usable.warning);
-  ranks.confer(usable.warning, pass_on_warning);
-  const std::string assigned = ranks.confer(nlohmann::json(usable.names).dump(), assign_to_ranks);
+  ranks.gather_and_broadcast(usable.warning, pass_on_warning);
+  const std::string assigned =
+      ranks.gather_and_broadcast(nlohmann::json(usable.names).dump(), assign_to_ranks);
   if (usable.ordinals.empty()) return std::nullopt;
 
   const auto own = nlohmann::json::parse(assigned).at(ranks.index()).get<CardNames>();

@@ -14,9 +14,9 @@ namespace psim {
 // cards, or nullopt for the CPU. It throws an InputError if a GPU was asked for or allocated, and none works.
 std::optional<std::vector<int>> choose_cards(const RunOptions& options, const Ranks& ranks);
 
-// deal_cards divides the cards among the ranks that could use them. Each card goes to the rank that has
+// assign_cards divides the cards among the ranks that could use them. Each card goes to the rank that has
 // fewest so far, and the first goes to rank 0.
 using CardNames = std::vector<std::string>;
-std::vector<CardNames> deal_cards(const std::vector<CardNames>& wanted);
+std::vector<CardNames> assign_cards(const std::vector<CardNames>& wanted);
 
 }  // namespace psim

@@ -11,20 +11,20 @@
 namespace psim {
 namespace {
 
-Sharing sharing_of(const std::string& things, const Ranks& ranks) {
-  const std::string answer = ranks.confer(things, [](const std::vector<std::string>& all) {
+CoreShare core_share_of(const std::string& things, const Ranks& ranks) {
+  const std::string answer = ranks.gather_and_broadcast(things, [](const std::vector<std::string>& all) {
     std::map<std::string, int> sharers;
-    std::vector<Sharing> places(all.size());
+    std::vector<CoreShare> places(all.size());
     for (std::size_t i = 0; i < all.size(); ++i) places[i].place = sharers[all[i]]++;
     for (std::size_t i = 0; i < all.size(); ++i) places[i].sharers = sharers[all[i]];
-    return bytes_of<Sharing>(std::span(places));
+    return bytes_of<CoreShare>(std::span(places));
   });
-  return values_in<Sharing>(answer).at(ranks.index());
+  return values_in<CoreShare>(answer).at(ranks.index());
 }
 
 }  // namespace
 
-int Sharing::cores_of(int cores) const {
+int CoreShare::cores_of(int cores) const {
   return std::max(1, cores / sharers + (place < cores % sharers ? 1 : 0));
 }
 
@@ -36,7 +36,7 @@ Hardware::Hardware(const RunOptions& options, const Ranks& ranks)
   if (ordinals && !is_idle) cards_.emplace(*ordinals);
 
   const std::vector<int> cores = cpu::available_cores();
-  const Sharing of_cores = sharing_of(fmt::format("{} {} {}", host_name(), cores, is_idle), ranks);
+  const CoreShare of_cores = core_share_of(fmt::format("{} {} {}", host_name(), cores, is_idle), ranks);
   cores_ = of_cores.cores_of(static_cast<int>(cores.size()));
 }
 

@@ -35,7 +35,7 @@ class Hardware {
 };
 
 // This is a rank's place among the ranks that see the same cores as it does.
-struct Sharing {
+struct CoreShare {
   int place = 0, sharers = 1;
 
   // Returns the rank's share of so many cores, which is at least one.

@@ -49,7 +49,14 @@ void refuse_to_resume(const std::string& path, const std::string& difference) {
                                difference));
 }
 
-void require_same_seed(const ResultFile& file, std::uint64_t stored_seed, const RunOptions& options) {
+void require_same_options(const ResultFile& file, std::uint64_t stored_seed, const RunOptions& options) {
+  const RecordedValues& stored = file.overview().heading.options;
+  RunOptions asked = options;
+  asked.gravity =
+      stored.flag("gravity");  // The instrument has a say in this, so it is compared once that is built.
+  if (const std::string difference = difference_for_resuming(stored, RecordedValues(asked));
+      !difference.empty())
+    refuse_to_resume(file.path(), difference);
   if (stored_seed != options.seed)
     refuse_to_resume(file.path(), fmt::format("--seed {} in place of {}", options.seed, stored_seed));
 }
@@ -62,7 +69,7 @@ void load_checkpoint(OutputFile& output, const RunRequest& request) {
     throw InputError({file.path()}, "this file is of a search, which only `psim optimize` resumes.");
   const bool is_plain_run = overview.sweep.is_plain_run();
   if (!is_same_sweep(stored.sweep, overview.sweep)) refuse_to_resume(file.path(), "other sweep points");
-  require_same_seed(file, stored.heading.seed, request.run);
+  require_same_options(file, stored.heading.seed, request.run);
   if (request.run.losses && !stored.heading.has_traffic) refuse_to_resume(file.path(), "--losses");
 
   output.points().take_heading(stored.heading);

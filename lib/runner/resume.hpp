@@ -13,7 +13,7 @@ AllowedPlaces places_allowed_by(const RunRequest& request);
 // Loads the file at the output's path. Throws an InputError unless the request can continue its rays.
 void load_checkpoint(OutputFile& output, const RunRequest& request);
 
-void require_same_seed(const ResultFile& file, std::uint64_t stored_seed, const RunOptions& options);
+void require_same_options(const ResultFile& file, std::uint64_t stored_seed, const RunOptions& options);
 
 // Refuses to add the rays of this release to those of a model that it has corrected.
 void require_same_models(const std::string& path, const RunResult& stored, const RunResult& heading);

@@ -33,7 +33,8 @@ void require_agreement_on(const Simulation& simulation, const Ranks& ranks) {
        fmt::format("{} {}/{}", chain.ncount, options.shard.index, options.shard.count)},
       {"another mode, or choice of --losses", fmt::format("{} {}", name_of(options.mode), options.losses)}};
   for (const RecordedOption& option : recorded_options())
-    facts.push_back({fmt::format("another {}", option.field), plain_text(option.value_in(options))});
+    facts.push_back(
+        {fmt::format("another choice of --{}", option.name), plain_text(option.value_in(options))});
   facts.push_back({"other split factors or monitor limits", settled});
   ranks.require_agreement(facts);
 }
@@ -97,7 +98,7 @@ Ending Runner::trace(Simulation& simulation, const Schedule& schedule) {
     const auto launched = std::chrono::steady_clock::now();
     const std::uint64_t rays =
         trace_round({ranks_, workers, events, relay, stop_}, round.rays, schedule.should_pause);
-    Tallies sums = tallies.withdraw();
+    Tallies sums = tallies.release();
     add_up_tallies(ranks_, sums);
     const std::chrono::duration<double> took = std::chrono::steady_clock::now() - launched;
     // Replayed particles are read while the rays are traced, so their file may have been overwritten.
@@ -116,7 +117,7 @@ Ending Runner::trace(Simulation& simulation, const Schedule& schedule) {
     round = ranks_.ask_root([&] { return schedule.next_round(std::move(result)); });
   }
 
-  if (const auto total = ranks_.is_root() ? schedule.total() : std::nullopt) {
+  if (const RunResult* total = ranks_.is_root() ? schedule.total() : nullptr) {
     warn_of_faults(chain, faults, simulation.options().stream_point == 0);
     warn_of_overlaps(*job, faults, rays_traced, simulation.options().threads);
     warn_of_narrow_limits(chain, total->monitors);
@@ -144,7 +145,7 @@ RunResult Runner::run(Simulation& simulation, EventSink* events, std::optional<s
                        .next_round = keep,
                        .should_pause = report,
                        .events = [&] { return events; },
-                       .total = [&] { return result; }});
+                       .total = [&] { return &result; }});
   });
   return result;
 }

@@ -39,7 +39,7 @@ struct Schedule {
   // Without a sink, event lists keep only their totals.
   std::function<EventSink*()> events = [] { return nullptr; };
   // If this gives the sum of all rounds, the user is warned of the rays that were lost.
-  std::function<std::optional<RunResult>()> total = [] { return std::nullopt; };
+  std::function<const RunResult*()> total = [] { return nullptr; };
   // This is called, within the catch, for an error in compiling or tracing. Unless it throws, only this
   // simulation is given up.
   std::function<void(const std::runtime_error&)> on_failure = [](const std::runtime_error&) { throw; };

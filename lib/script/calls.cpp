@@ -41,7 +41,7 @@ Operand Compiler::call(const std::string& name) {
     const std::vector<Operand> values = arguments(name, callee->parameters.size(), callee->parameters.size());
     if (out().is_strict && callee->is_library && name.ends_with("abs") &&
         values[0].type->kind == Type::kReal) {
-      throw DoubtfulValueError(
+      throw SuspiciousValueError(
           out().here(),
           fmt::format("{0}() drops the fraction, so {0}(0.5) is 0; write fabs() to keep it", name));
     }

@@ -38,9 +38,9 @@ void Emitter::refuse_power(const Operand& left, const Operand& right) {
     return is_one || operand.is_bits || operand.type->is_unsigned || operand.type->kind != Type::kInteger;
   };
   if (!is_strict || is_unambiguous(left) || is_unambiguous(right)) return;
-  throw DoubtfulValueError(here(),
-                           "'^' is C's exclusive or. For a power, write pow(a, b); for the exclusive or, "
-                           "(unsigned)a ^ b");
+  throw SuspiciousValueError(here(),
+                             "'^' is C's exclusive or. For a power, write pow(a, b); for the exclusive or, "
+                             "(unsigned)a ^ b");
 }
 
 Operand Emitter::load_from_ray(const Operand& variable) {

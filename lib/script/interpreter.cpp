@@ -71,8 +71,9 @@ Location Interpreter::locate(Site site) const {
 }
 
 void throw_fault(const Contents& contents, const Location& where, kernel::ScriptFault fault, Cell detail) {
-  if (fault == kernel::kRefused) throw DoubtfulValueError(where, contents.refusals.at(detail.integer));
-  if (fault == kernel::kUnsetRead) throw DoubtfulValueError(where, describe_unset_read("a shared variable"));
+  if (fault == kernel::kRefused) throw SuspiciousValueError(where, contents.refusals.at(detail.integer));
+  if (fault == kernel::kUnsetRead)
+    throw SuspiciousValueError(where, describe_unset_read("a shared variable"));
   throw RunError(where, describe(fault, detail));
 }
 

@@ -54,7 +54,7 @@ Cell run_before_rays(Contents& contents, const Function& script);
 // Returns a read-only view of the shared memory alone.
 kernel::ScriptMemory shared_view(const Contents& contents);
 
-// Throws a DoubtfulValueError for a refusal or an unset variable, and otherwise a RunError.
+// Throws a SuspiciousValueError for a refusal or an unset variable, and otherwise a RunError.
 [[noreturn]] void throw_fault(const Contents& contents, const Location& where, kernel::ScriptFault fault,
                               Cell detail);
 

@@ -123,7 +123,7 @@ void Program::run_final_scripts() {
   for (const Function& script : contents_->final_scripts) run_before_rays(*contents_, script);
 }
 
-bool Program::hide_behind_uservar(const std::string& name) {
+bool Program::shadow_with_uservar(const std::string& name) {
   const auto shared = contents_->globals.names.find(name);
   if (shared == contents_->globals.names.end() || contents_->uservars.names.contains(name)) return false;
   const Operand& variable = shared->second.operand;

@@ -49,7 +49,7 @@ struct UnknownNameError : InputError {
 };
 
 // A script would go on with a value that its author is unlikely to mean.
-struct DoubtfulValueError : InputError {
+struct SuspiciousValueError : InputError {
   using InputError::InputError;
 };
 
@@ -97,7 +97,7 @@ class Program {
   void run_final_scripts();
   // From now on, per-ray scripts find a uservar under this shared variable's name. Returns false unless the
   // variable is a number that a setup may change.
-  bool hide_behind_uservar(const std::string& name);
+  bool shadow_with_uservar(const std::string& name);
   // Scripts that are compiled from now on refuse to read this uservar while it holds kernel::kUnsetValue,
   // which `__unset(name)` gives it.
   void watch_uservar(const std::string& name);

@@ -115,7 +115,7 @@ class UseFinder {
       derived_.insert(now.a);
     switch (now.op) {
       case Op::kStoreRay:
-        if (derived_.contains(now.a)) (now.b == cell_ ? use_.feeds_itself : use_.is_needed) = true;
+        if (derived_.contains(now.a)) (now.b == cell_ ? use_.depends_on_itself : use_.is_needed) = true;
         break;
       case Op::kRayAddress: need_if(now.b == cell_); break;
       case Op::kFrameAddress:

@@ -13,8 +13,8 @@ struct VariableUse {
   bool reads_earlier = false;  // Some path reads what the variable held before the script.
   bool may_write = false;      // A write can be reached, given the values of the setup and the parameters.
   bool always_writes = false;  // Each path that the ray survives writes the variable.
-  bool feeds_itself = false;   // The new value derives from the old one, as in n++.
-  bool is_needed = false;      // The value reaches something other than the variable itself.
+  bool depends_on_itself = false;  // The new value derives from the old one, as in n++.
+  bool is_needed = false;          // The value reaches something other than the variable itself.
 };
 
 VariableUse use_of(const Program& program, const RayScript& script, const std::string& uservar);

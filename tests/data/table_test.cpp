@@ -121,8 +121,8 @@ TEST_F(Tables, DoubtASettingThatCouldBeProse) {
           "# Al, density = 2.7, Vc: 66.4\n# the weight 3 is prose\n# weight 27\n1 2\n")
           .header;
   EXPECT_FALSE(header.number("multiplicity"));
-  EXPECT_THAT(header.doubt_about("DW"), HasSubstr("line 3 could be prose, but sets DW to 1998"));
-  for (const char* key : {"multiplicity", "density", "Vc", "weight"}) EXPECT_EQ(header.doubt_about(key), "");
+  EXPECT_THAT(header.warning_for("DW"), HasSubstr("line 3 could be prose, but sets DW to 1998"));
+  for (const char* key : {"multiplicity", "density", "Vc", "weight"}) EXPECT_EQ(header.warning_for(key), "");
 }
 
 TEST_F(Tables, OfAFunctionNeedTwoColumnsAndOneCurve) {

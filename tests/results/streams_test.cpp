@@ -47,14 +47,14 @@ TEST(Streams, ShareRaysExactlyWhereTheirBlocksMeet) {
   }
 }
 
-TEST(Sharing, RanksDivideCoresAndCards) {
-  EXPECT_EQ((Sharing{0, 3}.cores_of(16)), 6);
-  EXPECT_EQ((Sharing{2, 3}.cores_of(16)), 5);
-  EXPECT_EQ((Sharing{6, 7}.cores_of(2)), 1);
+TEST(CoreShare, RanksDivideCoresAndCards) {
+  EXPECT_EQ((CoreShare{0, 3}.cores_of(16)), 6);
+  EXPECT_EQ((CoreShare{2, 3}.cores_of(16)), 5);
+  EXPECT_EQ((CoreShare{6, 7}.cores_of(2)), 1);
   using Hands = std::vector<CardNames>;
-  EXPECT_EQ(deal_cards(Hands(2, {"a", "b", "c", "d"})), (Hands{{"a", "c"}, {"b", "d"}}));
-  EXPECT_EQ(deal_cards(Hands(4, {"a", "b"})), (Hands{{"a"}, {"b"}, {}, {}}));
-  EXPECT_EQ(deal_cards({{"b", "b"}, {"a", "b"}, {}, {"c"}}), (Hands{{"b"}, {"a"}, {}, {"c"}}));
+  EXPECT_EQ(assign_cards(Hands(2, {"a", "b", "c", "d"})), (Hands{{"a", "c"}, {"b", "d"}}));
+  EXPECT_EQ(assign_cards(Hands(4, {"a", "b"})), (Hands{{"a"}, {"b"}, {}, {}}));
+  EXPECT_EQ(assign_cards({{"b", "b"}, {"a", "b"}, {}, {"c"}}), (Hands{{"b"}, {"a"}, {}, {"c"}}));
 }
 
 }  // namespace

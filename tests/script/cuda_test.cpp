@@ -135,7 +135,7 @@ TEST(ScriptCuda, RefusesADoubtfulValueAsTheInterpreterDoes) {
     kernel::Ray<double> ray{};
     kernel::Cell uservar{};
     gpu.run(scripts[i], ray, &uservar);
-    EXPECT_THAT([&] { gpu.end_launch(); }, fails_at<DoubtfulValueError>("test.toml:3: ", cases[i].second));
+    EXPECT_THAT([&] { gpu.end_launch(); }, fails_at<SuspiciousValueError>("test.toml:3: ", cases[i].second));
   }
 }
 

@@ -20,7 +20,7 @@ double value_of_expression(const std::string& expression, const std::string& set
   return script::as_real(program.evaluate({expression, {"test.toml", 9}}));
 }
 
-std::string doubt_about(const std::string& expression, const std::string& setup = "") {
+std::string warning_for(const std::string& expression, const std::string& setup = "") {
   return input_error_of([&] { value_of_expression(expression, setup); });
 }
 
@@ -60,19 +60,19 @@ TEST(Doubts, ADroppedRemainderMayNotReachARealNumber) {
        {"n / 2", "1 / n", "n / 2 * 0.5", "0.5 * (1 + n / 2 * 2)", "-(n / 2)", "2 * 1/3", "(1)/(2)",
         "(double)(n / 2)", "sqrt(n / 2)", "ceil(n / 2)", "n > 1 ? n / 2 : 0", "1 ? n / 2 : 0",
         "even / 2 + n / 2", "n / 2 + even / 2", "1.2 < n / 2"})
-    EXPECT_THAT(doubt_about(expression), HasSubstr("test.toml:9: a division of whole numbers drops"))
+    EXPECT_THAT(warning_for(expression), HasSubstr("test.toml:9: a division of whole numbers drops"))
         << expression;
   for (const char* setup :
        {"double a = n / 2;", "const int k = 5; double a = k / 2;", "double a[] = {n / 2};",
         "double f(int k) { return k / 2; } f(3);", "double a = 1; a *= n / 2;"})
-    EXPECT_THAT(doubt_about("1", setup), HasSubstr("test.toml:2: a division of whole numbers drops"))
+    EXPECT_THAT(warning_for("1", setup), HasSubstr("test.toml:2: a division of whole numbers drops"))
         << setup;
 }
 
 TEST(Doubts, WhatLooksLikeAPowerOrFabsIsRefused) {
   for (const char* power : {"2^10", "10^-3", "n^2", "2^n", "n^even", "(n + 1)^2", "2.0^3"})
-    EXPECT_THAT(doubt_about(power), HasSubstr("pow(a, b)")) << power;
-  EXPECT_THAT(doubt_about("abs(-0.5)"), HasSubstr("write fabs()"));
+    EXPECT_THAT(warning_for(power), HasSubstr("pow(a, b)")) << power;
+  EXPECT_THAT(warning_for("abs(-0.5)"), HasSubstr("write fabs()"));
   const std::pair<const char*, double> cases[] = {
       {"(n > 0) ^ (n > 5)", 1}, {"n ^ 1", 2},  {"n ^ 0x6", 5}, {"(unsigned)n ^ 6", 5},
       {"n ^ (1 << n)", 11},     {"n ^= 6", 5}, {"abs(-n)", 3}};

@@ -81,7 +81,7 @@ void PartsFolder::prepare() const {
   write_whole_file(path_ + '/' + kMergeScriptName, merge_script(submission_));
 }
 
-void PartsFolder::withdraw() const {
+void PartsFolder::release() const {
   if (!existed_ || !aside_.empty()) std::filesystem::remove_all(path_);
   if (!aside_.empty()) std::filesystem::rename(aside_, path_);
 }

@@ -21,7 +21,7 @@ class PartsFolder {
   // Makes the folder and writes the scripts.
   void prepare() const;
   // Undoes prepare(), if no job was submitted.
-  void withdraw() const;
+  void release() const;
 
  private:
   const Submission& submission_;

@@ -106,11 +106,11 @@ QueuedJob enqueue_array(const Submission& submission, const PartsFolder& folder,
   try {
     reply = call(array_command(submission, tasks));
   } catch (const RunError&) {
-    folder.withdraw();
+    folder.release();
     throw;
   }
   if (const auto array = job_in(reply)) return *array;
-  folder.withdraw();
+  folder.release();
   throw InputError("sbatch refused the array, for the reason above. Nothing is submitted.");
 }
 

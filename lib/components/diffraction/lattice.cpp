@@ -73,9 +73,9 @@ CellVectors reciprocal_of(const CellVectors& cell) {
   return {cross(cell[1], cell[2]) * scale, cross(cell[2], cell[0]) * scale, cross(cell[0], cell[1]) * scale};
 }
 
-FiledLattice file_lattice(Pools& pools, const CellVectors& reciprocal,
-                          std::vector<LatticeReflection> reflections, double strength_per_f2,
-                          kernel::SpotShape<double> spot) {
+IndexedLattice index_lattice(Pools& pools, const CellVectors& reciprocal,
+                             std::vector<LatticeReflection> reflections, double strength_per_f2,
+                             kernel::SpotShape<double> spot) {
   std::erase_if(reflections, [](const LatticeReflection& reflection) { return reflection.f2 <= 0; });
   if (reflections.empty())
     return {{.cells = {{}, {1, 0, 0}, {0, 1, 0}, 1}}, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};

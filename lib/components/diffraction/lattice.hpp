@@ -21,14 +21,14 @@ double volume_of(const CellVectors& cell);
 // The result includes the factor 2 pi. A left-handed cell gives its reciprocal inverted, as in McStas.
 CellVectors reciprocal_of(const CellVectors& cell);
 
-struct FiledLattice {
+struct IndexedLattice {
   kernel::ReciprocalLattice<double> lattice;
   kernel::Rotation<double> axes;  // These are the lattice's axes, in the frame of `reciprocal` and `spot`.
 };
 
 // A point's strength is its f2 times `strength_per_f2`.
-FiledLattice file_lattice(Pools& pools, const CellVectors& reciprocal,
-                          std::vector<LatticeReflection> reflections, double strength_per_f2,
-                          kernel::SpotShape<double> spot);
+IndexedLattice index_lattice(Pools& pools, const CellVectors& reciprocal,
+                             std::vector<LatticeReflection> reflections, double strength_per_f2,
+                             kernel::SpotShape<double> spot);
 
 }  // namespace psim

@@ -200,7 +200,7 @@ CrystalMaterial read_crystal_material(const Arguments& arguments) {
 void object_to_prose(const Arguments& arguments, std::string_view parameter, const Header& header,
                      std::initializer_list<std::string_view> keys) {
   for (const std::string_view key : keys) {
-    if (const std::string doubt = header.doubt_about(key); !doubt.empty())
+    if (const std::string doubt = header.warning_for(key); !doubt.empty())
       arguments.object_to(parameter, doubt);
   }
 }

@@ -79,9 +79,9 @@ Kernel build_single_crystal(Arguments& arguments) {
   };
   const auto spot = material.reflections.empty() ? kernel::SpotShape<double>{}
                                                  : read_spot_shape(arguments, header, cell.direct);
-  const FiledLattice filed =
-      file_lattice(arguments.pools(), cell.reciprocal, std::move(material.reflections),
-                   per_barn * material.barns_per_f2 * std::pow(2 * kernel::kPi, 2.5) / volume, spot);
+  const IndexedLattice filed =
+      index_lattice(arguments.pools(), cell.reciprocal, std::move(material.reflections),
+                    per_barn * material.barns_per_f2 * std::pow(2 * kernel::kPi, 2.5) / volume, spot);
   const int order = read_bragg_order(arguments);
   const double transmitted = arguments.number("p_transmit");
   const kernel::CrystalLaw<double> law{

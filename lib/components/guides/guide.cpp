@@ -42,7 +42,7 @@ kernel::Duct<double> read_duct(const Arguments& arguments) {
 }
 
 template <class Lining>
-Kernel plain_guide(const Arguments& arguments, kernel::GuideManner manner,
+Kernel plain_guide(const Arguments& arguments, kernel::GuideVariant manner,
                    const typename Lining::template Coatings<double>& coatings) {
   const kernel::Duct<double> duct = read_duct(arguments);
   return make_kernel(kernel::Guide<double, Lining>{
@@ -107,7 +107,7 @@ double part_or_whole(const Arguments& arguments, const std::string& whole, const
 // The channels lie side by side, with flat mirrors and no gaps.
 template <class Lining>
 kernel::ChannelledGuide<double, Lining> read_channels(
-    const Arguments& arguments, kernel::GuideManner manner,
+    const Arguments& arguments, kernel::GuideVariant manner,
     const typename Lining::template Coatings<double>& coatings) {
   kernel::ChannelledGuide<double, Lining> guide{
       .duct = read_duct(arguments), .coatings = coatings, .element_length = 1, .manner = manner};
@@ -127,7 +127,7 @@ kernel::ChannelledGuide<double, Lining> read_channels(
 }
 
 template <class Lining>
-Kernel channelled_guide(const Arguments& arguments, kernel::GuideManner manner,
+Kernel channelled_guide(const Arguments& arguments, kernel::GuideVariant manner,
                         const typename Lining::template Coatings<double>& coatings) {
   const double sigma_per_fwhm_degree = kernel::kDegree / kernel::kFwhmPerSigma;
   auto guide = read_channels<Lining>(arguments, manner, coatings);
@@ -175,7 +175,7 @@ Kernel build_guide_channeled(Arguments& arguments) {
 Kernel build_guide_gravity(Arguments& arguments) {
   check_low_angle_reflectivity(arguments);
   const bool absent = !arguments.flag("l") || !arguments.flag("nelements");
-  const kernel::GuideManner manner = absent ? kernel::kNoGuide : kernel::kGoesToExit;
+  const kernel::GuideVariant manner = absent ? kernel::kNoGuide : kernel::kGoesToExit;
   const bool is_channelled =
       uses_any(arguments, {"nslit", "nhslit", "wavy", "wavy_z", "wavy_lr", "wavy_tb", "chamfers",
                            "chamfers_z", "chamfers_lr", "chamfers_tb", "nu", "phase"}) ||

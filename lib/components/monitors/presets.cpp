@@ -54,7 +54,7 @@ Kernel build_toflambda_monitor(Arguments& arguments) {
   const AxisLayout time = read_axis(arguments, {"time", "us", "Time of flight"}, "tmin", "tmax", "nt");
   const auto histogram =
       add_histogram(arguments, "Time of flight and wavelength", {time, read_wavelength_axis(arguments)});
-  return make_preset<kernel::UnmarkingMonitor, Quantity::kTime, Quantity::kWavelength>(
+  return make_preset<kernel::NonScatteringMonitor, Quantity::kTime, Quantity::kWavelength>(
       arguments, timed_in_seconds(histogram), read_rectangle(arguments));
 }
 

@@ -118,8 +118,8 @@ ComponentType res_monitor_type() {
           } +
           surface_parameters(0.1) +
           ParameterTypes{
-              {"geometry", "", "", kFile,
-               "OFF or PLY file of the surface, as in Monitor_nD; McStas lacks it"},
+              not_in_mcstas({"geometry", "", "", kFile,
+                             "OFF or PLY file of the surface, as in Monitor_nD; McStas lacks it"}),
               {"bufsize", "1", 0.0, kNonNegative, "No effect: every event is kept"},
               {"live_calc", "1", 1.0, kFlag,
                "No effect: docs/components/inelastic.md gets the matrix from the list"},

@@ -15,7 +15,7 @@ namespace psim {
 namespace {
 
 template <class Error>
-struct SharedError : Error, KnownToAllRanks {
+struct SharedError : Error, CollectiveError {
   explicit SharedError(const std::string& message) : Error(message) {}
 };
 
@@ -60,10 +60,10 @@ std::string host_name() {
   return name.data();
 }
 
-void Ranks::join_launched_ranks(const Wishes& wishes) {
+void Ranks::join_launched_ranks(const LaunchOptions& launch_options) {
   const Launch launch = Launch::of_this_process();
-  if (!launch.may_have_other_ranks() || !wishes.mpi.value_or(!mpi_is_switched_off())) return;
-  const bool may_be_alone = !wishes.part.empty() && !wishes.mpi;
+  if (!launch.may_have_other_ranks() || !launch_options.mpi.value_or(!mpi_is_switched_off())) return;
+  const bool may_be_alone = !launch_options.part.empty() && !launch_options.mpi;
   // A task can start MPI only once, and its script may go through many shards.
   if (may_be_alone && launch.is_behind_script) return;
 
@@ -73,7 +73,8 @@ void Ranks::join_launched_ranks(const Wishes& wishes) {
       const std::set distinct(parts.begin(), parts.end());
       return bytes_of(distinct.size() == parts.size() && !distinct.contains("") ? 1 : 0);
     };
-    if (value_in<int>(confer(may_be_alone ? wishes.part : "", all_differ)) != 0) network_.reset();
+    if (value_in<int>(gather_and_broadcast(may_be_alone ? launch_options.part : "", all_differ)) != 0)
+      network_.reset();
     return;
   }
   if (launch.tasks <= 1 || may_be_alone) return;
@@ -91,15 +92,15 @@ std::string Ranks::broadcast(std::string bytes) const {
   return bytes;
 }
 
-std::string Ranks::confer(const std::string& own,
-                          const std::function<std::string(const std::vector<std::string>&)>& answer) const {
+std::string Ranks::gather_and_broadcast(
+    const std::string& own, const std::function<std::string(const std::vector<std::string>&)>& answer) const {
   const std::vector<std::string> all = size() > 1 ? network_->gather(own) : std::vector{own};
   return broadcast(is_root() ? answer(all) : "");
 }
 
 void Ranks::together(const std::function<void()>& step) const {
   if (size() == 1) return step();
-  const std::string failure = confer(failure_of(step), first_failure);
+  const std::string failure = gather_and_broadcast(failure_of(step), first_failure);
   if (failure.empty()) return;
   if (failure.front() == kInputErrorMark) throw SharedError<InputError>(failure.substr(1));
   throw SharedError<RunError>(failure.substr(1));
@@ -111,7 +112,7 @@ bool Ranks::attempt(const std::function<void()>& step,
     step();
     return true;
   } catch (const std::runtime_error& error) {
-    if (size() > 1 && dynamic_cast<const KnownToAllRanks*>(&error) == nullptr) throw;
+    if (size() > 1 && dynamic_cast<const CollectiveError*>(&error) == nullptr) throw;
     handle(error);
     return false;
   }
@@ -122,17 +123,18 @@ void Ranks::require_agreement(const std::vector<Fact>& facts) const {
   constexpr std::size_t kDigits = 16;
   std::string digests;
   for (const Fact& fact : facts) digests += sha256(fact.text).substr(0, kDigits);
-  const std::string objection = confer(digests + host_name(), [&](const std::vector<std::string>& all) {
-    for (std::size_t i = 0; i < facts.size(); ++i) {
-      for (std::size_t rank = 1; rank < all.size(); ++rank) {
-        if (all[rank].substr(i * kDigits, kDigits) == digests.substr(i * kDigits, kDigits)) continue;
-        return fmt::format("rank {} on {} has {} than rank 0. All ranks need the same command and files. {}",
-                           rank, all[rank].substr(std::min(digests.size(), all[rank].size())), facts[i].what,
-                           kSeparateRuns);
-      }
-    }
-    return std::string();
-  });
+  const std::string objection =
+      gather_and_broadcast(digests + host_name(), [&](const std::vector<std::string>& all) {
+        for (std::size_t i = 0; i < facts.size(); ++i) {
+          for (std::size_t rank = 1; rank < all.size(); ++rank) {
+            if (all[rank].substr(i * kDigits, kDigits) == digests.substr(i * kDigits, kDigits)) continue;
+            return fmt::format(
+                "rank {} on {} has {} than rank 0. All ranks need the same command and files. {}", rank,
+                all[rank].substr(std::min(digests.size(), all[rank].size())), facts[i].what, kSeparateRuns);
+          }
+        }
+        return std::string();
+      });
   if (!objection.empty()) throw SharedError<InputError>(objection);
 }
 

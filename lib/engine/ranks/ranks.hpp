@@ -13,7 +13,7 @@
 namespace psim {
 
 // Marks an error that every rank has thrown, so that they can end in good order.
-struct KnownToAllRanks {};
+struct CollectiveError {};
 
 // Ranks are the processes of a run. Rank 0, the root, hands out the rays, writes the file and prints. Every
 // rank must make the same calls in the same order. For a lone process the calls cost nothing.
@@ -21,13 +21,13 @@ class Ranks {
  public:
   Ranks() = default;  // The default is a lone process.
 
-  struct Wishes {
+  struct LaunchOptions {
     std::optional<bool> mpi;  // --mpi or --no-mpi sets this.
     std::string part;         // This is the shard or point that the command names, if any.
   };
   // Starts MPI, but only if mpirun or srun has started several tasks. Tasks that each have a part of their
   // own stay alone. Throws an InputError if they would all trace the same rays, and cannot reach each other.
-  void join_launched_ranks(const Wishes& wishes);
+  void join_launched_ranks(const LaunchOptions& launch_options);
 
   int index() const { return network_ ? network_->rank() : 0; }
   int size() const { return network_ ? network_->size() : 1; }
@@ -57,8 +57,9 @@ class Ranks {
   std::string broadcast(std::string bytes) const;
 
   // Each rank's text goes to the root, where `answer` makes one text of them all for every rank.
-  std::string confer(const std::string& own,
-                     const std::function<std::string(const std::vector<std::string>&)>& answer) const;
+  std::string gather_and_broadcast(
+      const std::string& own,
+      const std::function<std::string(const std::vector<std::string>&)>& answer) const;
 
   struct Fact {
     std::string what;  // This is a phrase such as "another instrument".

@@ -34,7 +34,7 @@ bool passes(const Step& step) {
   try {
     step();
     return true;
-  } catch (const script::DoubtfulValueError&) {
+  } catch (const script::SuspiciousValueError&) {
     throw;
   } catch (const InputError&) {
     return false;

@@ -17,7 +17,7 @@ struct SortedRows::Run {
   std::size_t at = 0;
 
   // Returns false at the end.
-  bool advance(const SideFile& file, std::size_t width) {
+  bool advance(const SidecarFile& file, std::size_t width) {
     constexpr std::uint64_t kRecordsAtOnce = 512;
     if ((at += width) < records.size()) return true;
     records.resize(std::min(end - next, kRecordsAtOnce * width));
@@ -30,7 +30,7 @@ struct SortedRows::Run {
 
 SortedRows::SortedRows(const std::string& output_path, std::size_t width, std::size_t cells_in_memory)
     : file_(output_path), width_(1 + width), cells_in_memory_(cells_in_memory) {
-  file_.make_nameless();
+  file_.unlink_name();
 }
 
 void SortedRows::add(std::uint64_t seed, std::span<const Cell> rows) {

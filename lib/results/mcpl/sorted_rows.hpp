@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "kernels/core/ray.hpp"
-#include "lib/base/side_file.hpp"
+#include "lib/base/sidecar_file.hpp"
 
 namespace psim::mcpl {
 
@@ -31,7 +31,7 @@ class SortedRows {
   bool precedes(const kernel::Cell* a, const kernel::Cell* b) const;
   void write_run();
 
-  SideFile file_;
+  SidecarFile file_;
   std::size_t width_;  // A record has so many cells: the seed and then the row.
   std::size_t cells_in_memory_;
   std::vector<kernel::Cell> unsorted_;

@@ -137,7 +137,7 @@ void OutputFile::write() {
 void OutputFile::replace_file(bool is_checkpoint) {
   Destination& at = *destination_;
   const std::string free_path = free_path_for(at), identifier = random_uuid();
-  if (free_path == at.path) at.lock.remove_leftovers(std::exchange(at.leftovers, {}));
+  if (free_path == at.path) at.lock.remove_stale_temporaries(std::exchange(at.leftovers, {}));
   const std::optional<KeptEvents> kept = is_checkpoint ? events_.keep() : std::nullopt;
   overview().lacks_events = is_checkpoint && (kept || has_particle_files());
   overview().particle_checksums = at.particles.checksums();

@@ -99,7 +99,7 @@ void ParticleOutput::write(const Overview& overview, const EventSpool& events) {
       if (!temporaries.contains(folder)) temporaries[folder] = temporary_names_in(folder);
       std::optional<OutputLock> brief;
       (locks_.contains(path) ? *locks_[path] : brief.emplace(path, true))
-          .remove_leftovers(temporaries[folder]);
+          .remove_stale_temporaries(temporaries[folder]);
       if (!may_write(list))
         throw RunError({path}, "another program has written this file meanwhile; it is left as it is.");
       mcpl::write_file(path, name_is_taken(path), list, events, point);

@@ -271,6 +271,7 @@ void read_provenance(const hdf5::Group& entry, Overview& overview) {
   result.backend = read_choice(run, "backend", {Backend::kAuto, Backend::kCpu, Backend::kGpu});
   result.mode = read_choice(run, "mode", {Mode::kAuto, Mode::kFused, Mode::kFunnel});
   result.options = read_options(run);
+  read_choice(run, "precision", {Precision::kDouble, Precision::kSingle});  // It refuses any other.
   const auto flag = [&](const char* name) { return run.scalar<std::int64_t>(name) != 0; };
   result.scripts_overwrite_weight = flag("scripts_overwrite_weight");
   if (run.has("monitor_of_weight")) result.monitor_of_weight = run.scalar<std::string>("monitor_of_weight");

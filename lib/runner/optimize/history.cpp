@@ -31,7 +31,7 @@ void SearchHistory::load_checkpoint(const Bounds& bounds) {
   if (!stored || stored->expression != search_.expression || stored->maximizes != search_.maximizes)
     refuse_to_resume(file.path(), "another figure of merit");
   if (file.overview().first_ncount != request_.run.ncount) refuse_to_resume(file.path(), "another ncount");
-  require_same_seed(file, stored->seed, request_.run);
+  require_same_options(file, stored->seed, request_.run);
   destination_->particles.continue_from(file.overview(), request_.force);
   if (stored->merits.empty()) return;
   const auto same_name = [](const SweptParameter& a, const SweptParameter& b) { return a.name == b.name; };
@@ -59,7 +59,6 @@ void SearchHistory::check(const RunResult& trial) {
   try {
     // A trial's data may have changed since the last.
     std::string difference = difference_in_model(*heading_, trial, search_.trials, true);
-    if (difference.empty()) difference = difference_for_resuming(heading_->options, trial.options);
     if (!difference.empty() && !is_checked_) refuse_to_resume(request_.output, difference);
     if (!difference.empty()) {
       throw InputError(
@@ -129,11 +128,6 @@ void SearchHistory::add_confirming_part(RunResult part) {
   seconds_.trace += part.seconds.trace;
   parts_.push_back(without_images(part));
   confirmation_->points().add(0, std::move(part));
-}
-
-std::optional<RunResult> SearchHistory::confirmed_so_far() {
-  if (parts_.empty()) return std::nullopt;
-  return confirmation_->points().result(0);
 }
 
 void SearchHistory::conclude() {

@@ -30,8 +30,6 @@ class SearchHistory {
   // These four serve the run that confirms the best point.
   OutputFile& begin_confirmation(const RunResult& trial);
   void add_confirming_part(RunResult part);
-  // Gives the sum of the parts so far, if there are any.
-  std::optional<RunResult> confirmed_so_far();
   void conclude();
 
  private:

@@ -136,6 +136,7 @@ class Optimizer {
     OutputFile* output = nullptr;
     std::uint64_t parts_left = kConfirmingParts;
     RayRange part;
+    bool is_complete = false;
     const auto next_part = [&] {
       if (parts_left == 0) return NextRound{};
       const std::uint64_t first = part.first + part.count;
@@ -150,13 +151,15 @@ class Optimizer {
     const auto next_round = [&](RunResult last) {
       if (history_->must_stop()) return NextRound{.stop = true};
       history_->add_confirming_part(std::move(last));
+      is_complete = parts_left == 0;
       return next_part();
     };
-    const Ending ending = runner_.trace(*simulation, {.first_round = first_round,
-                                                      .next_round = next_round,
-                                                      .should_pause = should_pause_,
-                                                      .events = [&] { return &output->events(); },
-                                                      .total = [&] { return history_->confirmed_so_far(); }});
+    const Ending ending = runner_.trace(
+        *simulation, {.first_round = first_round,
+                      .next_round = next_round,
+                      .should_pause = should_pause_,
+                      .events = [&] { return &output->events(); },
+                      .total = [&] { return is_complete ? &output->points().result(0) : nullptr; }});
     if (ending == Ending::kStoppedEarly) stop_if_asked();
     ranks_.together([&] {
       if (!history_) return;

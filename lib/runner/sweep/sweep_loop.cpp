@@ -104,7 +104,7 @@ class SweepLoop {
                       .next_round = add_round,
                       .should_pause = [&](std::uint64_t dealt) { return state_->should_pause(dealt); },
                       .events = [&] { return &state_->output().events(); },
-                      .total = [&] { return state_->output().points().result(point); },
+                      .total = [&] { return &state_->output().points().result(point); },
                       .on_failure = on_failure});
     if (has_traced && ending == Ending::kFinished) simulation->finish();
     return ending;

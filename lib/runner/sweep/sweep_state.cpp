@@ -100,7 +100,6 @@ void SweepState::require_fit(const RunResult& heading) const {
   const PointSummary& summary = overview_.points[point_];
   std::string difference =
       difference_in_model(overview_.heading, heading, overview_.sweep, !summary.has_result());
-  if (difference.empty()) difference = difference_for_resuming(overview_.heading.options, heading.options);
   if (!difference.empty() && is_resumed_) refuse_to_resume(output_.path(), difference);
   if (!difference.empty()) {
     throw InputError(

@@ -28,8 +28,8 @@ class LatticeSearch : public ::testing::Test {
         }
       }
     }
-    lattice = file_lattice(pools, reciprocal, list, 1,
-                           {kStretch, {{{kMosaic, 0, 0}, {0, kMosaic, 0}, {0, 0, kMosaic}}}, kMosaic})
+    lattice = index_lattice(pools, reciprocal, list, 1,
+                            {kStretch, {{{kMosaic, 0, 0}, {0, kMosaic, 0}, {0, 0, kMosaic}}}, kMosaic})
                   .lattice;
     context.numbers = pools.numbers<double>().data();
     context.integers = pools.integers().data();

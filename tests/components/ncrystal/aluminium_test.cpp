@@ -12,11 +12,11 @@ namespace psim::test {
 TEST(AluminiumModel, AgreesWithNCrystalAtAllWavelengths) {
   with_arguments("Al_sg225.ncmat", [](const Arguments& arguments) {
     const auto medium = ncrystal::read_medium(arguments, "reflections");
-    const auto probe = medium->probe([] { return 0.5; });
+    const auto sampler = medium->sampler([] { return 0.5; });
     for (int step = 0; step < 200; ++step) {
       const double wavelength = 0.05 * std::pow(2000, step / 199.0);
       const auto [scattering, absorption] =
-          probe->attenuation({0, 0, kernel::kSpeedTimesWavelength / wavelength});
+          sampler->attenuation({0, 0, kernel::kSpeedTimesWavelength / wavelength});
       EXPECT_NEAR(aluminium_attenuation(wavelength) / (scattering + absorption), 1, 0.02) << wavelength;
     }
   });

@@ -128,7 +128,7 @@ TEST(Export, KeepsFractionsAndRefusesWhatARunWould) {
                       "when = 'x < 1/2'\nradius = '5/2'\nextend = 'p *= 1/2; p *= a * b * radius'"));
   for (const std::string keys : {"at = [0, 0, '2^10']", "at = [0, 0, 'n / 5']", "extend = 'x = abs(x)'"}) {
     const std::string toml = "[parameters]\nn = { type = 'int' }\n" + test::component("a", "Arm", keys);
-    EXPECT_THROW(exported(toml), script::DoubtfulValueError) << keys;
+    EXPECT_THROW(exported(toml), script::SuspiciousValueError) << keys;
   }
 }
 

@@ -1,4 +1,4 @@
-#include "lib/base/side_file.hpp"
+#include "lib/base/sidecar_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -15,13 +15,14 @@
 
 namespace psim {
 
-SideFile::SideFile(std::string output_path)
+SidecarFile::SidecarFile(std::string output_path)
     : output_path_(std::move(output_path)),
       path_(temporary_path_beside(output_path_)),
       temporary_(path_),
       descriptor_(create_temporary(path_, output_path_)) {}
 
-SideFile::SideFile(std::string output_path, const std::string& name, std::uint64_t length, bool to_continue)
+SidecarFile::SidecarFile(std::string output_path, const std::string& name, std::uint64_t length,
+                         bool to_continue)
     : output_path_(std::move(output_path)),
       path_(path_beside(output_path_, name)),
       descriptor_(open(path_.c_str(), (to_continue ? O_RDWR : O_RDONLY) | O_NONBLOCK | O_CLOEXEC)) {
@@ -34,9 +35,9 @@ SideFile::SideFile(std::string output_path, const std::string& name, std::uint64
                    fmt::format("this checkpoint needs '{}', which must stay beside it: {}.", path_, problem));
 }
 
-SideFile::~SideFile() { close(descriptor_); }
+SidecarFile::~SidecarFile() { close(descriptor_); }
 
-void SideFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
+void SidecarFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
     const ssize_t done = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (done < 0) throw_write_error(output_path_);
@@ -45,7 +46,7 @@ void SideFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
   }
 }
 
-void SideFile::read(std::uint64_t offset, std::span<std::byte> bytes) const {
+void SidecarFile::read(std::uint64_t offset, std::span<std::byte> bytes) const {
   while (!bytes.empty()) {
     const ssize_t done = pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (done <= 0) throw RunError({output_path_}, "cannot read back what was kept beside this file.");
@@ -54,9 +55,9 @@ void SideFile::read(std::uint64_t offset, std::span<std::byte> bytes) const {
   }
 }
 
-void SideFile::make_nameless() { temporary_.reset(); }
+void SidecarFile::unlink_name() { temporary_.reset(); }
 
-std::string SideFile::keep(const std::string& ending) {
+std::string SidecarFile::keep(const std::string& ending) {
   if (fsync(descriptor_) != 0) throw_write_error(output_path_);
   if (temporary_) {
     const std::string kept_path = path_.substr(0, path_.rfind('.')) + ending;

@@ -14,7 +14,8 @@ namespace psim {
 namespace {
 
 Options convert_options() {
-  return {run_option("output", "The .toml or .instr file to write"), run_option("force")};
+  return {run_option("output", "The .toml or .instr file to write"), run_option("force"),
+          run_option("include")};
 }
 
 // Rewrites the data folders, so that the data files are still found from the output's folder.
@@ -40,6 +41,7 @@ void convert_instrument(const CommandLine& line) {
   require_writable(request.output, request.force);
 
   Instrument instrument = read_instrument(input);
+  add_comp_types(instrument, request.types);
   if (to_toml) follow_move(instrument, input, request.output);
   const std::string text =
       to_toml ? write_toml_instrument(with_dialect_defaults(instrument)) : export_mcstas(instrument);

@@ -1,6 +1,6 @@
-# Writes the headers of kernels/ into a C++ source, so that psim can hand them to NVRTC wherever it runs.
+# Writes the headers of kernels/ into a C++ source, so that psim can hand them to a compiler wherever it runs.
 # Usage: cmake -DROOT=<repository> -DOUTPUT=<file.cpp> -P EmbedKernels.cmake
-file(GLOB_RECURSE headers RELATIVE ${ROOT} ${ROOT}/kernels/*.hpp)
+file(GLOB_RECURSE headers RELATIVE ${ROOT} ${ROOT}/kernels/*.hpp ${ROOT}/kernels/*.[ch])
 set(entries "")
 set(everything "")
 foreach(header IN LISTS headers)
@@ -9,8 +9,8 @@ foreach(header IN LISTS headers)
   string(APPEND everything "${header}${text}")
 endforeach()
 string(SHA256 digest "${everything}")
-file(WRITE ${OUTPUT} "#include \"lib/engine/gpu/kernel_headers.hpp\"
-namespace psim::gpu {
+file(WRITE ${OUTPUT} "#include \"lib/base/kernel_headers.hpp\"
+namespace psim {
 std::span<const KernelHeader> kernel_headers() {
   static constexpr KernelHeader kHeaders[] = {
 ${entries}  };

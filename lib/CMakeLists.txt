@@ -36,7 +36,7 @@ endif()
 
 # The folders whose code runs for each ray.
 set(tracing "^(components|engine/cpu|results/tally|script|simd)/")
-set(set_up_only "^components/(drawing|ncrystal)/")
+set(set_up_only "^components/(compiled|drawing|ncrystal)/")
 add_library(psim_tracing OBJECT)
 psim_add_sources(psim_tracing ONLY ${tracing} EXCLUDE ${set_up_only})
 target_link_libraries(psim_tracing PRIVATE psim_common)
@@ -66,6 +66,15 @@ add_custom_command(
   VERBATIM)
 target_sources(psim_lib PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/web_files.cpp)
 
+file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
+set(embedder ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake)
+add_custom_command(
+  OUTPUT kernel_headers.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=kernel_headers.cpp -P ${embedder}
+  DEPENDS ${kernel_headers} ${embedder}
+  VERBATIM)
+target_sources(psim_lib PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernel_headers.cpp)
+
 # Each of these folders holds all use of a library that psim can do without. If the library is missing, the
 # folder's without_*.cpp takes its place, and its tests are left out.
 set(folders_left_out "")
@@ -88,7 +97,7 @@ if(PSIM_CUDA AND CUDAToolkit_FOUND)
 endif()
 psim_optional_folder(engine/gpu CUDA "${with_cuda}")
 psim_add_sources(psim_lib EXCLUDE "${tracing}|^(data/gemmi|engine/gpu|engine/mpi|results/mcpl)/")
-psim_add_sources(psim_lib ONLY "^components/drawing/")
+psim_add_sources(psim_lib ONLY "^components/(compiled|drawing)/")
 
 # The driver and NVRTC are opened at run time, so one binary serves nodes with and without them.
 if(with_cuda)
@@ -97,14 +106,5 @@ if(with_cuda)
   # folder is NVIDIA's usual one, for a psim that is installed on another machine.
   target_link_options(psim_lib PUBLIC LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}:/usr/local/cuda/lib64
                       LINKER:--disable-new-dtags)
-
-  file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.hpp)
-  set(embedder ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake)
-  add_custom_command(
-    OUTPUT kernel_headers.cpp
-    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=kernel_headers.cpp -P ${embedder}
-    DEPENDS ${kernel_headers} ${embedder}
-    VERBATIM)
-  target_sources(psim_lib PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernel_headers.cpp)
 endif()
 set(PSIM_FOLDERS_LEFT_OUT "${folders_left_out}" PARENT_SCOPE)

@@ -67,4 +67,9 @@ void MessageScope::send(Message message) {
   receiver->sink(message);
 }
 
+HeldMessages::~HeldMessages() {
+  scope_.reset();
+  for (Message& message : messages_) MessageScope::send(std::move(message));
+}
+
 }  // namespace psim

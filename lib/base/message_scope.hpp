@@ -5,7 +5,9 @@
 #include <functional>
 #include <future>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace psim {
 
@@ -45,8 +47,29 @@ class MessageScope {
   static void send(Message message);
 
  private:
+  friend class HeldMessages;
+
   const MessageScope* outer_;
   Route route_;
+};
+
+// This holds back the messages of its thread, and sends them when it ends. Those so far can be dropped.
+class HeldMessages {
+ public:
+  HeldMessages() {
+    scope_.emplace(sink_);
+    scope_->route_.subject.clear();
+  }
+  ~HeldMessages();
+  HeldMessages(const HeldMessages&) = delete;
+  HeldMessages& operator=(const HeldMessages&) = delete;
+
+  void drop() { messages_.clear(); }
+
+ private:
+  std::vector<Message> messages_;
+  MessageSink sink_ = [this](const Message& message) { messages_.push_back(message); };
+  std::optional<MessageScope> scope_;
 };
 
 // Runs a task on a new thread, whose messages go where those of the calling thread do.

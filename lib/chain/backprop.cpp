@@ -2,7 +2,14 @@
 
 #include "lib/script/lexer.hpp"
 
+#include <algorithm>
+
 namespace psim::backprop {
+
+void declare_uservars(const Instrument& instrument, script::Program& scripts) {
+  if (std::ranges::any_of(instrument.components, is_left_allowed_by))
+    scripts.declare_uservar({"int __may_fly_back, __admitted", {}});
+}
 
 bool is_left_allowed_by(const ComponentSpec& component) {
   if (!component.extend) return false;

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "lib/instrument/instrument.hpp"
+#include "lib/script/program.hpp"
 
 namespace psim::backprop {
 
-inline constexpr const char* kUservars[] = {"int __may_fly_back", "int __admitted"};
 // This is appended to the `extend` that gives the permission.
 inline constexpr const char* kKeepPermission = "\n;__may_fly_back = __backprop;";
 // This is the Arm's `extend`.
@@ -15,6 +15,9 @@ inline constexpr const char* kFlyBack =
 // The Arm takes over the component's `when`, which may be asked only once, and passes the answer on.
 inline constexpr const char* kAdmit = "__admitted = 1;";
 inline constexpr const char* kWasAdmitted = "__admitted && __admitted--";
+
+// Declares the uservars, if any component needs them.
+void declare_uservars(const Instrument& instrument, script::Program& scripts);
 
 // Returns whether the component's `extend` has an ALLOW_BACKPROP that no flight follows.
 bool is_left_allowed_by(const ComponentSpec& component);

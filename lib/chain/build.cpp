@@ -6,6 +6,8 @@
 #include <numeric>
 #include <set>
 
+#include "lib/base/message_scope.hpp"
+#include "lib/chain/compiled_code.hpp"
 #include "lib/chain/frames.hpp"
 #include "lib/chain/layout.hpp"
 #include "lib/chain/names.hpp"
@@ -13,6 +15,7 @@
 #include "lib/chain/source_splits.hpp"
 #include "lib/components/catalogue.hpp"
 #include "lib/components/polarisation/precession.hpp"
+#include "lib/data/table.hpp"
 #include "lib/results/tally/names.hpp"
 
 namespace psim {
@@ -61,8 +64,8 @@ void refuse_missing_types(const Instrument& instrument) {
   if (missing.empty()) return;
   if (missing.size() == 1) catalogue.at(last->type, last->type_where);
   throw InputError({instrument.sources.at(0).path},
-                   fmt::format("psim lacks {} component types; `psim components` lists those it has.{}",
-                               missing.size(), list));
+                   fmt::format("psim lacks {} component types; `psim components` lists those it has. {}{}",
+                               missing.size(), kWhereTypesAre, list));
 }
 
 void avoid_reserved_name(std::string& name, const Arguments& arguments) {
@@ -103,34 +106,98 @@ void add_fields(Chain& chain, BuildContext& context, int first_field) {
   }
 }
 
-}  // namespace
+// Runs the instrument's compiled setup, and tells the scripts of the ncount and the gravity that it chose.
+void run_own_c(const Instrument& instrument, const RunOptions& options, Chain& chain,
+               std::optional<OwnC>& own_c) {
+  chain.parameters = resolve_parameters(instrument, options.assignments);
+  own_c.emplace(instrument, options, chain);
+  const compiled::Program& program = *chain.compiled;
+  if (program.ncount() != chain.ncount)
+    chain.scripts.run_setup({fmt::format("mcset_ncount({});", program.ncount()), {}});
+  chain.scripts.run_setup({fmt::format("mcgravitation = {:d};", program.gravity()), {}});
+}
 
-Chain build_chain(const Instrument& instrument, const RunOptions& options) {
+Chain build_chain(const Instrument& instrument, const RunOptions& options, bool compiles_own_c) {
+  const DataFiles files(data_folders(instrument, options.data_path), options.data_cache);
+  const auto scripts_files = std::make_shared<DataFiles>(files);
+  const auto read_table = [scripts_files](const std::string& name, std::int64_t block, const auto& written) {
+    for (const auto& [its_name, text] : written) scripts_files->add(its_name, text);
+    const Table& table = table_block(scripts_files->open(name, {"instrument", name}), block);
+    std::vector<double> numbers = {static_cast<double>(table.rows()), static_cast<double>(table.columns)};
+    numbers.insert(numbers.end(), table.values.begin(), table.values.end());
+    return numbers;
+  };
   const script::Program::Options script_options{.ncount = options.ncount.value_or(kDefaultNcount),
                                                 .ncount_is_given = options.ncount.has_value(),
                                                 .seed = options.seed,
                                                 .gravity = options.gravity.value_or(instrument.gravity),
                                                 .mcstas_rules = instrument.mcstas_rules,
                                                 .instrument_name = instrument.name,
-                                                .instrument_path = instrument.sources.at(0).path};
-  Chain chain{script::Program(script_options)};
+                                                .instrument_path = instrument.sources.at(0).path,
+                                                .read_table = read_table};
+  Chain chain{script::Program(script_options), script_options.ncount};
+  chain.gravity = script_options.gravity;
   chain.mcstas_rules = instrument.mcstas_rules;
   chain.catalogue = instrument.catalogue;
-  chain.files = DataFiles(data_folders(instrument, options.data_path), options.data_cache);
-  chain.parameters = define_names(instrument, options.assignments, chain.scripts);
+  chain.files = files;
+  std::optional<OwnC> own_c;
+  if (compiles_own_c) {
+    run_own_c(instrument, options, chain, own_c);
+  } else {
+    chain.parameters = define_names(instrument, options.assignments, chain.scripts);
+  }
   for (const auto& [name, text] : chain.scripts.written_files()) chain.files.add(name, text);
   chain.ncount = choose_ncount(options, chain.scripts);
   chain.ncount_is_given = options.ncount.has_value();
   chain.resumed_ncount = options.resumed_ncount;
   chain.gravity = choose_gravity(options, chain.scripts);
   warn_of_changed_seed(options, chain.scripts);
-  lay_out(instrument, chain);
+  if (own_c) chain.compiled->settle(chain.ncount, chain.gravity);
+  lay_out(instrument, chain, own_c ? &*own_c : nullptr);
+  chain.files.add_notes(scripts_files->notes());
+  if (!own_c) compile_types(instrument, options, chain);
+  if (chain.compiled) initialize_compiled(chain);
   build_kernels(chain, nullptr);
   refuse_missing_types(instrument);
   keep_splits_from_sources(chain);
   if (chain.scripts.has_fractions()) chain.corrections.emplace("fractions such as 1/2 in scripts");
   connect_frames(chain);
   return chain;
+}
+
+Chain build_with_own_c(const Instrument& instrument, const RunOptions& options, const std::string& refusal) {
+  try {
+    Chain chain = build_chain(instrument, options, true);
+    warn({instrument.sources.at(0).path},
+         fmt::format("this file's own C is compiled, since scripts cannot run it. {}", refusal));
+    return chain;
+  } catch (const compiled::CompileError& error) {
+    throw InputError(
+        fmt::format("{}\nSo psim tried to compile the file as C, but {}", refusal, error.what()));
+  }
+}
+
+}  // namespace
+
+Chain build_chain(const Instrument& instrument, const RunOptions& options) {
+  if (!OwnC::suits(instrument)) return build_chain(instrument, options, false);
+  // What the first attempt has to say holds only if it succeeds, or fails for good.
+  HeldMessages messages;
+  try {
+    return build_chain(instrument, options, false);
+  } catch (const script::UnsupportedError& error) {
+    messages.drop();
+    return build_with_own_c(instrument, options, error.what());
+  } catch (const compiled::CompileError&) {
+    // A component may use what the instrument declares.
+    const std::exception_ptr first = std::current_exception();
+    messages.drop();
+    try {
+      return build_with_own_c(instrument, options, "A component needs it.");
+    } catch (const InputError&) {
+      std::rethrow_exception(first);
+    }
+  }
 }
 
 void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
@@ -148,7 +215,9 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
                        .mcstas_rules = chain.mcstas_rules,
                        .said_once = chain.said_once,
                        .cells_per_ray = chain.cells_per_ray,
-                       .named_cells = chain.named_cells};
+                       .named_cells = chain.named_cells,
+                       .compiled = chain.compiled.get(),
+                       .magnet_cell = chain.magnet_cell};
   int first_field = 0;
   std::set<std::string> monitor_names;
   for (int i = 0; i < chain.size(); ++i) {
@@ -160,6 +229,7 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
     arguments.refuse_what_is_left_out();
     if (context.fields.empty()) first_field = i;
     link.kernel = instance.type->build(arguments);
+    if (chain.compiled) link.compiled = arguments.compiled_link();
     // No ray need go to the CPU for a component that `when` has switched off.
     if (instance.type->cpu_only && link.switched_off()) link.kernel = plain_arm().build(arguments);
     if (ranges == nullptr && link.kernel.replay.rays > 0) {

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <functional>
 
+#include "lib/components/compiled/program.hpp"
+
 namespace psim {
 
 std::vector<const script::RayScript*> Link::scripts() const {
@@ -77,6 +79,10 @@ void apply_splits(Chain& chain) {
     }
     link.lineages = static_cast<std::uint64_t>(lineages);
     for (const int tally : link.tallies) chain.plan.tallies[tally].correlated = lineages > 1 || in_loop[i];
+  }
+  if (!chain.compiled) return;
+  for (const compiled::Output& output : chain.compiled->outputs) {
+    if (output.lacks_errors) chain.plan.tallies[output.layout.tally].correlated = true;
   }
 }
 

@@ -36,7 +36,8 @@ struct SplitLink {
 struct Link {
   Kernel kernel;
   std::optional<script::RayScript> when, extend;
-  int group_end = 0;  // This is the link after its group, or 0 outside groups.
+  kernel::CompiledLink compiled{};  // This serves those of its scripts that are compiled C.
+  int group_end = 0;                // This is the link after its group, or 0 outside groups.
   std::optional<JumpLink> jump;
   std::optional<SplitLink> split;
   std::uint64_t lineages = 1;   // One source ray has at most so many copies here.
@@ -97,6 +98,14 @@ struct Chain {
   int reach_cell = 0;
   int cells_per_ray = 0;
   std::vector<std::pair<std::string, int>> named_cells;
+
+  // The program holds the C of .comp files, and of the instrument where scripts cannot run it. It may be
+  // null.
+  std::shared_ptr<compiled::Program> compiled;
+  int magnet_cell = -1;  // See kernel::CompiledLink.
+  bool traces_singly =
+      false;  // The C passes values from link to link, so each ray must end before the next starts.
+  std::string undivided;  // This says why one thread must trace all rays in order, and is empty if none must.
 
   int size() const { return static_cast<int>(links.size()); }
   bool has_splits() const;

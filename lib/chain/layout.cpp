@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "lib/chain/backprop.hpp"
+#include "lib/chain/compiled_code.hpp"
 #include "lib/chain/scratch.hpp"
 #include "lib/components/catalogue.hpp"
 
@@ -183,13 +184,14 @@ void add_final_scripts(const Instrument& instrument, const std::vector<std::stri
 
 }  // namespace
 
-void lay_out(const Instrument& instrument, Chain& chain) {
-  const Stages stages(instrument, chain.scripts);
-  if (std::ranges::any_of(instrument.components, backprop::is_left_allowed_by)) {
-    for (const char* declaration : backprop::kUservars) chain.scripts.declare_uservar({declaration, {}});
-  }
+void lay_out(const Instrument& instrument, Chain& chain, const OwnC* own_c) {
+  const Stages stages(instrument, chain.scripts, own_c);
   PrivateScratch scratch;
-  if (instrument.mcstas_rules) scratch = make_scratch_private(stages, chain.scripts);
+  if (own_c == nullptr) {
+    for (int i = 0; i < stages.size(); ++i) declare_uservars_of(*stages[i].instance.type, i, chain.scripts);
+    backprop::declare_uservars(instrument, chain.scripts);
+    if (instrument.mcstas_rules) scratch = make_scratch_private(stages, chain.scripts);
+  }
   chain.reach_cell = chain.scripts.uservar_cells();
   chain.cells_per_ray = chain.reach_cell + 1;
 
@@ -198,7 +200,7 @@ void lay_out(const Instrument& instrument, Chain& chain) {
   for (int i = 0; i < stages.size(); ++i) layout.add(i);
   layout.aim_jumps();
   layout.close_groups();
-  add_final_scripts(instrument, scratch.names, chain.scripts);
+  if (own_c == nullptr) add_final_scripts(instrument, scratch.names, chain.scripts);
 }
 
 }  // namespace psim

@@ -25,30 +25,6 @@ void check_limits(const Parameter& parameter, const script::Value& value) {
   if (parameter.max && number > *parameter.max) refuse("at most", *parameter.max);
 }
 
-std::vector<ResolvedParameter> resolve_parameters(const Instrument& instrument,
-                                                  const std::vector<Assignment>& assignments) {
-  std::map<std::string, std::string> assigned;
-  for (const auto& [name, value] : assignments) {
-    assigned_parameter(instrument, {name, value});
-    if (!assigned.emplace(name, value).second)
-      throw InputError(fmt::format("the parameter '{}' is given twice. Keep one value.", name));
-  }
-  std::vector<ResolvedParameter> resolved;
-  for (const Parameter& parameter : instrument.parameters) {
-    const auto given = assigned.find(parameter.name);
-    if (given == assigned.end() && !parameter.default_value) {
-      throw InputError(
-          parameter.where,
-          fmt::format("the parameter '{0}' has no default. Give it as {0}=VALUE.", parameter.name));
-    }
-    const script::Value value =
-        given == assigned.end() ? *parameter.default_value : parse_assignment(parameter, given->second);
-    check_limits(parameter, value);
-    resolved.push_back({parameter.name, parameter.unit, value});
-  }
-  return resolved;
-}
-
 // This defines variables on demand, each after those that it mentions.
 class Variables {
  public:
@@ -145,6 +121,30 @@ script::Value parse_assignment(const Parameter& parameter, const std::string& te
                                                   parameter.name, text));
   }
   return static_cast<std::int64_t>(number);
+}
+
+std::vector<ResolvedParameter> resolve_parameters(const Instrument& instrument,
+                                                  const std::vector<Assignment>& assignments) {
+  std::map<std::string, std::string> assigned;
+  for (const auto& [name, value] : assignments) {
+    assigned_parameter(instrument, {name, value});
+    if (!assigned.emplace(name, value).second)
+      throw InputError(fmt::format("the parameter '{}' is given twice. Keep one value.", name));
+  }
+  std::vector<ResolvedParameter> resolved;
+  for (const Parameter& parameter : instrument.parameters) {
+    const auto given = assigned.find(parameter.name);
+    if (given == assigned.end() && !parameter.default_value) {
+      throw InputError(
+          parameter.where,
+          fmt::format("the parameter '{0}' has no default. Give it as {0}=VALUE.", parameter.name));
+    }
+    const script::Value value =
+        given == assigned.end() ? *parameter.default_value : parse_assignment(parameter, given->second);
+    check_limits(parameter, value);
+    resolved.push_back({parameter.name, parameter.unit, value});
+  }
+  return resolved;
 }
 
 void define_in_order(const Instrument& instrument, const DefinitionSteps& steps) {

@@ -23,6 +23,10 @@ struct DefinitionSteps {
 // Takes each variable as early as the names that it mentions allow. Throws an InputError for a cycle.
 void define_in_order(const Instrument& instrument, const DefinitionSteps& steps);
 
+// Returns the parameters' values, from their defaults and the command line.
+std::vector<ResolvedParameter> resolve_parameters(const Instrument& instrument,
+                                                  const std::vector<Assignment>& assignments);
+
 // Defines the parameters, user variables and variables in the program, and runs `setup`.
 std::vector<ResolvedParameter> define_names(const Instrument& instrument,
                                             const std::vector<Assignment>& assignments,

@@ -57,8 +57,8 @@ bool is_named_by_a_component(const std::string& name, const Stages& stages) {
 void report_shared_write(const script::SharedWriteError& write, const ChainUse& usage, bool is_watched) {
   const bool is_doubtful = usage.may_be_stale && usage.may_be_set && !is_watched;
   if ((usage.carries_over || is_doubtful) && usage.is_needed) {
-    throw InputError(write.where,
-                     fmt::format("'{}' carries a value from one ray to the next, but psim traces rays in "
+    throw script::UnsupportedError(
+        write.where, fmt::format("'{}' carries a value from one ray to the next, but psim traces rays in "
                                  "parallel. If it belongs to one ray, move it to USERVARS.",
                                  write.name));
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/components/old_names.hpp"
 #include "lib/instrument/component_keys.hpp"
 
 namespace psim {
@@ -31,6 +32,14 @@ const char* unmet_demand(Domain domain, double value) {
 
 script::Value evaluate_argument(const Scope& scope, const Setting& setting, const ParameterType& parameter) {
   if (takes_text(parameter.domain)) return scope.text(setting, parameter.name);
+  if ((parameter.domain == Domain::kExtended || parameter.domain == Domain::kRadius) &&
+      (setting.form == Setting::Form::kExpression || setting.form == Setting::Form::kQuoted)) {
+    const script::Value value = scope.evaluate(setting.source);
+    const auto* number = std::get_if<double>(&value);
+    if (number != nullptr && parameter.domain == Domain::kExtended) return *number;
+    return number != nullptr && std::isinf(*number) ? 0
+                                                    : finite_number(value, setting.source, parameter.name);
+  }
   double value = scope.number(setting, parameter.name, takes_whole_number(parameter.domain));
   if (scope.mcstas_rules && takes_whole_number(parameter.domain)) value = std::trunc(value);
   if (const char* demand = unmet_demand(parameter.domain, value)) {
@@ -40,12 +49,23 @@ script::Value evaluate_argument(const Scope& scope, const Setting& setting, cons
   return value;
 }
 
+bool has_number(const ParameterType& parameter) {
+  const auto* usual = std::get_if<double>(&parameter.default_value);
+  return usual != nullptr && *usual != 0;
+}
+
 Argument given_argument(const Scope& scope, const Setting& setting, const ParameterType& parameter) {
   Argument argument{.given = true, .where = setting.source.where};
   argument.computed = setting.form != Setting::Form::kNumber &&
                       !(setting.form == Setting::Form::kQuoted && takes_text(parameter.domain));
-  if (parameter.domain == Domain::kList) {
+  const bool is_untyped = parameter.domain == Domain::kUntyped;
+  if (parameter.domain == Domain::kList || (is_untyped && setting.form == Setting::Form::kList)) {
     argument.list = scope.list(setting, parameter.name);
+  } else if (is_untyped && setting.form == Setting::Form::kExpression) {
+    argument.value = scope.evaluate(setting.source);
+  } else if (is_untyped && setting.form == Setting::Form::kQuoted &&
+             (scope.mcstas_rules || !has_number(parameter))) {
+    argument.value = setting.source.text;
   } else {
     argument.value = evaluate_argument(scope, setting, parameter);
   }
@@ -74,6 +94,14 @@ Argument default_argument(const Scope& scope, const ComponentSpec& spec, const P
 }
 
 [[noreturn]] void refuse_unknown(const NamedSetting& unknown, const ComponentType& type) {
+  if (const std::string successor = successor_of(unknown.name, type); !successor.empty()) {
+    throw InputError(
+        unknown.value.source.where,
+        fmt::format(
+            "{0} has no parameter '{1}': that is from an older McStas, and '{2}' has taken its place. "
+            "`psim components {0}` gives its meaning and unit, which may differ.",
+            type.name, unknown.name, successor));
+  }
   std::vector<std::string> known = component_keys();
   for (const ParameterType& parameter : type.parameters) known.emplace_back(parameter.name);
   throw InputError(unknown.value.source.where,
@@ -93,11 +121,16 @@ double finite_number(const script::Value& value, const script::Source& source, s
 }
 
 script::Value Scope::evaluate(const script::Source& expression, bool wants_whole_number) const {
+  if (const auto in_c = evaluate_in_c ? evaluate_in_c(expression) : std::nullopt) {
+    if (const auto* value = std::get_if<script::Value>(&*in_c)) return *value;
+    throw InputError(expression.where, "a number or a string is needed here, not an array");
+  }
   return with_bindings(
       [&](const script::Bindings& all) { return program.evaluate(expression, all, wants_whole_number); });
 }
 
 Scope::ValueOrList Scope::evaluate_or_list(const script::Source& expression) const {
+  if (const auto in_c = evaluate_in_c ? evaluate_in_c(expression) : std::nullopt) return *in_c;
   return with_bindings(
       [&](const script::Bindings& all) { return program.evaluate_or_list(expression, all); });
 }

@@ -16,10 +16,14 @@ double finite_number(const script::Value& value, const script::Source& source, s
 
 // Settings are evaluated in a scope. `key` names the setting in messages.
 struct Scope {
+  using ValueOrList = std::variant<script::Value, std::vector<double>>;
+
   script::Program& program;
   script::Bindings bindings;
   bool mcstas_rules = false;
   std::function<script::Value(const script::ComponentQuery&)> answer;
+  // Where the instrument's own C is compiled, this has the values of its expressions.
+  std::function<std::optional<ValueOrList>(const script::Source&)> evaluate_in_c{};
 
   // Calls a function that compiles a script, with the bindings and whatever the script asks of components.
   template <class Compile>
@@ -35,7 +39,6 @@ struct Scope {
   }
 
   script::Value evaluate(const script::Source& expression, bool wants_whole_number = false) const;
-  using ValueOrList = std::variant<script::Value, std::vector<double>>;
   ValueOrList evaluate_or_list(const script::Source& expression) const;
   double number(const Setting& setting, std::string_view key, bool wants_whole_number = false) const;
   // A fraction is refused, or under McStas's rules rounded.

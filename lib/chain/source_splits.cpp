@@ -20,7 +20,8 @@ bool is_source(const Link& link) { return sets_weight(link) && link.kernel.repla
 int scripted_source(const Chain& chain) {
   for (int i = 0; i < chain.size() && !sets_weight(chain.links[i]); ++i) {
     const Link& link = chain.links[i];
-    if (link.extend && !link.switched_off() && script::may_set_velocity(chain.scripts, *link.extend))
+    if (link.extend && !link.switched_off() && link.extend->own_code < 0 &&
+        script::may_set_velocity(chain.scripts, *link.extend))
       return link.extend->assigns_weight ? i : -1;
   }
   return -1;

@@ -4,6 +4,7 @@
 
 #include "lib/base/limits.hpp"
 #include "lib/chain/backprop.hpp"
+#include "lib/chain/compiled_code.hpp"
 #include "lib/chain/frames.hpp"
 #include "lib/components/catalogue.hpp"
 
@@ -28,8 +29,8 @@ script::Bindings placement_values(const Placement& placement) {
 
 }  // namespace
 
-Stages::Stages(const Instrument& instrument, script::Program& program)
-    : instrument_(instrument), program_(program) {
+Stages::Stages(const Instrument& instrument, script::Program& program, const OwnC* own_c)
+    : instrument_(instrument), program_(program), own_c_(own_c) {
   // The components are counted first, so that too many are refused before they take any memory.
   std::vector<int> counts;
   int total = 0;
@@ -62,6 +63,7 @@ void Stages::add_instance(const ComponentSpec& spec, const std::string& name,
       stages_.emplace_back(Stage{.spec = &spec, .counter = counter, .lacks_type = type == nullptr});
   Instance& instance = stage.instance;
   instance.name = name;
+  instance.number = size() - 1;
   if (spec.repeat) instance.repeat_of = spec.name;
   instance.type = stage.lacks_type ? &plain_arm() : type;
   instance.where = {spec.where.file, spec.where.line, name};
@@ -76,6 +78,7 @@ void Stages::add_instance(const ComponentSpec& spec, const std::string& name,
                         rotated(frame_of(spec.rotated_relative.value_or(spec.relative)).rotation,
                                 scope.vector(spec.rotated, "rotated"))};
   stage.is_placed = true;
+  if (own_c_ != nullptr) own_c_->place(instance);
   claim_name(name, spec.where);
 }
 
@@ -124,8 +127,11 @@ Placement Stages::frame_of(const Reference& reference) const {
 }
 
 Scope Stages::scope_of(int index) const {
-  return {program_, stages_[index].counter, instrument_.mcstas_rules,
-          [this, index](const script::ComponentQuery& query) { return answer(query, index); }};
+  Scope scope{program_, stages_[index].counter, instrument_.mcstas_rules,
+              [this, index](const script::ComponentQuery& query) { return answer(query, index); }};
+  if (own_c_ != nullptr)
+    scope.evaluate_in_c = [this, index](const script::Source& text) { return own_c_->evaluate(index, text); };
+  return scope;
 }
 
 script::Bindings Stages::parameters_of(const Stage& stage) const {
@@ -163,39 +169,83 @@ script::Value Stages::answer(const script::ComponentQuery& query, int from) cons
     names.push_back(known.name);
   }
   if (stage.lacks_type) return 1.0;  // No ray will be traced, but the rest is still checked.
-  throw InputError(
+  throw script::UnsupportedError(
       query.where,
       fmt::format("COMP_GETPAR({0}, {1}): '{0}' has no value of a parameter '{1}', and a component's "
                   "inner variables are out of reach.{2}",
                   stage.instance.name, query.parameter, did_you_mean(query.parameter, names)));
 }
 
+script::RayScript Stages::compile_extend(const Stage& stage, Scope scope) const {
+  const ComponentType& type = *stage.instance.type;
+  const script::Source extend = extend_of(*stage.spec, type.extend_names);
+  for (script::Binding& parameter : parameters_of(stage)) {
+    if (!type.compiled || std::holds_alternative<std::string>(parameter.value))
+      scope.bindings.push_back(std::move(parameter));
+  }
+  if (type.compiled) {
+    for (const compiled::Use& use :
+         compiled::uses_in(compiled::words_of(extend.text), type.compiled->variables).all) {
+      if (std::ranges::count(type.outputs, use.name) +
+              std::ranges::count(scope.bindings, use.name, &script::Binding::name) >
+          0)
+        continue;
+      throw script::UnsupportedError(
+          extend.where,
+          fmt::format("a script can read six of the plain numbers of its component, but '{}' is "
+                      "not among them.",
+                      use.path));
+    }
+  }
+  return scope.with_bindings(
+      [&](const script::Bindings& all) { return program_.compile_statements(extend, all, type.outputs); });
+}
+
 StageScripts Stages::compile_scripts(int index) const {
   const Stage& stage = stages_[index];
   const ComponentSpec& spec = *stage.spec;
   Scope scope = scope_of(index);
-  const auto condition =
-      [&](const std::optional<script::Source>& source) -> std::optional<script::RayScript> {
-    if (!source) return std::nullopt;
-    return scope.with_bindings(
-        [&](const script::Bindings& all) { return program_.compile_condition(*source, all); });
+  // A compiled component may change its parameters once it has been given them.
+  scope.answer = [this, index](const script::ComponentQuery& query) {
+    script::Value value = answer(query, index);
+    const int owner = query.component == stages_[index].instance.name
+                          ? index
+                          : index_of({query.component, query.where}, index);
+    if (stages_[owner].instance.type->compiled && !query.parameter.starts_with("__") &&
+        instrument_.mcstas_rules)
+      throw script::UnsupportedError(
+          query.where, "a script cannot read the variables of a compiled component by COMP_GETPAR.");
+    return value;
   };
-  StageScripts scripts{.when = condition(spec.when)};
-  for (const JumpSpec& jump : spec.jumps) scripts.jumps.push_back(condition(jump.when));
-  if (!spec.extend) return scripts;
-
-  for (script::Binding& parameter : parameters_of(stage)) scope.bindings.push_back(std::move(parameter));
-  script::Source extend = *spec.extend;
-  if (backprop::is_left_allowed_by(spec)) extend.text += backprop::kKeepPermission;
+  // Where the instrument's C is compiled, a script that needs none of it can still run on a GPU.
+  const auto compile = [&](const script::Source& source, bool is_condition) {
+    try {
+      if (!is_condition) return compile_extend(stage, scope);
+      return scope.with_bindings(
+          [&](const script::Bindings& all) { return program_.compile_condition(source, all); });
+    } catch (const script::UnsupportedError&) {
+      if (own_c_ == nullptr) throw;
+      return own_c_->script_for(index, source, is_condition);
+    }
+  };
+  StageScripts scripts;
+  if (spec.when) scripts.when = compile(*spec.when, true);
+  for (const JumpSpec& jump : spec.jumps)
+    scripts.jumps.push_back(jump.when ? std::optional(compile(*jump.when, true)) : std::nullopt);
   try {
-    scripts.extend = scope.with_bindings([&](const script::Bindings& all) {
-      return program_.compile_statements(extend, all, stage.instance.type->outputs);
-    });
+    if (spec.extend) scripts.extend = compile(*spec.extend, false);
   } catch (const script::UnknownNameError&) {
     if (!stage.lacks_type) throw;
     scripts.is_complete = false;  // The name may belong to the missing type.
   }
   return scripts;
+}
+
+script::Source extend_of(const ComponentSpec& spec, const std::map<std::string, std::string>& names) {
+  script::Source extend = *spec.extend;
+  if (!names.empty()) extend.text = compiled::with_paths_replaced(extend.text, names);
+  if (backprop::is_left_allowed_by(spec)) extend.text += backprop::kKeepPermission;
+  return extend;
 }
 
 }  // namespace psim

@@ -10,6 +10,8 @@
 
 namespace psim {
 
+class OwnC;
+
 struct Stage {
   const ComponentSpec* spec = nullptr;
   Instance instance;         // This is an Arm if psim lacks the type.
@@ -25,9 +27,13 @@ struct StageScripts {
   bool is_complete = true;  // This is false if `extend` needs a type that psim lacks.
 };
 
+// Returns the component's `extend` as it is compiled, with each of the names replaced.
+script::Source extend_of(const ComponentSpec& spec, const std::map<std::string, std::string>& names);
+
 class Stages {
  public:
-  Stages(const Instrument& instrument, script::Program& program);
+  // `own_c` is null unless the instrument's own C is compiled.
+  Stages(const Instrument& instrument, script::Program& program, const OwnC* own_c = nullptr);
 
   int size() const { return static_cast<int>(stages_.size()); }
   const Stage& operator[](int index) const { return stages_[index]; }
@@ -42,11 +48,13 @@ class Stages {
   void add_instance(const ComponentSpec& spec, const std::string& name, const script::Bindings& counter);
   void claim_name(const std::string& name, const Location& where);
   Placement frame_of(const Reference& reference) const;
+  script::RayScript compile_extend(const Stage& stage, Scope scope) const;
   script::Bindings parameters_of(const Stage& stage) const;
   script::Value answer(const script::ComponentQuery& query, int from) const;
 
   const Instrument& instrument_;
   script::Program& program_;
+  const OwnC* own_c_;
   std::vector<Stage> stages_;
   std::map<std::string, int> indices_;
 };

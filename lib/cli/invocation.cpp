@@ -1,12 +1,13 @@
 #include "lib/cli/invocation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
 #include <optional>
 
+#include "lib/base/message_scope.hpp"
 #include "lib/base/paths.hpp"
 #include "lib/cli/shipped.hpp"
 #include "lib/data/files.hpp"
@@ -40,6 +41,8 @@ void apply_run_table(Invocation& invocation) {
   }
   apply_options(instrument_options(), values, invocation.request);
   invocation.request.force = false;
+  for (std::string& folder : invocation.request.types.folders)
+    folder = std::filesystem::path(folder_of(invocation.instrument.sources.at(0).path)) / folder;
 }
 
 bool is_given(const CommandLine& line, std::string_view option) {
@@ -94,6 +97,10 @@ Invocation read_invocation(const CommandLine& line, const Options& options, bool
   apply_run_table(invocation);
   apply_options(options, line.options, invocation.request);
 
+  const std::vector<std::string> compiled = add_comp_types(invocation.instrument, invocation.request.types);
+  if (!compiled.empty())
+    MessageScope::send({Message::Kind::kNote,
+                        fmt::format("compiling and running the code of {}.", fmt::join(compiled, ", "))});
   invocation.request.spares_foreign_files = !invocation.request.force;
   invocation.request.run.data_cache = std::make_shared<DataCache>();
 

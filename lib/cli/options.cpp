@@ -126,6 +126,16 @@ const Options& instrument_options() {
        "Russian roulette for rays below this share of the typical weight, such as 1% (default off)",
        set_roulette},
       {"data-path", "DIR", "A folder with data files; may be repeated", add_data_folder, 0, "", true},
+      {"include", "DIR", "A folder with .comp files; may be repeated",
+       [](const OptionValue& v, Request& r) { r.types.folders.push_back(v.path()); }, 'I', "", true},
+      {"use-comp", "LIST",
+       "Compile McStas's own code for these built-in types, such as Guide,Slit, or for all",
+       [](const OptionValue& v, Request& r) {
+         for (const std::string& name : split_at(v.text, ',')) r.types.use_comp.push_back(name);
+       },
+       0, "", true},
+      {"scripts-only", "", "Refuse whatever needs a C compiler",
+       [](const OptionValue& v, Request& r) { r.types.scripts_only = v.flag(); }},
       {"shard", "I/N", "Do every Nth block of rays, or point of a sweep, from number I (from 0)", set_shard},
       {"resume", "", "Continue the output file if there is one, also to a larger ncount",
        [](const OptionValue& v, Request& r) { r.resume = v.flag(); }},

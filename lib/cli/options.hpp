@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "lib/cli/option_value.hpp"
+#include "lib/formats/comp/search.hpp"
 #include "lib/runner/request.hpp"
 
 namespace psim {
@@ -29,6 +30,7 @@ struct PageRequest {
 
 // A Request holds all that the options ask for.
 struct Request : RunRequest {
+  TypeSearch types;
   ArrayRequest array;
   PageRequest page;
   bool json = false;

@@ -31,6 +31,9 @@ Options view_options() {
       run_option("seed"),
       run_option("gravity"),
       run_option("data-path"),
+      run_option("include"),
+      run_option("use-comp"),
+      run_option("scripts-only"),
   };
 }
 

@@ -46,6 +46,8 @@ constexpr std::string_view kFrame = R"json({
                  "type": "array", "items": {"type": "string"}},
     "setup": {"description": "A script that runs once, before any ray; or a list of them",
               "type": ["string", "array"], "items": {"type": "string"}},
+    "dependency": {"description": "Flags for the C compiler, where .comp files are used; or a list of them",
+                   "type": ["string", "array"], "items": {"type": "string"}},
     "finally": {"description": "A script that runs after the last ray of a run or point; or a list of them",
                 "type": ["string", "array"], "items": {"type": "string"}}}},
   "parameters": {"description": "What the command line may set, as name=value",
@@ -88,9 +90,10 @@ constexpr std::string_view kFrame = R"json({
     "component": {"description": "The component that it belongs to, if any", "type": "string"}}},
   "component": {"type": "object", "required": ["name", "type"], "if": {"required": ["type"]}, "properties": {
     "name": {"description": "Used once in an instrument. It also names a monitor's output",
-             "shape": "name",
+             "type": "string", "pattern": "^[A-Za-z0-9_]+$",
              "not": {"enum": ["previous", "absolute", "myself", "next"]}},
-    "type": {"description": "`psim components` lists the types", "enum": []},
+    "type": {"description": "A type that `psim components` lists, or the name of a .comp file",
+             "anyOf": [{"enum": []}, {"type": "string"}]},
     "at": {"description": "[x, y, z] in metres; z is along the beam and y is up",
            "default": [0, 0, 0], "shape": "triple"},
     "relative": {"description": "The frame of `at`: \"previous\", \"previous(2)\", \"absolute\" or a name",
@@ -168,7 +171,7 @@ void add_to_component(const ComponentType& type, Schema& component) {
   rule["if"]["properties"]["type"]["const"] = type.name;
   rule["then"]["$ref"] = fmt::format("#/definitions/{}", type.name);
   component["then"]["allOf"].push_back(rule);
-  component["properties"]["type"]["enum"].push_back(type.name);
+  component["properties"]["type"]["anyOf"][0]["enum"].push_back(type.name);
 
   // Taplo checks by such rules, but takes no hints from them. So each key also lists all its meanings.
   for (const ParameterType& parameter : type.parameters) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "kernels/core/neutron.hpp"
 #include "lib/script/weight_power.hpp"
 
 namespace psim {
@@ -97,9 +98,9 @@ void Arguments::refuse_what_is_left_out() const {
     if (usual_number != nullptr && number(parameter.name) == *usual_number) continue;
     if (usual_text != nullptr && text(parameter.name) == (names_nothing(*usual_text) ? "" : *usual_text))
       continue;
-    refuse(parameter.name,
-           fmt::format("psim's {} does not have this parameter of McStas's. Leave it at its default.",
-                       instance().type->name));
+    refuse(parameter.name, fmt::format("psim's {0} does not have this parameter of McStas's. Leave it at its "
+                                       "default, or add --use-comp {0}.",
+                                       instance().type->name));
   }
 }
 
@@ -207,6 +208,22 @@ std::vector<std::string> Arguments::names_of_type(std::string_view type) const {
     if (other.type->name == type) names.push_back(other.name);
   }
   return names;
+}
+
+kernel::CompiledLink Arguments::compiled_link() const {
+  const Vector down = placement().rotation(Vector{0, -kernel::kEarthGravity, 0});
+  const auto acts = [](const Instance& other) {
+    return !other.is_switched_off && other.type->role != Role::kMarker;
+  };
+  const auto next = std::find_if(context_.instances.begin() + static_cast<std::ptrdiff_t>(index_) + 1,
+                                 context_.instances.end(), acts);
+  const auto rays = static_cast<double>(ncount());
+  return {{down.x, down.y, down.z},
+          rays,
+          1 / rays,
+          component_number(),
+          context_.magnet_cell,
+          next != context_.instances.end() && !next->type->compiled};
 }
 
 int Arguments::add_field(const kernel::MagneticField<double>& field) {

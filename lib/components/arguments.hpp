@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kernels/compiled/link.hpp"
 #include "kernels/polarisation/field.hpp"
 #include "kernels/tally/histogram.hpp"
 #include "lib/base/placement.hpp"
@@ -17,6 +18,9 @@
 namespace psim {
 
 class Pools;
+namespace compiled {
+class Program;
+}
 
 // An Argument is one parameter's value, evaluated and checked against its domain.
 struct Argument {
@@ -37,6 +41,7 @@ struct Instance {
   bool is_implied = false;          // The component is an Arm that the grammar needs and the file lacks.
   bool is_switched_off = false;     // A `when` turns the component off for every ray.
   std::string repeat_of{};          // If `repeat` made the component, this is its name in the file.
+  int number = 0;                   // Components count from 0 here, without the implied ones.
 };
 
 // The builders of one chain share this context.
@@ -58,6 +63,8 @@ struct BuildContext {
   std::vector<kernel::MagneticField<double>> fields{};
   bool has_spin = false;            // A component or script so far may have polarised the rays.
   bool has_changed_weight = false;  // A component or script so far has changed every ray's weight.
+  compiled::Program* compiled = nullptr;
+  int magnet_cell = -1;
 };
 
 // A builder gets its component's parameters and placement from this class, and adds monitors through it.
@@ -174,6 +181,11 @@ class Arguments {
   // in the fields on the stack.
   int add_field(const kernel::MagneticField<double>& field);
   int field_stack_cell() { return cells("fields", 1); }
+
+  // These serve the types that come from .comp files.
+  compiled::Program& compiled_program() const { return *context_.compiled; }
+  int component_number() const { return instance().number; }
+  kernel::CompiledLink compiled_link() const;
 
  private:
   const Instance& instance() const { return context_.instances[index_]; }

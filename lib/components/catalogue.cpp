@@ -29,8 +29,8 @@ const ComponentType* Catalogue::find(std::string_view name) const {
 
 const ComponentType& Catalogue::at(std::string_view name, const Location& where) const {
   if (const ComponentType* type = find(name)) return *type;
-  throw InputError(where, fmt::format("there is no component type '{}'; `psim components` lists them.{}",
-                                      name, nearest_hint(name)));
+  throw InputError(where, fmt::format("there is no component type '{}'; `psim components` lists them.{} {}",
+                                      name, nearest_hint(name), kWhereTypesAre));
 }
 
 std::string Catalogue::nearest_hint(std::string_view name) const {

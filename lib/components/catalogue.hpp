@@ -10,6 +10,9 @@
 
 namespace psim {
 
+// This ends the message for a type that is nowhere.
+inline constexpr const char* kWhereTypesAre = "For a .comp file, name its folder with -I, or set MCSTAS.";
+
 // The component types that an instrument may name. To give it more, copy the built-in catalogue, add to the
 // copy, and put that in Instrument::catalogue.
 class Catalogue {

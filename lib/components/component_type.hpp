@@ -2,6 +2,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,15 +15,21 @@
 namespace psim {
 
 class Arguments;
+namespace compiled {
+struct Analysis;
+}
 
 namespace draw {
 struct Subject;
 struct Drawing;
 }  // namespace draw
 
-// A domain is the set of values that a parameter may take. Every number must be finite.
+// A domain is the set of values that a parameter may take. Every number must be finite, unless it says
+// otherwise.
 enum class Domain {
   kAny,
+  kExtended,  // The number may also be infinite, or not a number.
+  kRadius,    // An infinite radius of curvature is given to the builder as 0.
   kNonNegative,
   kPositive,
   kFraction,  // A fraction runs from 0 to 1.
@@ -30,7 +38,8 @@ enum class Domain {
   kFlag,   // A flag is true unless it is 0.
   kList,   // A list holds numbers, and its default is kUnset.
   kText,
-  kFile,  // The text names a data file.
+  kFile,     // The text names a data file.
+  kUntyped,  // The value is a number, a text or a list.
 };
 using enum Domain;  // The entries name a domain for every parameter.
 
@@ -89,6 +98,8 @@ struct ComponentType {
   std::function<void(const draw::Subject&, draw::Drawing&)> outline;
   bool starts_at_z0 = false;       // The kernel first flies to z = 0, so ALLOW_BACKPROP applies.
   bool leaves_rays_alone = false;  // If so, the component's place says nothing about the beam's path.
+  std::map<std::string, std::string> extend_names{};  // In `extend`, each of these names stands for its text.
+  std::shared_ptr<const compiled::Analysis> compiled{};  // This is set if the type comes from a .comp file.
 };
 
 }  // namespace psim

@@ -125,6 +125,12 @@ void DataFiles::note(const std::string& path, const std::string& sha256, const D
   own->uses.insert(numbered);
 }
 
+void DataFiles::add_notes(const std::vector<DataFileNote>& notes) {
+  for (const DataFileNote& other : notes) {
+    for (const DataUse& use : other.uses) note(other.path, other.sha256, use);
+  }
+}
+
 void DataFiles::require_unchanged() const {
   for (const auto& [path, entry] : located_) {
     // A file that is deleted, or replaced by renaming, stays whole for those who have it open.

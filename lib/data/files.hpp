@@ -96,6 +96,8 @@ class DataFiles {
   // Records data that a library has found by itself.
   void note(const std::string& path, const std::string& sha256, const DataUse& use);
 
+  void add_notes(const std::vector<DataFileNote>& notes);
+
   // Rays read the located files as they go. Throws a RunError if one of them has been overwritten.
   void require_unchanged() const;
 

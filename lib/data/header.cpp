@@ -89,6 +89,12 @@ std::string Header::warning_for(std::string_view key) const {
                      setting.prose->where.line, key, setting.numbers.front());
 }
 
+std::string Header::text() const {
+  std::string text;
+  for (const Line& line : lines_) text.append(line.text).append("\n");
+  return text;
+}
+
 bool Header::mentions(std::string_view text) const {
   return std::ranges::any_of(lines_, [&](const Line& line) { return boost::icontains(line.text, text); });
 }

@@ -26,6 +26,9 @@ class Header {
   // Returns whether a line holds this text, in either case.
   bool mentions(std::string_view text) const;
 
+  // Returns all the lines, each with its end.
+  std::string text() const;
+
  private:
   struct Line {
     Location where;

@@ -100,6 +100,13 @@ void Table::refuse(std::size_t row, std::string_view reason) const {
 
 TableBlocks::TableBlocks(const DataFile& file) : blocks(read_tables(file, true)) {}
 
+const Table& table_block(const DataFile& file, std::int64_t block) {
+  static const Table empty;
+  if (block <= 0) return file.as<Table>();
+  const std::vector<Table>& blocks = file.as<TableBlocks>().blocks;
+  return block <= std::ssize(blocks) ? blocks[block - 1] : empty;
+}
+
 TabulatedFunction::TabulatedFunction(const DataFile& file)
     : TabulatedFunction(file.as<Table>(), Column::kUnknown, Column::kUnknown) {}
 

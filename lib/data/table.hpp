@@ -41,6 +41,9 @@ struct TableBlocks {
   std::vector<Table> blocks;  // There is at least one.
 };
 
+// Returns a file's table by its number, as McStas counts: 0 is the whole file. One that it lacks is empty.
+const Table& table_block(const DataFile& file, std::int64_t block);
+
 // Two columns of a table give the function: see find_curve_columns. The rows may come in any order, and two
 // neighbours at the same x make a step.
 struct TabulatedFunction {

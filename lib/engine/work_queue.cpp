@@ -28,7 +28,9 @@ RayRange WorkQueue::take(std::uint64_t wanted) {
   changed_.wait(lock, [&] { return stopped_ || !open_ || !ranges_.empty(); });
   if (stopped_ || ranges_.empty()) return {};
   RayRange& next = ranges_.front();
-  const RayRange taken{next.first, std::min(wanted, next.count)};
+  wanted = std::min(wanted, next.count);
+  const RayRange taken{next.first,
+                       std::min(wanted + (grain - (next.first + wanted) % grain) % grain, next.count)};
   next = {next.first + taken.count, next.count - taken.count};
   if (next.count == 0) ranges_.pop_front();
   dealt_ += taken.count;

@@ -31,6 +31,8 @@ class WorkQueue {
   std::uint64_t dealt() const;
   std::uint64_t left() const;
 
+  std::uint64_t grain = 1;  // A range that is taken ends at a multiple of this, where it can.
+
  private:
   mutable std::mutex mutex_;
   std::condition_variable changed_;

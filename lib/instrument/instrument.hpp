@@ -105,6 +105,10 @@ struct Instrument {
   std::vector<Metadata> metadata;
   std::vector<SourceFile> sources;        // These are kept for provenance, the instrument's own file first.
   std::vector<std::string> data_folders;  // These are searched for data, relative to the instrument's folder.
+  std::vector<script::Source> dependencies;  // These are flags for the C compiler.
+  std::vector<script::Source>
+      libraries;                 // The instrument includes these of McStas's, which scripts do without.
+  bool may_be_compiled = false;  // A C compiler may then take what the script language cannot.
   // The catalogue has the types that the instrument may name. Null means the built-in ones: see catalogue_of.
   std::shared_ptr<const Catalogue> catalogue;
 };

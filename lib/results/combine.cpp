@@ -118,6 +118,7 @@ void add_rays(RunResult& sum, const RunResult& part) {
     MonitorResult& ours = sum.monitors[i];
     const MonitorResult& theirs = part.monitors[i];
     for (std::size_t bin = 0; bin < ours.bins.size(); ++bin) ours.bins[bin] += theirs.bins[bin];
+    ours.layout.axes = theirs.layout.axes;  // A compiled monitor may move its limits from round to round.
     ours.total += theirs.total;
     ours.under += theirs.under;
     ours.over += theirs.over;

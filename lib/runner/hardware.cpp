@@ -40,8 +40,9 @@ Hardware::Hardware(const RunOptions& options, const Ranks& ranks)
   cores_ = of_cores.cores_of(static_cast<int>(cores.size()));
 }
 
-WorkerList Hardware::workers_for(const Job& job, const RunOptions& options, std::uint64_t rays) {
-  if (backend_ == Backend::kGpu)
+WorkerList Hardware::workers_for(Backend backend, const Job& job, const RunOptions& options,
+                                 std::uint64_t rays) {
+  if (backend == Backend::kGpu)
     return cards_ ? cards_->make_workers(job, options, threads_for(options)) : WorkerList{};
   const std::uint64_t portions =
       1 + (std::max<std::uint64_t>(rays, 1) - 1) / cpu::first_rays_wanted(job.chain);

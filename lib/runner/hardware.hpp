@@ -24,7 +24,7 @@ class Hardware {
   int threads_for(const RunOptions& options) const { return options.threads > 0 ? options.threads : cores_; }
 
   // Makes workers for about so many rays, or none on an idle rank. The last job's workers must be gone.
-  WorkerList workers_for(const Job& job, const RunOptions& options, std::uint64_t rays);
+  WorkerList workers_for(Backend backend, const Job& job, const RunOptions& options, std::uint64_t rays);
 
  private:
   Backend asked_backend_;

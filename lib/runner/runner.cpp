@@ -4,6 +4,7 @@
 
 #include <chrono>
 
+#include "lib/engine/cpu/compiled_tallies.hpp"
 #include "lib/runner/losses.hpp"
 #include "lib/runner/pilot/overlaps.hpp"
 
@@ -77,6 +78,8 @@ Ending Runner::trace(Simulation& simulation, const Schedule& schedule) {
   const Chain& chain = simulation.chain();
   Hardware& hardware = hardware_for(simulation.options());
   require_agreement_on(simulation, ranks_);
+  if (ranks_.size() > 1) ranks_.together([&] { simulation.refuse_to_divide("shared among MPI ranks"); });
+  const Backend backend = simulation.backend_on(hardware.backend());
   NextRound round = ranks_.ask_root(schedule.first_round);
   if (!round.trace) return round.stop ? Ending::kStoppedEarly : Ending::kFinished;
 
@@ -86,8 +89,9 @@ Ending Runner::trace(Simulation& simulation, const Schedule& schedule) {
   std::optional<Job> job;
   WorkerList workers;
   const auto start_workers = [&] {
-    job.emplace(simulation.job_for(hardware.backend(), tallies, events));
-    workers = hardware.workers_for(*job, simulation.options(), std::max(round.rays.count, chain.ncount));
+    job.emplace(simulation.job_for(backend, tallies, events));
+    workers =
+        hardware.workers_for(backend, *job, simulation.options(), std::max(round.rays.count, chain.ncount));
   };
   if (!ranks_.attempt([&] { ranks_.together(start_workers); }, schedule.on_failure)) return Ending::kFailed;
 
@@ -96,8 +100,8 @@ Ending Runner::trace(Simulation& simulation, const Schedule& schedule) {
   RunResult result;
   const auto trace_a_round = [&] {
     const auto launched = std::chrono::steady_clock::now();
-    const std::uint64_t rays =
-        trace_round({ranks_, workers, events, relay, stop_}, round.rays, schedule.should_pause);
+    const std::uint64_t rays = trace_round({ranks_, workers, events, relay, stop_, cpu::grain_of(chain)},
+                                           round.rays, schedule.should_pause);
     Tallies sums = tallies.release();
     add_up_tallies(ranks_, sums);
     const std::chrono::duration<double> took = std::chrono::steady_clock::now() - launched;
@@ -107,7 +111,7 @@ Ending Runner::trace(Simulation& simulation, const Schedule& schedule) {
     rays_traced += rays;
     for (std::size_t i = 0; i < faults.size(); ++i) faults[i].include(sums.traffic[i]);
     result = simulation.result_of(sums, rays);
-    result.backend = hardware.backend();
+    result.backend = backend;
     result.mode = job->mode;
     result.ranks = ranks_.size();
     result.seconds.trace = took.count();

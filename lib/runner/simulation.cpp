@@ -6,9 +6,13 @@
 
 #include "lib/chain/build.hpp"
 #include "lib/chain/replay.hpp"
+#include "lib/components/compiled/program.hpp"
+#include "lib/engine/cpu/compiled_tallies.hpp"
 #include "lib/engine/cpu/engine.hpp"
 #include "lib/runner/pilot/pilot.hpp"
 #include "lib/runner/pilot/restoring_monitors.hpp"
+#include "lib/runner/pilot/shared_state.hpp"
+#include "lib/runner/written_files.hpp"
 
 namespace psim {
 namespace {
@@ -53,6 +57,12 @@ Simulation::Simulation(const Instrument& instrument, RunOptions options)
   if (options_.threads == 0) options_.threads = static_cast<int>(cpu::available_cores().size());
   options_.gravity = chain_.gravity;
   if (options_.mode == Mode::kFused) check_fusable(chain_);
+  if (chain_.compiled) survey_compiled_code(chain_);
+  if (!chain_.undivided.empty()) {
+    if (options_.shard.count > 1) refuse_to_divide("divided into shards");
+    warn({}, fmt::format("{}. So one thread traces all rays, in order.", chain_.undivided));
+    options_.threads = 1;
+  }
   settle_automatic_values(chain_, options_, options_.threads);
   warn_of_restoring_monitors(chain_);
 }
@@ -61,7 +71,30 @@ double Simulation::seconds_since_start() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
 }
 
-void Simulation::finish() {
+void Simulation::refuse_to_divide(std::string_view divided_so) const {
+  if (chain_.undivided.empty()) return;
+  throw InputError(
+      fmt::format("{}. So the run cannot be {}. Make one run, or merge runs with different seeds.",
+                  chain_.undivided, divided_so));
+}
+
+Backend Simulation::backend_on(Backend hardware) const {
+  const bool loops_through_c = chain_.compiled && chain_.has_loops() && cpu::grain_of(chain_) > 1;
+  if (hardware == Backend::kCpu || (chain_.undivided.empty() && !chain_.traces_singly && !loops_through_c))
+    return hardware;
+  warn({}, fmt::format("the GPU is not used: {}.",
+                       loops_through_c ? "compiled monitors need all passes of a loop on one thread"
+                                       : "the compiled C needs one ray after another"));
+  return Backend::kCpu;
+}
+
+void Simulation::finish(const RunRequest& request, const std::string& ending) {
+  if (chain_.compiled) {
+    std::vector<std::string> inputs;
+    for (const SourceFile& source : heading_.sources) inputs.push_back(source.path);
+    for (const DataFileNote& note : chain_.files.notes()) inputs.push_back(note.path);
+    deliver_written_files(*chain_.compiled->finish(), request, ending, inputs);
+  }
   try {
     chain_.scripts.run_final_scripts();
   } catch (const InputError& error) {
@@ -129,6 +162,7 @@ RunResult Simulation::result_of(const Tallies& sums, std::uint64_t rays) const {
   result.ncount = rays;
   result.components = component_results(chain_, sums.traffic, rays);
   result.monitors = monitor_results(chain_.plan, sums, rays);
+  if (chain_.compiled) chain_.compiled->update_limits(result.monitors);
   for (MonitorResult& monitor : result.monitors) monitor.replayed = result.replayed;
   result.streams = {{options_.seed, options_.shard.index, options_.shard.count, rays}};
   return result;

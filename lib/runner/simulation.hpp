@@ -6,6 +6,7 @@
 
 #include "lib/engine/worker.hpp"
 #include "lib/results/run_result.hpp"
+#include "lib/runner/request.hpp"
 
 namespace psim {
 
@@ -37,8 +38,15 @@ class Simulation {
   RunResult empty_result() const;
   RunResult result_of(const Tallies& sums, std::uint64_t rays) const;
 
-  // Runs the instrument's `finally` scripts, after the last ray.
-  void finish();
+  // Throws an InputError, which says that the run cannot be `divided_so`, if one thread must trace all rays.
+  void refuse_to_divide(std::string_view divided_so) const;
+
+  // Returns the backend that can trace the chain on such hardware, with a warning if that is another.
+  Backend backend_on(Backend hardware) const;
+
+  // Runs the instrument's `finally` scripts and the last sections of its compiled code, after the last ray.
+  // The names of the files that those write get this ending.
+  void finish(const RunRequest& request, const std::string& ending = "");
 
  private:
   Plan make_plan(Backend backend) const;

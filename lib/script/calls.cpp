@@ -210,6 +210,12 @@ std::optional<Operand> Compiler::call_system(const std::string& name) {
   if (name == "getenv") return environment_variable();
   if (name == "__component_value") return component_value();
   if (name == "__memset_value") return memset_value();
+  if (name == "__read_table") {
+    const std::vector<Operand> values = arguments(name, 2, 2);
+    const int file = out().slot_of(out().convert(values[0], types_.string()));
+    return out().emit_value(types_.pointer_to(types_.real()), Op::kReadTable, file,
+                            out().slot_of(out().convert(values[1], wide)));
+  }
   if (name == "__unset") return unset_uservar();
   if (name == "free") {
     out().emit(Op::kFree, only_argument(any_pointer));

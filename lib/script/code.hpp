@@ -34,13 +34,14 @@ enum class Op : std::uint8_t {
   kSpend,         // Spends number b of the steps that a script may take.
   kCheckDivisor,  // Fails if a is 0.
   kRefuseIf,      // Stops with message number b if a is not 0.
-  kCall,      // Calls the function whose number starts the list, on the other slots. The result starts at a.
-  kNative,    // Calls a function of kernels/script/natives.hpp in the same way.
-  kReturn,    // Returns the result that is in the first slots.
-  kExit,      // Exits with status a.
-  kPrint,     // Sets a to printf of the list, which holds a PrintedKind and a slot for each argument.
-  kFormat,    // Sets a to snprintf of such a list.
-  kOpenFile,  // Sets a to fopen of the two slots in the list.
+  kCall,       // Calls the function whose number starts the list, on the other slots. The result starts at a.
+  kNative,     // Calls a function of kernels/script/natives.hpp in the same way.
+  kReturn,     // Returns the result that is in the first slots.
+  kExit,       // Exits with status a.
+  kPrint,      // Sets a to printf of the list, which holds a PrintedKind and a slot for each argument.
+  kFormat,     // Sets a to snprintf of such a list.
+  kOpenFile,   // Sets a to fopen of the two slots in the list.
+  kReadTable,  // Points a at the rows, the columns and the numbers of block c of the table named b.
   kPrintToFile,  // Sets a to fprintf of a list like kPrint's.
   kParseReal,    // Sets a to atof(b).
   kAllocate,     // Points a at b new cells on the heap.

@@ -52,7 +52,7 @@ void Compiler::set_tokens(Tokens tokens) {
   tokens_ = std::move(tokens);
   for (const Token& token : tokens_) {
     if (token.kind == Token::kInvalid)
-      throw InputError(below(script_.where, token.line), fault_in(token.text));
+      throw UnsupportedError(below(script_.where, token.line), fault_in(token.text));
   }
   tokens_.push_back({Token::kEnd, "", tokens_.empty() ? 0 : tokens_.back().line});
 }

@@ -63,6 +63,7 @@ class EffectFinder {
         case Op::kAllocate:
         case Op::kFree: refuse(site, "a per-ray script cannot use malloc or free; declare an array instead");
         case Op::kSetNcount: refuse(site, "a per-ray script cannot call mcset_ncount; call it in the setup");
+        case Op::kReadTable: refuse(site, "a per-ray script cannot call Table_Read; call it in the setup");
         case Op::kOpenFile:
         case Op::kPrintToFile:
           refuse(site,
@@ -125,7 +126,7 @@ class EffectFinder {
   }
 
   [[noreturn]] void refuse(Site site, const std::string& message) const {
-    throw InputError(contents_.locate(site, script_.where), message);
+    throw UnsupportedError(contents_.locate(site, script_.where), message);
   }
 
   [[noreturn]] void refuse_write(int cell, Site site) const {
@@ -147,9 +148,10 @@ class EffectFinder {
 }  // namespace
 
 SharedWriteError::SharedWriteError(const Location& place, const std::string& variable)
-    : InputError(place, fmt::format("'{}' is shared by all rays, so a per-ray script cannot write to it. "
-                                    "List it under uservars, or declare it inside the script",
-                                    variable)),
+    : UnsupportedError(place,
+                       fmt::format("'{}' is shared by all rays, so a per-ray script cannot write to it. "
+                                   "List it under uservars, or declare it inside the script",
+                                   variable)),
       where(place),
       name(variable) {}
 

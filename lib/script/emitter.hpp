@@ -19,7 +19,7 @@ class Emitter {
 
   Function& function() { return function_; }
   Location here() const { return below(function_.where, line_); }
-  [[noreturn]] void fail(std::string_view message) const { throw InputError(here(), message); }
+  [[noreturn]] void fail(std::string_view message) const { throw UnsupportedError(here(), message); }
 
   // emitter.cpp appends code.
   void emit(Op op, int a = 0, int b = 0, int c = 0) { function_.code.push_back({op, a, b, c, line_}); }

@@ -147,7 +147,7 @@ void Interpreter::execute(const Function& function, int base, int depth, Site ca
       case Op::kNative: frame[now.a] = call_native(&function.lists[now.b], now.c, frame); break;
       case Op::kReturn: return;
       case Op::kExit: fail(site(), kernel::kExited, frame[now.a]);
-      case Op::kRefuse: throw RunError(locate(site()), contents_.refusals[now.b]);
+      case Op::kRefuse: throw UnsupportedError(locate(site()), contents_.refusals[now.b]);
       case Op::kPrint:
       case Op::kPrintToFile:
       case Op::kFormat:
@@ -156,6 +156,9 @@ void Interpreter::execute(const Function& function, int base, int depth, Site ca
       case Op::kOpenFile:
         frame[now.a] = open_file(string_at(frame[function.lists[now.b]], site()),
                                  string_at(frame[function.lists[now.b + 1]], site()), site());
+        break;
+      case Op::kReadTable:
+        frame[now.a] = read_table(string_at(frame[now.b], site()), frame[now.c].integer, site());
         break;
       case Op::kParseReal:
         frame[now.a] = kernel::real_cell(std::strtod(string_at(frame[now.b], site()).c_str(), nullptr));

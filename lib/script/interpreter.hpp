@@ -35,6 +35,7 @@ class Interpreter {
   // setup_services.cpp handles the instructions that per-ray code never holds.
   Cell open_file(const std::string& name, const std::string& mode, Site site);
   void write_to_file(Cell stream, const std::string& text, Site site);
+  Cell read_table(const std::string& name, std::int64_t block, Site site);
   Cell execute_setup_op(const Instruction& instruction, const Cell* frame, Site site);
 
   const Contents& contents_;

@@ -123,12 +123,11 @@ struct Refusal {
 constexpr Refusal kRefusals[] = {
     {" fopen freopen fclose fread fwrite fgets fgetc getc getchar getline fscanf scanf fseek ftell "
      "rewind feof remove rename unlink open close read write mkdir chdir stat access opendir tmpfile "
-     "Open_File t_Table Table_Read Table_Value Table_Index ",
+     "Open_File ",
      "scripts cannot touch files"},
     {" system popen pclose fork execl execlp execv execvp kill signal sleep usleep setenv putenv ",
      "scripts cannot start programs or reach other processes"},
-    {" time clock ", "a result must follow from the instrument and the seed; pass the value as a parameter"},
-    {" rand srand random srandom drand48 ", "use rand01(), which follows the seed"},
+    {" random ", "use rand01(), which follows the seed"},
     {" _particle _class_particle particle_getvar particle_getvar_void particle_setvar_void mccoordschange ",
      "use the ray's own names, x to p and the uservars, with rot_apply and ROT_A_CURRENT_COMP"},
     {" _comp _instrument_var COMP_GETPAR3 POS_R_CURRENT_COMP ROT_R_CURRENT_COMP POS_A_COMP_INDEX ",
@@ -165,7 +164,7 @@ auto find_named(const Table& table, std::string_view name) -> decltype(&table[0]
 const std::vector<LibraryFunction>& library_functions() {
   static const std::vector<LibraryFunction> kFunctions = [] {
     std::vector<LibraryFunction> functions;
-    for (std::string_view rest : {kCFunctions, kMcStasFunctions}) {
+    for (std::string_view rest : {kCFunctions, kMcStasFunctions, kTableFunctions}) {
       while (!rest.empty()) {
         const std::string_view text = rest.substr(0, rest.find("\n\n"));
         rest.remove_prefix(std::min(text.size() + 2, rest.size()));

@@ -16,6 +16,9 @@ typedef struct FILE FILE;
 typedef double MCNUM, *DArray1d, Rotation[3][3];
 typedef struct Coords { double x, y, z; } Coords;
 typedef struct { Rotation rows; } __Frame;
+typedef long time_t, clock_t;
+struct timeval { long tv_sec, tv_usec; };
+typedef struct { double* data; long rows, columns; double min_x, max_x; char monotonic; } t_Table;
 )";
 
 const std::string_view kPreludeMacros = R"(
@@ -39,6 +42,8 @@ const std::string_view kPreludeMacros = R"(
 #define fflush(stream) 0
 #define abort() exit(1)
 #define getpid() 0
+#define RAND_MAX 2147483647
+#define CLOCKS_PER_SEC 1000000L
 
 #define CHAR_BUF_LENGTH 1024
 #define MC_PATHSEP_C '/'
@@ -229,7 +234,83 @@ long atol(char* text) {
   return sign * value;
 }
 
-int atoi(char* text) { return atol(text); })";
+int atoi(char* text) { return atol(text); }
+
+// C's random numbers follow the run's seed here, like all others.
+int rand(void) { return rand01() * (RAND_MAX + 1.0); }
+
+double drand48(void) { return rand01(); }
+
+void srand(unsigned seed) {}
+
+void srandom(unsigned seed) {}
+
+void srand48(long seed) {}
+
+// The clock follows from the seed too, so that a run can be repeated.
+time_t time(time_t* copy) {
+  time_t now = 1000000000 + mcseed % 1000000000;
+  if (copy) *copy = now;
+  return now;
+}
+
+clock_t clock(void) { return 0; }
+
+int gettimeofday(struct timeval* now, void* zone) {
+  now->tv_sec = time(NULL);
+  now->tv_usec = now->tv_sec % 999983;
+  return 0;
+})";
+
+const std::string_view kTableFunctions = R"(long Table_Read(t_Table* table, char* name, long block) {
+  double* read = __read_table(name, block);
+  table->rows = read[0], table->columns = read[1], table->data = read + 2;
+  table->min_x = table->max_x = table->rows > 0 ? table->data[0] : 0;
+  table->monotonic = table->rows > 1;
+  for (long i = 0; i < table->rows; ++i) {
+    if (table->data[i * table->columns] < table->max_x) table->monotonic = 0;
+    table->min_x = fmin(table->min_x, table->data[i * table->columns]);
+    table->max_x = fmax(table->max_x, table->data[i * table->columns]);
+  }
+  return table->rows * table->columns;
+}
+
+void Table_Free(t_Table* table) { table->rows = 0; }
+
+long Table_Info(t_Table table) { return printf("The table has %ld rows of %ld numbers.\n", table.rows, table.columns), table.rows * table.columns; }
+
+// A row or column beyond the table stands for the nearest one.
+double Table_Index(t_Table table, long row, long column) {
+  if (table.rows < 1) return 0;
+  row = fmax(0, fmin(row, table.rows - 1));
+  column = fmax(0, fmin(column, table.columns - 1));
+  return table.data[row * table.columns + column];
+}
+
+// This interpolates between the nearest rows on either side, in whatever order the rows are.
+double Table_Value(t_Table table, double place, long column) {
+  place = fmax(table.min_x, fmin(place, table.max_x));
+  long below = -1, above = -1;
+  double low = 0, high = 0;
+  long start = 0, end = table.rows - 1;
+  while (table.monotonic && end - start > 1) {
+    long middle = (start + end) >> 1;
+    if (table.data[middle * table.columns] > place) end = middle; else start = middle;
+  }
+  for (long row = start; row <= end; ++row) {
+    double here = table.data[row * table.columns];
+    if (here <= place && (below < 0 || here >= low)) below = row, low = here;
+    if (here > place && (above < 0 || here < high)) above = row, high = here;
+  }
+  double first = Table_Index(table, below, column);
+  return above < 0 ? first : first + (Table_Index(table, above, column) - first) * (place - low) / (high - low);
+}
+
+double Table_Value2d(t_Table table, double row, double column) {
+  double i = floor(row), j = floor(column), down = row - i, across = column - j;
+  return (1 - down) * ((1 - across) * Table_Index(table, i, j) + across * Table_Index(table, i, j + 1)) +
+         down * ((1 - across) * Table_Index(table, i + 1, j) + across * Table_Index(table, i + 1, j + 1));
+})";
 
 const std::string_view kMcStasFunctions = R"(unsigned long mcget_ncount(void) { return __ncount(); }
 

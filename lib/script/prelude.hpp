@@ -12,4 +12,7 @@ extern const std::string_view kPreludeMacros;
 extern const std::string_view kCFunctions;
 extern const std::string_view kMcStasFunctions;
 
+// These are the commonest functions of McStas's read_table-lib.
+extern const std::string_view kTableFunctions;
+
 }  // namespace psim::script

@@ -54,7 +54,7 @@ class Preprocessor {
   };
 
   [[noreturn]] void fail(int line, const std::string& message) const {
-    throw InputError(below(where_, line), message);
+    throw UnsupportedError(below(where_, line), message);
   }
 
   bool is_active() const { return conditions_.empty() || conditions_.back().is_active; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -28,6 +29,8 @@ struct RayScript {
   bool assigns_weight = false;
   bool inspects_weight = false;  // The script reads p other than to scale it.
   std::string needs_cpu;         // This says why the script cannot run on a GPU, and is empty if it can.
+  int own_code =
+      -1;  // If this is not negative, the script is that piece of the compiled C, and has no entry.
 };
 
 // A UserVariable tells a monitor where a scalar uservar is among a ray's cells.
@@ -37,15 +40,15 @@ struct UserVariable {
 };
 
 // A per-ray script writes to a shared variable.
-struct SharedWriteError : InputError {
+struct SharedWriteError : UnsupportedError {
   SharedWriteError(const Location& place, const std::string& variable);
   Location where;
   std::string name;
 };
 
 // A script uses, as a value, a name that nothing declares.
-struct UnknownNameError : InputError {
-  using InputError::InputError;
+struct UnknownNameError : UnsupportedError {
+  using UnsupportedError::UnsupportedError;
 };
 
 // A script would go on with a value that its author is unlikely to mean.
@@ -78,6 +81,10 @@ class Program {
     // address of a shared number is taken to write to it.
     bool mcstas_rules = false;
     std::string instrument_name, instrument_path;
+    // This returns the rows, the columns and then the numbers of a table. The setup has written these files.
+    std::function<std::vector<double>(const std::string& name, std::int64_t block,
+                                      const std::map<std::string, std::string>& written)>
+        read_table{};
   };
 
   explicit Program(const Options& options);

@@ -1,6 +1,7 @@
 // The Interpreter handles files, the heap and the ncount only outside per-ray scripts.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <utility>
 
@@ -17,9 +18,10 @@ constexpr std::size_t kMostFiles = 1000;
 Cell Interpreter::open_file(const std::string& name, const std::string& mode, Site site) {
   Contents& contents = *changeable_;
   if (!mode.starts_with('w') && !mode.starts_with('a')) {
-    throw RunError(locate(site), fmt::format("scripts cannot read files, such as '{}'. Put its values in an "
-                                             "array, or pass them as parameters",
-                                             name));
+    throw UnsupportedError(locate(site),
+                           fmt::format("scripts cannot read files, such as '{}'. Put its values in an "
+                                       "array, or pass them as parameters",
+                                       name));
   }
   if (name.size() > FILENAME_MAX ||
       (contents.opened_files.size() == kMostFiles && !contents.opened_files.contains(name))) {
@@ -48,6 +50,21 @@ void Interpreter::write_to_file(Cell stream, const std::string& text, Site site)
                                file->first, kMostDataMegabytes));
   }
   file->second += text;
+}
+
+Cell Interpreter::read_table(const std::string& name, std::int64_t block, Site site) {
+  Contents& contents = *changeable_;
+  if (!contents.options.read_table) throw RunError(locate(site), "no table can be read here");
+  std::vector<double> numbers;
+  try {
+    numbers = contents.options.read_table(name, block, contents.written_files);
+  } catch (const InputError& error) {
+    throw RunError(locate(site), fmt::format("the table '{}': {}", name, error.what()));
+  }
+  const kernel::Pointer copy = contents.allocate(std::ssize(numbers), locate(site));
+  std::ranges::transform(numbers, contents.heap.end() - std::ssize(numbers), kernel::real_cell);
+  view_memory();
+  return copy.cell();
 }
 
 // Returns the new value of slot a.

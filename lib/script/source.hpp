@@ -15,6 +15,11 @@ struct Source {
   Location where;
 };
 
+// The script language cannot take a text, which a C compiler perhaps can.
+struct UnsupportedError : InputError {
+  using InputError::InputError;
+};
+
 // Values pass between an instrument and its scripts.
 using Value = std::variant<double, std::int64_t, std::string>;
 

@@ -8,6 +8,10 @@
 #include "lib/simd/bounces.hpp"
 #include "lib/simd/recorder.hpp"
 
+namespace psim::compiled {
+class Image;
+}
+
 namespace psim::cpu {
 
 template <class T>
@@ -32,6 +36,7 @@ struct Context : kernel::Surroundings<T> {
   int cursor = 0;  // This is the place in the batch of the ray being traced, or of its pack's first ray.
   bool keeps_outputs = false;
   FieldMarks<T>* field_marks = nullptr;  // This is null where there can be no field.
+  compiled::Image* image = nullptr;  // This is the thread's copy of the chain's compiled C, if it has any.
 
   PSIM_FN void score(int tally, const kernel::Ray<T>& /*ray*/, bool hit, T slot, T weight, T extra) {
     if (!hit) return;

@@ -21,7 +21,8 @@ std::vector<Drawing> draw_components(const Chain& chain) {
                        .pools = pools,
                        .mcstas_rules = chain.mcstas_rules,
                        .cells_per_ray = cells,
-                       .named_cells = named_cells};
+                       .named_cells = named_cells,
+                       .compiled = chain.compiled.get()};
   std::vector<Drawing> drawings(chain.size());
   for (int link = 0; link < chain.size(); ++link) {
     const Instance& instance = chain.instances[link];

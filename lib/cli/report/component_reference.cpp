@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "lib/cli/report/text_table.hpp"
+#include "lib/components/compiled/analysis.hpp"
 #include "lib/instrument/component_keys.hpp"
 
 namespace psim {
@@ -29,7 +30,9 @@ std::string type_remarks(const ComponentType& type) {
   std::string text;
   if (!type.outputs.empty())
     text += fmt::format("Its `extend` also sees `{}`.\n\n", fmt::join(type.outputs, "`, `"));
-  if (type.cpu_only) text += "It runs on the CPU only.\n\n";
+  if (type.compiled) text += fmt::format("It is compiled from {}.\n\n", type.compiled->definition.where.file);
+  if (type.cpu_only || (type.compiled && type.compiled->definition.is_noacc))
+    text += "It runs on the CPU only.\n\n";
   return text;
 }
 
@@ -41,10 +44,16 @@ std::string example_table(const ComponentType& type) {
 
 }  // namespace
 
-std::string component_list(const std::vector<const ComponentType*>& types) {
+std::string component_list(const std::vector<const ComponentType*>& types,
+                           std::vector<std::string> from_files) {
   TextTable table({{}, {}});
   for (const ComponentType* type : types) table.add({std::string(type->name), std::string(type->summary)});
-  return table.text() + "\n`psim components TYPE` prints a type's parameters.\n";
+  for (const ComponentType* type : types) std::erase(from_files, type->name);
+  std::string others = from_files.empty() ? "" : "\nThese types are compiled from .comp files:\n";
+  for (std::size_t i = 0; i < from_files.size(); ++i)
+    others += fmt::format(fmt::runtime(i % 3 == 2 || i + 1 == from_files.size() ? "{}\n" : "{:35} "),
+                          from_files[i]);
+  return table.text() + others + "\n`psim components TYPE` prints a type's parameters.\n";
 }
 
 std::string component_page(const ComponentType& type) {
@@ -82,7 +91,10 @@ std::string default_text(const ParameterType& parameter) {
 
 std::string_view allowed_values(Domain domain) {
   switch (domain) {
-    case Domain::kAny: return "any";
+    case Domain::kAny:
+    case Domain::kExtended:
+    case Domain::kRadius:
+    case Domain::kUntyped: return "any";
     case Domain::kNonNegative: return ">= 0";
     case Domain::kPositive: return "> 0";
     case Domain::kFraction: return "0 to 1";

@@ -9,7 +9,8 @@
 namespace psim {
 
 // Returns a line for each type.
-std::string component_list(const std::vector<const ComponentType*>& types);
+std::string component_list(const std::vector<const ComponentType*>& types,
+                           std::vector<std::string> from_files = {});
 
 // Returns one type's parameters, and an example.
 std::string component_page(const ComponentType& type);

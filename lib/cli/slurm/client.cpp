@@ -1,13 +1,9 @@
 #include "lib/cli/slurm/client.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <fnmatch.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <set>
@@ -54,41 +50,7 @@ Words withheld_variables() {
 }
 
 Reply call(Words command) {
-  std::vector<char*> arguments;
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  std::vector<char*> settings;
-  for (char** setting = environ; *setting != nullptr; ++setting) {
-    if (!is_withheld(name_in(*setting))) settings.push_back(*setting);
-  }
-  settings.push_back(nullptr);
-
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0)
-    throw RunError(fmt::format("cannot make a pipe: {}.", std::strerror(errno)));
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  // If an option without its value swallows the script's name, sbatch must not wait for one to be typed.
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  pid_t process = 0;
-  const int error =
-      posix_spawnp(&process, arguments[0], &actions, nullptr, arguments.data(), settings.data());
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-
-  Reply reply;
-  std::array<char, 4096> block{};
-  for (ssize_t size = 0; (size = read(ends[0], block.data(), block.size())) > 0;)
-    reply.text.append(block.data(), size);
-  close(ends[0]);
-  if (error != 0) {
-    throw RunError(fmt::format("cannot start {}: {}. Submit where SLURM's commands are on PATH.", command[0],
-                               std::strerror(error)));
-  }
-  int status = 0;
-  reply.succeeded = waitpid(process, &status, 0) == process && status == 0;
-  return reply;
+  return run_program({std::move(command), "Submit where SLURM's commands are on PATH.", false, is_withheld});
 }
 
 Words jobs_in_folder(const std::string& folder, const Words& cluster_option) {

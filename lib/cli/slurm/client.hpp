@@ -3,14 +3,10 @@
 
 #include <string>
 
+#include "lib/base/process.hpp"
 #include "lib/cli/slurm/sbatch_options.hpp"
 
 namespace psim::slurm {
-
-struct Reply {
-  bool succeeded = false;
-  std::string text;  // This is the command's standard output.
-};
 
 // Returns the variables that `call` keeps from the commands: those of the job or launcher that psim itself
 // runs in, and the user's filters for squeue and scancel.

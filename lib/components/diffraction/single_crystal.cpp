@@ -152,7 +152,7 @@ ComponentType single_crystal_type() {
       .outputs = {"type", "itype"},
       .role = Role::kSample,
       .outline = draw::body,
-  };
+      .extend_names = {{"hkl_info.type", "type"}}};
 }
 
 }  // namespace psim

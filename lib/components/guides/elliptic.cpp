@@ -161,7 +161,7 @@ ComponentType elliptic_guide_gravity_type() {
       {"minorAxisyh", "m", 0.0, kNonNegative, "Their semi-axis along y"},
       {"majorAxisoffsetyh", "m", 0.0, kAny, "The z of their centre"},
       {"option", "", "ellipse", kText, "Must be ellipse"},
-      {"curvature", "m", 0.0, kAny,
+      {"curvature", "m", 0.0, kRadius,
        "Radius of a bend towards -x, which is not seen from outside; 0 for none"},
       {.name = "enableGravity",
        .unit = "1",

@@ -27,6 +27,34 @@ class CpuWorker : public Worker {
     const FlushTinyNumbers<T> flush;
     const auto started = std::chrono::steady_clock::now();
     job_.tallies.count_sources(rays.count);
+    std::optional<CompiledTallies>& compiled = scheduler_.stepper.compiled;
+    if (compiled && compiled->needs_groups()) {
+      compiled->trace_in_groups(rays, [&](RayRange group) {
+        trace_batches(group);
+        close_rays();
+      });
+    } else {
+      trace_batches(rays);
+    }
+    if (rays.count == rays_wanted_) adjust_rays_wanted(std::chrono::steady_clock::now() - started);
+  }
+
+  void finish() override {
+    const FlushTinyNumbers<T> flush;
+    close_rays();
+    if (scheduler_.stepper.compiled) scheduler_.stepper.compiled->hand_in();
+    scheduler_.recorder.flush_events();
+    hand_in();
+  }
+
+ private:
+  // This limit keeps the table of source rays' sums in the second-level cache.
+  static constexpr std::size_t kMostOpenSums = 1 << 13;
+  // Summing in two stages keeps rounding below 1e-10, however many equal weights one bin gets.
+  static constexpr std::size_t kRaysPerHandIn = 1 << 17;
+
+  void trace_batches(RayRange rays) {
+    if (scheduler_.stepper.compiled) scheduler_.stepper.compiled->sources += rays.count;
     for (std::uint64_t done = 0; done < rays.count;) {
       const std::uint64_t count = std::min(batch_, rays.count - done);
       const std::size_t sums_before = scheduler_.recorder.open_sums();
@@ -40,21 +68,7 @@ class CpuWorker : public Worker {
       if (scheduler_.rays_loaded > std::max(kRaysPerHandIn, 8 * scheduler_.recorder.tallies.slots.size()))
         hand_in();
     }
-    if (rays.count == rays_wanted_) adjust_rays_wanted(std::chrono::steady_clock::now() - started);
   }
-
-  void finish() override {
-    const FlushTinyNumbers<T> flush;
-    close_rays();
-    scheduler_.recorder.flush_events();
-    hand_in();
-  }
-
- private:
-  // This limit keeps the table of source rays' sums in the second-level cache.
-  static constexpr std::size_t kMostOpenSums = 1 << 13;
-  // Summing in two stages keeps rounding below 1e-10, however many equal weights one bin gets.
-  static constexpr std::size_t kRaysPerHandIn = 1 << 17;
 
   // Aims at a millisecond's work, so that threads seldom meet at the queue. It takes at least a whole block,
   // unless that would keep a signal waiting.

@@ -93,11 +93,11 @@ PSIM_FN void LinkQueue<T>::count_copies(std::size_t index) {
 }
 
 template <class T>
-int LinkQueue<T>::top_up(Batch<T>& batch) {
+int LinkQueue<T>::top_up(Batch<T>& batch, int capacity) {
   using Bits = PackBits<T>;
   const int first_pack = batch.packs_in_use();
   const int first = first_pack * kLanes<T>;
-  const auto count = static_cast<int>(std::min<std::uint64_t>(waiting_, Batch<T>::kCapacity - first));
+  const auto count = static_cast<int>(std::min<std::uint64_t>(waiting_, std::max(capacity - first, 0)));
   if (count == 0) return 0;
   std::array<const kernel::ParkedRay<T>*, Batch<T>::kCapacity + kLanes<T>> records;
   std::array<typename Bits::value_type, Batch<T>::kCapacity + kLanes<T>> lineages;

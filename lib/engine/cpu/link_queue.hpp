@@ -17,8 +17,8 @@ class LinkQueue {
 
   void admit(const kernel::ParkedRay<T>& ray, const kernel::Cell* cells);
   void admit_all(Batch<T>& batch);
-  // Adds rays to a batch, from its next free pack on. Returns how many.
-  int top_up(Batch<T>& batch);
+  // Adds rays to a batch, from its next free pack up to this size. Returns how many.
+  int top_up(Batch<T>& batch, int capacity);
 
  private:
   void count_copies(std::size_t index);

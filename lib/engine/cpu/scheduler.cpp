@@ -26,6 +26,7 @@ Scheduler<T>::Scheduler(const Job& job, EventSink* events)
       stepper(job, recorder, [this](const auto& ray, const kernel::Cell* cells) { admit(ray, cells); }),
       outbox(job.chain.cells_per_ray),
       job_(job),
+      capacity_(job.chain.traces_singly ? 1 : Batch<T>::kCapacity),
       end_(job.chain.size()),
       entered_(job.chain.size()),
       next_choice_(4 * Batch<T>::kCapacity),
@@ -60,7 +61,7 @@ void Scheduler<T>::choose_stops() {
   }
   for (int i = 1, last = 0; i < links; ++i) {
     const double thinning = static_cast<double>(entered_[last] + 1) / static_cast<double>(entered_[i] + 1);
-    const bool may_stop = !job_.chain.links[i - 1].in_group();
+    const bool may_stop = capacity_ > 1 && !job_.chain.links[i - 1].in_group();
     if (may_stop && std::min<double>(ahead[i], kStayInLinks / 2) * (thinning - 1) > kStayInLinks)
       is_stop_[i] = 1;
     if (is_stop_[i] != 0) last = i;
@@ -69,6 +70,10 @@ void Scheduler<T>::choose_stops() {
 
 template <class T>
 void Scheduler<T>::start(RayRange rays) {
+  for (; rays.count > static_cast<std::uint64_t>(capacity_); rays = {rays.first + 1, rays.count - 1}) {
+    start({rays.first, 1});
+    advance(true);
+  }
   if (entered_[0] >= next_choice_) {
     advance(true);
     choose_stops();
@@ -109,7 +114,9 @@ void Scheduler<T>::admit(const kernel::ParkedRay<T>& ray, const kernel::Cell* ce
 
 template <class T>
 void Scheduler<T>::advance(bool to_the_end) {
-  const auto is_full = [&](int link) { return queues_[link].waiting() >= Batch<T>::kCapacity; };
+  const auto is_full = [&](int link) {
+    return queues_[link].waiting() >= static_cast<std::uint64_t>(capacity_);
+  };
   while (!occupied_.empty()) {
     const auto full = std::find_if(occupied_.rbegin(), occupied_.rend(), is_full);
     if (full == occupied_.rend() && !to_the_end) return;
@@ -134,7 +141,7 @@ void Scheduler<T>::run_batch(int first_link) {
 
 template <class T>
 void Scheduler<T>::load(int link) {
-  const int count = queues_[link].top_up(*batch_);
+  const int count = queues_[link].top_up(*batch_, capacity_);
   live_ += count;
   rays_loaded += count;
   if (queues_[link].waiting() == 0) occupied_.erase(link);

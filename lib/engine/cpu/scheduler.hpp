@@ -41,6 +41,7 @@ class Scheduler {
   void compact();
 
   const Job& job_;
+  int capacity_;  // A batch has at most so many rays.
   int begin_ = 0, end_ = 0;
   std::vector<LinkQueue<T>> queues_;
   std::set<int> occupied_;

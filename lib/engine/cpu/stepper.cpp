@@ -3,6 +3,7 @@
 #include <span>
 
 #include "lib/base/narrow.hpp"
+#include "lib/components/compiled/trace.hpp"
 
 namespace psim::cpu {
 namespace {
@@ -36,6 +37,15 @@ Stepper<T>::Stepper(const Job& job, Recorder& recorder, Divert divert)
     onward_.push_back(narrow<T>(link.onward));
     out_of_group_.push_back(narrow<T>(link.out_of_group));
   }
+  if (job.chain.compiled) compiled.emplace(job, recorder);
+}
+
+template <class T>
+PSIM_FN bool Stepper<T>::run_script(const script::RayScript& script, const Link& link, kernel::Ray<T>& ray,
+                                    kernel::Cell* cells) {
+  if (script.own_code >= 0)
+    return compiled::run_own_script(script.own_code, link.compiled, ray, cells, context_);
+  return machine_.run(script, ray, cells, context_);
 }
 
 template <class T>
@@ -44,6 +54,7 @@ int Stepper<T>::step(Batch<T>& batch, int index, int live) {
   Traffic& traffic = recorder_.tallies.traffic[index];
   const int packs = batch.packs_in_use();
   context_.batch = &batch;
+  if (compiled && context_.image == nullptr) context_.image = &compiled->image();
   context_.gravity = link.gravity.template as<T>();
   if (job_.count_traffic) count_traffic(batch, traffic, live);
   for (int p = 0; p < packs && !job_.takes_rays_back; ++p) batch.packs[p].start_flight();
@@ -107,7 +118,7 @@ template <class T>
 int Stepper<T>::set_aside_skipping(Batch<T>& batch, const Link& link) {
   int skipping = 0;
   for_each_live_ray(batch, [&](int i, kernel::Ray<T>& ray) {
-    const bool enters = machine_.run(*link.when, ray, batch.cells_of(i), context_);
+    const bool enters = run_script(*link.when, link, ray, batch.cells_of(i));
     if (link.when->changes_ray) batch.set(i, ray);
     if (enters || !ray.alive()) return;
     batch.fate(i) = kSkipping;
@@ -123,7 +134,7 @@ void Stepper<T>::extend(Batch<T>& batch, const Link& link) {
   for_each_live_ray(batch, [&](int i, kernel::Ray<T>& ray) {
     for (int k = 0; k < kernel::kRayOutputs && context_.keeps_outputs; ++k)
       ray.outputs[k] = batch.output(i, k);
-    machine_.run(*link.extend, ray, batch.cells_of(i), context_);
+    run_script(*link.extend, link, ray, batch.cells_of(i));
     ray.lose(!ray.is_sound(), kernel::kNotANumber);
     batch.set(i, ray);
   });
@@ -159,8 +170,8 @@ int Stepper<T>::jump(Batch<T>& batch, const Link& link) {
   for_each_live_ray(batch, [&](int i, kernel::Ray<T>& ray) {
     kernel::Cell* cells = batch.cells_of(i);
     const auto& condition = jump.condition;
-    const bool holds = condition && (condition->constant ? *condition->constant
-                                                         : machine_.run(*condition, ray, cells, context_));
+    const bool holds =
+        condition && (condition->constant ? *condition->constant : run_script(*condition, link, ray, cells));
     if (ray.alive() && jump.rule.is_taken(ray, holds, cells[jump.count_cell], cells[job_.chain.reach_cell])) {
       divert(batch, i, ray, jump.rule.to);
       ++jumped;

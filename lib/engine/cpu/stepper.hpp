@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "lib/engine/cpu/compiled_tallies.hpp"
 #include "lib/engine/worker.hpp"
 #include "lib/script/machine.hpp"
 #include "lib/simd/field_marks.hpp"
@@ -25,8 +26,11 @@ class Stepper {
   int step(Batch<T>& batch, int index, int live);
 
   Observer observer;
+  std::optional<CompiledTallies> compiled;  // This is set if the chain has compiled C.
 
  private:
+  bool run_script(const script::RayScript& script, const Link& link, kernel::Ray<T>& ray,
+                  kernel::Cell* cells);
   void count_traffic(Batch<T>& batch, Traffic& traffic, int live);
   void note_arrival(const Batch<T>& batch, int pack, const PackMask<T>& skipping);
   int set_aside_skipping(Batch<T>& batch, const Link& link);

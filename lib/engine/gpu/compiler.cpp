@@ -6,13 +6,8 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
-#include <sstream>
 
-#include "lib/base/atomic_file.hpp"
-#include "lib/base/sha256.hpp"
-#include "lib/engine/gpu/kernel_headers.hpp"
+#include "lib/base/kernel_headers.hpp"
 #include "lib/engine/gpu/library.hpp"
 
 namespace psim::gpu {
@@ -59,25 +54,6 @@ struct Nvrtc : SharedLibrary {
   }
 };
 
-// An entry is the image's checksum, then the image.
-std::string read_entry(const std::string& path) {
-  constexpr std::size_t kChecksumLength = 64;
-  std::ostringstream contents;
-  contents << std::ifstream(path, std::ios::binary).rdbuf();
-  const std::string entry = std::move(contents).str();
-  if (entry.size() <= kChecksumLength) return "";
-  std::string image = entry.substr(kChecksumLength);
-  return entry.starts_with(sha256(image)) ? image : "";
-}
-
-void write_entry(const std::string& path, const std::string& image) {
-  std::filesystem::create_directories(std::filesystem::path(path).parent_path());
-  AtomicFile file(path);
-  if (!(std::ofstream(file.temporary_path(), std::ios::binary) << sha256(image) << image << std::flush))
-    throw_write_error(path);
-  file.commit();
-}
-
 }  // namespace
 
 std::string compile(const ChainSource& source, const std::string& architecture) {
@@ -114,30 +90,12 @@ std::string compile(const ChainSource& source, const std::string& architecture) 
   return image;
 }
 
-std::string cache_folder() {
-  for (const auto& [variable, below] :
-       {std::pair{"PSIM_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/psim"}, {"HOME", "/.cache/psim"}}) {
-    if (const char* value = std::getenv(variable); value != nullptr && *value != '\0')
-      return std::string(value) + below;
-  }
-  return ".psim-cache";
-}
-
 std::string compile_cached(const ChainSource& source, const std::string& architecture,
                            const std::string& folder) {
   const std::string key = fmt::format("{} {} {} {}\n{}", CUDA_VERSION, architecture,
                                       fmt::join(source.options, " "), kernel_headers_digest(), source.text);
-  const std::string path = fmt::format("{}/{}.kernel", folder, sha256(key));
-  std::string image = read_entry(path);
-  if (!image.empty()) return image;
-  image = compile(source, architecture);
-  try {
-    write_entry(path, image);
-  } catch (const std::runtime_error& error) {
-    warn({}, fmt::format("the kernel cannot be cached; set PSIM_CACHE_DIR to a folder that you can write. {}",
-                         error.what()));
-  }
-  return image;
+  return cached(
+      key, ".kernel", [&] { return compile(source, architecture); }, folder);
 }
 
 }  // namespace psim::gpu

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "lib/base/cache.hpp"
 #include "lib/engine/gpu/source.hpp"
 
 namespace psim::gpu {
@@ -10,11 +11,7 @@ namespace psim::gpu {
 // "sm_90", and PTX for one such as "compute_90" or one that is newer than NVRTC.
 std::string compile(const ChainSource& source, const std::string& architecture);
 
-// Returns $PSIM_CACHE_DIR, or psim/ in the user's cache folder.
-std::string cache_folder();
-
-// Returns the same image through a cache on disk. An entry that is missing or damaged is made anew; a cache
-// that cannot be written costs a warning.
+// Returns the same image through the cache.
 std::string compile_cached(const ChainSource& source, const std::string& architecture,
                            const std::string& folder);
 

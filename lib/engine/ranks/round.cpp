@@ -31,6 +31,7 @@ class RootOfRound {
       : round_(round), queue_(rays), busy_(round.ranks.size() - 1) {}
 
   std::uint64_t run(const ShouldPause& should_pause) {
+    queue_.grain = round_.grain;
     if (round_.stop) queue_.stop();
     WorkerPool pool(round_.workers, queue_);
     for (;;) {
@@ -87,6 +88,7 @@ void serve_round(const Round& round) {
   Network& network = round.ranks.network();
   const auto start = std::chrono::steady_clock::now();
   WorkQueue queue;
+  queue.grain = round.grain;
   WorkerPool pool(round.workers, queue);
   const auto header = [&](MessageHeader::Kind kind, std::uint64_t number) {
     return bytes_of(MessageHeader{kind, number, round.stop ? 1U : 0U, pool.has_failed() ? 1U : 0U});

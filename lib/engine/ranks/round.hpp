@@ -20,6 +20,7 @@ struct Round {
   EventSink* events;          // The root puts events here, unless this is null.
   EventRelay& relay;          // The workers of the other ranks put their events here.
   StopFlag& stop;             // Any rank's flag ends the round, and raises the root's.
+  std::uint64_t grain = 1;    // See WorkQueue.
 };
 
 // Returns, on the root, how many of the rays were traced: all, or the first so many if it paused or a stop

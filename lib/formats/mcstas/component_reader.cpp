@@ -150,9 +150,6 @@ void ComponentReader::read_type(ComponentSpec& spec) {
   spec.type_where = type.where;
   if (!type.is("COPY")) {
     spec.type = type.text;
-    if (!types_seen_.insert(spec.type).second) return;
-    if (const auto path = files_.find_nearby(spec.type + ".comp", type.where))
-      warn(type.where, fmt::format("psim does not read {}. It has only its own component types.", *path));
     return;
   }
   words_.expect("(");
@@ -227,7 +224,7 @@ void ComponentReader::read_placement(ComponentSpec& spec) {
 
 void ComponentReader::read_extend(ComponentSpec& spec) {
   if (words_.accept("EXTEND")) {
-    spec.extend = statements_in(words_.expect(Word::kBlock, "%{"), files_);
+    spec.extend = statements_in(words_.expect_code(), files_);
   } else if (spec.extend) {
     warn(spec.where,
          fmt::format("as in McStas 3.7, this copy does not get the EXTEND of '{}'. Give it its own, "

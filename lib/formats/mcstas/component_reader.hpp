@@ -46,7 +46,6 @@ class ComponentReader {
   std::size_t copied_bytes_ = 0;
   std::map<std::string, std::size_t> indices_;  // These are indices among the instrument's components.
   std::map<std::string, ComponentSpec> removed_;
-  std::set<std::string> types_seen_;
   std::map<std::string, std::string> groups_;  // This maps a group's label in the file to its name.
   std::set<std::string> group_names_;
 };

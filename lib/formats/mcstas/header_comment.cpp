@@ -36,6 +36,7 @@ HeaderComment::Entry entry_from(const std::string& text) {
 HeaderComment read_header_comment(const std::string& file_text) {
   HeaderComment header;
   char section = 0;
+  bool follows_blank = false;
   HeaderComment::Entry* entry = nullptr;  // Further lines continue this entry.
   std::istringstream lines(file_text);
   for (std::string written; std::getline(lines, written);) {
@@ -43,6 +44,8 @@ HeaderComment read_header_comment(const std::string& file_text) {
     const std::string line = stripped(written.substr(0, comment_end), " \t*");
     if (line.starts_with('%') && line.size() > 1) {
       section = line[1];
+    } else if (section == 'I' && !line.empty() && line.find(':') == line.npos) {
+      if (follows_blank) header.summary = line.substr(0, line.find_last_not_of('.') + 1);
     } else if (section == 'D') {
       header.description += line + '\n';
     } else if (section == 'P') {
@@ -56,6 +59,7 @@ HeaderComment read_header_comment(const std::string& file_text) {
         entry->doc += ' ' + line;
       }
     }
+    follows_blank = line.empty();
     if (comment_end != written.npos && section != 0) break;
   }
   header.description = stripped(header.description, " \t\n");

@@ -10,6 +10,7 @@ struct HeaderComment {
   struct Entry {
     std::string unit, doc;
   };
+  std::string summary;  // A .comp file has this line at the end of %Identification.
   std::string description;
   std::map<std::string, Entry> parameters;
 };

@@ -58,7 +58,7 @@ class InstrumentReader {
     words_.expect("DEFINE");
     if (words_.at("COMPONENT")) {
       throw InputError(where,
-                       "psim cannot compile a DEFINE COMPONENT. `psim components` lists the types it has.");
+                       "this defines a component. Put it in NAME.comp, and run an instrument that uses it.");
     }
     words_.expect("INSTRUMENT");
     const std::string name = words_.expect(Word::kName, "the instrument's name").text;
@@ -151,7 +151,7 @@ class InstrumentReader {
 
   void read_preamble(CodeSections& own) {
     if (words_.accept("DECLARE")) {
-      append(own.declare, declarations_in(words_.expect(Word::kBlock, "%{"), files_));
+      append(own.declare, declarations_in(words_.expect_code(), files_));
     } else if (words_.accept("USERVARS")) {
       read_statements(own.uservars);
     } else if (words_.accept("INITIALIZE") || words_.accept("INITIALISE")) {
@@ -198,15 +198,12 @@ class InstrumentReader {
   }
 
   void read_statements(std::vector<script::Source>& section) {
-    if (const auto code = statements_in(words_.expect(Word::kBlock, "%{"), files_)) section.push_back(*code);
+    if (const auto code = statements_in(words_.expect_code(), files_)) section.push_back(*code);
   }
 
   void skip_shell() {
     words_.expect("SHELL");
-    const Word command = words_.expect(Word::kString, "a command in quotes");
-    warn(command.where,
-         fmt::format("SHELL {} is not run: psim starts no programs. Run it yourself if it is needed.",
-                     command.text));
+    warn_of_shell(words_.expect(Word::kString, "a command in quotes"));
   }
 
   void read_dependency(const Word& flags) {
@@ -222,10 +219,7 @@ class InstrumentReader {
         instrument_.setup.push_back({"#define ESS_SOURCE_DURATION pulse_duration", flags.where});
       if (adjusts_pulse || name == "ESS_SOURCE_DURATION") ess_pulse_ = {"ESS_SOURCE_DURATION", flags.where};
     }
-    warn(flags.where,
-         fmt::format("DEPENDENCY {}: psim calls no compiler. A -D reaches the instrument's own C, but "
-                     "no component, save the ESS's pulse duration; other flags have no effect.",
-                     flags.text));
+    instrument_.dependencies.push_back({flags.unquoted(), flags.where});
   }
 
   // McStas takes the duration from a compiler flag, and psim from a parameter.

@@ -17,6 +17,8 @@ using Path = std::filesystem::path;
 
 constexpr int kMostIncludes = 1000;
 
+}  // namespace
+
 std::optional<std::string> find_in(const std::vector<std::string>& folders, const std::string& name) {
   for (const std::string& folder : folders) {
     const Path path = folder == "." ? Path(name) : Path(folder) / name;
@@ -25,8 +27,6 @@ std::optional<std::string> find_in(const std::vector<std::string>& folders, cons
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 bool is_same_file(const std::string& a, const std::string& b) {
   std::error_code absent;
@@ -65,11 +65,22 @@ std::vector<std::string> SourceFiles::nearby_folders(const Location& named_at) c
   std::vector<std::string> folders = {folder_of(named_at.file)};
   if (home != folders[0]) folders.push_back(home);
   for (const std::string& folder : instrument_.data_folders) folders.push_back(Path(home) / folder);
+  folders.insert(folders.end(), further_folders_.begin(), further_folders_.end());
   return folders;
 }
 
 std::optional<std::string> SourceFiles::find_nearby(const std::string& name, const Location& named_at) const {
   return find_in(nearby_folders(named_at), name);
+}
+
+std::optional<std::string> SourceFiles::find_library(const std::string& name,
+                                                     const Location& named_at) const {
+  std::vector<std::string> folders = nearby_folders(named_at);
+  if (const char* mcstas = std::getenv("MCSTAS")) {
+    for (const char* below : {"share", "", "contrib", "sasmodels", "union"})
+      folders.push_back(Path(mcstas) / below);
+  }
+  return find_in(folders, name);
 }
 
 std::string SourceFiles::find_instrument(const std::string& name, const Location& named_at) const {

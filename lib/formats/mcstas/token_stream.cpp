@@ -154,8 +154,17 @@ void TokenStream::expect(std::string_view keyword_or_sign) {
 }
 
 Word TokenStream::expect(Word::Kind kind, std::string_view wanted) {
-  if (peek().kind != kind) fail_expecting(wanted);
+  // A name may begin with a digit, as 2nd_detector does.
+  const std::string& text = peek().text;
+  const bool is_name = peek().kind == Word::kNumber && text.find_first_of(".+-") == kNowhere &&
+                       text.find_first_not_of("0123456789") != kNowhere;
+  if (peek().kind != kind && !(kind == Word::kName && is_name)) fail_expecting(wanted);
   return take();
+}
+
+script::Source TokenStream::expect_code() {
+  const Word block = expect(Word::kBlock, "%{");
+  return {block.text, block.where};
 }
 
 std::string TokenStream::expect_label(std::string_view wanted) {

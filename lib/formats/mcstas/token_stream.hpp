@@ -37,6 +37,7 @@ class TokenStream {
   bool accept(std::string_view keyword_or_sign);
   void expect(std::string_view keyword_or_sign);
   Word expect(Word::Kind kind, std::string_view wanted);
+  script::Source expect_code();
   // Returns the name or the string that comes next, without quotes.
   std::string expect_label(std::string_view wanted);
   // `keywords` are those that could stand here. The message offers the nearest.

@@ -110,7 +110,8 @@ std::string TomlEntry::string() const {
 
 std::string TomlEntry::identifier() const {
   std::string name = string();
-  if (!is_identifier(name)) refuse(std::string(kNameRule) + lookalike_hint(name));
+  if (name.empty() || !is_identifier('_' + name))
+    refuse("a name has only letters, digits and '_'." + lookalike_hint(name));
   return name;
 }
 

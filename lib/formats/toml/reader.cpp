@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <filesystem>
 
+#include "lib/formats/mcstas/code_block.hpp"
 #include "lib/formats/toml/entry.hpp"
 #include "lib/instrument/component_keys.hpp"
 
@@ -12,8 +14,9 @@ namespace psim {
 namespace {
 
 void read_header(const TomlEntry& table, Instrument& instrument) {
-  table.allow_only({"name", "description", "dialect", "gravity", "uservars", "setup", "finally"},
-                   "[instrument]");
+  table.allow_only(
+      {"name", "description", "dialect", "gravity", "uservars", "setup", "finally", "dependency"},
+      "[instrument]");
   if (const auto name = table.find("name")) {
     instrument.name = name->string();
     if (instrument.name.empty()) name->refuse("give a name, or leave the key out to use the file's.");
@@ -26,6 +29,8 @@ void read_header(const TomlEntry& table, Instrument& instrument) {
     instrument.setup.push_back(script.source());
   for (const TomlEntry& script : one_or_several(table.find("finally")))
     instrument.finally.push_back(script.source());
+  for (const TomlEntry& flags : one_or_several(table.find("dependency")))
+    instrument.dependencies.push_back(flags.source());
   if (const auto uservars = table.find("uservars")) {
     for (const TomlEntry& uservar : uservars->elements(R"(a list such as ["order", "path"])")) {
       instrument.uservars.push_back(uservar.source());
@@ -216,6 +221,26 @@ Metadata read_metadata(const TomlEntry& table) {
   return {text_of("name"), text_of("type"), text_of("text"), text_of("component")};
 }
 
+// A script that includes no file stays as it is written.
+void include_files(Instrument& instrument) {
+  mcstas::SourceFiles files(instrument);
+  std::vector<script::Source> setup;
+  for (const script::Source& piece : instrument.setup) {
+    if (!mcstas::includes_files(piece)) setup.push_back(piece);
+    if (mcstas::includes_files(piece))
+      std::ranges::copy(mcstas::declarations_in(piece, files), std::back_inserter(setup));
+  }
+  instrument.setup = std::move(setup);
+  const auto include_in = [&](script::Source& code) {
+    if (mcstas::includes_files(code))
+      code = mcstas::statements_in(code, files).value_or(script::Source{"", code.where});
+  };
+  std::ranges::for_each(instrument.finally, include_in);
+  for (ComponentSpec& spec : instrument.components) {
+    if (spec.extend) include_in(*spec.extend);
+  }
+}
+
 }  // namespace
 
 Instrument parse_toml_instrument(const std::string& text, const std::string& path) {
@@ -245,6 +270,7 @@ Instrument parse_toml_instrument(const std::string& text, const std::string& pat
   if (instrument.components.empty()) {
     throw InputError({path}, "the instrument has no components. Add a [[component]] table.");
   }
+  include_files(instrument);
   return instrument;
 }
 

@@ -150,6 +150,7 @@ class TomlWriter {
     if (!instrument.uservars.empty()) add("uservars", toml_array(each_written(instrument.uservars, uservar)));
     add_one_or_several("setup", each_written(instrument.setup, toml_script));
     add_one_or_several("finally", each_written(instrument.finally, toml_script));
+    add_one_or_several("dependency", each_written(instrument.dependencies, uservar));
   }
 
   void add_component(const ComponentSpec& spec, const ComponentType* type) {

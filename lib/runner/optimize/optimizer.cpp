@@ -164,7 +164,7 @@ class Optimizer {
     ranks_.together([&] {
       if (!history_) return;
       history_->conclude();
-      simulation->finish();
+      simulation->finish(request_);
     });
   }
 

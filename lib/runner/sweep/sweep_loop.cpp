@@ -106,7 +106,11 @@ class SweepLoop {
                       .events = [&] { return &state_->output().events(); },
                       .total = [&] { return &state_->output().points().result(point); },
                       .on_failure = on_failure});
-    if (has_traced && ending == Ending::kFinished) simulation->finish();
+    // A run that cannot be resumed has its files now or never.
+    const bool is_over = ending == Ending::kFinished ||
+                         (ending == Ending::kStoppedEarly && !simulation->chain().undivided.empty());
+    if (has_traced && is_over)
+      simulation->finish(request_, points_.sweep.is_plain_run() ? "" : fmt::format("_point{}", point));
     return ending;
   }
 

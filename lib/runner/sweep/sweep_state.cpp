@@ -127,6 +127,7 @@ NextRound SweepState::begin_point(std::size_t point, const Simulation& simulatio
     if (has_unsaved_rays_) output_.write_checkpoint();
     throw;
   }
+  if (done_ > 0 && done_ < target_) simulation.refuse_to_divide("resumed");
   if (request_.until) refuse_if_weight_is_measured(heading, "--until");
   if (is_resumed_ && overview_.last_ncount.value_or(heading.ncount_of_scripts) != heading.ncount_of_scripts)
     refuse_if_weight_is_measured(heading, "resuming with another -n");

@@ -42,7 +42,7 @@ inline InstrRun run_instr(const std::string& text, const RunOptions& run_options
   const std::string error = input_error_of([&] {
     Simulation simulation(read_instr(text), run_options);
     static_cast<RunResult&>(outcome) = Runner().run(simulation);
-    simulation.finish();
+    simulation.finish({});
   });
   outcome.printed = ::testing::internal::GetCapturedStderr();
   EXPECT_EQ(error, "");

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-namespace psim::gpu {
+namespace psim {
 
 struct KernelHeader {
   const char* path;  // The path is as an #include names it.
@@ -16,4 +16,4 @@ std::span<const KernelHeader> kernel_headers();
 // Returns a checksum of all those headers.
 std::string_view kernel_headers_digest();
 
-}  // namespace psim::gpu
+}  // namespace psim

@@ -47,6 +47,14 @@ PSIM_C_FN void mccoordschange(Coords shift, Rotation rows, _class_particle* ray)
   mccoordschange_polarisation(rows, &ray->sx, &ray->sy, &ray->sz);
 }
 
+// Returns a ray as it is before any source has emitted it.
+PSIM_C_FN _class_particle mcgenstate(void) {
+  _class_particle ray;
+  memset(&ray, 0, sizeof ray);
+  ray.vz = ray.p = 1;
+  return ray;
+}
+
 PSIM_C_FN void SCATTER_func(_class_particle* ray) { ++ray->_scattered; }
 
 PSIM_C_FN int inside_rectangle(double x, double y, double width, double height) {

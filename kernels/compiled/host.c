@@ -130,8 +130,12 @@ MCDETECTOR psim_detector_out(psim_output output) {
                         .n = output.columns,
                         .p = 1};
   stracpy(summary.filename, output.file, sizeof summary.filename);
-#ifdef PSIM_READS_SUMMARIES
-  const long bins = output.rank < 0 ? 0 : output.rows * output.columns;
+  stracpy(summary.title, output.title, sizeof summary.title);
+  stracpy(summary.xlabel, output.labels[0], sizeof summary.xlabel);
+  stracpy(summary.ylabel, output.labels[1], sizeof summary.ylabel);
+  stracpy(summary.xvar, output.variable, sizeof summary.xvar);
+  summary.rank = output.rank;
+  const long bins = output.rank < 0 || !psim_reads_summaries ? 0 : output.rows * output.columns;
   if (bins == 0) return summary;
   summary.min = summary.max = output.weights[0];
   for (long i = 0; i < bins; ++i) {
@@ -145,7 +149,6 @@ MCDETECTOR psim_detector_out(psim_output output) {
   summary.mean = summary.intensity / bins;
   find_moments(&output, 0, &summary.centerX, &summary.halfwidthX);
   find_moments(&output, 1, &summary.centerY, &summary.halfwidthY);
-#endif
   return summary;
 }
 

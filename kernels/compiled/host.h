@@ -29,6 +29,8 @@ extern long mcseed, MONND_BUFSIZ;
 
 #define psim_current (psim->current)
 
+extern const int psim_reads_summaries;  // Summaries take time, and most code ignores them.
+
 void psim_start_host(psim_host*, size_t instrument_bytes);
 
 // Returns a copy of a list, or of a text if `bytes` is 0, with room for the code to make it longer.
@@ -85,14 +87,6 @@ void psim_destroy_array(void* array, int rank);
 #define destroy_darr3d(array) psim_destroy_array(array, 3)
 #define destroy_iarr2d destroy_darr2d
 #define destroy_iarr3d destroy_darr3d
-
-// An output's function returns this summary of it.
-typedef struct mcdetector_struct {
-  char filename[CHAR_BUF_LENGTH];
-  double intensity, error, events, min, max, mean, centerX, halfwidthX, centerY, halfwidthY;
-  double xmin, xmax, ymin, ymax, *p0, *p1, *p2;
-  long m, n, p;
-} MCDETECTOR;
 
 // The arguments after the file's name say whose output it is, which psim knows.
 MCDETECTOR psim_detector_out(psim_output);

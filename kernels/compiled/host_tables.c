@@ -35,7 +35,7 @@ WEAK int Table_SetElement(t_Table* table, long row, long column, double value) {
   return 1;
 }
 
-// Describes the first column, or the only row. Steps within 4 % of their mean count as constant.
+// Describes the first column, or the only row.
 WEAK void Table_Stat(t_Table* table) {
   if (!table->data) return;
   const long count = table->rows > 1 ? table->rows : table->columns,
@@ -50,7 +50,7 @@ WEAK void Table_Stat(t_Table* table) {
     table->min_x = MIN(table->min_x, x[i * stride]);
     table->max_x = MAX(table->max_x, x[i * stride]);
     if (step * mean_step < 0 || (mean_step == 0 && step != 0)) table->monotonic = 0;
-    if (fabs(step - mean_step) > 0.04 * fabs(mean_step)) table->constantstep = 0;
+    if (fabs(step - mean_step) > READ_TABLE_STEPTOL * fabs(mean_step)) table->constantstep = 0;
     if (step != 0) least_step = MIN(least_step, fabs(step));
   }
   table->step_x = table->constantstep ? fabs(mean_step) : least_step;

@@ -45,7 +45,7 @@ typedef struct psim_instrument {
   PSIM_INSTRUMENT_FIELDS
 } psim_instrument;
 
-#ifndef __CUDACC__
+#if !defined(__CUDACC__) && !defined(PSIM_FOR_GPU)
 
 // A value is a text if it has one, a list if `bytes` is not 0, and otherwise a number.
 typedef struct psim_value {

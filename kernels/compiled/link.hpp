@@ -16,9 +16,10 @@ namespace psim::kernel {
 struct CompiledLink {
   Coords gravity;  // This is the Earth's, in the component's frame, whether or not rays fall.
   double ncount, per_ray;
-  int component;           // Components count from 0 here, without the Arms that the grammar implies.
-  int magnet_cell;         // This cell keeps the ray's mcMagnet from one component to the next, unless it is
-                           // negative.
+  int component;  // Components count from 0 here, without the Arms that the grammar implies.
+  // Unless this is negative, two cells from here keep what the code has done to the ray's mcMagnet and
+  // mcgravitation, from one component to the next.
+  int magnet_cell;
   bool precedes_built_in;  // The next component that acts on rays is not compiled.
 
   template <class T>
@@ -63,7 +64,7 @@ struct CompiledLink {
     in_c._restore = ray.restoring;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the cell holds a pointer
     in_c.mcMagnet = magnet_cell < 0 ? nullptr : reinterpret_cast<void*>(cells[magnet_cell].integer);
-    in_c.mcgravitation = has_gravity;
+    in_c.mcgravitation = has_gravity != (magnet_cell >= 0 && cells[magnet_cell + 1].integer != 0);
     in_c._gravity = gravity;
     return in_c;
   }
@@ -82,7 +83,10 @@ struct CompiledLink {
       ray.weight = T(in_c.p * ncount);
     ray.scattered = int(in_c._scattered);
     ray.restoring = in_c._restore != 0;
-    if (magnet_cell >= 0) cells[magnet_cell].integer = reinterpret_cast<I64>(in_c.mcMagnet);
+    if (magnet_cell >= 0) {
+      cells[magnet_cell].integer = reinterpret_cast<I64>(in_c.mcMagnet);
+      cells[magnet_cell + 1].integer = (in_c.mcgravitation != 0) != context.has_gravity;
+    }
     ray.lose(in_c._absorbed != 0, in_c._absorbed == kPastEntrance ? kPastEntrance : kAbsorbed);
     ray.lose(!ray.is_sound(), kNotANumber);
   }

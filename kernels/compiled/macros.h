@@ -10,8 +10,20 @@ typedef struct {
 } __Frame;
 
 #define CHAR_BUF_LENGTH 1024
+
+// An output's function returns this summary of it.
+typedef struct mcdetector_struct {
+  char filename[CHAR_BUF_LENGTH], options[CHAR_BUF_LENGTH], title[256], xlabel[256], ylabel[256], xvar[256],
+      yvar[256];
+  int rank, istransposed;
+  double intensity, error, events, min, max, mean, centerX, halfwidthX, centerY, halfwidthY;
+  double xmin, xmax, ymin, ymax, *p0, *p1, *p2;
+  long m, n, p;
+} MCDETECTOR;
+
 #define MC_PATHSEP_C '/'
 #define MC_PATHSEP_S "/"
+#define MCSTAS "."
 #define MCCODE_NAME "mcstas"
 #define FLAVOR_UPPER "MCSTAS"
 #define MCCODE_VERSION "3.7"
@@ -61,6 +73,7 @@ typedef struct {
 #define mcinstrument_name instrument_name
 #define mcinstrument_source instrument_source
 #define mcdirname dirname
+#define mcrun_num mcget_run_num()
 #define STORE_NEUTRON(...)
 
 // A ray's random numbers follow from its identity, so the generator's state is never looked at.

@@ -1,5 +1,6 @@
 // This is the interface of McStas's read_table-lib. The functions that read files are in host_tables.c.
 #define READ_TABLE_LIB_H
+#define READ_TABLE_STEPTOL 0.04  // Steps within this share of their mean count as constant.
 
 typedef struct struct_table {
   char filename[1024];

@@ -100,6 +100,12 @@ inline constexpr int kMostRefills = 15;  // The limit is for one section.
 // A RefillBuffer has rows for the state, for SCATTERED, the stream and the next link, and for the cells.
 PSIM_FN constexpr int refill_buffer_rows(int cells_per_ray) { return kStateFields + 5 + cells_per_ray; }
 
+// Each compiled component has one of these, at the start of their memory.
+struct CompiledStatus {
+  void* component;
+  int has_printed, has_exited, has_looped;
+};
+
 struct Launch {
   RandomKey key;
   Shard shard;
@@ -138,6 +144,8 @@ struct Launch {
   const int* integers;
 
   ScriptEnvironment scripts;
+  CompiledStatus* compiled;  // See kernels/compiled/device.hpp.
+  I64 compiled_bytes;
 };
 
 }  // namespace psim::kernel

@@ -231,7 +231,7 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
     link.kernel = instance.type->build(arguments);
     if (chain.compiled) link.compiled = arguments.compiled_link();
     // No ray need go to the CPU for a component that `when` has switched off.
-    if (instance.type->cpu_only && link.switched_off()) link.kernel = plain_arm().build(arguments);
+    if (instance.type->cpu_only && link.switched_off()) link.kernel = arm_kernel();
     if (ranges == nullptr && link.kernel.replay.rays > 0) {
       fit_to_replay(chain, i);
       context.ncount = chain.ncount;

@@ -160,7 +160,12 @@ void initialize_compiled(Chain& chain) {
     chain.ncount = program.ncount();
   }
   for (const auto& [name, text] : program.written_files()) chain.files.add(name, text);
-  if (program.unit().names().contains("mcMagnet")) chain.magnet_cell = chain.cells_per_ray++;
+  std::set<std::string> written;
+  for (const compiled::OwnCode& code : program.unit().own_code) add_written_names({code.source}, written);
+  for (const compiled::Class& one : program.unit().classes)
+    add_written_names(one.analysis->definition.trace, written);
+  if (written.contains("mcgravitation") || program.unit().names().contains("mcMagnet"))
+    chain.magnet_cell = std::exchange(chain.cells_per_ray, chain.cells_per_ray + 2);
 }
 
 bool OwnC::suits(const Instrument& instrument) {

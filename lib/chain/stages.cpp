@@ -184,6 +184,9 @@ script::RayScript Stages::compile_extend(const Stage& stage, Scope scope) const 
       scope.bindings.push_back(std::move(parameter));
   }
   if (type.compiled) {
+    if (type.compiled->has_local_of(extend))
+      throw script::UnsupportedError(extend.where,
+                                     "a script cannot read the local variables of its component's TRACE.");
     for (const compiled::Use& use :
          compiled::uses_in(compiled::words_of(extend.text), type.compiled->variables).all) {
       if (std::ranges::count(type.outputs, use.name) +

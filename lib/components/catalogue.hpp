@@ -42,5 +42,6 @@ const Catalogue& catalogue_of(const Instrument& instrument);
 
 // Returns the built-in Arm, which stands in wherever the chain needs a link that does nothing.
 const ComponentType& plain_arm();
+Kernel arm_kernel();
 
 }  // namespace psim

@@ -49,6 +49,7 @@ struct Job {
   SharedTallies& tallies;
   EventSink* events;            // This may be null.
   bool takes_rays_back = true;  // A pilot run switches this off, to find out whether it matters.
+  bool reads_compiled = false;  // A silent job then fills the tallies of compiled components too.
 };
 
 // A worker is one CPU thread or one GPU.

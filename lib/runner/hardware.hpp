@@ -16,6 +16,7 @@ class Hardware {
   // since each would take its own context and buffers there. Ranks that get no card are idle.
   Hardware(const RunOptions& options, const Ranks& ranks);
 
+  bool has_cards() const { return cards_.has_value(); }
   Backend backend() const { return backend_; }
   // Returns whether these options ask for the same backend and cards.
   bool serves(const RunOptions& options) const {

@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "lib/engine/cpu/compiled_tallies.hpp"
+#include "lib/runner/compiled_on_gpu.hpp"
 #include "lib/runner/losses.hpp"
 #include "lib/runner/pilot/overlaps.hpp"
 
@@ -89,6 +90,7 @@ Ending Runner::trace(Simulation& simulation, const Schedule& schedule) {
   std::optional<Job> job;
   WorkerList workers;
   const auto start_workers = [&] {
+    if (backend == Backend::kGpu && chain.compiled) try_on_gpu(simulation, hardware);
     job.emplace(simulation.job_for(backend, tallies, events));
     workers =
         hardware.workers_for(backend, *job, simulation.options(), std::max(round.rays.count, chain.ncount));

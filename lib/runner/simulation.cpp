@@ -9,6 +9,7 @@
 #include "lib/components/compiled/program.hpp"
 #include "lib/engine/cpu/compiled_tallies.hpp"
 #include "lib/engine/cpu/engine.hpp"
+#include "lib/runner/compiled_on_gpu.hpp"
 #include "lib/runner/pilot/pilot.hpp"
 #include "lib/runner/pilot/restoring_monitors.hpp"
 #include "lib/runner/pilot/shared_state.hpp"
@@ -103,8 +104,18 @@ void Simulation::finish(const RunRequest& request, const std::string& ending) {
 }
 
 const Simulation::Plan& Simulation::plan_for(Backend backend) {
-  if (!plan_ || plan_->backend != backend) plan_ = make_plan(backend);
-  return *plan_;
+  if (plan_ && plan_->backend == backend) return *plan_;
+  if (backend == Backend::kGpu && chain_.compiled) {
+    write_device_code(chain_);
+    if (options_.mode == Mode::kFused) check_fusable(chain_);
+  }
+  return *(plan_ = make_plan(backend));
+}
+
+void Simulation::move_to_cpu(int link, const std::string& reason) {
+  warn(chain_.instances[link].where, fmt::format("this component runs on the CPU: {}.", reason));
+  chain_.links[link].cpu_reason = reason;
+  plan_.reset();
 }
 
 Simulation::Plan Simulation::make_plan(Backend backend) const {

@@ -32,6 +32,8 @@ class Simulation {
   };
   // Cuts the chain into sections, and settles `--mode auto`. That may take a pilot run, so the plan is kept.
   const Plan& plan_for(Backend backend);
+  // Keeps a link from the GPU, and says so.
+  void move_to_cpu(int link, const std::string& reason);
   Job job_for(Backend backend, SharedTallies& tallies, EventSink* events);
 
   // These results lack what only the workers know: the backend, mode, ranks and seconds.

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <ostream>
 
+#include "lib/components/compiled/program.hpp"
+
 namespace psim {
 namespace {
 
@@ -54,6 +56,25 @@ void describe_monitors(const TallyPlan& plan, std::ostream& out) {
   }
 }
 
+void describe_compiled(const Chain& chain, std::ostream& out) {
+  out << "\nCompiled C\n";
+  const compiled::Unit& unit = chain.compiled->unit();
+  if (!unit.own_code.empty() || !unit.setup.empty()) out << "  the instrument's own\n";
+  for (const compiled::Class& one : unit.classes) {
+    if (one.type->compiled && one.name == one.type->name)
+      out << fmt::format("  {}: {}\n", one.name, one.analysis->definition.where.file);
+  }
+  for (int i = 0; i < chain.size(); ++i) {
+    if (!chain.links[i].cpu_reason.empty())
+      out << fmt::format("  '{}' runs on the CPU: {}\n", chain.instances[i].name, chain.links[i].cpu_reason);
+  }
+  if (!chain.undivided.empty())
+    out << fmt::format(
+        "  {}.\n  So one thread traces all rays, and the run cannot be resumed, or divided over shards or "
+        "ranks.\n",
+        chain.undivided);
+}
+
 void describe_sections(const Chain& chain, const std::vector<Section>& sections, bool shows_lanes,
                        std::ostream& out) {
   for (const Section& section : sections) {
@@ -82,8 +103,9 @@ void print_description(std::ostream& out, Simulation& simulation) {
   describe_monitors(chain.plan, out);
 
   const Backend asked = simulation.options().backend;
-  const Backend backend = asked == Backend::kCpu ? Backend::kCpu : Backend::kGpu;
+  const Backend backend = simulation.backend_on(asked == Backend::kCpu ? Backend::kCpu : Backend::kGpu);
   const Simulation::Plan& plan = simulation.plan_for(backend);
+  if (chain.compiled) describe_compiled(chain, out);
   out << fmt::format("\nSections on {}, in {} mode\n", backend == Backend::kCpu ? "the CPU" : "a GPU",
                      name_of(plan.mode));
   describe_sections(chain, plan.sections, asked == Backend::kGpu, out);

@@ -133,6 +133,7 @@ Analysis::Analysis(Definition source) : definition(std::move(source)) {
   }
   const Words trace = words_of(with_line_marks(definition.trace));
   trace_uses = uses_in(trace, variables).all;
+  trace_locals = uses_in(trace, names_in(definition.trace)).outer_locals;
   carried_state = find_carried_state(*this);
   suspected_state = find_suspected_state(*this);
 
@@ -160,6 +161,10 @@ Analysis::Analysis(Definition source) : definition(std::move(source)) {
       in_trace.contains("particle_setvar_void") ||
       mentions_any(names_in(definition.share + definition.declare), {"sx", "sy", "sz"}))
     traits |= kernel::kPolarises;
+}
+
+bool Analysis::has_local_of(const script::Source& extend) const {
+  return !uses_in(words_of(extend.text), trace_locals).all.empty();
 }
 
 std::string Analysis::scalar_type_of(const std::string& variable) const {

@@ -20,6 +20,8 @@ struct Analysis {
   std::set<std::string> variables;  // These are the parameters, and the variables of DECLARE.
   std::vector<Use> trace_uses;      // TRACE uses them so.
 
+  std::set<std::string> trace_locals;  // TRACE declares these outside all braces, where an EXTEND sees them.
+
   Role role = Role::kOther;
   unsigned traits = 0;
   bool starts_at_z0 = false;
@@ -28,6 +30,8 @@ struct Analysis {
   // such cases, but not those that take many rays to show. The second holds only if no pilot ray reaches the
   // type.
   std::string carried_state, suspected_state;
+
+  bool has_local_of(const script::Source& extend) const;
 
   // Returns "double" or "int" if the variable is a plain number of that type, and otherwise "".
   std::string scalar_type_of(const std::string& variable) const;

@@ -174,9 +174,6 @@ std::string compile_library(const std::string& source, const Flags& flags) {
 #if defined(__AVX2__) && defined(__FMA__)
   append(command, {"-mavx2", "-mfma"});
 #endif
-  if (std::regex_search(source,
-                        std::regex(R"(\.\s?(intensity|error|events|center[XY]|halfwidth[XY]|mean)\b)")))
-    command.emplace_back("-DPSIM_READS_SUMMARIES");
   Strings linking = flags.linking;
   // McStas from conda keeps its libraries three folders above its components.
   if (const fs::path prefix = fs::path(variable_or("MCSTAS", "")) / "../../..";
@@ -189,10 +186,18 @@ std::string compile_library(const std::string& source, const Flags& flags) {
   for (const std::string& flag : linking)
     key += ' ' + (fs::is_regular_file(flag) ? sha256_of_file(flag) : flag);
   return cached(key, ".library", [&] {
-    return Workspace(source).compile(command,
-                                     {"instrument.c", "kernels/compiled/host.c",
-                                      "kernels/compiled/host_libc.c", "kernels/compiled/host_tables.c"},
-                                     linking);
+    const Workspace workspace(source);
+    // psim's own part is the same for all instruments, and takes longer to compile than a small component.
+    Strings for_runtime = command_for({});
+    append(for_runtime, split_words("-r -nostdlib -fPIC -fexceptions -fvisibility=hidden"));
+    std::ofstream(workspace.path("runtime.o"), std::ios::binary)
+        << cached(key_for(for_runtime, ""), ".object", [&] {
+             return workspace.compile(for_runtime,
+                                      {"kernels/compiled/host.c", "kernels/compiled/host_libc.c",
+                                       "kernels/compiled/host_tables.c"},
+                                      {});
+           });
+    return workspace.compile(command, {"instrument.c", "runtime.o"}, linking);
   });
 }
 

@@ -127,8 +127,25 @@ std::string c_string(std::string_view text) {
 
 std::string with_line_marks(const Code& code) {
   std::string text;
-  for (const auto& [piece, where] : code)
-    text += fmt::format("\n#line {} {}\n{}\n", std::max(where.line, 1), c_string(where.file), piece);
+  for (const auto& [piece, where] : code) {
+    const auto mark = [&, &where = where](int below) {
+      return fmt::format("\n#line {} {}\n", std::max(where.line + below, 1), c_string(where.file));
+    };
+    text += mark(0);
+    // The compiler skips that mark if the piece starts within an #if that fails, so the #endif gets another.
+    Words words = code.size() > 1 ? words_of(piece) : Words();
+    int open_conditions = 0;
+    for (std::size_t i = 0; i + 2 < words.size(); ++i) {
+      if (words[i].directive == 0 || words[i].text != "#") continue;
+      const std::string directive = words[i + 1].text;
+      if (directive.starts_with("if")) ++open_conditions;
+      if ((directive != "endif" && directive != "else") || words[i + 2].directive == words[i].directive)
+        continue;
+      if (open_conditions == 0) words[i + 1].text += mark(words[i].line);
+      if (directive == "endif" && open_conditions > 0) --open_conditions;
+    }
+    text.append(words.empty() ? piece : joined(words)).append("\n");
+  }
   return text;
 }
 

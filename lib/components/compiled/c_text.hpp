@@ -73,7 +73,8 @@ struct Use {
 
 struct Uses {
   std::vector<Use> all;
-  std::set<std::string> ambiguous;  // The text also has these names for a member or a local variable.
+  std::set<std::string> ambiguous;     // The text also has these names for a member or a local variable.
+  std::set<std::string> outer_locals;  // It declares these outside all braces.
 
   bool has(const std::string& name, std::initializer_list<Use::Kind> kinds) const;
 };

@@ -44,6 +44,7 @@ class UseFinder {
       }
       if (words_[i].is_name() && names_.contains(words_[i].text)) see_name(i);
     }
+    uses_.outer_locals = brackets_.front().locals;
     return std::move(uses_);
   }
 
@@ -114,6 +115,8 @@ class UseFinder {
     if (!is_in_directive && !is_member && inner.is_declaring && !inner.in_initialiser)
       inner.locals.insert(name);
     const auto hides = [&](const Bracket& bracket) { return bracket.locals.contains(name); };
+    if (is_in_directive && i > 1 && words_[i - 2].text == "#")
+      return;  // The directive defines or tests this name.
     if (is_member || is_key || statement_locals_.contains(name) || std::ranges::any_of(brackets_, hides)) {
       uses_.ambiguous.insert(name);
     } else if (is_in_directive || !inner.call.ends_with("STORE_NEUTRON")) {

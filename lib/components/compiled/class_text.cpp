@@ -171,8 +171,7 @@ std::string declarations_text(const Class& one) {
                             with_variables(functions, variables_of(one)));
 }
 
-std::string ray_function_text(const std::string& name, const Class& one, const std::string& statements,
-                              const std::string& ending) {
+std::string ray_function_text(const std::string& name, const Class& one, const std::string& statements) {
   return fmt::format(R"(
 PSIM_C_FN void {0}_body(_class_{1}* const _comp, _class_particle* const _particle, double* psim_outputs,
                         int* psim_result) {{
@@ -185,24 +184,48 @@ static int {0}(void* psim_address, psim_ray* psim_ray_in, psim_cell* psim_cells,
   psim_load(&psim_particle, psim_ray_in, psim_cells);
   {0}_body(_comp, &psim_particle, psim_outputs, &psim_result);
   psim_store(&psim_particle, psim_ray_in, psim_cells);
-  {3}
   return psim_result;
 }}
 )",
-                     name, one.name, statements, ending);
+                     name, one.name, statements);
 }
 
-std::string trace_text(const Class& one) {
-  Replacements names = variables_of(one);
-  names.merge(variables_of_ray());
+std::string trace_text(const Class& one, bool is_for_gpu, const std::string& extends) {
+  using enum Use::Kind;
+  const Analysis& type = *one.analysis;
+  Replacements names = variables_of(one), sums;
+  std::string copies;
+  for (const std::string& name : is_for_gpu ? type.variables : std::set<std::string>{}) {
+    const Uses uses{type.trace_uses};
+    const bool is_set = uses.has(name, {kAssign, kChange});
+    if (one.macros.contains(name) || !(is_set || (uses.has(name, {kAddress}) && !uses.has(name, {kAdd}))))
+      continue;
+    copies += fmt::format(
+        "psim::kernel::Private<decltype(_comp->_parameters.{0}), {1}> "
+        "psim_own_{0}{{_comp->_parameters.{0}}};\n",
+        name, is_set ? 8192 : 256);
+    // A member that the rays only add to stays shared.
+    for (const Use& use : uses.all) {
+      const auto sets = [&](const Use& other) {
+        return (other.path == use.path || other.path == name) &&
+               (other.kind == kAssign || other.kind == kChange);
+      };
+      if (use.name == name && use.kind == kAdd && std::ranges::none_of(uses.all, sets))
+        sums[use.path] = "_comp->_parameters." + use.path;
+    }
+    names[name] = fmt::format("(psim_own_{}.value)", name);
+  }
   std::string outputs;
   for (std::size_t i = 0; i < one.type->outputs.size(); ++i)
-    outputs += fmt::format("psim_outputs[{}] = _comp->_parameters.{};", i, one.type->outputs[i]);
+    outputs += fmt::format("psim_outputs[{}] = {};", i, names.at(one.type->outputs[i]));
+  names.merge(variables_of_ray());
+  const std::string trace =
+      with_variables(with_paths_replaced(with_line_marks(type.definition.trace), sums), names);
   return ray_function_text(fmt::format("psim_trace_{}", one.number), one,
-                           with_variables(with_line_marks(one.analysis->definition.trace), names), outputs);
+                           fmt::format("{}{{{}{}}}{}", copies, trace, extends, outputs));
 }
 
-std::string sections_text(const Class& one) {
+std::string sections_text(const Class& one, const std::string& extends) {
   const Definition& definition = one.analysis->definition;
   std::string settings;
   for (std::size_t i = 0; i < definition.parameters.size(); ++i) {
@@ -248,7 +271,7 @@ std::string sections_text(const Class& one) {
   }
   add("display", body_of(display));
   add("variables", variables_listing(one));
-  if (one.type->compiled) text += trace_text(one);
+  if (one.type->compiled) text += trace_text(one, false, extends);
   return text +
          fmt::format(
              "static const psim_class psim_class_{0} = {{sizeof(_class_{1}), psim_set_{0}, {2}{3}}};\n",

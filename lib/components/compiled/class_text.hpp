@@ -19,14 +19,14 @@ Replacements variables_of_ray();
 // Writes the class's struct, and what else its DECLARE has. Later classes of a type leave its types out.
 std::string declarations_text(const Class& one);
 
-// Writes a function of type psim_ray_code around the statements, which may `return`. `ending` follows them.
-std::string ray_function_text(const std::string& name, const Class& one, const std::string& statements,
-                              const std::string& ending = "");
+// Writes a function of type psim_ray_code around the statements, which may `return`.
+std::string ray_function_text(const std::string& name, const Class& one, const std::string& statements);
 
-// Writes psim_trace_NUMBER.
-std::string trace_text(const Class& one);
+// Writes psim_trace_NUMBER. On a GPU, each ray has its own copy of the variables that TRACE sets.
+// `extends` follow TRACE within its scope.
+std::string trace_text(const Class& one, bool is_for_gpu, const std::string& extends = "");
 
 // Writes the other sections' functions, and psim_class_NUMBER, which lists them all.
-std::string sections_text(const Class& one);
+std::string sections_text(const Class& one, const std::string& extends);
 
 }  // namespace psim::compiled

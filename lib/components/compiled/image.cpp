@@ -27,26 +27,27 @@ int seconds_allowed(bool is_for_a_ray) {
   return given > 0 ? static_cast<int>(std::clamp(given, 1.0, 1e9)) : is_for_a_ray ? 20 : 300;
 }
 
-// Returns the one span that holds all of a library's writable segments.
-std::span<std::byte> statics_of(void* handle) {
+// Returns those of a library's segments that can be read. The last has its variables.
+std::vector<std::span<std::byte>> segments_of(void* handle) {
   struct Search {
     link_map* map = nullptr;
-    ElfW(Addr) begin = UINTPTR_MAX, end = 0;
+    std::vector<std::span<std::byte>> segments;
   } search;
   dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&search.map));
   const auto visit = [](dl_phdr_info* library, std::size_t /*size*/, void* data) {
-    auto& [map, begin, end] = *static_cast<Search*>(data);
+    auto& [map, segments] = *static_cast<Search*>(data);
     for (const auto& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
-      if (library->dlpi_addr != map->l_addr || segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0)
+      if (library->dlpi_addr != map->l_addr || segment.p_type != PT_LOAD || (segment.p_flags & PF_R) == 0)
         continue;
-      begin = map->l_addr + segment.p_vaddr;  // Of several, the last has the variables.
-      end = begin + segment.p_memsz;
+      const ElfW(Addr) start = (map->l_addr + segment.p_vaddr) / 16 * 16;
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
+      segments.emplace_back(reinterpret_cast<std::byte*>(start),
+                            map->l_addr + segment.p_vaddr + segment.p_memsz - start);
     }
     return 0;
   };
   dl_iterate_phdr(visit, &search);
-  return {reinterpret_cast<std::byte*>(search.begin),
-          search.end - search.begin};  // NOLINT(performance-no-int-to-ptr)
+  return search.segments;
 }
 
 // Returns the place in the text after so many lines.
@@ -118,7 +119,8 @@ void Image::load(const std::string& library) {
     throw RunError(message);
   }
   library_ = static_cast<const psim_library*>(dlsym(handle_, "psim_exported"));
-  memory.statics = statics_of(handle_);
+  segments_ = segments_of(handle_);
+  memory.statics = segments_.back();
 }
 
 Image::~Image() {

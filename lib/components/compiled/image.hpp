@@ -32,6 +32,7 @@ class Image : private psim_host {
   const Program& program() const { return program_; }
   const psim_library& library() const { return *library_; }
   psim_component* component(int number) const { return components_[number]; }
+  const std::vector<std::span<std::byte>>& segments() const { return segments_; }
   psim_host& host() { return *this; }
 
   // Runs a component's code, or the instrument's. A crash, an exit or an endless loop is a RunError.
@@ -109,6 +110,7 @@ class Image : private psim_host {
   int library_file_ = -1;
   void* handle_ = nullptr;
   const psim_library* library_ = nullptr;
+  std::vector<std::span<std::byte>> segments_;
   std::vector<psim_component*> components_;
 
   Watch watch_;

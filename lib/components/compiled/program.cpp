@@ -75,6 +75,8 @@ Program::Program(Unit unit, Values values, DataFiles files)
       places_(unit_.components.size() + 1, {values_.instrument_path}),
       files_(std::move(files)) {
   idle_.push_back(std::make_unique<Image>(*this, !MessageScope::is_quiet()));
+  for (std::size_t i = 0; i < unit_.components.size(); ++i)
+    bytes_.push_back(idle_.front()->library().classes[i]->bytes);
   take_step([this](Image& image) {
     constexpr long kFirstTime = 1'000'000'000;
     psim_host& host = image.host();
@@ -258,6 +260,16 @@ void Program::take_back(std::unique_ptr<Image> image, bool is_from_pilot) const 
 std::unique_ptr<Image> Program::finish() const {
   if (!last_) lease(false).reset();
   last_->speaks = !MessageScope::is_quiet();
+  // An output that the first rays did not bring about has no place in the result.
+  last_->on_output = [&](int component, const psim_output& made) {
+    const auto is_it = [&](const Output& output) {
+      return output.component == component && output.key == key_of(made);
+    };
+    if (made.rows * made.columns == 0 || std::ranges::any_of(outputs, is_it)) return;
+    warn(place_of(component), fmt::format("its output '{}' is not in the result, because SAVE did not give "
+                                          "it after the first rays. Let SAVE always give it.",
+                                          made.title != nullptr ? made.title : ""));
+  };
   try {
     run_last_sections(*last_);
   } catch (const std::runtime_error& error) {

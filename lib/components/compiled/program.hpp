@@ -48,6 +48,7 @@ class Program {
   const Unit& unit() const { return unit_; }
   const Flags& flags() const { return flags_; }
   const std::string& library() const { return library_; }
+  long bytes_of(int component) const { return bytes_[component]; }
   const Location& place_of(int component) const;
   std::string name_of_section(int component, std::string_view section) const;
 
@@ -66,6 +67,7 @@ class Program {
 
   // The survey of the first pilot run fills these in.
   std::vector<Output> outputs;
+  std::uint64_t surveyed_rays = 0;
   std::set<int> unrepeatable;  // The SAVE of these components spoils their sums, unless it is undone.
 
   // Gives the monitors the limits that their components chose last.
@@ -84,6 +86,7 @@ class Program {
   Values values_;
   Flags flags_;
   std::string library_;
+  std::vector<long> bytes_;
   std::vector<Location> places_;
   std::vector<Placement> placements_;
   std::vector<Step> steps_;

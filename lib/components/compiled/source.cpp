@@ -71,7 +71,17 @@ class OwnCodeWriter {
     }
   }
 
-  std::string write() {
+  // An EXTEND that uses a local variable of TRACE has to stand there, and its own function is empty.
+  std::string extends_within(const Class& one) const {
+    std::string text;
+    for (const OwnCode& code : unit_.own_code) {
+      if (&unit_.class_of(code.component) == &one && is_within_trace(code))
+        text += fmt::format("if (_comp->_index == {}) {{{}}}", code.component + 1, statements_of(code));
+    }
+    return text;
+  }
+
+  std::string write() const {
     std::string text = fmt::format("static void psim_setup(void) {{{}}}\n", in_instrument(unit_.setup));
     std::string expressions, scripts;
     for (std::size_t i = 0; i < unit_.own_code.size(); ++i) {
@@ -81,7 +91,8 @@ class OwnCodeWriter {
         expressions += fmt::format("  case {}:{}", i,
                                    in_instrument({around("return PSIM_VALUE((", code.source, "));")}));
       } else {
-        text += script_text(fmt::format("psim_script_{}", i), code);
+        text += ray_function_text(fmt::format("psim_script_{}", i), unit_.class_of(code.component),
+                                  is_within_trace(code) ? "" : statements_of(code));
       }
       scripts += is_expression ? "0, " : fmt::format("psim_script_{}, ", i);
     }
@@ -112,8 +123,13 @@ static psim_ray_code* const psim_scripts[] = {{{}0}};
     return with_own_variables(code, parameters_, in_macros_);
   }
 
+  bool is_within_trace(const OwnCode& code) const {
+    return code.kind == OwnCode::Kind::kExtend &&
+           unit_.class_of(code.component).analysis->has_local_of(code.source);
+  }
+
   // A name means, in this order: the component's variable, the ray's, and the instrument's.
-  std::string script_text(const std::string& name, const OwnCode& code) const {
+  std::string statements_of(const OwnCode& code) const {
     const Class& one = unit_.class_of(code.component);
     const bool is_extend = code.kind == OwnCode::Kind::kExtend;
     Replacements names = is_extend ? variables_of(one) : Replacements{};
@@ -130,7 +146,7 @@ static psim_ray_code* const psim_scripts[] = {{{}0}};
     const script::Source source =
         is_extend ? script::Source{with_paths_replaced(code.source.text, outputs), code.source.where}
                   : around("*psim_result = !!(", code.source, ");");
-    return ray_function_text(name, one, with_own_variables({source}, names, in_macros_));
+    return with_own_variables({source}, names, in_macros_);
   }
 
   const Unit& unit_;
@@ -169,6 +185,12 @@ std::string host_source(const Unit& unit) {
   Code top_level = shares;
   top_level.insert(top_level.end(), unit.declarations.begin(), unit.declarations.end());
   std::string text = "#include \"kernels/compiled/host.h\"\n" + runtime_text(unit, names, top_level);
+  const auto is_in_summary = [&](const char* field) { return names.contains(field); };
+  const bool reads_summaries = names.contains("MCDETECTOR") &&
+                               std::ranges::any_of(std::array{"intensity", "events", "error", "centerX",
+                                                              "centerY", "halfwidthX", "halfwidthY"},
+                                                   is_in_summary);
+  text += fmt::format("const int psim_reads_summaries = {:d};\n", reads_summaries);
   // A function that is not given the ray finds this one, as in McStas.
   text +=
       "static struct _instrument_struct* instrument;\nstatic _class_particle psim_no_ray, *_particle = "
@@ -176,15 +198,16 @@ std::string host_source(const Unit& unit) {
   text += with_line_marks(shares) + components_by_name(unit, names);
   for (const Class& one : unit.classes) text += declarations_text(one);
   text += with_line_marks(unit.declarations);
-  for (const Class& one : unit.classes) text += sections_text(one);
-  return text + OwnCodeWriter(unit).write() + start_text(unit);
+  const OwnCodeWriter own_code(unit);
+  for (const Class& one : unit.classes) text += sections_text(one, own_code.extends_within(one));
+  return text + own_code.write() + start_text(unit);
 }
 
 std::string device_source(const Unit& unit, const Class& one) {
   // A type may rely on what another has shared.
   const Code shares = shares_of(unit);
   return "#include \"kernels/compiled/device.h\"\n" + runtime_text(unit, unit.names(), shares) +
-         with_line_marks(shares) + declarations_text(one) + trace_text(one);
+         with_line_marks(shares) + declarations_text(one) + trace_text(one, true);
 }
 
 }  // namespace psim::compiled

@@ -1,5 +1,7 @@
 #include "lib/components/compiled/trace.hpp"
 
+#include <fmt/core.h>
+
 #include <cstring>
 
 #include "lib/components/compiled/program.hpp"
@@ -22,11 +24,13 @@ PSIM_FN bool call(psim_ray_code* code, Image& image, const CompiledLink& link, k
     throw RunError(image.program().place_of(link.component),
                    "its code sends the ray to another component by setting _index. Use JUMP.");
   }
-  if (in_c.mcMagnet != nullptr && link.precedes_built_in && in_c._absorbed == 0) {
-    throw RunError(
-        image.program().place_of(link.component),
-        "rays leave it within a magnetic field of McStas's, which the built-in type after it cannot see. "
-        "Name all types within the field in --use-comp.");
+  if (link.magnet_cell >= 0 && link.precedes_built_in && in_c._absorbed == 0 &&
+      (in_c.mcMagnet != nullptr || (in_c.mcgravitation != 0) != context.has_gravity)) {
+    throw RunError(image.program().place_of(link.component),
+                   fmt::format("rays leave it with {}, which the built-in type after it cannot heed. Name "
+                               "all types from here on in --use-comp.",
+                               in_c.mcMagnet != nullptr ? "a magnetic field of McStas's"
+                                                        : "their own setting of mcgravitation"));
   }
   link.leave(in_c, ray, cells, context);
   return result;

@@ -71,8 +71,7 @@ Kernel build(Arguments& arguments) {
     output.layout.event_list = added.event_list;
   }
   const Class& one = program.unit().class_of(component);
-  if (names_in(one.analysis->definition.trace).empty() && one.type->outputs.empty())
-    return plain_arm().build(arguments);
+  if (names_in(one.analysis->definition.trace).empty() && one.type->outputs.empty()) return arm_kernel();
   return make_compiled_kernel(arguments.compiled_link(), one.analysis->traits);
 }
 

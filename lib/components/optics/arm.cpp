@@ -1,14 +1,17 @@
 #include "kernels/optics/arm.hpp"
 
+#include "lib/components/catalogue.hpp"
 #include "lib/components/make_kernel.hpp"
 
 namespace psim {
+
+Kernel arm_kernel() { return make_kernel(kernel::Arm<double>{}); }
 
 ComponentType arm_type() {
   return {
       .name = "Arm",
       .summary = "A frame for other components to refer to; it leaves rays alone",
-      .build = [](Arguments& /*arguments*/) { return make_kernel(kernel::Arm<double>{}); },
+      .build = [](Arguments& /*arguments*/) { return arm_kernel(); },
       .leaves_rays_alone = true,
   };
 }

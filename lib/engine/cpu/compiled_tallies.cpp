@@ -42,7 +42,7 @@ std::uint64_t grain_of(const Chain& chain) {
 }
 
 CompiledTallies::CompiledTallies(const Job& job, Recorder& recorder) : job_(job), recorder_(recorder) {
-  if (job.silent) return;
+  if (job.silent && !job.reads_compiled) return;
   for (const compiled::Output& output : job.chain.compiled->outputs) {
     Tally& tally = tallies_.emplace_back(Tally{&output, is_grouped(output, job.chain)});
     const std::size_t bins = output.layout.bin_count();
@@ -75,7 +75,7 @@ void CompiledTallies::read(bool only_grouped) {
   for (int component = 0; component < std::ssize(program.unit().components); ++component) {
     const auto own = std::ranges::equal_range(tallies_, component, {},
                                               [](const Tally& tally) { return tally.output->component; });
-    if (only_grouped && std::ranges::none_of(own, &Tally::is_grouped)) continue;
+    if (own.empty() || (only_grouped && std::ranges::none_of(own, &Tally::is_grouped))) continue;
     std::optional<compiled::Image::Snapshot> before;
     if (program.unrepeatable.contains(component)) before = image().save(component);
     const bool with_finally =

@@ -1,5 +1,6 @@
 #include "lib/engine/cpu/host_sections.hpp"
 
+#include <algorithm>
 #include <future>
 
 #include "lib/base/message_scope.hpp"
@@ -36,8 +37,9 @@ template <class T>
 HostSections<T>::~HostSections() = default;
 
 template <class T>
-typename HostSections<T>::Output HostSections<T>::pass(const Section& section, RayRange sources,
-                                                       const Queue<T>& input, std::size_t capacity) {
+typename HostSections<T>::Output HostSections<T>::pass(const Section& section, RayRange batch,
+                                                       bool starts_rays, const Queue<T>& input,
+                                                       std::size_t capacity) {
   // All descendants of a source ray go to one scheduler, which can then add their hits before squaring.
   constexpr std::uint64_t kRun = 64;
   static_assert(kRun <= Batch<T>::kCapacity);
@@ -50,22 +52,41 @@ typename HostSections<T>::Output HostSections<T>::pass(const Section& section, R
   const auto work = [&](std::size_t number) {
     const FlushTinyNumbers<T> flush;
     Scheduler<T>& scheduler = *schedulers_[number];
-    const auto takes = [&](std::uint64_t source) {
-      return source / kRun % schedulers_.size() == number && fullness(scheduler) <= 1;
+    // The groups of compiled monitors lie within blocks.
+    std::optional<CompiledTallies>& compiled = scheduler.stepper.compiled;
+    const bool has_groups = compiled && compiled->needs_groups();
+    const std::uint64_t run = has_groups ? kRaysPerBlock : kRun;
+    const auto is_own = [&](std::uint64_t source) { return source / run % schedulers_.size() == number; };
+    std::vector<std::size_t> queued;
+    for (std::size_t i = 0; i < input.size(); ++i) {
+      if (is_own(input.ray(i).stream.source)) queued.push_back(i);
+    }
+    if (has_groups) std::ranges::sort(queued, {}, [&](std::size_t i) { return input.ray(i).stream.source; });
+    auto next = queued.begin();
+    const auto trace = [&](RayRange rays) {
+      const std::uint64_t end = rays.first + rays.count;
+      for (std::uint64_t first = rays.first; starts_rays && first < end; first += kRun - first % kRun) {
+        if (!is_own(job_.shard.source(first)) || fullness(scheduler) > 1) continue;
+        scheduler.start({first, std::min(kRun - first % kRun, end - first)});
+        scheduler.advance(false);
+      }
+      for (; next != queued.end() && input.ray(*next).stream.source <= job_.shard.source(end - 1); ++next) {
+        if (fullness(scheduler) > 1) continue;
+        scheduler.admit(input.ray(*next), input.cells(*next));
+        scheduler.advance(false);
+      }
+      scheduler.advance(true);
     };
     scheduler.confine_to(section.begin, section.end);
-    const std::uint64_t end = sources.first + sources.count;
-    for (std::uint64_t first = sources.first; first < end; first += kRun - first % kRun) {
-      if (!takes(job_.shard.source(first))) continue;
-      scheduler.start({first, std::min(kRun - first % kRun, end - first)});
-      scheduler.advance(false);
+    if (!has_groups) return trace(batch);
+    const std::uint64_t end = batch.first + batch.count;
+    for (std::uint64_t first = batch.first; first < end; first += run - first % run) {
+      const RayRange block{first, std::min(run - first % run, end - first)};
+      const bool has_rays =
+          starts_rays || (next != queued.end() &&
+                          input.ray(*next).stream.source <= job_.shard.source(first + block.count - 1));
+      if (has_rays && is_own(job_.shard.source(first))) compiled->trace_in_groups(block, trace);
     }
-    for (std::size_t i = 0; i < input.size(); ++i) {
-      if (!takes(input.ray(i).stream.source)) continue;
-      scheduler.admit(input.ray(i), input.cells(i));
-      scheduler.advance(false);
-    }
-    scheduler.advance(true);
   };
   std::vector<std::future<void>> running;
   for (std::size_t i = 0; i < schedulers_.size(); ++i)
@@ -96,6 +117,7 @@ void HostSections<T>::end_batch(bool counts) {
   Tallies sums(job_.chain.plan, job_.chain.links.size());
   for (const auto& scheduler : schedulers_) {
     scheduler->recorder.close_rays();
+    if (scheduler->stepper.compiled) scheduler->stepper.compiled->hand_in();
     scheduler->recorder.flush_events();
     sums.take(scheduler->recorder.tallies);
   }

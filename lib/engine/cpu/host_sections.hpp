@@ -25,9 +25,10 @@ class HostSections {
     double fullness = 0;  // If this is above 1, the section was given up.
   };
 
-  // Traces the new source rays, if any, and those of the queue. `capacity` bounds the memory of a batch: the
-  // rays that leave, the events and the source rays' sums, together.
-  Output pass(const Section& section, RayRange sources, const Queue<T>& input, std::size_t capacity);
+  // Traces the queue's rays, and the batch's source rays if they start here. `capacity` bounds the memory of
+  // a batch: the rays that leave, the events and the source rays' sums, together.
+  Output pass(const Section& section, RayRange batch, bool starts_rays, const Queue<T>& input,
+              std::size_t capacity);
 
   // Ends a batch, and keeps or drops its events and sums.
   void end_batch(bool counts);

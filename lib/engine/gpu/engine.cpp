@@ -5,8 +5,10 @@
 #include <future>
 #include <map>
 
+#include "lib/base/kernel_headers.hpp"
 #include "lib/base/message_scope.hpp"
 #include "lib/engine/cpu/host_sections.hpp"
+#include "lib/engine/gpu/compiled_memory.hpp"
 #include "lib/engine/gpu/compiler.hpp"
 #include "lib/engine/gpu/kernels.hpp"
 #include "lib/engine/gpu/sums.hpp"
@@ -56,6 +58,7 @@ class GpuWorker : public Worker {
                     [](const Section& section) { return section.on_cpu; })) {
       host_sections_.emplace(job, threads);
     }
+    if (CompiledMemory::is_needed_by(job.chain)) compiled_.emplace(job, device_);
     const bool loops = job.chain.has_loops();
     batch_ = std::min(loops || workspace_->can_overflow() ? kCautiousBatch : kFirstBatch, largest_batch_);
     is_timed_ = options.innerloop == 0 || loops;
@@ -77,6 +80,7 @@ class GpuWorker : public Worker {
   void finish() override {
     device_.enter();
     hand_in();
+    if (compiled_) compiled_->hand_in();
   }
 
  private:
@@ -97,6 +101,7 @@ class GpuWorker : public Worker {
     const Clock::time_point started = Clock::now();
     const auto count = static_cast<double>(rays.count);
     if (workspace_->can_overflow()) sums_.save();
+    if (workspace_->can_overflow() && compiled_) compiled_->save();
     workspace_->reset(sums_per_ray_ * count);
     const Usage usage = run_sections(rays);
     const bool fitted = usage.status.overflow == 0;
@@ -104,6 +109,7 @@ class GpuWorker : public Worker {
     if (host_sections_) host_sections_->end_batch(fitted);
     if (!fitted) {
       sums_.roll_back();
+      if (compiled_) compiled_->roll_back();
       make_room(rays.count, usage.status.overflow);
       return false;
     }
@@ -140,9 +146,10 @@ class GpuWorker : public Worker {
           kernel::Launch launch{
               .shard = job_.shard, .first_ray = rays.first, .sources = static_cast<kernel::U32>(rays.count)};
           sums_.point_at(launch);
+          if (compiled_) compiled_->point_at(launch);
           workspace_->point_at(launch, section, has_input);
           kernels_.start(section, launch);
-        } else if (!run_on_cpu(section, has_input ? RayRange{} : rays)) {
+        } else if (!run_on_cpu(section, rays, !has_input)) {
           const kernel::U64 on_device = workspace_->usage().status.overflow;
           return {.status = {.overflow = on_device != 0 ? on_device : kernel::kQueueFull}};
         }
@@ -154,14 +161,14 @@ class GpuWorker : public Worker {
     }
   }
 
-  bool run_on_cpu(std::size_t section, RayRange sources) {
+  bool run_on_cpu(std::size_t section, RayRange batch, bool starts_rays) {
     const Usage usage = workspace_->usage();
     if (usage.status.overflow != 0) return false;
     host_queue_.resize(std::size_t{kernel::front_count(usage.queues[section])} +
                        kernel::back_count(usage.queues[section]));
     workspace_->download_queue(section, usage, host_queue_.record(0));
-    auto output =
-        host_sections_->pass(job_.sections[section], sources, host_queue_, workspace_->queue_capacity());
+    auto output = host_sections_->pass(job_.sections[section], batch, starts_rays, host_queue_,
+                                       workspace_->queue_capacity());
     fullest_ = std::max(fullest_, output.fullness);
     if (output.fullness > 1) return false;
     workspace_->upload_queue(section + 1, output.rays.record(0), output.front,
@@ -184,6 +191,7 @@ class GpuWorker : public Worker {
   cpu::Queue<T> host_queue_;
   std::optional<Workspace> workspace_;
   std::optional<cpu::HostSections<T>> host_sections_;
+  std::optional<CompiledMemory> compiled_;
   std::size_t scale_ = 1;
   std::uint64_t batch_ = 0;
   bool is_timed_ = true;
@@ -194,6 +202,29 @@ class GpuWorker : public Worker {
 };
 
 }  // namespace
+
+std::string objection_to(const std::string& source) {
+  constexpr std::string_view kAccepted = "accepted";
+  const ChainSource probe{source, kNvrtcOptions};
+  try {
+    const std::string verdict =
+        cached(fmt::format("{} {}\n{}", CUDA_VERSION, kernel_headers_digest(), source), ".verdict", [&] {
+          try {
+            compile(probe, "compute_90");
+            return std::string(kAccepted);
+          } catch (const RunError& error) {
+            const std::string_view log = error.what();
+            const std::size_t start = log.find("error: ");
+            if (start == std::string_view::npos) throw;
+            return fmt::format("NVRTC refuses its code ({})",
+                               log.substr(start + 7, log.find('\n', start) - start - 7));
+          }
+        });
+    return verdict == kAccepted ? "" : verdict;
+  } catch (const RunError&) {
+    return "";
+  }
+}
 
 WorkerList Cards::make_workers(const Job& job, const RunOptions& options, int threads) {
   std::size_t shared_bytes = shared_bytes_for_a_block(ordinals_.front());

@@ -112,7 +112,8 @@ void Kernels::read_mailbox(bool batch_counts) const {
   const auto mail = std::make_unique<kernel::ScriptMailbox>();
   device_.download(mail.get(), mailbox_.get(), sizeof *mail);
   device_.zero(mailbox_.get(), sizeof *mail);
-  if (batch_counts || mail->fault != kernel::kNoFault) script::deliver(job_.chain.scripts, *mail);
+  if ((batch_counts && !job_.silent) || mail->fault != kernel::kNoFault)
+    script::deliver(job_.chain.scripts, *mail);
 }
 
 }  // namespace psim::gpu

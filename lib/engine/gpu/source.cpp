@@ -87,7 +87,7 @@ class SourceWriter {
     source_.text += fmt::format("\nnamespace psim::kernel {{\n\n{}{}{}{}}}\n", shape_text(), scripts_text(),
                                 data_text(), kernels);
     source_.data = {data_.symbol(), loop_data_.symbol()};
-    source_.options = {"--std=c++20", "--device-as-default-execution-space"};
+    source_.options = kNvrtcOptions;
     if (sizeof(T) == sizeof(float))
       source_.options.insert(source_.options.end(), {"--ftz=true", "--prec-div=false", "--prec-sqrt=false"});
     return std::move(source_);

@@ -26,6 +26,8 @@ struct DataSymbol {
   bool operator==(const DataSymbol&) const = default;
 };
 
+inline const std::vector<std::string> kNvrtcOptions = {"--std=c++20", "--device-as-default-execution-space"};
+
 struct ChainSource {
   std::string text;
   std::vector<std::string> options;  // These are NVRTC's options, without the architecture.

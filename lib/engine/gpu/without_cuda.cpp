@@ -12,6 +12,8 @@ namespace {
 
 }  // namespace
 
+std::string objection_to(const std::string& /*source*/) { return ""; }
+
 std::vector<VisibleCard> visible_cards() { lack_cuda(); }
 
 WorkerList Cards::make_workers(const Job& /*job*/, const RunOptions& /*options*/, int /*threads*/) {

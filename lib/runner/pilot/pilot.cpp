@@ -65,6 +65,8 @@ void settle_ranges(Chain& chain, int end, std::vector<Range>& found, int threads
 
 }  // namespace
 
+kernel::RandomKey pilot_key() { return kernel::random_key(kPilotSeed, 0); }
+
 Pilot::Pilot(const Chain& chain, bool takes_rays_back)
     : sections_(one_section(chain)),
       tallies_(chain),
@@ -72,7 +74,7 @@ Pilot::Pilot(const Chain& chain, bool takes_rays_back)
            .sections = sections_,
            .mode = Mode::kFused,
            .precision = Precision::kDouble,
-           .key = kernel::random_key(kPilotSeed, 0),
+           .key = pilot_key(),
            .count_traffic = true,
            .silent = true,
            .tallies = tallies_,

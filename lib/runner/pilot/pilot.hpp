@@ -24,6 +24,8 @@ std::vector<Traffic> survey_traffic(const Chain& chain, int threads);
 // A pilot's search stops once rays have entered components so many times.
 inline constexpr std::uint64_t kSearchBudget = 20'000'000;
 
+kernel::RandomKey pilot_key();
+
 class Pilot {
  public:
   explicit Pilot(const Chain& chain, bool takes_rays_back = true);

@@ -65,11 +65,13 @@ class Pass {
     scheduler_.recorder.close_rays();
   }
 
-  // Runs all SAVE sections. An output that is new to `outputs` is added there.
-  Readings read(std::vector<Output>& outputs, bool with_finally = false) {
+  // Runs the SAVE sections. An output that is new to `outputs` is added there.
+  Readings read(std::vector<Output>& outputs, bool only_known = true, bool with_finally = false) {
     Readings readings;
     for (const Instance& instance : chain_.instances) {
-      if (instance.is_implied) continue;
+      if (instance.is_implied ||
+          (only_known && std::ranges::count(outputs, instance.number, &Output::component) == 0))
+        continue;
       compiled::visit_outputs(
           image(), instance.number, with_finally, [&](const std::string& key, const psim_output& made) {
             auto known = std::ranges::find_if(outputs, [&](const Output& one) {
@@ -181,6 +183,8 @@ class Survey {
       chosen.merge(seen.entering);
       chosen.merge(seen.scattered);
     }
+    program_.surveyed_rays =
+        std::min(most, std::max<std::uint64_t>(chosen.empty() ? 0 : *chosen.rbegin() + 1, 256));
     sources_.assign(chosen.begin(), chosen.end());
   }
 
@@ -225,7 +229,7 @@ class Survey {
     if (const auto writer = pass.image().files.writer_since(files))
       find_carried_state(link_of(*writer), "it writes to a file as the rays pass");
     fates_ = std::move(pass.fates);
-    readings_ = pass.read(outputs_);
+    readings_ = pass.read(outputs_, false);
   }
 
   // Returns the first link whose rays or outputs differ from those of the pass in order.
@@ -315,7 +319,7 @@ class Survey {
     const compiled::Files::Snapshot files = image.files.save();
     const std::size_t known = outputs_.size();
     try {
-      pass.read(outputs_, true);
+      pass.read(outputs_, false, true);
       image.run(compiled::kNoComponent, "SAVE or FINALLY", image.library().finally);
     } catch (const RunError&) {
       return;  // The run itself will report this, once its results are safe.
@@ -327,6 +331,7 @@ class Survey {
     const std::optional<int> writer = image.files.writer_since(files);
     if (!writer) return;
     needs_single_rays_ = true;
+    program_.unrepeatable.insert(*writer);
     forbid_dividing(link_of(*writer), "a file of its own is written after the last ray");
   }
 

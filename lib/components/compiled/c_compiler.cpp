@@ -167,10 +167,11 @@ Flags flags_from(const Code& dependencies) {
 
 std::string compile_library(const std::string& source, const Flags& flags) {
   Strings command = command_for(flags);
-  // With -Bsymbolic, the library's calls of malloc, fopen and the like reach those of host_libc.c.
+  // With -Bsymbolic, the library's calls of malloc, fopen and the like reach those of host_libc.c. With
+  // norelro, all of its last segment can be written when a snapshot is restored.
   append(command,
          split_words("-shared -fPIC -fexceptions -fno-math-errno -fno-strict-aliasing -fvisibility=hidden "
-                     "-fno-semantic-interposition -Wl,-Bsymbolic -Wl,--no-undefined"));
+                     "-fno-semantic-interposition -Wl,-Bsymbolic -Wl,--no-undefined -Wl,-z,norelro"));
 #if defined(__AVX2__) && defined(__FMA__)
   append(command, {"-mavx2", "-mfma"});
 #endif

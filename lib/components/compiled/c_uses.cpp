@@ -112,7 +112,8 @@ class UseFinder {
     const bool is_key = inner.call.find("_GETPAR") != std::string::npos &&
                         (inner.call != "COMP_GETPAR3" || inner.argument != 1);
     const bool is_in_directive = words_[i].directive != 0;
-    if (!is_in_directive && !is_member && inner.is_declaring && !inner.in_initialiser)
+    const bool is_function = words_[i + 1].text == "(";
+    if (!is_in_directive && !is_member && !is_function && inner.is_declaring && !inner.in_initialiser)
       inner.locals.insert(name);
     const auto hides = [&](const Bracket& bracket) { return bracket.locals.contains(name); };
     if (is_in_directive && i > 1 && words_[i - 2].text == "#")

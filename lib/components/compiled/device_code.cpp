@@ -132,6 +132,7 @@ class DeviceWriter {
   }
 
   DeviceCode write(long component_bytes) {
+    reach("_instrument_struct");
     reach(fmt::format("psim_trace_{}", class_.number));
     std::string outside, members;
     for (const std::size_t i : reached_) {

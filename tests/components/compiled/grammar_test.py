@@ -1,7 +1,9 @@
 """A .comp file is found, read and run as McStas would."""
 
+import base64
 import json
 import os
+import re
 
 import numpy as np
 import pytest
@@ -160,7 +162,10 @@ def test_components_check_and_view_describe_the_type(shell: Shell) -> None:
     assert "'b' runs on the CPU: its type has NOACC" in description
     assert "'a' runs on the CPU" not in description
     shell.must(f"psim view test.instr -I {TYPES} -o page.html")
-    assert "-0.0625" in (shell.folder / "page.html").read_text()
+    outline = re.search(r'"lines":\[\{"packed":"([^"]+)"', (shell.folder / "page.html").read_text())
+    assert outline
+    corners = np.frombuffer(base64.b64decode(outline[1])).reshape(-1, 6)
+    assert abs(corners[:, :3]) == approx(np.tile([0.5, 0.0625, 1], (5, 1)))
 
 
 @needs_mcstas

@@ -32,7 +32,7 @@ def test_a_compiled_monitor_equals_a_built_in_one(shell: Shell) -> None:
     printed = messages(shell, "--threads 3 -n 2e5")
     for field in ["intensity", "intensity_errors", "rays"]:
         assert dataset(shell, f"own/{field}") == approx(dataset(shell, f"usual/{field}"), rel=1e-9)
-    assert dataset(shell, "own/x") == approx(np.linspace(-0.05, 0.05, 11))
+    assert dataset(shell, "own/x_edges") == approx(np.linspace(-0.05, 0.05, 11))
     assert dataset(shell, "own_all/intensity") == approx(dataset(shell, "usual/intensity").sum())
     assert f"own had {dataset(shell, 'usual/rays').sum()} hits" in printed
     assert "one thread" not in printed
@@ -146,7 +146,7 @@ def test_a_mean_and_limits_that_follow_the_rays_come_from_the_whole_run(shell: S
     mean = monitors(shell, "--threads 3 --checkpoint 0.001s -n 1e5")["mean"]
     assert mean["error"] == approx(0.05 / np.sqrt(12e5), rel=0.02)
     assert mean["intensity"] == approx(0.025, abs=4.5 * mean["error"])
-    assert dataset(shell, "mean/x")[1] == approx(0.05, rel=2e-4)
+    assert dataset(shell, "mean/x_edges")[1] == approx(0.05, rel=2e-4)
 
 
 def test_ranks_share_a_monitor_and_refuse_carried_state(shell: Shell) -> None:

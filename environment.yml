@@ -12,6 +12,7 @@ dependencies:
   - ninja
   - fmt
   - gemmi
+  - gsl
   - gmock
   - gtest
   - hdf5=1.14

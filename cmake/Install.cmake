@@ -47,7 +47,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What dpkg-shlibdeps cannot see. NVRTC comes with the CUDA Toolkit, under names that vary.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS bash-completion)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "bash-completion, gcc, libc6-dev, libgsl-dev")
 if(NOT ncrystal IN_LIST PSIM_FOLDERS_LEFT_OUT)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS libncrystal-data)
 endif()

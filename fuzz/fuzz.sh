@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 seconds=${1:-600}
 targets=("${@:2}")
-((${#targets[@]} > 0)) || targets=(instr script table nd_options)
+((${#targets[@]} > 0)) || targets=(instr comp script table nd_options)
 out=build-fuzz
 
 compiler=("${FUZZ_CXX:-clang++-14}" -O1 -gline-tables-only -I. -D_GLIBCXX_ASSERTIONS
@@ -18,6 +18,7 @@ sources_of() {
     base) echo lib/base/{error,lookalikes,message_scope,read_file,utf8}.cpp ;;
     instr) echo lib/formats/mcstas/{block_text,code_block,component_reader,header_comment,reader,source_files,token_stream}.cpp \
       lib/script/{code,lexer,library,prelude,preprocessor}.cpp ;;
+    comp) echo lib/formats/comp/reader.cpp lib/components/compiled/{analysis,c_text,c_uses}.cpp "$(sources_of instr)" ;;
     script) echo lib/script/*.cpp ;;
     table) printf '%s\n' lib/data/*.cpp lib/components/moderators/isis_table.cpp | grep -v files.cpp ;;
     gemmi) echo lib/data/gemmi/*.cpp ;;
@@ -46,6 +47,7 @@ gather_seeds() {
   cp fuzz/seeds/"$1"/* "$out/corpus/$1"
   case $1 in
     instr) cp bench/*.instr "$out/corpus/$1" && cut_seeds "$1" "$raw_string" tests/formats/mcstas/*.cpp ;;
+    comp) cp tests/components/compiled/types/*.comp "$out/corpus/$1" ;;
     script) cut_seeds "$1" "$raw_string" tests/script/*.cpp ;;
     table) cut_seeds "$1" "$raw_string" tests/data/*.cpp && cp validation/mcstas/*/spectrum.* "$out/corpus/$1" ;;
     nd_options) cut_seeds "$1" 'options = "(.*?)"' configs/*.toml validation/*/*.toml docs/components/monitors.md ;;

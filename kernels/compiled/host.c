@@ -24,6 +24,8 @@ void psim_start_host(psim_host* host, size_t instrument_bytes) {
   stracpy(instrument->_name, instrument_name, sizeof instrument->_name);
   instrument->_position_absolute = calloc(mcNUMCOMP + 2, sizeof(Coords));
   instrument->_position_relative = calloc(mcNUMCOMP + 2, sizeof(Coords));
+  instrument->counter_N = instrument->counter_P = instrument->counter_P2 =
+      calloc(mcNUMCOMP + 2, sizeof(double));
 }
 
 void* psim_copy(const void* value, size_t bytes) {

@@ -30,8 +30,7 @@ WEAK void Table_Free(t_Table* table) {
 
 WEAK int Table_SetElement(t_Table* table, long row, long column, double value) {
   if (!table->data) return 0;
-  table->data[MAX(0, MIN(row, table->rows - 1)) * table->columns + MAX(0, MIN(column, table->columns - 1))] =
-      value;
+  table->data[psim_table_offset(table, row, column)] = value;
   return 1;
 }
 

@@ -36,10 +36,12 @@ typedef struct psim_component {
   PSIM_COMPONENT_FIELDS
 } psim_component;
 
-// The instrument's struct begins with these fields. Its arrays count the components from 1.
-#define PSIM_INSTRUMENT_FIELDS \
-  char _name[256];             \
-  Coords *_position_absolute, *_position_relative;
+// The instrument's struct begins with these fields. Its arrays count the components from 1. As in McStas 3,
+// the counters stay 0.
+#define PSIM_INSTRUMENT_FIELDS                     \
+  char _name[256];                                 \
+  Coords *_position_absolute, *_position_relative; \
+  double *counter_N, *counter_P, *counter_P2;
 
 typedef struct psim_instrument {
   PSIM_INSTRUMENT_FIELDS

@@ -94,8 +94,7 @@ typedef struct mcdetector_struct {
 #define vec_prod(a, b, c, ...) vec_prod_func(&(a), &(b), &(c), __VA_ARGS__)
 #define rotate(a, b, c, x1, y1, z1, angle, x2, y2, z2) \
   coords_get(__turned(coords_set(x1, y1, z1), angle, coords_set(x2, y2, z2)), &(a), &(b), &(c))
-#define mirror(a, b, c, x1, y1, z1, x2, y2, z2) \
-  coords_get(psim_mirrored(coords_set(x1, y1, z1), coords_set(x2, y2, z2)), &(a), &(b), &(c))
+
 
 #define SCATTERED (_particle->_scattered)
 #define ABSORBED (_particle->_absorbed)

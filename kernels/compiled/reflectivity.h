@@ -2,17 +2,19 @@
 // transfer q is in 1/angstrom, and a coating is R0, Qc, alpha, m and W.
 #define REF_LIB_H
 
-PSIM_C_FN double psim_supermirror(double q, const double* coating, double curvature) {
+// With alpha and W at 0, the curve is H. Jacobsen's fit to measured supermirrors. McStas 3.7 has a later form
+// of that fit in StdReflecFunc than in its other functions.
+PSIM_C_FN double psim_supermirror(double q, const double* coating, double curvature, int has_later_fit) {
   const double critical = coating[1];
   double slope = coating[2], m = coating[3], width = coating[4];
   if (m == 0) return 0;
   if (width == 0 && slope == 0) {
-    // This is H. Jacobsen's fit to measured supermirrors, with McStas 3.7's coefficients.
     m = 0.9853 * m + 0.1978;
-    const double grade = 0.9853 * m - 0.7875;
+    const double grade = has_later_fit ? 0.9853 * m - 0.7875 : m;
     width = 0.0022 - 0.0002 * grade;
     slope = 5.0944 + 0.2304 * grade;
     curvature = 68.1137 - 7.6251 * grade;
+    if (!has_later_fit && m <= 3) slope = m, curvature = 0;
   }
   const double excess = fabs(q) - MIN(m, 1) * critical;
   if (excess <= 0) return coating[0];
@@ -21,17 +23,17 @@ PSIM_C_FN double psim_supermirror(double q, const double* coating, double curvat
 }
 
 PSIM_C_FN void StdReflecFunc(double q, const double* coating, double* reflectivity) {
-  *reflectivity = psim_supermirror(q, coating, 0);
+  *reflectivity = psim_supermirror(q, coating, 0, 1);
 }
 
 // A wafer is coated on both faces, and reflects what either of them does.
 PSIM_C_FN void StdDoubleReflecFunc(double q, const double* coating, double* reflectivity) {
-  *reflectivity = 1 - SQR(1 - psim_supermirror(q, coating, 0));
+  *reflectivity = 1 - SQR(1 - psim_supermirror(q, coating, 0, 0));
 }
 
 // The coating has a sixth number, for the curvature of the slope.
 PSIM_C_FN void ExtendedReflecFunc(double q, const double* coating, double* reflectivity) {
-  *reflectivity = psim_supermirror(q, coating, coating[5]);
+  *reflectivity = psim_supermirror(q, coating, coating[5], 0);
 }
 
 PSIM_C_FN void TableReflecFunc(double q, const t_Table* table, double* reflectivity) {

@@ -17,12 +17,14 @@ typedef struct struct_table {
 #define Table_Value(table, place, column) psim_table_value(&(table), place, column)
 #define Table_Value2d(table, row, column) psim_table_surface(&(table), row, column)
 
-// A row or column beyond the table stands for the nearest one.
+// A row or column beyond the table stands for the nearest one. In a vector, either index counts along it.
+PSIM_C_FN long psim_table_offset(const t_Table* table, long row, long column) {
+  if (table->rows == 1 || table->columns == 1) return MAX(0, MIN(row + column, table->rows * table->columns - 1));
+  return MAX(0, MIN(row, table->rows - 1)) * table->columns + MAX(0, MIN(column, table->columns - 1));
+}
+
 PSIM_C_FN double psim_table_element(const t_Table* table, long row, long column) {
-  if (!table->data || table->rows < 1 || table->columns < 1) return 0;
-  row = MAX(0, MIN(row, table->rows - 1));
-  column = MAX(0, MIN(column, table->columns - 1));
-  return table->data[row * table->columns + column];
+  return table->data && table->rows > 0 && table->columns > 0 ? table->data[psim_table_offset(table, row, column)] : 0;
 }
 
 PSIM_C_FN double Table_Interp1d(double x, double x1, double y1, double x2, double y2) {

@@ -279,9 +279,10 @@ void Table_Free(t_Table* table) { table->rows = 0; }
 
 long Table_Info(t_Table table) { return printf("The table has %ld rows of %ld numbers.\n", table.rows, table.columns), table.rows * table.columns; }
 
-// A row or column beyond the table stands for the nearest one.
+// A row or column beyond the table stands for the nearest one. In a vector, either index counts along it.
 double Table_Index(t_Table table, long row, long column) {
   if (table.rows < 1) return 0;
+  if (table.rows == 1 || table.columns == 1) row = column = row + column;
   row = fmax(0, fmin(row, table.rows - 1));
   column = fmax(0, fmin(column, table.columns - 1));
   return table.data[row * table.columns + column];

@@ -10,6 +10,7 @@ from shell import ROOT, Shell, with_few_rays
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FOLLOWED = [
+    "comp-files.md",
     "components/inelastic.md",
     "first-instrument.md",
     "instrument-file.md",
@@ -99,6 +100,8 @@ def test_a_page_can_be_followed(shell: Shell, name: str) -> None:
     for language, text in BLOCK.findall((ROOT / "docs" / name).read_text()):
         if language == "toml" and (file := re.match(r"# (?:Add to )?(\w+\.toml)\n", text)):
             shell.must(f"cat >> {file[1]}", text)
+        elif language == "c" and (file := re.match(r"// (\w+\.comp)\n", text)):
+            shell.write(file[1], text)
         elif language == "sh":
             printed = shell.must(text if name == "first-instrument.md" else with_few_rays(text))
         elif language == "python":

@@ -6,6 +6,7 @@
 #include <random>
 #include <set>
 
+#include "fuzz/comp.hpp"
 #include "fuzz/instr.hpp"
 #include "fuzz/nd_options.hpp"
 #include "fuzz/script.hpp"
@@ -93,6 +94,8 @@ TEST(Mutations, OfInstrFiles) {
            fuzz::is_accepted([&] { require_stable_toml(parse_mcstas_instrument(text, fuzz::kInstrPath)); });
   });
 }
+
+TEST(Mutations, OfCompFiles) { try_seeds_and_mutations("comp", 3000, fuzz::try_comp); }
 
 TEST(Mutations, OfScripts) { try_seeds_and_mutations("script", 1500, fuzz::try_script); }
 

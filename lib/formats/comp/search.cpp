@@ -26,10 +26,10 @@ std::vector<std::string> mcstas_folders() {
   return folders;
 }
 
-// McStas's wrappers of these libraries need the versions that it came with, and psim has the libraries built
-// in.
-bool wraps_a_library(const std::string& type) {
-  return type.starts_with("MCPL_") || type == "NCrystal_sample";
+// McStas's wrappers of MCPL and NCrystal need the versions that it came with, and psim has the libraries
+// built in. Progress_bar changes no ray.
+bool stays_built_in(const std::string& type) {
+  return type.starts_with("MCPL_") || type == "NCrystal_sample" || type == "Progress_bar";
 }
 
 class TypeFinder {
@@ -82,7 +82,7 @@ class TypeFinder {
 
   bool is_asked_for(const std::string& name) const {
     return std::ranges::count(search_.use_comp, name) > 0 ||
-           (std::ranges::count(search_.use_comp, "all") > 0 && !wraps_a_library(name));
+           (std::ranges::count(search_.use_comp, "all") > 0 && !stays_built_in(name));
   }
 
   void take_if_from_file(const std::string& name, const Location& where, bool is_needed) {

@@ -15,6 +15,7 @@
 #include "lib/formats/mcstas/export_fields.hpp"
 #include "lib/formats/mcstas/export_trace.hpp"
 #include "lib/script/program.hpp"
+#include "lib/components/catalogue.hpp"
 
 namespace psim::exporter {
 namespace {
@@ -237,6 +238,13 @@ std::string export_mcstas(const Instrument& original) {
   SetupWriter(instrument, names).add_to(sections);
   const ExportedUservars uservars = export_uservars(instrument, names, sections);
   const std::string trace = uservars.clearing + trace_text(instrument, names, sections);
+  // For built-in types, the setup already has all that these flags define.
+  if (std::ranges::any_of(instrument.components, [&](const ComponentSpec& spec) {
+        const ComponentType* type = catalogue_of(instrument).find(spec.type);
+        return type == nullptr || type->compiled;
+      })) {
+    for (const script::Source& flags : instrument.dependencies) sections.dependency += ' ' + flags.text;
+  }
 
   std::vector<std::string> parts = {
       fmt::format("{}{}DEFINE INSTRUMENT {}({})\n", heading_comment(instrument, names), fmt::join(notes, ""),

@@ -140,6 +140,20 @@ def test_a_table_is_read_and_recorded(shell: Shell) -> None:
     assert "ramp.dat" in shell.refusal(command("-o out.nxs --resume -n 1e5"))
 
 
+def test_either_index_counts_along_a_vector(shell: Shell) -> None:
+    shell.write("row.dat", "2 3 5 7\n")
+    reading = 'Table_Read(&row, "row.dat", 0);'
+    weighting = "p *= Table_Index(row, 1, 0) * Table_Index(row, 0, 2) * Table_Value2d(row, 2.5, 0);"
+    write_type(
+        shell, "Row", share='%include "read_table-lib"', declare="t_Table row;", initialize=reading, trace=weighting
+    )
+    write_instrument(shell, "COMPONENT a = Row()")
+    assert intensity(shell) == approx(3 * 5 * 6)
+    head = f"DECLARE %{{ t_Table row; %}} INITIALIZE %{{ {reading} %}}"
+    write_instrument(shell, f"COMPONENT a = Arm() EXTEND %{{ {weighting} %}}", head=head)
+    assert intensity(shell, "--scripts-only") == approx(3 * 5 * 6)
+
+
 def test_a_new_value_compiles_nothing(shell: Shell) -> None:
     write_instrument(shell, "COMPONENT a = Grey(transmission=share)", parameters="share=0.5")
     cache = f"PSIM_CACHE_DIR={shell.folder}/cache "

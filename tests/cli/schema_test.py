@@ -133,7 +133,7 @@ def test_every_key_passes_both(schema: Json, shell: Shell) -> None:
         ("unit =", "units =", "'units'"),
         ("ncount", "ncont", "'ncont'"),
         ('"single"', '"half"', "'half'"),
-        ('"Slit"', '"Slitt"', "'Slitt'"),
+        ('"Slit"', "5", "5"),
         ("radius", "raduis", "'raduis'"),
         ("radius", "lambda0", "'lambda0'"),
         ("radius = 0.5", "radius = -0.5", "-0.5"),

@@ -45,8 +45,12 @@ class TypeFinder {
     }
     if (!search_.use_comp.empty() && mcstas_folders().empty())
       throw InputError(fmt::format("--use-comp: {}", remedy()));
-    for (const ComponentSpec& spec : instrument_.components)
+    for (ComponentSpec& spec : instrument_.components) {
+      // McStas has this twin only because its MCPL_output cannot run on every GPU.
+      if (spec.type == "MCPL_output_noacc" && !files_.find_nearby(spec.type + ".comp", spec.type_where))
+        spec.type = "MCPL_output";
       take_if_from_file(spec.type, spec.type_where, false);
+    }
     if (chosen_.empty()) return {};
     auto catalogue = std::make_shared<Catalogue>(catalogue_of(instrument_));
     std::vector<std::string> paths;

@@ -154,6 +154,12 @@ def test_either_index_counts_along_a_vector(shell: Shell) -> None:
     assert intensity(shell, "--scripts-only") == approx(3 * 5 * 6)
 
 
+def test_mcpl_output_noacc_needs_no_compiler(shell: Shell) -> None:
+    write_instrument(shell, 'COMPONENT a = MCPL_output_noacc(filename="beam")')
+    shell.must("psim convert test.instr --scripts-only -o test.toml")
+    assert 'type = "MCPL_output"' in (shell.folder / "test.toml").read_text()
+
+
 def test_a_new_value_compiles_nothing(shell: Shell) -> None:
     write_instrument(shell, "COMPONENT a = Grey(transmission=share)", parameters="share=0.5")
     cache = f"PSIM_CACHE_DIR={shell.folder}/cache "

@@ -239,10 +239,12 @@ TEST(McStasMeaning, MissingTypesAreListedTogetherAndLast) {
                      " %}\n" + "COMPONENT c = Mine() AT (0, 0, 0) ABSOLUTE",
                  "DECLARE %{ double row[2]; %}");
   };
-  EXPECT_EQ(instr_refusal(with("1", "if (its_own_name) ABSORB;")),
-            "t.instr: psim lacks 2 component types; `psim components` lists those it has.\n"
-            "  t.instr:5: component 'a': 'Gide'. Did you mean 'Guide'?\n"
-            "  t.instr:6: component 'b': 'Mine'.");
+  EXPECT_EQ(
+      instr_refusal(with("1", "if (its_own_name) ABSORB;")),
+      "t.instr: psim lacks 2 component types; `psim components` lists those it has. For a .comp file, name "
+      "its folder with -I, or set MCSTAS.\n"
+      "  t.instr:5: component 'a': 'Gide'. Did you mean 'Guide'?\n"
+      "  t.instr:6: component 'b': 'Mine'.");
   EXPECT_THAT(instr_refusal(with("none", "")), HasSubstr("unknown name 'none'"));
   EXPECT_THAT(instr_refusal(with("1", "none();")),
               AllOf(HasSubstr("unknown name 'none'"), Not(HasSubstr("Gide"))));

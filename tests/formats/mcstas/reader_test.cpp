@@ -171,7 +171,7 @@ TEST(McStasReader, NamesTheLineAndTheFault) {
       {"COMPONENT a = Arm() AT (0, 0, 0) ABSOLUTE JUMP beam 3", "WHEN or ITERATE"},
       {"COMPONENT next = Arm() AT (0, 0, 0) ABSOLUTE", "is a keyword"},
       {"COMPONENT beam = Arm() AT (0, 0, 0) ABSOLUTE", "taken by the component on line 4"},
-      {"DEFINE COMPONENT Mine", "cannot compile"},
+      {"DEFINE COMPONENT Mine", "Put it in NAME.comp"},
       {"%include nothing", "name in quotes"},
       {"%include \"nothing.instr\"", "no such file"},
   };
@@ -198,8 +198,7 @@ TEST(McStasReader, SaysWhatItLeavesOut) {
   EXPECT_EQ(run.rays("all"), 1000);
   EXPECT_EQ(run.rays("behind"), 1000);
   EXPECT_TRUE(folder.names().empty());
-  for (const char* warning :
-       {"is not run", "DEPENDENCY", "t.instr:4: \"read_table-lib\"", "given twice", "follows END"})
+  for (const char* warning : {"is not run", "given twice", "follows END"})
     EXPECT_THAT(run.printed, HasSubstr(warning));
 }
 

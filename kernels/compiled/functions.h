@@ -20,7 +20,9 @@ PSIM_C_FN void vec_prod_func(double* x, double* y, double* z, double x1, double 
   coords_get(coords_xp(coords_set(x1, y1, z1), coords_set(x2, y2, z2)), x, y, z);
 }
 
-
+PSIM_C_FN Coords coords_mirror(Coords v, Coords normal) {
+  return coords_sub(v, coords_scale(normal, 2 * coords_sp(v, normal) / coords_sp(normal, normal)));
+}
 
 // Finds a unit vector at right angles to the given one, and to the axis that lies least along it.
 PSIM_C_FN void normal_vec(double* nx, double* ny, double* nz, double x, double y, double z) {

@@ -46,6 +46,7 @@ typedef struct mcdetector_struct {
 #define SIGN(a) ((a) > 0 ? 1 : -1)
 #define is_unset(value) isnan((double)(value))
 #define is_set(value) (!is_unset(value))
+#define nans_match(a, b) (is_unset(a) && is_unset(b))
 #define is_valid(value) isfinite((double)(value))
 
 #define INDEX_CURRENT_COMP (_comp->_index)
@@ -95,7 +96,6 @@ typedef struct mcdetector_struct {
 #define rotate(a, b, c, x1, y1, z1, angle, x2, y2, z2) \
   coords_get(__turned(coords_set(x1, y1, z1), angle, coords_set(x2, y2, z2)), &(a), &(b), &(c))
 
-
 #define SCATTERED (_particle->_scattered)
 #define ABSORBED (_particle->_absorbed)
 #define RESTORE (_particle->_restore)
@@ -136,6 +136,8 @@ typedef struct mcdetector_struct {
 #define PROP_X0 PSIM_FLY_TO_PLANE(0)
 #define PROP_Y0 PSIM_FLY_TO_PLANE(1)
 #define PROP_Z0 PSIM_FLY_TO_PLANE(2)
+#define mcPROP_X0 PROP_X0
+#define mcPROP_Y0 PROP_Y0
 #define mcPROP_Z0 PROP_Z0
 
 // The functions that scripts and components share call these.

@@ -65,6 +65,15 @@ Code dependencies_of(const Unit& unit) {
   return all;
 }
 
+// No snapshot holds the state of another library. GSL has one only in the objects that code allocates.
+bool has_state_in_a_library(const Unit& unit, const Flags& flags) {
+  const auto allocates = [](const std::string& name) {
+    return name.starts_with("gsl_") && name.find("alloc") != std::string::npos;
+  };
+  return !flags.unsafe_library.text.empty() ||
+         (!flags.library.empty() && std::ranges::any_of(unit.names(), allocates));
+}
+
 }  // namespace
 
 Program::Program(Unit unit, Values values, DataFiles files)
@@ -245,8 +254,7 @@ Program::Lease Program::lease(bool is_for_pilot) const {
 void Program::take_back(std::unique_ptr<Image> image, bool is_from_pilot) const {
   image->on_output = nullptr;
   image->on_line = nullptr;
-  // No snapshot holds the state of another library.
-  if (image->is_broken() || (is_from_pilot && !flags_.library.empty())) return;
+  if (image->is_broken() || (is_from_pilot && has_state_in_a_library(unit_, flags_))) return;
   if (is_from_pilot) image->restore(*image->initial);
   const std::lock_guard lock(mutex_);
   if (is_from_pilot) return idle_.push_back(std::move(image));

@@ -80,6 +80,7 @@ struct CRuntime {
     psim_status->has_exited = 1;
     return psim_steps_left = 0;
   }
+  PSIM_FN void abort() { exit(1); }
 
   template <class... Values>
   PSIM_FN int printf(const Values&... /*values*/) {
@@ -94,6 +95,9 @@ struct CRuntime {
   static PSIM_FN int strcmp(const char* a, const char* b) {
     while (*a != 0 && *a == *b) ++a, ++b;
     return static_cast<unsigned char>(*a) - static_cast<unsigned char>(*b);
+  }
+  static PSIM_FN char* strcpy(char* to, const char* from) {
+    return static_cast<char*>(memcpy(to, from, strlen(from) + 1));
   }
   static PSIM_FN unsigned long strlen(const char* text) {
     unsigned long length = 0;

@@ -116,6 +116,16 @@ std::set<std::string> changing_names(const Instrument& instrument, const compile
   return names;
 }
 
+// Many types include McStas's library of fields, but few of them start a field.
+bool may_start_a_field(const compiled::Unit& unit) {
+  Code code = unit.code();
+  std::erase_if(code, [](const script::Source& piece) {
+    return piece.where.file.ends_with("/pol-lib.c") || piece.where.file.ends_with("/pol-lib.h");
+  });
+  const std::set<std::string> names = compiled::names_in(code);
+  return names.contains("mcMagnet") || names.contains("mcmagnet_push");
+}
+
 }  // namespace
 
 void declare_uservars_of(const ComponentType& type, int number, script::Program& scripts) {
@@ -164,7 +174,7 @@ void initialize_compiled(Chain& chain) {
   for (const compiled::OwnCode& code : program.unit().own_code) add_written_names({code.source}, written);
   for (const compiled::Class& one : program.unit().classes)
     add_written_names(one.analysis->definition.trace, written);
-  if (written.contains("mcgravitation") || program.unit().names().contains("mcMagnet"))
+  if (written.contains("mcgravitation") || may_start_a_field(program.unit()))
     chain.magnet_cell = std::exchange(chain.cells_per_ray, chain.cells_per_ray + 2);
 }
 

@@ -206,8 +206,10 @@ std::string host_source(const Unit& unit) {
 std::string device_source(const Unit& unit, const Class& one) {
   // A type may rely on what another has shared.
   const Code shares = shares_of(unit);
+  // No ray is in a field where compiled code runs on a GPU.
   return "#include \"kernels/compiled/device.h\"\n" + runtime_text(unit, unit.names(), shares) +
-         with_line_marks(shares) + declarations_text(one) + trace_text(one, true);
+         with_line_marks(shares) + "#undef PROP_MAGNET\n#define PROP_MAGNET(duration)\n" +
+         declarations_text(one) + trace_text(one, true);
 }
 
 }  // namespace psim::compiled

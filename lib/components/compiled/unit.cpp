@@ -33,18 +33,22 @@ void Unit::add(const std::string& name, const ComponentType& type,
   components.push_back({name, number});
 }
 
-std::set<std::string> Unit::names() const {
-  std::set<std::string> all;
+Code Unit::code() const {
+  Code all;
+  const auto add_all = [&](std::initializer_list<const Code*> sections) {
+    for (const Code* section : sections) all.insert(all.end(), section->begin(), section->end());
+  };
   for (const Class& one : classes) {
     const Definition& type = one.analysis->definition;
-    for (const Code* code : {&type.share, &type.declare, &type.initialize, &type.trace, &type.save,
-                             &type.finally, &type.display})
-      all.merge(names_in(*code));
+    add_all({&type.share, &type.declare, &type.initialize, &type.trace, &type.save, &type.finally,
+             &type.display});
   }
-  for (const Code* code : {&libraries, &declarations, &setup, &finally}) all.merge(names_in(*code));
-  for (const OwnCode& code : own_code) all.merge(names_in({code.source}));
+  add_all({&libraries, &declarations, &setup, &finally});
+  for (const OwnCode& own : own_code) all.push_back(own.source);
   return all;
 }
+
+std::set<std::string> Unit::names() const { return names_in(code()); }
 
 std::optional<std::pair<int, std::string>> tested_counter_in(const Unit& unit) {
   std::set<std::string> globals;

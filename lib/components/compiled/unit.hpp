@@ -51,6 +51,7 @@ struct Unit {
            std::map<std::string, std::string> macros = {});
   const Class& class_of(int component) const { return classes[components[component].class_number]; }
 
+  Code code() const;
   // Returns every name that the code of the types and of the instrument has.
   std::set<std::string> names() const;
 };

@@ -69,6 +69,7 @@ class SourceWriter {
 
   ChainSource write() {
     find_spans();
+    add_fields();
     std::string kernels;
     for (const KernelSpan& span : source_.spans) kernels += kernel_text(span);
     data_.declare("State<T>", "start", 1);
@@ -76,8 +77,6 @@ class SourceWriter {
     places_.emplace_back();  // C++ has no empty arrays.
     data_.declare("TallyPlace", "tallies", places_.size());
     for (const kernel::TallyPlace& place : places_) data_.append_aligned(place);
-
-    add_fields();
 
     source_.text = definitions_text();
     const std::vector<int> entries(script_entries_.begin(), script_entries_.end());

@@ -56,6 +56,13 @@ TEST(GpuKernels, ThoseThatNoExampleChoosesCompile) {
       component("faceted", "Monitor_nD", "radius = 1\noptions = 'mantid x pixel'\ngeometry" + file));
 }
 
+TEST(GpuSource, GivesEachThreadTheMagneticFields) {
+  const std::string field =
+      component("field", "Pol_Bfield", "xwidth = 1\nyheight = 1\nzdepth = 1\nBy = 1e-3");
+  EXPECT_THAT(source_for(beam(2) + field).text,
+              testing::HasSubstr("thread(launch, data.tallies, loop_data.fields)"));
+}
+
 TEST(GpuSource, HoldsEachKindOfLinkOnce) {
   const auto text_for = [](int pairs) {
     std::string toml = beam(2);

@@ -156,7 +156,7 @@ def test_either_index_counts_along_a_vector(shell: Shell) -> None:
 
 def test_mcpl_output_noacc_needs_no_compiler(shell: Shell) -> None:
     write_instrument(shell, 'COMPONENT a = MCPL_output_noacc(filename="beam")')
-    shell.must("psim convert test.instr --scripts-only -o test.toml")
+    shell.must("psim convert test.instr -o test.toml")
     assert 'type = "MCPL_output"' in (shell.folder / "test.toml").read_text()
 
 

@@ -21,6 +21,7 @@ struct CompiledLink {
   // mcgravitation, from one component to the next.
   int magnet_cell;
   bool precedes_built_in;  // The next component that acts on rays is not compiled.
+  bool follows_source;     // An earlier component has given every ray its weight.
 
   template <class T>
   static PSIM_FN void put_motion(const State<T>& ray, psim_ray& in_c) {
@@ -40,8 +41,9 @@ struct CompiledLink {
 
   // A ray that no source has emitted yet has p = 1, as in McStas.
   template <class T>
-  static PSIM_FN bool is_unemitted(const State<T>& ray) {
-    return ray.weight == 1 && ray.time == 0 && abs(dot(ray.velocity, ray.velocity) - 1) < T(1e-5);
+  PSIM_FN bool is_unemitted(const State<T>& ray) const {
+    return !follows_source && ray.weight == 1 && ray.time == 0 &&
+           abs(dot(ray.velocity, ray.velocity) - 1) < T(1e-5);
   }
 
   template <class T>

@@ -19,12 +19,15 @@ typedef struct struct_table {
 
 // A row or column beyond the table stands for the nearest one. In a vector, either index counts along it.
 PSIM_C_FN long psim_table_offset(const t_Table* table, long row, long column) {
-  if (table->rows == 1 || table->columns == 1) return MAX(0, MIN(row + column, table->rows * table->columns - 1));
+  if (table->rows == 1 || table->columns == 1)
+    return MAX(0, MIN(row + column, table->rows * table->columns - 1));
   return MAX(0, MIN(row, table->rows - 1)) * table->columns + MAX(0, MIN(column, table->columns - 1));
 }
 
 PSIM_C_FN double psim_table_element(const t_Table* table, long row, long column) {
-  return table->data && table->rows > 0 && table->columns > 0 ? table->data[psim_table_offset(table, row, column)] : 0;
+  return table->data && table->rows > 0 && table->columns > 0
+             ? table->data[psim_table_offset(table, row, column)]
+             : 0;
 }
 
 PSIM_C_FN double Table_Interp1d(double x, double x1, double y1, double x2, double y2) {

@@ -223,7 +223,8 @@ kernel::CompiledLink Arguments::compiled_link() const {
           1 / rays,
           component_number(),
           context_.magnet_cell,
-          next != context_.instances.end() && !next->type->compiled};
+          next != context_.instances.end() && !next->type->compiled,
+          context_.has_changed_weight};
 }
 
 int Arguments::add_field(const kernel::MagneticField<double>& field) {

@@ -48,6 +48,20 @@ bool is_set_first(const std::vector<Use>& uses, const Use& use) {
   return first == kAssign || first == kAddress;
 }
 
+// The absolute value of a difference, say, doubles with the rays as a sum does, so a pilot run would miss it.
+bool is_nonlinear_in_sums(const Analysis& type) {
+  const bool has_function = std::ranges::any_of(names_in(type.definition.save), [](const std::string& name) {
+    return Word{.text = name}.is_any_of(
+        {"fabs", "abs", "sqrt", "hypot", "pow", "fmax", "fmin", "MAX", "MIN"});
+  });
+  const Uses in_save = uses_in(words_of(with_line_marks(type.definition.save)), type.variables);
+  return std::ranges::any_of(in_save.all, [&](const Use& use) {
+    const auto adds_to_it = [&](const Use& other) { return other.path == use.path && other.kind == kAdd; };
+    return use.kind == kRead && use.subscripts > 0 && (has_function || use.is_tested) &&
+           std::ranges::any_of(type.trace_uses, adds_to_it);
+  });
+}
+
 std::string find_carried_state(const Analysis& type) {
   const Definition& definition = type.definition;
   const Uses at_the_end =
@@ -59,6 +73,7 @@ std::string find_carried_state(const Analysis& type) {
         first_at_the_end != at_the_end.all.end() && is_read(*first_at_the_end))
       return fmt::format("its SAVE or FINALLY reads what the rays have left in '{}'", use.path);
   }
+  if (is_nonlinear_in_sums(type)) return "its SAVE makes more than a sum of what the rays have added up";
   return tested_counter_among(type.trace_uses);
 }
 

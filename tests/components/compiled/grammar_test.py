@@ -145,7 +145,12 @@ def test_either_index_counts_along_a_vector(shell: Shell) -> None:
     reading = 'Table_Read(&row, "row.dat", 0);'
     weighting = "p *= Table_Index(row, 1, 0) * Table_Index(row, 0, 2) * Table_Value2d(row, 2.5, 0);"
     write_type(
-        shell, "Row", share='%include "read_table-lib"', declare="t_Table row;", initialize=reading, trace=weighting
+        shell,
+        "Row",
+        share='%include "read_table-lib"',
+        declare="t_Table row;",
+        initialize=reading,
+        trace=weighting,
     )
     write_instrument(shell, "COMPONENT a = Row()")
     assert intensity(shell) == approx(3 * 5 * 6)
@@ -162,7 +167,7 @@ def test_mcpl_output_noacc_needs_no_compiler(shell: Shell) -> None:
 
 def test_a_new_value_compiles_nothing(shell: Shell) -> None:
     write_instrument(shell, "COMPONENT a = Grey(transmission=share)", parameters="share=0.5")
-    cache = f"PSIM_CACHE_DIR={shell.folder}/cache "
+    cache = f"CC= PSIM_CACHE_DIR={shell.folder}/cache "
     assert "Install a C compiler" in shell.refusal(cache + "PATH=$(dirname $(which psim)) " + command())
     shell.must(cache + command())
     result = shell.must(cache + "PATH=$(dirname $(which psim)) " + command("share=0.3 --json"))

@@ -151,6 +151,26 @@ def test_a_mean_and_limits_that_follow_the_rays_come_from_the_whole_run(shell: S
     assert dataset(shell, "mean/x_edges")[1] == approx(0.05, rel=2e-4)
 
 
+def test_an_absolute_difference_comes_from_the_whole_run(shell: Shell) -> None:
+    write_type(
+        shell,
+        "Edge",
+        declare="double count; double sums[2]; double step;",
+        trace="count++; sums[x > 0] += p;",
+        save='step = fabs(sums[1] - sums[0]); DETECTOR_OUT_0D("Step", count, step, 0);',
+    )
+    write_instrument(
+        shell, "COMPONENT edge = Edge()", "COMPONENT usual = PSDlin_monitor(xwidth=0.1, yheight=1, nbins=2)"
+    )
+    step = monitors(shell, "--threads 3 -n 2e5")["edge"]["intensity"]
+    assert step == approx(abs(np.diff(dataset(shell, "usual/intensity"))[0]))
+
+
+def test_a_script_may_be_the_source_of_a_compiled_monitor(shell: Shell) -> None:
+    write_instrument(shell, "COMPONENT slow = Arm() EXTEND %{ vz = 1; %}", "COMPONENT own = Strips()")
+    assert monitors(shell)["own"]["intensity"] == approx(1)
+
+
 def test_ranks_share_a_monitor_and_refuse_carried_state(shell: Shell) -> None:
     mpirun = "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe -n 2 "
     write_instrument(shell, SPLIT, "COMPONENT own = Strips()")

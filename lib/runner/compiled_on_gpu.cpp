@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
+#include <numeric>
 
 #include "lib/components/catalogue.hpp"
 #include "lib/components/compiled/device_code.hpp"
@@ -94,14 +94,15 @@ void write_device_code(Chain& chain) {
 
 void try_on_gpu(Simulation& simulation, Hardware& hardware) {
   const Chain& chain = simulation.chain();
+  std::vector<int> links(chain.size());
+  std::iota(links.begin(), links.end(), 0);
   const auto is_on_gpu = [&](int link) {
     return has_code(chain, link) && chain.links[link].cpu_reason.empty() && !chain.links[link].switched_off();
   };
   // A component of kNoComponent stands for them all.
   const auto move_to_cpu = [&](int component, const std::string& reason) {
-    const bool is_known = std::ranges::any_of(std::views::iota(0, chain.size()), [&](int i) {
-      return is_on_gpu(i) && chain.instances[i].number == component;
-    });
+    const bool is_known = std::ranges::any_of(
+        links, [&](int i) { return is_on_gpu(i) && chain.instances[i].number == component; });
     for (int i = 0; i < chain.size(); ++i) {
       if (is_on_gpu(i) &&
           (!is_known || chain.instances[i].type == chain.compiled->unit().class_of(component).type))
@@ -109,7 +110,7 @@ void try_on_gpu(Simulation& simulation, Hardware& hardware) {
     }
   };
   simulation.plan_for(Backend::kGpu);
-  while (hardware.has_cards() && std::ranges::any_of(std::views::iota(0, chain.size()), is_on_gpu)) {
+  while (hardware.has_cards() && std::ranges::any_of(links, is_on_gpu)) {
     try {
       const Tallies on_gpu = trace_trial(simulation, hardware, Backend::kGpu);
       const auto monitor =

@@ -163,9 +163,11 @@ class UseFinder {
     const auto target = std::span(words_).subspan(use.word, use.end - use.word);
     const auto rest = std::span(words_).subspan(use.end + 1);
     const auto value = rest.first(std::ranges::find(rest, ";", &Word::text) - rest.begin());
-    const auto again = std::ranges::search(value, target, {}, &Word::text, &Word::text);
-    if (again.empty()) return Use::Kind::kAssign;
-    if (again.begin() != value.begin() || again.end() == value.end() || !again.end()->is_any_of({"+", "-"}))
+    const auto again = std::search(value.begin(), value.end(), target.begin(), target.end(),
+                                   [](const Word& a, const Word& b) { return a.text == b.text; });
+    if (again == value.end()) return Use::Kind::kAssign;
+    if (again != value.begin() || value.size() == target.size() ||
+        !value[target.size()].is_any_of({"+", "-"}))
       return Use::Kind::kChange;
     repeated_operand_ = use.end + 1;
     return Use::Kind::kAdd;

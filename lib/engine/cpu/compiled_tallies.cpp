@@ -73,8 +73,9 @@ compiled::Image& CompiledTallies::image() {
 void CompiledTallies::read(bool only_grouped) {
   const compiled::Program& program = *job_.chain.compiled;
   for (int component = 0; component < std::ssize(program.unit().components); ++component) {
-    const auto own = std::ranges::equal_range(tallies_, component, {},
-                                              [](const Tally& tally) { return tally.output->component; });
+    const auto component_of = [](const Tally& tally) { return tally.output->component; };
+    const std::span own(std::ranges::lower_bound(tallies_, component, {}, component_of),
+                        std::ranges::upper_bound(tallies_, component, {}, component_of));
     if (own.empty() || (only_grouped && std::ranges::none_of(own, &Tally::is_grouped))) continue;
     std::optional<compiled::Image::Snapshot> before;
     if (program.unrepeatable.contains(component)) before = image().save(component);

@@ -67,6 +67,7 @@ CompiledMemory::CompiledMemory(const Job& job, const Device& device)
   // A number may look like an address, but only a pointer has another value in a second image.
   const compiled::Program::Lease other_image = job.chain.compiled->lease(true);
   const std::vector<Region> others = regions_of(*other_image);
+  // NOLINTNEXTLINE(modernize-loop-convert): each pointer that is found may place another region
   for (std::size_t next = 0; next < placed_.size(); ++next) {
     const std::size_t index = placed_[next];
     const std::span<const std::byte> own = regions_[index].on_host;
@@ -110,7 +111,7 @@ std::size_t CompiledMemory::offset_of(std::uintptr_t address) {
 
 void CompiledMemory::point_at(kernel::Launch& launch) const {
   launch.compiled = reinterpret_cast<kernel::CompiledStatus*>(block_.get());
-  launch.compiled_bytes = static_cast<kernel::I64>(words_.size() * kWord);
+  launch.compiled_bytes = std::ssize(std::as_bytes(std::span(words_)));
 }
 
 void CompiledMemory::save() {

@@ -20,7 +20,7 @@ EXTEND %{ x = 0.05 * randpm1(); vz = 1000; p = 1.0 / mcget_ncount(); %}
 
 
 def write_instrument(shell: Shell, *components: str, head: str = "", parameters: str = "") -> None:
-    """Writes test.instr. Each component stands 1 m after the last, unless it has its own AT, and `end` follows."""
+    """Writes test.instr. A component without an AT stands 1 m after the last, and `end` follows."""
     placed = [
         text if " AT " in text else text.replace(" EXTEND", " AT (0, 0, 1) RELATIVE PREVIOUS EXTEND")
         for text in [*components, "COMPONENT end = Monitor(xwidth=1, yheight=1)"]

@@ -130,7 +130,8 @@ def test_a_table_is_read_and_recorded(shell: Shell) -> None:
         "Ramp",
         share='%include "read_table-lib"',
         declare="t_Table ramp; double gain;",
-        initialize='Table_Read(&ramp, "ramp.dat", 0); char** values = Table_ParseHeader(ramp.header, "gain", NULL);'
+        initialize='Table_Read(&ramp, "ramp.dat", 0);'
+        'char** values = Table_ParseHeader(ramp.header, "gain", NULL);'
         "gain = atof(values[0]);",
         trace="p *= gain * Table_Value(ramp, 0.5, 1);",
     )
@@ -197,7 +198,8 @@ def test_components_check_and_view_describe_the_type(shell: Shell) -> None:
 def test_mcstass_own_code_agrees_with_the_built_in_types(shell: Shell) -> None:
     write_instrument(
         shell,
-        "COMPONENT source = Source_simple(radius=0.02, dist=1, focus_xw=0.03, focus_yh=0.03, lambda0=5, dlambda=1)",
+        "COMPONENT source = Source_simple(radius=0.02, dist=1, focus_xw=0.03, focus_yh=0.03,"
+        " lambda0=5, dlambda=1)",
         "COMPONENT guide = Guide(w1=0.03, h1=0.03, l=10, m=2)",
         "COMPONENT spectrum = L_monitor(xwidth=1, yheight=1, Lmin=4, Lmax=6) AT (0, 0, 10.1) RELATIVE guide",
     )

@@ -5,7 +5,7 @@ from comp_files import command, intensity, messages, monitors, write_instrument,
 from pytest import approx
 from shell import Shell
 
-READING = """DECLARE %{ double gain; union { int n; char bytes[4]; } length; double places[2]; char text[9]; %}
+READING = """DECLARE %{ double gain; union { int n; char bytes[4]; } length; char text[9]; %}
 INITIALIZE %{
   FILE* file = fopen("numbers.txt", "r");
   fscanf(file, "%lf %d", &gain, &length.n);
@@ -18,8 +18,10 @@ def test_setup_settings_conditions_and_extends_are_compiled(shell: Shell) -> Non
     shell.write("numbers.txt", "3 5")
     write_instrument(
         shell,
-        "COMPONENT slit = Slit(xwidth=length.n / 100.0, yheight=1) AT (0, 0, length.n) ABSOLUTE EXTEND %{ p *= gain * yheight; %}",
-        "COMPONENT off = Beamstop(radius=1) WHEN (scale < 0) AT (0, 0, COMP_GETPAR(slit, xwidth)) RELATIVE slit",
+        "COMPONENT slit = Slit(xwidth=length.n / 100.0, yheight=1) AT (0, 0, length.n) ABSOLUTE"
+        " EXTEND %{ p *= gain * yheight; %}",
+        "COMPONENT off = Beamstop(radius=1) WHEN (scale < 0)"
+        " AT (0, 0, COMP_GETPAR(slit, xwidth)) RELATIVE slit",
         "COMPONENT left = Beamstop(radius=1) WHEN (x * gain > 0)",
         head=READING,
         parameters="scale=1",
@@ -34,7 +36,8 @@ def test_an_extend_sees_all_of_its_component_and_the_instrument_sees_share(shell
     write_type(
         shell,
         "Keeper",
-        share="#define THREE 3\ntypedef struct { double gains[2]; } Kept;\ndouble twice(double v) { return 2 * v; }",
+        share="#define THREE 3\ntypedef struct { double gains[2]; } Kept;\n"
+        "double twice(double v) { return 2 * v; }",
         declare="Kept kept;",
         initialize="kept.gains[1] = 5;",
         trace="double local = 7;",
@@ -113,7 +116,10 @@ def test_these_need_no_compiler(shell: Shell, case: str) -> None:
 
 
 def test_an_infinite_radius_is_a_flat_crystal(shell: Shell) -> None:
-    crystal = "COMPONENT a = Monochromator_curved(NH=3, NV=3, zwidth=0.1, yheight=0.1, DM=3.355, RH=RADIUS) AT (0, 0, 1) ABSOLUTE ROTATED (0, 36, 0) ABSOLUTE"
+    crystal = (
+        "COMPONENT a = Monochromator_curved(NH=3, NV=3, zwidth=0.1, yheight=0.1, DM=3.355, RH=RADIUS)"
+        " AT (0, 0, 1) ABSOLUTE ROTATED (0, 36, 0) ABSOLUTE"
+    )
     results = []
     for radius in ["0", "1.0 / curve"]:
         write_instrument(shell, crystal.replace("RADIUS", radius), parameters="curve=0")

@@ -78,7 +78,8 @@ def test_a_sweep_has_the_monitor_at_each_point_and_is_plotted(shell: Shell) -> N
         shell, "COMPONENT grey = Grey(transmission=share)", "COMPONENT own = Strips()", parameters="share=1"
     )
     shell.must(
-        f"psim sweep test.instr share=0.2,0.4 -I {TYPES} --backend {BACKEND} -n 1e4 -o out.nxs && psim plot out.nxs -o page.html"
+        f"psim sweep test.instr share=0.2,0.4 -I {TYPES} --backend {BACKEND} -n 1e4 -o out.nxs"
+        " && psim plot out.nxs -o page.html"
     )
     assert dataset(shell, "own/intensity").sum(axis=1) == approx([0.2, 0.4])
 
@@ -142,7 +143,8 @@ def test_a_mean_and_limits_that_follow_the_rays_come_from_the_whole_run(shell: S
         "Mean",
         declare="double count, sum, squares, most;",
         trace="count++; sum += fabs(x); squares += x * x; if (x > most) most = x;",
-        save='sum /= count; squares /= count * count; DETECTOR_OUT_1D("Mean", "x", "", "x", 0, most, 1, &count, &sum, &squares, "m");',
+        save="sum /= count; squares /= count * count;"
+        'DETECTOR_OUT_1D("Mean", "x", "", "x", 0, most, 1, &count, &sum, &squares, "m");',
     )
     write_instrument(shell, "COMPONENT mean = Mean()")
     mean = monitors(shell, "--threads 3 --checkpoint 0.001s -n 1e5")["mean"]

@@ -20,7 +20,8 @@ inline bool try_comp(const std::string& text) {
       require(compiled::joined(compiled::words_of(piece.text)) == piece.text, "words make up their text");
       compiled::with_variables(piece.text, {{"x", "ray->x"}});
     }
-    for (const script::Source& piece : type.definition.share) compiled::items_in(compiled::words_of(piece.text));
+    for (const script::Source& piece : type.definition.share)
+      compiled::items_in(compiled::words_of(piece.text));
   });
 }
 

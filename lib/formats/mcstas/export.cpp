@@ -9,13 +9,13 @@
 #include "lib/base/message_scope.hpp"
 #include "lib/chain/names.hpp"
 #include "lib/components/arguments.hpp"
+#include "lib/components/catalogue.hpp"
 #include "lib/formats/dialect_defaults.hpp"
 #include "lib/formats/mcstas/export_check.hpp"
 #include "lib/formats/mcstas/export_declarations.hpp"
 #include "lib/formats/mcstas/export_fields.hpp"
 #include "lib/formats/mcstas/export_trace.hpp"
 #include "lib/script/program.hpp"
-#include "lib/components/catalogue.hpp"
 
 namespace psim::exporter {
 namespace {

@@ -216,7 +216,8 @@ class InstrumentReader {
       instrument_.setup.push_back({fmt::format("#define {} {}", name, value), flags.where});
       const bool adjusts_pulse = name == "ADJUSTABLE_ESS_PULSE";
       if (adjusts_pulse)
-        instrument_.setup.push_back({"#define ESS_SOURCE_DURATION INSTRUMENT_GETPAR(pulse_duration)", flags.where});
+        instrument_.setup.push_back(
+            {"#define ESS_SOURCE_DURATION INSTRUMENT_GETPAR(pulse_duration)", flags.where});
       if (adjusts_pulse || name == "ESS_SOURCE_DURATION") ess_pulse_ = {"ESS_SOURCE_DURATION", flags.where};
     }
     instrument_.dependencies.push_back({flags.unquoted(), flags.where});

@@ -15,7 +15,7 @@ if command -v ccache >/dev/null; then compiler=(ccache "${compiler[@]}"); fi
 
 sources_of() {
   case $1 in
-    base) echo lib/base/{error,lookalikes,message_scope,read_file,utf8}.cpp ;;
+    base) echo lib/base/{error,lookalikes,message_scope,paths,read_file,units,utf8}.cpp ;;
     instr) echo lib/formats/mcstas/{block_text,code_block,component_reader,header_comment,reader,source_files,token_stream}.cpp \
       lib/script/{code,lexer,library,prelude,preprocessor}.cpp ;;
     comp) echo lib/formats/comp/reader.cpp lib/components/compiled/{analysis,c_text,c_uses}.cpp "$(sources_of instr)" ;;

@@ -4,6 +4,7 @@
 #include "apps/commands.hpp"
 #include "lib/cli/invocation.hpp"
 #include "lib/cli/report/description.hpp"
+#include "lib/cli/report/json.hpp"
 #include "lib/cli/report/text_table.hpp"
 #include "lib/runner/sweep/sweep_state.hpp"
 
@@ -12,13 +13,13 @@ namespace {
 
 void check_instrument(const CommandLine& line) {
   const Invocation invocation = read_invocation(line, instrument_options(), false);
-  if (invocation.request.json) warn({}, "--json has no effect on `psim check`.");
   std::ostringstream description;
   Simulation simulation(invocation.instrument, invocation.request.run);
   if (const auto& until = invocation.request.until)
     monitor_for_until(until->monitor, simulation.empty_result());
   print_description(description, simulation);
-  std::cout << printable_lines(description.str());
+  std::cout << (invocation.request.json ? check_json(invocation.instrument, simulation.empty_result())
+                                        : printable_lines(description.str()));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <iostream>
 #include <new>
 
@@ -9,6 +10,7 @@
 #include "lib/cli/completion.hpp"
 #include "lib/cli/console.hpp"
 #include "lib/cli/help.hpp"
+#include "lib/cli/mcrun/installation.hpp"
 #include "lib/cli/report/text_table.hpp"
 #include "lib/engine/ranks/ranks.hpp"
 
@@ -23,6 +25,9 @@ constexpr int kStoppedEarly = 75;
 const Option kMpiOption{"mpi", "",
                         "Share the rays with the launcher's other tasks; --no-mpi works alone (default auto)",
                         [](const OptionValue&, Request&) {}};
+
+// mcrun's option of that name counts processes.
+bool has_own_mpi_option(const Command& command) { return command.name == "mcrun"; }
 
 const Command& find_command(const std::vector<Command>& commands, const std::string& name) {
   std::vector<std::string> names = {"--help", "--version"};
@@ -51,12 +56,13 @@ Ranks::LaunchOptions launch_options_in(const std::vector<std::string>& words) {
 void run_on_ranks(const Command& command, const std::vector<std::string>& words, Ranks& ranks) {
   const auto start = std::chrono::steady_clock::now();
   watch_for_stop_signals();
-  ranks.join_launched_ranks(launch_options_in(words));
+  ranks.join_launched_ranks(has_own_mpi_option(command) ? Ranks::LaunchOptions{} : launch_options_in(words));
   const MessageScope only_root_speaks(!ranks.is_root());
   CommandLine line;
   ranks.together([&] { line = parse_command_line(command, words); });
   line.start = start;
-  std::erase_if(line.options, [](const OptionValue& value) { return value.option == kMpiOption.name; });
+  if (!has_own_mpi_option(command))
+    std::erase_if(line.options, [](const OptionValue& value) { return value.option == kMpiOption.name; });
   ranks.require_agreement({{"another version of psim", PSIM_VERSION},
                            {"another command", fmt::format("{} {}", command.name, line.help)}});
   if (!line.help) return command.run_on_ranks(line, ranks);
@@ -71,12 +77,14 @@ void run_alone(const Command& command, const std::vector<std::string>& words) {
 
 void dispatch(const std::vector<std::string>& words, Ranks& ranks) {
   std::vector<Command> commands = {
-      run_command(),   sweep_command(),    optimize_command(),   merge_command(),    submit_command(),
-      check_command(), examples_command(), components_command(), schema_command(),   convert_command(),
-      show_command(),  plot_command(),     view_command(),       validate_command(),
+      run_command(),      sweep_command(),    optimize_command(),   merge_command(),  submit_command(),
+      check_command(),    examples_command(), components_command(), schema_command(), convert_command(),
+      show_command(),     plot_command(),     view_command(),       export_command(), mcrun_command(),
+      validate_command(), serve_command(),
   };
   for (Command& command : commands) {
-    if (command.run_on_ranks != nullptr) command.options.push_back(kMpiOption);
+    if (command.run_on_ranks != nullptr && !has_own_mpi_option(command))
+      command.options.push_back(kMpiOption);
   }
   if (words.empty()) throw InputError("no command is given.\n\n" + general_help(commands));
   const std::string& first = words.front();
@@ -115,7 +123,15 @@ int report_failure(const std::exception& error, const Ranks& ranks) {
 int main(int argc, char** argv) {
   psim::Ranks ranks;
   try {
-    psim::dispatch({argv + 1, argv + argc}, ranks);
+    // Links in libexec/psim give the program McStas's names.
+    const std::string name = std::filesystem::path(argv[0]).filename();
+    std::vector<std::string> words(argv + 1, argv + argc);
+    if (name == "mcrun") words.insert(words.begin(), name);
+    if (name == "mcstas") {
+      psim::mcrun::stand_in_for_mcstas(words);
+    } else {
+      psim::dispatch(words, ranks);
+    }
     return 0;
   } catch (const psim::StoppedEarly&) {
     return psim::kStoppedEarly;

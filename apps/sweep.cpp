@@ -11,8 +11,7 @@ void sweep_instrument(const CommandLine& line, const Ranks& ranks) {
   Sweep sweep;
   ranks.together([&] {
     invocation = read_invocation(line, sweep_options());
-    sweep = read_sweep(invocation.instrument, invocation.request.run.assignments,
-                       invocation.request.points_table);
+    sweep = read_sweep(invocation.instrument, invocation.request);
   });
   Console console(invocation.request, ranks);
   console.end(console.runner().sweep(invocation.instrument, sweep, invocation.request), "file");

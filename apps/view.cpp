@@ -1,4 +1,5 @@
 #include <iostream>
+#include <nlohmann/json.hpp>
 
 #include "apps/commands.hpp"
 #include "lib/cli/invocation.hpp"
@@ -12,18 +13,13 @@ namespace psim {
 namespace {
 
 void view_instrument(const CommandLine& line) {
-  constexpr std::uint64_t kUsualRaysSearched = 10'000'000;
-  constexpr double kUsualSeconds = 10;
-  // The output and limits in the file's [run] are meant for runs, so only the command line's count here.
   Request asked;
   apply_options(view_options(), line.options, asked);
   const auto lock = pages::lock_page(asked.output, asked.force);
   const Invocation invocation = read_invocation(line, view_options(), false);
 
   const auto simulation = Runner().prepare(invocation.instrument, invocation.request.run);
-  const pages::RaySearch search{asked.page.rays, asked.run.ncount.value_or(kUsualRaysSearched),
-                                asked.max_seconds.value_or(kUsualSeconds)};
-  pages::write_view_page(*simulation, search, asked.output, asked.force);
+  pages::write_page(asked.output, asked.force, "view", pages::view_data(*simulation, asked));
   std::cout << "Wrote " << printable(asked.output) << "; open it in a browser.\n";
 }
 

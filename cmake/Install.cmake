@@ -17,6 +17,17 @@ endforeach()
 # Without the second property, CMake pads the path with an empty entry, which means the current folder.
 set_target_properties(psim PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS psim RUNTIME DESTINATION bin)
+# Under these names psim stands in for McStas's programs. Their folder is off PATH, so that McStas still works.
+foreach(folder libexec/psim installed_links)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+endforeach()
+foreach(name mcrun mcstas)
+  file(CREATE_LINK ../../psim ${PROJECT_BINARY_DIR}/libexec/psim/${name} SYMBOLIC)
+  file(CREATE_LINK ../../bin/psim ${PROJECT_BINARY_DIR}/installed_links/${name} SYMBOLIC)
+endforeach()
+install(DIRECTORY ${PROJECT_BINARY_DIR}/installed_links/ DESTINATION libexec/psim)
+install(DIRECTORY python DESTINATION ${shipped} PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE
+        PATTERN "*.egg-info" EXCLUDE)
 install(DIRECTORY ${shipped_folders} DESTINATION ${shipped} USE_SOURCE_PERMISSIONS
         PATTERN "*.nxs*" EXCLUDE PATTERN "*.py" EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(FILES README.md LICENSE DESTINATION ${shipped})

@@ -12,3 +12,13 @@ dependencies:
   - pytest
   - mypy=2.3
   - ruff=0.16
+  - matplotlib-base
+  - scipy
+  - xarray
+  - setuptools
+  - pip
+  - pip:
+      - essreduce==26.8.0
+      - mcstasscript==0.0.96
+      - mcstastox==0.0.12
+      - scippneutron==26.7.0

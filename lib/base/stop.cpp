@@ -49,6 +49,8 @@ void watch_for_stop_signals() {
   set_handler(SIGPIPE, SIG_IGN);
 }
 
+void watch_for_stop_signal(int signal) { set_handler(signal, request_stop_on); }
+
 StopFlag& flag_of_stop_signals() { return stop_is_requested; }
 
 }  // namespace psim

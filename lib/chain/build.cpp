@@ -154,6 +154,12 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options, bool 
   warn_of_changed_seed(options, chain.scripts);
   if (own_c) chain.compiled->settle(chain.ncount, chain.gravity);
   lay_out(instrument, chain, own_c ? &*own_c : nullptr);
+  for (const auto& [name, value] : own_c ? own_c->variables() : chain.scripts.variables()) {
+    // A setup may have changed a parameter, which then counts as a variable too.
+    const auto parameter = std::ranges::find(chain.parameters, name, &ResolvedParameter::name);
+    if (parameter == chain.parameters.end() || parameter->value != value)
+      chain.variables.push_back({name, "", value});
+  }
   chain.files.add_notes(scripts_files->notes());
   if (!own_c) compile_types(instrument, options, chain);
   if (chain.compiled) initialize_compiled(chain);

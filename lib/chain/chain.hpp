@@ -83,6 +83,7 @@ struct Chain {
   bool mcstas_rules = false;
   bool plays_roulette = false;  // This ignores what the pilot found, on which a GPU's kernel may not depend.
   std::vector<ResolvedParameter> parameters;
+  std::vector<ResolvedParameter> variables;    // These have the values that the setup left.
   std::shared_ptr<const Catalogue> catalogue;  // This owns the types that the instrument has added.
   std::vector<Instance> instances;
   std::vector<Link> links;  // Each instance has one link.

@@ -202,6 +202,7 @@ OwnC::OwnC(const Instrument& instrument, const RunOptions& options, Chain& chain
   changing_ = changing_names(instrument, unit);
   for (const ComponentSpec& spec : instrument.components)
     add_code(spec, catalogue_of(instrument).at(spec.type), unit);
+  for (const script::Source& piece : unit.declarations) add_variables(piece, unit);
   chain.compiled = program_ = compile(std::move(unit), instrument, options, chain.parameters, chain);
   for (const auto& [text, where] : instrument.libraries) chain.files.note(where.file, sha256(text), {});
 }
@@ -237,6 +238,30 @@ void OwnC::add_code(const ComponentSpec& spec, const ComponentType& type, compil
   }
   if (spec.extend)
     add(Kind::kExtend, *spec.extend, extend_of(spec, type.compiled ? Macros{} : type.extend_names));
+}
+
+// What follows an #if may not be compiled.
+void OwnC::add_variables(const script::Source& declarations, compiled::Unit& unit) {
+  for (const Item& item : compiled::items_in(compiled::words_of(declarations.text))) {
+    if (item.kind == Item::Kind::kDirective && item.words.size() > 1 && item.words[1].text.starts_with("if"))
+      return;
+    if (item.kind != Item::Kind::kVariables || !item.words[0].is_any_of({"double", "float", "int", "long"}))
+      continue;
+    for (const Item::Variable& variable : item.variables) {
+      if (item.words[variable.word - 1].text == "*" ||
+          !item.words[variable.word + 1].is_any_of({",", ";", "="}))
+        continue;
+      variables_.emplace_back(item.words[variable.word].text, unit.own_code.size());
+      unit.own_code.push_back({Kind::kExpression, 0, {variables_.back().first, declarations.where}});
+    }
+  }
+}
+
+script::Bindings OwnC::variables() const {
+  script::Bindings values;
+  for (const auto& [name, number] : variables_)
+    values.push_back({name, std::get<script::Value>(program_->evaluate(number))});
+  return values;
 }
 
 bool OwnC::is_constant(const script::Source& condition) const {

@@ -33,6 +33,8 @@ class OwnC {
 
   // Returns nothing for a text that is not the component's own, such as a default.
   std::optional<Scope::ValueOrList> evaluate(int component, const script::Source& expression) const;
+  // Returns the plain numbers that the instrument declares.
+  script::Bindings variables() const;
   void place(const Instance& instance) const { program_->place(instance.number, instance); }
   script::RayScript script_for(int component, const script::Source& source, bool is_condition) const;
 
@@ -40,10 +42,12 @@ class OwnC {
   using Kind = compiled::OwnCode::Kind;
 
   void add_code(const ComponentSpec& spec, const ComponentType& type, compiled::Unit& unit);
+  void add_variables(const script::Source& declarations, compiled::Unit& unit);
   bool is_constant(const script::Source& condition) const;
 
   std::map<std::tuple<int, Kind, std::string>, int> numbers_;
-  std::set<std::string> changing_;  // These names may mean something else for each ray.
+  std::vector<std::pair<std::string, int>> variables_;  // Each name has the number of its expression.
+  std::set<std::string> changing_;                      // These names may mean something else for each ray.
   std::shared_ptr<compiled::Program> program_;
 };
 

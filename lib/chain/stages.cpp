@@ -74,9 +74,15 @@ void Stages::add_instance(const ComponentSpec& spec, const std::string& name,
   } else {
     instance.arguments = scope.arguments(spec, *type);
   }
-  instance.placement = {frame_of(spec.relative).to_absolute(scope.vector(spec.at, "at")),
-                        rotated(frame_of(spec.rotated_relative.value_or(spec.relative)).rotation,
-                                scope.vector(spec.rotated, "rotated"))};
+  const Vector origin = frame_of(spec.relative).to_absolute(scope.vector(spec.at, "at"));
+  const Vector angles = scope.vector(spec.rotated, "rotated");
+  instance.placement = {origin,
+                        rotated(frame_of(spec.rotated_relative.value_or(spec.relative)).rotation, angles)};
+  for (std::size_t i = 0; i < 3; ++i) {
+    const Setting& angle = spec.rotated.at(i);
+    if (angle.form == Setting::Form::kNumber ? angle.number != 0 : angle.source.text != "0")
+      instance.rotated.at(i) = std::array{angles.x, angles.y, angles.z}.at(i);
+  }
   stage.is_placed = true;
   if (own_c_ != nullptr) own_c_->place(instance);
   claim_name(name, spec.where);

@@ -24,10 +24,15 @@ po::options_description describe_for_boost(const Options& options) {
         std::string(option.name) + (option.letter != 0 ? std::string{',', option.letter} : "");
     if (option.is_flag()) {
       add(names.c_str(), "");
-      add(fmt::format("{}{}", kNegation, option.name).c_str(), "");
+      if (!option.name.starts_with(kNegation)) add(fmt::format("{}{}", kNegation, option.name).c_str(), "");
     } else {
       add(names.c_str(), po::value<std::string>());
-      if (!option.alias.empty()) add(std::string(option.alias).c_str(), po::value<std::string>());
+    }
+    if (option.alias.empty()) continue;
+    if (option.is_flag()) {
+      add(std::string(option.alias).c_str(), "");
+    } else {
+      add(std::string(option.alias).c_str(), po::value<std::string>());
     }
   }
   return description;
@@ -90,6 +95,7 @@ double CommandLine::seconds_since_start() const {
 
 CommandLine parse_command_line(const Command& command, const std::vector<std::string>& all_words) {
   CommandLine line;
+  line.words = all_words;
   line.text = fmt::format("psim {}", command.name);
   for (const std::string& word : all_words) line.text += ' ' + quoted_for_shell(word);
   const auto dashes = command.passes_words_on ? std::ranges::find(all_words, "--") : all_words.end();
@@ -124,7 +130,7 @@ CommandLine parse_command_line(const Command& command, const std::vector<std::st
       line.operands.push_back(option.value.front());
     } else if (name == "help") {
       line.help = true;
-    } else if (name.starts_with(kNegation)) {
+    } else if (name.starts_with(kNegation) && std::ranges::count(command.options, name, &Option::name) == 0) {
       line.options.push_back({name.substr(kNegation.size()), "false"});
     } else {
       line.options.push_back({name, option.value.empty() ? "true" : option.value.front()});

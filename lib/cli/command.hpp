@@ -17,7 +17,8 @@ struct CommandLine {
   std::vector<OptionValue> options;
   std::vector<std::string> passed_on;  // These words follow `--`; see Command::passes_words_on.
   bool help = false;
-  std::string text;  // This is the whole line, quoted for a shell.
+  std::vector<std::string> words;  // These follow the name of the command.
+  std::string text;                // This is the whole line, quoted for a shell.
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
 
   double seconds_since_start() const;

@@ -10,13 +10,15 @@
 namespace psim {
 
 Console::Console(const Request& request, const Ranks& ranks)
+    : Console(request, ranks, {.results = [&request](OutputFile& output) {
+                print_written(std::cout, output, request.json, request.run.losses);
+                std::cout.flush();
+              }}) {}
+
+Console::Console(const Request& request, const Ranks& ranks, Sinks sinks)
     : request_(request),
-      runner_({.progress = [this](double done, double all) { show_progress(done, all); },
-               .results =
-                   [this](OutputFile& output) {
-                     print_written(std::cout, output, request_.json, request_.run.losses);
-                     std::cout.flush();
-                   }},
+      runner_({std::move(sinks.messages), [this](double done, double all) { show_progress(done, all); },
+               std::move(sinks.results)},
               &ranks, &flag_of_stop_signals()) {}
 
 void Console::show_progress(double done, double all) {

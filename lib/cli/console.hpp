@@ -13,8 +13,12 @@ namespace psim {
 class Console {
  public:
   Console(const Request& request, const Ranks& ranks);
+  // This one shows only the progress, and leaves the rest to the sinks.
+  Console(const Request& request, const Ranks& ranks, Sinks sinks);
 
   Runner& runner() { return runner_; }
+  // The next run gets a progress meter of its own.
+  void reset_progress() { meter_.reset(); }
 
   // If the runner has stopped early, this says that --resume continues the `work`, and throws StoppedEarly.
   void end(Ending ending, std::string_view work) const;

@@ -16,22 +16,6 @@
 namespace psim {
 namespace {
 
-// A path such as scans/m=2.toml is not an assignment.
-std::optional<Assignment> as_assignment(const std::string& operand) {
-  const std::size_t equals = operand.find('=');
-  if (equals == std::string::npos || equals == 0 || operand.find('/') < equals) return std::nullopt;
-  return Assignment{operand.substr(0, equals), operand.substr(equals + 1)};
-}
-
-void add_assignment(const Assignment& assignment, std::vector<Assignment>& assignments) {
-  for (const Assignment& earlier : assignments) {
-    if (earlier.name != assignment.name) continue;
-    throw InputError(fmt::format("{0}={1} and {0}={2} set the same parameter. Keep one.", earlier.name,
-                                 earlier.value, assignment.value));
-  }
-  assignments.push_back(assignment);
-}
-
 // An instrument may be someone else's, so only the command line lets psim replace a file or write elsewhere.
 void apply_run_table(Invocation& invocation) {
   std::vector<OptionValue> values;
@@ -72,25 +56,42 @@ void limit_output_from_file(const CommandLine& line, const Invocation& invocatio
 
 }  // namespace
 
+// A path such as scans/m=2.toml is not an assignment.
+bool take_assignment(const std::string& operand, std::vector<Assignment>& assignments) {
+  const std::size_t equals = operand.find('=');
+  if (equals == std::string::npos || equals == 0 || operand.find('/') < equals) return false;
+  const Assignment assignment{operand.substr(0, equals), operand.substr(equals + 1)};
+  for (const Assignment& earlier : assignments) {
+    if (earlier.name != assignment.name) continue;
+    throw InputError(fmt::format("{0}={1} and {0}={2} set the same parameter. Keep one.", earlier.name,
+                                 earlier.value, assignment.value));
+  }
+  assignments.push_back(assignment);
+  return true;
+}
+
 Invocation read_invocation(const CommandLine& line, const Options& options, bool writes) {
-  Invocation invocation;
+  std::vector<Assignment> assignments;
   std::optional<std::string> path;
   for (const std::string& operand : line.operands) {
-    if (const auto assignment = as_assignment(operand)) {
-      add_assignment(*assignment, invocation.request.run.assignments);
-    } else if (path) {
+    if (take_assignment(operand, assignments)) continue;
+    if (path) {
       throw InputError(fmt::format(
           "'{}' follows the instrument '{}'. Give one file, and parameters as name=value, without spaces.",
           operand, *path));
-    } else {
-      path = operand;
     }
+    path = operand;
   }
   if (!path)
     throw InputError("no instrument is given. Name its .toml or .instr file, or one of `psim examples`.");
-  path = find_named_file(kExamples, *path);
-  invocation.instrument = read_instrument(*path);
+  return invoke(read_instrument(find_named_file(kExamples, *path)), std::move(assignments), line, options,
+                writes);
+}
 
+Invocation invoke(Instrument instrument, std::vector<Assignment> assignments, const CommandLine& line,
+                  const Options& options, bool writes) {
+  Invocation invocation{std::move(instrument)};
+  invocation.request.run.assignments = std::move(assignments);
   invocation.request.command = line.text;
   invocation.request.start = line.start;
   invocation.request.output = default_output(invocation.instrument.name);
@@ -105,7 +106,8 @@ Invocation read_invocation(const CommandLine& line, const Options& options, bool
   invocation.request.run.data_cache = std::make_shared<DataCache>();
 
   std::error_code no_such_output;
-  if (std::filesystem::equivalent(*path, invocation.request.output, no_such_output)) {
+  if (std::filesystem::equivalent(invocation.instrument.sources.at(0).path, invocation.request.output,
+                                  no_such_output)) {
     throw InputError({invocation.request.output},
                      "the output would replace the instrument. Choose another with -o.");
   }

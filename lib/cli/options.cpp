@@ -159,6 +159,8 @@ const Options& sweep_options() {
     Options all = {
         {"points", "TABLE", "A CSV file with a column for each parameter and a line for each point",
          [](const OptionValue& v, Request& r) { r.points_table = v.path(); }},
+        {"together", "", "Move the swept parameters together along one line, in place of a grid",
+         [](const OptionValue& v, Request& r) { r.moves_together = v.flag(); }},
         {"point", "K", "Run only point K, counted from 0",
          [](const OptionValue& v, Request& r) { r.point = v.whole_number(0, kLargestCount); }},
         {"common-random", "", "Give all points the same random numbers, for smooth curves",

@@ -24,8 +24,10 @@ Options view_options() {
   return {
       run_option("output", "The .html file to write"),
       run_option("force"),
-      {"rays", "N", "Rays to draw that reach the end; half as many that are lost come too (default 40)",
+      {"rays", "N", "Rays to draw that reach the goal; half as many that are lost come too (default 40)",
        [](const OptionValue& v, Request& r) { r.page.rays = v.whole_number(0, kMostRaysOnPage); }},
+      {"goal", "NAME", "The component that those rays reach (default: the last monitor with a surface)",
+       [](const OptionValue& v, Request& r) { r.page.goal = v.path(); }},
       run_option("ncount", "The most source rays to trace in search of those (default 1e7)"),
       run_option("max-time", "The longest time to search (default 10s)"),
       run_option("seed"),

@@ -23,6 +23,40 @@ std::vector<std::string> pieces_of(const std::string& text, char separator) {
   throw InputError(fmt::format("{}={}: {}", assignment.name, assignment.value, reason));
 }
 
+// Returns nothing for a single value.
+std::vector<std::string> swept_texts(const Parameter& parameter, const Assignment& assignment) {
+  if (parameter.type != Parameter::Type::kString && assignment.value.find(':') != std::string::npos)
+    return steps_of(assignment);
+  if (assignment.value.find(',') == std::string::npos) return {};
+  std::vector<std::string> list = pieces_of(assignment.value, ',');
+  if (std::ranges::count(list, "") > 0)
+    refuse_values(assignment, "the list has an empty place. Put one comma, and no space, between values.");
+  return list;
+}
+
+Sweep take_grid(const Instrument& instrument, std::vector<Assignment>& assignments, bool is_line) {
+  Sweep grid;
+  std::vector<Assignment> fixed;
+  for (const Assignment& assignment : assignments) {
+    const Parameter& parameter = assigned_parameter(instrument, assignment);
+    SweptParameter swept{parameter.name, parameter.unit};
+    for (const std::string& text : swept_texts(parameter, assignment))
+      swept.values.push_back(parse_assignment(parameter, text));
+    if (swept.values.empty()) {
+      fixed.push_back(assignment);
+      continue;
+    }
+    grid.parameters.push_back(std::move(swept));
+    if (is_line) join_into_line(grid);
+    if (grid.size() > kMostPoints)
+      refuse_values(assignment, fmt::format("the grid has more than {} points. Take fewer.", kMostPoints));
+  }
+  assignments = fixed;
+  return grid;
+}
+
+}  // namespace
+
 // Steps are rounded to 15 digits, so that the middle of 0.1:0.3:3 is the 0.2 that one would type.
 std::vector<std::string> steps_of(const Assignment& range) {
   const std::vector<std::string> pieces = pieces_of(range.value, ':');
@@ -48,46 +82,27 @@ std::vector<std::string> steps_of(const Assignment& range) {
   return steps;
 }
 
-// Returns nothing for a single value.
-std::vector<std::string> swept_texts(const Parameter& parameter, const Assignment& assignment) {
-  if (parameter.type != Parameter::Type::kString && assignment.value.find(':') != std::string::npos)
-    return steps_of(assignment);
-  if (assignment.value.find(',') == std::string::npos) return {};
-  std::vector<std::string> list = pieces_of(assignment.value, ',');
-  if (std::ranges::count(list, "") > 0)
-    refuse_values(assignment, "the list has an empty place. Put one comma, and no space, between values.");
-  return list;
-}
-
-Sweep take_grid(const Instrument& instrument, std::vector<Assignment>& assignments) {
-  Sweep grid;
-  std::vector<Assignment> fixed;
-  for (const Assignment& assignment : assignments) {
-    const Parameter& parameter = assigned_parameter(instrument, assignment);
-    SweptParameter swept{parameter.name, parameter.unit};
-    for (const std::string& text : swept_texts(parameter, assignment))
-      swept.values.push_back(parse_assignment(parameter, text));
-    if (swept.values.empty()) {
-      fixed.push_back(assignment);
-      continue;
-    }
-    grid.parameters.push_back(std::move(swept));
-    if (grid.size() > kMostPoints)
-      refuse_values(assignment, fmt::format("the grid has more than {} points. Take fewer.", kMostPoints));
+void join_into_line(Sweep& grid) {
+  grid.is_table = true;
+  for (const SweptParameter& parameter : grid.parameters) {
+    const SweptParameter& first = grid.parameters.front();
+    if (parameter.values.size() == first.values.size()) continue;
+    throw InputError(fmt::format(
+        "'{}' has {} values and '{}' has {}, so they cannot move together. Give them equally many.",
+        first.name, first.values.size(), parameter.name, parameter.values.size()));
   }
-  assignments = fixed;
-  return grid;
 }
 
-}  // namespace
-
-bool sweeps_anything(const Instrument& instrument, std::vector<Assignment> assignments) {
-  return !take_grid(instrument, assignments).is_plain_run();
+bool sweeps_anything(const Instrument& instrument, const std::vector<Assignment>& assignments) {
+  return std::ranges::any_of(assignments, [&](const Assignment& assignment) {
+    return !swept_texts(assigned_parameter(instrument, assignment), assignment).empty();
+  });
 }
 
-Sweep read_sweep(const Instrument& instrument, std::vector<Assignment>& assignments,
-                 const std::string& table_path) {
-  Sweep grid = take_grid(instrument, assignments);
+Sweep read_sweep(const Instrument& instrument, Request& request) {
+  std::vector<Assignment>& assignments = request.run.assignments;
+  const std::string& table_path = request.points_table;
+  Sweep grid = take_grid(instrument, assignments, request.moves_together);
   if (table_path.empty()) {
     if (!grid.is_plain_run()) return grid;
     throw InputError("nothing is swept. Give name=first:last:count, name=a,b,c or --points TABLE.csv.");

@@ -120,6 +120,14 @@ Vector Arguments::target_by_index(std::string_view name, int places_for_zero) co
 
 Arguments::Output Arguments::add_monitor(MonitorLayout layout) {
   if (layout.name.empty()) layout.name = name();
+  layout.component = name();
+  // A compiled monitor has obeyed these parameters itself.
+  const auto has = [&](std::string_view parameter) {
+    return !instance().type->compiled &&
+           std::ranges::count(instance().type->parameters, parameter, &ParameterType::name) > 0;
+  };
+  if (layout.mccode.file.empty() && has("filename")) layout.mccode.file = text("filename");
+  if (has("nowritefile") && flag("nowritefile")) layout.mccode.is_written = false;
   double bins = 1;
   for (const AxisLayout& axis : layout.axes) {
     if (!(axis.low < axis.high) || !std::isfinite(axis.high - axis.low)) {

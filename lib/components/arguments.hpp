@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <set>
 #include <string>
@@ -42,6 +43,7 @@ struct Instance {
   bool is_switched_off = false;     // A `when` turns the component off for every ray.
   std::string repeat_of{};          // If `repeat` made the component, this is its name in the file.
   int number = 0;                   // Components count from 0 here, without the implied ones.
+  std::array<std::optional<double>, 3> rotated{};  // These angles, in degrees, are written as other than 0.
 };
 
 // The builders of one chain share this context.

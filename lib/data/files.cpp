@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <ctime>
 #include <filesystem>
 #include <sstream>
 
@@ -55,6 +56,7 @@ DataCache::Entry DataCache::get(const std::string& path, bool with_contents) {
   }
   Entry& entry = by_real_path_[fs::weakly_canonical(path)];
   if (with_contents && !entry.file) {
+    entry.stamp = stamp_of(path);
     entry.file = std::make_shared<const DataFile>(path);
     entry.sha256 = sha256(entry.file->text());
     bytes_ += entry.file->text().size();
@@ -63,6 +65,26 @@ DataCache::Entry DataCache::get(const std::string& path, bool with_contents) {
   for (FileStamp now; !entry.file && (now = stamp_of(path)) != entry.stamp; entry.stamp = now)
     entry.sha256 = sha256_of_file(path);
   return entry;
+}
+
+void DataCache::renew(const std::map<std::string, std::string>& texts) {
+  const std::lock_guard lock(mutex_);
+  // A file's time moves in steps, so one that was written just now may change again and keep its stamp.
+  const auto may_have_changed = [](const auto& known) {
+    return known.second.stamp != stamp_of(known.first) || known.second.stamp[2] >= std::time(nullptr) - 1;
+  };
+  std::erase_if(by_real_path_, may_have_changed);
+  const std::map<std::string, Entry> earlier = std::exchange(texts_, {});
+  for (const auto& [name, text] : texts) {
+    const auto same = earlier.find(name);
+    const bool is_same = same != earlier.end() && same->second.file->text() == text;
+    texts_[name] = is_same ? same->second : Entry{std::make_shared<const DataFile>(name, text), sha256(text)};
+  }
+}
+
+DataCache::Entry DataCache::text_named(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  return texts_.contains(name) ? texts_.at(name) : Entry{};
 }
 
 std::string DataFiles::find(const std::string& name) const {
@@ -92,6 +114,10 @@ void DataFiles::add(const std::string& name, const std::string& text) {
 const DataFile& DataFiles::open(const std::string& name, const DataUse& use) {
   if (const auto found = in_memory_.find(fs::path(name).lexically_normal()); found != in_memory_.end())
     return *found->second;
+  if (const DataCache::Entry text = cache_->text_named(name); text.file) {
+    note(name, text.sha256, use);
+    return *text.file;
+  }
   const std::string path = find(name);
   auto& [first_path, entry] = by_real_path_[fs::canonical(path)];
   if (!entry.file) {
@@ -142,7 +168,7 @@ void DataFiles::require_unchanged() const {
 }
 
 bool DataFiles::has(const std::string& name) const {
-  if (in_memory_.contains(fs::path(name).lexically_normal())) return true;
+  if (in_memory_.contains(fs::path(name).lexically_normal()) || cache_->text_named(name).file) return true;
   std::error_code absent;
   return std::ranges::any_of(folders_, [&](const std::string& folder) {
     return fs::is_regular_file(fs::path(folder) / name, absent);

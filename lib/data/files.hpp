@@ -54,9 +54,15 @@ class DataCache {
   // Contents stay as they were first read. A checksum alone is that of the file as it is now.
   Entry get(const std::string& path, bool with_contents);
 
+  // Starts another run. Files that have changed are then read again, and these texts stand for any files of
+  // their names.
+  void renew(const std::map<std::string, std::string>& texts);
+  // The entry has no file unless a text stands for that name.
+  Entry text_named(const std::string& name);
+
  private:
   std::mutex mutex_;
-  std::map<std::string, Entry> by_real_path_;
+  std::map<std::string, Entry> by_real_path_, texts_;
   std::size_t bytes_ = 0;
 };
 

@@ -22,23 +22,6 @@ Bounds bounds_of(const std::vector<Vector>& points) {
   return box;
 }
 
-std::vector<Vector> fitted(std::vector<Vector> vertices, const MeshFit& fit) {
-  const Bounds box = bounds_of(vertices);
-  const auto asked = [&](double Vector::*axis) {
-    const double extent = box.high.*axis - box.low.*axis;
-    return extent > 0 ? fit.size.*axis / extent : 0;
-  };
-  const Vector own{asked(&Vector::x), asked(&Vector::y), asked(&Vector::z)};
-  const double last = own.z > 0 ? own.z : own.y > 0 ? own.y : own.x > 0 ? own.x : 1;
-  const Vector scale{own.x > 0 ? own.x : last, own.y > 0 ? own.y : last, last};
-  const Vector centre = fit.centred ? (box.low + box.high) * 0.5 : Vector{};
-  for (Vector& vertex : vertices) {
-    const Vector offset = vertex - centre;
-    vertex = {offset.x * scale.x, offset.y * scale.y, offset.z * scale.z};
-  }
-  return vertices;
-}
-
 struct Facet {
   kernel::Triangle<double> corners;
   int polygon;
@@ -86,6 +69,23 @@ struct Hierarchy {
 };
 
 }  // namespace
+
+std::vector<Vector> fitted(std::vector<Vector> vertices, const MeshFit& fit) {
+  const Bounds box = bounds_of(vertices);
+  const auto asked = [&](double Vector::*axis) {
+    const double extent = box.high.*axis - box.low.*axis;
+    return extent > 0 ? fit.size.*axis / extent : 0;
+  };
+  const Vector own{asked(&Vector::x), asked(&Vector::y), asked(&Vector::z)};
+  const double last = own.z > 0 ? own.z : own.y > 0 ? own.y : own.x > 0 ? own.x : 1;
+  const Vector scale{own.x > 0 ? own.x : last, own.y > 0 ? own.y : last, last};
+  const Vector centre = fit.centred ? (box.low + box.high) * 0.5 : Vector{};
+  for (Vector& vertex : vertices) {
+    const Vector offset = vertex - centre;
+    vertex = {offset.x * scale.x, offset.y * scale.y, offset.z * scale.z};
+  }
+  return vertices;
+}
 
 kernel::Mesh<double> make_mesh(Pools& pools, const Polygons& polygons, const MeshFit& fit) {
   const std::vector<Vector> vertices = fitted(polygons.vertices, fit);

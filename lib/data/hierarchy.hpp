@@ -14,6 +14,8 @@ struct MeshFit {
   bool centred;  // The bounding box is centred on the origin.
 };
 
+std::vector<Vector> fitted(std::vector<Vector> vertices, const MeshFit& fit);
+
 kernel::Mesh<double> make_mesh(Pools& pools, const Polygons& polygons, const MeshFit& fit);
 
 }  // namespace psim

@@ -11,6 +11,7 @@
 namespace psim {
 
 class DataCache;
+class SurveyCache;
 
 enum class Backend { kAuto, kCpu, kGpu };
 enum class Mode { kAuto, kFused, kFunnel };
@@ -56,7 +57,8 @@ struct RunOptions {
   double roulette = 0;                 // Rays below this share of the typical weight play Russian roulette.
   bool losses = false;                 // The run counts the rays and intensity that enter each component.
   std::vector<std::string> data_path;  // These folders are searched for data files.
-  std::shared_ptr<DataCache> data_cache;  // Runs that share a cache read each file once between them.
+  std::shared_ptr<DataCache> data_cache;      // Runs that share a cache read each file once between them.
+  std::shared_ptr<SurveyCache> survey_cache;  // Short runs that share one may also share their cuts.
   kernel::Shard shard;
   bool common_random = false;      // All points of a sweep then have the same random numbers.
   std::uint64_t stream_point = 0;  // This index gives each point of a sweep its own random numbers.

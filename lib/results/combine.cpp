@@ -32,6 +32,7 @@ bool is_same_sweep(const Sweep& a, const Sweep& b) {
 
 std::string difference_in_model(const RunResult& a, const RunResult& b, const Sweep& sweep,
                                 bool has_new_points) {
+  if (a.counting_time > 0 || b.counting_time > 0) return "rays, where a virtual measurement has only counts";
   if (!std::ranges::equal(a.sources, b.sources, is_same_text, &SourceFile::text, &SourceFile::text) ||
       a.parameters.size() != b.parameters.size()) {
     return "another instrument, or another version of its text";

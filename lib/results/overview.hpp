@@ -23,6 +23,23 @@ struct MonitorTotal {
   Sums total;
   double under = 0, over = 0;
   std::array<std::array<double, 2>, 2> limits{};  // Each axis has a low and a high limit.
+  std::shared_ptr<const Pixels> pixels{};
+};
+
+// This says how the instrument at a point differs from the heading's.
+struct Changes {
+  static constexpr int kVariables = -1;
+
+  struct Value {
+    int owner;  // This is the index of a component, or kVariables.
+    std::size_t index;
+    script::Value value;
+  };
+  std::vector<Value> values;
+  std::vector<std::pair<std::size_t, Placement>> placements;  // Each pair starts with a component's index.
+
+  // The point must have the heading's components.
+  static Changes between(const RunResult& heading, const RunResult& point);
 };
 
 struct PointSummary {
@@ -31,6 +48,7 @@ struct PointSummary {
   std::uint64_t ncount_of_scripts = 0;
   std::vector<MonitorTotal> monitors;
   ReplayedRays replayed{};
+  Changes changes{};
 
   bool has_result() const { return !streams.empty(); }
   bool has_failed() const { return status.starts_with(kFailedPrefix); }
@@ -70,6 +88,7 @@ struct Overview {
   }
   // Returns the total of the point's monitor, or NaN if the point has no result.
   Estimate total(std::size_t point, std::size_t monitor) const;
+  std::size_t index_of(const std::string& monitor) const;
   // Makes a copy of the heading into the point's result, but for its bins and losses.
   void describe_point(std::size_t point, RunResult& result) const;
 };

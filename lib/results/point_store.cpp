@@ -1,12 +1,14 @@
 #include "lib/results/point_store.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstring>
 #include <map>
 #include <utility>
 
 #include "lib/results/combine.hpp"
+#include "lib/results/pixels.hpp"
 #include "lib/results/provenance.hpp"
 
 namespace psim {
@@ -64,6 +66,9 @@ void summarise(const RunResult& result, PointSummary& summary) {
     MonitorTotal total{monitor.total, monitor.under, monitor.over};
     for (std::size_t axis = 0; axis < monitor.layout.axes.size(); ++axis)
       total.limits.at(axis) = {monitor.layout.axes[axis].low, monitor.layout.axes[axis].high};
+    // A copy of a mesh for each point would take too much memory.
+    if (monitor.layout.pixels && monitor.layout.pixels->polygons.empty())
+      total.pixels = monitor.layout.pixels;
     summary.monitors.push_back(total);
   }
 }
@@ -108,9 +113,11 @@ void PointStore::match_components(RunResult& part) const {
   std::map<std::string, ComponentResult> by_name;
   for (const ComponentResult& component : std::exchange(part.components, {}))
     by_name[component.name] = component;
-  for (const ComponentResult& component : wanted)
-    part.components.push_back(
-        by_name.try_emplace(component.name, ComponentResult{component.name}).first->second);
+  const Vector nowhere{NAN, NAN, NAN};
+  for (const ComponentResult& component : wanted) {
+    const ComponentResult absent{component.name, component.type, {nowhere, {nowhere, nowhere, nowhere}}};
+    part.components.push_back(by_name.try_emplace(component.name, absent).first->second);
+  }
 }
 
 void PointStore::add(std::size_t point, RunResult part) {
@@ -121,6 +128,7 @@ void PointStore::add(std::size_t point, RunResult part) {
     result(point);
     add_rays(held_, part);
   } else {
+    overview.points[point].changes = Changes::between(overview.heading, part);
     if (const auto offset = place_for_held()) {
       saving_ = std::async(std::launch::async, [this, at = *offset, last = std::move(held_)]() mutable {
         save(last, *file_, at, point_bytes_);

@@ -1,6 +1,7 @@
 // A result holds what a run found, with all that is needed to say how.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -16,6 +17,17 @@
 
 namespace psim {
 
+// A chopper is described as NeXus has it. Angles are in degrees from the top of the disc, and count
+// anticlockwise for one who looks along the beam.
+struct Chopper {
+  double rotation_speed = 0;  // Hz
+  double delay = 0;           // s; the middle of the first opening is then on the beam.
+  // The rest is for a disc, and a Fermi chopper has no edges.
+  std::vector<double> slit_edges{};
+  double beam_position = 0, radius = 0, slit_height = 0;
+  double axle_height = 0;  // m, above the component's origin
+};
+
 struct ComponentResult {
   std::string name, type;
   Placement placement;
@@ -25,6 +37,9 @@ struct ComponentResult {
   // These rays were lost to faults, and are always counted.
   std::uint64_t past_entrance = 0, loop_limit = 0, not_a_number = 0;
   std::string repeat_of{};  // If `repeat` made the component, this is its name in the instrument file.
+  std::vector<ResolvedParameter> settings{};  // These are the values that the instrument gives it.
+  std::optional<Chopper> chopper{};
+  std::optional<double> distance{};  // m, along the beam; the results of psim 0.1 lack it.
 };
 
 struct Seconds {
@@ -67,6 +82,15 @@ struct RunResult {
   bool scripts_overwrite_weight = false;  // The intensities then depend on ncount_of_scripts.
   bool replays_particles = false;         // The particles come from a file, and are the same for every seed.
   ReplayedRays replayed{};
+  std::vector<ResolvedParameter> variables{};  // These have the values that the setup left.
+  std::string source{}, sample{};              // These name components, or are empty if there are none.
+  double counting_time = 0;                    // s; only a virtual measurement has one.
+
+  // Returns null if there is no such component.
+  const ComponentResult* find_component(const std::string& component) const {
+    const auto found = std::ranges::find(components, component, &ComponentResult::name);
+    return found == components.end() ? nullptr : &*found;
+  }
 };
 
 inline constexpr const char* kRandomGenerator = "philox4x32-10";

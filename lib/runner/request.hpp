@@ -15,7 +15,7 @@ struct Accuracy {
   double relative_error = 0;
 };
 
-// This describes a run, sweep or search whose result goes into a file.
+// This describes a run, sweep or search, and where its result goes.
 struct RunRequest {
   RunOptions run;
 
@@ -23,7 +23,9 @@ struct RunRequest {
   bool force = false;
   bool spares_foreign_files = false;         // Only files of this same run may then be replaced.
   std::vector<std::string> allowed_folders;  // The instrument may name outputs in these folders too.
-  std::string command;                       // The file records this as what made it.
+  // If this names a folder, the result goes only to the runner's sink, and large parts of it wait there.
+  std::optional<std::string> scratch_folder;
+  std::string command;  // The file records this as what made it.
 
   bool resume = false;
   double checkpoint_seconds = 300;

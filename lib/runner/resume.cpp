@@ -27,7 +27,13 @@ void require_continuable(const ResultFile& file, const std::vector<RayStream>& s
 }  // namespace
 
 bool is_resumed(const RunRequest& request) {
-  return request.resume && name_is_taken(link_target(request.output));
+  return request.resume && !request.scratch_folder && name_is_taken(link_target(request.output));
+}
+
+std::shared_ptr<Destination> destination_of(const RunRequest& request) {
+  if (request.scratch_folder)
+    return std::make_shared<Destination>(request.output, request.force, *request.scratch_folder);
+  return std::make_shared<Destination>(request.output, request.force || is_resumed(request));
 }
 
 AllowedPlaces places_allowed_by(const RunRequest& request) {

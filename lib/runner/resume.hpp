@@ -8,6 +8,7 @@ namespace psim {
 
 // Returns whether --resume finds a file to go on from.
 bool is_resumed(const RunRequest& request);
+std::shared_ptr<Destination> destination_of(const RunRequest& request);
 AllowedPlaces places_allowed_by(const RunRequest& request);
 
 // Loads the file at the output's path. Throws an InputError unless the request can continue its rays.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "lib/chain/build.hpp"
+#include "lib/chain/description.hpp"
 #include "lib/chain/replay.hpp"
 #include "lib/components/compiled/program.hpp"
 #include "lib/engine/cpu/compiled_tallies.hpp"
@@ -13,6 +14,7 @@
 #include "lib/runner/pilot/pilot.hpp"
 #include "lib/runner/pilot/restoring_monitors.hpp"
 #include "lib/runner/pilot/shared_state.hpp"
+#include "lib/runner/pilot/survey_cache.hpp"
 #include "lib/runner/written_files.hpp"
 
 namespace psim {
@@ -35,18 +37,16 @@ void check_fusable(const Chain& chain) {
   }
 }
 
-std::vector<ComponentResult> component_results(const Chain& chain, const std::vector<Traffic>& traffic,
-                                               std::uint64_t rays) {
-  std::vector<ComponentResult> results;
-  for (int i = 0; i < chain.size(); ++i) {
-    const Instance& instance = chain.instances[i];
-    const auto& faults = traffic[i].faults;
-    results.push_back({instance.name, std::string(instance.type->name), instance.placement,
-                       traffic[i].entered, rays > 0 ? traffic[i].weight / static_cast<double>(rays) : 0,
-                       faults[kernel::kPastEntrance].rays, faults[kernel::kLoopLimit].rays,
-                       faults[kernel::kNotANumber].rays, instance.repeat_of});
+void add_traffic(const std::vector<Traffic>& traffic, std::uint64_t rays,
+                 std::vector<ComponentResult>& components) {
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    ComponentResult& component = components[i];
+    component.rays_entering = traffic[i].entered;
+    component.intensity_entering = rays > 0 ? traffic[i].weight / static_cast<double>(rays) : 0;
+    component.past_entrance = traffic[i].faults[kernel::kPastEntrance].rays;
+    component.loop_limit = traffic[i].faults[kernel::kLoopLimit].rays;
+    component.not_a_number = traffic[i].faults[kernel::kNotANumber].rays;
   }
-  return results;
 }
 
 }  // namespace
@@ -66,6 +66,7 @@ Simulation::Simulation(const Instrument& instrument, RunOptions options)
   }
   settle_automatic_values(chain_, options_, options_.threads);
   warn_of_restoring_monitors(chain_);
+  describe_components(chain_, heading_);
 }
 
 double Simulation::seconds_since_start() const {
@@ -124,9 +125,11 @@ Simulation::Plan Simulation::make_plan(Backend backend) const {
   // The CPU regroups its rays by itself, in either mode, so cuts gain it nothing.
   if (backend == Backend::kCpu && options_.mode != Mode::kFunnel && !moves_rays)
     return {backend, Mode::kFused, one_section(chain_)};
-  if (options_.mode == Mode::kFused)
-    return {backend, Mode::kFused, fused_sections(chain_, survey_traffic(chain_, options_.threads))};
-  std::vector<Section> sections = funnel_sections(chain_, survey_traffic(chain_, options_.threads));
+  const std::vector<Traffic> traffic = options_.survey_cache
+                                           ? options_.survey_cache->traffic_of(chain_, options_.threads)
+                                           : survey_traffic(chain_, options_.threads);
+  if (options_.mode == Mode::kFused) return {backend, Mode::kFused, fused_sections(chain_, traffic)};
+  std::vector<Section> sections = funnel_sections(chain_, traffic);
   const bool is_funnel =
       options_.mode == Mode::kFunnel || moves_rays || chain_.has_splits() || sections.size() > 1;
   return {backend, is_funnel ? Mode::kFunnel : Mode::kFused, std::move(sections)};
@@ -154,7 +157,6 @@ RunResult Simulation::empty_result() const {
   result.seed = options_.seed;
   result.options = RecordedValues(options_);
   result.has_traffic = options_.losses;
-  result.components = component_results(chain_, std::vector<Traffic>(chain_.links.size()), 0);
   for (const MonitorLayout& layout : chain_.plan.monitors) result.monitors.push_back({layout});
   result.ncount_of_scripts = chain_.ncount;
   for (int i = 0; i < chain_.size(); ++i) {
@@ -171,7 +173,7 @@ RunResult Simulation::empty_result() const {
 RunResult Simulation::result_of(const Tallies& sums, std::uint64_t rays) const {
   RunResult result = empty_result();
   result.ncount = rays;
-  result.components = component_results(chain_, sums.traffic, rays);
+  add_traffic(sums.traffic, rays, result.components);
   result.monitors = monitor_results(chain_.plan, sums, rays);
   if (chain_.compiled) chain_.compiled->update_limits(result.monitors);
   for (MonitorResult& monitor : result.monitors) monitor.replayed = result.replayed;

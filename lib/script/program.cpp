@@ -73,6 +73,30 @@ std::vector<double> numbers_at(const kernel::ScriptMemory& memory, Cell pointer,
   return numbers;
 }
 
+void add_variable(const Contents& contents, const std::string& name, const Type& type, const Operand& place,
+                  Bindings& variables) {
+  const std::vector<Cell>& home = place.home == Operand::kStatics ? contents.statics : contents.heap;
+  const Cell cell = home[place.cell()];
+  if (type.kind == Type::kReal) variables.push_back({name, cell.real});
+  if (type.kind == Type::kInteger) variables.push_back({name, std::int64_t{cell.integer}});
+  if (type.kind == Type::kPointer && type.holds_characters()) {
+    const kernel::ScriptMemory memory = shared_view(contents);
+    if (cell.integer != 0 && memory.string_length(cell) >= 0)
+      variables.push_back({name, read_string(memory, cell)});
+  } else if (type.holds_characters()) {
+    std::string text;
+    for (int i = 0; i < type.count && home[place.cell() + i].integer != 0; ++i)
+      text += static_cast<char>(home[place.cell() + i].integer);
+    variables.push_back({name, text});
+  }
+  for (const Member& member : type.members) {
+    Operand part = place;
+    part.offset += member.cell;
+    if (member.type->cells > 0)
+      add_variable(contents, name + '.' + member.name, *member.type, part, variables);
+  }
+}
+
 }  // namespace
 
 ComponentQuery::ComponentQuery(const Location& place, std::string component_name, std::string parameter_name)
@@ -173,6 +197,21 @@ std::variant<Value, std::vector<double>> Program::evaluate_or_list(const Source&
     contents_->shrink_heap(static_cast<int>(heap_before));
   }
   return value;
+}
+
+Bindings Program::variables() const {
+  std::multimap<std::pair<int, int>, const std::pair<const std::string, Symbol>*> in_order;
+  for (const auto& named : contents_->globals.names) {
+    const Operand& place = named.second.operand;
+    const bool is_shared = place.home == Operand::kStatics || place.home == Operand::kHeap;
+    if (named.second.kind == Symbol::kValue && place.kind == Operand::kObject && is_shared &&
+        place.type->cells > 0 && !contents_->uservars.names.contains(named.first))
+      in_order.insert({{place.home, place.cell()}, &named});
+  }
+  Bindings variables;
+  for (const auto& [place, named] : in_order)
+    add_variable(*contents_, named->first, *named->second.operand.type, named->second.operand, variables);
+  return variables;
 }
 
 RayScript Program::compile_condition(const Source& expression, const Bindings& bindings) {

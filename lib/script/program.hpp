@@ -118,6 +118,10 @@ class Program {
                                                             const Bindings& bindings,
                                                             bool wants_whole_number = false);
 
+  // Returns the shared numbers and texts in the order of their declaration. A struct gives its members, with
+  // names such as "machine.a1".
+  Bindings variables() const;
+
   RayScript compile_condition(const Source& expression, const Bindings& bindings);
   // `outputs` names the elements of Ray::outputs.
   RayScript compile_statements(const Source& source, const Bindings& bindings,

@@ -9,13 +9,24 @@
 namespace psim::test {
 namespace {
 
-Sweep sweep_of(std::vector<Assignment> assignments, const std::string& table = "") {
+Sweep sweep_of(std::vector<Assignment> assignments, const std::string& table = "", bool together = false) {
   const TemporaryFolder folder;
+  Request request;
+  request.run.assignments = std::move(assignments);
+  request.points_table = table.empty() ? "" : folder.write("points.csv", table);
+  request.moves_together = together;
   return read_sweep(
       parse_toml_instrument(
           "[parameters]\nm = 1\nl = 2\nfile = 'a'\nlabel = 'b'\n[[component]]\nname = 'a'\ntype = 'Arm'\n",
           "a.toml"),
-      assignments, table.empty() ? "" : folder.write("points.csv", table));
+      request);
+}
+
+TEST(ReadSweep, ParametersThatMoveTogetherMakeALine) {
+  const Sweep line = sweep_of({{"m", "1:3:2000"}, {"l", "7:5:2000"}}, "", true);
+  EXPECT_EQ(line.shape(), std::vector<std::size_t>{2000});
+  EXPECT_EQ(line.label(1999), "point 1999 (m=3, l=5)");
+  EXPECT_THROW(sweep_of({{"m", "1:3:3"}, {"l", "7,5"}}, "", true), InputError);
 }
 
 TEST(ReadSweep, RangesGiveTheNumbersThatOneWouldType) {

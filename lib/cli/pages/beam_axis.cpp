@@ -1,4 +1,5 @@
 #include "lib/cli/pages/beam_axis.hpp"
+#include "lib/chain/description.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -26,15 +27,19 @@ Line middle_of(const Channel& channel, const Placement& frame) {
 }  // namespace
 
 BeamAxis::BeamAxis(const Chain& chain, const std::vector<Drawing>& drawings) : segments_(chain.size()) {
-  lay_out(chain, drawings);
+  const std::vector<BeamPlace> places = follow_beam(chain);
+  lay_out(chain, drawings, places);
+  for (int link = 0; link < chain.size(); ++link)
+    segments_[link].distance =
+        places[link].distance - project(link, chain.instances[link].placement.origin).distance;
   choose_stretch(chain, drawings);
 }
 
 // The axis runs through each guide, and otherwise straight between whatever can turn the beam.
-void BeamAxis::lay_out(const Chain& chain, const std::vector<Drawing>& drawings) {
+void BeamAxis::lay_out(const Chain& chain, const std::vector<Drawing>& drawings,
+                       const std::vector<BeamPlace>& places) {
   const auto origin = [&](int link) { return chain.instances[link].placement.origin; };
   Vector start = origin(0), direction{0, 0, 1};
-  double distance = 0;
   int turning_link = -1;  // This link turns the beam at the start of the current leg.
   std::vector<int> on_leg;
   const auto end_leg = [&](const Vector& end) {
@@ -42,34 +47,41 @@ void BeamAxis::lay_out(const Chain& chain, const std::vector<Drawing>& drawings)
     if (length(end - start) > kShortestLeg) direction = normalized(end - start);
     if (turning_link >= 0 && dot(arriving, direction) < kCosineOfACorner)
       segments_[turning_link].is_corner = true;
-    for (const int link : std::exchange(on_leg, {})) segments_[link] = {{start, start + direction}, distance};
-    distance += dot(end - start, direction);
+    for (const int link : std::exchange(on_leg, {})) segments_[link] = {{start, start + direction}};
     start = end;
     turning_link = -1;
   };
 
   Vector last = start;  // This is the place of the last component that has a shape.
+  int previous = -1;    // This is the last component in the beam.
   for (int link = 0; link < chain.size(); ++link) {
     const Drawing& drawing = drawings[link];
     const Placement& frame = chain.instances[link].placement;
     const bool leads = leads_beam(chain, link);
+    if (!chain.instances[link].type->leaves_rays_alone && !chain.instances[link].is_switched_off) {
+      const int after = places[link].after;
+      if (after != std::exchange(previous, link) && after >= 0) {  // A branch starts.
+        end_leg(last);
+        const Line& line = segments_[after].line;
+        last = start = drawings[after].channel ? line.back() : origin(after);
+        direction = normalized(line.back() - line[line.size() - 2]);
+      }
+    }
     if (leads && !drawing.outline.lines.empty() && !drawing.outline.surrounds) last = origin(link);
     if (leads && drawing.role == Role::kSource) {
       end_leg(last = origin(link));
-      distance = 0;
       direction = frame.rotation.z;
     }
     if (drawing.channel) {
       const Line middle = middle_of(*drawing.channel, frame);
       if (leads) end_leg(middle.front());
-      segments_[link] = {middle, distance + dot(middle.front() - start, direction)};
+      segments_[link] = {middle};
       if (!leads) continue;
       last = start = middle.back();
       direction = normalized(middle.back() - middle[middle.size() - 2]);
-      distance += drawing.channel->length;
     } else if (leads && (drawing.role == Role::kSample || drawing.role == Role::kReflector)) {
       end_leg(origin(link));
-      segments_[turning_link = link] = {{start, start + direction}, distance, drawing.role == Role::kSample};
+      segments_[turning_link = link] = {{start, start + direction}, 0, drawing.role == Role::kSample};
     } else {
       on_leg.push_back(link);
     }
@@ -115,6 +127,17 @@ void BeamAxis::choose_stretch(const Chain& chain, const std::vector<Drawing>& dr
   const double usual = of_guides.empty() ? beam : of_guides[of_guides.size() / 2];
   fitting_stretch_ =
       std::max(1.0, size / std::max(2 * usual * kLengthsToABeam, widest_chopper * kLengthsToAChopper));
+  // A stretched crystal or sample must leave room for the next corner of the beam.
+  for (int link = 0; link < chain.size(); ++link) {
+    if (!segments_[link].is_corner || !segments_[link].is_stretched || !leads_beam(chain, link)) continue;
+    for (int other = 0; other < chain.size(); ++other) {
+      if (!segments_[other].is_corner || !leads_beam(chain, other) || widths[link] == 0) continue;
+      const double gap =
+          length(chain.instances[link].placement.origin - chain.instances[other].placement.origin);
+      if (gap > widths[link] + kShortestLeg)
+        fitting_stretch_ = std::clamp(gap / 2 / widths[link], 1.0, fitting_stretch_);
+    }
+  }
 }
 
 BeamAxis::Projection BeamAxis::project(int link, const Vector& position) const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lib/cli/pages/drawing.hpp"
+#include "lib/components/beam_path.hpp"
 
 namespace psim::pages {
 
@@ -35,7 +36,8 @@ class BeamAxis {
     bool is_stretched = true;
   };
 
-  void lay_out(const Chain& chain, const std::vector<Drawing>& drawings);
+  void lay_out(const Chain& chain, const std::vector<Drawing>& drawings,
+               const std::vector<BeamPlace>& places);
   void choose_stretch(const Chain& chain, const std::vector<Drawing>& drawings);
 
   std::vector<Segment> segments_;

@@ -48,9 +48,7 @@ std::unique_ptr<OutputLock> lock_page(const std::string& path, bool force) {
   return lock_output(path, force);
 }
 
-void write_page(const std::string& path, bool force, const std::string& folder, const Json& data) {
-  AtomicFile output(path);
-  std::ofstream page(output.temporary_path(), std::ios::binary);
+void print_page(std::ostream& page, const std::string& folder, const Json& data) {
   for (const WebFile& file : web_files()) {
     if (file.name == "head.html") page << file.text;
   }
@@ -63,6 +61,12 @@ void write_page(const std::string& path, bool force, const std::string& folder, 
     }
   }
   page << R"(<script id="data" type="application/json">)" << json_for_script(data) << "</script>\n";
+}
+
+void write_page(const std::string& path, bool force, const std::string& folder, const Json& data) {
+  AtomicFile output(path);
+  std::ofstream page(output.temporary_path(), std::ios::binary);
+  print_page(page, folder, data);
   if (!page.flush()) throw_write_error(path);
   output.commit(force);
 }

@@ -1,6 +1,7 @@
 // An HTML page holds all that it needs: its data, its scripts from web/, and plotly.js.
 #pragma once
 
+#include <iosfwd>
 #include <nlohmann/json_fwd.hpp>
 #include <span>
 #include <string>
@@ -23,5 +24,6 @@ std::unique_ptr<OutputLock> lock_page(const std::string& path, bool force);
 
 // `folder` names the page's own scripts in web/. Text from users appears nowhere but in `data`.
 void write_page(const std::string& path, bool force, const std::string& folder, const Json& data);
+void print_page(std::ostream& page, const std::string& folder, const Json& data);
 
 }  // namespace psim::pages

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "lib/components/beam_path.hpp"
 #include "lib/components/catalogue.hpp"
 
 namespace psim::pages {
@@ -37,17 +38,18 @@ Json search_json(const Search& search) {
   return json;
 }
 
-// Distances are from origin to origin. What may stand anywhere, such as an Arm, adds none.
+// Where the file has no distances, the built-in types tell how the beam goes.
 Json components_json(const std::vector<ComponentResult>& components) {
-  Json list = Json::array();
-  const ComponentResult* last = nullptr;
-  double distance = 0;
+  std::vector<PlacedComponent> placed;
   for (const ComponentResult& component : components) {
     const ComponentType* type = Catalogue::built_in().find(component.type);
-    if (type == nullptr || !type->leaves_rays_alone) {
-      if (last != nullptr) distance += length(component.placement.origin - last->placement.origin);
-      last = &component;
-    }
+    placed.push_back({component.placement, type != nullptr ? type->role : Role::kOther,
+                      type == nullptr || !type->leaves_rays_alone});
+  }
+  const std::vector<BeamPlace> places = follow_beam(placed);
+  Json list = Json::array();
+  for (const ComponentResult& component : components) {
+    const double distance = component.distance.value_or(places[list.size()].distance);
     list.push_back({{"name", component.name}, {"type", component.type}, {"distance", distance}});
   }
   return list;

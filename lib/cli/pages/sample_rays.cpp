@@ -1,25 +1,53 @@
 #include "lib/cli/pages/sample_rays.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "lib/engine/cpu/ray_follower.hpp"
 
 namespace psim::pages {
 namespace {
 
-constexpr std::uint64_t kCandidatesForEach = 5;  // Each ray that is drawn is one of this many.
+constexpr double kCandidatesForEach = 25;  // Each ray that is drawn is one of effectively so many.
+constexpr std::size_t kMostCandidates = 1'000'000;
 
-int goal_of(const Chain& chain, const std::vector<Drawing>& drawings) {
-  int last = 0, last_monitor = -1;
+int link_named(const Chain& chain, const std::string& name) {
+  std::vector<std::string> names;
+  for (const Instance& instance : chain.instances) {
+    if (instance.name == name && instance.is_switched_off)
+      throw InputError(instance.where,
+                       "this component is switched off, so it cannot be the goal. Name another.");
+    if (instance.name == name) {
+      // No ray is seen at an Arm, so the component before it stands in.
+      auto link = static_cast<int>(names.size());
+      while (link > 0 && (chain.links[link].is_inert() || chain.links[link].switched_off())) --link;
+      return link;
+    }
+    names.push_back(instance.name);
+  }
+  throw InputError(fmt::format("--goal: there is no component '{}'; `psim check` lists them.{}", name,
+                               did_you_mean(name, names)));
+}
+
+// A monitor without a surface of its own sees every ray, even one that has missed the detector before it.
+int usual_goal(const Chain& chain, const std::vector<Drawing>& drawings) {
+  int goal = 0, best = 0;
   for (int link = 0; link < chain.size(); ++link) {
     if (chain.links[link].switched_off() || chain.links[link].is_inert()) continue;
-    last = link;
-    if (drawings[link].role == Role::kMonitor) last_monitor = link;
+    const Drawing& drawing = drawings[link];
+    const bool scatters = drawing.role == Role::kSample || drawing.role == Role::kReflector;
+    if (scatters) best = std::min(best, 1);
+    const int fitness = drawing.role != Role::kMonitor ? 0 : drawing.outline.lines.empty() ? 1 : 2;
+    if (fitness < best) continue;
+    goal = link;
+    best = fitness;
   }
-  return last_monitor >= 0 ? last_monitor : last;
+  return goal;
 }
 
 // Ranks the links along the beam. The members of a group share a rank, and so do monitors at one place.
@@ -55,21 +83,26 @@ bool is_met(const Drawing& drawing, const kernel::Ray<double>& ray) {
 class FurthestRays {
  public:
   struct Candidate {
-    double key;  // Taking the smallest keys samples the rays by weight.
     std::uint64_t source;
-    std::uint32_t lineage;
+    std::uint32_t lineage = 0;  // This copy is chosen by weight from the source ray's.
+    double speed = 0;
+    double weight = 0;  // All the copies together have this weight.
   };
 
-  FurthestRays(const Chain& chain, const std::vector<Drawing>& drawings, std::uint64_t wanted)
+  FurthestRays(const Chain& chain, const std::vector<Drawing>& drawings, const RaySearch& search)
       : ranks_(ranks_of(chain, drawings)),
         drawings_(drawings),
-        goal_(goal_of(chain, drawings)),
-        room_(wanted * kCandidatesForEach) {}
+        goal_(search.goal.empty() ? usual_goal(chain, drawings) : link_named(chain, search.goal)),
+        wanted_(search.wanted) {}
 
   int goal() const { return goal_; }
   int reached() const { return reached_; }
   bool are_at_goal() const { return reached_ >= 0 && rank(reached_) == rank(goal_); }
-  bool are_enough() const { return are_at_goal() && by_source_.size() >= room_; }
+  bool are_enough() const {
+    const bool are_typical =
+        sum_ * sum_ > kCandidatesForEach * static_cast<double>(wanted_) * sum_of_squares_;
+    return are_at_goal() && (are_typical || by_source_.size() >= kMostCandidates);
+  }
 
   void see(int link, const kernel::Ray<double>& ray) {
     const int lead = reached_ < 0 ? 1 : rank(link) - rank(reached_);
@@ -77,25 +110,39 @@ class FurthestRays {
     if (lead > 0) {
       by_source_.clear();
       first_unlisted_ = UINT64_MAX;
+      sum_ = sum_of_squares_ = 0;
     }
     reached_ = lead > 0 ? link : std::min(reached_, link);
     const std::uint64_t source = ray.stream.source;
-    if (by_source_.size() >= room_ && !by_source_.contains(source)) {
+    if (by_source_.size() >= kMostCandidates && !by_source_.contains(source)) {
       first_unlisted_ = std::min(first_unlisted_, source);
       return;
     }
-    const double uniform = kernel::uniform_from_bits<double>(kernel::spread(source, ray.stream.lineage));
-    const Candidate candidate{-std::log(uniform) / std::abs(ray.weight), source, ray.stream.lineage};
-    Candidate& best = by_source_.try_emplace(source, candidate).first->second;
-    if (candidate.key < best.key) best = candidate;
+    Candidate& candidate = by_source_.try_emplace(source, Candidate{source}).first->second;
+    const double weight = std::abs(ray.weight);
+    sum_ += weight;
+    sum_of_squares_ += weight * (2 * candidate.weight + weight);
+    candidate.weight += weight;
+    const double uniform =
+        kernel::uniform_from_bits<double>(kernel::spread(source, ray.stream.lineage + link * 0x9E3779B9U));
+    if (uniform * candidate.weight <= weight)
+      candidate = {source, ray.stream.lineage, length(ray.velocity), candidate.weight};
   }
 
-  std::vector<Candidate> sample(std::uint64_t count) const {
-    std::vector<Candidate> all;
+  // With the rays in the order of their speeds, this takes one from each equal share of the intensity. A ray
+  // that has several shares is taken once.
+  std::vector<Candidate> sample() const {
+    std::vector<Candidate> all, chosen;
     for (const auto& entry : by_source_) all.push_back(entry.second);
-    std::ranges::stable_sort(all, {}, &Candidate::key);
-    all.resize(std::min<std::size_t>(all.size(), count));
-    return all;
+    std::ranges::stable_sort(all, {}, &Candidate::speed);
+    double shares = 0.5;
+    for (const Candidate& candidate : all) {
+      const double before =
+          std::exchange(shares, shares + static_cast<double>(wanted_) * candidate.weight / sum_);
+      if (std::floor(shares) > std::floor(before) || (sum_ == 0 && chosen.size() < wanted_))
+        chosen.push_back(candidate);
+    }
+    return chosen;
   }
 
   // Returns the first source rays that did not get as far.
@@ -114,7 +161,8 @@ class FurthestRays {
   std::vector<int> ranks_;
   const std::vector<Drawing>& drawings_;
   int goal_, reached_ = -1;
-  std::uint64_t room_, first_unlisted_ = UINT64_MAX;
+  std::uint64_t wanted_, first_unlisted_ = UINT64_MAX;
+  double sum_ = 0, sum_of_squares_ = 0;  // These are of the source rays' weights.
   std::map<std::uint64_t, Candidate> by_source_;
 };
 
@@ -140,7 +188,7 @@ SampleRays sample_rays(const Simulation& simulation, const std::vector<Drawing>&
         });
   };
 
-  FurthestRays front(chain, drawings, search.wanted);
+  FurthestRays front(chain, drawings, search);
   const std::uint64_t most =
       search.wanted == 0 ? 0 : std::min(search.most_rays, chain.most_rays.value_or(UINT64_MAX));
   const auto start = std::chrono::steady_clock::now();
@@ -167,8 +215,7 @@ SampleRays sample_rays(const Simulation& simulation, const std::vector<Drawing>&
     return finder.finish();
   };
   SampleRays rays{front.goal(), front.reached(), front.are_at_goal(), searched};
-  for (const auto& chosen : front.sample(search.wanted))
-    rays.arriving.push_back(path_of(chosen.source, chosen.lineage));
+  for (const auto& chosen : front.sample()) rays.arriving.push_back(path_of(chosen.source, chosen.lineage));
   for (const std::uint64_t source : front.lost(search.wanted / 2, searched))
     rays.lost.push_back(path_of(source, 0));
   return rays;

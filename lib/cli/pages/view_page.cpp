@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "lib/chain/description.hpp"
 #include "lib/cli/pages/beam_axis.hpp"
-#include "lib/cli/pages/page.hpp"
+#include "lib/cli/pages/sample_rays.hpp"
 
 namespace psim::pages {
 namespace {
@@ -23,17 +24,6 @@ Json line_json(const Line& line, int link, const Chain& chain, const BeamAxis& a
     append_point(position, axis.project(link, position).offset, numbers);
   }
   return packed(numbers);
-}
-
-std::vector<ResolvedParameter> given_parameters(const Instance& instance) {
-  std::vector<ResolvedParameter> given;
-  for (std::size_t i = 0; i < instance.arguments.size(); ++i) {
-    const Argument& argument = instance.arguments[i];
-    const ParameterType& type = instance.type->parameters[i];
-    if (argument.given && argument.value)
-      given.push_back({std::string(type.name), std::string(type.unit), *argument.value});
-  }
-  return given;
 }
 
 // The margin is how long before and after an opening the drawn rays get through, away from the beam's middle.
@@ -77,7 +67,7 @@ Json component_json(int link, const Chain& chain, const Drawing& drawing, const 
           {"at", {at.x, at.y, at.z}},
           {"middle", line_json({label_place(drawing)}, link, chain, axis)},
           {"distance", axis.project(link, at).distance},
-          {"parameters", parameters_json(given_parameters(instance))},
+          {"parameters", parameters_json(settings_of(instance))},
           {"lines", std::move(lines)},
           {"sheets", drawing.outline.sheets}};
 }
@@ -127,14 +117,17 @@ std::string shortfall(const Chain& chain, const SampleRays& rays, const RaySearc
     return fmt::format("None of {} source rays reaches '{}'.{} {}", rays.searched, goal, furthest, remedy);
   }
   if (rays.arriving.size() == search.wanted) return "";
-  return fmt::format("Only {} of {} source rays reach '{}'. {}", rays.arriving.size(), rays.searched, goal,
-                     remedy);
+  return fmt::format("Only {} of {} source rays bring much to '{}'. {}", rays.arriving.size(), rays.searched,
+                     goal, remedy);
 }
 
 }  // namespace
 
-void write_view_page(const Simulation& simulation, const RaySearch& search, const std::string& output,
-                     bool force) {
+Json view_data(const Simulation& simulation, const Request& asked) {
+  constexpr std::uint64_t kUsualRaysSearched = 10'000'000;
+  constexpr double kUsualSeconds = 10;
+  const RaySearch search{asked.page.rays, asked.run.ncount.value_or(kUsualRaysSearched),
+                         asked.max_seconds.value_or(kUsualSeconds), asked.page.goal};
   const RunResult heading = simulation.empty_result();
   const Chain& chain = simulation.chain();
   const std::vector<Drawing> drawings = draw_components(chain);
@@ -151,19 +144,18 @@ void write_view_page(const Simulation& simulation, const RaySearch& search, cons
   }
   const std::string warning = shortfall(chain, rays, search);
   if (!warning.empty()) warn({heading.sources.front().path}, warning);
-  write_page(output, force, "view",
-             {{"version", PSIM_VERSION},
-              {"name", heading.name},
-              {"description", heading.description},
-              {"parameters", parameters_json(chain.parameters)},
-              {"gravity", chain.gravity},
-              {"stretch", axis.fitting_stretch()},
-              {"components", std::move(components)},
-              {"reached", rays.reached},
-              {"searched", rays.searched},
-              {"warning", warning},
-              {"arriving", paths_json(rays.arriving, axis)},
-              {"lost", paths_json(rays.lost, axis)}});
+  return {{"version", PSIM_VERSION},
+          {"name", heading.name},
+          {"description", heading.description},
+          {"parameters", parameters_json(chain.parameters)},
+          {"gravity", chain.gravity},
+          {"stretch", axis.fitting_stretch()},
+          {"components", std::move(components)},
+          {"reached", rays.reached},
+          {"searched", rays.searched},
+          {"warning", warning},
+          {"arriving", paths_json(rays.arriving, axis)},
+          {"lost", paths_json(rays.lost, axis)}};
 }
 
 }  // namespace psim::pages

@@ -1,14 +1,14 @@
 // This gathers the data for the page of `psim view`, and web/view/ draws them.
 #pragma once
 
-#include <string>
-
-#include "lib/cli/pages/sample_rays.hpp"
+#include "lib/cli/options.hpp"
+#include "lib/cli/pages/page.hpp"
+#include "lib/runner/simulation.hpp"
 
 namespace psim::pages {
 
-// Warns if it finds too few rays.
-void write_view_page(const Simulation& simulation, const RaySearch& search, const std::string& output,
-                     bool force);
+// `asked` holds the options that the user gave for the page, without those of the file's [run], which are
+// meant for runs. Warns if too few rays are found.
+Json view_data(const Simulation& simulation, const Request& asked);
 
 }  // namespace psim::pages

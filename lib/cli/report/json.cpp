@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "lib/cli/report/component_reference.hpp"
+#include "lib/cli/report/instrument_json.hpp"
 #include "lib/instrument/component_keys.hpp"
 #include "lib/results/overview.hpp"
 
@@ -60,26 +61,6 @@ Json total_json(const Estimate& total, std::uint64_t rays) {
   return {{"intensity", total.value}, {"error", total.error}, {"rays", rays}};
 }
 
-Json values_json(const Sweep& sweep, std::size_t point) {
-  Json parameters = Json::object();
-  const std::vector<script::Value> values = sweep.values_at(point);
-  for (std::size_t i = 0; i < values.size(); ++i)
-    std::visit([&](const auto& value) { parameters[sweep.parameters[i].name] = value; }, values[i]);
-  return parameters;
-}
-
-Json search_json(const Search& search) {
-  const std::optional<std::size_t> best = search.best();
-  const Estimate confirmed = search.confirmed.value_or(Estimate{NAN, NAN});
-  return {{"expression", search.expression},
-          {"goal", search.maximizes ? "maximize" : "minimize"},
-          {"trials", search.merits.size()},
-          {"best", best ? values_json(search.trials, *best) : Json()},
-          {"merit", best ? search.merits[*best] : NAN},
-          {"confirmed_merit", confirmed.value},
-          {"confirmed_merit_error", confirmed.error}};
-}
-
 Json point_json(const Overview& overview, std::size_t point) {
   const PointSummary& summary = overview.points[point];
   Json monitors = Json::object();
@@ -88,7 +69,7 @@ Json point_json(const Overview& overview, std::size_t point) {
         total_json(overview.total(point, i), summary.monitors[i].total.rays);
   }
   return {{"point", point},
-          {"parameters", values_json(overview.sweep, point)},
+          {"parameters", point_values_json(overview.sweep, point)},
           {"status", summary.status},
           {"ncount", summary.ncount()},
           {"monitors", monitors}};
@@ -124,6 +105,12 @@ void print_sweep_json(std::ostream& out, const Overview& overview,
     out << std::exchange(separator, ",\n    ") << entry.dump(-1, ' ', false, Json::error_handler_t::replace);
   }
   out << "\n  ]\n}\n";
+}
+
+std::string check_json(const Instrument& instrument, const RunResult& heading) {
+  Json all = instrument_json(heading);
+  all["parameters"].update(declarations_json(instrument), true);
+  return json_text(all);
 }
 
 std::string component_types_json(const std::vector<const ComponentType*>& types) {

@@ -9,6 +9,7 @@
 namespace psim {
 
 struct ComponentType;
+struct Instrument;
 struct Overview;
 struct RunResult;
 
@@ -19,6 +20,9 @@ std::string summary_json(const RunResult& result, bool losses, const Overview& o
 // line has the point's losses too.
 void print_sweep_json(std::ostream& out, const Overview& overview,
                       const std::function<RunResult(std::size_t point)>& result_at);
+
+// The heading is the instrument's empty result.
+std::string check_json(const Instrument& instrument, const RunResult& heading);
 
 // Returns an object with an entry for each type.
 std::string component_types_json(const std::vector<const ComponentType*>& types);

@@ -45,16 +45,18 @@ std::string take_command_name(CommandLine& line) {
 
 Sweep take_sweep(const std::string& command_name, Invocation& invocation) {
   Request& request = invocation.request;
-  const bool has_sweep_option = !request.points_table.empty() || request.run.common_random;
+  const bool has_sweep_option =
+      !request.points_table.empty() || request.run.common_random || request.moves_together;
   if (command_name == "run") {
     if (!has_sweep_option) return {};
-    throw InputError("--points and --common-random are for sweeps. Leave them out, or the word `run`.");
+    throw InputError(
+        "--points, --together and --common-random are for sweeps. Leave them out, or the word `run`.");
   }
   if (command_name.empty() && !has_sweep_option &&
       !sweeps_anything(invocation.instrument, request.run.assignments)) {
     return {};
   }
-  return read_sweep(invocation.instrument, request.run.assignments, request.points_table);
+  return read_sweep(invocation.instrument, request);
 }
 
 // A sweep goes on after a point that fails, so it is refused only if none of those tried will do.

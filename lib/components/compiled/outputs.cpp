@@ -80,6 +80,8 @@ void add_columns(const psim_output& made, Output& output) {
     } else {
       columns.push_back({free_name_like(name, is_free), "1"});
     }
+    output.layout.mccode.columns.push_back(
+        {name, output.weight_column == i ? "intensity" : columns.back().name});
   }
 }
 
@@ -112,6 +114,10 @@ Output output_from(const psim_output& made, int component, const std::string& co
   }
   for (int axis = 0; axis < made.rank; ++axis)
     output.layout.axes.push_back(axis_of(made, axis, output.layout.axes));
+  output.layout.mccode = {.title = text_of(made.title),
+                          .labels = {text_of(made.labels[0]), text_of(made.labels[1])},
+                          .variable = text_of(made.variable),
+                          .file = names_nothing(text_of(made.file)) ? "" : text_of(made.file)};
   output.lacks_errors = made.rank >= 0 && (made.rays == nullptr || made.squares == nullptr);
   if (made.rank < 0) {
     output.layout.kind = MonitorLayout::Kind::kEvents;

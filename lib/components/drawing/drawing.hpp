@@ -48,7 +48,8 @@ struct Gate {
   std::vector<Opening> openings;  // Each opening recurs a period later.
   // A disc's axis is at hub_y. `turn` is the time of one turn, negative if the top moves towards -x.
   double hub_y = 0, turn = 0;
-  double z = 0;  // A ray's time counts at this z.
+  double z = 0;                        // A ray's time counts at this z.
+  double radius = 0, slit_height = 0;  // Only a disc has these.
 
   // Returns the gate at another place on the chopper.
   Gate at(const Vector& place) const;

@@ -65,7 +65,7 @@ void disk_chopper(const Subject& of, Drawing& drawing) {
   const double rate = std::abs(of("nu"));
   if (rate == 0) return;
   const double time = of("phase") != 0 ? of("phase") / 360 / rate : of("delay");
-  drawing.gate = Gate{1 / (rate * of("nslit")), {{time, width / rate}}, -arm, 1 / of("nu")};
+  drawing.gate = Gate{1 / (rate * of("nslit")), {{time, width / rate}}, -arm, 1 / of("nu"), 0, radius, depth};
 }
 
 void multi_disk_chopper(const Subject& of, Drawing& drawing) {
@@ -74,7 +74,8 @@ void multi_disk_chopper(const Subject& of, Drawing& drawing) {
   const double rate = of("nu"), beam_side = of("delta_y") > 0 ? 0.5 : 0;
   const double on_beam = rate != 0 ? windows.front().centre : of("phase") / 360;
   std::vector<DiscSlit> slits;
-  if (rate != 0) drawing.gate = Gate{1 / std::abs(rate), {}, of("delta_y"), -1 / rate};
+  if (rate != 0)
+    drawing.gate = Gate{1 / std::abs(rate), {}, of("delta_y"), -1 / rate, 0, of("radius"), of("radius")};
   for (const kernel::DiskWindow<double>& window : windows) {
     const double width = 2 * window.half_width;
     slits.push_back({beam_side + window.centre - on_beam, width});

@@ -10,11 +10,18 @@ Kernel build_brilliance_monitor(Arguments& arguments) {
       read_axis(arguments, {"wavelength", "angstrom", "Wavelength"}, "lambda_0", "lambda_1", "nlam");
   const AxisLayout times = read_axis(arguments, {"time", "us", "Time of flight"}, "t_0", "t_1", "nt");
   arguments.correct_mcstas("whose Brilliance_monitor is too low by one part in nlam");
-  const MonitorLayout mean{.title = "Mean brilliance", .unit = "1/s/cm^2/sr/angstrom", .axes = {wavelengths}};
+  MonitorLayout mean{.title = "Mean brilliance", .unit = "1/s/cm^2/sr/angstrom", .axes = {wavelengths}};
   MonitorLayout instant = mean;
   instant.name = arguments.name() + "_pulse";
   instant.title = "Brilliance within the pulse";
   instant.axes = {times, wavelengths};
+  const std::string file = arguments.text("filename").empty() ? arguments.name() : arguments.text("filename");
+  mean.mccode = {"Mean brilliance", {kMcCodeWavelength, "Mean Brilliance"}, "Mean", 1, "Mean_" + file};
+  instant.mccode = {.title = "TOF-wavelength brilliance",
+                    .labels = {kMcCodeTime, kMcCodeWavelength},
+                    .file = file,
+                    .peak_file = arguments.flag("nowritefile") ? "" : "Peak_" + file,
+                    .is_written = arguments.flag("toflambda")};
 
   const double width = arguments.number("xwidth");
   const double height = arguments.number("yheight");
@@ -46,7 +53,7 @@ ComponentType brilliance_monitor_type() {
       {"source_dist", "m", 1.0, kPositive, "The solid angle is the monitor's, seen from this far"},
       {"srcarea", "cm^2", 1.0, kPositive, "Area of the source"},
       {"tofcuts", "1", 0.0, kFlag, "No effect: each wavelength's pulse is a column of NAME_pulse"},
-      {"toflambda", "1", 0.0, kFlag, "No effect: NAME_pulse is always recorded"},
+      {"toflambda", "1", 0.0, kFlag, "Puts NAME_pulse in McStas's formats too"},
   };
   return flat_monitor_type({
       .name = "Brilliance_monitor",

@@ -48,15 +48,18 @@ AxisLayout read_divergence_axis(const Arguments& arguments, bool vertical, const
 Kernel build_divergence_monitor(Arguments& arguments) {
   const auto histogram = add_histogram(arguments, "Divergence",
                                        {read_divergence_axis(arguments, false, "maxdiv_h", "nh"),
-                                        read_divergence_axis(arguments, true, "maxdiv_v", "nv")});
+                                        read_divergence_axis(arguments, true, "maxdiv_v", "nv")},
+                                       {"Divergence monitor", {"X divergence [deg]", "Y divergence [deg]"}});
   return make_preset<kernel::AimedMonitor, Quantity::kDivergenceX, Quantity::kDivergenceY>(
       arguments, histogram, read_rectangle(arguments), read_forward(arguments));
 }
 
 Kernel build_div1d_monitor(Arguments& arguments) {
   const bool vertical = arguments.flag("vertical");
+  const AxisLayout axis = read_divergence_axis(arguments, vertical, "maxdiv", "ndiv");
+  const char* label = vertical ? "vertical divergence [deg]" : "horizontal divergence [deg]";
   const auto histogram =
-      add_histogram(arguments, "Divergence", {read_divergence_axis(arguments, vertical, "maxdiv", "ndiv")});
+      add_histogram(arguments, "Divergence", {axis}, {axis.label + " monitor", {label}, "divergence"});
   return make_preset<kernel::AimedMonitor, Quantity::kDivergenceX>(
       arguments, histogram, read_rectangle(arguments), Vector{0, 0, 1}, vertical);
 }
@@ -65,7 +68,8 @@ Kernel build_divlambda_monitor(Arguments& arguments) {
   const AxisLayout wavelength = read_wavelength_axis(arguments);
   const auto histogram =
       add_histogram(arguments, "Wavelength and divergence",
-                    {wavelength, read_divergence_axis(arguments, false, "maxdiv_h", "nh")});
+                    {wavelength, read_divergence_axis(arguments, false, "maxdiv_h", "nh")},
+                    {"Wavelength-divergence monitor", {kMcCodeWavelength, "divergence [deg]"}});
   return make_preset<kernel::AimedMonitor, Quantity::kWavelength, Quantity::kDivergenceX>(
       arguments, histogram, read_rectangle(arguments), read_forward(arguments));
 }
@@ -74,7 +78,8 @@ Kernel build_divpos_monitor(Arguments& arguments) {
   const bool vertical = arguments.flag("vertical");
   const AxisLayout position = read_position_axis(arguments, "nb");
   auto histogram = add_histogram(arguments, "Position and divergence",
-                                 {position, read_divergence_axis(arguments, vertical, "maxdiv", "ndiv")});
+                                 {position, read_divergence_axis(arguments, vertical, "maxdiv", "ndiv")},
+                                 {"Position-divergence monitor", {"pos [m]", "divergence [deg]"}});
   histogram.rows.clamped = true;
   return make_preset<kernel::AimedMonitor, Quantity::kX, Quantity::kDivergenceX>(
       arguments, histogram, read_rectangle(arguments), read_forward(arguments), vertical);

@@ -1,5 +1,6 @@
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/monitors/gas.hpp"
+#include "lib/components/monitors/nd_mccode.hpp"
 #include "lib/components/monitors/parameters.hpp"
 
 namespace psim {
@@ -69,9 +70,16 @@ Arguments::Output add_gas_output(Arguments& arguments, double width) {
     layout.kind = MonitorLayout::Kind::kEvents;
     layout.columns = {{"x", "m"},    {"y", "m"},    {"z", "m"},  {"vx", "m/s"}, {"vy", "m/s"},
                       {"vz", "m/s"}, {"time", "s"}, {"sx", "1"}, {"sy", "1"},   {"sz", "1"}};
+    layout.mccode = nd::list_header(arguments, nd::parse_options("square list x y z vx vy vz t sx sy sz"),
+                                    nd::Shape::kSquare, layout);
   } else {
     if (across.bins > 1) layout.axes.push_back(across);
     if (up.bins > 1 || across.bins == 1) layout.axes.push_back(up);
+    layout.mccode = {"PSD Detector", {"X position [m]", "Y position [m]"}};
+    if (layout.axes.size() == 1) {
+      const std::string along = across.bins > 1 ? "X" : "Y";
+      layout.mccode = {"PSD Detector", {along + " position [m]", "Counts"}, along};
+    }
   }
   Arguments::Output output = arguments.add_monitor(std::move(layout));
   output.histogram.rows = {across.low, across.bins / width, arguments.number("nx"), false};
@@ -83,6 +91,13 @@ kernel::Histogram<double> add_pulse_heights(Arguments& arguments, double full_en
   const double channels = std::ceil(1.2 * full_energy);
   MonitorLayout layout{.name = arguments.name() + "_pulse_height", .title = "Pulse heights"};
   layout.axes = {{"pulse_height", "keV", "Pulse height", 0, channels, static_cast<int>(channels)}};
+  const std::string stem = arguments.text("filename").empty() ? arguments.name() : arguments.text("filename");
+  layout.mccode = {
+      "Pulse Height Spectrum",
+      {fmt::format("Energy [keV], threshold set to {:g} keV", arguments.number("threshold")), "Counts [a.u]"},
+      "E",
+      1,
+      stem + ".en"};
   return arguments.add_monitor(std::move(layout)).histogram;
 }
 

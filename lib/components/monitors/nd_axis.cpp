@@ -117,6 +117,7 @@ Range check_default_limits(Arguments& arguments, const VariableRequest& request,
 Axis read_variable(const Arguments& arguments, const VariableRequest& request) {
   const VariableType& type = type_behind(arguments, *request.type);
   Axis axis{{std::string(type.name), std::string(type.unit), std::string(type.label)}, {}};
+  axis.request = request;
   axis.variable.tally = axis.variable.range = axis.variable.column = kernel::kNone;
   kernel::Reading<double>& reading = axis.variable.reading;
   reading = {1, {}, kernel::Origin::kState, type.quantity, request.absolute, request.logarithmic};

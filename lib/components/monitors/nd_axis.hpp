@@ -13,6 +13,7 @@ struct Axis {
   // dependence on p.
   std::optional<double> power_of_weight = 0;
   bool has_default_limits = true;  // The limits are the defaults, and no pilot run has changed them.
+  VariableRequest request{};
 
   bool depends_on_ncount() const { return power_of_weight != 0; }
 };

@@ -158,7 +158,9 @@ class OptionParser {
   void minimum() {
     const std::optional<double> low = number();
     const std::optional<double> high = number_if_any();
-    if (!high && !peek().empty() && peek() != "max")
+    const bool is_of_pixels =
+        !options_.variables.empty() && options_.variables.back().type->kind == VariableType::Kind::kPixel;
+    if (!high && !peek().empty() && peek() != "max" && !is_of_pixels)
       options_.differences.emplace_back("reads the word after the number of a lone 'min' as the upper limit");
     set_limits(low, high);
   }
@@ -187,6 +189,7 @@ class OptionParser {
   void file() {
     if (find_variable(peek()) != nullptr)
       options_.differences.push_back(fmt::format("also takes the file name '{}' for a variable", peek()));
+    options_.file = peek();
     next_ = std::min(next_ + 1, words_.size());
   }
 

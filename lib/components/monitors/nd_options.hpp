@@ -25,6 +25,7 @@ struct Options {
   bool list = false, multiple = false, borders = false;
   bool absorb = false, parallel = false;
   bool capture = false, per_cm2 = false;
+  std::string file;     // This names the file in McStas's formats.
   bool mantid = false;  // A mesh's polygons are the pixels.
   double pressure = 0;  // The pressure of helium-3 is in bar.
 

@@ -6,7 +6,8 @@
 #include <cmath>
 #include <utility>
 
-#include "lib/components/monitors/nd_axis.hpp"
+#include "lib/components/monitors/nd_mccode.hpp"
+#include "lib/components/monitors/nd_pixels.hpp"
 
 namespace psim::nd {
 namespace {
@@ -28,9 +29,9 @@ class OutputBuilder {
     read_axes();
     if (options_.list) add_list();
     if (outputs_.joint) {
-      axes_[1].variable.tally = add_histogram({axes_[0].layout, axes_[1].layout});
+      axes_[1].variable.tally = add_histogram(axes_);
     } else if (has_histograms_) {
-      for (Axis& axis : axes_) axis.variable.tally = add_histogram({axis.layout});
+      for (Axis& axis : axes_) axis.variable.tally = add_histogram({&axis, 1});
     }
     if (options_.variables.empty()) add_counter();
     for (const Axis& axis : axes_) outputs_.variables.push_back(axis.variable);
@@ -123,15 +124,24 @@ class OutputBuilder {
     if (axes_.size() < options_.variables.size()) {
       outputs_.events.pixel_column = static_cast<int>(layout.columns.size());
       layout.columns.push_back({kPixelColumn, "1", true});
+      layout.pixels =
+          pixels_of(arguments_, options_, geometry_, std::span(axes_).first(outputs_.events.pixel_variables),
+                    outputs_.events.first_pixel);
     }
+    layout.mccode = list_header(arguments_, options_, geometry_.shape, layout);
     const Arguments::Output output = add(std::move(layout));
     outputs_.events.list = output.event_list;
     outputs_.events.tally = output.histogram.tally;
   }
 
-  int add_histogram(std::vector<AxisLayout> axes) {
+  int add_histogram(std::span<const Axis> axes) {
     MonitorLayout layout = histogram_;
-    layout.axes = std::move(axes);
+    std::vector<VariableRequest> variables;
+    for (const Axis& axis : axes) {
+      layout.axes.push_back(axis.layout);
+      variables.push_back(axis.request);
+    }
+    layout.mccode = histogram_header(arguments_, options_, geometry_.shape, variables, layout);
     return add(std::move(layout)).histogram.tally;
   }
 
@@ -151,8 +161,6 @@ class OutputBuilder {
     }
     return arguments_.add_monitor(std::move(layout));
   }
-
-  static constexpr const char* kPixelColumn = "pixel_id";
 
   Arguments& arguments_;
   const Options& options_;

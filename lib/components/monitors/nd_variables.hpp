@@ -22,6 +22,8 @@ struct VariableType {
 
   std::string_view words;  // The spellings are separated by spaces.
   std::string_view name, unit, label;
+  // McStas's output has this short name, label and word for its titles.
+  std::string_view mccode_name, mccode_label, mccode_word;
   double low = 0, high = 0;  // These are the default limits.
   kernel::Quantity quantity{};
   Kind kind = Kind::kPlain;

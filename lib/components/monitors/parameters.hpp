@@ -7,10 +7,11 @@ namespace psim {
 
 inline constexpr ParameterType kRestoreParameter{"restore_neutron", "1", 0.0, kFlag,
                                                  "Leave every ray as it was before the monitor"};
-inline constexpr ParameterType kFilenameParameter{"filename", "", "", kText,
-                                                  "No effect: outputs are named after the component"};
+inline constexpr ParameterType kFilenameParameter{
+    "filename", "", "", kText,
+    "Names the file in McStas's formats; psim's own output is named after the component"};
 inline constexpr ParameterType kNoWriteParameter{"nowritefile", "1", 0.0, kFlag,
-                                                 "No effect: every monitor is recorded"};
+                                                 "Leaves the monitor out of McStas's formats"};
 
 inline ParameterTypes monitor_parameters() {
   return {kRestoreParameter, kFilenameParameter, kNoWriteParameter};

@@ -2,9 +2,11 @@
 
 namespace psim {
 
-kernel::Histogram<double> add_histogram(Arguments& arguments, std::string title,
-                                        std::vector<AxisLayout> axes) {
-  return arguments.add_monitor({.title = std::move(title), .axes = std::move(axes)}).histogram;
+kernel::Histogram<double> add_histogram(Arguments& arguments, std::string title, std::vector<AxisLayout> axes,
+                                        McCodeHeader mccode) {
+  return arguments
+      .add_monitor({.title = std::move(title), .axes = std::move(axes), .mccode = std::move(mccode)})
+      .histogram;
 }
 
 kernel::Histogram<double> clamped(kernel::Histogram<double> histogram) {

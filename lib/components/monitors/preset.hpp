@@ -21,8 +21,12 @@ Kernel make_preset(const Arguments& arguments, const kernel::Histogram<double>& 
   return make_kernel(Monitor<double, Fixed<false>, Fixed<Quantities>...>{{histogram, restores}, surface...});
 }
 
-kernel::Histogram<double> add_histogram(Arguments& arguments, std::string title,
-                                        std::vector<AxisLayout> axes);
+kernel::Histogram<double> add_histogram(Arguments& arguments, std::string title, std::vector<AxisLayout> axes,
+                                        McCodeHeader mccode);
+
+// McStas labels these axes so.
+inline constexpr const char* kMcCodeWavelength = "Wavelength [AA]";
+inline constexpr const char* kMcCodeTime = "Time-of-flight [\\gms]";
 
 // Clamps axes that end where the surface does, so that rounding loses no ray.
 kernel::Histogram<double> clamped(kernel::Histogram<double> histogram);

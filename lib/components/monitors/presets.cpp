@@ -6,20 +6,26 @@ namespace {
 using kernel::Quantity;
 
 Kernel build_monitor(Arguments& arguments) {
-  return make_preset<kernel::FlatMonitor>(arguments, add_histogram(arguments, "Intensity", {}),
-                                          read_rectangle(arguments));
+  return make_preset<kernel::FlatMonitor>(
+      arguments, add_histogram(arguments, "Intensity", {}, {"Single monitor " + arguments.name()}),
+      read_rectangle(arguments));
 }
 
 Kernel build_l_monitor(Arguments& arguments) {
   const AxisLayout axis = read_wavelength_axis(arguments);
   return make_preset<kernel::FlatMonitor, Quantity::kWavelength>(
-      arguments, add_histogram(arguments, "Wavelength spectrum", {axis}), read_rectangle(arguments));
+      arguments,
+      add_histogram(arguments, "Wavelength spectrum", {axis},
+                    {"Wavelength monitor", {kMcCodeWavelength}, "L"}),
+      read_rectangle(arguments));
 }
 
 Kernel build_e_monitor(Arguments& arguments) {
   const AxisLayout axis = read_axis(arguments, {"energy", "meV", "Energy"}, "Emin", "Emax", "nE");
   return make_preset<kernel::FlatMonitor, Quantity::kEnergy>(
-      arguments, add_histogram(arguments, "Energy spectrum", {axis}), read_rectangle(arguments));
+      arguments,
+      add_histogram(arguments, "Energy spectrum", {axis}, {"Energy monitor", {"Energy [meV]"}, "E"}),
+      read_rectangle(arguments));
 }
 
 Kernel build_tof_monitor(Arguments& arguments) {
@@ -30,7 +36,8 @@ Kernel build_tof_monitor(Arguments& arguments) {
   } else if (arguments.number("tmin") != 0) {
     arguments.warn("without tmax the bins start at 0, whatever tmin is. Give tmax too.");
   }
-  const auto histogram = timed_in_seconds(add_histogram(arguments, "Time-of-flight spectrum", {axis}));
+  const auto histogram = timed_in_seconds(add_histogram(arguments, "Time-of-flight spectrum", {axis},
+                                                        {"Time-of-flight monitor", {kMcCodeTime}, "t"}));
   return make_preset<kernel::FlatMonitor, Quantity::kTime>(arguments, histogram, read_rectangle(arguments));
 }
 
@@ -38,14 +45,16 @@ Kernel build_psd_monitor(Arguments& arguments) {
   const kernel::Rectangle<double> area = read_rectangle(arguments);
   const auto histogram = add_histogram(arguments, "Position",
                                        {{"x", "m", "x", area.xmin, area.xmax, arguments.integer("nx")},
-                                        {"y", "m", "y", area.ymin, area.ymax, arguments.integer("ny")}});
+                                        {"y", "m", "y", area.ymin, area.ymax, arguments.integer("ny")}},
+                                       {"PSD monitor", {"X position [cm]", "Y position [cm]"}, "", 100});
   return make_preset<kernel::FlatMonitor, Quantity::kX, Quantity::kY>(arguments, clamped(histogram), area);
 }
 
 Kernel build_psd_monitor_4pi(Arguments& arguments) {
   const auto histogram = add_histogram(arguments, "Position on a sphere",
                                        {{"longitude", "deg", "Longitude", -180, 180, arguments.integer("nx")},
-                                        {"latitude", "deg", "Latitude", -90, 90, arguments.integer("ny")}});
+                                        {"latitude", "deg", "Latitude", -90, 90, arguments.integer("ny")}},
+                                       {"4PI PSD monitor", {"Longitude [deg]", "Latitude [deg]"}});
   return make_preset<kernel::SphericalMonitor, Quantity::kLongitude, Quantity::kLatitude>(
       arguments, clamped(histogram), arguments.number("radius"));
 }
@@ -53,13 +62,16 @@ Kernel build_psd_monitor_4pi(Arguments& arguments) {
 Kernel build_toflambda_monitor(Arguments& arguments) {
   const AxisLayout time = read_axis(arguments, {"time", "us", "Time of flight"}, "tmin", "tmax", "nt");
   const auto histogram =
-      add_histogram(arguments, "Time of flight and wavelength", {time, read_wavelength_axis(arguments)});
+      add_histogram(arguments, "Time of flight and wavelength", {time, read_wavelength_axis(arguments)},
+                    {"TOF-wavelength monitor", {kMcCodeTime, kMcCodeWavelength}});
   return make_preset<kernel::NonScatteringMonitor, Quantity::kTime, Quantity::kWavelength>(
       arguments, timed_in_seconds(histogram), read_rectangle(arguments));
 }
 
 Kernel build_psdlin_monitor(Arguments& arguments) {
-  const auto histogram = add_histogram(arguments, "Position", {read_position_axis(arguments, "nbins")});
+  const AxisLayout axis = read_position_axis(arguments, "nbins");
+  const auto histogram = add_histogram(arguments, "Position", {axis},
+                                       {"Linear PSD monitor", {axis.name + "-Position [m]"}, axis.name});
   return make_preset<kernel::AimedMonitor, Quantity::kX>(
       arguments, clamped(histogram), read_rectangle(arguments), Vector{0, 0, 1}, arguments.flag("vertical"));
 }

@@ -9,9 +9,12 @@ namespace {
 Kernel build_psd_monitor_rad(Arguments& arguments) {
   const double radius = arguments.number("rmax");
   const AxisLayout rings{"radius", "m", "Radius", 0, radius, arguments.integer("nr")};
-  const auto sum = add_histogram(arguments, "Intensity in rings", {rings});
-  const MonitorLayout layout{
+  const auto sum = add_histogram(arguments, "Intensity in rings", {rings},
+                                 {"PSD monitor radial sum", {"Radius [m]"}, "r"});
+  MonitorLayout layout{
       .name = arguments.name() + "_avg", .title = "Intensity per area", .unit = "1/s/m^2", .axes = {rings}};
+  layout.mccode = {"PSD monitor radial average", {"Radius [m]", "Intensity/m^2"}, "r"};
+  layout.mccode.file = arguments.text("filename_av").empty() ? layout.name : arguments.text("filename_av");
   const auto per_area = arguments.add_monitor(layout).histogram;
   return make_kernel(kernel::RingMonitor<double>{clamped(sum), per_area, radius,
                                                  kernel::square(rings.bins / radius) / kernel::kPi});
@@ -27,7 +30,9 @@ kernel::InnerWall<double> read_inner_wall(const Arguments& arguments) {
 Kernel build_cyl_monitor(Arguments& arguments) {
   const AxisLayout axis = read_axis(arguments, {"longitude", "deg", "Longitude"}, "thmin", "thmax", "nr");
   const double middle = middle_of_turn(arguments, axis.low, axis.high);
-  kernel::Histogram<double> histogram = add_histogram(arguments, "Position on a cylinder", {axis});
+  kernel::Histogram<double> histogram =
+      add_histogram(arguments, "Position on a cylinder", {axis},
+                    {"Cylindrical monitor", {"radial position [deg]"}, "Theta"});
   histogram.rows.low -= middle;
   return make_preset<kernel::CylindricalMonitor, kernel::Quantity::kLongitude>(
       arguments, histogram, read_inner_wall(arguments), kernel::sin_cos(middle * kernel::kDegree));
@@ -42,7 +47,8 @@ Kernel build_sqw_monitor(Arguments& arguments) {
   const AxisLayout q = read_axis(arguments, {"q", "1/angstrom", "Momentum transfer"}, "qmin", "qmax", "nq");
   const AxisLayout gain = read_axis(arguments, {"energy_gain", "meV", "Energy gain"}, "Emin", "Emax", "nE");
   return make_kernel(kernel::TransferMonitor<double>{
-      add_histogram(arguments, "Momentum and energy transfer", {q, gain}),
+      add_histogram(arguments, "Momentum and energy transfer", {q, gain},
+                    {"q vs E monitor", {"q [AA^-1]", "E [meV]"}}),
       wall,
       {{arguments.uservar("vix"), arguments.uservar("viy"), arguments.uservar("viz")}}});
 }

@@ -14,6 +14,14 @@ Kernel make_spin_monitor(Arguments& arguments, std::vector<AxisLayout> axes) {
   layout.title = fmt::format("{} along ({:.4g}, {:.4g}, {:.4g})",
                              is_mean ? "Mean polarisation" : "Polarisation", axis.x, axis.y, axis.z);
   layout.axes = std::move(axes);
+  layout.mccode = {"Pol-wavelength monitor",
+                   {kMcCodeWavelength, is_mean ? "Mean Polarisation" : "Polarisation projection"},
+                   "Wavelength"};
+  if (takes_every_wavelength) {
+    const Vector given = arguments.vector("m");
+    layout.mccode = {fmt::format("Polarisation monitor m=({:g} {:g} {:g}) {}", given.x, given.y, given.z,
+                                 arguments.name())};
+  }
   if (is_mean) {
     layout.kind = MonitorLayout::Kind::kMean;
     layout.unit = "1";

@@ -2,6 +2,7 @@
 
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/monitors/nd_geometry.hpp"
+#include "lib/components/monitors/nd_mccode.hpp"
 #include "lib/components/monitors/parameters.hpp"
 #include "lib/components/monitors/surface_parameters.hpp"
 #include "lib/components/samples/aim.hpp"
@@ -78,7 +79,11 @@ Kernel build_res_monitor(Arguments& arguments) {
   }
   const nd::Options options = read_res_monitor_options(arguments);
   const kernel::MeshSurface<double> surface = nd::read_geometry(arguments, options).mesh_surface(options);
-  const Arguments::Output output = arguments.add_monitor(resolution_list_layout());
+  MonitorLayout layout = resolution_list_layout();
+  for (const EventColumn& column : layout.columns)
+    layout.mccode.columns.push_back({column.name, column.name});
+  layout.mccode.file = nd::list_file(nd::file_stem(arguments, {}), layout.mccode);
+  const Arguments::Output output = arguments.add_monitor(layout);
   return make_kernel(kernel::ResolutionMonitor<double>{
       surface, output.histogram, output.event_list, first_note_cell(arguments, sample),
       arguments.flag("restore_neutron") || options.parallel});

@@ -13,12 +13,6 @@ constexpr std::array kFixedColumns{"ray_id", "ray_seed", "intensity", "intensity
 constexpr const char* kWeightMark = "psim_weight";
 constexpr const char* kLogWeightMark = "psim_log_weight";
 
-// Returns the column of a real-valued cell of the spool. The only such cell in a row's header is the weight.
-EventColumn column_of(std::size_t cell, const MonitorLayout& layout) {
-  return cell < kernel::kEventHeaderCells ? EventColumn{.is_weight = true}
-                                          : layout.columns[cell - kernel::kEventHeaderCells];
-}
-
 // `columns` has one dataset for each cell of a row.
 void write_rows(const std::vector<hdf5::Dataset>& columns, std::size_t first,
                 std::span<const kernel::Cell> rows, const MonitorLayout& layout, const PointSummary& point) {
@@ -30,7 +24,7 @@ void write_rows(const std::vector<hdf5::Dataset>& columns, std::size_t first,
       for (std::size_t row = 0; row < count; ++row) integers[row] = rows[row * width + cell].integer;
       columns[cell].write_rows(first, integers);
     } else {
-      const EventColumn column = column_of(cell, layout);
+      const EventColumn column = layout.column_at(cell);
       for (std::size_t row = 0; row < count; ++row)
         reals[row] = column.value_of(rows[row * width + cell].real, point.ncount());
       columns[cell].write_rows(first, reals);
@@ -49,7 +43,7 @@ std::vector<kernel::Cell> read_rows(const std::vector<hdf5::Dataset>& columns, s
       for (std::size_t row = 0; row < count; ++row) rows[row * width + cell].integer = integers[row];
     } else {
       const auto reals = columns[cell].read_rows<double>(first, count);
-      const EventColumn column = column_of(cell, layout);
+      const EventColumn column = layout.column_at(cell);
       for (std::size_t row = 0; row < count; ++row)
         rows[row * width + cell].real = column.cell_of(reals[row], point.ncount());
     }
@@ -69,17 +63,18 @@ std::uint64_t read_common_value(const hdf5::Dataset& column, std::size_t first, 
 
 void write_event_list(const hdf5::Group& data, const MonitorLayout& layout, const Overview& overview,
                       const EventSpool* events) {
-  const std::size_t width = kernel::kEventHeaderCells + layout.columns.size();
+  const std::size_t width = layout.row_cells();
   const std::size_t length = events != nullptr ? events->cells(layout.event_list) / width : 0;
   const auto describe = [&](const std::string& name, const hdf5::Dataset& column, const std::string& unit) {
     column.set("units", nexus_unit(unit));
     data.set<std::int64_t>(name + "_indices", {0});
   };
   data.set<std::string>("axes", {"ray_id"});
-  describe("rays", data.add_constant_column("rays", length, 1), "counts");
-  const hdf5::Dataset points = data.add_constant_column("point", length, 0);
+  describe("rays", data.add_constant_column<std::int64_t>("rays", length, 1), "counts");
+  const hdf5::Dataset points = data.add_constant_column<std::int64_t>("point", length, 0);
   describe("point", points, "1");
-  const hdf5::Dataset seeds = data.add_constant_column("ray_seed", length, overview.heading.seed);
+  const hdf5::Dataset seeds =
+      data.add_constant_column<std::int64_t>("ray_seed", length, overview.heading.seed);
   describe("ray_seed", seeds, "1");
 
   std::vector<hdf5::Dataset> columns;
@@ -120,13 +115,13 @@ std::vector<EventColumn> read_event_columns(const hdf5::Group& data) {
 }
 
 void read_event_rows(const hdf5::Group& data, const MonitorLayout& layout, const Overview& overview,
-                     const EventSpool::Reader& reader) {
+                     const EventSpool::Reader& reader, std::size_t first, std::size_t end) {
   constexpr std::size_t kRowsAtOnce = 1 << 14;
   std::vector<hdf5::Dataset> columns;
   for (const char* name : {"ray_id", "intensity"}) columns.push_back(data.dataset(name));
   for (const EventColumn& column : layout.columns) columns.push_back(data.dataset(column.name));
   const hdf5::Dataset point_column = data.dataset("point"), seed_column = data.dataset("ray_seed");
-  for (std::size_t first = 0, length = point_column.size(); first < length;) {
+  for (const std::size_t length = std::min(end, point_column.size()); first < length;) {
     std::size_t count = std::min(kRowsAtOnce, length - first);
     const RowOrigin origin{read_common_value(point_column, first, count),
                            read_common_value(seed_column, first, count)};

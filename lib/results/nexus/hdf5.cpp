@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <hdf5.h>
 
+#include <algorithm>
+#include <array>
 #include <functional>
 #include <numeric>
 #include <string_view>
@@ -91,9 +93,21 @@ template <class T>
 hid_t type_of() {
   if constexpr (std::is_same_v<T, std::string>) {
     return shared().text;
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return std::is_same_v<T, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
   } else {
-    return std::is_same_v<T, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64;
+    return std::is_same_v<T, std::int64_t> ? H5T_NATIVE_INT64
+           : std::is_signed_v<T>           ? H5T_NATIVE_INT32
+                                           : H5T_NATIVE_UINT32;
   }
+}
+
+// HDF5 has no text of length 0, so an empty one holds its closing zero.
+Handle fixed_type_for(const std::string& text) {
+  Handle type(H5Tcopy(H5T_C_S1));
+  checked(H5Tset_size(type.id(), std::max<std::size_t>(text.size(), 1)));
+  checked(H5Tset_strpad(type.id(), H5T_STR_NULLPAD));
+  return type;
 }
 
 Handle space_of(const Shape& shape) {
@@ -204,6 +218,20 @@ const Object& Object::set(const std::string& name, const std::vector<T>& values)
   return *this;
 }
 
+const Object& Object::set_fixed(const std::string& name, const std::string& text) const {
+  const std::string valid = as_valid_utf8(text);
+  const Handle type = fixed_type_for(valid);
+  const Handle attribute(
+      H5Acreate2(id(), name.c_str(), type.id(), shared().scalar, H5P_DEFAULT, H5P_DEFAULT));
+  checked(H5Awrite(attribute.id(), type.id(), valid.c_str()));
+  return *this;
+}
+
+const Object& Object::set_int32(const std::string& name, std::int32_t value) const {
+  write_attribute<std::int32_t>(id(), name, {value}, shared().scalar);
+  return *this;
+}
+
 bool Object::has_attribute(const std::string& name) const {
   return checked(H5Aexists(id(), name.c_str())) > 0;
 }
@@ -238,8 +266,14 @@ std::vector<T> Dataset::read(std::size_t count) const {
 
 template <class T>
 void Dataset::write_rows(std::size_t first, const std::vector<T>& values) const {
-  checked(H5Dwrite(id(), type_of<T>(), space_of({values.size()}).id(),
-                   rows_of(*this, first, values.size()).id(), H5P_DEFAULT, values.data()));
+  if (values.empty()) return;
+  const Handle rows(H5Dget_space(id()));
+  std::array<hsize_t, 2> start{first, 0}, count{0, 1};
+  checked(H5Sget_simple_extent_dims(rows.id(), count.data(), nullptr));
+  count[0] = values.size() / count[1];
+  checked(H5Sselect_hyperslab(rows.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+  checked(
+      H5Dwrite(id(), type_of<T>(), space_of({values.size()}).id(), rows.id(), H5P_DEFAULT, values.data()));
 }
 
 template <class T>
@@ -266,8 +300,20 @@ std::vector<T> Dataset::read_block(const Shape& blocks, std::size_t index, std::
   });
 }
 
+Group Group::add_classless_group(const std::string& name) const {
+  return Group(H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, shared().group_creation, H5P_DEFAULT));
+}
+
+Dataset Group::add_fixed(const std::string& name, const std::string& text) const {
+  const std::string valid = as_valid_utf8(text);
+  const Handle type = fixed_type_for(valid);
+  Dataset added = create_dataset(id(), name, type.id(), {1}, shared().contiguous);
+  checked(H5Dwrite(added.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, valid.c_str()));
+  return added;
+}
+
 Group Group::add_group(const std::string& name, const std::string& nexus_class) const {
-  Group added(H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, shared().group_creation, H5P_DEFAULT));
+  Group added = add_classless_group(name);
   added.set("NX_class", nexus_class);
   return added;
 }
@@ -286,8 +332,9 @@ Dataset Group::add_array(const std::string& name, const std::vector<T>& values, 
 }
 
 template <class T>
-Dataset Group::add_column(const std::string& name, std::size_t rows) const {
-  return create_dataset(id(), name, type_of<T>(), {rows}, shared().contiguous);
+Dataset Group::add_column(const std::string& name, std::size_t rows, std::size_t width) const {
+  return create_dataset(id(), name, type_of<T>(), width > 0 ? Shape{rows, width} : Shape{rows},
+                        shared().contiguous);
 }
 
 template <class T>
@@ -307,13 +354,14 @@ Dataset Group::add_blocks(const std::string& name, const Shape& blocks, const Sh
   return create_dataset(id(), name, type_of<T>(), whole, creation.id());
 }
 
-Dataset Group::add_constant_column(const std::string& name, std::size_t rows, std::int64_t value) const {
+template <class T>
+Dataset Group::add_constant_column(const std::string& name, std::size_t rows, T value) const {
   const Handle creation(H5Pcopy(shared().contiguous));
-  checked(H5Pset_fill_value(creation.id(), H5T_NATIVE_INT64, &value));
-  return create_dataset(id(), name, H5T_NATIVE_INT64, {rows}, creation.id());
+  checked(H5Pset_fill_value(creation.id(), type_of<T>(), &value));
+  return create_dataset(id(), name, type_of<T>(), {rows}, creation.id());
 }
 
-void Group::add_link(const std::string& name, const Dataset& target) const {
+void Group::add_link(const std::string& name, const Object& target) const {
   checked(H5Olink(target.id(), id(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
 }
 
@@ -361,14 +409,23 @@ PSIM_HDF5_VALUE(std::string)
 #undef PSIM_HDF5_VALUE
 
 #define PSIM_HDF5_NUMBER(T)                                                                     \
-  template void Dataset::write_rows(std::size_t, const std::vector<T>&) const;                  \
   template std::vector<T> Dataset::read_rows<T>(std::size_t, std::size_t) const;                \
   template void Dataset::write_block(const Shape&, std::size_t, const std::vector<T>&) const;   \
   template std::vector<T> Dataset::read_block<T>(const Shape&, std::size_t, std::size_t) const; \
-  template Dataset Group::add_column<T>(const std::string&, std::size_t) const;                 \
   template Dataset Group::add_blocks<T>(const std::string&, const Shape&, const Shape&, T) const;
 PSIM_HDF5_NUMBER(double)
 PSIM_HDF5_NUMBER(std::int64_t)
 #undef PSIM_HDF5_NUMBER
+
+#define PSIM_HDF5_COLUMN(T)                                                                  \
+  template void Dataset::write_rows(std::size_t, const std::vector<T>&) const;               \
+  template Dataset Group::add_column<T>(const std::string&, std::size_t, std::size_t) const; \
+  template Dataset Group::add_constant_column<T>(const std::string&, std::size_t, T) const;
+PSIM_HDF5_COLUMN(double)
+PSIM_HDF5_COLUMN(float)
+PSIM_HDF5_COLUMN(std::int64_t)
+PSIM_HDF5_COLUMN(std::int32_t)
+PSIM_HDF5_COLUMN(std::uint32_t)
+#undef PSIM_HDF5_COLUMN
 
 }  // namespace psim::hdf5

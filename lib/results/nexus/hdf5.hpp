@@ -1,5 +1,6 @@
 // This wraps the part of HDF5 that psim needs, with handles that close themselves and failures as exceptions.
-// Numbers are double or std::int64_t. Text is std::string, stored as UTF-8 of variable length.
+// Numbers are double or std::int64_t. Text is std::string, stored as UTF-8 of variable length. Other
+// programs' formats also need the narrower columns, and the functions for texts of fixed length.
 #pragma once
 
 #include <cstdint>
@@ -40,6 +41,8 @@ class Object : public Handle {
   const Object& set(const std::string& name, const std::string& text) const;
   template <class T>
   const Object& set(const std::string& name, const std::vector<T>& values) const;
+  const Object& set_fixed(const std::string& name, const std::string& text) const;
+  const Object& set_int32(const std::string& name, std::int32_t value) const;
 
   bool has_attribute(const std::string& name) const;
   template <class T>
@@ -59,7 +62,7 @@ class Dataset : public Object {
   template <class T>
   std::vector<T> read(std::size_t count) const;
   std::size_t size() const;
-  // These two need a dataset from add_column.
+  // These two need a dataset from add_column. Only the first takes a table, whose rows follow one another.
   template <class T>
   void write_rows(std::size_t first, const std::vector<T>& values) const;
   template <class T>
@@ -89,16 +92,20 @@ class Group : public Object {
   Dataset add(const std::string& name, std::int64_t value) const {
     return add_array<std::int64_t>(name, {value}, {});
   }
-  // Adds a column for write_rows to fill.
+  Group add_classless_group(const std::string& name) const;
+  // The text is the one element of an array.
+  Dataset add_fixed(const std::string& name, const std::string& text) const;
+  // Adds a column for write_rows to fill, or with a `width` a table.
   template <class T>
-  Dataset add_column(const std::string& name, std::size_t rows) const;
+  Dataset add_column(const std::string& name, std::size_t rows, std::size_t width = 0) const;
   // Adds an array of arrays for write_block to fill. Large blocks that are never written take no room.
   template <class T>
   Dataset add_blocks(const std::string& name, const Shape& blocks, const Shape& block, T unwritten) const;
   // This column takes no room on disk until it is written to.
-  Dataset add_constant_column(const std::string& name, std::size_t rows, std::int64_t value) const;
+  template <class T>
+  Dataset add_constant_column(const std::string& name, std::size_t rows, T value) const;
   // Gives the target a second name.
-  void add_link(const std::string& name, const Dataset& target) const;
+  void add_link(const std::string& name, const Object& target) const;
 
   bool has(const std::string& name) const;
   std::vector<std::string> names() const;  // The names come in the order in which they were added.

@@ -10,22 +10,6 @@ namespace {
 
 constexpr double kDegreesPerRadian = 180 / std::numbers::pi;
 
-void write_placement(const hdf5::Group& transformations, const Placement& placement) {
-  const auto add = [&](const char* type, double amount, const char* unit, const Vector& vector,
-                       const char* next) {
-    transformations.add(type, amount)
-        .set("units", unit)
-        .set("transformation_type", type)
-        .set<double>("vector", {vector.x, vector.y, vector.z})
-        .set("depends_on", next);
-  };
-  const AxisAngle turn = axis_angle_of(placement.rotation);
-  add("rotation", turn.angle * kDegreesPerRadian, "deg", turn.axis, "translation");
-  const Vector& origin = placement.origin;
-  const double distance = std::hypot(origin.x, origin.y, origin.z);
-  add("translation", distance, "m", distance > 0 ? origin * (1 / distance) : Vector{0, 0, 1}, ".");
-}
-
 Placement read_placement(const hdf5::Group& transformations) {
   const auto vector_of = [&](const char* type) {
     const auto vector = transformations.dataset(type).attribute<double>("vector");
@@ -59,13 +43,34 @@ void write_components(const hdf5::Group& group, const std::vector<ComponentResul
 
 }  // namespace
 
+void write_placement(const hdf5::Group& transformations, const Placement& placement,
+                     const std::string& path) {
+  const auto add = [&](const char* type, double amount, const char* unit, const Vector& vector,
+                       const std::string& next) {
+    transformations.add(type, amount)
+        .set("units", unit)
+        .set("transformation_type", type)
+        .set<double>("vector", {vector.x, vector.y, vector.z})
+        .set("depends_on", next);
+  };
+  const AxisAngle turn = axis_angle_of(placement.rotation);
+  add("rotation", turn.angle * kDegreesPerRadian, "deg", turn.axis, path + "translation");
+  const Vector& origin = placement.origin;
+  const double distance = std::hypot(origin.x, origin.y, origin.z);
+  add("translation", distance, "m", distance > 0 ? origin * (1 / distance) : Vector{0, 0, 1}, ".");
+}
+
 PointWriter write_instrument(const hdf5::Group& entry, const Overview& overview) {
   const RunResult& result = overview.heading;
   write_parameters(entry.add_group("parameters", "NXparameters"), overview);
   const hdf5::Group instrument = entry.add_group("instrument", "NXinstrument");
   instrument.add("name", result.name);
   instrument.add("description", result.description);
-  write_components(instrument.add_group("components", "NXcollection"), result.components);
+  const hdf5::Group components = instrument.add_group("components", "NXcollection");
+  if (!result.source.empty()) components.set("source", result.source);
+  if (!result.sample.empty()) components.set("sample", result.sample);
+  write_components(components, result.components);
+  write_settings(instrument, overview);
   return write_losses(instrument.add_group("losses", "NXcollection"), overview);
 }
 
@@ -77,6 +82,8 @@ void read_instrument(const hdf5::Group& entry, Overview& overview) {
   result.description = instrument.scalar<std::string>("description");
   result.has_traffic = has_traffic(instrument.group("losses"));
   const hdf5::Group components = instrument.group("components");
+  result.source = components.text_attribute("source");
+  result.sample = components.text_attribute("sample");
   for (const std::string& name : components.names()) {
     const hdf5::Group component = components.group(name);
     ComponentResult& read = result.components.emplace_back();
@@ -85,6 +92,9 @@ void read_instrument(const hdf5::Group& entry, Overview& overview) {
     read.repeat_of = component.text_attribute("repeat_of", "");
     read.placement = read_placement(component.group("transformations"));
   }
+  if (!instrument.group("losses").has("distance")) return;
+  const auto distances = instrument.dataset("losses/distance").read<double>(result.components.size());
+  for (std::size_t i = 0; i < distances.size(); ++i) result.components[i].distance = distances[i];
 }
 
 }  // namespace psim::nexus

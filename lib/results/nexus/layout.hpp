@@ -32,11 +32,31 @@ void write_event_list(const hdf5::Group& data, const MonitorLayout& layout, cons
                       const EventSpool* events);
 std::vector<EventColumn> read_event_columns(const hdf5::Group& data);
 void read_event_rows(const hdf5::Group& data, const MonitorLayout& layout, const Overview& overview,
-                     const EventSpool::Reader& reader);
+                     const EventSpool::Reader& reader, std::size_t first_row, std::size_t end_row);
 
 // These handle the groups `parameters` and `instrument`.
 PointWriter write_instrument(const hdf5::Group& entry, const Overview& overview);
 void read_instrument(const hdf5::Group& entry, Overview& overview);
+
+// A chain of transformations may be named by its path from the root of the file, as Mantid needs.
+void write_placement(const hdf5::Group& transformations, const Placement& placement,
+                     const std::string& path = "");
+
+// These handle the variables, and the components' settings and places, at each point.
+void write_settings(const hdf5::Group& instrument, const Overview& overview);
+void read_settings(const hdf5::Group& entry, Overview& overview);
+
+// These handle the groups that data reduction needs: the source, the sample, the choppers and the detectors.
+void write_beamline(const hdf5::Group& entry, const Overview& overview, const EventSpool* events);
+void read_choppers(const hdf5::Group& entry, RunResult& heading);
+void write_pixels(const hdf5::Group& detector, const Pixels& pixels);
+void write_detector_events(const hdf5::Group& entry, const std::vector<hdf5::Group>& detectors,
+                           const std::vector<const MonitorLayout*>& lists, const Overview& overview,
+                           const EventSpool& events);
+
+// These handle what exports need of a monitor, which lies with its accumulators.
+void write_export_notes(const hdf5::Group& sums, const Overview& overview, std::size_t monitor);
+void read_export_notes(const hdf5::Group& sums, Overview& overview, std::size_t monitor);
 
 // These handle the group `instrument/losses`.
 PointWriter write_losses(const hdf5::Group& losses, const Overview& overview);

@@ -35,6 +35,11 @@ PointWriter write_losses(const hdf5::Group& losses, const Overview& overview) {
   const RunResult& heading = overview.heading;
   const hdf5::Shape points = overview.sweep.shape(), rows{heading.components.size()};
   losses.add_array("component", column_of<std::string>(heading.components, &ComponentResult::name));
+  std::vector<double> distances;
+  for (const ComponentResult& component : heading.components) {
+    if (component.distance) distances.push_back(*component.distance);
+  }
+  if (!distances.empty()) losses.add_array("distance", distances).set("units", "m");
   const auto fields = std::make_shared<std::map<std::string, hdf5::Dataset>>();
   if (heading.has_traffic) {
     fields->emplace(kIntensityEntering, losses.add_blocks<double>(kIntensityEntering, points, rows, NAN))

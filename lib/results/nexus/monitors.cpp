@@ -159,6 +159,7 @@ PointWriter write_monitors(const hdf5::Group& entry, const Overview& overview, c
     write_particle_settings(data, layout);
     writers->emplace_back(data, sums, layout, overview.sweep);
     write_total_sums(sums, overview, i);
+    write_export_notes(sums, overview, i);
     if (layout.kind == Kind::kEvents) {
       write_event_list(data, layout, overview, events);
       write_list_totals(data, overview, i);
@@ -186,6 +187,7 @@ void read_monitors(const hdf5::Group& entry, Overview& overview) {
     for (PointSummary& point : overview.points) {
       if (point.has_result()) point.monitors.emplace_back();
     }
+    read_export_notes(sums, overview, monitors.size() - 1);
     const bool is_list = layout.kind == Kind::kEvents;
     if (is_list || layout.particle_file) layout.event_list = lists++;
     if (!is_list) read_axes(data, overview, monitors.size() - 1);

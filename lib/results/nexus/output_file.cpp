@@ -44,6 +44,7 @@ void write_entry(const hdf5::File& file, PointStore& points, const EventSpool* e
   const nexus::PointWriter write_bins = nexus::write_monitors(entry, overview, events);
   const nexus::PointWriter write_losses = nexus::write_instrument(entry, overview);
   nexus::write_provenance(entry, overview, kept);
+  if (overview.sweep.is_plain_run()) nexus::write_beamline(entry, overview, events);
   if (overview.search) nexus::write_search(entry, *overview.search);
   for (std::size_t point = 0; point < overview.points.size(); ++point) {
     if (!overview.points[point].has_result()) continue;
@@ -89,8 +90,9 @@ std::string free_path_for(const Destination& destination) {
 
 Destination::Destination(std::string output_path, bool force)
     : path(std::move(output_path)),
+      scratch_path(path),
       may_replace(force),
-      lock(path, force),
+      lock(std::in_place, path, force),
       particles(path, force),
       leftovers(temporary_names_in(folder_of(link_target(path)))) {
   if (!name_is_taken(path)) return;
@@ -98,11 +100,19 @@ Destination::Destination(std::string output_path, bool force)
   kept_events_name = kept_events_name_of(path);
 }
 
+Destination::Destination(std::string output_path, bool force, const std::string& scratch_folder)
+    : path(std::move(output_path)),
+      scratch_path(scratch_folder + "/psim"),
+      may_replace(force),
+      particles(path, force) {}
+
 OutputFile::OutputFile(std::string path, bool may_replace, Sweep sweep)
     : OutputFile(std::make_shared<Destination>(std::move(path), may_replace), std::move(sweep)) {}
 
 OutputFile::OutputFile(std::shared_ptr<Destination> destination, Sweep sweep)
-    : destination_(std::move(destination)), points_(path(), std::move(sweep)), events_(path()) {
+    : destination_(std::move(destination)),
+      points_(destination_->scratch_path, std::move(sweep)),
+      events_(destination_->scratch_path) {
   overview().start_time = iso_time_now();
 }
 
@@ -116,9 +126,12 @@ void OutputFile::require_room_for_particles(const std::vector<std::size_t>& poin
   if (has_particle_files()) particles().claim(overview(), events_, points, allowed);
 }
 
-void OutputFile::write_checkpoint() { replace_file(true); }
+void OutputFile::write_checkpoint() {
+  if (is_kept()) replace_file(true);
+}
 
 void OutputFile::write() {
+  if (!is_kept()) return particles().write(overview(), events_);
   if (has_particle_files()) {
     // Several files cannot be replaced at once. Until all are, a checkpoint stands for them.
     write_checkpoint();
@@ -137,7 +150,7 @@ void OutputFile::write() {
 void OutputFile::replace_file(bool is_checkpoint) {
   Destination& at = *destination_;
   const std::string free_path = free_path_for(at), identifier = random_uuid();
-  if (free_path == at.path) at.lock.remove_stale_temporaries(std::exchange(at.leftovers, {}));
+  if (free_path == at.path) at.lock->remove_stale_temporaries(std::exchange(at.leftovers, {}));
   const std::optional<KeptEvents> kept = is_checkpoint ? events_.keep() : std::nullopt;
   overview().lacks_events = is_checkpoint && (kept || has_particle_files());
   overview().particle_checksums = at.particles.checksums();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,10 +17,13 @@ struct Destination {
   // Throws an InputError if the path is a folder, cannot be written, is being written by another psim, or
   // exists and `force` is false.
   Destination(std::string output_path, bool force);
+  // With this one, no NeXus file is written. MCPL files still go beside the path.
+  Destination(std::string output_path, bool force, const std::string& scratch_folder);
 
   std::string path;
+  std::string scratch_path;  // Events and the bins of finished points wait beside this.
   bool may_replace;
-  OutputLock lock;
+  std::optional<OutputLock> lock;  // There is a lock if there is to be a file.
   ParticleOutput particles;
   // These temporary files were there at the start. They stay until the command is sure to write.
   std::vector<std::string> leftovers;
@@ -46,6 +50,7 @@ class OutputFile {
   // A checkpoint leaves the events in a file beside this one.
   void write_checkpoint();
   void write();
+  bool is_kept() const { return destination_->lock.has_value(); }
 
  private:
   bool has_particle_files() const;

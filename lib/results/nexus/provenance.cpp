@@ -224,6 +224,7 @@ void write_provenance(const hdf5::Group& entry, const Overview& overview,
   add_flag("scripts_overwrite_weight", result.scripts_overwrite_weight);
   if (!result.monitor_of_weight.empty()) run.add("monitor_of_weight", result.monitor_of_weight);
   add_flag("replays_particles", result.replays_particles);
+  if (result.counting_time > 0) run.add("counting_time", result.counting_time).set("units", "s");
   run.add("ranks", std::int64_t{result.ranks});
   run.add("command", overview.command);
   run.add("model_sha256", sha256(checksums));
@@ -276,6 +277,7 @@ void read_provenance(const hdf5::Group& entry, Overview& overview) {
   result.scripts_overwrite_weight = flag("scripts_overwrite_weight");
   if (run.has("monitor_of_weight")) result.monitor_of_weight = run.scalar<std::string>("monitor_of_weight");
   result.replays_particles = flag("replays_particles");
+  if (run.has("counting_time")) result.counting_time = run.scalar<double>("counting_time");
   overview.command = run.scalar<std::string>("command");
   result.ranks = static_cast<int>(run.scalar<std::int64_t>("ranks"));
   result.seconds = {run.scalar<double>("seconds_setup"), run.scalar<double>("seconds_trace"),

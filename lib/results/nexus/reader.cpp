@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 #include "lib/base/error.hpp"
 #include "lib/base/read_file.hpp"
@@ -57,6 +58,8 @@ ResultFile::ResultFile(std::string path) : path_(std::move(path)) {
     overview_.start_time = entry.scalar<std::string>("start_time");
     nexus::read_instrument(entry, overview_);
     nexus::read_provenance(entry, overview_);
+    nexus::read_settings(entry, overview_);
+    nexus::read_choppers(entry, overview_.heading);
     nexus::read_monitors(entry, overview_);
     overview_.search = nexus::read_search(entry);
     kept_events_ = nexus::read_kept_events(entry);
@@ -95,15 +98,23 @@ void ResultFile::copy_events(EventSpool& into) const {
   require_its_events(into, mark);
 }
 
-void ResultFile::scan_events(const MonitorLayout& list, const EventSpool::Reader& reader) const {
+void ResultFile::scan_events(const MonitorLayout& list, const EventSpool::Reader& reader,
+                             std::optional<std::size_t> only_point) const {
   if (kept_events_) {
     EventSpool beside(path_);
     beside.reopen(*kept_events_, overview_.heading.seed, false);
-    beside.replay(list.event_list, reader);
+    beside.replay(list.event_list, reader, only_point);
   }
   if (list.particle_file) return;
-  reading(path_,
-          [&] { nexus::read_event_rows(file_->group("entry/" + list.name), list, overview_, reader); });
+  std::size_t first = 0, end = only_point ? 0 : SIZE_MAX;
+  const std::size_t monitor = overview_.index_of(list.name);
+  for (std::size_t point = 0; only_point && point <= *only_point; ++point) {
+    const PointSummary& summary = overview_.points[point];
+    first = std::exchange(end, end + (summary.has_result() ? summary.monitors[monitor].total.rays : 0));
+  }
+  reading(path_, [&] {
+    nexus::read_event_rows(file_->group("entry/" + list.name), list, overview_, reader, first, end);
+  });
 }
 
 void ResultFile::require_its_events(const EventSpool& events, std::size_t since_mark) const {
@@ -116,8 +127,7 @@ void ResultFile::require_its_events(const EventSpool& events, std::size_t since_
       if (summary.has_result() && summary.monitors[i].total.rays > 0)
         counted[point] = summary.monitors[i].total.rays;
     }
-    if (events.rows_by_point(layout.event_list, kernel::kEventHeaderCells + layout.columns.size(),
-                             since_mark) != counted)
+    if (events.rows_by_point(layout.event_list, layout.row_cells(), since_mark) != counted)
       throw InputError(
           {path_},
           fmt::format("the events of '{}' are damaged: they are not those that it counted.", layout.name));

@@ -29,7 +29,8 @@ class ResultFile {
   // Copies the events, whether they lie in this file, beside it or in MCPL files.
   void copy_events(EventSpool& into) const;
   // Gives one list's rows, a few at a time and in the order of their points. It reads no MCPL file.
-  void scan_events(const MonitorLayout& list, const EventSpool::Reader& reader) const;
+  void scan_events(const MonitorLayout& list, const EventSpool::Reader& reader,
+                   std::optional<std::size_t> only_point = {}) const;
   // Throws an InputError unless the events, from that mark on, have the rows that the totals count.
   void require_its_events(const EventSpool& events, std::size_t since_mark = 0) const;
 

@@ -23,6 +23,19 @@ std::size_t MonitorLayout::bin_count() const {
   return bins;
 }
 
+std::optional<std::size_t> MonitorLayout::cell_named(const std::string& column) const {
+  for (std::size_t cell = 0; cell < row_cells(); ++cell) {
+    if (column_at(cell).name == column) return cell;
+  }
+  return std::nullopt;
+}
+
+EventColumn MonitorLayout::column_at(std::size_t cell) const {
+  if (cell == kernel::kEventRayCell) return {.name = "ray_id", .unit = "1", .is_integer = true};
+  if (cell == kernel::kEventWeightCell) return {.name = "intensity", .unit = unit, .is_weight = true};
+  return columns[cell - kernel::kEventHeaderCells];
+}
+
 Estimate MonitorResult::estimate(const Sums& sums) const {
   if (sums.rays == 0) return {};
   if (layout.kind == MonitorLayout::Kind::kMean) {

@@ -1,7 +1,9 @@
 // These types describe what a monitor records, and hold its sums.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +16,9 @@ struct AxisLayout {
   std::string name, unit, label;
   double low = 0, high = 1;
   int bins = 1;
+
+  double step() const { return (high - low) / bins; }
+  double centre(std::size_t bin) const { return low + (static_cast<double>(bin) + 0.5) * step(); }
 };
 
 struct EventColumn {
@@ -37,6 +42,21 @@ struct ParticleFile {
   std::string flags_uservar{};
 };
 
+// This holds the names and units that McStas's output has for a monitor. psim's own stand in for empty texts.
+struct McCodeHeader {
+  std::string title;
+  std::array<std::string, 2> labels{};  // These are xlabel and ylabel, with their units.
+  std::string variable{};               // This is the xvar of a monitor that has one axis.
+  double axis_scale = 1;                // It is 100 where McStas has centimetres for psim's metres.
+  std::string file{};
+  // An event list has these columns, in this order. Each is named in McStas's way, and then in psim's.
+  std::vector<std::array<std::string, 2>> columns{};
+  std::string peak_file{};  // This file, if named, gets the highest bin along the first of two axes.
+  bool is_written = true;
+};
+
+struct Pixels;
+
 struct MonitorLayout {
   enum class Kind { kHistogram, kMean, kEvents };
 
@@ -49,8 +69,16 @@ struct MonitorLayout {
   int tally = 0;                     // A mean has three tallies from here: of w, of a, and of a + w.
   int event_list = -1;
   std::optional<ParticleFile> particle_file{};  // This gives an event list to a histogram without axes.
+  std::string component{};                      // The results of psim 0.1 do not name it.
+  McCodeHeader mccode{};
+  std::shared_ptr<const Pixels> pixels{};  // This is set if an event list's pixel ids have places.
 
   std::size_t bin_count() const;
+  // Returns the place of a column in an event list's rows. "ray_id" and "intensity" count as columns.
+  std::optional<std::size_t> cell_named(const std::string& column) const;
+  std::size_t row_cells() const { return kernel::kEventHeaderCells + columns.size(); }
+  // Returns what the cell at that place in a row holds.
+  EventColumn column_at(std::size_t cell) const;
 };
 
 struct Estimate {

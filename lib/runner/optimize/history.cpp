@@ -18,7 +18,7 @@ SearchHistory::SearchHistory(const RunRequest& request, const Bounds& bounds, co
     : request_(request),
       runner_(runner),
       search_{request.merit, request.maximizes, request.run.seed},
-      destination_(std::make_shared<Destination>(request.output, request.force || is_resumed(request))),
+      destination_(destination_of(request)),
       next_checkpoint_(request.checkpoint_seconds) {
   for (const Parameter& parameter : bounds.parameters())
     search_.trials.parameters.push_back({parameter.name, parameter.unit});

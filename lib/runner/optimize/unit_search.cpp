@@ -12,7 +12,6 @@ namespace psim {
 namespace {
 
 constexpr double kShareForSpreading = 0.4;
-constexpr double kSmallestStep = 1e-4;
 
 // Returns a point of the Kronecker sequence whose steps are powers of the root of x^(d+1) = x + 1. Any number
 // of its first points covers the cube evenly.
@@ -25,7 +24,7 @@ std::vector<double> spread_point(std::size_t dimensions, int number) {
   return point;
 }
 
-void refine(std::vector<double> start, double step, int budget, const Cost& cost) {
+void refine(std::vector<double> start, double step, double smallest_step, int budget, const Cost& cost) {
   const std::unique_ptr<nlopt_opt_s, void (*)(nlopt_opt)> simplex(
       nlopt_create(NLOPT_LN_NELDERMEAD, static_cast<unsigned>(start.size())), nlopt_destroy);
   struct Call {
@@ -47,7 +46,7 @@ void refine(std::vector<double> start, double step, int budget, const Cost& cost
   nlopt_set_lower_bounds1(simplex.get(), 0);
   nlopt_set_upper_bounds1(simplex.get(), 1);
   nlopt_set_initial_step1(simplex.get(), step);
-  nlopt_set_xtol_abs1(simplex.get(), kSmallestStep);
+  nlopt_set_xtol_abs1(simplex.get(), smallest_step);
   nlopt_set_maxeval(simplex.get(), budget);
   double least = 0;
   nlopt_optimize(simplex.get(), start.data(), &least);  // The caller has seen the best, however it ends.
@@ -57,7 +56,7 @@ void refine(std::vector<double> start, double step, int budget, const Cost& cost
 }  // namespace
 
 void search_unit_cube(std::size_t dimensions, const std::optional<std::vector<double>>& guess, int budget,
-                      const Cost& cost) {
+                      const Cost& cost, double smallest_step) {
   double least = std::numeric_limits<double>::infinity();
   std::vector<double> best;
   bool is_flat = true;
@@ -78,7 +77,7 @@ void search_unit_cube(std::size_t dimensions, const std::optional<std::vector<do
   double step = std::min(0.25, 0.5 * std::pow(calls, -1 / static_cast<double>(dimensions)));
   for (double before = INFINITY; calls < budget && least < before; step /= 2) {
     before = least;
-    refine(best, step, budget - calls, watched);
+    refine(best, step, smallest_step, budget - calls, watched);
   }
 }
 

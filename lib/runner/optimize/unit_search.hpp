@@ -13,6 +13,6 @@ using Cost = std::function<double(const std::vector<double>&)>;
 // peak, which a local method would never find. So this first spreads points evenly over the cube, after
 // `guess` if there is one, and then refines the best with the simplex of Nelder and Mead.
 void search_unit_cube(std::size_t dimensions, const std::optional<std::vector<double>>& guess, int budget,
-                      const Cost& cost);
+                      const Cost& cost, double smallest_step = 1e-4);
 
 }  // namespace psim

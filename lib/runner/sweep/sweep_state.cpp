@@ -56,7 +56,7 @@ SweepState::SweepState(const RunRequest& request, const Sweep& sweep, const Runn
     : request_(request),
       runner_(runner),
       is_resumed_(is_resumed(request)),
-      output_(request.output, request.force || is_resumed_, sweep),
+      output_(destination_of(request), sweep),
       overview_(output_.overview()),
       ray_shard_(sweep.is_plain_run() ? request.run.shard : kernel::Shard{}),
       next_checkpoint_(request.checkpoint_seconds) {
@@ -234,7 +234,7 @@ void SweepState::close() {
   report_progress(static_cast<double>(to_do_.size()));
   update_seconds();
   // Whoever sent a signal may not wait for the events to be copied.
-  if (has_stopped_ && runner_.is_cancelled()) {
+  if (has_stopped_ && runner_.is_cancelled() && output_.is_kept()) {
     output_.write_checkpoint();
   } else {
     output_.write();

@@ -1,10 +1,10 @@
-#include "lib/cli/pages/drawing.hpp"
+#include "lib/chain/drawings.hpp"
 
 #include "lib/components/drawing/subject.hpp"
 
-namespace psim::pages {
+namespace psim {
 
-std::vector<Drawing> draw_components(const Chain& chain) {
+std::vector<draw::Drawing> draw_components(const Chain& chain, std::optional<Role> only) {
   // The builders' readers serve here too. What they add goes into these locals, and they do not warn again.
   TallyPlan plan;
   DataFiles files = chain.files;
@@ -23,15 +23,16 @@ std::vector<Drawing> draw_components(const Chain& chain) {
                        .cells_per_ray = cells,
                        .named_cells = named_cells,
                        .compiled = chain.compiled.get()};
-  std::vector<Drawing> drawings(chain.size());
+  std::vector<draw::Drawing> drawings(chain.size());
   for (int link = 0; link < chain.size(); ++link) {
     const Instance& instance = chain.instances[link];
     drawings[link].role = instance.type->role;
-    if (!instance.type->outline) continue;
+    if (!instance.type->outline || (only && (instance.type->role != only || instance.type->compiled)))
+      continue;
     instance.type->outline({instance, Arguments(context, link), chain.links[link].kernel, chain.pools},
                            drawings[link]);
   }
   return drawings;
 }
 
-}  // namespace psim::pages
+}  // namespace psim

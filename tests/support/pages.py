@@ -53,7 +53,7 @@ class Card:
         self.evaluate("card.scrollIntoView({block: 'center'})")
         self.browser.settle()
 
-    def evaluate(self, script: str) -> Any:  # noqa: ANN401
+    def evaluate(self, script: str) -> Any:
         """The script sees `card`, and in it `plot`."""
         return self.browser.evaluate(f"""{{
           const heading = {with_text("document", "h3", self.heading)};

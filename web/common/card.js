@@ -33,6 +33,7 @@ function emptyFigure(...notes) {
 
 // `build(state)` gives the figure: {traces, layout, caption, notes, rows}. `rows()` gives its CSV, headings first.
 // It may have `fit(plot)`, which is called after each drawing, zoom and change of size.
+// A figure in three dimensions has `targetAt(plot, event)`, which gives what is under the pointer: {lines, pick}.
 // A trace may have `describe(index)`, the lines to show on hover, and `pick(index)`, what a click does.
 class Card {
   constructor(heading, build, state = {}) {
@@ -102,9 +103,9 @@ class Card {
       [...new Set(notes.filter(Boolean))].map((note) => element("p.note", note)),
     );
     for (const trace of traces) trace.hoverinfo = trace.describe ? "none" : "skip";
-    // A zoom lasts until its axis comes to mean something else.
+    // A zoom lasts until its axis comes to mean something else, or its own `uirevision` changes.
     for (const axis of [layout.xaxis, layout.yaxis].filter(Boolean))
-      axis.uirevision = `${this.resets} ${axis.title.text} ${axis.type}`;
+      axis.uirevision = `${this.resets} ${axis.title.text} ${axis.type} ${axis.uirevision}`;
     const look = {
       font: { family: "system-ui, sans-serif", size: 12, color: "#1d2733" },
       margin: { l: 64, r: 16, t: 12, b: 46 },
@@ -126,5 +127,27 @@ class Card {
     this.plot.on("plotly_relayout", () => this.figure.fit?.(this.plot));
     this.plot.on("plotly_unhover", () => tooltip.box.remove());
     this.plot.onmouseleave = () => tooltip.box.remove();
+    this.listenInSpace();
+  }
+
+  // A click waits, in case it is the first of two.
+  listenInSpace() {
+    const DOUBLE_CLICK_TIME = 350; // ms
+    let pressed, click;
+    const on = (kind, handle) =>
+      this.plot.addEventListener(kind, (event) => this.figure.targetAt && handle(event), true);
+    on("mousemove", (event) => {
+      const target = event.buttons === 0 && this.figure.targetAt(this.plot, event);
+      if (target) tooltip.show(target.lines);
+      else tooltip.box.remove();
+    });
+    on("mousedown", (event) => (pressed = event));
+    on("click", (event) => {
+      clearTimeout(click);
+      if (event.detail > 1) return this.resetZoom();
+      if (Math.hypot(event.clientX - pressed?.clientX, event.clientY - pressed?.clientY) > 3) return;
+      const target = this.figure.targetAt(this.plot, event);
+      click = setTimeout(() => target?.pick?.(), DOUBLE_CLICK_TIME);
+    });
   }
 }

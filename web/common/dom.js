@@ -95,6 +95,18 @@ function slider(label, last, describe, state, key, changed) {
   return Object.assign(element("label", label, input, output), { show });
 }
 
+// `changed` is given a test of whether a text has all the words typed. A short list gets no filter.
+function filterBox(count, changed) {
+  const LONGEST_WITHOUT = 8;
+  if (count <= LONGEST_WITHOUT) return undefined;
+  const input = Object.assign(element("input"), { type: "search", placeholder: "Filter", ariaLabel: "Filter" });
+  input.oninput = () => {
+    const words = input.value.toLowerCase().split(/\s+/);
+    changed((text) => words.every((word) => text.toLowerCase().includes(word)));
+  };
+  return input;
+}
+
 function pageFooter(version) {
   return element("footer", `Made by psim ${version}. Drawn with plotly.js ${Plotly.version} (MIT licence).`);
 }

@@ -9,14 +9,22 @@ function download(name, ending, address) {
   }).click();
 }
 
+// Breaks a text into lines of at most so many characters, between words where it can.
+function wrapped(text, most) {
+  return text.match(new RegExp(`\\S.{0,${most - 1}}(?=\\s|$)|\\S{${most}}`, "gsu")) ?? [];
+}
+
 // Saves the figure as it is zoomed, with its heading.
 async function saveImage(plot, heading, format) {
-  const room = 34;
+  const [fontSize, widestLetter, lineHeight] = [14, 9, 19]; // pixels
+  const lines = wrapped(heading, Math.max(Math.floor(plot.clientWidth / widestLetter), 10));
+  const room = 15 + lineHeight * lines.length;
   const { layout } = plot;
-  const title = { text: literal(heading), font: { size: 14 }, y: 1, yanchor: "top", pad: { t: 12 } };
+  const text = lines.map(literal).join("<br>");
+  const title = { text, font: { size: fontSize }, y: 1 - 22 / (plot.clientHeight + room), yanchor: "bottom" };
   const figure = {
     data: plot.data,
-    layout: { ...layout, title, margin: { ...layout.margin, t: layout.margin.t + room } },
+    layout: { ...layout, title, margin: { ...layout.margin, t: plot._fullLayout._size.t + room } },
   };
   const size = { width: plot.clientWidth, height: plot.clientHeight + room, scale: format === "png" ? 2 : 1 };
   download(heading, format, await Plotly.toImage(figure, { format, ...size }));

@@ -55,7 +55,7 @@ function curveTraces(curve, floor, describe) {
   if (errors && hasBars)
     values.error_y = { array: errors, arrayminus: below, symmetric: false, color, thickness: 1, width: 0 };
   const traces = [...(errors && !hasBars ? errorBand(curve, y, below, floor) : []), ...line, values];
-  const legend = { name: literal(shortened(curve.name)), legendgroup: `${curve.name} ` };
+  const legend = { name: literal(shortened(curve.name, 80)), legendgroup: `${curve.name} ` };
   return traces.map((trace) => ({ ...trace, ...legend, showlegend: trace === (line[0] ?? values) }));
 }
 
@@ -94,8 +94,10 @@ function curvesFigure(curves, x, y, isLog) {
   const describer = (curve) => (i) => describeValue(curve, i, x, y);
   const traces = curves.flatMap((curve) => curveTraces(curve, floor, describer(curve)));
   const layout = {
-    xaxis: axisLayout(x),
+    // A zoom would lose sight of data that have moved.
+    xaxis: axisLayout(x, { uirevision: extent(curves.map((curve) => curve.edges ?? curve.x)).join() }),
     yaxis: axisLayout(y, {
+      uirevision: extent(lists).join(),
       ...(isLog && logAxis(lists, DECADES_OF_A_CURVE)),
       rangemode: curves[0]?.edges ? "tozero" : "normal",
     }),
@@ -130,5 +132,5 @@ function curvesFigure(curves, x, y, isLog) {
     layout.shapes = [{ ...band, layer: "below", fillcolor: "#e9edf2", line: { width: 0 } }];
   }
   const notes = isLog ? logNotes(lists, "value", DECADES_OF_A_CURVE) : [];
-  return { traces, layout, notes, rows: () => curveRows(curves, x, y) };
+  return { traces, layout, notes, fit: fitLogTicks, rows: () => curveRows(curves, x, y) };
 }

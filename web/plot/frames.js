@@ -47,17 +47,19 @@ function frameNotes(file, monitor, frame) {
   return notes;
 }
 
-// Says why two frames cannot be subtracted, or returns false if they can.
+function kindOfSignal({ unit, isMean }) {
+  return `${unit} ${isMean}`;
+}
+
+// Only histograms of the same kind may share a figure.
+function kindOfHistogram({ name, monitor, frames }) {
+  return JSON.stringify([name, kindOfSignal(monitor), frames[0].axes.map(({ name, unit }) => [name, unit])]);
+}
+
+// Says why two frames of one kind cannot be subtracted, or returns false if they can.
 function mismatch(a, b) {
-  const describe = ({ frame, monitor }) => [
-    monitor.unit,
-    monitor.isMean,
-    frame.axes.map((axis) => [axis.name, axis.unit]),
-  ];
-  const binsOf = ({ frame }) => frame.axes.map(({ low, high, bins, merged }) => [low, high, bins, merged]);
-  const differ = (of) => JSON.stringify(of(a)) !== JSON.stringify(of(b));
-  const reason = differ(describe) ? "other quantities or units" : differ(binsOf) && "other bins";
-  return reason && `${b.file.label} has ${reason} than ${a.file.label}, so there is no difference to show.`;
+  const binsOf = ({ frame }) => JSON.stringify(frame.axes.map(({ low, high, bins, merged }) => [low, high, bins, merged]));
+  return binsOf(a) !== binsOf(b) && `${b.file.label} has other bins than ${a.file.label}, so there is no difference to show.`;
 }
 
 function signalOf(monitor) {

@@ -38,7 +38,7 @@ function fileSummary(file, hasOtherInstruments) {
   ];
   const line = element("p", file.hasPeers && swatch(file.colour), element("b", file.label), " ");
   line.append(element("span.faint", facts.filter(Boolean).join(" · ")));
-  line.title = `${file.started}\n${file.command}`;
+  line.title = `${file.path}\n${file.started}\n${file.command}`;
   return line;
 }
 

@@ -69,11 +69,13 @@ function imageFigure(image, quantity, isLog, colours = colouring([image.values],
     colorbar,
     describe,
   };
+  const limits = [trace.x, trace.y].map((places) => extent([places])).join();
   const layout = {
-    xaxis: axisLayout(x, { showgrid: false, constrain: "domain" }),
+    xaxis: axisLayout(x, { showgrid: false, constrain: "domain", uirevision: limits }),
     yaxis: axisLayout(y, {
       showgrid: false,
       constrain: "domain",
+      uirevision: limits,
       ...(keepsShape(x, y) && { scaleanchor: "x" }),
     }),
     plot_bgcolor: "#e9edf2",

@@ -44,11 +44,19 @@ function logNotes(lists, noun, decades) {
   return limits.length > 0 ? [`The log scale ${limits.join(", and ")}.`] : [];
 }
 
-// Each tick has its whole number, where plotly.js would put a lone digit between the decades.
 function logAxis(lists, decades) {
   const { low, high, isCut } = logRange(lists, decades);
-  if (!(high - low > 0.8)) return { type: "log" };
-  const { tickvals, ticktext } = logTicks(low - 1, high + 1, high - low);
-  const range = isCut && { range: [low, high + 0.05 * decades] };
-  return { type: "log", tickvals: tickvals.map((power) => 10 ** power), ticktext, ...range };
+  return { type: "log", ...(isCut && { range: [low, high + 0.05 * decades] }) };
+}
+
+// Each tick in sight gets its whole number, where plotly.js would put a lone digit between the decades. Within a
+// narrow range, its own ticks are whole.
+async function fitLogTicks(plot) {
+  const { type, range } = plot._fullLayout.yaxis;
+  if (type !== "log") return;
+  const [low, high] = extent([range]);
+  const ticks = high - low > 0.6 && logTicks(low, high, Math.max(high - low, 0.9));
+  const [tickvals, ticktext] = ticks ? [ticks.tickvals.map((power) => 10 ** power), ticks.ticktext] : [null, null];
+  if (String(tickvals) === String(plot.layout.yaxis.tickvals ?? null)) return;
+  await Plotly.relayout(plot, { "yaxis.tickvals": tickvals, "yaxis.ticktext": ticktext });
 }

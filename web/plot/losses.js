@@ -97,7 +97,7 @@ function lossFigure(files, { byDistance, ofRays, isLog }) {
   };
   if (isLog) notes.push(...logNotes(lists, "value", Infinity));
   const caption = shown[0].file.sweep.label(shown[0].frame.point);
-  return { traces, layout, notes, caption, rows: () => lossRows(shown) };
+  return { traces, layout, notes, caption, fit: fitLogTicks, rows: () => lossRows(shown) };
 }
 
 function lossCard(files) {

@@ -1,17 +1,26 @@
 // This builds the page of `psim plot`.
 "use strict";
 
-// A file goes by its name alone, unless another has the same.
+// A file goes by its name alone, unless another has the same. A long label keeps the part that tells it apart.
+function labelsFor(paths) {
+  const LONGEST = 36;
+  const nameOf = (path) => path.split("/").at(-1);
+  const isShared = (texts, i) => texts.some((other, j) => j !== i && other === texts[i]);
+  const wholes = paths.map((path, i) => [...(isShared(paths.map(nameOf), i) ? path : nameOf(path))]);
+  const labels = wholes.map((whole) => {
+    const sharedStart = (other) => whole.findIndex((letter, at) => letter !== other[at]);
+    const differs = Math.max(...wholes.map(sharedStart));
+    const start = Math.min(differs - LONGEST / 2, whole.length - LONGEST + 1);
+    const isCut = whole.length > LONGEST && start > 0;
+    return shortened((isCut ? ["…", ...whole.slice(start)] : whole).join(""), LONGEST);
+  });
+  return labels.map((label, i) => (isShared(labels, i) ? `${i + 1}: ${label}` : label));
+}
+
 function prepareFiles(files) {
-  const nameOf = (file) => file.path.split("/").at(-1);
-  for (const [i, file] of files.entries()) {
-    const isAmbiguous = files.some((other) => other !== file && nameOf(other) === nameOf(file));
-    Object.assign(file, {
-      label: isAmbiguous ? file.path : nameOf(file),
-      colour: colourOf(i),
-      hasPeers: files.length > 1,
-    });
-  }
+  const labels = labelsFor(files.map((file) => file.path));
+  for (const [i, file] of files.entries())
+    Object.assign(file, { label: labels[i], colour: colourOf(i), hasPeers: files.length > 1 });
   return [...groupedBy(files, (file) => JSON.stringify(file.sweep)).values()].map((group) => {
     const sweep = new Sweep(group);
     for (const file of group) file.sweep = sweep;
@@ -55,13 +64,13 @@ addEventListener("DOMContentLoaded", () => {
   const { version, files } = readData();
   const sweeps = prepareFiles(files).filter((sweep) => !sweep.isPlainRun);
   const holders = files.flatMap((file) => file.monitors.map((monitor) => ({ file, monitor })));
-  const page = { files, monitors: groupedBy(holders, ({ monitor }) => monitor.name) };
+  const page = { files, monitors: groupedBy(holders, ({ monitor }) => monitor.name), matches: () => true };
 
   const binCards = new Map(
     [...page.monitors].map(([name, group]) => [name, monitorCards(name, group, page)]),
   );
-  const sweepCards =
-    sweeps.length === 0 ? [] : [...page.monitors].map(([name, group]) => sweepCard(name, group, page));
+  const names = [...page.monitors.keys()];
+  const sweepCards = sweeps.length === 0 ? [] : names.map((name) => sweepCard(name, page.monitors.get(name), page));
   const counting = files.filter((file) => file.countsTraffic);
   const lossCards = counting.length > 0 ? [lossCard(counting)] : [];
   const totals = element("div.card");
@@ -73,13 +82,20 @@ addEventListener("DOMContentLoaded", () => {
     fill(faults, lossNotes(files));
     for (const card of [sweepCards, ...binCards.values(), lossCards].flat()) card.redraw();
   };
+  const filter = filterBox(names.length, (matches) => {
+    page.matches = matches;
+    fill(totals, totalsTable(page, reveal));
+    for (const [i, name] of names.entries()) {
+      for (const card of [sweepCards[i] ?? [], binCards.get(name)].flat()) card.element.hidden = !matches(name);
+    }
+  });
 
   const body = element(
     "main",
     pageHeader(files),
     sweeps.length > 0 && sweepControls(sweeps, page),
     section("Optimization", files.filter((file) => file.search).map(searchCard)),
-    section("Totals", [], totals),
+    section("Totals", [], filter, totals),
     element(
       "p.faint",
       "In a figure, drag to zoom and double-click to zoom out. Errors are one standard deviation, σ.",

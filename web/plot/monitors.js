@@ -88,7 +88,7 @@ function familyFigure(sources, along, isLog) {
 function pictureFigure(sources, chosen, isLog) {
   const { shown, notes } = atSliders([chosen]);
   if (shown.length === 0) return emptyFigure(...notes);
-  const peers = atSliders(sources).shown.filter((peer) => peer.monitor.unit === chosen.monitor.unit);
+  const peers = atSliders(sources).shown;
   const colours = colouring(
     peers.map((peer) => peer.frame.values),
     isLog,
@@ -122,15 +122,20 @@ function monitorCards(name, holders, page) {
     monitor.histograms.map((histogram) => ({ file, monitor, ...histogram })),
   );
   const usable = all.filter((source) => source.frames.length > 0);
-  const groups = groupedBy(usable, (source) => `${source.name} ${source.frames[0].axes.length}`);
+  const groups = groupedBy(usable, kindOfHistogram);
   const pictures = [];
   const differences = [];
   for (const sources of groups.values()) {
     const [first, ...others] = sources;
     const absent = page.files.filter((file) => !sources.some((source) => source.file === file));
-    const notes = absent.map((file) => `${file.label} has no such histogram.`);
+    const namesakes = usable.filter((source) => source.name === first.name && !sources.includes(source));
+    const lack = (file) =>
+      namesakes.some((source) => source.file === file) ? "another quantity under this name" : "no such histogram";
+    const notes = absent.map((file) => `${file.label} has ${lack(file)}.`);
+    const quantities = [...first.frames[0].axes, signalOf(first.monitor)].map(columnTitle).join(", ");
+    const title = namesakes.length > 0 ? quantities : first.name;
     const picture = (parts, build) => ({
-      label: [groups.size > 1 && first.name, parts].filter(Boolean).join(": ") || first.file.label,
+      label: [groups.size > 1 && title, parts].filter(Boolean).join(": ") || first.file.label,
       build: (state) => {
         const figure = build(state);
         return { ...figure, notes: [...notes, ...figure.notes] };

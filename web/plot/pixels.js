@@ -31,6 +31,6 @@ function pixelFitter(image, shadesOf) {
     const block = [binsInAPixel(image.x, xaxis), binsInAPixel(image.y, yaxis)];
     if (block.join() === shown.join()) return;
     shown = block;
-    await Plotly.restyle(plot, { z: [shadesOf(blockMeans(image, block))] });
+    await Plotly.restyle(plot, { z: [shadesOf(blockMeans(image, block))] }, [0]);
   };
 }

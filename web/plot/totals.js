@@ -12,7 +12,8 @@ function totalsAt({ totals }, points) {
 
 // The table has the totals at the sliders' points. A click on a name calls `reveal`.
 function totalsTable(page, reveal) {
-  const rows = [...page.monitors].map(([name, holders]) => {
+  const shown = [...page.monitors].filter(([name]) => page.matches(name));
+  const rows = shown.map(([name, holders]) => {
     const [first] = holders;
     const cells = page.files.map((file, number) => {
       const monitor = holders.find((holder) => holder.file === file)?.monitor;
@@ -23,7 +24,7 @@ function totalsTable(page, reveal) {
         formatEstimate(values[point], errors[point], monitor.unit),
         rays[point].toLocaleString("en"),
       ];
-      const isComparable = first.file === page.files[0] && first.monitor.unit === monitor.unit;
+      const isComparable = first.file === page.files[0] && kindOfSignal(first.monitor) === kindOfSignal(monitor);
       const sigmas = sigmasApart(first.monitor.totals, first.file.sweep.point, monitor.totals, point);
       return number > 0 ? [...cells, isComparable ? formatSigmas(sigmas) : ""] : cells;
     });
@@ -35,7 +36,7 @@ function totalsTable(page, reveal) {
     "Rays",
     ...(number > 0 ? ["Difference"] : []),
   ]);
-  return rows.length > 0 ? table(["Monitor", ...headings], rows) : element("p", "There are no monitors.");
+  return rows.length > 0 ? table(["Monitor", ...headings], rows) : element("p", page.monitors.size > 0 ? "No monitor fits the filter." : "There are no monitors.");
 }
 
 function totalCurve({ file, monitor }, { points, x }, name, colour, page) {
@@ -73,7 +74,7 @@ function totalCurves(holder, page) {
 function sweepFigure(holders, page, isLog) {
   const axisOf = ({ file }) => parameterAxis(file.sweep.parameters[file.sweep.indexOf(page.along)]);
   const swept = holders.filter(({ file }) => file.sweep.indexOf(page.along) >= 0);
-  const kindOf = (holder) => JSON.stringify([holder.monitor.unit, axisOf(holder).unit, axisOf(holder).ticks]);
+  const kindOf = (holder) => JSON.stringify([kindOfSignal(holder.monitor), axisOf(holder).unit, axisOf(holder).ticks]);
   const shown = swept.filter((holder) => kindOf(holder) === kindOf(swept[0]));
   const notes = holders
     .filter((holder) => !shown.includes(holder))
@@ -114,9 +115,9 @@ function sweepFigure(holders, page, isLog) {
 }
 
 // The map spans the parameter `along` and the next one of the grid.
-function sweepMap({ file, monitor }, along, isLog) {
+function sweepMap({ file, monitor }, page, isLog) {
   const { sweep } = file;
-  const across = Math.max(sweep.indexOf(along), 0);
+  const across = Math.max(sweep.indexOf(page.along), 0);
   const up = (across + 1) % sweep.shape.length;
   const lines = [across, up].map((index) => sweep.line(index));
   const points = lines[0].points.flatMap((point) => sweep.line(up, sweep.positionOf(point)).points);
@@ -125,6 +126,14 @@ function sweepMap({ file, monitor }, along, isLog) {
     centres: lines[i].x,
   }));
   const figure = imageFigure({ x, y, ...totalsAt(monitor, points) }, totalOf(monitor), isLog);
+  figure.traces[0].pick = ([row, column]) => {
+    sweep.moveTo(points[column * y.centres.length + row]);
+    page.changed();
+  };
+  const ring = { symbol: "circle-open", size: 12, color: "#e4572e", line: { width: 2 } };
+  const [here, height] = [points.indexOf(sweep.point), y.centres.length];
+  const place = { x: [x.centres[Math.floor(here / height)]], y: [y.centres[here % height]] };
+  figure.traces.push({ ...place, mode: "markers", marker: ring, showlegend: false });
   const held = sweep.label(sweep.point, ({ name }) => name !== x.label && name !== y.label);
   return withNotes(figure, [], file.hasPeers && file.label, `against ${x.label} and ${y.label}`, held);
 }
@@ -134,7 +143,7 @@ function sweepCard(name, holders, page) {
     .filter(({ file }) => file.sweep.shape.length > 1)
     .map((holder) => ({
       label: holder.file.hasPeers ? `Map: ${holder.file.label}` : "Map",
-      build: (state) => sweepMap(holder, page.along, state.isLog),
+      build: (state) => sweepMap(holder, page, state.isLog),
     }));
   return cardOf(`${name}, total`, [
     { label: "Curves", build: (state) => sweepFigure(holders, page, state.isLog) },

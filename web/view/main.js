@@ -50,10 +50,11 @@ function componentList(components, choose) {
     "div.scroll",
     entries.map(({ entry }) => entry),
   );
-  return Object.assign(
-    element("div.card", element("h3", "Components"), element("p.faint", "Click one to go to it."), list),
-    { mark },
-  );
+  const filter = filterBox(entries.length, (matches) => {
+    for (const { component, entry } of entries) entry.hidden = !matches(`${component.name} ${component.type}`);
+  });
+  const hint = element("p.faint", "Click one to go to it.");
+  return Object.assign(element("div.card", element("h3", "Components"), hint, filter, list), { mark });
 }
 
 addEventListener("DOMContentLoaded", () => {
@@ -92,7 +93,7 @@ addEventListener("DOMContentLoaded", () => {
       toggle("Pan", state, "pans", scene.redraw),
       button("Show all", () => choose(undefined)),
     ),
-    element("span.faint", "Drag to turn or frame, scroll to zoom."),
+    element("span.faint", "Drag to turn or frame, scroll to zoom, double-click to go back."),
   );
   scene.caption.before(tools);
   const stage = element("div.stage", scene.element, list);

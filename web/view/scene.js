@@ -33,16 +33,19 @@ function sceneLines(instrument, components, state, choose) {
   return [...rays, ...outlines];
 }
 
-function sheetTrace(members, stretch) {
+function sheetTrace(members, stretch, choose) {
   const mesh = { x: [], y: [], z: [], i: [], j: [], k: [] };
   const add = (names, values) => values.forEach((value, n) => mesh[names[n]].push(value));
-  for (const { lines, sheets } of members) {
+  const owners = [];
+  for (const member of members) {
+    const { lines, sheets } = member;
     for (const [first, second] of sheets.map((pair) =>
       pair.map((line) => allStretched(lines[line], stretch)),
     )) {
       const start = mesh.x.length;
       const across = (n) => start + first.length + Math.min(n, second.length - 1);
       for (const place of [...first, ...second]) add("xyz", place);
+      while (owners.length < mesh.x.length) owners.push(member);
       for (let n = 0; n + 1 < first.length; ++n) {
         add("ijk", [start + n, start + n + 1, across(n)]);
         if (second.length > 1) add("ijk", [start + n + 1, across(n + 1), across(n)]);
@@ -57,22 +60,24 @@ function sheetTrace(members, stretch) {
     color: colour,
     opacity,
     lighting: { ambient: 1, diffuse: 0, specular: 0 },
+    describeNear: (index) => describeComponent(owners[index]),
+    pick: (index) => choose(owners[index]),
   };
 }
 
-function spatialFigure({ lines, components, ranges, labels, key }, state) {
+function spatialFigure({ lines, components, ranges, labels, key, choose }, state) {
   const filled = groupedBy(
     components.filter(({ sheets }) => sheets.length > 0),
     ({ role }) => role,
   );
   const traces = [
-    ...lines.map(({ coordinates: [x, y, z], describe, mode, line, marker }) => {
+    ...lines.map(({ coordinates: [x, y, z], describe, pick, mode, line, marker }) => {
       const look = line
         ? { line: { ...line, width: 1.8 * line.width } }
         : { marker: { ...marker, size: 2.5 } };
-      return { type: "scatter3d", x, y, z, describe, mode, ...look };
+      return { type: "scatter3d", x, y, z, describeNear: describe, pick, mode, ...look };
     }),
-    ...[...filled.values()].map((members) => sheetTrace(members, state.stretch)),
+    ...[...filled.values()].map((members) => sheetTrace(members, state.stretch, choose)),
     { ...key, type: "scatter3d", z: [null] },
   ];
   const [xaxis, yaxis, zaxis] = ranges.map((range, axis) => {
@@ -98,6 +103,7 @@ function spatialFigure({ lines, components, ranges, labels, key }, state) {
     xaxis,
     yaxis,
     zaxis: { ...zaxis, showbackground: true, backgroundcolor: "#f6f8fa" },
+    hovermode: false,
     aspectmode: "manual",
     aspectratio,
     camera,
@@ -160,6 +166,7 @@ function sceneFigure(instrument, state, choose) {
     lines: sceneLines(instrument, components, state, choose),
     labels: labelsOf(components, ranges, state),
     key: wavelengthKey(instrument, state),
+    choose,
   };
   const { traces, layout } =
     state.view === 0 ? spatialFigure(parts, state) : flatFigure(parts, state, state.view);
@@ -169,6 +176,7 @@ function sceneFigure(instrument, state, choose) {
     traces,
     layout: { ...layout, showlegend: false },
     config: { scrollZoom: true, doubleClick: "reset" },
+    targetAt: state.view === 0 && targetAt,
     caption,
     notes: sceneNotes(instrument, components, state),
     rows: () => rayRows(instrument),

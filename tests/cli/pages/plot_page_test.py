@@ -33,7 +33,7 @@ def open_plot(
     browser.open(shell.folder / "page.html")
 
 
-def stored(shell: Shell, file_name: str, path: str) -> Any:  # noqa: ANN401
+def stored(shell: Shell, file_name: str, path: str) -> Any:
     with h5py.File(shell.folder / file_name) as file:
         return file["entry"][path][()]
 
@@ -118,7 +118,7 @@ def test_several_runs(shell: Shell, browser: Browser) -> None:
     shell.write("c.toml", INSTRUMENT.replace('"image"', '"other"'))
     open_plot(shell, browser, runs, "a.nxs b.nxs c.nxs")
 
-    def sigmas(name: str) -> Any:  # noqa: ANN401
+    def sigmas(name: str) -> Any:
         a, b = (stored(shell, file, f"{name}/intensity") for file in ("a.nxs", "b.nxs"))
         errors = np.hypot(*(stored(shell, file, f"{name}/intensity_errors") for file in ("a.nxs", "b.nxs")))
         return ((b - a) / np.where(errors > 0, errors, np.nan)).ravel()

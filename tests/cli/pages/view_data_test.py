@@ -24,7 +24,7 @@ def viewed(shell: Shell, instrument: str, options: str = "") -> dict[str, Any]:
     return data_in(shell.folder / "page.html")
 
 
-def points_of(line: Any) -> Any:  # noqa: ANN401
+def points_of(line: Any) -> Any:
     """Returns rows of x, y, z and then the offset from the beam."""
     return line.reshape(-1, 6)
 

@@ -23,7 +23,7 @@ LAYERS = [
 # These folders of kernels/ hold no physics.
 ENGINE_KERNELS = {"compiled", "core", "engine", "gpu", "script", "tally"}
 # These folders of tests/ mirror the top of the repository, or hold helpers.
-OTHER_TESTS = {"apps", "cmake", "configs", "docs", "fuzz", "kernels", "support"}
+OTHER_TESTS = {"apps", "cmake", "configs", "docs", "fuzz", "kernels", "python", "support"}
 
 
 def includes_below(folder: str) -> list[tuple[str, list[str]]]:

@@ -36,8 +36,15 @@ struct Beam {
   }
 };
 
+// A chopper's origin may be on its axle, beside the beam.
+Vector crossing_of(const PlacedComponent& component, const Beam& arriving) {
+  const auto& [origin, rotation] = component.placement;
+  const Vector ahead = arriving.origin + rotation.z * dot(origin - arriving.origin, rotation.z);
+  return component.role == Role::kChopper && length(ahead - origin) < kSlack ? ahead : origin;
+}
+
 Beam beam_after(const PlacedComponent& component, const Beam& arriving) {
-  const Vector origin = component.placement.origin, step = origin - arriving.origin;
+  const Vector origin = crossing_of(component, arriving), step = origin - arriving.origin;
   if (component.role == Role::kGuide) return {origin, component.placement.rotation.z};
   const bool has_moved = length(step) > (arriving.may_turn ? kNoStep : kSlack);
   const bool scatters = component.role == Role::kSample || component.role == Role::kReflector;
@@ -71,10 +78,19 @@ std::vector<BeamPlace> follow_beam(const std::vector<PlacedComponent>& component
     beams[index] = {origin, component.placement.rotation.z, true};
     if (!in_beam.empty() && !(component.is_in_beam && component.role == Role::kSource)) {
       place.after = beam_to(component.placement, beams, in_beam);
-      place.distance = places[place.after].distance + beams[place.after].way_to(origin);
       beams[index] = beam_after(component, beams[place.after]);
+      place.distance = places[place.after].distance + beams[place.after].way_to(beams[index].origin);
     }
-    if (component.is_in_beam) in_beam.push_back(index);
+    if (!component.is_in_beam) continue;
+    // What stands beside the beam since the last component in it gets the distance that it is level with.
+    for (int aside = in_beam.empty() ? index : in_beam.back() + 1; aside < index && place.after >= 0;
+         ++aside) {
+      const Vector start = beams[place.after].origin, step = beams[index].origin - start;
+      if (length(step) < kNoStep) continue;
+      const double along = dot(components[aside].placement.origin - start, normalized(step));
+      places[aside] = {place.after, places[place.after].distance + along};
+    }
+    in_beam.push_back(index);
   }
   return places;
 }

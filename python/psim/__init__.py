@@ -1,8 +1,8 @@
 """Run psim from Python. The manual's page python.md has examples.
 
-    guide = psim.load("guide.toml")
-    result = guide.run(ncount=1e7, seed=1, m=3)
-    result["spectrum"].plot()
+guide = psim.load("guide.toml")
+result = guide.run(ncount=1e7, seed=1, m=3)
+result["spectrum"].plot()
 """
 
 from .builder import Instrument
@@ -15,6 +15,23 @@ from .result import Result, Search, open
 from .tables import Sqw, Table
 
 __all__ = [
-    "Axis", "CrashError", "Error", "EventList", "Histogram", "InputError", "Instrument", "InstrumentFile", "Interrupted",
-    "PsimWarning", "Result", "RunError", "Search", "Sqw", "Table", "View", "close", "load", "open",
+    "Axis",
+    "CrashError",
+    "Error",
+    "EventList",
+    "Histogram",
+    "InputError",
+    "Instrument",
+    "InstrumentFile",
+    "Interrupted",
+    "PsimWarning",
+    "Result",
+    "RunError",
+    "Search",
+    "Sqw",
+    "Table",
+    "View",
+    "close",
+    "load",
+    "open",
 ]

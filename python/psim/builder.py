@@ -54,7 +54,7 @@ class Instrument(Runnable):
         return name
 
     def add(self, name: str, type: str, /, **keys: Any) -> dict[str, Any]:
-        """Appends a component, with the keys of a [[component]] table. Returns them, so that they can be changed."""
+        """Appends a component, with the keys of a [[component]] table. Returns them for later changes."""
         self.components.append({"name": name, "type": type, **keys})
         return self.components[-1]
 
@@ -72,7 +72,11 @@ class Instrument(Runnable):
             Path(path).with_name(name).write_text(table.text, encoding="utf-8")
 
     def _text(self, tables: dict[str, Table]) -> str:
-        parts = [("[instrument]", self.settings), ("[parameters]", self.parameters), ("[variables]", self.variables)]
+        parts = [
+            ("[instrument]", self.settings),
+            ("[parameters]", self.parameters),
+            ("[variables]", self.variables),
+        ]
         parts += [("[[component]]", component) for component in self.components]
         return "\n".join("\n".join([title, *_lines(values, tables), ""]) for title, values in parts if values)
 

@@ -50,10 +50,24 @@ class EventList:
         for name, one in edges.items():
             inside &= (self[name] >= one[0]) & (self[name] <= one[-1])
             index = index * (len(one) - 1) + np.searchsorted(one[1:-1], self[name], side="right")
-        rays, intensity, error = (sums.reshape(shape) for sums in self._sums(inside, index, int(np.prod(shape))))
+        rays, intensity, error = (
+            sums.reshape(shape) for sums in self._sums(inside, index, int(np.prod(shape)))
+        )
         total_rays, total, total_error = (sums[0] for sums in self._sums(inside, 0 * index, 1))
         axes = {name: Axis(name, self.units[name], one) for name, one in edges.items()}
-        return Histogram(self.name, self.title, self.unit, tuple(bins), intensity, error, rays, total, total_error, total_rays, axes)
+        return Histogram(
+            self.name,
+            self.title,
+            self.unit,
+            tuple(bins),
+            intensity,
+            error,
+            rays,
+            total,
+            total_error,
+            total_rays,
+            axes,
+        )
 
     def _sums(self, inside: Array, index: Array, size: int) -> tuple[Array, Array, Array]:
         """All that one source ray brings to a bin is added up before it is squared."""
@@ -71,13 +85,25 @@ class EventList:
         """Returns a table of weights. Their variances take the rows to be independent."""
         import scipp
 
-        coords = {name: scipp_array(("event",), values, self.units[name]) for name, values in self.columns.items() if name != "intensity"}
-        return scipp.DataArray(scipp_array(("event",), self.intensity, self.unit, self.intensity**2), coords=coords, name=self.name)
+        coords = {
+            name: scipp_array(("event",), values, self.units[name])
+            for name, values in self.columns.items()
+            if name != "intensity"
+        }
+        return scipp.DataArray(
+            scipp_array(("event",), self.intensity, self.unit, self.intensity**2),
+            coords=coords,
+            name=self.name,
+        )
 
     def to_xarray(self) -> xarray.DataArray:
         import xarray
 
-        coords = {name: ("event", values, {"units": self.units[name]}) for name, values in self.columns.items() if name != "intensity"}
+        coords = {
+            name: ("event", values, {"units": self.units[name]})
+            for name, values in self.columns.items()
+            if name != "intensity"
+        }
         return xarray.DataArray(self.intensity, coords, "event", self.name, {"units": self.unit})
 
     def overview(self) -> Histogram:
@@ -89,7 +115,8 @@ class EventList:
         return self.overview().plot(ax, log, **style)
 
     def __repr__(self) -> str:
-        return f"<psim event list {self.name} ({len(self)} rows of {', '.join(self.columns)}): {figures.total_text(self)}>"
+        rows = f"{len(self)} rows of {', '.join(self.columns)}"
+        return f"<psim event list {self.name} ({rows}): {figures.total_text(self)}>"
 
     def _repr_html_(self) -> str:
         return figures.as_html([self])

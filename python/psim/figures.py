@@ -37,15 +37,23 @@ def _coordinate(monitor: Histogram, dim: str, size: int) -> tuple[str, Array]:
     if dim in monitor.axes:
         return _label(monitor.axes[dim].label, monitor.axes[dim].unit), monitor.axes[dim].centres
     name, swept = next((name, swept) for name, swept in monitor.swept.items() if swept.dim == dim)
-    return (_label(name, swept.unit), swept.values) if swept.values.dtype.kind != "U" else (f"{_label(name, '')} (number)", np.arange(size))
+    return (
+        (_label(name, swept.unit), swept.values)
+        if swept.values.dtype.kind != "U"
+        else (f"{_label(name, '')} (number)", np.arange(size))
+    )
 
 
-def _draw_image(ax: Axes, x: Array, y: Array, values: Array, label: str, log: bool, style: dict[str, Any]) -> None:
+def _draw_image(
+    ax: Axes, x: Array, y: Array, values: Array, label: str, log: bool, style: dict[str, Any]
+) -> None:
     x, y = np.broadcast_arrays(x[:, None], y)
     order = np.argsort(x[:, 0])[:, None], np.argsort(np.nanmean(y, axis=0))
     kept = np.isfinite(y[order]).all(axis=1)
     norm = "log" if log and (values > 0).any() else "linear"
-    mesh = ax.pcolormesh(x[order][kept], y[order][kept], values[order][kept], **{"shading": "nearest", "norm": norm, **style})
+    mesh = ax.pcolormesh(
+        x[order][kept], y[order][kept], values[order][kept], **{"shading": "nearest", "norm": norm, **style}
+    )
     ax.figure.colorbar(mesh, ax=ax, label=label)
 
 
@@ -54,7 +62,7 @@ def draw(monitor: Histogram, ax: Axes | None, log: bool, style: dict[str, Any]) 
     if len(dims) > 2:
         dims, values, errors = dims[: np.ndim(monitor.total)], monitor.total, monitor.total_error
     if len(dims) > 2:
-        raise ValueError(f"'{monitor.name}' has {len(dims)} swept dimensions. Select a part with to_scipp() or to_xarray().")
+        raise ValueError(f"'{monitor.name}' has {len(dims)} swept dimensions. Select a part with to_scipp().")
     if ax is None:
         import matplotlib.pyplot
 
@@ -67,7 +75,12 @@ def draw(monitor: Histogram, ax: Axes | None, log: bool, style: dict[str, Any]) 
         ax.set_ylabel(coordinates[1][0])
         _draw_image(ax, x, coordinates[1][1], values, label, log, style)
     else:
-        ax.errorbar(x, np.atleast_1d(values), np.atleast_1d(errors), **{"marker": ".", "label": _label(monitor.name, ""), **style})
+        ax.errorbar(
+            x,
+            np.atleast_1d(values),
+            np.atleast_1d(errors),
+            **{"marker": ".", "label": _label(monitor.name, ""), **style},
+        )
         ax.set(ylabel=label, yscale="log" if log else "linear")
     return ax
 
@@ -80,7 +93,10 @@ def as_html(monitors: Sequence[Histogram | EventList]) -> str:
         f"<tr><th>{html.escape(monitor.name)}</th><td>{html.escape(monitor.title)}</td><td>{html.escape(total_text(monitor))}</td></tr>"
         for monitor in monitors
     )
-    histograms = [monitor.overview() if hasattr(monitor, "overview") else monitor for monitor in monitors[-MOST_FIGURES:]]
+    histograms = [
+        monitor.overview() if hasattr(monitor, "overview") else monitor
+        for monitor in monitors[-MOST_FIGURES:]
+    ]
     drawn = [histogram for histogram in histograms if histogram.dims and np.ndim(histogram.total) <= 2]
     if not drawn:
         return f"<table>{rows}</table>"
@@ -91,4 +107,5 @@ def as_html(monitors: Sequence[Histogram | EventList]) -> str:
         draw(histogram, figure.add_subplot(lines, columns, place), False, {})
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=80)
-    return f'<table>{rows}</table><img alt="Monitors" src="data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}">'
+    encoded = base64.b64encode(picture.getvalue()).decode()
+    return f'<table>{rows}</table><img alt="Monitors" src="data:image/png;base64,{encoded}">'

@@ -38,7 +38,9 @@ class Swept:
     values: Array
 
 
-def scipp_array(dims: tuple[str, ...], values: Array, unit: str, variances: Array | None = None) -> scipp.Variable:
+def scipp_array(
+    dims: tuple[str, ...], values: Array, unit: str, variances: Array | None = None
+) -> scipp.Variable:
     import scipp
 
     try:
@@ -72,17 +74,39 @@ class Histogram:
     def __truediv__(self, other: Histogram | float) -> Histogram:
         """Divides bin by bin. The errors take the two to be independent, and an empty divisor gives NaN."""
         if not isinstance(other, Histogram):
-            return replace(self, intensity=self.intensity / other, error=self.error / abs(other),
-                           total=self.total / other, total_error=self.total_error / abs(other))
-        pairs = [(axis.edges, other.axes[name].edges) for name, axis in self.axes.items() if name in other.axes]
-        pairs += [(one.values, other.swept[name].values) for name, one in self.swept.items() if name in other.swept]
-        if self.dims != other.dims or not all(np.array_equal(a, b, equal_nan=a.dtype.kind == "f") for a, b in pairs):
-            raise ValueError(f"'{self.name}' and '{other.name}' have different bins, so they cannot be divided.")
+            return replace(
+                self,
+                intensity=self.intensity / other,
+                error=self.error / abs(other),
+                total=self.total / other,
+                total_error=self.total_error / abs(other),
+            )
+        pairs = [
+            (axis.edges, other.axes[name].edges) for name, axis in self.axes.items() if name in other.axes
+        ]
+        pairs += [
+            (one.values, other.swept[name].values) for name, one in self.swept.items() if name in other.swept
+        ]
+        if self.dims != other.dims or not all(
+            np.array_equal(a, b, equal_nan=a.dtype.kind == "f") for a, b in pairs
+        ):
+            raise ValueError(
+                f"'{self.name}' and '{other.name}' have different bins, so they cannot be divided."
+            )
         intensity, error = _ratio(self.intensity, self.error, other.intensity, other.error)
         total, total_error = _ratio(self.total, self.total_error, other.total, other.total_error)
         name = f"{self.name} / {other.name}"
         unit = "1" if self.unit == other.unit else f"({self.unit})/({other.unit})"
-        return replace(self, name=name, title=name, unit=unit, intensity=intensity, error=error, total=total, total_error=total_error)
+        return replace(
+            self,
+            name=name,
+            title=name,
+            unit=unit,
+            intensity=intensity,
+            error=error,
+            total=total,
+            total_error=total_error,
+        )
 
     def _dims_of(self, name: str) -> tuple[str, ...]:
         return (*self.dims[: self.axes[name].edges.ndim - 1], name)
@@ -92,29 +116,41 @@ class Histogram:
         import scipp
 
         coords = {name: scipp_array((one.dim,), one.values, one.unit) for name, one in self.swept.items()}
-        coords |= {name: scipp_array(self._dims_of(name), axis.edges, axis.unit) for name, axis in self.axes.items()}
+        coords |= {
+            name: scipp_array(self._dims_of(name), axis.edges, axis.unit) for name, axis in self.axes.items()
+        }
         data = scipp_array(self.dims, np.asarray(self.intensity), self.unit, np.asarray(self.variance))
         return scipp.DataArray(data, coords=coords, name=self.name)
 
     def to_xarray(self) -> xarray.DataArray:
-        """Returns the intensities. The coordinates are the centres, AXIS_low and AXIS_high, and `variance`."""
+        """Returns the intensities. The coordinates are the centres, AXIS_low, AXIS_high and `variance`."""
         import xarray
 
-        coords: dict[str, Any] = {name: (one.dim, one.values, {"units": one.unit}) for name, one in self.swept.items()}
+        coords: dict[str, Any] = {
+            name: (one.dim, one.values, {"units": one.unit}) for name, one in self.swept.items()
+        }
         for name, axis in self.axes.items():
             dims = self._dims_of(name)
-            coords[name if len(dims) == 1 else f"{name}_centre"] = (dims, axis.centres, {"units": axis.unit, "long_name": axis.label})
+            coords[name if len(dims) == 1 else f"{name}_centre"] = (
+                dims,
+                axis.centres,
+                {"units": axis.unit, "long_name": axis.label},
+            )
             coords[f"{name}_low"] = (dims, axis.edges[..., :-1], {"units": axis.unit})
             coords[f"{name}_high"] = (dims, axis.edges[..., 1:], {"units": axis.unit})
         coords["variance"] = (self.dims, self.variance)
-        return xarray.DataArray(self.intensity, coords, self.dims, self.name, {"units": self.unit, "long_name": self.title})
+        return xarray.DataArray(
+            self.intensity, coords, self.dims, self.name, {"units": self.unit, "long_name": self.title}
+        )
 
     def plot(self, ax: Axes | None = None, log: bool = False, **style: Any) -> Axes:
         """Draws with matplotlib. Where a sweep makes more than two dimensions, this draws the totals."""
         return figures.draw(self, ax, log, style)
 
     def __repr__(self) -> str:
-        sizes = ", ".join(f"{dim}: {size}" for dim, size in zip(self.dims, np.shape(self.intensity), strict=True))
+        sizes = ", ".join(
+            f"{dim}: {size}" for dim, size in zip(self.dims, np.shape(self.intensity), strict=True)
+        )
         return f"<psim histogram {self.name} ({sizes}): {figures.total_text(self)}>"
 
     def _repr_html_(self) -> str:

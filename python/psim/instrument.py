@@ -31,7 +31,8 @@ class View:
 
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 800px; border: 0"
-        return f'<iframe sandbox="allow-scripts allow-downloads" style="{style}" srcdoc="{html.escape(self.page)}"></iframe>'
+        page = html.escape(self.page)
+        return f'<iframe sandbox="allow-scripts allow-downloads" style="{style}" srcdoc="{page}"></iframe>'
 
 
 def is_sequence(value: object) -> bool:
@@ -79,7 +80,9 @@ class Call:
         elif name in ("max-time", "checkpoint") and not isinstance(value, str):
             self.options.append((name, f"{float(value):f}s"))
         else:
-            self.options += [(name, self.text_of(name, one)) for one in (value if is_sequence(value) else [value])]
+            self.options += [
+                (name, self.text_of(name, one)) for one in (value if is_sequence(value) else [value])
+            ]
 
     def request(self) -> process.Message:
         settings = [*self.parameters.items(), *((name, "[...]") for name in self.swept), *self.options]
@@ -91,7 +94,7 @@ class Runnable(ABC):
     """Each keyword of these methods is one of the instrument's parameters, or else an option of the command.
 
     An option has `_` for `-`, and a parameter may end in `_`, as in `lambda_`. `ncount` and `seed` are always
-    options. Where a name is both, the dictionaries `parameters` and `options` say which is meant. `files` maps
+    options. Where a name is both, the dictionaries `parameters` and `options` say which. `files` maps
     the names of data files to arrays that stand for them.
     """
 

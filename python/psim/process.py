@@ -71,7 +71,11 @@ class Process:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         # In a session of its own, the process does not get the terminal's Ctrl-C.
         self._process = subprocess.Popen(
-            [find_program(), "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log, start_new_session=True
+            [find_program(), "serve"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            start_new_session=True,
         )
         self._logged = 0
         self._messages: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
@@ -80,7 +84,9 @@ class Process:
         hello = self._next()
         if hello.get("protocol") != PROTOCOL:
             self.end()
-            raise Error(f"psim {hello.get('version')} does not fit this Python package. Install the two together.")
+            raise Error(
+                f"psim {hello.get('version')} does not fit this Python package. Install the two together."
+            )
         self.options: dict[str, list[str]] = hello["options"]
 
     def is_running(self) -> bool:
@@ -188,7 +194,9 @@ def process() -> Process:
         return _process
 
 
-def ask(request: Message, receive: Receiver = print, progress: bool = False, writes_file: bool = False) -> Any:
+def ask(
+    request: Message, receive: Receiver = print, progress: bool = False, writes_file: bool = False
+) -> Any:
     """Returns psim's answer, or raises its error."""
     with _lock:
         ending = process().ask(request, receive, progress, writes_file)

@@ -20,7 +20,7 @@ from .process import Message
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """`merit` and `merit_error` come from fresh rays at the `best` parameters. `trials` has a column for each."""
+    """`merit` and its error come from fresh rays at the `best` parameters. `trials` has a column for each."""
 
     expression: str
     best: dict[str, float] | None
@@ -58,9 +58,14 @@ class Result(Mapping[str, Any]):
         self.parameters |= {name: np.array(values) for name, values in overview["swept"].items()}
         self.variables = {name: _number(value) for name, value in overview["variables"].items()}
         components = {component["name"]: component for component in overview["components"]}
-        self.settings = {name: {key: _number(about["value"]) for key, about in one["settings"].items()} for name, one in components.items()}
+        self.settings = {
+            name: {key: _number(about["value"]) for key, about in one["settings"].items()}
+            for name, one in components.items()
+        }
         self.positions = {name: np.array(one["position"], dtype=float) for name, one in components.items()}
-        self.orientations = {name: np.array(one["orientation"], dtype=float) for name, one in components.items()}
+        self.orientations = {
+            name: np.array(one["orientation"], dtype=float) for name, one in components.items()
+        }
         self._apply_changes(points)
 
         self.search = self._search(overview["search"]) if "search" in overview else None
@@ -94,7 +99,12 @@ class Result(Mapping[str, Any]):
 
         for point in points:
             for component, name, value in point["values"]:
-                note(self.settings[component] if component else self.variables, name, point["point"], _number(value))
+                note(
+                    self.settings[component] if component else self.variables,
+                    name,
+                    point["point"],
+                    _number(value),
+                )
             for component, numbers in point["places"]:
                 frame = np.array(numbers, dtype=float).reshape(4, 3)
                 note(self.positions, component, point["point"], frame[0])
@@ -102,21 +112,29 @@ class Result(Mapping[str, Any]):
         for (_, name), (group, changed) in changes.items():
             usual = group[name]
             absent = "" if isinstance(usual, str) else np.full(np.shape(usual), np.nan)
-            values = [changed.get(point, usual) if has else absent for point, has in enumerate(self._has_result)]
+            values = [
+                changed.get(point, usual) if has else absent for point, has in enumerate(self._has_result)
+            ]
             group[name] = self._shaped(np.array(values), np.shape(usual))
 
     @staticmethod
     def _search(about: Message) -> Search:
         trials = {name: np.array(values) for name, values in about["values"].items()}
         merit, error = _number(about["confirmed_merit"]), _number(about["confirmed_merit_error"])
-        return Search(about["expression"], about["best"], merit, error, trials, np.array(about["merits"], dtype=float))
+        return Search(
+            about["expression"], about["best"], merit, error, trials, np.array(about["merits"], dtype=float)
+        )
 
-    def _read_monitors(self, overview: Message, points: list[Message], events: list[Message]) -> dict[str, Any]:
+    def _read_monitors(
+        self, overview: Message, points: list[Message], events: list[Message]
+    ) -> dict[str, Any]:
         first = 0
 
         def take(count: int, kind: type = np.float64) -> Array:
             nonlocal first
-            cells: Array = np.full((len(self._has_result), count), np.nan if kind is np.float64 else 0, dtype=kind)
+            cells: Array = np.full(
+                (len(self._has_result), count), np.nan if kind is np.float64 else 0, dtype=kind
+            )
             for point in points:
                 cells[point["point"]] = np.frombuffer(point["data"], kind, count, 8 * first)
             first += count
@@ -130,20 +148,51 @@ class Result(Mapping[str, Any]):
             total, total_error, total_rays = (self._shaped(values[:, -1]) for values in sums)
             axes = {axis["name"]: self._axis(axis, take(2)) for axis in about["axes"]}
             if about["kind"] == "events":
-                columns, units = _columns(about["columns"], [rows for rows in events if rows["monitor"] == name])
-                monitors[name] = EventList(name, about["title"], about["unit"], columns, units, total, total_error, total_rays, self.ncount)
+                columns, units = _columns(
+                    about["columns"], [rows for rows in events if rows["monitor"] == name]
+                )
+                monitors[name] = EventList(
+                    name,
+                    about["title"],
+                    about["unit"],
+                    columns,
+                    units,
+                    total,
+                    total_error,
+                    total_rays,
+                    self.ncount,
+                )
                 continue
             swept = _swept(overview, taken=axes)
             dims = (*dict.fromkeys(one.dim for one in swept.values()), *axes)
-            monitors[name] = Histogram(name, about["title"], about["unit"], dims, intensity, error, rays, total, total_error, total_rays, axes, swept)
+            monitors[name] = Histogram(
+                name,
+                about["title"],
+                about["unit"],
+                dims,
+                intensity,
+                error,
+                rays,
+                total,
+                total_error,
+                total_rays,
+                axes,
+                swept,
+            )
         return monitors
 
     def _axis(self, about: Message, limits: Array) -> Axis:
         known = limits[self._has_result]
         if (known == known[:1]).all():
-            edges = np.linspace(about["low"], about["high"], about["bins"] + 1) if len(known) == 0 else np.linspace(known[0, 0], known[0, 1], about["bins"] + 1)
+            edges = (
+                np.linspace(about["low"], about["high"], about["bins"] + 1)
+                if len(known) == 0
+                else np.linspace(known[0, 0], known[0, 1], about["bins"] + 1)
+            )
         else:
-            edges = self._shaped(np.linspace(limits[:, 0], limits[:, 1], about["bins"] + 1, axis=1), (about["bins"] + 1,))
+            edges = self._shaped(
+                np.linspace(limits[:, 0], limits[:, 1], about["bins"] + 1, axis=1), (about["bins"] + 1,)
+            )
         return Axis(about["label"] or about["name"], about["unit"], edges)
 
 
@@ -152,16 +201,25 @@ def _swept(overview: Message, taken: Mapping[str, Axis]) -> dict[str, Swept]:
     swept = {}
     for parameter, values in overview["swept"].items():
         name = f"sweep_{parameter}" if parameter in taken else parameter
-        swept[name] = Swept("point" if overview["is_table"] else name, overview["parameters"][parameter]["unit"], np.array(values))
+        swept[name] = Swept(
+            "point" if overview["is_table"] else name,
+            overview["parameters"][parameter]["unit"],
+            np.array(values),
+        )
     return swept
 
 
 def _columns(columns: list[Message], parts: list[Message]) -> tuple[dict[str, Array], dict[str, str]]:
     row = np.dtype([(column["name"], np.int64 if column["is_integer"] else np.float64) for column in columns])
     tables = [np.frombuffer(part["data"], row) for part in parts]
-    values = {column["name"]: np.concatenate([table[column["name"]] for table in [np.empty(0, row), *tables]]) for column in columns}
+    values = {
+        column["name"]: np.concatenate([table[column["name"]] for table in [np.empty(0, row), *tables]])
+        for column in columns
+    }
     for name, key in (("ray_seed", "seed"), ("point", "point")):
-        values[name] = np.repeat(np.array([part[key] for part in parts], dtype=np.int64), [len(table) for table in tables])
+        values[name] = np.repeat(
+            np.array([part[key] for part in parts], dtype=np.int64), [len(table) for table in tables]
+        )
     return values, {"ray_seed": "1", "point": "1", **{column["name"]: column["unit"] for column in columns}}
 
 
@@ -170,7 +228,11 @@ def gather(request: Message, progress: bool = False, writes_file: bool = False) 
     messages: dict[str, list[Message]] = {"overview": [], "point": [], "events": [], "complete": []}
 
     def result() -> Result | None:
-        return Result(messages["overview"][0], messages["point"], messages["events"]) if messages["complete"] else None
+        return (
+            Result(messages["overview"][0], messages["point"], messages["events"])
+            if messages["complete"]
+            else None
+        )
 
     try:
         process.ask(request, lambda message: messages[message["kind"]].append(message), progress, writes_file)

@@ -13,7 +13,9 @@ from .errors import InputError
 def _block(values: ArrayLike) -> str:
     rows = np.asarray(values, dtype=float)
     if rows.ndim != 2 or rows.size == 0 or not np.isfinite(rows).all():
-        raise InputError(f"a table needs rows and columns of finite numbers. This one has the shape {rows.shape}.")
+        raise InputError(
+            f"a table needs rows and columns of finite numbers. This one has the shape {rows.shape}."
+        )
     return "".join(" ".join(map(repr, row)) + "\n" for row in rows.tolist())
 
 
@@ -37,7 +39,9 @@ class Sqw(Table):
 
     def __init__(self, q: ArrayLike, energy: ArrayLike, s: ArrayLike, **header: float | str) -> None:
         if np.shape(s) != (*np.shape(q), *np.shape(energy)):
-            raise InputError(f"S has the shape {np.shape(s)}. It needs a row for each q, and a column for each energy.")
+            raise InputError(
+                f"S has the shape {np.shape(s)}. It needs a row for each q, and a column for each energy."
+            )
         blocks = [_block(np.atleast_2d(q)), "# energy\n", _block(np.atleast_2d(energy)), "# S\n", _block(s)]
         self._keep(_header(header) + "".join(blocks))
 

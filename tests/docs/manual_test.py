@@ -5,7 +5,9 @@ import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+import scipp
 from shell import ROOT, Shell, with_few_rays
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -14,8 +16,10 @@ FOLLOWED = [
     "components/inelastic.md",
     "first-instrument.md",
     "instrument-file.md",
+    "mcrun.md",
     "output.md",
     "pictures.md",
+    "reduction.md",
     "sweeps.md",
 ]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -117,7 +121,38 @@ def test_a_page_can_be_followed(shell: Shell, name: str) -> None:
 
 def test_all_python_is_on_pages_that_are_followed() -> None:
     with_python = {page for page in PAGES if "```python" in page.read_text()}
-    assert with_python <= {ROOT / "docs" / name for name in FOLLOWED}
+    assert with_python <= {ROOT / "docs" / name for name in [*FOLLOWED, "python.md"]}
+
+
+def python_in(name: str) -> str:
+    blocks = BLOCK.findall((ROOT / "docs" / name).read_text())
+    return "\n".join(text for language, text in blocks if language == "python")
+
+
+def test_the_page_on_python_ends_with_the_right_fit(shell: Shell) -> None:
+    check = "assert error < 0.05 and abs(m_outer - 1.7) < 4 * error, (m_outer, error)"
+    shell.must(f"'{sys.executable}' -W error -", python_in("python.md") + check)
+
+
+def test_reduced_events_have_the_samples_line_shape_at_every_q(shell: Shell) -> None:
+    """Half of the single scattering is a Lorentzian of 0.15 meV, which has 2/pi atan(w / 0.15) within w."""
+    shell.must("psim run chopper_spectrometer events=1 mobile=0.5 most_scatterings=1 -n 2e6 -o bank.nxs")
+    report = "\nsqw.save_hdf5('sqw.h5')"
+    shell.must(f"'{sys.executable}' -W error -", python_in("reduction.md") + report)
+    sqw = scipp.io.load_hdf5(shell.folder / "sqw.h5")
+    energy = np.array(scipp.midpoints(sqw.coords["energy_transfer"]).values)
+    for counts in (sqw.values[:11].sum(axis=0), sqw.values[11:].sum(axis=0)):
+        line = abs(energy) < 0.15
+        assert counts.sum() > 500
+        assert (
+            abs(np.average(energy[line], weights=counts[line])) < 4 * 0.06 / math.sqrt(counts.sum()) + 0.003
+        )
+        wings = counts[abs(energy) > 0.3].sum() / counts.sum()
+        within = [0.5 + math.atan(width / 0.15) / math.pi for width in (0.307, 1)]
+        assert wings == pytest.approx(1 - within[0] / within[1], abs=4 * math.sqrt(wings / counts.sum()))
+    elastic = sqw.values[:, abs(energy) < 0.05].sum(axis=1)
+    assert elastic[-1] > 0  # At 140 degrees, 5 angstrom has a Q of 2.36 per angstrom.
+    assert sqw.values[-1, energy > 0.5].sum() == 0
 
 
 def test_the_things_to_try_run(shell: Shell) -> None:

@@ -132,6 +132,18 @@ class Browser:
             )
         self.settle()
 
+    def double_click(self, x: float, y: float) -> None:
+        self.move(x, y)
+        for count in (1, 2):
+            for kind in ("mousePressed", "mouseReleased"):
+                self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=count)
+        self.settle()
+
+    def type_in_filter(self, text: str) -> None:
+        self.evaluate('document.querySelector("input[type=search]").select()')
+        self.call("Input.insertText", text=text)
+        self.settle()
+
     def download(self) -> Path:
         """Waits for the next file that the page saves."""
         start = self._wait_for("Browser.downloadWillBegin")

@@ -17,6 +17,7 @@ class Shell:
 
     def run(self, command: str, typed: str = "") -> subprocess.CompletedProcess[str]:
         environment = {**os.environ, "PATH": f"{self.programs}:{os.environ['PATH']}"}
+        environment |= {"PYTHONPATH": str(ROOT / "python"), "MPLBACKEND": "Agg"}
         return subprocess.run(
             ["bash", "-e", "-o", "pipefail", "-c", command],
             cwd=self.folder,

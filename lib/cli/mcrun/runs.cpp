@@ -63,6 +63,7 @@ std::string make_folder(const McRunRequest& mcrun, const std::string& instrument
 
 void print_totals(const std::vector<mccode::Dataset>& datasets) {
   for (const mccode::Dataset& dataset : datasets) {
+    if (dataset.is_list() && dataset.total_rays == 0) continue;  // An empty list has no file.
     const std::string file = printable(dataset.file);
     std::cout << (dataset.is_list()
                       ? fmt::format("Events:   \"{}\"\n", file)

@@ -225,3 +225,66 @@ def test_names_stay_text(shell: Shell, browser: Browser) -> None:
     first = curve.rows()[0]
     assert (first["file"], first["word"], first[MARKUP]) == ("<i>1&x;.nxs", f"'{formula}", "0.25")
     assert f"{MARKUP} = 0.25" in curve.hover(0.25, float(first[INTENSITY]))
+
+
+def test_a_zoom_keeps_its_scale_and_its_data_in_sight(shell: Shell, browser: Browser) -> None:
+    open_plot(shell, browser, "psim sweep a.toml width=1e-3,0.02 -n 1e5 -o a.nxs", "a.nxs")
+    peaks = stored(shell, "a.nxs", "spectrum/intensity").max(axis=1)
+    spectrum = Card(browser, "spectrum")
+    browser.drag(spectrum.pixel(3, 0.95 * peaks[0]), spectrum.pixel(7, 0.5 * peaks[0]))
+    Card(browser, "Sweep").slide(0, 1)
+    spectrum = Card(browser, "spectrum")
+    low, high = spectrum.evaluate("plot._fullLayout.yaxis.range")
+    assert low < peaks[1] < high
+    assert spectrum.evaluate("plot._fullLayout.xaxis.range") == pytest.approx([3, 7], abs=0.05)
+
+    spectrum.press("Curves")
+    spectrum.press("Log")
+    browser.drag(spectrum.pixel(4, 0.19 * peaks[1]), spectrum.pixel(6, 0.12 * peaks[1]))
+    assert spectrum.evaluate("const [low, high] = plot._fullLayout.yaxis.range; high - low") < 0.3
+    assert spectrum.evaluate("plot.querySelectorAll('.ytick').length") >= 2
+
+
+def test_a_click_on_the_map_selects_a_point(shell: Shell, browser: Browser) -> None:
+    runs = "psim sweep a.toml width=0.004,0.008,0.012 height=0.005,0.01 -n 1e3 -o a.nxs"
+    open_plot(shell, browser, runs, "a.nxs")
+    totals = Card(browser, "count, total")
+    totals.press("Map")
+    totals.hover(0.012, 0.005)
+    browser.drag(totals.pixel(0.012, 0.005), totals.pixel(0.012, 0.005))
+    assert "width = 0.012 m, height = 0.005" in Card(browser, "spectrum").text()
+
+
+def test_long_paths_long_lists_and_namesakes(shell: Shell, browser: Browser) -> None:
+    long_name = "a_monitor_with_a_name_that_is_longer_than_the_figure_is_wide"
+    many = "".join(monitor(name, "x bins=2") for name in [*"abcdefgh", long_name])
+    shell.write("b.toml", source() + monitor("curve", "lambda limits=[0 9] bins=3", "at = [0, 0, 1]") + many)
+    folder = "a_long_folder_name/" * 3
+    paths = [f"{folder}{name}/{folder}run.nxs" for name in ("first", "other")]
+    runs = "".join(
+        f"mkdir -p $(dirname {path}); psim run {name}.toml -n 1e5 -o {path};"
+        for name, path in zip("ab", paths, strict=True)
+    )
+    open_plot(
+        shell,
+        browser,
+        runs,
+        " ".join(paths),
+        source() + monitor("curve", "x bins=3", "at = [0, 0, 1]") + many,
+    )
+    first, other = Card(browser, "a").evaluate(
+        "[...plot.querySelectorAll('.legendtext')].map((e) => e.textContent)"
+    )
+    assert "first" in first and "other" in other
+    curve = Card(browser, "curve")
+    assert len(curve.rows()) == 3
+    assert "another quantity under this name" in curve.text()
+    heights = "[...document.querySelectorAll('td')].map((cell) => cell.offsetHeight)"
+    assert max(browser.evaluate(heights)) < 35
+    picture = ElementTree.parse(Card(browser, long_name).save("SVG")).getroot()
+    (title,) = (list(node.itertext()) for node in picture.iter() if node.get("class") == "gtitle")
+    assert len(title) > 1 and long_name in "".join(title)
+
+    browser.type_in_filter("CURV")
+    shown = "[...document.querySelectorAll('h3, td:first-child')].filter((e) => e.offsetHeight).map((e) => e.textContent)"
+    assert browser.evaluate(shown) == ["curve", "curve"]

@@ -153,3 +153,31 @@ def test_the_beams_axis_turns_with_a_triple_axis(shell: Shell) -> None:
     assert_allclose([points_of(each["middle"])[0, 3:] for each in shaped], 0, atol=1e-9)
     steps = np.linalg.norm(np.diff([each["at"] for each in shaped], axis=0), axis=1)
     assert_allclose(np.diff([each["distance"] for each in shaped]), steps, atol=1e-9)
+
+
+def test_rays_are_typical_of_the_intensity(shell: Shell) -> None:
+    """Half the rays are short, and carry a fifth of the intensity. A split gives them most of the copies."""
+    beam = source("extend = 'if (vz > 3956.034 / 5) p /= 4;'")
+    copies = component(
+        "copies",
+        "Arm",
+        "split = 9 | extend = 'if (vz < 3956.034 / 5) { if (rand01() > 0.1) ABSORB; p *= 10; }'",
+    )
+    rays = viewed(shell, beam + copies + monitor("end", "x", AHEAD), "--rays 400")["arriving"]
+    assert np.mean([ray["wavelength"] < 5 for ray in rays]) == pytest.approx(0.2, abs=4 * np.sqrt(0.16 / 400))
+
+
+def test_rays_end_on_the_goal_and_branches_have_their_own_distances(shell: Shell) -> None:
+    sides = "extend = 'x = y = z = vy = 0; vz = 500; vx = _uid % 10 ? vz : -vz;'"
+    parts = source() + component("fork", "Incoherent", f"{AHEAD} | radius = 0.001 | {sides}")
+    for name, sign, length in (("left", 1, 30), ("right", -1, 4)):
+        parts += component(f"{name}_arm", "Arm", f"relative = 'fork' | rotated = [0, {45 * sign}, 0]")
+        parts += monitor(name, "x", f"at = [0, 0, {length}] | when = 'vx * vx < 1'")
+    for options, end in (("", -4), ("--goal left", 30)):
+        data = viewed(shell, parts, options)
+        assert_allclose([points_of(ray["points"])[-1, 0] for ray in data["arriving"]], end / np.sqrt(2))
+    shell.must("psim run a.toml -n 100 --losses && psim plot a.nxs -o plot.html")
+    for page in (data, data_in(shell.folder / "plot.html")["files"][0]):
+        distances = {each["name"]: each["distance"] for each in page["components"]}
+        assert (distances["left"], distances["right"]) == pytest.approx((31, 5))
+    assert "Did you mean 'left'" in shell.refusal("psim view a.toml --goal lefd -o other.html")

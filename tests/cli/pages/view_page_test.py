@@ -107,3 +107,32 @@ def test_names_stay_text_also_without_webgl_or_choppers(shell: Shell, browser: B
     scene.press("Lost rays")
     corner = scene.evaluate(f"const {{x, y}} = {outline('Monitors')}; [x[0], y[0]]")
     assert f"username1 = {MARKUP}" in scene.hover(*corner)
+
+
+def test_hover_click_and_double_click_in_three_dimensions(shell: Shell, browser: Browser) -> None:
+    guide = component("guide", "Guide", "at = [0, 0, 1] | w1 = 0.02 | h1 = 0.02 | l = 8")
+    slits = "".join(
+        component(f"slit{i}", "Slit", "at = [0, 0, 8.1] | relative = 'guide' | radius = 0.01")
+        for i in range(9)
+    )
+    shell.write("a.toml", source() + guide + slits)
+    shell.must("psim view a.toml --rays 0 -o page.html")
+    browser.open(shell.folder / "page.html")
+    scene = Card(browser, "Instrument")
+    middle = scene.evaluate("projectionIn(plot)(5, 0, 0)")  # This is far from every corner.
+    browser.move(*middle)
+    assert "guide (Guide)" in str(browser.await_value('document.querySelector(".tooltip")?.textContent'))
+
+    eye = "plot._fullLayout.scene._scene.getCamera().eye"
+    before = scene.evaluate(eye)
+    browser.drag((middle[0], middle[1] - 90), (middle[0] + 100, middle[1] - 80))
+    assert scene.evaluate(eye) != pytest.approx(before, abs=0.05)
+    browser.double_click(middle[0], middle[1] - 90)
+    assert scene.evaluate(eye) == pytest.approx(before, abs=1e-3)
+    browser.drag(middle, middle)
+    assert "guide" in str(
+        browser.await_value('document.querySelector(".scroll [aria-pressed=true]")?.textContent')
+    )
+
+    browser.type_in_filter("slit3")
+    assert Card(browser, "Components").text().count("Slit") == 1

@@ -33,6 +33,7 @@ function emptyFigure(...notes) {
 
 // `build(state)` gives the figure: {traces, layout, caption, notes, rows}. `rows()` gives its CSV, headings first.
 // It may have `fit(plot)`, which is called after each drawing, zoom and change of size.
+// It may have `clickAt(x, y)`, which is told where a click has fallen.
 // A figure in three dimensions has `targetAt(plot, event)`, which gives what is under the pointer: {lines, pick}.
 // A trace may have `describe(index)`, the lines to show on hover, and `pick(index)`, what a click does.
 class Card {
@@ -124,6 +125,13 @@ class Card {
       if (point.data.describe) tooltip.show(point.data.describe(point.pointNumber));
     });
     this.plot.on("plotly_click", ({ points: [point] }) => point.data.pick?.(point.pointNumber));
+    // plotly.js loses a click that comes just after the pointer has moved.
+    this.plot.addEventListener("click", ({ clientX, clientY, target }) => {
+      if (!this.figure.clickAt || !target.matches(".nsewdrag")) return;
+      const { xaxis, yaxis } = this.plot._fullLayout;
+      const box = target.getBoundingClientRect();
+      this.figure.clickAt(xaxis.p2c(clientX - box.left), yaxis.p2c(clientY - box.top));
+    });
     this.plot.on("plotly_relayout", () => this.figure.fit?.(this.plot));
     this.plot.on("plotly_unhover", () => tooltip.box.remove());
     this.plot.onmouseleave = () => tooltip.box.remove();

@@ -126,7 +126,11 @@ function sweepMap({ file, monitor }, page, isLog) {
     centres: lines[i].x,
   }));
   const figure = imageFigure({ x, y, ...totalsAt(monitor, points) }, totalOf(monitor), isLog);
-  figure.traces[0].pick = ([row, column]) => {
+  figure.clickAt = (...place) => {
+    const [column, row] = [x, y].map(({ centres }, i) => {
+      const distances = centres.map((centre) => Math.abs(centre - place[i]));
+      return distances.indexOf(Math.min(...distances));
+    });
     sweep.moveTo(points[column * y.centres.length + row]);
     page.changed();
   };

@@ -250,7 +250,6 @@ def test_a_click_on_the_map_selects_a_point(shell: Shell, browser: Browser) -> N
     open_plot(shell, browser, runs, "a.nxs")
     totals = Card(browser, "count, total")
     totals.press("Map")
-    totals.hover(0.012, 0.005)
     browser.drag(totals.pixel(0.012, 0.005), totals.pixel(0.012, 0.005))
     assert "width = 0.012 m, height = 0.005" in Card(browser, "spectrum").text()
 
@@ -286,5 +285,6 @@ def test_long_paths_long_lists_and_namesakes(shell: Shell, browser: Browser) -> 
     assert len(title) > 1 and long_name in "".join(title)
 
     browser.type_in_filter("CURV")
-    shown = "[...document.querySelectorAll('h3, td:first-child')].filter((e) => e.offsetHeight).map((e) => e.textContent)"
+    shown = "[...document.querySelectorAll('h3, td:first-child')]"
+    shown += ".filter((e) => e.offsetHeight).map((e) => e.textContent)"
     assert browser.evaluate(shown) == ["curve", "curve"]

@@ -25,9 +25,8 @@ def main() -> None:
             seconds = instrument.run(ncount=1000, seed=seed, **options).seconds
             added.append(time.perf_counter() - start - seconds["trace"])
             building.append(seconds["setup"])
-        print(
-            f"| {path.stem} | {1e3 * statistics.median(added):.1f} | {1e3 * statistics.median(building):.1f} |"
-        )
+        cells = (f"{1e3 * statistics.median(times):.1f} |" for times in (added, building))
+        print(f"| {path.stem} |", *cells)
 
 
 if __name__ == "__main__":

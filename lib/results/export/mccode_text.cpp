@@ -57,14 +57,10 @@ void write_text(const std::string& folder, bool replace, const ResultSource& sou
               on_one_line(folder), lines_of(instrument_header(result), "  "));
   index.print("begin simulation: {}\n{}end simulation\n", on_one_line(folder), lines_of(simulation, "  "));
   for (const Dataset& dataset : datasets) {
-    Header header = dataset.header;
-    // Readers cannot load a list without rows, and pass over a monitor that names no file.
-    const bool is_empty = dataset.is_list() && dataset.total_rays == 0;
-    if (is_empty) std::erase_if(header, [](const auto& field) { return field.first == "filename"; });
-    index.print("\nbegin data\n{}end data\n", lines_of(header, "  "));
-    if (is_empty) continue;
+    if (dataset.is_list() && dataset.total_rays == 0) continue;  // Readers cannot load a list without rows.
+    index.print("\nbegin data\n{}end data\n", lines_of(dataset.header, "  "));
     TextFile file(folder + '/' + dataset.file);
-    file.print("{}{}", lines_of(simulation, "# "), lines_of(header, "# "));
+    file.print("{}{}", lines_of(simulation, "# "), lines_of(dataset.header, "# "));
     if (dataset.is_list()) {
       print_list(file, source, point, dataset);
     } else if (dataset.layout.axes.size() == 2) {

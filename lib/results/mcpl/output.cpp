@@ -6,7 +6,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <filesystem>
+#include <fstream>
+#include <future>
 #include <limits>
 #include <set>
 
@@ -123,18 +126,42 @@ std::optional<std::string> stored_origin(const Reader& reader) {
   return number ? fmt::format("{:.0f}", *number) : reader.comment_after(kOldOriginComment);
 }
 
-// More than the quickest compression gains only a per cent or two on such numbers.
+// Such numbers seldom repeat, so a search for repeats would gain only a few per cent.
+std::string gzip_member(std::string block) {
+  constexpr int kGzipHeader = 16, kMemoryLevel = 9;
+  z_stream stream{};
+  if (deflateInit2(&stream, 1, Z_DEFLATED, MAX_WBITS + kGzipHeader, kMemoryLevel, Z_RLE) != Z_OK)
+    throw std::bad_alloc();
+  std::string packed(deflateBound(&stream, block.size()), '\0');
+  stream.next_in = reinterpret_cast<Bytef*>(block.data());
+  stream.avail_in = static_cast<uInt>(block.size());
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = static_cast<uInt>(packed.size());
+  deflate(&stream, Z_FINISH);  // It cannot fail with room for the bound.
+  packed.resize(stream.total_out);
+  deflateEnd(&stream);
+  return packed;
+}
+
+// A gzip file may have many members, so several threads can compress it.
 void copy_to(const AtomicFile& output, const std::string& path, const FileBytes& plain) {
-  constexpr std::size_t kBlock = 1 << 20;
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file(
-      gzopen(output.temporary_path().c_str(), path.ends_with(".gz") ? "wb1" : "wbT"), gzclose);
-  if (!file) throw_write_error(path);
+  constexpr std::size_t kBlock = 1 << 21, kMostBlocksAtOnce = 8;
+  std::ofstream file(output.temporary_path(), std::ios::binary);
+  std::deque<std::future<std::string>> members;
+  const auto write = [&](const std::string& bytes) {
+    if (!file.write(bytes.data(), std::ssize(bytes)).flush()) throw_write_error(path);
+  };
   for (std::uint64_t offset = 0;; offset += kBlock) {
-    const std::string block = plain.read(offset, kBlock);
-    if (block.empty()) break;
-    if (gzwrite(file.get(), block.data(), static_cast<unsigned>(block.size())) == 0) throw_write_error(path);
+    std::string block = plain.read(offset, kBlock);
+    for (; members.size() > (block.empty() ? 0 : kMostBlocksAtOnce); members.pop_front())
+      write(members.front().get());
+    if (block.empty()) return;
+    if (path.ends_with(".gz")) {
+      members.push_back(std::async(std::launch::async, gzip_member, std::move(block)));
+    } else {
+      write(block);
+    }
   }
-  if (gzclose(file.release()) != Z_OK) throw_write_error(path);
 }
 
 // One spelling for each file, whether or not it exists.

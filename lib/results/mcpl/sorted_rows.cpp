@@ -50,7 +50,8 @@ void SortedRows::write_run() {
   if (unsorted_.empty()) return;
   std::vector<const Cell*> records;
   for (std::size_t i = 0; i < unsorted_.size(); i += width_) records.push_back(&unsorted_[i]);
-  std::ranges::sort(records, [&](const Cell* a, const Cell* b) { return precedes(a, b); });
+  // The rows come in long stretches that are in order, which a merge sort is quick to see.
+  std::ranges::stable_sort(records, [&](const Cell* a, const Cell* b) { return precedes(a, b); });
   std::vector<Cell> sorted;
   sorted.reserve(unsorted_.size());
   for (const Cell* record : records) sorted.insert(sorted.end(), record, record + width_);

@@ -338,17 +338,24 @@ Dataset Group::add_column(const std::string& name, std::size_t rows, std::size_t
 }
 
 template <class T>
-Dataset Group::add_blocks(const std::string& name, const Shape& blocks, const Shape& block,
-                          T unwritten) const {
-  const bool is_small =
-      std::accumulate(block.begin(), block.end(), std::size_t{1}, std::multiplies()) <= kMostCompactValues;
-  if (blocks.empty())
-    return create_dataset(id(), name, type_of<T>(), block, is_small ? shared().compact : shared().contiguous);
+Dataset Group::add_blocks(const std::string& name, const Shape& blocks, const Shape& block, T unwritten,
+                          bool is_sparse) const {
+  constexpr std::size_t kLeastCompressed = 1 << 12, kValuesInChunk = 1 << 17;
+  const std::size_t values = std::accumulate(block.begin(), block.end(), std::size_t{1}, std::multiplies());
+  const bool compresses = is_sparse && values >= kLeastCompressed;
+  if (blocks.empty() && !compresses) {
+    return create_dataset(id(), name, type_of<T>(), block,
+                          values <= kMostCompactValues ? shared().compact : shared().contiguous);
+  }
   const Handle creation(H5Pcopy(shared().contiguous));
   checked(H5Pset_fill_value(creation.id(), type_of<T>(), &unwritten));
   std::vector<hsize_t> chunk(blocks.size(), 1);
   chunk.insert(chunk.end(), block.begin(), block.end());
-  if (!is_small) checked(H5Pset_chunk(creation.id(), static_cast<int>(chunk.size()), chunk.data()));
+  if (compresses) {
+    chunk[blocks.size()] = std::clamp<std::size_t>(kValuesInChunk / (values / block[0]), 1, block[0]);
+    checked(H5Pset_deflate(creation.id(), 1));
+  }
+  if (values > 1) checked(H5Pset_chunk(creation.id(), static_cast<int>(chunk.size()), chunk.data()));
   Shape whole = blocks;
   whole.insert(whole.end(), block.begin(), block.end());
   return create_dataset(id(), name, type_of<T>(), whole, creation.id());
@@ -412,7 +419,7 @@ PSIM_HDF5_VALUE(std::string)
   template std::vector<T> Dataset::read_rows<T>(std::size_t, std::size_t) const;                \
   template void Dataset::write_block(const Shape&, std::size_t, const std::vector<T>&) const;   \
   template std::vector<T> Dataset::read_block<T>(const Shape&, std::size_t, std::size_t) const; \
-  template Dataset Group::add_blocks<T>(const std::string&, const Shape&, const Shape&, T) const;
+  template Dataset Group::add_blocks<T>(const std::string&, const Shape&, const Shape&, T, bool) const;
 PSIM_HDF5_NUMBER(double)
 PSIM_HDF5_NUMBER(std::int64_t)
 #undef PSIM_HDF5_NUMBER

@@ -98,9 +98,11 @@ class Group : public Object {
   // Adds a column for write_rows to fill, or with a `width` a table.
   template <class T>
   Dataset add_column(const std::string& name, std::size_t rows, std::size_t width = 0) const;
-  // Adds an array of arrays for write_block to fill. Large blocks that are never written take no room.
+  // Adds an array of arrays for write_block to fill. Blocks that are never written take no room, unless they
+  // are single values. Compressing is worth its time only for blocks that are mostly zeros.
   template <class T>
-  Dataset add_blocks(const std::string& name, const Shape& blocks, const Shape& block, T unwritten) const;
+  Dataset add_blocks(const std::string& name, const Shape& blocks, const Shape& block, T unwritten,
+                     bool is_sparse = false) const;
   // This column takes no room on disk until it is written to.
   template <class T>
   Dataset add_constant_column(const std::string& name, std::size_t rows, T value) const;

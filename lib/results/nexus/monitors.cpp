@@ -83,19 +83,33 @@ void write_total_sums(const hdf5::Group& sums, const Overview& overview, std::si
                                  [&](std::size_t point) { return total(point).total.rays; });
 }
 
+// Returns whether, over all points, the monitor has so few rays that most of its bins must be empty.
+bool is_sparse(const Overview& overview, std::size_t monitor) {
+  constexpr double kRaysInEachBin = 0.1;
+  double spare = 0;
+  for (const PointSummary& point : overview.points) {
+    if (!point.has_result()) continue;
+    spare += kRaysInEachBin * static_cast<double>(overview.heading.monitors[monitor].layout.bin_count()) -
+             static_cast<double>(point.monitors[monitor].total.rays);
+  }
+  return spare > 0;
+}
+
 // This writes those arrays of one monitor that have bins.
 class BinWriter {
  public:
-  BinWriter(const hdf5::Group& data, const hdf5::Group& sums, const MonitorLayout& layout, const Sweep& sweep)
+  BinWriter(const hdf5::Group& data, const hdf5::Group& sums, const MonitorLayout& layout, const Sweep& sweep,
+            bool is_sparse)
       : points_(sweep.shape()) {
     const hdf5::Shape bins = bin_shape(layout);
     for (const Accumulator& sum : accumulators_of(layout.kind))
-      sums_.push_back(sums.add_blocks<double>(sum.name, points_, bins, 0));
+      sums_.push_back(sums.add_blocks<double>(sum.name, points_, bins, 0, is_sparse));
     if (layout.kind == Kind::kEvents) return;
     for (const char* name : {"intensity", "intensity_errors"})
-      estimates_.emplace_back(data.add_blocks<double>(name, points_, bins, NAN))
+      estimates_.emplace_back(data.add_blocks<double>(name, points_, bins, NAN, is_sparse))
           .set("units", nexus_unit(layout.unit));
-    estimates_.emplace_back(data.add_blocks<std::int64_t>("rays", points_, bins, 0)).set("units", "counts");
+    estimates_.emplace_back(data.add_blocks<std::int64_t>("rays", points_, bins, 0, is_sparse))
+        .set("units", "counts");
   }
 
   void write(std::size_t point, const MonitorResult& monitor) const {
@@ -157,7 +171,7 @@ PointWriter write_monitors(const hdf5::Group& entry, const Overview& overview, c
     data.set("signal", "intensity").set("psim_kind", kKindNames[static_cast<int>(layout.kind)]);
     if (!layout.title.empty()) data.set("title", layout.title);
     write_particle_settings(data, layout);
-    writers->emplace_back(data, sums, layout, overview.sweep);
+    writers->emplace_back(data, sums, layout, overview.sweep, is_sparse(overview, i));
     write_total_sums(sums, overview, i);
     write_export_notes(sums, overview, i);
     if (layout.kind == Kind::kEvents) {

@@ -17,6 +17,7 @@ void check_instrument(const CommandLine& line) {
   Simulation simulation(invocation.instrument, invocation.request.run);
   if (const auto& until = invocation.request.until)
     monitor_for_until(until->monitor, simulation.empty_result());
+  simulation.reduce_variance();
   print_description(description, simulation);
   std::cout << (invocation.request.json ? check_json(invocation.instrument, simulation.empty_result())
                                         : printable_lines(description.str()));

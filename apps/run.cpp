@@ -10,7 +10,8 @@ namespace {
 
 void show_ray(const Invocation& invocation) {
   const Request& request = invocation.request;
-  const Simulation simulation(invocation.instrument, request.run);
+  Simulation simulation(invocation.instrument, request.run);
+  simulation.reduce_variance();
   if (request.json) warn({}, "--json has no effect with --trace-ray.");
   print_ray(std::cout, simulation, *request.trace_ray);
 }

@@ -49,7 +49,7 @@ SUITE = [
 ]
 REFERENCE_SEEDS = 8
 CORE, GPU = ("--backend", "cpu", "--threads", 1), ("--backend", "gpu")
-OPTIONS = [("--roulette", "1%"), ("--roulette", "10%"), ("--split", "auto")]
+OPTIONS = ["--aim LAST", "--roulette 1%", "--roulette 10%", "--split auto"]
 LIBRARIES = {"@GSLFLAGS@": ["-lgsl", "-lgslcblas"], "@NCRYSTALFLAGS@": ["-lNCrystal"]}
 
 
@@ -170,16 +170,33 @@ def compare(examples: list[Example], programs: list[Path], psim: Psim, arguments
     print_table(header, arguments.names, rows)
 
 
+def run_for(seconds: float, psim: Psim, example: Example, *options: object) -> tuple[float, dict[str, float]]:
+    """Returns the seconds up to the last ray, pilot runs included, and the last monitor's total."""
+    ncount = example.ncount // 20
+    while True:
+        summary = json.loads(psim.run(example.path, ncount, *example.arguments, *options).stdout)
+        times = summary["seconds"]
+        if times["trace"] > 0.6 * seconds:
+            return times["setup"] + times["trace"], summary["monitors"][example.last_monitor]
+        ncount = int(ncount * seconds / times["trace"] / (1 if times["trace"] > seconds / 30 else 10))
+
+
 def compare_options(examples: list[Example], psim: Psim, arguments: argparse.Namespace) -> None:
     """How many times sooner each option reaches a given error on the last monitor."""
+    backend = CORE if arguments.no_gpu else GPU
 
     def gains(example: Example) -> list[float]:
-        plain = settled_pace(psim, example, *CORE)
-        return [settled_pace(psim, example, *CORE, *option).gain_over(plain)[1] for option in OPTIONS]
+        def cost(*options: object) -> float:
+            seconds, total = run_for(arguments.seconds, psim, example, *backend, *options)
+            return seconds * total["error"] ** 2
 
+        plain = cost()
+        return [plain / cost(*option.replace("LAST", example.last_monitor).split()) for option in options]
+
+    options = arguments.option or OPTIONS
     with ThreadPoolExecutor(arguments.jobs) as pool:
         rows = list(pool.map(gains, examples))
-    print_table([" ".join(option) for option in OPTIONS], arguments.names, rows)
+    print_table(options, arguments.names, rows)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -191,7 +208,14 @@ def parse_arguments() -> argparse.Namespace:
     add("--no-gpu", action="store_true", help="time the CPU alone")
     add("--repeats", type=int, default=3, help="turns of both programs on one core (default: 3)")
     add("--jobs", type=int, default=1, help="instruments timed at once, each on its core (default: 1)")
-    add("--options", action="store_true", help="time psim's --roulette and --split auto instead, on one core")
+    add("--options", action="store_true", help="time psim's --aim, --roulette and --split auto instead")
+    add(
+        "--option",
+        action="append",
+        metavar="TEXT",
+        help="with --options, time only this, such as '--aim LAST'",
+    )
+    add("--seconds", type=float, default=20, help="with --options, the length of each run (default: 20)")
     add("--prepare", type=Path, metavar="DIR", help="only write McStas's C for the instruments there")
     add("--mcstas-c", type=Path, metavar="DIR", help="a folder that --prepare wrote")
     return parser.parse_args()

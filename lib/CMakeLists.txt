@@ -35,7 +35,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 
 # The folders whose code runs for each ray.
-set(tracing "^(components|engine/cpu|results/tally|script|simd)/")
+set(tracing "^(components|engine/cpu|results/tally|runner/aim|script|simd)/")
 set(set_up_only "^components/(compiled|drawing|ncrystal)/")
 add_library(psim_tracing OBJECT)
 psim_add_sources(psim_tracing ONLY ${tracing} EXCLUDE ${set_up_only})

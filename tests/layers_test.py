@@ -21,7 +21,7 @@ LAYERS = [
     "cli",
 ]
 # These folders of kernels/ hold no physics.
-ENGINE_KERNELS = {"compiled", "core", "engine", "gpu", "script", "tally"}
+ENGINE_KERNELS = {"compiled", "core", "engine", "gpu", "script", "tables", "tally"}
 # These folders of tests/ mirror the top of the repository, or hold helpers.
 OTHER_TESTS = {"apps", "cmake", "configs", "docs", "fuzz", "kernels", "python", "support"}
 

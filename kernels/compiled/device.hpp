@@ -28,7 +28,7 @@ struct Private<Variable, MostBytes, false> {
 
 struct CRuntime {
   Stream<double> psim_stream;
-  RandomKey psim_key;
+  AimedKey psim_key;
   double psim_rays;
   I64 psim_sums_offset;  // The second copy of the memory lies so many bytes after the first.
   CompiledStatus* psim_status;

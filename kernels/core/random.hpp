@@ -10,6 +10,38 @@ struct RandomKey {
   U32 low, high;
 };
 
+// At a component that is aimed (see kernels/engine/boxes.hpp), a ray's first kAimedDraws draws fall within a
+// box of the unit cube. Meanwhile its count of draws has kInBox set, and holds the number of that box.
+inline constexpr int kAimedDraws = 4, kBoxSides = 4 * kAimedDraws;
+inline constexpr U32 kInBox = 1U << 31, kDrawsInBox = 1U << 18, kMostBoxes = 1U << 10;
+
+// A side holds its low end in 16 bits, and above them its width less one. Both count in steps of 1/kBoxGrid.
+inline constexpr int kBoxGrid = 1 << 16;
+inline constexpr int kWholeSide = int(U32(kBoxGrid - 1) << 16);
+
+struct AimedKey : RandomKey {
+  PSIM_FN constexpr AimedKey(RandomKey key = {}) : RandomKey(key) {}  // NOLINT(google-explicit-constructor)
+
+  // Returns the four sides that hold for a draw, or null if it is a plain one.
+  PSIM_FN const int* sides_for(U32 draws) const {
+    const U32 box = draws / kDrawsInBox % kMostBoxes, draw = draws % kDrawsInBox;
+    const bool is_aimed = boxes != nullptr && draws >= kInBox && draw < kAimedDraws && box < U32(boxes[0]);
+    return is_aimed ? boxes + 1 + box * kBoxSides + 4 * draw : nullptr;
+  }
+
+  const int* boxes = nullptr;  // At an aimed component, this points to the number of boxes and their sides.
+};
+
+// Moves a uniform number to between the ends of a side. Rounding must not take it to 1.
+template <class R>
+PSIM_FN R within(const R& low, const R& width, const R& uniform) {
+  using T = Scalar<R>;
+  return min((low + width * uniform) * T(1.0 / kBoxGrid), R(T(sizeof(T) == 8 ? 1 - 0x1p-33 : 1 - 0x1p-24)));
+}
+
+PSIM_FN int low_end_of(int side) { return side & (kBoxGrid - 1); }
+PSIM_FN int width_of(int side) { return int(U32(side) >> 16) + 1; }
+
 template <class Word>
 struct WideProduct {
   Word low, high;
@@ -65,6 +97,15 @@ struct Stream {
     draws += wanted ? 1 : 0;
     return {{uniform_from_bits<R>(bits[0]), uniform_from_bits<R>(bits[1]), uniform_from_bits<R>(bits[2]),
              uniform_from_bits<R>(bits[3])}};
+  }
+
+  PSIM_FN Array<R, 4> uniforms(const AimedKey& key, bool wanted) {
+    const int* sides = key.sides_for(draws);
+    Array<R, 4> numbers = uniforms(RandomKey(key), wanted);
+    if (sides == nullptr) return numbers;
+    for (int i = 0; i < 4; ++i)
+      numbers[i] = within(R(low_end_of(sides[i])), R(width_of(sides[i])), numbers[i]);
+    return numbers;
   }
 };
 

@@ -95,7 +95,7 @@ union Cell {
 // Every trace function is told at least this much. The engines' contexts add the tallies.
 template <class T>
 struct Surroundings {
-  RandomKey key;
+  AimedKey key;
   bool has_gravity;
   Vec3<T> gravity;  // Gravity is in m/s^2, in the component's frame.
   // These are the pools of kernels/tables/pooled.hpp.

@@ -15,7 +15,7 @@ struct GpuContext {
 
   const Launch& launch;
   const TallyPlace* places;
-  RandomKey key = launch.key;
+  AimedKey key = launch.key;
   Vec3<T> gravity{};
   const T* numbers = static_cast<const T*>(launch.numbers);
   const int* integers = launch.integers;

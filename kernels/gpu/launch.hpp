@@ -1,6 +1,7 @@
 // The host passes these structs to a kernel.
 #pragma once
 
+#include "kernels/engine/boxes.hpp"
 #include "kernels/engine/frame.hpp"
 #include "kernels/engine/grammar.hpp"
 #include "kernels/engine/shard.hpp"
@@ -31,7 +32,7 @@ struct ScriptCall {
   int bindings;
 };
 
-// A route holds what a link with scripts, a group, a jump or a split needs as well.
+// A route holds what a link with scripts, a group, a jump, a split or an aim needs as well.
 template <class T>
 struct alignas(16) Route {
   FrameChange<T> out_of_group;
@@ -40,6 +41,7 @@ struct alignas(16) Route {
   int group_end;
   ScriptCall when, extend, jump_if;
   bool always_jumps;
+  BoxChoice<T> aim;
 };
 
 // A run is consecutive links of one kind. `element` is the first link's index among that kind's elements.

@@ -38,7 +38,7 @@ struct NoScript {
 
 // Holds what is known of a link's grammar when its kernel is compiled.
 template <class WhenScript, class ExtendScript, class JumpScript, bool Switchable, bool Grouped, int JumpCell,
-          bool InField>
+          bool InField, bool Aimed>
 struct Grammar {
   using When = WhenScript;
   using Extend = ExtendScript;
@@ -46,7 +46,7 @@ struct Grammar {
   static constexpr bool kSwitchable = Switchable;  // The link's `when` is constant for a run.
   static constexpr bool kGrouped = Grouped;
   static constexpr int kJumpCell = JumpCell;  // This is negative if the link has no jump.
-  static constexpr bool kInField = InField;
+  static constexpr bool kInField = InField, kAimed = Aimed;
 };
 
 template <class Needs>
@@ -236,12 +236,19 @@ class Thread {
       atomicAdd(launch_.traffic_weights + traffic_index(link), double(ray.weight));
     ray.fate = kAlive;  // The ray is alive already, but this tells the compiler.
     if constexpr (Needs::kGravity) context.gravity = element.stage.gravity;
+    const U32 draws = ray.stream.draws;
+    int box = 0;
+    if constexpr (Rules::kAimed) {
+      box = route->aim.box_of(ray.stream.source, ray.stream.lineage, context);
+      ray.stream.draws = route->aim.first_draw_in(box);
+      context.key.boxes = route->aim.boxes.in(context);
+    }
     bool runs = !Rules::kSwitchable || element.stage.enabled;
     if constexpr (Rules::When::kExists) runs = runs && Rules::When::run(*this, route->when);
     if constexpr ((kTraitsOf<Component> & kInert) != 0 && !Rules::Extend::kExists && !Rules::When::kExists)
       runs = false;
 
-    const State<T> before = ray;
+    State<T> before = ray;
     if (runs && ray.alive()) {
       ray.scattered = 0;
       ray.outputs = {};
@@ -262,6 +269,13 @@ class Thread {
       if (ray.restoring) count_fault(link, ray.fate);  // The ray goes on, but its hit is lost.
       undo(ray, before, ray.restoring);
       ray.restoring = false;
+    }
+    if constexpr (Rules::kAimed) {
+      const T factor = route->aim.weight_factors.in(context)[box];
+      ray.weight *= factor;
+      before.weight *= factor;
+      ray.stream.draws = draws;
+      context.key.boxes = nullptr;
     }
     if constexpr (Rules::kJumpCell >= 0) {
       if (ray.alive() && jumps<Rules>(*route)) return divert_to(route->jump.to);

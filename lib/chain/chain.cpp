@@ -49,6 +49,12 @@ int Chain::last_link_leading_to(const std::function<bool(const Link&)>& holds) c
   return last;
 }
 
+int Chain::last_nonlinear_link() const {
+  return last_link_leading_to([](const Link& link) {
+    return (link.kernel.traits & kernel::kNonlinear) != 0 || link.sets_or_inspects_weight();
+  });
+}
+
 std::vector<bool> Chain::links_in_loops() const {
   std::vector<bool> in_loop(size());
   int earliest_target = size();

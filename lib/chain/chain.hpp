@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/core/component.hpp"
+#include "kernels/engine/boxes.hpp"
 #include "kernels/engine/frame.hpp"
 #include "kernels/engine/grammar.hpp"
 #include "lib/components/arguments.hpp"
@@ -40,6 +41,7 @@ struct Link {
   int group_end = 0;                // This is the link after its group, or 0 outside groups.
   std::optional<JumpLink> jump;
   std::optional<SplitLink> split;
+  std::optional<kernel::BoxChoice<double>> aim;
   std::uint64_t lineages = 1;   // One source ray has at most so many copies here.
   std::vector<int> tallies;     // The link fills these tallies.
   std::vector<int> ranges;      // The link asks for these automatic limits.
@@ -63,7 +65,7 @@ struct Link {
   bool can_be_sorted() const {
     const bool is_cheap =
         (kernel.traits & (kernel::kMasked | kernel::kBounces | kernel::kCostly)) == kernel::kMasked;
-    return asks_each_ray() && !when->changes_ray && !when->prints && !is_cheap;
+    return asks_each_ray() && !aim && !when->changes_ray && !when->prints && !is_cheap;
   }
   bool jumps_back() const { return jump && jump->rule.to <= jump->rule.from; }
   std::vector<const script::RayScript*> scripts() const;
@@ -115,6 +117,8 @@ struct Chain {
   int tallies_before(int link) const;
   // Returns the last link from which a ray may still come to a running link that `holds`, or -1 if none does.
   int last_link_leading_to(const std::function<bool(const Link&)>& holds) const;
+  // Returns the last link whose results are not in proportion to the weight that a ray brings, or -1.
+  int last_nonlinear_link() const;
   // Returns, for each link, whether a jump back can take a ray through it again.
   std::vector<bool> links_in_loops() const;
 };

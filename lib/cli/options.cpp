@@ -118,6 +118,10 @@ const Options& instrument_options() {
        [](const OptionValue& v, Request& r) { r.run.innerloop = v.size(kLargestCount); }, 0, "gpu_innerloop"},
       {"gravity", "", "Let rays fall; --no-gravity does not (default: as the file says)",
        [](const OptionValue& v, Request& r) { r.run.gravity = v.flag(); }, 'g'},
+      {"aim", "LIST", "Learn which rays matter to these monitors, and spend the time on them",
+       [](const OptionValue& v, Request& r) {
+         r.run.aim = v.text.empty() ? std::vector<std::string>{} : split_at(v.text, ',');
+       }},
       {"split", "auto|off", "auto sets every split for the least work to a given error (default off)",
        [](const OptionValue& v, Request& r) {
          r.run.split_auto = v.index_among({"auto", "off"}) == 0;

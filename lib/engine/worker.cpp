@@ -10,7 +10,11 @@ void SharedTallies::take(Tallies& part) {
   // Each such ray has cost thousands of passes, so where they are the rule, going on would look like a hang.
   constexpr std::uint64_t kEndlessLoopRays = 100;
   const std::lock_guard lock(mutex_);
-  sums_.take(part);
+  for (const kernel::TallyLayout& tally : chain_.plan.tallies) {
+    if (tally.bins <= most_bins_ && !part.slots.empty())  // A GPU hands its slots in by themselves.
+      sums_.take(tally.first, std::span(part.slots).subspan(tally.first, tally.bins + kernel::kExtraSlots));
+  }
+  sums_.take_counts(part);
   for (int i = 0; i < chain_.size(); ++i) {
     const std::uint64_t lost = sums_.traffic[i].faults[kernel::kLoopLimit].rays;
     if (chain_.links[i].jumps_back() && lost >= kEndlessLoopRays &&

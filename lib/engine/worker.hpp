@@ -20,7 +20,9 @@ using kernel::kRaysPerBlock;
 // Holds the sums of all the workers of a run.
 class SharedTallies {
  public:
-  explicit SharedTallies(const Chain& chain) : chain_(chain), sums_(chain.plan, chain.links.size()) {}
+  // The bins of larger tallies than `most_bins` are never gathered, and stay empty here.
+  explicit SharedTallies(const Chain& chain, int most_bins = std::numeric_limits<int>::max())
+      : chain_(chain), most_bins_(most_bins), sums_(chain.plan, chain.links.size()) {}
 
   void count_sources(std::uint64_t rays) { sources_ += rays; }
   // Takes over what a worker has gathered. Throws a RunError once it is plain that a loop has no way out.
@@ -32,6 +34,7 @@ class SharedTallies {
 
  private:
   const Chain& chain_;
+  int most_bins_;
   std::atomic<std::uint64_t> sources_ = 0;
   std::mutex mutex_;
   Tallies sums_;

@@ -54,6 +54,7 @@ struct RunOptions {
   std::uint64_t innerloop = 0;
   std::optional<bool> gravity;  // The default is the file's.
   bool split_auto = false;
+  std::vector<std::string> aim;        // The rays are aimed at these monitors.
   double roulette = 0;                 // Rays below this share of the typical weight play Russian roulette.
   bool losses = false;                 // The run counts the rays and intensity that enter each component.
   std::vector<std::string> data_path;  // These folders are searched for data files.

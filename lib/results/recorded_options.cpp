@@ -1,6 +1,6 @@
 #include "lib/results/recorded_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -21,6 +21,9 @@ constexpr RecordedOption kRecordedOptions[] = {
      "another choice of --split", true},
     {"roulette", "roulette", [](const RunOptions& o) -> script::Value { return o.roulette; },
      "another choice of --roulette", true},
+    {"aim", "aim",
+     [](const RunOptions& o) -> script::Value { return fmt::format("{}", fmt::join(o.aim, ",")); },
+     "another choice of --aim", true},
     {"common-random", "common_random", [](const RunOptions& o) { return as_flag(o.common_random); },
      "another choice of --common-random"},
 };

@@ -22,6 +22,7 @@ void require_agreement_on(const Simulation& simulation, const Ranks& ranks) {
   for (const DataFileNote& note : chain.files.notes()) data += note.sha256;
   for (const ResolvedParameter& parameter : chain.parameters) parameters += show(parameter.value) + ' ';
   for (const Link& link : chain.links) settled += link.split ? fmt::format("{} ", link.split->copies) : "- ";
+  for (const Link& link : chain.links) settled += link.aim ? fmt::format("{} ", link.aim->boxes.size) : "";
   for (const MonitorLayout& monitor : chain.plan.monitors) {
     for (const AxisLayout& axis : monitor.axes)
       settled += fmt::format("{} {} {} ", axis.low, axis.high, axis.bins);
@@ -37,7 +38,7 @@ void require_agreement_on(const Simulation& simulation, const Ranks& ranks) {
   for (const RecordedOption& option : recorded_options())
     facts.push_back(
         {fmt::format("another choice of --{}", option.name), plain_text(option.value_in(options))});
-  facts.push_back({"other split factors or monitor limits", settled});
+  facts.push_back({"other split factors, aims or monitor limits", settled});
   ranks.require_agreement(facts);
 }
 
@@ -68,10 +69,14 @@ void Runner::perform(const std::function<void()>& work) {
   stop_ = false;
 }
 
-std::unique_ptr<Simulation> Runner::prepare(const Instrument& instrument, const RunOptions& options) {
+std::unique_ptr<Simulation> Runner::prepare(const Instrument& instrument, const RunOptions& options,
+                                            double runs, const aim::Learned* known) {
   const MessageScope scope(sinks_.messages);
   std::unique_ptr<Simulation> simulation;
-  ranks_.together([&] { simulation = std::make_unique<Simulation>(instrument, options); });
+  ranks_.together([&] {
+    simulation = std::make_unique<Simulation>(instrument, options);
+    simulation->reduce_variance(runs, known);
+  });
   return simulation;
 }
 

@@ -54,7 +54,8 @@ class Runner {
   // Raising the `stop` flag does the same as cancel().
   explicit Runner(Sinks sinks = {}, const Ranks* ranks = nullptr, StopFlag* stop = nullptr);
 
-  std::unique_ptr<Simulation> prepare(const Instrument& instrument, const RunOptions& options);
+  std::unique_ptr<Simulation> prepare(const Instrument& instrument, const RunOptions& options,
+                                      double runs = 1, const aim::Learned* known = nullptr);
 
   // Traces the simulation's rays, or its shard's, and writes no file. The root gets the result. `ncount`
   // takes the place of the simulation's, which scripts still see.

@@ -10,9 +10,11 @@
 #include "lib/components/compiled/program.hpp"
 #include "lib/engine/cpu/compiled_tallies.hpp"
 #include "lib/engine/cpu/engine.hpp"
+#include "lib/runner/aim/learning.hpp"
 #include "lib/runner/compiled_on_gpu.hpp"
 #include "lib/runner/pilot/pilot.hpp"
 #include "lib/runner/pilot/restoring_monitors.hpp"
+#include "lib/runner/pilot/roulette.hpp"
 #include "lib/runner/pilot/shared_state.hpp"
 #include "lib/runner/pilot/survey_cache.hpp"
 #include "lib/runner/written_files.hpp"
@@ -64,9 +66,22 @@ Simulation::Simulation(const Instrument& instrument, RunOptions options)
     warn({}, fmt::format("{}. So one thread traces all rays, in order.", chain_.undivided));
     options_.threads = 1;
   }
-  settle_automatic_values(chain_, options_, options_.threads);
+  settle_automatic_values(chain_, options_.threads);
   warn_of_restoring_monitors(chain_);
   describe_components(chain_, heading_);
+  aim::goals_named(chain_, options_.aim);
+  if (!options_.aim.empty()) refuse_to_divide("aimed");
+}
+
+void Simulation::reduce_variance(double runs, const aim::Learned* known) {
+  if (!options_.aim.empty()) {
+    const double rays = runs * static_cast<double>(chain_.ncount);
+    learned_ =
+        std::make_shared<aim::Learned>(aim::aim_at(chain_, options_.aim, rays, known, options_.threads));
+  } else if (options_.split_auto) {
+    aim::split_for_least_work(chain_, options_.threads);
+  }
+  if (options_.roulette > 0) settle_roulette(chain_, options_.roulette);
 }
 
 double Simulation::seconds_since_start() const {

@@ -10,6 +10,10 @@
 
 namespace psim {
 
+namespace aim {
+struct Learned;
+}
+
 // This is an instrument made ready to run with one set of parameters. The constructor makes the pilot runs
 // and finds every fault in the input. It touches no GPU.
 class Simulation {
@@ -24,6 +28,12 @@ class Simulation {
   std::uint64_t ncount() const { return chain_.ncount; }
   kernel::RandomKey key() const { return kernel::random_key(options_.seed, options_.stream_point); }
   double seconds_since_start() const;
+
+  // Settles --aim, --split auto and --roulette, which a simulation must before it is traced. The learning is
+  // to serve so many runs like this one. It may start from what is `known` from other parameters.
+  void reduce_variance(double runs = 1, const aim::Learned* known = nullptr);
+  // This is null unless the rays are aimed.
+  const std::shared_ptr<const aim::Learned>& learned() const { return learned_; }
 
   struct Plan {
     Backend backend;
@@ -57,6 +67,7 @@ class Simulation {
   RunResult heading_;  // This is the part of a result that comes from the file.
   RunOptions options_;
   Chain chain_;
+  std::shared_ptr<const aim::Learned> learned_;
   std::optional<Plan> plan_;
 };
 

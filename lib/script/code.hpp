@@ -10,6 +10,10 @@
 #include "lib/base/error.hpp"
 #include "lib/script/types.hpp"
 
+namespace psim::kernel {
+struct ScriptState;
+}
+
 namespace psim::script {
 
 using kernel::Cell;
@@ -92,6 +96,7 @@ struct Native {
   std::string_view name, script_name;
   int arguments;
   kernel::U32 reads, writes;  // These are masks of ray cells.
+  double (*function)(kernel::ScriptState&, const Cell* arguments);
 };
 const std::vector<Native>& natives();
 

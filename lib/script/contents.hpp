@@ -32,6 +32,7 @@ struct Entry {
   Function function;
   std::vector<int> bindings;  // The script reads these of the component's bindings.
   Effects effects;
+  Function live_code;  // The CPU runs this, which lacks the instructions whose results nothing reads.
 };
 
 struct Program::Contents {

@@ -190,14 +190,9 @@ void Interpreter::call(const Function& caller, const Instruction& instruction, i
 }
 
 Cell Interpreter::call_native(const int* list, int count, const Cell* frame) {
-#define PSIM_POINT_TO(Name, ...) \
-  [](kernel::ScriptState& state, const Cell* values) { return kernel::native::Name(state, values); },
-  static constexpr double (*kFunctions[])(kernel::ScriptState&,
-                                          const Cell*) = {PSIM_SCRIPT_NATIVES(PSIM_POINT_TO)};
-#undef PSIM_POINT_TO
   Cell arguments[kernel::kNativeArguments];
   for (int i = 1; i < count; ++i) arguments[i - 1] = frame[list[i]];
-  return kernel::real_cell(kFunctions[list[0]](state_, arguments));
+  return kernel::real_cell(natives()[list[0]].function(state_, arguments));
 }
 
 std::string Interpreter::string_at(Cell pointer, Site site) {

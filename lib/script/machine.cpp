@@ -22,7 +22,7 @@ bool Machine::run(const RayScript& script, kernel::Ray<T>& ray, Cell* uservars,
   kernel::ray_to_cells(ray, state.cells, effects.reads, state.ncount);
   for (const int cell : effects.uservars) state.cells[kernel::kRayCells + cell] = uservars[cell];
 
-  const Cell result = interpreter_->run(entry.function, script.bindings);
+  const Cell result = interpreter_->run(entry.live_code, script.bindings);
 
   if (effects.writes != 0) kernel::cells_to_ray(state.cells, ray, effects.writes, state.ncount);
   for (const int cell : effects.uservars_written) uservars[cell] = state.cells[kernel::kRayCells + cell];

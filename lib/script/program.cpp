@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "lib/script/compiler.hpp"
+#include "lib/script/dead_code.hpp"
 #include "lib/script/interpreter.hpp"
 #include "lib/script/library.hpp"
 #include "lib/script/prelude.hpp"
@@ -29,7 +30,9 @@ int entry_for(Contents& contents, const Source& source, const Bindings& bindings
   Compiler compiler(contents, source, {&bindings, &outputs});
   Function function = is_condition ? compiler.compile_condition() : compiler.compile_statements();
   Effects effects = effects_of(contents, function);
-  contents.entries.push_back({std::move(function), compiler.bindings_read(), std::move(effects)});
+  Function live_code = without_dead_code(contents, function);
+  contents.entries.push_back(
+      {std::move(function), compiler.bindings_read(), std::move(effects), std::move(live_code)});
   return contents.entry_by_text[key] = static_cast<int>(contents.entries.size()) - 1;
 }
 
@@ -49,6 +52,7 @@ RayScript bind_entry(Contents& contents, int number, const Bindings& bindings, c
   script.may_restore = (effects.writes >> kernel::kCellRestoring & 1) != 0;
   script.changes_ray = effects.writes != 0 || !effects.uservars_written.empty() || effects.draws;
   script.prints = effects.prints;
+  script.draws = effects.draws;
   script.changes_weight = (effects.writes >> kernel::kCellWeight & 1) != 0;
   script.assigns_weight = entry.function.assigns_weight;
   script.inspects_weight = effects.inspects_weight;

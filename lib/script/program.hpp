@@ -23,7 +23,7 @@ struct RayScript {
   bool uses_spin = false;
   bool may_restore = false;
   bool changes_ray = false;  // The script writes the ray or its uservars, absorbs it or draws random numbers.
-  bool prints = false;
+  bool prints = false, draws = false;
   bool changes_weight = false;
   // The script overwrites p rather than scaling it, so results depend on ncount.
   bool assigns_weight = false;

@@ -51,6 +51,14 @@ PSIM_FN Pack<T> assemble(const OfLane& of_lane) {
   return assemble<T>(of_lane, std::make_integer_sequence<int, kLanes<T>>());
 }
 
+// This is the inverse of bits_of.
+template <class T>
+PSIM_FN PackMask<T> mask_of(unsigned bits) {
+  using Word = typename PackBits<T>::value_type;
+  const PackBits<T> own_bits = assemble<Word>([](int i) { return Word{1} << i; });
+  return std::bit_cast<PackMask<T>>((PackBits<T>(bits) & own_bits) == own_bits);
+}
+
 // Bit i tells whether the mask is set in lane i.
 template <class T>
 PSIM_FN unsigned bits_of(const PackMask<T>& mask) {

@@ -60,6 +60,15 @@ struct Stream<cpu::Pack<T>> {
     pieces[piece] = std::bit_cast<R>(std::bit_cast<Bits>(pieces[piece]) + amounts);
   }
 
+  template <class OfLane>
+  PSIM_FN void set_draws(const OfLane& of_lane) {
+    using Word = typename Bits::value_type;
+    const Bits draws =
+        cpu::assemble<Word>([&](int lane) { return Word{of_lane(lane)} << (kDouble ? 32 : 0); });
+    pieces.back() =
+        std::bit_cast<R>((std::bit_cast<Bits>(pieces.back()) & Bits(kDouble ? 0xFFFFFFFFU : 0)) | draws);
+  }
+
   // Matches uniform_from_bits, by putting the bits into the fraction of a number from 1 to 2.
   PSIM_FN Array<R, 4> uniforms(RandomKey key, const cpu::PackMask<T>& wanted) {
     using Lanes = cpu::Words::Lanes;
@@ -84,6 +93,36 @@ struct Stream<cpu::Pack<T>> {
     }
     const auto one_draw = static_cast<typename Bits::value_type>(kDouble ? 1ULL << 32 : 1);
     add_to(kPieces - 1, std::bit_cast<Bits>(only_if(wanted, std::bit_cast<R>(Bits(one_draw)))));
+    return numbers;
+  }
+
+  PSIM_FN Array<R, 4> uniforms(const AimedKey& key, const cpu::PackMask<T>& wanted) {
+    const R counts = pieces[kPieces - 1];
+    const Array<R, 4> numbers = uniforms(RandomKey(key), wanted);
+    return key.boxes == nullptr ? numbers
+                                : within_boxes(key, counts, numbers[0], numbers[1], numbers[2], numbers[3]);
+  }
+
+  // The count of draws is in the upper 32 bits of each lane of the last piece.
+  PSIM_FN static U32 draws_in(const R& last_piece, int lane) {
+    return U32(std::bit_cast<typename Bits::value_type>(cpu::lane(last_piece, lane)) >> (kDouble ? 32 : 0));
+  }
+
+  static PSIM_OUTLINED Array<R, 4> within_boxes(AimedKey key, R counts, R first, R second, R third,
+                                                R fourth) {
+    static constexpr std::array<int, 4> kWhole{kWholeSide, kWholeSide, kWholeSide, kWholeSide};
+    std::array<const int*, cpu::kLanes<T>> sides;
+    for (int lane = 0; lane < cpu::kLanes<T>; ++lane) {
+      const int* own = key.sides_for(draws_in(counts, lane));
+      sides[lane] = own != nullptr ? own : kWhole.data();
+    }
+    Array<R, 4> numbers{{first, second, third, fourth}};
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; ++i) {
+      numbers[i] =
+          within(cpu::assemble<T>([&](int lane) { return T(low_end_of(sides[lane][i])); }),
+                 cpu::assemble<T>([&](int lane) { return T(width_of(sides[lane][i])); }), numbers[i]);
+    }
     return numbers;
   }
 };

@@ -49,7 +49,8 @@ void Recorder::settle(const Batch<T>& batch) {
   const kernel::TallyLayout* layouts = plan_.tallies.data();
   for (const Hit& hit : on_hit ? listed : listed.first(0)) {
     const kernel::Stream<T> stream = batch.stream_of(hit.ray);
-    if (hit.slot < layouts[hit.tally].bins) on_hit(hit.tally, stream.source, stream.lineage, hit.weight);
+    if (hit.slot < layouts[hit.tally].bins)
+      on_hit(hit.tally, hit.slot, stream.source, stream.lineage, hit.weight);
   }
   kernel::Bin* slots = tallies.slots.data();
   const auto add_all = [&](const auto& square_of) {

@@ -73,7 +73,7 @@ class Recorder {
   // So many of the first tallies get all the hits of one source ray before any of the next's.
   int tallies_in_order = 0;
   // A pilot run sets this, to be told of every hit within the bins of a tally.
-  std::function<void(int tally, std::uint64_t source, kernel::U32 lineage, double weight)> on_hit;
+  std::function<void(int tally, int slot, std::uint64_t source, kernel::U32 lineage, double weight)> on_hit;
 
  private:
   // Holds what the last source ray to hit a slot has brought to it. It replaces RaySums for tallies in order.

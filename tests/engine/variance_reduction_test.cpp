@@ -93,13 +93,16 @@ TEST(RouletteIsPlayed, BeforeAScriptThatOnlyScalesTheWeight) {
 }
 
 // With a chance a of reaching the split and b of going on from it, the variances are a (1 - a) b^2 before and
-// a b (1 - b) after. The work is 4 before, and for each copy 4 and b times the monitor's 3.
-TEST(SplitAuto, GivesKahnsOptimum) {
+// a b (1 - b) after. The work is 3 before, and for each copy 6 and b times the monitor's 3.
+TEST(SplitAuto, ComesNearKahnsOptimum) {
   const double a = 0.1, b = 0.05;
-  const double best = std::sqrt((1 - b) / ((1 - a) * b) * 4 / (a * (4 + 3 * b)));
-  // The pilot sees about 2500 hits and 700 pairs of them, which gives the root of their ratio to 3 %.
-  EXPECT_TRUE(agrees(
-      {copies_chosen("if (rand01() > 0.1) ABSORB;", "if (rand01() > 0.05) ABSORB;"), 0.03 * best}, best));
+  const auto work_times_variance = [&](double copies) {
+    return (3 + a * copies * (6 + 3 * b)) * (a * (1 - a) * b * b + a * b * (1 - b) / copies);
+  };
+  const double best = std::sqrt((1 - b) / ((1 - a) * b) * 3 / (a * (6 + 3 * b)));
+  // psim takes three quarters of the best factor, which costs up to 2 %. The pilot knows that factor to 5 %.
+  EXPECT_LT(work_times_variance(copies_chosen("if (rand01() > 0.1) ABSORB;", "if (rand01() > 0.05) ABSORB;")),
+            work_times_variance(0.75 * (1 - 4.5 * 0.05) * best));
 }
 
 TEST(SplitAuto, MakesNoCopiesWhereTheyWouldAllEndAlike) {
@@ -132,8 +135,8 @@ TEST(Splits, ReplaceTheRaysThatASelfPhasedChopperAbsorbs) {
   EXPECT_TRUE(agrees({static_cast<double>(outcome.rays("out")), 1e5 / 20}, 1e5));
 }
 
-TEST(SplitAuto, ReplacesAbsorbedRaysIfNoneReachesTheMonitor) {
-  EXPECT_NEAR(copies_chosen("if (_uid % 8) ABSORB;", "ABSORB;"), 8, 1e-9);
+TEST(SplitAuto, KeepsTheFilesFactorIfNoRayReachesTheMonitor) {
+  EXPECT_EQ(copies_chosen("if (_uid % 8) ABSORB;", "ABSORB;"), 3);
 }
 
 }  // namespace psim::test

@@ -58,9 +58,9 @@ TEST(ScriptMachine, BothPrecisionsDrawTheRaysOwnNumbers) {
   const RayScript script = bench.statements("rand01(); u = rand01();");
   kernel::Ray<float> ray{};
   ray.stream = {5, 6, 7};
-  Machine(bench.program, 1).run(script, ray, bench.uservars, {{1, 2}});
+  Machine(bench.program, 1).run(script, ray, bench.uservars, {kernel::RandomKey{1, 2}});
   kernel::Stream<double> stream{5, 6, 8};
-  EXPECT_EQ(bench.uservars[0].real, stream.uniforms({1, 2}, true)[0]);
+  EXPECT_EQ(bench.uservars[0].real, stream.uniforms(kernel::RandomKey{1, 2}, true)[0]);
   EXPECT_EQ(ray.stream.draws, 9U);
 }
 

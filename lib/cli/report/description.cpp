@@ -15,6 +15,7 @@ std::string grammar_of(const Chain& chain, const Link& link) {
   if (link.split)
     notes.push_back(
         fmt::format("split {:.4g}{}", link.split->copies, link.split->automatic ? " (auto)" : ""));
+  if (link.aim) notes.push_back(fmt::format("aimed in {} boxes", link.aim->weight_factors.size));
   if (link.switched_off()) notes.emplace_back("off");
   if (link.asks_each_ray()) notes.emplace_back("when");
   if (link.extend) notes.emplace_back("extend");

@@ -42,7 +42,7 @@ class Image : private psim_host {
   bool is_broken() const { return is_broken_; }
 
   // The code's random numbers then come from this stream, until the next call.
-  void start_ray(kernel::Stream<double> stream, kernel::RandomKey key) {
+  void start_ray(kernel::Stream<double> stream, const kernel::AimedKey& key) {
     stream_ = stream;
     key_ = key;
     numbers_left = 0;
@@ -118,7 +118,7 @@ class Image : private psim_host {
   const char* section_ = "";
   bool is_broken_ = false;
   kernel::Stream<double> stream_{};
-  kernel::RandomKey key_{};
+  kernel::AimedKey key_;
   std::string printed_text_, found_, table_header_;
   Table table_;
   std::vector<Variable> variables_;

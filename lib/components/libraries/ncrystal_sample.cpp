@@ -87,7 +87,7 @@ class BulkSampleKernel {
   std::unique_ptr<ncrystal::Sampler> sampler_;
   kernel::Transport<T> body_{};
   kernel::Ray<T>* ray_ = nullptr;
-  kernel::RandomKey key_{};
+  kernel::AimedKey key_;
   kernel::Array<double, 4> numbers_{};
   int unused_ = 0;
 };

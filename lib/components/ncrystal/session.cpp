@@ -18,7 +18,8 @@ std::mutex& library_mutex() {
 
 // Loading a material may draw random numbers, so it gets fixed ones.
 Random fixed_numbers() {
-  return [stream = kernel::Stream<double>{}]() mutable { return stream.uniforms({}, true)[0]; };
+  return
+      [stream = kernel::Stream<double>{}]() mutable { return stream.uniforms(kernel::RandomKey{}, true)[0]; };
 }
 
 // NCrystal tells lists of reflections by the ending, and its own format by the first word.

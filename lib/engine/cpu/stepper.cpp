@@ -3,49 +3,27 @@
 #include <span>
 
 #include "lib/base/narrow.hpp"
-#include "lib/components/compiled/trace.hpp"
 
 namespace psim::cpu {
-namespace {
-
-template <class T, class Visit>
-void for_each_live_ray(Batch<T>& batch, const Visit& visit) {
-  RayList<T> living;
-  living.add_living(batch);
-  for (const int i : living) {
-    kernel::Ray<T> ray = batch.get(i);
-    visit(i, ray);
-  }
-}
-
-}  // namespace
 
 template <class T>
 Stepper<T>::Stepper(const Job& job, Recorder& recorder, Divert divert)
     : job_(job),
       recorder_(recorder),
       divert_(std::move(divert)),
-      machine_(job.chain.scripts, job.chain.ncount, job.silent),
       context_{{job.key,
                 job.chain.gravity,
                 {},
                 job.chain.pools.numbers<T>().data(),
                 job.chain.pools.integers().data()},
                &recorder},
+      scripts_(job, context_),
       arrivals_(Batch<T>::kPacks) {
   for (const Link& link : job.chain.links) {
     onward_.push_back(narrow<T>(link.onward));
     out_of_group_.push_back(narrow<T>(link.out_of_group));
   }
   if (job.chain.compiled) compiled.emplace(job, recorder);
-}
-
-template <class T>
-PSIM_FN bool Stepper<T>::run_script(const script::RayScript& script, const Link& link, kernel::Ray<T>& ray,
-                                    kernel::Cell* cells) {
-  if (script.own_code >= 0)
-    return compiled::run_own_script(script.own_code, link.compiled, ray, cells, context_);
-  return machine_.run(script, ray, cells, context_);
 }
 
 template <class T>
@@ -59,29 +37,18 @@ int Stepper<T>::step(Batch<T>& batch, int index, int live) {
   if (job_.count_traffic) count_traffic(batch, traffic, live);
   for (int p = 0; p < packs && !job_.takes_rays_back; ++p) batch.packs[p].start_flight();
 
-  const bool runs = !link.switched_off() && !link.is_inert();
-  const bool keeps_arrivals =
-      link.asks_each_ray() || link.in_group() || (runs && link.may_restore()) || observer;
-  if (keeps_arrivals) {
-    for (int p = 0; p < packs; ++p) note_arrival(batch, p, PackMask<T>(!runs));
-  }
+  if (link.aim) enter_boxes(batch, narrow<T>(*link.aim));
+  const int skipping = link.asks_each_ray() ? ask_when(batch, link) : 0;
+  traffic.skipped += skipping;
+  const bool runs = !link.switched_off() && !link.is_inert() && skipping < live;
+  const bool keeps_arrivals = link.in_group() || (runs && (skipping > 0 || link.may_restore())) || observer;
+  if (keeps_arrivals) note_arrivals(batch, runs, skipping > 0);
   if (runs) {
-    if (link.asks_each_ray()) traffic.skipped += set_aside_skipping(batch, link);
-    for (int p = 0; p < packs; ++p) batch.packs[p].scattered = Pack<T>(0);
-    context_.keeps_outputs = link.extend && !job_.chain.instances[index].type->outputs.empty();
-    for (int p = 0; p < packs && context_.keeps_outputs; ++p)
-      std::fill_n(batch.packs[p].outputs.elements, kernel::kRayOutputs, Pack<T>(0));
-    const KernelForm<T>& form = link.kernel.template form<T>();
-    if (link.field) {
-      const KernelForm<T>& field = link.field->template form<T>();
-      field_marks_.start(field.act_on_cpu, field.data.data(), context_);
-    }
-    form.trace_on_cpu(form.data.data(), batch, context_);
-    recorder_.settle(batch);
-    if (link.field) field_marks_.finish(context_);
-    if (link.extend) extend(batch, link);
+    trace(batch, index);
     if (keeps_arrivals) restore(batch, index);
   }
+  if (link.aim) leave_boxes(batch, keeps_arrivals);
+  if (batch_observer) batch_observer(index, batch);
   if (observer) observe(batch, index);
   if (link.jump) live -= jump(batch, link);
   if (link.in_group()) live -= leave_group(batch, index);
@@ -89,7 +56,8 @@ int Stepper<T>::step(Batch<T>& batch, int index, int live) {
     for (int p = 0; p < packs; ++p)
       kernel::play_roulette(batch.packs[p], static_cast<T>(link.roulette_weight), job_.key);
   }
-  const bool is_idle = !runs && !link.jump && !link.in_group() && onward_[index].kind == onward_[index].kNone;
+  const bool is_idle = !runs && !link.jump && !link.in_group() && link.roulette_weight == 0 &&
+                       onward_[index].kind == onward_[index].kNone;
   return is_idle && index + 1 < job_.chain.size() ? live : live - depart(batch, index);
 }
 
@@ -105,39 +73,80 @@ void Stepper<T>::count_traffic(Batch<T>& batch, Traffic& traffic, int live) {
 }
 
 template <class T>
-PSIM_FN void Stepper<T>::note_arrival(const Batch<T>& batch, int pack, const PackMask<T>& skipping) {
-  Arrival& arrival = arrivals_[pack];
-  const auto copy = [](Pack<T>& to, const Pack<T>& from) { to = from; };
-  for_each_field(batch.has_spin, copy, arrival.state, batch.packs[pack]);
-  arrival.scattered = batch.packs[pack].scattered;
-  arrival.skipping = skipping;
+void Stepper<T>::enter_boxes(Batch<T>& batch, const kernel::BoxChoice<T>& aim) {
+  const T* const factors = aim.weight_factors.in(context_);
+  for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
+    kernel::Stream<Pack<T>>& stream = batch.packs[p].stream;
+    arrivals_[p].draws = stream.pieces.back();
+    stream.set_draws([&](int /*lane*/) { return aim.choosing_draw(); });
+    const Pack<T> uniforms = stream.uniforms(job_.key, PackMask<T>(false))[0];
+    std::array<int, kLanes<T>> boxes;
+    for (int i = 0; i < kLanes<T>; ++i) boxes[i] = aim.box_at(lane(uniforms, i), context_);
+    stream.set_draws([&](int i) { return aim.first_draw_in(boxes[i]); });
+    arrivals_[p].aim_factor = assemble<T>([&](int i) { return factors[boxes[i]]; });
+  }
+  context_.key.boxes = aim.boxes.in(context_);
+}
+
+// A ray that its group puts back keeps the factor too, since its box has had a say in that.
+template <class T>
+void Stepper<T>::leave_boxes(Batch<T>& batch, bool keeps_arrivals) {
+  for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
+    batch.packs[p].stream.pieces.back() = arrivals_[p].draws;
+    batch.packs[p].weight *= arrivals_[p].aim_factor;
+    if (keeps_arrivals) arrivals_[p].state.weight *= arrivals_[p].aim_factor;
+  }
+  context_.key.boxes = nullptr;
+}
+
+// Notes which of the live rays skip the link, and returns their number.
+template <class T>
+int Stepper<T>::ask_when(Batch<T>& batch, const Link& link) {
+  context_.keeps_outputs = false;
+  const std::span<const unsigned> entering = scripts_.run(*link.when, link, batch);
+  int skipping = 0;
+  for (std::size_t p = 0; p < entering.size(); ++p) {
+    arrivals_[p].skipping = batch.packs[p].alive() && !mask_of<T>(entering[p]);
+    skipping += std::popcount(bits_of(arrivals_[p].skipping));
+  }
+  return skipping;
 }
 
 // To the component, a ray that skips it looks dead. `restore` brings it back.
 template <class T>
-int Stepper<T>::set_aside_skipping(Batch<T>& batch, const Link& link) {
-  int skipping = 0;
-  for_each_live_ray(batch, [&](int i, kernel::Ray<T>& ray) {
-    const bool enters = run_script(*link.when, link, ray, batch.cells_of(i));
-    if (link.when->changes_ray) batch.set(i, ray);
-    if (enters || !ray.alive()) return;
-    batch.fate(i) = kSkipping;
-    ++skipping;
-  });
-  for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p)
-    note_arrival(batch, p, batch.packs[p].fate == Pack<T>(kSkipping));
-  return skipping;
+void Stepper<T>::note_arrivals(Batch<T>& batch, bool runs, bool some_skip) {
+  const auto copy = [](Pack<T>& to, const Pack<T>& from) { to = from; };
+  for (int p = 0, packs = batch.packs_in_use(); p < packs; ++p) {
+    Arrival& arrival = arrivals_[p];
+    kernel::Ray<Pack<T>>& rays = batch.packs[p];
+    for_each_field(batch.has_spin, copy, arrival.state, rays);
+    arrival.scattered = rays.scattered;
+    if (runs && some_skip) {
+      rays.fate = select(arrival.skipping, Pack<T>(kSkipping), rays.fate);
+    } else {
+      arrival.skipping = PackMask<T>(!runs);
+    }
+  }
 }
 
 template <class T>
-void Stepper<T>::extend(Batch<T>& batch, const Link& link) {
-  for_each_live_ray(batch, [&](int i, kernel::Ray<T>& ray) {
-    for (int k = 0; k < kernel::kRayOutputs && context_.keeps_outputs; ++k)
-      ray.outputs[k] = batch.output(i, k);
-    run_script(*link.extend, link, ray, batch.cells_of(i));
-    ray.lose(!ray.is_sound(), kernel::kNotANumber);
-    batch.set(i, ray);
-  });
+void Stepper<T>::trace(Batch<T>& batch, int index) {
+  const Link& link = job_.chain.links[index];
+  for (kernel::Ray<Pack<T>>& rays : batch.in_use()) rays.scattered = Pack<T>(0);
+  context_.keeps_outputs = link.extend && !job_.chain.instances[index].type->outputs.empty();
+  for (int p = 0; p < batch.packs_in_use() && context_.keeps_outputs; ++p)
+    std::fill_n(batch.packs[p].outputs.elements, kernel::kRayOutputs, Pack<T>(0));
+  const KernelForm<T>& form = link.kernel.template form<T>();
+  if (link.field) {
+    const KernelForm<T>& field = link.field->template form<T>();
+    field_marks_.start(field.act_on_cpu, field.data.data(), context_);
+  }
+  form.trace_on_cpu(form.data.data(), batch, context_);
+  recorder_.settle(batch);
+  if (link.field) field_marks_.finish(context_);
+  if (!link.extend) return;
+  scripts_.run(*link.extend, link, batch);
+  for (kernel::Ray<Pack<T>>& rays : batch.in_use()) rays.lose(!rays.is_sound(), kernel::kNotANumber);
 }
 
 template <class T>
@@ -167,18 +176,25 @@ template <class T>
 int Stepper<T>::jump(Batch<T>& batch, const Link& link) {
   const JumpLink& jump = *link.jump;
   int jumped = 0;
-  for_each_live_ray(batch, [&](int i, kernel::Ray<T>& ray) {
+  const auto& condition = jump.condition;
+  context_.keeps_outputs = false;
+  std::span<const unsigned> holding;
+  if (condition && !condition->constant) holding = scripts_.run(*condition, link, batch);
+  RayList<T> living;
+  living.add_living(batch);
+  for (const int i : living) {
+    kernel::Ray<T> ray = batch.get(i);
     kernel::Cell* cells = batch.cells_of(i);
-    const auto& condition = jump.condition;
     const bool holds =
-        condition && (condition->constant ? *condition->constant : run_script(*condition, link, ray, cells));
-    if (ray.alive() && jump.rule.is_taken(ray, holds, cells[jump.count_cell], cells[job_.chain.reach_cell])) {
+        condition &&
+        (condition->constant ? *condition->constant : (holding[i / kLanes<T>] >> i % kLanes<T> & 1) != 0);
+    if (jump.rule.is_taken(ray, holds, cells[jump.count_cell], cells[job_.chain.reach_cell])) {
       divert(batch, i, ray, jump.rule.to);
       ++jumped;
     } else {
       batch.set(i, ray);
     }
-  });
+  }
   return jumped;
 }
 

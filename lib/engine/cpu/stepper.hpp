@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "lib/engine/cpu/compiled_tallies.hpp"
+#include "lib/engine/cpu/script_runner.hpp"
 #include "lib/engine/worker.hpp"
-#include "lib/script/machine.hpp"
 #include "lib/simd/field_marks.hpp"
 #include "lib/simd/trace_batch.hpp"
 
@@ -26,15 +26,17 @@ class Stepper {
   int step(Batch<T>& batch, int index, int live);
 
   Observer observer;
+  // This sees the whole batch at the same point. Its lanes that are not vacant have entered the link.
+  std::function<void(int link, const Batch<T>&)> batch_observer;
   std::optional<CompiledTallies> compiled;  // This is set if the chain has compiled C.
 
  private:
-  bool run_script(const script::RayScript& script, const Link& link, kernel::Ray<T>& ray,
-                  kernel::Cell* cells);
   void count_traffic(Batch<T>& batch, Traffic& traffic, int live);
-  void note_arrival(const Batch<T>& batch, int pack, const PackMask<T>& skipping);
-  int set_aside_skipping(Batch<T>& batch, const Link& link);
-  void extend(Batch<T>& batch, const Link& link);
+  void enter_boxes(Batch<T>& batch, const kernel::BoxChoice<T>& aim);
+  void leave_boxes(Batch<T>& batch, bool keeps_arrivals);
+  int ask_when(Batch<T>& batch, const Link& link);
+  void note_arrivals(Batch<T>& batch, bool runs, bool some_skip);
+  void trace(Batch<T>& batch, int index);
   void restore(Batch<T>& batch, int index);
   void count_faults(const kernel::Ray<Pack<T>>& rays, const Pack<T>& causes, int index);
   void observe(Batch<T>& batch, int index);
@@ -46,8 +48,8 @@ class Stepper {
   const Job& job_;
   Recorder& recorder_;
   Divert divert_;
-  script::Machine machine_;
   Context<T> context_;
+  ScriptRunner<T> scripts_;
   FieldMarks<T> field_marks_{};
   std::vector<kernel::FrameChange<T>> onward_, out_of_group_;
 
@@ -56,6 +58,7 @@ class Stepper {
     kernel::State<Pack<T>> state;
     Pack<T> scattered;
     kernel::Mask<Pack<T>> skipping;
+    Pack<T> draws, aim_factor;  // At an aimed link, `draws` is the last piece of the rays' own streams.
   };
   std::vector<Arrival> arrivals_;
 };

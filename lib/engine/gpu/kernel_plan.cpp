@@ -14,7 +14,8 @@ constexpr std::size_t kLeastRunsSaved = 2;
 auto shape_of(const Link& link) {
   return std::tuple(link.kernel.in_double.type, link.in_group(), link.field.has_value(),
                     link.jump ? link.jump->count_cell : -1,
-                    link.jump ? entry_of(link.jump->condition) : kernel::kNoScript, link.is_inert());
+                    link.jump ? entry_of(link.jump->condition) : kernel::kNoScript, link.is_inert(),
+                    link.aim.has_value());
 }
 
 auto scripts_of(const Link& link) {
@@ -26,8 +27,8 @@ void add_link(LinkKind& kind, const Link& link, int index) {
   kind.whens.insert(entry_of(link.when));
   kind.extends.insert(entry_of(link.extend));
   kind.switchable = kind.switchable || (link.when && link.when->constant);
-  kind.needs_route =
-      kind.needs_route || link.asks_each_ray() || link.extend || link.jump || link.split || link.in_group();
+  kind.needs_route = kind.needs_route || link.asks_each_ray() || link.extend || link.jump || link.split ||
+                     link.in_group() || link.aim;
 }
 
 KernelPlan plan_runs(const Chain& chain, int begin, int end, bool shares_between_runs) {

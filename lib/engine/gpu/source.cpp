@@ -27,10 +27,11 @@ std::string scripts_type(const std::set<int>& entries) {
 }
 
 std::string grammar_type(const LinkKind& kind, const Link& first) {
-  return fmt::format(
-      "Grammar<{}, {}, {}, {}, {}, {}, {}>", scripts_type(kind.whens), scripts_type(kind.extends),
-      scripts_type({first.jump ? entry_of(first.jump->condition) : kernel::kNoScript}), kind.switchable,
-      first.in_group(), first.jump ? first.jump->count_cell : -1, first.field.has_value());
+  return fmt::format("Grammar<{}, {}, {}, {}, {}, {}, {}, {}>", scripts_type(kind.whens),
+                     scripts_type(kind.extends),
+                     scripts_type({first.jump ? entry_of(first.jump->condition) : kernel::kNoScript}),
+                     kind.switchable, first.in_group(), first.jump ? first.jump->count_cell : -1,
+                     first.field.has_value(), first.aim.has_value());
 }
 
 kernel::ScriptCall call_of(const std::optional<script::RayScript>& script) {
@@ -44,6 +45,7 @@ kernel::Route<T> route_of(const Link& link) {
                          .when = call_of(link.when),
                          .extend = call_of(link.extend)};
   if (link.split) route.split = narrow<T>(link.split->rule);
+  if (link.aim) route.aim = narrow<T>(*link.aim);
   if (link.jump) {
     route.jump = link.jump->rule;
     route.jump_if = call_of(link.jump->condition);

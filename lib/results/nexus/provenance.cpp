@@ -76,14 +76,17 @@ Choice read_choice(const hdf5::Group& run, const std::string& field, std::initia
   throw hdf5::Error(fmt::format("there is no {} '{}'", field, name));
 }
 
-constexpr std::int64_t kMixed = -1;  // This stands for an option in which the parts of a file differ.
+// This stands for an option in which the parts of a file differ. No monitor can be named -1.
+script::Value mixed_value_of(const RecordedOption& option) {
+  const script::Value usual = option.value_in({});
+  if (std::holds_alternative<std::string>(usual)) return "-1";
+  return std::holds_alternative<double>(usual) ? script::Value(-1.0) : script::Value(std::int64_t{-1});
+}
 
 void write_options(const hdf5::Group& run, const RecordedValues& options) {
   for (const RecordedOption& option : recorded_options()) {
-    const bool is_real = std::holds_alternative<double>(option.value_in({}));
-    const script::Value mixed = is_real ? script::Value(double{kMixed}) : script::Value(kMixed);
     std::visit([&](const auto& value) { run.add(option.field, value); },
-               options.at(option.field).value_or(mixed));
+               options.at(option.field).value_or(mixed_value_of(option)));
   }
 }
 
@@ -95,9 +98,7 @@ RecordedValues read_options(const hdf5::Group& run) {
     if (!run.has(option.field)) continue;
     std::optional<script::Value>& stored = options.values[i];
     std::visit([&]<class T>(T& value) { value = run.scalar<T>(option.field); }, *stored);
-    if (option.changes_only_noise &&
-        (stored == script::Value(kMixed) || stored == script::Value(double{kMixed})))
-      stored.reset();
+    if (option.changes_only_noise && stored == mixed_value_of(option)) stored.reset();
   }
   return options;
 }

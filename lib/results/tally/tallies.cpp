@@ -73,6 +73,10 @@ void Traffic::include(const Traffic& other) {
 
 void Tallies::take(Tallies& other) {
   take(0, other.slots);
+  take_counts(other);
+}
+
+void Tallies::take_counts(Tallies& other) {
   for (std::size_t i = 0; i < traffic.size(); ++i) traffic[i].include(std::exchange(other.traffic[i], {}));
   for (std::size_t i = 0; i < other.ranges.size(); ++i) ranges[i].include(std::exchange(other.ranges[i], {}));
 }

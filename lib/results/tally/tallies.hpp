@@ -73,6 +73,8 @@ struct Tallies {
   // Adds the other's sums to these, and leaves it empty.
   void take(Tallies& other);
   void take(std::size_t first_slot, std::span<kernel::Bin> parts);
+  // Takes the traffic and the ranges alone.
+  void take_counts(Tallies& other);
 };
 
 std::vector<MonitorResult> monitor_results(const TallyPlan& plan, const Tallies& tallies,

@@ -37,6 +37,7 @@ class Optimizer {
     const int budget = request_.trials > 0 ? request_.trials : static_cast<int>(50 + 50 * dimensions);
     ranks_.require_agreement(
         {{"another search", fmt::format("{} {} {}", dimensions, budget, request_.maximizes)}});
+    learn_aim();
     bool has_merit = false;
     search_unit_cube(dimensions, bounds_.place_of_defaults(), budget, [&](const std::vector<double>& place) {
       const double merit = merit_at(bounds_.values_at(place));
@@ -73,13 +74,29 @@ class Optimizer {
     return values;
   }
 
-  std::unique_ptr<Simulation> prepare(const std::vector<script::Value>& values, std::uint64_t seed) const {
+  RunOptions options_at(const std::vector<script::Value>& values, std::uint64_t seed) const {
     RunOptions options = request_.run;
     options.seed = seed;
     options.threads = threads_;
     for (std::size_t i = 0; i < values.size(); ++i)
       options.assignments.push_back({bounds_.parameters()[i].name, plain_text(values[i])});
-    return runner_.prepare(instrument_, options);
+    return options;
+  }
+
+  std::unique_ptr<Simulation> prepare(const std::vector<script::Value>& values, std::uint64_t seed) const {
+    return runner_.prepare(instrument_, options_at(values, seed), 1, learned_.get());
+  }
+
+  // The rays are aimed once, for the place where the search starts. A trial that this does not suit learns
+  // anew.
+  void learn_aim() {
+    constexpr double kTypicalTrials = 100;  // The true number may change when the search is resumed.
+    if (request_.run.aim.empty()) return;
+    const std::vector<double> middle(bounds_.parameters().size(), 0.5);
+    const RunOptions options =
+        options_at(bounds_.values_at(bounds_.place_of_defaults().value_or(middle)), request_.run.seed);
+    ranks_.attempt([&] { learned_ = runner_.prepare(instrument_, options, kTypicalTrials)->learned(); },
+                   [](const std::runtime_error& /*error*/) {});  // The first trial will report it.
   }
 
   void stop_if_asked() {
@@ -176,6 +193,7 @@ class Optimizer {
   int threads_;
   ShouldPause should_pause_ = [this](std::uint64_t /*dealt*/) { return history_->must_stop(); };
   std::optional<SearchHistory> history_;  // Only the root has one.
+  std::shared_ptr<const aim::Learned> learned_;
   std::exception_ptr first_failure_;
 };
 

@@ -17,13 +17,12 @@ constexpr double kShareToName = 1e-3;
 
 // Returns the number and weight of the rays that a link passes on, and the weight in each of its tallies.
 std::vector<double> yields_of(const Chain& chain, const Tallies& sums, int link) {
-  constexpr int kMostBins = 1 << 20;  // More would take longer to read than the pilot takes to run.
   std::vector<double> yields;
   if (link + 1 < chain.size())
     yields = {static_cast<double>(sums.traffic[link + 1].entered), sums.traffic[link + 1].weight};
   for (const int tally : chain.links[link].tallies) {
     const kernel::TallyLayout& layout = chain.plan.tallies[tally];
-    if (layout.bins > kMostBins) continue;
+    if (layout.bins > kMostPilotBins) continue;
     double& weight = yields.emplace_back();
     for (const kernel::Bin& bin : std::span(sums.slots).subspan(layout.first, layout.bins))
       weight += bin.weight;

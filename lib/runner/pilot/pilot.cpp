@@ -10,7 +10,6 @@
 #include "lib/engine/cpu/scheduler.hpp"
 #include "lib/engine/worker_pool.hpp"
 #include "lib/runner/pilot/overlaps.hpp"
-#include "lib/runner/pilot/roulette.hpp"
 #include "lib/runner/pilot/splitting.hpp"
 
 namespace psim {
@@ -69,7 +68,7 @@ kernel::RandomKey pilot_key() { return kernel::random_key(kPilotSeed, 0); }
 
 Pilot::Pilot(const Chain& chain, bool takes_rays_back)
     : sections_(one_section(chain)),
-      tallies_(chain),
+      tallies_(chain, kMostPilotBins),
       job_{.chain = chain,
            .sections = sections_,
            .mode = Mode::kFused,
@@ -126,8 +125,7 @@ void Pilot::double_until(const std::function<void(RayRange)>& trace, std::uint64
   }
 }
 
-void settle_automatic_values(Chain& chain, const RunOptions& options, int threads) {
-  if (options.split_auto) make_splits_automatic(chain);
+void settle_automatic_values(Chain& chain, int threads) {
   std::vector<Range> found;
   const auto settle_up_to = [&](int end) {
     replace_absorbed_rays(chain, threads);
@@ -138,9 +136,7 @@ void settle_automatic_values(Chain& chain, const RunOptions& options, int thread
     if (!chain.links[i].ranges.empty() && chain.links[i].tallies.empty()) settle_up_to(i + 1);
   }
   settle_up_to(chain.size());
-  if (options.split_auto) split_for_least_work(chain);
   note_rays_taken_back(chain, threads);
-  if (options.roulette > 0) settle_roulette(chain, options.roulette);
 }
 
 std::vector<Traffic> survey_traffic(const Chain& chain, int threads) {

@@ -15,14 +15,17 @@ template <class T>
 class Scheduler;
 }
 
-// Sets automatic split factors, automatic monitor limits and the weights for roulette, where there are any.
-void settle_automatic_values(Chain& chain, const RunOptions& options, int threads);
+// Sets automatic split factors and automatic monitor limits, where there are any.
+void settle_automatic_values(Chain& chain, int threads);
 
 // Counts the rays at each link, from which the cuts are chosen.
 std::vector<Traffic> survey_traffic(const Chain& chain, int threads);
 
 // A pilot's search stops once rays have entered components so many times.
 inline constexpr std::uint64_t kSearchBudget = 20'000'000;
+
+// A pilot leaves larger tallies than this empty, since they would take longer to read than it takes to run.
+inline constexpr int kMostPilotBins = 1 << 18;
 
 kernel::RandomKey pilot_key();
 

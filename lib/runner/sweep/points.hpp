@@ -35,6 +35,7 @@ class PointPreparer {
   const std::vector<std::size_t>& order_;
   Backend backend_;
   std::size_t ahead_, started_ = 0;
+  std::shared_ptr<const aim::Learned> learned_;
   std::deque<std::future<std::unique_ptr<Simulation>>> coming_;
 };
 

@@ -56,6 +56,16 @@ TEST(GpuKernels, ThoseThatNoExampleChoosesCompile) {
       component("faceted", "Monitor_nD", "radius = 1\noptions = 'mantid x pixel'\ngeometry" + file));
 }
 
+TEST(GpuKernels, AimedOnesCompile) {
+  RunOptions aimed = options();
+  aimed.aim = {"detector"};
+  const std::string toml = beam(2, "x = 0.1 * randpm1();") +
+                           component("sample", "Incoherent", "at = [0, 0, 1]\nradius = 0.01") +
+                           component("detector", "Monitor", "at = [0.5, 0, 0.5]");
+  EXPECT_NE(source_for(toml, aimed).text.find(", true>, false>"), std::string::npos);
+  expect_to_compile(toml, aimed);
+}
+
 TEST(GpuSource, GivesEachThreadTheMagneticFields) {
   const std::string field =
       component("field", "Pol_Bfield", "xwidth = 1\nyheight = 1\nzdepth = 1\nBy = 1e-3");

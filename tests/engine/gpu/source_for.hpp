@@ -10,6 +10,7 @@ namespace psim::test {
 
 inline gpu::ChainSource source_for(const Instrument& instrument, const RunOptions& run_options) {
   Simulation simulation(instrument, run_options);
+  simulation.reduce_variance();
   SharedTallies tallies(simulation.chain());
   return gpu::write_source(simulation.job_for(Backend::kGpu, tallies, nullptr), 40000);
 }

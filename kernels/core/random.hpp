@@ -26,7 +26,7 @@ struct AimedKey : RandomKey {
   PSIM_FN const int* sides_for(U32 draws) const {
     const U32 box = draws / kDrawsInBox % kMostBoxes, draw = draws % kDrawsInBox;
     const bool is_aimed = boxes != nullptr && draws >= kInBox && draw < kAimedDraws && box < U32(boxes[0]);
-    return is_aimed ? boxes + 1 + box * kBoxSides + 4 * draw : nullptr;
+    return is_aimed ? boxes + (1 + box * kBoxSides + 4 * draw) : nullptr;
   }
 
   const int* boxes = nullptr;  // At an aimed component, this points to the number of boxes and their sides.

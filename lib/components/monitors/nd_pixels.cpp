@@ -37,6 +37,7 @@ std::vector<Pixel> polygons_of(const Arguments& arguments) {
   std::vector<Pixel> pixels;
   for (const std::set<int>& polygon : polygons) {
     std::vector<Vector> corners;
+    corners.reserve(polygon.size());
     for (const int vertex : polygon) corners.push_back(vertices[vertex]);
     pixels.push_back(corners.size() < 3 ? Pixel{} : pixel_with(corners));
   }

@@ -14,7 +14,7 @@ namespace {
 // A spreadsheet would take a text that starts with one of these characters for a formula.
 std::string csv_text(const std::string& text) {
   const bool looks_like_formula = text.find_first_of("=+-@\t\r") == 0;
-  const std::string safe = (looks_like_formula ? "'" : "") + as_valid_utf8(text);
+  std::string safe = (looks_like_formula ? "'" : "") + as_valid_utf8(text);
   if (safe.find_first_of("\",;\r\n") == std::string::npos) return safe;
   return '"' + boost::replace_all_copy(safe, "\"", "\"\"") + '"';
 }

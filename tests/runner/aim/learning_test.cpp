@@ -97,7 +97,7 @@ TEST(Aim, KeepsTheMeanOfRaysThatAreRestoredOrSkip) {
             component("second", "Arm", "group = 'g'\nextend = 'SCATTER;'"),
         component("first", "Arm", "extend = 'x = 0.2; if (rand01() > 0.02) RESTORE_NEUTRON();'"),
         component("first", "Arm", "when = 'rand01() < 0.02'\nextend = 'x = 0.2; rand01();'")}) {
-    const Outcome outcome = run(beam(4) + chance + monitors, aimed_at("aside"));
+    const Outcome outcome = run((beam(4) + chance).append(monitors), aimed_at("aside"));
     EXPECT_GT(outcome.rays("aside"), 30000) << chance;
     EXPECT_TRUE(bins_agree(outcome.monitor("spread"), [](int bin) {
       return bin == 0 ? 0 : bin == 1 ? 0.98 : 0.02;

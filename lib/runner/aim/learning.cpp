@@ -159,11 +159,12 @@ class Learner {
     for (std::size_t goal = 0; goal < goals_.size(); ++goal)
       sources = std::max(sources, trial.sources_at(goal));
     const bool is_telling = sources >= kFewestSources;
-    const std::vector<Scores> scores = scores_in(trial, sources >= kFirstSources ? goals_ : goals, aims_);
+    std::vector<Scores> scores = scores_in(trial, goals_, aims_);
+    if (is_telling) update_splits(best_split_factors(chain_, studied_, trial, scores), sources);
+    if (nearer_goal_ && sources < kFirstSources && !trial.hits.back().empty())
+      scores.emplace_back(*nearer_goal_, trial.hits.back(), aims_);
     for (auto& [link, density] : densities_) density.learn(chain_, link, trial, scores);
     if (aims_) gain_from_boxes_ = gain_from_boxes(scores);
-    if (is_telling)
-      update_splits(best_split_factors(chain_, studied_, trial, scores_in(trial, goals_, aims_)), sources);
     has_learned_ = has_learned_ || is_telling || nearer_goal_;
     nearer_goal_ = aims_ && sources < kFirstSources ? nearer_goal_after(trial) : std::nullopt;
     return static_cast<double>(trial.work) / static_cast<double>(trial.rays);

@@ -71,10 +71,7 @@ std::vector<double> best_split_factors(const Chain& chain, const std::vector<int
       stages.emplace_back();
       multiplicity *= link.split->copies;
     }
-    const Traffic& traffic = trial.traffic[i];
-    const std::uint64_t work = traffic.entered * work_of_entering(link) +
-                               (traffic.entered - traffic.skipped) * work_of_running(link);
-    stages.back().cost += static_cast<double>(work) / multiplicity;
+    stages.back().cost += static_cast<double>(work_of(link, trial.traffic[i])) / multiplicity;
   }
   for (const Scores& goal : scores) add_variances(chain, splits, trial, goal, stages);
   for (SplitStage& stage : stages) stage.cost = std::max(stage.cost, 1.0);

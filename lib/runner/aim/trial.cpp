@@ -23,8 +23,7 @@ class PortionTracer {
     const auto aimed =
         std::ranges::find_if(chain_.links, [](const Link& link) { return link.aim.has_value(); });
     if (aimed != chain_.links.end() && aimed->lineages == 1) aim_ = aimed->aim;
-    for (const Link& link : chain_.links)
-      link_work_.push_back(work_of_entering(link) + work_of_running(link));
+    for (const Link& link : chain_.links) link_work_.push_back(work_of(link, {.entered = 1}));
     scheduler_.recorder.on_hit = [this](int tally, int bin, std::uint64_t source, kernel::U32 lineage,
                                         double weight) {
       for (std::size_t i = 0; i < goals_.size(); ++i) {
@@ -38,15 +37,10 @@ class PortionTracer {
   }
 
   Trial trace(RayRange rays, bool weighs_boxes) {
-    constexpr std::uint64_t kBatch = cpu::Batch<double>::kCapacity;
     portion_ = {.rays = rays.count, .hits = std::vector<std::vector<Hit>>(goals_.size())};
     first_ray_ = rays.first;
     ray_work_.assign(aim_ && weighs_boxes ? rays.count : 0, 0);
-    for (std::uint64_t done = 0; done < rays.count; done += kBatch) {
-      scheduler_.start({rays.first + done, std::min(kBatch, rays.count - done)});
-      scheduler_.advance(false);
-    }
-    scheduler_.advance(true);
+    trace_all(scheduler_, rays);
     scheduler_.recorder.close_rays();
     portion_.traffic =
         std::exchange(scheduler_.recorder.tallies.traffic, std::vector<Traffic>(chain_.size()));
@@ -113,11 +107,8 @@ class PortionTracer {
 void include(Trial& trial, const Trial& portion, const Chain& chain) {
   trial.rays += portion.rays;
   for (int i = 0; i < chain.size(); ++i) {
-    const Traffic& traffic = portion.traffic[i];
-    trial.traffic[i].entered += traffic.entered;
-    trial.traffic[i].skipped += traffic.skipped;
-    trial.work += traffic.entered * work_of_entering(chain.links[i]) +
-                  (traffic.entered - traffic.skipped) * work_of_running(chain.links[i]);
+    trial.traffic[i].include(portion.traffic[i]);
+    trial.work += work_of(chain.links[i], portion.traffic[i]);
   }
   constexpr std::uint64_t kHitWork = 100;  // Learning from a hit costs this.
   for (std::size_t i = 0; i < trial.hits.size(); ++i) {
@@ -129,8 +120,6 @@ void include(Trial& trial, const Trial& portion, const Chain& chain) {
     trial.boxes[i] = {trial.boxes[i].rays + portion.boxes[i].rays,
                       trial.boxes[i].work + portion.boxes[i].work};
 }
-
-}  // namespace
 
 std::uint64_t work_of_entering(const Link& link) {
   constexpr std::uint64_t kCopyWork = 3, kAimWork = 3;
@@ -145,6 +134,13 @@ std::uint64_t work_of_running(const Link& link) {
                        ? kWorkWithoutPacks
                        : static_cast<std::uint64_t>(cost_of(link));
   return own + ((traits & kernel::kSetsWeight) != 0 ? kSourceWork : 0) + (link.extend ? kScriptWork : 0);
+}
+
+}  // namespace
+
+std::uint64_t work_of(const Link& link, const Traffic& traffic) {
+  return traffic.entered * work_of_entering(link) +
+         (traffic.entered - traffic.skipped) * work_of_running(link);
 }
 
 std::size_t Trial::sources_at(std::size_t goal) const {

@@ -32,8 +32,7 @@ struct BoxWork {
 
 // Work is counted, and not timed, so that every process learns the same. Its unit is a slit's work on one
 // ray.
-std::uint64_t work_of_entering(const Link& link);
-std::uint64_t work_of_running(const Link& link);
+std::uint64_t work_of(const Link& link, const Traffic& traffic);
 
 struct Trial {
   std::uint64_t rays = 0, work = 0, work_of_hits = 0;

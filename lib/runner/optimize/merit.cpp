@@ -21,7 +21,7 @@ std::pair<double, double> moments_of(const MonitorResult& monitor) {
     first += w * centre;
     second += w * centre * centre;
   }
-  const double mean = first / weight, step = (axis.high - axis.low) / axis.bins;
+  const double mean = first / weight, step = axis.step();
   return {axis.low + step * mean, step * std::sqrt(std::abs(second / weight - mean * mean))};
 }
 

@@ -66,6 +66,15 @@ void settle_ranges(Chain& chain, int end, std::vector<Range>& found, int threads
 
 kernel::RandomKey pilot_key() { return kernel::random_key(kPilotSeed, 0); }
 
+void trace_all(cpu::Scheduler<double>& scheduler, RayRange rays) {
+  constexpr std::uint64_t kBatch = cpu::Batch<double>::kCapacity;
+  for (std::uint64_t done = 0; done < rays.count; done += kBatch) {
+    scheduler.start({rays.first + done, std::min(kBatch, rays.count - done)});
+    scheduler.advance(false);
+  }
+  scheduler.advance(true);
+}
+
 Pilot::Pilot(const Chain& chain, bool takes_rays_back)
     : sections_(one_section(chain)),
       tallies_(chain, kMostPilotBins),
@@ -96,12 +105,7 @@ void Pilot::explore(int threads, std::uint64_t budget, const std::function<bool(
 void Pilot::explore(cpu::Scheduler<double>& scheduler, std::uint64_t budget,
                     const std::function<bool()>& enough) {
   const auto trace = [&](RayRange rays) {
-    constexpr std::uint64_t kBatch = cpu::Batch<double>::kCapacity;
-    for (std::uint64_t done = 0; done < rays.count; done += kBatch) {
-      scheduler.start({rays.first + done, std::min(kBatch, rays.count - done)});
-      scheduler.advance(false);
-    }
-    scheduler.advance(true);
+    trace_all(scheduler, rays);
     tallies_.count_sources(rays.count);
     tallies_.take(scheduler.recorder.tallies);
   };

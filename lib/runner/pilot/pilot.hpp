@@ -29,6 +29,9 @@ inline constexpr int kMostPilotBins = 1 << 18;
 
 kernel::RandomKey pilot_key();
 
+// Traces the rays, and all their copies, to their ends.
+void trace_all(cpu::Scheduler<double>& scheduler, RayRange rays);
+
 class Pilot {
  public:
   explicit Pilot(const Chain& chain, bool takes_rays_back = true);

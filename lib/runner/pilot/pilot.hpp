@@ -25,7 +25,7 @@ std::vector<Traffic> survey_traffic(const Chain& chain, int threads);
 inline constexpr std::uint64_t kSearchBudget = 20'000'000;
 
 // A pilot leaves larger tallies than this empty, since they would take longer to read than it takes to run.
-inline constexpr int kMostPilotBins = 1 << 18;
+inline constexpr int kMostPilotBins = 1 << 20;
 
 kernel::RandomKey pilot_key();
 

@@ -1,38 +1,16 @@
 #include "kernels/diffraction/powder.hpp"
 
-#include <map>
-
+#include "lib/components/diffraction/debye_lines.hpp"
 #include "lib/components/diffraction/material.hpp"
 #include "lib/components/samples/aim.hpp"
 #include "lib/components/samples/saving_rays.hpp"
 #include "lib/components/samples/shape.hpp"
 #include "lib/components/samples/transport.hpp"
-#include "lib/data/lookup.hpp"
 
 namespace psim {
 namespace {
 
 using kernel::kPi;
-
-// Takes lines whose f2 is in barn and has the Debye-Waller factor, and whose q has the strain.
-kernel::DebyeLines<double> make_debye_lines(Pools& pools, const std::vector<PowderLine>& lines,
-                                            double cell_volume, double packing) {
-  std::map<std::pair<double, double>, double> by_q_and_width;
-  for (const PowderLine& line : lines) {
-    const double barns_times_k2 = 4 * kPi * kPi * kPi * line.multiplicity * line.f2 / (cell_volume * line.q);
-    const double strength = packing * macroscopic_cross_section(barns_times_k2, cell_volume) /
-                            kernel::square(kernel::kWavenumberPerSpeed);
-    if (strength > 0) by_q_and_width[{line.q, line.width}] += strength;
-  }
-  std::vector<double> edges, strengths, widths;
-  for (const auto& [key, strength] : by_q_and_width) {
-    edges.push_back(key.first * kernel::kSpeedPerWavenumber / 2);
-    strengths.push_back(strength);
-    widths.push_back(key.second);
-  }
-  if (std::ranges::none_of(widths, [](double width) { return width > 0; })) widths.clear();
-  return {pools.add(edges), make_cumulative(pools, strengths), pools.add(widths)};
-}
 
 double sin_half_focus_height(const Arguments& arguments) {
   return std::sin(read_focus_angle(arguments, "d_phi", 180) / 2);

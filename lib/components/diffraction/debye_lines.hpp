@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/diffraction/powder.hpp"
+#include "lib/data/pools.hpp"
+#include "lib/data/reflections.hpp"
+
+namespace psim {
+
+// Takes lines whose f2 is in barn and has the Debye-Waller factor, and whose q has the strain.
+kernel::DebyeLines<double> make_debye_lines(Pools& pools, const std::vector<PowderLine>& lines,
+                                            double cell_volume, double packing);
+
+}  // namespace psim

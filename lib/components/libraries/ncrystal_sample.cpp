@@ -1,10 +1,8 @@
 // NCrystal_sample is a convex body of any of NCrystal's materials. Rays scatter as often as neutrons would.
-#include <cmath>
-
-#include "kernels/samples/transport.hpp"
-#include "lib/base/narrow.hpp"
-#include "lib/components/arguments.hpp"
+#include "kernels/materials/bulk_sample.hpp"
 #include "lib/components/libraries/host_kernel.hpp"
+#include "lib/components/make_kernel.hpp"
+#include "lib/components/ncrystal/isotropic.hpp"
 #include "lib/components/ncrystal/medium.hpp"
 #include "lib/components/samples/saving_rays.hpp"
 #include "lib/components/samples/shape.hpp"
@@ -12,67 +10,40 @@
 namespace psim {
 namespace {
 
-enum class AbsorptionMode { kNone, kByWeight, kByChance };
-
-struct BulkSample {
+// This sample's material has no tables, so the library draws each scattering.
+struct LibrarySample {
+  kernel::BulkBody<double> body;
   std::shared_ptr<const ncrystal::Medium> medium;
-  kernel::Shape<double> shape;
-  AbsorptionMode absorption;
-  bool scatters_again;
 };
 
+// The class is both the host kernel and its scattering law.
 template <class T>
-class BulkSampleKernel {
+class LibrarySampleKernel {
  public:
-  explicit BulkSampleKernel(const BulkSample& sample)
-      : sample_(sample), sampler_(sample.medium->sampler([this] { return uniform(); })) {
-    body_.shape = narrow<T>(sample.shape);
-  }
+  explicit LibrarySampleKernel(const LibrarySample& sample)
+      : body_(narrow<T>(sample.body)), sampler_(sample.medium->sampler([this] { return uniform(); })) {}
 
   void trace(kernel::Ray<T>& ray, const cpu::Context<T>& context) {
-    // A neutron takes some ten thousand steps to be absorbed in heavy water.
-    constexpr int kMostScatterings = 1000000;
-    bool stop_at_cavity = false;
-    const kernel::Passage<T> first = body_.arrive(ray, context, stop_at_cavity);
-    if (!(first.in_material() > 0)) return;
     ray_ = &ray;
     key_ = context.key;
     unused_ = 0;
-    fly(ray, first.start, context);
-    ray.start_flight();
-    T to_surface = first.in_material();
-    for (int order = 0; scatters_within(to_surface, order, context); ++order) {
-      if (order == kMostScatterings) return ray.lose(true, kernel::kLoopLimit);
-      ray.velocity = sampler_->scatter(ray.velocity.template as<double>()).template as<T>();
-      if (dot(ray.velocity, ray.velocity) == 0) return ray.absorb(true);
-      ray.scatter(true);
-      to_surface = std::max(body_.shape.span_in(body_.shape.outer, ray.position, ray.velocity).leave, T(0));
-    }
-    ray.start_flight(ray.scattered > 0);
+    body_.trace(*this, ray, context);
   }
 
- private:
-  // Flies to the next scattering. Returns false if the surface or an absorption comes first.
-  bool scatters_within(T to_surface, int order, const cpu::Context<T>& context) {
-    kernel::Ray<T>& ray = *ray_;
+  kernel::Rates<T> rates(const kernel::Ray<T>& ray, const cpu::Context<T>& /*context*/) {
     const Vector velocity = ray.velocity.template as<double>();
     const double speed = length(velocity);
     const ncrystal::Attenuation per_metre = sampler_->attenuation(velocity);
-    const bool may_scatter = order == 0 || sample_.scatters_again;
-    const double scattering = may_scatter ? per_metre.scattering * speed : 0;
-    const double absorption = per_metre.absorption * speed;
-    const double rate = scattering + (sample_.absorption == AbsorptionMode::kByChance ? absorption : 0);
-    const double depth = -std::log(uniform());
-    const bool interacts = depth < rate * to_surface;
-    const double duration = interacts ? depth / rate : to_surface;
-    fly(ray, static_cast<T>(duration), context);
-    if (sample_.absorption == AbsorptionMode::kByWeight)
-      ray.weight *= static_cast<T>(std::exp(-absorption * duration));
-    if (!may_scatter) ray.weight *= static_cast<T>(std::exp(-per_metre.scattering * speed * duration));
-    ray.absorb(interacts && rate > scattering && uniform() * rate >= scattering);
-    return interacts && ray.alive();
+    return {static_cast<T>(per_metre.scattering * speed), static_cast<T>(per_metre.absorption * speed)};
   }
 
+  T scatter(kernel::Ray<T>& ray, const cpu::Context<T>& /*context*/, const kernel::Array<T, 3>& /*uniforms*/) {
+    ray.velocity = sampler_->scatter(ray.velocity.template as<double>()).template as<T>();
+    ray.absorb(dot(ray.velocity, ray.velocity) == 0);
+    return 1;
+  }
+
+ private:
   // Draws from the ray's own stream, with all 32 bits in either precision.
   double uniform() {
     if (unused_ == 0) {
@@ -83,9 +54,8 @@ class BulkSampleKernel {
     return numbers_[--unused_];
   }
 
-  const BulkSample& sample_;
+  kernel::BulkBody<T> body_;
   std::unique_ptr<ncrystal::Sampler> sampler_;
-  kernel::Transport<T> body_{};
   kernel::Ray<T>* ray_ = nullptr;
   kernel::AimedKey key_;
   kernel::Array<double, 4> numbers_{};
@@ -112,10 +82,10 @@ Kernel build_ncrystal_sample(Arguments& arguments) {
   const int mode = arguments.integer("absorptionmode");
   if (mode < 0 || mode > 2) arguments.refuse("absorptionmode", "there is no such mode. Give 0, 1 or 2.");
   if (!arguments.flag("multscat")) note_attenuated_exit(arguments);
-  const kernel::Shape<double> shape = read_convex_shape(arguments);
-  return make_host_kernel<BulkSampleKernel>(BulkSample{ncrystal::read_medium(arguments, "cfg"), shape,
-                                                       static_cast<AbsorptionMode>(mode),
-                                                       arguments.flag("multscat")});
+  const kernel::BulkBody<double> body{{.shape = read_convex_shape(arguments)}, static_cast<kernel::AbsorptionMode>(mode), arguments.flag("multscat")};
+  if (const auto material = ncrystal::tabulate_material(arguments, "cfg", arguments.text("cfg")))
+    return make_kernel(kernel::BulkSample<double>{body, *material});
+  return make_host_kernel<LibrarySampleKernel>(LibrarySample{body, ncrystal::read_medium(arguments, "cfg")});
 }
 
 }  // namespace
@@ -133,7 +103,6 @@ ComponentType ncrystal_sample_type() {
                          {"multscat", "", 1.0, kFlag, "Whether a ray may scatter more than once"}},
           .example = "cfg = \"Al_sg225.ncmat;temp=80K\"\nradius = 0.005\nyheight = 0.03",
           .build = build_ncrystal_sample,
-          .cpu_only = true,
           .role = Role::kSample,
           .outline = draw::body};
 }

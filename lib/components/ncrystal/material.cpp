@@ -8,10 +8,9 @@ namespace {
 
 Element element_of(ncrystal_atomdata_t atom) {
   Element element;
-  double mass = 0;
   unsigned parts = 0, protons = 0, nucleons = 0;
   const char *label = nullptr, *description = nullptr;
-  ncrystal_atomdata_getfields(atom, &label, &description, &mass, &element.sigma_inc,
+  ncrystal_atomdata_getfields(atom, &label, &description, &element.mass, &element.sigma_inc,
                               &element.scattering_length, &element.sigma_abs, &parts, &protons, &nucleons);
   return element;
 }
@@ -46,6 +45,10 @@ Family read_family(ncrystal_info_t info, int index) {
 }
 
 }  // namespace
+
+Element element_of(ncrystal_info_t info, unsigned atom) {
+  return element_of(Owned(ncrystal_create_atomdata(info, atom)).get());
+}
 
 Element find_element(const Arguments& arguments, std::string_view parameter, const std::string& symbol) {
   const Session session(arguments, parameter);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <numbers>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,9 @@ struct Material {
 struct Element {
   double scattering_length = 0;         // The coherent length is in fm.
   double sigma_abs = 0, sigma_inc = 0;  // barn
+  double mass = 0;                      // u
+
+  double sigma_coh() const { return 0.04 * std::numbers::pi * scattering_length * scattering_length; }
 };
 
 // Returns the element with its natural isotopes; "D" and "T" are known too. A refusal names the parameter.

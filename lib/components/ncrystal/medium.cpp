@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "kernels/core/neutron.hpp"
 #include "lib/components/ncrystal/session.hpp"
 
 namespace psim::ncrystal {
@@ -22,9 +21,7 @@ class LoadedMedium : public Medium {
 
   std::string component;
   double per_barn;  // A cross-section of one barn per atom gives this attenuation in 1/m.
-  // This is in eV per (m/s)^2. It is derived from the wavelength, so that a Bragg reflection lies where
-  // psim's sources put it.
-  double energy_per_speed2 = ncrystal_wl2ekin(kernel::kSpeedTimesWavelength);
+  double energy_per_speed2 = ncrystal::energy_per_speed2();
   Owned<ncrystal_scatter_t> scattering;
   Owned<ncrystal_absorption_t> absorption;
 };
@@ -33,7 +30,7 @@ class LoadedMedium : public Medium {
 class ClonedSampler : public Sampler {
  public:
   ClonedSampler(const LoadedMedium& medium, Random random)
-      : medium_(medium),
+      : lock_(library_mutex()), medium_(medium),
         scope_(std::move(random)),
         scattering_(ncrystal_clone_scatter(medium.scattering.get())),
         absorption_(ncrystal_clone_absorption(medium.absorption.get())) {}
@@ -74,6 +71,7 @@ class ClonedSampler : public Sampler {
     if (ncrystal_error() != 0) throw RunError(Location{.component = medium_.component}, last_error());
   }
 
+  std::shared_lock<std::shared_mutex> lock_;
   const LoadedMedium& medium_;
   CallScope scope_;
   Owned<ncrystal_scatter_t> scattering_;
@@ -86,7 +84,7 @@ std::unique_ptr<Sampler> LoadedMedium::sampler(Random random) const {
 
 // With a negative lcmode, a cross-section is itself random, and the cache hands it on to the next ray.
 bool has_random_cross_sections(const Session& session) {
-  const std::unique_ptr<char, void (*)(char*)> normal(ncrystal_normalisecfg(session.configuration().c_str()),
+  const OwnedText normal(ncrystal_normalisecfg(session.configuration().c_str()),
                                                       ncrystal_dealloc_string);
   session.refuse_on_error();
   return std::string_view(normal.get()).find("lcmode=-") != std::string_view::npos;

@@ -4,17 +4,12 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 
+#include "kernels/core/neutron.hpp"
 #include "lib/base/sha256.hpp"
 #include "lib/base/utf8.hpp"
-#include "lib/components/ncrystal/material.hpp"
 
 namespace psim::ncrystal {
 namespace {
-
-std::mutex& library_mutex() {
-  static std::mutex mutex;
-  return mutex;
-}
 
 // Loading a material may draw random numbers, so it gets fixed ones.
 Random fixed_numbers() {
@@ -43,8 +38,15 @@ struct RegisteredFile {
 
 }  // namespace
 
-Session::Session(const Arguments& arguments, std::string_view parameter)
-    : lock_(library_mutex()), scope_(fixed_numbers()), arguments_(arguments), parameter_(parameter) {
+std::shared_mutex& library_mutex() {
+  static std::shared_mutex mutex;
+  return mutex;
+}
+
+double energy_per_speed2() { return ncrystal_wl2ekin(kernel::kSpeedTimesWavelength); }
+
+Session::Session(const Arguments& arguments, std::string_view parameter, std::string configuration)
+    : lock_(library_mutex()), scope_(fixed_numbers()), arguments_(arguments), parameter_(parameter), configuration_(std::move(configuration)) {
   ncrystal_clearerror();
   register_files();
   refuse_on_error();
@@ -52,7 +54,6 @@ Session::Session(const Arguments& arguments, std::string_view parameter)
 
 void Session::register_files() {
   std::string& text = configuration_;
-  text = arguments_.text(parameter_);
   if (text == "void") text += kNcmatEnding;
   // A file's name begins the configuration, or follows the fraction of a phase:
   // "phases<0.1*a.laz&0.9*b.ncmat>".
@@ -74,12 +75,14 @@ void Session::register_files() {
 
 // NCrystal looks in its own library for a file that is not on the data path. Its checksum shows if that
 // happens to a user's file in the middle of a sweep.
-void Session::note_library_file(const std::string& name) const {
+void Session::note_library_file(const std::string& name) {
   constexpr unsigned kStrings = 5;  // The first string holds the contents.
   char** found = ncrystal_get_text_data(name.c_str());
   ncrystal_clearerror();  // Loading the material reports a missing file.
   if (found == nullptr) return;
-  arguments_.files().note(kLibraryPrefix + name, sha256(found[0]), arguments_.use_of(parameter_));
+  const std::string checksum = sha256(found[0]);
+  library_checksums_ += checksum;
+  arguments_.files().note(kLibraryPrefix + name, checksum, arguments_.use_of(parameter_));
   ncrystal_dealloc_stringlist(kStrings, found);
 }
 

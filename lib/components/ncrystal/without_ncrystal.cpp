@@ -1,5 +1,6 @@
 // This file replaces the others of its folder in a build without NCrystal.
 #include "lib/components/arguments.hpp"
+#include "lib/components/ncrystal/isotropic.hpp"
 #include "lib/components/ncrystal/material.hpp"
 #include "lib/components/ncrystal/medium.hpp"
 
@@ -24,6 +25,10 @@ std::vector<Element> find_isotopes(const Arguments& arguments, std::string_view 
 }
 
 std::shared_ptr<const Medium> read_medium(const Arguments& arguments, std::string_view parameter) {
+  arguments.refuse(parameter, kAbsent);
+}
+
+std::optional<kernel::IsotropicMaterial<double>> tabulate_material(Arguments& arguments, std::string_view parameter, const std::string& /*cfg*/) {
   arguments.refuse(parameter, kAbsent);
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kMostPointsAhead = 6;
 
-// NCrystal has one error flag for all threads, so it may not load one point while it traces another.
+// A type that runs only on the CPU calls a library, which may not load one point while it traces another.
 bool has_library_component(const Instrument& instrument) {
   return std::ranges::any_of(instrument.components, [&](const ComponentSpec& spec) {
     const ComponentType* type = catalogue_of(instrument).find(spec.type);

@@ -27,8 +27,8 @@ struct SabSpeeds {
   T lowest, highest;
 };
 
-// S is exponential between the nodes of a row, linear between rows, and 0 outside. So it is a sum over the
-// rows, each with a triangular weight in beta.
+// S is exponential between the nodes of a row, and 0 outside. The distribution of energy and angle is exact
+// at each row's beta, and linear between rows. So it is a sum over the rows, each with a triangle in beta.
 template <class T>
 struct SabTable {
   SabSpeeds<T> speeds;
@@ -36,16 +36,20 @@ struct SabTable {
   const T* alphas;
   const T* betas;
   const SabNode<T>* nodes;  // The nodes are stored row after row.
-  // Each level has running sums over the rows. A row adds the area of its triangle, times the most that
-  // alpha's range holds of it for any beta in the triangle and any speed up to the level's.
-  const T* envelope;
+  const T* envelope;        // Each level has the running sums of the rows' weights at its speed.
 
   // The four arrays lie one after the other in `numbers`.
-  PSIM_FN static SabTable over(const T* numbers, const SabSpeeds<T>& speeds, int columns, int rows, int levels) {
+  PSIM_FN static SabTable over(const T* numbers, const SabSpeeds<T>& speeds, int columns, int rows,
+                               int levels) {
     const T* nodes = numbers + (columns + rows);
-    return {speeds,  columns,           rows,
-            levels,  numbers,           numbers + columns,
-            reinterpret_cast<const SabNode<T>*>(nodes), nodes + 2 * (I64(columns) * rows)};
+    return {speeds,
+            columns,
+            rows,
+            levels,
+            numbers,
+            numbers + columns,
+            reinterpret_cast<const SabNode<T>*>(nodes),
+            nodes + 2 * (I64(columns) * rows)};
   }
 
   struct Place {
@@ -53,9 +57,14 @@ struct SabTable {
     T fraction;  // This is the share of the way to the next column.
   };
 
-  struct Range {
+  // This is what a row offers to a neutron of one energy. Every part of it grows with that energy.
+  struct Slice {
     T low, width;  // These describe the possible values of alpha.
     Place first, last;
+    T from, within;  // These are the integrals of S below that range and over it.
+    T down, up;      // The triangle reaches this far in beta.
+
+    PSIM_FN T weight() const { return within * (down + up) / 2; }
   };
 
   PSIM_FN Place locate(T alpha) const {
@@ -65,34 +74,49 @@ struct SabTable {
     return {column, (alpha - alphas[column]) / (alphas[column + 1] - alphas[column])};
   }
 
-  // Beta must be above -k^2.
-  PSIM_FN Range range_of(T k, T beta) const {
-    const T after = sqrt(k * k + beta);
-    const T low = square(beta / (k + after));
-    const T width = 4 * k * after;
-    return {low, width, locate(low), locate(low + width)};
-  }
-
   PSIM_FN T integral_below(int row, const Place& place) const {
     const SabNode<T>* node = nodes + (row * columns + place.column);
     const T share = expm1(place.fraction * node->growth) / expm1(node->growth);
     return node->below + (node[1].below - node->below) * share;
   }
 
-  // Returns the alpha within the range at which integral_below has that value.
-  PSIM_FN T alpha_at(int row, const Range& range, T integral) const {
-    const SabNode<T>* first = nodes + (row * columns + range.first.column);
-    const int passed = count_leading(range.last.column - range.first.column,
+  // The row's beta must be above -k^2. Next to that limit the density goes as a square root, whose area is
+  // that of a triangle with 4/3 of the base.
+  PSIM_FN Slice slice_of(int row, T k) const {
+    const T beta = betas[row];
+    const T after = sqrt(k * k + beta);
+    const T low = square(beta / (k + after));
+    const T width = 4 * k * after;
+    const Place first = locate(low);
+    const Place last = locate(low + width);
+    const T from = integral_below(row, first);
+    const T down = row > 0 ? min(beta - betas[row - 1], square(after) * T(4.0 / 3)) : T(0);
+    const T up = row + 1 < rows ? betas[row + 1] - beta : T(0);
+    return {low, width, first, last, from, max(integral_below(row, last) - from, T(0)), down, up};
+  }
+
+  PSIM_FN T draw_beta(int row, T k, const Slice& slice, T uniform) const {
+    const T beta = betas[row];
+    const T along = uniform * (slice.down + slice.up);
+    if (along >= slice.down) return beta + slice.up - sqrt((along - slice.down) * slice.up);
+    if (k * k + betas[row - 1] > 0) return beta - slice.down + sqrt(along * slice.down);
+    return beta + (k * k + beta) * expm1(log(along / slice.down) * T(2.0 / 3));
+  }
+
+  PSIM_FN T draw_alpha(int row, const Slice& slice, T uniform) const {
+    const T integral = slice.from + uniform * slice.within;
+    const SabNode<T>* first = nodes + (row * columns + slice.first.column);
+    const int passed = count_leading(slice.last.column - slice.first.column,
                                      [&](int i) { return first[i + 1].below <= integral; });
     const SabNode<T>* node = first + passed;
     const T in_cell = node[1].below - node->below;
     const T share = in_cell > 0 ? min(max((integral - node->below) / in_cell, T(0)), T(1)) : T(0.5);
     const T fraction = min(log1p(share * expm1(node->growth)) / node->growth, T(1));
-    const T* edge = alphas + (range.first.column + passed);
+    const T* edge = alphas + (slice.first.column + passed);
     return edge[0] + (edge[1] - edge[0]) * fraction;
   }
 
-  // Draws a row and a beta from the envelope, and accepts them by what the row holds in alpha's true range.
+  // Draws a row by its weight at the next higher level, and accepts it by its weight at the true speed.
   template <class Context>
   PSIM_FN Deflection<T> deflect(T speed, Ray<T>& ray, Context& context) const {
     // Below the lowest level, the outcome no longer depends on the speed.
@@ -104,20 +128,18 @@ struct SabTable {
     for (int trial = 0; trial < kMostTrials; ++trial) {
       const Array<T, 4> u = ray.uniforms(context);
       const int row = count_below(sums, rows - 1, u[0] * sums[rows - 1]);
-      const T down = row > 0 ? betas[row] - betas[row - 1] : T(0);
-      const T up = row + 1 < rows ? betas[row + 1] - betas[row] : T(0);
-      const T along = u[1] * (down + up);
-      const T beta = betas[row] + (along < down ? sqrt(along * down) - down : up - sqrt((along - down) * up));
+      if (!(k * k + betas[row] > 0)) continue;
+      const Slice slice = slice_of(row, k);
+      if (!(u[1] * (sums[row] - (row > 0 ? sums[row - 1] : T(0))) < slice.weight())) continue;
+      const T beta = draw_beta(row, k, slice, u[2]);
       if (!(square(min(k, true_k)) + beta > 0)) continue;
-      const Range range = range_of(k, beta);
-      const T from = integral_below(row, range.first);
-      const T within = integral_below(row, range.last) - from;
-      const T bound = sums[row] - (row > 0 ? sums[row - 1] : T(0));
-      if (!(2 * u[2] * bound < within * (down + up))) continue;
-      const T alpha = alpha_at(row, range, from + u[3] * within);
       const T after = sqrt(square(true_k) + beta);
-      const T sin2_theta = true_k > k ? (alpha - square(beta / (true_k + after))) / (4 * true_k * after)
-                                      : (alpha - range.low) / range.width;
+      T sin2_theta = (draw_alpha(row, slice, u[3]) - slice.low) / slice.width;
+      if (true_k > k) {
+        const T slower = sqrt(k * k + beta);
+        const T alpha = square(beta / (k + slower)) + 4 * k * slower * sin2_theta;
+        sin2_theta = (alpha - square(beta / (true_k + after))) / (4 * true_k * after);
+      }
       return deflection_by(after * speeds.thermal, sin2_theta);
     }
     return {speed, 0, false};

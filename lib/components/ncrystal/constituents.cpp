@@ -41,7 +41,8 @@ void add_processes(const nlohmann::json& description, double scale, std::vector<
 std::vector<Process> list_processes(const Session& session, const std::string& configuration) {
   const Owned scattering(ncrystal_create_scatter(configuration.c_str()));
   session.refuse_on_error();
-  const OwnedText text(ncrystal_dbg_process(ncrystal_cast_scat2proc(scattering.get())), ncrystal_dealloc_string);
+  const OwnedText text(ncrystal_dbg_process(ncrystal_cast_scat2proc(scattering.get())),
+                       ncrystal_dealloc_string);
   session.refuse_on_error();
   // NCrystal writes infinity as a number that is too large to parse.
   const std::string json = boost::replace_all_copy(std::string(text.get()), "1.0e99999", "1e308");
@@ -91,7 +92,8 @@ class PhaseReader {
     if (process.name == "ElIncScatter") return add_elastic(process.number("sigma_lowE_limit"), per_barn);
     if (process.name == "SABScatter") return add_table(process, per_barn);
     if (process.name != "FreeGas") return false;
-    found_.gases.push_back({per_barn * process.number("sigma_free"), process.number("atom_mass") / kNeutronMass,
+    found_.gases.push_back({per_barn * process.number("sigma_free"),
+                            process.number("atom_mass") / kNeutronMass,
                             speed_at(process.number("temperature") * kEvPerKelvin), 0});
     return true;
   }
@@ -176,14 +178,15 @@ class PhaseReader {
   // Beyond the table's highest energy, NCrystal continues it with a free gas.
   bool add_table(const Process& process, double per_barn) {
     const auto one = std::ranges::find_if(without_table_, [&](const Species& candidate) {
-      return std::abs(candidate.element.mass / process.number("M") - 1) < 1e-9;
+      // NCrystal 3 rounds the mass to 0.001 u for a Debye spectrum.
+      return std::abs(candidate.element.mass - process.number("M")) < 6e-4;
     });
     if (one == without_table_.end()) return false;
     double suggested_energy = 0;
     unsigned energies = 0, columns = 0, rows = 0;
     const double *energy_grid = nullptr, *alphas = nullptr, *betas = nullptr, *values = nullptr;
-    ncrystal_dyninfo_extract_scatknl(info_, one->index, vdoslux_, &suggested_energy, &energies, &columns, &rows,
-                                     &energy_grid, &alphas, &betas, &values);
+    ncrystal_dyninfo_extract_scatknl(info_, one->index, vdoslux_, &suggested_energy, &energies, &columns,
+                                     &rows, &energy_grid, &alphas, &betas, &values);
     if (columns != process.number("nalpha") || rows != process.number("nbeta")) return false;
     const SabData data{{alphas, columns},
                        {betas, rows},
@@ -192,7 +195,7 @@ class PhaseReader {
                        speed_at(process.number("Emax"))};
     per_barn *= process.details.value("scale_factor", 1.0);
     found_.tables.push_back({per_barn * process.number("sigma_bound"), SabIntegral(data)});
-    found_.gases.push_back({per_barn * process.number("sigma_free"), one->element.mass / kNeutronMass,
+    found_.gases.push_back({per_barn * process.number("sigma_free"), process.number("M") / kNeutronMass,
                             data.thermal_speed, data.highest_speed});
     without_table_.erase(one);
     return true;
@@ -205,8 +208,8 @@ class PhaseReader {
   std::vector<Species> species_, without_table_;  // The second list has those whose table is yet to be read.
 };
 
-bool add_phases(const Session& session, const std::string& configuration, ncrystal_info_t info, double per_barn,
-                Constituents& found) {
+bool add_phases(const Session& session, const std::string& configuration, ncrystal_info_t info,
+                double per_barn, Constituents& found) {
   const std::vector<Process> processes = list_processes(session, configuration);
   // Small-angle scattering belongs to the mixture, and to none of its phases.
   if (!std::ranges::all_of(processes, is_known)) return false;

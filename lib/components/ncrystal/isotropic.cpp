@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <list>
-#include <numeric>
 
 #include "lib/components/diffraction/debye_lines.hpp"
 #include "lib/components/ncrystal/constituents.hpp"
@@ -32,7 +31,8 @@ double rate_of(const Constituents::Gas& gas, double speed) {
   // Returns the mean speed relative to the atoms, times the neutron's own.
   const auto integral = [&](double up_to) {
     const double a = up_to / likeliest;
-    return likeliest * likeliest * ((a * a + 0.5) * std::erf(a) + a * std::exp(-a * a) / std::sqrt(kernel::kPi));
+    return likeliest * likeliest *
+           ((a * a + 0.5) * std::erf(a) + a * std::exp(-a * a) / std::sqrt(kernel::kPi));
   };
   return speed > gas.least_speed ? gas.strength * (integral(speed) - integral(gas.least_speed)) / speed : 0;
 }
@@ -75,26 +75,34 @@ struct Tabulated {
   std::vector<double> totals{}, running_sums{};
 };
 
+double rate_in_tables(const Constituents& parts, double speed) {
+  double sum = 0;
+  for (const auto& table : parts.tables) sum += table.strength * table.integral.rate(speed);
+  return sum;
+}
+
 // Adds the channels' rates at one speed. Returns false if they are not those of the library.
 bool add_rates(Tabulated& material, double speed, double bragg, const kernel::Rates<double>& library) {
-  // NCrystal integrates S(alpha, beta) on a coarser grid than psim, and may differ by this share.
-  constexpr double kIntegralTolerance = 0.05;
-  constexpr double kFormulaTolerance = 1e-4;
   const Constituents& parts = material.constituents;
-  std::vector<double> rates;
-  for (const auto& elastic : parts.elastic) rates.push_back(rate_of(elastic, speed));
-  for (const auto& gas : parts.gases) rates.push_back(rate_of(gas, speed));
-  const double left = library.scattering - std::accumulate(rates.begin(), rates.end(), bragg);
-  double in_tables = 0;
-  for (const auto& table : parts.tables) in_tables += table.strength * table.integral.rate(speed);
-  // The tables get what is left of the library's rate, so that the total is the library's.
-  const double scale = in_tables > 0 ? std::clamp(left / in_tables, 0.5, 2.0) : 0;
-  for (const auto& table : parts.tables) rates.push_back(scale * table.strength * table.integral.rate(speed));
   double sum = 0;
-  for (const double rate : rates) material.running_sums.push_back(sum += rate);
+  const auto add = [&](double rate) { material.running_sums.push_back(sum += rate); };
+  for (const auto& elastic : parts.elastic) add(rate_of(elastic, speed));
+  for (const auto& gas : parts.gases) add(rate_of(gas, speed));
+  // The tables get what is left of the library's rate, so that the total is the library's.
+  const double left = library.scattering - bragg - sum;
+  const double in_tables = rate_in_tables(parts, speed);
+  for (const auto& table : parts.tables)
+    add(in_tables > 0 ? table.strength * table.integral.rate(speed) / in_tables * std::max(left, 0.0) : 0);
   material.totals.push_back(sum);
-  if (getenv("DBG") && in_tables > 0) printf("DBG %g %g %g\n", speed, left / in_tables - 1, (left - in_tables) / library.scattering);
-  return std::abs(left - in_tables) <= kIntegralTolerance * in_tables + kFormulaTolerance * library.scattering &&
+
+  // NCrystal and psim interpolate the integrals of S(alpha, beta) between different speeds. So the library's
+  // need only lie among psim's nearby, give or take this share.
+  constexpr double kIntegralTolerance = 0.03, kFormulaTolerance = 1e-4;
+  const double step = std::exp(1.0 / kernel::kSabLevelsPerFold);
+  const auto [least, most] =
+      std::minmax({rate_in_tables(parts, speed / step), in_tables, rate_in_tables(parts, speed * step)});
+  const double slack = kIntegralTolerance * in_tables + kFormulaTolerance * library.scattering;
+  return left >= least - slack && left <= most + slack &&
          std::abs(library.absorption - material.absorption_rate) <= kFormulaTolerance * library.absorption;
 }
 
@@ -105,13 +113,14 @@ std::shared_ptr<const Tabulated> tabulate(const Session& session) {
   if (!constituents) return nullptr;
   Tabulated material{std::move(*constituents), library.at(kernel::kThermalSpeed).absorption};
   Pools pools;
-  const kernel::IsotropicMaterial<double> powder{.lines = make_debye_lines(pools, material.constituents.lines, 1, 1)};
+  const kernel::IsotropicMaterial<double> powder{
+      .lines = make_debye_lines(pools, material.constituents.lines, 1, 1)};
   const kernel::Surroundings<double> context{.numbers = pools.numbers<double>().data()};
   bool agrees = true;
   for (int i = 0; i <= kLogSpeeds.intervals; ++i) {
     const double speed = std::exp(kLogSpeeds.first + i / kLogSpeeds.inverse_step);
     const double bragg = powder.bragg_rate(powder.lines.count_open(speed, context), speed, context);
-    agrees = add_rates(material, speed, bragg, library.at(speed)) && agrees;
+    agrees = agrees && add_rates(material, speed, bragg, library.at(speed));
   }
   session.refuse_on_error();
   return agrees ? std::make_shared<const Tabulated>(std::move(material)) : nullptr;
@@ -163,7 +172,8 @@ std::optional<kernel::IsotropicMaterial<double>> tabulate_material(Arguments& ar
   for (const auto& table : parts.tables) {
     const kernel::SabTable<double> sab = table.integral.table();
     speeds.push_back(sab.speeds);
-    layouts.insert(layouts.end(), {pools.add(table.integral.numbers()).offset, sab.columns, sab.rows, sab.levels});
+    layouts.insert(layouts.end(),
+                   {pools.add(table.integral.numbers()).offset, sab.columns, sab.rows, sab.levels});
   }
   return kernel::IsotropicMaterial<double>{.lines = make_debye_lines(pools, parts.lines, 1, 1),
                                            .absorption_rate = material->absorption_rate,

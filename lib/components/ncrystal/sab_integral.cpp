@@ -60,41 +60,15 @@ void SabIntegral::add_row(std::span<const double> alphas, std::span<const double
   numbers_.insert(numbers_.end(), {below, kLeastGrowth});
 }
 
-// Each interval of beta lies under the triangles of two rows, and is integrated by Simpson's rule.
 void SabIntegral::add_level(int level) {
-  const kernel::SabTable<double> sab = table();
   const double k = speed_of(level) / speeds_.thermal;
-  std::vector<double> most(rows_);
-  double integral = 0;
-  for (int row = 0; row + 1 < rows_; ++row) {
-    const double start = sab.betas[row], end = sab.betas[row + 1];
-    const double first = std::max(start, -k * k);
-    if (end <= first) continue;
-    // Alpha's range grows as the final wavenumber, so the steps are even in that.
-    const double least = std::sqrt(std::max(k * k + first, 0.0)), greatest = std::sqrt(k * k + end);
-    const int steps = 2 * (1 + static_cast<int>(8 * (1 - least / greatest)));
-    for (int i = 0; i <= steps; ++i) {
-      const double after = least + (greatest - least) * i / steps;
-      const double beta = std::clamp(after * after - k * k, first, end);
-      if (!(k * k + beta > 0)) continue;
-      const auto range = sab.range_of(k, beta);
-      const auto within = [&](int one) {
-        const double value = sab.integral_below(one, range.last) - sab.integral_below(one, range.first);
-        most[one] = std::max(most[one], value);
-        return value;
-      };
-      const double weight = (i == 0 || i == steps ? 1 : 2 + 2 * (i % 2)) * (greatest - least) / (3 * steps);
-      integral +=
-          weight * 2 * after * kernel::between(within(row), within(row + 1), (beta - start) / (end - start));
-    }
-  }
-  rates_.push_back(integral * speeds_.thermal / (4 * k));
   double sum = 0;
   for (int row = 0; row < rows_; ++row) {
-    sum += most[row] * (sab.betas[std::min(row + 1, rows_ - 1)] - sab.betas[std::max(row - 1, 0)]) / 2;
-    most[row] = sum;
+    const kernel::SabTable<double> sab = table();
+    if (k * k + sab.betas[row] > 0) sum += sab.slice_of(row, k).weight();
+    numbers_.push_back(sum);
   }
-  numbers_.insert(numbers_.end(), most.begin(), most.end());
+  rates_.push_back(sum * speeds_.thermal / (4 * k));
 }
 
 double SabIntegral::rate(double speed) const {

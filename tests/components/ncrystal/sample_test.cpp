@@ -198,7 +198,9 @@ TEST_F(NCrystalSample, RefusesWithTheCause) {
   for (const auto& [keys, cause] : std::map<std::string, std::string>{
            {"radius = 1\ncfg = 'none.ncmat'", "--data-path"},
            {"radius = 1\ncfg = 'Al_sg225.ncmat;tmp=80K'", "says: "},
-           {"radius = 1\ncfg = 'Al_sg225.ncmat;lcmode=-5'", "Leave lcmode out"},
+           {"radius = 1\ncfg = 'Ge_sg227.ncmat;inelas=0;dcutoff=1;mos=5deg;lcmode=-5;"
+            "dir1=@crys_hkl:1,1,1@lab:0,0,1;dir2=@crys_hkl:0,1,-1@lab:0,1,0'",
+            "Leave lcmode out"},
            {"radius = 1\nabsorptionmode = 3", "0, 1 or 2"},
            {"radius = 1\nxwidth = 1", "no shape"}}) {
     EXPECT_THAT(refusal(in_beam(2, keys)), ::testing::HasSubstr(cause));

@@ -7,7 +7,6 @@
 #include "fuzz/property.hpp"
 #include "lib/components/moderators/isis_table.hpp"
 #include "lib/data/crystal_structure.hpp"
-#include "lib/data/hierarchy.hpp"
 #include "lib/data/list_description.hpp"
 #include "lib/data/lookup.hpp"
 #include "lib/data/reflections.hpp"
@@ -27,7 +26,7 @@ inline void require_round_trip(const Table& table) {
   require(again.columns == table.columns && again.values == table.values, "a table reads back as written");
 }
 
-// Tries the text as each kind of data file.
+// Tries the text as each kind of data file but a mesh.
 inline bool try_table(const std::string& text) {
   const DataFile file("data", text);
   Pools pools;
@@ -39,10 +38,6 @@ inline bool try_table(const std::string& text) {
     const SqwFile sqw(file);
     if (sqw.is_matrix()) make_grid(pools, sqw.q, sqw.energy, sqw.table.values);
   };
-  const auto read_mesh = [&] {
-    const Polygons polygons(file);
-    make_mesh(pools, polygons, {{1, 0, 0}, polygons.is_closed()});
-  };
   const bool is_table = is_accepted([&] { require_round_trip(file.as<Table>()); });
   if (is_table) {
     is_accepted(read_curve);
@@ -51,8 +46,8 @@ inline bool try_table(const std::string& text) {
     is_accepted([&] { read_powder_list(file.as<Table>()); });
     is_accepted([&] { read_lattice_reflections(file.as<Table>()); });
   }
-  return is_table + is_accepted(read_matrix) + is_accepted(read_mesh) +
-             is_accepted([&] { file.as<CrystalStructure>(); }) + is_accepted([&] {
+  return is_table + is_accepted(read_matrix) + is_accepted([&] { file.as<CrystalStructure>(); }) +
+             is_accepted([&] {
                file.as<IsisTable>().emission({1, 100});
              }) >
          0;

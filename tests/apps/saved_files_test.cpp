@@ -127,12 +127,14 @@ TEST_F(SavedFiles, DataOfEveryKind) {
        ray + component("a", "Isotropic_Sqw", can + "rho = 0.02\nT = -1\nSqw_coh = 'my liquid.sqw'")},
       {"pyramid.off", ray + component("a", "Incoherent", "xwidth = 0.02\ngeometry = 'my pyramid.off'")},
       {"triangle.ply", ray + component("a", "Monitor_nD", "geometry = 'my triangle.ply'")},
+      {"text.stl", ray + component("a", "Incoherent", "xwidth = 0.02\ngeometry = 'my text.stl'")},
       {"moderator.mcstas", component("a", "ViewModISIS", "Face = 'my moderator.mcstas'\nE0 = 2\nE1 = 50")}};
   for (const Kind& kind : kinds) {
     SCOPED_TRACE(kind.name);
     const std::string instrument =
         save("a.toml", kind.components + component("all", "PSD_monitor_4PI", "nx = 5\nny = 5\nradius = 3"));
-    const std::string clean = file_text("fuzz/seeds/table/" + kind.name);
+    const bool is_mesh = kind.components.find("geometry") != std::string::npos;
+    const std::string clean = file_text((is_mesh ? "fuzz/seeds/mesh/" : "fuzz/seeds/table/") + kind.name);
     save("my " + kind.name, clean);
     if (input_error_of([&] { sums_of(instrument); }).find("without NCrystal") != std::string::npos) continue;
     expect_one_reading("my " + kind.name, clean, "#",

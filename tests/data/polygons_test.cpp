@@ -74,8 +74,8 @@ TEST_F(Meshes, AreRefusedWithFileAndLine) {
   EXPECT_THAT(complaint<Polygons>(head + "0 1,5 0\n"), HasSubstr("data:5: '1,5'"));
   EXPECT_THAT(complaint<Polygons>(head), HasSubstr("ends where a vertex"));
   EXPECT_THAT(complaint<Polygons>("OFF\n1 0 0\n0 0 0\n"), HasSubstr("no polygon"));
-  EXPECT_THAT(complaint<Polygons>("solid stl\n"), HasSubstr("data:1: a mesh starts with"));
-  EXPECT_THAT(complaint<Polygons>("ply\nformat binary_little_endian 1.0\n"), HasSubstr("ASCII"));
+  EXPECT_THAT(complaint<Polygons>("v 0 0 0\n"), HasSubstr("data:1: a mesh starts with"));
+  EXPECT_THAT(complaint<Polygons>("4OFF\n"), HasSubstr("data:1: a mesh starts with"));
 }
 
 TEST_F(Meshes, AreScaledAndCentredAsInMcStas) {

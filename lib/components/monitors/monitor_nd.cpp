@@ -111,7 +111,8 @@ ComponentType monitor_nd_type() {
       {"options", "", "NULL", kText,
        "Shape, variables, limits and bins, in words: see docs/components/monitors.md"}};
   const ParameterTypes own = {
-      {"geometry", "", "NULL", kFile, "OFF or PLY file of the surface; scaled to xwidth, yheight, zdepth"},
+      {"geometry", "", "NULL", kFile,
+       "OFF, PLY or STL file of the surface; scaled to xwidth, yheight, zdepth"},
       {"bins", "1", 0.0, kNonNegative, "Number of bins of every variable, unless 0"},
       {"min", "", -kNoLimit, kAny, "Lower limit of every variable"},
       {"max", "", kNoLimit, kAny, "Upper limit of every variable"},

@@ -124,7 +124,7 @@ ComponentType res_monitor_type() {
           surface_parameters(0.1) +
           ParameterTypes{
               not_in_mcstas({"geometry", "", "", kFile,
-                             "OFF or PLY file of the surface, as in Monitor_nD; McStas lacks it"}),
+                             "OFF, PLY or STL file of the surface, as in Monitor_nD; McStas lacks it"}),
               {"bufsize", "1", 0.0, kNonNegative, "No effect: every event is kept"},
               {"live_calc", "1", 1.0, kFlag,
                "No effect: docs/components/inelastic.md gets the matrix from the list"},

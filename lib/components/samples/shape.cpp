@@ -34,10 +34,9 @@ kernel::Shape<double> read_shape(const Arguments& arguments, CylinderEnds ends) 
 Body read_mesh_body(const Arguments& arguments) {
   arguments.neglect_gravity("within the sample");
   const auto& polygons = arguments.read<Polygons>("geometry");
-  if (!polygons.is_closed()) {
-    arguments.warn(
-        fmt::format("the surface in {} has unshared edges. Rays through a hole in it get wrong paths.",
-                    arguments.text("geometry")));
+  if (const std::optional<std::string> edge = polygons.open_edge()) {
+    arguments.warn(fmt::format("the surface in {} is open at {}. Rays through a hole in it get wrong paths.",
+                               arguments.text("geometry"), *edge));
   }
   if (arguments.flag("radius")) arguments.warn("radius has no effect on a mesh.");
   const kernel::Mesh<double> mesh = make_mesh(arguments.pools(), polygons, {read_sides(arguments), true});
@@ -49,7 +48,7 @@ Body read_mesh_body(const Arguments& arguments) {
 ParameterTypes solid_parameters() {
   return {
       {"geometry", "", "", kFile,
-       "OFF or PLY file of a closed surface; centred, and scaled to xwidth, yheight, zdepth"},
+       "OFF, PLY or STL file of a closed surface; centred, and scaled to xwidth, yheight, zdepth"},
       {"radius", "m", 0.0, kNonNegative, "Outer radius of a cylinder along y or, without yheight, a sphere"},
       {"xwidth", "m", 0.0, kNonNegative, "Width of a box"},
       {"yheight", "m", 0.0, kNonNegative, "Height of a box or cylinder"},

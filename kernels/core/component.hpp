@@ -14,6 +14,7 @@
 //   observe(range, mask, value[, weight])   tells a pilot run of a value, for automatic limits or a mean
 //   new_event(list, ray, weight)            Cell* to a new row's columns, or null; not for packs
 //   cell(index), set_cell(index, Cell)      a cell from Arguments::cells; not for packs
+//   note_turn(state)                        shows `psim view` where a ray turns within the component
 //   keeps_outputs                           false if nothing will read Ray::outputs
 //   apply_field(ray)                        to be called between flying and using the spin
 //
@@ -47,6 +48,7 @@ enum Trait : unsigned {
   // The kernel is a source, where the ray's flight starts. It sets the weight rather than scaling it, and so
   // undoes any change that a split or roulette has made to it.
   kSetsWeight = 1U << 8,
+  kRepeatsHits = 1U << 9,  // A ray may hit the kernel's tallies several times in one pass.
 };
 
 template <class Component>

@@ -41,6 +41,20 @@ struct DebyeLines {
     return lane_by_lane([&](T count, T u) { return T(strengths.pick(int(count), u, context)); },
                         max(open, R(1)), uniform);
   }
+
+  template <class R, class Context>
+  PSIM_FN static R of_line(const Pooled<T>& table, const R& line, const Context& context) {
+    return lane_by_lane([&](T index) { return table.in(context)[int(index)]; }, line);
+  }
+
+  // Returns the line's edge for one crystallite, whose d is drawn from the line's width.
+  template <class R, class Context>
+  PSIM_FN R draw_edge(const R& line, Ray<R>& ray, const Mask<R>& chosen, const Context& context) const {
+    const R edge = of_line(edges, line, context);
+    if (widths.size == 0) return edge;
+    const Array<R, 4> u = ray.uniforms(context, chosen);
+    return abs(edge * (T(1) + of_line(widths, line, context) * normals(u[0], u[1])[0]));
+  }
 };
 
 // Rays are sent into only part of a cone: the arcs about the plane of the ray and `towards`.
@@ -65,17 +79,22 @@ struct ConeFocus {
       turns = select(has_arcs, arc * ((uniform - half) * T(2) - T(0.5)) + middle, uniform);
       share = select(has_arcs, arc * T(side == 0 ? 2 : 1), share);
     }
-    Vec3<R> normal = cross(velocity, towards.template as<R>());
-    const Mask<R> is_along = dot(normal, normal) < square(speed) * T(1e-4);
-    if (any(is_along)) {
-      const R x = only_if(abs(velocity.x) < abs(velocity.z), R(1));
-      normal = blend(is_along, cross(velocity, Vec3<R>{x, R(0), T(1) - x}), normal);
-    }
+    const Vec3<R> normal = normal_to(velocity, speed);
     const R scale = sine * inverse_sqrt(dot(normal, normal));
     const SinCos<R> azimuth = sincos_turns(turns);
     velocity = velocity * (T(1) - square(sin_theta) * T(2)) +
                cross(normal, velocity) * (azimuth.cos * scale) + normal * (azimuth.sin * scale * speed);
     return share;
+  }
+
+  // Returns a normal, of any length, to the plane of the ray and `towards`.
+  template <class R>
+  PSIM_FN Vec3<R> normal_to(const Vec3<R>& velocity, const R& speed) const {
+    const Vec3<R> normal = cross(velocity, towards.template as<R>());
+    const Mask<R> is_along = dot(normal, normal) < square(speed) * T(1e-4);
+    if (!any(is_along)) return normal;
+    const R x = only_if(abs(velocity.x) < abs(velocity.z), R(1));
+    return blend(is_along, cross(velocity, Vec3<R>{x, R(0), T(1) - x}), normal);
   }
 };
 
@@ -171,15 +190,11 @@ struct Powder {
   template <class R, class Context>
   PSIM_FN R diffract(Ray<R>& ray, const Mask<R>& chosen, const R& speed, const R& line, const R& uniform,
                      Context& context) const {
-    const auto of_line = [&](const Pooled<T>& table) {
-      return lane_by_lane([&](T index) { return table.in(context)[int(index)]; }, line);
-    };
-    R edge = of_line(law.lines.edges);
-    if (context.keeps_outputs) ray.outputs[kTransfer] = only_if(chosen, edge * T(2 * kWavenumberPerSpeed));
-    if (law.lines.widths.size > 0) {
-      const Array<R, 4> u = ray.uniforms(context, chosen);
-      edge = abs(edge * (T(1) + of_line(law.lines.widths) * normals(u[0], u[1])[0]));
+    if (context.keeps_outputs) {
+      const R mean_edge = law.lines.of_line(law.lines.edges, line, context);
+      ray.outputs[kTransfer] = only_if(chosen, mean_edge * T(2 * kWavenumberPerSpeed));
     }
+    const R edge = law.lines.draw_edge(line, ray, chosen, context);
     Vec3<R> velocity = ray.velocity;
     const R share = law.focus.turn(velocity, speed, edge / speed, uniform);
     ray.velocity = blend(chosen && edge <= speed, velocity, ray.velocity);

@@ -118,6 +118,20 @@ struct Aim {
     if (shape == AimShape::kDisc) return aim_at_disc(ahead, R(width), u, v);
     return aim_anywhere(u, v);
   }
+
+  // Returns whether `from` could draw this unit vector.
+  PSIM_FN bool covers(const Vec3<T>& position, const Vec3<T>& direction) const {
+    if (shape == AimShape::kAnywhere) return true;
+    const T distance = length(target - position);
+    const Basis<T> basis = upright_basis((target - position) * (1 / distance), vertical);
+    const Vec3<T> seen = Rotation<T>{basis.side, basis.up, basis.forward}(direction);
+    if (shape == AimShape::kBand) return abs(seen.y) <= height && 2 * abs(atan2(seen.x, seen.z)) <= width;
+    if (shape == AimShape::kRectangle)
+      return 2 * distance * abs(seen.x) <= width * seen.z && 2 * distance * abs(seen.y) <= height * seen.z;
+    const bool on_disc = distance * sqrt(seen.x * seen.x + seen.y * seen.y) <= width * seen.z;
+    const bool on_opposite_disc = distance * sqrt(seen.x * seen.x + seen.y * seen.y) <= -abs(width) * seen.z;
+    return width < 0 ? !on_opposite_disc : on_disc;
+  }
 };
 
 }  // namespace psim::kernel

@@ -16,6 +16,31 @@ struct Bounds {
   Vec3<T> low, high;
 };
 
+// Finds where a line is inside boxes whose sides lie along the axes.
+template <class T>
+struct BoxFinder {
+  Vec3<T> origin, slowness;
+
+  PSIM_FN static BoxFinder along(const Vec3<T>& origin, const Vec3<T>& velocity) {
+    return {origin, {inverse_of(velocity.x), inverse_of(velocity.y), inverse_of(velocity.z)}};
+  }
+
+  PSIM_FN Span<T> span_in(const Bounds<T>& box) const {
+    const Vec3<T> low = box.low - origin, high = box.high - origin;
+    return overlap(overlap(span_between(low.x, high.x, slowness.x), span_between(low.y, high.y, slowness.y)),
+                   span_between(low.z, high.z, slowness.z));
+  }
+
+  PSIM_FN static T inverse_of(T speed) {
+    constexpr T kSlowest = T(1e-20);
+    return one_over(abs(speed) > kSlowest ? speed : kSlowest);
+  }
+
+  PSIM_FN static Span<T> span_between(T low, T high, T slowness) {
+    return {min(low * slowness, high * slowness), max(low * slowness, high * slowness)};
+  }
+};
+
 // A mesh is a hierarchy of bounding boxes, listed depth first. A line that meets a box goes on to the next,
 // and one that misses it skips all those inside, so a search needs no stack and ends after one pass at most.
 template <class T>
@@ -49,8 +74,7 @@ class MeshLine {
     // The line starts at its point nearest to the mesh, so rounding scales with the mesh and not the flight.
     along_ = velocity * (1 / dot(velocity, velocity));
     start_ = dot(mesh.centre - position, along_);
-    origin_ = position + velocity * start_;
-    slowness_ = {inverse_of(velocity.x), inverse_of(velocity.y), inverse_of(velocity.z)};
+    finder_ = BoxFinder<T>::along(position + velocity * start_, velocity);
     const Vec3<T> direction = normalized(velocity);
     across_ = cross(direction, abs(direction.x) < T(0.5) ? Vec3<T>{1, 0, 0} : Vec3<T>{0, 1, 0});
     up_ = cross(direction, across_);
@@ -61,7 +85,7 @@ class MeshLine {
   template <class Visit>
   PSIM_FN void for_each_crossing(T from, const T& until, const Visit& visit) const {
     for (int box = 0; box < box_count_;) {
-      const Span<T> span = span_in(boxes_[box]);
+      const Span<T> span = finder_.span_in(boxes_[box]);
       if (!(span.enter <= span.leave && start_ + span.leave >= from && start_ + span.enter <= until)) {
         box = skips_[box];
         continue;
@@ -75,26 +99,10 @@ class MeshLine {
   }
 
  private:
-  PSIM_FN static T inverse_of(T speed) {
-    constexpr T kSlowest = T(1e-20);
-    return 1 / (abs(speed) > kSlowest ? speed : kSlowest);
-  }
-
-  PSIM_FN static Span<T> span_between(T low, T high, T slowness) {
-    return {min(low * slowness, high * slowness), max(low * slowness, high * slowness)};
-  }
-
-  PSIM_FN Span<T> span_in(const Bounds<T>& box) const {
-    const Vec3<T> low = box.low - origin_, high = box.high - origin_;
-    return overlap(
-        overlap(span_between(low.x, high.x, slowness_.x), span_between(low.y, high.y, slowness_.y)),
-        span_between(low.z, high.z, slowness_.z));
-  }
-
   // Returns a corner as seen along the line, with the time for z. The roundings are spelt out, so that a
   // corner comes out the same in all the triangles that share it.
   PSIM_FN Vec3<T> seen(const Vec3<T>& corner) const {
-    const Vec3<T> offset = corner - origin_;
+    const Vec3<T> offset = corner - finder_.origin;
     const auto on = [&](const Vec3<T>& axis) {
       return fma(offset.x, axis.x, fma(offset.y, axis.y, offset.z * axis.z));
     };
@@ -126,8 +134,9 @@ class MeshLine {
   const int *skips_, *first_triangles_;
   const Triangle<T>* triangles_;
   int box_count_;
-  T start_;  // The line is at origin_ at this time.
-  Vec3<T> origin_, slowness_, across_, up_, along_;
+  T start_;  // The line is at the finder's origin at this time.
+  BoxFinder<T> finder_;
+  Vec3<T> across_, up_, along_;
 };
 
 }  // namespace psim::kernel

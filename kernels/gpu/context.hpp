@@ -27,11 +27,19 @@ struct GpuContext {
   PSIM_FN void score(int tally, const Ray<T>& ray, bool hit, T slot, T main_weight, T extra) {
     if (!hit) return;
     const double weight = extra == 0 ? double(main_weight) : double(main_weight) + extra;
-    const TallyPlace& place = places[tally];
+    add_hit(places[tally], ray, int(slot), weight);
+    if constexpr (Needs::kHistoryCell >= 0) {
+      const int step = places[tally].layout.history_step;
+      if (step > 0)
+        add_hit(places[tally + step * (1 + int(cells[Needs::kHistoryCell].integer))], ray, int(slot), weight);
+    }
+  }
+
+  PSIM_FN void add_hit(const TallyPlace& place, const Ray<T>& ray, int slot, double weight) {
     if (Needs::kCorrelated && place.layout.correlated) {
-      sums_opened += score_correlated(launch, place, U32(ray.stream.source), int(slot), weight);
+      sums_opened += score_correlated(launch, place, U32(ray.stream.source), slot, weight);
     } else {
-      add_to_tally(launch, place, int(slot), 1, weight, weight * weight);
+      add_to_tally(launch, place, slot, 1, weight, weight * weight);
     }
   }
 
@@ -71,7 +79,8 @@ struct GpuContext {
     }
   }
 
-  // Pilot runs are made on the CPU.
+  // Pilot runs and pictures are made on the CPU.
+  PSIM_FN void note_turn(const State<T>& /*state*/) const {}
   PSIM_FN void observe(int /*range*/, bool /*seen*/, T /*value*/, T /*weight*/ = 1) const {}
 
   PSIM_FN Cell* new_event(int list, const Ray<T>& ray, T weight) const {

@@ -110,17 +110,40 @@ struct PhononSearch {
 };
 
 template <class T>
+struct PhononLaw {
+  FccDispersion<T> dispersion;
+  T strength;    // The strength, in 1/m, is DW b^2 / M for each atom in the volume.
+  T inverse_kt;  // 1/meV
+  T gain_step;   // m/s
+  int loss_steps, gain_steps;
+
+  // Sends the ray in this direction, at one of the speeds that a phonon allows. Returns an estimate of the
+  // rate of scattering into that direction, in 1/(s sr), or 0 if no phonon does so.
+  PSIM_FN T exchange(Vec3<T>& velocity, const Vec3<T>& direction, T uniform) const {
+    const T speed = length(velocity);
+    PhononSearch<T> search{dispersion, speed, direction, direction * speed - velocity, uniform};
+    search.scan(-speed / T(loss_steps), loss_steps);
+    search.scan(gain_step, gain_steps);
+    if (search.count == 0) return 0;
+    const auto found = search.solve();
+
+    const T final_speed = speed + found.gain, loss = search.energy_loss(found.gain);
+    const T recoil = energy(search.elastic_change + direction * found.gain);
+    const T occupation = abs(1 / expm1(-loss * inverse_kt));  // This is n + 1 for a loss, and n for a gain.
+    const T jacobian = final_speed * T(2 * kEnergyPerSpeed2) / abs(found.slope);
+    velocity = direction * final_speed;
+    return T(search.count) * strength * final_speed * recoil / abs(loss) * occupation * jacobian;
+  }
+};
+
+template <class T>
 struct PhononSimple {
   static constexpr const char* kHeader = __FILE__;
 
   Shape<T> shape;
   Aim<T> aim;
-  FccDispersion<T> dispersion;
-  T strength;                     // The strength, in 1/m, is DW b^2 / M for each atom in the volume.
+  PhononLaw<T> law;
   T incoherent, absorption_rate;  // These are in 1/m and 1/s, and both only attenuate.
-  T inverse_kt;                   // 1/meV
-  T gain_step;                    // m/s
-  int loss_steps, gain_steps;
 
   template <class Context>
   PSIM_FN void trace(Ray<T>& ray, Context& context) const {
@@ -129,22 +152,12 @@ struct PhononSimple {
     if (path.whole == 0) return;
     const T speed = length(ray.velocity);
     const Aimed<T> aimed = aim.from(ray.position, u[1], u[2]);
-    PhononSearch<T> search{dispersion, speed, aimed.direction, aimed.direction * speed - ray.velocity, u[3]};
-    search.scan(-speed / T(loss_steps), loss_steps);
-    search.scan(gain_step, gain_steps);
-    if (search.count == 0) return ray.absorb(true);
-    const auto found = search.solve();
-
-    const T final_speed = speed + found.gain, loss = search.energy_loss(found.gain);
-    const T recoil = energy(search.elastic_change + aimed.direction * found.gain);
-    const T occupation = abs(1 / expm1(-loss * inverse_kt));  // This is n + 1 for a loss, and n for a gain.
-    const T jacobian = final_speed * T(2 * kEnergyPerSpeed2) / abs(found.slope);
-    ray.velocity = aimed.direction * final_speed;
+    const T rate = law.exchange(ray.velocity, aimed.direction, u[3]);
+    if (rate == 0) return ray.absorb(true);
     const T after = max(shape.span_in(shape.outer, ray.position, ray.velocity).leave, T(0));
     const T transmission = exp(-(incoherent * speed + absorption_rate) * path.before -
-                               (incoherent * final_speed + absorption_rate) * after);
-    ray.weight *= T(search.count) * aimed.solid_angle * strength * path.whole * final_speed * recoil /
-                  abs(loss) * occupation * jacobian * transmission;
+                               (incoherent * length(ray.velocity) + absorption_rate) * after);
+    ray.weight *= rate * aimed.solid_angle * path.whole * transmission;
   }
 };
 

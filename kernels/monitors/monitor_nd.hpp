@@ -58,6 +58,8 @@ struct EventList {
   int tally;            // This tally takes the list's totals.
   int pixel_column;     // This may be kNone.
   int pixel_variables;  // The bins of this many leading variables make a pixel. The first varies fastest.
+  int history_column;   // This may be kNone.
+  int history_cell;
 };
 
 // Up to this many variables, with no event list and no ray numbers, are traced in packs.
@@ -102,7 +104,6 @@ struct MonitorND {
     }
   }
 
- private:
   // Returns the hits that lie within all limits. As in McStas, a histogram of several gets only the rays
   // that the variables before its own have accepted.
   template <class R, class Context>
@@ -136,6 +137,7 @@ struct MonitorND {
     return accepted;
   }
 
+ private:
   template <class Context>
   PSIM_FN void list(Ray<T>& ray, Context& context, bool hit, const State<T>& seen,
                     const Array<T, Capacity::kValue>& values, int polygon) const {
@@ -155,6 +157,7 @@ struct MonitorND {
         cells[variable.column].real = values[i];
       }
     }
+    if (events.history_column != kNone) cells[events.history_column] = context.cell(events.history_cell);
     if (events.pixel_column == kNone) return;
     cells[events.pixel_column].integer =
         polygon == kNoPolygon ? pixel_of(values) : events.first_pixel + polygon;

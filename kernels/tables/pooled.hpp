@@ -6,7 +6,7 @@
 
 namespace psim::kernel {
 
-// Element is T, or a struct made of T alone, such as Vec3<T>.
+// Element is T, or a struct made of T alone, such as Vec3<T>. Pools::add_records stores other structs.
 template <class Element>
 struct Pooled {
   int offset, size;  // The offset counts numbers, and the size counts elements.

@@ -20,6 +20,10 @@ struct TallyLayout {
   int bins;
   // One source ray can hit the tally repeatedly, after a split or in a loop. Only then is kTotalSlot kept.
   bool correlated;
+  bool scored_later;  // A later link adds to the tally too, besides the one that owns it.
+  // Unless this is 0, a hit also counts in the tally of its ray's history h, which lies so many tallies
+  // further on, times h + 1.
+  int history_step;
 };
 
 // Returns what a further hit adds to the square of a source ray's sum, so the hits need no second pass.

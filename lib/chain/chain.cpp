@@ -84,7 +84,8 @@ void apply_splits(Chain& chain) {
       }
     }
     link.lineages = static_cast<std::uint64_t>(lineages);
-    for (const int tally : link.tallies) chain.plan.tallies[tally].correlated = lineages > 1 || in_loop[i];
+    const bool repeats = lineages > 1 || in_loop[i] || (link.kernel.traits & kernel::kRepeatsHits) != 0;
+    for (const int tally : link.tallies) chain.plan.tallies[tally].correlated = repeats;
   }
   if (!chain.compiled) return;
   for (const compiled::Output& output : chain.compiled->outputs) {

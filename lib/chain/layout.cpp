@@ -40,6 +40,7 @@ class Layout {
     chain_.instances.push_back(stage.instance);
     Link& link = chain_.links.emplace_back(Link{.when = scripts.when, .extend = scripts.extend});
     chain_.instances.back().is_switched_off = link.switched_off();
+    chain_.instances.back().asks_each_ray = link.asks_each_ray();
     if (spec.split) link.split = split_of(*spec.split, stages_.scope_of(index));
     if (spec.jumps.size() > 1 && !spec.group.empty()) {
       throw InputError(spec.jumps[1].to.where,

@@ -22,6 +22,9 @@ class Pools;
 namespace compiled {
 class Program;
 }
+namespace volumes {
+struct Declarations;
+}
 
 // An Argument is one parameter's value, evaluated and checked against its domain.
 struct Argument {
@@ -41,6 +44,7 @@ struct Instance {
   std::vector<Argument> arguments;  // The arguments are in the order of the type's parameters.
   bool is_implied = false;          // The component is an Arm that the grammar needs and the file lacks.
   bool is_switched_off = false;     // A `when` turns the component off for every ray.
+  bool asks_each_ray = false;       // A `when` decides for each ray.
   std::string repeat_of{};          // If `repeat` made the component, this is its name in the file.
   int number = 0;                   // Components count from 0 here, without the implied ones.
   std::array<std::optional<double>, 3> rotated{};  // These angles, in degrees, are written as other than 0.
@@ -67,6 +71,7 @@ struct BuildContext {
   bool has_changed_weight = false;  // A component or script so far has changed every ray's weight.
   compiled::Program* compiled = nullptr;
   int magnet_cell = -1;
+  std::shared_ptr<volumes::Declarations> volumes{};  // The first of Union's components makes this.
 };
 
 // A builder gets its component's parameters and placement from this class, and adds monitors through it.
@@ -146,7 +151,8 @@ class Arguments {
   Vector target_by_index(std::string_view name, int places_for_zero = 0) const;
 
   // Adds an output, named as the component unless the layout has a name. For a mean, the two further
-  // tallies follow the histogram's. For events, the histogram takes the totals.
+  // tallies follow the histogram's. For events, the histogram takes the totals. With `by_history`, an
+  // output follows for each history.
   struct Output {
     kernel::Histogram<double> histogram;
     int event_list;
@@ -184,13 +190,17 @@ class Arguments {
   int add_field(const kernel::MagneticField<double>& field);
   int field_stack_cell() { return cells("fields", 1); }
 
+  // The types that work together, as Union's do, see each other through these.
+  BuildContext& context() const { return context_; }
+  const Instance& instance() const { return context_.instances[index_]; }
+  std::size_t index() const { return index_; }
+
   // These serve the types that come from .comp files.
   compiled::Program& compiled_program() const { return *context_.compiled; }
   int component_number() const { return instance().number; }
   kernel::CompiledLink compiled_link() const;
 
  private:
-  const Instance& instance() const { return context_.instances[index_]; }
   void warn_once(const std::string& message) const;
   std::size_t position_of(std::string_view name) const;
   const Argument& argument(std::string_view name) const { return instance().arguments[position_of(name)]; }

@@ -1,12 +1,10 @@
 #include "lib/data/hierarchy.hpp"
 
 #include <algorithm>
-#include <span>
+#include <numeric>
 
 namespace psim {
 namespace {
-
-using Bounds = kernel::Bounds<double>;
 
 constexpr Bounds kNoBounds{{kernel::kForever, kernel::kForever, kernel::kForever},
                            {-kernel::kForever, -kernel::kForever, -kernel::kForever}};
@@ -16,59 +14,48 @@ void include(Bounds& box, const Vector& point) {
   box.high = {std::max(box.high.x, point.x), std::max(box.high.y, point.y), std::max(box.high.z, point.z)};
 }
 
+}  // namespace
+
 Bounds bounds_of(const std::vector<Vector>& points) {
   Bounds box = kNoBounds;
   for (const Vector& point : points) include(box, point);
   return box;
 }
 
-struct Facet {
-  kernel::Triangle<double> corners;
-  int polygon;
+Hierarchy::Hierarchy(const std::vector<Bounds>& items, double margin) : order(items.size()) {
+  std::iota(order.begin(), order.end(), 0);
+  const auto count = static_cast<int>(items.size());
+  add(items, 0, count, {margin, margin, margin});
+  first_items.push_back(count);
+}
 
-  Vector centre() const { return (corners.a + corners.b + corners.c) * (1.0 / 3); }
-};
-
-// A Hierarchy builds the arrays of kernel::Mesh.
-struct Hierarchy {
-  // Halves the facets along their longest side, until few are left.
-  void add(std::span<Facet> facets) {
-    constexpr std::size_t kMostInLeaf = 4;
-    Bounds box = kNoBounds, centres = kNoBounds;
-    for (const Facet& facet : facets) {
-      for (const Vector& corner : {facet.corners.a, facet.corners.b, facet.corners.c}) include(box, corner);
-      include(centres, facet.centre());
-    }
-    const std::size_t index = boxes.size();
-    boxes.push_back({box.low - margin, box.high + margin});
-    skips.push_back(0);
-    first_triangles.push_back(static_cast<int>(triangles.size()));
-    if (facets.size() <= kMostInLeaf) {
-      for (const Facet& facet : facets) {
-        triangles.push_back(facet.corners);
-        polygons.push_back(facet.polygon);
-      }
-    } else {
-      const Vector side = centres.high - centres.low;
-      const auto axis = side.x >= std::max(side.y, side.z) ? &Vector::x
-                        : side.y >= side.z                 ? &Vector::y
-                                                           : &Vector::z;
-      const auto half = std::ssize(facets) / 2;
-      std::nth_element(facets.begin(), facets.begin() + half, facets.end(),
-                       [&](const Facet& a, const Facet& b) { return a.centre().*axis < b.centre().*axis; });
-      add(facets.first(half));
-      add(facets.subspan(half));
-    }
-    skips[index] = static_cast<int>(boxes.size());
+// Halves the items along their longest side, until few are left.
+void Hierarchy::add(const std::vector<Bounds>& items, int first, int end, const Vector& margin) {
+  constexpr int kMostInLeaf = 4;
+  const auto centre = [&](int item) { return (items[item].low + items[item].high) * 0.5; };
+  Bounds box = kNoBounds, centres = kNoBounds;
+  for (int i = first; i < end; ++i) {
+    include(box, items[order[i]].low);
+    include(box, items[order[i]].high);
+    include(centres, centre(order[i]));
   }
-
-  Vector margin;
-  std::vector<Bounds> boxes;
-  std::vector<int> skips, first_triangles, polygons;
-  std::vector<kernel::Triangle<double>> triangles;
-};
-
-}  // namespace
+  const std::size_t index = boxes.size();
+  boxes.push_back({box.low - margin, box.high + margin});
+  skips.push_back(0);
+  first_items.push_back(first);
+  if (end - first > kMostInLeaf) {
+    const Vector side = centres.high - centres.low;
+    const auto axis = side.x >= std::max(side.y, side.z) ? &Vector::x
+                      : side.y >= side.z                 ? &Vector::y
+                                                         : &Vector::z;
+    const int middle = (first + end) / 2;
+    std::nth_element(order.begin() + first, order.begin() + middle, order.begin() + end,
+                     [&](int a, int b) { return centre(a).*axis < centre(b).*axis; });
+    add(items, first, middle, margin);
+    add(items, middle, end, margin);
+  }
+  skips[index] = static_cast<int>(boxes.size());
+}
 
 std::vector<Vector> fitted(std::vector<Vector> vertices, const MeshFit& fit) {
   const Bounds box = bounds_of(vertices);
@@ -89,24 +76,29 @@ std::vector<Vector> fitted(std::vector<Vector> vertices, const MeshFit& fit) {
 
 kernel::Mesh<double> make_mesh(Pools& pools, const Polygons& polygons, const MeshFit& fit) {
   const std::vector<Vector> vertices = fitted(polygons.vertices, fit);
-  std::vector<Facet> facets;
+  std::vector<Bounds> facets;
   for (const auto& [corners, polygon] : polygons.triangles)
-    facets.push_back({{vertices[corners[0]], vertices[corners[1]], vertices[corners[2]]}, polygon});
+    facets.push_back(bounds_of({vertices[corners[0]], vertices[corners[1]], vertices[corners[2]]}));
 
   // Boxes are wider by far more than single precision rounds, so that they hide no crossing.
   constexpr double kMargin = 1e-5;
   const Bounds box = bounds_of(vertices);
   const double margin = kMargin * std::max(length(box.low), length(box.high));
-  Hierarchy tree{{margin, margin, margin}};
-  tree.add(facets);
-  tree.first_triangles.push_back(static_cast<int>(facets.size()));
+  const Hierarchy tree(facets, margin);
+  std::vector<kernel::Triangle<double>> triangles;
+  std::vector<int> numbers;
+  for (const int facet : tree.order) {
+    const auto& [corners, polygon] = polygons.triangles[facet];
+    triangles.push_back({vertices[corners[0]], vertices[corners[1]], vertices[corners[2]]});
+    numbers.push_back(polygon);
+  }
   return {pools.add(tree.boxes),
           pools.add(tree.skips),
-          pools.add(tree.first_triangles),
-          pools.add(tree.triangles),
-          pools.add(tree.polygons),
+          pools.add(tree.first_items),
+          pools.add(triangles),
+          pools.add(numbers),
           (box.low + box.high) * 0.5,
-          (box.high - box.low) * 0.5 + tree.margin};
+          (box.high - box.low) * 0.5 + Vector{margin, margin, margin}};
 }
 
 }  // namespace psim

@@ -40,6 +40,17 @@ kernel::PooledIntegers Pools::add(const std::vector<int>& integers) {
   return {find_or_append<int>(integers, integers_, integer_offsets_), static_cast<int>(integers.size())};
 }
 
+int Pools::add_records(std::span<const std::byte> in_double, std::span<const std::byte> in_single) {
+  const std::size_t offset = doubles_.size();
+  const std::size_t count = std::max((in_double.size() + sizeof(double) - 1) / sizeof(double),
+                                     in_single.size() / sizeof(float) + 1);
+  doubles_.resize(offset + count);
+  floats_.resize(offset + count);
+  std::ranges::copy(in_double, std::as_writable_bytes(std::span(doubles_).subspan(offset)).begin());
+  std::ranges::copy(in_single, std::as_writable_bytes(std::span(floats_).subspan(offset)).begin());
+  return static_cast<int>(offset);
+}
+
 int Pools::add_numbers(std::span<const double> numbers) {
   const int offset = find_or_append(numbers, doubles_, number_offsets_);
   floats_.insert(floats_.end(), doubles_.begin() + std::ssize(floats_), doubles_.end());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <type_traits>
 #include <unordered_map>
@@ -21,6 +22,9 @@ class Pools {
                             elements.size() * sizeof(Element) / sizeof(double));
     return {add_numbers(numbers), static_cast<int>(elements.size())};
   }
+
+  // Stores structs that also hold integers, given their bytes in both precisions. Returns their offset.
+  int add_records(std::span<const std::byte> in_double, std::span<const std::byte> in_single);
 
   kernel::PooledIntegers add(const std::vector<int>& integers);
 

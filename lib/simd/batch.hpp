@@ -37,6 +37,7 @@ struct Batch {
   static int lane_of(unsigned ray) { return static_cast<int>(ray % kLanes<T>); }
 
   kernel::Cell* cells_of(int ray) { return cells.data() + std::ptrdiff_t{ray} * cells_per_ray; }
+  const kernel::Cell* cells_of(int ray) const { return cells.data() + std::ptrdiff_t{ray} * cells_per_ray; }
   T& fate(int ray) { return lane(pack_of(ray).fate, lane_of(ray)); }
   T& output(int ray, int number) { return lane(pack_of(ray).outputs[number], lane_of(ray)); }
   kernel::Stream<T> stream_of(int ray) const { return pack_of(ray).stream.get(lane_of(ray)); }

@@ -41,11 +41,25 @@ Recorder::Recorder(const TallyPlan& plan, std::size_t components, EventSink* sin
       last_sums_(plan.has_correlated() ? plan.slots() : 0),
       events_(plan.event_row_cells.size()) {}
 
-// The tallies of one link are all correlated, and all in order, or none is.
 template <class T>
 void Recorder::settle(const Batch<T>& batch) {
   const std::span listed(hits.data(), std::exchange(hit_count, 0));
   if (listed.empty()) return;
+  add_up(listed, batch);
+  if (plan_.history_cell < 0) return;
+  std::size_t divided = 0;
+  for (Hit hit : listed) {
+    const int step = plan_.tallies[hit.tally].history_step;
+    if (step == 0) continue;
+    hit.tally += step * (1 + static_cast<int>(batch.cells_of(hit.ray)[plan_.history_cell].integer));
+    listed[divided++] = hit;
+  }
+  if (divided > 0) add_up(listed.first(divided), batch);
+}
+
+// The tallies of one link are all correlated, and all in order, or none is.
+template <class T>
+void Recorder::add_up(std::span<const Hit> listed, const Batch<T>& batch) {
   const kernel::TallyLayout* layouts = plan_.tallies.data();
   for (const Hit& hit : on_hit ? listed : listed.first(0)) {
     const kernel::Stream<T> stream = batch.stream_of(hit.ray);

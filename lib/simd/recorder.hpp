@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -74,6 +75,8 @@ class Recorder {
   int tallies_in_order = 0;
   // A pilot run sets this, to be told of every hit within the bins of a tally.
   std::function<void(int tally, int slot, std::uint64_t source, kernel::U32 lineage, double weight)> on_hit;
+  // `psim view` sets this, to be told where and when a ray turns within a component.
+  std::function<void(kernel::U32 lineage, const kernel::Vec3<double>& place, double time)> on_turn;
 
  private:
   // Holds what the last source ray to hit a slot has brought to it. It replaces RaySums for tallies in order.
@@ -82,6 +85,8 @@ class Recorder {
     double sum;
   };
 
+  template <class T>
+  void add_up(std::span<const Hit> listed, const Batch<T>& batch);
   void flush_events(int list);
 
   const TallyPlan& plan_;

@@ -83,6 +83,11 @@ struct Context : kernel::Surroundings<T> {
     return recorder->new_event(list, ray.stream.source, weight);
   }
 
+  void note_turn(const kernel::State<T>& state) const {
+    if (!recorder->on_turn) return;
+    recorder->on_turn(batch->stream_of(cursor).lineage, state.position.template as<double>(), state.time);
+  }
+
   kernel::Cell cell(int index) const { return batch->cells_of(cursor)[index]; }
   void set_cell(int index, kernel::Cell value) { batch->cells_of(cursor)[index] = value; }
 

@@ -1,36 +1,44 @@
-#include "kernels/inelastic/phonon.hpp"
+#include "lib/components/inelastic/phonon_simple.hpp"
+
 #include "lib/components/samples/aim.hpp"
 #include "lib/components/samples/transport.hpp"
 
 namespace psim {
+
+kernel::PhononLaw<double> read_phonon_law(const Arguments& arguments, double atom_volume, double gap,
+                                          int loss_steps, int gain_steps) {
+  using kernel::square;
+  const double a = arguments.number("a"), c = arguments.number("c");
+  // This speed in m/s is twice that of sound, or what the hardest phonon gives a neutron at rest.
+  const double widest_gain = std::max(2 * c * kernel::kWavenumberPerSpeed / kernel::kEnergyPerSpeed2,
+                                      std::sqrt(std::hypot(gap, 4 * c / a) / kernel::kEnergyPerSpeed2));
+  return {
+      .dispersion = {square(gap), 8 * square(c / a), a * kernel::kWavenumberPerSpeed / (8 * kernel::kPi)},
+      .strength =
+          arguments.number("DW") * square(arguments.number("b")) / (arguments.number("M") * atom_volume),
+      .inverse_kt = kernel::kKelvinPerMeV / std::max(arguments.number("T"), 1e-20),
+      .gain_step = widest_gain / gain_steps,
+      .loss_steps = loss_steps,
+      .gain_steps = gain_steps,
+  };
+}
+
 namespace {
 
 Kernel build_phonon_simple(Arguments& arguments) {
-  using kernel::kPi;
-  using kernel::square;
-  const double a = arguments.number("a"), c = arguments.number("c"), radius = arguments.number("radius");
-  const double atom_volume = a * a * a / 4;
-  // This speed in m/s is twice that of sound, or what the hardest phonon gives a neutron at rest.
-  const double widest_gain =
-      std::max(2 * c * kernel::kWavenumberPerSpeed / kernel::kEnergyPerSpeed2,
-               std::sqrt(std::hypot(arguments.number("gap"), 4 * c / a) / kernel::kEnergyPerSpeed2));
+  const double radius = arguments.number("radius");
+  const double atom_volume = std::pow(arguments.number("a"), 3) / 4;
   arguments.neglect_gravity("within the sample");
   arguments.correct_mcstas("whose phonons have 1 / (4 pi) of their cross-section, as with DW / 12.566 here");
   return make_kernel(kernel::PhononSimple<double>{
       .shape = {.solid = kernel::SampleForm::kCylinder,
                 .outer = {radius, arguments.number("yheight") / 2, radius}},
       .aim = read_aim(arguments),
-      .dispersion = {square(arguments.number("gap")), 8 * square(c / a),
-                     a * kernel::kWavenumberPerSpeed / (8 * kPi)},
-      .strength =
-          arguments.number("DW") * square(arguments.number("b")) / (arguments.number("M") * atom_volume),
+      .law = read_phonon_law(arguments, atom_volume, arguments.number("gap"),
+                             arguments.integer("e_steps_low"), arguments.integer("e_steps_high")),
       .incoherent = macroscopic_cross_section(arguments.number("sigma_inc"), atom_volume),
       .absorption_rate =
           macroscopic_cross_section(arguments.number("sigma_abs"), atom_volume) * kernel::kThermalSpeed,
-      .inverse_kt = kernel::kKelvinPerMeV / std::max(arguments.number("T"), 1e-20),
-      .gain_step = widest_gain / arguments.integer("e_steps_high"),
-      .loss_steps = arguments.integer("e_steps_low"),
-      .gain_steps = arguments.integer("e_steps_high"),
   });
 }
 

@@ -8,7 +8,7 @@ namespace psim::nd {
 // These say what a Monitor_nD records where, and mostly become members of kernel::MonitorND.
 struct Outputs {
   kernel::Signal<double> signal{};
-  kernel::EventList events{0, kernel::kNone, kernel::kNone, kernel::kNone, 0};
+  kernel::EventList events{0, kernel::kNone, kernel::kNone, kernel::kNone, 0, kernel::kNone, 0};
   std::vector<kernel::Variable<double>> variables;
   bool joint = false;
   bool reads_weight = false;  // What a ray records is not simply in proportion to its weight.

@@ -13,6 +13,9 @@ inline constexpr ParameterType kFilenameParameter{
 inline constexpr ParameterType kNoWriteParameter{"nowritefile", "1", 0.0, kFlag,
                                                  "Leaves the monitor out of McStas's formats"};
 
+inline constexpr ParameterType kHistoryParameter = not_in_mcstas(
+    {"by_history", "1", 0.0, kFlag, "Adds an output for each history that a ray can have in the volumes"});
+
 inline ParameterTypes monitor_parameters() {
   return {kRestoreParameter, kFilenameParameter, kNoWriteParameter};
 }

@@ -7,13 +7,16 @@
 namespace psim::cpu {
 namespace {
 
-// Counts the tallies before the first link that a ray can reach by a jump or out of a group.
+// Counts the tallies before the first link that a ray can reach by a jump or out of a group, or that
+// shares a tally with a later one.
 int tallies_met_in_order(const Chain& chain) {
   int end = chain.size();
   for (int i = 0; i < chain.size(); ++i) {
     const Link& link = chain.links[i];
     if (link.in_group()) end = std::min(end, link.group_end);
     if (link.jump) end = std::min(end, link.jump->rule.to);
+    if (std::ranges::any_of(link.tallies, [&](int tally) { return chain.plan.tallies[tally].scored_later; }))
+      end = std::min(end, i);
   }
   return chain.tallies_before(end);
 }

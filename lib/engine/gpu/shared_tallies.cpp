@@ -19,7 +19,7 @@ int place_in_shared_memory(std::span<kernel::TallyPlace> tallies, std::size_t by
   std::vector<TallyPlace*> order;
   for (TallyPlace& tally : tallies) {
     tally.first_shared_slot = tally.layout.bins + kernel::kExtraSlots;
-    order.push_back(&tally);
+    if (!tally.layout.scored_later) order.push_back(&tally);  // Another kernel would not find it there.
   }
   std::stable_sort(order.begin(), order.end(),
                    [](auto* a, auto* b) { return a->layout.bins < b->layout.bins; });

@@ -144,7 +144,7 @@ class SourceWriter {
 struct Needs {{
   using Real = T;
   using Field = {};
-  static constexpr int kLinks = {}, kCells = {}, kReachCell = {};
+  static constexpr int kLinks = {}, kCells = {}, kReachCell = {}, kHistoryCell = {};
   static constexpr bool kGravity = {}, kSpin = {}, kTraffic = {}, kCorrelated = {}, kQueues = {}, kFields = {};
   static constexpr bool kRoulette = {};
 }};
@@ -152,9 +152,9 @@ struct Needs {{
 )",
                        sizeof(T) == sizeof(float) ? "float" : "double",
                        field_ != nullptr ? field_->type : "void", chain_.size(), chain_.cells_per_ray,
-                       chain_.reach_cell, chain_.gravity, chain_.has_spin, job_.count_traffic,
-                       has_splits || chain_.has_loops(), !(has_splits && splits_in_kernel()),
-                       field_ != nullptr, chain_.plays_roulette);
+                       chain_.reach_cell, chain_.plan.history_cell, chain_.gravity, chain_.has_spin,
+                       job_.count_traffic, has_splits || chain_.plan.has_correlated(),
+                       !(has_splits && splits_in_kernel()), field_ != nullptr, chain_.plays_roulette);
   }
 
   std::string scripts_text() const {

@@ -23,6 +23,7 @@ struct TallyPlan {
   std::vector<int> event_row_cells;  // This is the width of each event list.
   int ranges = 0;                    // A pilot run finds the limits of so many quantities.
   std::set<int> default_ranges;      // These ranges have default limits, which the pilot only widens.
+  int history_cell = -1;             // This cell holds a ray's history, if a monitor is divided by it.
 
   std::size_t slots() const;
   bool has_correlated() const;

@@ -36,7 +36,8 @@ struct SabTable {
   const T* alphas;
   const T* betas;
   const SabNode<T>* nodes;  // The nodes are stored row after row.
-  const T* envelope;        // Each level has the running sums of the rows' weights at its speed.
+  // Each level has running sums of bounds on the rows' weights, for the speeds down to the next level.
+  const T* envelope;
 
   // The four arrays lie one after the other in `numbers`.
   PSIM_FN static SabTable over(const T* numbers, const SabSpeeds<T>& speeds, int columns, int rows,
@@ -57,12 +58,12 @@ struct SabTable {
     T fraction;  // This is the share of the way to the next column.
   };
 
-  // This is what a row offers to a neutron of one energy. Every part of it grows with that energy.
+  // This is what a row offers to a neutron of one energy.
   struct Slice {
     T low, width;  // These describe the possible values of alpha.
     Place first, last;
     T from, within;  // These are the integrals of S below that range and over it.
-    T down, up;      // The triangle reaches this far in beta.
+    T down, up;      // These are the bases of the triangle's two sides.
 
     PSIM_FN T weight() const { return within * (down + up) / 2; }
   };
@@ -80,8 +81,19 @@ struct SabTable {
     return node->below + (node[1].below - node->below) * share;
   }
 
-  // The row's beta must be above -k^2. Next to that limit the density goes as a square root, whose area is
-  // that of a triangle with 4/3 of the base.
+  // The density falls to 0 at beta = -k^2 as a square root, and so bulges between the rows of energy loss.
+  // Returns the base that gives the lower side of a row's triangle that further area. It is longest where the
+  // row below opens.
+  PSIM_FN T lower_base(int row, T k2) const {
+    if (row == 0) return 0;
+    if (betas[row - 1] >= 0) return reach_below(row, k2);
+    const T ratio = sqrt(max(k2 + betas[row - 1], T(0)) / (k2 + betas[row]));
+    return reach_below(row, k2) * (4 + ratio + square(ratio)) / (3 + 3 * ratio);
+  }
+
+  PSIM_FN T reach_below(int row, T k2) const { return min(betas[row] - betas[row - 1], k2 + betas[row]); }
+
+  // The row's beta must be above -k^2.
   PSIM_FN Slice slice_of(int row, T k) const {
     const T beta = betas[row];
     const T after = sqrt(k * k + beta);
@@ -90,7 +102,7 @@ struct SabTable {
     const Place first = locate(low);
     const Place last = locate(low + width);
     const T from = integral_below(row, first);
-    const T down = row > 0 ? min(beta - betas[row - 1], square(after) * T(4.0 / 3)) : T(0);
+    const T down = lower_base(row, k * k);
     const T up = row + 1 < rows ? betas[row + 1] - beta : T(0);
     return {low, width, first, last, from, max(integral_below(row, last) - from, T(0)), down, up};
   }
@@ -99,8 +111,8 @@ struct SabTable {
     const T beta = betas[row];
     const T along = uniform * (slice.down + slice.up);
     if (along >= slice.down) return beta + slice.up - sqrt((along - slice.down) * slice.up);
-    if (k * k + betas[row - 1] > 0) return beta - slice.down + sqrt(along * slice.down);
-    return beta + (k * k + beta) * expm1(log(along / slice.down) * T(2.0 / 3));
+    const T reach = reach_below(row, k * k);
+    return beta + reach * expm1(log(along / slice.down) * slice.down / (2 * reach));
   }
 
   PSIM_FN T draw_alpha(int row, const Slice& slice, T uniform) const {
@@ -116,7 +128,7 @@ struct SabTable {
     return edge[0] + (edge[1] - edge[0]) * fraction;
   }
 
-  // Draws a row by its weight at the next higher level, and accepts it by its weight at the true speed.
+  // Draws a row by its bound at the next higher level, and accepts it by its weight at the true speed.
   template <class Context>
   PSIM_FN Deflection<T> deflect(T speed, Ray<T>& ray, Context& context) const {
     // Below the lowest level, the outcome no longer depends on the speed.

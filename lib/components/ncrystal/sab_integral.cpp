@@ -61,14 +61,20 @@ void SabIntegral::add_row(std::span<const double> alphas, std::span<const double
 }
 
 void SabIntegral::add_level(int level) {
-  const double k = speed_of(level) / speeds_.thermal;
-  double sum = 0;
+  const double k = speed_of(level) / speeds_.thermal, next_k = speed_of(level + 1) / speeds_.thermal;
+  double weights = 0, bounds = 0;
   for (int row = 0; row < rows_; ++row) {
     const kernel::SabTable<double> sab = table();
-    if (k * k + sab.betas[row] > 0) sum += sab.slice_of(row, k).weight();
-    numbers_.push_back(sum);
+    if (k * k + sab.betas[row] > 0) {
+      auto slice = sab.slice_of(row, k);
+      weights += slice.weight();
+      // The rest of a slice only grows with the speed.
+      if (row > 0) slice.down = sab.lower_base(row, std::clamp(-sab.betas[row - 1], next_k * next_k, k * k));
+      bounds += slice.weight();
+    }
+    numbers_.push_back(bounds);
   }
-  rates_.push_back(sum * speeds_.thermal / (4 * k));
+  rates_.push_back(weights * speeds_.thermal / (4 * k));
 }
 
 double SabIntegral::rate(double speed) const {

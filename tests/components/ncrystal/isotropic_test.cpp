@@ -112,7 +112,7 @@ void expect_cross_sections(const std::string& cfg) {
          {per_metre_in<double>(chain, wavelength), per_metre_in<float>(chain, wavelength)}) {
       ASSERT_NEAR(tabulated.scattering, scattering, 0.005 * scattering) << cfg << " at " << wavelength;
       ASSERT_NEAR(tabulated.absorption, absorption, 1e-5 * absorption) << cfg << " at " << wavelength;
-      worst = std::max(worst, std::abs(tabulated.scattering / scattering - 1));
+      if (scattering > 0) worst = std::max(worst, std::abs(tabulated.scattering / scattering - 1));
     }
   }
   if (kIsFull) fmt::print("{}: the cross-section is off by at most {:.3f} %\n", cfg, 100 * worst);
@@ -121,31 +121,34 @@ void expect_cross_sections(const std::string& cfg) {
 // The bins hold about equal shares of some scatterings: first by energy, and then by angle.
 class EvenBins {
  public:
-  static constexpr int kEach = 12, kBins = kEach * kEach;
+  static constexpr std::size_t kRows = 12, kBins = kRows * kRows;
 
-  explicit EvenBins(const std::vector<Scattering>& drawn) : energies_(edges_of(drawn, &Scattering::energy)) {
-    std::array<std::vector<Scattering>, kEach> by_energy;
+  explicit EvenBins(const std::vector<Scattering>& drawn)
+      : energies_(edges_of(drawn, &Scattering::energy, kRows)) {
+    std::array<std::vector<Scattering>, kRows> by_energy;
     for (const Scattering& one : drawn) by_energy.at(bin_in(energies_, one.energy)).push_back(one);
-    for (const auto& alike : by_energy) cosines_.push_back(edges_of(alike, &Scattering::cosine));
+    // The row of the elastic line holds more than its share, and so gets more bins.
+    for (const auto& row : by_energy)
+      cosines_.push_back(edges_of(row, &Scattering::cosine, kBins * row.size() / drawn.size()));
   }
 
-  std::array<double, kBins> count(const std::vector<Scattering>& drawn) const {
-    std::array<double, kBins> counts{};
+  std::vector<double> count(const std::vector<Scattering>& drawn) const {
+    std::vector<double> counts(kRows * kBins);
     for (const Scattering& one : drawn) {
       const std::size_t row = bin_in(energies_, one.energy);
-      ++counts.at(row * kEach + bin_in(cosines_[row], one.cosine));
+      ++counts[row * kBins + bin_in(cosines_[row], one.cosine)];
     }
     return counts;
   }
 
  private:
   // An edge is moved off any sharp line, so that rounding does not divide the line between two bins.
-  static std::vector<double> edges_of(const std::vector<Scattering>& drawn, double Scattering::*member) {
+  static std::vector<double> edges_of(const std::vector<Scattering>& drawn, double Scattering::*member,
+                                      std::size_t bins) {
     std::vector<double> values, edges;
     for (const Scattering& one : drawn) values.push_back(one.*member);
     std::sort(values.data(), values.data() + values.size());
-    for (int i = 1; i < kEach && !values.empty(); ++i)
-      edges.push_back(values[i * values.size() / kEach] + 2e-5);
+    for (std::size_t i = 1; i < bins; ++i) edges.push_back(values[i * values.size() / bins] + 2e-5);
     return edges;
   }
 
@@ -163,7 +166,7 @@ class EvenBins {
   const auto a = bins.count(ours), b = bins.count(theirs);
   double chi2 = 0;
   int freedom = -1;
-  for (int i = 0; i < EvenBins::kBins; ++i) {
+  for (std::size_t i = 0; i < a.size(); ++i) {
     if (a.at(i) + b.at(i) == 0) continue;
     chi2 += std::pow(a.at(i) - b.at(i), 2) / (a.at(i) + b.at(i));
     ++freedom;
@@ -174,11 +177,14 @@ class EvenBins {
          << fmt::format("chi-square is {:.1f} for {} degrees of freedom", chi2, freedom);
 }
 
-// Traces rays from the centre of a sphere of two free paths, and compares their first scatterings with the
-// library's.
-void expect_scatterings(const std::string& cfg, double wavelength, Precision precision, std::uint64_t rays) {
-  const std::string label = fmt::format("{} at {} A in {} precision", cfg, wavelength,
-                                        precision == Precision::kDouble ? "double" : "single");
+::testing::AssertionResult is_share_of(double count, std::size_t trials, double share) {
+  const double expected = static_cast<double>(trials) * share;
+  return agrees({count, std::sqrt(expected * (1 - share))}, expected);
+}
+
+// Traces rays from the centre of a sphere of two free paths, and returns their first scatterings.
+std::vector<Scattering> trace_scatterings(const std::string& cfg, double wavelength, Precision precision,
+                                          std::uint64_t rays) {
   const double radius = 2 / Oracle(cfg).scattering(wavelength);
   Outcome outcome = run("[instrument]\nuservars = ['order']\n" + beam(wavelength) +
                             sample_of(cfg, fmt::format("radius = {}\nmultscat = 0\nabsorptionmode = 0\n"
@@ -195,16 +201,20 @@ void expect_scatterings(const std::string& cfg, double wavelength, Precision pre
     ours.push_back({vz[i] / speed, std::pow(speed * wavelength / kernel::kSpeedTimesWavelength, 2)});
     rightwards += vx[i] > std::abs(vy[i]) ? 1 : 0;
   }
-  const auto binomial = [](double count, double trials, double share) {
-    return agrees({count, std::sqrt(trials * share * (1 - share))}, trials * share);
-  };
-  const auto scattered = static_cast<double>(ours.size());
-  EXPECT_TRUE(binomial(scattered, static_cast<double>(rays), -std::expm1(-2))) << label;
-  EXPECT_TRUE(binomial(rightwards, scattered, 0.25)) << label;
+  EXPECT_TRUE(is_share_of(static_cast<double>(ours.size()), rays, -std::expm1(-2)));
+  EXPECT_TRUE(is_share_of(rightwards, ours.size(), 0.25));
+  return ours;
+}
+
+void expect_scatterings(const std::string& cfg, double wavelength, Precision precision, std::uint64_t rays) {
+  const std::string label = fmt::format("{} at {} A in {} precision", cfg, wavelength,
+                                        precision == Precision::kDouble ? "double" : "single");
+  SCOPED_TRACE(label);
+  const std::vector<Scattering> ours = trace_scatterings(cfg, wavelength, precision, rays);
   const Oracle oracle(cfg);
   const EvenBins bins(oracle.draw(wavelength, 3000));
   const ::testing::AssertionResult alike = drawn_alike(bins, ours, oracle.draw(wavelength, ours.size()));
-  EXPECT_TRUE(alike) << label;
+  EXPECT_TRUE(alike);
   if (kIsFull) fmt::print("{}: {}\n", label, alike.message());
 }
 
@@ -235,6 +245,72 @@ TEST_P(TenMaterials, ScatterAsTheLibraryDoes) {
     // In a cold solid, elastic scattering would hide any fault in the rest.
     expect_scatterings(cfg + ";elas=0", wavelength, Precision::kSingle, 100000);
   }
+}
+
+using NCrystalTables = WithDataFolder;
+
+TEST_F(NCrystalTables, FollowTheSettingsOfAConfiguration) {
+  for (const char* cfg :
+       {"void.ncmat", "gasmix::0.7xAr+0.3xCO2/2atm", "solid::CH2/1gcm3", "solid::CH2/1gcm3;incoh_elas=0",
+        "solid::CH2/1gcm3;coh_elas=0", "Al_sg225.ncmat;inelas=freegas", "Al_sg225.ncmat;inelas=sterile",
+        "Al_sg225.ncmat;vdoslux=0;dcutoff=1;coh_elas=0", "Al_sg225.ncmat;temp=1.5K",
+        "phases<0.4*void.ncmat&0.6*V_sg229.ncmat;inelas=0>;density=2gcm3",
+        "phases<0.5*Al_sg225.ncmat&0.5*V_sg229.ncmat>;inelas=0;phasechoice=1"})
+    expect_cross_sections(cfg);
+}
+
+TEST_F(NCrystalTables, ScatterAtAnyWavelength) {
+  const std::uint64_t rays = kIsFull ? 100000 : 10000;
+  // The table of water ends at 0.14 Å.
+  for (const auto& [cfg, wavelength] :
+       std::vector<std::pair<std::string, double>>{{"LiquidWaterH2O_T293.6K.ncmat", 0.12},
+                                                   {"LiquidWaterH2O_T293.6K.ncmat", 0.001},
+                                                   {"Al_sg225.ncmat;temp=20K;elas=0", 1.8},
+                                                   {"Al_sg225.ncmat;temp=600K", 1e4},
+                                                   {"freegas::He/150kgm3", 1e5}}) {
+    for (const Precision precision : kBothPrecisions) expect_scatterings(cfg, wavelength, precision, rays);
+  }
+}
+
+// The transfers that a slower neutron could have too make up E sigma(E) of that neutron, whatever the model.
+// NCrystal's own draws miss this where its table ends, which is at 1.77 Å for this hydrogen.
+TEST_F(NCrystalTables, ContinueATableAsTheCrossSectionsRequire) {
+  const std::string cfg = "solid::CH2/1gcm3;elas=0";
+  constexpr double kWavelength = 1.2;
+  const std::vector<Scattering> drawn = trace_scatterings(cfg, kWavelength, Precision::kDouble, 50000);
+  const Oracle oracle(cfg);
+  for (const double longer : {1.4, 1.77, 3.0}) {
+    const double energy = std::pow(kWavelength / longer, 2);
+    const auto is_possible = [&](const Scattering& one) {
+      const double along = std::sqrt(one.energy) * one.cosine;
+      return std::pow(along - 1, 2) < energy * (1 + one.energy - 2 * along);
+    };
+    EXPECT_TRUE(is_share_of(static_cast<double>(std::ranges::count_if(drawn, is_possible)), drawn.size(),
+                            energy * oracle.scattering(longer) / oracle.scattering(kWavelength)))
+        << longer;
+  }
+}
+
+TEST_F(NCrystalTables, AreSharedWithinAnInstrument) {
+  const std::string cfg = "Al_sg225.ncmat;temp=20K";
+  EXPECT_EQ(
+      chain_of(sample_of(cfg) + sample_of(cfg, "radius = 0.02", "other")).pools.numbers<double>().size(),
+      chain_of(sample_of(cfg)).pools.numbers<double>().size());
+}
+
+TEST_F(NCrystalTables, LeaveOtherPhysicsToTheLibrary) {
+  folder.write("spheres.ncmat",
+               "NCMAT v6\n@DENSITY\n2 g_per_cm3\n@DYNINFO\nelement C\nfraction 1\ntype freegas\n"
+               "@OTHERPHASES\n0.1 void.ncmat\n@CUSTOM_HARDSPHERESANS\n50\n");
+  const auto needs_cpu = [&](const std::string& cfg) {
+    return !chain_of(sample_of(cfg), finding_files()).links[0].cpu_reason.empty();
+  };
+  EXPECT_TRUE(needs_cpu("spheres.ncmat"));
+  EXPECT_FALSE(needs_cpu("spheres.ncmat;sans=0"));
+  EXPECT_TRUE(needs_cpu("Al_sg225.ncmat;vdoslux=0;ucnmode=refine"));
+  EXPECT_TRUE(
+      needs_cpu("Ge_sg227.ncmat;inelas=0;dcutoff=1;mos=1deg;dir1=@crys_hkl:1,1,1@lab:0,0,1;"
+                "dir2=@crys_hkl:0,1,-1@lab:0,1,0"));
 }
 
 }  // namespace psim::test

@@ -13,6 +13,9 @@ using NCrystalSample = WithDataFolder;
 
 // This material has only Bragg scattering, and so also loads at once.
 constexpr const char* kBraggAluminium = "cfg = 'Al_sg225.ncmat;inelas=0;incoh_elas=0;dcutoff=0.5'\n";
+constexpr const char* kGermaniumCrystal =
+    "Ge_sg227.ncmat;inelas=0;dcutoff=1;mos=5deg;dir1=@crys_hkl:1,1,1@lab:0,0,1;dir2=@crys_hkl:0,1,-1@lab:0,1,"
+    "0";
 // Aluminium has 4 atoms in a cell of 4.04958 Å, and absorbs 0.231 barn at 2200 m/s.
 constexpr double kAluminiumPerBarn = 100 * 4 / (4.04958 * 4.04958 * 4.04958);
 
@@ -130,19 +133,17 @@ TEST_F(NCrystalSample, AgreesWithMcStas) {
   }
 }
 
-TEST_F(NCrystalSample, NeedsNoCpuSectionWhenSwitchedOff) {
+TEST_F(NCrystalSample, NeedsACpuSectionOnlyForACrystalThatIsSwitchedOn) {
   RunOptions fused = options(10);
   fused.mode = Mode::kFused;
-  EXPECT_EQ(
-      run(in_beam(2, kBraggAluminium + std::string("radius = 0.1\nwhen = '1 > 2'")), fused).rays("direct"),
-      10);
+  const std::string crystal = fmt::format("radius = 0.1\ncfg = '{}'\n", kGermaniumCrystal);
+  EXPECT_EQ(run(in_beam(2, crystal + "when = '1 > 2'"), fused).rays("direct"), 10);
+  EXPECT_THAT(refusal(in_beam(2, crystal), fused), ::testing::HasSubstr("its material needs a library"));
+  EXPECT_EQ(refusal(in_beam(2, kBraggAluminium + std::string("radius = 0.1")), fused), "");
 }
 
 TEST_F(NCrystalSample, NoDivisionOfTheWorkChangesARay) {
-  const std::string crystal =
-      "Ge_sg227.ncmat;inelas=0;dcutoff=1;mos=5deg;dir1=@crys_hkl:1,1,1@lab:0,0,1;dir2=@crys_hkl:0,1,-1@lab:0,"
-      "1,0";
-  for (const std::string& material : {crystal, std::string("freegas::He/1000kgm3")}) {
+  for (const std::string material : {kGermaniumCrystal, "freegas::He/1000kgm3"}) {
     const std::string toml =
         in_beam(3, "radius = 0.05\nsplit = 2\ncfg = '" + material + "'", "vx = 500 * randpm1();") +
         component("all", "PSD_monitor_4PI", "radius = 6\nnx = 10\nny = 10");
@@ -198,9 +199,7 @@ TEST_F(NCrystalSample, RefusesWithTheCause) {
   for (const auto& [keys, cause] : std::map<std::string, std::string>{
            {"radius = 1\ncfg = 'none.ncmat'", "--data-path"},
            {"radius = 1\ncfg = 'Al_sg225.ncmat;tmp=80K'", "says: "},
-           {"radius = 1\ncfg = 'Ge_sg227.ncmat;inelas=0;dcutoff=1;mos=5deg;lcmode=-5;"
-            "dir1=@crys_hkl:1,1,1@lab:0,0,1;dir2=@crys_hkl:0,1,-1@lab:0,1,0'",
-            "Leave lcmode out"},
+           {fmt::format("radius = 1\ncfg = '{};lcmode=-5'", kGermaniumCrystal), "Leave lcmode out"},
            {"radius = 1\nabsorptionmode = 3", "0, 1 or 2"},
            {"radius = 1\nxwidth = 1", "no shape"}}) {
     EXPECT_THAT(refusal(in_beam(2, keys)), ::testing::HasSubstr(cause));

@@ -1,5 +1,9 @@
 #include "lib/script/batch_interpreter.hpp"
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 #include <algorithm>
 #include <bit>
 #include <limits>
@@ -20,15 +24,38 @@ PSIM_FN void for_each_bit(std::uint64_t bits, const Visit& visit) {
   for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
 }
 
-Rays true_in(const Column& column) {
+PSIM_FN Rays equal_in(const Column& column, std::int64_t value) {
   Rays rays = 0;
-  for (Rays i = 0; i < BatchInterpreter::kRays; ++i) rays |= Rays{column.bits[i] != 0} << i;
+#ifdef __AVX2__
+  const __m256i values = _mm256_set1_epi64x(value);
+  for (int i = 0; i < BatchInterpreter::kRays; i += 4) {
+    const __m256i four = _mm256_load_si256(reinterpret_cast<const __m256i*>(&column.bits[i]));
+    rays |= static_cast<Rays>(_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(four, values)))) << i;
+  }
+#else
+  for (Rays i = 0; i < BatchInterpreter::kRays; ++i) rays |= Rays{column.bits[i] == value} << i;
+#endif
   return rays;
 }
+
+PSIM_FN Rays true_in(const Column& column) { return ~equal_in(column, 0); }
 
 // A cheap operation cannot fail, and is quicker on a whole column than on some of its cells.
 constexpr bool is_cheap(Op op) {
   return op < Op::kRealToInteger && (op < Op::kDivide || op > Op::kRemainderUnsigned);
+}
+
+// Returns whether the operation has no vector form, and all the rays give it the same operands. That is so
+// where a script converts the ncount, or takes the sine of a parameter.
+PSIM_FN bool is_needed_once(const Instruction& instruction, const Column* frame, Rays rays) {
+  const Op op = instruction.op;
+  if (op < Op::kIntegerToReal) return false;
+  const auto is_uniform = [&](const Column& column) {
+    const std::int64_t first = column.bits[std::countr_zero(rays)];
+    return first == column.bits[std::bit_width(rays) - 1] && (rays & ~equal_in(column, first)) == 0;
+  };
+  const bool is_binary = op == Op::kAdvance || op >= Op::kPow;
+  return is_uniform(frame[instruction.b]) && (!is_binary || is_uniform(frame[instruction.c]));
 }
 
 // This lists the rays that wait at later instructions. The earliest go on first, so that branches meet again.
@@ -105,21 +132,21 @@ PSIM_FN void BatchInterpreter::assign(Column& target, Rays rays, bool is_cheap, 
 bool BatchInterpreter::execute(const Function& function, int base, int depth, Rays rays) {
   WaitingRays waiting;
   Column* frame = &columns_[base];
-  const auto fill = [&](int slot, Cell value) {
-    assign(frame[slot], rays, true, [=](int) { return value; });
-  };
-  const auto copy = [&](Column& to, const Column& from) {
-    assign(to, rays, true, [&](int i) { return from[i]; });
-  };
+  const auto fill = [&](int slot, Cell value)
+                        PSIM_INLINE { assign(frame[slot], rays, true, [=](int) { return value; }); };
+  const auto copy = [&](Column& to, const Column& from)
+                        PSIM_INLINE { assign(to, rays, true, [&](int i) { return from[i]; }); };
   for (int next = 0;;) {
     if (rays == 0) next = waiting.earliest();
     if (next == WaitingRays::kNowhere) return true;
     if (next == waiting.earliest()) rays |= waiting.take_earliest();
     const Instruction& now = function.code[next++];
+    const bool is_once = is_needed_once(now, frame, rays);
+    const Rays computing = is_once ? rays & -rays : rays;
     switch (now.op) {
 #define PSIM_EXECUTE(Name, ...)                                                                            \
   case Op::k##Name:                                                                                        \
-    assign(frame[now.a], rays, is_cheap(Op::k##Name),                                                      \
+    assign(frame[now.a], computing, is_cheap(Op::k##Name),                                                 \
            [&b = frame[now.b], &c = frame[now.c]](int i) { return kernel::operation::Name(b[i], c[i]); }); \
     break;
       PSIM_SCRIPT_PURE(PSIM_EXECUTE)
@@ -162,6 +189,7 @@ bool BatchInterpreter::execute(const Function& function, int base, int depth, Ra
       case Op::kReturn: rays = 0; break;
       default: return false;
     }
+    if (is_once) fill(now.a, frame[now.a][std::countr_zero(rays)]);
   }
 }
 

@@ -89,6 +89,21 @@ void Recorder::add_up(std::span<const Hit> listed, const Batch<T>& batch) {
       return kernel::gain_in_square(sum_before(source, slot, hit.weight, last_bin_), hit.weight);
     });
   };
+  // Each addition to one bin in memory would have to wait for the last.
+  const auto is_like_first = [first = listed[0]](const Hit& hit) {
+    return hit.tally == first.tally && hit.slot == first.slot;
+  };
+  if (!layouts[listed[0].tally].correlated && std::ranges::all_of(listed, is_like_first)) {
+    kernel::Bin& bin = slots[layouts[listed[0].tally].first + listed[0].slot];
+    kernel::Bin sum = bin;
+    for (const Hit& hit : listed) {
+      sum.weight += hit.weight;
+      sum.weight2 += hit.weight * hit.weight;
+    }
+    sum.rays += listed.size();
+    bin = sum;
+    return;
+  }
   if (!layouts[listed[0].tally].correlated)
     return add_all([](const Hit& hit, std::size_t /*slot*/) { return hit.weight * hit.weight; });
   if (listed[0].tally < tallies_in_order) {

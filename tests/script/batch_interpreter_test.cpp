@@ -50,6 +50,15 @@ TEST(BatchInterpreter, RaysThatPartGetTheirOwnResults) {
   expect_same_as_singly(bench, script, 3);
 }
 
+TEST(BatchInterpreter, OnlyRaysWithEqualOperandsShareAResult) {
+  ScriptBench bench("double angle = 0.3;", "long number; double shared, base, power");
+  const RayScript script = bench.statements(R"(
+    shared = number % 2 ? sin(angle) / mcget_ncount() : cos(angle);
+    base = pow(number == 20 ? 2 : 3, angle);
+    power = pow(angle, number == 20 ? 2 : 3);)");
+  expect_same_as_singly(bench, script, 4);
+}
+
 TEST(BatchInterpreter, GeneratedProgramsGiveTheSameForSomeRaysOrAll) {
   for (unsigned seed = 0; seed < 40; ++seed) {
     const GeneratedProgram program = generate_program(seed);

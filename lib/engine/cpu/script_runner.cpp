@@ -1,6 +1,7 @@
 #include "lib/engine/cpu/script_runner.hpp"
 
 #include <bit>
+#include <cstring>
 
 #include "lib/components/compiled/trace.hpp"
 
@@ -10,6 +11,9 @@ namespace {
 using Column = script::BatchInterpreter::Column;
 
 constexpr int kFewestRaysTogether = 4;
+// These are the cells of kernel::visit_real_fields: a ray's place, velocity, time and spin, and the outputs.
+constexpr kernel::U32 kStateCells = (1U << kernel::kCellWeight) - 1,
+                      kOutputCells = ~0U << kernel::kCellOutputs;
 
 // Calls visit(ray, lane, place in a column) for each lane of the packs.
 template <class T, class Visit>
@@ -17,6 +21,17 @@ PSIM_FN void for_each_lane(std::span<kernel::Ray<Pack<T>>> packs, const Visit& v
   for (std::size_t p = 0; p < packs.size(); ++p) {
 #pragma GCC unroll 16
     for (int i = 0; i < kLanes<T>; ++i) visit(packs[p], i, p * kLanes<T> + i);
+  }
+}
+
+template <class T>
+PSIM_FN void put_pack(Column& column, std::size_t pack, const Pack<T>& values, double divisor = 1) {
+  if constexpr (std::is_same_v<T, double>) {
+    const Pack<T> quotients = values / divisor;
+    std::memcpy(&column.bits[pack * kLanes<T>], &quotients, sizeof quotients);
+  } else {
+    for (int i = 0; i < kLanes<T>; ++i)
+      column.set(pack * kLanes<T> + i, kernel::real_cell(lane(values, i) / divisor));
   }
 }
 
@@ -43,11 +58,13 @@ std::span<const unsigned> ScriptRunner<T>::run(const script::RayScript& script, 
   for (int first = 0; first < packs; first += kPacksAtOnce) {
     const int count = std::min(kPacksAtOnce, packs - first);
     Rays living = 0;
+#pragma GCC unroll 4
     for (int p = 0; p < count; ++p) living |= Rays{bits_of(batch.packs[first + p].alive())} << p * kLanes<T>;
     std::optional<Rays> holds;
     if (can_run_together && std::popcount(living) >= kFewestRaysTogether)
       holds = run_together(script, batch, first * kLanes<T>, living);
     if (!holds) holds = run_singly(script, link, batch, first * kLanes<T>, living);
+#pragma GCC unroll 4
     for (int p = 0; p < count; ++p) results_[first + p] = *holds >> p * kLanes<T> & ((1U << kLanes<T>)-1);
   }
   return std::span(results_).first(packs);
@@ -84,7 +101,12 @@ auto ScriptRunner<T>::run_together(const script::RayScript& script, Batch<T>& ba
   to_columns(packs, effects.reads);
   for (const int cell : effects.uservars) {
     Column& column = interpreter_.column(kernel::kRayCells + cell);
-    for (int i = 0; i < count; ++i) column.set(i, cells[i * stride + cell]);
+    if (stride == 1) {
+      std::memcpy(column.bits.data(), cells, count * sizeof(kernel::Cell));
+    } else {
+#pragma GCC unroll 8
+      for (int i = 0; i < count; ++i) column.set(i, cells[i * stride + cell]);
+    }
   }
   for (int i = 0; i < count && effects.draws; ++i) {
     const kernel::Stream<T> stream = batch.stream_of(first + i);
@@ -113,21 +135,19 @@ template <class T>
 void ScriptRunner<T>::to_columns(std::span<kernel::Ray<Pack<T>>> packs, kernel::U32 wanted) {
   using namespace kernel;
   if (wanted == 0) return;
-  for (std::size_t p = 0; p < packs.size(); ++p) {
+  for (std::size_t p = 0; p < packs.size() && (wanted & (kStateCells | kOutputCells)) != 0; ++p) {
     visit_real_fields(packs[p], [&](int cell, const Pack<T>& field) PSIM_INLINE {
-      if ((wanted >> cell & 1) == 0) return;
-      Column& column = interpreter_.column(cell);
-      for (int i = 0; i < kLanes<T>; ++i) column.set(p * kLanes<T> + i, real_cell(lane(field, i)));
+      if ((wanted >> cell & 1) != 0) put_pack<T>(interpreter_.column(cell), p, field);
     });
   }
+  for (std::size_t p = 0; p < packs.size() && (wanted >> kCellWeight & 1) != 0; ++p)
+    put_pack<T>(interpreter_.column(kCellWeight), p, packs[p].weight, ncount_);
   const auto fill = [&](int cell, const auto& value_of) PSIM_INLINE {
     if ((wanted >> cell & 1) == 0) return;
     Column& column = interpreter_.column(cell);
     for_each_lane<T>(packs, [&](const auto& rays, int i, std::size_t place)
                                 PSIM_INLINE { column.set(place, value_of(rays, i)); });
   };
-  fill(kCellWeight,
-       [ncount = ncount_](const auto& rays, int i) { return real_cell(lane(rays.weight, i) / ncount); });
   fill(kCellScattered,
        [](const auto& rays, int i) { return integer_cell(static_cast<int>(lane(rays.scattered, i))); });
   fill(kCellFate, [](const auto& /*rays*/, int /*i*/) { return integer_cell(kAlive); });
@@ -154,7 +174,7 @@ void ScriptRunner<T>::from_columns(std::span<kernel::Ray<Pack<T>>> packs, kernel
         field = select(alive, pack_at<T>(interpreter_.column(cell), p, value_of), field);
     };
     take(kCellFreeTime, rays.free_time, real);
-    visit_real_fields(rays, [&](int cell, Pack<T>& field) PSIM_INLINE {
+    const auto take_state = [&](int cell, Pack<T>& field) PSIM_INLINE {
       if (cell >= kCellOutputs || (wanted >> cell & 1) == 0) return;
       if (cell < 6) {
         const Column &now = interpreter_.column(cell), &flown = interpreter_.column(kCellLastFlown + cell);
@@ -165,12 +185,15 @@ void ScriptRunner<T>::from_columns(std::span<kernel::Ray<Pack<T>>> packs, kernel
         rays.start_flight(alive && has_changed != Pack<T>(0));
       }
       take(cell, field, real);
-    });
+    };
+    if ((wanted & kStateCells) != 0) visit_real_fields(rays, take_state);
     take(kCellWeight, rays.weight, [ncount = ncount_](Cell cell) { return cell.real * ncount; });
     take(kCellScattered, rays.scattered, [](Cell cell) { return static_cast<int>(cell.integer); });
-    Pack<T> restoring(0);
-    take(kCellRestoring, restoring, [](Cell cell) { return cell.integer != 0 ? 1 : 0; });
-    rays.restore(restoring != Pack<T>(0));
+    if ((wanted >> kCellRestoring & 1) != 0) {
+      Pack<T> restoring(0);
+      take(kCellRestoring, restoring, [](Cell cell) { return cell.integer != 0 ? 1 : 0; });
+      rays.restore(restoring != Pack<T>(0));
+    }
     take(kCellFate, rays.fate,
          [](Cell cell) { return U64(cell.integer) < kFates ? int(cell.integer) : int{kAbsorbed}; });
   }

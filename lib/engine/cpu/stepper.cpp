@@ -1,5 +1,6 @@
 #include "lib/engine/cpu/stepper.hpp"
 
+#include <numeric>
 #include <span>
 
 #include "lib/base/narrow.hpp"
@@ -38,7 +39,7 @@ int Stepper<T>::step(Batch<T>& batch, int index, int live) {
   for (int p = 0; p < packs && !job_.takes_rays_back; ++p) batch.packs[p].start_flight();
 
   if (link.aim) enter_boxes(batch, narrow<T>(*link.aim));
-  const int skipping = link.asks_each_ray() ? ask_when(batch, link) : 0;
+  const int skipping = link.asks_each_ray() ? ask_when(batch, link, live) : 0;
   traffic.skipped += skipping;
   const bool runs = !link.switched_off() && !link.is_inert() && skipping < live;
   const bool keeps_arrivals = link.in_group() || (runs && (skipping > 0 || link.may_restore())) || observer;
@@ -99,11 +100,12 @@ void Stepper<T>::leave_boxes(Batch<T>& batch, bool keeps_arrivals) {
   context_.key.boxes = nullptr;
 }
 
-// Notes which of the live rays skip the link, and returns their number.
+// Returns how many of the live rays skip the link. Unless all do, it notes which.
 template <class T>
-int Stepper<T>::ask_when(Batch<T>& batch, const Link& link) {
+int Stepper<T>::ask_when(Batch<T>& batch, const Link& link, int live) {
   context_.keeps_outputs = false;
   const std::span<const unsigned> entering = scripts_.run(*link.when, link, batch);
+  if (std::reduce(entering.begin(), entering.end(), 0U, std::bit_or()) == 0) return live;
   int skipping = 0;
   for (std::size_t p = 0; p < entering.size(); ++p) {
     arrivals_[p].skipping = batch.packs[p].alive() && !mask_of<T>(entering[p]);

@@ -34,7 +34,7 @@ class Stepper {
   void count_traffic(Batch<T>& batch, Traffic& traffic, int live);
   void enter_boxes(Batch<T>& batch, const kernel::BoxChoice<T>& aim);
   void leave_boxes(Batch<T>& batch, bool keeps_arrivals);
-  int ask_when(Batch<T>& batch, const Link& link);
+  int ask_when(Batch<T>& batch, const Link& link, int live);
   void note_arrivals(Batch<T>& batch, bool runs, bool some_skip);
   void trace(Batch<T>& batch, int index);
   void restore(Batch<T>& batch, int index);

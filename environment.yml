@@ -23,12 +23,12 @@ dependencies:
   - plotly
   - tomlplusplus
   - xsimd
+  - zlib
   # Without this a run is one process. On a cluster, leave it out and load the site's MPI.
   - openmpi
-  # Without these three psim refuses MCPL files and NCrystal's materials.
+  # Without these two psim refuses MCPL files and NCrystal's materials.
   - mcpl-lib
   - ncrystal-lib
-  - zlib
   # Without these four the build is for CPUs only. CUDA 12 suits drivers from version 525 on.
   - cuda-version=12
   - cuda-cudart-dev

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <filesystem>
 #include <iostream>
@@ -121,6 +122,10 @@ int report_failure(const std::exception& error, const Ranks& ranks) {
 }  // namespace psim
 
 int main(int argc, char** argv) {
+  // Each point of a sweep, and each part of a file, allocates a few megabytes. By default they would go back
+  // to the system every time, and fresh pages cost more than the work that is done on them.
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   psim::Ranks ranks;
   try {
     // Links in libexec/psim give the program McStas's names.

@@ -11,6 +11,7 @@ find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 find_package(PlotlyJS REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
 find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED)  # Debian's CMake package asks for xtl, which it lacks
 if(PSIM_CUDA)
   find_package(CUDAToolkit 12)
@@ -54,7 +55,7 @@ target_compile_options(psim_gemmi PRIVATE $<$<CONFIG:Release>:-O1>)
 
 # More optimisation of the rest would only cost build time.
 add_library(psim_lib STATIC $<TARGET_OBJECTS:psim_tracing> $<TARGET_OBJECTS:psim_gemmi>)
-target_link_libraries(psim_lib PUBLIC psim_common PRIVATE Gemmi::gemmi NLopt::nlopt)
+target_link_libraries(psim_lib PUBLIC psim_common PRIVATE Gemmi::gemmi NLopt::nlopt ZLIB::ZLIB)
 target_compile_options(psim_lib PRIVATE $<$<CONFIG:Release>:-O1>)
 
 file(GLOB_RECURSE web_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/*)

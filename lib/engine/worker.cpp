@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include <cstring>
 #include <utility>
 
 namespace psim {
@@ -9,11 +12,18 @@ namespace psim {
 void SharedTallies::take(Tallies& part) {
   // Each such ray has cost thousands of passes, so where they are the rule, going on would look like a hang.
   constexpr std::uint64_t kEndlessLoopRays = 100;
-  const std::lock_guard lock(mutex_);
+  constexpr std::size_t kSlotsAtOnce = 512;
+  static constexpr std::array<kernel::Bin, kSlotsAtOnce> kEmptySlots{};
   for (const kernel::TallyLayout& tally : chain_.plan.tallies) {
-    if (tally.bins <= most_bins_ && !part.slots.empty())  // A GPU hands its slots in by themselves.
-      sums_.take(tally.first, std::span(part.slots).subspan(tally.first, tally.bins + kernel::kExtraSlots));
+    if (tally.bins > most_bins_ || part.slots.empty()) continue;  // A GPU hands its slots in by themselves.
+    // Most of a large monitor is often empty, and the workers need not wait for each other to find that out.
+    const std::size_t end = std::size_t{tally.first} + tally.bins + kernel::kExtraSlots;
+    for (std::size_t first = tally.first; first < end; first += kSlotsAtOnce) {
+      const auto slots = std::span(part.slots).subspan(first, std::min(kSlotsAtOnce, end - first));
+      if (std::memcmp(slots.data(), kEmptySlots.data(), slots.size_bytes()) != 0) take(first, slots);
+    }
   }
+  const std::lock_guard lock(mutex_);
   sums_.take_counts(part);
   for (int i = 0; i < chain_.size(); ++i) {
     const std::uint64_t lost = sums_.traffic[i].faults[kernel::kLoopLimit].rays;

@@ -63,10 +63,27 @@ void EventSpool::replay(int list, const Reader& reader, std::optional<std::size_
   std::ranges::stable_sort(pieces, {}, &Header::point);
   std::vector<kernel::Cell> rows;
   for (const Piece& piece : pieces) {
-    rows.resize(piece.cells);
-    file_->read(piece.offset + sizeof(Header), std::as_writable_bytes(std::span(rows)));
+    read({piece.seed, piece.offset + sizeof(Header), piece.cells}, rows);
     reader({piece.point, piece.seed}, rows);
   }
+}
+
+std::vector<EventSpool::Stretch> EventSpool::stretches(int list, std::size_t point,
+                                                       std::size_t most_cells) const {
+  std::vector<Stretch> found;
+  for (const Piece& piece : pieces_) {
+    if (!std::cmp_equal(piece.list, list) || piece.point != point) continue;
+    for (std::uint64_t first = 0; first < piece.cells; first += most_cells) {
+      found.push_back({piece.seed, piece.offset + sizeof(Header) + first * sizeof(kernel::Cell),
+                       std::min<std::uint64_t>(most_cells, piece.cells - first)});
+    }
+  }
+  return found;
+}
+
+void EventSpool::read(const Stretch& stretch, std::vector<kernel::Cell>& rows) const {
+  rows.resize(stretch.cells);
+  file_->read(stretch.offset, std::as_writable_bytes(std::span(rows)));
 }
 
 std::optional<KeptEvents> EventSpool::keep() {

@@ -26,7 +26,7 @@ struct RowOrigin {
 };
 
 // This keeps event lists on disk until the run ends, so that a checkpoint is quick however many there are.
-// Only `append` may be called from several threads at once.
+// Only `append`, or else `read`, may be called from several threads at once.
 class EventSpool : public EventSink {
  public:
   static constexpr const char* kEnding = ".events";  // A kept file's name ends in this.
@@ -51,6 +51,14 @@ class EventSpool : public EventSink {
   // Gives the list's rows, in the order of their points, as many at a time as were appended together.
   using Reader = std::function<void(RowOrigin origin, std::span<const kernel::Cell> rows)>;
   void replay(int list, const Reader& reader, std::optional<std::size_t> only_point = {}) const;
+
+  // A stretch is rows of one seed that lie together in the file.
+  struct Stretch {
+    std::uint64_t seed, offset, cells;
+  };
+  // Divides a point's rows into stretches of at most so many cells, which must make whole rows.
+  std::vector<Stretch> stretches(int list, std::size_t point, std::size_t most_cells) const;
+  void read(const Stretch& stretch, std::vector<kernel::Cell>& rows) const;
 
   // Makes the rows so far outlive the process. Returns nullopt if there are no rows.
   std::optional<KeptEvents> keep();

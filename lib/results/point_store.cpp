@@ -126,19 +126,18 @@ void PointStore::add(std::size_t point, RunResult part) {
   match_components(part);
   if (overview.points[point].has_result()) {
     result(point);
-    add_rays(held_, part);
+    add_rays(held_to_change(), part);
   } else {
     overview.points[point].changes = Changes::between(overview.heading, part);
     if (const auto offset = place_for_held()) {
-      saving_ = std::async(std::launch::async, [this, at = *offset, last = std::move(held_)]() mutable {
-        save(last, *file_, at, point_bytes_);
-      });
+      saving_ = std::async(std::launch::async,
+                           [this, at = *offset, last = held_]() { save(*last, *file_, at, point_bytes_); });
     }
-    held_ = std::move(part);
+    held_ = std::make_shared<RunResult>(std::move(part));
     held_point_ = point;
   }
   held_is_saved_ = false;
-  summarise(held_, overview.points[point]);
+  summarise(*held_, overview.points[point]);
 }
 
 std::optional<std::uint64_t> PointStore::place_for_held() {
@@ -146,20 +145,36 @@ std::optional<std::uint64_t> PointStore::place_for_held() {
   if (!held_point_ || std::exchange(held_is_saved_, true)) return std::nullopt;
   if (!file_) {
     file_.emplace(output_path_).unlink_name();
-    point_bytes_ = stored_size(held_);
+    point_bytes_ = stored_size(*held_);
   }
   std::optional<std::uint64_t>& offset = offsets_[*held_point_];
   if (!offset) offset = std::exchange(file_length_, file_length_ + point_bytes_);
   return offset;
 }
 
-const RunResult& PointStore::result(std::size_t point) {
+void PointStore::read_losses(std::size_t point, std::vector<ComponentResult>& components) {
+  if (held_point_ == point) {
+    components = held_->components;
+    return;
+  }
+  if (saving_.valid()) saving_.get();
+  RunResult head{.components = std::move(components)};
+  load(head, *file_, offsets_[point].value(), stored_size(head));
+  components = std::move(head.components);
+}
+
+RunResult& PointStore::held_to_change() {
+  if (held_.use_count() > 1) held_ = std::make_shared<RunResult>(*held_);
+  return *held_;
+}
+
+std::shared_ptr<const RunResult> PointStore::shared_result(std::size_t point) {
   if (held_point_ != point) {
-    if (const auto offset = place_for_held()) save(held_, *file_, *offset, point_bytes_);
-    load(held_, *file_, offsets_[point].value(), point_bytes_);
+    if (const auto offset = place_for_held()) save(*held_, *file_, *offset, point_bytes_);
+    load(held_to_change(), *file_, offsets_[point].value(), point_bytes_);
     held_point_ = point;
   }
-  overview.describe_point(point, held_);
+  overview.describe_point(point, *held_);
   return held_;
 }
 

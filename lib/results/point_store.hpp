@@ -1,6 +1,7 @@
 #pragma once
 
 #include <future>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,17 +26,23 @@ class PointStore {
   void add(std::size_t point, RunResult part);
 
   // The point must have a result. The reference is valid until the next call.
-  const RunResult& result(std::size_t point);
+  const RunResult& result(std::size_t point) { return *shared_result(point); }
+  // The bins of this one stay as they are for as long as it is held.
+  std::shared_ptr<const RunResult> shared_result(std::size_t point);
+  // Gives these components, which must be a copy of the heading's, the point's counts of rays. It reads no
+  // bins.
+  void read_losses(std::size_t point, std::vector<ComponentResult>& components);
 
  private:
   void note_provenance(const RunResult& part);
   void match_components(RunResult& part) const;
+  RunResult& held_to_change();
   // Returns where in the file the point in memory must go, or nullopt if it is there already.
   std::optional<std::uint64_t> place_for_held();
 
   std::string output_path_;
   bool has_heading_ = false;
-  RunResult held_;
+  std::shared_ptr<RunResult> held_;
   std::optional<std::size_t> held_point_;
   bool held_is_saved_ = false;
   std::optional<SidecarFile> file_;

@@ -12,6 +12,7 @@
 #include "lib/engine/cpu/engine.hpp"
 #include "lib/runner/aim/learning.hpp"
 #include "lib/runner/compiled_on_gpu.hpp"
+#include "lib/runner/pilot/overlaps.hpp"
 #include "lib/runner/pilot/pilot.hpp"
 #include "lib/runner/pilot/restoring_monitors.hpp"
 #include "lib/runner/pilot/roulette.hpp"
@@ -53,7 +54,7 @@ void add_traffic(const std::vector<Traffic>& traffic, std::uint64_t rays,
 
 }  // namespace
 
-Simulation::Simulation(const Instrument& instrument, RunOptions options)
+Simulation::Simulation(const Instrument& instrument, RunOptions options, bool is_brief)
     : heading_(heading_of(instrument)),
       options_(std::move(options)),
       chain_(build_chain(instrument, options_)) {
@@ -67,6 +68,7 @@ Simulation::Simulation(const Instrument& instrument, RunOptions options)
     options_.threads = 1;
   }
   settle_automatic_values(chain_, options_.threads);
+  note_rays_taken_back(chain_, options_.threads, is_brief);
   warn_of_restoring_monitors(chain_);
   describe_components(chain_, heading_);
   aim::goals_named(chain_, options_.aim);

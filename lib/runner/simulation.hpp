@@ -18,7 +18,8 @@ struct Learned;
 // and finds every fault in the input. It touches no GPU.
 class Simulation {
  public:
-  Simulation(const Instrument& instrument, RunOptions options);
+  // With `is_brief`, only a few rays look for components that overlap, however large the ncount is.
+  Simulation(const Instrument& instrument, RunOptions options, bool is_brief = false);
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
 

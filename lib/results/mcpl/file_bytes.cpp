@@ -70,6 +70,12 @@ FileBytes::FileBytes(std::string path)
 
 FileBytes::~FileBytes() = default;
 
+std::uint64_t FileBytes::stored_size() const {
+  const off_t size = lseek(fileno(file_.get()), 0, SEEK_END);
+  if (size < 0) throw_read_error(path_);
+  return size;
+}
+
 std::string FileBytes::read_stored(std::uint64_t offset, std::size_t size) const {
   std::string bytes(size, 0);
   const ssize_t count = pread(fileno(file_.get()), bytes.data(), size, static_cast<off_t>(offset));

@@ -17,6 +17,7 @@ class FileBytes {
   ~FileBytes();
 
   const std::string& path() const { return path_; }
+  std::uint64_t stored_size() const;
   // Returns fewer bytes where the file ends.
   std::string read(std::uint64_t offset, std::size_t size) const;
 

@@ -1,15 +1,11 @@
 #include "lib/results/mcpl/output.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
+#include <cstring>
 #include <filesystem>
-#include <fstream>
-#include <future>
 #include <limits>
 #include <set>
 
@@ -18,6 +14,7 @@
 #include "lib/base/error.hpp"
 #include "lib/base/sha256.hpp"
 #include "lib/results/mcpl/columns.hpp"
+#include "lib/results/mcpl/file_writer.hpp"
 #include "lib/results/mcpl/format.hpp"
 #include "lib/results/mcpl/reader.hpp"
 #include "lib/results/mcpl/sorted_rows.hpp"
@@ -27,21 +24,15 @@ namespace {
 
 // The header states these counts.
 struct RowCounts {
-  std::uint64_t rays = 0, negative_flags = 0;
   bool knows_rays = true;
+  std::uint64_t particles = 0, rays = 0, negative_flags = 0;
 };
 
-RowCounts count_rows(SortedRows& rows, const MonitorLayout& layout) {
-  const bool with_flags = has_column(layout, "flags");
-  const std::size_t last = kernel::kEventHeaderCells + layout.columns.size() - 1;
+// This holds some of a file's particles, as the file stores them.
+struct Records {
+  std::string bytes;
   RowCounts counts;
-  rows.for_each([&](const kernel::Cell* row, bool follows) {
-    counts.rays += follows ? 0 : 1;
-    counts.negative_flags += with_flags && row[last].integer < 0 ? 1 : 0;
-    counts.knows_rays = counts.knows_rays && row[kernel::kEventRayCell].integer != SortedRows::kUnknownRay;
-  });
-  return counts;
-}
+};
 
 // Returns a hash of 48 bits, which a double holds.
 std::int64_t origin_number(const std::string& origin) {
@@ -103,65 +94,67 @@ mcpl_particle_t particle_of(const kernel::Cell* columns, bool with_spin) {
   return particle;
 }
 
-void write_particles(mcpl_outfile_t file, const MonitorResult& monitor, SortedRows& rows) {
+// Returns the bytes of the MCPL file that `fill` makes. The library writes only to names that end in .mcpl.
+// This one is unlinked at once, so that the file goes with the process.
+std::string bytes_from_library(const std::string& path, const std::function<void(mcpl_outfile_t)>& fill) {
+  make_library_throw();
+  try {
+    std::optional<TemporaryName> name(temporary_path_beside(path) + ".mcpl");
+    const mcpl_outfile_t file = mcpl_create_outfile(name->path().c_str());
+    const FileBytes scratch(name->path());
+    name.reset();
+    fill(file);
+    mcpl_close_outfile(file);
+    return scratch.read(0, scratch.stored_size());
+  } catch (const LibraryError&) {
+    throw_write_error(path);
+  }
+}
+
+std::string header_of(const std::string& path, const MonitorResult& monitor, const RowCounts& counts) {
+  constexpr std::size_t kParticleCountAt = 8;
+  std::string header =
+      bytes_from_library(path, [&](mcpl_outfile_t file) { write_header(file, monitor, counts); });
+  if (header.size() < kParticleCountAt + sizeof counts.particles) throw_write_error(path);
+  std::memcpy(&header[kParticleCountAt], &counts.particles, sizeof counts.particles);
+  return header;
+}
+
+// The library encodes a file on one thread. So each part is a file of its own, whose header is then cut off.
+Records records_of(const std::string& path, const MonitorResult& monitor, const SortedRows& rows,
+                   std::size_t part, std::size_t header_size) {
   const MonitorLayout& layout = monitor.layout;
   const bool with_spin = has_column(layout, "sx"), with_flags = has_column(layout, "flags");
+  const bool is_double = layout.particle_file->double_precision;
   const double divisor = layout.particle_file->divides_weights ? static_cast<double>(monitor.ncount) : 1;
-  const auto marked =
-      layout.particle_file->double_precision ? TimeMark<double>::marked : TimeMark<float>::marked;
-  rows.for_each([&](const kernel::Cell* row, bool follows) {
-    const kernel::Cell* columns = row + kernel::kEventHeaderCells;
-    mcpl_particle_t particle = particle_of(columns, with_spin);
-    particle.time = marked(particle.time, follows);
-    particle.weight = row[kernel::kEventWeightCell].real / divisor;
-    if (with_flags)
-      particle.userflags = static_cast<std::uint32_t>(columns[layout.columns.size() - 1].integer);
-    mcpl_add_particle(file, &particle);
+  const auto marked = is_double ? TimeMark<double>::marked : TimeMark<float>::marked;
+  RowCounts counts{rows.knows_rays()};
+  std::string bytes = bytes_from_library(path, [&](mcpl_outfile_t file) {
+    write_header(file, monitor, counts);
+    rows.for_each(part, [&](const kernel::Cell* row, bool follows) {
+      const kernel::Cell* columns = row + kernel::kEventHeaderCells;
+      const kernel::I64 flags = with_flags ? columns[layout.columns.size() - 1].integer : 0;
+      mcpl_particle_t particle = particle_of(columns, with_spin);
+      particle.time = marked(particle.time, follows);
+      particle.weight = row[kernel::kEventWeightCell].real / divisor;
+      particle.userflags = static_cast<std::uint32_t>(flags);
+      mcpl_add_particle(file, &particle);
+      ++counts.particles;
+      counts.rays += follows ? 0 : 1;
+      counts.negative_flags += flags < 0 ? 1 : 0;
+    });
   });
+  // The library does not notice if the disk is full when it closes a file.
+  const std::size_t particle_size = (with_spin ? 11 : 8) * (is_double ? sizeof(double) : sizeof(float)) +
+                                    (with_flags ? sizeof(std::uint32_t) : 0);
+  if (bytes.size() != header_size + counts.particles * particle_size) throw_write_error(path);
+  return {std::move(bytes.erase(0, header_size)), counts};
 }
 
 // Only the files of psim 0.1 hold the text itself, and not its hash.
 std::optional<std::string> stored_origin(const Reader& reader) {
   const std::optional<double> number = reader.sum(kOriginSum);
   return number ? fmt::format("{:.0f}", *number) : reader.comment_after(kOldOriginComment);
-}
-
-// Such numbers seldom repeat, so a search for repeats would gain only a few per cent.
-std::string gzip_member(std::string block) {
-  constexpr int kGzipHeader = 16, kMemoryLevel = 9;
-  z_stream stream{};
-  if (deflateInit2(&stream, 1, Z_DEFLATED, MAX_WBITS + kGzipHeader, kMemoryLevel, Z_RLE) != Z_OK)
-    throw std::bad_alloc();
-  std::string packed(deflateBound(&stream, block.size()), '\0');
-  stream.next_in = reinterpret_cast<Bytef*>(block.data());
-  stream.avail_in = static_cast<uInt>(block.size());
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = static_cast<uInt>(packed.size());
-  deflate(&stream, Z_FINISH);  // It cannot fail with room for the bound.
-  packed.resize(stream.total_out);
-  deflateEnd(&stream);
-  return packed;
-}
-
-// A gzip file may have many members, so several threads can compress it.
-void copy_to(const AtomicFile& output, const std::string& path, const FileBytes& plain) {
-  constexpr std::size_t kBlock = 1 << 21, kMostBlocksAtOnce = 8;
-  std::ofstream file(output.temporary_path(), std::ios::binary);
-  std::deque<std::future<std::string>> members;
-  const auto write = [&](const std::string& bytes) {
-    if (!file.write(bytes.data(), std::ssize(bytes)).flush()) throw_write_error(path);
-  };
-  for (std::uint64_t offset = 0;; offset += kBlock) {
-    std::string block = plain.read(offset, kBlock);
-    for (; members.size() > (block.empty() ? 0 : kMostBlocksAtOnce); members.pop_front())
-      write(members.front().get());
-    if (block.empty()) return;
-    if (path.ends_with(".gz")) {
-      members.push_back(std::async(std::launch::async, gzip_member, std::move(block)));
-    } else {
-      write(block);
-    }
-  }
 }
 
 // One spelling for each file, whether or not it exists.
@@ -196,29 +189,24 @@ void require_writable_files(const std::vector<MonitorLayout>& monitors, const st
   }
 }
 
-void write_file(const std::string& path, bool replace, const MonitorResult& monitor, const EventSpool& events,
-                std::size_t point) {
-  AtomicFile output(path);
-  SortedRows rows(path, kernel::kEventHeaderCells + monitor.layout.columns.size());
-  events.replay(
-      monitor.layout.event_list,
-      [&](RowOrigin origin, std::span<const kernel::Cell> some) { rows.add(origin.seed, some); }, point);
-  make_library_throw();
-  try {
-    // The library takes only names that end in .mcpl. This one is unlinked at once, so that the file goes
-    // with the process.
-    const std::string scratch_path = output.temporary_path() + ".mcpl";
-    const mcpl_outfile_t file = mcpl_create_outfile(scratch_path.c_str());
-    const FileBytes scratch(scratch_path);
-    unlink(scratch_path.c_str());
-    write_header(file, monitor, count_rows(rows, monitor.layout));
-    write_particles(file, monitor, rows);
-    mcpl_close_outfile(file);
-    copy_to(output, path, scratch);
-  } catch (const LibraryError&) {
-    throw_write_error(path);
-  }
-  output.commit(replace);
+std::string write_file(const std::string& path, bool replace, const MonitorResult& monitor,
+                       const EventSpool& events, std::size_t point) {
+  const SortedRows rows(events, monitor.layout.event_list, point, monitor.layout.row_cells());
+  RowCounts counts{rows.knows_rays()};
+  const std::size_t header_size = header_of(path, monitor, counts).size();
+  FileWriter file(path, header_size);
+  OrderedTasks<Records> parts([&](const Records& records) {
+    file.append(records.bytes);
+    counts.particles += records.counts.particles;
+    counts.rays += records.counts.rays;
+    counts.negative_flags += records.counts.negative_flags;
+  });
+  for (std::size_t part = 0; part < rows.parts(); ++part)
+    parts.add([&, part] { return records_of(path, monitor, rows, part, header_size); });
+  parts.finish();
+  const std::string header = header_of(path, monitor, counts);
+  if (header.size() != header_size) throw_write_error(path);
+  return file.commit(header, replace);
 }
 
 MonitorResult read_file(const std::string& path, int list, EventSink& events) {

@@ -21,8 +21,9 @@ void require_writable_files(const std::vector<MonitorLayout>& monitors, const st
                             const std::vector<DataFileNote>& inputs);
 
 // The file appears whole, gzipped if `path` ends in ".gz", or a RunError leaves any older one as it was.
-void write_file(const std::string& path, bool replace, const MonitorResult& monitor, const EventSpool& events,
-                std::size_t point = 0);
+// Returns its SHA-256.
+std::string write_file(const std::string& path, bool replace, const MonitorResult& monitor,
+                       const EventSpool& events, std::size_t point = 0);
 
 // Appends the particles of a file from write_file to the event list `list`, with the weights that they had
 // there and negative ray numbers. Returns the monitor as far as write_file needs it: its name, columns,

@@ -1,41 +1,64 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <functional>
-#include <span>
-#include <string>
 #include <vector>
 
-#include "kernels/core/ray.hpp"
-#include "lib/base/sidecar_file.hpp"
+#include "lib/results/event_spool.hpp"
 
 namespace psim::mcpl {
 
-// This sorts any number of rows of an event list by their source rays, with a merge sort on disk. The rows of
-// one ray are ordered by their contents, so the order does not depend on how the work was divided.
+// This sorts any number of rows of an event list by their source rays. The rows of one ray are ordered by
+// their contents, so the order does not depend on how the work was divided.
+//
+// It is a sample sort: rows that are drawn at random cut the order into parts that fit in memory. Workers
+// take their rays in rising order, so the rows of a part lie in few blocks of the spool.
 class SortedRows {
  public:
-  // A row whose source ray is unknown has this ray number.
+  // A row whose source ray is unknown has this ray number. Such rows keep the order that they had.
   static constexpr std::int64_t kUnknownRay = -1;
 
-  SortedRows(const std::string& output_path, std::size_t width,
-             std::size_t cells_in_memory = std::size_t{1} << 23);
+  // A row has `width` cells. The spool must outlive this.
+  SortedRows(const EventSpool& events, int list, std::size_t point, std::size_t width,
+             std::size_t rows_in_part = std::size_t{1} << 16);
 
-  void add(std::uint64_t seed, std::span<const kernel::Cell> rows);
-  // `follows` says that the row before has the same source ray.
-  void for_each(const std::function<void(const kernel::Cell* row, bool follows)>& visit);
+  bool knows_rays() const { return knows_rays_; }
+  std::size_t parts() const { return starts_.size() + 1; }
+  // Any thread may call this. `follows` says that the row before, in whichever part, has the same source ray.
+  void for_each(std::size_t part,
+                const std::function<void(const kernel::Cell* row, bool follows)>& visit) const;
 
  private:
-  struct Run;
+  struct Source {
+    std::uint64_t seed;
+    std::int64_t ray;
+    std::uint64_t place;  // This tells unknown rays apart, and is otherwise 0.
 
-  bool precedes(const kernel::Cell* a, const kernel::Cell* b) const;
-  void write_run();
+    std::strong_ordering operator<=>(const Source&) const = default;
+  };
+  struct Row {
+    Source source;
+    std::uint64_t place;  // This is the row's offset in the spool.
+    const kernel::Cell* cells;
+  };
+  struct Block {
+    EventSpool::Stretch stretch;
+    Source least{}, greatest{};
+    Row sample{};
+    bool knows_rays = true;
+  };
 
-  SidecarFile file_;
-  std::size_t width_;  // A record has so many cells: the seed and then the row.
-  std::size_t cells_in_memory_;
-  std::vector<kernel::Cell> unsorted_;
-  std::vector<std::uint64_t> run_limits_ = {0};  // The runs' ends are counted in cells.
+  Row row_at(const Block& block, const std::vector<kernel::Cell>& cells, std::size_t first_cell) const;
+  bool precedes(const Row& a, const Row& b) const;
+  void survey(std::size_t first_block, std::size_t end_block);
+
+  const EventSpool& events_;
+  std::size_t width_;
+  std::vector<Block> blocks_;
+  std::vector<kernel::Cell> sample_cells_;
+  std::vector<Row> starts_;  // Each part but the first starts with one of these.
+  bool knows_rays_ = true;
 };
 
 }  // namespace psim::mcpl

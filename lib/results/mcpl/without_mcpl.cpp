@@ -21,8 +21,8 @@ void require_writable_files(const std::vector<MonitorLayout>& monitors, const st
   }
 }
 
-void write_file(const std::string& path, bool /*replace*/, const MonitorResult& /*monitor*/,
-                const EventSpool& /*events*/, std::size_t /*point*/) {
+std::string write_file(const std::string& path, bool /*replace*/, const MonitorResult& /*monitor*/,
+                       const EventSpool& /*events*/, std::size_t /*point*/) {
   refuse(path);
 }
 

@@ -195,6 +195,7 @@ std::pair<Handle, Handle> block_of(const Dataset& array, const Shape& blocks, st
 }
 
 Dataset create_dataset(hid_t group, const std::string& name, hid_t type, const Shape& shape, hid_t creation) {
+  if (name.empty()) return Dataset(H5Dcreate_anon(group, type, space_of(shape).id(), creation, H5P_DEFAULT));
   return Dataset(
       H5Dcreate2(group, name.c_str(), type, space_of(shape).id(), H5P_DEFAULT, creation, H5P_DEFAULT));
 }
@@ -300,6 +301,14 @@ std::vector<T> Dataset::read_block(const Shape& blocks, std::size_t index, std::
   });
 }
 
+void Dataset::write_chunk(const Shape& blocks, std::size_t index, std::size_t row,
+                          const std::string& deflated) const {
+  std::array<hsize_t, H5S_MAX_RANK> start{};
+  for (std::size_t i = blocks.size(); i-- > 0; index /= blocks[i]) start.at(i) = index % blocks[i];
+  start.at(blocks.size()) = row;
+  checked(H5Dwrite_chunk(id(), H5P_DEFAULT, 0, start.data(), deflated.size(), deflated.data()));
+}
+
 Group Group::add_classless_group(const std::string& name) const {
   return Group(H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, shared().group_creation, H5P_DEFAULT));
 }
@@ -339,11 +348,9 @@ Dataset Group::add_column(const std::string& name, std::size_t rows, std::size_t
 
 template <class T>
 Dataset Group::add_blocks(const std::string& name, const Shape& blocks, const Shape& block, T unwritten,
-                          bool is_sparse) const {
-  constexpr std::size_t kLeastCompressed = 1 << 12, kValuesInChunk = 1 << 17;
+                          std::size_t rows_in_chunk) const {
   const std::size_t values = std::accumulate(block.begin(), block.end(), std::size_t{1}, std::multiplies());
-  const bool compresses = is_sparse && values >= kLeastCompressed;
-  if (blocks.empty() && !compresses) {
+  if (blocks.empty() && rows_in_chunk == 0) {
     return create_dataset(id(), name, type_of<T>(), block,
                           values <= kMostCompactValues ? shared().compact : shared().contiguous);
   }
@@ -351,8 +358,8 @@ Dataset Group::add_blocks(const std::string& name, const Shape& blocks, const Sh
   checked(H5Pset_fill_value(creation.id(), type_of<T>(), &unwritten));
   std::vector<hsize_t> chunk(blocks.size(), 1);
   chunk.insert(chunk.end(), block.begin(), block.end());
-  if (compresses) {
-    chunk[blocks.size()] = std::clamp<std::size_t>(kValuesInChunk / (values / block[0]), 1, block[0]);
+  if (rows_in_chunk > 0) {
+    chunk[blocks.size()] = rows_in_chunk;
     checked(H5Pset_deflate(creation.id(), 1));
   }
   if (values > 1) checked(H5Pset_chunk(creation.id(), static_cast<int>(chunk.size()), chunk.data()));
@@ -419,7 +426,7 @@ PSIM_HDF5_VALUE(std::string)
   template std::vector<T> Dataset::read_rows<T>(std::size_t, std::size_t) const;                \
   template void Dataset::write_block(const Shape&, std::size_t, const std::vector<T>&) const;   \
   template std::vector<T> Dataset::read_block<T>(const Shape&, std::size_t, std::size_t) const; \
-  template Dataset Group::add_blocks<T>(const std::string&, const Shape&, const Shape&, T, bool) const;
+  template Dataset Group::add_blocks<T>(const std::string&, const Shape&, const Shape&, T, std::size_t) const;
 PSIM_HDF5_NUMBER(double)
 PSIM_HDF5_NUMBER(std::int64_t)
 #undef PSIM_HDF5_NUMBER

@@ -72,6 +72,9 @@ class Dataset : public Object {
   void write_block(const Shape& blocks, std::size_t index, const std::vector<T>& values) const;
   template <class T>
   std::vector<T> read_block(const Shape& blocks, std::size_t index, std::size_t count) const;
+  // Writes the chunk that starts at this row of a block. It must be a zlib stream of a whole chunk's values.
+  void write_chunk(const Shape& blocks, std::size_t index, std::size_t row,
+                   const std::string& deflated) const;
 };
 
 class Group : public Object {
@@ -99,10 +102,11 @@ class Group : public Object {
   template <class T>
   Dataset add_column(const std::string& name, std::size_t rows, std::size_t width = 0) const;
   // Adds an array of arrays for write_block to fill. Blocks that are never written take no room, unless they
-  // are single values. Compressing is worth its time only for blocks that are mostly zeros.
+  // are single values. With `rows_in_chunk` the blocks are cut along their first dimension, for write_chunk
+  // to fill. An array without a name waits for add_link to give it one.
   template <class T>
   Dataset add_blocks(const std::string& name, const Shape& blocks, const Shape& block, T unwritten,
-                     bool is_sparse = false) const;
+                     std::size_t rows_in_chunk = 0) const;
   // This column takes no room on disk until it is written to.
   template <class T>
   Dataset add_constant_column(const std::string& name, std::size_t rows, T value) const;

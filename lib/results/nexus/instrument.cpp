@@ -60,7 +60,7 @@ void write_placement(const hdf5::Group& transformations, const Placement& placem
   add("translation", distance, "m", distance > 0 ? origin * (1 / distance) : Vector{0, 0, 1}, ".");
 }
 
-PointWriter write_instrument(const hdf5::Group& entry, const Overview& overview) {
+LossWriter write_instrument(const hdf5::Group& entry, const Overview& overview) {
   const RunResult& result = overview.heading;
   write_parameters(entry.add_group("parameters", "NXparameters"), overview);
   const hdf5::Group instrument = entry.add_group("instrument", "NXinstrument");

@@ -15,11 +15,14 @@ namespace psim::nexus {
 inline constexpr std::int64_t kLayoutVersion = 3;
 inline constexpr std::int64_t kFirstReleasedLayout = 2;
 
-// This writes one point's part of the arrays that hold a part for each point.
-using PointWriter = std::function<void(std::size_t point, const RunResult&)>;
+class BinWriter;
+
+// This writes one point's part of the arrays of losses.
+using LossWriter = std::function<void(std::size_t point, const std::vector<ComponentResult>&)>;
 
 // These handle each monitor's NXdata group, and `accumulators`. Without `events`, lists get no rows.
-PointWriter write_monitors(const hdf5::Group& entry, const Overview& overview, const EventSpool* events);
+void write_monitors(const hdf5::Group& entry, const Overview& overview, const BinWriter& bins,
+                    const EventSpool* events);
 void read_monitors(const hdf5::Group& entry, Overview& overview);
 void read_bins(const hdf5::Group& entry, const Sweep& sweep, std::size_t point, RunResult& result);
 
@@ -35,7 +38,7 @@ void read_event_rows(const hdf5::Group& data, const MonitorLayout& layout, const
                      const EventSpool::Reader& reader, std::size_t first_row, std::size_t end_row);
 
 // These handle the groups `parameters` and `instrument`.
-PointWriter write_instrument(const hdf5::Group& entry, const Overview& overview);
+LossWriter write_instrument(const hdf5::Group& entry, const Overview& overview);
 void read_instrument(const hdf5::Group& entry, Overview& overview);
 
 // A chain of transformations may be named by its path from the root of the file, as Mantid needs.
@@ -59,7 +62,7 @@ void write_export_notes(const hdf5::Group& sums, const Overview& overview, std::
 void read_export_notes(const hdf5::Group& sums, Overview& overview, std::size_t monitor);
 
 // These handle the group `instrument/losses`.
-PointWriter write_losses(const hdf5::Group& losses, const Overview& overview);
+LossWriter write_losses(const hdf5::Group& losses, const Overview& overview);
 bool has_traffic(const hdf5::Group& losses);
 bool counts_rays_past_entrance(const hdf5::Group& entry, const Overview& overview);
 void read_losses(const hdf5::Group& entry, const Sweep& sweep, std::size_t point, RunResult& result);

@@ -31,7 +31,7 @@ std::vector<T> column_of(const std::vector<ComponentResult>& components, Member 
 
 }  // namespace
 
-PointWriter write_losses(const hdf5::Group& losses, const Overview& overview) {
+LossWriter write_losses(const hdf5::Group& losses, const Overview& overview) {
   const RunResult& heading = overview.heading;
   const hdf5::Shape points = overview.sweep.shape(), rows{heading.components.size()};
   losses.add_array("component", column_of<std::string>(heading.components, &ComponentResult::name));
@@ -50,13 +50,16 @@ PointWriter write_losses(const hdf5::Group& losses, const Overview& overview) {
     fields->emplace(column.name, losses.add_blocks<std::int64_t>(column.name, points, rows, 0))
         .first->second.set("units", "counts");
   }
-  return [fields, points](std::size_t point, const RunResult& result) {
+  return [fields, points](std::size_t point, const std::vector<ComponentResult>& components) {
     const auto write = [&](const char* name, const auto& values) {
       if (fields->contains(name)) fields->at(name).write_block(points, point, values);
     };
-    write(kIntensityEntering, column_of<double>(result.components, &ComponentResult::intensity_entering));
-    for (const LossColumn& column : kLossColumns)
-      write(column.name, column_of<std::int64_t>(result.components, column.member));
+    write(kIntensityEntering, column_of<double>(components, &ComponentResult::intensity_entering));
+    for (const LossColumn& column : kLossColumns) {
+      const auto counts = column_of<std::int64_t>(components, column.member);
+      // Most of a sweep's counts are the zeros that stand for an unwritten block.
+      if (points.empty() || std::ranges::any_of(counts, std::identity())) write(column.name, counts);
+    }
   };
 }
 

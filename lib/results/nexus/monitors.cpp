@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <memory>
-#include <span>
 
+#include "lib/results/nexus/bin_writer.hpp"
 #include "lib/results/nexus/layout.hpp"
 #include "lib/results/nexus/particle_files.hpp"
 #include "lib/results/nexus/units.hpp"
@@ -14,26 +13,6 @@ namespace {
 using Kind = MonitorLayout::Kind;
 
 constexpr std::array kKindNames{"histogram", "mean", "events"};  // These are in the order of Kind.
-
-struct Accumulator {
-  const char* name;
-  double Sums::*member;
-};
-
-std::span<const Accumulator> accumulators_of(Kind kind) {
-  static constexpr std::array<Accumulator, 5> kAll{{{"sum_w", &Sums::w},
-                                                    {"sum_w2", &Sums::w2},
-                                                    {"sum_a", &Sums::a},
-                                                    {"sum_a2", &Sums::a2},
-                                                    {"sum_aw", &Sums::aw}}};
-  return std::span(kAll).first(kind == Kind::kMean ? kAll.size() : 2);
-}
-
-hdf5::Shape bin_shape(const MonitorLayout& layout) {
-  hdf5::Shape shape;
-  for (const AxisLayout& axis : layout.axes) shape.push_back(axis.bins);
-  return shape;
-}
 
 // A point without a result has totals of zero.
 MonitorTotal total_at(const Overview& overview, std::size_t point, std::size_t monitor) {
@@ -83,61 +62,6 @@ void write_total_sums(const hdf5::Group& sums, const Overview& overview, std::si
                                  [&](std::size_t point) { return total(point).total.rays; });
 }
 
-// Returns whether, over all points, the monitor has so few rays that most of its bins must be empty.
-bool is_sparse(const Overview& overview, std::size_t monitor) {
-  constexpr double kRaysInEachBin = 0.1;
-  double spare = 0;
-  for (const PointSummary& point : overview.points) {
-    if (!point.has_result()) continue;
-    spare += kRaysInEachBin * static_cast<double>(overview.heading.monitors[monitor].layout.bin_count()) -
-             static_cast<double>(point.monitors[monitor].total.rays);
-  }
-  return spare > 0;
-}
-
-// This writes those arrays of one monitor that have bins.
-class BinWriter {
- public:
-  BinWriter(const hdf5::Group& data, const hdf5::Group& sums, const MonitorLayout& layout, const Sweep& sweep,
-            bool is_sparse)
-      : points_(sweep.shape()) {
-    const hdf5::Shape bins = bin_shape(layout);
-    for (const Accumulator& sum : accumulators_of(layout.kind))
-      sums_.push_back(sums.add_blocks<double>(sum.name, points_, bins, 0, is_sparse));
-    if (layout.kind == Kind::kEvents) return;
-    for (const char* name : {"intensity", "intensity_errors"})
-      estimates_.emplace_back(data.add_blocks<double>(name, points_, bins, NAN, is_sparse))
-          .set("units", nexus_unit(layout.unit));
-    estimates_.emplace_back(data.add_blocks<std::int64_t>("rays", points_, bins, 0, is_sparse))
-        .set("units", "counts");
-  }
-
-  void write(std::size_t point, const MonitorResult& monitor) const {
-    const std::vector<Sums>& bins = monitor.bins;
-    std::vector<double> values(bins.size()), errors(bins.size());
-    for (std::size_t sum = 0; sum < sums_.size(); ++sum) {
-      const auto member = accumulators_of(monitor.layout.kind)[sum].member;
-      for (std::size_t i = 0; i < bins.size(); ++i) values[i] = bins[i].*member;
-      sums_[sum].write_block(points_, point, values);
-    }
-    if (estimates_.empty()) return;
-    std::vector<std::int64_t> rays(bins.size());
-    for (std::size_t i = 0; i < bins.size(); ++i) {
-      const Estimate estimate = monitor.estimate(bins[i]);
-      values[i] = estimate.value;
-      errors[i] = estimate.error;
-      rays[i] = static_cast<std::int64_t>(bins[i].rays);
-    }
-    estimates_[0].write_block(points_, point, values);
-    estimates_[1].write_block(points_, point, errors);
-    estimates_[2].write_block(points_, point, rays);
-  }
-
- private:
-  hdf5::Shape points_;
-  std::vector<hdf5::Dataset> sums_, estimates_;
-};
-
 MonitorLayout read_layout(const hdf5::Group& data, const std::string& name) {
   const auto kind = std::ranges::find(kKindNames, data.text_attribute("psim_kind"));
   if (kind == kKindNames.end()) throw hdf5::Error("monitor '" + name + "' is of no known kind");
@@ -160,10 +84,10 @@ void read_totals(const hdf5::Dataset& field, Overview& overview, const Set& set)
 
 }  // namespace
 
-PointWriter write_monitors(const hdf5::Group& entry, const Overview& overview, const EventSpool* events) {
+void write_monitors(const hdf5::Group& entry, const Overview& overview, const BinWriter& bins,
+                    const EventSpool* events) {
   const std::vector<MonitorResult>& monitors = overview.heading.monitors;
   const hdf5::Group accumulators = entry.add_group("accumulators", "NXcollection");
-  const auto writers = std::make_shared<std::vector<BinWriter>>();
   for (std::size_t i = 0; i < monitors.size(); ++i) {
     const MonitorLayout& layout = monitors[i].layout;
     const hdf5::Group data = entry.add_group(layout.name, "NXdata");
@@ -171,7 +95,7 @@ PointWriter write_monitors(const hdf5::Group& entry, const Overview& overview, c
     data.set("signal", "intensity").set("psim_kind", kKindNames[static_cast<int>(layout.kind)]);
     if (!layout.title.empty()) data.set("title", layout.title);
     write_particle_settings(data, layout);
-    writers->emplace_back(data, sums, layout, overview.sweep, is_sparse(overview, i));
+    bins.add_links(i, data, sums);
     write_total_sums(sums, overview, i);
     write_export_notes(sums, overview, i);
     if (layout.kind == Kind::kEvents) {
@@ -186,9 +110,6 @@ PointWriter write_monitors(const hdf5::Group& entry, const Overview& overview, c
       monitors, [](const MonitorResult& monitor) { return !monitor.layout.axes.empty(); });
   if (!monitors.empty())
     entry.set("default", (with_axis == monitors.end() ? monitors.front() : *with_axis).layout.name);
-  return [writers](std::size_t point, const RunResult& result) {
-    for (std::size_t i = 0; i < writers->size(); ++i) (*writers)[i].write(point, result.monitors[i]);
-  };
 }
 
 void read_monitors(const hdf5::Group& entry, Overview& overview) {

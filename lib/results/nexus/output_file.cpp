@@ -11,6 +11,7 @@
 #include "lib/base/atomic_file.hpp"
 #include "lib/base/error.hpp"
 #include "lib/base/paths.hpp"
+#include "lib/results/nexus/bin_writer.hpp"
 #include "lib/results/nexus/layout.hpp"
 
 namespace psim {
@@ -27,7 +28,7 @@ std::string random_uuid() {
 }
 
 // Without `events`, the lists' rows are those of `kept`.
-void write_entry(const hdf5::File& file, PointStore& points, const EventSpool* events,
+void write_entry(const hdf5::File& file, PointStore& points, nexus::BinWriter& bins, const EventSpool* events,
                  const std::optional<KeptEvents>& kept, const std::string& identifier) {
   const Overview& overview = points.overview;
   const std::string now = iso_time_now();
@@ -41,17 +42,19 @@ void write_entry(const hdf5::File& file, PointStore& points, const EventSpool* e
   entry.add("entry_identifier_uuid", identifier);
   entry.add("start_time", overview.start_time);
   entry.add("end_time", now);
-  const nexus::PointWriter write_bins = nexus::write_monitors(entry, overview, events);
-  const nexus::PointWriter write_losses = nexus::write_instrument(entry, overview);
+  nexus::write_monitors(entry, overview, bins, events);
+  const nexus::LossWriter write_losses = nexus::write_instrument(entry, overview);
   nexus::write_provenance(entry, overview, kept);
   if (overview.sweep.is_plain_run()) nexus::write_beamline(entry, overview, events);
   if (overview.search) nexus::write_search(entry, *overview.search);
+  std::vector<ComponentResult> components = overview.heading.components;
   for (std::size_t point = 0; point < overview.points.size(); ++point) {
     if (!overview.points[point].has_result()) continue;
-    const RunResult& result = points.result(point);
-    write_bins(point, result);
-    write_losses(point, result);
+    if (!bins.has(point)) bins.write(point, points.shared_result(point));
+    points.read_losses(point, components);
+    write_losses(point, components);
   }
+  bins.finish();
 }
 
 // Returns "" if the file has no events beside it, is not psim's, or is a copy of the checkpoint that owns
@@ -88,6 +91,20 @@ std::string free_path_for(const Destination& destination) {
 
 }  // namespace
 
+// This is a NeXus file that is still being written.
+struct OutputFile::Draft {
+  Draft(const std::string& path, const Overview& overview, bool is_hurried)
+      : output(path),
+        flush(output.temporary_path()),
+        file(hdf5::File::create(output.temporary_path())),
+        bins(std::in_place, file, overview, flush, is_hurried) {}
+
+  AtomicFile output;
+  EarlyFlush flush;
+  hdf5::File file;
+  std::optional<nexus::BinWriter> bins;
+};
+
 Destination::Destination(std::string output_path, bool force)
     : path(std::move(output_path)),
       scratch_path(path),
@@ -116,6 +133,8 @@ OutputFile::OutputFile(std::shared_ptr<Destination> destination, Sweep sweep)
   overview().start_time = iso_time_now();
 }
 
+OutputFile::~OutputFile() = default;
+
 bool OutputFile::has_particle_files() const {
   return std::ranges::any_of(points_.overview.heading.monitors,
                              [](const auto& monitor) { return monitor.layout.particle_file.has_value(); });
@@ -126,18 +145,32 @@ void OutputFile::require_room_for_particles(const std::vector<std::size_t>& poin
   if (has_particle_files()) particles().claim(overview(), events_, points, allowed);
 }
 
+void OutputFile::write_ahead(std::size_t point) {
+  if (!is_kept() || !writes_ahead_ || has_particle_files()) return;
+  const std::shared_ptr<const RunResult> result = points_.shared_result(point);
+  try {
+    if (!draft_) draft_ = std::make_unique<Draft>(path(), overview(), false);
+    draft_->bins->write(point, result);
+  } catch (const std::runtime_error&) {
+    draft_.reset();
+    writes_ahead_ = false;
+  }
+}
+
 void OutputFile::write_checkpoint() {
   if (is_kept()) replace_file(true);
 }
 
-void OutputFile::write() {
+void OutputFile::write(bool is_quick_to_repeat) {
   if (!is_kept()) return particles().write(overview(), events_);
   if (has_particle_files()) {
     // Several files cannot be replaced at once. Until all are, a checkpoint stands for them.
-    write_checkpoint();
+    const bool is_covered = !is_quick_to_repeat;
+    if (is_covered) write_checkpoint();
     try {
       particles().write(overview(), events_);
     } catch (const std::runtime_error& error) {
+      if (!is_covered) write_checkpoint();
       throw RunError(
           fmt::format("{}\n{} is a checkpoint that keeps the particles. `psim merge` with it alone "
                       "writes them, in any folder.",
@@ -155,11 +188,12 @@ void OutputFile::replace_file(bool is_checkpoint) {
   overview().lacks_events = is_checkpoint && (kept || has_particle_files());
   overview().particle_checksums = at.particles.checksums();
   try {
-    AtomicFile output(free_path);
-    hdf5::File file = hdf5::File::create(output.temporary_path());
-    write_entry(file, points_, is_checkpoint ? nullptr : &events_, kept, identifier);
-    file.close();
-    output.commit(at.may_replace && free_path == at.path);
+    std::unique_ptr<Draft> draft = std::move(draft_);
+    if (!draft || free_path != at.path) draft = std::make_unique<Draft>(free_path, overview(), is_checkpoint);
+    write_entry(draft->file, points_, *draft->bins, is_checkpoint ? nullptr : &events_, kept, identifier);
+    draft->bins.reset();
+    draft->file.close();
+    draft->output.commit(at.may_replace && free_path == at.path);
   } catch (const std::runtime_error& error) {
     // No checkpoint refers to these events, and they may be what has filled the disk.
     if (kept && kept->name != at.kept_events_name) std::remove(path_beside(at.path, kept->name).c_str());

@@ -37,6 +37,7 @@ class OutputFile {
   OutputFile(std::string path, bool may_replace, Sweep sweep = {});
   // This constructor serves a command that writes several results to one path, each in place of the last.
   explicit OutputFile(std::shared_ptr<Destination> destination, Sweep sweep = {});
+  ~OutputFile();
 
   const std::string& path() const { return destination_->path; }
   PointStore& points() { return points_; }
@@ -47,18 +48,27 @@ class OutputFile {
   // Calls ParticleOutput::claim. There must be a heading, and the points must be in rising order.
   void require_room_for_particles(const std::vector<std::size_t>& points, const AllowedPlaces& allowed);
 
+  // Starts the next file now, with the bins of this point, which must get no more rays. A sweep of short
+  // points can so compress and write while it traces. A failure is left for the file's writing to find.
+  void write_ahead(std::size_t point);
   // A checkpoint leaves the events in a file beside this one.
   void write_checkpoint();
-  void write();
+  // A checkpoint flushes all particles to the disk before their files are written. That is not worth its time
+  // for a result that is quick to repeat, and replaces none of its own.
+  void write(bool is_quick_to_repeat = false);
   bool is_kept() const { return destination_->lock.has_value(); }
 
  private:
+  struct Draft;
+
   bool has_particle_files() const;
   void replace_file(bool is_checkpoint);
 
   std::shared_ptr<Destination> destination_;
   PointStore points_;
   EventSpool events_;
+  std::unique_ptr<Draft> draft_;
+  bool writes_ahead_ = true;
 };
 
 }  // namespace psim

@@ -30,8 +30,7 @@ bool is_allowed(const std::string& path, const std::string& name, const std::str
 std::string checksum_of_list(const std::string& path, const MonitorResult& list, const EventSpool& events,
                              std::size_t point) {
   const TemporaryName copy(temporary_path_beside(path) + (path.ends_with(".gz") ? ".gz" : ""));
-  mcpl::write_file(copy.path(), false, list, events, point);
-  return sha256_of_file(copy.path());
+  return mcpl::write_file(copy.path(), false, list, events, point);
 }
 
 }  // namespace
@@ -102,8 +101,8 @@ void ParticleOutput::write(const Overview& overview, const EventSpool& events) {
           .remove_stale_temporaries(temporaries[folder]);
       if (!may_write(list))
         throw RunError({path}, "another program has written this file meanwhile; it is left as it is.");
-      mcpl::write_file(path, name_is_taken(path), list, events, point);
-      checksums_[list.layout.particle_file->name] = sha256_of_file(path);
+      checksums_[list.layout.particle_file->name] =
+          mcpl::write_file(path, name_is_taken(path), list, events, point);
     }
   }
 }

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <optional>
-#include <span>
 
+#include "lib/base/message_scope.hpp"
 #include "lib/engine/cpu/ray_follower.hpp"
+#include "lib/engine/cpu/scheduler.hpp"
 #include "lib/runner/pilot/pilot.hpp"
 
 namespace psim {
@@ -15,33 +17,60 @@ namespace {
 
 constexpr double kShareToName = 1e-3;
 
-// Returns the number and weight of the rays that a link passes on, and the weight in each of its tallies.
-std::vector<double> yields_of(const Chain& chain, const Tallies& sums, int link) {
-  std::vector<double> yields;
-  if (link + 1 < chain.size())
-    yields = {static_cast<double>(sums.traffic[link + 1].entered), sums.traffic[link + 1].weight};
-  for (const int tally : chain.links[link].tallies) {
-    const kernel::TallyLayout& layout = chain.plan.tallies[tally];
-    if (layout.bins > kMostPilotBins) continue;
-    double& weight = yields.emplace_back();
-    for (const kernel::Bin& bin : std::span(sums.slots).subspan(layout.first, layout.bins))
-      weight += bin.weight;
+// For each link, this has the number and weight of the rays that it passes on, and the weight in each tally.
+using Yields = std::vector<std::vector<double>>;
+
+Yields yields_of_rays(const Chain& chain, bool takes_rays_back, RayRange rays) {
+  const Pilot pilot(chain, takes_rays_back);
+  cpu::Scheduler<double> scheduler(pilot.job(), nullptr);
+  std::vector<double> weights(chain.plan.tallies.size());
+  scheduler.recorder.on_hit = [&](int tally, int /*slot*/, std::uint64_t /*source*/, kernel::U32 /*lineage*/,
+                                  double weight) { weights[tally] += weight; };
+  constexpr std::uint64_t kRaysAtOnce = 256;
+  for (std::uint64_t done = 0; done < rays.count; done += kRaysAtOnce) {
+    trace_all(scheduler, {rays.first + done, std::min(kRaysAtOnce, rays.count - done)});
+    scheduler.recorder.close_rays();
+  }
+  const std::vector<Traffic>& traffic = scheduler.recorder.tallies.traffic;
+  Yields yields(chain.size());
+  for (int link = 0; link < chain.size(); ++link) {
+    if (link + 1 < chain.size())
+      yields[link] = {static_cast<double>(traffic[link + 1].entered), traffic[link + 1].weight};
+    for (const int tally : chain.links[link].tallies) yields[link].push_back(weights[tally]);
   }
   return yields;
 }
 
+Yields yields_on_threads(const Chain& chain, bool takes_rays_back, std::uint64_t rays, int threads) {
+  constexpr std::uint64_t kLeastRaysPerThread = 2048;
+  const std::uint64_t busy = std::clamp<std::uint64_t>(rays / kLeastRaysPerThread, 1, threads);
+  std::vector<std::future<Yields>> others;
+  for (std::uint64_t i = 1; i < busy; ++i) {
+    const RayRange share{rays * i / busy, rays * (i + 1) / busy - rays * i / busy};
+    others.push_back(start_thread([=, &chain] { return yields_of_rays(chain, takes_rays_back, share); }));
+  }
+  Yields sums = yields_of_rays(chain, takes_rays_back, {0, rays / busy});
+  for (std::future<Yields>& other : others) {
+    const Yields part = other.get();
+    for (std::size_t link = 0; link < sums.size(); ++link)
+      std::ranges::transform(sums[link], part[link], sums[link].begin(), std::plus());
+  }
+  return sums;
+}
+
 // Returns the first link whose yields depend on whether rays are taken back.
-std::optional<int> first_to_take_back(const Chain& chain, int threads) {
-  constexpr std::uint64_t kBudget = 2'000'000, kLeastRays = 256;
-  const std::uint64_t wanted = std::max(chain.ncount / 64, std::min(chain.ncount / 2, kLeastRays));
-  Pilot with(chain), without(chain, false);
-  with.explore(threads, kBudget, [&] { return with.rays() >= wanted; });
-  without.explore(threads, kSearchBudget, [&] { return without.rays() >= with.rays(); });
+std::optional<int> first_to_take_back(const Chain& chain, int threads, bool is_brief) {
+  constexpr std::uint64_t kBudget = 2'000'000, kLeastRays = 256, kScale = 16;
+  const std::uint64_t wanted =
+      std::max(is_brief ? 0 : chain.ncount / 64, std::min(chain.ncount / 2, kLeastRays));
+  Pilot small(chain);  // This finds how many rays the budget allows.
+  small.explore(threads, kBudget / kScale, [&] { return kScale * small.rays() >= wanted; });
+  const std::uint64_t rays = std::min(kScale * small.rays(), std::bit_ceil(wanted));
+  const Yields with = yields_on_threads(chain, true, rays, threads),
+               without = yields_on_threads(chain, false, rays, threads);
   const auto is_same = [](double a, double b) { return !(std::abs(a - b) > kShareToName * std::abs(a)); };
   for (int link = 0; link < chain.size(); ++link) {
-    if (!std::ranges::equal(yields_of(chain, with.sums(), link), yields_of(chain, without.sums(), link),
-                            is_same))
-      return link;
+    if (!std::ranges::equal(with[link], without[link], is_same)) return link;
   }
   return std::nullopt;
 }
@@ -111,10 +140,10 @@ class LostShares {
 
 }  // namespace
 
-void note_rays_taken_back(Chain& chain, int threads) {
+void note_rays_taken_back(Chain& chain, int threads, bool is_brief) {
   std::optional<int> link;
   try {
-    link = first_to_take_back(chain, threads);
+    link = first_to_take_back(chain, threads, is_brief);
   } catch (const RunError&) {
     return;  // If the fault also lies among the run's own rays, the run will report it.
   }

@@ -9,7 +9,6 @@
 #include "lib/engine/cpu/engine.hpp"
 #include "lib/engine/cpu/scheduler.hpp"
 #include "lib/engine/worker_pool.hpp"
-#include "lib/runner/pilot/overlaps.hpp"
 #include "lib/runner/pilot/splitting.hpp"
 
 namespace psim {
@@ -77,7 +76,7 @@ void trace_all(cpu::Scheduler<double>& scheduler, RayRange rays) {
 
 Pilot::Pilot(const Chain& chain, bool takes_rays_back)
     : sections_(one_section(chain)),
-      tallies_(chain, kMostPilotBins),
+      tallies_(chain, 0),
       job_{.chain = chain,
            .sections = sections_,
            .mode = Mode::kFused,
@@ -96,6 +95,10 @@ void Pilot::explore(int threads, std::uint64_t budget, const std::function<bool(
         static_cast<int>(std::clamp<std::uint64_t>(rays.count / (16 * kRaysPerBlock), 1, threads));
     for (auto& worker : cpu::make_workers(job_, busy - static_cast<int>(workers.size())))
       workers.push_back(std::move(worker));
+    if (workers.size() == 1) {  // A thread would take longer to start than a few rays take to trace.
+      workers[0]->trace(rays);
+      return workers[0]->finish();
+    }
     WorkQueue queue(rays);
     WorkerPool(workers, queue).finish();
   };
@@ -140,7 +143,6 @@ void settle_automatic_values(Chain& chain, int threads) {
     if (!chain.links[i].ranges.empty() && chain.links[i].tallies.empty()) settle_up_to(i + 1);
   }
   settle_up_to(chain.size());
-  note_rays_taken_back(chain, threads);
 }
 
 std::vector<Traffic> survey_traffic(const Chain& chain, int threads) {

@@ -24,9 +24,6 @@ std::vector<Traffic> survey_traffic(const Chain& chain, int threads);
 // A pilot's search stops once rays have entered components so many times.
 inline constexpr std::uint64_t kSearchBudget = 20'000'000;
 
-// A pilot leaves larger tallies than this empty, since they would take longer to read than it takes to run.
-inline constexpr int kMostPilotBins = 1 << 20;
-
 kernel::RandomKey pilot_key();
 
 // Traces the rays, and all their copies, to their ends.
@@ -43,6 +40,7 @@ class Pilot {
 
   const Job& job() const { return job_; }
   std::uint64_t rays() const { return rays_; }
+  // The bins stay empty, since large monitors would take longer to read than a pilot takes to run.
   const Tallies& sums() const { return tallies_.sums(); }
 
  private:

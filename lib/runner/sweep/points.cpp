@@ -22,38 +22,6 @@ std::string SweepPoints::label(std::size_t point) const {
   return sweep.is_plain_run() ? "" : sweep.label(point);
 }
 
-PointPreparer::PointPreparer(const SweepPoints& points, const std::vector<std::size_t>& order,
-                             Backend backend, int ahead)
-    : points_(points), order_(order), backend_(backend), ahead_(ahead) {
-  if (points.options.aim.empty() || points.sweep.size() == 1) return;
-  // Every shard aims the sweep's middle point first, so that no point depends on which others its shard has.
-  const MessageScope quiet(true);
-  try {
-    Simulation middle(points.instrument, points.options_at(points.sweep.size() / 2));
-    middle.reduce_variance(static_cast<double>(points.sweep.size()));
-    learned_ = middle.learned();
-  } catch (const std::runtime_error&) {
-    learned_.reset();  // The point will report its fault when its turn comes, and the others learn alone.
-  }
-}
-
-std::unique_ptr<Simulation> PointPreparer::next() {
-  const auto prepare = [this](std::size_t point) {
-    const MessageScope scope(false, points_.label(point));
-    auto simulation = std::make_unique<Simulation>(points_.instrument, points_.options_at(point));
-    simulation->reduce_variance(1, learned_.get());
-    simulation->plan_for(backend_);
-    return simulation;
-  };
-  // The first point is built alone, so that its messages come first.
-  if (started_ == 0 || ahead_ == 0) return prepare(order_.at(started_++));
-  while (coming_.size() <= ahead_ && started_ < order_.size())
-    coming_.push_back(start_thread([prepare, point = order_[started_++]] { return prepare(point); }));
-  std::future<std::unique_ptr<Simulation>> ready = std::move(coming_.front());
-  coming_.pop_front();
-  return ready.get();
-}
-
 std::optional<RunResult> quiet_empty_result(const SweepPoints& points, std::size_t point) {
   const MessageScope quiet(true);
   try {

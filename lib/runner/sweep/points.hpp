@@ -1,9 +1,7 @@
 #pragma once
 
-#include <deque>
-#include <future>
-#include <memory>
-#include <vector>
+#include <optional>
+#include <string>
 
 #include "lib/results/sweep.hpp"
 #include "lib/runner/simulation.hpp"
@@ -19,24 +17,6 @@ struct SweepPoints {
   RunOptions options_at(std::size_t point) const;
   // Names the point in messages. The label of a plain run is empty.
   std::string label(std::size_t point) const;
-};
-
-// This builds the points in the order given, and up to `ahead` of them early on threads of their own. A GPU
-// traces a million rays in less time than it takes to build a point.
-class PointPreparer {
- public:
-  PointPreparer(const SweepPoints& points, const std::vector<std::size_t>& order, Backend backend, int ahead);
-
-  // Throws the next point's error, if it cannot be built.
-  std::unique_ptr<Simulation> next();
-
- private:
-  const SweepPoints& points_;
-  const std::vector<std::size_t>& order_;
-  Backend backend_;
-  std::size_t ahead_, started_ = 0;
-  std::shared_ptr<const aim::Learned> learned_;
-  std::deque<std::future<std::unique_ptr<Simulation>>> coming_;
 };
 
 // Gives Simulation::empty_result for a point, without its messages, or nothing if the point fails.

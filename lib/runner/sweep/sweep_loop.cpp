@@ -2,24 +2,16 @@
 
 #include <algorithm>
 
-#include "lib/components/catalogue.hpp"
 #include "lib/results/streams.hpp"
+#include "lib/runner/pilot/survey_cache.hpp"
 #include "lib/runner/runner.hpp"
-#include "lib/runner/sweep/points.hpp"
+#include "lib/runner/sweep/look_ahead.hpp"
 #include "lib/runner/sweep/sweep_state.hpp"
 
 namespace psim {
 namespace {
 
-constexpr int kMostPointsAhead = 6;
-
-// A type that runs only on the CPU calls a library, which may not load one point while it traces another.
-bool has_library_component(const Instrument& instrument) {
-  return std::ranges::any_of(instrument.components, [&](const ComponentSpec& spec) {
-    const ComponentType* type = catalogue_of(instrument).find(spec.type);
-    return type != nullptr && type->cpu_only;
-  });
-}
+constexpr std::size_t kLeastPointsToOverlap = 16;  // Fewer would not repay the start of more workers.
 
 std::string text_of_points(const Sweep& sweep) {
   std::string text = sweep.is_table ? "table" : "grid";
@@ -45,16 +37,15 @@ class SweepLoop {
 
   Ending run() {
     const Hardware& hardware = runner_.hardware_for(points_.options);
-    const int threads = points_.options.threads = hardware.threads_for(points_.options);
-    const bool looks_ahead =
-        hardware.backend() == Backend::kGpu && !has_library_component(points_.instrument);
-    PointPreparer preparer(points_, to_do_, hardware.backend(),
-                           looks_ahead ? std::min(threads, kMostPointsAhead) : 0);
+    points_.options.threads = hardware.threads_for(points_.options);
+    if (!points_.options.survey_cache) points_.options.survey_cache = std::make_shared<SurveyCache>();
+    std::optional<LookAhead> ahead(std::in_place, points_, to_do_, hardware.backend());
     bool stopped = false;
     for (auto point = to_do_.begin(); point != to_do_.end() && !stopped; ++point) {
       const MessageScope scope(false, points_.label(*point));
-      stopped = trace_point(*point, preparer) == Ending::kStoppedEarly;
+      stopped = trace_point(*point, *ahead) == Ending::kStoppedEarly;
     }
+    ahead.reset();
     ranks_.together([&] {
       if (state_) conclude(stopped);
     });
@@ -83,7 +74,7 @@ class SweepLoop {
     if (first_run.last_ncount > 0) points_.options.resumed_ncount = first_run.last_ncount;
   }
 
-  Ending trace_point(std::size_t point, PointPreparer& preparer) {
+  Ending trace_point(std::size_t point, LookAhead& ahead) {
     // In a sweep a failure costs only the point.
     const auto on_failure = [&](const std::runtime_error& error) {
       if (points_.sweep.is_plain_run()) throw;
@@ -91,26 +82,41 @@ class SweepLoop {
       if (ranks_.ask_root([&] { return state_->fail_point(point, error.what()) ? 1 : 0; }) == 0) throw;
       warn({}, fmt::format("failed: {}", error.what()));
     };
-    std::unique_ptr<Simulation> simulation;
-    if (!ranks_.attempt([&] { ranks_.together([&] { simulation = preparer.next(); }); }, on_failure))
+    PreparedPoint prepared;
+    if (!ranks_.attempt([&] { ranks_.together([&] { prepared = ahead.next(); }); }, on_failure))
       return Ending::kFailed;
-    bool has_traced = false;
+    const std::unique_ptr<Simulation>& simulation = prepared.simulation;
+    bool has_traced = false, is_short = false;
     const auto add_round = [&](RunResult last) {
+      is_short =
+          !has_traced && last.ncount == simulation->ncount() && last.seconds.trace < kShortPointSeconds;
       has_traced = true;
       return state_->add_round(std::move(last));
     };
+    const auto first_round = [&] {
+      const NextRound round = state_->begin_point(point, *simulation);
+      if (!prepared.result || !round.trace || round.rays.first != 0 ||
+          round.rays.count != prepared.result->ncount)
+        return round;
+      for (Message& message : prepared.messages) MessageScope::send(std::move(message));
+      return add_round(std::move(*prepared.result));
+    };
     const Ending ending = runner_.trace(
-        *simulation, {.first_round = [&] { return state_->begin_point(point, *simulation); },
+        *simulation, {.first_round = first_round,
                       .next_round = add_round,
                       .should_pause = [&](std::uint64_t dealt) { return state_->should_pause(dealt); },
                       .events = [&] { return &state_->output().events(); },
                       .total = [&] { return &state_->output().points().result(point); },
                       .on_failure = on_failure});
+    is_short = is_short && ending == Ending::kFinished && to_do_.size() >= kLeastPointsToOverlap;
+    if (is_short) state_->output().write_ahead(point);
+    ahead.set_tracing(is_short && ranks_.size() == 1 && !request_.until);
     // A run that cannot be resumed has its files now or never.
     const bool is_over = ending == Ending::kFinished ||
                          (ending == Ending::kStoppedEarly && !simulation->chain().undivided.empty());
     if (has_traced && is_over)
       simulation->finish(request_, points_.sweep.is_plain_run() ? "" : fmt::format("_point{}", point));
+    if (!simulation->chain().compiled) ahead.retire(std::move(prepared.simulation));
     return ending;
   }
 

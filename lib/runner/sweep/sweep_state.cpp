@@ -237,7 +237,9 @@ void SweepState::close() {
   if (has_stopped_ && runner_.is_cancelled() && output_.is_kept()) {
     output_.write_checkpoint();
   } else {
-    output_.write();
+    constexpr double kQuickRunSeconds = 10;
+    output_.write(overview_.sweep.is_plain_run() && !is_resumed_ && !request_.spares_foreign_files &&
+                  request_.seconds_since_start() < std::min(kQuickRunSeconds, request_.checkpoint_seconds));
   }
   update_seconds();  // The file cannot hold the time that it took to write.
 }

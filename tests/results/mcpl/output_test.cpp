@@ -58,6 +58,17 @@ TEST_F(McplOutput, TheLibraryReadsWhatWasStored) {
   EXPECT_EQ(folder.names(), std::vector<std::string>{"a.mcpl"});
 }
 
+TEST_F(McplOutput, AFileOfSeveralPartsDoesNotDependOnTheDivisionOfWork) {
+  RunOptions divided = options(150000);
+  divided.threads = 3;
+  store("p *= rand01();", "filename = 'a'", divided);
+  divided.threads = 1;
+  divided.innerloop = 5000;
+  store("p *= rand01();", "filename = 'b'", divided);
+  EXPECT_TRUE(folder.read("a.mcpl.gz") == folder.read("b.mcpl.gz"));
+  EXPECT_EQ(mcpl::open_input(folder.path("a.mcpl.gz"))->rays(), 150000);
+}
+
 TEST_F(McplOutput, AReplayHasTheSameIntensityInEitherWeightMode) {
   for (const std::string mode : {"1", "2"}) {
     const MonitorResult stored =

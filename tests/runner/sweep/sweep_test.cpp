@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "lib/results/nexus/hdf5.hpp"
 #include "lib/results/nexus/reader.hpp"
@@ -91,6 +92,36 @@ TEST_F(Sweeps, ShardsMergeAndResumingAddsRaysToEachPoint) {
   EXPECT_EQ(ResultFile(folder.path("grown.nxs")).overview().points[14].status, kStopped);
   must(grid + " -o grown.nxs --resume");
   EXPECT_TRUE(same_files("a.nxs", "grown.nxs"));
+}
+
+// With several threads, short points are traced and written ahead of their turn.
+TEST_F(Sweeps, ShortPointsGiveTheSameFileAndMessagesWhenTheyOverlap) {
+  folder.write("b.toml",
+               "[parameters]\nk = 0\n" +
+                   beam(4,
+                        "double a[2]; a[k == 21 && _uid == 299 ? 2 : 0] = k; p *= a[0] * rand01();"
+                        "if (_uid == 7) printf(\"ray of %g\\n\", k); if (_uid == k) p = sqrt(-k);") +
+                   component("image", "PSD_monitor",
+                             "at = [0, 0, 1]\nnx = 201\nny = 170\nxwidth = 'k == 30 ? -1 : 1'"));
+  const std::string sweep = "sweep b.toml k=1:40:40 --losses ";
+  const Ending alone = psim(sweep + "-n 300 --threads 1 -o alone.nxs"),
+               overlapped = psim(sweep + "-n 300 --threads 4");
+  EXPECT_THAT(overlapped.err, ::testing::HasSubstr("2 of 40 points failed (20, 29)"));
+  const auto lines_of = [](const std::string& text) {
+    std::istringstream lines(text);
+    std::string kept;
+    for (std::string line; std::getline(lines, line);)
+      kept += line.starts_with("psim: after") || line.starts_with("psim: error") ? "" : line + '\n';
+    return kept;
+  };
+  EXPECT_THAT(overlapped.err, ::testing::HasSubstr("ray of 40"));
+  EXPECT_EQ(lines_of(overlapped.err), lines_of(alone.err));
+  EXPECT_TRUE(same_files("alone.nxs", "b.nxs"));
+  psim(sweep + "-n 100 --threads 4 --checkpoint 1ms -o grown.nxs");
+  psim(sweep + "-n 300 --threads 4 --resume -o grown.nxs");
+  EXPECT_TRUE(same_results(ResultFile(folder.path("grown.nxs")).result(39),
+                           ResultFile(folder.path("b.nxs")).result(39)));
+  EXPECT_THAT(folder.names(), ::testing::ElementsAre("a.toml", "alone.nxs", "b.nxs", "b.toml", "grown.nxs"));
 }
 
 TEST_F(Sweeps, ATableGivesOneAxis) {

@@ -16,7 +16,7 @@ struct FreeGas {
   // the rest continue a table of S(alpha, beta) which ends there.
   T least;
 
-  // Draws u and w in proportion to |u| + |w|, and accepts 7 in 10 of them or more.
+  // Draws u and w in proportion to |u| + |w|, and accepts most of them.
   template <class Context>
   PSIM_FN Deflection<T> deflect(T speed, Ray<T>& ray, Context& context) const {
     const T low = min(least, speed);
@@ -25,7 +25,8 @@ struct FreeGas {
     for (int trial = 0; trial < kMostTrials; ++trial) {
       const Array<T, 4> r = ray.uniforms(context);
       const bool by_u = r[0] < share_of_u;
-      const T u = by_u ? sqrt(square(low) + r[1] * (speed - low) * (speed + low)) : low + r[1] * (speed - low);
+      const T u =
+          by_u ? sqrt(square(low) + r[1] * (speed - low) * (speed + low)) : low + r[1] * (speed - low);
       const T radius = spread * sqrt(-2 * log(r[2]));
       const T w = by_u ? radius * sincos_turns(r[3]).cos : copysign(radius, r[3] - T(0.5));
       const T chance = by_u ? r[0] / share_of_u : (r[0] - share_of_u) / (1 - share_of_u);

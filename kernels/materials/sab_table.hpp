@@ -132,7 +132,7 @@ struct SabTable {
   template <class Context>
   PSIM_FN Deflection<T> deflect(T speed, Ray<T>& ray, Context& context) const {
     // Below the lowest level, the outcome no longer depends on the speed.
-    const T tabulated = min(max(speed, speeds.lowest), speeds.highest);
+    const T tabulated = min(max(speeds.lowest, speed), speeds.highest);
     const int level = int(log(speeds.highest / tabulated) * T(kSabLevelsPerFold));
     const T* sums = envelope + (level < levels ? level : levels - 1) * rows;
     const T k = tabulated / speeds.thermal;

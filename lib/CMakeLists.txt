@@ -37,7 +37,7 @@ endif()
 
 # The folders whose code runs for each ray.
 set(tracing "^(components|engine/cpu|results/tally|runner/aim|script|simd)/")
-set(set_up_only "^components/(compiled|drawing|ncrystal)/")
+set(set_up_only "^components/(compiled/|drawing/|ncrystal/|volumes/[^/]*$)")
 add_library(psim_tracing OBJECT)
 psim_add_sources(psim_tracing ONLY ${tracing} EXCLUDE ${set_up_only})
 target_link_libraries(psim_tracing PRIVATE psim_common)
@@ -98,7 +98,7 @@ if(PSIM_CUDA AND CUDAToolkit_FOUND)
 endif()
 psim_optional_folder(engine/gpu CUDA "${with_cuda}")
 psim_add_sources(psim_lib EXCLUDE "${tracing}|^(data/gemmi|engine/gpu|engine/mpi|results/mcpl)/")
-psim_add_sources(psim_lib ONLY "^components/(compiled|drawing)/")
+psim_add_sources(psim_lib ONLY "^components/(compiled/|drawing/|volumes/[^/]*$)")
 
 # The driver and NVRTC are opened at run time, so one binary serves nodes with and without them.
 if(with_cuda)

@@ -1,6 +1,7 @@
 """Each folder of lib/ includes only those below it, and the tests are laid out in the same way."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from shell import ROOT
@@ -72,3 +73,14 @@ def test_the_tests_mirror_the_layers() -> None:
 def test_the_manual_draws_them_in_this_order() -> None:
     diagram = (ROOT / "docs/architecture.md").read_text().split("```")[1]
     assert re.findall(r"^\| (\w+)", diagram, re.MULTILINE) == LAYERS[::-1]
+
+
+def test_no_two_headers_of_kernels_define_one_name() -> None:
+    """Any two of them may meet in the kernel of an instrument, which only a GPU's compiler would notice."""
+    definition = r"^(?:struct|class|enum class|enum|using|inline constexpr \w+) (?:alignas\(\d+\) )?(\w+)"
+    names = Counter(
+        name
+        for path in (ROOT / "kernels").rglob("*.hpp")
+        for name in set(re.findall(definition, path.read_text(), re.MULTILINE))
+    )
+    assert [name for name, headers in names.items() if headers > 1] == []

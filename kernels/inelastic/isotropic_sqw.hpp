@@ -84,7 +84,7 @@ struct SqwLaw {
     if (ray.scattered == 0) ray.outputs[kSqwType] = is_coherent ? 'c' : part.is_isotropic() ? 'v' : 'i';
     const Vec3<T> before = ray.velocity;
     const T speed = length(before), k = speed * T(kWavenumberPerSpeed);
-    Deflection<T> drawn{};
+    SqwDeflection<T> drawn{};
     T share;
     if (part.is_isotropic()) {
       share = band.turn_anywhere(ray, beam, speed, uniforms[1], uniforms[2]);

@@ -9,7 +9,7 @@
 namespace psim::kernel {
 
 template <class T>
-struct Deflection {
+struct SqwDeflection {
   T loss;     // The loss of energy is given as the fall in k^2.
   T versine;  // This is 1 - cos of the scattering angle.
 };
@@ -26,7 +26,7 @@ struct ElasticStructure {
   }
 
   template <class Context>
-  PSIM_FN Deflection<T> draw(T k, T uniform, const Context& context) const {
+  PSIM_FN SqwDeflection<T> draw(T k, T uniform, const Context& context) const {
     return {0, min(inverse.at(uniform * reach(k, context), context) / (2 * k * k), T(2))};
   }
 };
@@ -58,7 +58,7 @@ struct InelasticStructure {
   }
 
   template <class Context>
-  PSIM_FN Deflection<T> draw(T k, Ray<T>& ray, const Context& context) const {
+  PSIM_FN SqwDeflection<T> draw(T k, Ray<T>& ray, const Context& context) const {
     const int rows = q2_edges.size - 1, columns = loss_edges.size - 1;
     const int first = rows * int(min(sqrt(k) * integral_per_k.x.inverse_step, T(integral_per_k.x.intervals)));
     const T* contents = window_sums.in(context) + first;

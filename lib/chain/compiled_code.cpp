@@ -8,6 +8,7 @@
 #include "lib/chain/backprop.hpp"
 #include "lib/chain/stages.hpp"
 #include "lib/components/catalogue.hpp"
+#include "lib/components/volumes/master_variables.hpp"
 #include "lib/script/library.hpp"
 
 namespace psim {
@@ -192,6 +193,11 @@ OwnC::OwnC(const Instrument& instrument, const RunOptions& options, Chain& chain
     declare_uservars_of(catalogue_of(instrument).at(instrument.components[i].type), static_cast<int>(i),
                         chain.scripts);
   backprop::declare_uservars(instrument, chain.scripts);
+  std::vector<volumes::ScriptedComponent> components;
+  components.reserve(instrument.components.size());
+  for (const ComponentSpec& spec : instrument.components)
+    components.push_back({&catalogue_of(instrument).at(spec.type), spec.extend});
+  volumes::declare_master_variables(components, chain.scripts);
 
   compiled::Unit unit = unit_without_components(instrument, chain);
   unit.libraries = instrument.libraries;

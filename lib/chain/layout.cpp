@@ -11,6 +11,7 @@
 #include "lib/chain/compiled_code.hpp"
 #include "lib/chain/scratch.hpp"
 #include "lib/components/catalogue.hpp"
+#include "lib/components/volumes/master_variables.hpp"
 
 namespace psim {
 namespace {
@@ -191,6 +192,11 @@ void lay_out(const Instrument& instrument, Chain& chain, const OwnC* own_c) {
   if (own_c == nullptr) {
     for (int i = 0; i < stages.size(); ++i) declare_uservars_of(*stages[i].instance.type, i, chain.scripts);
     backprop::declare_uservars(instrument, chain.scripts);
+    std::vector<volumes::ScriptedComponent> components;
+    components.reserve(stages.size());
+    for (int i = 0; i < stages.size(); ++i)
+      components.push_back({stages[i].instance.type, stages[i].spec->extend});
+    volumes::declare_master_variables(components, chain.scripts);
     if (instrument.mcstas_rules) scratch = make_scratch_private(stages, chain.scripts);
   }
   chain.reach_cell = chain.scripts.uservar_cells();

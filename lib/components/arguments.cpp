@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "kernels/core/neutron.hpp"
+#include "lib/components/volumes/history.hpp"
 #include "lib/script/weight_power.hpp"
 
 namespace psim {
@@ -144,7 +145,9 @@ Arguments::Output Arguments::add_monitor(MonitorLayout layout) {
   const auto axis = [&](std::size_t i) {
     return kernel_axis(i < added.axes.size() ? added.axes[i] : AxisLayout{});
   };
-  return {{added.tally, axis(0), axis(1)}, added.event_list};
+  const Output output{{added.tally, axis(0), axis(1)}, added.event_list};
+  if (volumes::is_divided_by_history(*this)) volumes::add_history_outputs(*this);
+  return output;
 }
 
 Arguments::AutomaticRange Arguments::automatic_range() {

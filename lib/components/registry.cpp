@@ -92,6 +92,43 @@ namespace psim {
   /* NCrystal's materials */ \
   X(ncrystal_sample_type) \
   \
+  /* Nested volumes */ \
+  X(union_master_type) \
+  X(union_box_type) \
+  X(union_cylinder_type) \
+  X(union_sphere_type) \
+  X(union_cone_type) \
+  X(union_mesh_type) \
+  X(union_make_material_type) \
+  X(incoherent_process_type) \
+  X(powder_process_type) \
+  X(single_crystal_process_type) \
+  X(ncrystal_process_type) \
+  X(isotropic_sqw_process_type) \
+  X(phonon_simple_process_type) \
+  X(non_process_type) \
+  X(mirror_surface_type) \
+  X(union_logger_1d_type) \
+  X(union_logger_2d_space_type) \
+  X(union_logger_2d_space_time_type) \
+  X(union_logger_3d_space_type) \
+  X(union_logger_2dq_type) \
+  X(union_logger_2d_kf_type) \
+  X(union_logger_2d_kf_time_type) \
+  X(union_abs_logger_1d_space_type) \
+  X(union_abs_logger_1d_time_type) \
+  X(union_abs_logger_1d_space_tof_type) \
+  X(union_abs_logger_2d_space_type) \
+  X(union_abs_logger_1d_space_tof_to_lambda_type) \
+  X(union_abs_logger_1d_space_event_type) \
+  X(union_abs_logger_event_type) \
+  X(union_abs_logger_nd_type) \
+  X(union_conditional_standard_type) \
+  X(union_conditional_psd_type) \
+  X(union_init_type) \
+  X(union_stop_type) \
+  X(union_master_gpu_type) \
+  \
   /* Monitors and detectors */ \
   X(monitor_type) \
   X(l_monitor_type) \

@@ -14,6 +14,7 @@
 #include "fuzz/table.hpp"
 #include "lib/chain/build.hpp"
 #include "lib/components/catalogue.hpp"
+#include "lib/components/volumes/family.hpp"
 #include "lib/formats/mcstas/export.hpp"
 #include "lib/formats/toml/reader.hpp"
 #include "lib/formats/toml/writer.hpp"
@@ -128,7 +129,8 @@ TEST(Mutations, OfEachParameterOfEachType) {
   for (const ComponentType* type : Catalogue::built_in().types()) {
     const std::string name(type->name);
     const Instrument example = parse_toml_instrument(
-        beam(2) + component("a", name, std::string(type->example)) + component("b", "Arm", "at = [0, 0, 1]"),
+        beam(2) + component("a", name, std::string(type->example)) +
+            component("b", volumes::is_union_type(name) ? "Union_master" : "Arm", "at = [0, 0, 1]"),
         "a.toml");
     for (const ParameterType& parameter : type->parameters) {
       if (takes_text(parameter.domain) || parameter.domain == Domain::kFlag || parameter.left_out) continue;

@@ -13,7 +13,7 @@ constexpr double kNoTurn = 1e-4;
 
 }  // namespace
 
-void PathFinder::see(int link, const kernel::Ray<double>& ray) {
+void PathFinder::see(int link, const kernel::Ray<double>& ray, const std::vector<Turn>& within) {
   const Drawing& drawing = drawings_[link];
   const Link& rules = chain_.links[link];
   // A member of a group that does not scatter the ray puts it back.
@@ -27,6 +27,9 @@ void PathFinder::see(int link, const kernel::Ray<double>& ray) {
   if (!last_ || drawing.role == Role::kSource) {
     path_ = {path_.source, kernel::kSpeedTimesWavelength / length(ray.velocity)};
     add_corner(link, ray.position, ray.time, true);
+  } else if (!within.empty()) {
+    for (const Turn& turn : within) add_corner(link, turn.position, turn.time, true);
+    if (ray.alive()) add_corner(link, ray.position, ray.time, false);
   } else if (!drawing.channel || !follow_guide(link, ray)) {
     const bool turns = length(now.velocity - last_->velocity) > kNoTurn * length(now.velocity);
     if (!turns && !drawing.channel && drawing.role != Role::kSample) follow_clock(now);

@@ -33,7 +33,13 @@ class PathFinder {
   PathFinder(const Chain& chain, const std::vector<Drawing>& drawings, std::uint64_t source)
       : chain_(chain), drawings_(drawings), path_{source} {}
 
-  void see(int link, const kernel::Ray<double>& ray);
+  // A ray has turned at this place in the link's frame, on its way through.
+  struct Turn {
+    Vector position;
+    double time;
+  };
+
+  void see(int link, const kernel::Ray<double>& ray, const std::vector<Turn>& within = {});
   RayPath finish();
 
  private:

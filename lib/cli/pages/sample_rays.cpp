@@ -208,10 +208,17 @@ SampleRays sample_rays(const Simulation& simulation, const std::vector<Drawing>&
   const std::vector<std::uint64_t> lineages = lineage_counts(chain);
   const auto path_of = [&](std::uint64_t source, std::uint32_t lineage) {
     PathFinder finder(chain, drawings, source);
-    trace({source, 1}, [&](int link, const kernel::Ray<double>& ray) {
-      if (ray.stream.lineage == lineage || ray.stream.lineage == lineage % lineages[link])
-        finder.see(link, ray);
+    std::map<std::uint32_t, std::vector<PathFinder::Turn>>
+        turns;  // Each copy has these within its last link.
+    follower.on_turn([&](std::uint32_t copy, const Vector& place, double time) {
+      turns[copy].push_back({place, time});
     });
+    trace({source, 1}, [&](int link, const kernel::Ray<double>& ray) {
+      const std::vector<PathFinder::Turn> within = std::exchange(turns[ray.stream.lineage], {});
+      if (ray.stream.lineage == lineage || ray.stream.lineage == lineage % lineages[link])
+        finder.see(link, ray, within);
+    });
+    follower.on_turn(nullptr);
     return finder.finish();
   };
   SampleRays rays{front.goal(), front.reached(), front.are_at_goal(), searched};

@@ -1,7 +1,6 @@
-#include "kernels/diffraction/powder.hpp"
+#include "lib/components/diffraction/powder.hpp"
 
 #include "lib/components/diffraction/debye_lines.hpp"
-#include "lib/components/diffraction/material.hpp"
 #include "lib/components/samples/aim.hpp"
 #include "lib/components/samples/saving_rays.hpp"
 #include "lib/components/samples/shape.hpp"
@@ -23,17 +22,41 @@ LineSettings read_line_settings(const Arguments& arguments, const MaterialHeader
   return {arguments.number("DW"), read_spacing_spread(arguments, header), arguments.number("Strain") * 1e-6};
 }
 
-// Returns 0 if the volume is unknown.
-double read_cell_volume(const Arguments& arguments, const MaterialHeader& header, double formula_units) {
+double read_formula_units(const Arguments& arguments, const MaterialHeader& header) {
+  return arguments.number("nb_atoms") > 1 ? arguments.number("nb_atoms")
+                                          : std::max(header.formula_units, 1.0);
+}
+
+}  // namespace
+
+double read_cell_volume(const Arguments& arguments, const MaterialHeader& header) {
   if (arguments.flag("Vc") || header.cell_volume > 0) {
     if (arguments.flag("density") || arguments.flag("weight"))
-      arguments.warn("the cell's volume is known, so density and weight have no effect. Use pack.");
+      arguments.warn(
+          "the cell's volume is known, so density and weight have no effect. Use the packing factor.");
     return parameter_or_header(arguments, "Vc", header.cell_volume);
   }
   const double density = parameter_or_header(arguments, "density", header.density);
   const double molar_mass = parameter_or_header(arguments, "weight", header.molar_mass);
-  return density > 0 ? formula_units * volume_of_formula_unit(density, molar_mass) : 0;
+  return density > 0 ? read_formula_units(arguments, header) * volume_of_formula_unit(density, molar_mass)
+                     : 0;
 }
+
+double read_attenuation(const Arguments& arguments, const MaterialHeader& header, double cell_volume,
+                        std::string_view name, double from_header) {
+  return macroscopic_cross_section(
+      read_formula_units(arguments, header) * parameter_or_header(arguments, name, from_header), cell_volume);
+}
+
+kernel::DebyeLines<double> read_debye_lines(const Arguments& arguments,
+                                            const DiffractingMaterial<PowderLine>& material,
+                                            double cell_volume, double packing) {
+  return make_debye_lines(arguments.pools(),
+                          adjusted_lines(material, read_line_settings(arguments, material.header)),
+                          cell_volume, packing);
+}
+
+namespace {
 
 // As in McStas, no outcome goes without rays.
 kernel::PowderShares<double> read_powder_shares(const Arguments& arguments) {
@@ -67,9 +90,7 @@ Kernel build_powder_n(Arguments& arguments) {
   Body body = read_body(arguments, CylinderEnds::kOpen);
   const DiffractingMaterial<PowderLine> material = read_powder_material(arguments);
   const MaterialHeader& header = material.header;
-  const double formula_units =
-      arguments.number("nb_atoms") > 1 ? arguments.number("nb_atoms") : std::max(header.formula_units, 1.0);
-  const double cell_volume = read_cell_volume(arguments, header, formula_units);
+  const double cell_volume = read_cell_volume(arguments, header);
   kernel::PowderLaw<double> law{.bragg_attenuates = arguments.flag("order"),
                                 .shares = read_powder_shares(arguments)};
   read_powder_focus(arguments, law);
@@ -78,12 +99,9 @@ Kernel build_powder_n(Arguments& arguments) {
   if (cell_volume > 0) {
     const double packing = arguments.number("pack") * material.packing;
     const auto per_metre = [&](std::string_view name, double from_header) {
-      return packing * macroscopic_cross_section(
-                           formula_units * parameter_or_header(arguments, name, from_header), cell_volume);
+      return packing * read_attenuation(arguments, header, cell_volume, name, from_header);
     };
-    law.lines =
-        make_debye_lines(arguments.pools(), adjusted_lines(material, read_line_settings(arguments, header)),
-                         cell_volume, packing);
+    law.lines = read_debye_lines(arguments, material, cell_volume, packing);
     law.incoherent = per_metre("sigma_inc", header.incoherent);
     law.absorption_rate = per_metre("sigma_abs", header.absorption) * kernel::kThermalSpeed;
   } else {

@@ -1,8 +1,7 @@
-#include "kernels/diffraction/single_crystal.hpp"
+#include "lib/components/diffraction/single_crystal.hpp"
 
-#include "lib/components/diffraction/lattice.hpp"
+#include "kernels/diffraction/single_crystal.hpp"
 #include "lib/components/diffraction/listed_search.hpp"
-#include "lib/components/diffraction/material.hpp"
 #include "lib/components/samples/saving_rays.hpp"
 #include "lib/components/samples/shape.hpp"
 #include "lib/components/samples/transport.hpp"
@@ -69,19 +68,14 @@ int read_bragg_order(const Arguments& arguments) {
 
 Kernel build_single_crystal(Arguments& arguments) {
   const Body body = read_solid_body(arguments);
-  CrystalMaterial material = read_crystal_material(arguments);
+  const CrystalMaterial material = read_crystal_material(arguments);
   const MaterialHeader& header = material.header;
   const UnitCell& cell = material.cell;
-  const double volume = volume_of(cell.direct);
-  const double per_barn = material.packing * macroscopic_cross_section(1, volume);
+  const double per_barn = material.packing * macroscopic_cross_section(1, volume_of(cell.direct));
   const auto per_metre = [&](std::string_view name, double from_header) {
     return per_barn * std::max(header.formula_units, 1.0) * parameter_or_header(arguments, name, from_header);
   };
-  const auto spot = material.reflections.empty() ? kernel::SpotShape<double>{}
-                                                 : read_spot_shape(arguments, header, cell.direct);
-  const IndexedLattice filed =
-      index_lattice(arguments.pools(), cell.reciprocal, std::move(material.reflections),
-                    per_barn * material.barns_per_f2 * std::pow(2 * kernel::kPi, 2.5) / volume, spot);
+  const IndexedLattice filed = read_lattice(arguments, material, 1);
   const int order = read_bragg_order(arguments);
   const double transmitted = arguments.number("p_transmit");
   const kernel::CrystalLaw<double> law{
@@ -102,6 +96,16 @@ Kernel build_single_crystal(Arguments& arguments) {
 }
 
 }  // namespace
+
+IndexedLattice read_lattice(const Arguments& arguments, const CrystalMaterial& material, double packing) {
+  const double volume = volume_of(material.cell.direct);
+  const double per_barn = packing * material.packing * macroscopic_cross_section(1, volume);
+  const auto spot = material.reflections.empty()
+                        ? kernel::SpotShape<double>{}
+                        : read_spot_shape(arguments, material.header, material.cell.direct);
+  return index_lattice(arguments.pools(), material.cell.reciprocal, material.reflections,
+                       per_barn * material.barns_per_f2 * std::pow(2 * kernel::kPi, 2.5) / volume, spot);
+}
 
 ComponentType single_crystal_type() {
   const ParameterTypes own = {

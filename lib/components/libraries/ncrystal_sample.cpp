@@ -4,6 +4,7 @@
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/ncrystal/isotropic.hpp"
 #include "lib/components/ncrystal/medium.hpp"
+#include "lib/components/ncrystal/ray_numbers.hpp"
 #include "lib/components/samples/saving_rays.hpp"
 #include "lib/components/samples/shape.hpp"
 
@@ -21,12 +22,10 @@ template <class T>
 class LibrarySampleKernel {
  public:
   explicit LibrarySampleKernel(const LibrarySample& sample)
-      : body_(narrow<T>(sample.body)), sampler_(sample.medium->sampler([this] { return uniform(); })) {}
+      : body_(narrow<T>(sample.body)), sampler_(sample.medium->sampler([this] { return numbers_.next(); })) {}
 
   void trace(kernel::Ray<T>& ray, const cpu::Context<T>& context) {
-    ray_ = &ray;
-    key_ = context.key;
-    unused_ = 0;
+    numbers_ = {&ray.stream, context.key};
     body_.trace(*this, ray, context);
   }
 
@@ -37,29 +36,17 @@ class LibrarySampleKernel {
     return {static_cast<T>(per_metre.scattering * speed), static_cast<T>(per_metre.absorption * speed)};
   }
 
-  T scatter(kernel::Ray<T>& ray, const cpu::Context<T>& /*context*/, const kernel::Array<T, 3>& /*uniforms*/) {
+  T scatter(kernel::Ray<T>& ray, const cpu::Context<T>& /*context*/,
+            const kernel::Array<T, 3>& /*uniforms*/) {
     ray.velocity = sampler_->scatter(ray.velocity.template as<double>()).template as<T>();
     ray.absorb(dot(ray.velocity, ray.velocity) == 0);
     return 1;
   }
 
  private:
-  // Draws from the ray's own stream, with all 32 bits in either precision.
-  double uniform() {
-    if (unused_ == 0) {
-      kernel::Stream<T>& stream = ray_->stream;
-      numbers_ = kernel::Stream<double>{stream.source, stream.lineage, stream.draws++}.uniforms(key_, false);
-      unused_ = 4;
-    }
-    return numbers_[--unused_];
-  }
-
   kernel::BulkBody<T> body_;
   std::unique_ptr<ncrystal::Sampler> sampler_;
-  kernel::Ray<T>* ray_ = nullptr;
-  kernel::AimedKey key_;
-  kernel::Array<double, 4> numbers_{};
-  int unused_ = 0;
+  ncrystal::RayNumbers<T> numbers_;
 };
 
 kernel::Shape<double> read_convex_shape(const Arguments& arguments) {
@@ -82,7 +69,9 @@ Kernel build_ncrystal_sample(Arguments& arguments) {
   const int mode = arguments.integer("absorptionmode");
   if (mode < 0 || mode > 2) arguments.refuse("absorptionmode", "there is no such mode. Give 0, 1 or 2.");
   if (!arguments.flag("multscat")) note_attenuated_exit(arguments);
-  const kernel::BulkBody<double> body{{.shape = read_convex_shape(arguments)}, static_cast<kernel::AbsorptionMode>(mode), arguments.flag("multscat")};
+  const kernel::BulkBody<double> body{{.shape = read_convex_shape(arguments)},
+                                      static_cast<kernel::AbsorptionMode>(mode),
+                                      arguments.flag("multscat")};
   if (const auto material = ncrystal::tabulate_material(arguments, "cfg", arguments.text("cfg")))
     return make_kernel(kernel::BulkSample<double>{body, *material});
   return make_host_kernel<LibrarySampleKernel>(LibrarySample{body, ncrystal::read_medium(arguments, "cfg")});

@@ -1,7 +1,6 @@
-#include "kernels/monitors/monitor_nd.hpp"
+#include "lib/components/monitors/monitor_nd.hpp"
 
 #include "lib/components/make_kernel.hpp"
-#include "lib/components/monitors/nd_outputs.hpp"
 #include "lib/components/monitors/parameters.hpp"
 #include "lib/components/monitors/surface_parameters.hpp"
 
@@ -23,6 +22,8 @@ void apply_overrides(nd::Options& options, const Arguments& arguments) {
   options.parallel |= arguments.flag("restore_neutron");
 }
 
+}  // namespace
+
 nd::Options read_nd_options(const Arguments& arguments) {
   nd::Options options = nd::parse_options(arguments.text("options"));
   if (!options.errors.empty()) arguments.refuse("options", options.errors.front());
@@ -39,6 +40,8 @@ nd::Options read_nd_options(const Arguments& arguments) {
   apply_overrides(options, arguments);
   return options;
 }
+
+namespace {
 
 template <class Surface>
 constexpr int kSurfaceKind = std::is_same_v<Surface, kernel::MeshSurface<double>>    ? kernel::kMeshSurface
@@ -58,8 +61,7 @@ Kernel make_nd_kernel_of(const Surface& surface, const nd::Outputs& outputs, con
   };
   std::ranges::copy(outputs.variables, monitor.variables.elements);
   Kernel made = make_kernel(monitor);
-  if (outputs.reads_weight) made.traits |= kernel::kNonlinear;
-  if (outputs.needs_ncount) made.traits |= kernel::kNeedsNcount;
+  made.traits |= outputs.traits();
   return made;
 }
 

@@ -8,6 +8,7 @@
 
 #include "lib/components/monitors/nd_mccode.hpp"
 #include "lib/components/monitors/nd_pixels.hpp"
+#include "lib/components/volumes/history.hpp"
 
 namespace psim::nd {
 namespace {
@@ -129,6 +130,12 @@ class OutputBuilder {
                     outputs_.events.first_pixel);
     }
     layout.mccode = list_header(arguments_, options_, geometry_.shape, layout);
+    if (volumes::is_divided_by_history(arguments_)) {
+      outputs_.events.history_column = static_cast<int>(layout.columns.size());
+      outputs_.events.history_cell = volumes::history_cell(arguments_);
+      layout.columns.push_back({"history", "1", true});
+      layout.mccode.columns.push_back({"history", "history"});
+    }
     const Arguments::Output output = add(std::move(layout));
     outputs_.events.list = output.event_list;
     outputs_.events.tally = output.histogram.tally;

@@ -13,6 +13,11 @@ struct Outputs {
   bool joint = false;
   bool reads_weight = false;  // What a ray records is not simply in proportion to its weight.
   bool needs_ncount = false;  // Something is recorded that cannot be rescaled to another number of rays.
+
+  // Returns the traits that a kernel takes on with these outputs.
+  unsigned traits() const {
+    return (reads_weight ? kernel::kNonlinear : 0U) | (needs_ncount ? kernel::kNeedsNcount : 0U);
+  }
 };
 
 // Adds the outputs to the chain in the order in which McStas reports them, with the list first.

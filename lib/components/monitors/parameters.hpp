@@ -17,7 +17,7 @@ inline constexpr ParameterType kHistoryParameter = not_in_mcstas(
     {"by_history", "1", 0.0, kFlag, "Adds an output for each history that a ray can have in the volumes"});
 
 inline ParameterTypes monitor_parameters() {
-  return {kRestoreParameter, kFilenameParameter, kNoWriteParameter};
+  return {kRestoreParameter, kFilenameParameter, kNoWriteParameter, kHistoryParameter};
 }
 
 }  // namespace psim

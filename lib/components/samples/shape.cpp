@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/components/volumes/concentric.hpp"
 #include "lib/data/hierarchy.hpp"
 
 namespace psim {
@@ -28,6 +29,7 @@ kernel::Shape<double> read_shape(const Arguments& arguments, CylinderEnds ends) 
   if (shape.concentric && !shape.hollow) {
     arguments.warn("concentric has no effect on a solid sample. Give the thickness of its wall.");
   }
+  if (shape.concentric && shape.hollow) volumes::check_concentric(arguments, shape, tube);
   return shape;
 }
 

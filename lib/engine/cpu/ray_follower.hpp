@@ -30,6 +30,9 @@ class RayFollower {
     scheduler_.recorder.close_rays();
   }
 
+  // From now on, `listener` is told where rays turn within a component. See Recorder::on_turn.
+  void on_turn(decltype(Recorder::on_turn) listener) { scheduler_.recorder.on_turn = std::move(listener); }
+
  private:
   std::vector<Section> sections_;
   SharedTallies tallies_;

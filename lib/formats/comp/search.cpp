@@ -8,6 +8,7 @@
 
 #include "lib/components/compiled/c_text.hpp"
 #include "lib/components/compiled/type.hpp"
+#include "lib/components/volumes/family.hpp"
 #include "lib/formats/comp/reader.hpp"
 
 namespace psim {
@@ -51,6 +52,7 @@ class TypeFinder {
         spec.type = "MCPL_output";
       take_if_from_file(spec.type, spec.type_where, false);
     }
+    take_whole_union();
     if (chosen_.empty()) return {};
     auto catalogue = std::make_shared<Catalogue>(catalogue_of(instrument_));
     std::vector<std::string> paths;
@@ -87,6 +89,30 @@ class TypeFinder {
   bool is_asked_for(const std::string& name) const {
     return std::ranges::count(search_.use_comp, name) > 0 ||
            (std::ranges::count(search_.use_comp, "all") > 0 && !stays_built_in(name));
+  }
+
+  // Union's types share McStas's data structures, so one from a file needs McStas's own for all the others.
+  void take_whole_union() {
+    const auto from_file = std::ranges::find_if(chosen_, volumes::is_union_type);
+    const auto is_master = [](const ComponentSpec& spec) { return spec.type.starts_with("Union_master"); };
+    if (from_file == chosen_.end() || std::ranges::none_of(instrument_.components, is_master)) return;
+    const std::string cause = *from_file;
+    if (!is_asked_for(cause)) {
+      warn(home(),
+           fmt::format(
+               "{} comes from a .comp file, so McStas's own Union runs in place of psim's, on the CPU.",
+               cause));
+    }
+    for (const ComponentSpec& spec : instrument_.components) {
+      if (!volumes::is_union_type(spec.type)) continue;
+      take_if_from_file(spec.type, spec.type_where, true);
+      if (std::ranges::count(chosen_, spec.type) == 0 &&
+          catalogue_of(instrument_).find(spec.type) != nullptr) {
+        throw InputError(spec.type_where,
+                         fmt::format("{} needs McStas's own Union, but there is no {}.comp. {}", cause,
+                                     spec.type, remedy()));
+      }
+    }
   }
 
   void take_if_from_file(const std::string& name, const Location& where, bool is_needed) {

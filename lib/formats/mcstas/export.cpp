@@ -216,6 +216,17 @@ ExportedUservars export_uservars(const Instrument& instrument, const Names& name
   return result;
 }
 
+// McStas needs a Union_init before all of Union's components, and a Union_stop after them.
+std::string with_union_bounds(const Instrument& instrument, std::string trace) {
+  const auto has = [&](std::string_view type) {
+    return std::ranges::count(instrument.components, type, &ComponentSpec::type) > 0;
+  };
+  if (!has("Union_master")) return trace;
+  if (!has("Union_init")) trace.insert(0, "\nCOMPONENT init = Union_init()\nAT (0, 0, 0) ABSOLUTE\n");
+  if (!has("Union_stop")) trace += "\nCOMPONENT psim_stop = Union_stop()\nAT (0, 0, 0) ABSOLUTE\n";
+  return trace;
+}
+
 }  // namespace
 }  // namespace psim::exporter
 
@@ -237,7 +248,8 @@ std::string export_mcstas(const Instrument& original) {
   add_parameters(instrument, names, sections);
   SetupWriter(instrument, names).add_to(sections);
   const ExportedUservars uservars = export_uservars(instrument, names, sections);
-  const std::string trace = uservars.clearing + trace_text(instrument, names, sections);
+  const std::string trace =
+      with_union_bounds(instrument, uservars.clearing + trace_text(instrument, names, sections));
   // For built-in types, the setup already has all that these flags define.
   if (std::ranges::any_of(instrument.components, [&](const ComponentSpec& spec) {
         const ComponentType* type = catalogue_of(instrument).find(spec.type);

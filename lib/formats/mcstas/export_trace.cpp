@@ -10,6 +10,7 @@
 #include "lib/chain/names.hpp"
 #include "lib/chain/settings.hpp"
 #include "lib/components/catalogue.hpp"
+#include "lib/components/ncrystal/material.hpp"
 #include "lib/formats/mcstas/block_text.hpp"
 #include "lib/formats/mcstas/component_reader.hpp"
 
@@ -152,6 +153,10 @@ class TraceWriter {
         text += noted(
             parameter.value.source.where,
             fmt::format("McStas has no parameter '{}', so only psim can run this file.", parameter.name));
+      }
+      if (parameter.name == "material_string" && ncrystal::is_configuration(parameter.value.source.text)) {
+        text += noted(parameter.value.source.where,
+                      "McStas's volumes cannot name an NCrystal material, so only psim can run this file.");
       }
       arguments.push_back(parameter.name + '=' + argument_text(copy, parameter, known, fixed));
     }

@@ -3,6 +3,9 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+#include <numbers>
+
 #include "tests/support/run.hpp"
 
 namespace psim::test {
@@ -20,6 +23,15 @@ inline std::string histogram_of(const std::string& expression, double low, doubl
                    "relative = 'absolute'\nextend = 't = 1e-6 * (" + expression +
                        "); x = y = z = vx = vy = 0; vz = 1000;'\n") +
          component("histogram", "TOF_monitor", fmt::format("nt = 40\ntmin = {}\ntmax = {}\n", low, high));
+}
+
+// This is Chandrasekhar's H-function for isotropic scattering, at the cosine c.
+inline double h_function(double albedo, double c) {
+  const auto integrand = [&](double angle) {
+    return std::log(1 - albedo * angle / std::tan(angle)) /
+           (std::pow(std::cos(angle), 2) + std::pow(c * std::sin(angle), 2));
+  };
+  return std::exp(-c / std::numbers::pi * integrate(integrand, 0, std::numbers::pi / 2, 400));
 }
 
 // These are the values of an instrument's parameters, as on a command line.

@@ -41,16 +41,9 @@ TEST(SavingRays, TheWayOutIsAttenuatedAfterTheLastOrder) {
 // w H(1) H(c) c / (4 pi (1 + c)) in each steradian, at the cosine c.
 TEST(SavingRays, AnAimedHalfSpaceReflectsAsChandrasekharFound) {
   constexpr double kAlbedo = 0.8;
-  const auto h_function = [](double c) {
-    const auto integrand = [&](double angle) {
-      return std::log(1 - kAlbedo * angle / std::tan(angle)) /
-             (kernel::square(std::cos(angle)) + kernel::square(c * std::sin(angle)));
-    };
-    return std::exp(-c / kernel::kPi * integrate(integrand, 0, kernel::kPi / 2, 400));
-  };
-  const double in_cone =
-      integrate([&](double c) { return kAlbedo * h_function(1) * h_function(c) * c / (2 * (1 + c)); },
-                1 / std::sqrt(1.04), 1, 20);
+  const double in_cone = integrate(
+      [&](double c) { return kAlbedo * h_function(kAlbedo, 1) * h_function(kAlbedo, c) * c / (2 * (1 + c)); },
+      1 / std::sqrt(1.04), 1, 20);
   const Settings half_space = plate(1) + Settings{{"sigma_inc", 80},   {"sigma_abs", 20 * 1978.017 / 2200},
                                                   {"target_x", 0},     {"target_y", 0},
                                                   {"target_z", -1000}, {"focus_r", 199.9}};

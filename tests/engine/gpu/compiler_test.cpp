@@ -8,9 +8,11 @@
 #include <set>
 
 #include "lib/components/catalogue.hpp"
+#include "lib/components/volumes/family.hpp"
 #include "lib/formats/toml/reader.hpp"
 #include "tests/components/dimmer.hpp"
 #include "tests/engine/gpu/source_for.hpp"
+#include "tests/support/meshes.hpp"
 #include "tests/support/run.hpp"
 #include "tests/support/temporary_folder.hpp"
 
@@ -31,6 +33,7 @@ TEST_P(EveryKernel, Compiles) {
   for (std::size_t i = 0; i < types.size(); ++i) {
     const std::string name(types[i]->name);
     if (i * kParts / types.size() != GetParam() || types[i]->cpu_only || elsewhere.contains(name)) continue;
+    if (volumes::is_union_type(name)) continue;  // They work only together, as in the test of the master.
     toml += component("a_" + name, name, "at = [0, 0, 1]\n" + std::string(types[i]->example));
   }
   expect_to_compile(toml + component("last", "Monitor", "at = [0, 0, 1]"));
@@ -54,6 +57,29 @@ TEST(GpuKernels, ThoseThatNoExampleChoosesCompile) {
       component("mirrors", "FermiChopper", "m = 2\nR0 = 0.99\n") +
       component("carved", "Incoherent", "radius = 1\ngeometry" + file) +
       component("faceted", "Monitor_nD", "radius = 1\noptions = 'mantid x pixel'\ngeometry" + file));
+}
+
+TEST(GpuKernels, AMasterWithEveryFeatureCompiles) {
+  const TemporaryFolder folder;
+  RunOptions finding_mesh = options();
+  finding_mesh.data_path = {folder.path()};
+  folder.write("cube.off", unit_cube_as_off());
+  std::string toml = "[instrument]\nuservars = ['n']\n" + beam(2);
+  for (const ComponentType* type : Catalogue::built_in().types()) {
+    const std::string name(type->name);
+    const std::string declared = component("a_" + name, name, std::string(type->example));
+    if (volumes::is_process(*type) && refusal(declared).empty()) toml += declared;  // Some need NCrystal.
+  }
+  toml +=
+      component("material", "Union_make_material", "refraction_SLD = 1e-6") +
+      component("sample", "Union_cone",
+                "radius_top = 1\nyheight = 1\nmaterial_string = 'material'\nfocus_r = 1") +
+      component("holder", "Union_mesh", "filename = 'cube.off'\nmaterial_string = 'material'\npriority = 1") +
+      component("places", "Union_logger_2D_space") + component("events", "Union_abs_logger_event") +
+      component("once", "Union_conditional_standard", "target_loggers = 'places'\ntotal_order_max = 1") +
+      component("master", "Union_master", "extend = 'n = scattered_flag[1];'") +
+      component("detector", "Monitor", "by_history = true");
+  EXPECT_TRUE(is_cubin(gpu::compile(source_for(toml, finding_mesh), "sm_90")));
 }
 
 TEST(GpuKernels, AimedOnesCompile) {

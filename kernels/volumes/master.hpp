@@ -76,8 +76,10 @@ struct Master {
       if (!has<Features>(kConditionals) || walk.passed != 0 || !ray.alive()) break;
       const U32 passed = conditionals_passed_by(walk, context);
       if (passed == 0) break;
+      const T final_bias = walk.bias;
       walk = start;
       walk.passed = passed;
+      walk.final_bias = final_bias;
       walk.final_weight = ray.weight;
       ray = arriving;
     }
@@ -104,7 +106,14 @@ struct Master {
     int region = kOutside;
     bool is_astray = false;  // The last scattering has sent the ray outside a focus.
     U32 passed = 0;          // On its second way through, the ray is known to pass these conditionals.
-    T final_weight = 0;
+    // The bias is the product of the factors that make up for forcing and aiming. A conditional depends on
+    // the whole way, so what it admits needs those of the whole way too.
+    T bias = 1, final_bias = 1, final_weight = 0;
+
+    PSIM_FN void make_up(T factor, Ray<T>& ray) {
+      ray.weight *= factor;
+      if constexpr (has<Features>(kConditionals)) bias *= factor;
+    }
 
     PSIM_FN void advance(T duration) {
       position = position + velocity * duration;
@@ -137,16 +146,17 @@ struct Master {
   // parts changes no ray.
   template <class Library, class Context>
   PSIM_FN bool fly_straight(Walk& walk, int& steps, Library& library, Ray<T>& ray, Context& context) const {
-    const BoxFinder<T> finder = BoxFinder<T>::along(walk.position, walk.velocity);
+    const StraightFlight<T> flight = StraightFlight<T>::from(walk.position, walk.velocity);
     const T slack = kFaceTolerance<T> * inverse_sqrt(dot(walk.velocity, walk.velocity));
     T from = 0, last_face = 0, depth = -1, choice = 0;
     int met_material = kVacuum;
     Encounter<T> met{};
+    Stay<T> stay{.next = walk.region};
+    U64 behind = 0;
     for (;; ++steps) {
       if (steps == kMostVolumeSteps) return ray.lose(true, kLoopLimit), false;
       const T after = from * T(sizeof(T) == 8 ? 1 + 0x1p-51 : 1 + 0x1p-22) + slack;
-      const Stay<T> stay = regions.template locate<Features>(walk.region, walk.position, walk.velocity,
-                                                             finder, after, context);
+      stay = regions.template locate<Features>(stay.next, flight, after, behind, context);
       const Filling<T>& filling = fillings.in(context)[stay.region];
       if (stay.region != walk.region) {
         ray.scatter(true);
@@ -174,7 +184,7 @@ struct Master {
         const T duration = stay.until - from;
         T reached = duration, absorbed = 0;
         const bool collides =
-            attenuate(filling, met.rates, walk.order, depth, reached, absorbed, ray, context);
+            attenuate(filling, met.rates, walk, depth, reached, absorbed, ray, context);
         if (absorbed != 0) log_absorption(walk, from + reached, absorbed, ray, context);
         if (collides) {
           ++steps;
@@ -205,24 +215,26 @@ struct Master {
   // Takes the ray through material for `duration`, and returns whether it collides. The duration then becomes
   // that of the way to the collision, or to a place that stands for all that has been absorbed.
   template <class Context>
-  PSIM_FN bool attenuate(const Filling<T>& filling, const Rates<T>& rates, int order, T& depth, T& duration,
+  PSIM_FN bool attenuate(const Filling<T>& filling, const Rates<T>& rates, Walk& walk, T& depth, T& duration,
                          T& absorbed, Ray<T>& ray, Context& context) const {
-    const bool only_absorbs = rates.scattering == 0;
-    if (only_absorbs || filling.forced > 0) {
+    if (rates.scattering == 0 || filling.forced > 0) {
       const T interacting = rates.interaction(duration);
       if (interacting == 0) return false;
+      T uniform = ray.uniforms(context)[0];
       // Higher orders are forced less and less, since weights would otherwise grow with every order.
-      const T chance = only_absorbs ? T(0)
-                       : order == 0 ? filling.forced
-                                    : max(filling.forced / T(4 * order + 1), interacting);
-      const T uniform = ray.uniforms(context)[0];
-      const bool collides = uniform < chance;
-      if (only_absorbs) absorbed = ray.weight * interacting;
-      ray.weight *= collides ? interacting / chance : rates.transmission(duration) / (1 - chance);
-      if (!collides && !only_absorbs) return false;
-      duration =
-          min(rates.duration_for(interacting * (collides ? stretched(uniform, chance) : uniform)), duration);
-      if (!collides) return false;
+      const T chance = walk.order == 0 ? filling.forced : max(filling.forced / T(4 * walk.order + 1), interacting);
+      if (rates.scattering == 0) {
+        absorbed = ray.weight * interacting;
+        ray.weight *= rates.transmission(duration);
+      } else if (uniform < chance) {
+        walk.make_up(interacting / chance, ray);
+        uniform = stretched(uniform, chance);
+      } else {
+        walk.make_up(rates.transmission(duration) / (1 - chance), ray);
+        return false;
+      }
+      duration = min(rates.duration_for(interacting * uniform), duration);
+      if (rates.scattering == 0) return false;
     } else if (const T thickness = rates.total() * duration; thickness > depth) {
       duration = depth / rates.total();
     } else {
@@ -236,12 +248,12 @@ struct Master {
   template <class Library, class Context>
   PSIM_FN void scatter(Walk& walk, const Encounter<T>& met, Library& library, Ray<T>& ray,
                        Context& context) const {
-    if (walk.order < kWeightedVolumeOrders) {
+    // As in McStas, a conditional judges a ray by how it would leave if it were not absorbed.
+    if (walk.order < kWeightedVolumeOrders || (has<Features>(kConditionals) && conditionals.size > 0)) {
       ray.weight *= met.rates.albedo();
     } else if (ray.uniforms(context)[0] >= met.rates.albedo()) {
       return ray.absorb(true);
     }
-    ray.weight *= met.factor;
     const Filling<T>& filling = fillings.in(context)[walk.region];
     const Process<T>& process = materials.in(context)[filling.material].processes.in(context)[met.process];
     const Pose<T>& own = pose_of(walk.region, context);
@@ -249,8 +261,13 @@ struct Master {
     ray.velocity = own.direction_in(walk.velocity);
     Collision<T> collision{has<Features>(kFocusing) ? filling.focus : Aim<T>{}, met.process_rate,
                            ray.uniforms(context)};
+    const T weight = ray.weight;
+    ray.weight = met.factor;
     process.template visit<Features>(
         library, context, [&](const auto& law) PSIM_INLINE { law.scatter(ray, collision, context); });
+    const T factor = ray.weight;
+    ray.weight = weight;
+    walk.make_up(factor, ray);
     ray.absorb(dot(ray.velocity, ray.velocity) == 0);
     ray.lose(!ray.is_sound(), kNotANumber);
     if (!ray.alive()) return;
@@ -291,8 +308,10 @@ struct Master {
         const bool is_due =
             logger.conditions == 0 ? walk.passed == 0 : (logger.conditions & ~walk.passed) == 0;
         if (!is_due || !logger.admits(event, context)) continue;
-        logger.template record<Features>(event, logger.takes_final_weight ? walk.final_weight : event.weight,
-                                         ray, context);
+        T weight = event.weight;
+        if (has<Features>(kConditionals) && walk.passed != 0)
+          weight = logger.takes_final_weight ? walk.final_weight : walk.bias != 0 ? weight * (walk.final_bias / walk.bias) : T(0);
+        logger.template record<Features>(event, weight, ray, context);
         if (has<Features>(kCounters) && logger.conditions != 0) set_count(logger.flag_cell, 1, context);
       }
     }

@@ -28,6 +28,7 @@ template <class T>
 struct Stay {
   int region;
   T until;
+  int next;  // The search for the following stay does best to start at this region.
 };
 
 template <class T>
@@ -39,16 +40,14 @@ struct Regions {
   PooledIntegers skips, first_intruders, intruders;
 
   template <class Features, class Context>
-  PSIM_FN Presence<T> presence(const RegionShape& region, const Vec3<T>& position, const Vec3<T>& velocity,
-                               T after, const Context& context) const {
+  PSIM_FN Presence<T> presence(const RegionShape& region, const StraightFlight<T>& flight, T after, const Context& context) const {
     const int first_mask = region.is_hollow ? 2 : 1;
     Presence<T> found{!region.in_any_mask, T(kForever)};
 #ifdef __CUDACC__
 #pragma unroll 1
 #endif
     for (int i = 0; i < region.solids; ++i) {
-      const Presence<T> part = solids.in(context)[region.first_solid + i].template presence<Features>(
-          position, velocity, after, context);
+      const Presence<T> part = solids.in(context)[region.first_solid + i].template presence<Features>(flight, after, context);
       if (i >= first_mask) {
         found.inside = region.in_any_mask ? found.inside || part.inside : found.inside && part.inside;
       } else if (part.inside != (i == 0)) {
@@ -59,31 +58,35 @@ struct Regions {
     return found;
   }
 
-  // Returns the region in which the flight is just after that time. The search starts at the last one, climbs
+  // Returns the region in which the flight is just after that time. The search starts at any region, climbs
   // to its parents until one holds the ray, and then follows the intruders. It decides by times along the
-  // line and never by a point's place, so a ray that grazes a face or runs along one cannot be lost.
+  // line and never by a point's place, so a ray that grazes a face or runs along one cannot be lost. Among
+  // the first 64 regions, `behind` has a bit for each that the flight is known not to enter again.
   template <class Features, class Context>
-  PSIM_FN Stay<T> locate(int last, const Vec3<T>& position, const Vec3<T>& velocity,
-                         const BoxFinder<T>& finder, T after, const Context& context) const {
-    Stay<T> stay{last, T(kForever)};
+  PSIM_FN Stay<T> locate(int start, const StraightFlight<T>& flight, T after, U64& behind, const Context& context) const {
+    Stay<T> stay{};
     int box = 0, end_box = 0, intruder = 0, end_intruder = 0;
     bool climbs = true;
-    for (int tested = last;;) {
+    for (int tested = start;;) {
       const RegionShape& region = regions.in(context)[tested];
-      const Presence<T> found = presence<Features>(region, position, velocity, after, context);
+      const U64 bit = tested < 64 ? U64(1) << tested : 0;
+      Presence<T> found{false, T(kForever)};
+      if ((behind & bit) == 0) found = presence<Features>(region, flight, after, context);
       if (found.inside) {
-        stay = {tested, found.until};
+        stay = {tested, found.until, region.parent};
         climbs = false;
         box = region.first_box, end_box = region.end_box, intruder = end_intruder;
-      } else if (climbs) {
-        tested = region.parent;
-        continue;
       } else {
-        stay.until = min(stay.until, found.until);
+        behind |= found.until < T(kForever) ? 0 : bit;
+        if (climbs) {
+          tested = region.parent;
+          continue;
+        }
+        if (found.until < stay.until) stay.until = found.until, stay.next = tested;
       }
       while (intruder == end_intruder) {
         if (box == end_box) return stay;
-        const Span<T> span = finder.span_in(boxes.in(context)[box]);
+        const Span<T> span = flight.finder.span_in(boxes.in(context)[box]);
         if (span.enter <= span.leave && span.leave >= after && span.enter <= stay.until) {
           intruder = first_intruders.in(context)[box];
           end_intruder = first_intruders.in(context)[++box];

@@ -20,6 +20,19 @@ struct Pose {
   }
 };
 
+// A straight flight shares these reciprocals among all the solids that are not turned.
+template <class T>
+struct StraightFlight {
+  BoxFinder<T> finder;  // Its origin is where the flight starts.
+  Vec3<T> velocity;
+  T level_slowness2;  // This is one over the square of the speed in the x-z plane.
+
+  PSIM_FN static StraightFlight from(const Vec3<T>& position, const Vec3<T>& velocity) {
+    return {BoxFinder<T>::along(position, velocity), velocity,
+            one_over(max(velocity.x * velocity.x + velocity.z * velocity.z, T(1e-20)))};
+  }
+};
+
 // Says whether a straight flight is inside something just after a given time, and until when that holds.
 template <class T>
 struct Presence {
@@ -47,12 +60,16 @@ struct PlacedSolid {
   // A box's half width and half height grow so fast along z. A cone's radius grows by slope_x along y.
   T slope_x, slope_y;
   SolidForm form;
+  bool is_upright;  // A cylinder's axis is then that of y in the outer frame too.
   Pooled<Mesh<T>> mesh;
 
   template <class Features, class Context>
-  PSIM_FN Presence<T> presence(const Vec3<T>& position, const Vec3<T>& velocity, T after,
-                               const Context& context) const {
-    const Vec3<T> r = pose.point_in(position), v = pose.direction_in(velocity);
+  PSIM_FN Presence<T> presence(const StraightFlight<T>& flight, T after, const Context& context) const {
+    const Vec3<T> offset = flight.finder.origin - pose.origin;
+    if (form == SolidForm::kCylinder && is_upright) return presence_in(span_if_upright(offset, flight), after);
+    if (form == SolidForm::kBox && !pose.is_turned)
+      return presence_in(BoxFinder<T>{offset, flight.finder.slowness}.span_in({-half, half}), after);
+    const Vec3<T> r = pose.direction_in(offset), v = pose.direction_in(flight.velocity);
     if (has<Features>(kMeshSolids) && form == SolidForm::kMesh) {
       // The line is inside where an odd number of crossings lie ahead.
       Presence<T> found{false, T(kForever)};
@@ -61,9 +78,7 @@ struct PlacedSolid {
       });
       return found;
     }
-    const Span<T> span = convex_span<Features>(r, v);
-    if (!span.hit() || span.leave <= after) return {false, T(kForever)};
-    return span.enter <= after ? Presence<T>{true, span.leave} : Presence<T>{false, span.enter};
+    return presence_in(convex_span<Features>(r, v), after);
   }
 
   // The velocity serves to find a mesh's triangle.
@@ -100,6 +115,21 @@ struct PlacedSolid {
   }
 
  private:
+  PSIM_FN static Presence<T> presence_in(const Span<T>& span, T after) {
+    if (!span.hit() || span.leave <= after) return {false, T(kForever)};
+    return {span.enter <= after, span.enter <= after ? span.leave : span.enter};
+  }
+
+  PSIM_FN Span<T> span_if_upright(const Vec3<T>& r, const StraightFlight<T>& flight) const {
+    const Vec3<T>& v = flight.velocity;
+    const T middle = -(r.x * v.x + r.z * v.z) * flight.level_slowness2;
+    const T depth2 = square(half.x) - square(r.x + v.x * middle) - square(r.z + v.z * middle);
+    if (!(depth2 > 0)) return {0, 0};
+    const T reach = sqrt(depth2 * flight.level_slowness2);
+    return overlap({middle - reach, middle + reach},
+                   BoxFinder<T>::span_between(-half.y - r.y, half.y - r.y, flight.finder.slowness.y));
+  }
+
   template <class Features>
   PSIM_FN Span<T> convex_span(const Vec3<T>& r, const Vec3<T>& v) const {
     if (form == SolidForm::kBox) return span_in_box(r, v, half);

@@ -88,7 +88,7 @@ TEST(Configs, PowderLinesOfSiliconLieAtTheirBraggAngles) {
     return 2 * std::asin(1.54 * std::sqrt(hkl_squared) / (2 * 5.431)) / kDegree;
   };
   const auto line = [&](int hkl_squared) {
-    return plot_of(outcome.monitor("pattern"), angle_of(hkl_squared) - 1.5, angle_of(hkl_squared) + 1.5);
+    return plot_of(outcome.monitor("pattern_single"), angle_of(hkl_squared) - 1.5, angle_of(hkl_squared) + 1.5);
   };
   const double forbidden = area(line(4));  // The diamond structure has no (200).
   for (const int hkl_squared : {3, 8, 11, 16, 19, 24, 27, 32}) {
@@ -144,18 +144,19 @@ TEST(Configs, LaueSpotsAreMirrorImagesOfTheBeam) {
 }
 
 TEST(Configs, ChopperSpectrometerHasAnElasticLineAndWingsIfAtomsDiffuse) {
+  if (lacks_ncrystal()) GTEST_SKIP() << "needs NCrystal";
   const Outcome frozen = run_config("chopper_spectrometer", 50000);
   // This is the mean path over the flat detector.
   const double path = 11.6 + (0.3 * 0.3 + 1.0 * 1.0) / 12 / (2 * 3.0);
   const double flight = path * 5 / 3956.03 * 1e6;  // microseconds
-  const MonitorResult &detector = frozen.monitor("detector"), &spectrum = frozen.monitor("spectrum");
+  const MonitorResult &detector = frozen.monitor("detector"), &spectrum = frozen.monitor("spectrum_single");
   // A centroid's noise is the line's rms width times the relative error of its area, here 1.7 %. For widths
   // of 5 and 9 bins, each band is 6 sigma.
   EXPECT_NEAR(centroid(plot_of(detector, 0, 2 * flight)), flight, bin_width(detector) / 2);
   EXPECT_NEAR(centroid(plot_of(spectrum, -1, 1)), 0, bin_width(spectrum));
   EXPECT_EQ(area(plot_of(spectrum, 0.5, 1)), 0);
   const Outcome mobile = run_config("chopper_spectrometer", 5000, {{"mobile", 1}});
-  EXPECT_GT(area(plot_of(mobile.monitor("spectrum"), 0.5, 1)), 0);
+  EXPECT_GT(area(plot_of(mobile.monitor("spectrum_single"), 0.5, 1)), 0);
 }
 
 TEST(Configs, TripleAxisFindsThePhononOfLead) {

@@ -22,12 +22,12 @@ LineSettings read_line_settings(const Arguments& arguments, const MaterialHeader
   return {arguments.number("DW"), read_spacing_spread(arguments, header), arguments.number("Strain") * 1e-6};
 }
 
+}  // namespace
+
 double read_formula_units(const Arguments& arguments, const MaterialHeader& header) {
   return arguments.number("nb_atoms") > 1 ? arguments.number("nb_atoms")
                                           : std::max(header.formula_units, 1.0);
 }
-
-}  // namespace
 
 double read_cell_volume(const Arguments& arguments, const MaterialHeader& header) {
   if (arguments.flag("Vc") || header.cell_volume > 0) {
@@ -40,12 +40,6 @@ double read_cell_volume(const Arguments& arguments, const MaterialHeader& header
   const double molar_mass = parameter_or_header(arguments, "weight", header.molar_mass);
   return density > 0 ? read_formula_units(arguments, header) * volume_of_formula_unit(density, molar_mass)
                      : 0;
-}
-
-double read_attenuation(const Arguments& arguments, const MaterialHeader& header, double cell_volume,
-                        std::string_view name, double from_header) {
-  return macroscopic_cross_section(
-      read_formula_units(arguments, header) * parameter_or_header(arguments, name, from_header), cell_volume);
 }
 
 kernel::DebyeLines<double> read_debye_lines(const Arguments& arguments,
@@ -99,7 +93,7 @@ Kernel build_powder_n(Arguments& arguments) {
   if (cell_volume > 0) {
     const double packing = arguments.number("pack") * material.packing;
     const auto per_metre = [&](std::string_view name, double from_header) {
-      return packing * read_attenuation(arguments, header, cell_volume, name, from_header);
+      return packing * macroscopic_cross_section(read_formula_units(arguments, header) * parameter_or_header(arguments, name, from_header), cell_volume);
     };
     law.lines = read_debye_lines(arguments, material, cell_volume, packing);
     law.incoherent = per_metre("sigma_inc", header.incoherent);

@@ -11,9 +11,8 @@ ComponentType powder_n_type();
 // Returns the volume in cubic angstroms, or 0 if it is unknown.
 double read_cell_volume(const Arguments& arguments, const MaterialHeader& header);
 
-// Returns the attenuation in 1/m that `sigma_abs` or `sigma_inc` gives, in place of the header's value.
-double read_attenuation(const Arguments& arguments, const MaterialHeader& header, double cell_volume,
-                        std::string_view name, double from_header);
+// Returns the number of formula units in a cell.
+double read_formula_units(const Arguments& arguments, const MaterialHeader& header);
 
 kernel::DebyeLines<double> read_debye_lines(const Arguments& arguments,
                                             const DiffractingMaterial<PowderLine>& material,

@@ -159,6 +159,7 @@ ComponentType psd_detector_type() {
       {"bufsize", "1", 0.0, kAny, "No effect: a list keeps every event"},
       kRestoreParameter,
       kFilenameParameter,
+      kHistoryParameter,
   };
   return {
       .name = "PSD_Detector",

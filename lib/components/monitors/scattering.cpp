@@ -109,6 +109,7 @@ ComponentType sqw_monitor_type() {
               {"yheight", "m", 0.0, kNonNegative, "Height of that cylinder"},
               kFilenameParameter,
               kNoWriteParameter,
+              kHistoryParameter,
           },
       .example = "vix = \"vix\"\nviy = \"viy\"\nviz = \"viz\"\n",
       .build = build_sqw_monitor,

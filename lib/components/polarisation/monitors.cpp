@@ -56,7 +56,7 @@ ComponentType pol_monitor_type() {
       .name = "Pol_monitor",
       .summary = "The mean polarisation through a rectangle",
       .parameters = spin_axis_parameters() + spin_window_parameters() +
-                    ParameterTypes{kRestoreParameter, kNoWriteParameter},
+                    ParameterTypes{kRestoreParameter, kNoWriteParameter, kHistoryParameter},
       .example = "my = 1\n",
       .build = build_pol_monitor,
   });

@@ -63,14 +63,14 @@ kernel::Pose<double> pose_within(const Placement& outer, const Placement& inner)
 namespace psim {
 
 ComponentType union_init_type() {
-  ComponentType type = plain_arm();
-  type.name = "Union_init";
-  type.summary = "An Arm: McStas needs it before all other Union components, and psim does not";
-  return type;
+  return {.name = "Union_init",
+          .summary = "An Arm: McStas needs it before all other Union components, and psim does not",
+          .build = [](Arguments& /*arguments*/) { return arm_kernel(); },
+          .leaves_rays_alone = true};
 }
 
 ComponentType union_stop_type() {
-  ComponentType type = plain_arm();
+  ComponentType type = union_init_type();
   type.name = "Union_stop";
   type.summary = "An Arm: McStas needs it after all other Union components, and psim does not";
   return type;

@@ -16,7 +16,7 @@ void declare_master_variables(const std::vector<ScriptedComponent>& components, 
   int regions = 1, processes = 1;
   for (const auto& [type, extend] : components) {
     regions += is_volume(*type) ? 1 : 0;
-    processes += is_process(*type) ? 2 : 0;  // A powder may have an incoherent part.
+    processes += is_process(*type) ? 2 : 0;  // A powder or crystal may have an incoherent part.
     if (!is_master(*type) || !extend) continue;
     for (const std::string& name : script::names_in(*extend)) named.insert(name);
     where = extend->where;

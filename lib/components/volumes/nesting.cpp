@@ -15,6 +15,7 @@ using AllFeatures = kernel::Fixed<kernel::kAllVolumeFeatures>;
 constexpr std::array kCoordinates{&Vector::x, &Vector::y, &Vector::z};
 // Volumes that reach into each other by less than this many metres only share a face.
 constexpr double kTouching = 1e-9;
+constexpr double kRounding = 1e-13;
 
 Bounds common_part(Bounds a, const Bounds& b) {
   for (const auto axis : kCoordinates) {
@@ -89,6 +90,7 @@ class Nester {
   void add_solids_of(const DeclaredVolume& volume) {
     for (kernel::PlacedSolid<double> solid : volume.solids) {
       solid.pose = pose_within(nesting_.frame, volume.placement);
+      solid.is_upright = std::hypot(solid.pose.rotation.y.x, solid.pose.rotation.y.z) < kRounding;
       solids_.push_back(solid);
     }
   }
@@ -109,8 +111,7 @@ class Nester {
     const kernel::PlacedSolid<double>& solid = solids_[regions_[outer].first_solid];
     if (regions_[outer].solids > 1 || solid.form == kernel::SolidForm::kMesh) return false;
     return std::ranges::all_of(placed_[inner].hull, [&](const Vector& point) {
-      return solid.outermost_face(solid.pose.point_in(point)).distance + placed_[inner].volume->padding <
-             1e-13;
+      return solid.outermost_face(solid.pose.point_in(point)).distance + placed_[inner].volume->padding < kRounding;
     });
   }
 
@@ -158,9 +159,10 @@ class Nester {
   std::optional<Vector> point_in_both(int one, int other, const Vector& start,
                                       const Vector& direction) const {
     const kernel::Surroundings<double> context = surroundings_of(master_.pools());
+    const auto flight = kernel::StraightFlight<double>::from(start, direction);
     for (double from = 0; from < kernel::kForever;) {
       const auto presence = [&](int region) {
-        return nesting_.regions.presence<AllFeatures>(regions_[region], start, direction, from + kTouching,
+        return nesting_.regions.presence<AllFeatures>(regions_[region], flight, from + kTouching,
                                                       context);
       };
       const kernel::Presence<double> a = presence(one), b = presence(other);

@@ -66,31 +66,37 @@ Rotation lattice_axes(const Arguments& arguments, const Rotation& axes) {
   return {back(axes.x), back(axes.y), back(axes.z)};
 }
 
+// `per_barn` is the attenuation in 1/m that one barn in each formula unit gives.
+template <class Law>
+void declare_with_cross_sections(const Arguments& arguments, unsigned law, const Law& record, const MaterialHeader& header,
+                                 double per_barn) {
+  declare_law(arguments, law, record,
+              per_barn * parameter_or_header(arguments, "sigma_abs", header.absorption) * kernel::kThermalSpeed);
+  if (arguments.number("sigma_inc") < 0) return;
+  declare_law(arguments, kernel::kIncoherentProcess,
+              kernel::IncoherentProcess<double>{per_barn * parameter_or_header(arguments, "sigma_inc", header.incoherent)});
+}
+
 void declare_powder(Arguments& arguments) {
   const DiffractingMaterial<PowderLine> material = read_powder_material(arguments);
-  const MaterialHeader& header = material.header;
-  const double cell_volume = read_cell_volume(arguments, header);
+  const double cell_volume = read_cell_volume(arguments, material.header);
   if (cell_volume == 0 && !material.reflections.empty())
     arguments.refuse("Vc", "the cell has no volume. Give Vc, or density and weight.");
   const double packing = arguments.number("packing_factor") * material.packing;
-  const auto per_metre = [&](std::string_view name, double from_header) {
-    return cell_volume > 0 ? packing * read_attenuation(arguments, header, cell_volume, name, from_header)
-                           : 0;
-  };
   const kernel::PowderProcess<double> powder{read_debye_lines(arguments, material, cell_volume, packing),
                                              std::sin(read_focus_angle(arguments, "d_phi", 180) / 2)};
-  declare_law(arguments, kernel::kPowderProcess, powder,
-              per_metre("sigma_abs", header.absorption) * kernel::kThermalSpeed);
-  if (arguments.number("sigma_inc") < 0) return;
-  declare_law(arguments, kernel::kIncoherentProcess,
-              kernel::IncoherentProcess<double>{per_metre("sigma_inc", header.incoherent)});
+  const double units = packing * read_formula_units(arguments, material.header);
+  declare_with_cross_sections(arguments, kernel::kPowderProcess, powder, material.header,
+                              cell_volume > 0 ? macroscopic_cross_section(units, cell_volume) : 0);
 }
 
 void declare_crystal(Arguments& arguments) {
-  const IndexedLattice filed =
-      read_lattice(arguments, read_crystal_material(arguments), arguments.number("packing_factor"));
-  declare_law(arguments, kernel::kCrystalProcess,
-              kernel::CrystalProcess<double>{filed.lattice, lattice_axes(arguments, filed.axes)});
+  const CrystalMaterial material = read_crystal_material(arguments);
+  const IndexedLattice filed = read_lattice(arguments, material, arguments.number("packing_factor"));
+  const double units = arguments.number("packing_factor") * material.packing * std::max(material.header.formula_units, 1.0);
+  declare_with_cross_sections(arguments, kernel::kCrystalProcess,
+                              kernel::CrystalProcess<double>{filed.lattice, lattice_axes(arguments, filed.axes)},
+                              material.header, macroscopic_cross_section(units, volume_of(material.cell.direct)));
 }
 
 // The approximate total is the bound cross-section times the exponent of Debye and Waller's factor, for a
@@ -179,6 +185,8 @@ ComponentType single_crystal_process_type() {
        "cx",          "cy",    "cz",        "recip_cell", "aa",       "bb",       "cc"});
   const ParameterTypes own = {
       volumes::kPackingFactor,
+      volumes::none_by_default(kAbsorptionParameter),
+      volumes::none_by_default(kIncoherentParameter),
       {"order", "1", 0.0, kAny, "No effect: a ray scatters as often as a neutron would"},
       {"RX", "m", 0.0, kAny, "Radius of the lattice along x", kLeftOut},
       {"RY", "m", 0.0, kAny, "Radius of the lattice along y", kLeftOut},

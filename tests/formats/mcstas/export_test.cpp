@@ -37,7 +37,7 @@ TEST(Export, WritesOnlyWhatMcStasCanReadOutsideItsC) {
 TEST(Export, KeepsEveryRayOfTheValidatedInstruments) {
   const test::TemporaryFolder folder;
   for (const char* path :
-       {"configs/chopper_spectrometer.toml", "configs/triple_axis.toml", "configs/curved_guide.toml",
+       {"validation/instruments/chopper_spectrometer.toml", "configs/triple_axis.toml", "configs/curved_guide.toml",
         "validation/instruments/focusing_crystals.toml", "validation/instruments/looped_guide.toml",
         "validation/instruments/awkward_names.toml", "validation/analytic/guide.toml"}) {
     SCOPED_TRACE(path);

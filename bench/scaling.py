@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print what ten times the components, bins or reflections cost in time and memory, as a Markdown table."""
+"""Print what ten times the components, bins, reflections or volumes cost in time and memory."""
 
 import argparse
 import itertools
@@ -66,6 +66,47 @@ def crystal_with_a_larger_cell(scale: int, folder: Path) -> str:
     return crystal(REFLECTIONS * scale, 10 * scale ** (1 / 3), folder)
 
 
+def volumes(keys: str) -> str:
+    material = '[[component]]\nname = "spins"\ntype = "Incoherent_process"\n'
+    material += '[[component]]\nname = "metal"\ntype = "Union_make_material"\nmy_absorption = 10\n'
+    body = f'[[component]]\nname = "body"\nrelative = "source"\nmaterial_string = "metal"\n{keys}\n'
+    master = '[[component]]\nname = "master"\ntype = "Union_master"\n'
+    return SOURCE + material + body + master + SPHERE
+
+
+def volumes_side_by_side(scale: int, _folder: Path) -> str:
+    """Beads fill a sixth of a cube of 2 cm."""
+    count = 100 * scale
+    row = math.ceil(count ** (1 / 3) - 1e-9)
+    radius = 0.02 * (1 / (8 * math.pi * count)) ** (1 / 3)
+    x, y, z = (f"{0.02 / row} * ((int)(i / {row**axis}.0) % {row} + 0.5) - 0.01" for axis in range(3))
+    return volumes(
+        f'type = "Union_sphere"\nrepeat = {count}\nradius = {radius}\nat = ["{x}", "{y}", "{z} + 0.1"]'
+    )
+
+
+def volumes_within_each_other(scale: int, _folder: Path) -> str:
+    count = 3 * scale
+    shells = f'repeat = {count}\nradius = "0.01 * ({count} - i) / {count}.0"\npriority = "i"'
+    return volumes(f'type = "Union_cylinder"\nat = [0, 0, 0.1]\nyheight = 0.02\n{shells}')
+
+
+def faces_of_a_mesh(scale: int, folder: Path) -> str:
+    """The mesh is a torus of 2 cm."""
+    steps = round(math.sqrt(1000 * scale))
+    grid = list(itertools.product(range(steps), repeat=2))
+    lines = [f"OFF\n{len(grid)} {len(grid)} 0"]
+    for i, j in grid:
+        along, around = 2 * math.pi * i / steps, 2 * math.pi * j / steps
+        radius = 6 + 4 * math.cos(around)
+        lines.append(f"{radius * math.cos(along)} {4 * math.sin(around)} {radius * math.sin(along)}")
+    for i, j in grid:
+        corners = ((i + a) % steps * steps + (j + b) % steps for a, b in ((0, 0), (1, 0), (1, 1), (0, 1)))
+        lines.append(f"4 {' '.join(map(str, corners))}")
+    (folder / "torus.off").write_text("\n".join(lines))
+    return volumes('type = "Union_mesh"\nat = [0, 0, 0.1]\nfilename = "torus.off"')
+
+
 # With the rays that take one core about half a second at the smaller size.
 CASES: dict[Callable[[int, Path], str], int] = {
     components: 400_000,
@@ -73,6 +114,9 @@ CASES: dict[Callable[[int, Path], str], int] = {
     powder_lines: 3_000_000,
     crystal_with_a_longer_list: 200_000,
     crystal_with_a_larger_cell: 200_000,
+    volumes_side_by_side: 1_000_000,
+    volumes_within_each_other: 2_000_000,
+    faces_of_a_mesh: 500_000,
 }
 BACKENDS = {"core": (1, ("--backend", "cpu", "--threads", 1)), "GPU": (100, ("--backend", "gpu"))}
 
@@ -89,11 +133,14 @@ def main(scratch: Path) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--psim", type=Path, default=BENCH.parent / "build/psim", help="default: build/psim")
     parser.add_argument("--no-gpu", action="store_true", help="time the CPU alone")
+    parser.add_argument("words", nargs="*", help="time only the cases whose names have one of these")
     arguments = parser.parse_args()
     psim = Psim(arguments.psim.resolve(), scratch)
     backends = ["core"] if arguments.no_gpu else list(BACKENDS)
     rows = [["ten times the", *(f"{name}: {what}" for name in backends for what in ("time", "memory"))]]
     for case, ncount in CASES.items():
+        if arguments.words and not any(word in case.__name__ for word in arguments.words):
+            continue
         row = [case.__name__.replace("_", " ")]
         for more_rays, options in (BACKENDS[name] for name in backends):
             small, large = (measure(psim, case(k, scratch), ncount * more_rays, options) for k in (1, 10))

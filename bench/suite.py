@@ -76,12 +76,12 @@ class Pace:
 def read_examples(names: list[str]) -> list[Example]:
     if "MCSTAS" not in os.environ:
         raise MissingError("set MCSTAS to the folder that `mcrun --showcfg=resourcedir` prints")
-    lines = (BENCH.parent / "validation/mcstas-examples.jsonl").read_text().splitlines()
+    lines = [
+        line for table in BENCH.parent.glob("validation/*.jsonl") for line in table.read_text().splitlines()
+    ]
     rows = {Path(row["instrument"]).stem: row for row in map(json.loads, lines)}
     if unknown := [name for name in names if name not in rows]:
-        raise MissingError(
-            f"validation/mcstas-examples.jsonl has no {', '.join(unknown)}; name one that it lists"
-        )
+        raise MissingError(f"the tables in validation/ have no {', '.join(unknown)}; name one that they list")
     examples = []
     for row in (rows[name] for name in names):
         monitor, (intensity, error, _) = list(row["monitors"].items())[-1]

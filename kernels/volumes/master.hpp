@@ -178,13 +178,12 @@ struct Master {
           }
           ray.velocity = material.is_isotropic ? walk.velocity
                                                : pose_of(walk.region, context).direction_in(walk.velocity);
-          met = material.template meet<Features>(ray, choice, library, context);
+          met = material.template meet<Features>(ray, walk.order, choice, library, context);
           met_material = material.is_isotropic ? filling.material : kVacuum;
         }
         const T duration = stay.until - from;
         T reached = duration, absorbed = 0;
-        const bool collides =
-            attenuate(filling, met.rates, walk, depth, reached, absorbed, ray, context);
+        const bool collides = attenuate(filling, met.rates, walk, depth, reached, absorbed, ray, context);
         if (absorbed != 0) log_absorption(walk, from + reached, absorbed, ray, context);
         if (collides) {
           ++steps;
@@ -222,7 +221,8 @@ struct Master {
       if (interacting == 0) return false;
       T uniform = ray.uniforms(context)[0];
       // Higher orders are forced less and less, since weights would otherwise grow with every order.
-      const T chance = walk.order == 0 ? filling.forced : max(filling.forced / T(4 * walk.order + 1), interacting);
+      const T chance =
+          walk.order == 0 ? filling.forced : max(filling.forced / T(4 * walk.order + 1), interacting);
       if (rates.scattering == 0) {
         absorbed = ray.weight * interacting;
         ray.weight *= rates.transmission(duration);
@@ -259,8 +259,9 @@ struct Master {
     const Pose<T>& own = pose_of(walk.region, context);
     ray.position = own.point_in(walk.position);
     ray.velocity = own.direction_in(walk.velocity);
-    Collision<T> collision{has<Features>(kFocusing) ? filling.focus : Aim<T>{}, met.process_rate,
-                           ray.uniforms(context)};
+    Collision<T> collision{
+        has<Features>(kFocusing) ? filling.focus : Aim<T>{.vertical = filling.focus.vertical},
+        met.process_rate, walk.order, ray.uniforms(context)};
     const T weight = ray.weight;
     ray.weight = met.factor;
     process.template visit<Features>(
@@ -310,7 +311,9 @@ struct Master {
         if (!is_due || !logger.admits(event, context)) continue;
         T weight = event.weight;
         if (has<Features>(kConditionals) && walk.passed != 0)
-          weight = logger.takes_final_weight ? walk.final_weight : walk.bias != 0 ? weight * (walk.final_bias / walk.bias) : T(0);
+          weight = logger.takes_final_weight ? walk.final_weight
+                   : walk.bias != 0          ? weight * (walk.final_bias / walk.bias)
+                                             : T(0);
         logger.template record<Features>(event, weight, ray, context);
         if (has<Features>(kCounters) && logger.conditions != 0) set_count(logger.flag_cell, 1, context);
       }

@@ -18,21 +18,27 @@
 namespace psim::kernel {
 
 // A neutron that is scattered away from a focus may still get there by scattering again. So only this share
-// of the rays is aimed, and the others stand for all directions outside the focus.
-inline constexpr double kAimedShare = 0.75;
+// of the rays is aimed, and the others stand for all directions outside the focus. The share falls with the
+// order, since the weights of those others would otherwise grow by the same factor at every scattering.
+template <class T>
+PSIM_FN T aimed_share(int order) {
+  return T(0.75) / T(order + 1);
+}
 
 template <class T>
 struct Collision {
-  Aim<T> focus;  // This is the volume's.
+  Aim<T> focus;  // This is the volume's. It has the vertical even if it takes in all directions.
   T rate;        // The process has this rate for the ray.
+  int order;  // The ray has scattered so often before.
   Array<T, 4> u;
   bool is_astray = false;  // The ray has been sent outside a focus.
 
   // Returns whether the ray is to be aimed. That uses up the last of the numbers.
   PSIM_FN bool aims(bool has_focus, Ray<T>& ray) {
     if (!has_focus) return false;
-    is_astray = u[3] >= T(kAimedShare);
-    ray.weight *= is_astray ? T(1 / (1 - kAimedShare)) : T(1 / kAimedShare);
+    const T share = aimed_share<T>(order);
+    is_astray = u[3] >= share;
+    ray.weight /= is_astray ? 1 - share : share;
     return !is_astray;
   }
 
@@ -96,11 +102,21 @@ struct PowderProcess {
     const T line = lines.pick(lines.count_open(speed, context), collision.u[0], context);
     // A line's width may put a crystallite just beyond its Bragg edge. It then scatters straight back.
     const T sin_theta = min(lines.draw_edge(line, ray, true, context) / speed, T(1));
-    const ConeFocus<T> focus{collision.aims(sin_half_height > 0, ray) ? sin_half_height : T(0), 0, false, {}};
-    const Vec3<T> before = ray.velocity;
-    ray.weight *= focus.turn(ray.velocity, speed, sin_theta, collision.u[1]);
-    if (!collision.is_astray) return;
-    ray.absorb(abs(dot(ray.velocity, normalized(focus.normal_to(before, speed)))) <= sin_half_height * speed);
+    const bool is_aimed = collision.aims(sin_half_height > 0, ray);
+    if (!is_aimed) {
+      ConeFocus<T>{}.turn(ray.velocity, speed, sin_theta, collision.u[1]);
+      ray.absorb(collision.is_astray &&
+                 abs(dot(ray.velocity, collision.focus.vertical)) <= sin_half_height * speed);
+      return;
+    }
+    const Basis<T> about = basis_about(collision.focus.vertical);
+    const Rotation<T> level{about.up, about.forward, about.side};
+    ray.velocity = level(ray.velocity);
+    const T share = DetectorBand<T>{sin_half_height, {}}.turn_on_cone(ray, {0, 0, 1}, speed,
+                                                                      2 * square(sin_theta), collision.u[1]);
+    ray.velocity = level.inverse()(ray.velocity);
+    ray.weight *= share;
+    ray.absorb(share == 0);
   }
 };
 
@@ -264,8 +280,10 @@ struct Material {
 
   // Each process in turn replaces the choice so far, with its share of the chances so far.
   template <class Features, class Library, class Context>
-  PSIM_FN Encounter<T> meet(const Ray<T>& ray, T uniform, Library& library, const Context& context) const {
+  PSIM_FN Encounter<T> meet(const Ray<T>& ray, int order, T uniform, Library& library, const Context& context) const {
     Encounter<T> met{{0, absorption_rate}, 0, 0, 1};
+    // At higher orders, fractions would spread the weights ever further.
+    const bool by_fractions = has_fractions && order == 0;
     T chances = 0, chosen = 0;
 #ifdef __CUDACC__
 #pragma unroll 1
@@ -277,14 +295,14 @@ struct Material {
                                        [&](const auto& law) PSIM_INLINE { rate = law.rate(ray, context); });
       if (!(rate > 0)) continue;
       met.rates.scattering += rate;
-      const T chance = has_fractions ? process.fraction : rate, before = chances;
+      const T chance = by_fractions ? process.fraction : rate, before = chances;
       chances += chance;
       const T drawn = uniform * chances;
       const bool is_chosen = drawn < chance || before == 0;
       if (is_chosen) met.process = i, met.process_rate = rate, chosen = chance;
       uniform = quotient(is_chosen ? drawn : drawn - chance, is_chosen ? chance : before);
     }
-    if (has_fractions && chances > 0)
+    if (by_fractions && chances > 0)
       met.factor = met.process_rate / met.rates.scattering * (chances / chosen);
     return met;
   }

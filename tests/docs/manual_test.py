@@ -12,6 +12,7 @@ from shell import ROOT, Shell, with_few_rays
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FOLLOWED = [
+    "background.md",
     "comp-files.md",
     "components/inelastic.md",
     "first-instrument.md",

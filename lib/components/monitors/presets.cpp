@@ -82,7 +82,7 @@ ComponentType monitor_type() {
   return flat_monitor_type({
       .name = "Monitor",
       .summary = "The intensity through a rectangle",
-      .parameters = rectangle_parameters(0.05, 0.05) + ParameterTypes{kRestoreParameter},
+      .parameters = rectangle_parameters(0.05, 0.05) + ParameterTypes{kRestoreParameter, kHistoryParameter},
       .example = "xwidth = 0.1\nyheight = 0.1\n",
       .build = build_monitor,
   });

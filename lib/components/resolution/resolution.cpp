@@ -129,6 +129,7 @@ ComponentType res_monitor_type() {
               {"live_calc", "1", 1.0, kFlag,
                "No effect: docs/components/inelastic.md gets the matrix from the list"},
               kRestoreParameter,
+              kHistoryParameter,
               kFilenameParameter,
           },
       .example = "res_sample_comp = \"a_Res_sample\"\n",

@@ -38,7 +38,7 @@ void declare_law(const Arguments& arguments, unsigned law, const Law& record, do
 ComponentType process_type(ComponentType type, std::function<void(Arguments&)> declare) {
   type.parameters.push_back(
       {"interact_fraction", "1", -1.0, kAny,
-       "Share of the material's scattered rays that it gets; -1 for its natural share"});
+       "Share of a material's first scatterings that it gets; -1 for its natural share"});
   return declaring_type(std::move(type), std::move(declare));
 }
 
@@ -68,13 +68,15 @@ Rotation lattice_axes(const Arguments& arguments, const Rotation& axes) {
 
 // `per_barn` is the attenuation in 1/m that one barn in each formula unit gives.
 template <class Law>
-void declare_with_cross_sections(const Arguments& arguments, unsigned law, const Law& record, const MaterialHeader& header,
-                                 double per_barn) {
-  declare_law(arguments, law, record,
-              per_barn * parameter_or_header(arguments, "sigma_abs", header.absorption) * kernel::kThermalSpeed);
+void declare_with_cross_sections(const Arguments& arguments, unsigned law, const Law& record,
+                                 const MaterialHeader& header, double per_barn) {
+  declare_law(
+      arguments, law, record,
+      per_barn * parameter_or_header(arguments, "sigma_abs", header.absorption) * kernel::kThermalSpeed);
   if (arguments.number("sigma_inc") < 0) return;
   declare_law(arguments, kernel::kIncoherentProcess,
-              kernel::IncoherentProcess<double>{per_barn * parameter_or_header(arguments, "sigma_inc", header.incoherent)});
+              kernel::IncoherentProcess<double>{
+                  per_barn * parameter_or_header(arguments, "sigma_inc", header.incoherent)});
 }
 
 void declare_powder(Arguments& arguments) {
@@ -93,10 +95,12 @@ void declare_powder(Arguments& arguments) {
 void declare_crystal(Arguments& arguments) {
   const CrystalMaterial material = read_crystal_material(arguments);
   const IndexedLattice filed = read_lattice(arguments, material, arguments.number("packing_factor"));
-  const double units = arguments.number("packing_factor") * material.packing * std::max(material.header.formula_units, 1.0);
-  declare_with_cross_sections(arguments, kernel::kCrystalProcess,
-                              kernel::CrystalProcess<double>{filed.lattice, lattice_axes(arguments, filed.axes)},
-                              material.header, macroscopic_cross_section(units, volume_of(material.cell.direct)));
+  const double units =
+      arguments.number("packing_factor") * material.packing * std::max(material.header.formula_units, 1.0);
+  declare_with_cross_sections(
+      arguments, kernel::kCrystalProcess,
+      kernel::CrystalProcess<double>{filed.lattice, lattice_axes(arguments, filed.axes)}, material.header,
+      macroscopic_cross_section(units, volume_of(material.cell.direct)));
 }
 
 // The approximate total is the bound cross-section times the exponent of Debye and Waller's factor, for a
@@ -166,10 +170,14 @@ ComponentType non_process_type() {
 
 ComponentType powder_process_type() {
   const ParameterTypes shared = volumes::taken_from(
-      powder_n_type().parameters, {"reflections", "format", "barns", "Vc", "density", "weight", "nb_atoms",
-                                   "DW", "delta_d_d", "Strain", "d_phi"});
-  const ParameterTypes own = {volumes::kPackingFactor, volumes::none_by_default(kAbsorptionParameter),
-                              volumes::none_by_default(kIncoherentParameter)};
+      powder_n_type().parameters,
+      {"reflections", "format", "barns", "Vc", "density", "weight", "nb_atoms", "DW", "delta_d_d", "Strain"});
+  const ParameterTypes own = {
+      {"d_phi", "deg", 0.0, kAny,
+       "Full height of the level band into which rays are aimed; 0 for all directions"},
+      volumes::kPackingFactor,
+      volumes::none_by_default(kAbsorptionParameter),
+      volumes::none_by_default(kIncoherentParameter)};
   return volumes::process_type({.name = "Powder_process",
                                 .summary = "The Bragg scattering of a powder, for a material",
                                 .parameters = shared + own,

@@ -32,11 +32,11 @@ kernel::Aim<double> read_volume_focus(const Arguments& arguments) {
     arguments.object_to("focus_aw", "it and focus_ah have no effect without each other. Give both.");
   if (arguments.flag("focus_xw") != arguments.flag("focus_xh"))
     arguments.object_to("focus_xw", "it and focus_xh have no effect without each other. Give both.");
-  if (!band && !rectangle && !disc) return {};
+  const Vector vertical = arguments.placement().rotation(Vector{0, 1, 0});
+  if (!band && !rectangle && !disc) return {.vertical = vertical};
   Vector target = arguments.vector("target_");
   if (length(target) == 0) target = arguments.target_by_index("target_index");
   if (length(target) < 1e-12) target = {0, 0, 1};
-  const Vector vertical = arguments.placement().rotation(Vector{0, 1, 0});
   if (band) {
     return {kernel::AimShape::kBand, target, vertical, read_focus_angle(arguments, "focus_aw", 360),
             std::sin(read_focus_angle(arguments, "focus_ah", 180) / 2)};

@@ -14,6 +14,8 @@ using std::numbers::pi;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 
+}  // namespace
+
 class VolumeGeometry : public WithDataFolder {
  protected:
   // A faint absorber takes from a wide beam in proportion to its volume. The result is in cubic metres.
@@ -28,9 +30,7 @@ class VolumeGeometry : public WithDataFolder {
   }
 };
 
-const std::string kTurned = "rotated = [35, 20, 50]\n";
-
-}  // namespace
+constexpr const char* kTurned = "rotated = [35, 20, 50]\n";
 
 TEST_F(VolumeGeometry, EachShapeHasItsVolume) {
   folder.write("two.off", boxes_as_off({{-40, -30, -20, -10, 30, 20}, {10, -30, -20, 40, 30, 20}}));

@@ -9,8 +9,6 @@
 namespace psim::test {
 namespace {
 
-class VolumeScattering : public WithDataFolder {};
-
 bool has_ncrystal() {
   return refusal(component("process", "NCrystal_process", "cfg = 'void.ncmat'")).find("without NCrystal") ==
          std::string::npos;
@@ -29,6 +27,8 @@ std::string outcomes(double wavelength) {
 }
 
 }  // namespace
+
+class VolumeScattering : public WithDataFolder {};
 
 // A half-space of albedo w sends back 1 - H(1) sqrt(1 - w) of a normal beam.
 TEST_F(VolumeScattering, AThickSlabReflectsAsChandrasekharFound) {
@@ -74,12 +74,13 @@ TEST_F(VolumeScattering, FractionsAndTheHeightOfConesChangeNoIntensity) {
                    component("bragg", "Powder_process", "reflections = 'lines.laz'\nbarns = 1\n" + bragg) +
                    component("spins", "Incoherent_process", "sigma = 2\n" + incoherent) +
                    component("powder", "Union_make_material", "my_absorption = 5") +
-                   volume("sample", "sphere", "powder", 1, "radius = 0.02") + master() +
+                   volume("sample", "sphere", "powder", 1, "radius = 0.02\nrotated = [0, 0, 70]") + master() +
                    count_where("level", "fabs(vy) < 150 && fabs(vx) > 1"),
                finding_files(options(150000)))
         .intensity("level");
   };
   const Estimate natural = seen("", "");
+  EXPECT_TRUE(agrees(seen("d_phi = 10", ""), natural));
   EXPECT_TRUE(agrees(seen("", "interact_fraction = 0.7"), natural));
   EXPECT_TRUE(agrees(seen("interact_fraction = 0.9", "interact_fraction = 0.3"), natural));
 }

@@ -110,6 +110,13 @@ Operand Emitter::truth(const Operand& operand) {
   const Operand value = load(operand);
   if (!value.type->is_scalar())
     fail(fmt::format("a value of type {} is not true or false", value.type->name));
+  // A comparison already gives 0 or 1.
+  if (value.kind == Operand::kObject && value.type == types_.integer() && !function_.code.empty()) {
+    const Instruction& last = function_.code.back();
+    const bool compares = (last.op >= Op::kEqual && last.op <= Op::kAtMostUnsigned) ||
+                          (last.op >= Op::kEqualReal && last.op <= Op::kAtMostReal);
+    if (compares && last.a == value.cell()) return as_bits(value);
+  }
   const Op op = value.type->kind == Type::kReal ? Op::kNotEqualReal : Op::kNotEqual;
   return as_bits(compute(types_.integer(), op, value, integer(0)));
 }

@@ -95,7 +95,7 @@ RunResult dry_run(const Invocation& invocation, const Sweep& sweep, bool replace
   const SweepPoints points{invocation.instrument, request.run, sweep};
   refuse_varying_monitors(points);
   const auto [point, simulation] = first_sound_point(points);
-  state.begin_point(point, *simulation);
+  state.begin_point(point, *simulation, simulation->empty_result());
   require_work_for_all(request.array.tasks, sweep, simulation->ncount());
   return simulation->empty_result();
 }

@@ -35,6 +35,7 @@ class SortedRows {
     std::int64_t ray;
     std::uint64_t place;  // This tells unknown rays apart, and is otherwise 0.
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer.
     std::strong_ordering operator<=>(const Source&) const = default;
   };
   struct Row {

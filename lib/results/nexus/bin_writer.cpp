@@ -36,6 +36,11 @@ void for_each_array(const MonitorResult& monitor, std::span<const Sums> bins, st
   visit(rays);
 }
 
+template <class T>
+std::string_view bytes_in(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
 // Only zeros compress well, and a sample of the bytes shows how many there are.
 std::string deflated_chunk(std::string_view bytes, double least_zeros) {
   constexpr std::size_t kStride = 61;
@@ -93,8 +98,11 @@ void BinWriter::write(std::size_t point, const std::shared_ptr<const RunResult>&
     const std::size_t size = monitors_[i].bins_in_chunk;
     if (size == 0) {
       auto dataset = monitors_[i].datasets.begin();
-      for_each_array(monitor, monitor.bins, monitor.bins.size(),
-                     [&](const auto& values) { (dataset++)->write_block(points_, point, values); });
+      for_each_array(monitor, monitor.bins, monitor.bins.size(), [&](const auto& values) {
+        // Where the block is a chunk, writing it as such takes a quarter of the time.
+        if (points_.empty() || values.size() == 1) return (dataset++)->write_block(points_, point, values);
+        (dataset++)->write_chunk(points_, point, 0, bytes_in(values));
+      });
       continue;
     }
     for (std::size_t first = 0; first < monitor.bins.size(); first += size) {
@@ -104,8 +112,7 @@ void BinWriter::write(std::size_t point, const std::shared_ptr<const RunResult>&
       Chunks chunks{point, i, first / monitors_[i].bins_in_row};
       chunks_.add([this, result, of_its_kind, bins, size, chunks]() mutable {
         for_each_array(of_its_kind, bins, size, [&](const auto& values) {
-          chunks.deflated.push_back(deflated_chunk(
-              {reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes()}, least_zeros_));
+          chunks.deflated.push_back(deflated_chunk(bytes_in(values), least_zeros_));
         });
         return std::move(chunks);
       });

@@ -302,11 +302,11 @@ std::vector<T> Dataset::read_block(const Shape& blocks, std::size_t index, std::
 }
 
 void Dataset::write_chunk(const Shape& blocks, std::size_t index, std::size_t row,
-                          const std::string& deflated) const {
+                          std::string_view bytes) const {
   std::array<hsize_t, H5S_MAX_RANK> start{};
   for (std::size_t i = blocks.size(); i-- > 0; index /= blocks[i]) start.at(i) = index % blocks[i];
   start.at(blocks.size()) = row;
-  checked(H5Dwrite_chunk(id(), H5P_DEFAULT, 0, start.data(), deflated.size(), deflated.data()));
+  checked(H5Dwrite_chunk(id(), H5P_DEFAULT, 0, start.data(), bytes.size(), bytes.data()));
 }
 
 Group Group::add_classless_group(const std::string& name) const {

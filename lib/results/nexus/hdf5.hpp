@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -72,9 +73,9 @@ class Dataset : public Object {
   void write_block(const Shape& blocks, std::size_t index, const std::vector<T>& values) const;
   template <class T>
   std::vector<T> read_block(const Shape& blocks, std::size_t index, std::size_t count) const;
-  // Writes the chunk that starts at this row of a block. It must be a zlib stream of a whole chunk's values.
-  void write_chunk(const Shape& blocks, std::size_t index, std::size_t row,
-                   const std::string& deflated) const;
+  // Writes the chunk that starts at this row of a block. With `rows_in_chunk`, the bytes are a zlib stream of
+  // a whole chunk's values. Otherwise they are those of a block, among others, that has more than one value.
+  void write_chunk(const Shape& blocks, std::size_t index, std::size_t row, std::string_view bytes) const;
 };
 
 class Group : public Object {

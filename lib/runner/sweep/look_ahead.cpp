@@ -68,6 +68,10 @@ void LookAhead::trace(Lane& lane, PreparedPoint& point) {
     lane.messages.clear();
     lane.polls = 0;
     point.result = lane.runner.run(simulation);
+    // The time during which both lanes trace counts once.
+    const auto now = std::chrono::steady_clock::now();
+    const std::chrono::duration<double> since_last = now - last_traced_.exchange(now);
+    point.result->seconds.trace = std::clamp(since_last.count(), 0.0, point.result->seconds.trace);
     point.messages = std::move(lane.messages);
     if (point.result->ncount < simulation.ncount()) traces_ = false;
   } catch (const std::runtime_error&) {
@@ -80,12 +84,13 @@ void LookAhead::start_next() {
   Lane& lane = lanes_[place % lanes_.size()];
   std::promise<void> turn;
   std::shared_future<void> earlier = std::exchange(lane.last_turn, turn.get_future().share());
-  const auto prepare = [this, place, &lane, earlier = std::move(earlier)](
-                           std::promise<void> own_turn, std::unique_ptr<Simulation> retired) {
+  const auto prepare = [this, place, &lane, earlier = std::move(earlier),
+                        is_quiet = MessageScope::is_quiet()](std::promise<void> own_turn,
+                                                             std::unique_ptr<Simulation> retired) {
     retired.reset();
     Early early;
     const MessageSink hold = [&](const Message& message) { early.messages.push_back(message); };
-    const MessageScope scope(hold);
+    const MessageScope holding(hold), scope(is_quiet);
     try {
       early.point.simulation = build(place);
     } catch (...) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <deque>
 #include <future>
 #include <memory>
@@ -69,6 +70,7 @@ class LookAhead {
   std::size_t started_ = 0;
   std::shared_ptr<const aim::Learned> learned_;
   std::atomic<bool> traces_ = false;
+  std::atomic<std::chrono::steady_clock::time_point> last_traced_{};
   std::unique_ptr<Simulation> retired_;
   std::array<Lane, 2> lanes_;
   std::deque<std::future<Early>> coming_;

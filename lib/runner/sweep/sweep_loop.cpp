@@ -94,7 +94,9 @@ class SweepLoop {
       return state_->add_round(std::move(last));
     };
     const auto first_round = [&] {
-      const NextRound round = state_->begin_point(point, *simulation);
+      const NextRound round = prepared.result
+                                  ? state_->begin_point(point, *simulation, *prepared.result)
+                                  : state_->begin_point(point, *simulation, simulation->empty_result());
       if (!prepared.result || !round.trace || round.rays.first != 0 ||
           round.rays.count != prepared.result->ncount)
         return round;

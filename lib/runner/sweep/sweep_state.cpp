@@ -115,8 +115,7 @@ void SweepState::require_fit(const RunResult& heading) const {
   if (!difference.empty()) refuse_to_resume(output_.path(), difference);
 }
 
-NextRound SweepState::begin_point(std::size_t point, const Simulation& simulation) {
-  const RunResult heading = simulation.empty_result();
+NextRound SweepState::begin_point(std::size_t point, const Simulation& simulation, const RunResult& heading) {
   point_ = point;
   const std::uint64_t ncount = overview_.last_ncount.value_or(heading.ncount_of_scripts);
   target_ = ray_shard_.rays_among(std::min(ncount, simulation.chain().most_rays.value_or(ncount)));

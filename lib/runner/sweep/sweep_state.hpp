@@ -18,8 +18,8 @@ class SweepState {
   // Returns the points that need work. There is always one, so that even a finished file is checked.
   const std::vector<std::size_t>& to_do() const { return to_do_; }
 
-  // Throws an InputError if the point does not fit the file.
-  NextRound begin_point(std::size_t point, const Simulation& simulation);
+  // `heading` is any result of the simulation. Throws an InputError if the point does not fit the file.
+  NextRound begin_point(std::size_t point, const Simulation& simulation, const RunResult& heading);
   // Reports the progress of a round, and returns whether a checkpoint or the end is due.
   bool should_pause(std::uint64_t dealt);
   NextRound add_round(RunResult round);

@@ -31,23 +31,31 @@ struct Stay {
   int next;  // The search for the following stay does best to start at this region.
 };
 
+// The boxes of a hierarchy are listed depth first, as a Mesh's are. They only rule regions out, so single
+// precision serves.
+struct RegionBox {
+  Bounds<float> bounds;
+  int skip;    // This is the next box that is not inside this one.
+  int region;  // A leaf holds one region. Any other box has kOutside here.
+};
+
 template <class T>
 struct Regions {
   Pooled<RegionShape> regions;
   Pooled<PlacedSolid<T>> solids;
-  // The hierarchies of all regions follow each other, each laid out as that of a Mesh.
-  Pooled<Bounds<T>> boxes;
-  PooledIntegers skips, first_intruders, intruders;
+  Pooled<RegionBox> boxes;  // The hierarchies of all regions follow each other.
 
   template <class Features, class Context>
-  PSIM_FN Presence<T> presence(const RegionShape& region, const StraightFlight<T>& flight, T after, const Context& context) const {
+  PSIM_FN Presence<T> presence(const RegionShape& region, const StraightFlight<T>& flight, T after,
+                               const Context& context) const {
     const int first_mask = region.is_hollow ? 2 : 1;
     Presence<T> found{!region.in_any_mask, T(kForever)};
 #ifdef __CUDACC__
 #pragma unroll 1
 #endif
     for (int i = 0; i < region.solids; ++i) {
-      const Presence<T> part = solids.in(context)[region.first_solid + i].template presence<Features>(flight, after, context);
+      const Presence<T> part =
+          solids.in(context)[region.first_solid + i].template presence<Features>(flight, after, context);
       if (i >= first_mask) {
         found.inside = region.in_any_mask ? found.inside || part.inside : found.inside && part.inside;
       } else if (part.inside != (i == 0)) {
@@ -63,9 +71,10 @@ struct Regions {
   // line and never by a point's place, so a ray that grazes a face or runs along one cannot be lost. Among
   // the first 64 regions, `behind` has a bit for each that the flight is known not to enter again.
   template <class Features, class Context>
-  PSIM_FN Stay<T> locate(int start, const StraightFlight<T>& flight, T after, U64& behind, const Context& context) const {
+  PSIM_FN Stay<T> locate(int start, const StraightFlight<T>& flight, T after, U64& behind,
+                         const Context& context) const {
     Stay<T> stay{};
-    int box = 0, end_box = 0, intruder = 0, end_intruder = 0;
+    int box = 0, end_box = 0;
     bool climbs = true;
     for (int tested = start;;) {
       const RegionShape& region = regions.in(context)[tested];
@@ -75,7 +84,7 @@ struct Regions {
       if (found.inside) {
         stay = {tested, found.until, region.parent};
         climbs = false;
-        box = region.first_box, end_box = region.end_box, intruder = end_intruder;
+        box = region.first_box, end_box = region.end_box;
       } else {
         behind |= found.until < T(kForever) ? 0 : bit;
         if (climbs) {
@@ -84,17 +93,15 @@ struct Regions {
         }
         if (found.until < stay.until) stay.until = found.until, stay.next = tested;
       }
-      while (intruder == end_intruder) {
+      const auto from = float(after), until = float(stay.until);
+      for (tested = kOutside; tested == kOutside;) {
         if (box == end_box) return stay;
-        const Span<T> span = flight.finder.span_in(boxes.in(context)[box]);
-        if (span.enter <= span.leave && span.leave >= after && span.enter <= stay.until) {
-          intruder = first_intruders.in(context)[box];
-          end_intruder = first_intruders.in(context)[++box];
-        } else {
-          box = skips.in(context)[box];
-        }
+        const RegionBox next = boxes.in(context)[box];
+        const Span<float> span = overlap(flight.rough_finder.span_in(next.bounds), {from, until});
+        const bool is_met = span.enter <= span.leave;
+        tested = is_met ? next.region : kOutside;
+        box = is_met ? box + 1 : next.skip;
       }
-      tested = intruders.in(context)[intruder++];
     }
   }
 

@@ -24,11 +24,15 @@ struct Pose {
 template <class T>
 struct StraightFlight {
   BoxFinder<T> finder;  // Its origin is where the flight starts.
+  BoxFinder<float> rough_finder;
   Vec3<T> velocity;
   T level_slowness2;  // This is one over the square of the speed in the x-z plane.
 
   PSIM_FN static StraightFlight from(const Vec3<T>& position, const Vec3<T>& velocity) {
-    return {BoxFinder<T>::along(position, velocity), velocity,
+    const BoxFinder<T> finder = BoxFinder<T>::along(position, velocity);
+    return {finder,
+            {position.template as<float>(), finder.slowness.template as<float>()},
+            velocity,
             one_over(max(velocity.x * velocity.x + velocity.z * velocity.z, T(1e-20)))};
   }
 };
@@ -66,7 +70,8 @@ struct PlacedSolid {
   template <class Features, class Context>
   PSIM_FN Presence<T> presence(const StraightFlight<T>& flight, T after, const Context& context) const {
     const Vec3<T> offset = flight.finder.origin - pose.origin;
-    if (form == SolidForm::kCylinder && is_upright) return presence_in(span_if_upright(offset, flight), after);
+    if (form == SolidForm::kCylinder && is_upright)
+      return presence_in(span_if_upright(offset, flight), after);
     if (form == SolidForm::kBox && !pose.is_turned)
       return presence_in(BoxFinder<T>{offset, flight.finder.slowness}.span_in({-half, half}), after);
     const Vec3<T> r = pose.direction_in(offset), v = pose.direction_in(flight.velocity);

@@ -22,16 +22,17 @@ Bounds bounds_of(const std::vector<Vector>& points) {
   return box;
 }
 
-Hierarchy::Hierarchy(const std::vector<Bounds>& items, double margin) : order(items.size()) {
+Hierarchy::Hierarchy(const std::vector<Bounds>& items, double margin, int most_in_leaf)
+    : order(items.size()) {
   std::iota(order.begin(), order.end(), 0);
   const auto count = static_cast<int>(items.size());
-  add(items, 0, count, {margin, margin, margin});
+  add(items, 0, count, {margin, margin, margin}, most_in_leaf);
   first_items.push_back(count);
 }
 
 // Halves the items along their longest side, until few are left.
-void Hierarchy::add(const std::vector<Bounds>& items, int first, int end, const Vector& margin) {
-  constexpr int kMostInLeaf = 4;
+void Hierarchy::add(const std::vector<Bounds>& items, int first, int end, const Vector& margin,
+                    int most_in_leaf) {
   const auto centre = [&](int item) { return (items[item].low + items[item].high) * 0.5; };
   Bounds box = kNoBounds, centres = kNoBounds;
   for (int i = first; i < end; ++i) {
@@ -43,7 +44,7 @@ void Hierarchy::add(const std::vector<Bounds>& items, int first, int end, const 
   boxes.push_back({box.low - margin, box.high + margin});
   skips.push_back(0);
   first_items.push_back(first);
-  if (end - first > kMostInLeaf) {
+  if (end - first > most_in_leaf) {
     const Vector side = centres.high - centres.low;
     const auto axis = side.x >= std::max(side.y, side.z) ? &Vector::x
                       : side.y >= side.z                 ? &Vector::y
@@ -51,8 +52,8 @@ void Hierarchy::add(const std::vector<Bounds>& items, int first, int end, const 
     const int middle = (first + end) / 2;
     std::nth_element(order.begin() + first, order.begin() + middle, order.begin() + end,
                      [&](int a, int b) { return centre(a).*axis < centre(b).*axis; });
-    add(items, first, middle, margin);
-    add(items, middle, end, margin);
+    add(items, first, middle, margin, most_in_leaf);
+    add(items, middle, end, margin, most_in_leaf);
   }
   skips[index] = static_cast<int>(boxes.size());
 }
@@ -84,7 +85,8 @@ kernel::Mesh<double> make_mesh(Pools& pools, const Polygons& polygons, const Mes
   constexpr double kMargin = 1e-5;
   const Bounds box = bounds_of(vertices);
   const double margin = kMargin * std::max(length(box.low), length(box.high));
-  const Hierarchy tree(facets, margin);
+  constexpr int kMostInLeaf = 4;
+  const Hierarchy tree(facets, margin, kMostInLeaf);
   std::vector<kernel::Triangle<double>> triangles;
   std::vector<int> numbers;
   for (const int facet : tree.order) {

@@ -13,14 +13,14 @@ Bounds bounds_of(const std::vector<Vector>& points);
 // This is a hierarchy of bounding boxes over any items, laid out as in kernel::Mesh.
 struct Hierarchy {
   // Each box is wider than its items by the margin, on every side.
-  Hierarchy(const std::vector<Bounds>& items, double margin);
+  Hierarchy(const std::vector<Bounds>& items, double margin, int most_in_leaf);
 
   std::vector<Bounds> boxes;
   std::vector<int> skips, first_items;
   std::vector<int> order;  // These are the items' numbers, leaf by leaf.
 
  private:
-  void add(const std::vector<Bounds>& items, int first, int end, const Vector& margin);
+  void add(const std::vector<Bounds>& items, int first, int end, const Vector& margin, int most_in_leaf);
 };
 
 // A MeshFit says how a file's coordinates become a component's.

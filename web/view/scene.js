@@ -151,7 +151,7 @@ function sceneNotes({ components, arriving, lost, warning }, shown, state) {
   );
   return [
     warning,
-    state.stretch > 1 && toScale && `Not stretched, being far wider than the beam or beside it: ${toScale}.`,
+    state.stretch > 1 && toScale && `Not stretched, being volumes, or far wider than the beam, or beside it: ${toScale}.`,
     straight && `Some rays are drawn without their reflections in ${straight}.`,
   ];
 }

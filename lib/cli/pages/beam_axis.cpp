@@ -1,9 +1,11 @@
 #include "lib/cli/pages/beam_axis.hpp"
-#include "lib/chain/description.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "lib/chain/description.hpp"
+#include "lib/components/volumes/family.hpp"
 
 namespace psim::pages {
 namespace {
@@ -67,7 +69,9 @@ void BeamAxis::lay_out(const Chain& chain, const std::vector<Drawing>& drawings,
         direction = normalized(line.back() - line[line.size() - 2]);
       }
     }
-    if (leads && !drawing.outline.lines.empty() && !drawing.outline.surrounds) last = origin(link);
+    if (leads && !drawing.outline.lines.empty() && !drawing.outline.surrounds &&
+        !volumes::is_volume(*chain.instances[link].type))
+      last = origin(link);
     if (leads && drawing.role == Role::kSource) {
       end_leg(last = origin(link));
       direction = frame.rotation.z;
@@ -79,7 +83,8 @@ void BeamAxis::lay_out(const Chain& chain, const std::vector<Drawing>& drawings,
       if (!leads) continue;
       last = start = middle.back();
       direction = normalized(middle.back() - middle[middle.size() - 2]);
-    } else if (leads && (drawing.role == Role::kSample || drawing.role == Role::kReflector)) {
+    } else if (leads && !volumes::is_volume(*chain.instances[link].type) &&
+               (drawing.role == Role::kSample || drawing.role == Role::kReflector)) {
       end_leg(origin(link));
       segments_[turning_link = link] = {{start, start + direction}, 0, drawing.role == Role::kSample};
     } else {
@@ -121,7 +126,9 @@ void BeamAxis::choose_stretch(const Chain& chain, const std::vector<Drawing>& dr
     // A beamstop that dwarfs the beam would hide what stands near it.
     const double widest = role == Role::kAperture ? kApertureToTheBeam * beam : widest_offset_;
     const bool is_wide = widths[link] > widest && role != Role::kChopper && !drawings[link].channel;
-    segments_[link].is_stretched = !is_wide && !drawings[link].outline.surrounds;
+    // Volumes, and the rays within them, must all keep their scale to fit each other.
+    segments_[link].is_stretched = !is_wide && !drawings[link].outline.surrounds &&
+                                   !volumes::is_union_type(chain.instances[link].type->name);
   }
   std::ranges::sort(of_guides);
   const double usual = of_guides.empty() ? beam : of_guides[of_guides.size() / 2];

@@ -43,11 +43,8 @@ class Nester {
     std::ranges::stable_sort(by_priority_, {}, [&](int region) { return placed_[region].volume->priority; });
     nesting_.regions.solids = add_records(master_.pools(), solids_);
     link_regions();
-    Pools& pools = master_.pools();
-    first_intruders_.push_back(static_cast<int>(intruders_.size()));
-    nesting_.regions = {
-        add_records(pools, regions_), nesting_.regions.solids, pools.add(boxes_), pools.add(skips_),
-        pools.add(first_intruders_),  pools.add(intruders_)};
+    nesting_.regions.regions = add_records(master_.pools(), regions_);
+    nesting_.regions.boxes = add_records(master_.pools(), boxes_);
     return nesting_;
   }
 
@@ -111,7 +108,8 @@ class Nester {
     const kernel::PlacedSolid<double>& solid = solids_[regions_[outer].first_solid];
     if (regions_[outer].solids > 1 || solid.form == kernel::SolidForm::kMesh) return false;
     return std::ranges::all_of(placed_[inner].hull, [&](const Vector& point) {
-      return solid.outermost_face(solid.pose.point_in(point)).distance + placed_[inner].volume->padding < kRounding;
+      return solid.outermost_face(solid.pose.point_in(point)).distance + placed_[inner].volume->padding <
+             kRounding;
     });
   }
 
@@ -143,13 +141,12 @@ class Nester {
       items.reserve(intruders.size());
       for (const int intruder : intruders) items.push_back(placed_[intruder].box);
       // Boxes are wider by far more than single precision rounds, so that they hide no volume.
-      const Hierarchy tree(items, 1e-5 * nesting_.radius + kernel::kFaceTolerance<float>);
+      const Hierarchy tree(items, 1e-5 * nesting_.radius + kernel::kFaceTolerance<float>, 1);
       for (std::size_t i = 0; i < tree.boxes.size(); ++i) {
-        boxes_.push_back(tree.boxes[i]);
-        skips_.push_back(first_box + tree.skips[i]);
-        first_intruders_.push_back(static_cast<int>(intruders_.size()) + tree.first_items[i]);
+        const bool is_leaf = tree.first_items[i + 1] > tree.first_items[i];
+        boxes_.push_back({narrow<float>(tree.boxes[i]), first_box + tree.skips[i],
+                          is_leaf ? intruders[tree.order[tree.first_items[i]]] : kernel::kOutside});
       }
-      for (const int item : tree.order) intruders_.push_back(intruders[item]);
     }
     regions_[region].first_box = first_box;
     regions_[region].end_box = static_cast<int>(boxes_.size());
@@ -162,8 +159,7 @@ class Nester {
     const auto flight = kernel::StraightFlight<double>::from(start, direction);
     for (double from = 0; from < kernel::kForever;) {
       const auto presence = [&](int region) {
-        return nesting_.regions.presence<AllFeatures>(regions_[region], flight, from + kTouching,
-                                                      context);
+        return nesting_.regions.presence<AllFeatures>(regions_[region], flight, from + kTouching, context);
       };
       const kernel::Presence<double> a = presence(one), b = presence(other);
       const double until = std::min(a.until, b.until);
@@ -208,8 +204,7 @@ class Nester {
   std::vector<kernel::RegionShape> regions_{kernel::RegionShape{}};
   std::vector<int> by_priority_;
   std::vector<kernel::PlacedSolid<double>> solids_;
-  std::vector<Bounds> boxes_;
-  std::vector<int> skips_, first_intruders_, intruders_;
+  std::vector<kernel::RegionBox> boxes_;
 };
 
 }  // namespace

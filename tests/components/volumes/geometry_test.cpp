@@ -107,12 +107,12 @@ TEST_F(VolumeGeometry, SharedFacesAndGrazingRaysLoseNothing) {
                                          "material_string = 'metal'\nrepeat = 64\nrelative = 'absolute'\n"
                                          "at = ['0.01 * (i % 4 - 1.5)', '0.01 * (floor(i / 4.0) - 4 * "
                                          "floor(i / 16.0) - 1.5)', '0.01 * (floor(i / 16.0) - 1.5)']") +
-                           master() + count_where("all", "1") +
-                           count_where("direct", "vy == 0 && fabs(x) < 0.0199");
+                           master() + count_where("all", "1");
   for (const Precision precision : kBothPrecisions) {
     const Outcome outcome = run(toml, in_precision(precision, 30000));
     EXPECT_EQ(outcome.rays("all"), 30000);
-    EXPECT_TRUE(agrees(outcome.intensity("all"), 1));
+    EXPECT_NEAR(outcome.intensity("all").value, 1,
+                precision == Precision::kDouble ? 1e-12 : 1e-6);  // This is rounding.
   }
 }
 

@@ -66,6 +66,7 @@ class RefillBuffer {
     if constexpr (!Needs::kSpin) ray.spin = {};
     ray.fate = kAlive;
     ray.restoring = false;
+    if constexpr (!Needs::kReach) cells[Needs::kReachCell].integer = 0;
   }
 
  private:
@@ -79,7 +80,9 @@ class RefillBuffer {
     const auto visit_rows = [&](auto&... fields) { (visit_row(fields), ...); };
     for_each_field(Needs::kSpin, visit_row, ray);
     visit_rows(ray.scattered, ray.stream.source, ray.stream.lineage, ray.stream.draws, next);
-    for (int i = 0; i < Needs::kCells; ++i) visit_row(cells[i].integer);
+    for (int i = 0; i < Needs::kCells; ++i) {
+      if (Needs::kReach || i != Needs::kReachCell) visit_row(cells[i].integer);
+    }
   }
 
   Cell* rows_;

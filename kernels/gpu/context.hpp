@@ -1,7 +1,7 @@
 // This is the GPU's version of the context that kernels/core/component.hpp describes.
 #pragma once
 
-#include "kernels/gpu/tallies.hpp"
+#include "kernels/gpu/scoring.hpp"
 #include "kernels/tally/histogram.hpp"
 
 namespace psim::kernel {
@@ -20,26 +20,18 @@ struct GpuContext {
   const T* numbers = static_cast<const T*>(launch.numbers);
   const int* integers = launch.integers;
   Cell cells[Needs::kCells]{};  // These belong to the thread's present ray.
-  U32 sums_opened = 0;
+  Scorer<Needs::kCorrelated> scorer{launch, places};
   const typename Needs::Field* field = nullptr;  // This is null where there can be no field.
   FlightMark<T> mark{};
 
   PSIM_FN void score(int tally, const Ray<T>& ray, bool hit, T slot, T main_weight, T extra) {
     if (!hit) return;
     const double weight = extra == 0 ? double(main_weight) : double(main_weight) + extra;
-    add_hit(places[tally], ray, int(slot), weight);
+    scorer.note(tally, U32(ray.stream.source), int(slot), weight);
     if constexpr (Needs::kHistoryCell >= 0) {
       const int step = places[tally].layout.history_step;
       if (step > 0)
-        add_hit(places[tally + step * (1 + int(cells[Needs::kHistoryCell].integer))], ray, int(slot), weight);
-    }
-  }
-
-  PSIM_FN void add_hit(const TallyPlace& place, const Ray<T>& ray, int slot, double weight) {
-    if (Needs::kCorrelated && place.layout.correlated) {
-      sums_opened += score_correlated(launch, place, U32(ray.stream.source), slot, weight);
-    } else {
-      add_to_tally(launch, place, slot, 1, weight, weight * weight);
+        scorer.note(tally + step * (1 + int(cells[Needs::kHistoryCell].integer)), U32(ray.stream.source), int(slot), weight);
     }
   }
 
@@ -86,14 +78,12 @@ struct GpuContext {
   PSIM_FN Cell* new_event(int list, const Ray<T>& ray, T weight) const {
     if (launch.event_lists == nullptr) return nullptr;
     const EventBuffer& events = launch.event_lists[list];
-    const Peers peers = peers_with(list);
-    U64 first = peers.leads() ? atomicAdd(events.count, U64(peers.count())) : 0;
-    first = __shfl_sync(peers.lanes, first, peers.first());
-    if (first + peers.count() > events.capacity) {
+    const U64 place = atomicAdd(events.count, U64(1));
+    if (place >= events.capacity) {
       atomicOr(&launch.status->overflow, U64(kEventsFull));
       return nullptr;
     }
-    Cell* row = events.rows + (first + lanes_below(peers.lanes)) * events.row_cells;
+    Cell* row = events.rows + place * events.row_cells;
     row[0].integer = I64(ray.stream.source);
     row[1].real = weight;
     return row + kEventHeaderCells;

@@ -70,6 +70,17 @@ struct RaySum {
   double sum;
 };
 
+// Each warp has a list of these: see kernels/gpu/scoring.hpp.
+struct alignas(16) Hit {
+  double weight;
+  // Where tallies may be correlated, these are the low half of the source ray's number and a slot among all
+  // of the run's. Elsewhere they are a tally and a slot of it.
+  U32 owner, slot;
+};
+
+// A warp scores its list once that has this many hits, before it takes new rays.
+inline constexpr U32 kHitsDue = 128;
+
 struct FaultCount {
   U64 rays;
   U64 example;  // This is the complement of a source ray's number, so that the largest is the first ray.
@@ -89,7 +100,7 @@ PSIM_FN U32 back_count(U64 counts) { return U32(counts >> 32); }
 PSIM_FN U64 queue_counts(U32 front, U32 back) { return front | U64(back) << 32; }
 
 // A batch's status gets these flags when something does not fit. The host then repeats it in smaller parts.
-enum Overflow : U64 { kQueueFull = 1, kSumsFull = 2, kEventsFull = 4 };
+enum Overflow : U64 { kQueueFull = 1, kSumsFull = 2, kEventsFull = 4, kHitsFull = 8 };
 
 struct BatchStatus {
   U64 overflow;
@@ -118,10 +129,13 @@ struct Launch {
   int legs;
   Array<int, kMostRefills + 2> leg_starts;  // The last entry is the end of the last leg.
   Cell* refill_buffers;
+  bool in_step;  // The warps of a block wait for each other before they take new rays.
 
   // The section starts `sources` new rays if there is no input.
   U32 sources;
-  const Cell* input;
+  U32 copies;  // In a kernel with queues, a split at the first link makes at most so many of each ray.
+  double per_copy;
+  Cell* input;
   const U64* input_counts;
   Cell* output;
   U64* output_counts;
@@ -134,6 +148,8 @@ struct Launch {
   int shared_slots;
   RaySum* ray_sums;
   U32 ray_sums_mask;
+  Hit* hit_lists;
+  U32 hits_per_warp;
   const EventBuffer* event_lists;  // This is null if no one wants the events.
 
   FaultCount* faults;  // Each link has kFates counts.

@@ -24,6 +24,7 @@ PSIM_FN void add_to_bin(Bin& bin, const Bin& part) {
 
 PSIM_FN void open_tallies(const Launch& launch) {
   const SharedSlots shared{launch.shared_slots};
+#pragma unroll 1
   for (int i = threadIdx.x; i < shared.count; i += blockDim.x) {
     shared.weight(i) = shared.weight2(i) = 0;
     shared.rays(i) = 0;
@@ -34,11 +35,14 @@ PSIM_FN void open_tallies(const Launch& launch) {
 PSIM_FN void close_tallies(const Launch& launch, const TallyPlace* places) {
   const SharedSlots shared{launch.shared_slots};
   __syncthreads();
+#pragma unroll 1
   for (int tally = launch.first_tally; tally < launch.end_tally; ++tally) {
     const TallyPlace& place = places[tally];
+#pragma unroll 1
     for (int slot = place.first_shared_slot + threadIdx.x; slot < place.layout.bins + kExtraSlots;
          slot += blockDim.x) {
       Bin sum{};
+#pragma unroll 1
       for (int replica = 0; replica < 1 << place.replica_bits; ++replica) {
         const int i = place.shared_index(slot, replica);
         sum = {sum.rays + shared.rays(i), sum.weight + shared.weight(i), sum.weight2 + shared.weight2(i)};
@@ -48,55 +52,31 @@ PSIM_FN void close_tallies(const Launch& launch, const TallyPlace* places) {
   }
 }
 
-PSIM_FN void add_to_tally(const Launch& launch, const TallyPlace& place, int slot, U32 rays, double weight,
-                          double weight2) {
-  Bin& bin = launch.slots[place.layout.first + slot];
-  if (slot < place.first_shared_slot) return add_to_bin(bin, {rays, weight, weight2});
+// The whole warp must call this. Shared memory has no atomic addition of doubles, so the lanes that add to
+// one of its slots take turns. Where their count of rays shows a crowd, they pool their weights first.
+PSIM_FN void add_to_tally(const Launch& launch, const TallyPlace& place, int slot, bool adds, U32 rays,
+                          double weight, double weight2) {
+  constexpr U32 kCrowd = 4;
+  Bin* const bin = launch.slots + (place.layout.first + slot);
+  if (adds && slot < place.first_shared_slot) add_to_bin(*bin, {rays, weight, weight2});
+  __syncwarp();
+  adds = adds && slot >= place.first_shared_slot;
+  if (!any_lane(adds)) return;
   const SharedSlots shared{launch.shared_slots};
   const int i = place.shared_index(slot, threadIdx.x & ((1 << place.replica_bits) - 1));
-  // This is the carry.
-  if (atomicAdd(&shared.rays(i), rays) + rays < rays) atomicAdd(&bin.rays, U64(1) << 32);
-  atomicAdd(&shared.weight(i), weight);
-  atomicAdd(&shared.weight2(i), weight2);
-}
-
-// `source` is the low half of the source ray's number.
-PSIM_FN U64 ray_sum_key(U32 source, U32 slot) { return U64(source) << 32 | (slot + 1); }
-
-// Adds to a source ray's sum in one slot, and returns the gain in its square.
-PSIM_FN double add_to_ray_sum(const Launch& launch, U32 source, U32 slot, double weight, U32& opened) {
-  constexpr int kMostProbes = 128;
-  constexpr int kProbesBeforeCheck = 4;  // Longer searches check for an earlier overflow.
-  const U64 key = ray_sum_key(source, slot);
-  const U32 start = spread(source, slot);
-  for (int probe = 0; probe < kMostProbes; ++probe) {
-    if (probe == kProbesBeforeCheck && static_cast<volatile U64&>(launch.status->overflow) != 0) return 0;
-    RaySum& entry = launch.ray_sums[(start + probe) & launch.ray_sums_mask];
-    const U64 owner = atomicCAS(&entry.key, U64(0), key);
-    if (owner == 0) ++opened;
-    if (owner == 0 || owner == key) return gain_in_square(atomicAdd(&entry.sum, weight), weight);
+  const U32 before = adds ? atomicAdd(&shared.rays(i), rays) : 0;
+  if (before + rays < rays) atomicAdd(&bin->rays, U64(1) << 32);  // This is the carry.
+  __syncwarp();
+  if (any_lane(adds && static_cast<volatile U32&>(shared.rays(i)) - before >= kCrowd * rays)) {
+    const Peers crowd = peers_with(i, adds);
+    crowd.add_up(weight, weight2);
+    adds = adds && crowd.leads();
   }
-  atomicOr(&launch.status->overflow, U64(kSumsFull));
-  return 0;
-}
-
-// Scores a tally that one source ray can hit many times. Returns how many entries of the table it opened.
-PSIM_OUTLINED U32 score_correlated(const Launch& launch, const TallyPlace& place, U32 source, int slot,
-                                   double weight) {
-  const TallyLayout& layout = place.layout;
-  U32 opened = 0;
-// The copies of a ray sit in neighbouring lanes. They all add to its total, and often to one bin.
-#pragma unroll 1
-  while (true) {
-    const Peers copies = peers_with(ray_sum_key(source, layout.first + slot));
-    weight = copies.sum(weight);
-    if (!copies.leads()) break;
-    add_to_tally(launch, place, slot, copies.count(), weight,
-                 add_to_ray_sum(launch, source, layout.first + slot, weight, opened));
-    if (layout.bins == 1 || slot >= layout.bins) break;
-    slot = layout.bins + kTotalSlot;
+  if (adds) {
+    atomicAdd(&shared.weight(i), weight);
+    atomicAdd(&shared.weight2(i), weight2);
   }
-  return opened;
+  __syncwarp();
 }
 
 }  // namespace psim::kernel

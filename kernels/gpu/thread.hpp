@@ -38,7 +38,7 @@ struct NoScript {
 
 // Holds what is known of a link's grammar when its kernel is compiled.
 template <class WhenScript, class ExtendScript, class JumpScript, bool Switchable, bool Grouped, int JumpCell,
-          bool InField, bool Aimed>
+          bool InField, bool Scores, bool Aimed>
 struct Grammar {
   using When = WhenScript;
   using Extend = ExtendScript;
@@ -46,11 +46,14 @@ struct Grammar {
   static constexpr bool kSwitchable = Switchable;  // The link's `when` is constant for a run.
   static constexpr bool kGrouped = Grouped;
   static constexpr int kJumpCell = JumpCell;  // This is negative if the link has no jump.
-  static constexpr bool kInField = InField, kAimed = Aimed;
+  static constexpr bool kInField = InField, kScores = Scores, kAimed = Aimed;
 };
 
+// Where its size allows, a ray is moved in pieces of 16 bytes.
 template <class Needs>
-struct QueuedRay {
+struct alignas((sizeof(ParkedRay<typename Needs::Real>) + Needs::kCells * sizeof(Cell)) % 16 == 0
+                   ? 16
+                   : 8) QueuedRay {
   ParkedRay<typename Needs::Real> parked;
   Cell cells[Needs::kCells];
 };
@@ -70,41 +73,46 @@ class Thread {
   // `fields` has an element for each link, unless the instrument has no field.
   PSIM_FN Thread(const Launch& launch, const TallyPlace* places, const typename Needs::Field* fields)
       : context{launch, places}, launch_(launch), fields_(fields) {
+    if (threadIdx.x == 0) {
+      // After an overflow the input holds gaps, and the host will throw the batch away.
+      const U64 counts = !has_input() ? launch.sources : launch.status->overflow == 0 ? *launch.input_counts : 0;
+      const U64 front = U64(front_count(counts)) * launch.copies;
+      items() = {front, front + back_count(counts)};
+    }
     open_tallies(launch);
-    // After an overflow the input holds gaps, and the host will throw the batch away.
-    if (Needs::kQueues && launch.input != nullptr)
-      counts_ = launch.status->overflow == 0 ? *launch.input_counts : 0;
   }
 
-  PSIM_FN void close() const {
-    if (Needs::kCorrelated && context.sums_opened > 0)
-      atomicAdd(&launch_.status->sums_opened, U64(context.sums_opened));
-    close_tallies(launch_, context.places);
-  }
+  PSIM_FN void close() const { close_tallies(launch_, context.places); }
 
   // Takes the thread's next ray, new or from the input queue. `split` is that of link `split_link`, or null.
+  // Returns false if there is none for this thread or, in a kernel with queues, for any in its block.
   PSIM_FN bool fetch(const State<T>& start, const Split<T>* split = nullptr, int split_link = 0) {
-    const U32 copies = split != nullptr && launch_.begin == split_link ? split->most : 1;
-    const U64 front = U64(front_count(counts_)) * copies;
-    for (; item_ < front + back_count(counts_); item_ += U64(gridDim.x) * blockDim.x) {
-      const bool is_copy = split != nullptr && copies > 1 && item_ < front;
-      const U64 parent = is_copy ? item_ / copies : item_;
-      if (!Needs::kQueues || launch_.input == nullptr) {
-        load({{start, {launch_.shard.source(launch_.first_ray + parent), 0, 0}, 0, 0}, {}});
-      } else {
-        const U64 index = item_ < front ? parent : launch_.queue_capacity - 1 - (item_ - front);
-        load(reinterpret_cast<const QueuedRay<Needs>*>(launch_.input)[index]);
-      }
-      if (is_copy) {
-        reach() = split_link + 1;
-        if (!split->make_copy(ray, U32(item_ - parent * copies), launch_.key)) continue;
-      }
-      item_ += U64(gridDim.x) * blockDim.x;
-      count_flow(next_, 1);
-      return true;
+    const auto [front, end] = has_input() || split != nullptr ? items() : Items{launch_.sources, launch_.sources};
+    const U32 stride = gridDim.x * blockDim.x;
+    const U64 first = U64(rounds_) * stride + blockIdx.x * blockDim.x, own = first + threadIdx.x;
+    if ((Needs::kQueues ? first : own) >= end) {
+      load({});  // This tells the compiler that the last ray's registers are free.
+      next_ = kIdle;
+      return false;
     }
-    next_ = kIdle;
-    return false;
+    ++rounds_;
+    // This quotient is exact for up to 2^48 items, and much quicker than that of integers.
+    const auto parent_of = [&](U64 item) { return split == nullptr ? U32(item) : U32((double(item) + 0.5) * launch_.per_copy); };
+    const U64 item = ::min(own, end - 1);
+    const U32 parent = item < front ? parent_of(item) : launch_.queue_capacity - 1 - U32(item - front);
+    if (has_input()) {
+      prefetch(queued_in(launch_.input) + parent_of(item + stride < front ? item + stride : 0));
+      load(queued_in(launch_.input)[parent]);
+    } else {
+      load({{start, {launch_.shard.source(launch_.first_ray + parent), 0, 0}, 0, 0}, {}});
+    }
+    if (split != nullptr && launch_.copies > 1 && item < front) {
+      if constexpr (Needs::kReach) reach() = split_link + 1;
+      if (!split->make_copy(ray, U32(item) - parent * launch_.copies, launch_.key)) next_ = kIdle;
+    }
+    if (own >= end) next_ = kIdle;
+    if (next_ != kIdle) count_flow(next_, 1);
+    return true;
   }
 
   // Gives the block rays for a leg, and says whether there are any left. `fetch_ray` starts a ray at the
@@ -112,14 +120,17 @@ class Thread {
   // them. Left to drift apart in a long kernel, they wait for instructions most of the time.
   template <class Fetch>
   PSIM_FN bool start_leg(const Fetch& fetch_ray) {
-    if constexpr (!Needs::kQueues) return any_lane(fetch_ray());
-    for (bool is_draining = false;; is_draining = true) {
-      if (!is_last_leg() && refill(is_draining)) return true;
+    for (bool is_draining = false, is_done = false;; is_draining = true) {
+      if (!is_done && !is_last_leg() && refill(is_draining)) return true;
+      bool is_due = Needs::kCorrelated && context.scorer.is_list_due();
+      if (Needs::kQueues && launch_.in_step) is_due = __syncthreads_or(is_due) != 0;
+      if (Needs::kCorrelated && any_lane(is_due || is_done)) context.scorer.score_list();
+      if (is_done) return false;
       leg_ = 0;
-      if (__syncthreads_or(fetch_ray()) != 0) return true;
+      if (any_lane(fetch_ray())) return true;
       // Only parked rays remain.
-      const U32 occupied = __ballot_sync(~0U, parked_ > 0);
-      if (occupied == 0) return false;
+      const U32 occupied = Needs::kQueues ? __ballot_sync(~0U, parked_ > 0) : 0;
+      is_done = occupied == 0;
       leg_ = __ffs(occupied) - 1;
     }
   }
@@ -128,7 +139,11 @@ class Thread {
   PSIM_FN int leg_end() const { return Needs::kQueues ? launch_.leg_starts[leg_ + 1] : launch_.end; }
   PSIM_FN bool is_last_leg() const { return !Needs::kQueues || leg_ + 1 == launch_.legs; }
 
-  PSIM_FN bool goes_round() const { return next_ >= leg_begin() && next_ < leg_end(); }
+  // Returns whether a jump has sent any of the warp's rays back within this leg.
+  PSIM_FN bool goes_round() {
+    if (Needs::kCorrelated && any_lane(context.scorer.is_list_due())) context.scorer.score_list();
+    return any_lane(next_ >= leg_begin() && next_ < leg_end());
+  }
 
   // In a fused kernel, the thread itself goes through the copies, one after the other.
   PSIM_FN void fork(int link, Fork<Needs>& fork, const Split<T>& split) {
@@ -148,14 +163,19 @@ class Thread {
 
   // Returns whether any of the warp's rays may yet come to that link in this leg. The whole warp must call
   // this and `pass`.
-  PSIM_FN bool may_reach(int link) const { return link < leg_end() && any_lane(next_ >= 0); }
+  PSIM_FN bool may_reach(int link) const { return any_lane(next_ >= 0) && link < leg_end(); }
 
   // Takes the ray through the links of one LinkRun.
   template <class Rules, bool InLoop, class Component>
   PSIM_FN void pass(int begin, int end, const Element<T, Component>* elements, const Route<T>* routes) {
 #pragma unroll 1
     for (int link = InLoop ? ::max(begin, leg_begin()) : begin; link < end && may_reach(link); ++link) {
-      if (next_ == link) step<Rules, InLoop>(link, elements[link - begin], routes + (link - begin));
+      int fault = kAlive;
+      if (next_ == link) step<Rules, InLoop>(link, elements[link - begin], routes + (link - begin), fault);
+      __syncwarp();
+      if constexpr (Rules::kScores) context.scorer.score_noted();
+      if constexpr ((kTraitsOf<Component> & kRestores) != 0 || Rules::Extend::kExists)
+        count_faults(link, fault);
       if (!InLoop) break;
     }
   }
@@ -169,16 +189,16 @@ class Thread {
 
   // Counts the ray's end after a leg, or queues the ray for another section.
   PSIM_FN void retire(bool will_skip = false) {
+    const bool leaves = next_ != kIdle && (next_ < 0 || is_last_leg());
+    if (leaves) count_flow(next_ < 0 ? ~next_ + 1 : next_, -1);
+    if (leaves && next_ == Needs::kLinks) end_at(Needs::kLinks - 1);
     __syncwarp();
-    if (next_ == kIdle || (next_ >= 0 && !is_last_leg())) return;
-    count_flow(next_ < 0 ? ~next_ + 1 : next_, -1);
-    if (next_ == Needs::kLinks) end_at(Needs::kLinks - 1);
-    if (next_ < 0) {
-      count_fault(~next_, cause_of_end(ray));
-    } else if constexpr (Needs::kQueues) {
-      enqueue(next_ == launch_.end && !will_skip && (!launch_.next_splits || reach() <= next_));
+    count_faults(~next_, leaves && next_ < 0 ? cause_of_end(ray) : kAlive);
+    if constexpr (Needs::kQueues) {
+      if (is_last_leg())
+        enqueue(next_ >= 0, next_ == launch_.end && !will_skip && (!launch_.next_splits || reach() <= next_));
     }
-    next_ = kIdle;
+    if (leaves) next_ = kIdle;
   }
 
   Ray<T> ray;
@@ -187,6 +207,24 @@ class Thread {
  private:
   static constexpr int kIdle = ~Needs::kLinks;
   static constexpr int kMostBytesInRegisters = 96;
+
+  PSIM_FN bool has_input() const {
+    return Needs::kTakesQueue && (!Needs::kStartsRays || launch_.input != nullptr);
+  }
+
+  // An item is a ray of the input, or one of its copies. Those from the front of the queue come first.
+  struct Items {
+    U64 front, end;
+  };
+
+  static PSIM_FN Items& items() {
+    __shared__ Items of_launch;
+    return of_launch;
+  }
+
+  static PSIM_FN QueuedRay<Needs>* queued_in(Cell* queue) {
+    return static_cast<QueuedRay<Needs>*>(__builtin_assume_aligned(queue, alignof(QueuedRay<Needs>)));
+  }
 
   PSIM_FN I64& reach() { return context.cells[Needs::kReachCell].integer; }
 
@@ -197,7 +235,7 @@ class Thread {
     const BlockScan::Count count = scan_.take(next_ >= 0);
     const int parked = __shfl_sync(~0U, parked_, leg_);
     const int left = parked + count.holders - int(blockDim.x);
-    const bool goes_on = left >= 0 || no_more_will_come;
+    const bool goes_on = any_lane(left >= 0 || no_more_will_come);
     if (lane_number() == leg_) parked_ = goes_on ? ::max(left, 0) : parked + count.holders;
     if (!goes_on) {
       if (next_ >= 0) buffer.put(parked + count.place, ray, next_, context.cells);
@@ -222,6 +260,7 @@ class Thread {
     if constexpr (!Needs::kSpin) ray.spin = {};
     next_ = queued.parked.next;
     for (int i = 0; i < Needs::kCells; ++i) context.cells[i] = queued.cells[i];
+    if constexpr (!Needs::kReach) reach() = 0;
   }
 
   PSIM_FN QueuedRay<Needs> stored() const {
@@ -230,8 +269,9 @@ class Thread {
     return queued;
   }
 
+  // A ray that is restored goes on in spite of its `fault`, but its hit is lost.
   template <class Rules, bool InLoop, class Component>
-  PSIM_FN void step(int link, const Element<T, Component>& element, const Route<T>* route) {
+  PSIM_FN void step(int link, const Element<T, Component>& element, const Route<T>* route, int& fault) {
     if constexpr (Needs::kTraffic)
       atomicAdd(launch_.traffic_weights + traffic_index(link), double(ray.weight));
     ray.fate = kAlive;  // The ray is alive already, but this tells the compiler.
@@ -266,8 +306,10 @@ class Thread {
         if (ray.alive()) Rules::Extend::run(*this, route->extend);
         ray.lose(!ray.is_sound(), kNotANumber);
       }
-      if (ray.restoring) count_fault(link, ray.fate);  // The ray goes on, but its hit is lost.
-      undo(ray, before, ray.restoring);
+      if (ray.restoring) {
+ fault = ray.fate;
+ undo(ray, before, true);
+}
       ray.restoring = false;
     }
     if constexpr (Rules::kAimed) {
@@ -311,35 +353,39 @@ class Thread {
       atomicAdd(launch_.traffic_rays + traffic_index(link), U64(I64(change)));
   }
 
-  PSIM_FN void count_fault(int link, int cause) const {
-    if (cause <= kAbsorbed) return;
+  // The whole warp must call this and `enqueue`.
+  PSIM_FN void count_faults(int link, int cause) const {
+    if (!any_lane(cause > kAbsorbed)) return;
     const int index = link * kFates + cause;
-    const Peers peers = peers_with(index);
-    if (!peers.leads()) return;
-    atomicAdd(&launch_.faults[index].rays, U64(peers.count()));
-    atomicMax(&launch_.faults[index].example, ~ray.stream.source);
+    const Peers peers = peers_with(index, cause > kAbsorbed);
+    if (cause > kAbsorbed && peers.leads()) {
+      atomicAdd(&launch_.faults[index].rays, U64(peers.count()));
+      atomicMax(&launch_.faults[index].example, ~ray.stream.source);
+    }
+    __syncwarp();
   }
 
-  PSIM_FN void enqueue(bool at_front) const {
-    const Peers all{__activemask()};
-    const U32 front = __ballot_sync(all.lanes, at_front);
-    const U32 back = all.lanes & ~front;
-    U64 counts =
-        all.leads() ? atomicAdd(launch_.output_counts, queue_counts(__popc(front), __popc(back))) : 0;
-    counts = __shfl_sync(all.lanes, counts, all.first());
-    if (U64(front_count(counts)) + back_count(counts) + all.count() > launch_.queue_capacity) {
-      atomicOr(&launch_.status->overflow, U64(kQueueFull));
-      return;
-    }
+  PSIM_FN void enqueue(bool goes, bool at_front) const {
+    const U32 all = __ballot_sync(~0U, goes);
+    if (all == 0) return;
+    const U32 front = __ballot_sync(~0U, at_front), back = all & ~front;
+    U64 counts = 0;
+    if (lane_number() == 0)
+      counts = atomicAdd(launch_.output_counts, queue_counts(__popc(front), __popc(back)));
+    counts = __shfl_sync(~0U, counts, 0);
     const U32 index = at_front ? front_count(counts) + lanes_below(front)
                                : launch_.queue_capacity - 1 - back_count(counts) - lanes_below(back);
-    reinterpret_cast<QueuedRay<Needs>*>(launch_.output)[index] = stored();
+    if (U64(front_count(counts)) + back_count(counts) + __popc(all) > launch_.queue_capacity) {
+      if (lane_number() == 0) atomicOr(&launch_.status->overflow, U64(kQueueFull));
+    } else if (goes) {
+      queued_in(launch_.output)[index] = stored();
+    }
+    __syncwarp();
   }
 
   const Launch& launch_;
   const typename Needs::Field* fields_;
-  U64 counts_ = launch_.sources;
-  U64 item_ = U64(blockIdx.x) * blockDim.x + threadIdx.x;
+  U32 rounds_ = 0;  // The thread has fetched so many items.
   int next_ = kIdle;  // This is the ray's next link, or the complement of the link at which it ended.
   int leg_ = launch_.legs - 1;
   BlockScan scan_;

@@ -114,6 +114,9 @@ struct MonitorND {
     Array<R, Capacity::kValue> values;
     Mask<R> accepted = hit;
     R row(0);
+#ifdef __CUDACC__
+#pragma unroll 1
+#endif
     for (int i = 0; i < variable_count; ++i) {
       const Variable<T>& variable = variables[i];
       const R measured = angle_about(variable.middle, variable.reading.of(ray, seen, context), T(360));
@@ -121,6 +124,9 @@ struct MonitorND {
       if (variable.range != kNone) context.observe(variable.range, accepted, measured);
       // A mean takes three tallies: of w, of a and of a + w.
       const int tallies = variable.tally == kNone ? 0 : signal.is_mean ? 3 : 1;
+#ifdef __CUDACC__
+#pragma unroll 1
+#endif
       for (int k = 0; k < tallies; ++k) {
         const Histogram<T> histogram{variable.tally + k, joint ? variables[0].axis : Axis<T>{0, 1, 1, false},
                                      variable.axis};
@@ -144,6 +150,9 @@ struct MonitorND {
     if (!Histogram<T>{events.tally, {}, {}}.add(ray, context, hit, seen.weight)) return;
     Cell* cells = context.new_event(events.list, ray, seen.weight);
     if (cells == nullptr) return;
+#ifdef __CUDACC__
+#pragma unroll 1
+#endif
     for (int i = 0; i < variable_count; ++i) {
       const Variable<T>& variable = variables[i];
       if (variable.column == kNone) continue;
@@ -165,6 +174,9 @@ struct MonitorND {
 
   PSIM_FN I64 pixel_of(const Array<T, Capacity::kValue>& values) const {
     I64 pixel = 0;
+#ifdef __CUDACC__
+#pragma unroll 1
+#endif
     for (int i = events.pixel_variables - 1; i >= 0; --i) {
       const Axis<T>& axis = variables[i].axis;
       const T bin = axis.bin_of(variables[i].clamp(values[i]));

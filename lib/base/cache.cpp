@@ -13,6 +13,10 @@
 namespace psim {
 namespace {
 
+std::string path_of(const std::string& key, const std::string& ending, const std::string& folder) {
+  return fmt::format("{}/{}{}", folder, sha256(key), ending);
+}
+
 // An entry is the checksum of its contents, and then those.
 std::string read_entry(const std::string& path) {
   constexpr std::size_t kChecksumLength = 64;
@@ -43,14 +47,22 @@ std::string cache_folder() {
   return ".psim-cache";
 }
 
+std::string recall(const std::string& key, const std::string& ending, const std::string& folder) {
+  return read_entry(path_of(key, ending, folder));
+}
+
+void remember(const std::string& key, const std::string& ending, const std::string& bytes,
+              const std::string& folder) {
+  write_entry(path_of(key, ending, folder), bytes);
+}
+
 std::string cached(const std::string& key, const std::string& ending,
                    const std::function<std::string()>& make, const std::string& folder) {
-  const std::string path = fmt::format("{}/{}{}", folder, sha256(key), ending);
-  std::string bytes = read_entry(path);
+  std::string bytes = recall(key, ending, folder);
   if (!bytes.empty()) return bytes;
   bytes = make();
   try {
-    write_entry(path, bytes);
+    remember(key, ending, bytes, folder);
   } catch (const std::runtime_error& error) {
     warn({}, fmt::format("the kernel cannot be cached; set PSIM_CACHE_DIR to a folder that you can write. {}",
                          error.what()));

@@ -15,4 +15,11 @@ std::string cache_folder();
 std::string cached(const std::string& key, const std::string& ending,
                    const std::function<std::string()>& make, const std::string& folder = cache_folder());
 
+// These serve an entry that cannot be made on demand. One that is missing or damaged reads as "", and
+// `remember` throws if it cannot write.
+std::string recall(const std::string& key, const std::string& ending,
+                   const std::string& folder = cache_folder());
+void remember(const std::string& key, const std::string& ending, const std::string& bytes,
+              const std::string& folder = cache_folder());
+
 }  // namespace psim

@@ -21,8 +21,9 @@ constexpr double kLeastGain = 0.02;  // A cut that saves a smaller share is with
 // of its rays uses it.
 class CutSearch {
  public:
-  CutSearch(const Chain& chain, const std::vector<Traffic>& traffic, const Section& whole, bool may_sort)
-      : chain_(chain), traffic_(traffic), whole_(whole), may_sort_(may_sort) {}
+  CutSearch(const Chain& chain, const std::vector<Traffic>& traffic, const Section& whole, bool may_sort,
+            double least_gain = kLeastGain)
+      : chain_(chain), traffic_(traffic), whole_(whole), may_sort_(may_sort), least_gain_(least_gain) {}
 
   std::vector<Section> best(const std::vector<bool>& in_loop) const {
     const std::vector<Place> places = candidates(in_loop);
@@ -37,7 +38,7 @@ class CutSearch {
         if (link == places[from].link) continue;
         double total = cost(places[from], link) + least[to];
         if (link < whole_.end) {
-          total += kLeastGain * whole_cost +
+          total += least_gain_ * whole_cost +
                    (sorts ? kQueueCost * passing(link) : kRefillCost * passing(places[from].link));
         }
         if (total <= least[from]) std::tie(least[from], next[from]) = std::pair(total, to);
@@ -113,7 +114,20 @@ class CutSearch {
   const std::vector<Traffic>& traffic_;
   const Section& whole_;
   bool may_sort_;
+  double least_gain_;
 };
+
+std::vector<Section> best_cuts(const Chain& chain, const std::vector<Traffic>& traffic, const Section& whole,
+                               bool may_sort) {
+  const std::vector<bool> in_loop = chain.links_in_loops();
+  std::vector<Section> sections = CutSearch(chain, traffic, whole, may_sort).best(in_loop);
+  for (Section& section : sections) {
+    const Section bare{.begin = section.begin, .end = section.end};
+    section.more_refills =
+        CutSearch(chain, traffic, bare, false, kLeastGain / 10).best(in_loop).front().refills;
+  }
+  return sections;
+}
 
 std::vector<Section> fixed_sections(const Chain& chain) {
   // Arms ahead of a source on the CPU stay with it, which spares the rays a trip to the GPU and back.
@@ -154,15 +168,14 @@ std::vector<Section> one_section(const Chain& chain) { return {{.begin = 0, .end
 // A thread that goes through a split's copies itself cannot swap its ray.
 std::vector<Section> fused_sections(const Chain& chain, const std::vector<Traffic>& traffic) {
   const std::vector<Section> whole = one_section(chain);
-  return chain.has_splits() ? whole : CutSearch(chain, traffic, whole[0], false).best(chain.links_in_loops());
+  return chain.has_splits() ? whole : best_cuts(chain, traffic, whole[0], false);
 }
 
 std::vector<Section> funnel_sections(const Chain& chain, const std::vector<Traffic>& traffic) {
-  const std::vector<bool> in_loop = chain.links_in_loops();
   std::vector<Section> sections;
   for (const Section& whole : fixed_sections(chain)) {
     const std::vector<Section> parts =
-        whole.on_cpu ? std::vector{whole} : CutSearch(chain, traffic, whole, true).best(in_loop);
+        whole.on_cpu ? std::vector{whole} : best_cuts(chain, traffic, whole, true);
     sections.insert(sections.end(), parts.begin(), parts.end());
   }
   return sections;

@@ -18,6 +18,7 @@ struct Section {
   std::string reason;  // This explains the cut before the section.
   // Before these links, a GPU's blocks refill the lanes of rays that have died.
   std::vector<int> refills;
+  std::vector<int> more_refills;  // A long run tries these in their place.
 };
 
 std::vector<Section> one_section(const Chain& chain);

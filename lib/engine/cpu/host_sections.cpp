@@ -7,6 +7,28 @@
 #include "lib/engine/cpu/scheduler.hpp"
 
 namespace psim::cpu {
+namespace {
+
+template <class T, class Test>
+void move_out_unless(const Test& stays, Queue<T>& rays, Queue<T>& others) {
+  others.resize(0);
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < rays.size(); ++i) {
+    if (!stays(rays.ray(i), rays.cells(i))) {
+      others.push(rays.ray(i), rays.cells(i));
+    } else if (kept++ < i) {
+      std::memcpy(rays.record(kept - 1), rays.record(i), rays.bytes_per_ray());
+    }
+  }
+  rays.resize(kept);
+}
+
+template <class T>
+std::span<const std::byte> bytes_in(const Queue<T>& rays) {
+  return {rays.record(0), rays.size() * rays.bytes_per_ray()};
+}
+
+}  // namespace
 
 template <class T>
 class HostSections<T>::HeldEvents : public EventSink {
@@ -26,7 +48,13 @@ class HostSections<T>::HeldEvents : public EventSink {
 
 template <class T>
 HostSections<T>::HostSections(const Job& job, int threads)
-    : job_(job), events_(std::make_unique<HeldEvents>()) {
+    : job_(job),
+      events_(std::make_unique<HeldEvents>()),
+      skipping_(threads, Queue<T>(job.chain.cells_per_ray)),
+      has_tallies_(job.chain.compiled || std::ranges::any_of(job.chain.links, [](const Link& link) {
+                     return !link.cpu_reason.empty() &&
+                            (!link.tallies.empty() || (link.kernel.traits & kernel::kRepeatsHits) != 0);
+                   })) {
   for (int i = 0; i < threads; ++i) {
     schedulers_.push_back(
         std::make_unique<Scheduler<T>>(job, job.events != nullptr ? events_.get() : nullptr));
@@ -52,6 +80,7 @@ typename HostSections<T>::Output HostSections<T>::pass(const Section& section, R
   const auto work = [&](std::size_t number) {
     const FlushTinyNumbers<T> flush;
     Scheduler<T>& scheduler = *schedulers_[number];
+    scheduler.outbox.resize(0);
     // The groups of compiled monitors lie within blocks.
     std::optional<CompiledTallies>& compiled = scheduler.stepper.compiled;
     const bool has_groups = compiled && compiled->needs_groups();
@@ -88,38 +117,37 @@ typename HostSections<T>::Output HostSections<T>::pass(const Section& section, R
       if (has_rays && is_own(job_.shard.source(first))) compiled->trace_in_groups(block, trace);
     }
   };
-  std::vector<std::future<void>> running;
+  const auto work_and_sort = [&](std::size_t number) {
+    work(number);
+    const double own_fullness = fullness(*schedulers_[number]);
+    const auto is_fresh = [&](const kernel::ParkedRay<T>& ray, const kernel::Cell* cells) {
+      return ray.next == section.end && cells[job_.chain.reach_cell].integer <= ray.next;
+    };
+    move_out_unless(is_fresh, schedulers_[number]->outbox, skipping_[number]);
+    return own_fullness;
+  };
+  std::vector<std::future<double>> running;
   for (std::size_t i = 0; i < schedulers_.size(); ++i)
-    running.push_back(start_thread([&work, i] { work(i); }));
-  for (std::future<void>& thread : running) thread.get();
-
-  Output output{Queue<T>(job_.chain.cells_per_ray)};
-  for (const auto& scheduler : schedulers_) output.fullness = std::max(output.fullness, fullness(*scheduler));
-  for (const bool front : {true, false}) {
-    if (output.fullness > 1) break;
-    for (const auto& scheduler : schedulers_) {
-      for (std::size_t i = 0; i < scheduler->outbox.size(); ++i) {
-        const kernel::ParkedRay<T> ray = scheduler->outbox.ray(i);
-        const kernel::Cell* cells = scheduler->outbox.cells(i);
-        const bool is_fresh = ray.next == section.end && cells[job_.chain.reach_cell].integer <= ray.next;
-        if (is_fresh == front) output.rays.push(ray, cells);
-      }
-    }
-    if (front) output.front = output.rays.size();
+    running.push_back(start_thread([&work_and_sort, i] { return work_and_sort(i); }));
+  Output output;
+  for (std::size_t i = 0; i < schedulers_.size(); ++i) {
+    output.fullness = std::max(output.fullness, running[i].get());
+    output.front.push_back(bytes_in(schedulers_[i]->outbox));
+    output.back.push_back(bytes_in(skipping_[i]));
   }
-  for (const auto& scheduler : schedulers_) scheduler->outbox.resize(0);
-
   return output;
 }
 
 template <class T>
 void HostSections<T>::end_batch(bool counts) {
   Tallies sums(job_.chain.plan, job_.chain.links.size());
+  if (!has_tallies_) sums.slots.clear();  // Large monitors on the GPU would take long to look through.
   for (const auto& scheduler : schedulers_) {
     scheduler->recorder.close_rays();
     if (scheduler->stepper.compiled) scheduler->stepper.compiled->hand_in();
     scheduler->recorder.flush_events();
-    sums.take(scheduler->recorder.tallies);
+    if (has_tallies_) sums.take(0, scheduler->recorder.tallies.slots);
+    sums.take_counts(scheduler->recorder.tallies);
   }
   if (counts) {
     job_.tallies.take(sums);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "lib/engine/cpu/queue.hpp"
@@ -18,10 +19,10 @@ class HostSections {
   HostSections(const Job& job, int threads);
   ~HostSections();
 
-  // Holds the rays that leave a section. The first `front` are those that the next link will work on.
+  // Points to the rays that leave a section, until the next pass. Those at the front are the ones that the
+  // next link will work on. Each thread has a part of both.
   struct Output {
-    Queue<T> rays;
-    std::size_t front = 0;
+    std::vector<std::span<const std::byte>> front, back;
     double fullness = 0;  // If this is above 1, the section was given up.
   };
 
@@ -39,6 +40,8 @@ class HostSections {
   const Job& job_;
   std::unique_ptr<HeldEvents> events_;
   std::vector<std::unique_ptr<Scheduler<T>>> schedulers_;
+  std::vector<Queue<T>> skipping_;  // Each thread moves the rays for the back to its own.
+  bool has_tallies_;
 };
 
 }  // namespace psim::cpu

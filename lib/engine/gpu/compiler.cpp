@@ -74,6 +74,9 @@ std::string compile(const ChainSource& source, const std::string& architecture) 
   const std::string target_option = "--gpu-architecture=" + target;
   std::vector<const char*> options = {target_option.c_str()};
   for (const std::string& option : source.options) options.push_back(option.c_str());
+  // So many threads then share the kernels of a funnel. The number is fixed, since the code may depend on it.
+  if (CUDA_VERSION >= 13000)
+    options.insert(options.end(), {"--split-compile=8", "--ptxas-options=--split-compile=8"});
   std::size_t size = 0;
   if (nvrtc.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) != NVRTC_SUCCESS) {
     nvrtc.check(nvrtc.nvrtcGetProgramLogSize(program, &size));

@@ -101,6 +101,10 @@ struct Driver : DriverStart {
   PSIM_IMPORT(cuStreamCreate)
   PSIM_IMPORT(cuStreamDestroy)
   PSIM_IMPORT(cuStreamSynchronize)
+  PSIM_IMPORT(cuEventCreate)
+  PSIM_IMPORT(cuEventDestroy)
+  PSIM_IMPORT(cuEventRecord)
+  PSIM_IMPORT(cuEventElapsedTime)
   PSIM_IMPORT(cuMemGetInfo)
   PSIM_IMPORT(cuMemAlloc)
   PSIM_IMPORT(cuMemFree)
@@ -149,11 +153,15 @@ int capability_of(int ordinal) {
          attribute_of(device_at(ordinal), CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
+std::string name_of_card(CUdevice device) {
+  std::array<char, 256> name{};
+  check(driver().cuDeviceGetName(name.data(), name.size() - 1, device));
+  return name.data();
+}
+
 // Returns a label such as "GPU 0 (NVIDIA H100)".
 std::string label_of(int ordinal) {
-  std::array<char, 256> name{};
-  check(driver().cuDeviceGetName(name.data(), name.size() - 1, device_at(ordinal)));
-  return fmt::format("GPU {} ({})", ordinal, name.data());
+  return fmt::format("GPU {} ({})", ordinal, name_of_card(device_at(ordinal)));
 }
 
 std::string fault_of(int ordinal) {
@@ -209,7 +217,7 @@ std::size_t shared_bytes_for_a_block(int ordinal) {
 }
 
 // The context is never released: that is slow, and the next run in this process would only make it again.
-Device::Device(int ordinal) : device_(device_at(ordinal)) {
+Device::Device(int ordinal) : device_(device_at(ordinal)), name_(name_of_card(device_)) {
   if (const CUresult result = driver().cuDevicePrimaryCtxRetain(&context_, device_); result != CUDA_SUCCESS) {
     throw RunError(fmt::format("{} cannot be used now. {} --backend cpu needs no GPU.", label_of(ordinal),
                                driver().explain(result, remedy_for(CUDA_ERROR_DEVICE_UNAVAILABLE))));
@@ -286,6 +294,19 @@ void* Device::allocate_bytes(std::size_t bytes) const {
 
 void Device::free_spares() const {
   for (const auto& spare : std::exchange(spares_, {})) driver().cuMemFree(address_of(spare.second));
+}
+
+Timestamp::Timestamp(const Device& device) {
+  CUevent event = nullptr;
+  check(driver().cuEventCreate(&event, CU_EVENT_DEFAULT));
+  event_.reset(event, [](CUevent own) { driver().cuEventDestroy(own); });
+  check(driver().cuEventRecord(event, device.stream_));
+}
+
+double Timestamp::seconds_after(const Timestamp& earlier) const {
+  float milliseconds = 0;
+  check(driver().cuEventElapsedTime(&milliseconds, earlier.event_.get(), event_.get()));
+  return 1e-3 * milliseconds;
 }
 
 Module::Module(const std::string& image) { check(driver().cuModuleLoadData(&module_, image.data())); }

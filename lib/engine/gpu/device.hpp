@@ -41,6 +41,7 @@ class Device {
   // Each thread must call this before it uses the device or its memory.
   void enter() const;
 
+  const std::string& name() const { return name_; }
   int multiprocessors() const;
   // Returns the memory that was free when the Device was made.
   std::size_t free_bytes() const { return free_bytes_; }
@@ -64,16 +65,29 @@ class Device {
 
  private:
   friend ReturnToDevice;
+  friend class Timestamp;
   static std::size_t rounded_size(std::size_t bytes);
   void* allocate_bytes(std::size_t bytes) const;
   void free_spares() const;
 
   CUdevice device_ = 0;
+  std::string name_;
   CUcontext context_ = nullptr;
   CUstream stream_ = nullptr;
   std::size_t free_bytes_ = 0;
   mutable std::optional<std::size_t> former_stack_bytes_;
   mutable std::multimap<std::size_t, void*> spares_;
+};
+
+// A timestamp is the moment at which a device finishes the work that it has been given so far.
+class Timestamp {
+ public:
+  explicit Timestamp(const Device& device);
+  // Both moments must have passed.
+  double seconds_after(const Timestamp& earlier) const;
+
+ private:
+  std::shared_ptr<CUevent_st> event_;
 };
 
 class Module {

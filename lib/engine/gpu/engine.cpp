@@ -5,6 +5,7 @@
 #include <future>
 #include <map>
 
+#include "lib/base/cache.hpp"
 #include "lib/base/kernel_headers.hpp"
 #include "lib/base/message_scope.hpp"
 #include "lib/engine/cpu/host_sections.hpp"
@@ -52,6 +53,7 @@ class GpuWorker : public Worker {
         device_(device),
         sums_(job, device_),
         kernels_(job, options, device_, source, module),
+        tuner_(job.sections.size(), tuning_key(job, device, source), cache_folder()),
         host_queue_(job.chain.cells_per_ray) {
     workspace_.emplace(job, device_, host_queue_.bytes_per_ray(), scale_);
     if (std::any_of(job.sections.begin(), job.sections.end(),
@@ -61,8 +63,13 @@ class GpuWorker : public Worker {
     if (CompiledMemory::is_needed_by(job.chain)) compiled_.emplace(job, device_);
     const bool loops = job.chain.has_loops();
     batch_ = std::min(loops || workspace_->can_overflow() ? kCautiousBatch : kFirstBatch, largest_batch_);
+    if (job.sections.front().on_cpu) {
+      const double copies = job.chain.links[job.sections.front().end - 1].lineages;
+      batch_ = std::clamp<std::uint64_t>(kUsualFullness * kRaysOnHost / copies, 1, batch_);
+    }
     is_timed_ = options.innerloop == 0 || loops;
     if (!is_timed_) batch_ = largest_batch_;
+    is_tuned_ = options.vecsize == 0 && options.numgangs == 0 && !host_sections_;
   }
 
   std::uint64_t rays_wanted() const override { return batch_; }
@@ -79,6 +86,7 @@ class GpuWorker : public Worker {
 
   void finish() override {
     device_.enter();
+    workspace_->hand_on_events();
     hand_in();
     if (compiled_) compiled_->hand_in();
   }
@@ -87,7 +95,11 @@ class GpuWorker : public Worker {
   static constexpr std::uint64_t kCautiousBatch = 1 << 16;
   static constexpr std::uint64_t kFirstBatch = 1 << 21;
   static constexpr std::uint64_t kLargestBatch = 1 << 28;
-  static constexpr double kBatchSeconds = 0.1;  // This suits the progress bar and a display's watchdog.
+  // The host should hold about so many rays of a batch. More would only cost it fresh pages, and miss its
+  // cache.
+  static constexpr double kRaysOnHost = 1 << 20;
+  static constexpr double kBatchSeconds = 0.1;    // This suits the progress bar and a display's watchdog.
+  static constexpr double kTrialSeconds = 0.008;  // A batch this long shows which shape of launch is best.
   static constexpr double kMostGrowth = 32;
   static constexpr double kUsualFullness = 0.7;
 
@@ -96,6 +108,15 @@ class GpuWorker : public Worker {
     const std::uint64_t distinct = (std::uint64_t{1} << 32) / job.shard.count - kRaysPerBlock;
     return std::min({options.innerloop > 0 ? options.innerloop : kLargestBatch, kLargestBatch, distinct});
   }
+
+  static std::string tuning_key(const Job& job, const Device& device, const ChainSource& source) {
+    std::string key = fmt::format("{} {}", device.name(), kernel_headers_digest());
+    for (const Section& section : job.sections)
+      key += fmt::format(" {}:{}", section.begin, section.refills.size());
+    return key + source.text;
+  }
+
+  bool is_trial(RayRange rays) const { return tuner_.is_trying() && rays.count == batch_; }
 
   bool attempt(RayRange rays) {
     const Clock::time_point started = Clock::now();
@@ -113,25 +134,45 @@ class GpuWorker : public Worker {
       make_room(rays.count, usage.status.overflow);
       return false;
     }
-    workspace_->drain_events(usage);
+    workspace_->fetch_events(usage);
     sums_per_ray_ = std::max(static_cast<double>(usage.status.sums_opened) / count, sums_per_ray_ / 2);
-    if (2 * rays.count > batch_) {  // The small remainder of a range says little.
-      // A batch that cannot fill the card would be no quicker for being smaller.
-      const double by_time =
-          std::max(kBatchSeconds / Duration(Clock::now() - started).count(), kCautiousBatch / count);
-      const double growth =
-          std::min({kMostGrowth, kUsualFullness / fullest_, is_timed_ ? by_time : kMostGrowth});
-      batch_ = std::clamp<std::uint64_t>(growth * count, 1, largest_batch_);
+    if (is_trial(rays)) {
+      record_trial(count);
+    } else if (!tuner_.is_trying() &&
+               2 * rays.count > batch_) {  // The small remainder of a range says little.
+      resize_batch(count, Duration(Clock::now() - started).count());
     }
     return true;
   }
 
+  void resize_batch(double count, double seconds) {
+    // A batch that cannot fill the card would be no quicker for being smaller.
+    const double by_time = std::max(kBatchSeconds / seconds, kCautiousBatch / count);
+    double growth = std::min({kMostGrowth, kUsualFullness / fullest_, is_timed_ ? by_time : kMostGrowth});
+    const bool will_try = is_tuned_ && !tuner_.is_settled();
+    if (will_try && is_timed_)
+      growth = std::min(growth, std::max({kTrialSeconds / seconds, kFirstBatch / count, 1.0}));
+    batch_ = std::clamp<std::uint64_t>(growth * count, 1, largest_batch_);
+    // The first batch also loads the kernels, so its time says little.
+    if (will_try && ++batches_ > 1 && static_cast<double>(batch_) < 1.5 * count) tuner_.begin();
+  }
+
+  void record_trial(double rays) {
+    std::vector<double> seconds(job_.sections.size());
+    for (std::size_t i = 0; i < seconds.size(); ++i)
+      seconds[i] = timestamps_[i + 1].seconds_after(timestamps_[i]) / rays;
+    tuner_.record(seconds);
+  }
+
   void make_room(std::uint64_t rays, kernel::U64 overflow) {
-    if (overflow == kernel::kSumsFull && !workspace_->uses_whole_table()) {
+    if ((overflow & kernel::kHitsFull) != 0) {
+      kernels_.lengthen_hit_lists();
+    } else if (overflow == kernel::kSumsFull && !workspace_->uses_whole_table()) {
       sums_per_ray_ = 4.0 * static_cast<double>(workspace_->table_in_use()) / static_cast<double>(rays);
     } else if (rays > 1) {
       batch_ = (rays + 7) / 8;
     } else {
+      workspace_->hand_on_events();
       workspace_.emplace(job_, device_, host_queue_.bytes_per_ray(), scale_ *= 2);
     }
   }
@@ -139,6 +180,11 @@ class GpuWorker : public Worker {
   // Rays that a jump sends back over a cut come out of the last section, and go round again.
   Usage run_sections(RayRange rays) {
     fullest_ = 0;
+    timestamps_.clear();
+    const auto stamp_time = [&] {
+      if (is_trial(rays) && timestamps_.size() <= job_.sections.size()) timestamps_.emplace_back(device_);
+    };
+    stamp_time();
     for (bool first_round = true;; first_round = false) {
       for (std::size_t section = 0; section < job_.sections.size(); ++section) {
         const bool has_input = section > 0 || !first_round;
@@ -148,12 +194,15 @@ class GpuWorker : public Worker {
           sums_.point_at(launch);
           if (compiled_) compiled_->point_at(launch);
           workspace_->point_at(launch, section, has_input);
-          kernels_.start(section, launch);
+          const std::size_t shape = is_trial(rays) || tuner_.is_settled() ? tuner_.shape_for(section) : 0;
+          kernels_.start(section, kLaunchShapes.at(shape), launch);
         } else if (!run_on_cpu(section, rays, !has_input)) {
           const kernel::U64 on_device = workspace_->usage().status.overflow;
           return {.status = {.overflow = on_device != 0 ? on_device : kernel::kQueueFull}};
         }
+        stamp_time();
       }
+      workspace_->hand_on_events();
       Usage usage = workspace_->usage();
       fullest_ = std::max(fullest_, workspace_->fullness(usage));
       if (usage.status.overflow != 0 || usage.queues.back() == 0) return usage;
@@ -171,8 +220,9 @@ class GpuWorker : public Worker {
                                        workspace_->queue_capacity());
     fullest_ = std::max(fullest_, output.fullness);
     if (output.fullness > 1) return false;
-    workspace_->upload_queue(section + 1, output.rays.record(0), output.front,
-                             output.rays.size() - output.front);
+    const std::size_t leaving = workspace_->upload_queue(section + 1, output.front, output.back);
+    fullest_ = std::max(
+        fullest_, is_timed_ ? static_cast<double>(std::max(leaving, host_queue_.size())) / kRaysOnHost : 0);
     return true;
   }
 
@@ -188,13 +238,15 @@ class GpuWorker : public Worker {
   const Device& device_;
   DeviceSums sums_;
   Kernels kernels_;
+  LaunchTuner tuner_;
+  std::vector<Timestamp> timestamps_;  // In a trial, these stand before and after each section.
   cpu::Queue<T> host_queue_;
   std::optional<Workspace> workspace_;
   std::optional<cpu::HostSections<T>> host_sections_;
   std::optional<CompiledMemory> compiled_;
   std::size_t scale_ = 1;
-  std::uint64_t batch_ = 0;
-  bool is_timed_ = true;
+  std::uint64_t batch_ = 0, batches_ = 0;
+  bool is_timed_ = true, is_tuned_ = true;
   double sums_per_ray_ = 4;
   double fullest_ = 0;
   Clock::time_point next_hand_in_ =

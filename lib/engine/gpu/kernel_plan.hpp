@@ -16,7 +16,7 @@ struct LinkKind {
   int runs = 0;
   // These are the entries of the links' scripts, with kernel::kNoScript if some links have none.
   std::set<int> whens, extends;
-  bool switchable = false, needs_route = false;
+  bool switchable = false, needs_route = false, scores = false;
 };
 
 struct KernelPlan {

@@ -1,18 +1,23 @@
 #include "lib/engine/gpu/kernels.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "lib/script/cuda.hpp"
 
 namespace psim::gpu {
 namespace {
 
-constexpr int kUsualThreads = 512;
 constexpr int kLeastRaysPerThread = 32;
 constexpr int kMostWaves = 12;
+constexpr int kMostBlocks = 1 << 20;  // A kernel counts its threads in 32 bits.
 
 std::size_t shared_bytes_of(const KernelSpan& span) {
   return std::size_t{kernel::kSharedBytesPerSlot} * span.shared_slots;
+}
+
+int in_whole_warps(int threads) {
+  return (threads + kernel::kWarpLanes - 1) / kernel::kWarpLanes * kernel::kWarpLanes;
 }
 
 template <class Element>
@@ -26,27 +31,23 @@ DeviceArray<Element> copy_to(const Device& device, std::span<const Element> elem
 
 Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device, const ChainSource& source,
                  const Module& module)
-    : job_(job), device_(device), numgangs_(options.numgangs), sections_(job.sections.size()) {
+    : job_(job),
+      device_(device),
+      numgangs_(std::min(options.numgangs, kMostBlocks)),
+      vecsize_(in_whole_warps(options.vecsize)),
+      sections_(job.sections.size()) {
   device.reserve_stack(source.stack_bytes);
   for (const auto& [name, bytes] : source.data) {
     if (!bytes.empty() && !source.spans.empty())
       device.upload(module.symbol(name.c_str()), bytes.data(), bytes.size());
   }
-  std::size_t buffer_cells = 0;
   for (std::size_t i = 0; i < sections_.size(); ++i) {
     if (job.sections[i].on_cpu) continue;
     Prepared& section = sections_[i];
     section.span = *std::find_if(source.spans.begin(), source.spans.end(),
                                  [&](const KernelSpan& span) { return span.end >= job.sections[i].end; });
     section.function = module.kernel(section.span.name);
-    section.threads = options.vecsize > 0 ? options.vecsize : kUsualThreads;
-    section.resident_blocks =
-        device.multiprocessors() *
-        blocks_per_multiprocessor(section.function, section.threads, shared_bytes_of(section.span));
-    plan_legs(job.sections[i], section);
-    buffer_cells = std::max(buffer_cells, (section.leg_starts.size() - 2) * buffer_cells_of(section));
   }
-  refill_buffers_ = device.allocate<kernel::Cell>(buffer_cells);
   const Pools& pools = job.chain.pools;
   numbers_ = copy_to(device, job.precision == Precision::kDouble ? std::as_bytes(pools.numbers<double>())
                                                                  : std::as_bytes(pools.numbers<float>()));
@@ -57,51 +58,69 @@ Kernels::Kernels(const Job& job, const RunOptions& options, const Device& device
   device.zero(mailbox_.get(), sizeof(kernel::ScriptMailbox));
 }
 
-// Returns the cells that one refill buffer for each block takes.
-std::size_t Kernels::buffer_cells_of(const Prepared& section) const {
-  const std::size_t blocks = numgangs_ > 0 ? numgangs_ : section.resident_blocks;
-  return blocks * section.threads * kernel::refill_buffer_rows(job_.chain.cells_per_ray);
+// A list starts with room for each lane to hit every tally once, on top of any hits that are not yet due. A
+// kernel that scores at once needs room only for one link, and none if that has a single tally.
+std::size_t Kernels::hits_per_warp(const KernelSpan& span) const {
+  std::size_t rows = span.end_tally - span.first_tally;
+  if (span.lists_hits) return hit_scale_ * (kernel::kHitsDue + kernel::kWarpLanes * rows);
+  rows = 0;
+  for (int i = span.begin; i < span.end; ++i) rows = std::max(rows, job_.chain.links[i].tallies.size());
+  return rows > 1 ? kernel::kWarpLanes * rows : 0;
 }
 
 // Refills change no result, so those for which there is no room are left out.
-void Kernels::plan_legs(const Section& section, Prepared& prepared) const {
-  const std::size_t room = device_.free_bytes() / 16 / (buffer_cells_of(prepared) * sizeof(kernel::Cell));
-  const bool has_whole_warps = prepared.threads % kernel::kWarpLanes == 0;
-  const std::size_t refills =
-      std::min({section.refills.size(), has_whole_warps ? room : 0, std::size_t{kernel::kMostRefills}});
-  prepared.leg_starts = {section.begin};
-  prepared.leg_starts.insert(prepared.leg_starts.end(), section.refills.begin(),
-                             section.refills.begin() + static_cast<std::ptrdiff_t>(refills));
-  prepared.leg_starts.push_back(section.end);
+void Kernels::plan_legs(const Section& section, const std::vector<int>& places, std::size_t threads,
+                        kernel::Launch& launch) {
+  const std::size_t cells = threads * kernel::refill_buffer_rows(job_.chain.cells_per_ray);
+  const std::size_t refills = std::min({places.size(), std::size_t{kernel::kMostRefills},
+                                        device_.free_bytes() / 16 / (cells * sizeof(kernel::Cell))});
+  launch.refill_buffers = refill_buffers_.at_least(refills * cells, device_);
+  launch.legs = static_cast<int>(refills) + 1;
+  launch.leg_starts[0] = launch.begin = section.begin;
+  std::copy_n(places.begin(), refills, &launch.leg_starts[1]);
+  launch.leg_starts[launch.legs] = launch.end = section.end;
 }
 
-void Kernels::start(std::size_t section, kernel::Launch launch) const {
-  const Prepared& prepared = sections_[section];
-  launch.key = job_.key;
-  launch.begin = job_.sections[section].begin;
-  launch.end = job_.sections[section].end;
-  launch.legs = static_cast<int>(prepared.leg_starts.size()) - 1;
-  std::copy(prepared.leg_starts.begin(), prepared.leg_starts.end(), launch.leg_starts.elements);
-  launch.refill_buffers = refill_buffers_.get();
+void Kernels::start(std::size_t section, LaunchShape shape, kernel::Launch launch) {
+  Prepared& prepared = sections_[section];
+  const KernelSpan& span = prepared.span;
+  const int threads = vecsize_ > 0 ? std::min(vecsize_, span.most_threads)
+                                   : shape.threads * span.most_threads / kMostThreadsPerBlock;
+  if (std::exchange(prepared.threads, threads) != threads) {
+    prepared.resident_blocks = device_.multiprocessors() *
+                               blocks_per_multiprocessor(prepared.function, threads, shared_bytes_of(span));
+  }
+  std::size_t blocks = numgangs_ > 0 ? numgangs_ : prepared.resident_blocks;
+  launch.hits_per_warp = hits_per_warp(span);
+  if (const std::size_t hits = std::size_t{launch.hits_per_warp} * (threads / kernel::kWarpLanes); hits > 0) {
+    blocks = std::clamp<std::size_t>(device_.free_bytes() / 16 / (hits * sizeof(kernel::Hit)), 1, blocks);
+    launch.hit_lists = hit_lists_.at_least(blocks * hits, device_);
+  }
+  const Section& links = job_.sections[section];
+  plan_legs(links, shape.refills_more ? links.more_refills : links.refills, blocks * threads, launch);
+  // Several waves of blocks even out the load, as long as each thread still gets many rays. But only one wave
+  // has refill buffers and lists of hits.
+  if (numgangs_ == 0 && launch.input == nullptr && launch.legs == 1 && launch.hits_per_warp == 0)
+    blocks *=
+        std::clamp<std::size_t>(launch.sources / (blocks * threads * kLeastRaysPerThread), 1, kMostWaves);
 
+  launch.key = job_.key;
+  const std::optional<SplitLink>& split = job_.chain.links[launch.begin].split;
+  launch.copies = split && job_.mode != Mode::kFused ? split->rule.most : 1;
+  launch.per_copy = 1.0 / launch.copies;
+  launch.in_step = shape.in_step;
   if (section + 1 < sections_.size()) {
     launch.next_splits = job_.chain.links[launch.end].split.has_value();
     launch.next_is_sorted = job_.sections[section + 1].sorted;
   }
-  launch.first_tally = prepared.span.first_tally;
-  launch.end_tally = prepared.span.end_tally;
-  launch.shared_slots = prepared.span.shared_slots;
+  launch.first_tally = span.first_tally;
+  launch.end_tally = span.end_tally;
+  launch.shared_slots = span.shared_slots;
   launch.numbers = numbers_.get();
   launch.integers = integers_.get();
   launch.scripts = {shared_cells_.get(), static_cast<int>(job_.chain.scripts.shared_memory().size()),
                     static_cast<double>(job_.chain.ncount), mailbox_.get()};
-  // Several waves of blocks even out the load, as long as each thread still gets many rays. But only one wave
-  // has refill buffers.
-  const std::int64_t wave = std::int64_t{prepared.resident_blocks} * prepared.threads * kLeastRaysPerThread;
-  const auto waves = std::clamp<std::int64_t>(
-      launch.input == nullptr && launch.legs == 1 ? launch.sources / wave : 1, 1, kMostWaves);
-  device_.launch(prepared.function, numgangs_ > 0 ? numgangs_ : waves * prepared.resident_blocks,
-                 prepared.threads, shared_bytes_of(prepared.span), &launch);
+  device_.launch(prepared.function, static_cast<int>(blocks), threads, shared_bytes_of(span), &launch);
 }
 
 void Kernels::read_mailbox(bool batch_counts) const {

@@ -4,6 +4,7 @@
 
 #include "kernels/gpu/launch.hpp"
 #include "lib/engine/gpu/device.hpp"
+#include "lib/engine/gpu/launch_tuner.hpp"
 #include "lib/engine/gpu/source.hpp"
 
 namespace psim::gpu {
@@ -14,8 +15,11 @@ class Kernels {
   Kernels(const Job& job, const RunOptions& options, const Device& device, const ChainSource& source,
           const Module& module);
 
-  // `launch` comes with its sums, workspace and rays filled in.
-  void start(std::size_t section, kernel::Launch launch) const;
+  // `launch` comes with its sums, workspace and rays filled in. The user's options overrule the shape.
+  void start(std::size_t section, LaunchShape shape, kernel::Launch launch);
+
+  // Makes more room after a batch has overflowed with kHitsFull.
+  void lengthen_hit_lists() { hit_scale_ *= 4; }
 
   // Prints what scripts have printed, unless the batch will be repeated, and throws their first error.
   void read_mailbox(bool batch_counts) const;
@@ -24,20 +28,33 @@ class Kernels {
   struct Prepared {
     CUfunction function = nullptr;
     KernelSpan span;
-    int threads = 0;
-    int resident_blocks = 0;  // The card holds this many blocks at once.
-    std::vector<int> leg_starts;
+    int threads = 0, resident_blocks = 0;  // The card holds so many blocks of so many threads at once.
   };
 
-  std::size_t buffer_cells_of(const Prepared& section) const;
-  void plan_legs(const Section& section, Prepared& prepared) const;
+  // This memory serves one launch at a time.
+  template <class Element>
+  struct Scratch {
+    DeviceArray<Element> elements;
+    std::size_t size = 0;
+
+    Element* at_least(std::size_t wanted, const Device& device) {
+      if (wanted > size) *this = {device.allocate<Element>(wanted), wanted};
+      return elements.get();
+    }
+  };
+
+  std::size_t hits_per_warp(const KernelSpan& span) const;
+  void plan_legs(const Section& section, const std::vector<int>& places, std::size_t threads,
+                 kernel::Launch& launch);
 
   const Job& job_;
   const Device& device_;
-  int numgangs_;
+  int numgangs_, vecsize_;
 
   std::vector<Prepared> sections_;
-  DeviceArray<kernel::Cell> refill_buffers_;
+  Scratch<kernel::Cell> refill_buffers_;
+  Scratch<kernel::Hit> hit_lists_;
+  std::size_t hit_scale_ = 1;
   DeviceArray<std::byte> numbers_;
   DeviceArray<int> integers_;
   DeviceArray<kernel::Cell> shared_cells_;

@@ -18,7 +18,6 @@ int place_in_shared_memory(std::span<kernel::TallyPlace> tallies, std::size_t by
   // The fewer its bins, the more a tally suffers in global memory.
   std::vector<TallyPlace*> order;
   for (TallyPlace& tally : tallies) {
-    tally.first_shared_slot = tally.layout.bins + kernel::kExtraSlots;
     if (!tally.layout.scored_later) order.push_back(&tally);  // Another kernel would not find it there.
   }
   std::stable_sort(order.begin(), order.end(),

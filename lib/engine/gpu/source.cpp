@@ -27,11 +27,11 @@ std::string scripts_type(const std::set<int>& entries) {
 }
 
 std::string grammar_type(const LinkKind& kind, const Link& first) {
-  return fmt::format("Grammar<{}, {}, {}, {}, {}, {}, {}, {}>", scripts_type(kind.whens),
+  return fmt::format("Grammar<{}, {}, {}, {}, {}, {}, {}, {}, {}>", scripts_type(kind.whens),
                      scripts_type(kind.extends),
                      scripts_type({first.jump ? entry_of(first.jump->condition) : kernel::kNoScript}),
                      kind.switchable, first.in_group(), first.jump ? first.jump->count_cell : -1,
-                     first.field.has_value(), first.aim.has_value());
+                     first.field.has_value(), kind.scores, first.aim.has_value());
 }
 
 kernel::ScriptCall call_of(const std::optional<script::RayScript>& script) {
@@ -54,6 +54,16 @@ kernel::Route<T> route_of(const Link& link) {
   return route;
 }
 
+// The most threads leave each 64 registers, and what spills then usually costs less than fewer warps would.
+// But a costly component that may restore the ray holds two rays, and runs up to half as fast again with 80.
+int most_threads_for(std::span<const Link> links) {
+  constexpr unsigned kHoldsTwoRays = kernel::kCostly | kernel::kRestores;
+  const auto holds_two = [](const Link& link) {
+    return (link.kernel.traits & kHoldsTwoRays) == kHoldsTwoRays;
+  };
+  return std::ranges::any_of(links, holds_two) ? kMostThreadsPerBlock * 3 / 4 : kMostThreadsPerBlock;
+}
+
 struct KernelText {
   std::string forks;
   std::string fetch = "thread.fetch(data.start[0])";
@@ -66,7 +76,8 @@ class SourceWriter {
  public:
   SourceWriter(const Job& job, std::size_t shared_bytes)
       : job_(job), chain_(job.chain), shared_bytes_(shared_bytes) {
-    for (const kernel::TallyLayout& layout : chain_.plan.tallies) places_.push_back({layout});
+    for (const kernel::TallyLayout& layout : chain_.plan.tallies)
+      places_.push_back({layout, layout.bins + kernel::kExtraSlots});
   }
 
   ChainSource write() {
@@ -127,9 +138,27 @@ class SourceWriter {
     for (KernelSpan& span : source_.spans) {
       span.first_tally = chain_.tallies_before(span.begin);
       span.end_tally = chain_.tallies_before(span.end);
-      span.shared_slots = place_in_shared_memory(
-          std::span(places_).subspan(span.first_tally, span.end_tally - span.first_tally), shared_bytes_);
+      const auto places = std::span(places_).subspan(span.first_tally, span.end_tally - span.first_tally);
+      span.shared_slots = place_in_shared_memory(places, shared_bytes_);
+      span.lists_hits = may_repeat_hits(span);
+      span.most_threads =
+          most_threads_for(std::span(chain_.links).subspan(span.begin, span.end - span.begin));
     }
+  }
+
+  // A split counts whatever its number of copies, so that this number compiles nothing.
+  bool may_repeat_hits(const KernelSpan& span) const {
+    bool repeats_rays = chain_.has_loops();
+    for (int i = 0; i < span.end; ++i) {
+      const Link& link = chain_.links[i];
+      repeats_rays = repeats_rays || link.split;
+      const bool repeats = (link.kernel.traits & kernel::kRepeatsHits) != 0 ||
+                           std::ranges::any_of(link.tallies, [&](int tally) {
+                             return repeats_rays || places_[tally].layout.correlated;
+                           });
+      if (i >= span.begin && repeats) return true;
+    }
+    return false;
   }
 
   // Whether a fused kernel or a funnel's is wanted makes no difference to the text unless there are splits.
@@ -137,15 +166,16 @@ class SourceWriter {
   bool splits_in_kernel() const { return job_.mode == Mode::kFused; }
 
   std::string shape_text() const {
-    const bool has_splits = chain_.has_splits();
-
+    const bool forks = chain_.has_splits() && splits_in_kernel();
+    const bool jumps =
+        std::ranges::any_of(chain_.links, [](const Link& link) { return link.jump.has_value(); });
     return fmt::format(R"(using T = {};
 
-struct Needs {{
+struct ChainNeeds {{
   using Real = T;
   using Field = {};
   static constexpr int kLinks = {}, kCells = {}, kReachCell = {}, kHistoryCell = {};
-  static constexpr bool kGravity = {}, kSpin = {}, kTraffic = {}, kCorrelated = {}, kQueues = {}, kFields = {};
+  static constexpr bool kGravity = {}, kSpin = {}, kTraffic = {}, kReach = {}, kQueues = {}, kFields = {};
   static constexpr bool kRoulette = {};
 }};
 
@@ -153,8 +183,7 @@ struct Needs {{
                        sizeof(T) == sizeof(float) ? "float" : "double",
                        field_ != nullptr ? field_->type : "void", chain_.size(), chain_.cells_per_ray,
                        chain_.reach_cell, chain_.plan.history_cell, chain_.gravity, chain_.has_spin,
-                       job_.count_traffic, has_splits || chain_.plan.has_correlated(),
-                       !(has_splits && splits_in_kernel()), field_ != nullptr, chain_.plays_roulette);
+                       job_.count_traffic, forks || jumps, !forks, field_ != nullptr, chain_.plays_roulette);
   }
 
   std::string scripts_text() const {
@@ -162,6 +191,7 @@ struct Needs {{
     for (const int entry : script_entries_) {
       text += fmt::format(R"(struct Script{0} {{
   static constexpr int kEntry = {0};
+  template <class Needs>
   static PSIM_FN bool run(Thread<Needs>& thread, int bindings) {{
     return script_{0}(thread.ray, thread.context.cells, thread.context, thread.context.launch.scripts, bindings);
   }}
@@ -283,6 +313,19 @@ struct Needs {{
     }
   }
 
+  // Says what this one kernel needs. That holds wherever the rays are sorted.
+  std::string needs_text(const KernelSpan& span) const {
+    const bool takes_queue =
+        span.begin > 0 || chain_.has_loops() ||
+        std::ranges::any_of(std::span(chain_.links).first(span.end), &Link::can_be_sorted);
+    return fmt::format(R"(struct NeedsFrom{} : ChainNeeds {{
+  static constexpr bool kCorrelated = {}, kStartsRays = {}, kTakesQueue = kQueues && {};
+}};
+
+)",
+                       span.begin, span.lists_hits, span.begin == 0, takes_queue);
+  }
+
   std::string kernel_text(const KernelSpan& span) {
     KernelText text;
     bool loops = false;
@@ -290,9 +333,10 @@ struct Needs {{
       loops = loops || chain_.links[end - 1].jumps_back();
       if (end == span.end || chain_.links[end].split) add_stretch(std::exchange(begin, end), end, text);
     }
-    // The bound leaves each thread 64 registers. What spills then costs less than fewer warps would.
-    return fmt::format(
-        R"(extern "C" __global__ void __launch_bounds__({}, 1) {}(const __grid_constant__ Launch launch) {{
+    return needs_text(span) +
+           fmt::format(
+               R"(extern "C" __global__ void __launch_bounds__({}, 1) {}(const __grid_constant__ Launch launch) {{
+  using Needs = NeedsFrom{};
   Thread<Needs> thread(launch, data.tallies, {});
 {}  while (thread.start_leg([&] {{ return {}; }})) {{
     do {{
@@ -303,8 +347,8 @@ struct Needs {{
 }}
 
 )",
-        kMostThreadsPerBlock, span.name, field_ != nullptr ? "loop_data.fields" : "nullptr", text.forks,
-        text.fetch, text.steps, loops ? "any_lane(thread.goes_round())" : "false", text.will_skip);
+               span.most_threads, span.name, span.begin, field_ != nullptr ? "loop_data.fields" : "nullptr",
+               text.forks, text.fetch, text.steps, loops ? "thread.goes_round()" : "false", text.will_skip);
   }
 
   const Job& job_;

@@ -16,6 +16,8 @@ struct KernelSpan {
   int begin = 0, end = 0;
   int first_tally = 0, end_tally = 0;
   int shared_slots = 0;
+  int most_threads = kMostThreadsPerBlock;  // The kernel is compiled for so many on each multiprocessor.
+  bool lists_hits = false;  // Some of the tallies may be correlated: see kernels/gpu/scoring.hpp.
 };
 
 // Holds the bytes that must be uploaded to a variable of the module.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace psim::gpu {
 namespace {
@@ -100,21 +101,34 @@ void Workspace::download_queue(std::size_t queue, const Usage& usage, void* host
                    back);
 }
 
-void Workspace::upload_queue(std::size_t queue, const void* host, std::size_t front, std::size_t back) const {
-  auto* memory = reinterpret_cast<std::byte*>(queue_memory(queue));
-  device_.upload(memory, host, front * bytes_per_ray_);
-  device_.upload(memory + (queue_capacity_ - back) * bytes_per_ray_,
-                 static_cast<const std::byte*>(host) + front * bytes_per_ray_, back * bytes_per_ray_);
-  const kernel::U64 counts = kernel::queue_counts(front, back);
+std::size_t Workspace::upload_queue(std::size_t queue, Parts front, Parts back) const {
+  auto* const memory = reinterpret_cast<std::byte*>(queue_memory(queue));
+  std::size_t front_bytes = 0, back_bytes = 0;
+  for (const std::span part : front)
+    device_.upload(memory + std::exchange(front_bytes, front_bytes + part.size()), part.data(), part.size());
+  for (const std::span part : back) {
+    back_bytes += part.size();
+    device_.upload(memory + queue_capacity_ * bytes_per_ray_ - back_bytes, part.data(), part.size());
+  }
+  const kernel::U64 counts = kernel::queue_counts(front_bytes / bytes_per_ray_, back_bytes / bytes_per_ray_);
   device_.upload(queue_counts(queue), &counts, sizeof counts);
+  return (front_bytes + back_bytes) / bytes_per_ray_;
 }
 
-void Workspace::drain_events(const Usage& usage) {
+void Workspace::fetch_events(const Usage& usage) {
+  hand_on_events();
+  rows_on_host_.resize(lists_.size());
   for (std::size_t i = 0; i < lists_.size(); ++i) {
-    if (usage.events[i] == 0) continue;
-    rows_on_host_.resize(usage.events[i] * lists_[i].row_cells);
-    device_.download(rows_on_host_.data(), lists_[i].rows, rows_on_host_.size() * sizeof(kernel::Cell));
-    job_.events->append(static_cast<int>(i), rows_on_host_);
+    std::vector<kernel::Cell>& rows = rows_on_host_[i];
+    rows.resize(usage.events[i] * lists_[i].row_cells);
+    if (!rows.empty()) device_.download(rows.data(), lists_[i].rows, rows.size() * sizeof(kernel::Cell));
+  }
+}
+
+void Workspace::hand_on_events() {
+  for (std::size_t i = 0; i < rows_on_host_.size(); ++i) {
+    if (!rows_on_host_[i].empty()) job_.events->append(static_cast<int>(i), rows_on_host_[i]);
+    rows_on_host_[i].clear();
   }
 }
 

@@ -39,9 +39,13 @@ class Workspace {
   void send_back(const Usage& usage);
   // These two move a queue's rays between the device and the host's memory.
   void download_queue(std::size_t queue, const Usage& usage, void* host) const;
-  void upload_queue(std::size_t queue, const void* host, std::size_t front, std::size_t back) const;
+  using Parts = std::span<const std::span<const std::byte>>;
+  // Returns the number of rays.
+  std::size_t upload_queue(std::size_t queue, Parts front, Parts back) const;
 
-  void drain_events(const Usage& usage);
+  // The events of a batch are fetched at its end, and handed on while the device works on the next.
+  void fetch_events(const Usage& usage);
+  void hand_on_events();
 
  private:
   kernel::Cell* queue_memory(std::size_t queue) const { return queues_[(queue + flipped_) % 2].get(); }
@@ -61,7 +65,7 @@ class Workspace {
   std::vector<kernel::EventBuffer> lists_;
   std::vector<DeviceArray<kernel::Cell>> list_rows_;
   DeviceArray<kernel::EventBuffer> lists_on_device_;
-  std::vector<kernel::Cell> rows_on_host_;
+  std::vector<std::vector<kernel::Cell>> rows_on_host_;
 };
 
 }  // namespace psim::gpu

@@ -123,3 +123,7 @@ CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsi
                         CUstream, void**, void**) {
   return CUDA_SUCCESS;
 }
+CUresult cuEventCreate(CUevent*, unsigned) { return CUDA_SUCCESS; }
+CUresult cuEventDestroy(CUevent) { return CUDA_SUCCESS; }
+CUresult cuEventRecord(CUevent, CUstream) { return CUDA_SUCCESS; }
+CUresult cuEventElapsedTime(float*, CUevent, CUevent) { return CUDA_SUCCESS; }

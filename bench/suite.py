@@ -74,6 +74,7 @@ class Pace:
 
 
 def read_examples(names: list[str]) -> list[Example]:
+    """Without names, this returns all."""
     if "MCSTAS" not in os.environ:
         raise MissingError("set MCSTAS to the folder that `mcrun --showcfg=resourcedir` prints")
     lines = [
@@ -83,9 +84,9 @@ def read_examples(names: list[str]) -> list[Example]:
     if unknown := [name for name in names if name not in rows]:
         raise MissingError(f"the tables in validation/ have no {', '.join(unknown)}; name one that they list")
     examples = []
-    for row in (rows[name] for name in names):
+    for row in (rows[name] for name in names or rows):
         monitor, (intensity, error, _) = list(row["monitors"].items())[-1]
-        variance = (error / intensity) ** 2 * REFERENCE_SEEDS * row["ncount_per_seed"]
+        variance = (error / intensity) ** 2 * REFERENCE_SEEDS * row["ncount_per_seed"] if intensity else 0
         path = Path(os.environ["MCSTAS"], "examples", row["instrument"])
         examples.append(Example(path, row["arguments"], row["ncount_per_seed"], monitor, variance))
     return examples

@@ -120,7 +120,8 @@ const Options& instrument_options() {
        [](const OptionValue& v, Request& r) { r.run.gravity = v.flag(); }, 'g'},
       {"aim", "LIST", "Learn which rays matter to these monitors, and spend the time on them",
        [](const OptionValue& v, Request& r) {
-         r.run.aim = v.text.empty() ? std::vector<std::string>{} : split_at(v.text, ',');
+         r.aims_at_merit = false;
+         r.run.aim = v.text.empty() || v.text == "off" ? std::vector<std::string>{} : split_at(v.text, ',');
        }},
       {"split", "auto|off", "auto sets every split for the least work to a given error (default off)",
        [](const OptionValue& v, Request& r) {

@@ -80,6 +80,7 @@ struct Overview {
   std::optional<std::uint64_t> first_ncount, last_ncount;
   std::string command, start_time;
   std::optional<Search> search;
+  std::vector<double> learned_aim;  // See lib/runner/aim/stored.hpp.
 
   std::uint64_t ncount_requested() const;
   // Returns the status that users see. A point whose events are still to be written is not done.

@@ -35,7 +35,8 @@ struct RunRequest {
 
   std::string merit;
   bool maximizes = true;
-  int trials = 0;  // With 0, psim chooses the number.
+  bool aims_at_merit = true;  // A search chooses its own aim, unless --aim is given.
+  int trials = 0;             // With 0, psim chooses the number.
 
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
 

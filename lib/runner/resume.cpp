@@ -89,6 +89,7 @@ void load_checkpoint(OutputFile& output, const RunRequest& request) {
   overview.heading.seconds = stored.heading.seconds;
   overview.first_ncount = stored.first_ncount;
   overview.last_ncount = stored.last_ncount;
+  overview.learned_aim = stored.learned_aim;
   overview.start_time = stored.start_time;
   overview.lacks_events = stored.lacks_events;
   output.particles().continue_from(stored, request.force);

@@ -70,12 +70,12 @@ void Runner::perform(const std::function<void()>& work) {
 }
 
 std::unique_ptr<Simulation> Runner::prepare(const Instrument& instrument, const RunOptions& options,
-                                            double runs, const aim::Learned* known) {
+                                            const aim::Learned* known) {
   const MessageScope scope(sinks_.messages);
   std::unique_ptr<Simulation> simulation;
   ranks_.together([&] {
     simulation = std::make_unique<Simulation>(instrument, options);
-    simulation->reduce_variance(runs, known);
+    simulation->reduce_variance(1, known);
   });
   return simulation;
 }

@@ -55,7 +55,7 @@ class Runner {
   explicit Runner(Sinks sinks = {}, const Ranks* ranks = nullptr, StopFlag* stop = nullptr);
 
   std::unique_ptr<Simulation> prepare(const Instrument& instrument, const RunOptions& options,
-                                      double runs = 1, const aim::Learned* known = nullptr);
+                                      const aim::Learned* known = nullptr);
 
   // Traces the simulation's rays, or its shard's, and writes no file. The root gets the result. `ncount`
   // takes the place of the simulation's, which scripts still see.

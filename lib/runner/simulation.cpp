@@ -10,7 +10,7 @@
 #include "lib/components/compiled/program.hpp"
 #include "lib/engine/cpu/compiled_tallies.hpp"
 #include "lib/engine/cpu/engine.hpp"
-#include "lib/runner/aim/learning.hpp"
+#include "lib/runner/aim/stored.hpp"
 #include "lib/runner/compiled_on_gpu.hpp"
 #include "lib/runner/pilot/overlaps.hpp"
 #include "lib/runner/pilot/pilot.hpp"
@@ -75,8 +75,11 @@ Simulation::Simulation(const Instrument& instrument, RunOptions options, bool is
   if (!options_.aim.empty()) refuse_to_divide("aimed");
 }
 
-void Simulation::reduce_variance(double runs, const aim::Learned* known) {
-  if (!options_.aim.empty()) {
+void Simulation::reduce_variance(double runs, const aim::Learned* known, std::span<const double> stored) {
+  if (auto earlier = options_.aim.empty() ? std::nullopt : aim::learned_from(stored, chain_)) {
+    aim::aim_as_before(chain_, options_.aim, *earlier);
+    learned_ = std::make_shared<aim::Learned>(std::move(*earlier));
+  } else if (!options_.aim.empty()) {
     const double rays = runs * static_cast<double>(chain_.ncount);
     learned_ =
         std::make_shared<aim::Learned>(aim::aim_at(chain_, options_.aim, rays, known, options_.threads));

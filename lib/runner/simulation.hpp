@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "lib/engine/worker.hpp"
 #include "lib/results/run_result.hpp"
@@ -31,8 +32,10 @@ class Simulation {
   double seconds_since_start() const;
 
   // Settles --aim, --split auto and --roulette, which a simulation must before it is traced. The learning is
-  // to serve so many runs like this one. It may start from what is `known` from other parameters.
-  void reduce_variance(double runs = 1, const aim::Learned* known = nullptr);
+  // to serve so many runs like this one. It may start from what is `known` from other parameters. There is
+  // none if an earlier run of this same simulation has `stored` its aim.
+  void reduce_variance(double runs = 1, const aim::Learned* known = nullptr,
+                       std::span<const double> stored = {});
   // This is null unless the rays are aimed.
   const std::shared_ptr<const aim::Learned>& learned() const { return learned_; }
 

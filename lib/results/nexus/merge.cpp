@@ -46,6 +46,7 @@ class Merger {
       : output_(output), sum_(output.overview()), first_path_(first.path()), origins_(sum_.points.size()) {
     output.points().take_heading(first.overview().heading);
     sum_.first_ncount = first.overview().first_ncount;
+    sum_.learned_aim = first.overview().learned_aim;
   }
 
   void add(const ResultFile& file) {
@@ -71,6 +72,7 @@ class Merger {
     note_particle_files(file);
 
     sum_.shards.insert(sum_.shards.end(), part.shards.begin(), part.shards.end());
+    if (part.learned_aim != sum_.learned_aim) sum_.learned_aim.clear();
     sum_.start_time = std::min(sum_.start_time, part.start_time);
     Seconds& seconds = sum_.heading.seconds;
     seconds = {seconds.setup + part.heading.seconds.setup, seconds.trace + part.heading.seconds.trace,

@@ -135,6 +135,7 @@ void write_rays(const hdf5::Group& run, const Overview& overview) {
   }
   run.add("first_ncount_option", static_cast<std::int64_t>(overview.first_ncount.value_or(0)));
   run.add("last_ncount_option", static_cast<std::int64_t>(overview.last_ncount.value_or(0)));
+  if (!overview.learned_aim.empty()) run.add_array("learned_aim", overview.learned_aim);
   add_for_points<std::string>(run, "status", overview,
                               [&](std::size_t i) { return overview.status_of(points[i]); });
   if (overview.lacks_events) {
@@ -177,6 +178,10 @@ void read_rays(const hdf5::Group& run, Overview& overview) {
   if (const auto first = run.scalar<std::int64_t>("first_ncount_option"); first > 0)
     overview.first_ncount = first;
   if (const auto last = run.scalar<std::int64_t>("last_ncount_option"); last > 0) overview.last_ncount = last;
+  if (run.has("learned_aim")) {
+    const hdf5::Dataset aim = run.dataset("learned_aim");
+    overview.learned_aim = aim.read<double>(aim.size());
+  }
   const auto streams = cells_in(run.dataset("streams"), kStreamColumns);
   for (auto row = streams.begin(); row != streams.end(); row += kStreamColumns) {
     if (row[1] >= points.size()) throw hdf5::Error("a stream belongs to no point");

@@ -42,6 +42,15 @@ std::vector<Ancestor> thinned(const std::vector<Ancestor>& ancestors) {
 
 }  // namespace
 
+void Boxes::add(std::span<const int> own_sides, int parts) {
+  if (sides.empty()) sides = {0};
+  box_of_part.insert(box_of_part.end(), parts, sides[0]++);
+  sides.insert(sides.end(), own_sides.begin(), own_sides.end());
+  double volume = 1;
+  for (const int side : own_sides) volume *= static_cast<double>(kernel::width_of(side)) / kBoxGrid;
+  weight_factors.push_back(volume * kernel::kChanceParts / parts);
+}
+
 void aim_link(Chain& chain, int link, int number, const Boxes& boxes) {
   chain.links[link].aim = {chain.pools.add(boxes.box_of_part), chain.pools.add(boxes.sides),
                            chain.pools.add(boxes.weight_factors), static_cast<kernel::U32>(number)};
@@ -220,17 +229,17 @@ void Density::write_tables() {
   for (const Box& box : boxes_)
     parts.push_back(static_cast<int>(std::ceil(kPlainShare * box.volume() * kernel::kChanceParts)));
   const int left = kernel::kChanceParts - std::accumulate(parts.begin(), parts.end(), 0);
-  tables_ = {.sides = {static_cast<int>(boxes_.size())}};
+  tables_ = {};
   double so_far = 0;
   int given = 0;
   for (std::size_t i = 0; i < boxes_.size(); ++i) {
     const auto due = static_cast<int>(std::lround((so_far += chances[i]) / sum * left));
     parts[i] += due - std::exchange(given, due);
-    tables_.box_of_part.insert(tables_.box_of_part.end(), parts[i], static_cast<int>(i));
-    tables_.weight_factors.push_back(boxes_[i].volume() * kernel::kChanceParts / parts[i]);
+    std::array<int, kBoxSides> sides{};
     for (int side = 0; side < kBoxSides; ++side)
-      tables_.sides.push_back(
-          static_cast<int>(static_cast<unsigned>(boxes_[i].width[side] - 1) << 16 | boxes_[i].low[side]));
+      sides[side] =
+          static_cast<int>(static_cast<unsigned>(boxes_[i].width[side] - 1) << 16 | boxes_[i].low[side]);
+    tables_.add(sides, parts[i]);
   }
 }
 

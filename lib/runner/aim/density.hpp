@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "lib/runner/aim/scores.hpp"
@@ -19,6 +20,9 @@ inline constexpr double kOlderTrialsShare = 0.7;
 struct Boxes {
   std::vector<int> box_of_part, sides;
   std::vector<double> weight_factors;
+
+  // Adds a box with these sides, whose chance is so many of kernel::kChanceParts.
+  void add(std::span<const int> own_sides, int parts);
 };
 
 void aim_link(Chain& chain, int link, int number, const Boxes& boxes);

@@ -13,13 +13,15 @@ namespace psim::aim {
 namespace {
 
 // A core does some 2e8 units of work in a second.
-constexpr double kLeastWork = 3e7, kMostWork = 2e9, kWorkForSplits = 1e8;
+constexpr double kLeastWork = 3e7, kMostWork = 5e8, kMostWorkIfItPays = 1.5e9, kWorkForSplits = 1e8;
 // Learning takes so much of a run's work, and more once it has begun to pay.
 constexpr double kShareOfRun = 0.03, kShareIfItPays = 0.09, kGainThatPays = 2;
 // Each trial waits for twice as many source rays to hit the goals as the one before.
 constexpr std::size_t kFirstSources = 100, kLastSources = 51200;
 constexpr std::size_t kFewestSources = 10;  // Fewer than these say nothing about a split.
-constexpr double kLeastGain = 1.15;         // Drawing in boxes takes time too.
+constexpr double kToleratedLoss = 3;  // An aim serves other parameters until it gains so many times less.
+constexpr double kWorkThatRepays = 3 * kLeastWork;
+constexpr double kLeastGain = 1.15;  // Drawing in boxes takes time too.
 
 // Returns, for each link, whether every ray that gets beyond it has entered it, and only once.
 std::vector<bool> links_on_every_path(const Chain& chain) {
@@ -119,8 +121,9 @@ class Learner {
       if (densities_.empty() && studied_.empty()) return true;
       const double work_for_each_ray =
           learn_from_trial({rays_, static_cast<std::uint64_t>((budget - spent_) / 3), sources});
-      const double share = gain_from_boxes_ > kGainThatPays ? kShareIfItPays : kShareOfRun;
-      budget = std::clamp(share * rays_of_run * work_for_each_ray, budget, kMostWork);
+      const bool pays = gain_from_boxes_ > kGainThatPays;
+      const double share_of_run = (pays ? kShareIfItPays : kShareOfRun) * rays_of_run * work_for_each_ray;
+      budget = std::max(budget, std::min(share_of_run, pays ? kMostWorkIfItPays : kMostWork));
       if (spent_ > 0.8 * budget) break;
     }
     return has_learned_;
@@ -228,14 +231,17 @@ void apply(const Learned& learned, Chain& chain, int end) {
 // The typical weights change with the parameters, so this is not among what other runs reuse.
 void add_roulette(Chain& chain, const std::vector<Goal>& goals, double work_of_learning) {
   constexpr double kShareOfTypicalWeight = 0.15, kLinksForEachUnitOfWork = 0.015;
+  constexpr double kMostLinks = 5e6;  // This study runs on one thread.
   const auto region_of = [&](int tally, int bin) {
     for (const Goal& goal : goals) {
       if (goal.layout != nullptr && goal.layout->tally == tally) return region_in(*goal.layout, bin);
     }
     return 0;
   };
-  settle_roulette(chain, kShareOfTypicalWeight,
-                  {static_cast<std::uint64_t>(kLinksForEachUnitOfWork * work_of_learning), region_of});
+  settle_roulette(
+      chain, kShareOfTypicalWeight,
+      {static_cast<std::uint64_t>(std::min(kLinksForEachUnitOfWork * work_of_learning, kMostLinks)),
+       region_of});
 }
 
 // These give a chain the file's splits back.
@@ -282,9 +288,8 @@ Learned aim_at(Chain& chain, const std::vector<std::string>& monitors, double ra
     const Trial trial =
         run_trial(chain, goals, {0, static_cast<std::uint64_t>(kLeastWork / 10), 300}, threads);
     const double gain = gain_from_boxes(scores_in(trial, goals, true));
-    constexpr double kToleratedLoss = 3;
     const double work = rays * static_cast<double>(trial.work) / static_cast<double>(trial.rays);
-    const bool repays_learning = work > kToleratedLoss * kLeastWork;
+    const bool repays_learning = work > kWorkThatRepays;
     if (gain > (repays_learning ? known->gain_from_boxes / kToleratedLoss : 0.5)) return *known;
     apply(plain, chain, end);
     if (!repays_learning) return plain;
@@ -295,8 +300,25 @@ Learned aim_at(Chain& chain, const std::vector<std::string>& monitors, double ra
     warn({}, "--aim: too few rays reach the monitor to learn from, so the rays are not aimed.");
   Learned learned = has_learned ? learner.result() : plain;
   apply(learned, chain, end);
-  if (has_learned) add_roulette(chain, goals, learner.work_spent());
+  if (!has_learned) return learned;
+  add_roulette(chain, goals, learner.work_spent());
+  for (const Link& link : chain.links) learned.roulette_weights.push_back(link.roulette_weight);
   return learned;
+}
+
+void aim_as_before(Chain& chain, const std::vector<std::string>& monitors, const Learned& learned) {
+  apply(learned, chain, last_link_of(goals_named(chain, monitors)));
+  chain.plays_roulette = !learned.roulette_weights.empty();
+  for (int i = 0; i < std::ssize(learned.roulette_weights); ++i)
+    chain.links[i].roulette_weight = learned.roulette_weights[i];
+}
+
+bool is_worth_aiming(const Chain& chain, int threads) {
+  const std::vector<Traffic> traffic = survey_traffic(chain, threads);
+  double work = 0;
+  for (int i = 0; i < chain.size(); ++i) work += static_cast<double>(work_of(chain.links[i], traffic[i]));
+  const double rays = static_cast<double>(traffic[0].entered) / static_cast<double>(chain.links[0].lineages);
+  return work * static_cast<double>(chain.ncount) > kWorkThatRepays * rays;
 }
 
 void split_for_least_work(Chain& chain, int threads) {

@@ -17,7 +17,8 @@ struct Learned {
     Boxes boxes;                   // These are empty where the draws stay plain.
   };
   std::vector<Component> components;
-  double gain_from_boxes = 1;  // See Scores.
+  double gain_from_boxes = 1;            // See Scores.
+  std::vector<double> roulette_weights;  // Each link has one, or none has. They suit no other parameters.
 };
 
 // Throws an InputError if the chain has no monitor of one of these names.
@@ -29,8 +30,13 @@ std::vector<Goal> goals_named(const Chain& chain, const std::vector<std::string>
 Learned aim_at(Chain& chain, const std::vector<std::string>& monitors, double rays, const Learned* known,
                int threads);
 
-// Sets the splits for the total of the last monitor. They stay as they are if too few rays reach
-// it.
+// Repeats what aim_at has done to an equal chain.
+void aim_as_before(Chain& chain, const std::vector<std::string>& monitors, const Learned& learned);
+
+// Returns whether the chain's ncount takes several times as much work as the shortest learning.
+bool is_worth_aiming(const Chain& chain, int threads);
+
+// Sets the splits for the total of the last monitor. They stay as they are if too few rays reach it.
 void split_for_least_work(Chain& chain, int threads);
 
 }  // namespace psim::aim

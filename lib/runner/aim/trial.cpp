@@ -158,6 +158,7 @@ kernel::Surroundings<double> trial_context(const Chain& chain) {
 
 Trial run_trial(const Chain& chain, const std::vector<Goal>& goals, const TrialSize& size, int threads) {
   constexpr std::uint64_t kMostRaysWeighed = 1 << 17, kLargestPortion = 1 << 13;
+  constexpr std::uint64_t kWorkOfPortion = 100'000;  // A core does this in about half a millisecond.
   const Pilot pilot(chain);
   std::vector<std::unique_ptr<PortionTracer>> tracers(threads);
   Trial trial{.traffic = std::vector<Traffic>(chain.size()),
@@ -173,14 +174,18 @@ Trial run_trial(const Chain& chain, const std::vector<Goal>& goals, const TrialS
   };
   while (!is_enough()) {
     const std::uint64_t step = std::max(cpu::first_rays_wanted(chain), trial.rays / 3);
-    std::vector<Trial> portions((step + kLargestPortion - 1) / kLargestPortion);
+    const std::uint64_t portion_rays =
+        trial.work == 0
+            ? kLargestPortion
+            : std::clamp<std::uint64_t>(kWorkOfPortion * trial.rays / trial.work, 1, kLargestPortion);
+    std::vector<Trial> portions((step + portion_rays - 1) / portion_rays);
     std::atomic<std::size_t> next = 0;
     const auto work = [&](std::unique_ptr<PortionTracer>& tracer) {
       for (std::size_t i = next++; i < portions.size(); i = next++) {
         if (!tracer) tracer = std::make_unique<PortionTracer>(pilot.job(), goals);
-        const std::uint64_t before = trial.rays + i * kLargestPortion;
+        const std::uint64_t before = trial.rays + i * portion_rays;
         portions[i] =
-            tracer->trace({size.first_ray + before, std::min(kLargestPortion, step - i * kLargestPortion)},
+            tracer->trace({size.first_ray + before, std::min(portion_rays, step - i * portion_rays)},
                           before < kMostRaysWeighed);
       }
     };

@@ -33,6 +33,7 @@ void SearchHistory::load_checkpoint(const Bounds& bounds) {
   if (file.overview().first_ncount != request_.run.ncount) refuse_to_resume(file.path(), "another ncount");
   require_same_options(file, stored->seed, request_.run);
   destination_->particles.continue_from(file.overview(), request_.force);
+  learned_aim_ = file.overview().learned_aim;
   if (stored->merits.empty()) return;
   const auto same_name = [](const SweptParameter& a, const SweptParameter& b) { return a.name == b.name; };
   if (!std::ranges::equal(search_.trials.parameters, stored->trials.parameters, same_name))
@@ -99,6 +100,7 @@ std::unique_ptr<OutputFile> SearchHistory::new_file(const RunResult& heading) co
   overview.search = search_;
   overview.points[0].status = kStopped;
   overview.first_ncount = overview.last_ncount = request_.run.ncount;
+  overview.learned_aim = learned_aim_;
   overview.command = request_.command;
   return file;
 }

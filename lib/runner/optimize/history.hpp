@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "lib/results/nexus/output_file.hpp"
 #include "lib/runner/optimize/bounds.hpp"
@@ -17,6 +18,9 @@ class SearchHistory {
 
   const Search& search() const { return search_; }
   std::optional<double> merit_at(const std::vector<script::Value>& values) const;
+
+  std::span<const double> learned_aim() const { return learned_aim_; }
+  void keep_aim(std::vector<double> learned) { learned_aim_ = std::move(learned); }
 
   // Throws an InputError if the merit is faulty, or if the trial does not fit the earlier ones.
   void check(const RunResult& trial);
@@ -40,6 +44,7 @@ class SearchHistory {
   const RunRequest& request_;
   const Runner& runner_;
   Search search_;
+  std::vector<double> learned_aim_;
   std::optional<RunResult> heading_;
   std::optional<std::size_t> trials_in_file_;
   bool is_checked_ = false;

@@ -97,6 +97,19 @@ Estimate merit_with_error(const std::string& expression, const std::vector<RunRe
   return {merit_of(expression, sum_without(parts, parts.size())), std::sqrt(squares * (count - 1) / count)};
 }
 
+std::vector<std::string> monitors_to_aim_at(const std::string& expression, const RunResult& result) {
+  const std::vector<std::string> names = script::names_in({expression});
+  std::vector<std::string> monitors;
+  for (const MonitorResult& monitor : result.monitors) {
+    const auto reads = [&](const char* ending) {
+      return std::ranges::count(names, monitor.layout.name + ending) > 0;
+    };
+    if (reads("_rays") || reads("_error")) return {};
+    if (reads("") || reads("_mean") || reads("_width")) monitors.push_back(monitor.layout.name);
+  }
+  return monitors;
+}
+
 RunResult without_images(RunResult result) {
   for (MonitorResult& monitor : result.monitors) {
     if (monitor.layout.axes.size() > 1) monitor.bins = std::vector<Sums>();

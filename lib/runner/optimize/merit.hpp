@@ -16,6 +16,10 @@ double merit_of(const std::string& expression, const RunResult& result);
 // that count the same rays.
 Estimate merit_with_error(const std::string& expression, const std::vector<RunResult>& parts);
 
+// Returns the monitors that the merit reads. It returns none if the merit reads a count of rays or an error,
+// whose meaning aiming would change.
+std::vector<std::string> monitors_to_aim_at(const std::string& expression, const RunResult& result);
+
 // Drops the bins that no merit reads.
 RunResult without_images(RunResult result);
 

@@ -1,10 +1,15 @@
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>
+#include <sstream>
 
+#include "lib/results/nexus/reader.hpp"
+#include "lib/runner/aim/stored.hpp"
 #include "lib/runner/optimize/history.hpp"
+#include "lib/runner/optimize/merit.hpp"
 #include "lib/runner/optimize/unit_search.hpp"
+#include "lib/runner/resume.hpp"
 #include "lib/runner/runner.hpp"
 
 namespace psim {
@@ -27,8 +32,12 @@ class Optimizer {
         bounds_(bounds),
         ranks_(runner.ranks()),
         threads_(runner.hardware_for(request.run).threads_for(request.run)) {
+    if (request.aims_at_merit && request.run.aim.empty() && !request.run.split_auto) {
+      std::istringstream monitors(ranks_.broadcast(ranks_.is_root() ? default_aim() : ""));
+      for (std::string name; std::getline(monitors, name, ',');) request_.run.aim.push_back(name);
+    }
     ranks_.together([&] {
-      if (ranks_.is_root()) history_.emplace(request, bounds, runner);
+      if (ranks_.is_root()) history_.emplace(request_, bounds, runner);
     });
   }
 
@@ -84,7 +93,26 @@ class Optimizer {
   }
 
   std::unique_ptr<Simulation> prepare(const std::vector<script::Value>& values, std::uint64_t seed) const {
-    return runner_.prepare(instrument_, options_at(values, seed), 1, learned_.get());
+    return runner_.prepare(instrument_, options_at(values, seed), learned_.get());
+  }
+
+  RunOptions options_at_start() const {
+    const std::vector<double> middle(bounds_.parameters().size(), 0.5);
+    return options_at(bounds_.values_at(bounds_.place_of_defaults().value_or(middle)), request_.run.seed);
+  }
+
+  // Returns the monitors, with commas. A resumed search keeps those that it had.
+  std::string default_aim() const {
+    const MessageScope quiet(true);
+    try {
+      if (is_resumed(request_))
+        return plain_text(ResultFile(request_.output).overview().heading.options.at("aim").value_or(""));
+      const Simulation start(instrument_, options_at_start(), true);
+      if (!start.chain().undivided.empty() || !aim::is_worth_aiming(start.chain(), threads_)) return "";
+      return fmt::format("{}", fmt::join(monitors_to_aim_at(request_.merit, start.empty_result()), ","));
+    } catch (const std::runtime_error&) {
+      return "";  // The history or the first trial will report it.
+    }
   }
 
   // The rays are aimed once, for the place where the search starts. A trial that this does not suit learns
@@ -92,10 +120,15 @@ class Optimizer {
   void learn_aim() {
     constexpr double kTypicalTrials = 100;  // The true number may change when the search is resumed.
     if (request_.run.aim.empty()) return;
-    const std::vector<double> middle(bounds_.parameters().size(), 0.5);
-    const RunOptions options =
-        options_at(bounds_.values_at(bounds_.place_of_defaults().value_or(middle)), request_.run.seed);
-    ranks_.attempt([&] { learned_ = runner_.prepare(instrument_, options, kTypicalTrials)->learned(); },
+    const auto stored =
+        values_in<double>(ranks_.broadcast(history_ ? bytes_of<double>(history_->learned_aim()) : ""));
+    const auto learn = [&] {
+      Simulation start(instrument_, options_at_start());
+      start.reduce_variance(kTypicalTrials, nullptr, stored);
+      learned_ = start.learned();
+      if (history_) history_->keep_aim(aim::numbers_of(*learned_));
+    };
+    ranks_.attempt([&] { ranks_.together(learn); },
                    [](const std::runtime_error& /*error*/) {});  // The first trial will report it.
   }
 
@@ -187,7 +220,7 @@ class Optimizer {
 
   Runner& runner_;
   const Instrument& instrument_;
-  const RunRequest& request_;
+  RunRequest request_;
   const Bounds& bounds_;
   const Ranks& ranks_;
   int threads_;

@@ -37,7 +37,7 @@ LookAhead::LookAhead(const SweepPoints& points, const std::vector<std::size_t>& 
   const MessageScope quiet(true);
   try {
     Simulation middle(points.instrument, points.options_at(points.sweep.size() / 2));
-    middle.reduce_variance(static_cast<double>(points.sweep.size()));
+    middle.reduce_variance(static_cast<double>(points.sweep.size()), nullptr, points.stored_aim);
     learned_ = middle.learned();
   } catch (const std::runtime_error&) {
     learned_.reset();  // The point will report its fault when its turn comes, and the others learn alone.
@@ -50,7 +50,8 @@ std::unique_ptr<Simulation> LookAhead::build(std::size_t place) const {
   const bool is_brief = backend_ == Backend::kGpu && place % kPointsPerFullPilot != 0;
   auto simulation =
       std::make_unique<Simulation>(points_.instrument, points_.options_at(order_.at(place)), is_brief);
-  simulation->reduce_variance(1, learned_.get());
+  simulation->reduce_variance(1, learned_.get(),
+                              points_.sweep.size() == 1 ? points_.stored_aim : std::span<const double>());
   simulation->plan_for(backend_);
   return simulation;
 }

@@ -35,6 +35,8 @@ class LookAhead {
 
   // Throws the next point's error, if it cannot be built.
   PreparedPoint next();
+  // Returns the aim of the middle point, or null if there is only one point or no aim.
+  const aim::Learned* learned() const { return learned_.get(); }
   // Takes a simulation that is done with, so that another thread can free its memory.
   void retire(std::unique_ptr<Simulation> simulation) {
     if (traces_) retired_ = std::move(simulation);

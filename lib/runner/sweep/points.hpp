@@ -13,6 +13,7 @@ struct SweepPoints {
   const Instrument& instrument;
   RunOptions options;  // Its shard divides rays. A sweep's shards divide points, so there it is 0/1.
   const Sweep& sweep;
+  std::vector<double> stored_aim{};  // A resumed run has this from its file.
 
   RunOptions options_at(std::size_t point) const;
   // Names the point in messages. The label of a plain run is empty.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/results/streams.hpp"
+#include "lib/runner/aim/stored.hpp"
 #include "lib/runner/pilot/survey_cache.hpp"
 #include "lib/runner/runner.hpp"
 #include "lib/runner/sweep/look_ahead.hpp"
@@ -33,6 +34,9 @@ class SweepLoop {
     adopt(ranks_.ask_root([&] { return open_file(); }));
     to_do_ = values_in<std::size_t>(
         ranks_.broadcast(state_ ? bytes_of<std::size_t>(std::span(state_->to_do())) : ""));
+    if (!request.run.aim.empty())
+      points_.stored_aim = values_in<double>(ranks_.broadcast(
+          state_ ? bytes_of<double>(std::span(state_->output().overview().learned_aim)) : ""));
   }
 
   Ending run() {
@@ -40,6 +44,7 @@ class SweepLoop {
     points_.options.threads = hardware.threads_for(points_.options);
     if (!points_.options.survey_cache) points_.options.survey_cache = std::make_shared<SurveyCache>();
     std::optional<LookAhead> ahead(std::in_place, points_, to_do_, hardware.backend());
+    store_aim(ahead->learned());
     bool stopped = false;
     for (auto point = to_do_.begin(); point != to_do_.end() && !stopped; ++point) {
       const MessageScope scope(false, points_.label(*point));
@@ -74,6 +79,10 @@ class SweepLoop {
     if (first_run.last_ncount > 0) points_.options.resumed_ncount = first_run.last_ncount;
   }
 
+  void store_aim(const aim::Learned* learned) {
+    if (state_ && learned != nullptr) state_->output().overview().learned_aim = aim::numbers_of(*learned);
+  }
+
   Ending trace_point(std::size_t point, LookAhead& ahead) {
     // In a sweep a failure costs only the point.
     const auto on_failure = [&](const std::runtime_error& error) {
@@ -86,6 +95,7 @@ class SweepLoop {
     if (!ranks_.attempt([&] { ranks_.together([&] { prepared = ahead.next(); }); }, on_failure))
       return Ending::kFailed;
     const std::unique_ptr<Simulation>& simulation = prepared.simulation;
+    if (points_.sweep.size() == 1) store_aim(simulation->learned().get());
     bool has_traced = false, is_short = false;
     const auto add_round = [&](RunResult last) {
       is_short =

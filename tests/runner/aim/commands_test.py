@@ -26,6 +26,11 @@ def stored(shell: Shell, name: str) -> Any:
         return [file["entry/spectrum"][field][()] for field in ("intensity", "intensity_errors", "rays")]
 
 
+def recorded(shell: Shell, name: str, field: str) -> Any:
+    with h5py.File(shell.folder / name) as file:
+        return file["entry/provenance/run"][field][()]
+
+
 def assert_same(shell: Shell, first: str, second: str) -> None:
     (a, _, a_rays), (b, _, b_rays) = stored(shell, first), stored(shell, second)
     assert_array_equal(a_rays, b_rays)
@@ -38,6 +43,7 @@ def test_shards_and_resumed_runs_have_the_rays_of_one_run(shell: Shell) -> None:
     shell.must(f"{run} -o whole.nxs; for i in 0 1; do {run} --shard $i/2 -o $i.nxs; done")
     shell.must("psim merge 0.nxs 1.nxs -o sum.nxs")
     assert_same(shell, "whole.nxs", "sum.nxs")
+    assert_array_equal(recorded(shell, "sum.nxs", "learned_aim"), recorded(shell, "whole.nxs", "learned_aim"))
     shell.must(f"{run} --until spectrum:50% -o parts.nxs")
     assert stored(shell, "parts.nxs")[2].sum() < stored(shell, "whole.nxs")[2].sum() / 2
     assert "another choice of --aim" in shell.refusal("psim run a.toml -n 1e5 -o parts.nxs --resume")
@@ -45,6 +51,23 @@ def test_shards_and_resumed_runs_have_the_rays_of_one_run(shell: Shell) -> None:
     assert_same(shell, "whole.nxs", "parts.nxs")
     shell.must("psim run a.toml -n 1e5 -s 2 -o plain.nxs && psim merge whole.nxs plain.nxs -o mixed.nxs")
     assert "aimed in" in shell.must("psim check a.toml --aim spectrum")
+
+
+def test_a_search_with_long_trials_aims_at_its_merit(shell: Shell) -> None:
+    shell.write("a.toml", INSTRUMENT)
+    search = "psim optimize a.toml place=-0.001:0.001 --trials 1 --force"
+    aimed = f"{search} -n 1.5e7 --maximize 'spectrum / spectrum_width' -o aimed.nxs"
+    shell.must(f"{aimed} && {aimed} --resume")
+    assert recorded(shell, "aimed.nxs", "aim") == b"spectrum"
+    assert recorded(shell, "aimed.nxs", "learned_aim").size > 20
+    for rest in (
+        "-n 1e4 --maximize spectrum",
+        "-n 1.5e7 --maximize spectrum_rays",
+        "-n 1.5e7 --maximize spectrum --aim off",
+    ):
+        shell.must(f"{search} {rest} -o plain.nxs")
+        assert recorded(shell, "plain.nxs", "aim") == b"", rest
+    assert stored(shell, "aimed.nxs")[1].sum() < stored(shell, "plain.nxs")[1].sum() / 10
 
 
 def test_a_sweep_learns_anew_where_the_beam_has_moved(shell: Shell) -> None:

@@ -4,6 +4,9 @@
 #include <cmath>
 
 #include "tests/support/modes.hpp"
+#include "lib/formats/toml/reader.hpp"
+#include "lib/runner/aim/stored.hpp"
+#include "lib/runner/runner.hpp"
 
 namespace psim::test {
 namespace {
@@ -118,6 +121,35 @@ TEST(Aim, GivesTheSameRaysWithAnyThreadsOrBackend) {
   one.threads = 1;
   three.threads = 3;
   EXPECT_TRUE(same_results(run(toml, one), run(toml, three)));
+}
+
+TEST(Aim, WhatWasStoredServesInPlaceOfLearningUnlessItIsDamaged) {
+  const Instrument instrument = parse_toml_instrument(flat_beam() + pinhole() + sample_and_detector(), "a.toml");
+  Runner runner;
+  const auto run_with = [&](const std::string& monitor, std::span<const double> stored, std::vector<double>* learned = nullptr) {
+    Simulation simulation(instrument, aimed_at(monitor, options(5000)));
+    simulation.reduce_variance(1, nullptr, stored);
+    if (learned != nullptr) *learned = aim::numbers_of(*simulation.learned());
+    return runner.run(simulation);
+  };
+  std::vector<double> numbers, again;
+  const RunResult first = run_with("detector", {}, &numbers);
+  EXPECT_TRUE(same_results(run_with("detector", numbers, &again), first));
+  EXPECT_EQ(again, numbers);
+
+  // The third number is the gain, which learning would put right.
+  numbers[2] = 12345;
+  run_with("detector", numbers, &again);
+  EXPECT_EQ(again, numbers);
+  const Simulation plain(instrument, options());
+  constexpr std::size_t kFirstBox = 7;
+  ASSERT_GT(numbers[kFirstBox - 1], 1);
+  for (const std::size_t damaged : {std::size_t{0}, std::size_t{1}, kFirstBox - 1, kFirstBox, kFirstBox + 1}) {
+    again = numbers;
+    again[damaged] += damaged > kFirstBox ? -kernel::kBoxGrid : 1;
+    EXPECT_FALSE(aim::learned_from(again, plain.chain())) << damaged;
+  }
+  EXPECT_FALSE(aim::learned_from(std::span(numbers).first(numbers.size() - 1), plain.chain()));
 }
 
 TEST(Aim, NamesAMonitorThatIsNotThere) {

@@ -3,6 +3,7 @@
 
 $MCSTAS names McStas's resources. The table starts with the least gain. Its last column is the largest
 difference between the two backends' totals, in standard deviations.
+It is large too where a script sets `p` outright, since such totals depend on the ncount.
 """
 
 import argparse

@@ -146,7 +146,7 @@ struct Launch {
   Bin* slots;
   int first_tally, end_tally;  // This kernel scores these tallies.
   int shared_slots;
-  RaySum* ray_sums;
+  RaySum* ray_sums;  // This is null if no tally is correlated.
   U32 ray_sums_mask;
   Hit* hit_lists;
   U32 hits_per_warp;

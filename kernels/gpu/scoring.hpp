@@ -58,7 +58,7 @@ class Scorer {
   PSIM_FN void score_list() {
     __syncwarp();
 #pragma unroll 1
-    for (U32 first = 0; first < listed_; first += kWarpLanes) {
+    for (U32 first = 0; first < listed_ && launch_.ray_sums != nullptr; first += kWarpLanes) {
       const Hit hit = list()[::min(first + lane_number(), listed_ - 1)];
       prefetch(launch_.ray_sums + (spread(hit.owner, hit.slot) & launch_.ray_sums_mask));
     }

@@ -57,8 +57,18 @@ PSIM_FN void close_tallies(const Launch& launch, const TallyPlace* places) {
 PSIM_FN void add_to_tally(const Launch& launch, const TallyPlace& place, int slot, bool adds, U32 rays,
                           double weight, double weight2) {
   constexpr U32 kCrowd = 4;
-  Bin* const bin = launch.slots + (place.layout.first + slot);
-  if (adds && slot < place.first_shared_slot) add_to_bin(*bin, {rays, weight, weight2});
+  const U32 number = place.layout.first + slot;
+  Bin* const bin = launch.slots + number;
+  bool adds_globally = adds && slot < place.first_shared_slot;
+  // Global memory serves the additions to one slot in turn too. There, two neighbours in one slot suggest a
+  // crowd.
+  if (const U32 key = adds_globally ? number : ~U32(lane_number());
+      any_lane(__shfl_xor_sync(~0U, key, 1) == key)) {
+    const Peers crowd = peers_with(number, adds_globally);
+    crowd.add_up(rays, weight, weight2);
+    adds_globally = adds_globally && crowd.leads();
+  }
+  if (adds_globally) add_to_bin(*bin, {rays, weight, weight2});
   __syncwarp();
   adds = adds && slot >= place.first_shared_slot;
   if (!any_lane(adds)) return;

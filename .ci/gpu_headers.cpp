@@ -12,12 +12,17 @@ int __popc(unsigned);
 int __ffs(unsigned);
 void __syncthreads();
 void __syncwarp();
-unsigned __activemask();
+int __syncthreads_or(int);
+unsigned long __cvta_generic_to_global(const void*);
 bool __any_sync(unsigned, bool);
 unsigned __ballot_sync(unsigned, bool);
 unsigned __match_any_sync(unsigned, unsigned long long);
 template <class T>
 T __shfl_sync(unsigned, T, int);
+template <class T>
+T __shfl_xor_sync(unsigned, T, int);
+template <class T>
+T __ldcg(const T*);
 unsigned atomicAdd(unsigned*, unsigned);
 template <class T>
 T atomicAdd(T*, T);

@@ -31,7 +31,8 @@ struct GpuContext {
     if constexpr (Needs::kHistoryCell >= 0) {
       const int step = places[tally].layout.history_step;
       if (step > 0)
-        scorer.note(tally + step * (1 + int(cells[Needs::kHistoryCell].integer)), U32(ray.stream.source), int(slot), weight);
+        scorer.note(tally + step * (1 + int(cells[Needs::kHistoryCell].integer)), U32(ray.stream.source),
+                    int(slot), weight);
     }
   }
 

@@ -75,7 +75,9 @@ class Thread {
       : context{launch, places}, launch_(launch), fields_(fields) {
     if (threadIdx.x == 0) {
       // After an overflow the input holds gaps, and the host will throw the batch away.
-      const U64 counts = !has_input() ? launch.sources : launch.status->overflow == 0 ? *launch.input_counts : 0;
+      const U64 counts = !has_input()                   ? launch.sources
+                         : launch.status->overflow == 0 ? *launch.input_counts
+                                                        : 0;
       const U64 front = U64(front_count(counts)) * launch.copies;
       items() = {front, front + back_count(counts)};
     }
@@ -87,9 +89,10 @@ class Thread {
   // Takes the thread's next ray, new or from the input queue. `split` is that of link `split_link`, or null.
   // Returns false if there is none for this thread or, in a kernel with queues, for any in its block.
   PSIM_FN bool fetch(const State<T>& start, const Split<T>* split = nullptr, int split_link = 0) {
-    const auto [front, end] = has_input() || split != nullptr ? items() : Items{launch_.sources, launch_.sources};
+    const auto [front, end] =
+        has_input() || split != nullptr ? items() : Items{launch_.sources, launch_.sources};
     const U32 stride = gridDim.x * blockDim.x;
-    const U64 first = U64(rounds_) * stride + blockIdx.x * blockDim.x, own = first + threadIdx.x;
+    const U64 first = U64(rounds_) * stride + U64(blockIdx.x * blockDim.x), own = first + threadIdx.x;
     if ((Needs::kQueues ? first : own) >= end) {
       load({});  // This tells the compiler that the last ray's registers are free.
       next_ = kIdle;
@@ -97,7 +100,9 @@ class Thread {
     }
     ++rounds_;
     // This quotient is exact for up to 2^48 items, and much quicker than that of integers.
-    const auto parent_of = [&](U64 item) { return split == nullptr ? U32(item) : U32((double(item) + 0.5) * launch_.per_copy); };
+    const auto parent_of = [&](U64 item) {
+      return split == nullptr ? U32(item) : U32((double(item) + 0.5) * launch_.per_copy);
+    };
     const U64 item = ::min(own, end - 1);
     const U32 parent = item < front ? parent_of(item) : launch_.queue_capacity - 1 - U32(item - front);
     if (has_input()) {
@@ -307,9 +312,9 @@ class Thread {
         ray.lose(!ray.is_sound(), kNotANumber);
       }
       if (ray.restoring) {
- fault = ray.fate;
- undo(ray, before, true);
-}
+        fault = ray.fate;
+        undo(ray, before, true);
+      }
       ray.restoring = false;
     }
     if constexpr (Rules::kAimed) {
@@ -385,7 +390,7 @@ class Thread {
 
   const Launch& launch_;
   const typename Needs::Field* fields_;
-  U32 rounds_ = 0;  // The thread has fetched so many items.
+  U32 rounds_ = 0;    // The thread has fetched so many items.
   int next_ = kIdle;  // This is the ray's next link, or the complement of the link at which it ended.
   int leg_ = launch_.legs - 1;
   BlockScan scan_;

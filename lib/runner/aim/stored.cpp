@@ -65,8 +65,10 @@ std::vector<double> numbers_of(const Learned& learned) {
     if (has_roulette) numbers.push_back(learned.roulette_weights[i]);
     const Boxes& boxes = learned.components[i].boxes;
     numbers.push_back(static_cast<double>(boxes.weight_factors.size()));
-    for (int box = 0; box < std::ssize(boxes.weight_factors); ++box) {
-      numbers.push_back(static_cast<double>(std::ranges::equal_range(boxes.box_of_part, box).size()));
+    std::vector<double> parts(boxes.weight_factors.size());
+    for (const int box : boxes.box_of_part) ++parts[box];
+    for (std::size_t box = 0; box < parts.size(); ++box) {
+      numbers.push_back(parts[box]);
       const auto sides = std::span(boxes.sides).subspan(1 + box * kBoxSides, kBoxSides);
       numbers.insert(numbers.end(), sides.begin(), sides.end());
     }

@@ -3,10 +3,10 @@
 
 #include <cmath>
 
-#include "tests/support/modes.hpp"
 #include "lib/formats/toml/reader.hpp"
 #include "lib/runner/aim/stored.hpp"
 #include "lib/runner/runner.hpp"
+#include "tests/support/modes.hpp"
 
 namespace psim::test {
 namespace {
@@ -124,9 +124,11 @@ TEST(Aim, GivesTheSameRaysWithAnyThreadsOrBackend) {
 }
 
 TEST(Aim, WhatWasStoredServesInPlaceOfLearningUnlessItIsDamaged) {
-  const Instrument instrument = parse_toml_instrument(flat_beam() + pinhole() + sample_and_detector(), "a.toml");
+  const Instrument instrument =
+      parse_toml_instrument(flat_beam() + pinhole() + sample_and_detector(), "a.toml");
   Runner runner;
-  const auto run_with = [&](const std::string& monitor, std::span<const double> stored, std::vector<double>* learned = nullptr) {
+  const auto run_with = [&](const std::string& monitor, std::span<const double> stored,
+                            std::vector<double>* learned = nullptr) {
     Simulation simulation(instrument, aimed_at(monitor, options(5000)));
     simulation.reduce_variance(1, nullptr, stored);
     if (learned != nullptr) *learned = aim::numbers_of(*simulation.learned());
@@ -144,7 +146,8 @@ TEST(Aim, WhatWasStoredServesInPlaceOfLearningUnlessItIsDamaged) {
   const Simulation plain(instrument, options());
   constexpr std::size_t kFirstBox = 7;
   ASSERT_GT(numbers[kFirstBox - 1], 1);
-  for (const std::size_t damaged : {std::size_t{0}, std::size_t{1}, kFirstBox - 1, kFirstBox, kFirstBox + 1}) {
+  for (const std::size_t damaged :
+       {std::size_t{0}, std::size_t{1}, kFirstBox - 1, kFirstBox, kFirstBox + 1}) {
     again = numbers;
     again[damaged] += damaged > kFirstBox ? -kernel::kBoxGrid : 1;
     EXPECT_FALSE(aim::learned_from(again, plain.chain())) << damaged;

@@ -38,7 +38,7 @@ struct NoScript {
 
 // Holds what is known of a link's grammar when its kernel is compiled.
 template <class WhenScript, class ExtendScript, class JumpScript, bool Switchable, bool Grouped, int JumpCell,
-          bool InField, bool Scores, bool Aimed>
+          bool InField, bool Scores, bool Aimed, bool Pauses>
 struct Grammar {
   using When = WhenScript;
   using Extend = ExtendScript;
@@ -47,6 +47,7 @@ struct Grammar {
   static constexpr bool kGrouped = Grouped;
   static constexpr int kJumpCell = JumpCell;  // This is negative if the link has no jump.
   static constexpr bool kInField = InField, kScores = Scores, kAimed = Aimed;
+  static constexpr bool kPauses = Pauses;  // See Link::can_pause.
 };
 
 // Where its size allows, a ray is moved in pieces of 16 bytes.
@@ -125,6 +126,11 @@ class Thread {
   // them. Left to drift apart in a long kernel, they wait for instructions most of the time.
   template <class Fetch>
   PSIM_FN bool start_leg(const Fetch& fetch_ray) {
+    // Rays that have paused join those that wait for the last leg.
+    if (Needs::kPauses && may_pause()) {
+      score_if_due();
+      --leg_;
+    }
     for (bool is_draining = false, is_done = false;; is_draining = true) {
       if (!is_done && !is_last_leg() && refill(is_draining)) return true;
       bool is_due = Needs::kCorrelated && context.scorer.is_list_due();
@@ -146,7 +152,7 @@ class Thread {
 
   // Returns whether a jump has sent any of the warp's rays back within this leg.
   PSIM_FN bool goes_round() {
-    if (Needs::kCorrelated && any_lane(context.scorer.is_list_due())) context.scorer.score_list();
+    score_if_due();
     return any_lane(next_ >= leg_begin() && next_ < leg_end());
   }
 
@@ -194,14 +200,16 @@ class Thread {
 
   // Counts the ray's end after a leg, or queues the ray for another section.
   PSIM_FN void retire(bool will_skip = false) {
-    const bool leaves = next_ != kIdle && (next_ < 0 || is_last_leg());
+    const bool has_paused = Needs::kPauses && next_ >= leg_begin() && next_ < leg_end();
+    const bool leaves = next_ != kIdle && (next_ < 0 || is_last_leg()) && !has_paused;
     if (leaves) count_flow(next_ < 0 ? ~next_ + 1 : next_, -1);
     if (leaves && next_ == Needs::kLinks) end_at(Needs::kLinks - 1);
     __syncwarp();
     count_faults(~next_, leaves && next_ < 0 ? cause_of_end(ray) : kAlive);
     if constexpr (Needs::kQueues) {
       if (is_last_leg())
-        enqueue(next_ >= 0, next_ == launch_.end && !will_skip && (!launch_.next_splits || reach() <= next_));
+        enqueue(next_ >= 0 && !has_paused,
+                next_ == launch_.end && !will_skip && (!launch_.next_splits || reach() <= next_));
     }
     if (leaves) next_ = kIdle;
   }
@@ -216,6 +224,12 @@ class Thread {
   PSIM_FN bool has_input() const {
     return Needs::kTakesQueue && (!Needs::kStartsRays || launch_.input != nullptr);
   }
+
+  PSIM_FN void score_if_due() {
+    if (Needs::kCorrelated && any_lane(context.scorer.is_list_due())) context.scorer.score_list();
+  }
+
+  PSIM_FN bool may_pause() const { return leg_ > 0 && is_last_leg(); }
 
   // An item is a ray of the input, or one of its copies. Those from the front of the queue come first.
   struct Items {
@@ -277,7 +291,9 @@ class Thread {
   // A ray that is restored goes on in spite of its `fault`, but its hit is lost.
   template <class Rules, bool InLoop, class Component>
   PSIM_FN void step(int link, const Element<T, Component>& element, const Route<T>* route, int& fault) {
-    if constexpr (Needs::kTraffic)
+    bool resumes = false;
+    if constexpr (Rules::kPauses) resumes = element.component.has_paused(context);
+    if (Needs::kTraffic && !resumes)
       atomicAdd(launch_.traffic_weights + traffic_index(link), double(ray.weight));
     ray.fate = kAlive;  // The ray is alive already, but this tells the compiler.
     if constexpr (Needs::kGravity) context.gravity = element.stage.gravity;
@@ -289,19 +305,22 @@ class Thread {
       context.key.boxes = route->aim.boxes.in(context);
     }
     bool runs = !Rules::kSwitchable || element.stage.enabled;
-    if constexpr (Rules::When::kExists) runs = runs && Rules::When::run(*this, route->when);
+    if constexpr (Rules::When::kExists) runs = resumes || (runs && Rules::When::run(*this, route->when));
     if constexpr ((kTraitsOf<Component> & kInert) != 0 && !Rules::Extend::kExists && !Rules::When::kExists)
       runs = false;
 
     State<T> before = ray;
     if (runs && ray.alive()) {
-      ray.scattered = 0;
+      if (!resumes) ray.scattered = 0;
       ray.outputs = {};
       if constexpr (Needs::kFields) {
         context.field = Rules::kInField ? fields_ + link : nullptr;
         context.mark = {ray.position, ray.time};
       }
-      if constexpr (InLoop && sizeof(Component) <= kMostBytesInRegisters) {
+      if constexpr (Rules::kPauses) {
+        element.component.trace_or_pause(may_pause(), ray, context);
+        if (element.component.has_paused(context)) return;
+      } else if constexpr (InLoop && sizeof(Component) <= kMostBytesInRegisters) {
         trace(Component(element.component), ray, context);  // The copy replaces narrow loads by wide ones.
       } else {
         trace(element.component, ray, context);

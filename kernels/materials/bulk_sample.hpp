@@ -35,8 +35,8 @@ struct BulkBody {
       const bool interacts = depth < rate * to_surface;
       const T duration = interacts ? depth / rate : to_surface;
       fly(ray, duration, context);
-      const T fading =
-          (rates.scattering - scattering) + (absorption == AbsorptionMode::kByWeight ? rates.absorption : T(0));
+      const T fading = (rates.scattering - scattering) +
+                       (absorption == AbsorptionMode::kByWeight ? rates.absorption : T(0));
       ray.weight *= exp(-fading * duration);
       if (!interacts) break;
       const T share = scattering / rate;
@@ -44,7 +44,8 @@ struct BulkBody {
       ray.weight *= law.scatter(ray, context, {{stretched(u[1], share), u[2], u[3]}});
       if (!ray.alive()) return;
       ray.scatter(true);
-      to_surface = max(transport.shape.span_in(transport.shape.outer, ray.position, ray.velocity).leave, T(0));
+      to_surface =
+          max(transport.shape.span_in(transport.shape.outer, ray.position, ray.velocity).leave, T(0));
     }
     ray.start_flight(ray.scattered > 0);
   }

@@ -7,8 +7,8 @@ namespace psim::kernel {
 // A deflection is the outcome of a scattering in an isotropic material, but for its azimuth.
 template <class T>
 struct Deflection {
-  T speed;      // This is the final speed, in m/s.
-  T sin_theta;  // Theta is half of the scattering angle.
+  T speed;            // This is the final speed, in m/s.
+  T sin_theta;        // Theta is half of the scattering angle.
   bool found = true;  // This is false if no draw was accepted within kMostTrials.
 };
 

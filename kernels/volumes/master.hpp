@@ -36,6 +36,7 @@ struct MasterCells {
   int processes;
   int last_region;
   int flags, flag_count;  // Loggers set these: see Logger::flag_cell.
+  int progress;           // This is 0 unless the ray has paused: see Master::pause.
   bool inherits_order;
 };
 
@@ -61,18 +62,31 @@ struct Master {
     trace_with(library, ray, context);
   }
 
+  // Walks differ widely in length, so a GPU takes one flight at a time, and regroups the rays in between.
+  template <class Context>
+  PSIM_FN void trace_or_pause(bool may_pause, Ray<T>& ray, Context& context) const {
+    NoLibrary library;
+    trace_with(library, ray, context, may_pause && !has<Features>(kConditionals));
+  }
+
+  template <class Context>
+  PSIM_FN bool has_paused(const Context& context) const {
+    return context.cell(cells.progress).integer != 0;
+  }
+
   // A conditional looks at how the ray ends, and a thread has no room to keep its interactions until then. So
   // a ray that passes goes the same way again, with the same random numbers, for the loggers that wait.
   template <class Library, class Context>
-  PSIM_FN void trace_with(Library& library, Ray<T>& ray, Context& context) const {
+  PSIM_FN void trace_with(Library& library, Ray<T>& ray, Context& context, bool may_pause = false) const {
     const Ray<T> arriving = ray;
-    const auto count_in = [&](int cell) { return cell >= 0 ? int(context.cell(cell).integer) : 0; };
-    const Walk start =
-        approach(ray, count_in(cells.inherits_order ? cells.order : -1), count_in(cells.history), context);
+    const Walk start = may_pause && has_paused(context) ? resume(ray, context) : approach(ray, context);
     Walk walk = start;
     while (true) {
-      clear_counters(context);
-      follow(walk, library, ray, context);
+      if (walk.steps == 0) clear_counters(context);
+      for (bool goes_on = dot(walk.velocity, walk.velocity) > 0; goes_on;) {
+        goes_on = fly_straight(walk, library, ray, context) && ray.alive();
+        if (goes_on && may_pause) return pause(walk, ray, context);
+      }
       if (!has<Features>(kConditionals) || walk.passed != 0 || !ray.alive()) break;
       const U32 passed = conditionals_passed_by(walk, context);
       if (passed == 0) break;
@@ -103,7 +117,7 @@ struct Master {
     Vec3<T> position, velocity;
     T time;
     int order, history;
-    int region = kOutside;
+    int region = kOutside, steps = 0;
     bool is_astray = false;  // The last scattering has sent the ray outside a focus.
     U32 passed = 0;          // On its second way through, the ray is known to pass these conditionals.
     // The bias is the product of the factors that make up for forcing and aiming. A conditional depends on
@@ -123,29 +137,49 @@ struct Master {
 
   // Among the volumes a ray flies along the tangent to its fall where it comes nearest to their centre.
   template <class Context>
-  PSIM_FN Walk approach(State<T> ray, int order, int history, const Context& context) const {
+  PSIM_FN Walk approach(State<T> ray, const Context& context) const {
     ray.position = ray.position - pose.origin;
     if (!takes_back) ray.start_flight();
     const T nearest = time_to_approach(ray, context), earliest = earliest_time(ray) - nearest;
     fly(ray, nearest, context);
-    Walk walk{pose.direction_in(ray.position), pose.direction_in(ray.velocity), ray.time, order, history};
+    Walk walk{pose.direction_in(ray.position), pose.direction_in(ray.velocity), ray.time,
+              count_in(cells.inherits_order ? cells.order : -1, context), count_in(cells.history, context)};
     walk.advance(max(earliest, -radius * inverse_sqrt(dot(ray.velocity, ray.velocity))));
     return walk;
   }
 
-  // Leaves the walk on the last face that it crosses. As in McStas, each face counts in SCATTERED.
-  template <class Library, class Context>
-  PSIM_FN void follow(Walk& walk, Library& library, Ray<T>& ray, Context& context) const {
-    if (!(dot(walk.velocity, walk.velocity) > 0)) return;
-    int steps = 0;
-    for (bool turned = true; turned && ray.alive();)
-      turned = fly_straight(walk, steps, library, ray, context);
+  static constexpr int kProgressBits = 20;
+  static_assert(kMostVolumeSteps < 1 << kProgressBits);
+
+  // The ray holds the walk meanwhile, so it is in the frame of the volumes.
+  template <class Context>
+  PSIM_FN void pause(const Walk& walk, Ray<T>& ray, Context& context) const {
+    ray.position = walk.position, ray.velocity = walk.velocity, ray.time = walk.time;
+    const I64 counts = (I64(walk.order) << kProgressBits | walk.region) << kProgressBits | walk.steps;
+    context.set_cell(cells.progress, {.integer = 2 * counts + walk.is_astray});
+    set_count(cells.history, walk.history, context);
   }
 
-  // Returns whether the flight ends with a turn. One optical depth serves all of it, so cutting a body into
-  // parts changes no ray.
+  template <class Context>
+  PSIM_FN Walk resume(const Ray<T>& ray, Context& context) const {
+    const I64 progress = context.cell(cells.progress).integer, counts = progress >> 1;
+    context.set_cell(cells.progress, {.integer = 0});
+    constexpr int kMask = (1 << kProgressBits) - 1;
+    return {.position = ray.position,
+            .velocity = ray.velocity,
+            .time = ray.time,
+            .order = int(counts >> 2 * kProgressBits),
+            .history = count_in(cells.history, context),
+            .region = int(counts >> kProgressBits & kMask),
+            .steps = int(counts & kMask),
+            .is_astray = (progress & 1) != 0};
+  }
+
+  // Returns whether the flight ends with a turn, or else leaves the walk on the last face that it crosses.
+  // One optical depth serves all of it, so cutting a body into parts changes no ray. As in McStas, each face
+  // counts in SCATTERED.
   template <class Library, class Context>
-  PSIM_FN bool fly_straight(Walk& walk, int& steps, Library& library, Ray<T>& ray, Context& context) const {
+  PSIM_FN bool fly_straight(Walk& walk, Library& library, Ray<T>& ray, Context& context) const {
     const StraightFlight<T> flight = StraightFlight<T>::from(walk.position, walk.velocity);
     const T slack = kFaceTolerance<T> * inverse_sqrt(dot(walk.velocity, walk.velocity));
     T from = 0, last_face = 0, depth = -1, choice = 0;
@@ -153,8 +187,8 @@ struct Master {
     Encounter<T> met{};
     Stay<T> stay{.next = walk.region};
     U64 behind = 0;
-    for (;; ++steps) {
-      if (steps == kMostVolumeSteps) return ray.lose(true, kLoopLimit), false;
+    for (;; ++walk.steps) {
+      if (walk.steps == kMostVolumeSteps) return ray.lose(true, kLoopLimit), false;
       const T after = from * T(sizeof(T) == 8 ? 1 + 0x1p-51 : 1 + 0x1p-22) + slack;
       stay = regions.template locate<Features>(stay.next, flight, after, behind, context);
       const Filling<T>& filling = fillings.in(context)[stay.region];
@@ -162,11 +196,11 @@ struct Master {
         ray.scatter(true);
         last_face = from;
         if (has<Features>(kInterfaces) && from > 0 && turns_at_face(walk, from, stay.region, ray, context)) {
-          ++steps;
+          ++walk.steps;
           return !fillings.in(context)[walk.region].is_exit;
         }
         walk.region = stay.region;
-        if (filling.is_exit && steps > 0) break;
+        if (filling.is_exit && walk.steps > 0) break;
       }
       if (!(stay.until < T(kForever))) break;
       if (filling.material != kVacuum) {
@@ -186,7 +220,7 @@ struct Master {
         const bool collides = attenuate(filling, met.rates, walk, depth, reached, absorbed, ray, context);
         if (absorbed != 0) log_absorption(walk, from + reached, absorbed, ray, context);
         if (collides) {
-          ++steps;
+          ++walk.steps;
           walk.advance(from + reached);
           scatter(walk, met, library, ray, context);
           return true;
@@ -261,7 +295,7 @@ struct Master {
     ray.velocity = own.direction_in(walk.velocity);
     Collision<T> collision{
         has<Features>(kFocusing) ? filling.focus : Aim<T>{.vertical = filling.focus.vertical},
-        met.process_rate, walk.order, ray.uniforms(context)};
+        met.process_rate, walk.order, ray.uniforms(context), met.search};
     const T weight = ray.weight;
     ray.weight = met.factor;
     process.template visit<Features>(
@@ -349,6 +383,11 @@ struct Master {
         orders.by_process = int(context.cell(cell_by_process(walk.region, process)).integer);
     }
     return orders;
+  }
+
+  template <class Context>
+  PSIM_FN static int count_in(int cell, const Context& context) {
+    return cell >= 0 ? int(context.cell(cell).integer) : 0;
   }
 
   template <class Context>

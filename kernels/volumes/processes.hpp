@@ -29,9 +29,10 @@ template <class T>
 struct Collision {
   Aim<T> focus;  // This is the volume's. It has the vertical even if it takes in all directions.
   T rate;        // The process has this rate for the ray.
-  int order;  // The ray has scattered so often before.
+  int order;     // The ray has scattered so often before.
   Array<T, 4> u;
-  bool is_astray = false;  // The ray has been sent outside a focus.
+  RepeatedSearch<T> search;  // A crystal has found its rate with this.
+  bool is_astray = false;    // The ray has been sent outside a focus.
 
   // Returns whether the ray is to be aimed. That uses up the last of the numbers.
   PSIM_FN bool aims(bool has_focus, Ray<T>& ray) {
@@ -126,20 +127,15 @@ struct CrystalProcess {
   Rotation<T> axes;  // These are the lattice's axes, in the volume's frame.
 
   template <class Context>
-  PSIM_FN T rate(const Ray<T>& ray, const Context& context) const {
-    return RepeatedSearch<T>{}.cross_section(lattice, wavevector(ray), 0, context) * length(ray.velocity);
+  PSIM_FN T rate(const Ray<T>& ray, RepeatedSearch<T>& search, const Context& context) const {
+    return search.cross_section(lattice, wavevector(ray), 0, context) * length(ray.velocity);
   }
 
   template <class Context>
   PSIM_FN void scatter(Ray<T>& ray, Collision<T>& collision, Context& context) const {
-    const T speed = length(ray.velocity), share = collision.u[0] * collision.rate / speed;
+    const T speed = length(ray.velocity);
     const Vec3<T> k = wavevector(ray);
-    int chosen = -1;
-    lattice.for_each_reflecting(k, context, [&](int point, T sum) {
-      chosen = point;
-      return sum <= share;
-    });
-    if (chosen < 0) return;  // Rounding has put the ray beyond the far tail of its only reflection.
+    const int chosen = collision.search.pick(lattice, k, collision.u[0] * collision.rate / speed, context);
     const Vec3<T> tau = lattice.points.in(context)[chosen].tau;
     ray.velocity = axes.inverse()(lattice.spot.reflect(k, tau, ray.uniforms(context))) * speed;
   }
@@ -267,6 +263,7 @@ struct Encounter {
   int process;  // This counts within the material.
   T process_rate;
   T factor;  // This is the process's share of the scattering, over the chance with which it was chosen.
+  RepeatedSearch<T> search;
 };
 
 template <class T>
@@ -280,8 +277,9 @@ struct Material {
 
   // Each process in turn replaces the choice so far, with its share of the chances so far.
   template <class Features, class Library, class Context>
-  PSIM_FN Encounter<T> meet(const Ray<T>& ray, int order, T uniform, Library& library, const Context& context) const {
-    Encounter<T> met{{0, absorption_rate}, 0, 0, 1};
+  PSIM_FN Encounter<T> meet(const Ray<T>& ray, int order, T uniform, Library& library,
+                            const Context& context) const {
+    Encounter<T> met{{0, absorption_rate}, 0, 0, 1, {}};
     // At higher orders, fractions would spread the weights ever further.
     const bool by_fractions = has_fractions && order == 0;
     T chances = 0, chosen = 0;
@@ -291,15 +289,21 @@ struct Material {
     for (int i = 0; i < processes.size; ++i) {
       const Process<T>& process = processes.in(context)[i];
       T rate = 0;
-      process.template visit<Features>(library, context,
-                                       [&](const auto& law) PSIM_INLINE { rate = law.rate(ray, context); });
+      RepeatedSearch<T> search;
+      process.template visit<Features>(library, context, [&](const auto& law) PSIM_INLINE {
+        if constexpr (requires { law.lattice; }) {
+          rate = law.rate(ray, search, context);
+        } else {
+          rate = law.rate(ray, context);
+        }
+      });
       if (!(rate > 0)) continue;
       met.rates.scattering += rate;
       const T chance = by_fractions ? process.fraction : rate, before = chances;
       chances += chance;
       const T drawn = uniform * chances;
       const bool is_chosen = drawn < chance || before == 0;
-      if (is_chosen) met.process = i, met.process_rate = rate, chosen = chance;
+      if (is_chosen) met.process = i, met.process_rate = rate, met.search = search, chosen = chance;
       uniform = quotient(is_chosen ? drawn : drawn - chance, is_chosen ? chance : before);
     }
     if (by_fractions && chances > 0)

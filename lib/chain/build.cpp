@@ -238,7 +238,8 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
     if (chain.compiled) link.compiled = arguments.compiled_link();
     // No ray need go to the CPU for a component that `when` has switched off.
     if ((instance.type->cpu_only || link.kernel.host) && link.switched_off()) link.kernel = arm_kernel();
-    if (link.kernel.host && link.cpu_reason.empty()) link.cpu_reason = "its material needs a library for each ray";
+    if (link.kernel.host && link.cpu_reason.empty())
+      link.cpu_reason = "its material needs a library for each ray";
     if (ranges == nullptr && link.kernel.replay.rays > 0) {
       fit_to_replay(chain, i);
       context.ncount = chain.ncount;

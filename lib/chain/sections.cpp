@@ -117,6 +117,18 @@ class CutSearch {
   double least_gain_;
 };
 
+// Rays pause only in a section's last leg, so that must start at the last link where they can.
+void make_way_for_pauses(const Chain& chain, const std::vector<bool>& in_loop, Section& section) {
+  for (int link = section.end - 1; link >= section.begin; --link) {
+    if (!chain.links[link].can_pause() || in_loop[link]) continue;
+    for (std::vector<int>* refills : {&section.refills, &section.more_refills}) {
+      std::erase_if(*refills, [&](int place) { return place >= link; });
+      refills->push_back(link);
+    }
+    return;
+  }
+}
+
 std::vector<Section> best_cuts(const Chain& chain, const std::vector<Traffic>& traffic, const Section& whole,
                                bool may_sort) {
   const std::vector<bool> in_loop = chain.links_in_loops();
@@ -125,6 +137,7 @@ std::vector<Section> best_cuts(const Chain& chain, const std::vector<Traffic>& t
     const Section bare{.begin = section.begin, .end = section.end};
     section.more_refills =
         CutSearch(chain, traffic, bare, false, kLeastGain / 10).best(in_loop).front().refills;
+    make_way_for_pauses(chain, in_loop, section);
   }
   return sections;
 }

@@ -48,7 +48,6 @@ struct Kernel {
   std::string source{};                // This CUDA text defines the struct, or includes the header that does.
   std::shared_ptr<const void> host{};  // In a kernel for the CPU alone, the data point to this.
   Replay replay{};
-  std::string cpu_reason{};  // A builder says here why these parameters keep the component off a GPU.
 
   template <class T>
   const KernelForm<T>& form() const {

@@ -58,6 +58,14 @@ TEST(Sections, RefillLanesWhereFewRaysGoOnToMuchWork) {
             sections_of(few + guides));
 }
 
+TEST(Sections, RefillLanesLastBeforeAMasterInWhichRaysPause) {
+  const std::string volumes = component("ball", "Union_sphere", "radius = 1\nmaterial_string = 'Vacuum'") +
+                              component("master", "Union_master", "extend = 'if (_uid % 8) ABSORB;'");
+  const std::string guides = component("g", "Guide", "repeat = 30\nat = [0, 0, 1]\nw1 = 1\nh1 = 1\nl = 1");
+  EXPECT_THAT(sections_of(beam(2) + volumes + guides),
+              testing::EndsWith("  beam to g_29\n    lanes are refilled before 'master'\n"));
+}
+
 TEST(Sections, SortRaysBeforeARareAndCostlyBranch) {
   EXPECT_THAT(
       sections_of(beam(2) + component("sample", "Incoherent",

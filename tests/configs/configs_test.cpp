@@ -88,7 +88,8 @@ TEST(Configs, PowderLinesOfSiliconLieAtTheirBraggAngles) {
     return 2 * std::asin(1.54 * std::sqrt(hkl_squared) / (2 * 5.431)) / kDegree;
   };
   const auto line = [&](int hkl_squared) {
-    return plot_of(outcome.monitor("pattern_single"), angle_of(hkl_squared) - 1.5, angle_of(hkl_squared) + 1.5);
+    return plot_of(outcome.monitor("pattern_single"), angle_of(hkl_squared) - 1.5,
+                   angle_of(hkl_squared) + 1.5);
   };
   const double forbidden = area(line(4));  // The diamond structure has no (200).
   for (const int hkl_squared : {3, 8, 11, 16, 19, 24, 27, 32}) {

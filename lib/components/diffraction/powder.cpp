@@ -93,7 +93,9 @@ Kernel build_powder_n(Arguments& arguments) {
   if (cell_volume > 0) {
     const double packing = arguments.number("pack") * material.packing;
     const auto per_metre = [&](std::string_view name, double from_header) {
-      return packing * macroscopic_cross_section(read_formula_units(arguments, header) * parameter_or_header(arguments, name, from_header), cell_volume);
+      return packing * macroscopic_cross_section(read_formula_units(arguments, header) *
+                                                     parameter_or_header(arguments, name, from_header),
+                                                 cell_volume);
     };
     law.lines = read_debye_lines(arguments, material, cell_volume, packing);
     law.incoherent = per_metre("sigma_inc", header.incoherent);

@@ -30,7 +30,8 @@ class LoadedMedium : public Medium {
 class ClonedSampler : public Sampler {
  public:
   ClonedSampler(const LoadedMedium& medium, Random random)
-      : lock_(library_mutex()), medium_(medium),
+      : lock_(library_mutex()),
+        medium_(medium),
         scope_(std::move(random)),
         scattering_(ncrystal_clone_scatter(medium.scattering.get())),
         absorption_(ncrystal_clone_absorption(medium.absorption.get())) {}
@@ -84,8 +85,7 @@ std::unique_ptr<Sampler> LoadedMedium::sampler(Random random) const {
 
 // With a negative lcmode, a cross-section is itself random, and the cache hands it on to the next ray.
 bool has_random_cross_sections(const Session& session) {
-  const OwnedText normal(ncrystal_normalisecfg(session.configuration().c_str()),
-                                                      ncrystal_dealloc_string);
+  const OwnedText normal(ncrystal_normalisecfg(session.configuration().c_str()), ncrystal_dealloc_string);
   session.refuse_on_error();
   return std::string_view(normal.get()).find("lcmode=-") != std::string_view::npos;
 }

@@ -46,7 +46,11 @@ std::shared_mutex& library_mutex() {
 double energy_per_speed2() { return ncrystal_wl2ekin(kernel::kSpeedTimesWavelength); }
 
 Session::Session(const Arguments& arguments, std::string_view parameter, std::string configuration)
-    : lock_(library_mutex()), scope_(fixed_numbers()), arguments_(arguments), parameter_(parameter), configuration_(std::move(configuration)) {
+    : lock_(library_mutex()),
+      scope_(fixed_numbers()),
+      arguments_(arguments),
+      parameter_(parameter),
+      configuration_(std::move(configuration)) {
   ncrystal_clearerror();
   register_files();
   refuse_on_error();

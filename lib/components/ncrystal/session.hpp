@@ -35,7 +35,8 @@ class Owned {
 
 using OwnedText = std::unique_ptr<char, void (*)(char*)>;
 
-// NCrystal has one error flag for all threads. Those that trace share this lock, and one that loads has it alone.
+// NCrystal has one error flag for all threads. Those that trace share this lock, and one that loads has it
+// alone.
 std::shared_mutex& library_mutex();
 
 // Returns the energy in eV per (m/s)^2. It is derived from the wavelength, so that a Bragg reflection lies

@@ -28,7 +28,9 @@ std::shared_ptr<const Medium> read_medium(const Arguments& arguments, std::strin
   arguments.refuse(parameter, kAbsent);
 }
 
-std::optional<kernel::IsotropicMaterial<double>> tabulate_material(Arguments& arguments, std::string_view parameter, const std::string& /*cfg*/) {
+std::optional<kernel::IsotropicMaterial<double>> tabulate_material(Arguments& arguments,
+                                                                   std::string_view parameter,
+                                                                   const std::string& /*cfg*/) {
   arguments.refuse(parameter, kAbsent);
 }
 

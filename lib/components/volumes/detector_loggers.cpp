@@ -57,8 +57,7 @@ LoggerOutputs add_tube_events(Arguments& arguments) {
 // `kind` is m for the measured wavelength, and t for the true one.
 AxisLayout read_wavelength_axis(const Arguments& arguments, char kind, const AxisLayout& named) {
   const auto parameter = [&](std::string_view ending) {
-    const std::string own = fmt::format("lambda_{}_{}", kind, ending),
-                      common = fmt::format("lambda_{}", ending);
+    std::string own = fmt::format("lambda_{}_{}", kind, ending), common = fmt::format("lambda_{}", ending);
     if (arguments.number(own) >= 0) return own;
     if (arguments.number(common) < 0)
       arguments.refuse(common, fmt::format("it is missing. Give it, or {}.", own));

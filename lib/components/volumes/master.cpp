@@ -121,6 +121,7 @@ class MasterBuilder {
                               .last_region = variable(kLastVolume).first,
                               .flags = variable(kLoggerFlags).first,
                               .flag_count = 2 * kFlagsOfEachKind,
+                              .progress = arguments_.cells("progress among volumes", 1),
                               .inherits_order = arguments_.flag("inherit_number_of_scattering_events")};
     if (cells.order < 0 && some_master_inherits()) cells.order = arguments_.cells("scatterings", 1);
     const auto some_logger_counts = [&](int kernel::Orders::*order) {

@@ -100,6 +100,9 @@ class GpuWorker : public Worker {
   static constexpr double kRaysOnHost = 1 << 20;
   static constexpr double kBatchSeconds = 0.1;    // This suits the progress bar and a display's watchdog.
   static constexpr double kTrialSeconds = 0.008;  // A batch this long shows which shape of launch is best.
+  // A batch ends with its slowest ray, and a ray that is trapped in a crystal takes a tenth of a second. So
+  // an instrument whose first batches are slow gets long ones, in its trials too.
+  static constexpr double kSlowSeconds = 0.03, kLongBatchSeconds = 0.5;
   static constexpr double kMostGrowth = 32;
   static constexpr double kUsualFullness = 0.7;
 
@@ -146,11 +149,13 @@ class GpuWorker : public Worker {
   }
 
   void resize_batch(double count, double seconds) {
+    is_slow_ = is_slow_ || (count <= kFirstBatch && seconds > kSlowSeconds);
     // A batch that cannot fill the card would be no quicker for being smaller.
-    const double by_time = std::max(kBatchSeconds / seconds, kCautiousBatch / count);
+    const double by_time =
+        std::max((is_slow_ ? kLongBatchSeconds : kBatchSeconds) / seconds, kCautiousBatch / count);
     double growth = std::min({kMostGrowth, kUsualFullness / fullest_, is_timed_ ? by_time : kMostGrowth});
     const bool will_try = is_tuned_ && !tuner_.is_settled();
-    if (will_try && is_timed_)
+    if (will_try && is_timed_ && !is_slow_)
       growth = std::min(growth, std::max({kTrialSeconds / seconds, kFirstBatch / count, 1.0}));
     batch_ = std::clamp<std::uint64_t>(growth * count, 1, largest_batch_);
     // The first batch also loads the kernels, so its time says little.
@@ -247,6 +252,7 @@ class GpuWorker : public Worker {
   std::size_t scale_ = 1;
   std::uint64_t batch_ = 0, batches_ = 0;
   bool is_timed_ = true, is_tuned_ = true;
+  bool is_slow_ = std::ranges::any_of(job_.chain.links, &Link::can_pause);
   double sums_per_ray_ = 4;
   double fullest_ = 0;
   Clock::time_point next_hand_in_ =

@@ -15,7 +15,7 @@ auto shape_of(const Link& link) {
   return std::tuple(link.kernel.in_double.type, link.in_group(), link.field.has_value(),
                     link.jump ? link.jump->count_cell : -1,
                     link.jump ? entry_of(link.jump->condition) : kernel::kNoScript, link.is_inert(),
-                    link.aim.has_value());
+                    link.aim.has_value(), link.can_pause());
 }
 
 auto scripts_of(const Link& link) {

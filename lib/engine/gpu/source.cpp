@@ -27,11 +27,11 @@ std::string scripts_type(const std::set<int>& entries) {
 }
 
 std::string grammar_type(const LinkKind& kind, const Link& first) {
-  return fmt::format("Grammar<{}, {}, {}, {}, {}, {}, {}, {}, {}>", scripts_type(kind.whens),
+  return fmt::format("Grammar<{}, {}, {}, {}, {}, {}, {}, {}, {}, {}>", scripts_type(kind.whens),
                      scripts_type(kind.extends),
                      scripts_type({first.jump ? entry_of(first.jump->condition) : kernel::kNoScript}),
                      kind.switchable, first.in_group(), first.jump ? first.jump->count_cell : -1,
-                     first.field.has_value(), kind.scores, first.aim.has_value());
+                     first.field.has_value(), kind.scores, first.aim.has_value(), first.can_pause());
 }
 
 kernel::ScriptCall call_of(const std::optional<script::RayScript>& script) {
@@ -56,7 +56,9 @@ kernel::Route<T> route_of(const Link& link) {
 
 // The most threads leave each 64 registers, and what spills then usually costs less than fewer warps would.
 // But a costly component that may restore the ray holds two rays, and runs up to half as fast again with 80.
+// A master of volumes does best with 128.
 int most_threads_for(std::span<const Link> links) {
+  if (std::ranges::any_of(links, &Link::can_pause)) return kMostThreadsPerBlock / 2;
   constexpr unsigned kHoldsTwoRays = kernel::kCostly | kernel::kRestores;
   const auto holds_two = [](const Link& link) {
     return (link.kernel.traits & kHoldsTwoRays) == kHoldsTwoRays;
@@ -128,6 +130,10 @@ class SourceWriter {
       loop_data_.append((link.field ? link.field->form<T>() : *field_).data);
   }
 
+  std::span<const Link> links_of(const KernelSpan& span) const {
+    return std::span(chain_.links).subspan(span.begin, span.end - span.begin);
+  }
+
   void find_spans() {
     for (const Section& section : job_.sections) {
       if (section.on_cpu) continue;
@@ -141,8 +147,7 @@ class SourceWriter {
       const auto places = std::span(places_).subspan(span.first_tally, span.end_tally - span.first_tally);
       span.shared_slots = place_in_shared_memory(places, shared_bytes_);
       span.lists_hits = may_repeat_hits(span);
-      span.most_threads =
-          most_threads_for(std::span(chain_.links).subspan(span.begin, span.end - span.begin));
+      span.most_threads = most_threads_for(links_of(span));
     }
   }
 
@@ -320,10 +325,12 @@ struct ChainNeeds {{
         std::ranges::any_of(std::span(chain_.links).first(span.end), &Link::can_be_sorted);
     return fmt::format(R"(struct NeedsFrom{} : ChainNeeds {{
   static constexpr bool kCorrelated = {}, kStartsRays = {}, kTakesQueue = kQueues && {};
+  static constexpr bool kPauses = kQueues && {};
 }};
 
 )",
-                       span.begin, span.lists_hits, span.begin == 0, takes_queue);
+                       span.begin, span.lists_hits, span.begin == 0, takes_queue,
+                       std::ranges::any_of(links_of(span), &Link::can_pause));
   }
 
   std::string kernel_text(const KernelSpan& span) {

@@ -45,6 +45,23 @@ TEST_F(VolumeScattering, AThickSlabReflectsAsChandrasekharFound) {
   }
 }
 
+// On a GPU, rays pause between their flights unless the master may restore them. With one block, each warp
+// passes the monitors many times before it takes a new ray.
+TEST_F(VolumeScattering, PausesChangeNoRay) {
+  for (const std::string grammar : {"", "split = 3", "when = '_uid % 5 == 0'"}) {
+    const auto outcome = [&](const std::string& script) {
+      RunOptions one_block = options(30000);
+      one_block.numgangs = 1;
+      return run(fmt::format("{}{}{}{}{}", square_beam(kThermalWavelength, 0.01), scatterer("metal", 900, 30),
+                             volume("slab", "box", "metal", 1, box_of(1, 1, 0.01)),
+                             master(fmt::format("{}\nextend = 'p *= SCATTERED; {}'", grammar, script)),
+                             count_where("back", "vz < 0") + count_where("on", "vz > 0")),
+                 one_block);
+    };
+    EXPECT_TRUE(same_results(outcome(""), outcome("if (x > 2) RESTORE_NEUTRON();"))) << grammar;
+  }
+}
+
 // Into a direction of cosine m, it sends w H(1) H(m) m / (4 pi (1 + m)) per steradian.
 TEST_F(VolumeScattering, AFocusKeepsTheMultipleScatteringThatEndsInIt) {
   constexpr double kAlbedo = 0.8, kCosine = 0.6, kRadius = 0.1, kDistance = 4;
@@ -112,8 +129,8 @@ TEST_F(VolumeScattering, EachProcessScattersAsItsPlainSampleDoes) {
     const std::string shape = fmt::format("radius = {}\nyheight = {}\n", radius, 4 * radius),
                       start = square_beam(2, radius);
     const RunOptions chosen = finding_files(options(20000));
-    const Outcome plain =
-        run(start + placed_at_origin("sample", sample, shape + sample_keys) + outcomes(2), chosen);
+    const std::string body = placed_at_origin("sample", sample, shape + sample_keys);
+    const Outcome plain = run(fmt::format("{}{}{}", start, body, outcomes(2)), chosen);
     const Outcome nested = run(
         start + component("process", process, keys) + component("material", "Union_make_material") +
             volume("sample", "cylinder", "material", 1, shape + "p_interact = 0.5") + master() + outcomes(2),
@@ -133,7 +150,7 @@ TEST_F(VolumeScattering, AVolumeOfAnNCrystalMaterialScattersAsNCrystalSampleDoes
        {"Ni_sg225.ncmat",
         "Si_sg227.ncmat;mos=1deg;dir1=@crys_hkl:0,0,1@lab:0,0,1;dir2=@crys_hkl:1,0,0@lab:1,0,0"}) {
     const Outcome plain =
-        run(start + placed_at_origin("sample", "NCrystal_sample", shape + "cfg = '" + cfg + "'") +
+        run(start + placed_at_origin("sample", "NCrystal_sample", fmt::format("{}cfg = '{}'", shape, cfg)) +
                 outcomes(2.7155),
             options(20000));
     const Outcome nested = run(

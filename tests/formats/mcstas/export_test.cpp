@@ -36,10 +36,10 @@ TEST(Export, WritesOnlyWhatMcStasCanReadOutsideItsC) {
 
 TEST(Export, KeepsEveryRayOfTheValidatedInstruments) {
   const test::TemporaryFolder folder;
-  for (const char* path :
-       {"validation/instruments/chopper_spectrometer.toml", "configs/triple_axis.toml", "configs/curved_guide.toml",
-        "validation/instruments/focusing_crystals.toml", "validation/instruments/looped_guide.toml",
-        "validation/instruments/awkward_names.toml", "validation/analytic/guide.toml"}) {
+  for (const char* path : {"validation/instruments/chopper_spectrometer.toml", "configs/triple_axis.toml",
+                           "configs/curved_guide.toml", "validation/instruments/focusing_crystals.toml",
+                           "validation/instruments/looped_guide.toml",
+                           "validation/instruments/awkward_names.toml", "validation/analytic/guide.toml"}) {
     SCOPED_TRACE(path);
     Instrument original = read_instrument(path);
     if (original.name == "awkward_names") {  // Its array becomes a global, which psim lets no ray write.

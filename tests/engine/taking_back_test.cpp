@@ -100,6 +100,7 @@ TEST(TakingBack, AnEarlierMonitorShieldsNoComponent) {
         parameter_table({{"probe_z", 0}}) + wide_beam() +
         component("probe", "Monitor", "at = [0, 0, 'probe_z']\nxwidth = 1\nyheight = 1") +
         component("part", type, placed(1, keys) + "extend = 'p *= 1 + SCATTERED;'") +
+        (keys.ends_with("concentric = 1") ? component("second_half", type, keys) : "") +
         count_where("turned", "vz < 650") + count_where("all", "1");
     for (const bool gravity : {false, true}) {
       const auto trace = [&](double probe_z) {

@@ -10,16 +10,6 @@
 namespace psim::draw {
 namespace {
 
-// A mesh of too many triangles is drawn as its bounding box.
-void draw_mesh(const kernel::Mesh<double>& mesh, const Pools& pools, Outline& outline) {
-  constexpr int kMostTriangles = 3000;
-  if (mesh.triangles.size > kMostTriangles)
-    return outline.add_box(mesh.centre - mesh.half_size, mesh.centre + mesh.half_size);
-  const kernel::Surroundings<double> context{.numbers = pools.numbers<double>().data()};
-  for (const auto& [a, b, c] : std::span(mesh.triangles.in(context), mesh.triangles.size))
-    outline.add_panel({a, b, c, a});
-}
-
 Vector half_size_of(const Subject& of) {
   return Vector{of("xwidth"), of("yheight", "h"), of("zdepth", "zthick")} * 0.5;
 }
@@ -61,6 +51,19 @@ std::pair<double, double> longitudes_of(const nd::Options& options) {
 }
 
 }  // namespace
+
+void draw_mesh(const kernel::Mesh<double>& mesh, const Pools& pools, Outline& outline, bool cut_open) {
+  constexpr int kMostTriangles = 3000;
+  if (mesh.triangles.size > kMostTriangles)
+    return outline.add_box(mesh.centre - mesh.half_size, mesh.centre + mesh.half_size);
+  const kernel::Surroundings<double> context{.numbers = pools.numbers<double>().data()};
+  const auto is_cut = [&](const Vector& at) {
+    return cut_open && at.x <= mesh.centre.x && at.z <= mesh.centre.z;
+  };
+  for (const auto& [a, b, c] : std::span(mesh.triangles.in(context), mesh.triangles.size)) {
+    if (!is_cut(a) || !is_cut(b) || !is_cut(c)) outline.add_panel({a, b, c, a});
+  }
+}
 
 void body(const Subject& of, Drawing& drawing) {
   const bool may_be_mesh =

@@ -2,7 +2,10 @@
 // radius. A type with a shape of its own can define such a function beside its builder.
 #pragma once
 
+#include "kernels/geometry/mesh.hpp"
 #include "lib/components/component_type.hpp"
+#include "lib/components/drawing/outline.hpp"
+#include "lib/data/pools.hpp"
 
 namespace psim::draw {
 
@@ -16,5 +19,9 @@ Shape disk_chopper, multi_disk_chopper, fermi_chopper, slotted_drum, v_selector,
 Shape face, round_face, butterfly, window, aperture, block, mirror, crystal, slab_array, multilayer;
 // These are defined in bodies.cpp.
 Shape body, round_body, radial_collimator, sphere_monitor, cylinder_monitor, monitor_nd, gas_detector;
+
+// A mesh of too many triangles is drawn as its bounding box. One that is cut open lacks the quarter at -x,
+// -z.
+void draw_mesh(const kernel::Mesh<double>& mesh, const Pools& pools, Outline& outline, bool cut_open = false);
 
 }  // namespace psim::draw

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "lib/components/drawing/shapes.hpp"
+
 namespace psim::volumes {
 namespace {
 
@@ -48,23 +50,12 @@ void draw_open_box(const kernel::PlacedSolid<double>& box, draw::Outline& outlin
   outline.add_wall(lids[0], lids[1], lids[0].size());
 }
 
-// A mesh of too many triangles is drawn as its bounding box.
-void draw_open_mesh(const kernel::Mesh<double>& mesh, const Pools& pools, draw::Outline& outline) {
-  constexpr int kMostTriangles = 3000;
-  if (mesh.triangles.size > kMostTriangles)
-    return outline.add_box(mesh.centre - mesh.half_size, mesh.centre + mesh.half_size);
-  for (const auto& [a, b, c] : std::span(mesh.triangles.in(surroundings_of(pools)), mesh.triangles.size)) {
-    const Vector middle = (a + b + c) * (1.0 / 3) - mesh.centre;
-    if (middle.x >= 0 || middle.z >= 0) outline.add_panel({a, b, c, a});
-  }
-}
-
 }  // namespace
 
 void draw_cut_open(const kernel::PlacedSolid<double>& solid, const Pools& pools, draw::Outline& outline) {
   switch (solid.form) {
     case kernel::SolidForm::kMesh:
-      return draw_open_mesh(*solid.mesh.in(surroundings_of(pools)), pools, outline);
+      return draw::draw_mesh(*solid.mesh.in(surroundings_of(pools)), pools, outline, true);
     case kernel::SolidForm::kBox:
     case kernel::SolidForm::kTaperedBox: return draw_open_box(solid, outline);
     default: return draw_turned_profile(profile_of(solid), outline);

@@ -37,11 +37,11 @@ def with_component(shell: Shell, text: str) -> None:
 
 
 def test_each_run_gets_a_seed_and_a_folder_of_its_own(shell: Shell) -> None:
-    first, second = (shell.must(f"{BUILD}/libexec/psim/mcrun -c small -n 1000") for _ in range(2))
-    assert first != second
+    first, _ = (shell.must(f"{BUILD}/libexec/psim/mcrun -c small -n 1000") for _ in range(2))
     assert re.fullmatch(r'Detector: spectrum_I=\S+ spectrum_ERR=\S+ spectrum_N=\d+ "spectrum.dat"\n', first)
     folders = sorted(path for path in shell.folder.iterdir() if path.is_dir())
     assert [bool(re.fullmatch(r"small_\d{8}_\d{6}(_2)?", folder.name)) for folder in folders] == [True, True]
+    assert field(folders[0], "Seed") != field(folders[1], "Seed")
     assert (
         shell.must(f"psim mcrun small.instr -n1000 --seed={field(folders[0], 'Seed')[0]} -d again") == first
     )

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,8 @@ def test_every_type_has_an_outline_or_is_a_marker(shell: Shell) -> None:
     if "without NCrystal" in shell.run("psim check laue").stderr:
         lacking |= {"NCrystal_sample"}
     assert not lacking or os.environ.get("CI") != "true"
-    shown = [name for name in types if name not in lacking]
+    # Union's types work only together, as in the next test.
+    shown = [name for name in types if name not in lacking and not re.search("^Union_|_process$|_surface$", name)]
     for group in (["MCPL_input_once"], [name for name in shown if name != "MCPL_input_once"]):
         names = sorted(set(group) - lacking, key=lambda name: (name != "MCPL_input", shown.index(name)))
         parts = [component(f"a_{n}", n, f"{AHEAD}\n{types[n]['example']}\n{SIZES.get(n, '')}") for n in names]
@@ -49,6 +51,28 @@ def test_every_type_has_an_outline_or_is_a_marker(shell: Shell) -> None:
                 corners = np.concatenate([points_of(line) for line in drawn["lines"]])
                 assert np.isfinite(corners).all(), drawn["type"]
                 assert np.count_nonzero(np.ptp(corners[:, :3], axis=0)) >= 2, drawn["type"]
+
+
+def test_each_volume_is_drawn_at_its_size(shell: Shell) -> None:
+    faces = "3 0 2 1\n3 0 1 3\n3 0 3 2\n3 1 2 3\n"
+    shell.write("corner.off", f"OFF\n4 4 0\n0 0 0\n20 0 0\n0 20 0\n0 0 20\n{faces}")
+    sizes = {
+        "box": "xwidth = 0.01\nyheight = 0.02\nzdepth = 0.03",
+        "cylinder": "radius = 0.005\nyheight = 0.02",
+        "sphere": "radius = 0.01",
+        "cone": "radius_bottom = 0.005\nyheight = 0.02",
+        "mesh": "filename = 'corner.off'",
+    }
+    volumes = "".join(
+        component(shape, f"Union_{shape}", f"{AHEAD}\nmaterial_string = 'Vacuum'\n{size}")
+        for shape, size in sizes.items()
+    )
+    page = viewed(shell, source() + volumes + component("master", "Union_master"), "--rays 0")
+    lines = {drawn["name"]: drawn["lines"] for drawn in page["components"]}
+    assert lines["master"] == []
+    for shape in sizes:
+        heights = np.concatenate([points_of(line)[:, 1] for line in lines[shape]])
+        assert np.ptp(heights) == pytest.approx(0.02, rel=1e-3), shape
 
 
 @pytest.mark.parametrize("gravity", ["--gravity", "--no-gravity"])

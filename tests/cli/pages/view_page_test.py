@@ -59,7 +59,7 @@ def test_an_instrument_with_choppers(shell: Shell, browser: Browser) -> None:
     start = scene.evaluate("plot._fullLayout.xaxis.range[0]")
     browser.drag(scene.pixel(10, 3), scene.pixel(5, 3))
     assert scene.evaluate("plot._fullLayout.xaxis.range[0]") == pytest.approx(start + 5, abs=0.1)
-    Card(browser, "Components").press("sample Incoherent")
+    Card(browser, "Components").press("sample Union_cylinder")
     low, high = scene.evaluate("plot._fullLayout.xaxis.range")
     assert 19 < low < 20.62 < high < 22
     scene.press("Rays")

@@ -30,7 +30,6 @@ TEST(SampleTransport, EachShapeHasItsPathInTheMaterial) {
       {{{"radius", 0.01}, {"yheight", 0.05}, {"thickness", 0.003}}, 0.006},
       {{{"radius", 0.01}, {"thickness", 0.01}}, 0.02},
       {plate(0.03) + Settings{{"thickness", 0.004}}, 0.008},
-      {plate(0.03) + Settings{{"thickness", 0.004}, {"concentric", 1}}, 0.004},
       {plate(0.03) + Settings{{"thickness", 0.004}, {"concentric", 1}, {"twice", 1}}, 0.008},
       {{{"radius", 0.01}, {"thickness", 0.002}, {"concentric", 1}, {"twice", 1}, {"tilt", 1}}, 0.004},
       {plate(0.01) + Settings{{"twice", 1}}, 0.02},  // Two samples in one place both attenuate.

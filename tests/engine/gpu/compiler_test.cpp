@@ -88,7 +88,7 @@ TEST(GpuKernels, AimedOnesCompile) {
   const std::string toml = beam(2, "x = 0.1 * randpm1();") +
                            component("sample", "Incoherent", "at = [0, 0, 1]\nradius = 0.01") +
                            component("detector", "Monitor", "at = [0.5, 0, 0.5]");
-  EXPECT_NE(source_for(toml, aimed).text.find(", true>, false>"), std::string::npos);
+  EXPECT_NE(source_for(toml, aimed).text.find(", true, false>, false>"), std::string::npos);
   expect_to_compile(toml, aimed);
 }
 

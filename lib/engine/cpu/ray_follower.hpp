@@ -31,7 +31,7 @@ class RayFollower {
   }
 
   // From now on, `listener` is told where rays turn within a component. See Recorder::on_turn.
-  void on_turn(decltype(Recorder::on_turn) listener) { scheduler_.recorder.on_turn = std::move(listener); }
+  void on_turn(const decltype(Recorder::on_turn)& listener) { scheduler_.recorder.on_turn = listener; }
 
  private:
   std::vector<Section> sections_;

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "lib/base/kernel_headers.hpp"
+#include "lib/engine/gpu/delayed_free.hpp"
 #include "lib/engine/gpu/library.hpp"
 
 namespace psim::gpu {
@@ -16,7 +17,9 @@ namespace {
 struct Nvrtc : SharedLibrary {
   Nvrtc()
       : SharedLibrary(fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000),
-                      "Put the CUDA Toolkit's libraries on LD_LIBRARY_PATH, or use --backend cpu.") {}
+                      "Put the CUDA Toolkit's libraries on LD_LIBRARY_PATH, or use --backend cpu.") {
+    delay_frees_of(handle());
+  }
 
   PSIM_IMPORT(nvrtcGetErrorString)
   PSIM_IMPORT(nvrtcCreateProgram)

@@ -37,6 +37,8 @@ class SharedLibrary {
     return reinterpret_cast<Function>(symbol);
   }
 
+  void* handle() const { return handle_; }
+
  private:
   [[noreturn]] void fail() const { throw LibraryError(dlerror() + (". " + remedy_)); }
 

@@ -40,7 +40,9 @@ def test_every_type_has_an_outline_or_is_a_marker(shell: Shell) -> None:
         lacking |= {"NCrystal_sample"}
     assert not lacking or os.environ.get("CI") != "true"
     # Union's types work only together, as in the next test.
-    shown = [name for name in types if name not in lacking and not re.search("^Union_|_process$|_surface$", name)]
+    shown = [
+        name for name in types if name not in lacking and not re.search("^Union_|_process$|_surface$", name)
+    ]
     for group in (["MCPL_input_once"], [name for name in shown if name != "MCPL_input_once"]):
         names = sorted(set(group) - lacking, key=lambda name: (name != "MCPL_input", shown.index(name)))
         parts = [component(f"a_{n}", n, f"{AHEAD}\n{types[n]['example']}\n{SIZES.get(n, '')}") for n in names]

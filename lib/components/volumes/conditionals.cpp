@@ -20,7 +20,7 @@ kernel::Span<double> read_span(const Arguments& arguments, std::string_view low,
 
 void declare_conditional(const Arguments& arguments, const Conditional& conditional) {
   constexpr std::size_t kMostConditionals = 32;
-  if (arguments.instance().is_switched_off && !arguments.follows_mcstas()) return;
+  if (is_taken_out(arguments)) return;
   Declarations& declared = declarations_of(arguments);
   if (declared.conditionals.size() == kMostConditionals)
     arguments.refuse(fmt::format("an instrument may have {} conditionals. Use fewer.", kMostConditionals));

@@ -34,6 +34,10 @@ ComponentType declaring_type(ComponentType type, std::function<void(Arguments&)>
   return type;
 }
 
+bool is_taken_out(const Arguments& arguments) {
+  return arguments.instance().is_switched_off && !arguments.follows_mcstas();
+}
+
 void require_master(const Arguments& arguments) {
   const auto later = std::span(arguments.context().instances).subspan(arguments.index());
   if (std::ranges::any_of(later, [](const Instance& instance) { return is_master(*instance.type); })) return;

@@ -95,6 +95,9 @@ const Argument* argument_named(const Instance& instance, std::string_view name);
 // Completes the entry of a type whose `declare` only adds to the declarations.
 ComponentType declaring_type(ComponentType type, std::function<void(Arguments&)> declare);
 
+// Returns whether `when` has switched the component off. McStas pays no heed to the WHEN of a declaration.
+bool is_taken_out(const Arguments& arguments);
+
 // Refuses a component that no master follows, since it would have no effect.
 void require_master(const Arguments& arguments);
 

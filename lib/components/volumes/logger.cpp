@@ -92,8 +92,7 @@ ComponentType logger_type(ComponentType type, Logged logged,
         };
         DeclaredLogger logger{arguments.name(), arguments.index(), read_target_volumes(arguments), complete};
         // A logger that is switched off keeps its outputs, as a monitor does. It then watches only itself.
-        if (arguments.instance().is_switched_off && !arguments.follows_mcstas())
-          logger.volumes = {arguments.index()};
+        if (is_taken_out(arguments)) logger.volumes = {arguments.index()};
         declarations_of(arguments).loggers.push_back(std::move(logger));
       });
 }

@@ -4,10 +4,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 
 #include "lib/components/guides/coating.hpp"
+#include "lib/components/volumes/history.hpp"
 #include "lib/data/reflections.hpp"
 
 namespace psim {
@@ -82,7 +82,7 @@ std::optional<double> read_scattering_length_density(const Arguments& arguments)
 }
 
 void declare_material(Arguments& arguments) {
-  if (boost::iequals(arguments.name(), "vacuum") || boost::iequals(arguments.name(), "exit"))
+  if (is_empty_material(arguments.name()))
     arguments.refuse("that name stands for an empty volume. Give the material another.");
   DeclaredMaterial made = material_of(arguments, processes_of(arguments),
                                       arguments.number("my_absorption") * kernel::kThermalSpeed);

@@ -107,16 +107,15 @@ void mask_earlier_volumes(const Arguments& arguments, const DeclaredVolume& mask
 
 void declare_volume(Arguments& arguments, const VolumeForm& form) {
   require_master(arguments);
-  // McStas pays no heed to a volume's WHEN.
-  const bool is_off = arguments.instance().is_switched_off && !arguments.follows_mcstas();
-  DeclaredVolume volume{.name = arguments.name(),
-                        .instance = arguments.index(),
-                        .placement = arguments.placement(),
-                        .solids = with_cavity(arguments, form.read_solid(arguments)),
-                        .priority = arguments.number("priority"),
-                        .filling = {.material = kernel::kVacuum},
-                        .is_mask = !arguments.text("mask_string").empty(),
-                        .activations = is_off ? 0 : arguments.integer("number_of_activations")};
+  DeclaredVolume volume{
+      .name = arguments.name(),
+      .instance = arguments.index(),
+      .placement = arguments.placement(),
+      .solids = with_cavity(arguments, form.read_solid(arguments)),
+      .priority = arguments.number("priority"),
+      .filling = {.material = kernel::kVacuum},
+      .is_mask = !arguments.text("mask_string").empty(),
+      .activations = is_taken_out(arguments) ? 0 : arguments.integer("number_of_activations")};
   add_hull(volume, arguments.pools());
   const kernel::SolidForm shape = volume.solids.front().form;
   if (shape == kernel::SolidForm::kMesh) volume.features |= kernel::kMeshSolids;

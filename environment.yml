@@ -29,6 +29,7 @@ dependencies:
   # Without these two psim refuses MCPL files and NCrystal's materials.
   - mcpl-lib
   - ncrystal-lib
+  - xraylib
   # Without these four the build is for CPUs only. CUDA 12 suits drivers from version 525 on.
   - cuda-version=12
   - cuda-cudart-dev

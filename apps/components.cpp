@@ -12,6 +12,7 @@ namespace {
 Options components_options() {
   return {
       run_option("json"),
+      run_option("particle"),
       run_option("include"),
       run_option("use-comp"),
       {"markdown", "", "Print the full reference as Markdown",
@@ -25,7 +26,8 @@ void print_components(const CommandLine& line) {
   if (request.json && request.markdown) throw InputError("give --json or --markdown, not both.");
   if (line.operands.size() > 1) throw InputError("give one type, or none to list them all.");
 
-  std::vector<const ComponentType*> types = Catalogue::built_in().types();
+  std::vector<const ComponentType*> types =
+      Catalogue::built_in(request.types.particle.value_or(Particle::kNeutron)).types();
   // An instrument in the current folder, with one component, finds the type as a run would.
   Instrument instrument{.sources = {{"."}}};
   if (!line.operands.empty()) {

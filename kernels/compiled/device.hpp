@@ -140,6 +140,7 @@ struct Compiled {
   PSIM_FN void trace(Ray<T>& ray, Context& context) const {
     CompiledLink own = link;
     own.magnet_cell = -1;
+    own.has_photons = context.has_photons;
     CompiledStatus& status = context.launch.compiled[own.component];
     Code code{{{ray.stream.source, ray.stream.lineage, ray.stream.draws},
                context.key,

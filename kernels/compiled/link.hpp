@@ -9,6 +9,7 @@
 #endif
 
 #include "kernels/compiled/interface.h"
+#include "kernels/core/photon.hpp"
 
 namespace psim::kernel {
 
@@ -22,28 +23,34 @@ struct CompiledLink {
   int magnet_cell;
   bool precedes_built_in;  // The next component that acts on rays is not compiled.
   bool follows_source;     // An earlier component has given every ray its weight.
+  bool has_photons;
 
   template <class T>
-  static PSIM_FN void put_motion(const State<T>& ray, psim_ray& in_c) {
+  PSIM_FN void put_motion(const State<T>& ray, psim_ray& in_c) const {
+    const Vec3<T> motion = has_photons ? wave_vector(ray) : ray.velocity;
     in_c.x = ray.position.x, in_c.y = ray.position.y, in_c.z = ray.position.z;
-    in_c.vx = ray.velocity.x, in_c.vy = ray.velocity.y, in_c.vz = ray.velocity.z;
+    in_c.vx = motion.x, in_c.vy = motion.y, in_c.vz = motion.z;
     in_c.sx = ray.spin.x, in_c.sy = ray.spin.y, in_c.sz = ray.spin.z;
     in_c.t = ray.time;
+    in_c._phase = has_photons ? photon_phase(ray) : 0;
   }
 
   template <class T>
-  static PSIM_FN void take_motion(const psim_ray& in_c, State<T>& ray) {
+  PSIM_FN void take_motion(const psim_ray& in_c, State<T>& ray) const {
     ray.position = {T(in_c.x), T(in_c.y), T(in_c.z)};
     ray.velocity = {T(in_c.vx), T(in_c.vy), T(in_c.vz)};
     ray.spin = {T(in_c.sx), T(in_c.sy), T(in_c.sz)};
     ray.time = T(in_c.t);
+    if (!has_photons) return;
+    set_wave_vector(ray, Vec3<T>(ray.velocity));
+    set_photon_phase(ray, T(in_c._phase));
   }
 
   // A ray that no source has emitted yet has p = 1, as in McStas.
   template <class T>
   PSIM_FN bool is_unemitted(const State<T>& ray) const {
     return !follows_source && ray.weight == 1 && ray.time == 0 &&
-           abs(dot(ray.velocity, ray.velocity) - 1) < T(1e-5);
+           abs((has_photons ? ray.wavenumber : dot(ray.velocity, ray.velocity)) - 1) < T(1e-5);
   }
 
   template <class T>
@@ -71,13 +78,15 @@ struct CompiledLink {
     return in_c;
   }
 
-  // The ray's free flight goes on only if the C has done no more than to fly it.
+  // The ray's free flight goes on only if the C has done no more than to fly it. The tolerance of a kick is
+  // that of a ray at 1 km/s.
   template <class T, class Context>
   PSIM_FN void leave(const psim_ray& in_c, Ray<T>& ray, Cell* cells, const Context& context) const {
     State<T> flown = ray;
     take_motion(in_c, ray);
     fly(flown, ray.time - flown.time, context);
-    const Vec3<T> shift = ray.position - flown.position, kick = ray.velocity - flown.velocity;
+    const Vec3<T> shift = ray.position - flown.position,
+                  kick = (ray.velocity - flown.velocity) * T(has_photons ? 1e3 / kLightSpeed : 1);
     const bool is_free = dot(kick, kick) <= T(sizeof(T) == sizeof(double) ? 1e-16 : 1e-7) &&
                          dot(shift, shift) <= T(kEntranceTolerance * kEntranceTolerance);
     ray.free_time = is_free ? flown.free_time : 0;

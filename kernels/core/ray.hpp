@@ -17,6 +17,7 @@ struct State {
   // The ray has flown freely for this long, since it was last emitted, reflected or scattered. A component
   // that the ray has already passed takes it back along that flight.
   R free_time;
+  R wavenumber, phase_shift;  // Only a photon has these, in 1/angstrom and radians: see photon.hpp.
 
   // Every component that turns a ray, or puts it somewhere else, calls this.
   PSIM_FN void start_flight(const Mask<R>& starts = Mask<R>(true)) {
@@ -25,7 +26,8 @@ struct State {
 };
 
 // Calls `visit` with the matching numbers of one or more states. The engines store, gather and restore rays
-// through this list alone, so a new field of State needs no other edit there.
+// through this list alone, so a new field of State needs no other edit there. Without the spin, it gives all
+// that an unpolarised neutron has.
 template <class Visit, class... States>
 PSIM_FN constexpr void for_each_field(bool with_spin, const Visit& visit, States&... states) {
   const auto visit_vector = [&](auto&... vectors) PSIM_INLINE {
@@ -35,7 +37,11 @@ PSIM_FN constexpr void for_each_field(bool with_spin, const Visit& visit, States
   };
   visit_vector(states.position...);
   visit_vector(states.velocity...);
-  if (with_spin) visit_vector(states.spin...);
+  if (with_spin) {
+    visit_vector(states.spin...);
+    visit(states.wavenumber...);
+    visit(states.phase_shift...);
+  }
   visit(states.time...);
   visit(states.weight...);
   visit(states.free_time...);

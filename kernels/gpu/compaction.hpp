@@ -64,6 +64,7 @@ class RefillBuffer {
   PSIM_FN void take(int place, Ray<T>& ray, int& next, Cell* cells) const {
     for_each_row(place, ray, next, cells, [](auto& own, const auto& parked) { own = parked; });
     if constexpr (!Needs::kSpin) ray.spin = {};
+    if constexpr (!Needs::kPhotons) ray.wavenumber = ray.phase_shift = 0;
     ray.fate = kAlive;
     ray.restoring = false;
     if constexpr (!Needs::kReach) cells[Needs::kReachCell].integer = 0;

@@ -10,7 +10,7 @@ namespace psim::kernel {
 template <class Needs>
 struct GpuContext {
   using T = typename Needs::Real;
-  static constexpr bool has_gravity = Needs::kGravity;
+  static constexpr bool has_gravity = Needs::kGravity, has_photons = Needs::kPhotons;
   static constexpr bool keeps_outputs = true;  // The compiler drops the outputs that no script reads.
 
   const Launch& launch;

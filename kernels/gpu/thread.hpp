@@ -277,6 +277,7 @@ class Thread {
   PSIM_FN void load(const QueuedRay<Needs>& queued) {
     ray = queued.parked.resume();
     if constexpr (!Needs::kSpin) ray.spin = {};
+    if constexpr (!Needs::kPhotons) ray.wavenumber = ray.phase_shift = 0;
     next_ = queued.parked.next;
     for (int i = 0; i < Needs::kCells; ++i) context.cells[i] = queued.cells[i];
     if constexpr (!Needs::kReach) reach() = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/core/neutron.hpp"
+#include "kernels/core/photon.hpp"
 #include "kernels/core/ray.hpp"
 
 namespace psim::kernel {
@@ -33,6 +34,9 @@ enum class Quantity : unsigned char {
   kAngle,      // This is the velocity's angle from z, with the sign of x.
   kLongitude,  // This is the position's angle from z towards x.
   kLatitude,
+  kPhotonWavelength,
+  kPhotonEnergy,  // This is in keV.
+  kPhase,         // This runs from 0 to 2 pi.
 };
 
 template <class R>
@@ -74,6 +78,12 @@ PSIM_FN R measure(Quantity quantity, const State<R>& ray) {
     case Quantity::kWeight: return ray.weight;
     case Quantity::kWavelength: return wavelength(v);
     case Quantity::kEnergy: return energy(v);
+    case Quantity::kPhotonWavelength: return quotient<R>(R(2 * kPi), ray.wavenumber);
+    case Quantity::kPhotonEnergy: return photon_energy(ray);
+    case Quantity::kPhase: {
+      const R turns = photon_phase(ray) * Scalar<R>(0.5 / kPi);
+      return (turns - floor(turns)) * Scalar<R>(2 * kPi);
+    }
     // The angles share one arctangent, which is most of this function's code.
     case Quantity::kDivergenceX: opposite = v.x, adjacent = v.z; break;
     case Quantity::kDivergenceY: opposite = v.y, adjacent = v.z; break;

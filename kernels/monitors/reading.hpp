@@ -7,7 +7,8 @@
 
 namespace psim::kernel {
 
-enum class Origin : unsigned char { kState, kUserVariable, kRayNumber };
+// A photon's wave vector is measured as its velocity, times its wavenumber.
+enum class Origin : unsigned char { kState, kUserVariable, kRayNumber, kWaveVector };
 
 // McStas gives this as the logarithm of a number that has none.
 inline constexpr double kLogOfNothing = -100;
@@ -38,7 +39,9 @@ struct Reading {
   static PSIM_OUTLINED R evaluate(Reading reading,
                                   Either<sizeof(R) == sizeof(T), State<R>, const State<R>&> seen, R carried) {
     constexpr double kLog10OfE = 0.43429448190325182765;
-    R value = (reading.origin == Origin::kState ? measure(reading.quantity, seen) : carried) * reading.factor;
+    const bool is_carried = reading.origin == Origin::kUserVariable || reading.origin == Origin::kRayNumber;
+    R value = (is_carried ? carried : measure(reading.quantity, seen)) * reading.factor;
+    if (reading.origin == Origin::kWaveVector) value *= seen.wavenumber;
     if (reading.absolute) value = abs(value);
     return reading.logarithmic ? select(value <= R(0), R(kLogOfNothing), log(value) * T(kLog10OfE)) : value;
   }

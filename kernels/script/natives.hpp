@@ -3,6 +3,7 @@
 
 #include "kernels/core/flight.hpp"
 #include "kernels/core/neutron.hpp"
+#include "kernels/core/photon.hpp"
 #include "kernels/geometry/aim.hpp"
 #include "kernels/geometry/solids.hpp"
 #include "kernels/script/memory.hpp"
@@ -21,6 +22,7 @@ enum RayCell : int {
   kCellRestoring,
   kCellBackprop,
   kCellSource,
+  kCellPhase,  // Where this is wanted, the ray is a photon, and the velocity's cells hold its wave vector.
   kCellFreeTime,
   kCellLastFlown,  // These six cells hold the position and the velocity to which kCellFreeTime belongs.
   kCellOutputs = kCellLastFlown + 6,
@@ -32,6 +34,7 @@ inline constexpr U32 kVelocityCells = 7U << kCellVelocity;
 inline constexpr U32 kSpinCells = 7U << kCellSpin;
 inline constexpr U32 kFlightCells =
     ((1U << kCellSpin) - 1) | 1U << kCellFate | 1U << kCellBackprop | 1U << kCellFreeTime;
+inline constexpr U32 kPhotonCells = kFlightCells | 1U << kCellPhase;
 static_assert(kCellPosition == 0 && kCellVelocity == 3 && kRayCells <= 32);
 
 // Each pass of a loop, and each call, costs as many steps as it has instructions.
@@ -64,6 +67,13 @@ PSIM_FN void ray_to_cells(Ray<T>& ray, Cell* cells, U32 wanted, double ncount) {
   if (wanted >> kCellRestoring & 1) cells[kCellRestoring] = integer_cell(ray.restoring);
   if (wanted >> kCellBackprop & 1) cells[kCellBackprop] = integer_cell(0);
   if (wanted >> kCellSource & 1) cells[kCellSource] = integer_cell(ray.stream.source);
+  if (wanted >> kCellPhase & 1) {
+    const Vec3<T> k = wave_vector<T>(ray);
+    cells[kCellVelocity] = real_cell(k.x);
+    cells[kCellVelocity + 1] = real_cell(k.y);
+    cells[kCellVelocity + 2] = real_cell(k.z);
+    cells[kCellPhase] = real_cell(photon_phase<T>(ray));
+  }
   if (wanted >> kCellFreeTime & 1) {
     cells[kCellFreeTime] = real_cell(ray.free_time);
     for (int i = 0; i < 6; ++i) cells[kCellLastFlown + i] = cells[i];
@@ -81,6 +91,10 @@ PSIM_FN void cells_to_ray(const Cell* cells, Ray<T>& ray, U32 wanted, double nco
       ray.start_flight(cells[cell].real != (may_have_flown ? cells[kCellLastFlown + cell].real : field));
     field = T(cells[cell].real);
   });
+  if (wanted >> kCellPhase & 1) {
+    set_wave_vector<T>(ray, Vec3<T>(ray.velocity));
+    set_photon_phase<T>(ray, T(cells[kCellPhase].real));
+  }
   if (wanted >> kCellWeight & 1) ray.weight = T(cells[kCellWeight].real * ncount);
   if (wanted >> kCellScattered & 1) ray.scattered = int(cells[kCellScattered].integer);
   if (wanted >> kCellRestoring & 1) ray.restoring = cells[kCellRestoring].integer != 0;
@@ -105,18 +119,23 @@ struct ScriptState {
 };
 
 // The columns are name, name in scripts, number of arguments, ray cells read and ray cells written. Every
-// native takes and returns doubles.
-#define PSIM_SCRIPT_NATIVES(X)                                   \
-  X(Uniform, "rand01", 0, 0, 0)                                  \
-  X(Normal, "randnorm", 0, 0, 0)                                 \
-  X(Ncount, "__ncount", 0, 0, 0)                                 \
-  X(Wavelength, "wavelength", 0, kVelocityCells, 0)              \
-  X(Energy, "energy", 0, kVelocityCells, 0)                      \
-  X(Fly, "__fly", 1, kFlightCells, kFlightCells)                 \
-  X(FlyToPlane, "__fly_to_plane", 1, kFlightCells, kFlightCells) \
-  X(InSphere, "__in_sphere", 8, 0, 0)                            \
-  X(InTube, "__in_tube", 8, 0, 0)                                \
-  X(InSlab, "__in_slab", 4, 0, 0)                                \
+// native takes and returns doubles. For X-rays, one whose name starts with __photon_ takes the place of the
+// one without.
+#define PSIM_SCRIPT_NATIVES(X)                                                  \
+  X(Uniform, "rand01", 0, 0, 0)                                                 \
+  X(Normal, "randnorm", 0, 0, 0)                                                \
+  X(Ncount, "__ncount", 0, 0, 0)                                                \
+  X(Wavelength, "wavelength", 0, kVelocityCells, 0)                             \
+  X(Energy, "energy", 0, kVelocityCells, 0)                                     \
+  X(Fly, "__fly", 1, kFlightCells, kFlightCells)                                \
+  X(FlyToPlane, "__fly_to_plane", 1, kFlightCells, kFlightCells)                \
+  X(PhotonWavelength, "__photon_wavelength", 0, kPhotonCells, 0)                \
+  X(PhotonEnergy, "__photon_energy", 0, kPhotonCells, 0)                        \
+  X(PhotonFly, "__photon___fly", 1, kPhotonCells, kPhotonCells)                 \
+  X(PhotonFlyToPlane, "__photon___fly_to_plane", 1, kPhotonCells, kPhotonCells) \
+  X(InSphere, "__in_sphere", 8, 0, 0)                                           \
+  X(InTube, "__in_tube", 8, 0, 0)                                               \
+  X(InSlab, "__in_slab", 4, 0, 0)                                               \
   X(AimAtDisc, "__aim_at_disc", 7, 0, 0)
 
 inline constexpr int kNativeArguments = 8;
@@ -144,22 +163,36 @@ PSIM_FN double Energy(ScriptState& state, const Cell*) {
   return energy(vector_at(state.cells + kCellVelocity));
 }
 
+PSIM_FN double PhotonWavelength(ScriptState& state, const Cell*) {
+  return 2 * kPi / length(vector_at(state.cells + kCellVelocity));
+}
+
+PSIM_FN double PhotonEnergy(ScriptState& state, const Cell*) {
+  return kEnergyPerWavenumber * length(vector_at(state.cells + kCellVelocity));
+}
+
 // Lets `move` change the ray. The permission to fly backwards lasts for one flight.
 template <class Move>
-PSIM_FN double move_ray(ScriptState& state, const Move& move) {
+PSIM_FN double move_ray(ScriptState& state, U32 cells, const Move& move) {
   Ray<double> ray{};
-  cells_to_ray(state.cells, ray, kFlightCells, 1);
+  cells_to_ray(state.cells, ray, cells, 1);
   move(ray);
-  ray_to_cells(ray, state.cells, kFlightCells, 1);
+  ray_to_cells(ray, state.cells, cells, 1);
   return 0;
 }
 
-PSIM_FN double Fly(ScriptState& state, const Cell* duration) {
-  return move_ray(state, [&](Ray<double>& ray) { fly(ray, duration->real, state.surroundings); });
+PSIM_FN double fly_for(ScriptState& state, U32 cells, double duration) {
+  return move_ray(state, cells, [&](Ray<double>& ray) { fly(ray, duration, state.surroundings); });
 }
 
-PSIM_FN double fly_along(ScriptState& state, double Vec3<double>::*axis) {
-  return move_ray(state, [&](Ray<double>& ray) {
+PSIM_FN double Fly(ScriptState& state, const Cell* time) { return fly_for(state, kFlightCells, time->real); }
+
+PSIM_FN double PhotonFly(ScriptState& state, const Cell* time) {
+  return fly_for(state, kPhotonCells, time->real);
+}
+
+PSIM_FN double fly_along(ScriptState& state, U32 cells, double Vec3<double>::*axis) {
+  return move_ray(state, cells, [&](Ray<double>& ray) {
     const Surroundings<double>& around = state.surroundings;
     const double duration =
         time_to_zero(ray.position.*axis, ray.velocity.*axis, around.gravity.*axis, around);
@@ -172,11 +205,19 @@ PSIM_FN double fly_along(ScriptState& state, double Vec3<double>::*axis) {
   });
 }
 
-// The argument is 0, 1 or 2 for x, y or z.
+// The axis is 0, 1 or 2 for x, y or z.
+PSIM_FN double fly_to_zero_of(ScriptState& state, U32 cells, double axis) {
+  if (axis == 0) return fly_along(state, cells, &Vec3<double>::x);
+  if (axis == 1) return fly_along(state, cells, &Vec3<double>::y);
+  return fly_along(state, cells, &Vec3<double>::z);
+}
+
 PSIM_FN double FlyToPlane(ScriptState& state, const Cell* axis) {
-  if (axis->real == 0) return fly_along(state, &Vec3<double>::x);
-  if (axis->real == 1) return fly_along(state, &Vec3<double>::y);
-  return fly_along(state, &Vec3<double>::z);
+  return fly_to_zero_of(state, kFlightCells, axis->real);
+}
+
+PSIM_FN double PhotonFlyToPlane(ScriptState& state, const Cell* axis) {
+  return fly_to_zero_of(state, kPhotonCells, axis->real);
 }
 
 // Each solid takes 0 for the time of entry or 1 for that of exit, then a position, a velocity and a radius.

@@ -65,7 +65,7 @@ void refuse_missing_types(const Instrument& instrument) {
   if (missing.size() == 1) catalogue.at(last->type, last->type_where);
   throw InputError({instrument.sources.at(0).path},
                    fmt::format("psim lacks {} component types; `psim components` lists those it has. {}{}",
-                               missing.size(), kWhereTypesAre, list));
+                               missing.size(), where_types_are(instrument.particle), list));
 }
 
 void avoid_reserved_name(std::string& name, const Arguments& arguments) {
@@ -131,12 +131,14 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options, bool 
                                                 .ncount_is_given = options.ncount.has_value(),
                                                 .seed = options.seed,
                                                 .gravity = options.gravity.value_or(instrument.gravity),
+                                                .particle = instrument.particle,
                                                 .mcstas_rules = instrument.mcstas_rules,
                                                 .instrument_name = instrument.name,
                                                 .instrument_path = instrument.sources.at(0).path,
                                                 .read_table = read_table};
   Chain chain{script::Program(script_options), script_options.ncount};
   chain.gravity = script_options.gravity;
+  chain.particle = instrument.particle;
   chain.mcstas_rules = instrument.mcstas_rules;
   chain.catalogue = instrument.catalogue;
   chain.files = files;
@@ -151,6 +153,8 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options, bool 
   chain.ncount_is_given = options.ncount.has_value();
   chain.resumed_ncount = options.resumed_ncount;
   chain.gravity = choose_gravity(options, chain.scripts);
+  if (chain.gravity && chain.particle == Particle::kXray)
+    throw InputError({instrument.sources.at(0).path}, "X-rays do not fall. Turn gravity off.");
   warn_of_changed_seed(options, chain.scripts);
   if (own_c) chain.compiled->settle(chain.ncount, chain.gravity);
   lay_out(instrument, chain, own_c ? &*own_c : nullptr);
@@ -211,6 +215,7 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
   chain.pools = {};
   BuildContext context{.instances = chain.instances,
                        .scripts = chain.scripts,
+                       .particle = chain.particle,
                        .gravity = chain.gravity,
                        .quiet = ranges != nullptr,
                        .ranges = ranges,
@@ -222,6 +227,7 @@ void build_kernels(Chain& chain, const std::vector<Range>* ranges) {
                        .said_once = chain.said_once,
                        .cells_per_ray = chain.cells_per_ray,
                        .named_cells = chain.named_cells,
+                       .has_spin = chain.particle == Particle::kXray,
                        .compiled = chain.compiled.get(),
                        .magnet_cell = chain.magnet_cell};
   int first_field = 0;

@@ -85,6 +85,7 @@ struct Chain {
   bool ncount_is_given = false;
   std::optional<std::uint64_t> resumed_ncount;  // This is copied from RunOptions.
   std::optional<std::uint64_t> most_rays;       // A file of particles limits any run to so many rays.
+  Particle particle = Particle::kNeutron;
   bool gravity = false;
   bool mcstas_rules = false;
   bool plays_roulette = false;  // This ignores what the pilot found, on which a GPU's kernel may not depend.
@@ -100,7 +101,7 @@ struct Chain {
   std::set<std::string> said_once;    // A later build must not repeat these warnings.
 
   kernel::State<double> start{};  // Every ray starts so, in the frame of the first link.
-  bool has_spin = false;          // If this is false, the spin stays zero and need not be turned.
+  bool has_spin = false;          // If this is false, the rays are neutrons whose spin stays zero.
   // A ray's cells hold its uservars, its reach (see kernel::Split), each jump's count, and Arguments::cells.
   int reach_cell = 0;
   int cells_per_ray = 0;

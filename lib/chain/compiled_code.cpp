@@ -22,7 +22,8 @@ using compiled::Use;
 using Macros = std::map<std::string, std::string>;
 
 compiled::Unit unit_without_components(const Instrument& instrument, const Chain& chain) {
-  return {.parameters = instrument.parameters,
+  return {.particle = instrument.particle,
+          .parameters = instrument.parameters,
           .uservars = script::uservars_in_c(chain.scripts),
           .dependencies = instrument.dependencies};
 }
@@ -98,7 +99,7 @@ void add_written_names(const Code& code, std::set<std::string>& names) {
 
 // Returns the names that the instrument's per-ray code or its functions may write to, and its macros.
 std::set<std::string> changing_names(const Instrument& instrument, const compiled::Unit& unit) {
-  std::set<std::string> names = compiled::ray_variables();
+  std::set<std::string> names = compiled::ray_variables(unit.particle);
   names.insert({"_particle", "_uid", "_comp", "SCATTERED", "ABSORBED", "RESTORE"});
   for (const script::UservarInC& uservar : unit.uservars) names.insert(uservar.name);
   for (const ComponentSpec& spec : instrument.components) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kernels/core/neutron.hpp"
+#include "kernels/core/photon.hpp"
 
 namespace psim {
 namespace {
@@ -59,10 +60,12 @@ Rotation rotated(const Rotation& reference, const Vector& angles) {
 
 void connect_frames(Chain& chain) {
   const std::vector<Placement> frames = working_frames(chain);
-  // As in McStas, a ray starts at the absolute origin, going along z at 1 m/s.
+  // As in McStas, a ray starts at the absolute origin, going along z at 1 m/s. A photon has 1/angstrom.
+  const bool is_photon = chain.particle == Particle::kXray;
   chain.start = {.position = frames[0].to_local({0, 0, 0}),
-                 .velocity = frames[0].rotation(Vector{0, 0, 1}),
-                 .weight = 1};
+                 .velocity = frames[0].rotation(Vector{0, 0, is_photon ? kernel::kLightSpeed : 1}),
+                 .weight = 1,
+                 .wavenumber = is_photon ? 1.0 : 0.0};
   for (int i = 0; i < chain.size(); ++i) {
     Link& link = chain.links[i];
     link.gravity = frames[i].rotation(Vector{0, chain.gravity ? -kernel::kEarthGravity : 0, 0});

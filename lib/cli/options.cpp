@@ -133,8 +133,12 @@ const Options& instrument_options() {
       {"data-path", "DIR", "A folder with data files; may be repeated", add_data_folder, 0, "", true},
       {"include", "DIR", "A folder with .comp files; may be repeated",
        [](const OptionValue& v, Request& r) { r.types.folders.push_back(v.path()); }, 'I', "", true},
+      {"particle", "KIND", "neutron or xray (default: as the file says or shows)",
+       [](const OptionValue& v, Request& r) {
+         r.types.particle = v.one_of({Particle::kNeutron, Particle::kXray});
+       }},
       {"use-comp", "LIST",
-       "Compile McStas's own code for these built-in types, such as Guide,Slit, or for all",
+       "Compile McStas's or McXtrace's own code for these built-in types, such as Guide,Slit, or for all",
        [](const OptionValue& v, Request& r) {
          for (const std::string& name : split_at(v.text, ',')) r.types.use_comp.push_back(name);
        },

@@ -88,7 +88,9 @@ void Arguments::neglect_gravity(std::string_view where) const {
 }
 
 void Arguments::correct_mcstas(std::string_view difference) const {
-  if (follows_mcstas()) warn_once(fmt::format("expect another result than McStas 3.7's, {}.", difference));
+  if (!follows_mcstas()) return;
+  warn_once(fmt::format("expect another result than {}'s, {}.", has_photons() ? "McXtrace 3.4" : "McStas 3.7",
+                        difference));
 }
 
 void Arguments::refuse_what_is_left_out() const {
@@ -235,7 +237,8 @@ kernel::CompiledLink Arguments::compiled_link() const {
           component_number(),
           context_.magnet_cell,
           next != context_.instances.end() && !next->type->compiled,
-          context_.has_changed_weight};
+          context_.has_changed_weight,
+          has_photons()};
 }
 
 int Arguments::add_field(const kernel::MagneticField<double>& field) {

@@ -10,6 +10,7 @@
 #include "kernels/compiled/link.hpp"
 #include "kernels/polarisation/field.hpp"
 #include "kernels/tally/histogram.hpp"
+#include "lib/base/particle.hpp"
 #include "lib/base/placement.hpp"
 #include "lib/components/component_type.hpp"
 #include "lib/data/files.hpp"
@@ -54,6 +55,7 @@ struct Instance {
 struct BuildContext {
   const std::vector<Instance>& instances;
   const script::Program& scripts;
+  Particle particle = Particle::kNeutron;
   bool gravity = false;
   bool quiet = false;                // The build after a pilot run repeats no warning.
   const std::vector<Range>* ranges;  // The pilot run finds these; the pointer is null before it.
@@ -127,7 +129,7 @@ class Arguments {
   void object_to(std::string_view name, std::string_view reason) const;
   // With gravity on, says once for each type that rays fly straight `where`, as in "between its blades".
   void neglect_gravity(std::string_view where) const;
-  // In McStas's dialect, says once for each type that McStas errs here, and by how much.
+  // In McStas's dialect, says once for each type that McStas or McXtrace errs here, and by how much.
   void correct_mcstas(std::string_view difference) const;
   // Records that an earlier release gave another result with these parameters, so that its rays are not added
   // to new ones. `model` names what was corrected, as in "Al_window's cross-section". Files store that text,
@@ -143,6 +145,8 @@ class Arguments {
   bool arrives_weighted() const { return context_.has_changed_weight; }
   // Returns, in this frame, the origin of the last component that acts on rays and stands elsewhere.
   std::optional<Vector> origin_of_beam() const;
+  Particle particle() const { return context_.particle; }
+  bool has_photons() const { return particle() == Particle::kXray; }
   bool gravity() const { return context_.gravity; }
   // Returns the whole run's ncount, also in a pilot run. A ray's weight divided by this is a script's `p`.
   std::uint64_t ncount() const { return context_.ncount; }

@@ -4,6 +4,10 @@
 
 namespace psim {
 
+std::string where_types_are(Particle particle) {
+  return fmt::format("For a .comp file, name its folder with -I, or set {}.", names_of(particle).variable);
+}
+
 void Catalogue::add(ComponentType type) {
   std::erase_if(types_, [&](const auto& known) { return known->name == type.name; });
   types_.push_back(std::make_shared<const ComponentType>(std::move(type)));
@@ -29,8 +33,9 @@ const ComponentType* Catalogue::find(std::string_view name) const {
 
 const ComponentType& Catalogue::at(std::string_view name, const Location& where) const {
   if (const ComponentType* type = find(name)) return *type;
-  throw InputError(where, fmt::format("there is no component type '{}'; `psim components` lists them.{} {}",
-                                      name, nearest_hint(name), kWhereTypesAre));
+  throw InputError(where, fmt::format("there is no component type '{}'; `psim components{}` lists them.{} {}",
+                                      name, particle_ == Particle::kXray ? " --particle xray" : "",
+                                      nearest_hint(name), where_types_are(particle_)));
 }
 
 std::string Catalogue::nearest_hint(std::string_view name) const {
@@ -41,7 +46,7 @@ std::string Catalogue::nearest_hint(std::string_view name) const {
 }
 
 const Catalogue& catalogue_of(const Instrument& instrument) {
-  return instrument.catalogue ? *instrument.catalogue : Catalogue::built_in();
+  return instrument.catalogue ? *instrument.catalogue : Catalogue::built_in(instrument.particle);
 }
 
 const ComponentType& plain_arm() { return Catalogue::built_in().at("Arm"); }

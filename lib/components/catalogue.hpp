@@ -11,13 +11,14 @@
 namespace psim {
 
 // This ends the message for a type that is nowhere.
-inline constexpr const char* kWhereTypesAre = "For a .comp file, name its folder with -I, or set MCSTAS.";
+std::string where_types_are(Particle particle);
 
 // The component types that an instrument may name. To give it more, copy the built-in catalogue, add to the
 // copy, and put that in Instrument::catalogue.
 class Catalogue {
  public:
-  static const Catalogue& built_in();
+  explicit Catalogue(Particle particle) : particle_(particle) {}
+  static const Catalogue& built_in(Particle particle = Particle::kNeutron);
 
   // The type takes the place of one that has the same name.
   void add(ComponentType type);
@@ -34,6 +35,10 @@ class Catalogue {
   std::string nearest_hint(std::string_view name) const;
 
  private:
+  static Catalogue for_neutrons();
+  static Catalogue for_photons();
+
+  Particle particle_;
   std::vector<std::shared_ptr<const ComponentType>> types_;
   std::vector<std::shared_ptr<const std::string>> texts_;
 };

@@ -162,18 +162,42 @@ namespace psim {
   X(mean_pol_lambda_monitor_type) \
   \
   /* The end */
+
+#define PSIM_XRAY_TYPES(X) \
+  /* The end */
 // clang-format on
 
 #define PSIM_DECLARE(entry) ComponentType entry();
 PSIM_COMPONENT_TYPES(PSIM_DECLARE)
+namespace xray {
+PSIM_XRAY_TYPES(PSIM_DECLARE)
+}
 
-const Catalogue& Catalogue::built_in() {
-  static const Catalogue catalogue = [] {
-    Catalogue types;
+Catalogue Catalogue::for_neutrons() {
+  Catalogue types(Particle::kNeutron);
 #define PSIM_ADD(entry) types.add(entry());
-    PSIM_COMPONENT_TYPES(PSIM_ADD)
-    return types;
-  }();
+  PSIM_COMPONENT_TYPES(PSIM_ADD)
+  return types;
+}
+
+Catalogue Catalogue::for_photons() {
+  // The types that leave rays alone are the same entries for both particles.
+  Catalogue types = built_in();
+  types.particle_ = Particle::kXray;
+  std::erase_if(types.types_, [](const auto& type) {
+    return type->name != "Arm" && type->name != "Progress_bar" && type->name != "Shape";
+  });
+#define PSIM_ADD_XRAY(entry) types.add(xray::entry());
+  PSIM_XRAY_TYPES(PSIM_ADD_XRAY)
+  return types;
+}
+
+const Catalogue& Catalogue::built_in(Particle particle) {
+  if (particle == Particle::kXray) {
+    static const Catalogue catalogue = for_photons();
+    return catalogue;
+  }
+  static const Catalogue catalogue = for_neutrons();
   return catalogue;
 }
 

@@ -187,7 +187,8 @@ std::vector<std::string> data_folders(const Instrument& instrument,
   for (const std::string& folder : instrument.data_folders) add(home / folder);
   std::istringstream list(environment_variable("PSIM_DATA_PATH"));
   for (std::string folder; std::getline(list, folder, ':');) add(folder);
-  if (const fs::path mcstas = environment_variable("MCSTAS"); !mcstas.empty()) add(mcstas / "data");
+  if (const fs::path resources = resources_of(instrument.particle); !resources.empty())
+    add(resources / "data");
   add(".");
   return folders;
 }

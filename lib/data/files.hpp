@@ -122,8 +122,8 @@ class DataFiles {
   std::vector<DataFileNote> notes_;
 };
 
-// Returns the instrument's folder, `data_path`, the instrument's own list, $PSIM_DATA_PATH, $MCSTAS/data and
-// the current folder.
+// Returns the instrument's folder, `data_path`, the instrument's own list, $PSIM_DATA_PATH, the data of
+// McStas or McXtrace, and the current folder.
 std::vector<std::string> data_folders(const Instrument& instrument,
                                       const std::vector<std::string>& data_path);
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "lib/base/particle.hpp"
 #include "lib/script/source.hpp"
 
 namespace psim {
@@ -93,6 +94,8 @@ struct SourceFile {
 
 struct Instrument {
   std::string name, description;
+  Particle particle = Particle::kNeutron;
+  bool states_particle = false;  // If this is false, the types or the header of the file show the particle.
   bool gravity = false;
   bool mcstas_rules = false;  // psim then accepts what McStas accepts: see docs/mcstas.md.
   std::vector<script::Source> uservars;

@@ -25,7 +25,7 @@ void for_each_piece(RunResult& result, const Visit& visit) {
     visit(&component.intensity_entering, sizeof component.intensity_entering);
   }
   for (MonitorResult& monitor : result.monitors) {
-    if (monitor.layout.kind == MonitorLayout::Kind::kMean) {
+    if (MonitorLayout::has_two_sums(monitor.layout.kind)) {
       visit(monitor.bins.data(), monitor.bins.size() * sizeof(Sums));
     } else {
       for (Sums& bin : monitor.bins) visit(&bin, kPlainSums);

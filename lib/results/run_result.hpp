@@ -60,6 +60,7 @@ inline constexpr std::int64_t kModelRevision = 1;
 
 struct RunResult {
   std::string name, description;
+  Particle particle = Particle::kNeutron;
   std::vector<SourceFile> sources;
   std::vector<DataFileNote> data_files;
   std::int64_t model_revision = kModelRevision;  // This is the revision of the oldest rays.

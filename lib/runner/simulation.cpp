@@ -26,7 +26,10 @@ namespace {
 // This is a function because GCC 12 destroys a nested brace list twice if a later member's initialiser
 // throws.
 RunResult heading_of(const Instrument& instrument) {
-  return {.name = instrument.name, .description = instrument.description, .sources = instrument.sources};
+  return {.name = instrument.name,
+          .description = instrument.description,
+          .particle = instrument.particle,
+          .sources = instrument.sources};
 }
 
 void check_fusable(const Chain& chain) {

@@ -96,6 +96,7 @@ BatchInterpreter::BatchInterpreter(const Program& program, std::uint64_t ncount)
 
 bool BatchInterpreter::can_run(const RayScript& script) const {
   return script.own_code < 0 && !script.prints && script.needs_cpu.empty() &&
+         (effects_of(script).reads >> kernel::kCellPhase & 1) == 0 &&
          contents_.entries[script.entry].live_code.slots < kMostColumns / 2;
 }
 

@@ -36,6 +36,11 @@ Operand Compiler::call(const std::string& name) {
     if (!callee->is_library) contents_.called_in_library.insert(name);
     callee = nullptr;
   }
+  // The library's own functions call the plain ones.
+  if (callee == nullptr && contents_.options.particle == Particle::kXray && !vocabulary_.is_library) {
+    const std::string for_photons = std::string(kPhotonPrefix) + name;
+    if (find_library_function(for_photons)) callee = &library_function(contents_, for_photons);
+  }
   if (callee == nullptr && find_library_function(name)) callee = &library_function(contents_, name);
   if (callee != nullptr) {
     const std::vector<Operand> values = arguments(name, callee->parameters.size(), callee->parameters.size());
@@ -102,9 +107,11 @@ std::optional<Operand> Compiler::call_math(const std::string& name) {
 }
 
 std::optional<Operand> Compiler::call_native(const std::string& name) {
+  const std::string for_photons = std::string(kPhotonPrefix) + name;
+  const bool is_replaced = contents_.options.particle == Particle::kXray && is_library_call(for_photons);
   for (std::size_t number = 0; number < natives().size(); ++number) {
     const Native& native = natives()[number];
-    if (native.script_name != name) continue;
+    if (native.script_name != (is_replaced ? for_photons : name)) continue;
     if (native.reads != 0 && !is_per_ray()) {
       if (name.starts_with("__")) fail_unknown("__fate");
       fail(fmt::format("{}() needs a ray, so it can stand only in a when or an extend", name));

@@ -6,6 +6,7 @@ namespace psim::script {
 
 const std::vector<Native>& natives() {
   using kernel::kFlightCells;
+  using kernel::kPhotonCells;
   using kernel::kVelocityCells;
 #define PSIM_DESCRIBE(Name, ...) {#Name, __VA_ARGS__, kernel::native::Name},
   static const std::vector<Native> kNatives = {PSIM_SCRIPT_NATIVES(PSIM_DESCRIBE)};

@@ -61,7 +61,8 @@ const Macro* Compiler::inherited_macro(const std::string& name) const {
   if (!vocabulary_.is_library) {
     if (const auto own = contents_.macros.find(name); own != contents_.macros.end()) return &own->second;
   }
-  const Macro* macro = library_macro(name);
+  const Macro* macro =
+      library_macro(name, vocabulary_.is_library ? Particle::kNeutron : contents_.options.particle);
   if (macro == nullptr || vocabulary_.is_library) return macro;
   const bool is_hidden =
       contents_.globals.names.contains(name) || contents_.uservars.names.contains(name) || find_binding(name);
@@ -154,7 +155,7 @@ void Compiler::compile_uservars() {
       if (declared.is_function || declared.type->cells == 0) {
         fail(fmt::format("uservar '{}' must be a variable of known size", declared.name));
       }
-      if (is_ray_name(declared.name))
+      if (is_ray_name(declared.name, contents_.options.particle))
         fail(fmt::format("every ray has '{}' already; choose another name", declared.name));
       if (at("=")) fail(fmt::format("uservar '{}' starts at 0; give it a value in an extend", declared.name));
       if (contents_.uservar_cells + declared.type->cells > kMostUservarCells) {

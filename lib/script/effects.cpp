@@ -33,6 +33,7 @@ class EffectFinder {
   Effects run() {
     visit(script_, 0, 1);
     measure_stack();
+    if (contents_.options.particle == Particle::kXray) include_whole_photon();
     return std::move(effects_);
   }
 
@@ -72,6 +73,14 @@ class EffectFinder {
         default: break;
       }
     }
+  }
+
+  // A photon's wave vector, phase and time are worked out from each other, so they are passed together.
+  void include_whole_photon() {
+    constexpr kernel::U32 kWaveCells = kernel::kVelocityCells | 1U << kernel::kCellPhase;
+    if ((effects_.writes & (kWaveCells | 1U << kernel::kCellTime)) != 0)
+      effects_.writes |= kernel::kPhotonCells;
+    if (((effects_.reads | effects_.writes) & kWaveCells) != 0) effects_.reads |= kernel::kPhotonCells;
   }
 
   void measure_stack() {

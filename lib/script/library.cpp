@@ -96,16 +96,18 @@ constexpr std::string_view kOtherKeywords[] = {"struct",  "enum",  "sizeof",   "
                                                "for",     "while", "do",       "switch", "case",
                                                "default", "break", "continue", "return"};
 
+// The names that both kinds of particle have lie in the middle.
+constexpr std::size_t kNeutronNames = 6, kPhotonNames = 7;
 constexpr RayName kRayNames[] = {
-    {"x", kernel::kCellPosition, 0},
-    {"y", kernel::kCellPosition + 1, 0},
-    {"z", kernel::kCellPosition + 2, 0},
     {"vx", kernel::kCellVelocity, 0},
     {"vy", kernel::kCellVelocity + 1, 0},
     {"vz", kernel::kCellVelocity + 2, 0},
     {"sx", kernel::kCellSpin, 0},
     {"sy", kernel::kCellSpin + 1, 0},
     {"sz", kernel::kCellSpin + 2, 0},
+    {"x", kernel::kCellPosition, 0},
+    {"y", kernel::kCellPosition + 1, 0},
+    {"z", kernel::kCellPosition + 2, 0},
     {"t", kernel::kCellTime, 0},
     {"p", kernel::kCellWeight, 0},
     {"SCATTERED", kernel::kCellScattered, 4},
@@ -113,6 +115,13 @@ constexpr RayName kRayNames[] = {
     {"__fate", kernel::kCellFate, 4},
     {"__restoring", kernel::kCellRestoring, 4},
     {"__backprop", kernel::kCellBackprop, 4},
+    {"kx", kernel::kCellVelocity, 0},
+    {"ky", kernel::kCellVelocity + 1, 0},
+    {"kz", kernel::kCellVelocity + 2, 0},
+    {"Ex", kernel::kCellSpin, 0},
+    {"Ey", kernel::kCellSpin + 1, 0},
+    {"Ez", kernel::kCellSpin + 2, 0},
+    {"phi", kernel::kCellPhase, 0},
 };
 
 struct Refusal {
@@ -138,13 +147,18 @@ constexpr Refusal kRefusals[] = {
     {" stdout stderr stdin ", "only fprintf and fflush take a stream"},
 };
 
-const Macros& library_macros() {
-  static const Macros kMacros = [] {
-    MacroChanges changes;
-    preprocess({std::string(kPreludeMacros), {}}, {}, changes);
-    return changes.defined;
-  }();
-  return kMacros;
+Macros macros_in(std::string text) {
+  MacroChanges changes;
+  preprocess({std::move(text), {}}, {}, changes);
+  return changes.defined;
+}
+
+const Macros& library_macros(Particle particle) {
+  static const Macros kForNeutrons = macros_in(std::string(kPreludeMacros));
+  if (particle == Particle::kNeutron) return kForNeutrons;
+  static const Macros kForPhotons =
+      macros_in(fmt::format("{}{}{}", kPreludeMacros, photon_constants(), kPhotonMacros));
+  return kForPhotons;
 }
 
 bool is_among(std::span<const std::string_view> words, std::string_view word) {
@@ -164,7 +178,7 @@ auto find_named(const Table& table, std::string_view name) -> decltype(&table[0]
 const std::vector<LibraryFunction>& library_functions() {
   static const std::vector<LibraryFunction> kFunctions = [] {
     std::vector<LibraryFunction> functions;
-    for (std::string_view rest : {kCFunctions, kMcStasFunctions, kTableFunctions}) {
+    for (std::string_view rest : {kCFunctions, kMcStasFunctions, kPhotonFunctions, kTableFunctions}) {
       while (!rest.empty()) {
         const std::string_view text = rest.substr(0, rest.find("\n\n"));
         rest.remove_prefix(std::min(text.size() + 2, rest.size()));
@@ -196,9 +210,10 @@ bool is_library_call(std::string_view name) {
          std::ranges::count(natives(), name, &Native::script_name) > 0 || is_among(kSystemFunctions, name);
 }
 
-const Macro* library_macro(const std::string& name) {
-  const auto found = library_macros().find(name);
-  return found == library_macros().end() ? nullptr : &found->second;
+const Macro* library_macro(const std::string& name, Particle particle) {
+  const Macros& macros = library_macros(particle);
+  const auto found = macros.find(name);
+  return found == macros.end() ? nullptr : &found->second;
 }
 
 std::optional<double> library_constant(std::string_view name) {
@@ -216,7 +231,7 @@ std::vector<std::string> library_names() {
   for (const NamedMath& math : kMathFunctions) names.emplace_back(math.name);
   for (const Native& native : natives()) names.emplace_back(native.script_name);
   for (const LibraryFunction& function : library_functions()) names.emplace_back(function.name);
-  for (const auto& macro : library_macros()) names.push_back(macro.first);
+  for (const auto& macro : library_macros(Particle::kNeutron)) names.push_back(macro.first);
   std::erase_if(names, [](const std::string& name) { return name.starts_with("__"); });
   return names;
 }
@@ -229,9 +244,14 @@ bool is_keyword(std::string_view word) {
   return is_basic_type(word) || is_qualifier(word) || is_among(kOtherKeywords, word);
 }
 
-std::span<const RayName> ray_names() { return kRayNames; }
+std::span<const RayName> ray_names(Particle particle) {
+  const std::span<const RayName> all = kRayNames;
+  return particle == Particle::kNeutron ? all.first(all.size() - kPhotonNames) : all.subspan(kNeutronNames);
+}
 
-bool is_ray_name(std::string_view name) { return find_named(kRayNames, name) != nullptr; }
+bool is_ray_name(std::string_view name, Particle particle) {
+  return find_named(ray_names(particle), name) != nullptr;
+}
 
 std::string why_refused(std::string_view name) {
   const std::string word = " " + std::string(name) + " ";

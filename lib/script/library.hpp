@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lib/base/particle.hpp"
 #include "lib/script/code.hpp"
 #include "lib/script/preprocessor.hpp"
 
@@ -25,10 +26,13 @@ struct MathFunction {
 };
 std::optional<MathFunction> find_math_function(std::string_view name);
 
+// For X-rays, a function whose name starts so takes the place of the one without that start.
+inline constexpr std::string_view kPhotonPrefix = "__photon_";
+
 // Returns whether the library has a function of any kind with this name.
 bool is_library_call(std::string_view name);
 
-const Macro* library_macro(const std::string& name);
+const Macro* library_macro(const std::string& name, Particle particle);
 std::optional<double> library_constant(std::string_view name);
 std::vector<std::string> library_names();
 
@@ -42,8 +46,8 @@ struct RayName {
   int cell;
   int integer_bytes;  // This is 0 for a double.
 };
-std::span<const RayName> ray_names();
-bool is_ray_name(std::string_view name);
+std::span<const RayName> ray_names(Particle particle);
+bool is_ray_name(std::string_view name, Particle particle);
 
 // Returns why scripts lack a name that C or McStas has, or "" for any other name.
 std::string why_refused(std::string_view name);

@@ -74,7 +74,7 @@ Operand Compiler::named_value(const std::string& name) {
 }
 
 std::optional<Operand> Compiler::ray_value(const std::string& name) {
-  for (const RayName& field : ray_names()) {
+  for (const RayName& field : ray_names(contents_.options.particle)) {
     if (field.name != name) continue;
     const Type* type = field.integer_bytes > 0 ? types_.integer(field.integer_bytes) : types_.real();
     Operand value = Operand::variable(type, Operand::kRay, field.cell);
@@ -121,16 +121,16 @@ Operand Compiler::component_value() {
 std::string Compiler::explain_unknown(const std::string& name) {
   if (is_keyword(name)) fail(fmt::format("'{}' is a word of C, and cannot stand here", name));
   if (const std::string refusal = why_refused(name); !refusal.empty()) fail(refusal);
-  if (is_ray_name(name) && name.starts_with("__")) {
+  if (is_ray_name(name, contents_.options.particle) && name.starts_with("__")) {
     fail("ABSORB, PROP_DT and their like need a ray, so they can stand only in an extend");
   }
   std::vector<std::string> known = library_names();
   std::vector<const Scope*> scopes = visible_scopes();
   if (is_per_ray()) {
     scopes.push_back(&contents_.uservars);
-    for (const RayName& field : ray_names()) known.emplace_back(field.name);
+    for (const RayName& field : ray_names(contents_.options.particle)) known.emplace_back(field.name);
     known.insert(known.end(), vocabulary_.outputs->begin(), vocabulary_.outputs->end());
-  } else if (is_ray_name(name) || contents_.uservars.names.contains(name)) {
+  } else if (is_ray_name(name, contents_.options.particle) || contents_.uservars.names.contains(name)) {
     fail(fmt::format("unknown name '{0}'. A ray's '{0}' exists only in a when or an extend", name));
   }
   std::vector<std::string> own;

@@ -171,7 +171,7 @@ void Program::watch_uservar(const std::string& name) {
 bool Program::knows(const std::string& name) const {
   if (contents_->globals.names.contains(name) || contents_->macros.contains(name)) return true;
   return !is_library_call(name) && (contents_->library.names.contains(name) || library_constant(name) ||
-                                    library_macro(name) != nullptr);
+                                    library_macro(name, contents_->options.particle) != nullptr);
 }
 
 Value Program::evaluate(const Source& expression, const Bindings& bindings, bool wants_whole_number) {

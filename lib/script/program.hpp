@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "kernels/core/ray.hpp"
+#include "lib/base/particle.hpp"
 #include "lib/script/source.hpp"
 
 namespace psim::script {
@@ -73,6 +74,7 @@ class Program {
     bool ncount_is_given = true;  // If this is false, mcset_ncount changes the ncount.
     std::uint64_t seed = 1;       // This seeds the random numbers that `setup` draws.
     bool gravity = false;
+    Particle particle = Particle::kNeutron;
     // Without plain_c, 1/2 is a half, and n/2, 2^10 and abs(0.5) are refused where C's meaning may not be the
     // user's. McStas's rules imply plain_c.
     bool plain_c = false;

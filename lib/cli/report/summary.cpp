@@ -21,9 +21,10 @@ std::string percentage(double part, double whole) {
 std::string run_heading(const RunResult& result, std::uint64_t rays) {
   const Seconds& seconds = result.seconds;
   std::string text =
-      fmt::format("{}: {} ray{}, seed {}, {}, {}, {} precision{}\n", printable(result.name), rays,
+      fmt::format("{}: {} ray{}, seed {}, {}, {}, {} precision, {}{}\n", printable(result.name), rays,
                   rays == 1 ? "" : "s", result.seed, name_of(result.backend), name_of(result.mode),
-                  result.options.text("precision"), result.options.flag("gravity") ? ", gravity" : "");
+                  result.options.text("precision"), names_of(result.particle).plural,
+                  result.options.flag("gravity") ? ", gravity" : "");
   if (result.ranks > 1) text.insert(text.size() - 1, fmt::format(", {} ranks", result.ranks));
   text += fmt::format("{:.3f} s in all, {:.3f} s tracing", seconds.total, seconds.trace);
   if (seconds.trace > 0) text += fmt::format(" ({:.2e} rays/s)", static_cast<double>(rays) / seconds.trace);

@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "kernels/core/component.hpp"
+#include "lib/script/library.hpp"
 
 namespace psim::compiled {
 namespace {
@@ -112,24 +113,12 @@ std::string tested_counter_among(const std::vector<Use>& uses) {
   return "";
 }
 
-const std::set<std::string>& ray_variables() {
-  static const std::set<std::string> names = {"x",
-                                              "y",
-                                              "z",
-                                              "vx",
-                                              "vy",
-                                              "vz",
-                                              "sx",
-                                              "sy",
-                                              "sz",
-                                              "t",
-                                              "p",
-                                              "_mctmp_a",
-                                              "_mctmp_b",
-                                              "_mctmp_c",
-                                              "mcMagnet",
-                                              "mcgravitation",
-                                              "allow_backprop"};
+std::set<std::string> ray_variables(Particle particle) {
+  std::set<std::string> names = {"_mctmp_a", "_mctmp_b",      "_mctmp_c",
+                                 "mcMagnet", "mcgravitation", "allow_backprop"};
+  for (const script::RayName& field : script::ray_names(particle)) {
+    if (field.integer_bytes == 0) names.emplace(field.name);
+  }
   return names;
 }
 
@@ -152,7 +141,7 @@ Analysis::Analysis(Definition source) : definition(std::move(source)) {
   carried_state = find_carried_state(*this);
   suspected_state = find_suspected_state(*this);
 
-  const Uses of_ray = uses_in(trace, ray_variables());
+  const Uses of_ray = uses_in(trace, ray_variables(definition.particle));
   const std::set<std::string> in_trace = names_in(definition.trace);
   const std::set<std::string> in_reach = names_in(definition.trace + definition.share + definition.declare);
   const auto flight =
@@ -160,7 +149,8 @@ Analysis::Analysis(Definition source) : definition(std::move(source)) {
   starts_at_z0 = flight != trace.end() && flight->text == "PROP_Z0";
   const auto first_of_weight = std::ranges::find(of_ray.all, "p", &Use::name);
   const bool sets_weight = first_of_weight != of_ray.all.end() && first_of_weight->kind == kAssign;
-  const auto first_of_speed = std::ranges::find(of_ray.all, "vz", &Use::name);
+  const auto first_of_speed =
+      std::ranges::find(of_ray.all, definition.particle == Particle::kXray ? "kz" : "vz", &Use::name);
   const bool is_source = first_of_speed != of_ray.all.end() && first_of_speed->kind == kAssign &&
                          (sets_weight || boost::icontains(definition.name, "source"));
   role = role_of(definition, is_source);
@@ -169,7 +159,7 @@ Analysis::Analysis(Definition source) : definition(std::move(source)) {
   if (sets_weight && !mentions_any(names_in(definition.initialize + definition.trace + definition.share),
                                    {"mcget_ncount", "mcset_ncount"}))
     traits |= kernel::kNeedsNcount;
-  if (mentions_any(in_reach, {"RESTORE", "_restore", "PROP_DT"})) traits |= kernel::kRestores;
+  if (mentions_any(in_reach, {"RESTORE", "_restore", "PROP_DT", "PROP_DL"})) traits |= kernel::kRestores;
   const auto is_spin = [](const Use& use) { return use.name.starts_with('s') && use.kind != kRead; };
   if (std::ranges::any_of(of_ray.all, is_spin) || of_ray.ambiguous.contains("sx") ||
       of_ray.ambiguous.contains("sy") || of_ray.ambiguous.contains("sz") ||

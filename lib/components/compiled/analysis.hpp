@@ -41,6 +41,6 @@ struct Analysis {
 std::string tested_counter_among(const std::vector<Use>& uses);
 
 // McStas has these names for the fields of a ray.
-const std::set<std::string>& ray_variables();
+std::set<std::string> ray_variables(Particle particle);
 
 }  // namespace psim::compiled

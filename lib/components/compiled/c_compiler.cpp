@@ -35,10 +35,11 @@ Strings split_words(const std::string& text) {
 void append(Strings& to, const Strings& more) { to.insert(to.end(), more.begin(), more.end()); }
 
 // Expands what McStas expands in a DEPENDENCY.
-std::string expanded(std::string text, const Location& where) {
-  const std::string mcstas = variable_or("MCSTAS", ".");
+std::string expanded(std::string text, const Location& where, const std::string& resources) {
+  const std::string mcstas = resources.empty() ? "." : resources;
   for (const auto& [mark, flags] : {std::pair<const char*, std::string>{"@GSLFLAGS@", "-lgsl -lgslcblas"},
                                     {"@MCPLFLAGS@", "-lmcpl"},
+                                    {"@XRLFLAGS@", "-lxrl"},
                                     {"@NCRYSTALFLAGS@", "-lNCrystal"},
                                     {"@MCCODE_LIB@", mcstas}})
     boost::replace_all(text, mark, flags);
@@ -157,10 +158,11 @@ std::string key_for(const Strings& command, const std::string& source) {
 
 }  // namespace
 
-Flags flags_from(const Code& dependencies) {
-  Flags flags;
+Flags flags_from(const Code& dependencies, Particle particle) {
+  Flags flags{.resources = resources_of(particle)};
   for (const auto& [text, where] : dependencies) {
-    for (const std::string& flag : split_words(expanded(text, where))) add_flag(flag, where, flags);
+    for (const std::string& flag : split_words(expanded(text, where, flags.resources)))
+      add_flag(flag, where, flags);
   }
   return flags;
 }
@@ -177,7 +179,7 @@ std::string compile_library(const std::string& source, const Flags& flags) {
 #endif
   Strings linking = flags.linking;
   // McStas from conda keeps its libraries three folders above its components.
-  if (const fs::path prefix = fs::path(variable_or("MCSTAS", "")) / "../../..";
+  if (const fs::path prefix = fs::path(flags.resources) / "../../..";
       !flags.library.empty() && fs::exists(prefix / "conda-meta")) {
     append(linking, {"-idirafter", real_path(prefix / "include"), "-L" + real_path(prefix / "lib"),
                      "-Xlinker", "-rpath=" + real_path(prefix / "lib")});

@@ -14,6 +14,7 @@ struct CompileError : InputError {
 };
 
 struct Flags {
+  std::string resources;  // This is the folder of McStas or McXtrace, or is empty.
   std::vector<std::string> compiling, linking;
   std::string library;  // This names a library that is linked besides C's own, if there is one.
   script::Source
@@ -21,7 +22,7 @@ struct Flags {
 };
 
 // Reads the texts of DEPENDENCY. A flag that could make the compiler start another program is left out.
-Flags flags_from(const Code& dependencies);
+Flags flags_from(const Code& dependencies, Particle particle);
 
 // Returns the bytes of a shared library, which exports psim_exported.
 std::string compile_library(const std::string& source, const Flags& flags);

@@ -120,7 +120,8 @@ class UseFinder {
       return;  // The directive defines or tests this name.
     if (is_member || is_key || statement_locals_.contains(name) || std::ranges::any_of(brackets_, hides)) {
       uses_.ambiguous.insert(name);
-    } else if (is_in_directive || !inner.call.ends_with("STORE_NEUTRON")) {
+    } else if (is_in_directive ||
+               !(inner.call.ends_with("STORE_NEUTRON") || inner.call.ends_with("STORE_XRAY"))) {
       add_use(i);
     }
   }

@@ -121,9 +121,9 @@ Replacements variables_of(const Class& one) {
   return names;
 }
 
-Replacements variables_of_ray() {
+Replacements variables_of_ray(Particle particle) {
   Replacements names;
-  for (const std::string& name : ray_variables()) names[name] = "(_particle->" + name + ')';
+  for (const std::string& name : ray_variables(particle)) names[name] = "(_particle->" + name + ')';
   return names;
 }
 
@@ -218,7 +218,7 @@ std::string trace_text(const Class& one, bool is_for_gpu, const std::string& ext
   std::string outputs;
   for (std::size_t i = 0; i < one.type->outputs.size(); ++i)
     outputs += fmt::format("psim_outputs[{}] = {};", i, names.at(one.type->outputs[i]));
-  names.merge(variables_of_ray());
+  names.merge(variables_of_ray(type.definition.particle));
   const std::string trace =
       with_variables(with_paths_replaced(with_line_marks(type.definition.trace), sums), names);
   return ray_function_text(fmt::format("psim_trace_{}", one.number), one,

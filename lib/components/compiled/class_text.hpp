@@ -14,7 +14,7 @@ using Replacements = std::map<std::string, std::string>;
 Replacements variables_of(const Class& one);
 
 // Returns what the ray's names stand for, where `_particle` points to the ray.
-Replacements variables_of_ray();
+Replacements variables_of_ray(Particle particle);
 
 // Writes the class's struct, and what else its DECLARE has. Later classes of a type leave its types out.
 std::string declarations_text(const Class& one);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "lib/base/particle.hpp"
 #include "lib/script/source.hpp"
 
 namespace psim::compiled {
@@ -30,6 +31,7 @@ struct Definition {
   Code share, uservars, declare, initialize, trace, save, finally, display;
   Code dependencies;  // Each piece holds the compiler flags of one DEPENDENCY.
   bool is_noacc = false;
+  Particle particle = Particle::kNeutron;
 };
 
 }  // namespace psim::compiled

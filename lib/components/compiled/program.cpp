@@ -79,7 +79,7 @@ bool has_state_in_a_library(const Unit& unit, const Flags& flags) {
 Program::Program(Unit unit, Values values, DataFiles files)
     : unit_(std::move(unit)),
       values_(std::move(values)),
-      flags_(flags_from(dependencies_of(unit_))),
+      flags_(flags_from(dependencies_of(unit_), unit_.particle)),
       library_(compile_library(host_source(unit_), flags_)),
       places_(unit_.components.size() + 1, {values_.instrument_path}),
       files_(std::move(files)) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <sstream>
 
 #include "lib/script/library.hpp"
 #include "lib/script/prelude.hpp"
@@ -22,8 +23,22 @@ std::string constants_text() {
   return text;
 }
 
+// The runtime is written with a neutron's names. For a photon, macros replace them while it is read.
+const std::map<std::string, std::string> kPhotonNames = {
+    {"vx", "kx"}, {"vy", "ky"}, {"vz", "kz"}, {"sx", "Ex"}, {"sy", "Ey"}, {"sz", "Ez"}, {"_phase", "phi"}};
+
+std::string with_names_of(Particle particle, const std::string& text) {
+  if (particle == Particle::kNeutron) return text;
+  std::string before, after;
+  for (const auto& [name, for_photons] : kPhotonNames) {
+    before += fmt::format("#define {} {}\n", name, for_photons);
+    after += fmt::format("#undef {}\n", name);
+  }
+  return before + text + after;
+}
+
 // The ray's uservars have C's own types here, and each number has a cell outside.
-std::string particle_text(const std::vector<script::UservarInC>& uservars) {
+std::string particle_text(Particle particle, const std::vector<script::UservarInC>& uservars) {
   std::string members, numbers, others, loads, stores;
   for (const script::UservarInC& uservar : uservars) {
     members += fmt::format("  {};\n", uservar.declaration);
@@ -43,37 +58,22 @@ std::string particle_text(const std::vector<script::UservarInC>& uservars) {
     }
   }
   std::string fields_in, fields_out;
-  for (const char* field : {"x",
-                            "y",
-                            "z",
-                            "vx",
-                            "vy",
-                            "vz",
-                            "sx",
-                            "sy",
-                            "sz",
-                            "t",
-                            "p",
-                            "_uid",
-                            "_index",
-                            "_absorbed",
-                            "_scattered",
-                            "_restore",
-                            "mcMagnet",
-                            "mcgravitation",
-                            "allow_backprop",
-                            "_gravity"}) {
-    fields_in += fmt::format("  particle->{0} = ray->{0};\n", field);
-    fields_out += fmt::format("  ray->{0} = particle->{0};\n", field);
+  std::istringstream fields(
+      "x y z vx vy vz sx sy sz t p _phase _uid _index _absorbed _scattered _restore mcMagnet mcgravitation "
+      "allow_backprop _gravity");
+  for (std::string field; fields >> field;) {
+    const bool is_renamed = particle == Particle::kXray && kPhotonNames.contains(field);
+    const std::string& own = is_renamed ? kPhotonNames.at(field) : field;
+    fields_in += fmt::format("  particle->{} = ray->{};\n", own, field);
+    fields_out += fmt::format("  ray->{} = particle->{};\n", field, own);
   }
   return fmt::format(R"(typedef struct _struct_particle {{
-  PSIM_RAY_FIELDS
-  double _mctmp_a, _mctmp_b, _mctmp_c;
+{7}  double _mctmp_a, _mctmp_b, _mctmp_c;
   randstate_t randstate[1];
 {0}}} _class_particle;
 #define PSIM_USER_NUMBERS(X){1}
 #define PSIM_OTHER_USERVARS(X){2}
-#define PSIM_NUMBERS(X) PSIM_USER_NUMBERS(X) X(x) X(y) X(z) X(vx) X(vy) X(vz) X(sx) X(sy) X(sz) X(t) X(p) \
+#define PSIM_NUMBERS(X) PSIM_USER_NUMBERS(X) X(x) X(y) X(z) X(vx) X(vy) X(vz) X(sx) X(sy) X(sz) X(t) X(p) X(_phase) \
   X(_mctmp_a) X(_mctmp_b) X(_mctmp_c)
 PSIM_C_FN void psim_load(_class_particle* particle, const psim_ray* ray, const psim_cell* cells) {{
   particle->_mctmp_a = particle->_mctmp_b = particle->_mctmp_c = 0;
@@ -81,7 +81,8 @@ PSIM_C_FN void psim_load(_class_particle* particle, const psim_ray* ray, const p
 PSIM_C_FN void psim_store(const _class_particle* particle, psim_ray* ray, psim_cell* cells) {{
 {5}{6}}}
 )",
-                     members, numbers, others, fields_in, loads, fields_out, stores);
+                     members, numbers, others, fields_in, loads, fields_out, stores,
+                     with_names_of(particle, "  PSIM_RAY_FIELDS\n"));
 }
 
 std::string instrument_text(const std::vector<Parameter>& parameters) {
@@ -104,11 +105,14 @@ std::string instrument_text(const std::vector<Parameter>& parameters) {
                      members);
 }
 
+std::string in_c(std::string_view functions) {
+  return "PSIM_C_FN\n" + boost::replace_all_copy(std::string(functions), "\n\n", "\n\nPSIM_C_FN\n") + '\n';
+}
+
 // GetConstantField belongs to McStas's pol-lib.
 std::string shared_functions_text() {
-  return "#define GetConstantField psim_constant_field\nPSIM_C_FN\n" +
-         boost::replace_all_copy(std::string(script::kMcStasFunctions), "\n\n", "\n\nPSIM_C_FN\n") +
-         "\n#undef GetConstantField\n";
+  return "#define GetConstantField psim_constant_field\n" + in_c(script::kMcStasFunctions) +
+         "#undef GetConstantField\n";
 }
 
 bool defines(const Code& code, std::string_view function) {
@@ -123,9 +127,13 @@ bool defines(const Code& code, std::string_view function) {
 }  // namespace
 
 std::string runtime_text(const Unit& unit, const std::set<std::string>& names, const Code& share) {
-  std::string text = constants_text() + particle_text(unit.uservars) + instrument_text(unit.parameters);
+  std::string text =
+      constants_text() + particle_text(unit.particle, unit.uservars) + instrument_text(unit.parameters);
   text += "#include \"kernels/compiled/prototypes.h\"\n" + shared_functions_text();
-  text += "#include \"kernels/compiled/functions.h\"\n";
+  text += with_names_of(unit.particle, "#include \"kernels/compiled/functions.h\"\n");
+  if (unit.particle == Particle::kXray)
+    text += script::photon_constants() + in_c(script::kPhotonFunctions) +
+            "#include \"kernels/compiled/photon.h\"\n";
   const bool wants_coatings =
       std::ranges::any_of(names, [](const std::string& name) { return name.ends_with("ReflecFunc"); }) &&
       !defines(share, "StdReflecFunc");

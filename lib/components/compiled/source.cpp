@@ -136,7 +136,7 @@ static psim_ray_code* const psim_scripts[] = {{{}0}};
     Replacements outputs;
     for (std::size_t i = 0; is_extend && !one.type->compiled && i < one.type->outputs.size(); ++i)
       outputs[one.type->outputs[i]] = fmt::format("psim_outputs[{}]", i);
-    names.merge(variables_of_ray());
+    names.merge(variables_of_ray(unit_.particle));
     names.insert({{"_uid", "(_particle->_uid)"}, {"__backprop", "(_particle->allow_backprop)"}});
     for (const script::UservarInC& uservar : unit_.uservars)
       names.try_emplace(uservar.name, "(_particle->" + uservar.name + ')');

@@ -38,9 +38,9 @@ PSIM_FN bool call(psim_ray_code* code, Image& image, const CompiledLink& link, k
 
 // The spin must have precessed up to here, before the code uses it.
 template <class T>
-void precess(psim_ray& in_c, const cpu::Context<T>& context) {
+void precess(const CompiledLink& link, psim_ray& in_c, const cpu::Context<T>& context) {
   kernel::Ray<T> ray = context.batch->get(context.cursor);
-  CompiledLink::take_motion(in_c, ray);
+  link.take_motion(in_c, ray);
   context.apply_field(ray);
   in_c.sx = ray.spin.x;
   in_c.sy = ray.spin.y;
@@ -53,7 +53,7 @@ void trace_compiled(const std::byte* data, cpu::Batch<T>& batch, cpu::Context<T>
   std::memcpy(&link, data, sizeof link);
   Image& image = *context.image;
   psim_ray_code* const code = image.library().classes[link.component]->trace;
-  if (context.field_marks != nullptr) image.on_flight = [&](psim_ray& ray) { precess(ray, context); };
+  if (context.field_marks != nullptr) image.on_flight = [&](psim_ray& ray) { precess(link, ray, context); };
   image.run(link.component, kTrace, [&] {
     double outputs[kernel::kRayOutputs] = {};
     cpu::trace_each_ray(batch, context, [&](kernel::Ray<T>& ray) PSIM_INLINE {

@@ -37,6 +37,7 @@ struct Unit {
     int class_number;
   };
 
+  Particle particle = Particle::kNeutron;
   std::vector<Class> classes;
   std::vector<Component> components;
   std::vector<Parameter> parameters;

@@ -181,14 +181,15 @@ struct ChainNeeds {{
   using Field = {};
   static constexpr int kLinks = {}, kCells = {}, kReachCell = {}, kHistoryCell = {};
   static constexpr bool kGravity = {}, kSpin = {}, kTraffic = {}, kReach = {}, kQueues = {}, kFields = {};
-  static constexpr bool kRoulette = {};
+  static constexpr bool kRoulette = {}, kPhotons = {};
 }};
 
 )",
                        sizeof(T) == sizeof(float) ? "float" : "double",
                        field_ != nullptr ? field_->type : "void", chain_.size(), chain_.cells_per_ray,
                        chain_.reach_cell, chain_.plan.history_cell, chain_.gravity, chain_.has_spin,
-                       job_.count_traffic, forks || jumps, !forks, field_ != nullptr, chain_.plays_roulette);
+                       job_.count_traffic, forks || jumps, !forks, field_ != nullptr, chain_.plays_roulette,
+                       chain_.particle == Particle::kXray);
   }
 
   std::string scripts_text() const {

@@ -9,6 +9,7 @@
 #include "lib/components/compiled/c_text.hpp"
 #include "lib/components/compiled/type.hpp"
 #include "lib/components/volumes/family.hpp"
+#include "lib/formats/comp/particle_choice.hpp"
 #include "lib/formats/comp/reader.hpp"
 
 namespace psim {
@@ -16,16 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using compiled::Definition;
-
-std::vector<std::string> mcstas_folders() {
-  std::vector<std::string> folders;
-  const char* mcstas = std::getenv("MCSTAS");
-  if (mcstas == nullptr || *mcstas == '\0') return folders;
-  for (const char* below : {"", "sources", "optics", "samples", "monitors", "misc", "union", "sasmodels",
-                            "contrib", "contrib/union", "obsolete"})
-    folders.push_back(fs::path(mcstas) / below);
-  return folders;
-}
 
 // McStas's wrappers of MCPL and NCrystal need the versions that it came with, and psim has the libraries
 // built in. Progress_bar changes no ray.
@@ -42,9 +33,9 @@ class TypeFinder {
     for (const std::string& name : search_.use_comp) {
       if (name != "all" && !path_in_mcstas(name) && !files_.find_nearby(name + ".comp", home()))
         throw InputError(fmt::format("--use-comp {0}: there is no {0}.comp. {1}{2}", name, remedy(),
-                                     Catalogue::built_in().nearest_hint(name)));
+                                     catalogue_of(instrument_).nearest_hint(name)));
     }
-    if (!search_.use_comp.empty() && mcstas_folders().empty())
+    if (!search_.use_comp.empty() && component_folders(instrument_.particle).empty())
       throw InputError(fmt::format("--use-comp: {}", remedy()));
     for (ComponentSpec& spec : instrument_.components) {
       // McStas has this twin only because its MCPL_output cannot run on every GPU.
@@ -78,12 +69,14 @@ class TypeFinder {
  private:
   Location home() const { return {instrument_.sources.at(0).path}; }
 
-  static std::string remedy() {
-    return "Set MCSTAS to the folder that `mcrun --showcfg=resourcedir` prints.";
+  std::string remedy() const {
+    const ParticleNames names = names_of(instrument_.particle);
+    return fmt::format("Set {} to the folder that `{} --showcfg=resourcedir` prints.", names.variable,
+                       names.runner);
   }
 
-  static std::optional<std::string> path_in_mcstas(const std::string& name) {
-    return mcstas::find_in(mcstas_folders(), name + ".comp");
+  std::optional<std::string> path_in_mcstas(const std::string& name) const {
+    return mcstas::find_in(component_folders(instrument_.particle), name + ".comp");
   }
 
   bool is_asked_for(const std::string& name) const {
@@ -158,6 +151,7 @@ class TypeFinder {
     if (type.name != name)
       throw InputError(type.where, fmt::format("this file defines '{}'. Call the type '{}', as the file is.",
                                                type.name, name));
+    type.particle = instrument_.particle;
     return definitions_[name] = std::move(type);
   }
 
@@ -172,12 +166,13 @@ class TypeFinder {
 }  // namespace
 
 std::vector<std::string> add_comp_types(Instrument& instrument, const TypeSearch& search) {
+  choose_particle(instrument, search);
   instrument.may_be_compiled = !search.scripts_only;
   return TypeFinder(instrument, search).add_types();
 }
 
 std::vector<std::string> comp_type_names(const TypeSearch& search) {
-  std::vector<std::string> folders = mcstas_folders();
+  std::vector<std::string> folders = component_folders(search.particle.value_or(Particle::kNeutron));
   folders.insert(folders.end(), search.folders.begin(), search.folders.end());
   folders.emplace_back(".");
   std::set<std::string> names;

@@ -121,8 +121,8 @@ std::vector<std::string> paths_for_compiler(const Inclusion& inclusion, const Lo
   }
   if (paths.empty() && inclusion.is_once) {
     throw InputError(
-        where, fmt::format("%include \"{}\": there is no such file. Name its folder with -I, or set MCSTAS.",
-                           inclusion.name));
+        where, fmt::format("%include \"{}\": there is no such file. Name its folder with -I, or set {}.",
+                           inclusion.name, names_of(files.instrument().particle).variable));
   }
   return paths;
 }

@@ -305,7 +305,8 @@ script::Source ComponentReader::read_condition() {
     std::string& text = expression[i].text;
     const bool is_qualified = (i > 0 && is_any_of(expression[i - 1], {".", "->"})) ||
                               (i > 1 && expression[i - 2].text == "INSTRUMENT_GETPAR");
-    if (!is_qualified && parameter_names_.contains(text) && script::is_ray_name(text))
+    if (!is_qualified && parameter_names_.contains(text) &&
+        (script::is_ray_name(text, Particle::kNeutron) || script::is_ray_name(text, Particle::kXray)))
       text = fmt::format("INSTRUMENT_GETPAR({})", text);
   }
   return joined(expression);

@@ -34,7 +34,7 @@ bool cannot_be_macro(const std::string& name) {
   static const std::set<std::string> its_own = {"errno",  "linux",  "unix",   "stdin",
                                                 "stdout", "stderr", "polygon"};
   return is_mcstas_keyword(name) || script::is_keyword(name) || its_own.contains(name) ||
-         script::library_constant(name) || script::library_macro(name) != nullptr ||
+         script::library_constant(name) || script::library_macro(name, Particle::kNeutron) != nullptr ||
          (script::is_library_call(name) && !harmless.contains(name));
 }
 
@@ -79,7 +79,8 @@ Names::Names(const Instrument& instrument, Declared by_setup)
   for (const Parameter& parameter : instrument.parameters) {
     const std::string& name = parameter.name;
     const bool clashes =
-        cannot_be_macro(name) || (!from_mcstas_ && (script::is_ray_name(name) || uservars_.contains(name)));
+        cannot_be_macro(name) ||
+        (!from_mcstas_ && (script::is_ray_name(name, Particle::kNeutron) || uservars_.contains(name)));
     parameters_[name] = clashes ? unused(name) : name;
     if (clashes) {
       warn(parameter.where,
@@ -90,7 +91,8 @@ Names::Names(const Instrument& instrument, Declared by_setup)
   for (const NamedSetting& variable : instrument.variables) globals_[variable.name] = unused(variable.name);
   if (from_mcstas_) return;  // Its scripts were written for McStas.
   for (const std::string& name : by_setup_.names) {
-    if (!script::library_constant(name) && script::library_macro(name) == nullptr && !globals_.contains(name))
+    if (!script::library_constant(name) && script::library_macro(name, Particle::kNeutron) == nullptr &&
+        !globals_.contains(name))
       globals_[name] = unused(name);
   }
 }
@@ -118,7 +120,7 @@ std::string Names::shared(const std::string& name) const {
 
 // A local is renamed if it hides another name, since in McStas the hidden names are macros.
 std::string Names::local(const std::string& name, const Place& place) const {
-  const bool hides = script::is_ray_name(name) || uservars_.contains(name) ||
+  const bool hides = script::is_ray_name(name, Particle::kNeutron) || uservars_.contains(name) ||
                      is_output(place.extended, name) || parameter_of(place.extended, name) != nullptr ||
                      (name == "i" && place.copy);
   if (!hides) return shared(name);
@@ -136,7 +138,7 @@ std::string Names::parameter_query(const std::string& name) const {
 std::string Names::translated_name(const std::string& name, const Place& place) const {
   if (place.sees_ray) {
     if (name == "_uid") return "mcget_run_num()";
-    if (script::is_ray_name(name) || uservars_.contains(name)) return uservar(name);
+    if (script::is_ray_name(name, Particle::kNeutron) || uservars_.contains(name)) return uservar(name);
   }
   if (is_output(place.extended, name)) return name;
   if (const ParameterType* own = parameter_of(place.extended, name)) {

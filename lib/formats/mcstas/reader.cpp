@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 #include <cstdlib>
 #include <sstream>
@@ -35,6 +36,12 @@ class InstrumentReader {
       : words_(files_.add(path, text), files_) {}
 
   Instrument read() {
+    // The header is the first sign of whose file this is. The components may overrule it later.
+    const std::string& text = instrument_.sources.at(0).text;
+    const std::string_view header = std::string_view(text).substr(0, text.find("DEFINE INSTRUMENT"));
+    if ((boost::icontains(header, "McXtrace") || boost::contains(header, "mxrun")) &&
+        !boost::icontains(header, "neutron"))
+      instrument_.particle = Particle::kXray;
     read_definition(false);
     if (const std::optional<Location> where = words_.remainder())
       warn(*where, "what follows END is not read.");

@@ -76,9 +76,9 @@ std::optional<std::string> SourceFiles::find_nearby(const std::string& name, con
 std::optional<std::string> SourceFiles::find_library(const std::string& name,
                                                      const Location& named_at) const {
   std::vector<std::string> folders = nearby_folders(named_at);
-  if (const char* mcstas = std::getenv("MCSTAS")) {
+  if (const Path resources = resources_of(instrument_.particle); !resources.empty()) {
     for (const char* below : {"share", "", "contrib", "sasmodels", "union"})
-      folders.push_back(Path(mcstas) / below);
+      folders.push_back(resources / below);
   }
   return find_in(folders, name);
 }
@@ -90,14 +90,15 @@ std::string SourceFiles::find_instrument(const std::string& name, const Location
   for (Path above = home; above.has_relative_path(); above = above.parent_path()) {
     if (above.filename() == "examples") folders.push_back(above);
   }
-  if (const char* mcstas = std::getenv("MCSTAS")) folders.push_back(Path(mcstas) / "examples");
+  if (const Path resources = resources_of(instrument_.particle); !resources.empty())
+    folders.push_back(resources / "examples");
   if (const auto path = find_in(folders, name)) return *path;
   if (const std::string_view kind = kind_of_special_file(Path(folders[0]) / name); !kind.empty())
     throw InputError(named_at, fmt::format("%include \"{}\": this is {}. Name a file.", name, kind));
   throw InputError(named_at,
                    fmt::format("%include \"{}\": there is no such file in '{}'. Name its folder with "
-                               "SEARCH, or set MCSTAS.",
-                               name, fmt::join(folders, "', '")));
+                               "SEARCH, or set {}.",
+                               name, fmt::join(folders, "', '"), names_of(instrument_.particle).variable));
 }
 
 }  // namespace psim::mcstas

@@ -15,7 +15,7 @@ namespace {
 
 void read_header(const TomlEntry& table, Instrument& instrument) {
   table.allow_only(
-      {"name", "description", "dialect", "gravity", "uservars", "setup", "finally", "dependency"},
+      {"name", "description", "particle", "dialect", "gravity", "uservars", "setup", "finally", "dependency"},
       "[instrument]");
   if (const auto name = table.find("name")) {
     instrument.name = name->string();
@@ -23,6 +23,11 @@ void read_header(const TomlEntry& table, Instrument& instrument) {
   }
   if (const auto description = table.find("description")) instrument.description = description->string();
   if (const auto gravity = table.find("gravity")) instrument.gravity = gravity->boolean();
+  if (const auto particle = table.find("particle")) {
+    instrument.particle =
+        particle->one_of({"neutron", "xray"}) == "xray" ? Particle::kXray : Particle::kNeutron;
+    instrument.states_particle = true;
+  }
   if (const auto dialect = table.find("dialect"))
     instrument.mcstas_rules = dialect->one_of({"psim", "mcstas"}) == "mcstas";
   for (const TomlEntry& script : one_or_several(table.find("setup")))

@@ -143,6 +143,7 @@ class TomlWriter {
   void add_header(const Instrument& instrument) {
     open("[instrument]");
     add_text("name", instrument.name);
+    if (instrument.particle == Particle::kXray) add_text("particle", name_of(instrument.particle));
     if (instrument.mcstas_rules) add_text("dialect", "mcstas");
     add_text("description", instrument.description);
     if (instrument.gravity) add("gravity", "true");

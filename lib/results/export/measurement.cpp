@@ -23,7 +23,7 @@ bool is_event_list(const MonitorResult& monitor) {
 }
 
 bool counts_neutrons(const MonitorLayout& layout) {
-  return layout.kind != MonitorLayout::Kind::kMean && layout.unit == "1/s" && !layout.particle_file;
+  return !MonitorLayout::has_two_sums(layout.kind) && layout.unit == "1/s" && !layout.particle_file;
 }
 
 // Returns the sums that give this count, and its square root as the error, in a run of so many rays.

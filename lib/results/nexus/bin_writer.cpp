@@ -58,7 +58,7 @@ std::span<const Accumulator> accumulators_of(MonitorLayout::Kind kind) {
                                                     {"sum_a", &Sums::a},
                                                     {"sum_a2", &Sums::a2},
                                                     {"sum_aw", &Sums::aw}}};
-  return std::span(kAll).first(kind == MonitorLayout::Kind::kMean ? kAll.size() : 2);
+  return std::span(kAll).first(MonitorLayout::has_two_sums(kind) ? kAll.size() : 2);
 }
 
 BinWriter::BinWriter(const hdf5::Group& file, const Overview& overview, EarlyFlush& flush, bool is_hurried)

@@ -66,6 +66,7 @@ LossWriter write_instrument(const hdf5::Group& entry, const Overview& overview) 
   const hdf5::Group instrument = entry.add_group("instrument", "NXinstrument");
   instrument.add("name", result.name);
   instrument.add("description", result.description);
+  instrument.set("particle", name_of(result.particle));
   const hdf5::Group components = instrument.add_group("components", "NXcollection");
   if (!result.source.empty()) components.set("source", result.source);
   if (!result.sample.empty()) components.set("sample", result.sample);
@@ -80,6 +81,10 @@ void read_instrument(const hdf5::Group& entry, Overview& overview) {
   const hdf5::Group instrument = entry.group("instrument");
   result.name = instrument.scalar<std::string>("name");
   result.description = instrument.scalar<std::string>("description");
+  // Layout 2 has only neutrons.
+  if (instrument.has_attribute("particle") &&
+      instrument.text_attribute("particle") == name_of(Particle::kXray))
+    result.particle = Particle::kXray;
   result.has_traffic = has_traffic(instrument.group("losses"));
   const hdf5::Group components = instrument.group("components");
   result.source = components.text_attribute("source");

@@ -12,7 +12,8 @@ namespace {
 
 using Kind = MonitorLayout::Kind;
 
-constexpr std::array kKindNames{"histogram", "mean", "events"};  // These are in the order of Kind.
+constexpr std::array kKindNames{"histogram", "mean", "events", "amplitude",
+                                "phase"};  // These are in the order of Kind.
 
 // A point without a result has totals of zero.
 MonitorTotal total_at(const Overview& overview, std::size_t point, std::size_t monitor) {

@@ -58,7 +58,9 @@ struct McCodeHeader {
 struct Pixels;
 
 struct MonitorLayout {
-  enum class Kind { kHistogram, kMean, kEvents };
+  // An amplitude and a phase are those of a coherent sum, whose real part is w and whose imaginary part is a.
+  enum class Kind { kHistogram, kMean, kEvents, kAmplitude, kPhase };
+  static constexpr bool has_two_sums(Kind kind) { return kind != Kind::kHistogram && kind != Kind::kEvents; }
 
   std::string name;  // This names the NeXus group.
   std::string title;
@@ -66,7 +68,7 @@ struct MonitorLayout {
   std::string unit = "1/s";
   std::vector<AxisLayout> axes;      // There are at most two, and the first varies slowest.
   std::vector<EventColumn> columns;  // Only an event list has columns.
-  int tally = 0;                     // A mean has three tallies from here: of w, of a, and of a + w.
+  int tally = 0;                     // Two sums take three tallies from here: of w, of a, and of a + w.
   int event_list = -1;
   std::optional<ParticleFile> particle_file{};  // This gives an event list to a histogram without axes.
   std::string component{};                      // The results of psim 0.1 do not name it.
@@ -86,7 +88,8 @@ struct Estimate {
   double error = 0;  // This is one standard deviation between seeds.
 };
 
-// These are the sums of one bin, or of a whole monitor. Those with `a` belong to means, sum(a) / sum(w).
+// These are the sums of one bin, or of a whole monitor. Those with `a` belong to means, sum(a) / sum(w),
+// and to coherent sums.
 struct Sums {
   std::uint64_t rays = 0;
   double w = 0, w2 = 0;
@@ -115,8 +118,10 @@ struct MonitorResult {
   std::uint64_t ncount = 0;
   ReplayedRays replayed{};
 
-  // Returns the intensity, or the mean. A mean of nothing is 0.
+  // Returns the intensity, mean, amplitude or phase. A mean of nothing is 0.
   Estimate estimate(const Sums& sums) const;
+  // The total of an amplitude is the sum of its bins' moduli, so it is worked out anew whenever they change.
+  void add_up_amplitudes();
 };
 
 }  // namespace psim

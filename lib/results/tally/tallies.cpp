@@ -44,7 +44,7 @@ bool TallyPlan::has_correlated() const {
 const MonitorLayout& TallyPlan::add(MonitorLayout monitor) {
   const auto bins = static_cast<int>(monitor.bin_count());
   monitor.tally = static_cast<int>(tallies.size());
-  for (int i = 0; i < (monitor.kind == MonitorLayout::Kind::kMean ? 3 : 1); ++i) {
+  for (int i = 0; i < (MonitorLayout::has_two_sums(monitor.kind) ? 3 : 1); ++i) {
     tallies.push_back({static_cast<kernel::U32>(slots()), bins, false});
   }
   if (monitor.kind == MonitorLayout::Kind::kEvents || monitor.particle_file) {
@@ -91,7 +91,7 @@ std::vector<MonitorResult> monitor_results(const TallyPlan& plan, const Tallies&
     sums.reserve(tally.bins);
     for (const kernel::Bin& bin : bins_of(tally, tallies)) sums.push_back(as_sums(bin));
     Sums total = as_sums(total_of(tally, tallies));
-    if (layout.kind == MonitorLayout::Kind::kMean) {
+    if (MonitorLayout::has_two_sums(layout.kind)) {
       const kernel::TallyLayout &a = plan.tallies[layout.tally + 1],
                                 &a_plus_w = plan.tallies[layout.tally + 2];
       for (std::size_t i = 0; i < sums.size(); ++i)
@@ -101,6 +101,7 @@ std::vector<MonitorResult> monitor_results(const TallyPlan& plan, const Tallies&
     const kernel::Bin* extra = &tallies.slots[tally.first + tally.bins];
     results.push_back({layout, std::move(sums), total, extra[kernel::kUnderSlot].weight,
                        extra[kernel::kOverSlot].weight, ncount});
+    results.back().add_up_amplitudes();
   }
   return results;
 }

@@ -21,7 +21,7 @@ END
 
 DEBIAN_PACKAGES=(
   g++ cmake ninja-build libboost-program-options-dev libfmt-dev libgmock-dev libgtest-dev libhdf5-dev
-  libnlopt-dev libssl-dev libtomlplusplus-dev libxsimd-dev nlohmann-json3-dev python3-plotly
+  libeigen3-dev libssl-dev libtomlplusplus-dev libxsimd-dev nlohmann-json3-dev python3-plotly
   gemmi-dev tao-pegtl-dev libgsl-dev
   libopenmpi-dev openmpi-bin libmcpl-dev libncrystal-data libncrystal-dev libxrl-dev zlib1g-dev
 )

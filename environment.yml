@@ -10,6 +10,7 @@ dependencies:
   - cxx-compiler
   - cmake>=3.22
   - ninja
+  - eigen
   - fmt
   - gemmi
   - gsl
@@ -18,7 +19,6 @@ dependencies:
   - hdf5=1.14
   - libboost-devel
   - nlohmann_json
-  - nlopt
   - openssl
   - plotly
   - tomlplusplus

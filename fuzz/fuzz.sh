@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 seconds=${1:-600}
 targets=("${@:2}")
-((${#targets[@]} > 0)) || targets=(instr comp script table mesh nd_options)
+((${#targets[@]} > 0)) || targets=(instr comp script table mesh nd_options merit)
 out=build-fuzz
 
 compiler=("${FUZZ_CXX:-clang++-14}" -O1 -gline-tables-only -I. -D_GLIBCXX_ASSERTIONS
@@ -23,6 +23,7 @@ sources_of() {
     table) printf '%s\n' lib/data/*.cpp lib/components/moderators/isis_table.cpp | grep -v files.cpp ;;
     mesh) echo lib/data/{hierarchy,mesh_readers,off_and_ply,polygons,pools,stl,text,triangulate,weld}.cpp ;;
     gemmi) echo lib/data/gemmi/*.cpp ;;
+    merit) echo lib/runner/optimize/merit/syntax.cpp lib/script/lexer.cpp ;;
     nd_options) echo lib/components/monitors/nd_{options,variables}.cpp lib/data/text.cpp ;;
   esac
 }

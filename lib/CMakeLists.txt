@@ -1,3 +1,4 @@
+find_package(Eigen3 REQUIRED CONFIG)
 find_package(fmt REQUIRED)
 find_package(Gemmi REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
@@ -5,7 +6,6 @@ find_package(MCPL)
 find_package(MPI COMPONENTS C)
 find_package(NCrystal CONFIG)
 find_package(nlohmann_json REQUIRED)
-find_package(NLopt REQUIRED CONFIG)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 find_package(PlotlyJS REQUIRED)
@@ -56,7 +56,7 @@ target_compile_options(psim_gemmi PRIVATE $<$<CONFIG:Release>:-O1>)
 
 # More optimisation of the rest would only cost build time.
 add_library(psim_lib STATIC $<TARGET_OBJECTS:psim_tracing> $<TARGET_OBJECTS:psim_gemmi>)
-target_link_libraries(psim_lib PUBLIC psim_common PRIVATE Gemmi::gemmi NLopt::nlopt ZLIB::ZLIB)
+target_link_libraries(psim_lib PUBLIC psim_common PRIVATE Gemmi::gemmi Eigen3::Eigen ZLIB::ZLIB)
 target_compile_options(psim_lib PRIVATE $<$<CONFIG:Release>:-O1>)
 
 file(GLOB_RECURSE web_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/*)

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::uint64_t kLargestCount = std::numeric_limits<std::int64_t>::max();  // NeXus files hold int64.
 constexpr std::uint64_t kMostThreads = 4096;
-constexpr std::uint64_t kMostTrials = 10000;
+constexpr std::uint64_t kMostTrials = 1000000;
 constexpr std::uint64_t kMostBlocks = std::numeric_limits<int>::max();  // CUDA sets this limit.
 
 void set_shard(const OptionValue& value, Request& request) {
@@ -184,9 +184,13 @@ const Options& sweep_options() {
 const Options& optimize_options() {
   static const Options options = [] {
     Options all = {
-        {"maximize", "EXPRESSION", "The figure of merit, from monitors' totals", set_merit},
+        {"maximize", "EXPRESSION", "The figure of merit, from monitors, parameters and variables", set_merit},
         {"minimize", "EXPRESSION", "The same, where less is better", set_merit},
-        {"trials", "N", "The most runs to try (default 50, and 50 for each free parameter)",
+        {"subject-to", "CONDITION", "A condition on parameters, variables or monitors; may be repeated",
+         [](const OptionValue& v, Request& r) { r.conditions.push_back(v.text); }, 0, "", true},
+        {"max-ncount", "N", "The most rays for one run (default 4096 times the ncount)",
+         [](const OptionValue& v, Request& r) { r.max_ncount = v.whole_number(1, kLargestCount); }},
+        {"trials", "N", "The most runs to try (default: until the search has settled)",
          [](const OptionValue& v, Request& r) {
            r.trials = static_cast<int>(v.whole_number(1, kMostTrials));
          }},

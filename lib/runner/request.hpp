@@ -35,8 +35,10 @@ struct RunRequest {
 
   std::string merit;
   bool maximizes = true;
-  bool aims_at_merit = true;  // A search chooses its own aim, unless --aim is given.
-  int trials = 0;             // With 0, psim chooses the number.
+  std::vector<std::string> conditions;
+  std::optional<std::uint64_t> max_ncount;  // A search raises the rays of a run no further than this.
+  bool aims_at_merit = true;                // A search chooses its own aim, unless --aim is given.
+  int trials = 0;                           // With 0, psim chooses the number.
 
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
 

@@ -70,11 +70,11 @@ void Runner::perform(const std::function<void()>& work) {
 }
 
 std::unique_ptr<Simulation> Runner::prepare(const Instrument& instrument, const RunOptions& options,
-                                            const aim::Learned* known) {
+                                            const aim::Learned* known, bool is_brief) {
   const MessageScope scope(sinks_.messages);
   std::unique_ptr<Simulation> simulation;
   ranks_.together([&] {
-    simulation = std::make_unique<Simulation>(instrument, options);
+    simulation = std::make_unique<Simulation>(instrument, options, is_brief);
     simulation->reduce_variance(1, known);
   });
   return simulation;

@@ -54,8 +54,9 @@ class Runner {
   // Raising the `stop` flag does the same as cancel().
   explicit Runner(Sinks sinks = {}, const Ranks* ranks = nullptr, StopFlag* stop = nullptr);
 
+  // See Simulation for `known` and `is_brief`.
   std::unique_ptr<Simulation> prepare(const Instrument& instrument, const RunOptions& options,
-                                      const aim::Learned* known = nullptr);
+                                      const aim::Learned* known = nullptr, bool is_brief = false);
 
   // Traces the simulation's rays, or its shard's, and writes no file. The root gets the result. `ncount`
   // takes the place of the simulation's, which scripts still see.
@@ -66,8 +67,7 @@ class Runner {
   // sweep. If points fail, a RunError follows once the others are written.
   Ending sweep(const Instrument& instrument, const Sweep& points, const RunRequest& request);
 
-  // Searches with one seed, so that the merit changes with the parameters alone. It then runs the best point
-  // with the next seed, and writes that run and the trials.
+  // Searches for the best parameters, runs those with the next seed, and writes that run and the trials.
   Ending optimize(const Instrument& instrument, const Bounds& bounds, const RunRequest& request);
 
   // Any thread may call this. The run, sweep or search under way, or else the next one, ends with the rays

@@ -11,7 +11,8 @@ from .events import EventList
 from .histogram import Axis, Histogram
 from .instrument import InstrumentFile, View, load
 from .process import close
-from .result import Result, Search, open
+from .result import Result, open
+from .search import Profile, Search
 from .tables import Sqw, Table
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "Instrument",
     "InstrumentFile",
     "Interrupted",
+    "Profile",
     "PsimWarning",
     "Result",
     "RunError",

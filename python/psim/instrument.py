@@ -113,7 +113,10 @@ class Runnable(ABC):
         return self._trace("sweep", parameters, keywords)
 
     def optimize(self, parameters: Values | None = None, /, **keywords: Any) -> Result:
-        """Searches the parameters that are given (low, high), for the merit in `maximize` or `minimize`."""
+        """Searches the parameters that are given (low, high), for the merit in `maximize` or `minimize`.
+
+        `subject_to` takes a condition, or a list of them.
+        """
         return self._trace("optimize", parameters, keywords)
 
     def check(self, parameters: Values | None = None, /, **keywords: Any) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,23 +15,7 @@ from .errors import Error, Interrupted, RunError
 from .events import EventList
 from .histogram import Array, Axis, Histogram, Swept
 from .process import Message
-
-
-@dataclass(frozen=True, eq=False)
-class Search:
-    """`merit` and its error come from fresh rays at the `best` parameters. `trials` has a column for each."""
-
-    expression: str
-    best: dict[str, float] | None
-    merit: float
-    merit_error: float
-    trials: dict[str, Array]
-    merits: Array
-
-
-def _number(value: Any) -> Any:
-    """JSON has null for a number that is not finite."""
-    return math.nan if value is None else value
+from .search import number, read_search
 
 
 class Result(Mapping[str, Any]):
@@ -56,10 +39,10 @@ class Result(Mapping[str, Any]):
 
         self.parameters = {name: about["value"] for name, about in overview["parameters"].items()}
         self.parameters |= {name: np.array(values) for name, values in overview["swept"].items()}
-        self.variables = {name: _number(value) for name, value in overview["variables"].items()}
+        self.variables = {name: number(value) for name, value in overview["variables"].items()}
         components = {component["name"]: component for component in overview["components"]}
         self.settings = {
-            name: {key: _number(about["value"]) for key, about in one["settings"].items()}
+            name: {key: number(about["value"]) for key, about in one["settings"].items()}
             for name, one in components.items()
         }
         self.positions = {name: np.array(one["position"], dtype=float) for name, one in components.items()}
@@ -68,7 +51,7 @@ class Result(Mapping[str, Any]):
         }
         self._apply_changes(points)
 
-        self.search = self._search(overview["search"]) if "search" in overview else None
+        self.search = read_search(overview["search"]) if "search" in overview else None
         self._monitors = self._read_monitors(overview, points, events)
 
     def __getitem__(self, name: str) -> Any:
@@ -103,7 +86,7 @@ class Result(Mapping[str, Any]):
                     self.settings[component] if component else self.variables,
                     name,
                     point["point"],
-                    _number(value),
+                    number(value),
                 )
             for component, numbers in point["places"]:
                 frame = np.array(numbers, dtype=float).reshape(4, 3)
@@ -116,14 +99,6 @@ class Result(Mapping[str, Any]):
                 changed.get(point, usual) if has else absent for point, has in enumerate(self._has_result)
             ]
             group[name] = self._shaped(np.array(values), np.shape(usual))
-
-    @staticmethod
-    def _search(about: Message) -> Search:
-        trials = {name: np.array(values) for name, values in about["values"].items()}
-        merit, error = _number(about["confirmed_merit"]), _number(about["confirmed_merit_error"])
-        return Search(
-            about["expression"], about["best"], merit, error, trials, np.array(about["merits"], dtype=float)
-        )
 
     def _read_monitors(
         self, overview: Message, points: list[Message], events: list[Message]

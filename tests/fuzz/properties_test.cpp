@@ -8,6 +8,7 @@
 
 #include "fuzz/comp.hpp"
 #include "fuzz/instr.hpp"
+#include "fuzz/merit.hpp"
 #include "fuzz/mesh.hpp"
 #include "fuzz/nd_options.hpp"
 #include "fuzz/script.hpp"
@@ -102,6 +103,8 @@ TEST(Mutations, OfCompFiles) { try_seeds_and_mutations("comp", 3000, fuzz::try_c
 TEST(Mutations, OfScripts) { try_seeds_and_mutations("script", 1500, fuzz::try_script); }
 
 TEST(Mutations, OfTables) { try_seeds_and_mutations("table", 4000, fuzz::try_table); }
+
+TEST(Mutations, OfMerits) { try_seeds_and_mutations("merit", 4000, fuzz::try_merit); }
 
 TEST(Mutations, OfMeshes) { try_seeds_and_mutations("mesh", 4000, fuzz::try_mesh); }
 

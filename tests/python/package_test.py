@@ -146,6 +146,11 @@ def test_a_search() -> None:
     assert result.search is not None
     assert result.search.best == pytest.approx({"width": 0.012}, abs=1e-4)
     assert len(result.search.merits) == len(result.search.trials["width"])
+    limits = ["half <= 0.004", "width > 0"]
+    found = beamline().optimize(width=(0.001, 0.03), maximize="width", subject_to=limits, ncount=100).search
+    assert found is not None
+    assert found.ranges["width"] == pytest.approx((0.00792, 0.008), abs=1e-5)
+    assert_allclose(found.profiles["width"].merits, found.profiles["width"].values)
 
 
 def test_arrays_stand_for_files_and_changed_files_are_read_again() -> None:

@@ -82,7 +82,7 @@ TEST_F(RunnerTest, SearchesAndReportsTheBestSoFar) {
   RunRequest request{.run = options(1000, {{"w", "0.01:0.1"}}),
                      .output = folder.path("best.nxs"),
                      .merit = "seen",
-                     .trials = 5};
+                     .trials = 40};
   const Bounds bounds(instrument(), request.run.assignments);
   runner.cancel();
   EXPECT_NE(runner.optimize(instrument(), bounds, request), Ending::kFinished);

@@ -21,7 +21,7 @@
 #include "lib/results/export/mantid.hpp"
 #include "lib/results/export/mccode_folder.hpp"
 #include "lib/runner/optimize/bounds.hpp"
-#include "lib/runner/optimize/unit_search.hpp"
+#include "lib/runner/optimize/method/climb.hpp"
 #include "lib/runner/pilot/survey_cache.hpp"
 
 namespace psim::mcrun {
@@ -240,20 +240,25 @@ void search(Invocation& invocation, const Ranks& ranks) {
   const std::uint64_t seed = given_seed(request).value_or(ranks.ask_root(fresh_seed));
   Steps steps(invocation, names, ranks);
   std::map<std::vector<script::Value>, double> costs;
-  const auto cost_at = [&](const std::vector<double>& place) {
-    const auto [trial, is_new] = costs.try_emplace(bounds->values_at(place), INFINITY);
-    if (!is_new) return trial->second;
-    const std::vector<mccode::Dataset>& datasets = steps.run(trial->first, seed);
-    const double merit = ranks.ask_root([&] { return merit_of(request, datasets); });
-    return trial->second = !std::isfinite(merit) ? INFINITY : request.maximizes ? -merit : merit;
+  const auto measure = [&](const optimize::Place& place, optimize::Sampling /*sampling*/) {
+    const auto [trial, is_new] = costs.try_emplace(bounds->values_at(place), NAN);
+    if (is_new) {
+      const std::vector<mccode::Dataset>& datasets = steps.run(trial->first, seed);
+      trial->second =
+          (request.maximizes ? -1 : 1) * ranks.ask_root([&] { return merit_of(request, datasets); });
+    }
+    return TrialOutcome{.merit = {trial->second, 0}};
   };
   steps.keep_after([&] {
-    const int budget = request.trials > 0 ? request.trials : static_cast<int>(50 + 50 * names.size());
-    search_unit_cube(names.size(), bounds->place_of_defaults(), budget, cost_at,
-                     request.mcrun.tolerance.value_or(1e-4));
-    const auto best = std::ranges::min_element(costs, {}, [](const auto& trial) { return trial.second; });
+    const std::optional<optimize::Summit> summit = optimize::climb(
+        {.steps = bounds->steps(),
+         .measure = measure,
+         .guess = bounds->place_of_defaults(),
+         .most_trials = request.trials > 0 ? request.trials : static_cast<int>(50 + 50 * names.size()),
+         .smallest_step = request.mcrun.tolerance.value_or(1e-4)});
+    if (!summit) throw RunError("the figure of merit was not a finite number at any trial.");
     if (ranks.is_root()) std::cout << "The best parameters, with other rays:\n";
-    steps.run(best->first, seed ^ 1);
+    steps.run(bounds->values_at(summit->place), seed ^ 1);
   });
 }
 

@@ -27,14 +27,44 @@ Json sweep_json(const Sweep& sweep) {
   return {{"isTable", sweep.is_table}, {"parameters", std::move(parameters)}};
 }
 
+Json merits_json(const std::vector<Estimate>& merits) {
+  std::vector<double> values, errors;
+  for (const auto& [value, error] : merits) {
+    values.push_back(value);
+    errors.push_back(error);
+  }
+  return {{"values", packed(values)}, {"errors", packed(errors)}};
+}
+
+Json profile_json(const FreeParameter& parameter) {
+  std::vector<double> places;
+  std::vector<Estimate> merits;
+  for (const auto& [value, merit] : parameter.profile) {
+    places.push_back(value);
+    merits.push_back(merit);
+  }
+  Json json = merits_json(merits);
+  json.update(
+      {{"x", packed(places)}, {"low", parameter.low}, {"high", parameter.high}, {"error", parameter.error}});
+  return json;
+}
+
 Json search_json(const Search& search) {
-  Json json{{"expression", search.expression},
-            {"maximizes", search.maximizes},
-            {"trials", sweep_json(search.trials)},
-            {"merits", packed(search.merits)}};
-  if (const auto best = search.best()) json["best"] = *best;
-  if (search.confirmed)
-    json["confirmed"] = {{"value", search.confirmed->value}, {"error", search.confirmed->error}};
+  std::vector<Estimate> merits;
+  std::vector<double> rays;
+  for (const TrialOutcome& outcome : search.outcomes) {
+    merits.push_back(outcome.merit);
+    rays.push_back(static_cast<double>(outcome.rays));
+  }
+  Json json{{"expression", search.expression}, {"maximizes", search.maximizes},
+            {"conditions", search.conditions}, {"trials", sweep_json(search.trials)},
+            {"merits", merits_json(merits)},   {"rays", packed(rays)},
+            {"tolerance", search.tolerance},   {"profiles", Json::array()}};
+  for (const FreeParameter& parameter : search.free) json["profiles"].push_back(profile_json(parameter));
+  if (search.best) {
+    json["best"] = *search.best;
+    json["merit"] = {{"value", search.best_merit().value}, {"error", search.best_merit().error}};
+  }
   return json;
 }
 

@@ -99,13 +99,24 @@ Json point_values_json(const Sweep& sweep, std::size_t point) {
 }
 
 Json search_json(const Search& search) {
-  const std::optional<std::size_t> best = search.best();
   const Estimate confirmed = search.confirmed.value_or(Estimate{NAN, NAN});
+  Json ranges = Json::object(), errors = Json::object();
+  for (std::size_t i = 0; i < search.free.size(); ++i) {
+    const std::string& name = search.trials.parameters[i].name;
+    ranges[name] = {search.free[i].low, search.free[i].high};
+    if (!std::isnan(search.free[i].error)) errors[name] = search.free[i].error;
+  }
   return {{"expression", search.expression},
           {"goal", search.maximizes ? "maximize" : "minimize"},
-          {"trials", search.merits.size()},
-          {"best", best ? point_values_json(search.trials, *best) : Json()},
-          {"merit", best ? search.merits[*best] : NAN},
+          {"conditions", search.conditions},
+          {"trials", search.outcomes.size()},
+          {"settled", search.has_settled},
+          {"best", search.best ? point_values_json(search.trials, *search.best) : Json()},
+          {"ranges", ranges},
+          {"errors", errors},
+          {"tolerance", search.tolerance},
+          {"merit", search.best_merit().value},
+          {"merit_error", search.best_merit().error},
           {"confirmed_merit", confirmed.value},
           {"confirmed_merit_error", confirmed.error}};
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "lib/cli/report/text_table.hpp"
@@ -136,14 +137,34 @@ std::string sweep_text(const Overview& overview) {
 }
 
 std::string search_text(const Search& search) {
-  std::string text = fmt::format("{} trials to {} {}\n", search.merits.size(),
+  std::string text = fmt::format("{} trials to {} {}\n", search.outcomes.size(),
                                  search.maximizes ? "maximize" : "minimize", printable(search.expression));
-  if (const auto best = search.best())
-    text += fmt::format("The best is {}, with {:.6g}.\n", search.trials.label(*best), search.merits[*best]);
-  if (search.confirmed) {
-    text += fmt::format("With a fresh seed, as above, it has {:.6g} +- {:.2g}.\n", search.confirmed->value,
-                        search.confirmed->error);
+  for (const std::string& condition : search.conditions) text += "subject to " + printable(condition) + '\n';
+  if (!search.best) return text;
+  const bool is_fit =
+      std::ranges::any_of(search.free, [](const auto& one) { return !std::isnan(one.error); });
+  const auto number = [](double value) { return std::isnan(value) ? "-" : fmt::format("{:.10g}", value); };
+  TextTable table(
+      {{"parameter"}, {"best", kNumeric}, {is_fit ? "error" : "range", kNumeric}, {"unit"}, {""}});
+  for (std::size_t i = 0; i < search.free.size(); ++i) {
+    const SweptParameter& parameter = search.trials.parameters[i];
+    const FreeParameter& free = search.free[i];
+    const double best = script::as_real(parameter.values[*search.best]);
+    const bool has_range = !std::isnan(free.low) || !std::isnan(free.high);
+    table.add({parameter.name, number(best),
+               is_fit      ? number(free.error)
+               : has_range ? number(free.low) + " to " + number(free.high)
+                           : "-",
+               parameter.unit, best == free.lower_bound || best == free.upper_bound ? "at its bound" : ""});
   }
+  text += '\n' + table.text() + '\n';
+  text += fmt::format("With fresh rays, the merit there is {}.\n", text_with_error(search.best_merit()));
+  if (std::isnan(search.tolerance)) return text;
+  if (!is_fit)
+    text += fmt::format("Within its range, one parameter alone costs less than {:.2g} of that.\n",
+                        search.tolerance);
+  if (!search.has_settled)
+    text += "The search had not settled. With more --trials or --max-time, --resume goes on with it.\n";
   return text;
 }
 

@@ -37,7 +37,15 @@ Json overview_json(const Overview& overview, const std::vector<std::size_t>& cho
   if (overview.search) {
     Json& search = all["search"] = search_json(*overview.search);
     search["values"] = table_json(overview.search->trials);
-    search["merits"] = overview.search->merits;
+    Json& outcomes = search["outcomes"] = Json::array();
+    for (const TrialOutcome& outcome : overview.search->outcomes)
+      outcomes.push_back({outcome.merit.value, outcome.merit.error, outcome.rays});
+    Json& profiles = search["profiles"] = Json::object();
+    for (std::size_t i = 0; i < overview.search->free.size(); ++i) {
+      Json& profile = profiles[overview.search->trials.parameters[i].name] = Json::array();
+      for (const auto& [value, merit] : overview.search->free[i].profile)
+        profile.push_back({value, merit.value, merit.error});
+    }
   }
   return all;
 }

@@ -27,7 +27,7 @@ namespace psim::serve {
 namespace {
 
 // python/psim/process.py has the same number. Raise both when the messages change.
-constexpr int kProtocol = 1;
+constexpr int kProtocol = 2;
 
 const Options& options_of(const std::string& command) {
   static const Options for_view = view_options(),

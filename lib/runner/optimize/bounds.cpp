@@ -49,6 +49,23 @@ std::vector<script::Value> Bounds::values_at(const std::vector<double>& place) c
   return values;
 }
 
+std::vector<double> Bounds::place_of(const std::vector<script::Value>& values) const {
+  std::vector<double> place(values.size());
+  for (std::size_t i = 0; i < place.size(); ++i) {
+    const double low = parameters_[i].min.value(), high = parameters_[i].max.value();
+    place[i] = (script::as_real(values[i]) - low) / (high - low);
+  }
+  return place;
+}
+
+std::vector<double> Bounds::steps() const {
+  std::vector<double> steps;
+  for (const Parameter& parameter : parameters_)
+    steps.push_back(
+        parameter.type == Parameter::Type::kInt ? 1 / (parameter.max.value() - parameter.min.value()) : 0);
+  return steps;
+}
+
 bool Bounds::contain(const std::vector<script::Value>& values) const {
   return std::equal(values.begin(), values.end(), parameters_.begin(),
                     [](const script::Value& value, const Parameter& bound) {
@@ -58,14 +75,12 @@ bool Bounds::contain(const std::vector<script::Value>& values) const {
 }
 
 std::optional<std::vector<double>> Bounds::place_of_defaults() const {
-  std::vector<double> place;
+  std::vector<script::Value> values;
   for (const Parameter& parameter : parameters_) {
     if (!parameter.default_value) return std::nullopt;
-    const double low = parameter.min.value(), high = parameter.max.value();
-    place.push_back((script::as_real(*parameter.default_value) - low) / (high - low));
-    if (place.back() < 0 || place.back() > 1) return std::nullopt;
+    values.push_back(*parameter.default_value);
   }
-  return place;
+  return contain(values) ? std::optional(place_of(values)) : std::nullopt;
 }
 
 }  // namespace psim

@@ -5,61 +5,80 @@
 #include <algorithm>
 #include <utility>
 
-#include "lib/base/message_scope.hpp"
 #include "lib/results/combine.hpp"
 #include "lib/results/nexus/reader.hpp"
 #include "lib/results/provenance.hpp"
-#include "lib/runner/optimize/merit.hpp"
 #include "lib/runner/resume.hpp"
 
-namespace psim {
+namespace psim::optimize {
 
-SearchHistory::SearchHistory(const RunRequest& request, const Bounds& bounds, const Runner& runner)
+History::History(const RunRequest& request, const Bounds& bounds, const Objective& objective,
+                 const Runner& runner)
     : request_(request),
+      bounds_(bounds),
       runner_(runner),
-      search_{request.merit, request.maximizes, request.run.seed},
+      search_{request.merit, request.maximizes, request.run.seed, request.conditions,
+              objective.data_checksum()},
       destination_(destination_of(request)),
       next_checkpoint_(request.checkpoint_seconds) {
-  for (const Parameter& parameter : bounds.parameters())
+  for (const Parameter& parameter : bounds.parameters()) {
     search_.trials.parameters.push_back({parameter.name, parameter.unit});
-  if (is_resumed(request)) load_checkpoint(bounds);
+    search_.free.push_back({parameter.min.value(), parameter.max.value()});
+  }
+  if (is_resumed(request)) load_checkpoint();
 }
 
-void SearchHistory::load_checkpoint(const Bounds& bounds) {
+void History::load_checkpoint() {
   const ResultFile file(request_.output);
   const std::optional<Search>& stored = file.overview().search;
   if (!stored || stored->expression != search_.expression || stored->maximizes != search_.maximizes)
     refuse_to_resume(file.path(), "another figure of merit");
+  if (stored->conditions != search_.conditions) refuse_to_resume(file.path(), "other conditions");
+  if (stored->data_checksum != search_.data_checksum) refuse_to_resume(file.path(), "other data for chi2");
   if (file.overview().first_ncount != request_.run.ncount) refuse_to_resume(file.path(), "another ncount");
   require_same_options(file, stored->seed, request_.run);
   destination_->particles.continue_from(file.overview(), request_.force);
   learned_aim_ = file.overview().learned_aim;
-  if (stored->merits.empty()) return;
-  const auto same_name = [](const SweptParameter& a, const SweptParameter& b) { return a.name == b.name; };
-  if (!std::ranges::equal(search_.trials.parameters, stored->trials.parameters, same_name))
+  if (stored->outcomes.empty()) return;
+  if (!std::ranges::equal(search_.trials.parameters, stored->trials.parameters, {}, &SweptParameter::name,
+                          &SweptParameter::name))
     refuse_to_resume(file.path(), "other free parameters");
-  for (std::size_t trial = 0; trial < stored->merits.size(); ++trial) {
-    if (!bounds.contain(stored->trials.values_at(trial))) refuse_to_resume(file.path(), "narrower bounds");
+  for (std::size_t trial = 0; trial < stored->outcomes.size(); ++trial) {
+    const Values values = stored->trials.values_at(trial);
+    if (!bounds_.contain(values)) refuse_to_resume(file.path(), "narrower bounds");
+    numbers_[{values, stored->outcomes[trial].stream, stored->outcomes[trial].rays}] = trial;
+  }
+  const auto bounds_of = [](const FreeParameter& one) { return std::pair(one.lower_bound, one.upper_bound); };
+  const bool has_same_bounds = std::ranges::equal(search_.free, stored->free, {}, bounds_of, bounds_of);
+  for (std::size_t i = 0; i < search_.free.size(); ++i) {
+    search_.free[i].start = has_same_bounds || !stored->best
+                                ? stored->free[i].start
+                                : script::as_real(stored->trials.values_at(*stored->best)[i]);
   }
   search_.trials = stored->trials;
-  search_.merits = stored->merits;
+  search_.outcomes = stored->outcomes;
+  search_.best = stored->best;
   heading_ = file.overview().heading;
-  trials_in_file_ = stored->merits.size();
+  trials_in_file_ = stored->outcomes.size();
 }
 
-std::optional<double> SearchHistory::merit_at(const std::vector<script::Value>& values) const {
-  for (std::size_t trial = 0; trial < search_.merits.size(); ++trial) {
-    if (search_.trials.values_at(trial) == values) return search_.merits[trial];
-  }
-  return std::nullopt;
+std::optional<std::size_t> History::find(const Values& values, std::int64_t stream,
+                                         std::uint64_t rays) const {
+  const auto found = numbers_.find({values, stream, rays});
+  return found == numbers_.end() ? std::nullopt : std::optional(found->second);
 }
 
-void SearchHistory::check(const RunResult& trial) {
-  if (!is_checked_) merit_of(search_.expression, trial);
-  if (!heading_) heading_ = trial;
+std::optional<std::vector<double>> History::start() const {
+  Values values;
+  for (const FreeParameter& parameter : search_.free) values.emplace_back(parameter.start);
+  return bounds_.contain(values) ? bounds_.place_of(values) : bounds_.place_of_defaults();
+}
+
+void History::check(const RunResult& run) {
+  if (!heading_) heading_ = run;
   try {
-    // A trial's data may have changed since the last.
-    std::string difference = difference_in_model(*heading_, trial, search_.trials, true);
+    // A run's data may have changed since the last.
+    std::string difference = difference_in_model(*heading_, run, search_.trials, true);
     if (!difference.empty() && !is_checked_) refuse_to_resume(request_.output, difference);
     if (!difference.empty()) {
       throw InputError(
@@ -67,33 +86,32 @@ void SearchHistory::check(const RunResult& trial) {
                       "--resume, or start afresh.",
                       difference));
     }
-    require_same_models(request_.output, *heading_, trial);
+    require_same_models(request_.output, *heading_, run);
   } catch (const InputError&) {
     write_checkpoint();
     throw;
   }
-  include_provenance(*heading_, trial);
+  include_provenance(*heading_, run);
   if (!std::exchange(is_checked_, true))
-    new_file(trial)->require_room_for_particles({0}, places_allowed_by(request_));
+    new_file(run)->require_room_for_particles({0}, places_allowed_by(request_));
 }
 
-double SearchHistory::record(const std::vector<script::Value>& values, const RunResult* result) {
-  for (std::size_t i = 0; i < values.size(); ++i) search_.trials.parameters[i].values.push_back(values[i]);
-  {
-    const MessageScope quiet(true);
-    search_.merits.push_back(result != nullptr ? merit_of(search_.expression, *result) : NAN);
+std::size_t History::record(const Values& values, const TrialOutcome& outcome) {
+  const auto [entry, is_new] =
+      numbers_.try_emplace({values, outcome.stream, outcome.rays}, search_.outcomes.size());
+  if (is_new) {
+    for (std::size_t i = 0; i < values.size(); ++i) search_.trials.parameters[i].values.push_back(values[i]);
+    search_.outcomes.emplace_back();
   }
-
-  if (const std::size_t trial = search_.merits.size() - 1; search_.best() == trial)
-    MessageScope::send({Message::Kind::kNote, fmt::format("best so far: {:.6g} at {}", search_.merits.back(),
-                                                          search_.trials.label(trial))});
-  if (request_.seconds_since_start() >= next_checkpoint_) write_checkpoint();
-  return search_.merits.back();
+  search_.outcomes[entry->second] = outcome;
+  if (outcome.stream != kConfirmingStream && request_.seconds_since_start() >= next_checkpoint_)
+    write_checkpoint();
+  return entry->second;
 }
 
-bool SearchHistory::must_stop() const { return runner_.is_cancelled() || request_.is_out_of_time(); }
+bool History::must_stop() const { return runner_.is_cancelled() || request_.is_out_of_time(); }
 
-std::unique_ptr<OutputFile> SearchHistory::new_file(const RunResult& heading) const {
+std::unique_ptr<OutputFile> History::new_file(const RunResult& heading) const {
   auto file = std::make_unique<OutputFile>(destination_);
   Overview& overview = file->overview();
   file->points().take_heading(heading);
@@ -105,44 +123,42 @@ std::unique_ptr<OutputFile> SearchHistory::new_file(const RunResult& heading) co
   return file;
 }
 
-void SearchHistory::write_checkpoint() {
+void History::write_checkpoint() {
   // With no new trial, a confirmed run in the file still stands.
-  if (!heading_ || trials_in_file_ == search_.merits.size()) return;
+  if (!heading_ || trials_in_file_ == search_.outcomes.size()) return;
   new_file(*heading_)->write_checkpoint();
-  trials_in_file_ = search_.merits.size();
+  trials_in_file_ = search_.outcomes.size();
   next_checkpoint_ = request_.seconds_since_start() + request_.checkpoint_seconds;
 }
 
-Ending SearchHistory::break_off() {
+Ending History::break_off() {
   write_checkpoint();
   return trials_in_file_ ? Ending::kStoppedEarly : Ending::kStoppedWithoutFile;
 }
 
-OutputFile& SearchHistory::begin_confirmation(const RunResult& trial) {
-  confirmation_ = new_file(trial);
-  include_provenance(confirmation_->overview().heading, heading_.value());
-  confirmation_->events().set_origin({.seed = trial.seed});
-  return *confirmation_;
+OutputFile& History::begin_output(const RunResult& run) {
+  output_ = new_file(run);
+  include_provenance(output_->overview().heading, heading_.value());
+  output_->events().set_origin({.seed = run.seed});
+  return *output_;
 }
 
-void SearchHistory::add_confirming_part(RunResult part) {
-  if (parts_.empty()) seconds_.setup = request_.seconds_since_start() - part.seconds.trace;
+void History::add_to_output(RunResult part) {
+  if (seconds_.trace == 0) seconds_.setup = request_.seconds_since_start() - part.seconds.trace;
   seconds_.trace += part.seconds.trace;
-  parts_.push_back(without_images(part));
-  confirmation_->points().add(0, std::move(part));
+  output_->points().add(0, std::move(part));
 }
 
-void SearchHistory::conclude() {
-  search_.confirmed = merit_with_error(search_.expression, parts_);
-  Overview& overview = confirmation_->overview();
+void History::conclude() {
+  Overview& overview = output_->overview();
   overview.search = search_;
   PointSummary& point = overview.points[0];
   point.streams = {{.seed = overview.heading.seed, .rays = point.ncount()}};
   point.status = kDone;
   seconds_.total = request_.seconds_since_start();
   overview.heading.seconds = seconds_;
-  confirmation_->write();
-  runner_.sinks().results(*confirmation_);
+  output_->write();
+  runner_.sinks().results(*output_);
 }
 
-}  // namespace psim
+}  // namespace psim::optimize

@@ -1,244 +1,189 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <limits>
-#include <sstream>
 
-#include "lib/results/nexus/reader.hpp"
-#include "lib/runner/aim/stored.hpp"
-#include "lib/runner/optimize/history.hpp"
-#include "lib/runner/optimize/merit.hpp"
-#include "lib/runner/optimize/unit_search.hpp"
-#include "lib/runner/resume.hpp"
-#include "lib/runner/runner.hpp"
+#include "lib/runner/optimize/digits.hpp"
+#include "lib/runner/optimize/method/climb.hpp"
+#include "lib/runner/optimize/trial_runner.hpp"
 
 namespace psim {
+namespace optimize {
 namespace {
 
-constexpr std::uint64_t kConfirmingParts = 32;  // So many parts give the merit's error to 13 %.
+constexpr std::uint64_t kUsualMostScale = 4096;
 
-// This is thrown to leave the search from within NLopt's callback.
-struct SearchStopped {
-  Ending ending;
-};
+void note(const std::string& text) { MessageScope::send({Message::Kind::kNote, text}); }
 
-// All ranks take the same steps.
+// This joins the method, which knows only costs in the unit cube, to an instrument. It runs on the root.
 class Optimizer {
  public:
-  Optimizer(Runner& runner, const Instrument& instrument, const Bounds& bounds, const RunRequest& request)
-      : runner_(runner),
-        instrument_(instrument),
-        request_(request),
+  Optimizer(TrialRunner& runs, Objective& objective, const Bounds& bounds, const RunRequest& request)
+      : runs_(runs),
+        history_(runs.history()),
+        objective_(objective),
         bounds_(bounds),
-        ranks_(runner.ranks()),
-        threads_(runner.hardware_for(request.run).threads_for(request.run)) {
-    if (request.aims_at_merit && request.run.aim.empty() && !request.run.split_auto) {
-      std::istringstream monitors(ranks_.broadcast(ranks_.is_root() ? default_aim() : ""));
-      for (std::string name; std::getline(monitors, name, ',');) request_.run.aim.push_back(name);
-    }
-    ranks_.together([&] {
-      if (ranks_.is_root()) history_.emplace(request_, bounds, runner);
-    });
-  }
+        request_(request),
+        sign_(request.maximizes ? -1 : 1) {}
 
   void run() {
-    const std::size_t dimensions = bounds_.parameters().size();
-    const int budget = request_.trials > 0 ? request_.trials : static_cast<int>(50 + 50 * dimensions);
-    ranks_.require_agreement(
-        {{"another search", fmt::format("{} {} {}", dimensions, budget, request_.maximizes)}});
-    learn_aim();
-    bool has_merit = false;
-    search_unit_cube(dimensions, bounds_.place_of_defaults(), budget, [&](const std::vector<double>& place) {
-      const double merit = merit_at(bounds_.values_at(place));
-      has_merit = has_merit || !std::isnan(merit);
-      return std::isnan(merit) ? INFINITY : request_.maximizes ? -merit : merit;
-    });
-    if (first_failure_ && !has_merit) std::rethrow_exception(first_failure_);
-    ranks_.together([&] {
-      if (history_) check_merits();
-    });
-    confirm(best_trial());
+    Landscape landscape = make_landscape();
+    std::optional<Summit> summit = climb(landscape);
+    if (!summit) explain_failure();
+    warn_if_flat();
+    // The runs from here on are no trials. They are not kept, so a resumed search makes them again.
+    landscape.measure = [&](const Place& place, Sampling sampling) {
+      return as_cost(runs_.trace(bounds_.values_at(place), sampling.stream, sampling.scale));
+    };
+    const std::vector<ParameterRange> ranges =
+        landscape.is_fit ? find_errors(landscape, *summit) : find_ranges(landscape, *summit);
+    const Values best = rounded_values(summit->place, ranges, bounds_, landscape);
+    const TrialOutcome outcome = runs_.confirm(best, confirming_scale(landscape, *summit));
+
+    Search& search = history_.search();
+    search.best = history_.record(best, outcome);
+    search.confirmed = outcome.merit;
+    search.tolerance = summit->tolerance;
+    search.has_settled = summit->has_settled;
+    for (std::size_t i = 0; i < best.size(); ++i) describe_range(ranges[i], best[i], sign_, search.free[i]);
+    warn_of_broken_conditions(outcome);
+    if (landscape.is_fit && std::isnan(ranges[0].error))
+      warn({},
+           "the fit has no errors, since chi2 was not found to be a parabola. Allow more time or more "
+           "trials.");
+    history_.conclude();
+    runs_.finish();
   }
 
  private:
-  struct Answer {
-    bool is_known = false;
-    double merit = NAN;
-  };
+  Landscape make_landscape() {
+    const int trials = request_.trials > 0 ? request_.trials : usual_trials(bounds_.parameters().size());
+    const std::optional<TrialRunner::Start>& start = runs_.start();
+    const std::uint64_t ncount = runs_.rays_at(1), most_rays = std::numeric_limits<std::int64_t>::max();
+    if (request_.max_ncount && *request_.max_ncount < ncount) {
+      throw InputError(
+          fmt::format("--max-ncount {} is below the {} rays that the search starts with. Lower -n.",
+                      *request_.max_ncount, ncount));
+    }
+    const std::uint64_t wanted_scale = request_.max_ncount ? *request_.max_ncount / ncount : kUsualMostScale;
+    return {.steps = bounds_.steps(),
+            .measure = [this](const Place& place, Sampling sampling) { return try_place(place, sampling); },
+            .guess = history_.start(),
+            .most_trials = std::max(1, trials - 1),  // The run that confirms the best is the last trial.
+            .most_scale =
+                std::min(wanted_scale, (start ? start->most_rays.value_or(most_rays) : most_rays) / ncount),
+            .is_fit = !request_.maximizes && start && objective_.merit().is_chi_squared(start->heading),
+            .margins_at =
+                [this](const Place& place) {
+                  return objective_.margins_before_tracing(runs_.options_at(bounds_.values_at(place)));
+                },
+            .has_time_for = [this](double runs, std::uint64_t scale,
+                                   double share_left) { return has_time_for(runs, scale, share_left); },
+            .report = [this](const Place& place, Sampling sampling) { report(place, sampling); }};
+  }
 
-  void check_merits() const {
-    const Search& search = history_->search();
-    if (!search.best()) throw RunError("the figure of merit was not a finite number at any trial.");
-    const double best = search.merits[*search.best()];
-    if (std::ranges::all_of(search.merits, [&](double merit) { return std::isnan(merit) || merit == best; }))
+  // Until a run has been timed, a resumed search is still going through the trials that it had.
+  bool has_time_for(double runs, std::uint64_t scale, double share_left) const {
+    const double seconds = runs_.seconds_at(scale);
+    return !request_.max_seconds || seconds == 0 ||
+           request_.seconds_since_start() + runs * seconds <= (1 - share_left) * *request_.max_seconds;
+  }
+
+  TrialOutcome as_cost(TrialOutcome outcome) const {
+    outcome.merit.value *= sign_;
+    for (double& merit : outcome.partial_merits) merit *= sign_;
+    return outcome;
+  }
+
+  TrialOutcome try_place(const Place& place, Sampling sampling) {
+    const Values values = bounds_.values_at(place);
+    std::optional<std::size_t> trial = history_.find(values, sampling.stream, runs_.rays_at(sampling.scale));
+    if (!trial) {
+      trial = history_.record(values, runs_.trace(values, sampling.stream, sampling.scale));
+      is_repeating_ = false;
+      if (history_.must_stop()) throw SearchStopped{};
+    }
+    return as_cost(history_.search().outcomes[*trial]);
+  }
+
+  void report(const Place& place, Sampling sampling) {
+    const Values values = bounds_.values_at(place);
+    Search& search = history_.search();
+    const std::optional<std::size_t> trial =
+        history_.find(values, sampling.stream, runs_.rays_at(sampling.scale));
+    if (!trial || std::isnan(search.outcomes[*trial].merit.value)) return;
+    search.best = trial;
+    if (is_repeating_) return;
+    std::vector<std::string> settings;
+    for (std::size_t i = 0; i < values.size(); ++i)
+      settings.push_back(fmt::format("{}={:.4g}", bounds_.parameters()[i].name, script::as_real(values[i])));
+    note(fmt::format("best so far: {} at {} (trial {}, {} rays)", text_with_error(search.best_merit()),
+                     fmt::join(settings, " "), *trial, search.outcomes[*trial].rays));
+  }
+
+  // The error of the merit should be a tenth of the tolerance. A chi-squared changes with the rays, and keeps
+  // those that gave the errors.
+  std::uint64_t confirming_scale(const Landscape& landscape, const Summit& summit) const {
+    constexpr double kMostGrowth = 16, kTimeToWrite = 0.06;
+    const TrialOutcome& last = history_.search().outcomes[history_.search().best.value_or(0)];
+    const double excess = last.merit.error / (summit.tolerance / 10);
+    const double wanted =
+        excess * excess * static_cast<double>(last.rays) / static_cast<double>(runs_.rays_at(1));
+    const auto scale = static_cast<double>(summit.sampling.scale);
+    const bool may_grow = !landscape.is_fit && wanted > scale && (summit.has_settled || request_.trials == 0);
+    return landscape.affordable(may_grow ? std::min(wanted, kMostGrowth * scale) : scale, 1, kTimeToWrite);
+  }
+
+  [[noreturn]] void explain_failure() const {
+    if (runs_.first_failure()) std::rethrow_exception(runs_.first_failure());
+    if (!history_.search().outcomes.empty())
+      throw RunError("the figure of merit was not a finite number at any trial.");
+    if (!objective_.first_fault().empty()) throw InputError(objective_.first_fault());
+    throw InputError(fmt::format(
+        "no parameters were found within the bounds that keep '{}'. Widen the bounds, or ease that.",
+        fmt::join(request_.conditions, "' and '")));
+  }
+
+  void warn_if_flat() const {
+    std::set<double> merits;
+    for (const TrialOutcome& outcome : history_.search().outcomes) {
+      if (outcome.stream == 0 && !std::isnan(outcome.merit.value)) merits.insert(outcome.merit.value);
+    }
+    if (merits.size() == 1)
       warn({},
            "the figure of merit was the same at every trial. Narrow the bounds, or raise --trials or -n.");
   }
 
-  // The root sends the values as text, since the best trial may be one of the run that this one resumes.
-  std::vector<script::Value> best_trial() const {
-    std::vector<script::Value> values(bounds_.parameters().size());
-    if (history_) values = history_->search().trials.values_at(history_->search().best().value());
-    for (script::Value& value : values) value = ranks_.broadcast(plain_text(value));
-    return values;
-  }
-
-  RunOptions options_at(const std::vector<script::Value>& values, std::uint64_t seed) const {
-    RunOptions options = request_.run;
-    options.seed = seed;
-    options.threads = threads_;
-    for (std::size_t i = 0; i < values.size(); ++i)
-      options.assignments.push_back({bounds_.parameters()[i].name, plain_text(values[i])});
-    return options;
-  }
-
-  std::unique_ptr<Simulation> prepare(const std::vector<script::Value>& values, std::uint64_t seed) const {
-    return runner_.prepare(instrument_, options_at(values, seed), learned_.get());
-  }
-
-  RunOptions options_at_start() const {
-    const std::vector<double> middle(bounds_.parameters().size(), 0.5);
-    return options_at(bounds_.values_at(bounds_.place_of_defaults().value_or(middle)), request_.run.seed);
-  }
-
-  // Returns the monitors, with commas. A resumed search keeps those that it had.
-  std::string default_aim() const {
-    const MessageScope quiet(true);
-    try {
-      if (is_resumed(request_))
-        return plain_text(ResultFile(request_.output).overview().heading.options.at("aim").value_or(""));
-      const Simulation start(instrument_, options_at_start(), true);
-      if (!start.chain().undivided.empty() || !aim::is_worth_aiming(start.chain(), threads_)) return "";
-      return fmt::format("{}", fmt::join(monitors_to_aim_at(request_.merit, start.empty_result()), ","));
-    } catch (const std::runtime_error&) {
-      return "";  // The history or the first trial will report it.
+  void warn_of_broken_conditions(const TrialOutcome& outcome) const {
+    for (std::size_t i = 0; i < outcome.margins.size(); ++i) {
+      const Estimate margin = outcome.margins[i];
+      if (margin.value >= 0) continue;
+      warn({}, fmt::format("the best parameters miss the condition '{}' by {}. Ease it, or widen the bounds.",
+                           objective_.comparisons()[i].text, text_with_error({-margin.value, margin.error})));
     }
   }
 
-  // The rays are aimed once, for the place where the search starts. A trial that this does not suit learns
-  // anew.
-  void learn_aim() {
-    constexpr double kTypicalTrials = 100;  // The true number may change when the search is resumed.
-    if (request_.run.aim.empty()) return;
-    const auto stored =
-        values_in<double>(ranks_.broadcast(history_ ? bytes_of<double>(history_->learned_aim()) : ""));
-    const auto learn = [&] {
-      Simulation start(instrument_, options_at_start());
-      start.reduce_variance(kTypicalTrials, nullptr, stored);
-      learned_ = start.learned();
-      if (history_) history_->keep_aim(aim::numbers_of(*learned_));
-    };
-    ranks_.attempt([&] { ranks_.together(learn); },
-                   [](const std::runtime_error& /*error*/) {});  // The first trial will report it.
-  }
-
-  void stop_if_asked() {
-    const Ending ending =
-        ranks_.ask_root([&] { return history_->must_stop() ? history_->break_off() : Ending::kFinished; });
-    if (ending != Ending::kFinished) throw SearchStopped{ending};
-  }
-
-  std::string label_of(const std::vector<script::Value>& values) const {
-    std::string label = "in the trial of";
-    for (std::size_t i = 0; i < values.size(); ++i)
-      label += fmt::format(" {}={}", bounds_.parameters()[i].name, plain_text(values[i]));
-    return label;
-  }
-
-  double merit_at(const std::vector<script::Value>& values) {
-    const Answer earlier = ranks_.ask_root([&] {
-      const std::optional<double> merit = history_->merit_at(values);
-      return Answer{merit.has_value(), merit.value_or(NAN)};
-    });
-    if (earlier.is_known) return earlier.merit;
-
-    const MessageScope scope(false, label_of(values));
-    // A failure costs only the trial.
-    const auto on_failure = [&](const std::runtime_error& error) {
-      if (!first_failure_) first_failure_ = std::current_exception();
-      warn({}, fmt::format("failed: {}", error.what()));
-    };
-    std::unique_ptr<Simulation> simulation;
-    std::optional<RunResult> result;
-    const auto first_round = [&] {
-      history_->check(simulation->empty_result());
-      return NextRound{.trace = true, .rays = {0, simulation->ncount()}};
-    };
-    const auto keep = [&](RunResult last) {
-      result = std::move(last);
-      return NextRound{};
-    };
-    if (ranks_.attempt([&] { simulation = prepare(values, request_.run.seed); }, on_failure))
-      runner_.trace(*simulation, {.first_round = first_round,
-                                  .next_round = keep,
-                                  .should_pause = should_pause_,
-                                  .on_failure = on_failure});
-    const double merit = ranks_.ask_root([&] {
-      const bool is_cut_short = result && result->ncount < simulation->ncount();
-      return is_cut_short ? NAN : history_->record(values, result ? &*result : nullptr);
-    });
-    stop_if_asked();
-    return merit;
-  }
-
-  void confirm(const std::vector<script::Value>& best) {
-    const auto simulation = prepare(best, (request_.run.seed + 1) & std::numeric_limits<std::int64_t>::max());
-    OutputFile* output = nullptr;
-    std::uint64_t parts_left = kConfirmingParts;
-    RayRange part;
-    bool is_complete = false;
-    const auto next_part = [&] {
-      if (parts_left == 0) return NextRound{};
-      const std::uint64_t first = part.first + part.count;
-      part = {first, (simulation->ncount() - first) / parts_left--};
-      return NextRound{.trace = true, .rays = part};
-    };
-    const auto first_round = [&] {
-      history_->check(simulation->empty_result());
-      output = &history_->begin_confirmation(simulation->empty_result());
-      return next_part();
-    };
-    const auto next_round = [&](RunResult last) {
-      if (history_->must_stop()) return NextRound{.stop = true};
-      history_->add_confirming_part(std::move(last));
-      is_complete = parts_left == 0;
-      return next_part();
-    };
-    const Ending ending = runner_.trace(
-        *simulation, {.first_round = first_round,
-                      .next_round = next_round,
-                      .should_pause = should_pause_,
-                      .events = [&] { return &output->events(); },
-                      .total = [&] { return is_complete ? &output->points().result(0) : nullptr; }});
-    if (ending == Ending::kStoppedEarly) stop_if_asked();
-    ranks_.together([&] {
-      if (!history_) return;
-      history_->conclude();
-      simulation->finish(request_);
-    });
-  }
-
-  Runner& runner_;
-  const Instrument& instrument_;
-  RunRequest request_;
+  TrialRunner& runs_;
+  History& history_;
+  Objective& objective_;
   const Bounds& bounds_;
-  const Ranks& ranks_;
-  int threads_;
-  ShouldPause should_pause_ = [this](std::uint64_t /*dealt*/) { return history_->must_stop(); };
-  std::optional<SearchHistory> history_;  // Only the root has one.
-  std::shared_ptr<const aim::Learned> learned_;
-  std::exception_ptr first_failure_;
+  const RunRequest& request_;
+  double sign_;               // A merit times this is a cost.
+  bool is_repeating_ = true;  // All trials so far were in the history already.
 };
 
 }  // namespace
+}  // namespace optimize
 
 Ending Runner::optimize(const Instrument& instrument, const Bounds& bounds, const RunRequest& request) {
-  try {
-    perform([&] { Optimizer(*this, instrument, bounds, request).run(); });
-  } catch (const SearchStopped& stopped) {
-    return stopped.ending;
-  }
-  return Ending::kFinished;
+  Ending ending{};
+  perform([&] {
+    RunRequest settled = request;
+    std::optional<optimize::Objective> objective;
+    ranks_.together([&] { objective.emplace(instrument, request); });
+    optimize::TrialRunner runs(*this, instrument, bounds, settled, *objective);
+    ending = runs.lead([&] { optimize::Optimizer(runs, *objective, bounds, settled).run(); });
+  });
+  return ending;
 }
 
 }  // namespace psim

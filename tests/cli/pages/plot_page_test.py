@@ -173,6 +173,11 @@ def test_a_search_beside_a_thinned_table_of_points(shell: Shell, browser: Browse
         Card(browser, "Search in best.nxs").column("count"),
         stored(shell, "best.nxs", "provenance/optimization/merit"),
     )
+    Card(browser, "Search in best.nxs").press("width")
+    assert_array_equal(
+        Card(browser, "Search in best.nxs").column("count"),
+        stored(shell, "best.nxs", "provenance/optimization/ranges/width/merit"),
+    )
     Card(browser, "Sweep").slide(0, 1)
     notes = Card(browser, "image").text()
     assert "each bin is the sum of 2 × 2 of the monitor's 97 × 100; the last has fewer" in notes  # noqa: RUF001

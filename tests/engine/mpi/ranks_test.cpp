@@ -168,7 +168,7 @@ TEST_F(UnderMpi, ParticlesEndInOneFileAndAreReplayedOnce) {
 
 TEST_F(UnderMpi, ASearchEqualsThePlainOne) {
   const std::string search =
-      "optimize a.toml shortest=1:3 --minimize 'fabs(spectrum_mean - 4.2)' --trials 12 -n 5000";
+      "optimize a.toml shortest=1:3 --minimize 'fabs(spectrum_mean - 4.2)' --trials 40 -n 5000";
   must(search + " -o plain.nxs");
   must(search, on(3));
   EXPECT_TRUE(same_files("a.nxs", "plain.nxs"));

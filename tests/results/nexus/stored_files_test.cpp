@@ -94,8 +94,8 @@ TEST_P(StoredFiles, AreResumed) {
   expect_events("sweep.nxs", 80, 8.0 * 20 / 3000);
   must("optimize beam.toml flux=1:3 --maximize spectrum -n 1000 --trials 12 --resume -o search.nxs");
   const Search search = ResultFile(folder.path("search.nxs")).overview().search.value();
-  ASSERT_GT(search.merits.size(), 4);
-  EXPECT_NEAR(search.merits[3], 8.0 / 3, 1e-8);
+  ASSERT_GT(search.outcomes.size(), 4);
+  EXPECT_NEAR(search.outcomes[3].merit.value, 8.0 / 3, 1e-8);
 }
 
 INSTANTIATE_TEST_SUITE_P(EachLayout, StoredFiles, ::testing::Values(2));

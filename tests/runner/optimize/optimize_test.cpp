@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -5,30 +6,11 @@
 #include <nlohmann/json.hpp>
 
 #include "lib/results/nexus/reader.hpp"
-#include "lib/runner/optimize/unit_search.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/run.hpp"
 
 namespace psim::test {
 namespace {
-
-TEST(UnitSearch, FindsANarrowPeakBesideABoundAndAHole) {
-  std::vector<double> best;
-  double least = 0;
-  int calls = 0;
-  search_unit_cube(2, std::nullopt, 300, [&](const std::vector<double>& place) {
-    ++calls;
-    const double cost =
-        place[0] < 0.6 ? INFINITY : std::min(0.0, std::hypot(place[0] - 0.7, place[1] - 0.97) - 0.08);
-    if (cost < least) best = place;
-    least = std::min(least, cost);
-    return cost;
-  });
-  ASSERT_EQ(best.size(), 2);
-  EXPECT_NEAR(best[0], 0.7, 1e-3);
-  EXPECT_NEAR(best[1], 0.97, 1e-3);
-  EXPECT_LE(calls, 300);
-}
 
 class Optimize : public WithProgram {
  protected:
@@ -56,30 +38,34 @@ TEST_F(Optimize, FindsAChoppersPhaseAndConfirmsIt) {
   const Ending ending = psim(search + " --json");
   ASSERT_EQ(ending.status, 0) << ending.err;
   const auto found = nlohmann::json::parse(ending.out)["optimization"];
-  // The flight takes 2 ms, at 100 Hz. At 0.6 degrees off, the loss is three times the noise between two
-  // phases.
-  const double phase = found["best"]["phase"].get<double>();
-  EXPECT_NEAR(phase, 72, 0.6);
-  const auto below = [&](double edge) { return std::erfc((72 - phase - edge) / 3.6 / std::sqrt(2)) / 2; };
-  const double passing = below(5) - below(-5);
-  const Estimate confirmed{found["confirmed_merit"].get<double>(),
-                           found["confirmed_merit_error"].get<double>()};
+  // The flight takes 2 ms, at 100 Hz. The pulse spreads over 3.6 degrees, and 1 % is lost at 0.72 degrees
+  // off.
+  const auto passing_at = [](double phase) {
+    const auto below = [&](double edge) { return std::erfc((72 - phase - edge) / 3.6 / std::sqrt(2)) / 2; };
+    return below(5) - below(-5);
+  };
+  const double phase = found["best"]["phase"].get<double>(), passing = passing_at(phase);
+  EXPECT_GT(passing, 0.997 * passing_at(72));
+  EXPECT_NEAR(std::remainder(phase, 0.01), 0, 1e-9) << "further digits mean nothing";
+  // The noise of such a loss is a quarter of it.
+  for (const double end : found["ranges"]["phase"]) EXPECT_NEAR(1 - passing_at(end) / passing, 0.01, 0.0075);
+  const Estimate confirmed{found["merit"].get<double>(), found["merit_error"].get<double>()};
   EXPECT_TRUE(agrees(confirmed, passing));
-  EXPECT_NEAR(confirmed.error / std::sqrt(passing * (1 - passing) / 2e4), 1, 4.5 * 0.13);
-
   const Search history = search_in("a.nxs");
-  EXPECT_EQ(history.merits.at(history.best().value()), found["merit"].get<double>());
-  must("run a.toml -n 2e4 -s 2 -o plain.nxs phase=" + plain_text(phase));
+  const TrialOutcome& best = history.outcomes.at(history.best.value());
+  EXPECT_EQ(best.merit.value, found["confirmed_merit"].get<double>());
+  EXPECT_NEAR(confirmed.error / std::sqrt(passing * (1 - passing) / best.rays), 1, 4.5 * 0.13);
+  must(fmt::format("run a.toml -n {} -s 2 -o plain.nxs phase={}", best.rays, phase));
   EXPECT_TRUE(same_files("a.nxs", "plain.nxs"));
 }
 
 TEST_F(Optimize, MinimizesAnExpressionOfAMonitorsMean) {
   must("optimize a.toml phase=65:80 --minimize 'fabs(pulse_mean - 2000)' -n 2e4 --trials 40");
   const Search history = search_in("a.nxs");
-  EXPECT_LE(history.merits.size(), 40);
+  EXPECT_LE(history.outcomes.size(), 40);
   // 16,700 rays pass, with a spread of 70 us, so their mean has an error of 0.54 us. It moves by 14 us a
   // degree.
-  EXPECT_NEAR(std::get<double>(history.trials.values_at(history.best().value())[0]), 72, 4.5 * 0.54 / 14);
+  EXPECT_NEAR(std::get<double>(history.trials.values_at(history.best.value())[0]), 72, 4.5 * 0.54 / 14);
 }
 
 TEST_F(Optimize, AStoppedSearchResumesToTheSameEnd) {
@@ -91,6 +77,8 @@ TEST_F(Optimize, AStoppedSearchResumesToTheSameEnd) {
   EXPECT_EQ(psim("show a.nxs --losses").status, 0);
   EXPECT_THAT(refusal_of("run a.toml --resume"), ::testing::HasSubstr("psim optimize"));
   EXPECT_THAT(refusal_of(search + " factor=2 --resume"), ::testing::HasSubstr("factor=2 in place of 1"));
+  EXPECT_THAT(refusal_of(search + " --subject-to 'phase > 0' --resume"),
+              ::testing::HasSubstr("other conditions"));
   must(search + " --resume");
   EXPECT_THAT(refusal_of("optimize a.toml phase=0:9 --maximize 'pulse / incident' -n 2e4 --resume"),
               ::testing::HasSubstr("narrower bounds"));
@@ -101,7 +89,7 @@ TEST_F(Optimize, AStoppedSearchResumesToTheSameEnd) {
 TEST_F(Optimize, AMeritWithoutAValueCountsAsTheWorst) {
   must("optimize a.toml phase=0:30 --maximize '10 / (int)phase' -n 100 --trials 20");
   const Search history = search_in("a.nxs");
-  EXPECT_TRUE(std::isnan(history.merits.at(0)));
+  EXPECT_TRUE(std::isnan(history.outcomes.at(0).merit.value));
   EXPECT_TRUE(history.confirmed.has_value());
 }
 
@@ -121,6 +109,9 @@ TEST_F(Optimize, StoppingPrintsTheFileAndLosesNoConfirmedRun) {
 TEST_F(Optimize, RefusesBadInputBeforeTracing) {
   for (const auto& [arguments, words] : std::vector<std::pair<std::string, std::string>>{
            {"phase=0:9 --maximize pulze", "Did you mean 'pulse'?"},
+           {"phase=0:9 --maximize pulse --subject-to 'phaze > 1'", "Did you mean 'phase'?"},
+           {"phase=0:9 --maximize pulse --subject-to 'phase > 10'", "keep 'phase > 10'"},
+           {"phase=0:9 --maximize pulse --max-ncount 10", "Lower -n"},
            {"phase=0:9", "--maximize"},
            {"phase=0:9 --maximize pulse --minimize pulse", "Keep one"},
            {"phase=3 --maximize pulse", "no parameter is free"},

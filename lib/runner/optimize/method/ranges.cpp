@@ -1,0 +1,241 @@
+#include "lib/runner/optimize/method/ranges.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "lib/runner/optimize/method/evolution.hpp"
+#include "lib/runner/optimize/method/parabola.hpp"
+
+namespace psim::optimize {
+namespace {
+
+// These shares of the time are planned to be left, and must be left, for the run that confirms the best.
+constexpr double kTimeAfterRanges = 0.12, kLeastTimeLeft = 0.08;
+constexpr double kRunsForRange = 6;
+
+Matrix shape_of(const Summit& summit) {
+  return Matrix::Map(summit.shape.data(), std::ssize(summit.place), std::ssize(summit.place));
+}
+
+// A scan follows the cost along one parameter. All its runs have the same rays, so their differences are
+// less noisy than they are themselves.
+class Scan {
+ public:
+  Scan(const Landscape& landscape, const Sample& centre, Eigen::Index axis)
+      : landscape_(landscape),
+        region_(landscape),
+        centre_(centre),
+        axis_(axis),
+        profile_{{centre.point[axis], centre.outcome.merit}} {}
+
+  // Returns how far the region reaches in that direction, if that is less than the distance.
+  double allowed(double direction, double distance) const {
+    double inside = 0, outside = std::min(distance, direction > 0 ? 1 - start() : start());
+    if (region_.allows(point_at(direction * outside))) return distance_to(direction * outside);
+    constexpr int kHalvings = 24;
+    for (int i = 0; i < kHalvings; ++i) {
+      const double middle = (inside + outside) / 2;
+      (region_.allows(point_at(direction * middle)) ? inside : outside) = middle;
+    }
+    return distance_to(direction * inside);
+  }
+
+  // Returns how much the cost has risen there. That is infinite if the run fails or breaks a condition.
+  double rise_at(double offset) {
+    const Point point = point_at(offset);
+    const Sample sample{point, centre_.sampling, landscape_.measure(as_place(point), centre_.sampling)};
+    if (sample.has_failed()) return INFINITY;
+    profile_.push_back({point[axis_], sample.outcome.merit});
+    for (std::size_t i = 0; i < sample.outcome.margins.size(); ++i) {
+      if (sample.outcome.margins[i].value < std::min(0.0, centre_.outcome.margins[i].value)) return INFINITY;
+    }
+    return sample.cost() - centre_.cost();
+  }
+
+  // Returns the end of the range in that direction, or NaN if the time runs out.
+  double end_of_range(double direction, double distance, double tolerance) {
+    constexpr int kMostRuns = 12;
+    const double step = landscape_.steps[axis_];
+    Probe inner{0, 0}, outer{INFINITY, INFINITY};
+    for (int run = 0; run < kMostRuns; ++run) {
+      if (!has_time()) return NAN;
+      const double wanted = std::min(std::max(distance, inner.distance + step), outer.distance - step);
+      const double reached = allowed(direction, wanted);
+      if (reached <= inner.distance * (1 + 1e-6) + step / 2) return start() + direction * inner.distance;
+      const double rise = rise_at(direction * reached);
+      (rise <= tolerance ? inner : outer) = {reached, rise};
+      distance = crossing(inner, outer, tolerance);
+      if (step == 0 &&
+          (std::abs(rise - tolerance) < 0.3 * tolerance || outer.distance < 1.1 * inner.distance))
+        return start() + direction * allowed(direction, distance);
+    }
+    return start() + direction * inner.distance;
+  }
+
+  bool has_time() const { return landscape_.has_time_for(1, centre_.sampling.scale, kLeastTimeLeft); }
+
+  std::vector<ProfilePoint> profile() {
+    std::ranges::sort(profile_, {}, &ProfilePoint::value);
+    return profile_;
+  }
+
+ private:
+  struct Probe {
+    double distance, rise;
+  };
+
+  // Near the least cost, the root of the rise goes in proportion to the distance.
+  static double crossing(const Probe& inner, const Probe& outer, double tolerance) {
+    constexpr double kMostGrowth = 4, kLeastShare = 0.05;
+    const double from = std::sqrt(std::max(inner.rise, 0.0)), to = std::sqrt(outer.rise),
+                 wanted = std::sqrt(tolerance);
+    if (std::isinf(outer.distance))
+      return inner.distance * (wanted < kMostGrowth * from ? wanted / from : kMostGrowth);
+    const double share = std::isinf(to) ? 0.5 : (wanted - from) / (to - from);
+    return std::lerp(inner.distance, outer.distance, std::max(share, kLeastShare));
+  }
+
+  double start() const { return centre_.point[axis_]; }
+  double distance_to(double offset) const { return std::abs(point_at(offset)[axis_] - start()); }
+  Point point_at(double offset) const {
+    return region_.snapped(centre_.point + offset * Point::Unit(centre_.point.size(), axis_));
+  }
+
+  const Landscape& landscape_;
+  Region region_;
+  const Sample& centre_;
+  Eigen::Index axis_;
+  std::vector<ProfilePoint> profile_;
+};
+
+Sample measure_summit(const Landscape& landscape, Summit& summit) {
+  const Sampling sampling{summit.sampling.stream++, summit.sampling.scale};
+  return {as_point(summit.place), sampling, landscape.measure(summit.place, sampling)};
+}
+
+// The error of a chi-squared is 2 sqrt(f chi^2), where the simulation has the share f of the variance. With a
+// tenth, it adds 5 % to the parameters' errors.
+void raise_rays_above_data(const Landscape& landscape, Summit& summit, double runs) {
+  for (;;) {
+    const Estimate chi2 = measure_summit(landscape, summit).outcome.merit;
+    const std::uint64_t scale = summit.sampling.scale;
+    if (!(chi2.error > 2 * std::sqrt(0.1 * std::max(chi2.value, 1.0)))) return;
+    summit.sampling.scale =
+        std::max(scale, landscape.affordable(2 * static_cast<double>(scale), runs, kTimeAfterRanges));
+    if (summit.sampling.scale == scale) return;
+  }
+}
+
+// Each group of runs has fresh rays. Returns the runs, and sets the summit's noise.
+std::vector<Sample> sample_around(const Landscape& landscape, Summit& summit, const Matrix& shape,
+                                  Eigen::Index runs) {
+  const Eigen::Index dimensions = shape.rows();
+  const Region region(landscape);
+  NormalNumbers normal(summit.sampling.stream);
+  std::vector<Sample> samples;
+  double variance = 0, groups = 0;
+  for (Eigen::Index drawn = 0; drawn < runs; ++summit.sampling.stream, ++groups) {
+    const std::size_t first = samples.size();
+    for (Eigen::Index pair = 0; pair < dimensions + 3; ++pair, drawn += 2) {
+      const Point step = shape * normal.next(dimensions);
+      for (const double sign : {1, -1}) {
+        if (const auto point = region.repaired(as_point(summit.place) + sign * step, shape.rowwise().norm()))
+          samples.push_back({*point, summit.sampling, landscape.measure(as_place(*point), summit.sampling)});
+      }
+    }
+    variance += std::pow(standing_of(std::span(samples).subspan(first)).noise, 2);
+  }
+  summit.noise = std::sqrt(variance / groups);
+  return samples;
+}
+
+// Returns the inverse of the parameters' covariance, or nothing if no parabola suits the width of its
+// samples.
+std::optional<Matrix> find_precision(const Landscape& landscape, Summit& summit, Eigen::Index runs) {
+  constexpr int kMostRounds = 7;
+  constexpr double kMostWidth = 0.3, kMostWidening = 4;
+  const auto inverse = [](double value) { return 1 / value; };
+  Matrix shape = shape_of(summit);
+  const Matrix identity = Matrix::Identity(shape.rows(), shape.rows());
+  for (int round = 0; round < kMostRounds; ++round) {
+    if (!landscape.has_time_for(static_cast<double>(runs), summit.sampling.scale, kLeastTimeLeft)) break;
+    const Point centre = as_point(summit.place);
+    const auto parabola = fit_parabola(sample_around(landscape, summit, shape, runs), centre, shape);
+    if (!parabola) break;
+    // The samples should raise the chi-squared by so much along each direction, to stand clear of its noise.
+    const double rise = std::max(2.0, 1.5 * summit.noise);
+    const Matrix curvature =
+        with_eigenvalues(parabola->curvature, [](double value) { return std::max(value / 2, 0.0); });
+    const Matrix narrowing = curvature / rise + shape * shape / (kMostWidth * kMostWidth);
+    bool suits = true;
+    const Matrix widening = with_eigenvalues(narrowing, [&](double value) {
+      suits = suits && value > 0.4 && value < 4;
+      return 1 / std::max(value, 1 / (kMostWidening * kMostWidening));
+    });
+    const Point step = parabola->step_to_bottom();
+    const bool is_inside = step.squaredNorm() < static_cast<double>(step.size());
+    const auto bottom = Region(landscape).repaired(centre + shape * step, shape.rowwise().norm());
+    if (bottom) summit.place = as_place(*bottom);
+    const Matrix whitening = with_eigenvalues(shape, inverse);
+    // The bounds say a little too, so no error is larger than the distance between them.
+    if (suits && (is_inside || round == kMostRounds - 1))
+      return Matrix(Matrix(whitening * curvature) * whitening) + identity;
+    shape = with_eigenvalues(Matrix(shape * widening) * shape,
+                             [](double value) { return std::sqrt(std::max(value, 1e-24)); });
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<ParameterRange> find_ranges(const Landscape& landscape, Summit& summit) {
+  // This noise moves the ends of a range by a tenth of their distance.
+  const double excess = summit.tolerance > 0 ? summit.noise / (summit.tolerance / 6) : 0;
+  summit.sampling.scale =
+      landscape.affordable(std::min(4.0, excess * excess) * static_cast<double>(summit.sampling.scale),
+                           kRunsForRange * static_cast<double>(summit.place.size()), kTimeAfterRanges);
+  const Sample centre = measure_summit(landscape, summit);
+  const Point widths = shape_of(summit).rowwise().norm();
+  std::vector<ParameterRange> ranges(summit.place.size());
+  for (Eigen::Index i = 0; i < widths.size() && !centre.has_failed(); ++i) {
+    constexpr double kLeastFirstDistance = 1e-3;
+    const double start = centre.point[i], first = std::max(2 * widths[i], kLeastFirstDistance);
+    Scan scan(landscape, centre, i);
+    const double low = scan.end_of_range(-1, first, summit.tolerance);
+    const double high = scan.end_of_range(1, std::max(first, start - low), summit.tolerance);
+    const double leeway = std::isnan(high - low) ? widths[i] : (high - low) / 2;
+    ranges[i] = {.low = low, .high = high, .leeway = leeway, .profile = scan.profile()};
+  }
+  return ranges;
+}
+
+std::vector<ParameterRange> find_errors(const Landscape& landscape, Summit& summit) {
+  const Eigen::Index dimensions = std::ssize(summit.place), runs = 24 + 4 * coefficients_in(dimensions);
+  const double all_runs = 2 * static_cast<double>(runs) + kRunsForRange * static_cast<double>(dimensions);
+  summit.sampling.scale =
+      landscape.affordable(static_cast<double>(summit.sampling.scale), all_runs, kTimeAfterRanges);
+  raise_rays_above_data(landscape, summit, all_runs);
+  summit.tolerance = 1;
+  std::vector<ParameterRange> ranges(dimensions);
+  const std::optional<Matrix> precision = find_precision(landscape, summit, runs);
+  if (!precision) return ranges;
+  const Matrix covariance = with_eigenvalues(*precision, [](double value) { return 1 / value; });
+  const Sample centre = measure_summit(landscape, summit);
+  for (Eigen::Index i = 0; i < dimensions; ++i) {
+    const double error = std::sqrt(covariance(i, i)), leeway = 1 / std::sqrt((*precision)(i, i));
+    Scan scan(landscape, centre, i);
+    for (const double direction : {-1, 1}) {
+      double last = 0;
+      for (const double sigmas : {1.5, 3.0, 4.5}) {
+        const double distance = scan.allowed(direction, std::max(sigmas * leeway, last + landscape.steps[i]));
+        if (distance > std::exchange(last, distance) && scan.has_time()) scan.rise_at(direction * distance);
+      }
+    }
+    ranges[i] = {std::max(0.0, centre.point[i] - error), std::min(1.0, centre.point[i] + error), error,
+                 leeway, scan.profile()};
+  }
+  return ranges;
+}
+
+}  // namespace psim::optimize

@@ -119,6 +119,20 @@ struct CompiledStatus {
   int has_printed, has_exited, has_looped;
 };
 
+// This says how a section takes its rays from a kept beam, which may hold more than the batch wants.
+template <class T>
+struct KeptRays {
+  U64 counts;  // These are the counts of the input.
+  U64 first_source, last_source;
+  FrameChange<T> move;
+
+  // Returns whether the ray belongs to the batch.
+  PSIM_FN bool take(State<T>& state, U64 source, bool has_spin) const {
+    move.apply(state, has_spin);
+    return source >= first_source && source <= last_source;
+  }
+};
+
 struct Launch {
   RandomKey key;
   Shard shard;
@@ -164,6 +178,8 @@ struct Launch {
   ScriptEnvironment scripts;
   CompiledStatus* compiled;  // See kernels/compiled/device.hpp.
   I64 compiled_bytes;
+
+  const void* kept;  // If the input is a kept beam, this points to its KeptRays.
 };
 
 }  // namespace psim::kernel

@@ -109,6 +109,10 @@ class Thread {
     if (has_input()) {
       prefetch(queued_in(launch_.input) + parent_of(item + stride < front ? item + stride : 0));
       load(queued_in(launch_.input)[parent]);
+      if constexpr (Needs::kTakesBeam) {
+        const auto* kept = static_cast<const KeptRays<T>*>(launch_.kept);
+        if (kept != nullptr && !kept->take(ray, ray.stream.source, Needs::kSpin)) next_ = kIdle;
+      }
     } else {
       load({{start, {launch_.shard.source(launch_.first_ray + parent), 0, 0}, 0, 0}, {}});
     }

@@ -178,6 +178,24 @@ double cost_of(const Link& link) {
 
 std::vector<Section> one_section(const Chain& chain) { return {{.begin = 0, .end = chain.size()}}; }
 
+// Rays that pause need a refill before their link, even where a section starts with it.
+std::vector<Section> cut_for_beam(const Chain& chain, std::vector<Section> sections, int link) {
+  const auto head =
+      std::ranges::find_if(sections, [&](const Section& section) { return section.end > link; });
+  if (head->begin == link) return sections;
+  Section tail = *head;
+  head->end = tail.begin = link;
+  tail.sorted = false;
+  tail.shares_kernel = true;
+  const int first_refill = chain.links[link].can_pause() ? link : link + 1;
+  for (const auto refills : {&Section::refills, &Section::more_refills}) {
+    std::erase_if((*head).*refills, [&](int place) { return place >= link; });
+    std::erase_if(tail.*refills, [&](int place) { return place < first_refill; });
+  }
+  sections.insert(head + 1, tail);
+  return sections;
+}
+
 // A thread that goes through a split's copies itself cannot swap its ray.
 std::vector<Section> fused_sections(const Chain& chain, const std::vector<Traffic>& traffic) {
   const std::vector<Section> whole = one_section(chain);

@@ -19,7 +19,11 @@ struct Section {
   // Before these links, a GPU's blocks refill the lanes of rays that have died.
   std::vector<int> refills;
   std::vector<int> more_refills;  // A long run tries these in their place.
+  bool shares_kernel = false;     // The section is cut off only for a kept beam, which shapes no code either.
 };
+
+// Returns the sections with a cut before that link.
+std::vector<Section> cut_for_beam(const Chain& chain, std::vector<Section> sections, int link);
 
 std::vector<Section> one_section(const Chain& chain);
 

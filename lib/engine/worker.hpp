@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "lib/chain/sections.hpp"
+#include "lib/engine/beam_piece.hpp"
 #include "lib/engine/work_queue.hpp"
 #include "lib/instrument/run_options.hpp"
 #include "lib/results/tally/event_sink.hpp"
@@ -53,6 +54,12 @@ struct Job {
   EventSink* events;            // This may be null.
   bool takes_rays_back = true;  // A pilot run switches this off, to find out whether it matters.
   bool reads_compiled = false;  // A silent job then fills the tallies of compiled components too.
+  // While the list is open, the workers keep the rays that come to this link. On a GPU, a section starts
+  // there.
+  int beam_cut = 0;
+  PieceList* pieces = nullptr;
+
+  bool keeps_beam() const { return pieces != nullptr && pieces->is_open(); }
 };
 
 // A worker is one CPU thread or one GPU.
@@ -64,6 +71,12 @@ class Worker {
   virtual void trace(RayRange rays) = 0;
   // Completes the rays that are still on their way, and hands in all sums and events. More may follow.
   virtual void finish() = 0;
+
+  // Returns how many bytes of a beam the worker may keep.
+  virtual std::size_t room_for_beam() const = 0;
+  virtual bool can_reach(const BeamPiece& piece) const = 0;
+  // Traces a piece from the job's cut on, after it has been moved into the frame that the cut has now.
+  virtual void resume(const BeamPiece& piece, const kernel::FrameChange<double>& move) = 0;
 };
 
 using WorkerList = std::vector<std::unique_ptr<Worker>>;

@@ -50,8 +50,9 @@ Runner::Runner(Sinks sinks, const Ranks* ranks, StopFlag* stop)
       stop_(stop != nullptr ? *stop : own_stop_) {}
 
 Hardware& Runner::hardware_for(const RunOptions& options) {
-  if (!hardware_ || !hardware_->serves(options)) hardware_.emplace(options, ranks_);
-  return *hardware_;
+  if (hardware_ && hardware_->serves(options)) return *hardware_;
+  kept_beam_.clear();
+  return hardware_.emplace(options, ranks_);
 }
 
 void Runner::perform(const std::function<void()>& work) {
@@ -59,6 +60,7 @@ void Runner::perform(const std::function<void()>& work) {
   try {
     work();
   } catch (const RunError&) {
+    kept_beam_.clear();
     hardware_.reset();  // After a fault in a kernel, a GPU works again only with a new context.
     stop_ = false;
     throw;
@@ -95,22 +97,36 @@ Ending Runner::trace(Simulation& simulation, const Schedule& schedule) {
   std::optional<Job> job;
   WorkerList workers;
   const auto start_workers = [&] {
-    if (backend == Backend::kGpu && chain.compiled) try_on_gpu(simulation, hardware);
-    job.emplace(simulation.job_for(backend, tallies, events));
-    workers =
-        hardware.workers_for(backend, *job, simulation.options(), std::max(round.rays.count, chain.ncount));
+    if (backend == Backend::kGpu && chain.compiled)
+      ranks_.together([&] { try_on_gpu(simulation, hardware); });
+    const int cut =
+        schedule.rays_to_share ? kept_beam_.prepare(simulation, backend, *schedule.rays_to_share, events) : 0;
+    if (cut > 0 && ranks_.is_root() && events != nullptr) events = &kept_beam_;
+    ranks_.together([&] {
+      job.emplace(simulation.job_for(backend, tallies, events, cut));
+      if (cut > 0) job->pieces = &kept_beam_.pieces();
+      workers =
+          hardware.workers_for(backend, *job, simulation.options(), std::max(round.rays.count, chain.ncount));
+    });
   };
-  if (!ranks_.attempt([&] { ranks_.together(start_workers); }, schedule.on_failure)) return Ending::kFailed;
+  if (!ranks_.attempt(start_workers, schedule.on_failure)) return Ending::kFailed;
 
   std::uint64_t rays_traced = 0;
   std::vector<Traffic> faults(chain.links.size());
   RunResult result;
   const auto trace_a_round = [&] {
     const auto launched = std::chrono::steady_clock::now();
-    const std::uint64_t rays = trace_round({ranks_, workers, events, relay, stop_, cpu::grain_of(chain)},
-                                           round.rays, schedule.should_pause);
-    Tallies sums = tallies.release();
-    add_up_tallies(ranks_, sums);
+    const Round team{ranks_, workers, events, relay, stop_, cpu::grain_of(chain)};
+    std::uint64_t rays = 0;
+    Tallies sums(TallyPlan{}, 0);
+    if (job->beam_cut > 0) {
+      sums = tallies.release();
+      rays = kept_beam_.trace(team, *job, round.rays, schedule.should_pause, sums);
+    } else {
+      rays = trace_round(team, round.rays, schedule.should_pause);
+      sums = tallies.release();
+      add_up_tallies(ranks_, sums);
+    }
     const std::chrono::duration<double> took = std::chrono::steady_clock::now() - launched;
     // Replayed particles are read while the rays are traced, so their file may have been overwritten.
     if (chain.most_rays) ranks_.together([&] { chain.files.require_unchanged(); });

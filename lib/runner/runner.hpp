@@ -7,6 +7,7 @@
 #include "lib/base/message_scope.hpp"
 #include "lib/engine/ranks/round.hpp"
 #include "lib/results/sweep.hpp"
+#include "lib/runner/beam/kept_beam.hpp"
 #include "lib/runner/hardware.hpp"
 #include "lib/runner/request.hpp"
 #include "lib/runner/simulation.hpp"
@@ -43,12 +44,15 @@ struct Schedule {
   // This is called, within the catch, for an error in compiling or tracing. Unless it throws, only this
   // simulation is given up.
   std::function<void(const std::runtime_error&)> on_failure = [](const std::runtime_error&) { throw; };
+  // If other simulations may have the same random numbers, this is about how many rays this one will have.
+  // Its beam may then be kept, or taken from theirs.
+  std::optional<std::uint64_t> rays_to_share{};
 };
 
 enum class Ending { kFinished, kFailed, kStoppedEarly, kStoppedWithoutFile };
 
-// Every front end traces rays through this. It owns the workers, and keeps the GPUs' memory and kernels from
-// one call to the next. Where there are several ranks, all must make the same calls.
+// Every front end traces rays through this. It owns the workers, and keeps the GPUs' memory and kernels, and
+// any beam, from one call to the next. Where there are several ranks, all must make the same calls.
 class Runner {
  public:
   // Raising the `stop` flag does the same as cancel().
@@ -77,6 +81,7 @@ class Runner {
   // The three kinds of run are built from the following.
   Ending trace(Simulation& simulation, const Schedule& schedule);
   Hardware& hardware_for(const RunOptions& options);
+  beam::KeptBeam& kept_beam() { return kept_beam_; }
   const Ranks& ranks() const { return ranks_; }
   const Sinks& sinks() const { return sinks_; }
   bool is_cancelled() const { return stop_; }
@@ -91,6 +96,7 @@ class Runner {
   StopFlag own_stop_ = false;
   StopFlag& stop_;
   std::optional<Hardware> hardware_;
+  beam::KeptBeam kept_beam_{ranks_};
 };
 
 }  // namespace psim

@@ -158,10 +158,12 @@ Simulation::Plan Simulation::make_plan(Backend backend) const {
   return {backend, is_funnel ? Mode::kFunnel : Mode::kFused, std::move(sections)};
 }
 
-Job Simulation::job_for(Backend backend, SharedTallies& tallies, EventSink* events) {
+Job Simulation::job_for(Backend backend, SharedTallies& tallies, EventSink* events, int beam_cut) {
   const Plan& plan = plan_for(backend);
+  const bool is_cut = beam_cut > 0 && backend == Backend::kGpu;
+  if (is_cut) sections_of_job_ = cut_for_beam(chain_, plan.sections, beam_cut);
   return {.chain = chain_,
-          .sections = plan.sections,
+          .sections = is_cut ? sections_of_job_ : plan.sections,
           .mode = plan.mode,
           .precision = options_.precision,
           .key = key(),
@@ -169,7 +171,8 @@ Job Simulation::job_for(Backend backend, SharedTallies& tallies, EventSink* even
           .count_traffic = options_.losses,
           .silent = false,
           .tallies = tallies,
-          .events = events};
+          .events = events,
+          .beam_cut = beam_cut};
 }
 
 RunResult Simulation::empty_result() const {

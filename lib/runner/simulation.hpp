@@ -48,7 +48,7 @@ class Simulation {
   const Plan& plan_for(Backend backend);
   // Keeps a link from the GPU, and says so.
   void move_to_cpu(int link, const std::string& reason);
-  Job job_for(Backend backend, SharedTallies& tallies, EventSink* events);
+  Job job_for(Backend backend, SharedTallies& tallies, EventSink* events, int beam_cut = 0);
 
   // These results lack what only the workers know: the backend, mode, ranks and seconds.
   RunResult empty_result() const;
@@ -73,6 +73,7 @@ class Simulation {
   Chain chain_;
   std::shared_ptr<const aim::Learned> learned_;
   std::optional<Plan> plan_;
+  std::vector<Section> sections_of_job_;
 };
 
 }  // namespace psim

@@ -141,6 +141,16 @@ def test_sweeps_with_moving_limits_and_a_failed_point() -> None:
     assert line["spectrum"].plot(log=True).get_xlabel() == "lambda (angstrom)"
 
 
+def test_calls_with_one_seed_reuse_their_beam(caplog: pytest.LogCaptureFixture) -> None:
+    caplog.set_level("INFO", logger="psim")
+    scan = psim.load("triple_axis")
+    signals = [scan.run(transfer=energy, ncount=1e5, backend="cpu")["signal"] for energy in (0, 0.1, 0.2)]
+    assert "its rays are reused" in caplog.text
+    psim.close()
+    alone = scan.run(transfer=0.2, ncount=1e5, backend="cpu")["signal"]
+    assert_allclose([signals[2].total, signals[2].total_error], [alone.total, alone.total_error], rtol=1e-10)
+
+
 def test_a_search() -> None:
     result = beamline().optimize(width=(0.001, 0.03), maximize="-pow(width - 0.012, 2)", ncount=100)
     assert result.search is not None

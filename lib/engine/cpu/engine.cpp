@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstring>
 #include <numeric>
 #include <thread>
 
+#include "lib/base/narrow.hpp"
 #include "lib/engine/cpu/scheduler.hpp"
 
 namespace psim::cpu {
@@ -26,15 +28,12 @@ class CpuWorker : public Worker {
   void trace(RayRange rays) override {
     const FlushTinyNumbers<T> flush;
     const auto started = std::chrono::steady_clock::now();
-    job_.tallies.count_sources(rays.count);
-    std::optional<CompiledTallies>& compiled = scheduler_.stepper.compiled;
-    if (compiled && compiled->needs_groups()) {
-      compiled->trace_in_groups(rays, [&](RayRange group) {
-        trace_batches(group);
-        close_rays();
-      });
+    if (job_.keeps_beam()) {
+      const BeamPiece piece = trace_to_cut(rays);
+      resume(piece, {});
+      job_.pieces->add(piece, piece.rays * scheduler_.outbox.bytes_per_ray());
     } else {
-      trace_batches(rays);
+      trace_to_the_end(rays, [this](RayRange batch) { scheduler_.start(batch); });
     }
     if (rays.count == rays_wanted_) adjust_rays_wanted(std::chrono::steady_clock::now() - started);
   }
@@ -47,18 +46,76 @@ class CpuWorker : public Worker {
     hand_in();
   }
 
+  std::size_t room_for_beam() const override { return kRoomForBeam; }
+  bool can_reach(const BeamPiece& /*piece*/) const override { return true; }
+
+  void resume(const BeamPiece& piece, const kernel::FrameChange<double>& move) override {
+    const FlushTinyNumbers<T> flush;
+    const kernel::FrameChange<T> change = narrow<T>(move);
+    const std::size_t stride = scheduler_.outbox.bytes_per_ray();
+    const std::byte *record = piece.records.get(), *const end = record + piece.rays * stride;
+    scheduler_.review_stops(job_.beam_cut);
+    trace_to_the_end(piece.sources, [&](RayRange batch) {
+      const std::uint64_t last = job_.shard.source(batch.first + batch.count - 1);
+      for (; record != end && source_of(record) <= last; record += stride) {
+        kernel::ParkedRay<T> ray = *reinterpret_cast<const kernel::ParkedRay<T>*>(record);
+        change.apply(ray.state, job_.chain.has_spin);
+        scheduler_.admit(ray, reinterpret_cast<const kernel::Cell*>(record + sizeof ray));
+      }
+    });
+  }
+
  private:
+  static constexpr std::size_t kRoomForBeam = std::size_t{1} << 29;
   // This limit keeps the table of source rays' sums in the second-level cache.
   static constexpr std::size_t kMostOpenSums = 1 << 13;
   // Summing in two stages keeps rounding below 1e-10, however many equal weights one bin gets.
   static constexpr std::size_t kRaysPerHandIn = 1 << 17;
 
-  void trace_batches(RayRange rays) {
-    if (scheduler_.stepper.compiled) scheduler_.stepper.compiled->sources += rays.count;
+  static std::uint64_t source_of(const std::byte* record) {
+    return reinterpret_cast<const kernel::ParkedRay<T>*>(record)->stream.source;
+  }
+
+  // Jumps and groups let rays overtake each other, so the piece may need sorting.
+  BeamPiece trace_to_cut(RayRange rays) {
+    close_rays();
+    scheduler_.end_at(job_.beam_cut);
+    trace_batches(rays, [this](RayRange batch) { scheduler_.start(batch); });
+    close_rays();
+    scheduler_.end_at(job_.chain.size());
+    Queue<T>& arrived = scheduler_.outbox;
+    std::vector<const std::byte*> order(arrived.size());
+    for (std::size_t i = 0; i < order.size(); ++i) order[i] = arrived.record(i);
+    if (!std::ranges::is_sorted(order, {}, source_of)) std::ranges::stable_sort(order, {}, source_of);
+    const std::size_t stride = arrived.bytes_per_ray();
+    const std::shared_ptr<std::byte[]> records(new std::byte[order.size() * stride]);
+    for (std::size_t i = 0; i < order.size(); ++i) std::memcpy(records.get() + i * stride, order[i], stride);
+    arrived.resize(0);
+    return {rays, order.size(), {records, records.get()}};
+  }
+
+  // `start` gives the scheduler the rays of some sources.
+  template <class Start>
+  void trace_to_the_end(RayRange rays, const Start& start) {
+    job_.tallies.count_sources(rays.count);
+    std::optional<CompiledTallies>& compiled = scheduler_.stepper.compiled;
+    const auto trace_all = [&](RayRange range) {
+      if (compiled) compiled->sources += range.count;
+      trace_batches(range, start);
+    };
+    if (!compiled || !compiled->needs_groups()) return trace_all(rays);
+    compiled->trace_in_groups(rays, [&](RayRange group) {
+      trace_all(group);
+      close_rays();
+    });
+  }
+
+  template <class Start>
+  void trace_batches(RayRange rays, const Start& start) {
     for (std::uint64_t done = 0; done < rays.count;) {
       const std::uint64_t count = std::min(batch_, rays.count - done);
       const std::size_t sums_before = scheduler_.recorder.open_sums();
-      scheduler_.start({rays.first + done, count});
+      start({rays.first + done, count});
       scheduler_.advance(false);
       done += count;
 

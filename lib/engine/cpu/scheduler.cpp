@@ -39,7 +39,7 @@ Scheduler<T>::Scheduler(const Job& job, EventSink* events)
   batch_->cells_per_ray = job.chain.cells_per_ray;
   batch_->cells.resize(std::size_t{Batch<T>::kCapacity} * job.chain.cells_per_ray);
   for (int link = 0; link < job.chain.size(); ++link) queues_.emplace_back(job.chain, link, job.key);
-  choose_stops();
+  choose_stops(0);
 }
 
 template <class T>
@@ -52,7 +52,7 @@ void Scheduler<T>::confine_to(int begin, int end) {
 // No ray may be waiting when this is called. A stop pays where the links up to the next split, which each
 // cost a little for every batch however thin, would cost more than a stay in the link queue.
 template <class T>
-void Scheduler<T>::choose_stops() {
+void Scheduler<T>::choose_stops(int entrance) {
   constexpr double kStayInLinks = 30;  // A stay costs as much as this many links of a full batch.
   const int links = job_.chain.size();
   is_stop_.assign(links, 0);
@@ -62,7 +62,7 @@ void Scheduler<T>::choose_stops() {
     is_stop_[i] = is_stop_[i] != 0 || queues_[i].splits();
     ahead[i] = is_stop_[i] != 0 ? 0 : ahead[i + 1] + (job_.chain.links[i].is_inert() ? 0 : 1);
   }
-  for (int i = 1, last = 0; i < links; ++i) {
+  for (int i = entrance + 1, last = entrance; i < links; ++i) {
     const double thinning = static_cast<double>(entered_[last] + 1) / static_cast<double>(entered_[i] + 1);
     const bool may_stop = capacity_ > 1 && !job_.chain.links[i - 1].in_group();
     if (may_stop && std::min<double>(ahead[i], kStayInLinks / 2) * (thinning - 1) > kStayInLinks)
@@ -72,16 +72,20 @@ void Scheduler<T>::choose_stops() {
 }
 
 template <class T>
+void Scheduler<T>::review_stops(int entrance) {
+  if (entered_[entrance] < next_choice_) return;
+  advance(true);
+  choose_stops(entrance);
+  next_choice_ = 16 * entered_[entrance];
+}
+
+template <class T>
 void Scheduler<T>::start(RayRange rays) {
   for (; rays.count > static_cast<std::uint64_t>(capacity_); rays = {rays.first + 1, rays.count - 1}) {
     start({rays.first, 1});
     advance(true);
   }
-  if (entered_[0] >= next_choice_) {
-    advance(true);
-    choose_stops();
-    next_choice_ = 16 * entered_[0];
-  }
+  review_stops(0);
   Batch<T>& batch = *batch_;
   const kernel::State<T> start = narrow<T>(job_.chain.start);
   kernel::State<Pack<T>> fresh;

@@ -22,6 +22,11 @@ class Scheduler {
   // Rays may then be admitted in any order. Those that leave these links for others are put in `outbox`.
   void confine_to(int begin, int end);
 
+  // Rays that come to this link are then put in `outbox`, in their order. None may be waiting.
+  void end_at(int link) { end_ = link; }
+  // Chooses the stops anew, from time to time, for rays that come in at that link.
+  void review_stops(int entrance);
+
   // Starts at most a batch of new source rays. Some of them may be left in link queues.
   void start(RayRange rays);
   void admit(const kernel::ParkedRay<T>& ray, const kernel::Cell* cells);
@@ -34,7 +39,7 @@ class Scheduler {
   std::uint64_t rays_loaded = 0;  // This measures the work done, and the caller may reset it.
 
  private:
-  void choose_stops();
+  void choose_stops(int entrance);
   void run_batch(int first_link);
   void load(int link);
   void unload(int link);

@@ -292,6 +292,15 @@ void* Device::allocate_bytes(std::size_t bytes) const {
   return pointer_to(address);
 }
 
+std::shared_ptr<std::byte> Device::try_to_allocate(std::size_t bytes) const {
+  CUdeviceptr address = 0;
+  if (driver().cuMemAlloc(&address, std::max<std::size_t>(bytes, 1)) != CUDA_SUCCESS) return nullptr;
+  return {static_cast<std::byte*>(pointer_to(address)), [context = context_](std::byte* memory) {
+            driver().cuCtxSetCurrent(context);
+            driver().cuMemFree(address_of(memory));
+          }};
+}
+
 void Device::free_spares() const {
   for (const auto& spare : std::exchange(spares_, {})) driver().cuMemFree(address_of(spare.second));
 }

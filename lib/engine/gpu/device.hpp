@@ -56,6 +56,9 @@ class Device {
     return DeviceArray<Element>(static_cast<Element*>(allocate_bytes(bytes)), {this, bytes});
   }
 
+  // This memory is freed for good, and may outlive the Device. Returns null if the card has too little left.
+  std::shared_ptr<std::byte> try_to_allocate(std::size_t bytes) const;
+
   void zero(void* target, std::size_t bytes) const;
   void copy(void* target, const void* source, std::size_t bytes) const;
   void upload(void* target, const void* host, std::size_t bytes) const;

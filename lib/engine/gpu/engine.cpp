@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstring>
 #include <future>
 #include <map>
 
 #include "lib/base/cache.hpp"
 #include "lib/base/kernel_headers.hpp"
 #include "lib/base/message_scope.hpp"
+#include "lib/base/narrow.hpp"
 #include "lib/engine/cpu/host_sections.hpp"
 #include "lib/engine/gpu/compiled_memory.hpp"
 #include "lib/engine/gpu/compiler.hpp"
@@ -91,6 +93,19 @@ class GpuWorker : public Worker {
     if (compiled_) compiled_->hand_in();
   }
 
+  std::size_t room_for_beam() const override { return device_.free_bytes() / 4; }
+  bool can_reach(const BeamPiece& piece) const override { return piece.card == &device_; }
+
+  // A piece is one batch, unless it overflows now. Each smaller batch then picks its own rays out of it.
+  void resume(const BeamPiece& piece, const kernel::FrameChange<double>& move) override {
+    resumed_ = &piece;
+    move_ = narrow<T>(move);
+    std::swap(batch_, resumed_batch_);
+    trace(piece.sources);
+    std::swap(batch_, resumed_batch_);
+    resumed_ = nullptr;
+  }
+
  private:
   static constexpr std::uint64_t kCautiousBatch = 1 << 16;
   static constexpr std::uint64_t kFirstBatch = 1 << 21;
@@ -119,7 +134,9 @@ class GpuWorker : public Worker {
     return key + source.text;
   }
 
-  bool is_trial(RayRange rays) const { return tuner_.is_trying() && rays.count == batch_; }
+  bool is_trial(RayRange rays) const {
+    return resumed_ == nullptr && tuner_.is_trying() && rays.count == batch_;
+  }
 
   bool attempt(RayRange rays) {
     const Clock::time_point started = Clock::now();
@@ -137,11 +154,13 @@ class GpuWorker : public Worker {
       make_room(rays.count, usage.status.overflow);
       return false;
     }
+    if (new_piece_) job_.pieces->add(*new_piece_, new_piece_->rays * host_queue_.bytes_per_ray());
+    new_piece_.reset();
     workspace_->fetch_events(usage);
     sums_per_ray_ = std::max(static_cast<double>(usage.status.sums_opened) / count, sums_per_ray_ / 2);
     if (is_trial(rays)) {
       record_trial(count);
-    } else if (!tuner_.is_trying() &&
+    } else if (resumed_ == nullptr && !tuner_.is_trying() &&
                2 * rays.count > batch_) {  // The small remainder of a range says little.
       resize_batch(count, Duration(Clock::now() - started).count());
     }
@@ -186,6 +205,7 @@ class GpuWorker : public Worker {
   Usage run_sections(RayRange rays) {
     fullest_ = 0;
     timestamps_.clear();
+    new_piece_.reset();
     const auto stamp_time = [&] {
       if (is_trial(rays) && timestamps_.size() <= job_.sections.size()) timestamps_.emplace_back(device_);
     };
@@ -193,12 +213,16 @@ class GpuWorker : public Worker {
     for (bool first_round = true;; first_round = false) {
       for (std::size_t section = 0; section < job_.sections.size(); ++section) {
         const bool has_input = section > 0 || !first_round;
+        const bool is_at_cut = section > 0 && job_.sections[section].begin == job_.beam_cut;
+        if (resumed_ != nullptr && job_.sections[section].begin < job_.beam_cut) continue;
+        if (is_at_cut && resumed_ == nullptr && job_.keeps_beam()) keep_queue(section, rays);
         if (!job_.sections[section].on_cpu) {
           kernel::Launch launch{
               .shard = job_.shard, .first_ray = rays.first, .sources = static_cast<kernel::U32>(rays.count)};
           sums_.point_at(launch);
           if (compiled_) compiled_->point_at(launch);
           workspace_->point_at(launch, section, has_input);
+          if (is_at_cut && resumed_ != nullptr) point_at_piece(launch, rays);
           const std::size_t shape = is_trial(rays) || tuner_.is_settled() ? tuner_.shape_for(section) : 0;
           kernels_.start(section, kLaunchShapes.at(shape), launch);
         } else if (!run_on_cpu(section, rays, !has_input)) {
@@ -215,12 +239,50 @@ class GpuWorker : public Worker {
     }
   }
 
+  void keep_queue(std::size_t section, RayRange rays) {
+    const Usage usage = workspace_->usage();
+    if (usage.status.overflow == 0) new_piece_ = workspace_->copy_of_queue(section, usage, rays);
+  }
+
+  kernel::KeptRays<T> kept_rays_of(RayRange batch) const {
+    return {kernel::queue_counts(resumed_->rays, 0), job_.shard.source(batch.first),
+            job_.shard.source(batch.first + batch.count - 1), move_};
+  }
+
+  void point_at_piece(kernel::Launch& launch, RayRange batch) {
+    const kernel::KeptRays<T> kept = kept_rays_of(batch);
+    if (!kept_on_device_) kept_on_device_ = device_.allocate<kernel::KeptRays<T>>(1);
+    device_.upload(kept_on_device_.get(), &kept, sizeof kept);
+    launch.kept = kept_on_device_.get();
+    launch.input_counts = &kept_on_device_.get()->counts;
+    // The kernel only reads its input.
+    launch.input = reinterpret_cast<kernel::Cell*>(const_cast<std::byte*>(resumed_->records.get()));
+  }
+
+  void download_piece(RayRange batch) {
+    const kernel::KeptRays<T> kept = kept_rays_of(batch);
+    host_queue_.resize(resumed_->rays);
+    device_.download(host_queue_.record(0), resumed_->records.get(),
+                     resumed_->rays * host_queue_.bytes_per_ray());
+    std::size_t taken = 0;
+    for (std::size_t i = 0; i < resumed_->rays; ++i) {
+      kernel::ParkedRay<T>& ray = host_queue_.ray(i);
+      if (kept.take(ray.state, ray.stream.source, job_.chain.has_spin))
+        std::memmove(host_queue_.record(taken++), &ray, host_queue_.bytes_per_ray());
+    }
+    host_queue_.resize(taken);
+  }
+
   bool run_on_cpu(std::size_t section, RayRange batch, bool starts_rays) {
     const Usage usage = workspace_->usage();
     if (usage.status.overflow != 0) return false;
-    host_queue_.resize(std::size_t{kernel::front_count(usage.queues[section])} +
-                       kernel::back_count(usage.queues[section]));
-    workspace_->download_queue(section, usage, host_queue_.record(0));
+    if (resumed_ != nullptr && job_.sections[section].begin == job_.beam_cut) {
+      download_piece(batch);
+    } else {
+      host_queue_.resize(std::size_t{kernel::front_count(usage.queues[section])} +
+                         kernel::back_count(usage.queues[section]));
+      workspace_->download_queue(section, usage, host_queue_.record(0));
+    }
     auto output = host_sections_->pass(job_.sections[section], batch, starts_rays, host_queue_,
                                        workspace_->queue_capacity());
     fullest_ = std::max(fullest_, output.fullness);
@@ -249,6 +311,12 @@ class GpuWorker : public Worker {
   std::optional<Workspace> workspace_;
   std::optional<cpu::HostSections<T>> host_sections_;
   std::optional<CompiledMemory> compiled_;
+  std::optional<BeamPiece> new_piece_;  // This is kept if its batch fits.
+  const BeamPiece* resumed_ =
+      nullptr;  // This is set while a piece is traced, with the move into the cut's frame.
+  kernel::FrameChange<T> move_{};
+  DeviceArray<kernel::KeptRays<T>> kept_on_device_;
+  std::uint64_t resumed_batch_ = largest_batch_;
   std::size_t scale_ = 1;
   std::uint64_t batch_ = 0, batches_ = 0;
   bool is_timed_ = true, is_tuned_ = true;

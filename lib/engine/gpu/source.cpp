@@ -137,7 +137,7 @@ class SourceWriter {
   void find_spans() {
     for (const Section& section : job_.sections) {
       if (section.on_cpu) continue;
-      if (!section.sorted)
+      if (!section.sorted && !section.shares_kernel)
         source_.spans.push_back({fmt::format("trace_from_{}", section.begin), section.begin});
       source_.spans.back().end = section.end;
     }
@@ -181,7 +181,7 @@ struct ChainNeeds {{
   using Field = {};
   static constexpr int kLinks = {}, kCells = {}, kReachCell = {}, kHistoryCell = {};
   static constexpr bool kGravity = {}, kSpin = {}, kTraffic = {}, kReach = {}, kQueues = {}, kFields = {};
-  static constexpr bool kRoulette = {}, kPhotons = {};
+  static constexpr bool kRoulette = {}, kPhotons = {}, kTakesBeam = {};
 }};
 
 )",
@@ -189,7 +189,7 @@ struct ChainNeeds {{
                        field_ != nullptr ? field_->type : "void", chain_.size(), chain_.cells_per_ray,
                        chain_.reach_cell, chain_.plan.history_cell, chain_.gravity, chain_.has_spin,
                        job_.count_traffic, forks || jumps, !forks, field_ != nullptr, chain_.plays_roulette,
-                       chain_.particle == Particle::kXray);
+                       chain_.particle == Particle::kXray, job_.beam_cut > 0);
   }
 
   std::string scripts_text() const {
@@ -322,7 +322,7 @@ struct ChainNeeds {{
   // Says what this one kernel needs. That holds wherever the rays are sorted.
   std::string needs_text(const KernelSpan& span) const {
     const bool takes_queue =
-        span.begin > 0 || chain_.has_loops() ||
+        span.begin > 0 || chain_.has_loops() || job_.beam_cut > 0 ||
         std::ranges::any_of(std::span(chain_.links).first(span.end), &Link::can_be_sorted);
     return fmt::format(R"(struct NeedsFrom{} : ChainNeeds {{
   static constexpr bool kCorrelated = {}, kStartsRays = {}, kTakesQueue = kQueues && {};

@@ -101,6 +101,18 @@ void Workspace::download_queue(std::size_t queue, const Usage& usage, void* host
                    back);
 }
 
+BeamPiece Workspace::copy_of_queue(std::size_t queue, const Usage& usage, RayRange sources) const {
+  const std::size_t front = kernel::front_count(usage.queues[queue]) * bytes_per_ray_;
+  const std::size_t back = kernel::back_count(usage.queues[queue]) * bytes_per_ray_;
+  const auto* memory = reinterpret_cast<const std::byte*>(queue_memory(queue));
+  const std::shared_ptr<std::byte> records = device_.try_to_allocate(front + back);
+  if (records) {
+    device_.copy(records.get(), memory, front);
+    device_.copy(records.get() + front, memory + queue_capacity_ * bytes_per_ray_ - back, back);
+  }
+  return {sources, (front + back) / bytes_per_ray_, records, &device_};
+}
+
 std::size_t Workspace::upload_queue(std::size_t queue, Parts front, Parts back) const {
   auto* const memory = reinterpret_cast<std::byte*>(queue_memory(queue));
   std::size_t front_bytes = 0, back_bytes = 0;

@@ -39,6 +39,8 @@ class Workspace {
   void send_back(const Usage& usage);
   // These two move a queue's rays between the device and the host's memory.
   void download_queue(std::size_t queue, const Usage& usage, void* host) const;
+  // Copies the rays at both ends of a queue to a piece on the device.
+  BeamPiece copy_of_queue(std::size_t queue, const Usage& usage, RayRange sources) const;
   using Parts = std::span<const std::span<const std::byte>>;
   // Returns the number of rays.
   std::size_t upload_queue(std::size_t queue, Parts front, Parts back) const;

@@ -53,6 +53,14 @@ class RootOfRound {
     return queue_.dealt();
   }
 
+  void gather_events(const std::function<void()>& finish) {
+    while (busy_ > 0) read(round_.ranks.network().receive());
+    round_.ranks.together([&] {
+      finish();
+      if (error_) std::rethrow_exception(error_);
+    });
+  }
+
  private:
   void read(const Network::Message& message) {
     const auto header = value_in<MessageHeader>(message.bytes);
@@ -84,6 +92,13 @@ class RootOfRound {
   std::exception_ptr error_;
 };
 
+void send_events(const Round& round) {
+  while (const auto rows = round.relay.take()) {
+    const MessageHeader header{MessageHeader::kEvents, static_cast<std::uint64_t>(rows->list)};
+    round.ranks.network().send(0, bytes_of(header) + bytes_of<kernel::Cell>(std::span(rows->cells)), true);
+  }
+}
+
 void serve_round(const Round& round) {
   Network& network = round.ranks.network();
   const auto start = std::chrono::steady_clock::now();
@@ -108,10 +123,7 @@ void serve_round(const Round& round) {
       if (!may_ask) queue.close();
     }
     pool_is_done = pool.wait_for(may_ask && queue.left() == 0 ? 0ms : kPollInterval);
-    while (const auto rows = round.relay.take())
-      network.send(
-          0, header(MessageHeader::kEvents, rows->list) + bytes_of<kernel::Cell>(std::span(rows->cells)),
-          true);
+    send_events(round);
   }
   network.send(0, header(MessageHeader::kDone, 0), false);
   round.ranks.together([&] { pool.finish(); });
@@ -137,6 +149,20 @@ std::uint64_t trace_round(const Round& round, RayRange rays, const ShouldPause& 
   if (round.ranks.is_root()) return RootOfRound(round, rays).run(should_pause);
   serve_round(round);
   return 0;
+}
+
+void relay_events_while(const Round& round, std::vector<std::future<void>>& threads) {
+  const auto finish = [&] {
+    for (const std::future<void>& thread : threads) thread.wait();
+    for (std::future<void>& thread : threads) thread.get();
+  };
+  if (round.ranks.is_root()) return RootOfRound(round, {}).gather_events(finish);
+  for (const std::future<void>& thread : threads) {
+    while (thread.wait_for(kPollInterval) != std::future_status::ready) send_events(round);
+  }
+  send_events(round);
+  round.ranks.network().send(0, bytes_of(MessageHeader{MessageHeader::kDone}), false);
+  round.ranks.together(finish);
 }
 
 // Counts travel as doubles, which are exact to 9e15: more than a round can reach.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 
 #include "lib/base/stop.hpp"
 #include "lib/engine/ranks/event_relay.hpp"
@@ -26,6 +27,10 @@ struct Round {
 // Returns, on the root, how many of the rays were traced: all, or the first so many if it paused or a stop
 // was requested on any rank. An error on any rank ends the round, and is thrown on all.
 std::uint64_t trace_round(const Round& round, RayRange rays, const ShouldPause& should_pause);
+
+// Waits for threads that trace rays which no queue deals, and meanwhile takes the other ranks' events to the
+// root. An error on any rank is thrown on all.
+void relay_events_while(const Round& round, std::vector<std::future<void>>& threads);
 
 // Leaves the sum over all ranks in the root's tallies.
 void add_up_tallies(const Ranks& ranks, Tallies& tallies);

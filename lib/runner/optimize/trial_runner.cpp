@@ -292,7 +292,8 @@ std::optional<double> TrialRunner::trace_in_parts(const Order& order, const OnFa
        .should_pause = [&](std::uint64_t /*dealt*/) { return history_->must_stop(); },
        .events = [&]() -> EventSink* { return output != nullptr ? &output->events() : nullptr; },
        .total = [&] { return output != nullptr && !was_cut_short_ ? &output->points().result(0) : nullptr; },
-       .on_failure = on_failure});
+       .on_failure = on_failure,
+       .rays_to_share = order.kind == Order::kTrial ? std::optional(rays) : std::nullopt});
   return ending == Ending::kFinished ? std::optional(seconds) : std::nullopt;
 }
 

@@ -45,15 +45,25 @@ LookAhead::LookAhead(const SweepPoints& points, const std::vector<std::size_t>& 
 }
 
 std::unique_ptr<Simulation> LookAhead::build(std::size_t place) const {
-  // The full pilot run for overlaps takes a core twenty times as long as a GPU takes to trace the point.
+  // The full pilot run for overlaps takes a core twenty times as long as a GPU takes to trace the point, and
+  // also longer than the tracing of a kept beam.
   constexpr std::size_t kPointsPerFullPilot = 64;
-  const bool is_brief = backend_ == Backend::kGpu && place % kPointsPerFullPilot != 0;
+  const bool is_brief = (backend_ == Backend::kGpu || keeps_beam_) && place % kPointsPerFullPilot != 0;
   auto simulation =
       std::make_unique<Simulation>(points_.instrument, points_.options_at(order_.at(place)), is_brief);
   simulation->reduce_variance(1, learned_.get(),
                               points_.sweep.size() == 1 ? points_.stored_aim : std::span<const double>());
   simulation->plan_for(backend_);
   return simulation;
+}
+
+std::unique_ptr<Simulation> LookAhead::preview(std::size_t place) const {
+  const MessageScope quiet(true);
+  try {
+    return build(place);
+  } catch (const std::runtime_error&) {
+    return nullptr;
+  }
 }
 
 void LookAhead::trace(Lane& lane, PreparedPoint& point) {

@@ -35,6 +35,8 @@ class LookAhead {
 
   // Throws the next point's error, if it cannot be built.
   PreparedPoint next();
+  // Builds a point once more, without its messages. Returns null if that fails.
+  std::unique_ptr<Simulation> preview(std::size_t place) const;
   // Returns the aim of the middle point, or null if there is only one point or no aim.
   const aim::Learned* learned() const { return learned_.get(); }
   // Takes a simulation that is done with, so that another thread can free its memory.
@@ -43,6 +45,7 @@ class LookAhead {
   }
   // Says whether the points that are yet to be started should also be traced.
   void set_tracing(bool traces) { traces_ = traces && may_overlap_; }
+  void set_keeps_beam(bool keeps_beam) { keeps_beam_ = keeps_beam; }
 
  private:
   // A lane traces one point at a time, in the points' order.
@@ -71,7 +74,7 @@ class LookAhead {
   bool may_overlap_;
   std::size_t started_ = 0;
   std::shared_ptr<const aim::Learned> learned_;
-  std::atomic<bool> traces_ = false;
+  std::atomic<bool> traces_ = false, keeps_beam_ = false;
   std::atomic<std::chrono::steady_clock::time_point> last_traced_{};
   std::unique_ptr<Simulation> retired_;
   std::array<Lane, 2> lanes_;

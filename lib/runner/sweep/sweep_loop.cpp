@@ -45,6 +45,9 @@ class SweepLoop {
     if (!points_.options.survey_cache) points_.options.survey_cache = std::make_shared<SurveyCache>();
     std::optional<LookAhead> ahead(std::in_place, points_, to_do_, hardware.backend());
     store_aim(ahead->learned());
+    if (points_.options.common_random && to_do_.size() > 1 && ranks_.is_root()) {
+      if (const auto second = ahead->preview(1)) runner_.kept_beam().expect(*second);
+    }
     bool stopped = false;
     for (auto point = to_do_.begin(); point != to_do_.end() && !stopped; ++point) {
       const MessageScope scope(false, points_.label(*point));
@@ -78,6 +81,9 @@ class SweepLoop {
     points_.options.ncount = first_run.ncount > 0 ? std::optional(first_run.ncount) : std::nullopt;
     if (first_run.last_ncount > 0) points_.options.resumed_ncount = first_run.last_ncount;
   }
+
+  // A plain run shares its rays with other calls of the runner that have its seed.
+  bool shares_rays() const { return points_.options.common_random || points_.sweep.is_plain_run(); }
 
   void store_aim(const aim::Learned* learned) {
     if (state_ && learned != nullptr) state_->output().overview().learned_aim = aim::numbers_of(*learned);
@@ -119,10 +125,13 @@ class SweepLoop {
                       .should_pause = [&](std::uint64_t dealt) { return state_->should_pause(dealt); },
                       .events = [&] { return &state_->output().events(); },
                       .total = [&] { return &state_->output().points().result(point); },
-                      .on_failure = on_failure});
+                      .on_failure = on_failure,
+                      .rays_to_share = shares_rays() ? std::optional(simulation->ncount()) : std::nullopt});
+    const bool keeps_beam = shares_rays() && runner_.kept_beam().cut() > 0;
     is_short = is_short && ending == Ending::kFinished && to_do_.size() >= kLeastPointsToOverlap;
     if (is_short) state_->output().write_ahead(point);
-    ahead.set_tracing(is_short && ranks_.size() == 1 && !request_.until);
+    ahead.set_keeps_beam(keeps_beam);
+    ahead.set_tracing(is_short && !keeps_beam && ranks_.size() == 1 && !request_.until);
     // A run that cannot be resumed has its files now or never.
     const bool is_over = ending == Ending::kFinished ||
                          (ending == Ending::kStoppedEarly && !simulation->chain().undivided.empty());

@@ -174,6 +174,17 @@ TEST_F(UnderMpi, ASearchEqualsThePlainOne) {
   EXPECT_TRUE(same_files("a.nxs", "plain.nxs"));
 }
 
+TEST_F(UnderMpi, EachRankReusesItsPartOfABeam) {
+  write_instrument("a.toml",
+                   component("slit", "Slit", "at = [0, 0, 1]\nradius = 'strlen(label)'") +
+                       component("last", "Monitor_nD",
+                                 "xwidth = 9\nyheight = 9\nwhen = '_uid < 9000'\noptions = 'list all x'"));
+  const std::string sweep = "sweep a.toml label=a,bb,ccc --common-random -n 1e5";
+  must(sweep + " -o plain.nxs", "PSIM_BEAM_MEGABYTES=0");
+  EXPECT_THAT(must(sweep, on(3)), ::testing::HasSubstr("nothing before 'slit'"));
+  EXPECT_TRUE(same_files("a.nxs", "plain.nxs"));
+}
+
 TEST_F(UnderMpi, RanksThatDisagreeEndWithOneMessage) {
   const std::string endless = "run a.toml -n 1e15";
   std::filesystem::create_directory(folder.path("other"));

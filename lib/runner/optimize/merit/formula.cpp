@@ -23,6 +23,9 @@ Monitors sum_without(std::span<const Monitors> parts, std::size_t left_out) {
       for (std::size_t bin = 0; bin < more.bins.size(); ++bin) sum[i].bins[bin] += more.bins[bin];
     }
   }
+  for (MonitorResult& monitor : sum) {
+    if (!monitor.bins.empty()) monitor.add_up_amplitudes();
+  }
   return sum;
 }
 
@@ -141,7 +144,9 @@ Formula::Formula(const script::Source& source, DataFiles& files) : parsed_(parse
 bool Formula::reads_bins_of(std::size_t monitor, const RunResult& heading) const {
   return std::ranges::any_of(names_, [&](const std::string& name) {
     const auto quantity = quantity_named(name, heading);
-    return quantity && quantity->monitor == monitor && (quantity->needs_bins() || !parsed_.calls.empty());
+    const bool is_sum_of_moduli = heading.monitors[monitor].layout.kind == MonitorLayout::Kind::kAmplitude;
+    return quantity && quantity->monitor == monitor &&
+           (quantity->needs_bins() || !parsed_.calls.empty() || is_sum_of_moduli);
   });
 }
 

@@ -102,6 +102,7 @@ std::vector<ResolvedParameter> Objective::variables_at(const RunOptions& options
                            .ncount_is_given = options.ncount.has_value(),
                            .seed = options.seed,
                            .gravity = options.gravity.value_or(instrument_.gravity),
+                           .particle = instrument_.particle,
                            .mcstas_rules = instrument_.mcstas_rules,
                            .instrument_name = instrument_.name,
                            .instrument_path = instrument_.sources.at(0).path,

@@ -32,10 +32,8 @@ yheight = 0.05
 
 def timed(command: list[str], folder: str) -> tuple[Any, float]:
     start = time.perf_counter()
-    printed = subprocess.run(
-        [*command, "--json", "--force"], cwd=folder, check=True, capture_output=True
-    ).stdout
-    return json.loads(printed), time.perf_counter() - start
+    ending = subprocess.run([*command, "--json", "--force"], cwd=folder, check=True, capture_output=True)
+    return json.loads(ending.stdout), time.perf_counter() - start
 
 
 def compare(program: str, instrument: list[str], swept: str, options: list[str], folder: str) -> str:
@@ -53,9 +51,8 @@ def compare(program: str, instrument: list[str], swept: str, options: list[str],
         tracing += alone["seconds"]["trace"]
         for monitor, total in alone["monitors"].items():
             for key in ("intensity", "error", "rays"):
-                difference = max(
-                    difference, abs(point["monitors"][monitor][key] - total[key]) / (total[key] or 1)
-                )
+                gap = abs(point["monitors"][monitor][key] - total[key])
+                difference = max(difference, gap / (total[key] or 1))
     ratios = f"{seconds / sweep_seconds:.1f} | {tracing / together['seconds']['trace']:.1f}"
     return f"| {swept} | {sweep_seconds:.2f} | {seconds:.2f} | {ratios} | {difference:.0e} |"
 

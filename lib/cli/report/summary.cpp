@@ -159,11 +159,10 @@ std::string search_text(const Search& search) {
   }
   text += '\n' + table.text() + '\n';
   text += fmt::format("With fresh rays, the merit there is {}.\n", text_with_error(search.best_merit()));
-  if (std::isnan(search.tolerance)) return text;
-  if (!is_fit)
-    text += fmt::format("Within its range, one parameter alone costs less than {:.2g} of that.\n",
+  if (!is_fit && !std::isnan(search.tolerance))
+    text += fmt::format("Within its range, one parameter alone worsens it by less than {:.2g}.\n",
                         search.tolerance);
-  if (!search.has_settled)
+  if (search.confirmed && !search.has_settled)
     text += "The search had not settled. With more --trials or --max-time, --resume goes on with it.\n";
   return text;
 }

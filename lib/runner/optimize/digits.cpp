@@ -45,28 +45,30 @@ std::vector<script::Value> rounded_values(const Place& place, const std::vector<
 
 void describe_range(const ParameterRange& range, const script::Value& value, double sign,
                     FreeParameter& parameter) {
-  const double best = script::as_real(value);
-  const double span = parameter.upper_bound - parameter.lower_bound;
+  const double best = script::as_real(value), span = parameter.upper_bound - parameter.lower_bound;
   const auto value_at = [&](double place) {
     return std::lerp(parameter.lower_bound, parameter.upper_bound, place);
   };
-  const auto rounded = [](double number, double leeway) {
-    if (!(leeway > 0) || !std::isfinite(number)) return number;
-    const int power = last_digit_within(leeway);
-    return multiple_of_power(std::round(number / std::pow(10, power)), power);
-  };
-  parameter.error = rounded(range.error * span, range.error * span / 2);
-  constexpr double kLeewayOfWholeNumber = 5;
-  const double leeway = !std::isnan(range.error)                ? parameter.error
-                        : std::holds_alternative<double>(value) ? range.leeway * span
-                                                                : kLeewayOfWholeNumber;
-  const auto end_at = [&](double place) {
-    return place == 0 || place == 1 ? value_at(place) : rounded(value_at(place), leeway);
-  };
-  parameter.low = std::clamp(end_at(range.low), parameter.lower_bound, best);
-  parameter.high = std::clamp(end_at(range.high), best, parameter.upper_bound);
   for (const auto& [place, cost] : range.profile)
     parameter.profile.push_back({value_at(place), {sign * cost.value, cost.error}});
+  if (range.error > 0) {
+    const int power = last_digit_within(range.error * span / 2);
+    parameter.error = multiple_of_power(std::round(range.error * span / std::pow(10, power)), power);
+    parameter.low = std::max(parameter.lower_bound, best - parameter.error);
+    parameter.high = std::min(parameter.upper_bound, best + parameter.error);
+    return;
+  }
+  // An end is rounded inwards, since a condition may be broken just beyond it.
+  const auto end_at = [&](double place, double inwards) {
+    constexpr double kRounding = 1e-4;
+    if (!(place > 0 && place < 1)) return value_at(place);
+    if (!(range.leeway > 0)) return best;
+    const int power = std::holds_alternative<double>(value) ? last_digit_within(range.leeway * span) : 0;
+    const double scaled = inwards * value_at(place) / std::pow(10, power);
+    return multiple_of_power(inwards * std::ceil(scaled - kRounding), power);
+  };
+  parameter.low = std::min(end_at(range.low, 1), best);
+  parameter.high = std::max(end_at(range.high, -1), best);
 }
 
 }  // namespace psim::optimize

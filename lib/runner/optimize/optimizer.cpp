@@ -34,15 +34,16 @@ class Optimizer {
     landscape.measure = [&](const Place& place, Sampling sampling) {
       return as_cost(runs_.trace(bounds_.values_at(place), sampling.stream, sampling.scale));
     };
-    const std::vector<ParameterRange> ranges =
-        landscape.is_fit ? find_errors(landscape, *summit) : find_ranges(landscape, *summit);
+    constexpr double kLeewayUnlessKnown = 1e-3;
+    std::vector<ParameterRange> ranges(summit->place.size(), {.leeway = kLeewayUnlessKnown});
+    if (summit->has_climbed) ranges = (landscape.is_fit ? find_errors : find_ranges)(landscape, *summit);
     const Values best = rounded_values(summit->place, ranges, bounds_, landscape);
     const TrialOutcome outcome = runs_.confirm(best, confirming_scale(landscape, *summit));
 
     Search& search = history_.search();
     search.best = history_.record(best, outcome);
     search.confirmed = outcome.merit;
-    search.tolerance = summit->tolerance;
+    search.tolerance = summit->has_climbed ? summit->tolerance : NAN;
     search.has_settled = summit->has_settled;
     for (std::size_t i = 0; i < best.size(); ++i) describe_range(ranges[i], best[i], sign_, search.free[i]);
     warn_of_broken_conditions(outcome);
@@ -120,17 +121,18 @@ class Optimizer {
                      fmt::join(settings, " "), *trial, search.outcomes[*trial].rays));
   }
 
-  // The error of the merit should be a tenth of the tolerance. A chi-squared changes with the rays, and keeps
-  // those that gave the errors.
+  // The error of the merit should be a tenth of the tolerance, unless that takes more rays than all the
+  // trials had. A chi-squared changes with the rays, and keeps those that gave the errors.
   std::uint64_t confirming_scale(const Landscape& landscape, const Summit& summit) const {
-    constexpr double kMostGrowth = 16, kTimeToWrite = 0.06;
-    const TrialOutcome& last = history_.search().outcomes[history_.search().best.value_or(0)];
-    const double excess = last.merit.error / (summit.tolerance / 10);
-    const double wanted =
-        excess * excess * static_cast<double>(last.rays) / static_cast<double>(runs_.rays_at(1));
-    const auto scale = static_cast<double>(summit.sampling.scale);
-    const bool may_grow = !landscape.is_fit && wanted > scale && (summit.has_settled || request_.trials == 0);
-    return landscape.affordable(may_grow ? std::min(wanted, kMostGrowth * scale) : scale, 1, kTimeToWrite);
+    constexpr double kTimeToWrite = 0.06;
+    const Search& search = history_.search();
+    double all_rays = 0;
+    for (const TrialOutcome& outcome : search.outcomes)
+      all_rays += outcome.stream == kConfirmingStream ? 0 : static_cast<double>(outcome.rays);
+    const double excess = summit.error / (summit.tolerance / 10),
+                 scale = static_cast<double>(summit.sampling.scale);
+    const double wanted = std::min(excess * excess, all_rays / 2 / static_cast<double>(runs_.rays_at(1)));
+    return landscape.affordable(!landscape.is_fit && wanted > scale ? wanted : scale, 1, kTimeToWrite);
   }
 
   [[noreturn]] void explain_failure() const {

@@ -160,7 +160,7 @@ def test_a_sweep_with_failed_points(shell: Shell, browser: Browser) -> None:
 
 def test_a_search_beside_a_thinned_table_of_points(shell: Shell, browser: Browser) -> None:
     shell.write("points.csv", "width,height\n0.01,0.01\n0.02,0.01\n0.01,0.02\n")
-    runs = """psim optimize a.toml width=0.001:0.03 --maximize count --trials 8 -n 1e3 -o best.nxs
+    runs = """psim optimize a.toml width=0.001:0.03 --maximize count --trials 20 -n 1e3 -o best.nxs
       psim sweep a.toml --points points.csv -n 1e3 -o table.nxs"""
     open_plot(
         shell,

@@ -46,6 +46,7 @@ class Climb {
   std::optional<Summit> run() {
     spread_trials();
     if (samples_.empty() || winner_of(samples_).has_failed()) return std::nullopt;
+    const std::size_t spread = samples_.size();
     Evolution evolution = start_evolution();
     int idle_play_offs = 0;
     for (bool goes_on = true; goes_on && idle_play_offs < 2;) {
@@ -63,12 +64,15 @@ class Climb {
       if (goes_on && idle_play_offs < 2) report_best();
     }
     const Matrix shape = evolution.shape();
-    return Summit{.place = as_place(best_),
-                  .shape = {shape.data(), shape.data() + shape.size()},
-                  .sampling = {sampling_.stream + 1, sampling_.scale},
-                  .noise = standing_.noise,
-                  .tolerance = tolerance(),
-                  .has_settled = idle_play_offs == 2};
+    return Summit{
+        .place = as_place(best_),
+        .shape = {shape.data(), shape.data() + shape.size()},
+        .sampling = {sampling_.stream + 1, sampling_.scale},
+        .noise = standing_.noise,
+        .error = standing_.best.error * std::sqrt(static_cast<double>(samples_.back().sampling.scale)),
+        .tolerance = tolerance(),
+        .has_climbed = samples_.size() > spread,
+        .has_settled = idle_play_offs == 2};
   }
 
  private:
@@ -223,8 +227,8 @@ class Climb {
     if (!has_enough_rays) sampling_.scale *= 2;
   }
 
-  // Returns the bottom of a parabola through the last trials. Noise keeps the evolution from learning in which
-  // directions the cost is flat, so the parabola tells it.
+  // Returns the bottom of a parabola through the last trials. Noise keeps the evolution from learning in
+  // which directions the cost is flat, so the parabola tells it.
   std::optional<Point> consult_parabola(Evolution& evolution, std::size_t first_sample) const {
     const std::size_t wanted = 2 * coefficients_in(dimensions_) + evolution.population();
     const std::size_t count = std::min(samples_.size(), std::max(wanted, samples_.size() - first_sample));
@@ -237,14 +241,16 @@ class Climb {
     const double typical = parabola->curvature.diagonal().cwiseAbs().mean();
     if (is_close_ && is_noisy() && typical > 0) {
       constexpr double kFlattest = 0.1, kSteepest = 2;
-      const Matrix relative = (parabola->curvature / typical * kGridOfCurvatures).array().round() / kGridOfCurvatures;
-      evolution.stretch(with_eigenvalues(relative, [&](double value) { return 1 / std::clamp(value, kFlattest, kSteepest); }));
+      const Matrix relative =
+          (parabola->curvature / typical * kGridOfCurvatures).array().round() / kGridOfCurvatures;
+      evolution.stretch(with_eigenvalues(
+          relative, [&](double value) { return 1 / std::clamp(value, kFlattest, kSteepest); }));
     }
     return region_.repaired((bottom * kGridOfPlaces).array().round() / kGridOfPlaces, evolution.widths());
   }
 
-  // Returns points that differ from that one by 1 in one whole number. Where a step breaks a condition, the real
-  // parameters give way. They may then take up the room that the opposite step makes.
+  // Returns points that differ from that one by 1 in one whole number. Where a step breaks a condition, the
+  // real parameters give way. They may then take up the room that the opposite step makes.
   std::vector<Point> neighbours_of(const Point& point, const Point& widths) const {
     const Point real_widths = (as_point(landscape_.steps).array() > 0).select(0, widths);
     std::vector<Point> neighbours;

@@ -57,9 +57,11 @@ struct Summit {
   Place place;
   // This matrix, in rows, turns normal numbers into steps like those that the search took last.
   std::vector<double> shape{};
-  Sampling sampling{};   // This stream and all later ones are fresh.
-  double noise = 0;      // At that scale, trials with common rays scatter so much about each other.
-  double tolerance = 0;  // A cost that is higher by less than this counts as about as good.
+  Sampling sampling{};       // This stream and all later ones are fresh.
+  double noise = 0;          // At that scale, trials with common rays scatter so much about each other.
+  double error = 0;          // At the scale 1, the cost has this error.
+  double tolerance = 0;      // A cost that is higher by less than this counts as about as good.
+  bool has_climbed = false;  // If this is false, the place is only the best of those that were spread.
   bool has_settled = false;
 };
 

@@ -232,8 +232,7 @@ std::vector<ParameterRange> find_errors(const Landscape& landscape, Summit& summ
         if (distance > std::exchange(last, distance) && scan.has_time()) scan.rise_at(direction * distance);
       }
     }
-    ranges[i] = {std::max(0.0, centre.point[i] - error), std::min(1.0, centre.point[i] + error), error,
-                 leeway, scan.profile()};
+    ranges[i] = {.error = error, .leeway = leeway, .profile = scan.profile()};
   }
   return ranges;
 }

@@ -91,7 +91,9 @@ Standing standing_of(std::span<const Sample> samples) {
   std::ranges::transform(better, compared.begin(), [&](std::size_t i) { return &samples[i]; });
   standing.spread = deviation_of(gathered(better, [&](std::size_t i) { return standing.costs[i]; }));
   standing.noise = std::hypot(unshared_noise(compared), std::sqrt(variance));
-  standing.best = {compared[0]->cost(), error_or_zero(compared[0]->outcome.merit)};
+  const Point errors =
+      gathered(better, [&](std::size_t i) { return error_or_zero(samples[i].outcome.merit); });
+  standing.best = {compared[0]->cost(), errors.mean()};
   return standing;
 }
 

@@ -23,7 +23,7 @@ struct Standing {
   // These two describe the better trials: the standard deviation of their costs, and the noise's part in
   // that.
   double spread = 0, noise = 0;
-  Estimate best;  // This is the cost of the best trial, without its penalty.
+  Estimate best;  // This is the cost of the best trial, without its penalty, and a typical error.
 };
 
 Standing standing_of(std::span<const Sample> samples);

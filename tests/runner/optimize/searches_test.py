@@ -61,7 +61,8 @@ def test_a_condition_on_variables_is_never_traced_broken(shell: Shell) -> None:
 
 
 def test_a_condition_on_a_monitor(shell: Shell) -> None:
-    found = search(shell, "width=0.001:0.02 --minimize width --subject-to 'spectrum >= 477.25' -n 1e4")
+    merit = "--minimize width --subject-to 'spectrum >= 477.25'"
+    found = search(shell, f"width=0.001:0.02 {merit} -n 1e4 --max-ncount 4e5")
     assert 0.01 <= found["best"]["width"] < 0.0101
     impossible = "--minimize width --subject-to 'spectrum >= 2000' -n 100 --trials 30 --force"
     assert "miss the condition" in shell.must(f"psim optimize a.toml width=0.001:0.02 {impossible} 2>&1")
@@ -74,7 +75,7 @@ def test_a_fit_recovers_its_parameters(shell: Shell, data: str) -> None:
     shell.must(f"{truth} -n 2000 -o data.nxs && psim export data.nxs --to csv -o table")
     shell.must(f"{truth} -n 1e5 -o long.nxs && psim export long.nxs --counts 2s -o counts.nxs")
     found = search(shell, f"centre=3.8:4.3 spread=0.1:0.5 --minimize 'chi2(spectrum, \"{data}\")' -n 5000")
-    print(found)
+
     # The mean of N normal numbers has the error spread / sqrt(N). The tails that the monitor misses, and the
     # model's own noise, add a little to that.
     assert 1 < found["errors"]["centre"] / (0.25 / np.sqrt(2000)) < 1.4

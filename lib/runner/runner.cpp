@@ -71,13 +71,12 @@ void Runner::perform(const std::function<void()>& work) {
   stop_ = false;
 }
 
-std::unique_ptr<Simulation> Runner::prepare(const Instrument& instrument, const RunOptions& options,
-                                            const aim::Learned* known, bool is_brief) {
+std::unique_ptr<Simulation> Runner::prepare(const Instrument& instrument, const RunOptions& options) {
   const MessageScope scope(sinks_.messages);
   std::unique_ptr<Simulation> simulation;
   ranks_.together([&] {
-    simulation = std::make_unique<Simulation>(instrument, options, is_brief);
-    simulation->reduce_variance(1, known);
+    simulation = std::make_unique<Simulation>(instrument, options);
+    simulation->reduce_variance();
   });
   return simulation;
 }

@@ -58,9 +58,7 @@ class Runner {
   // Raising the `stop` flag does the same as cancel().
   explicit Runner(Sinks sinks = {}, const Ranks* ranks = nullptr, StopFlag* stop = nullptr);
 
-  // See Simulation for `known` and `is_brief`.
-  std::unique_ptr<Simulation> prepare(const Instrument& instrument, const RunOptions& options,
-                                      const aim::Learned* known = nullptr, bool is_brief = false);
+  std::unique_ptr<Simulation> prepare(const Instrument& instrument, const RunOptions& options);
 
   // Traces the simulation's rays, or its shard's, and writes no file. The root gets the result. `ncount`
   // takes the place of the simulation's, which scripts still see.

@@ -53,9 +53,12 @@ void describe_range(const ParameterRange& range, const script::Value& value, dou
     parameter.profile.push_back({value_at(place), {sign * cost.value, cost.error}});
   if (range.error > 0) {
     const int power = last_digit_within(range.error * span / 2);
-    parameter.error = multiple_of_power(std::round(range.error * span / std::pow(10, power)), power);
-    parameter.low = std::max(parameter.lower_bound, best - parameter.error);
-    parameter.high = std::min(parameter.upper_bound, best + parameter.error);
+    const auto rounded = [&](double number) {
+      return multiple_of_power(std::round(number / std::pow(10, power)), power);
+    };
+    parameter.error = rounded(range.error * span);
+    parameter.low = std::max(parameter.lower_bound, rounded(best - parameter.error));
+    parameter.high = std::min(parameter.upper_bound, rounded(best + parameter.error));
     return;
   }
   // An end is rounded inwards, since a condition may be broken just beyond it.

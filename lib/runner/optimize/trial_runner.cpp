@@ -190,12 +190,18 @@ TrialOutcome TrialRunner::confirm(const Values& values, std::uint64_t scale) {
 
 void TrialRunner::finish() { command({Order::kFinish}, {}); }
 
-void TrialRunner::note_failure(const std::runtime_error& error) {
-  constexpr int kMostTold = 5;
-  if (!first_failure_) first_failure_ = std::current_exception();
-  if (++failures_ <= kMostTold) warn({}, fmt::format("failed: {}", error.what()));
-  if (failures_ == kMostTold)
-    warn({}, "further failures go untold. --subject-to keeps the search from parameters that cannot work.");
+// Hundreds of trials would make a flood, so a brief run prints nothing, and warnings of trials are limited.
+void TrialRunner::pass_on(const Message& message, bool is_trial, bool is_brief) {
+  constexpr std::size_t kMostWarnings = 10;
+  if (message.kind == Message::Kind::kScriptOutput && is_brief) return;
+  if (message.kind != Message::Kind::kWarning) return MessageScope::send(message);
+  if ((is_trial && warnings_.size() == kMostWarnings) || !warnings_.insert(message.text).second) return;
+  MessageScope::send(message);
+  if (is_trial && warnings_.size() == kMostWarnings) {
+    MessageScope::send({Message::Kind::kNote,
+                        "further warnings of trials go untold. --subject-to keeps a search "
+                        "from parameters that cannot work."});
+  }
 }
 
 TrialOutcome TrialRunner::carry_out(const Order& order, const Values& values) {
@@ -213,14 +219,12 @@ TrialOutcome TrialRunner::carry_out(const Order& order, const Values& values) {
   std::string label = "in the trial of";
   for (const auto& [name, value] : std::span(options.assignments).last(values.size()))
     label += fmt::format(" {}={}", name, value);
-  // What scripts print is passed on for the first trial and for the run in the file. Hundreds would be a
-  // flood.
   const bool is_brief = std::exchange(has_run_, true) && order.kind != Order::kOutput;
   MessageScope::Route route = MessageScope::route();
   if (is_trial) route.subject = label;
   const MessageSink filter = [&](const Message& message) {
     const MessageScope outer(route);
-    if (!is_brief || message.kind != Message::Kind::kScriptOutput) MessageScope::send(message);
+    pass_on(message, is_trial, is_brief);
   };
   const MessageScope filtering(filter);
 
@@ -228,11 +232,15 @@ TrialOutcome TrialRunner::carry_out(const Order& order, const Values& values) {
   TrialOutcome outcome{.margins = std::vector<Estimate>(objective_.comparisons().size(), {NAN, NAN})};
   const auto on_failure = [&](const std::runtime_error& error) {
     if (!is_trial) throw;
-    note_failure(error);  // A failure costs only the trial.
+    if (!first_failure_) first_failure_ = std::current_exception();
+    warn({}, fmt::format("failed: {}", error.what()));  // A failure costs only the trial.
   };
-  simulation_.reset();
-  const auto prepare = [&] { simulation_ = runner_.prepare(instrument_, options, learned_.get(), is_brief); };
-  if (ranks_.attempt(prepare, on_failure)) {
+  const auto prepare = [&] {
+    simulation_.reset();
+    simulation_ = std::make_unique<Simulation>(instrument_, options, is_brief);
+    simulation_->reduce_variance(1, learned_.get());
+  };
+  if (ranks_.attempt([&] { ranks_.together(prepare); }, on_failure)) {
     const std::optional<double> tracing = trace_in_parts(order, on_failure, outcome);
     if (tracing) {
       setup_seconds_.push_back(request_.seconds_since_start() - began - *tracing);

@@ -3,6 +3,7 @@
 #include <exception>
 #include <functional>
 #include <optional>
+#include <set>
 
 #include "lib/runner/optimize/history.hpp"
 
@@ -64,7 +65,7 @@ class TrialRunner {
   // Sets the outcome on the root. Returns the time of the tracing, unless the run has failed or was stopped.
   std::optional<double> trace_in_parts(const Order& order, const OnFailure& on_failure,
                                        TrialOutcome& outcome);
-  void note_failure(const std::runtime_error& error);
+  void pass_on(const Message& message, bool is_trial, bool is_brief);
 
   Runner& runner_;
   const Ranks& ranks_;
@@ -78,7 +79,7 @@ class TrialRunner {
   std::optional<Start> start_;
   std::unique_ptr<Simulation> simulation_;
   bool is_running_ = false, was_cut_short_ = false, has_run_ = false;
-  int failures_ = 0;
+  std::set<std::string> warnings_;
   std::exception_ptr first_failure_;
   std::vector<double> setup_seconds_, seconds_per_scale_;  // Each run that ended has an entry in both.
 };

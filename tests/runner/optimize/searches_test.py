@@ -83,6 +83,13 @@ def test_a_fit_recovers_its_parameters(shell: Shell, data: str) -> None:
         assert abs(found["best"][name] - value) < 3 * found["errors"][name]
 
 
+def test_trials_do_not_flood_the_terminal(shell: Shell) -> None:
+    shell.write("a.toml", "[instrument]\nsetup = 'printf(\"built\");'" + LINE)
+    said = shell.must("psim optimize a.toml width=-0.01:0.01 --maximize spectrum -n 100 --trials 80 2>&1")
+    assert said.count("built") == 2
+    assert said.count("warning: in the trial of width=") == 10
+
+
 def test_a_search_ends_within_its_time_and_can_go_on(shell: Shell) -> None:
     endless = "centre=3:5 spread=0.1:0.5 --maximize 'bins_min(spectrum)' -n 1e5 --max-ncount 1e12"
     first = search(shell, f"{endless} --threads 1 --max-time 2s")

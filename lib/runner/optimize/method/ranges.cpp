@@ -65,6 +65,7 @@ class Scan {
       if (reached <= inner.distance * (1 + 1e-6) + step / 2) return start() + direction * inner.distance;
       const double rise = rise_at(direction * reached);
       (rise <= tolerance ? inner : outer) = {reached, rise};
+      has_risen_ = has_risen_ || rise > tolerance / 2;
       distance = crossing(inner, outer, tolerance);
       if (step == 0 &&
           (std::abs(rise - tolerance) < 0.3 * tolerance || outer.distance < 1.1 * inner.distance))
@@ -74,6 +75,9 @@ class Scan {
   }
 
   bool has_time() const { return landscape_.has_time_for(1, centre_.sampling.scale, kLeastTimeLeft); }
+
+  // This is false if the range has ended only at bounds and conditions.
+  bool has_risen() const { return has_risen_; }
 
   std::vector<ProfilePoint> profile() {
     std::ranges::sort(profile_, {}, &ProfilePoint::value);
@@ -107,6 +111,7 @@ class Scan {
   const Sample& centre_;
   Eigen::Index axis_;
   std::vector<ProfilePoint> profile_;
+  bool has_risen_ = false;
 };
 
 Sample measure_summit(const Landscape& landscape, Summit& summit) {
@@ -204,7 +209,9 @@ std::vector<ParameterRange> find_ranges(const Landscape& landscape, Summit& summ
     Scan scan(landscape, centre, i);
     const double low = scan.end_of_range(-1, first, summit.tolerance);
     const double high = scan.end_of_range(1, std::max(first, start - low), summit.tolerance);
-    const double leeway = std::isnan(high - low) ? widths[i] : (high - low) / 2;
+    const double leeway = std::isnan(high - low)
+                              ? widths[i]
+                              : std::max((high - low) / 2, scan.has_risen() ? 0 : kLeastFirstDistance);
     ranges[i] = {.low = low, .high = high, .leeway = leeway, .profile = scan.profile()};
   }
   return ranges;

@@ -1,10 +1,11 @@
 #include "lib/runner/beam/fingerprint.hpp"
 
 #include <algorithm>
-#include <bit>
+
 #include <cstring>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "lib/engine/ranks/bytes.hpp"
 #include "lib/script/contents.hpp"
@@ -43,24 +44,35 @@ class Hash {
   std::string bytes_;
 };
 
-// This adds a script's code, and the shared memory that it can reach. Any cell may be a pointer.
-class ScriptHash {
+// This hashes a script's code, and the shared memory that it can reach. Any cell may be a pointer.
+class ScriptHasher {
  public:
-  ScriptHash(const script::Contents& contents, Hash& hash) : contents_(contents), hash_(hash) {}
+  explicit ScriptHasher(const script::Contents& contents) : contents_(contents) {}
 
-  void add(const script::RayScript& script) {
+  // The copies of a component share their code, which may reach a large table.
+  std::size_t hash_of(const script::RayScript& script) {
     const script::Entry& entry = contents_.entries[script.entry];
-    add_code(entry.function);
-    for (const int function : entry.effects.functions) add_code(contents_.functions[function]);
+    const auto [known, is_new] = of_entries_.try_emplace(script.entry);
+    if (is_new) {
+      add_code(entry.function);
+      for (const int function : entry.effects.functions) add_code(contents_.functions[function]);
+      known->second = finish();
+    }
+    hash_.add(known->second);
     for (std::size_t i = 0; i < entry.bindings.size(); ++i)
       cells_.push_back(contents_.heap[script.bindings + i]);
-    for (std::size_t i = 0; i < cells_.size(); ++i) {
-      hash_.add(cells_[i].integer);
-      follow(kernel::Pointer::from(cells_[i]));
-    }
+    return finish();
   }
 
  private:
+  std::size_t finish() {
+    for (std::size_t next = 0; next < cells_.size();) follow(kernel::Pointer::from(cells_[next++]));
+    hash_.add(cells_);
+    cells_.clear();
+    followed_.clear();
+    return std::exchange(hash_, {}).value();
+  }
+
   void add_code(const script::Function& function) {
     hash_.add(function.lists);
     for (const script::Instruction& step : function.code) {
@@ -81,7 +93,8 @@ class ScriptHash {
   }
 
   const script::Contents& contents_;
-  Hash& hash_;
+  std::map<int, std::size_t> of_entries_;
+  Hash hash_;
   std::vector<kernel::Cell> cells_;
   std::set<std::tuple<int, int, int>> followed_;
 };
@@ -114,7 +127,7 @@ void add_component(const Chain& chain, int index, Hash& hash) {
   for (const Instance& other : chain.instances) hash.add(other.placement.numbers());
 }
 
-void add_grammar(const Chain& chain, const Link& link, Hash& hash) {
+void add_grammar(const Chain& chain, const Link& link, ScriptHasher& scripts, Hash& hash) {
   hash.add(link.group_end, link.roulette_weight, link.split ? link.split->copies : 0, link.asks_each_ray(),
            link.extend.has_value());
   if (link.jump) {
@@ -123,7 +136,7 @@ void add_grammar(const Chain& chain, const Link& link, Hash& hash) {
              jump.condition && jump.condition->constant == true);
   }
   for (const script::RayScript* script : link.scripts()) {
-    if (script->own_code < 0) ScriptHash(chain.scripts.contents(), hash).add(*script);
+    if (script->own_code < 0) hash.add(scripts.hash_of(*script));
   }
   if (!link.aim) return;
   for (const kernel::PooledIntegers& list : {link.aim->box_of_part, link.aim->boxes})
@@ -167,12 +180,13 @@ Fingerprint fingerprint_of(const Chain& chain, const RunOptions& options) {
              chain.plan.history_cell, chain.start, checksums.at(""));
   for (const auto& [name, cell] : chain.named_cells) shared.add(name, cell);
   Fingerprint fingerprint{shared.value()};
+  ScriptHasher scripts(chain.scripts.contents());
   for (int i = 0; i < chain.size(); ++i) {
     const Link& link = chain.links[i];
     Hash inputs;
     add_component(chain, i, inputs.add(checksums.at(chain.instances[i].name)));
-    add_grammar(chain, link, inputs);
-    add_outputs(chain.plan, link, inputs);
+    add_grammar(chain, link, scripts, inputs);
+    if (!link.tallies.empty()) add_outputs(chain.plan, link, inputs);
     fingerprint.links.push_back({inputs.value(), hash_of_kernel<double>(link), hash_of_kernel<float>(link),
                                  Hash().add(link.onward.origin, link.onward.rotation).value()});
   }

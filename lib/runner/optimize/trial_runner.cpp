@@ -8,6 +8,7 @@
 
 #include "lib/results/nexus/reader.hpp"
 #include "lib/runner/aim/stored.hpp"
+#include "lib/runner/optimize/method/climb.hpp"
 #include "lib/runner/pilot/survey_cache.hpp"
 #include "lib/runner/resume.hpp"
 
@@ -105,8 +106,8 @@ void TrialRunner::survey_start() {
   constexpr int kPlaces = 20;
   const MessageScope quiet(true);
   for (int i = 0; i < kPlaces && !start_; ++i) {
-    std::vector<double> place(bounds_.parameters().size());
-    for (std::size_t k = 0; k < place.size(); ++k) place[k] = std::fmod(i * std::sqrt(2.0 + 0.37 * k), 1);
+    const Place place = spread_place(bounds_.parameters().size(), i);
+
     try {
       const Simulation run(instrument_, options_at(i == 0 ? values_at_start() : bounds_.values_at(place)),
                            true);

@@ -82,8 +82,10 @@ class SweepLoop {
     if (first_run.last_ncount > 0) points_.options.resumed_ncount = first_run.last_ncount;
   }
 
-  // A plain run shares its rays with other calls of the runner that have its seed.
-  bool shares_rays() const { return points_.options.common_random || points_.sweep.is_plain_run(); }
+  // A caller that brings a cache of surveys makes run after run, and some of those may have one seed.
+  bool shares_rays() const {
+    return points_.options.common_random || (points_.sweep.is_plain_run() && request_.run.survey_cache);
+  }
 
   void store_aim(const aim::Learned* learned) {
     if (state_ && learned != nullptr) state_->output().overview().learned_aim = aim::numbers_of(*learned);

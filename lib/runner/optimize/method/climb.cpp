@@ -24,17 +24,6 @@ constexpr double kHarmlessNoise = 0.2, kBearableNoise = 0.7;
 constexpr double kTimeAfterSpreading = 0.7, kTimeAfterGenerations = 0.33, kTimeAfterPlayOffs = 0.26;
 constexpr int kTrialsOfPlayOff = 4, kScaleOfPlayOff = 4;
 
-// Returns a point of the Kronecker sequence whose steps are powers of the root of x^(d+1) = x + 1. Any number
-// of its first points covers the cube evenly.
-Point spread_point(Eigen::Index dimensions, int number) {
-  double root = 2;
-  for (int i = 0; i < 60; ++i) root = std::pow(1 + root, 1 / static_cast<double>(dimensions + 1));
-  Point point(dimensions);
-  double step = 1;
-  for (double& coordinate : point) coordinate = std::fmod(0.5 + number * (step /= root), 1);
-  return point;
-}
-
 class Climb {
  public:
   explicit Climb(const Landscape& landscape)
@@ -48,6 +37,7 @@ class Climb {
     if (samples_.empty() || winner_of(samples_).has_failed()) return std::nullopt;
     const std::size_t spread = samples_.size();
     Evolution evolution = start_evolution();
+    if (trials_left_ > 2 * evolution.population() + kTrialsOfPlayOff) report_best();
     int idle_play_offs = 0;
     for (bool goes_on = true; goes_on && idle_play_offs < 2;) {
       const std::size_t first_sample = samples_.size();
@@ -85,7 +75,7 @@ class Climb {
   std::optional<Point> next_allowed_point(int& number) const {
     constexpr int kMostPoints = 30, kMostRepairs = 30;
     for (int i = 0; i < kMostPoints + kMostRepairs; ++i) {
-      const Point point = region_.snapped(spread_point(dimensions_, number++));
+      const Point point = region_.snapped(as_point(spread_place(dimensions_, number++)));
       if (region_.allows(point)) return point;
       if (i < kMostPoints) continue;
       if (auto repaired = region_.repaired(point, Point::Ones(dimensions_))) return repaired;
@@ -331,6 +321,16 @@ class Climb {
 };
 
 }  // namespace
+
+// This is the Kronecker sequence whose steps are powers of the root of x^(d+1) = x + 1.
+Place spread_place(std::size_t dimensions, int number) {
+  double root = 2;
+  for (int i = 0; i < 60; ++i) root = std::pow(1 + root, 1 / static_cast<double>(dimensions + 1));
+  Place place(dimensions);
+  double step = 1;
+  for (double& coordinate : place) coordinate = std::fmod(0.5 + number * (step /= root), 1);
+  return place;
+}
 
 int usual_trials(std::size_t dimensions) {
   return static_cast<int>(200 + 300 * dimensions + 20 * dimensions * dimensions);

@@ -4,6 +4,9 @@
 
 namespace psim::optimize {
 
+// Returns a place of a sequence, any number of whose first places covers the cube evenly.
+Place spread_place(std::size_t dimensions, int number);
+
 // Returns how many trials a search may take unless it is told otherwise.
 int usual_trials(std::size_t dimensions);
 

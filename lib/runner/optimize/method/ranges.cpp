@@ -169,13 +169,13 @@ std::optional<Matrix> find_precision(const Landscape& landscape, Summit& summit,
     const auto parabola = fit_parabola(sample_around(landscape, summit, shape, runs), centre, shape);
     if (!parabola) break;
     // The samples should raise the chi-squared by so much along each direction, to stand clear of its noise.
-    const double rise = std::max(2.0, 1.5 * summit.noise);
+    const double rise = std::max(2.0, 3 * summit.noise);
     const Matrix curvature =
         with_eigenvalues(parabola->curvature, [](double value) { return std::max(value / 2, 0.0); });
     const Matrix narrowing = curvature / rise + shape * shape / (kMostWidth * kMostWidth);
     bool suits = true;
     const Matrix widening = with_eigenvalues(narrowing, [&](double value) {
-      suits = suits && value > 0.4 && value < 4;
+      suits = suits && value > 0.5 && value < 4;
       return 1 / std::max(value, 1 / (kMostWidening * kMostWidening));
     });
     const Point step = parabola->step_to_bottom();
@@ -218,7 +218,7 @@ std::vector<ParameterRange> find_ranges(const Landscape& landscape, Summit& summ
 }
 
 std::vector<ParameterRange> find_errors(const Landscape& landscape, Summit& summit) {
-  const Eigen::Index dimensions = std::ssize(summit.place), runs = 24 + 4 * coefficients_in(dimensions);
+  const Eigen::Index dimensions = std::ssize(summit.place), runs = 40 + 4 * coefficients_in(dimensions);
   const double all_runs = 2 * static_cast<double>(runs) + kRunsForRange * static_cast<double>(dimensions);
   summit.sampling.scale =
       landscape.affordable(static_cast<double>(summit.sampling.scale), all_runs, kTimeAfterRanges);

@@ -48,8 +48,9 @@ class Search:
         lines = [f"<psim search: {self.expression} = {self.merit:.6g} ± {self.merit_error:.2g}>"]
         for name, value in (self.best or {}).items():
             low, high = self.ranges[name]
-            spread = f"± {self.errors[name]:g}" if name in self.errors else f"({low:g} to {high:g})"
-            lines.append(f"{name} = {value:.10g} {spread}")
+            within = "" if math.isnan(low) else f" ({low:g} to {high:g})"
+            spread = f" ± {self.errors[name]:g}" if name in self.errors else within
+            lines.append(f"{name} = {value:.10g}{spread}")
         return "\n  ".join(lines)
 
 

@@ -151,6 +151,19 @@ def test_calls_with_one_seed_reuse_their_beam(caplog: pytest.LogCaptureFixture) 
     assert_allclose([signals[2].total, signals[2].total_error], [alone.total, alone.total_error], rtol=1e-10)
 
 
+def test_a_fit_takes_an_array_as_its_data() -> None:
+    slit = psim.Instrument("slit")
+    slit.parameter("width", 0.01)
+    slit.add("beam", "Arm", extend="x = 0.01 * randpm1();")
+    slit.add("seen", "Monitor", at=(0, 0, 1), xwidth="width", yheight=1)
+    merit, data = 'chi2(seen, "data")', {"data": [[0.6, 0.05]]}
+    found = slit.optimize(width=(0.001, 0.02), minimize=merit, files=data, ncount=5000).search
+    assert found is not None
+    # The monitor sees the share width / 0.02 of the beam. The model's noise adds 1 % to the error.
+    assert found.errors["width"] == pytest.approx(0.001, rel=0.1)
+    assert found.best == pytest.approx({"width": 0.012}, abs=0.0003)
+
+
 def test_a_search() -> None:
     result = beamline().optimize(width=(0.001, 0.03), maximize="-pow(width - 0.012, 2)", ncount=100)
     assert result.search is not None

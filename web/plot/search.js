@@ -13,12 +13,16 @@ function meritAxis({ expression }) {
 
 function searchCaptions(search) {
   const { expression, maximizes, conditions, merits, best, merit } = search;
-  return [
+  const captions = [
     `${counted(merits.values.length, "trial")} to ${maximizes ? "maximize" : "minimize"} ${expression}`,
     conditions.map((condition) => `subject to ${condition}`),
-    best !== undefined && `the best, ringed, has ${settingsOfTrial(search, best).map(formatSetting).join(", ")}`,
-    best !== undefined &&
-      `with fresh rays it gives ${merit.error === null ? formatValue(merit.value) : formatEstimate(merit.value, merit.error, "")}`,
+  ];
+  if (best === undefined) return captions;
+  const value = merit.error === null ? formatValue(merit.value) : formatEstimate(merit.value, merit.error, "");
+  return [
+    ...captions,
+    `the best, ringed, has ${settingsOfTrial(search, best).map(formatSetting).join(", ")}`,
+    `with fresh rays it gives ${value}`,
   ];
 }
 
@@ -49,19 +53,18 @@ function profileFigure({ search, colour }, index, isLog) {
   const figure = curvesFigure([curve], { label: name, unit }, meritAxis(search), isLog);
   const best = values[search.best];
   const upright = { yref: "paper", y0: 0, y1: 1, layer: "below" };
+  const line = { type: "line", x0: best, x1: best, line: { color: BEST_MARKER.color, width: 1.5 } };
+  const band = { type: "rect", x0: low, x1: high, fillcolor: "#e9edf2", line: { width: 0 } };
   const hasRange = low !== null && high !== null;
-  figure.layout.shapes = [
-    ...(hasRange ? [{ ...upright, type: "rect", x0: low, x1: high, fillcolor: "#e9edf2", line: { width: 0 } }] : []),
-    { ...upright, type: "line", x0: best, x1: best, line: { color: BEST_MARKER.color, width: 1.5 } },
-  ];
-  const range = `in the shaded range, from ${low} to ${withUnit(`${high}`, unit)}, the merit changes by less than ${formatValue(search.tolerance)}`;
-  return withNotes(
-    figure,
-    [],
-    "The other parameters have their best values, and all these runs have the same rays",
-    error === null ? formatSetting({ name, unit, value: best }) : `${name} = ${formatEstimate(best, error, unit)}`,
-    hasRange && error === null && range,
-  );
+  figure.layout.shapes = (hasRange ? [band, line] : [line]).map((shape) => ({ ...upright, ...shape }));
+  const captions = ["The other parameters have their best values, and all these runs have the same rays"];
+  if (error !== null) return withNotes(figure, [], captions, `${name} = ${formatEstimate(best, error, unit)}`);
+  captions.push(formatSetting({ name, unit, value: best }));
+  if (hasRange) {
+    const tolerance = Number(search.tolerance.toPrecision(2));
+    captions.push(`from ${low} to ${withUnit(`${high}`, unit)}, it worsens by less than ${tolerance}`);
+  }
+  return withNotes(figure, [], captions);
 }
 
 // A search that has not ended has no profiles, so its trials stand in for them.

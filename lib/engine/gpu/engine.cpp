@@ -254,7 +254,7 @@ class GpuWorker : public Worker {
     if (!kept_on_device_) kept_on_device_ = device_.allocate<kernel::KeptRays<T>>(1);
     device_.upload(kept_on_device_.get(), &kept, sizeof kept);
     launch.kept = kept_on_device_.get();
-    launch.input_counts = &kept_on_device_.get()->counts;
+    launch.input_counts = &kept_on_device_[0].counts;
     // The kernel only reads its input.
     launch.input = reinterpret_cast<kernel::Cell*>(const_cast<std::byte*>(resumed_->records.get()));
   }

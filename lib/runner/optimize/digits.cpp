@@ -64,7 +64,8 @@ void describe_range(const ParameterRange& range, const script::Value& value, dou
   // An end is rounded inwards, since a condition may be broken just beyond it.
   const auto end_at = [&](double place, double inwards) {
     constexpr double kRounding = 1e-4;
-    if (!(place > 0 && place < 1)) return value_at(place);
+    if (std::isnan(place)) return place;
+    if (place <= 0 || place >= 1) return value_at(place);
     if (!(range.leeway > 0)) return best;
     const int power = std::holds_alternative<double>(value) ? last_digit_within(range.leeway * span) : 0;
     const double scaled = inwards * value_at(place) / std::pow(10, power);

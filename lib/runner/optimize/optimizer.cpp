@@ -47,10 +47,7 @@ class Optimizer {
     search.has_settled = summit->has_settled;
     for (std::size_t i = 0; i < best.size(); ++i) describe_range(ranges[i], best[i], sign_, search.free[i]);
     warn_of_broken_conditions(outcome);
-    if (landscape.is_fit && std::isnan(ranges[0].error))
-      warn({},
-           "the fit has no errors, since chi2 was not found to be a parabola. Allow more time or more "
-           "trials.");
+    if (landscape.is_fit) warn_of_poor_fit(ranges[0].error, outcome.merit);
     history_.conclude();
     runs_.finish();
   }
@@ -121,17 +118,19 @@ class Optimizer {
                      fmt::join(settings, " "), *trial, search.outcomes[*trial].rays));
   }
 
-  // The error of the merit should be a tenth of the tolerance, unless that takes more rays than all the
+  // The error of the merit should be a tenth of the tolerance, unless that takes far more rays than the
   // trials had. A chi-squared changes with the rays, and keeps those that gave the errors.
   std::uint64_t confirming_scale(const Landscape& landscape, const Summit& summit) const {
-    constexpr double kTimeToWrite = 0.06;
+    constexpr double kTimeToWrite = 0.06, kGrowthIfSettled = 32;
     const Search& search = history_.search();
     double all_rays = 0;
     for (const TrialOutcome& outcome : search.outcomes)
       all_rays += outcome.stream == kConfirmingStream ? 0 : static_cast<double>(outcome.rays);
     const double excess = summit.error / (summit.tolerance / 10),
                  scale = static_cast<double>(summit.sampling.scale);
-    const double wanted = std::min(excess * excess, all_rays / 2 / static_cast<double>(runs_.rays_at(1)));
+    const double most = all_rays / 2 / static_cast<double>(runs_.rays_at(1));
+    const double wanted =
+        std::min(excess * excess, summit.has_settled ? std::max(most, kGrowthIfSettled * scale) : most);
     return landscape.affordable(!landscape.is_fit && wanted > scale ? wanted : scale, 1, kTimeToWrite);
   }
 
@@ -153,6 +152,17 @@ class Optimizer {
     if (merits.size() == 1)
       warn({},
            "the figure of merit was the same at every trial. Narrow the bounds, or raise --trials or -n.");
+  }
+
+  static void warn_of_poor_fit(double error, const Estimate& chi2) {
+    constexpr double kMostShare = 0.3;
+    if (std::isnan(error)) {
+      warn({},
+           "the fit has no errors, since chi2 was not found to be a parabola. Allow more time or trials.");
+    } else if (simulations_share_in(chi2) > kMostShare) {
+      warn({},
+           "the simulation is about as noisy as the data, which can bias a fit. Allow more time or rays.");
+    }
   }
 
   void warn_of_broken_conditions(const TrialOutcome& outcome) const {

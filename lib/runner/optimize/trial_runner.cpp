@@ -155,7 +155,7 @@ TrialOutcome TrialRunner::command(const Order& order, const Values& values) {
   for (const script::Value& value : values) message += plain_text(value) + '\n';
   is_running_ = true;
   ranks_.broadcast(message);
-  const TrialOutcome outcome = carry_out(order, values);
+  TrialOutcome outcome = carry_out(order, values);
   is_running_ = false;
   if (std::exchange(was_cut_short_, false)) throw SearchStopped{};
   return outcome;
@@ -184,7 +184,7 @@ TrialOutcome TrialRunner::confirm(const Values& values, std::uint64_t scale) {
   const bool stays_small = !start_ || !start_->heading.monitor_of_weight.empty() ||
                            std::ranges::any_of(start_->heading.monitors, has_events);
   if (scale == 1 || !stays_small) return command({Order::kOutput, kConfirmingStream, scale}, values);
-  const TrialOutcome outcome = command({Order::kConfirmation, kConfirmingStream, scale}, values);
+  TrialOutcome outcome = command({Order::kConfirmation, kConfirmingStream, scale}, values);
   command({Order::kOutput, kConfirmingStream, 1}, values);
   return outcome;
 }

@@ -160,6 +160,22 @@ TEST_F(KeptBeam, IsNeverCutWithinAGroupOrAJump) {
   EXPECT_EQ(cut_in(guide(slit() + image(), "jump = { to = 'image', when = 'tag < 0.3' }")), "marker");
 }
 
+TEST_F(KeptBeam, DoesNotPartTwoMastersThatShareALogger) {
+  const std::string declarations =
+      component("process", "Incoherent_process", "sigma = 50\nunit_cell_volume = 100") +
+      component("material", "Union_make_material", "my_absorption = 1") +
+      component("logger", "Union_logger_1D", "min_value = 0\nmax_value = 1\nn1 = 3");
+  const auto sample = [](const std::string& name, const std::string& keys) {
+    return component(name, "Union_sphere", "at = [0, 0, 0.05]\nmaterial_string = 'material'\n" + keys) +
+           component(name + "_master", "Union_master");
+  };
+  const std::string fixed = declarations + sample("first", "priority = 1\nradius = 0.01");
+  const std::string changing = sample("second", "priority = 2\nradius = 'a'");
+  EXPECT_EQ(cut_in(guide(declarations + changing + image())), "second");
+  EXPECT_EQ(cut_in(guide(fixed + slit() + image())), "slit");
+  EXPECT_EQ(cut_in(guide(fixed + changing + image())), "first_master");
+}
+
 TEST_F(KeptBeam, CrossesToAndFromTheCpu) {
   EXPECT_EQ(cut_in(guide(slit("device = 'cpu'") + image())), "slit");
   EXPECT_EQ(cut_in(guide(slit() + image(), "device = 'cpu'\nextend = 'tag *= tag;'")), "slit");

@@ -21,7 +21,7 @@ class Method : public ::testing::Test {
       ++trials;
       work += static_cast<double>(sampling.scale);
       const double deviation = noise / std::sqrt(static_cast<double>(sampling.scale));
-      std::mt19937 shared(static_cast<unsigned>(1000003 * seed + sampling.stream));
+      std::mt19937 shared(static_cast<unsigned>(std::int64_t{1000003} * seed + sampling.stream));
       std::normal_distribution<double> normal;
       std::vector<double> parts(kPartsOfTrial);
       for (double& part : parts) part = std::sqrt(kPartsOfTrial) * deviation * normal(shared);

@@ -18,15 +18,20 @@ double Datum::variance_at(double expected) const {
 }
 
 MeasuredData::MeasuredData(const std::string& file, const std::vector<std::string>& names, DataFiles& files) {
+  const DataFile* text = nullptr;
   try {
-    table_.path = files.locate(file, {"chi2", file});
+    if (file.ends_with(".nxs")) {
+      table_.path = files.locate(file, {"chi2", file});
+    } else {
+      text = &files.open(file, {"chi2", file});
+    }
   } catch (const InputError& error) {
     throw InputError(fmt::format("chi2 names '{}', but {}", file, error.what()));
   }
-  if (file.ends_with(".nxs")) {
-    take_monitor(names);
+  if (text != nullptr) {
+    table_ = text->as<Table>();
   } else {
-    table_ = files.open(file, {"chi2", file}).as<Table>();
+    take_monitor(names);
   }
 }
 

@@ -110,7 +110,7 @@ std::vector<ResolvedParameter> Objective::variables_at(const RunOptions& options
   try {
     define_names(instrument_, options.assignments, program);
   } catch (const InputError&) {
-    const std::vector<ResolvedParameter> variables = build_chain(instrument_, options).variables;
+    std::vector<ResolvedParameter> variables = build_chain(instrument_, options).variables;
     needs_whole_chain_ = true;
     return variables;
   }

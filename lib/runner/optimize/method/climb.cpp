@@ -22,6 +22,7 @@ constexpr double kLowEnoughNoise = 1.0 / 3, kCloseSpread = 3, kLeastGain = 0.1;
 constexpr double kHarmlessNoise = 0.2, kBearableNoise = 0.7;
 // Each stage leaves these shares of the time to those that follow.
 constexpr double kTimeAfterSpreading = 0.7, kTimeAfterGenerations = 0.33, kTimeAfterPlayOffs = 0.26;
+constexpr double kTimeAfterGenerationsOfFit = 0.6;
 constexpr int kTrialsOfPlayOff = 4, kScaleOfPlayOff = 4;
 
 class Climb {
@@ -163,7 +164,8 @@ class Climb {
   bool add_generation(Evolution& evolution) {
     const int population = evolution.population();
     if (trials_left_ < population + kTrialsOfPlayOff ||
-        !landscape_.has_time_for(population, sampling_.scale, kTimeAfterGenerations))
+        !landscape_.has_time_for(population, sampling_.scale,
+                                 landscape_.is_fit ? kTimeAfterGenerationsOfFit : kTimeAfterGenerations))
       return false;
     std::vector<Point> drawn;
     for (int i = 0; i < population; ++i) {
@@ -267,7 +269,8 @@ class Climb {
     const std::optional<Point> bottom = consult_parabola(evolution, first_sample);
     std::vector<Point> entrants = {best_, centre, bottom.value_or(centre),
                                    winner_of(std::span(samples_).last(evolution.population())).point};
-    if (is_close_) std::ranges::copy(neighbours_of(centre, evolution.widths()), std::back_inserter(entrants));
+    if (is_close_ || is_last)
+      std::ranges::copy(neighbours_of(centre, evolution.widths()), std::back_inserter(entrants));
 
     Sampling sampling = sampling_;
     if (is_noisy() && (is_close_ || is_last)) {

@@ -28,7 +28,7 @@ Point Parabola::step_to_bottom() const {
   const double reach = 2 * std::sqrt(static_cast<double>(slope.size())) + 1;
   if (slope.isZero(0)) return slope;
   for (double least = 1e-3 * slope.norm() / reach;; least *= 2) {
-    const Point step =
+    Point step =
         with_eigenvalues(curvature, [&](double value) { return -1 / std::max(value, least); }) * slope;
     if (!(step.norm() > reach)) return step;
   }

@@ -119,13 +119,12 @@ Sample measure_summit(const Landscape& landscape, Summit& summit) {
   return {as_point(summit.place), sampling, landscape.measure(summit.place, sampling)};
 }
 
-// The error of a chi-squared is 2 sqrt(f chi^2), where the simulation has the share f of the variance. With a
-// tenth, it adds 5 % to the parameters' errors.
+// With a tenth of the variance, the simulation adds 5 % to the errors.
 void raise_rays_above_data(const Landscape& landscape, Summit& summit, double runs) {
   for (;;) {
     const Estimate chi2 = measure_summit(landscape, summit).outcome.merit;
     const std::uint64_t scale = summit.sampling.scale;
-    if (!(chi2.error > 2 * std::sqrt(0.1 * std::max(chi2.value, 1.0)))) return;
+    if (!(simulations_share_in(chi2) > 0.1)) return;
     summit.sampling.scale =
         std::max(scale, landscape.affordable(2 * static_cast<double>(scale), runs, kTimeAfterRanges));
     if (summit.sampling.scale == scale) return;
@@ -143,7 +142,9 @@ std::vector<Sample> sample_around(const Landscape& landscape, Summit& summit, co
   for (Eigen::Index drawn = 0; drawn < runs; ++summit.sampling.stream, ++groups) {
     const std::size_t first = samples.size();
     for (Eigen::Index pair = 0; pair < dimensions + 3; ++pair, drawn += 2) {
-      const Point step = shape * normal.next(dimensions);
+      // On two shells, no sample lies far out, where the chi-squared is no longer a parabola.
+      const double radius = (pair % 3 == 0 ? 0.4 : 1.2) * std::sqrt(static_cast<double>(dimensions));
+      const Point step = shape * Point(radius * normal.next(dimensions).normalized());
       for (const double sign : {1, -1}) {
         if (const auto point = region.repaired(as_point(summit.place) + sign * step, shape.rowwise().norm()))
           samples.push_back({*point, summit.sampling, landscape.measure(as_place(*point), summit.sampling)});
@@ -155,13 +156,22 @@ std::vector<Sample> sample_around(const Landscape& landscape, Summit& summit, co
   return samples;
 }
 
-// Returns the inverse of the parameters' covariance, or nothing if no parabola suits the width of its
-// samples.
-std::optional<Matrix> find_precision(const Landscape& landscape, Summit& summit, Eigen::Index runs) {
+// A bowl is the bottom of a chi-squared.
+struct Bowl {
+  Matrix precision;  // This is the inverse of the parameters' covariance.
+  Point last_step;   // The bottom is uncertain by about as much as the last parabola has moved it.
+};
+
+// Each round suits the width of its samples to the last parabola. If the rounds or the time run out first,
+// the last that was roughly suited serves, if any was.
+std::optional<Bowl> find_bowl(const Landscape& landscape, Summit& summit, Eigen::Index runs) {
   constexpr int kMostRounds = 7;
-  constexpr double kMostWidth = 0.3, kMostWidening = 4;
+  constexpr double kMostWidth = 0.3, kMostWidening = 4, kCloseFit = 2, kRoughFit = 6;
+  const double short_step =
+      0.1 * static_cast<double>(summit.place.size() + 1);  // This is a change of chi-squared.
   const auto inverse = [](double value) { return 1 / value; };
   Matrix shape = shape_of(summit);
+  std::optional<Bowl> bowl;
   const Matrix identity = Matrix::Identity(shape.rows(), shape.rows());
   for (int round = 0; round < kMostRounds; ++round) {
     if (!landscape.has_time_for(static_cast<double>(runs), summit.sampling.scale, kLeastTimeLeft)) break;
@@ -173,26 +183,32 @@ std::optional<Matrix> find_precision(const Landscape& landscape, Summit& summit,
     const Matrix curvature =
         with_eigenvalues(parabola->curvature, [](double value) { return std::max(value / 2, 0.0); });
     const Matrix narrowing = curvature / rise + shape * shape / (kMostWidth * kMostWidth);
-    bool suits = true;
+    double misfit = 1;
     const Matrix widening = with_eigenvalues(narrowing, [&](double value) {
-      suits = suits && value > 0.5 && value < 4;
+      misfit = std::max({misfit, 1 / value, value / 2});
       return 1 / std::max(value, 1 / (kMostWidening * kMostWidening));
     });
-    const Point step = parabola->step_to_bottom();
-    const bool is_inside = step.squaredNorm() < static_cast<double>(step.size());
-    const auto bottom = Region(landscape).repaired(centre + shape * step, shape.rowwise().norm());
+    const auto bottom =
+        Region(landscape).repaired(centre + shape * parabola->step_to_bottom(), shape.rowwise().norm());
     if (bottom) summit.place = as_place(*bottom);
+    const Point step = as_point(summit.place) - centre;
     const Matrix whitening = with_eigenvalues(shape, inverse);
     // The bounds say a little too, so no error is larger than the distance between them.
-    if (suits && (is_inside || round == kMostRounds - 1))
-      return Matrix(Matrix(whitening * curvature) * whitening) + identity;
+    const Matrix precision = Matrix(whitening * curvature) * whitening + identity;
+    if (misfit < kRoughFit) bowl = {precision, step};
+    if (misfit < kCloseFit && step.dot(precision * step) < short_step) break;
     shape = with_eigenvalues(Matrix(shape * widening) * shape,
                              [](double value) { return std::sqrt(std::max(value, 1e-24)); });
   }
-  return std::nullopt;
+  return bowl;
 }
 
 }  // namespace
+
+// The error of a chi-squared is about 2 sqrt(share chi^2).
+double simulations_share_in(const Estimate& chi2) {
+  return chi2.error * chi2.error / (4 * std::max(chi2.value, 1.0));
+}
 
 std::vector<ParameterRange> find_ranges(const Landscape& landscape, Summit& summit) {
   // This noise moves the ends of a range by a tenth of their distance.
@@ -219,18 +235,22 @@ std::vector<ParameterRange> find_ranges(const Landscape& landscape, Summit& summ
 
 std::vector<ParameterRange> find_errors(const Landscape& landscape, Summit& summit) {
   const Eigen::Index dimensions = std::ssize(summit.place), runs = 40 + 4 * coefficients_in(dimensions);
-  const double all_runs = 2 * static_cast<double>(runs) + kRunsForRange * static_cast<double>(dimensions);
+  const double all_runs = 4 * static_cast<double>(runs) + kRunsForRange * static_cast<double>(dimensions);
   summit.sampling.scale =
       landscape.affordable(static_cast<double>(summit.sampling.scale), all_runs, kTimeAfterRanges);
   raise_rays_above_data(landscape, summit, all_runs);
-  summit.tolerance = 1;
+
   std::vector<ParameterRange> ranges(dimensions);
-  const std::optional<Matrix> precision = find_precision(landscape, summit, runs);
-  if (!precision) return ranges;
-  const Matrix covariance = with_eigenvalues(*precision, [](double value) { return 1 / value; });
+  const std::optional<Bowl> bowl = find_bowl(landscape, summit, runs);
+  summit.tolerance = bowl ? 1 : NAN;
+  const Point widths = shape_of(summit).rowwise().norm();
+  for (Eigen::Index i = 0; i < dimensions; ++i) ranges[i].leeway = widths[i];
+  if (!bowl) return ranges;
+  const Matrix covariance = with_eigenvalues(bowl->precision, [](double value) { return 1 / value; });
   const Sample centre = measure_summit(landscape, summit);
   for (Eigen::Index i = 0; i < dimensions; ++i) {
-    const double error = std::sqrt(covariance(i, i)), leeway = 1 / std::sqrt((*precision)(i, i));
+    const double error = std::hypot(std::sqrt(covariance(i, i)), bowl->last_step[i]);
+    const double leeway = 1 / std::sqrt(bowl->precision(i, i));
     Scan scan(landscape, centre, i);
     for (const double direction : {-1, 1}) {
       double last = 0;

@@ -15,6 +15,9 @@ struct ParameterRange {
 // Moves each parameter alone, until the cost has risen by the tolerance or a bound or a condition is met.
 std::vector<ParameterRange> find_ranges(const Landscape& landscape, Summit& summit);
 
+// Returns the share of the variance in a chi-squared that is the simulation's, and not the data's.
+double simulations_share_in(const Estimate& chi2);
+
 // Fits parabolas to a chi-squared around the summit, and moves the summit to the bottom. The errors allow for
 // the correlations between the parameters.
 std::vector<ParameterRange> find_errors(const Landscape& landscape, Summit& summit);

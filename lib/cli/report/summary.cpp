@@ -143,7 +143,10 @@ std::string search_text(const Search& search) {
   if (!search.best) return text;
   const bool is_fit =
       std::ranges::any_of(search.free, [](const auto& one) { return !std::isnan(one.error); });
-  const auto number = [](double value) { return std::isnan(value) ? "-" : fmt::format("{:.10g}", value); };
+  const int digits = search.confirmed ? 10 : 5;  // A search rounds its best values when it ends.
+  const auto number = [&](double value) {
+    return std::isnan(value) ? "-" : fmt::format("{:.{}g}", value, digits);
+  };
   TextTable table(
       {{"parameter"}, {"best", kNumeric}, {is_fit ? "error" : "range", kNumeric}, {"unit"}, {""}});
   for (std::size_t i = 0; i < search.free.size(); ++i) {

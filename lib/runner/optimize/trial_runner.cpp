@@ -107,7 +107,6 @@ void TrialRunner::survey_start() {
   const MessageScope quiet(true);
   for (int i = 0; i < kPlaces && !start_; ++i) {
     const Place place = spread_place(bounds_.parameters().size(), i);
-
     try {
       const Simulation run(instrument_, options_at(i == 0 ? values_at_start() : bounds_.values_at(place)),
                            true);

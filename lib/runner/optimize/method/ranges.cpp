@@ -122,9 +122,13 @@ Sample measure_summit(const Landscape& landscape, Summit& summit) {
 // With a tenth of the variance, the simulation adds 5 % to the errors.
 void raise_rays_above_data(const Landscape& landscape, Summit& summit, double runs) {
   for (;;) {
-    const Estimate chi2 = measure_summit(landscape, summit).outcome.merit;
+    // One run gives the share only to about half of itself.
+    constexpr int kRuns = 6;
+    double share = 0;
+    for (int i = 0; i < kRuns; ++i)
+      share += simulations_share_in(measure_summit(landscape, summit).outcome.merit) / kRuns;
     const std::uint64_t scale = summit.sampling.scale;
-    if (!(simulations_share_in(chi2) > 0.1)) return;
+    if (!(share > 0.1)) return;
     summit.sampling.scale =
         std::max(scale, landscape.affordable(2 * static_cast<double>(scale), runs, kTimeAfterRanges));
     if (summit.sampling.scale == scale) return;

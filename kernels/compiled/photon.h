@@ -14,6 +14,7 @@
 #define STORE_XRAY(...)
 #define RESTORE_XRAY RESTORE_NEUTRON
 #define SCATTER0 SCATTER
+#define mcallowbackprop allow_backprop
 
 PSIM_C_FN double psim_wavenumber(const _class_particle* ray) {
   return coords_len(coords_set(ray->kx, ray->ky, ray->kz));

@@ -15,7 +15,6 @@ typedef struct struct_table {
 // McStas passes a table by value. These macros spare the copy.
 #define Table_Index(table, row, column) psim_table_element(&(table), row, column)
 #define Table_Value(table, place, column) psim_table_value(&(table), place, column)
-#define Table_Value2d(table, row, column) psim_table_surface(&(table), row, column)
 
 // A row or column beyond the table stands for the nearest one. In a vector, either index counts along it.
 PSIM_C_FN long psim_table_offset(const t_Table* table, long row, long column) {
@@ -77,8 +76,10 @@ PSIM_C_FN double psim_table_value(const t_Table* table, double place, long colum
              : Table_Interp1d(place, x[low * stride], first, x[high * stride], second);
 }
 
-// Interpolates between the elements around a row and a column that need not be whole.
-PSIM_C_FN double psim_table_surface(const t_Table* table, double row, double column) {
+// Interpolates between the elements around a row and a column that need not be whole. This is no
+// macro, since McXtrace declares it again.
+PSIM_C_FN double Table_Value2d(t_Table whole, double row, double column) {
+  const t_Table* table = &whole;
   const long i = (long)floor(row), j = (long)floor(column);
   if (table->method[0] == 'n') return psim_table_element(table, (long)round(row), (long)round(column));
   return Table_Interp2d(row, column, i, j, i + 1, j + 1, psim_table_element(table, i, j),

@@ -5,7 +5,10 @@
 #include "kernels/diffraction/lattice.hpp"
 #include "kernels/diffraction/orientation.hpp"
 #include "kernels/geometry/aim.hpp"
+#include "kernels/monitors/fixed.hpp"
 #include "kernels/samples/transport.hpp"
+#include "kernels/xray/optical_constants.hpp"
+#include "kernels/xray/polarisation.hpp"
 
 namespace psim::kernel {
 
@@ -22,9 +25,10 @@ struct CrystalLaw {
   T absorption_rate;  // 1/s
   T transmitted;      // This share of the rays does not scatter at all. It is negative for the natural share.
   int bragg_orders;   // After this many scatterings, only incoherent ones follow.
+  OpticalConstants<T> material;  // For X-rays, this takes the place of absorption_rate.
 };
 
-template <class T, class Body>
+template <class T, class Body, class ForPhotons = Fixed<false>>
 struct SingleCrystal {
   static constexpr const char* kHeader = __FILE__;
 
@@ -53,8 +57,9 @@ struct SingleCrystal {
     ray.outputs = {};
     bool stop_at_cavity = false;
     auto path = transport.arrive(ray, context, stop_at_cavity);
-    for (int order = 0; path.in_material() > 0; ++order) {
-      if (order == kMostCrystalOrders) return ray.lose(true, kLoopLimit);
+    for (int steps = 0; path.in_material() > 0; ++steps) {
+      const int order = ForPhotons::kValue ? ray.scattered : steps;
+      if (steps == kMostCrystalOrders) return ray.lose(true, kLoopLimit);
       const Encounter encounter = meet(path, order, search, ray, context);
       if (order > 0 && order == transport.max_order) {
         ray.weight *= encounter.rates.transmission(path.in_material());
@@ -70,10 +75,14 @@ struct SingleCrystal {
   PSIM_FN Encounter meet(const Path& path, int order, Search& search, Ray<T>& ray, Context& context) const {
     const T speed = length(ray.velocity);
     const Rotation<T> frame = law.orientation.at(ray.position + ray.velocity * path.time_at(0), ray, context);
-    const Vec3<T> k = frame(ray.velocity) * T(kWavenumberPerSpeed);
+    const Vec3<T> k = frame(ray.velocity) *
+                      (ForPhotons::kValue ? ray.wavenumber * T(1 / kLightSpeed) : T(kWavenumberPerSpeed));
+    T absorption_rate = law.absorption_rate;
+    if constexpr (ForPhotons::kValue)
+      absorption_rate = law.material.at(photon_energy(ray), context).attenuation * speed;
     const T all = search.cross_section(law.lattice, k, order, context);
     const T bragg = order < law.bragg_orders ? all : T(0);
-    return {frame, k, bragg, {(bragg + law.incoherent) * speed, law.absorption_rate + (all - bragg) * speed}};
+    return {frame, k, bragg, {(bragg + law.incoherent) * speed, absorption_rate + (all - bragg) * speed}};
   }
 
   // Returns whether the ray has scattered and goes on.
@@ -110,12 +119,29 @@ struct SingleCrystal {
       const int point = search.pick(law.lattice, k, u[2] * bragg, context);
       const Vec3<T> tau = law.lattice.points.in(context)[point].tau;
       direction = frame.inverse()(law.lattice.spot.reflect(k, tau, ray.uniforms(context)));
+      if constexpr (ForPhotons::kValue) {
+        if (!reflects_photon(ray, direction, u[3], context)) return true;
+      }
       report(ray, order, 'c', 3);
     } else {
       direction = aim_anywhere(u[2], u[3]).direction;
+      if constexpr (ForPhotons::kValue) ray.spin = {};
       report(ray, order, 'i', 2);
     }
     ray.velocity = direction * length(ray.velocity);
+    return true;
+  }
+
+  // The cross-sections lack the polarisation factor. So a photon reflects only by that chance, and otherwise
+  // goes on as if nothing had happened.
+  template <class Context>
+  PSIM_FN static bool reflects_photon(Ray<T>& ray, const Vec3<T>& out, T uniform, const Context& context) {
+    const Vec3<T> in = photon_direction(ray);
+    if (uniform >= polarised_share(ray, in, out, thomson_shares(in, out))) {
+      --ray.scattered;
+      return false;
+    }
+    deflect_photon<T>(ray, true, in, out, thomson_shares(in, out), context);
     return true;
   }
 

@@ -12,17 +12,20 @@ struct RingMonitor {
 
   Histogram<T> sum, per_area;
   T radius;
-  T inverse_first_area;  // Ring n has 2n + 1 times the area of ring 0.
+  T inverse_first_area;  // Ring n has 2n + 1 times the area of ring 0. With 0, there is no `per_area`.
+  bool restores;         // The builder then adds the trait for that.
 
   template <class R, class Context>
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
     fly_to_entrance(ray, context);
     const R distance = hypotenuse(ray.position.x, ray.position.y);
     const Mask<R> hit = distance < R(radius);
+    ray.restore(Mask<R>(restores));
     if (!any(hit)) return;
     const R ring = sum.rows.bin_of(distance);
     ray.scatter(sum.score(ray, context, hit, ray.weight, ring));
-    per_area.score(ray, context, hit, ray.weight * inverse_first_area / (ring + ring + T(1)), ring);
+    if (inverse_first_area > 0)
+      per_area.score(ray, context, hit, ray.weight * inverse_first_area / (ring + ring + T(1)), ring);
   }
 };
 

@@ -1,11 +1,13 @@
 // A ParticleWriter lists each ray as it is, wherever it is, for a file of particles.
 #pragma once
 
+#include "kernels/core/photon.hpp"
 #include "kernels/tally/histogram.hpp"
 
 namespace psim::kernel {
 
-// A row has these columns. Those of the spin may be left out, and then the flags move up.
+// A row has these columns. Those of the spin may be left out, and then the flags move up. A photon has its
+// wave vector in place of the velocity.
 enum ParticleColumn : int { kPositionColumn = 0, kVelocityColumn = 3, kTimeColumn = 6, kSpinColumn = 7 };
 
 template <class T>
@@ -19,7 +21,7 @@ PSIM_FN void put_vector(Cell* cells, const Vec3<T>& vector) {
 template <class T>
 PSIM_FN int put_particle(Cell* columns, const State<T>& state, bool with_spin) {
   put_vector(columns + kPositionColumn, state.position);
-  put_vector(columns + kVelocityColumn, state.velocity);
+  put_vector(columns + kVelocityColumn, state.wavenumber > 0 ? wave_vector(state) : state.velocity);
   columns[kTimeColumn].real = state.time;
   if (!with_spin) return kSpinColumn;
   put_vector(columns + kSpinColumn, state.spin);

@@ -164,6 +164,53 @@ namespace psim {
   /* The end */
 
 #define PSIM_XRAY_TYPES(X) \
+  /* Sources */ \
+  X(source_pt_type) \
+  X(source_flat_type) \
+  X(source_div_type) \
+  X(source_gaussian_type) \
+  X(source_lab_type) \
+  X(bending_magnet_type) \
+  X(wiggler_type) \
+  X(undulator_type) \
+  X(mcpl_input_type) \
+  X(mcpl_output_type) \
+  \
+  /* Optics */ \
+  X(slit_type) \
+  X(beamstop_type) \
+  X(filter_type) \
+  X(mirror_type) \
+  X(mirror_curved_type) \
+  X(mirror_toroid_type) \
+  X(mirror_elliptic_type) \
+  X(mirror_parabolic_type) \
+  X(multilayer_elliptic_type) \
+  X(bragg_crystal_type) \
+  X(grating_reflect_type) \
+  X(lens_simple_type) \
+  X(lens_parab_type) \
+  X(lens_parab_cyl_type) \
+  \
+  /* Samples */ \
+  X(absorption_sample_type) \
+  X(fluorescence_type) \
+  X(powder_n_type) \
+  X(single_crystal_type) \
+  \
+  /* Monitors */ \
+  X(monitor_type) \
+  X(e_monitor_type) \
+  X(l_monitor_type) \
+  X(tof_monitor_type) \
+  X(psd_monitor_type) \
+  X(psd_monitor_4pi_type) \
+  X(psd_monitor_coh_type) \
+  X(divergence_monitor_type) \
+  X(dive_monitor_type) \
+  X(divpos_monitor_type) \
+  X(monitor_nd_type) \
+  \
   /* The end */
 // clang-format on
 

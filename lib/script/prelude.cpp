@@ -263,6 +263,7 @@ int gettimeofday(struct timeval* now, void* zone) {
 })";
 
 const std::string_view kTableFunctions = R"(long Table_Read(t_Table* table, char* name, long block) {
+  if (!name || !*name || !strcmp(name, "NULL") || !strcmp(name, "0") || !strcmp(name, "none")) return table->rows = 0, -1;
   double* read = __read_table(name, block);
   table->rows = read[0], table->columns = read[1], table->data = read + 2;
   table->min_x = table->max_x = table->rows > 0 ? table->data[0] : 0;

@@ -25,7 +25,8 @@ void PathFinder::see(int link, const kernel::Ray<double>& ray, const std::vector
 
   const bool has_moved = last_ && length(now.position - last_->position) > kNoDistance;
   if (!last_ || drawing.role == Role::kSource) {
-    path_ = {path_.source, kernel::kSpeedTimesWavelength / length(ray.velocity)};
+    path_ = {path_.source, ray.wavenumber > 0 ? 2 * kernel::kPi / ray.wavenumber
+                                              : kernel::kSpeedTimesWavelength / length(ray.velocity)};
     add_corner(link, ray.position, ray.time, true);
   } else if (!within.empty()) {
     for (const Turn& turn : within) add_corner(link, turn.position, turn.time, true);

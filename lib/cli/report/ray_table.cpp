@@ -4,6 +4,7 @@
 
 #include <ostream>
 
+#include "kernels/core/photon.hpp"
 #include "lib/engine/cpu/ray_follower.hpp"
 
 namespace psim {
@@ -35,8 +36,11 @@ void print_path(std::ostream& out, const Simulation& simulation, std::uint64_t n
   for (const Instance& instance : chain.instances) width = std::max(width, instance.name.size());
   out << fmt::format("Ray {} after each component, in that component's frame\n{:{}} {:>5}", number,
                      "Component", width, "copy");
+  const bool is_photon = chain.particle == Particle::kXray;
+  const auto motion = is_photon ? std::array{"kx (1/AA)", "ky (1/AA)", "kz (1/AA)"}
+                                : std::array{"vx (m/s)", "vy (m/s)", "vz (m/s)"};
   for (const char* heading :
-       {"x (m)", "y (m)", "z (m)", "vx (m/s)", "vy (m/s)", "vz (m/s)", "t (s)", "p (1/s)"}) {
+       {"x (m)", "y (m)", "z (m)", motion[0], motion[1], motion[2], "t (s)", "p (1/s)"}) {
     out << fmt::format(" {:>12}", heading);
   }
   out << '\n';
@@ -45,9 +49,9 @@ void print_path(std::ostream& out, const Simulation& simulation, std::uint64_t n
     // A link that does nothing may hold the ray in another link's frame.
     if (skipped && ray.alive()) return;
     out << fmt::format("{:{}} {:5}", chain.instances[link].name, width, ray.stream.lineage);
-    for (const double value :
-         {ray.position.x, ray.position.y, ray.position.z, ray.velocity.x, ray.velocity.y, ray.velocity.z,
-          ray.time, static_cast<T>(ray.weight / static_cast<double>(chain.ncount))}) {
+    const kernel::Vec3<T> v = is_photon ? kernel::wave_vector<T>(ray) : ray.velocity;
+    for (const double value : {ray.position.x, ray.position.y, ray.position.z, v.x, v.y, v.z, ray.time,
+                               static_cast<T>(ray.weight / static_cast<double>(chain.ncount))}) {
       out << fmt::format(" {:12.6g}", value);
     }
     out << remarks(chain, ray, cells, skipped) << '\n';

@@ -34,28 +34,6 @@ Strings split_words(const std::string& text) {
 
 void append(Strings& to, const Strings& more) { to.insert(to.end(), more.begin(), more.end()); }
 
-// Expands what McStas expands in a DEPENDENCY.
-std::string expanded(std::string text, const Location& where, const std::string& resources) {
-  const std::string mcstas = resources.empty() ? "." : resources;
-  for (const auto& [mark, flags] : {std::pair<const char*, std::string>{"@GSLFLAGS@", "-lgsl -lgslcblas"},
-                                    {"@MCPLFLAGS@", "-lmcpl"},
-                                    {"@XRLFLAGS@", "-lxrl"},
-                                    {"@NCRYSTALFLAGS@", "-lNCrystal"},
-                                    {"@MCCODE_LIB@", mcstas}})
-    boost::replace_all(text, mark, flags);
-  const std::regex call(R"((CMD|ENV|GETPATH)\(([^()]{0,999})\))");
-  for (std::smatch found; std::regex_search(text, found, call);) {
-    if (found[1] == "CMD")
-      warn(where,
-           fmt::format("{} is not run: psim starts no such programs. Write its flags out.", found.str()));
-    const std::string value = found[1] == "ENV"       ? variable_or(found.str(2).c_str(), "")
-                              : found[1] == "GETPATH" ? mcstas + '/' + found.str(2)
-                                                      : "";
-    text.replace(found.position(), found.length(), boost::erase_all_copy(value, "("));
-  }
-  return text;
-}
-
 void add_flag(const std::string& flag, const Location& where, Flags& flags) {
   const auto starts_with_any = [&](std::initializer_list<const char*> starts) {
     return std::ranges::any_of(starts, [&](const char* start) { return flag.starts_with(start); });
@@ -158,10 +136,31 @@ std::string key_for(const Strings& command, const std::string& source) {
 
 }  // namespace
 
+std::string expand_dependency(std::string text, const Location& where, const std::string& resources) {
+  const std::string mcstas = resources.empty() ? "." : resources;
+  for (const auto& [mark, flags] : {std::pair<const char*, std::string>{"@GSLFLAGS@", "-lgsl -lgslcblas"},
+                                    {"@MCPLFLAGS@", "-lmcpl"},
+                                    {"@XRLFLAGS@", "-lxrl"},
+                                    {"@NCRYSTALFLAGS@", "-lNCrystal"},
+                                    {"@MCCODE_LIB@", mcstas}})
+    boost::replace_all(text, mark, flags);
+  const std::regex call(R"((CMD|ENV|GETPATH)\(([^()]{0,999})\))");
+  for (std::smatch found; std::regex_search(text, found, call);) {
+    if (found[1] == "CMD")
+      warn(where,
+           fmt::format("{} is not run: psim starts no such programs. Write its flags out.", found.str()));
+    const std::string value = found[1] == "ENV"       ? variable_or(found.str(2).c_str(), "")
+                              : found[1] == "GETPATH" ? mcstas + '/' + found.str(2)
+                                                      : "";
+    text.replace(found.position(), found.length(), boost::erase_all_copy(value, "("));
+  }
+  return text;
+}
+
 Flags flags_from(const Code& dependencies, Particle particle) {
   Flags flags{.resources = resources_of(particle)};
   for (const auto& [text, where] : dependencies) {
-    for (const std::string& flag : split_words(expanded(text, where, flags.resources)))
+    for (const std::string& flag : split_words(expand_dependency(text, where, flags.resources)))
       add_flag(flag, where, flags);
   }
   return flags;

@@ -21,6 +21,9 @@ struct Flags {
       unsafe_library;  // This names one that may keep a state of its own, which all threads would share.
 };
 
+// Expands what McStas expands in a DEPENDENCY, such as GETPATH(data) within its folder of resources.
+std::string expand_dependency(std::string text, const Location& where, const std::string& resources);
+
 // Reads the texts of DEPENDENCY. A flag that could make the compiler start another program is left out.
 Flags flags_from(const Code& dependencies, Particle particle);
 

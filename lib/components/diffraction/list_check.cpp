@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/core/photon.hpp"
 #include "lib/components/diffraction/lattice.hpp"
 #include "lib/components/diffraction/structure_factors.hpp"
 #include "lib/components/diffraction/sum_rule.hpp"
@@ -138,8 +139,9 @@ ncrystal::Material material_of_header(const Arguments& arguments, CrystalStructu
   ncrystal::Material material{structure.lengths, structure.angles,
                               volume_of(cell_with(structure.lengths, structure.angles))};
   const double spacing = std::clamp(2 * kernel::kPi / q_max, kLeastSpacing, 2 * kLeastSpacing);
-  material.families =
-      reflections_of(structure, lengths, affordable_spacing(arguments, material.cell_volume, spacing));
+  material.families = reflections_of(
+      structure, [&](std::size_t site, double /*q*/) { return lengths[site]; },
+      affordable_spacing(arguments, material.cell_volume, spacing));
   return material;
 }
 
@@ -147,9 +149,28 @@ std::string_view unit_name(double barns_per_f2) { return barns_per_f2 == 1 ? "ba
 
 }  // namespace
 
+// A list for X-rays counts electrons. One for neutrons would pass for a very weak one.
+static CheckedList check_list_for_photons(const Arguments& arguments, std::string_view parameter,
+                                          const MaterialHeader& header, std::span<const PowderLine> lines,
+                                          const std::string& fault) {
+  if (!fault.empty()) arguments.object_to(parameter, fault + ". Give a CIF file.");
+  const double electrons =
+      arguments.read<Table>(parameter).header.number("At_number").value_or(0) * header.formula_units;
+  const double strongest = lines.empty() ? 0 : std::sqrt(std::ranges::max(lines, {}, &PowderLine::f2).f2);
+  if (strongest < 0.15 * electrons) {
+    arguments.object_to(
+        parameter, fmt::format("its largest |F| is {:.3g} for a cell of {} electrons, so this is a list for "
+                               "neutrons. Give a CIF file.",
+                               strongest, electrons));
+  }
+  return {kernel::square(kernel::kElectronRadius) * 1e8};
+}
+
 CheckedList check_list(const Arguments& arguments, const ListParameters& parameters,
                        const MaterialHeader& header, std::span<const PowderLine> lines, double volume,
                        std::string fault) {
+  if (arguments.has_photons())
+    return check_list_for_photons(arguments, parameters.file, header, lines, fault);
   refuse_contradicting_density(arguments, parameters.file, header);
   const auto& description = arguments.read<ListDescription>(parameters.file);
   const double by_parameter = arguments.flag(parameters.barns) ? 1 : 0.01;

@@ -28,6 +28,8 @@ DiffractingMaterial<Reflection> without_reflections(const ncrystal::Material& cr
 // Returns nothing if `reflections` names a list.
 std::optional<ncrystal::Material> computed_material(const Arguments& arguments) {
   const std::string name = arguments.text("reflections");
+  if (ncrystal::is_configuration(name) && arguments.has_photons())
+    arguments.refuse("reflections", "NCrystal's materials are for neutrons. Give a CIF file.");
   if (ncrystal::is_configuration(name)) return ncrystal::read_material(arguments, "reflections");
   if (name.ends_with(".cif") || name.ends_with(".CIF")) return read_cif_material(arguments);
   return std::nullopt;
@@ -105,6 +107,10 @@ bool reorder_indices(std::vector<LatticeReflection>& rows, const CellVectors& re
   return false;
 }
 
+bool needs_listed_cross_sections(const Arguments& arguments) {
+  return !arguments.has_photons() && (!arguments.flag("sigma_abs") || !arguments.flag("sigma_inc"));
+}
+
 CrystalMaterial read_listed_crystal(const Arguments& arguments) {
   const Table& table = read_list_table(arguments);
   CrystalMaterial material;
@@ -141,8 +147,7 @@ CrystalMaterial read_listed_crystal(const Arguments& arguments) {
     arguments.note_correction("the reflections for which a list's rows stand");
     arguments.correct_mcstas("whose Single_crystal lacks the equivalent reflections that a list leaves out");
   }
-  if (!arguments.flag("sigma_abs") || !arguments.flag("sigma_inc"))
-    count_formula_units(arguments, header, volume);
+  if (needs_listed_cross_sections(arguments)) count_formula_units(arguments, header, volume);
   return material;
 }
 
@@ -180,7 +185,7 @@ DiffractingMaterial<PowderLine> read_powder_material(const Arguments& arguments)
   if (arguments.text("reflections").empty()) return {};
   auto material = read_listed_powder(arguments, kReflectionsParameters, read_list_table(arguments),
                                      arguments.list("format"));
-  if (arguments.number("nb_atoms") <= 1 && (!arguments.flag("sigma_abs") || !arguments.flag("sigma_inc")))
+  if (arguments.number("nb_atoms") <= 1 && needs_listed_cross_sections(arguments))
     count_formula_units(arguments, material.header, arguments.number("Vc"));
   return material;
 }

@@ -35,16 +35,16 @@ kernel::SpotShape<double> read_spot_shape(const Arguments& arguments, const Mate
 
 kernel::LatticeOrientation<double> read_lattice_orientation(const Arguments& arguments,
                                                             const kernel::Rotation<double>& axes,
-                                                            const Vector& c_star) {
+                                                            const Vector& c_star, double graphite) {
   const auto curvature = [&](std::string_view radius) {
     return arguments.flag(radius) ? 1 / arguments.number(radius) : 0;
   };
   const bool powder = arguments.flag("powder");
-  if (powder && arguments.flag("PG")) arguments.refuse("PG", "powder is given too. Choose one of them.");
+  if (powder && graphite != 0) arguments.refuse("PG", "powder is given too. Choose one of them.");
   return {axes,
           curvature("RX"),
           curvature("RY"),
-          arguments.number(powder ? "powder" : "PG"),
+          powder ? arguments.number("powder") : graphite,
           powder ? Vector{1, 0, 0} : normalized(c_star),
           powder};
 }
@@ -75,19 +75,10 @@ Kernel build_single_crystal(Arguments& arguments) {
   const auto per_metre = [&](std::string_view name, double from_header) {
     return per_barn * std::max(header.formula_units, 1.0) * parameter_or_header(arguments, name, from_header);
   };
-  const IndexedLattice filed = read_lattice(arguments, material, 1);
   const int order = read_bragg_order(arguments);
-  const double transmitted = arguments.number("p_transmit");
-  const kernel::CrystalLaw<double> law{
-      .lattice = filed.lattice,
-      .orientation = read_lattice_orientation(arguments, filed.axes, cell.reciprocal[2]),
-      .incoherent = per_metre("sigma_inc", header.incoherent),
-      .absorption_rate = per_metre("sigma_abs", header.absorption) * kernel::kThermalSpeed,
-      .transmitted = transmitted == 0   ? 1 - forced_share(arguments, 1)
-                     : transmitted <= 1 ? transmitted
-                                        : -1,
-      .bragg_orders = order > 0 ? order : kernel::kMostCrystalOrders,
-  };
+  kernel::CrystalLaw<double> law = read_crystal_law(arguments, material, arguments.number("PG"));
+  law.incoherent = per_metre("sigma_inc", header.incoherent);
+  law.absorption_rate = per_metre("sigma_abs", header.absorption) * kernel::kThermalSpeed;
   const int max_order =
       order > 0 ? order + std::min(arguments.integer("extra_order"), kernel::kMostCrystalOrders) : 0;
   return make_sample_kernel_by<kernel::SingleCrystal>(
@@ -96,6 +87,21 @@ Kernel build_single_crystal(Arguments& arguments) {
 }
 
 }  // namespace
+
+kernel::CrystalLaw<double> read_crystal_law(const Arguments& arguments, const CrystalMaterial& material,
+                                            double graphite) {
+  const IndexedLattice filed = read_lattice(arguments, material, 1);
+  const double transmitted = arguments.number("p_transmit");
+  return {
+      .lattice = filed.lattice,
+      .orientation = read_lattice_orientation(arguments, filed.axes, material.cell.reciprocal[2], graphite),
+      .transmitted = transmitted == 0   ? 1 - forced_share(arguments, 1)
+                     : transmitted <= 1 ? transmitted
+                                        : -1,
+      .bragg_orders =
+          arguments.integer("order") > 0 ? arguments.integer("order") : kernel::kMostCrystalOrders,
+  };
+}
 
 IndexedLattice read_lattice(const Arguments& arguments, const CrystalMaterial& material, double packing) {
   const double volume = volume_of(material.cell.direct);

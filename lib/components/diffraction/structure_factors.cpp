@@ -11,11 +11,11 @@
 namespace psim {
 namespace {
 
-// Returns barn. `lengths` has the scattering length of each site.
-double squared_structure_factor(const CrystalStructure& structure, const std::vector<double>& lengths,
+// Returns barn.
+double squared_structure_factor(const CrystalStructure& structure, const ScatteringLengths& lengths,
                                 const Vector& hkl, double q) {
   std::complex<double> sum;
-  for (std::size_t i = 0; i < lengths.size(); ++i) {
+  for (std::size_t i = 0; i < structure.sites.size(); ++i) {
     const AtomSite& site = structure.sites[i];
     std::complex<double> phases;
     // A refinement can leave a displacement below 0, which would grow without bound.
@@ -27,7 +27,8 @@ double squared_structure_factor(const CrystalStructure& structure, const std::ve
       }
       phases += std::polar(damping, 2 * kernel::kPi * dot(hkl, site.positions[atom]));
     }
-    sum += phases * (lengths[i] * site.occupancy * std::exp(-q * q * std::max(site.displacement, 0.0) / 2));
+    sum +=
+        phases * (lengths(i, q) * site.occupancy * std::exp(-q * q * std::max(site.displacement, 0.0) / 2));
   }
   return std::norm(sum) / 100;
 }
@@ -52,7 +53,7 @@ double affordable_spacing(const Arguments& arguments, double volume, double want
 }
 
 std::vector<ncrystal::Family> reflections_of(const CrystalStructure& structure,
-                                             const std::vector<double>& lengths, double spacing) {
+                                             const ScatteringLengths& lengths, double spacing) {
   const CellVectors reciprocal = reciprocal_of(cell_with(structure.lengths, structure.angles));
   constexpr double kExtinct = 1e-10;  // barn
   const auto most = [&](int axis) { return static_cast<int>(structure.lengths.at(axis) / spacing); };

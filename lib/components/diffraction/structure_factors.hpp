@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "lib/components/arguments.hpp"
@@ -16,8 +17,11 @@ bool is_possible_cell(const CrystalStructure& structure);
 // Returns the wanted least spacing in Å, or warns and returns a larger one if that has too many reflections.
 double affordable_spacing(const Arguments& arguments, double volume, double wanted);
 
-// Returns pairs ±hkl down to `spacing` in Å. `lengths` has the sites' scattering lengths, in fm.
+// This gives the scattering length of a site, in fm, at a momentum transfer in 1/Å.
+using ScatteringLengths = std::function<double(std::size_t site, double q)>;
+
+// Returns pairs ±hkl down to `spacing` in Å.
 std::vector<ncrystal::Family> reflections_of(const CrystalStructure& structure,
-                                             const std::vector<double>& lengths, double spacing);
+                                             const ScatteringLengths& lengths, double spacing);
 
 }  // namespace psim

@@ -114,7 +114,7 @@ void cylinder_monitor(const Subject& of, Drawing& drawing) {
 }
 
 void monitor_nd(const Subject& of, Drawing& drawing) {
-  const nd::Options options = nd::parse_options(of.arguments.text("options"));
+  const nd::Options options = nd::parse_options(of.arguments.text("options"), of.arguments.particle());
   const nd::Geometry geometry = nd::read_geometry(of.arguments, options);
   const auto& [x, y, z] = geometry.bounds;
   const Vector half = geometry.solid_surface(options).half_size;

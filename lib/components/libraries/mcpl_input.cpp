@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "kernels/core/neutron.hpp"
+#include "kernels/core/photon.hpp"
 #include "kernels/geometry/aim.hpp"
 #include "lib/components/arguments.hpp"
 #include "lib/components/libraries/host_kernel.hpp"
@@ -29,7 +30,8 @@ struct FileSource {
   std::uint64_t rays;
   std::uint32_t repeats;
   double weight_factor;
-  double lowest_energy, highest_energy;  // meV
+  double lowest_energy, highest_energy;  // These are in meV, or for photons in keV.
+  Particle kind;
   bool with_spin;
   Smear smear;
   std::optional<kernel::UserCell> flags;
@@ -52,14 +54,18 @@ class FileSourceKernel {
     const mcpl::Particle& particle =
         fetch(range_.first + (copy == 0 ? 0 : copy / source_.repeats % range_.count));
     const kernel::State<double>& state = particle.state;
-    const double energy = kernel::energy(state.velocity);
-    if (!particle.is_neutron || energy < source_.lowest_energy || energy > source_.highest_energy)
+    const bool is_photon = source_.kind == Particle::kXray;
+    const double energy = is_photon ? kernel::photon_energy(state) : kernel::energy(state.velocity);
+    if (particle.kind != source_.kind || energy < source_.lowest_energy || energy > source_.highest_energy)
       return ray.absorb(true);
     ray.position = state.position.as<T>();
     ray.velocity = state.velocity.as<T>();
     ray.start_flight();
     ray.spin = source_.with_spin ? state.spin.as<T>() : kernel::Vec3<T>{};
     ray.time = static_cast<T>(state.time);
+    ray.wavenumber = static_cast<T>(state.wavenumber);
+    if (is_photon)
+      ray.phase_shift = ray.uniforms(context)[0] * T(2 * kernel::kPi);  // The file has no phases.
     ray.weight = static_cast<T>(state.weight * source_.weight_factor);
     if (source_.smear.changes_rays() && (source_.smear.always || copy % source_.repeats > 0))
       smear(ray, context);
@@ -91,8 +97,10 @@ class FileSourceKernel {
     const T speed = length(ray.velocity);
     if (speed == 0) return;
     const kernel::Vec3<T> turn = kernel::direction_in_cap(static_cast<T>(by.versine), u[2], u[3]);
+    const T factor = 1 + static_cast<T>(by.speed) * (2 * v[3] - 1);
+    ray.wavenumber *= factor;
     ray.velocity = kernel::basis_about(ray.velocity * (1 / speed))(turn.x, turn.y, turn.z) *
-                   (speed * (1 + static_cast<T>(by.speed) * (2 * v[3] - 1)));
+                   (source_.kind == Particle::kXray ? speed : speed * factor);
   }
 
   const FileSource& source_;
@@ -166,8 +174,12 @@ Kernel build_file_source(const Arguments& arguments, int repeats, bool always_sm
     arguments.refuse("Emax", "this is below Emin. Swap them.");
   const auto input = open_particles(arguments);
   const mcpl::Header& header = input->header();
-  if (!header.only_neutrons)
-    arguments.warn("the file may hold other particles than neutrons, which are passed over.");
+  const char* wanted = names_of(arguments.particle()).plural;
+  if (header.only == other_than(arguments.particle()))
+    arguments.refuse("filename", fmt::format("the file holds only {}. Give one of {}.",
+                                             names_of(*header.only).plural, wanted));
+  if (!header.only)
+    arguments.warn(fmt::format("the file may hold other particles than {}, which are passed over.", wanted));
   if (header.program.starts_with("psim ") && !header.marks_rays) {
     arguments.warn(
         "the file has particles from psim 0.1, which did not keep their source rays. If they were written "
@@ -181,8 +193,10 @@ Kernel build_file_source(const Arguments& arguments, int repeats, bool always_sm
                           .weight_factor = rays / weight_divisor(arguments, header) / repeats,
                           .lowest_energy = arguments.number("Emin"),
                           .highest_energy = arguments.number("Emax"),
+                          .kind = arguments.particle(),
                           .with_spin = arguments.flag("polarisationuse") && header.has_spin,
-                          .smear = {arguments.number("pos_smear"), arguments.number("v_smear"),
+                          .smear = {arguments.number("pos_smear"),
+                                    arguments.number(arguments.has_photons() ? "E_smear" : "v_smear"),
                                     2 * std::pow(std::sin(half_angle / 2), 2), always_smear},
                           .flags = uservar_for_flags(arguments, header)};
   Kernel made = make_host_kernel<FileSourceKernel>(source);

@@ -25,7 +25,7 @@ Kernel build_mcpl_output(Arguments& arguments) {
                                         .with_flags = names_flags && !flags_comment.empty()};
   if (writer.with_flags) writer.flags = arguments.uservar("userflag");
   MonitorLayout layout;
-  layout.columns = mcpl::particle_columns(writer.with_spin, writer.with_flags);
+  layout.columns = mcpl::particle_columns(arguments.particle(), writer.with_spin, writer.with_flags);
   layout.particle_file = {output_file_name(arguments), arguments.flag("doubleprec"), weight_mode != 1,
                           flags_comment};
   if (writer.with_flags) layout.particle_file->flags_uservar = arguments.text("userflag");

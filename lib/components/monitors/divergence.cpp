@@ -28,23 +28,6 @@ ParameterTypes either_divergence_parameters() {
   };
 }
 
-Vector read_forward(const Arguments& arguments) {
-  const Vector forward = arguments.vector("n");
-  if (length(forward) == 0) arguments.refuse("nz", "nx, ny and nz are all 0. Give the forward direction.");
-  return normalized(forward);
-}
-
-AxisLayout read_divergence_axis(const Arguments& arguments, bool vertical, const char* limit,
-                                const char* bins) {
-  const double most = arguments.number(limit);
-  return {vertical ? "divergence_y" : "divergence_x",
-          "deg",
-          vertical ? "Vertical divergence" : "Horizontal divergence",
-          -most,
-          most,
-          arguments.integer(bins)};
-}
-
 Kernel build_divergence_monitor(Arguments& arguments) {
   const auto histogram = add_histogram(arguments, "Divergence",
                                        {read_divergence_axis(arguments, false, "maxdiv_h", "nh"),

@@ -19,17 +19,18 @@ void apply_overrides(nd::Options& options, const Arguments& arguments) {
     if (arguments.number("min") > -kNoLimit) variable.low = arguments.number("min");
     if (arguments.number("max") < kNoLimit) variable.high = arguments.number("max");
   }
-  options.parallel |= arguments.flag("restore_neutron");
+  options.parallel |= arguments.flag(restore_parameter_of(arguments.particle()));
 }
 
 }  // namespace
 
 nd::Options read_nd_options(const Arguments& arguments) {
-  nd::Options options = nd::parse_options(arguments.text("options"));
+  nd::Options options = nd::parse_options(arguments.text("options"), arguments.particle());
   if (!options.errors.empty()) arguments.refuse("options", options.errors.front());
   for (const std::string& word : options.unknown_words) {
-    arguments.object_to("options", fmt::format("'{}' is no option; docs/components/monitors.md lists them.{}",
-                                               word, did_you_mean(word, nd::vocabulary())));
+    arguments.object_to("options",
+                        fmt::format("'{}' is no option; docs/components/monitors.md lists them.{}", word,
+                                    did_you_mean(word, nd::vocabulary(arguments.particle()))));
   }
   if (std::ssize(options.variables) > kMostVariables) {
     arguments.refuse("options", fmt::format("a monitor has at most {} variables. Use two.", kMostVariables));

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 
 #include "lib/components/angles.hpp"
 #include "lib/results/tally/names.hpp"
+#include "lib/script/library.hpp"
 
 namespace psim::nd {
 namespace {
@@ -20,10 +22,11 @@ constexpr double kMostAxisBins = 16e6;  // A float counts exactly to 2^24.
 const VariableType& type_behind(const Arguments& arguments, const VariableType& type) {
   if (type.kind != VariableKind::kUser) return type;
   const std::string name = arguments.text(type.name);
-  for (const char* own : {"x", "y", "z", "vx", "vy", "vz", "sx", "sy", "sz", "t", "p"}) {
-    if (name == own) return *find_variable(own);
-  }
-  return name == "_uid" ? *find_variable("neutron") : type;
+  const Particle particle = arguments.particle();
+  if (name == "_uid") return *find_variable("n", particle);
+  if (!script::is_ray_name(name, particle)) return type;
+  const VariableType* own = find_variable(name == "phi" ? "phase" : boost::to_lower_copy(name), particle);
+  return own != nullptr ? *own : type;
 }
 
 void name_after_user_variable(AxisLayout& layout, const Arguments& arguments, const VariableType& type) {
@@ -121,7 +124,10 @@ Axis read_variable(const Arguments& arguments, const VariableRequest& request) {
   axis.variable.tally = axis.variable.range = axis.variable.column = kernel::kNone;
   kernel::Reading<double>& reading = axis.variable.reading;
   reading = {1, {}, kernel::Origin::kState, type.quantity, request.absolute, request.logarithmic};
-  if (type.kind == VariableKind::kWavevector) reading.factor = kernel::kWavenumberPerSpeed;
+  if (type.kind == VariableKind::kWavevector) {
+    reading.factor = arguments.has_photons() ? 1 / kernel::kLightSpeed : kernel::kWavenumberPerSpeed;
+    if (arguments.has_photons()) reading.origin = kernel::Origin::kWaveVector;
+  }
   const auto ncount = static_cast<double>(arguments.ncount());
   if (type.kind == VariableKind::kIntensity) {
     reading.factor = 1 / ncount;

@@ -50,9 +50,9 @@ const Words<bool Options::*>& switch_words() {
 }
 
 // These words are filler, name the default, or change only what McStas prints or how it writes its files.
-constexpr std::string_view kIgnoredWords[] = {"and",      "per",        "with",   "neutrons",
-                                              "outgoing", "steradian",  "binary", "float",
-                                              "double",   "premonitor", "verbose"};
+constexpr std::string_view kIgnoredWords[] = {"and",     "per",      "with",       "neutrons",
+                                              "photons", "outgoing", "steradian",  "binary",
+                                              "float",   "double",   "premonitor", "verbose"};
 
 class OptionParser {
  public:
@@ -73,7 +73,7 @@ class OptionParser {
     return words;
   }
 
-  explicit OptionParser(std::string_view text) : words_(split_words(text)) {}
+  OptionParser(std::string_view text, Particle particle) : words_(split_words(text)), particle_(particle) {}
 
   Options parse() {
     while (next_ < words_.size()) {
@@ -86,7 +86,7 @@ class OptionParser {
 
  private:
   void read_word() {
-    if (const VariableType* type = find_variable(word_)) {
+    if (const VariableType* type = find_variable(word_, particle_)) {
       add_variable(*type);
     } else if (keywords().contains(word_)) {
       (this->*keywords().at(word_))();
@@ -187,7 +187,7 @@ class OptionParser {
   }
 
   void file() {
-    if (find_variable(peek()) != nullptr)
+    if (find_variable(peek(), particle_) != nullptr)
       options_.differences.push_back(fmt::format("also takes the file name '{}' for a variable", peek()));
     options_.file = peek();
     next_ = std::min(next_ + 1, words_.size());
@@ -248,24 +248,27 @@ class OptionParser {
   void add_source_columns() {
     options_.list = true;
     for (const std::string& word : split_words("x y z vx vy vz t sx sy sz"))
-      add_variable(*find_variable(word));
+      add_variable(*find_variable(word, particle_));
   }
 
   std::vector<std::string> words_;
   std::size_t next_ = 0;
   std::string word_;  // This word is being read.
   Options options_;
+  Particle particle_;
   VariableRequest pending_;  // This holds the prefixes of the next variable.
   bool for_all_ = false, all_automatic_ = false, is_signal_ = false, is_source_ = false;
 };
 
 }  // namespace
 
-Options parse_options(std::string_view text) { return OptionParser(text).parse(); }
+Options parse_options(std::string_view text, Particle particle) {
+  return OptionParser(text, particle).parse();
+}
 
-std::vector<std::string> vocabulary() {
+std::vector<std::string> vocabulary(Particle particle) {
   std::vector<std::string> words;
-  for (const VariableType& type : variable_types()) {
+  for (const VariableType& type : variable_types(particle)) {
     for (std::string& word : split_words(type.words)) words.push_back(std::move(word));
   }
   for (const auto& keyword : OptionParser::keywords()) words.emplace_back(keyword.first);

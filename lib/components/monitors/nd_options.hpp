@@ -36,9 +36,9 @@ struct Options {
   std::vector<std::string> differences;  // Each predicate says how McStas misreads the text.
 };
 
-Options parse_options(std::string_view text);
+Options parse_options(std::string_view text, Particle particle = Particle::kNeutron);
 
 // Returns every word of the language, for spelling suggestions.
-std::vector<std::string> vocabulary();
+std::vector<std::string> vocabulary(Particle particle = Particle::kNeutron);
 
 }  // namespace psim::nd

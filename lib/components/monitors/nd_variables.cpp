@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
+#include <vector>
 
 namespace psim::nd {
 
-std::span<const VariableType> variable_types() {
+namespace {
+
+std::span<const VariableType> neutron_variables() {
   using enum kernel::Quantity;
   using enum VariableType::Kind;
   constexpr double kLargest = std::numeric_limits<float>::max();
@@ -89,8 +93,49 @@ std::span<const VariableType> variable_types() {
   return kTypes;
 }
 
-const VariableType* find_variable(std::string_view word) {
-  for (const VariableType& type : variable_types()) {
+// Each of these takes the place of the neutron's variable that is named before it.
+std::vector<VariableType> photon_variables() {
+  using enum kernel::Quantity;
+  const std::map<std::string_view, VariableType> replacements = {
+      {"wavelength",
+       {"lambda wavelength l", "wavelength", "angstrom", "Wavelength", "L", "Wavelength [Angs]", "Wavelength",
+        0, 100, kPhotonWavelength}},
+      {"energy",
+       {"energy omega e", "energy", "keV", "Energy", "E", "Energy [keV]", "Energy", 0, 100, kPhotonEnergy}},
+      {"sx", {"ex", "Ex", "1", "Electric field along x", "Ex", "Ex [1]", "Polarisation", -1, 1, kSx}},
+      {"sy", {"ey", "Ey", "1", "Electric field along y", "Ey", "Ey [1]", "Polarisation", -1, 1, kSy}},
+      {"sz", {"ez", "Ez", "1", "Electric field along z", "Ez", "Ez [1]", "Polarisation", -1, 1, kSz}},
+      {"time", {"time tof t", "time", "s", "Time", "t", "TOF [s]", "Time_Of_Flight", 0, 0.1, kTime}},
+      {"neutron",
+       {"photon ncounts n",
+        "photon",
+        "1",
+        "Ray number",
+        "n",
+        "Photon ID [1]",
+        "Photon_ID",
+        0,
+        0,
+        {},
+        VariableType::Kind::kRayNumber}},
+  };
+  std::vector<VariableType> types = {
+      {"phase", "phase", "rad", "Phase", "pha", "phase [rad]", "Phase", 0, 2 * kernel::kPi, kPhase}};
+  for (const VariableType& type : neutron_variables())
+    types.push_back(replacements.contains(type.name) ? replacements.at(type.name) : type);
+  return types;
+}
+
+}  // namespace
+
+std::span<const VariableType> variable_types(Particle particle) {
+  if (particle == Particle::kNeutron) return neutron_variables();
+  static const std::vector<VariableType> types = photon_variables();
+  return types;
+}
+
+const VariableType* find_variable(std::string_view word, Particle particle) {
+  for (const VariableType& type : variable_types(particle)) {
     for (std::string_view rest = type.words; !rest.empty();) {
       const std::string_view spelling = rest.substr(0, rest.find(' '));
       if (spelling == word) return &type;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "kernels/monitors/quantity.hpp"
+#include "lib/base/particle.hpp"
 
 namespace psim::nd {
 
@@ -29,9 +30,9 @@ struct VariableType {
   Kind kind = Kind::kPlain;
 };
 
-std::span<const VariableType> variable_types();
+std::span<const VariableType> variable_types(Particle particle);
 
 // Takes a spelling in lower case. Returns null if no variable has it.
-const VariableType* find_variable(std::string_view word);
+const VariableType* find_variable(std::string_view word, Particle particle = Particle::kNeutron);
 
 }  // namespace psim::nd

@@ -1,12 +1,17 @@
 // The monitors share these parameters.
 #pragma once
 
+#include "lib/base/particle.hpp"
 #include "lib/components/component_type.hpp"
 
 namespace psim {
 
 inline constexpr ParameterType kRestoreParameter{"restore_neutron", "1", 0.0, kFlag,
                                                  "Leave every ray as it was before the monitor"};
+constexpr std::string_view restore_parameter_of(Particle particle) {
+  return particle == Particle::kNeutron ? kRestoreParameter.name : "restore_xray";
+}
+
 inline constexpr ParameterType kFilenameParameter{
     "filename", "", "", kText,
     "Names the file in McStas's formats; psim's own output is named after the component"};

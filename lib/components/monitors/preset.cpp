@@ -48,6 +48,23 @@ AxisLayout read_position_axis(const Arguments& arguments, const char* bins) {
   return {"x", "m", "x", area.xmin, area.xmax, arguments.integer(bins)};
 }
 
+Vector read_forward(const Arguments& arguments) {
+  const Vector forward = arguments.vector("n");
+  if (length(forward) == 0) arguments.refuse("nz", "nx, ny and nz are all 0. Give the forward direction.");
+  return normalized(forward);
+}
+
+AxisLayout read_divergence_axis(const Arguments& arguments, bool vertical, const char* limit,
+                                const char* bins) {
+  const double most = arguments.number(limit);
+  return {vertical ? "divergence_y" : "divergence_x",
+          "deg",
+          vertical ? "Vertical divergence" : "Horizontal divergence",
+          -most,
+          most,
+          arguments.integer(bins)};
+}
+
 ParameterTypes flat_monitor_parameters(const ParameterTypes& own) {
   return own + rectangle_parameters(0.05, 0.05) + monitor_parameters();
 }

@@ -14,8 +14,9 @@ template <template <class, class...> class Monitor, kernel::Quantity... Quantiti
 Kernel make_preset(const Arguments& arguments, const kernel::Histogram<double>& histogram,
                    const Surface&... surface) {
   using kernel::Fixed;
-  const bool restores = arguments.flag("restore_neutron");
-  if (arguments.may_differ_from_default("restore_neutron")) {
+  const std::string_view restore = restore_parameter_of(arguments.particle());
+  const bool restores = arguments.flag(restore);
+  if (restores || arguments.may_differ_from_default(restore)) {
     return make_kernel(Monitor<double, Fixed<true>, Fixed<Quantities>...>{{histogram, restores}, surface...});
   }
   return make_kernel(Monitor<double, Fixed<false>, Fixed<Quantities>...>{{histogram, restores}, surface...});
@@ -47,6 +48,11 @@ inline constexpr ParameterType kVerticalParameter{"vertical", "1", 0.0, kFlag,
 
 // The axis runs across the rectangle, or up it if `vertical` is set.
 AxisLayout read_position_axis(const Arguments& arguments, const char* bins);
+
+// Returns the unit vector of nx, ny and nz, from which divergences are measured.
+Vector read_forward(const Arguments& arguments);
+AxisLayout read_divergence_axis(const Arguments& arguments, bool vertical, const char* limit,
+                                const char* bins);
 
 ParameterTypes flat_monitor_parameters(const ParameterTypes& own);
 

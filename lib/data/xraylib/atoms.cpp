@@ -4,6 +4,8 @@
 #include <xraylib.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <memory>
 
 #include "kernels/core/photon.hpp"
@@ -24,22 +26,29 @@ std::vector<Constituent> constituents_of(int count, const int* elements, const d
   return all;
 }
 
-// xraylib numbers the lines of one shell in a row, downwards. The level that fills the vacancy goes up with
-// them.
-struct Series {
-  Shell shell;
-  int vacancy, first_line, last_line;
-};
-constexpr Series kSeries[] = {
-    {Shell::kK, K_SHELL, KL1_LINE, KP5_LINE},     {Shell::kL1, L1_SHELL, L1L2_LINE, L1P5_LINE},
-    {Shell::kL2, L2_SHELL, L2L3_LINE, L2Q1_LINE}, {Shell::kL3, L3_SHELL, L3M1_LINE, L3Q1_LINE},
-    {Shell::kM, M1_SHELL, M1M2_LINE, M1P5_LINE},  {Shell::kM, M2_SHELL, M2M3_LINE, M2P5_LINE},
-    {Shell::kM, M3_SHELL, M3M4_LINE, M3Q1_LINE},  {Shell::kM, M4_SHELL, M4M5_LINE, M4P5_LINE},
-    {Shell::kM, M5_SHELL, M5N1_LINE, M5P5_LINE},
-};
+// xraylib numbers the lines of one shell in a row, downwards.
+constexpr std::array<std::array<int, 2>, kShells> kLinesOfShell = {{{KL1_LINE, KP5_LINE},
+                                                                    {L1L2_LINE, L1P5_LINE},
+                                                                    {L2L3_LINE, L2Q1_LINE},
+                                                                    {L3M1_LINE, L3Q1_LINE},
+                                                                    {M1M2_LINE, M1P5_LINE},
+                                                                    {M2M3_LINE, M2P5_LINE},
+                                                                    {M3M4_LINE, M3Q1_LINE},
+                                                                    {M4M5_LINE, M4P5_LINE},
+                                                                    {M5N1_LINE, M5P5_LINE}}};
 
-// These lines stand for several others, which are listed too.
-bool is_sum_of_lines(int line) { return line == KO_LINE || line == KP_LINE; }
+// The table of absorption has its edges up to 1 % from those of the shells. Bisection finds each jump.
+double jump_near(int z, double edge) {
+  double low = 0.985 * edge, high = 1.015 * edge;
+  const auto rise = [&](double from, double to) {
+    return CS_Photo(z, to, nullptr) * std::pow(to / from, 3) - CS_Photo(z, from, nullptr);
+  };
+  for (int step = 0; step < 20; ++step) {
+    const double middle = (low + high) / 2;
+    (rise(low, middle) > rise(middle, high) ? high : low) = middle;
+  }
+  return low;
+}
 
 }  // namespace
 
@@ -60,6 +69,11 @@ Compound compound(const std::string& formula) {
         "Film\".");
   }
   return {constituents_of(named->nElements, named->Elements, named->massFractions), named->density};
+}
+
+Compound element(int z) {
+  const double whole = 1;
+  return {constituents_of(1, &z, &whole), ElementDensity(z, nullptr)};
 }
 
 CrossSections cross_sections(int z, double energy) {
@@ -87,29 +101,28 @@ double incoherent_function(int z, double sine_per_wavelength) {
 std::vector<double> edges(int z) {
   std::vector<double> all;
   for (int shell = K_SHELL; shell <= N7_SHELL; ++shell) {
-    if (const double edge = EdgeEnergy(z, shell, nullptr); edge > 0) all.push_back(edge);
+    if (const double edge = EdgeEnergy(z, shell, nullptr); edge > 0)
+      all.insert(all.end(), {edge, jump_near(z, edge)});
   }
   return all;
 }
 
-std::vector<EmissionLine> emission_lines(int z) {
-  std::vector<EmissionLine> lines;
-  for (const Series& series : kSeries) {
-    const double edge = EdgeEnergy(z, series.vacancy, nullptr);
-    for (int line = series.first_line; line >= series.last_line; --line) {
-      const double energy = LineEnergy(z, line, nullptr), rate = RadRate(z, line, nullptr);
-      if (energy <= 0 || rate <= 0 || is_sum_of_lines(line)) continue;
-      // The line is as wide as its two levels together. The upper one is that whose edge fits its energy.
-      int upper = series.vacancy + 1;
-      const auto misfit = [&](int shell) { return std::abs(edge - EdgeEnergy(z, shell, nullptr) - energy); };
-      for (int shell = upper + 1; shell <= N7_SHELL; ++shell)
-        upper = misfit(shell) < misfit(upper) ? shell : upper;
-      const double width = AtomicLevelWidth(z, series.vacancy, nullptr) + AtomicLevelWidth(z, upper, nullptr);
-      lines.push_back(
-          {line, series.shell, energy, width, edge, rate * FluorYield(z, series.vacancy, nullptr)});
-    }
+Shell shell_of(int z, int shell) {
+  Shell found{EdgeEnergy(z, shell, nullptr), FluorYield(z, shell, nullptr)};
+  for (int line = kLinesOfShell.at(shell)[0]; line >= kLinesOfShell.at(shell)[1]; --line) {
+    const double energy = LineEnergy(z, line, nullptr), rate = RadRate(z, line, nullptr);
+    if (energy <= 0 || rate <= 0) continue;
+    // The line is as wide as its two levels together. The upper one is that whose edge fits its energy.
+    int upper = shell + 1;
+    const auto misfit = [&](int other) {
+      return std::abs(found.edge - EdgeEnergy(z, other, nullptr) - energy);
+    };
+    for (int other = upper + 1; other <= N7_SHELL; ++other)
+      upper = misfit(other) < misfit(upper) ? other : upper;
+    found.lines.push_back(
+        {line, energy, AtomicLevelWidth(z, shell, nullptr) + AtomicLevelWidth(z, upper, nullptr), rate});
   }
-  return lines;
+  return found;
 }
 
 double fluorescence(int z, const EmissionLine& line, double energy) {

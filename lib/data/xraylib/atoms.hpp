@@ -22,6 +22,9 @@ struct Compound {
 // Reads a formula such as "SiO2", or the name of one of NIST's compounds. Throws an InputError otherwise.
 Compound compound(const std::string& formula);
 
+// Returns the element by itself.
+Compound element(int z);
+
 // The tables reach from here to there.
 inline constexpr double kLowestEnergy = 0.001, kHighestEnergy = 800;
 
@@ -40,20 +43,25 @@ ScatteringFactors scattering_factors(int z, double energy);
 double form_factor(int z, double sine_per_wavelength);
 double incoherent_function(int z, double sine_per_wavelength);
 
-// Returns the absorption edges, from the K edge down.
+// Returns the energies at which the cross-sections jump.
 std::vector<double> edges(int z);
 
-enum class Shell { kK, kL1, kL2, kL3, kM };
+// The shells count from 0 for K, over L1 to L3, to M1 to M5.
+inline constexpr int kShells = 9;
 
 struct EmissionLine {
   int number;  // This is xraylib's.
-  Shell shell;
   double energy;
   double width;  // This is the full width at half maximum of the Lorentzian, and is 0 where it is not known.
-  double edge;
-  double yield;  // A vacancy in the shell gives so many photons of the line.
+  double rate;   // The line has this share of its shell's photons.
 };
-std::vector<EmissionLine> emission_lines(int z);
+
+struct Shell {
+  double edge;
+  double yield;  // A vacancy gives a photon by this chance.
+  std::vector<EmissionLine> lines;
+};
+Shell shell_of(int z, int shell);
 
 // Returns the cross-section for a photon of this energy to give one of the line, with all cascades.
 double fluorescence(int z, const EmissionLine& line, double energy);

@@ -17,7 +17,8 @@ ScatteringFactors scattering_factors(int /*z*/, double /*energy*/) { refuse(); }
 double form_factor(int /*z*/, double /*sine_per_wavelength*/) { refuse(); }
 double incoherent_function(int /*z*/, double /*sine_per_wavelength*/) { refuse(); }
 std::vector<double> edges(int /*z*/) { refuse(); }
-std::vector<EmissionLine> emission_lines(int /*z*/) { refuse(); }
+Shell shell_of(int /*z*/, int /*shell*/) { refuse(); }
+Compound element(int /*z*/) { refuse(); }
 double fluorescence(int /*z*/, const EmissionLine& /*line*/, double /*energy*/) { refuse(); }
 
 }  // namespace psim::atoms

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <regex>
 #include <set>
 
 #include "lib/formats/mcstas/code_block.hpp"
@@ -42,6 +43,11 @@ class DefinitionReader {
     type_.where = where;
     type_.summary = header_.summary.empty() ? "A component from " + where.file : header_.summary;
     while (!words_.accept("END")) read_part();
+    // McXtrace reads each line of DECLARE by itself, so its own files end some declarations with a comma.
+    static const std::regex kEndsWithComma(
+        R"((^|\n)([ \t]{0,99}double[ \t]{1,99}\w{1,99}[ \t]{0,99}),(?=[ \t\r]{0,99}\n[ \t]{0,99}double[ \t]{1,99}\w{1,99}[ \t]{0,99};))");
+    for (script::Source& piece : type_.declare)
+      piece.text = std::regex_replace(piece.text, kEndsWithComma, "$1$2;");
     type_.share.insert(type_.share.end(), libraries_.begin(), libraries_.end());
     return std::move(type_);
   }

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "lib/components/compiled/c_compiler.hpp"
 #include "lib/formats/mcstas/code_block.hpp"
 #include "lib/formats/mcstas/component_reader.hpp"
 #include "lib/formats/mcstas/header_comment.hpp"
@@ -214,13 +215,17 @@ class InstrumentReader {
   }
 
   void read_dependency(const Word& flags) {
+    // The scripts see the macros too. The compiler warns of whatever else the flags have.
     std::istringstream list(flags.unquoted());
     for (std::string flag; list >> flag;) {
       if (!flag.starts_with("-D")) continue;
       const std::size_t equals = flag.find('=');
       const std::string value = equals == std::string::npos ? "1" : flag.substr(equals + 1);
       const std::string name = flag.substr(2, equals - 2);
-      instrument_.setup.push_back({fmt::format("#define {} {}", name, value), flags.where});
+      instrument_.setup.push_back(
+          {fmt::format("#define {} {}", name,
+                       compiled::expand_dependency(value, flags.where, resources_of(instrument_.particle))),
+           flags.where});
       const bool adjusts_pulse = name == "ADJUSTABLE_ESS_PULSE";
       if (adjusts_pulse)
         instrument_.setup.push_back(

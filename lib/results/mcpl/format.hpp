@@ -11,15 +11,17 @@
 #include <type_traits>
 
 #include "kernels/core/neutron.hpp"
+#include "kernels/core/photon.hpp"
 
 namespace psim::mcpl {
 
-inline constexpr int kNeutronCode = 2112;
+inline constexpr int kNeutronCode = 2112, kPhotonCode = 22;
 
 // MCPL's units are cm, ms and MeV.
 inline constexpr double kLengthUnit = 1e-2;
 inline constexpr double kTimeUnit = 1e-3;
 inline constexpr double kFileEnergyPerSpeed2 = kernel::kEnergyPerSpeed2 * 1e-9;
+inline constexpr double kFileEnergyPerWavenumber = kernel::kEnergyPerWavenumber * 1e-3;
 
 // MCPL 2 merges files whose headers differ only in comments of this form, and adds up their numbers. Each has
 // 24 characters, and is -1 where it is unknown. MCPL 1 has no calls for them.

@@ -8,19 +8,21 @@
 #include <vector>
 
 #include "kernels/core/ray.hpp"
+#include "lib/base/particle.hpp"
 
 namespace psim::mcpl {
 
 struct Particle {
-  kernel::State<double> state;  // The weight is the file's own.
-  std::int64_t flags;           // The flags are negative only if psim stored them so.
-  bool is_neutron;
-  bool follows = false;  // The particle before has the same source ray.
+  kernel::State<double> state;         // The weight is the file's own.
+  std::int64_t flags;                  // The flags are negative only if psim stored them so.
+  std::optional<psim::Particle> kind;  // Electrons and the like have none.
+  bool follows = false;                // The particle before has the same source ray.
 };
 
 struct Header {
   std::uint64_t particles = 0;
-  bool only_neutrons = false, has_spin = false, has_flags = false, double_precision = false;
+  std::optional<psim::Particle> only;  // This is set if the file says that all its particles are of one kind.
+  bool has_spin = false, has_flags = false, double_precision = false;
   // This is stat:sum:initial_ray_count, which makes intensities of the weights, or -1 if the file has lost
   // it.
   std::optional<double> weight_divisor;

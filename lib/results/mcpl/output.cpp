@@ -57,7 +57,7 @@ void write_header(mcpl_outfile_t file, const MonitorResult& monitor, const RowCo
     comment(start, fmt::format("{:24.17g}", static_cast<double>(value)));
   };
   mcpl_hdr_set_srcname(file, "psim " PSIM_VERSION);
-  mcpl_enable_universal_pdgcode(file, kNeutronCode);
+  mcpl_enable_universal_pdgcode(file, has_column(monitor.layout, "kx") ? kPhotonCode : kNeutronCode);
   comment(kComponentComment, monitor.layout.name);
   if (settings.divides_weights) comment(kIntensitiesComment);
   sum(kDivisorSum, settings.divides_weights ? 1 : monitor.ncount);
@@ -69,7 +69,7 @@ void write_header(mcpl_outfile_t file, const MonitorResult& monitor, const RowCo
     sum(kRaysSum, counts.rays);
   }
   if (settings.double_precision) mcpl_enable_doubleprec(file);
-  if (has_column(monitor.layout, "sx")) mcpl_enable_polarisation(file);
+  if (has_polarisation(monitor.layout)) mcpl_enable_polarisation(file);
   if (has_column(monitor.layout, "flags")) {
     mcpl_enable_userflags(file);
     comment(kFlagsComment, settings.flags_comment);
@@ -79,13 +79,14 @@ void write_header(mcpl_outfile_t file, const MonitorResult& monitor, const RowCo
 }
 
 // Fills in all but the particle's weight and flags.
-mcpl_particle_t particle_of(const kernel::Cell* columns, bool with_spin) {
+mcpl_particle_t particle_of(const kernel::Cell* columns, bool is_photon, bool with_spin) {
   const kernel::Cell* velocity = columns + kernel::kVelocityColumn;
   const double speed = std::hypot(velocity[0].real, velocity[1].real, velocity[2].real);
-  mcpl_particle_t particle{.ekin = speed * speed * kFileEnergyPerSpeed2,
-                           .direction = {0, 0, 1},
-                           .time = columns[kernel::kTimeColumn].real / kTimeUnit,
-                           .pdgcode = kNeutronCode};
+  mcpl_particle_t particle{
+      .ekin = is_photon ? speed * kFileEnergyPerWavenumber : speed * speed * kFileEnergyPerSpeed2,
+      .direction = {0, 0, 1},
+      .time = columns[kernel::kTimeColumn].real / kTimeUnit,
+      .pdgcode = is_photon ? kPhotonCode : kNeutronCode};
   for (int i = 0; i < 3; ++i) {
     particle.position[i] = columns[kernel::kPositionColumn + i].real / kLengthUnit;
     if (speed > 0) particle.direction[i] = velocity[i].real / speed;
@@ -124,7 +125,8 @@ std::string header_of(const std::string& path, const MonitorResult& monitor, con
 Records records_of(const std::string& path, const MonitorResult& monitor, const SortedRows& rows,
                    std::size_t part, std::size_t header_size) {
   const MonitorLayout& layout = monitor.layout;
-  const bool with_spin = has_column(layout, "sx"), with_flags = has_column(layout, "flags");
+  const bool is_photon = has_column(layout, "kx");
+  const bool with_spin = has_polarisation(layout), with_flags = has_column(layout, "flags");
   const bool is_double = layout.particle_file->double_precision;
   const double divisor = layout.particle_file->divides_weights ? static_cast<double>(monitor.ncount) : 1;
   const auto marked = is_double ? TimeMark<double>::marked : TimeMark<float>::marked;
@@ -134,7 +136,7 @@ Records records_of(const std::string& path, const MonitorResult& monitor, const 
     rows.for_each(part, [&](const kernel::Cell* row, bool follows) {
       const kernel::Cell* columns = row + kernel::kEventHeaderCells;
       const kernel::I64 flags = with_flags ? columns[layout.columns.size() - 1].integer : 0;
-      mcpl_particle_t particle = particle_of(columns, with_spin);
+      mcpl_particle_t particle = particle_of(columns, is_photon, with_spin);
       particle.time = marked(particle.time, follows);
       particle.weight = row[kernel::kEventWeightCell].real / divisor;
       particle.userflags = static_cast<std::uint32_t>(flags);
@@ -220,7 +222,8 @@ MonitorResult read_file(const std::string& path, int list, EventSink& events) {
   MonitorResult monitor;
   monitor.ncount = static_cast<std::uint64_t>(ncount);
   monitor.layout.name = *name;
-  monitor.layout.columns = particle_columns(header.has_spin, header.has_flags);
+  monitor.layout.columns =
+      particle_columns(header.only.value_or(psim::Particle::kNeutron), header.has_spin, header.has_flags);
   monitor.layout.event_list = list;
   const bool is_divided = !header.weight_divisor || reader.comment_after(kIntensitiesComment);
   monitor.layout.particle_file = {path.substr(path.rfind('/') + 1),

@@ -67,16 +67,25 @@ void take_mark(double time, Particle& particle) {
   particle.state.time = TimeMark<Real>::unmarked(time) * kTimeUnit;
 }
 
+std::optional<psim::Particle> kind_of(int code) {
+  if (code == kNeutronCode) return psim::Particle::kNeutron;
+  if (code == kPhotonCode) return psim::Particle::kXray;
+  return std::nullopt;
+}
+
 Particle in_si_units(const mcpl_particle_t& stored) {
   using Triple = kernel::Vec3<double>;
-  const double speed = std::sqrt(stored.ekin / kFileEnergyPerSpeed2);
+  const bool is_photon = stored.pdgcode == kPhotonCode;
+  const double speed = is_photon ? kernel::kLightSpeed : std::sqrt(stored.ekin / kFileEnergyPerSpeed2);
   return {{Triple{stored.position[0], stored.position[1], stored.position[2]} * kLengthUnit,
            Triple{stored.direction[0], stored.direction[1], stored.direction[2]} * speed,
            {stored.polarisation[0], stored.polarisation[1], stored.polarisation[2]},
            stored.time * kTimeUnit,
-           stored.weight},
+           stored.weight,
+           0,
+           is_photon ? stored.ekin / kFileEnergyPerWavenumber : 0},
           stored.userflags,
-          stored.pdgcode == kNeutronCode};
+          kind_of(stored.pdgcode)};
 }
 
 }  // namespace
@@ -85,7 +94,7 @@ Reader::Reader(const std::string& path) : bytes_(path), header_bytes_(read_heade
   with_file_in_memory(path, header_bytes_, [&](mcpl_file_t file) {
     header_.particles = mcpl_hdr_nparticles(file);
     header_.program = mcpl_hdr_srcname(file);
-    header_.only_neutrons = mcpl_hdr_universal_pdgcode(file) == kNeutronCode;
+    header_.only = kind_of(mcpl_hdr_universal_pdgcode(file));
     header_.has_spin = mcpl_hdr_has_polarisation(file) != 0;
     header_.has_flags = mcpl_hdr_has_userflags(file) != 0;
     header_.double_precision = mcpl_hdr_has_doubleprec(file) != 0;

@@ -72,7 +72,7 @@ void write_beamline(const hdf5::Group& entry, const Overview& overview, const Ev
   if (const ComponentResult* source = result.find_component(result.source)) {
     const hdf5::Group group = add_to_instrument(entry, "source", "NXsource", source->placement);
     group.add("name", source->name);
-    group.add("probe", "neutron");
+    group.add("probe", result.particle == Particle::kXray ? "x-ray" : "neutron");
   }
   if (const ComponentResult* sample = result.find_component(result.sample))
     add_placed(entry, "/entry", "sample", "NXsample", sample->placement).add("name", sample->name);

@@ -111,7 +111,8 @@ void write_particle_settings(const hdf5::Group& data, const MonitorLayout& layou
   const ParticleFile& file = *layout.particle_file;
   std::vector<std::string> options{file.double_precision ? "double" : "single"};
   if (file.divides_weights) options.emplace_back("divided");
-  if (mcpl::has_column(layout, "sx")) options.emplace_back("spin");
+  if (mcpl::has_column(layout, "kx")) options.emplace_back("photons");
+  if (mcpl::has_polarisation(layout)) options.emplace_back("spin");
   if (mcpl::has_column(layout, "flags")) options.emplace_back("flags");
   data.set("mcpl_file", file.name).set("mcpl_options", options).set("mcpl_flags", file.flags_comment);
   if (!file.flags_uservar.empty()) data.set("mcpl_flags_uservar", file.flags_uservar);
@@ -124,7 +125,8 @@ void read_particle_settings(const hdf5::Group& data, MonitorLayout& layout) {
   const std::string name = data.text_attribute("mcpl_file"), comment = data.text_attribute("mcpl_flags");
   layout.particle_file = {name, has("double"), has("divided"), comment};
   layout.particle_file->flags_uservar = data.text_attribute("mcpl_flags_uservar");
-  layout.columns = mcpl::particle_columns(has("spin"), has("flags"));
+  layout.columns = mcpl::particle_columns(has("photons") ? Particle::kXray : Particle::kNeutron, has("spin"),
+                                          has("flags"));
 }
 
 }  // namespace psim::nexus

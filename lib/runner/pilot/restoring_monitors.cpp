@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "lib/components/monitors/parameters.hpp"
 #include "lib/engine/cpu/scheduler.hpp"
 #include "lib/runner/pilot/pilot.hpp"
 
@@ -15,7 +16,7 @@ namespace {
 bool is_flat_restoring_monitor(const Instance& instance) {
   const ParameterTypes& parameters = instance.type->parameters;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
-    if (parameters[i].name == "restore_neutron")
+    if (parameters[i].name.starts_with("restore_"))
       return std::get<double>(*instance.arguments[i].value) != 0 && instance.type->starts_at_z0;
   }
   return false;
@@ -60,12 +61,11 @@ void warn_of_restoring_monitors(const Chain& chain) {
   }
   for (const auto& [link, rays] : monitors) {
     if (rays.receding * 1000.0 <= rays.all) continue;
-    return warn(
-        chain.instances[link].where,
-        fmt::format(
-            "expect another result than McStas 3.7's, which in spite of restore_neutron absorbs the rays "
-            "that move away from this monitor: about {:.3g} % of them.",
-            100.0 * rays.receding / rays.all));
+    return warn(chain.instances[link].where,
+                fmt::format("expect another result than {}'s, which in spite of {} absorbs the rays "
+                            "that move away from this monitor: about {:.3g} % of them.",
+                            chain.particle == Particle::kXray ? "McXtrace 3.4" : "McStas 3.7",
+                            restore_parameter_of(chain.particle), 100.0 * rays.receding / rays.all));
   }
 }
 

@@ -17,6 +17,7 @@ Command convert_command();
 Command show_command();
 Command export_command();
 Command mcrun_command();
+Command mxrun_command();
 Command serve_command();
 Command plot_command();
 Command view_command();

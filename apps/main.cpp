@@ -28,7 +28,7 @@ const Option kMpiOption{"mpi", "",
                         [](const OptionValue&, Request&) {}};
 
 // mcrun's option of that name counts processes.
-bool has_own_mpi_option(const Command& command) { return command.name == "mcrun"; }
+bool has_own_mpi_option(const Command& command) { return command.name == "mcrun" || command.name == "mxrun"; }
 
 const Command& find_command(const std::vector<Command>& commands, const std::string& name) {
   std::vector<std::string> names = {"--help", "--version"};
@@ -78,10 +78,10 @@ void run_alone(const Command& command, const std::vector<std::string>& words) {
 
 void dispatch(const std::vector<std::string>& words, Ranks& ranks) {
   std::vector<Command> commands = {
-      run_command(),      sweep_command(),    optimize_command(),   merge_command(),  submit_command(),
-      check_command(),    examples_command(), components_command(), schema_command(), convert_command(),
-      show_command(),     plot_command(),     view_command(),       export_command(), mcrun_command(),
-      validate_command(), serve_command(),
+      run_command(),   sweep_command(),    optimize_command(),   merge_command(),  submit_command(),
+      check_command(), examples_command(), components_command(), schema_command(), convert_command(),
+      show_command(),  plot_command(),     view_command(),       export_command(), mcrun_command(),
+      mxrun_command(), validate_command(), serve_command(),
   };
   for (Command& command : commands) {
     if (command.run_on_ranks != nullptr && !has_own_mpi_option(command))
@@ -131,7 +131,7 @@ int main(int argc, char** argv) {
     // Links in libexec/psim give the program McStas's names.
     const std::string name = std::filesystem::path(argv[0]).filename();
     std::vector<std::string> words(argv + 1, argv + argc);
-    if (name == "mcrun") words.insert(words.begin(), name);
+    if (name == "mcrun" || name == "mxrun") words.insert(words.begin(), name);
     if (name == "mcstas") {
       psim::mcrun::stand_in_for_mcstas(words);
     } else {

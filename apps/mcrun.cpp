@@ -25,7 +25,7 @@ RunResult unresolved_heading(const Invocation& invocation) {
       parameter.default_value =
           parse_assignment(parameter, parameter.type == Parameter::Type::kString ? "" : "0");
   }
-  RunResult heading{.name = instrument.name, .sources = instrument.sources};
+  RunResult heading{.name = instrument.name, .particle = instrument.particle, .sources = instrument.sources};
   RunOptions options = invocation.request.run;
   options.gravity = options.gravity.value_or(instrument.gravity);
   heading.parameters = resolve_parameters(instrument, options.assignments);
@@ -62,7 +62,7 @@ bool needs_mpirun(const McRunRequest& mcrun) {
 }
 
 void run_as_mcrun(const CommandLine& line, const Ranks& ranks) {
-  mcrun::find_mcstas();
+  mcrun::find_installations();
   Request asked;
   Invocation invocation;
   std::optional<std::string> answer;
@@ -70,7 +70,10 @@ void run_as_mcrun(const CommandLine& line, const Ranks& ranks) {
     apply_options(mcrun::options(), line.options, asked);
     const McRunRequest& mcrun = asked.mcrun;
     if (mcrun.prints_version) answer = std::string(mccode::kMcStasVersion) + '\n';
-    if (!mcrun.configuration_item.empty()) answer = mcrun::configured_folder(mcrun.configuration_item) + '\n';
+    if (!mcrun.configuration_item.empty())
+      answer = mcrun::configured_folder(mcrun.configuration_item,
+                                        asked.types.particle.value_or(Particle::kNeutron)) +
+               '\n';
     if (answer) return;
     invocation = mcrun::read_command(line, mcrun);
     if (mcrun.prints_info || mcrun.prints_parameters) answer = information_on(invocation);
@@ -79,6 +82,13 @@ void run_as_mcrun(const CommandLine& line, const Ranks& ranks) {
   if (answer) return;
   if (needs_mpirun(asked.mcrun)) mcrun::start_ranks(asked.mcrun.processes, asked.mcrun.machines, line.words);
   mcrun::perform(std::move(invocation), ranks);
+}
+
+void run_as_mxrun(const CommandLine& line, const Ranks& ranks) {
+  CommandLine for_photons = line;
+  for_photons.options.push_back({"particle", name_of(Particle::kXray)});
+  for_photons.words.insert(for_photons.words.begin(), "--particle=xray");
+  run_as_mcrun(for_photons, ranks);
 }
 
 }  // namespace
@@ -91,6 +101,15 @@ Command mcrun_command() {
           .options = mcrun::options(),
           .run_on_ranks = run_as_mcrun,
           .takes = Operands::kInstrument};
+}
+
+Command mxrun_command() {
+  Command command = mcrun_command();
+  command.name = "mxrun";
+  command.summary = "Stand in for McXtrace's mxrun, with its options and its output";
+  command.example = "undulator_beamline energy=10,14 -N 5 -n 1e6 -d mxrun_scan";
+  command.run_on_ranks = run_as_mxrun;
+  return command;
 }
 
 }  // namespace psim

@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 
 add_executable(psim_tests)
 list(JOIN PSIM_FOLDERS_LEFT_OUT "|" folders)
+string(REPLACE data/xraylib components/xray folders "${folders}")  # These tests take their materials from it.
 psim_add_sources(psim_tests EXCLUDE "^(${folders})/|^engine/gpu/mock/")
 target_link_libraries(psim_tests PRIVATE psim_lib GTest::gmock GTest::gtest_main)
 # The work of a test is done in the library; optimising the test itself would only cost build time.

@@ -38,6 +38,7 @@ PSIM_C_FN int __photon_plane_intersect(double* distance, double x, double y, dou
 }
 
 #define plane_intersect __photon_plane_intersect
+#define solve_2nd_order __photon_solve_2nd_order
 #define sphere_intersect __photon_sphere_intersect
 #define cylinder_intersect __photon_cylinder_intersect
 #define box_intersect __photon_box_intersect

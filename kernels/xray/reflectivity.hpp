@@ -68,7 +68,7 @@ template <class T>
 struct XrayCoating {
   T scale;
   OpticalConstants<T> material;
-  Curve<T> by_transfer;         // The argument is q in 1/angstrom.
+  Grid<T> by_transfer;          // The arguments are q in 1/angstrom, and keV.
   Grid<T> by_energy_and_angle;  // The arguments are in keV and degrees.
   KinematicMultilayer<T> multilayer;
 
@@ -79,7 +79,7 @@ struct XrayCoating {
     const R q = ray.wavenumber * sine * T(2);
     R share(scale);
     if (by_transfer.exists()) {
-      share *= by_transfer.at(q, context);
+      share *= by_transfer.at(q, photon_energy(ray), context);
     } else if (by_energy_and_angle.exists()) {
       share *= by_energy_and_angle.at(photon_energy(ray), R(asin(min(sine, R(1))) * T(1 / kDegree)), context);
     } else if (multilayer.bilayers > 0) {

@@ -14,6 +14,7 @@
 #include "lib/chain/replay.hpp"
 #include "lib/chain/source_splits.hpp"
 #include "lib/components/catalogue.hpp"
+#include "lib/components/compiled/analysis.hpp"
 #include "lib/components/polarisation/precession.hpp"
 #include "lib/data/table.hpp"
 #include "lib/results/tally/names.hpp"
@@ -106,6 +107,22 @@ void add_fields(Chain& chain, BuildContext& context, int first_field) {
   }
 }
 
+// A phase reaches 5e12 rad, of which single precision keeps no digit that matters.
+void refuse_coherent_sums(const Chain& chain) {
+  for (const Instance& instance : chain.instances) {
+    const auto is_coherent = [&](const MonitorLayout& monitor) {
+      return monitor.component == instance.name && monitor.kind == MonitorLayout::Kind::kAmplitude;
+    };
+    const bool adds_phases = instance.type->compiled ? instance.type->compiled->adds_phases
+                                                     : std::ranges::any_of(chain.plan.monitors, is_coherent);
+    if (!adds_phases || instance.is_switched_off) continue;
+    throw InputError(
+        instance.where,
+        fmt::format("'{}' adds up phases, which single precision cannot hold. Use --precision double.",
+                    instance.name));
+  }
+}
+
 // Runs the instrument's compiled setup, and tells the scripts of the ncount and the gravity that it chose.
 void run_own_c(const Instrument& instrument, const RunOptions& options, Chain& chain,
                std::optional<OwnC>& own_c) {
@@ -169,6 +186,7 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options, bool 
   if (chain.compiled) initialize_compiled(chain);
   build_kernels(chain, nullptr);
   refuse_missing_types(instrument);
+  if (options.precision == Precision::kSingle) refuse_coherent_sums(chain);
   keep_splits_from_sources(chain);
   if (chain.scripts.has_fractions()) chain.corrections.emplace("fractions such as 1/2 in scripts");
   connect_frames(chain);

@@ -25,7 +25,7 @@ std::string general_help(const std::vector<Command>& commands) {
     examples += fmt::format("  psim {} {}\n", command.name, command.example);
   }
   return fmt::format(
-      "psim traces neutrons through an instrument, on CPUs and GPUs.\n\n"
+      "psim traces neutrons or X-rays through an instrument, on CPUs and GPUs.\n\n"
       "Usage: psim COMMAND ... [options]\n"
       "       psim COMMAND --help\n"
       "       psim --version\n\n"

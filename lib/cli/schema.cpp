@@ -31,14 +31,20 @@ constexpr std::string_view kShapes = R"json({
 constexpr std::string_view kFrame = R"json({
 "$schema": "http://json-schema.org/draft-07/schema#",
 "title": "psim instrument",
-"description": "A neutron instrument for psim. `psim check` finds the faults that a schema cannot.",
+"description": "An instrument for psim. `psim check` finds the faults that a schema cannot.",
 "type": "object", "required": ["component"], "additionalProperties": false,
+"if": {"required": ["instrument"], "properties": {"instrument": {
+  "required": ["particle"], "properties": {"particle": {"const": "xray"}}}}},
+"then": {"properties": {"component": {"items": {"$ref": "#/definitions/xray_component"}}}},
+"else": {"properties": {"component": {"items": {"$ref": "#/definitions/component"}}}},
 "properties": {
   "instrument": {"description": "What holds for the whole instrument",
     "type": "object", "additionalProperties": false, "properties": {
     "name": {"description": "Names the run and its output, NAME.nxs. By default the file's name",
              "type": "string", "minLength": 1},
     "description": {"description": "Stored in the output", "type": "string"},
+    "particle": {"description": "The kind of the rays, which decides the types of component",
+                 "enum": ["neutron", "xray"], "default": "neutron"},
     "dialect": {"description": "\"mcstas\" lets pass what McStas does, as in a converted file",
                 "enum": ["psim", "mcstas"], "default": "psim"},
     "gravity": {"description": "9.81 m/s^2 along absolute -y", "type": "boolean", "default": false},
@@ -68,7 +74,7 @@ constexpr std::string_view kFrame = R"json({
   "run": {"description": "Options of `psim run`. The command line wins",
     "type": "object", "additionalProperties": false, "properties": {}},
   "component": {"description": "The components, in the order in which rays meet them",
-    "type": "array", "minItems": 1, "items": {"$ref": "#/definitions/component"}},
+    "type": "array", "minItems": 1},
   "metadata": {"description": "Text for other programs, which is stored in the output",
     "if": {"type": "array"}, "then": {"items": {"$ref": "#/definitions/metadata"}},
     "else": {"$ref": "#/definitions/metadata"}}},
@@ -166,10 +172,10 @@ Schema schema_of(const ComponentType& type) {
   return schema;
 }
 
-void add_to_component(const ComponentType& type, Schema& component) {
+void add_to_component(const ComponentType& type, const std::string& definition, Schema& component) {
   Schema rule;
   rule["if"]["properties"]["type"]["const"] = type.name;
-  rule["then"]["$ref"] = fmt::format("#/definitions/{}", type.name);
+  rule["then"]["$ref"] = "#/definitions/" + definition;
   component["then"]["allOf"].push_back(rule);
   component["properties"]["type"]["anyOf"][0]["enum"].push_back(type.name);
 
@@ -215,9 +221,14 @@ std::string instrument_schema() {
       if (!name.empty()) schema["properties"]["run"]["properties"][std::string(name)] = schema_of(option);
     }
   }
-  for (const ComponentType* type : Catalogue::built_in().types()) {
-    schema["definitions"][std::string(type->name)] = schema_of(*type);
-    add_to_component(*type, schema["definitions"]["component"]);
+  Schema& definitions = schema["definitions"];
+  definitions["xray_component"] = Schema(definitions["component"]);
+  for (const auto& [particle, prefix] : {std::pair{Particle::kNeutron, ""}, {Particle::kXray, "xray_"}}) {
+    for (const ComponentType* type : Catalogue::built_in(particle).types()) {
+      const std::string name = fmt::format("{}{}", prefix, type->name);
+      definitions[name] = schema_of(*type);
+      add_to_component(*type, name, definitions[fmt::format("{}component", prefix)]);
+    }
   }
   write_out_shapes(schema, Schema::parse(kShapes));
   return schema.dump(1) + '\n';

@@ -125,7 +125,6 @@ void add_rays(RunResult& sum, const RunResult& part) {
     ours.over += theirs.over;
     ours.ncount = ncount;
     ours.replayed = sum.replayed;
-    ours.add_up_amplitudes();
   }
 }
 

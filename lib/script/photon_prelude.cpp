@@ -19,12 +19,17 @@ std::string photon_constants() {
   return text;
 }
 
+// The first four are the values of Fluorescence's `type`.
 const std::string_view kPhotonMacros = R"(
+#define FLUORESCENCE 0
+#define RAYLEIGH 1
+#define COMPTON 2
+#define TRANSMISSION 3
 #define RESTORE_XRAY RESTORE_NEUTRON
 #define PROP_DL(distance) PROP_DT((distance) / M_C)
 )";
 
-// Each of these gives distances where its twin for neutrons gives times.
+// The intersections give distances, where their twins for neutrons give times.
 const std::string_view kPhotonFunctions =
     R"(int __photon_sphere_intersect(double* enter, double* leave, double x, double y, double z, double kx, double ky,
                               double kz, double radius) {
@@ -44,6 +49,11 @@ int __photon_box_intersect(double* enter, double* leave, double x, double y, dou
   return box_intersect(enter, leave, x, y, z, kx, ky, kz, width, height, depth);
 }
 
+// A ray that is on a surface, within rounding, does not meet it again at once.
+int __photon_solve_2nd_order(double* first, double* second, double a, double b, double c) {
+  return solve_2nd_order(first, second, a, b, fabs(c) < DBL_EPSILON ? 0 : c);
+}
+
 // The ellipsoid is a unit sphere, stretched along the columns of `axes`. A half axis of 0 is endless.
 int __photon_ellipsoid_intersect(double* enter, double* leave, double x, double y, double z, double kx, double ky,
                                  double kz, double a, double b, double c, Rotation axes) {
@@ -58,7 +68,7 @@ int __photon_ellipsoid_intersect(double* enter, double* leave, double x, double 
   return sphere_intersect(enter, leave, place.x, place.y, place.z, step.x, step.y, step.z, 1);
 }
 
-// The paraboloid is z = sign (x^2 / a^2 + y^2 / b^2), without the term of an a or b that is 0.
+// The paraboloid has sign z = x^2 / a^2 + y^2 / b^2, without the term of an a or b that is 0.
 int __photon_paraboloid_intersect(double* first, double* second, double x, double y, double z, double kx, double ky,
                                   double kz, double a, double b, int sign) {
   NORM(kx, ky, kz);

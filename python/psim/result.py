@@ -26,6 +26,7 @@ class Result(Mapping[str, Any]):
 
     def __init__(self, overview: Message, points: list[Message], events: list[Message]) -> None:
         self.name: str = overview["name"]
+        self.particle: str = overview["particle"]
         self.seed: int = overview["seed"]
         self.backend: str = overview["backend"]
         self.seconds: dict[str, float] = overview["seconds"]

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -21,12 +22,12 @@ namespace fs = std::filesystem;
 
 constexpr const char* kThisProgram = "/proc/self/exe";
 
-// Returns "" if PATH has no `mcstas` but psim's own stand-in.
-fs::path real_mcstas() {
+// Returns "" if PATH has no such program but psim's own stand-in.
+fs::path real_program(const std::string& name) {
   const char* path = std::getenv("PATH");
   for (const std::string& folder : split_at(path != nullptr ? path : "", ':')) {
     std::error_code absent;
-    fs::path program = fs::canonical(fs::path(folder) / "mcstas", absent);
+    fs::path program = fs::canonical(fs::path(folder) / name, absent);
     if (!folder.empty() && fs::is_regular_file(program, absent) && program.filename() != "psim")
       return program;
   }
@@ -42,21 +43,27 @@ fs::path real_mcstas() {
 
 }  // namespace
 
-void find_mcstas() {
-  const fs::path program = real_mcstas(),
-                 resources = program.parent_path().parent_path() / "share/mcstas/resources";
-  std::error_code absent;
-  if (!program.empty() && fs::is_directory(resources, absent)) setenv("MCSTAS", resources.c_str(), 0);
+void find_installations() {
+  for (const Particle particle : {Particle::kNeutron, Particle::kXray}) {
+    const std::string name = boost::to_lower_copy(std::string(names_of(particle).program));
+    const fs::path program = real_program(name),
+                   resources = program.parent_path().parent_path() / "share" / name / "resources";
+    std::error_code absent;
+    if (!program.empty() && fs::is_directory(resources, absent))
+      setenv(names_of(particle).variable, resources.c_str(), 0);
+  }
 }
 
-std::string configured_folder(const std::string& item) {
+std::string configured_folder(const std::string& item, Particle particle) {
   const std::size_t index =
       OptionValue{"showcfg", item}.index_among({"bindir", "resourcedir", "libdir", "tooldir"});
   if (index == 0) return fs::path(shipped_path("")).parent_path().parent_path() / "libexec/psim";
-  const char* mcstas = std::getenv("MCSTAS");
-  if (mcstas == nullptr)
-    throw InputError("this folder is McStas's, which is not on PATH. Set MCSTAS to its resources.");
-  return fs::weakly_canonical(fs::path(mcstas) / std::array{".", "../../../lib", "../tools"}.at(index - 1));
+  const fs::path resources = resources_of(particle);
+  if (resources.empty()) {
+    throw InputError(fmt::format("this folder is {}'s, which is not on PATH. Set {} to its resources.",
+                                 names_of(particle).program, names_of(particle).variable));
+  }
+  return fs::weakly_canonical(resources / std::array{".", "../../../lib", "../tools"}.at(index - 1));
 }
 
 void stand_in_for_mcstas(const std::vector<std::string>& words) {
@@ -65,7 +72,7 @@ void stand_in_for_mcstas(const std::vector<std::string>& words) {
                              PSIM_VERSION);
     return;
   }
-  std::vector<std::string> command{real_mcstas()};
+  std::vector<std::string> command{real_program("mcstas")};
   if (command[0].empty()) throw InputError("psim generates no C. Use mcrun, or put McStas itself on PATH.");
   command.insert(command.end(), words.begin(), words.end());
   become(command);
@@ -75,8 +82,10 @@ void start_ranks(int ranks, const std::string& machines, const std::vector<std::
   std::vector<std::string> command{"mpirun"};
   if (ranks > 0) command.insert(command.end(), {"-np", std::to_string(ranks)});
   if (!machines.empty()) command.insert(command.end(), {"-machinefile", machines});
-  if (const char* mcstas = std::getenv("MCSTAS"))
-    command.insert(command.end(), {"env", fmt::format("MCSTAS={}", mcstas)});
+  for (const Particle particle : {Particle::kNeutron, Particle::kXray}) {
+    if (const std::string resources = resources_of(particle); !resources.empty())
+      command.insert(command.end(), {"env", fmt::format("{}={}", names_of(particle).variable, resources)});
+  }
   command.insert(command.end(), {fs::read_symlink(kThisProgram), "mcrun"});
   command.insert(command.end(), words.begin(), words.end());
   become(command);

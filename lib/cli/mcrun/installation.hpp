@@ -3,14 +3,15 @@
 
 #include <string>
 #include <vector>
+#include "lib/base/particle.hpp"
 
 namespace psim::mcrun {
 
-// Sets $MCSTAS, unless it is set, to the components and data of a McStas on PATH.
-void find_mcstas();
+// Sets $MCSTAS and $MCXTRACE, unless they are set, to the components and data of those programs on PATH.
+void find_installations();
 
 // Returns the path that --showcfg prints. Throws an InputError if it is McStas's, and there is no McStas.
-std::string configured_folder(const std::string& item);
+std::string configured_folder(const std::string& item, Particle particle);
 
 // Called as `mcstas`, psim prints a version, since McStasScript asks for that. For anything else it becomes
 // the real program.

@@ -120,6 +120,7 @@ Options hardware_options() {
       run_option("innerloop"),
       run_option("backend"),
       run_option("precision"),
+      run_option("particle"),
       run_option("use-comp"),
       run_option("data-path"),
       run_option("allow-writing"),

@@ -69,10 +69,10 @@ Json search_json(const Search& search) {
 }
 
 // Where the file has no distances, the built-in types tell how the beam goes.
-Json components_json(const std::vector<ComponentResult>& components) {
+Json components_json(const std::vector<ComponentResult>& components, Particle particle) {
   std::vector<PlacedComponent> placed;
   for (const ComponentResult& component : components) {
-    const ComponentType* type = Catalogue::built_in().find(component.type);
+    const ComponentType* type = Catalogue::built_in(particle).find(component.type);
     placed.push_back({component.placement, type != nullptr ? type->role : Role::kOther,
                       type == nullptr || !type->leaves_rays_alone});
   }
@@ -109,7 +109,7 @@ Json run_json(const ResultFile& file) {
       {"sweep", sweep_json(overview.sweep)},
       {"statuses", std::move(statuses)},
       {"ncounts", packed_from(overview.points, [](const PointSummary& point) { return point.ncount(); })},
-      {"components", components_json(heading.components)},
+      {"components", components_json(heading.components, heading.particle)},
       {"countsTraffic", heading.has_traffic}};
   if (overview.search) json["search"] = search_json(*overview.search);
   return json;

@@ -83,6 +83,7 @@ Json instrument_json(const RunResult& result) {
     monitors[monitor.layout.name] = layout_json(monitor.layout);
   Json all = {{"name", result.name},
               {"description", result.description},
+              {"particle", name_of(result.particle)},
               {"gravity", result.options.flag("gravity")}};
   all["parameters"] = named_values_json(result.parameters);
   all["variables"] = std::move(variables);

@@ -39,7 +39,7 @@ std::string describe_binning(const std::vector<AxisLayout>& axes) {
 Reading reading_of(const MonitorResult& monitor) {
   Reading reading{.total = monitor.estimate(monitor.total),
                   .ncount = static_cast<double>(monitor.ncount),
-                  .is_mean = monitor.layout.kind == MonitorLayout::Kind::kMean,
+                  .is_mean = MonitorLayout::has_two_sums(monitor.layout.kind),
                   .is_list = monitor.layout.kind == MonitorLayout::Kind::kEvents,
                   .is_unreached = monitor.total.w == 0};
   if (monitor.layout.kind != MonitorLayout::Kind::kHistogram || monitor.layout.axes.empty()) return reading;

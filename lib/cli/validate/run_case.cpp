@@ -58,6 +58,11 @@ std::optional<std::size_t> find_output(const Chain& chain, const Expectation& ex
   for (std::size_t i = 0; i < layouts.size(); ++i) {
     if (layouts[i].name == expected.monitor && expected.output == 0) return i;
   }
+  // McXtrace names a component's second output as it likes, after the component's name.
+  for (std::size_t i = 1; i < layouts.size() && chain.particle == Particle::kXray; ++i) {
+    if (layouts[i].component == layouts[i - 1].component && wanted.starts_with(layouts[i].component + '_'))
+      return i;
+  }
   return std::nullopt;
 }
 

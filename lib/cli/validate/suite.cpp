@@ -25,8 +25,9 @@ std::string path_from(const TomlEntry& entry) {
   const std::string variable = text.substr(1, end - 1);
   const char* value = std::getenv(variable.c_str());
   if (value == nullptr || *value == 0) {
-    const char* folder =
-        variable == "MCSTAS" ? "the folder that `mcrun --showcfg=resourcedir` prints" : "that folder";
+    const char* folder = variable == "MCSTAS"     ? "the folder that `mcrun --showcfg=resourcedir` prints"
+                         : variable == "MCXTRACE" ? "the folder that `mxrun --showcfg=resourcedir` prints"
+                                                  : "that folder";
     entry.refuse(fmt::format("the environment variable {} is not set. Set it to {}.", variable, folder));
   }
   return value + text.substr(end);

@@ -154,6 +154,7 @@ Analysis::Analysis(Definition source) : definition(std::move(source)) {
   const bool is_source = first_of_speed != of_ray.all.end() && first_of_speed->kind == kAssign &&
                          (sets_weight || boost::icontains(definition.name, "source"));
   role = role_of(definition, is_source);
+  adds_phases = role == Role::kMonitor && of_ray.has("phi", {kRead});
   if (is_source && sets_weight) traits |= kernel::kSetsWeight;
   if (sets_weight) traits |= kernel::kNonlinear;
   if (sets_weight && !mentions_any(names_in(definition.initialize + definition.trace + definition.share),

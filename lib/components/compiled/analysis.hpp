@@ -25,6 +25,7 @@ struct Analysis {
   Role role = Role::kOther;
   unsigned traits = 0;
   bool starts_at_z0 = false;
+  bool adds_phases = false;  // The type is a monitor that reads a photon's phase.
 
   // Each of these says why the type's rays may depend on one another, or is empty. A pilot run finds most
   // such cases, but not those that take many rays to show. The second holds only if no pilot ray reaches the

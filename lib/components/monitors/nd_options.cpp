@@ -151,6 +151,7 @@ class OptionParser {
   }
 
   void limits() {
+    if (peek() == "auto") return;
     const std::optional<double> low = number();
     set_limits(low, low ? number() : std::nullopt);
   }

@@ -73,7 +73,9 @@ std::vector<std::string> notes_on_options(const Instrument& instrument) {
 
 // The comment has the layout that McStas's documentation tools read.
 std::string heading_comment(const Instrument& instrument, const Names& names) {
-  std::string text = fmt::format("Instrument: {}\n\n%D\n{}\n\n%P\n", instrument.name, instrument.description);
+  std::string text = fmt::format("{}Instrument: {}\n\n%D\n{}\n\n%P\n",
+                                 instrument.particle == Particle::kXray ? "McXtrace " : "", instrument.name,
+                                 instrument.description);
   for (const Parameter& parameter : instrument.parameters) {
     text += fmt::format("{}: [{}] {}\n", names.parameter(parameter.name),
                         parameter.unit.empty() ? "1" : parameter.unit, parameter.doc);
@@ -239,6 +241,11 @@ std::string export_mcstas(const Instrument& original) {
     if (!instrument.mcstas_rules && (spec.type == "Powder1" || spec.type == "Sans_spheres"))
       warn(spec.where,
            fmt::format("in an .instr file {} scatters every ray, and has no direct beam.", spec.type));
+  }
+  if (instrument.particle == Particle::kXray && !instrument.mcstas_rules) {
+    warn({instrument.sources.at(0).path},
+         "McXtrace takes a material only as a table, such as \"Rh.txt\" for \"Rh\", and many of its "
+         "types give other results than psim's: see docs/xrays.md.");
   }
   const Names names(instrument, split_setup(joined_scripts(instrument.setup)).declared);
 

@@ -76,7 +76,9 @@ void check_export(const Instrument& instrument, const Names& names, const std::s
   if (instrument.components.empty() || (instrument.mcstas_rules && instrument.variables.empty())) return;
   const MessageScope quiet(true);
   std::vector<Assignment> values = trial_values(instrument);
-  script::Program original({.gravity = instrument.gravity, .mcstas_rules = instrument.mcstas_rules});
+  script::Program original({.gravity = instrument.gravity,
+                            .particle = instrument.particle,
+                            .mcstas_rules = instrument.mcstas_rules});
   if (!passes([&] { define_names(instrument, values, original); })) return;
 
   for (Assignment& value : values) value.name = names.parameter(value.name);

@@ -29,12 +29,12 @@ std::set<std::string> names_in_scripts(const Instrument& instrument) {
 }
 
 // McStas turns the names of parameters and uservars into macros.
-bool cannot_be_macro(const std::string& name) {
+bool cannot_be_macro(const std::string& name, Particle particle) {
   static const std::set<std::string> harmless = {"energy", "wavelength", "j0", "j1", "y0", "y1"};
   static const std::set<std::string> its_own = {"errno",  "linux",  "unix",   "stdin",
                                                 "stdout", "stderr", "polygon"};
   return is_mcstas_keyword(name) || script::is_keyword(name) || its_own.contains(name) ||
-         script::library_constant(name) || script::library_macro(name, Particle::kNeutron) != nullptr ||
+         script::library_constant(name) || script::library_macro(name, particle) != nullptr ||
          (script::is_library_call(name) && !harmless.contains(name));
 }
 
@@ -61,7 +61,7 @@ bool opens_struct(const Words& words, std::size_t i) {
 }  // namespace
 
 Names::Names(const Instrument& instrument, Declared by_setup)
-    : by_setup_(std::move(by_setup)), from_mcstas_(instrument.mcstas_rules) {
+    : by_setup_(std::move(by_setup)), from_mcstas_(instrument.mcstas_rules), particle_(instrument.particle) {
   const std::set<std::string> in_scripts = names_in_scripts(instrument);
   taken_ = in_scripts;
   for (const Parameter& parameter : instrument.parameters) taken_.insert(parameter.name);
@@ -70,7 +70,7 @@ Names::Names(const Instrument& instrument, Declared by_setup)
   for (const script::Source& entry : instrument.uservars) {
     for (const Uservar& uservar : uservars_in(words_of(entry.text))) {
       const std::string& name = uservar.name;
-      const bool clashes = !uservar.is_plain_number || cannot_be_macro(name) ||
+      const bool clashes = !uservar.is_plain_number || cannot_be_macro(name, particle_) ||
                            (!from_mcstas_ && is_component_parameter(instrument, name));
       taken_.insert(name);
       uservars_[name] = clashes ? unused(name) : name;
@@ -79,8 +79,8 @@ Names::Names(const Instrument& instrument, Declared by_setup)
   for (const Parameter& parameter : instrument.parameters) {
     const std::string& name = parameter.name;
     const bool clashes =
-        cannot_be_macro(name) ||
-        (!from_mcstas_ && (script::is_ray_name(name, Particle::kNeutron) || uservars_.contains(name)));
+        cannot_be_macro(name, particle_) ||
+        (!from_mcstas_ && (script::is_ray_name(name, particle_) || uservars_.contains(name)));
     parameters_[name] = clashes ? unused(name) : name;
     if (clashes) {
       warn(parameter.where,
@@ -91,7 +91,7 @@ Names::Names(const Instrument& instrument, Declared by_setup)
   for (const NamedSetting& variable : instrument.variables) globals_[variable.name] = unused(variable.name);
   if (from_mcstas_) return;  // Its scripts were written for McStas.
   for (const std::string& name : by_setup_.names) {
-    if (!script::library_constant(name) && script::library_macro(name, Particle::kNeutron) == nullptr &&
+    if (!script::library_constant(name) && script::library_macro(name, particle_) == nullptr &&
         !globals_.contains(name))
       globals_[name] = unused(name);
   }
@@ -120,7 +120,7 @@ std::string Names::shared(const std::string& name) const {
 
 // A local is renamed if it hides another name, since in McStas the hidden names are macros.
 std::string Names::local(const std::string& name, const Place& place) const {
-  const bool hides = script::is_ray_name(name, Particle::kNeutron) || uservars_.contains(name) ||
+  const bool hides = script::is_ray_name(name, particle_) || uservars_.contains(name) ||
                      is_output(place.extended, name) || parameter_of(place.extended, name) != nullptr ||
                      (name == "i" && place.copy);
   if (!hides) return shared(name);
@@ -138,7 +138,7 @@ std::string Names::parameter_query(const std::string& name) const {
 std::string Names::translated_name(const std::string& name, const Place& place) const {
   if (place.sees_ray) {
     if (name == "_uid") return "mcget_run_num()";
-    if (script::is_ray_name(name, Particle::kNeutron) || uservars_.contains(name)) return uservar(name);
+    if (script::is_ray_name(name, particle_) || uservars_.contains(name)) return uservar(name);
   }
   if (is_output(place.extended, name)) return name;
   if (const ParameterType* own = parameter_of(place.extended, name)) {
@@ -150,9 +150,13 @@ std::string Names::translated_name(const std::string& name, const Place& place) 
 }
 
 Words Names::translated(const Words& words, const Place& place) const {
-  static const std::map<std::string, std::string> ray_functions = {
+  static const std::map<std::string, std::string> of_photon = {
+      {"wavelength", "(2 * PI / sqrt(kx * kx + ky * ky + kz * kz))"},
+      {"energy", "(K2E * sqrt(kx * kx + ky * ky + kz * kz))"}};
+  static const std::map<std::string, std::string> of_neutron = {
       {"wavelength", "(2 * PI * K2V / sqrt(vx * vx + vy * vy + vz * vz))"},
       {"energy", "(VS2E * (vx * vx + vy * vy + vz * vz))"}};
+  const auto& ray_functions = particle_ == Particle::kXray ? of_photon : of_neutron;
   const std::vector<bool> is_local =
       place.extended != nullptr ? local_mentions(words) : std::vector<bool>(words.size());
   Words result;

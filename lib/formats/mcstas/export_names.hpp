@@ -50,6 +50,7 @@ class Names {
 
   Declared by_setup_;
   bool from_mcstas_;
+  Particle particle_;
   std::set<std::string> taken_;
   std::map<std::string, std::string> parameters_, globals_, uservars_;
 };

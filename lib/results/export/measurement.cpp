@@ -22,7 +22,7 @@ bool is_event_list(const MonitorResult& monitor) {
   return monitor.layout.kind == MonitorLayout::Kind::kEvents;
 }
 
-bool counts_neutrons(const MonitorLayout& layout) {
+bool counts_particles(const MonitorLayout& layout) {
   return !MonitorLayout::has_two_sums(layout.kind) && layout.unit == "1/s" && !layout.particle_file;
 }
 
@@ -165,14 +165,14 @@ std::vector<std::size_t> monitors_to_count(const RunResult& heading, const std::
   std::vector<std::size_t> chosen = chosen_monitors(heading, names);
   std::erase_if(chosen, [&](std::size_t i) {
     const MonitorLayout& layout = heading.monitors[i].layout;
-    if (counts_neutrons(layout)) return false;
+    if (counts_particles(layout)) return false;
     const std::string reason =
-        fmt::format("the monitor '{}' does not count neutrons per second", layout.name);
+        fmt::format("the monitor '{}' does not count particles per second", layout.name);
     if (!names.empty()) throw InputError(reason + ". Choose another.");
     warn({}, reason + ", and is left out.");
     return true;
   });
-  if (chosen.empty()) throw InputError("no monitor counts neutrons per second.");
+  if (chosen.empty()) throw InputError("no monitor counts particles per second.");
   return chosen;
 }
 
@@ -205,7 +205,8 @@ void require_enough_rays(const ResultSource& source, const Counter& counter,
     list +=
         fmt::format("\n  '{}' needs -n {}", overview.heading.monitors[i].layout.name, rays_to_ask_for(rays));
   throw InputError(fmt::format(
-      "the simulation has too few rays for {:g} s, since one ray would stand for several neutrons:{}\nIt has "
+      "the simulation has too few rays for {:g} s, since one ray would stand for several particles:{}\nIt "
+      "has "
       "enough for {:.2g} s. Trace more rays with --resume, count for less time, or choose monitors with "
       "--monitor.",
       seconds, list, 0.95 * seconds / worst));

@@ -83,16 +83,4 @@ Estimate MonitorResult::estimate(const Sums& sums) const {
   return {sums.w / n, std::sqrt(std::max(0.0, sums.w2 - square / n) + square * replayed.variance()) / n};
 }
 
-void MonitorResult::add_up_amplitudes() {
-  if (layout.kind != MonitorLayout::Kind::kAmplitude || bins.size() == 1) return;
-  // Each ray has one bin, so the bins' moduli vary together only in that the rays add up to the ncount.
-  const auto n = static_cast<double>(ncount);
-  total = {.rays = total.rays};
-  for (const Sums& bin : bins) {
-    const Phasor sum = phasor_of(bin);
-    total.w += sum.modulus;
-    total.w2 += variance_of_modulus(sum, n) + sum.modulus * sum.modulus / n;
-  }
-}
-
 }  // namespace psim

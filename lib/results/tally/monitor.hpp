@@ -120,8 +120,6 @@ struct MonitorResult {
 
   // Returns the intensity, mean, amplitude or phase. A mean of nothing is 0.
   Estimate estimate(const Sums& sums) const;
-  // The total of an amplitude is the sum of its bins' moduli, so it is worked out anew whenever they change.
-  void add_up_amplitudes();
 };
 
 }  // namespace psim

@@ -101,7 +101,6 @@ std::vector<MonitorResult> monitor_results(const TallyPlan& plan, const Tallies&
     const kernel::Bin* extra = &tallies.slots[tally.first + tally.bins];
     results.push_back({layout, std::move(sums), total, extra[kernel::kUnderSlot].weight,
                        extra[kernel::kOverSlot].weight, ncount});
-    results.back().add_up_amplitudes();
   }
   return results;
 }

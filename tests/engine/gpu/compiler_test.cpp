@@ -9,6 +9,7 @@
 
 #include "lib/components/catalogue.hpp"
 #include "lib/components/volumes/family.hpp"
+#include "lib/data/xraylib/atoms.hpp"
 #include "lib/formats/toml/reader.hpp"
 #include "tests/components/dimmer.hpp"
 #include "tests/engine/gpu/source_for.hpp"
@@ -40,6 +41,18 @@ TEST_P(EveryKernel, Compiles) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Gpu, EveryKernel, ::testing::Range<std::size_t>(0, EveryKernel::kParts));
+
+TEST(GpuKernels, ThoseForXraysCompile) {
+  if (!atoms::has_xraylib()) GTEST_SKIP() << "the examples' materials need xraylib";
+  std::string toml = "[instrument]\nparticle = 'xray'\n";
+  for (const ComponentType* type : Catalogue::built_in(Particle::kXray).types()) {
+    const std::string name(type->name);
+    if (!type->cpu_only)
+      toml += component("a_" + name, name, "at = [0, 0, 1]\n" + std::string(type->example));
+  }
+  expect_to_compile(toml + component("diffracting", "Slit",
+                                     "dist = 1\nfocus_xw = 1\nextend = 'PROP_DL(energy()); phi = kz;'"));
+}
 
 TEST(GpuKernels, OneThatCarriesItsOwnSourceCompiles) {
   EXPECT_TRUE(is_cubin(gpu::compile(source_for(with_dimmer("Dimmer", "share = 0.5"), options()), "sm_90")));

@@ -65,11 +65,9 @@ Kernel build_psd_monitor(Arguments& arguments) {
   MonitorLayout layout = image_layout(arguments, "Position");
   const kernel::Rectangle<double> area = read_rectangle(arguments);
   if (const double radius = arguments.number("radius"); radius > 0) {
-    if (arguments.integer("nr") < 1)
-      arguments.refuse("nr", "a round monitor needs rings. Give their number.");
+    const int count = arguments.integer(arguments.integer("nr") > 0 ? "nr" : "nx");
     const auto rings =
-        add_histogram(arguments, "Position",
-                      {{"radius", "m", "Distance from the z axis", 0, radius, arguments.integer("nr")}},
+        add_histogram(arguments, "Position", {{"radius", "m", "Distance from the z axis", 0, radius, count}},
                       {"PSD_monitor", {"Radial Position[m]"}, "R"});
     Kernel made = make_kernel(
         kernel::RingMonitor<double>{clamped(rings), {}, radius, 0, arguments.flag("restore_xray")});
@@ -174,7 +172,7 @@ ComponentType psd_monitor_type() {
       small_rectangle() + ParameterTypes{restore,
                                          {"radius", "m", 0.0, kNonNegative,
                                           "Radius of a disc with rings, in place of the rectangle"},
-                                         {"nr", "1", 0.0, kInteger, "Number of rings"}},
+                                         {"nr", "1", 0.0, kInteger, "Number of rings; 0 for nx"}},
       build_psd_monitor);
 }
 

@@ -1,6 +1,9 @@
 #include "lib/components/xray/optics/coating.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <regex>
 
 #include "lib/components/xray/material.hpp"
 #include "lib/data/lookup.hpp"
@@ -20,6 +23,29 @@ kernel::Grid<double> grid_of(const Arguments& arguments, const Table& table) {
   return make_grid(arguments.pools(), axis("E", table.rows()), axis("theta", table.columns), table.values);
 }
 
+// The first column is q. The others are for these energies if there are as many, and otherwise only one
+// counts.
+kernel::Grid<double> grid_by_transfer(const Arguments& arguments, const Table& table,
+                                      std::vector<double> energies) {
+  const std::vector<double> transfers = table.column(0);
+  if (table.columns < 2 || std::ranges::adjacent_find(transfers, std::greater_equal()) != transfers.end())
+    arguments.refuse("coating", "each row needs a reflectivity, and a larger q than the row before.");
+  if (energies.size() + 1 != table.columns) energies = {0};
+  std::vector<double> values;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    for (std::size_t column = 1; column <= energies.size(); ++column) values.push_back(table.at(row, column));
+  }
+  return make_grid(arguments.pools(), transfers, energies, values);
+}
+
+// A table of reflectivities names its kind, as in "# param=eth".
+std::string kind_of(const Table& table) {
+  const std::string header = boost::to_lower_copy(table.header.text().substr(0, 10000));
+  std::smatch found;
+  return std::regex_search(header, found, std::regex(R"(param {0,9}= {0,9}([a-z]{1,20}))")) ? found.str(1)
+                                                                                            : "";
+}
+
 }  // namespace
 
 ParameterTypes coating_parameters(std::string_view coating, double reflectivity) {
@@ -28,7 +54,7 @@ ParameterTypes coating_parameters(std::string_view coating, double reflectivity)
           {"R0", "1", reflectivity, kFraction, "Reflectivity, if coating is \"\""}};
 }
 
-kernel::XrayCoating<double> read_coating(const Arguments& arguments) {
+kernel::XrayCoating<double> read_coating(const Arguments& arguments, const std::vector<double>& energies) {
   const std::string name = arguments.text("coating");
   if (name.empty()) {
     if (!arguments.flag("R0"))
@@ -37,12 +63,11 @@ kernel::XrayCoating<double> read_coating(const Arguments& arguments) {
   }
   if (name.find('.') != std::string::npos && arguments.files().has(name)) {
     const auto& table = arguments.read<Table>("coating");
-    if (table.header.mentions("param=eth"))
-      return {.scale = 1, .by_energy_and_angle = grid_of(arguments, table)};
-    if (table.header.mentions("param=q") && table.columns > 1)
-      return {.scale = 1, .by_transfer = make_curve(arguments.pools(), table.column(0), table.column(1))};
-    if (table.header.mentions("param=const")) return {table.values[0]};
-    if (table.header.mentions("param=") && !table.header.mentions("param=coating"))
+    const std::string kind = kind_of(table);
+    if (kind == "eth") return {.scale = 1, .by_energy_and_angle = grid_of(arguments, table)};
+    if (kind == "q") return {.scale = 1, .by_transfer = grid_by_transfer(arguments, table, energies)};
+    if (kind.starts_with("const")) return {table.values[0]};
+    if (!kind.empty() && kind != "coating")
       arguments.refuse(
           "coating",
           "psim reads the tables with param=q or param=eth. For this one, name the type in --use-comp.");

@@ -9,14 +9,6 @@
 namespace psim::xray {
 namespace {
 
-// These crystals have the structure of diamond. The values are those at room temperature.
-struct KnownCrystal {
-  int z;
-  double volume, debye_waller;  // angstrom^3 and angstrom^2
-};
-constexpr std::array<KnownCrystal, 3> kKnownCrystals{
-    {{6, 45.380, 0.142}, {14, 160.1826, 0.4632}, {32, 181.12, 0.566}}};
-
 struct CubicCell {
   double atoms, structure_factor;
 };
@@ -63,14 +55,14 @@ Kernel build_bragg_crystal(Arguments& arguments) {
   if (material.constituents.size() != 1)
     arguments.refuse("material", "the crystal must be one element. Give its symbol, such as \"Si\".");
   const atoms::Constituent element = material.constituents[0];
-  const auto* known = std::ranges::find(kKnownCrystals, element.z, &KnownCrystal::z);
-  const auto given_or_known = [&](const char* name, double KnownCrystal::*member) {
+  const auto* known = std::ranges::find(kDiamondCrystals, element.z, &DiamondCrystal::z);
+  const auto given_or_known = [&](const char* name, double DiamondCrystal::*member) {
     if (arguments.given(name)) return arguments.number(name);
-    if (known == kKnownCrystals.end())
+    if (known == kDiamondCrystals.end())
       arguments.refuse(name, "psim knows it only for diamond, silicon and germanium. Give it.");
     return known->*member;
   };
-  const double volume = given_or_known("V", &KnownCrystal::volume);
+  const double volume = given_or_known("V", &DiamondCrystal::volume);
   const CubicCell cell = read_cubic_cell(arguments, material.number_density(element) * volume);
   const double indices = length(Vector{arguments.number("h"), arguments.number("k"), arguments.number("l")});
   if (indices == 0 || (cell.structure_factor == 0 && !arguments.flag("R0")))
@@ -79,7 +71,7 @@ Kernel build_bragg_crystal(Arguments& arguments) {
   material.density *= cell.atoms / volume / material.number_density(element);
 
   const double sine_per_wavelength = indices / (2 * std::cbrt(volume));
-  const double damping = std::exp(-given_or_known("debye_waller_B", &KnownCrystal::debye_waller) *
+  const double damping = std::exp(-given_or_known("debye_waller_B", &DiamondCrystal::debye_waller) *
                                   kernel::square(sine_per_wavelength));
   if (damping < 0.97)
     arguments.correct_mcstas("whose Bragg_crystal has two thirds of the Debye-Waller exponent");

@@ -3,6 +3,7 @@
 #include "lib/components/drawing/subject.hpp"
 #include "lib/components/make_kernel.hpp"
 #include "lib/components/xray/optics/coating.hpp"
+#include "lib/data/lookup.hpp"
 
 namespace psim::xray {
 namespace {
@@ -83,7 +84,12 @@ Surface ellipse_between(double source, double image, double angle) {
 
 kernel::XrayCoating<double> read_multilayer(const Arguments& arguments) {
   if (!arguments.flag("Gamma") && !arguments.flag("Lambda")) {
-    kernel::XrayCoating<double> coating = read_coating(arguments);
+    const double low = arguments.number("Emin"), high = arguments.number("Emax"),
+                 steps = std::round((high - low) / arguments.number("Estep"));
+    const bool has_energies = low >= 0 && high > low && steps >= 1 && steps < 1e5;
+    kernel::XrayCoating<double> coating =
+        read_coating(arguments, has_energies ? evenly_spaced(low, high, static_cast<std::size_t>(steps) + 1)
+                                             : std::vector<double>{});
     coating.scale = arguments.number("R0");
     return coating;
   }
@@ -227,9 +233,10 @@ ComponentType multilayer_elliptic_type() {
       {"Lambda", "AA", 0.0, kNonNegative, "Thickness of a bilayer"},
       {"Gamma", "1", 0.0, kFraction, "Share of it that the dense layer has"},
       {"rho_AB", "1/AA^3", 0.0, kAny, "Difference of the two layers' densities of electrons"},
-      {"Emin", "keV", -1.0, kAny, "No effect"},
-      {"Emax", "keV", -1.0, kAny, "No effect"},
-      {"Estep", "keV", -1.0, kAny, "No effect"},
+      {"Emin", "keV", -1.0, kAny, "Energy of the first column of reflectivities, in a table against q"},
+      {"Emax", "keV", -1.0, kAny, "Energy of its last column"},
+      {"Estep", "keV", -1.0, kAny,
+       "Step between them. If the columns do not fit these, only the first counts"},
   };
   ParameterTypes coating = coating_parameters("Ref_W_B4C.txt", 1);
   coating.back().doc =

@@ -31,6 +31,21 @@ Material read_crystal_medium(const Arguments& arguments, std::string_view parame
   return {};
 }
 
+// psim has C.cif, Si.cif and Ge.cif for a user who has no such files.
+void supply_known_structure(const Arguments& arguments) {
+  const std::string name = arguments.text("reflections");
+  for (const DiamondCrystal& crystal : kDiamondCrystals) {
+    if (name != fmt::format("{}.cif", crystal.symbol) || arguments.files().has(name)) continue;
+    arguments.files().add(name, fmt::format(R"(data_{0}
+_space_group_name_H-M_alt 'F d -3 m :2'
+_cell_length_a {1} _cell_length_b {1} _cell_length_c {1}
+_cell_angle_alpha 90 _cell_angle_beta 90 _cell_angle_gamma 90
+loop_ _atom_site_label _atom_site_fract_x _atom_site_fract_y _atom_site_fract_z _atom_site_B_iso_or_equiv
+{0}1 0.125 0.125 0.125 {2}
+)", crystal.symbol, std::cbrt(crystal.volume), crystal.debye_waller));
+  }
+}
+
 void note_unit_of_lists(const Arguments& arguments) {
   arguments.correct_mcstas(
       "which takes a list's |F|^2 for barn or fm^2 where it counts electrons, and has another polarisation "
@@ -39,6 +54,7 @@ void note_unit_of_lists(const Arguments& arguments) {
 
 Kernel build_powder_n(Arguments& arguments) {
   note_unit_of_lists(arguments);
+  supply_known_structure(arguments);
   const Body body = read_body(arguments, CylinderEnds::kOpen);
   const DiffractingMaterial<PowderLine> crystal = read_powder_material(arguments);
   const double volume = parameter_or_header(arguments, "Vc", crystal.header.cell_volume),
@@ -79,6 +95,7 @@ using PhotonCrystal = kernel::SingleCrystal<T, Body, kernel::Fixed<true>>;
 
 Kernel build_single_crystal(Arguments& arguments) {
   note_unit_of_lists(arguments);
+  supply_known_structure(arguments);
   if (arguments.integer("order") < 0)
     arguments.refuse("order", "it must not be negative. Give a number of scatterings, or 0.");
   const Body body = read_solid_body(arguments);
@@ -119,7 +136,7 @@ ComponentType powder_n_type() {
        {"mat_format", "", kUnset, kList, "Columns of the material's table", kLeftOut}},
       {"sigma_abs", "sigma_inc", "Strain", "order", "d_omega", "tth_sign", "target_index"});
   type.summary = "A powder with many lines, Compton scattering and absorption; it scatters once";
-  type.example = "radius = 0.0005\nyheight = 0.01\nmaterial = \"Si\"\n";
+  type.example = "radius = 0.0005\nyheight = 0.01\nreflections = \"Si.cif\"\n";
   type.build = build_powder_n;
   type.outputs = {"type", "itype", "dq"};
   type.extend_names = {{"line_info.type", "type"}, {"line_info.dq", "dq"}};
@@ -147,7 +164,7 @@ ComponentType single_crystal_type() {
                {"surf_dir", "", kUnset, kList, "The surface's normal", kLeftOut}},
               {"sigma_abs", "extra_order", "PG"});
   type.summary = "A mosaic crystal with many reflections, extinction and absorption";
-  type.example = "radius = 0.0005\nmosaic = 5\nmaterial_datafile = \"Si\"\nax = 5.43\nby = 5.43\ncz = 5.43\n";
+  type.example = "radius = 0.0005\nmosaic = 5\nreflections = \"Si.cif\"\n";
   type.build = build_single_crystal;
   return type;
 }

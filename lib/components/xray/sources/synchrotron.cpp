@@ -149,7 +149,7 @@ int steps_for(const Arguments& arguments, const kernel::UndulatorSource<double>&
     arguments.refuse(
         "E0",
         "this is thousands of times the first harmonic within the window. Use Wiggler, or a smaller window.");
-  return static_cast<int>(turns / 2 + 1.5 * std::cbrt(turns)) + 3;
+  return static_cast<int>(turns / 2 + 3 * std::cbrt(turns)) + 3;
 }
 
 Kernel build_undulator(Arguments& arguments) {

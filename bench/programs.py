@@ -122,10 +122,11 @@ def guide_segments() -> str:
     )
 
 
-def write_mcstas_c(instrument: Path, output: Path) -> None:
-    """A relative `output` counts from the instrument's folder."""
-    mcstas = require("mcstas", "give --mcstas-c, after --prepare on a machine that has it")
-    execute(mcstas, "--no-trace", "-o", output, instrument.name, folder=instrument.parent)
+def write_mcstas_c(instrument: Path, output: Path, program: str = "mcstas") -> None:
+    """A relative `output` counts from the instrument's folder. The program may be mcxtrace."""
+    mcstas = require(program, "give --mcstas-c, after --prepare on a machine that has it")
+    untraced = ["--no-trace"] if program == "mcstas" else []  # McXtrace 3.4 traces only when asked
+    execute(mcstas, *untraced, "-o", output, instrument.name, folder=instrument.parent)
 
 
 def compile_mcstas_c(

@@ -5,6 +5,8 @@ $MCSTAS names McStas's resources, with examples/ and data/. Both programs get th
 splits, in double precision, and only tracing is timed. For a machine without the `mcstas` program, run
 --prepare DIR on one that has it, and bring DIR along for --mcstas-c. That C holds McStas's code, so
 keep it out of git.
+
+With --xrays, the same is done for six of McXtrace's beamlines, with $MCXTRACE and the `mcxtrace` program.
 """
 
 import argparse
@@ -47,14 +49,21 @@ SUITE = [
     "ISIS_CRISP",
     "ILL_H143_LADI",
 ]
+# Each facility among McXtrace's examples has one beamline here.
+XRAY_SUITE = ["ESRF_ID11", "MAXII_811", "MAXIV_DanMAX_pxrd1d", "NSLS2_CHX", "SOLEIL_MARS", "XFEL_SPB"]
 REFERENCE_SEEDS = 8
 CORE, GPU = ("--backend", "cpu", "--threads", 1), ("--backend", "gpu")
 OPTIONS = ["--aim LAST", "--roulette 1%", "--roulette 10%", "--split auto"]
-LIBRARIES = {"@GSLFLAGS@": ["-lgsl", "-lgslcblas"], "@NCRYSTALFLAGS@": ["-lNCrystal"]}
+LIBRARIES = {
+    "@GSLFLAGS@": ["-lgsl", "-lgslcblas"],
+    "@NCRYSTALFLAGS@": ["-lNCrystal"],
+    "@XRLFLAGS@": ["-DUSE_OFF", "-lxrl"],
+}
 
 
 @dataclass(frozen=True)
 class Example:
+    oracle: str  # mcstas or mcxtrace
     path: Path
     arguments: list[str]
     ncount: int  # which takes McStas some seconds
@@ -73,13 +82,12 @@ class Pace:
         return speed, speed * other.variance / self.variance
 
 
-def read_examples(names: list[str]) -> list[Example]:
+def read_examples(names: list[str], oracle: str = "mcstas") -> list[Example]:
     """Without names, this returns all."""
-    if "MCSTAS" not in os.environ:
-        raise MissingError("set MCSTAS to the folder that `mcrun --showcfg=resourcedir` prints")
-    lines = [
-        line for table in BENCH.parent.glob("validation/*.jsonl") for line in table.read_text().splitlines()
-    ]
+    if oracle.upper() not in os.environ:
+        raise MissingError(f"set {oracle.upper()} to the folder of {oracle}'s resources")
+    tables = BENCH.parent.glob(f"validation/{oracle}-*.jsonl")
+    lines = [line for table in tables for line in table.read_text().splitlines()]
     rows = {Path(row["instrument"]).stem: row for row in map(json.loads, lines)}
     if unknown := [name for name in names if name not in rows]:
         raise MissingError(f"the tables in validation/ have no {', '.join(unknown)}; name one that they list")
@@ -87,14 +95,14 @@ def read_examples(names: list[str]) -> list[Example]:
     for row in (rows[name] for name in names or rows):
         monitor, (intensity, error, _) = list(row["monitors"].items())[-1]
         variance = (error / intensity) ** 2 * REFERENCE_SEEDS * row["ncount_per_seed"] if intensity else 0
-        path = Path(os.environ["MCSTAS"], "examples", row["instrument"])
-        examples.append(Example(path, row["arguments"], row["ncount_per_seed"], monitor, variance))
+        path = Path(os.environ[oracle.upper()], "examples", row["instrument"])
+        examples.append(Example(oracle, path, row["arguments"], row["ncount_per_seed"], monitor, variance))
     return examples
 
 
 def write_c(example: Example, folder: Path) -> None:
     output = folder / f"{example.path.stem}.c"
-    write_mcstas_c(example.path, output)
+    write_mcstas_c(example.path, output, example.oracle)
     # An instrument that sets its own ncount would overrule -n.
     output.write_bytes(re.sub(rb"\bmcset_ncount\((?=\d)", b"(void)(", output.read_bytes()))
 
@@ -109,8 +117,9 @@ def compile_c(source: Path, march: str, scratch: Path) -> Path:
 def mcstas_rate(example: Example, program: Path) -> float:
     def run(ncount: int) -> Finished:
         options: tuple[object, ...] = ("-n", ncount, "-s", SEED, "--no-output-files")
-        options += () if example.arguments else ("--yes",)  # or it asks for its parameters
-        tables = {"MCTABLES": str(Path(os.environ["MCSTAS"], "data/ISIS_tables"))}
+        if example.oracle == "mcstas" and not example.arguments:
+            options += ("--yes",)  # or it asks for its parameters
+        tables = {"MCTABLES": str(Path(os.environ[example.oracle.upper()], "data/ISIS_tables"))}
         folder = example.path.parent
         return execute(program, *options, *example.arguments, folder=folder, variables=tables)
 
@@ -159,7 +168,7 @@ def compare(examples: list[Example], programs: list[Path], psim: Psim, arguments
     with ThreadPoolExecutor(arguments.jobs) as pool:
         cores = list(pool.map(partial(time_core, psim=psim, repeats=arguments.repeats), examples, programs))
         firsts = [] if arguments.no_gpu else list(pool.map(partial(time_start, psim=psim), examples))
-    header = ["McStas rays/s", "core", "to equal error"]
+    header = [f"{examples[0].oracle} rays/s", "core", "to equal error"]
     rows = [[mcstas.rays_per_second, *core.gain_over(mcstas)] for mcstas, core in cores]
     if firsts:
         header += ["GPU", "to equal error", "first start/s", "cached start/s"]
@@ -203,7 +212,8 @@ def compare_options(examples: list[Example], psim: Psim, arguments: argparse.Nam
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", default=SUITE, metavar="INSTRUMENT", help="default: the twelve")
+    add("names", nargs="*", metavar="INSTRUMENT", help="default: the twelve, or with --xrays the six")
+    add("--xrays", action="store_true", help="time McXtrace's beamlines")
     add("--psim", type=Path, default=BENCH.parent / "build/psim", help="default: build/psim")
     add("--march", default="native", help="gcc's -march for McStas; give psim's PSIM_ARCH (default: native)")
     add("--no-gpu", action="store_true", help="time the CPU alone")
@@ -224,7 +234,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def main(scratch: Path) -> None:
     arguments = parse_arguments()
-    examples = read_examples(arguments.names)
+    arguments.names = arguments.names or (XRAY_SUITE if arguments.xrays else SUITE)
+    examples = read_examples(arguments.names, "mcxtrace" if arguments.xrays else "mcstas")
     psim = Psim(arguments.psim.resolve(), scratch)
     if arguments.options:
         compare_options(examples, psim, arguments)

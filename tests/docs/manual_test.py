@@ -14,6 +14,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FOLLOWED = [
     "background.md",
     "comp-files.md",
+    "xrays.md",
     "components/inelastic.md",
     "first-instrument.md",
     "instrument-file.md",

@@ -35,16 +35,18 @@ END
 """
 
 
-def write_beamline(shell, source=BOTH, header="", middle="", keys=""):
+def write_beamline(
+    shell: Shell, source: str = BOTH, header: str = "", middle: str = "", keys: str = ""
+) -> None:
     shell.write("beamline.instr", BEAMLINE.format(source=source, header=header, middle=middle, keys=keys))
 
 
-def particle(shell, options=""):
+def particle(shell: Shell, options: str = "") -> str:
     heading = shell.must(f"psim run beamline.instr -n 100 --force {options}").splitlines()[0]
     return heading.rsplit(", ", 1)[1]
 
 
-def totals(shell, arguments):
+def totals(shell: Shell, arguments: str) -> dict[str, dict[str, float]]:
     return json.loads(shell.must(f"psim run {arguments} -n 1e4 --force --json"))["monitors"]
 
 
@@ -119,7 +121,8 @@ def test_photons_pass_through_an_mcpl_file(shell: Shell) -> None:
 COMPONENT file = MCPL_output(filename="beam.mcpl", polarisationuse=1) AT (0, 0, 0) ABSOLUTE"""
     write_beamline(shell, POINT, middle=middle)
     written = totals(shell, "beamline.instr")["spectrum"]
-    check = 'COMPONENT check = Monitor_nD(options="previous Ey limits=[0.9 1.1] energy limits=[9 11]") AT (0, 0, 0) ABSOLUTE'
+    options = "previous Ey limits=[0.9 1.1] energy limits=[9 11]"
+    check = f'COMPONENT check = Monitor_nD(options="{options}") AT (0, 0, 0) ABSOLUTE'
     write_beamline(shell, 'MCPL_input(filename="beam.mcpl")', middle=check)
     replayed = totals(shell, "beamline.instr --particle xray -o replay.nxs")
     assert replayed["check"]["intensity"] == pytest.approx(written["intensity"], 1e-6)

@@ -23,9 +23,6 @@ Monitors sum_without(std::span<const Monitors> parts, std::size_t left_out) {
       for (std::size_t bin = 0; bin < more.bins.size(); ++bin) sum[i].bins[bin] += more.bins[bin];
     }
   }
-  for (MonitorResult& monitor : sum) {
-    if (!monitor.bins.empty()) monitor.add_up_amplitudes();
-  }
   return sum;
 }
 

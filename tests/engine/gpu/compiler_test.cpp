@@ -51,7 +51,8 @@ TEST(GpuKernels, ThoseForXraysCompile) {
       toml += component("a_" + name, name, "at = [0, 0, 1]\n" + std::string(type->example));
   }
   expect_to_compile(toml + component("diffracting", "Slit",
-                                     "dist = 1\nfocus_xw = 1\nextend = 'PROP_DL(energy()); phi = kz;'"));
+                                     "dist = 1\nfocus_xw = 1\nextend = 'PROP_DL(energy()); phi = kz;'"),
+                    options(), /*can_fall=*/false);
 }
 
 TEST(GpuKernels, OneThatCarriesItsOwnSourceCompiles) {

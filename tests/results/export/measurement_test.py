@@ -60,5 +60,7 @@ def test_a_refusal_names_enough_rays(shell: Shell) -> None:
     shell.must(f"psim run a.toml -n {needed} --force && psim export a.nxs --counts 1min --monitor hits")
     assert "virtual measurement" in shell.refusal("psim merge a_counts.nxs -o sum.nxs")
     assert "virtual measurement" in shell.refusal("psim run a.toml -o short.nxs --resume")
-    assert "does not count neutrons" in shell.refusal("psim export a.nxs --counts 1s --monitor mean -o b.nxs")
+    assert "does not count particles" in shell.refusal(
+        "psim export a.nxs --counts 1s --monitor mean -o b.nxs"
+    )
     shell.must("psim export a.nxs --counts 1s --to mccode -o text && psim plot short.nxs -o short.html")

@@ -2,6 +2,7 @@
 
 import json
 import math
+from typing import Any
 
 import h5py
 import pytest
@@ -46,7 +47,7 @@ def particle(shell: Shell, options: str = "") -> str:
     return heading.rsplit(", ", 1)[1]
 
 
-def totals(shell: Shell, arguments: str) -> dict[str, dict[str, float]]:
+def totals(shell: Shell, arguments: str) -> Any:
     return json.loads(shell.must(f"psim run {arguments} -n 1e4 --force --json"))["monitors"]
 
 

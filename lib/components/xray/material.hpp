@@ -29,7 +29,8 @@ struct DiamondCrystal {
   const char* symbol;
   double volume, debye_waller;  // angstrom^3 and angstrom^2
 };
-inline constexpr std::array<DiamondCrystal, 3> kDiamondCrystals{{{6, "C", 45.380, 0.142}, {14, "Si", 160.1826, 0.4632}, {32, "Ge", 181.12, 0.566}}};
+inline constexpr std::array<DiamondCrystal, 3> kDiamondCrystals{
+    {{6, "C", 45.380, 0.142}, {14, "Si", 160.1826, 0.4632}, {32, "Ge", 181.12, 0.566}}};
 
 inline constexpr ParameterType kDensityParameter =
     not_in_mcstas({"density", "g/cm^3", 0.0, kNonNegative,

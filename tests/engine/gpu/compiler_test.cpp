@@ -44,15 +44,17 @@ INSTANTIATE_TEST_SUITE_P(Gpu, EveryKernel, ::testing::Range<std::size_t>(0, Ever
 
 TEST(GpuKernels, ThoseForXraysCompile) {
   if (!atoms::has_xraylib()) GTEST_SKIP() << "the examples' materials need xraylib";
-  std::string toml = "[instrument]\nparticle = 'xray'\n";
-  for (const ComponentType* type : Catalogue::built_in(Particle::kXray).types()) {
-    const std::string name(type->name);
-    if (!type->cpu_only)
+  for (const Precision precision : kBothPrecisions) {
+    std::string toml = "[instrument]\nparticle = 'xray'\n";
+    for (const ComponentType* type : Catalogue::built_in(Particle::kXray).types()) {
+      const std::string name(type->name);
+      if (type->cpu_only || (name == "PSD_monitor_coh" && precision != Precision::kDouble)) continue;
       toml += component("a_" + name, name, "at = [0, 0, 1]\n" + std::string(type->example));
+    }
+    toml +=
+        component("diffracting", "Slit", "dist = 1\nfocus_xw = 1\nextend = 'PROP_DL(energy()); phi = kz;'");
+    EXPECT_TRUE(is_cubin(gpu::compile(source_for(toml, in_precision(precision, 1000)), "sm_90")));
   }
-  expect_to_compile(toml + component("diffracting", "Slit",
-                                     "dist = 1\nfocus_xw = 1\nextend = 'PROP_DL(energy()); phi = kz;'"),
-                    options(), /*can_fall=*/false);
 }
 
 TEST(GpuKernels, OneThatCarriesItsOwnSourceCompiles) {

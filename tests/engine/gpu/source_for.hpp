@@ -22,11 +22,10 @@ inline gpu::ChainSource source_for(const std::string& toml, const RunOptions& ru
 inline bool is_cubin(const std::string& bytes) { return bytes.starts_with("\177ELF"); }
 
 // Compiles in double precision with gravity, and in single precision without.
-inline void expect_to_compile(const std::string& toml, RunOptions run_options = options(),
-                              bool can_fall = true) {
+inline void expect_to_compile(const std::string& toml, RunOptions run_options = options()) {
   for (const Precision precision : kBothPrecisions) {
     run_options.precision = precision;
-    run_options.gravity = can_fall && precision == Precision::kDouble;
+    run_options.gravity = precision == Precision::kDouble;
     EXPECT_TRUE(is_cubin(gpu::compile(source_for(toml, run_options), "sm_90")));
   }
 }

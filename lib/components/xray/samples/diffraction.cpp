@@ -42,7 +42,8 @@ _cell_length_a {1} _cell_length_b {1} _cell_length_c {1}
 _cell_angle_alpha 90 _cell_angle_beta 90 _cell_angle_gamma 90
 loop_ _atom_site_label _atom_site_fract_x _atom_site_fract_y _atom_site_fract_z _atom_site_B_iso_or_equiv
 {0}1 0.125 0.125 0.125 {2}
-)", crystal.symbol, std::cbrt(crystal.volume), crystal.debye_waller));
+)",
+                                            crystal.symbol, std::cbrt(crystal.volume), crystal.debye_waller));
   }
 }
 

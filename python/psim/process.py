@@ -24,7 +24,7 @@ from .errors import CrashError, Error, InputError, Interrupted, PsimWarning, Run
 
 PROTOCOL = 2  # lib/cli/serve/server.cpp has the same number.
 # The process is started afresh when a variable changes whose name starts with one of these.
-VARIABLES = ("PSIM", "MCSTAS", "NCRYSTAL", "CUDA", "PATH", "CC", "XDG_CACHE_HOME", "TMPDIR")
+VARIABLES = ("PSIM", "MCSTAS", "MCXTRACE", "NCRYSTAL", "CUDA", "PATH", "CC", "XDG_CACHE_HOME", "TMPDIR")
 PATIENCE = 3  # After Ctrl-C, a run that writes no file has so many seconds to stop before it is killed.
 
 Message = dict[str, Any]

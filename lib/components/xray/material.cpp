@@ -132,6 +132,8 @@ std::vector<Row> rows_from_xraylib(const Material& material) {
   return rows;
 }
 
+}  // namespace
+
 Material named_material(const Arguments& arguments, std::string_view parameter) {
   std::string name = arguments.text(parameter);
   if (name.empty()) return {};
@@ -157,8 +159,6 @@ Material named_material(const Arguments& arguments, std::string_view parameter) 
   }
 }
 
-}  // namespace
-
 Material read_material(const Arguments& arguments, std::string_view parameter, double density,
                        std::string_view density_parameter) {
   Material material = named_material(arguments, parameter);
@@ -167,10 +167,6 @@ Material read_material(const Arguments& arguments, std::string_view parameter, d
     arguments.refuse(parameter,
                      fmt::format("its density is not known. Give {} in g/cm^3.", density_parameter));
   return material;
-}
-
-double own_density(const Arguments& arguments, std::string_view parameter) {
-  return named_material(arguments, parameter).density;
 }
 
 Material material_of_crystal(const Arguments& arguments, std::string_view parameter) {

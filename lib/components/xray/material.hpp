@@ -36,13 +36,13 @@ inline constexpr ParameterType kDensityParameter =
     not_in_mcstas({"density", "g/cm^3", 0.0, kNonNegative,
                    "Density of the material; 0 for that of the element, NIST's compound or table"});
 
-// Reads the material that a parameter names, which may be none. A density above 0 replaces its own. If it has
-// neither, the message asks for `density_parameter`.
+// Returns the material that a parameter names, which may be none, and may have no density.
+Material named_material(const Arguments& arguments, std::string_view parameter);
+
+// Does the same, but a density above 0 replaces the material's own. If it has neither, the message asks for
+// `density_parameter`.
 Material read_material(const Arguments& arguments, std::string_view parameter, double density,
                        std::string_view density_parameter = "density");
-
-// Returns the density that the material has by itself, or 0.
-double own_density(const Arguments& arguments, std::string_view parameter);
 
 // Returns the material of a crystal, from its CIF file or the header of its list. It is none if that is not
 // stated.

@@ -26,18 +26,21 @@ bool has_parameter(const ComponentType& type, const NamedSetting& given) {
   return std::ranges::count(type.parameters, given.name, &ParameterType::name) > 0;
 }
 
-bool uses_macros_of(Particle particle, const std::string& path) {
+bool uses_only_macros_of(Particle particle, const std::string& path) {
   const std::set<std::string> names =
       compiled::names_in({{read_whole_file(path, "the component", kMostInstrumentMegabytes), {path}}});
-  return particle == Particle::kXray ? names.contains("RESTORE_XRAY") || names.contains("PROP_DL")
-                                     : names.contains("RESTORE_NEUTRON") || names.contains("VS2E");
+  const bool for_photons = names.contains("RESTORE_XRAY") || names.contains("PROP_DL");
+  const bool for_neutrons = names.contains("RESTORE_NEUTRON") || names.contains("VS2E");
+  return for_photons != for_neutrons && for_photons == (particle == Particle::kXray);
 }
 
-Evidence evidence_for(Particle particle, const ComponentSpec& spec, const mcstas::SourceFiles& files) {
+// A file in `read_paths` has given its evidence already, for an earlier component.
+Evidence evidence_for(Particle particle, const ComponentSpec& spec, const mcstas::SourceFiles& files,
+                      std::set<std::string>& read_paths) {
   const Particle other = other_than(particle);
   if (const auto path = files.find_nearby(spec.type + ".comp", spec.type_where))
-    return uses_macros_of(particle, *path) && !uses_macros_of(other, *path) ? Evidence::kParameter
-                                                                            : Evidence::kNone;
+    return read_paths.insert(*path).second && uses_only_macros_of(particle, *path) ? Evidence::kParameter
+                                                                                   : Evidence::kNone;
   const ComponentType* own = Catalogue::built_in(particle).find(spec.type);
   const ComponentType* twin = Catalogue::built_in(other).find(spec.type);
   if (own != nullptr && twin != nullptr) {
@@ -59,9 +62,10 @@ struct Witness {
 
 Witness best_witness(Particle particle, const Instrument& instrument, const mcstas::SourceFiles& files) {
   Witness best;
+  std::set<std::string> read_paths;
   for (const ComponentSpec& spec : instrument.components) {
     if (best.evidence == Evidence::kType) break;
-    if (const Evidence evidence = evidence_for(particle, spec, files); evidence > best.evidence)
+    if (const Evidence evidence = evidence_for(particle, spec, files, read_paths); evidence > best.evidence)
       best = {evidence, &spec};
   }
   return best;

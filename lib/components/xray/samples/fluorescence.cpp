@@ -8,14 +8,13 @@ namespace {
 
 // McXtrace gives a compound without a density the mean of its elements' densities, by their masses.
 Material read_fluorescent_material(const Arguments& arguments) {
-  Material material = read_material(arguments, "material", 1);
+  Material material = named_material(arguments, "material");
   if (material.constituents.empty())
     arguments.refuse("material", "its elements are not known. Give a formula, such as \"LaB6\".");
   if (!atoms::has_xraylib())
     arguments.refuse("the cross-sections come from xraylib, but this psim was built without it.");
   material.table = nullptr;
-  material.density =
-      arguments.flag("density") ? arguments.number("density") : own_density(arguments, "material");
+  material.density = arguments.number_or("density", material.density);
   if (material.density == 0) {
     for (const atoms::Constituent& element : material.constituents)
       material.density += element.mass_fraction * atoms::element(element.z).density;

@@ -57,15 +57,19 @@ kernel::Emission<double> with_ring_flux(const Arguments& arguments, kernel::Emis
   return emission;
 }
 
-kernel::Curve<double> bessel_curve(Pools& pools, double order) {
+// The order is so many thirds. The values are kept, since a sweep builds its source again for each point.
+template <int Thirds>
+kernel::Curve<double> bessel_curve(Pools& pools) {
   // No ray reaches beyond these limits with a weight that matters.
-  const std::vector<double> places = evenly_spaced(-25, 6, 1985);
-  std::vector<double> values;
-  values.reserve(places.size());
-  for (const double place : places) {
-    const double xi = std::exp(place);
-    values.push_back(2 * std::log(xi * std::cyl_bessel_k(order, xi)) + 2 * xi);
-  }
+  static const std::vector<double> places = evenly_spaced(-25, 6, 1985);
+  static const std::vector<double> values = [] {
+    std::vector<double> all = places;
+    for (double& value : all) {
+      const double xi = std::exp(value);
+      value = 2 * std::log(xi * std::cyl_bessel_k(Thirds / 3.0, xi)) + 2 * xi;
+    }
+    return all;
+  }();
   return make_curve(pools, places, values);
 }
 
@@ -80,7 +84,7 @@ Kernel make_magnet_source(const Arguments& arguments, double field, double half_
       with_ring_flux(arguments, read_band(arguments, WavelengthSpread::kHalf, false), poles),
       read_window(arguments), arguments.number("sigex"), arguments.number("sigey"), 1 / gamma,
       critical_wavenumber * kernel::kEnergyPerWavenumber, half_fan, radius, length,
-      bessel_curve(arguments.pools(), 2.0 / 3), bessel_curve(arguments.pools(), 1.0 / 3)});
+      bessel_curve<2>(arguments.pools()), bessel_curve<1>(arguments.pools())});
 }
 
 Kernel build_bending_magnet(Arguments& arguments) {

@@ -86,7 +86,7 @@ void add_lines(const Arguments& arguments, const Anode& anode, int z, kernel::Xr
 Kernel build_source_lab(Arguments& arguments) {
   arguments.correct_mcstas(
       "whose Source_lab lacks the window's solid angle, and the absorption in the anode");
-  const Material material = read_material(arguments, "material_datafile", 1);
+  const Material material = named_material(arguments, "material_datafile");
   if (material.constituents.size() != 1)
     arguments.refuse("material_datafile", "the anode must be one element. Give its symbol, such as \"Cu\".");
   if (!atoms::has_xraylib())

@@ -141,9 +141,7 @@ Formula::Formula(const script::Source& source, DataFiles& files) : parsed_(parse
 bool Formula::reads_bins_of(std::size_t monitor, const RunResult& heading) const {
   return std::ranges::any_of(names_, [&](const std::string& name) {
     const auto quantity = quantity_named(name, heading);
-    const bool is_sum_of_moduli = heading.monitors[monitor].layout.kind == MonitorLayout::Kind::kAmplitude;
-    return quantity && quantity->monitor == monitor &&
-           (quantity->needs_bins() || !parsed_.calls.empty() || is_sum_of_moduli);
+    return quantity && quantity->monitor == monitor && (quantity->needs_bins() || !parsed_.calls.empty());
   });
 }
 

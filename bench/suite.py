@@ -49,7 +49,6 @@ SUITE = [
     "ISIS_CRISP",
     "ILL_H143_LADI",
 ]
-# Each facility among McXtrace's examples has one beamline here.
 XRAY_SUITE = ["ESRF_ID11", "MAXII_811", "MAXIV_DanMAX_pxrd1d", "NSLS2_CHX", "SOLEIL_MARS", "XFEL_SPB"]
 REFERENCE_SEEDS = 8
 CORE, GPU = ("--backend", "cpu", "--threads", 1), ("--backend", "gpu")

@@ -70,7 +70,8 @@ static long take(t_Table* table, psim_table read, const char* name, long block) 
 
 // Block 0 is the whole file. Returns how many numbers were read, or -1 if the name stands for no file.
 WEAK long Table_Read_Offset(t_Table* table, const char* name, long block, long* offset, long most_rows) {
-  if (!name || !*name || !strcmp(name, "NULL") || !strcmp(name, "0") || !strcmp(name, "none")) return Table_Init(table, 0, 0) - 1;
+  if (!name || !*name || !strcmp(name, "NULL") || !strcmp(name, "0") || !strcmp(name, "none"))
+    return Table_Init(table, 0, 0) - 1;
   const long begin = offset ? *offset : 0;
   const long count = take(table, psim->read_table(psim, name, block, begin, most_rows), name, block);
   table->begin = begin;

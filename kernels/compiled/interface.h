@@ -8,12 +8,12 @@ typedef struct Coords {
 
 // The names are those that McStas's components use. `_absorbed` holds a Fate. A photon has its wave
 // vector and its electric field in place of the velocity and the spin.
-#define PSIM_RAY_FIELDS                         \
+#define PSIM_RAY_FIELDS                                 \
   double x, y, z, vx, vy, vz, sx, sy, sz, t, p, _phase; \
-  long long _uid;                               \
-  long _index, _absorbed, _scattered, _restore; \
-  void* mcMagnet;                               \
-  int mcgravitation, allow_backprop;            \
+  long long _uid;                                       \
+  long _index, _absorbed, _scattered, _restore;         \
+  void* mcMagnet;                                       \
+  int mcgravitation, allow_backprop;                    \
   Coords _gravity;
 
 typedef struct psim_ray {

@@ -61,9 +61,9 @@ PSIM_C_FN int __photon_plane_intersect(double* distance, double x, double y, dou
 #define mcPROP_DL(distance) PSIM_FLY(distance, 1)
 #define PROP_DT(duration) PROP_DL(M_C*(duration))
 #define mcPROP_DT(duration) mcPROP_DL(M_C*(duration))
-#define PSIM_FLY_TO_PLANE(axis)                                               \
-  do {                                                                        \
+#define PSIM_FLY_TO_PLANE(axis)                                                \
+  do {                                                                         \
     PSIM_FLY(psim_time_to_plane(_particle, axis) * psim_wavenumber(_particle), \
-             psim_may_reach_plane(_particle, axis, psim_distance));           \
-    psim_put_on_plane(_particle, axis);                                       \
+             psim_may_reach_plane(_particle, axis, psim_distance));            \
+    psim_put_on_plane(_particle, axis);                                        \
   } while (0)

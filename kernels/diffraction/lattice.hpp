@@ -109,6 +109,11 @@ struct LatticeCells {
   }
 };
 
+// A search multiplies each point's strength by a factor, which for neutrons is this.
+struct Unscaled {
+  PSIM_FN int operator()(int /*point*/) const { return 1; }
+};
+
 template <class T>
 struct ReciprocalLattice {
   Pooled<LatticePoint<T>> points;
@@ -118,8 +123,9 @@ struct ReciprocalLattice {
 
   // Calls visit(point, sum) for each point that reflects, with the sum of the macroscopic cross-sections so
   // far in 1/m, until it returns false.
-  template <class Context, class Visit>
-  PSIM_FN void for_each_reflecting(const Vec3<T>& k, const Context& context, const Visit& visit) const {
+  template <class Context, class Factor, class Visit>
+  PSIM_FN void for_each_reflecting(const Vec3<T>& k, const Context& context, const Factor& factor_of,
+                                   const Visit& visit) const {
     const T k2 = dot(k, k);
     const T wavenumber = sqrt(k2);
     const T tau_limit = 2 * wavenumber / (1 - T(kSpotReach) * spot.stretch);
@@ -139,7 +145,7 @@ struct ReciprocalLattice {
       const T distance = length(centre);
       const T sharpness = distance * inverse_sqrt(variance);
       const T deviation = shortfall / (wavenumber + distance) * sharpness;
-      sum += point.strength * per_k2 * sharpness * exp(T(-0.5) * square(deviation));
+      sum += point.strength * T(factor_of(index)) * per_k2 * sharpness * exp(T(-0.5) * square(deviation));
       return visit(index, sum);
     });
   }
@@ -152,11 +158,11 @@ struct RepeatedSearch {
   T before_last = 0;
 
   // Returns the cross-section in 1/m. `order` counts the ray's scatterings so far.
-  template <class Context>
+  template <class Context, class Factor = Unscaled>
   PSIM_FN T cross_section(const ReciprocalLattice<T>& lattice, const Vec3<T>& k, int /*order*/,
-                          const Context& context) {
+                          const Context& context, const Factor& factor_of = {}) {
     T total = 0;
-    lattice.for_each_reflecting(k, context, [&](int index, T sum) {
+    lattice.for_each_reflecting(k, context, factor_of, [&](int index, T sum) {
       last = index;
       before_last = total;
       total = sum;
@@ -166,12 +172,12 @@ struct RepeatedSearch {
   }
 
   // Returns the first point at which the sum of cross-sections exceeds `share`.
-  template <class Context>
-  PSIM_FN int pick(const ReciprocalLattice<T>& lattice, const Vec3<T>& k, T share,
-                   const Context& context) const {
+  template <class Context, class Factor = Unscaled>
+  PSIM_FN int pick(const ReciprocalLattice<T>& lattice, const Vec3<T>& k, T share, const Context& context,
+                   const Factor& factor_of = {}) const {
     int chosen = last;
     if (share < before_last) {
-      lattice.for_each_reflecting(k, context, [&](int index, T sum) {
+      lattice.for_each_reflecting(k, context, factor_of, [&](int index, T sum) {
         chosen = index;
         return sum <= share;
       });

@@ -7,6 +7,7 @@
 #include "kernels/geometry/aim.hpp"
 #include "kernels/monitors/fixed.hpp"
 #include "kernels/samples/transport.hpp"
+#include "kernels/xray/dispersion.hpp"
 #include "kernels/xray/optical_constants.hpp"
 #include "kernels/xray/polarisation.hpp"
 
@@ -26,6 +27,7 @@ struct CrystalLaw {
   T transmitted;      // This share of the rays does not scatter at all. It is negative for the natural share.
   int bragg_orders;   // After this many scatterings, only incoherent ones follow.
   OpticalConstants<T> material;  // For X-rays, this takes the place of absorption_rate.
+  LatticeDispersion<T> dispersion;
 };
 
 template <class T, class Body, class ForPhotons = Fixed<false>>
@@ -78,11 +80,39 @@ struct SingleCrystal {
     const Vec3<T> k = frame(ray.velocity) *
                       (ForPhotons::kValue ? ray.wavenumber * T(1 / kLightSpeed) : T(kWavenumberPerSpeed));
     T absorption_rate = law.absorption_rate;
-    if constexpr (ForPhotons::kValue)
+    if constexpr (ForPhotons::kValue) {
       absorption_rate = law.material.at(photon_energy(ray), context).attenuation * speed;
-    const T all = search.cross_section(law.lattice, k, order, context);
+      if (order >= law.bragg_orders)
+        return {frame,
+                k,
+                0,
+                {law.incoherent * speed, absorption_rate + extinction(frame, k, ray, context) * speed}};
+    }
+    const T all = search.cross_section(law.lattice, k, order, context, factors_for(ray, context));
     const T bragg = order < law.bragg_orders ? all : T(0);
     return {frame, k, bragg, {(bragg + law.incoherent) * speed, absorption_rate + (all - bragg) * speed}};
+  }
+
+  template <class Context>
+  PSIM_FN auto factors_for(const Ray<T>& ray, const Context& context) const {
+    if constexpr (ForPhotons::kValue) {
+      return law.dispersion.at(photon_energy(ray), context);
+    } else {
+      return Unscaled{};
+    }
+  }
+
+  // Returns the cross-section of the reflections in 1/m, for the photon's own polarisation.
+  template <class Context>
+  PSIM_FN T extinction(const Rotation<T>& frame, const Vec3<T>& k, const Ray<T>& ray,
+                       const Context& context) const {
+    const auto dispersed = factors_for(ray, context);
+    const auto polarised = [&](int point) {
+      const Vec3<T> in = photon_direction(ray),
+                    out = frame.inverse()(normalized(k - law.lattice.points.in(context)[point].tau));
+      return dispersed(point) * polarised_share(ray, in, out, thomson_shares(in, out));
+    };
+    return RepeatedSearch<T>().cross_section(law.lattice, k, 0, context, polarised);
   }
 
   // Returns whether the ray has scattered and goes on.
@@ -116,7 +146,7 @@ struct SingleCrystal {
     ray.start_flight();
     Vec3<T> direction;
     if (outcome < bragg * speed) {
-      const int point = search.pick(law.lattice, k, u[2] * bragg, context);
+      const int point = search.pick(law.lattice, k, u[2] * bragg, context, factors_for(ray, context));
       const Vec3<T> tau = law.lattice.points.in(context)[point].tau;
       direction = frame.inverse()(law.lattice.spot.reflect(k, tau, ray.uniforms(context)));
       if constexpr (ForPhotons::kValue) {

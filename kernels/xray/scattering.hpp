@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/diffraction/powder.hpp"
+#include "kernels/xray/dispersion.hpp"
 #include "kernels/xray/optical_constants.hpp"
 #include "kernels/xray/polarisation.hpp"
 
@@ -153,6 +154,7 @@ struct XrayPowder {
   Transport<T, Body> transport;
   AtomicScattering<T> atoms;  // These scatter only by Compton's process.
   DebyeLines<T> lines;
+  Dispersion<T> dispersion;  // If this has elements, each line is one of its Friedel pairs.
   ConeFocus<T> focus;
   T widest_sine;  // Only the lines up to this sine of Bragg's angle get rays.
   Aim<T> aim;
@@ -167,7 +169,7 @@ struct XrayPowder {
     PSIM_FN T open_lines(const Ray<T>& ray) const {
       return sample.lines.count_open(speed_of(ray) * sample.widest_sine, tables);
     }
-    // This cross-section lacks the polarisation factor, which the weight gets later.
+    // This cross-section lacks the polarisation factor and the dispersion, which the weight gets later.
     PSIM_FN T coherent(const Ray<T>& ray, T open) const {
       return sample.lines.strength_of(open, tables) / square(speed_of(ray));
     }
@@ -195,7 +197,10 @@ struct XrayPowder {
       ray.outputs[kTransfer] = 2 * sine * ray.wavenumber;
       const Vec3<T> in = photon_direction(ray);
       Vec3<T> out = in;
-      const T share = sample.focus.turn(out, T(1), sine, u[2]);
+      const Dispersion<T>& dispersion = sample.dispersion;
+      const T share =
+          sample.focus.turn(out, T(1), sine, u[2]) *
+          dispersion.factor(int(line), 0, dispersion.locate(photon_energy(ray), context), context);
       return share * deflect_photon<T>(ray, true, in, out, thomson_shares(in, out), context) * bragg /
              ((bragg + compton) * (1 - chance));
     }

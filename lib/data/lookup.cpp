@@ -15,7 +15,8 @@ bool is_evenly_spaced(const std::vector<double>& places) {
                     [&](double a, double b) { return std::abs(a - b) <= rounding; });
 }
 
-// A lone point is doubled, so that there is an interval.
+}  // namespace
+
 kernel::Points<double> make_points(Pools& pools, std::vector<double> places) {
   assert(!places.empty() && std::ranges::is_sorted(places));
   if (places.size() == 1) places.push_back(places.front());
@@ -24,8 +25,6 @@ kernel::Points<double> make_points(Pools& pools, std::vector<double> places) {
   if (!is_evenly_spaced(places)) points.places = pools.add(places);
   return points;
 }
-
-}  // namespace
 
 kernel::Curve<double> make_curve(Pools& pools, const std::vector<double>& x, const std::vector<double>& y) {
   assert(!x.empty() && x.size() == y.size());

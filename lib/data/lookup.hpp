@@ -8,6 +8,9 @@
 
 namespace psim {
 
+// The places must rise. A lone one is doubled, so that there is an interval.
+kernel::Points<double> make_points(Pools& pools, std::vector<double> places);
+
 // The curve passes through one point or more, in any order. Two points at the same x make a step from the
 // first to the second, or from the second to the first if the list falls throughout.
 kernel::Curve<double> make_curve(Pools& pools, const std::vector<double>& x, const std::vector<double>& y);

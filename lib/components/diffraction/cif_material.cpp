@@ -3,44 +3,25 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 #include <mutex>
 
-#include "kernels/core/photon.hpp"
 #include "lib/components/diffraction/lattice.hpp"
+#include "lib/components/diffraction/photon_reflections.hpp"
 #include "lib/components/diffraction/structure_factors.hpp"
 #include "lib/data/gemmi/elements.hpp"
-#include "lib/data/xraylib/atoms.hpp"
 
 namespace psim {
 namespace {
 
 // The reflections depend on the file alone, so they are cached with it for the next point of a sweep.
-template <Particle>
 struct CachedReflections {
   explicit CachedReflections(const DataFile& /*file*/) {}
 
   mutable std::once_flag computed;
   mutable std::vector<ncrystal::Family> families;
 };
-
-// An atom scatters X-rays by its form factor f0. The anomalous terms would differ from ray to ray, and are
-// left out.
-std::vector<ncrystal::Family> reflections_for_photons(const Arguments& arguments,
-                                                      const CrystalStructure& structure, double spacing) {
-  if (!atoms::has_xraylib())
-    arguments.refuse("reflections",
-                     "the form factors come from xraylib, but this psim was built without it.");
-  std::vector<int> elements;
-  elements.reserve(structure.sites.size());
-  for (const AtomSite& site : structure.sites) elements.push_back(atomic_number(site.element));
-  const auto length = [&](std::size_t site, double q) {
-    return 1e5 * kernel::kElectronRadius * atoms::form_factor(elements[site], q / (4 * kernel::kPi));
-  };
-  const auto& cached = arguments.read<CachedReflections<Particle::kXray>>("reflections");
-  std::call_once(cached.computed, [&] { cached.families = reflections_of(structure, length, spacing); });
-  return cached.families;
-}
 
 void object_to_doubtful_label(const Arguments& arguments, const std::vector<AtomSite>& sites) {
   const auto site =
@@ -110,6 +91,8 @@ double diffuse_cross_section(const std::vector<AtomSite>& sites, const std::vect
 
 }  // namespace
 
+bool is_cif(std::string_view name) { return boost::iends_with(name, ".cif"); }
+
 ncrystal::Material read_cif_material(const Arguments& arguments) {
   const auto& structure = arguments.read<CrystalStructure>("reflections");
   if (!is_possible_cell(structure)) {
@@ -123,7 +106,7 @@ ncrystal::Material read_cif_material(const Arguments& arguments) {
   material.number_density = 1 / material.cell_volume;
   const double spacing = affordable_spacing(arguments, material.cell_volume, kLeastSpacing);
   if (arguments.has_photons()) {
-    material.families = reflections_for_photons(arguments, structure, spacing);
+    material.families = read_photon_reflections(arguments).pairs;
     return material;
   }
   const double unit = fm_per_stated_length(structure.sites);
@@ -149,7 +132,7 @@ ncrystal::Material read_cif_material(const Arguments& arguments) {
           "which has no diffuse scattering from shared sites, vacancies or unlocated atoms");
     }
   }
-  const auto& cached = arguments.read<CachedReflections<Particle::kNeutron>>("reflections");
+  const auto& cached = arguments.read<CachedReflections>("reflections");
   std::call_once(cached.computed, [&] {
     cached.families = reflections_of(
         structure, [&](std::size_t site, double /*q*/) { return lengths[site]; }, spacing);

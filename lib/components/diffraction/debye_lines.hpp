@@ -12,4 +12,8 @@ namespace psim {
 kernel::DebyeLines<double> make_debye_lines(Pools& pools, const std::vector<PowderLine>& lines,
                                             double cell_volume, double packing);
 
+// Does the same for lines that are sorted by rising q, but does not join those of one q.
+kernel::DebyeLines<double> make_each_debye_line(Pools& pools, const std::vector<PowderLine>& lines,
+                                                double cell_volume, double packing);
+
 }  // namespace psim

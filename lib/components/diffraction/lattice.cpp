@@ -102,18 +102,21 @@ IndexedLattice index_lattice(Pools& pools, const CellVectors& reciprocal,
   // This gives each cell's end, which becomes its start as the cell is filled.
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<kernel::LatticePoint<double>> points(reflections.size());
+  std::vector<int> numbers(reflections.size());
   double longest = 0;
   for (const LatticeReflection& reflection : reflections) {
     const MillerIndices cell = box.cell_of(indices_of(reflection));
     const Vector tau = lattice_vector(basis, indices_of(reflection));
-    points[--starts[place_of(cell)]] = {tau, reflection.f2 * strength_per_f2};
+    const int point = --starts[place_of(cell)];
+    points[point] = {tau, reflection.f2 * strength_per_f2};
+    numbers[point] = static_cast<int>(&reflection - reflections.data());
     cells.slack =
         std::max(cells.slack, length(tau - cells.corner - lattice_vector(basis, cell) * box.stride));
     longest = std::max(longest, length(tau));
   }
   cells.slack += 1e-6 * longest;  // This allows for rounding in single precision.
   cells.starts = pools.add(starts);
-  return {{pools.add(points), cells, spot, longest}, axes};
+  return {{pools.add(points), cells, spot, longest}, axes, std::move(numbers)};
 }
 
 }  // namespace psim

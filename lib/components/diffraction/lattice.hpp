@@ -24,6 +24,8 @@ CellVectors reciprocal_of(const CellVectors& cell);
 struct IndexedLattice {
   kernel::ReciprocalLattice<double> lattice;
   kernel::Rotation<double> axes;  // These are the lattice's axes, in the frame of `reciprocal` and `spot`.
+  std::vector<int>
+      reflections{};  // Each point has the number of its reflection, among those with f2 above 0.
 };
 
 // A point's strength is its f2 times `strength_per_f2`.

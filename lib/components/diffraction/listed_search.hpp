@@ -18,15 +18,17 @@ class ListedSearch {
  public:
   using Lattice = kernel::ReciprocalLattice<T>;
 
+  // The factors may depend on the length of k, but on nothing else of the ray.
+  template <class Factor = kernel::Unscaled>
   T cross_section(const Lattice& lattice, const kernel::Vec3<T>& k, int order,
-                  const kernel::Surroundings<T>& context) {
+                  const kernel::Surroundings<T>& context, const Factor& factor_of = {}) {
     current_ = order == 0 ? 0 : 1;
     List& list = lists_[current_];
     if (k.x != list.k.x || k.y != list.k.y || k.z != list.k.z) {
       list.k = k;
       list.points.clear();
       list.sums.clear();
-      lattice.for_each_reflecting(k, context, [&](int point, T sum) {
+      lattice.for_each_reflecting(k, context, factor_of, [&](int point, T sum) {
         list.points.push_back(point);
         list.sums.push_back(sum);
         return true;
@@ -35,8 +37,9 @@ class ListedSearch {
     return list.sums.empty() ? 0 : list.sums.back();
   }
 
+  template <class Factor = kernel::Unscaled>
   int pick(const Lattice& /*lattice*/, const kernel::Vec3<T>& /*k*/, T share,
-           const kernel::Surroundings<T>& /*context*/) const {
+           const kernel::Surroundings<T>& /*context*/, const Factor& /*factor_of*/ = {}) const {
     const List& list = lists_[current_];
     return list.points[kernel::count_up_to(list.sums.data(), static_cast<int>(list.sums.size()) - 1, share)];
   }

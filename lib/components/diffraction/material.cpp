@@ -31,7 +31,7 @@ std::optional<ncrystal::Material> computed_material(const Arguments& arguments) 
   if (ncrystal::is_configuration(name) && arguments.has_photons())
     arguments.refuse("reflections", "NCrystal's materials are for neutrons. Give a CIF file.");
   if (ncrystal::is_configuration(name)) return ncrystal::read_material(arguments, "reflections");
-  if (name.ends_with(".cif") || name.ends_with(".CIF")) return read_cif_material(arguments);
+  if (is_cif(name)) return read_cif_material(arguments);
   return std::nullopt;
 }
 

@@ -76,7 +76,8 @@ Kernel build_single_crystal(Arguments& arguments) {
     return per_barn * std::max(header.formula_units, 1.0) * parameter_or_header(arguments, name, from_header);
   };
   const int order = read_bragg_order(arguments);
-  kernel::CrystalLaw<double> law = read_crystal_law(arguments, material, arguments.number("PG"));
+  kernel::CrystalLaw<double> law =
+      read_crystal_law(arguments, material, read_lattice(arguments, material, 1), arguments.number("PG"));
   law.incoherent = per_metre("sigma_inc", header.incoherent);
   law.absorption_rate = per_metre("sigma_abs", header.absorption) * kernel::kThermalSpeed;
   const int max_order =
@@ -89,8 +90,7 @@ Kernel build_single_crystal(Arguments& arguments) {
 }  // namespace
 
 kernel::CrystalLaw<double> read_crystal_law(const Arguments& arguments, const CrystalMaterial& material,
-                                            double graphite) {
-  const IndexedLattice filed = read_lattice(arguments, material, 1);
+                                            const IndexedLattice& filed, double graphite) {
   const double transmitted = arguments.number("p_transmit");
   return {
       .lattice = filed.lattice,

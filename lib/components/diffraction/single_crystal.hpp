@@ -14,6 +14,6 @@ IndexedLattice read_lattice(const Arguments& arguments, const CrystalMaterial& m
 
 // Returns the law without its absorption and incoherent scattering. `graphite` is the parameter PG.
 kernel::CrystalLaw<double> read_crystal_law(const Arguments& arguments, const CrystalMaterial& material,
-                                            double graphite);
+                                            const IndexedLattice& filed, double graphite);
 
 }  // namespace psim

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <complex>
 
 #include "lib/components/diffraction/lattice.hpp"
 
@@ -15,25 +14,26 @@ namespace {
 double squared_structure_factor(const CrystalStructure& structure, const ScatteringLengths& lengths,
                                 const Vector& hkl, double q) {
   std::complex<double> sum;
-  for (std::size_t i = 0; i < structure.sites.size(); ++i) {
-    const AtomSite& site = structure.sites[i];
-    std::complex<double> phases;
-    // A refinement can leave a displacement below 0, which would grow without bound.
-    for (std::size_t atom = 0; atom < site.positions.size(); ++atom) {
-      double damping = 1;
-      if (!site.tensors.empty()) {
-        const DisplacementTensor& beta = site.tensors[atom];
-        damping = std::exp(-std::max(dot(hkl, beta[0] * hkl.x + beta[1] * hkl.y + beta[2] * hkl.z), 0.0));
-      }
-      phases += std::polar(damping, 2 * kernel::kPi * dot(hkl, site.positions[atom]));
-    }
-    sum +=
-        phases * (lengths(i, q) * site.occupancy * std::exp(-q * q * std::max(site.displacement, 0.0) / 2));
-  }
+  for (std::size_t i = 0; i < structure.sites.size(); ++i)
+    sum += lengths(i, q) * geometric_factor(structure.sites[i], hkl, q);
   return std::norm(sum) / 100;
 }
 
 }  // namespace
+
+// A refinement can leave a displacement below 0, which would grow without bound.
+std::complex<double> geometric_factor(const AtomSite& site, const Vector& hkl, double q) {
+  std::complex<double> phases;
+  for (std::size_t atom = 0; atom < site.positions.size(); ++atom) {
+    double damping = 1;
+    if (!site.tensors.empty()) {
+      const DisplacementTensor& beta = site.tensors[atom];
+      damping = std::exp(-std::max(dot(hkl, beta[0] * hkl.x + beta[1] * hkl.y + beta[2] * hkl.z), 0.0));
+    }
+    phases += std::polar(damping, 2 * kernel::kPi * dot(hkl, site.positions[atom]));
+  }
+  return phases * (site.occupancy * std::exp(-q * q * std::max(site.displacement, 0.0) / 2));
+}
 
 bool is_possible_cell(const CrystalStructure& structure) {
   constexpr double kLongestEdge = 1000;  // Å
@@ -43,9 +43,13 @@ bool is_possible_cell(const CrystalStructure& structure) {
 }
 
 // There are 4 pi V / (3 d^3) reflections above a spacing d.
-double affordable_spacing(const Arguments& arguments, double volume, double wanted) {
+double least_affordable_spacing(double volume) {
   constexpr double kMostReflections = 3e5;
-  const double affordable = std::cbrt(4 * kernel::kPi / 3 * volume / kMostReflections);
+  return std::cbrt(4 * kernel::kPi / 3 * volume / kMostReflections);
+}
+
+double affordable_spacing(const Arguments& arguments, double volume, double wanted) {
+  const double affordable = least_affordable_spacing(volume);
   if (affordable <= wanted) return wanted;
   arguments.warn(fmt::format("the cell is large, so reflections with d below {:.2f} angstrom are left out.",
                              affordable));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <functional>
 #include <vector>
 
@@ -14,8 +15,14 @@ inline constexpr double kLeastSpacing = 0.25;  // Å
 // Returns whether the lengths and angles make a cell of a size that psim accepts.
 bool is_possible_cell(const CrystalStructure& structure);
 
+// Returns the spacing in Å below which a cell of that volume has too many reflections.
+double least_affordable_spacing(double volume);
+
 // Returns the wanted least spacing in Å, or warns and returns a larger one if that has too many reflections.
 double affordable_spacing(const Arguments& arguments, double volume, double wanted);
+
+// Returns the sum of a site's phase factors, with its occupancy and its Debye-Waller factor.
+std::complex<double> geometric_factor(const AtomSite& site, const Vector& hkl, double q);
 
 // This gives the scattering length of a site, in fm, at a momentum transfer in 1/Å.
 using ScatteringLengths = std::function<double(std::size_t site, double q)>;

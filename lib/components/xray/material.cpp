@@ -9,6 +9,7 @@
 #include <mutex>
 #include <regex>
 
+#include "lib/components/diffraction/cif_material.hpp"
 #include "lib/components/diffraction/lattice.hpp"
 #include "lib/data/crystal_structure.hpp"
 #include "lib/data/gemmi/elements.hpp"
@@ -47,8 +48,6 @@ Material material_in_table(const Arguments& arguments, std::string_view paramete
 Material material_of(const atoms::Compound& compound) {
   return {nullptr, compound.constituents, compound.density};
 }
-
-bool is_cif(const std::string& name) { return boost::iends_with(name, ".cif"); }
 
 bool is_crystal_file(const std::string& name) {
   return std::ranges::any_of(std::array{".cif", ".laz", ".lau", ".hkl"},

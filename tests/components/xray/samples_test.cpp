@@ -1,3 +1,5 @@
+#include <complex>
+
 #include "tests/components/xray/photons.hpp"
 #include "tests/support/temporary_folder.hpp"
 
@@ -25,19 +27,41 @@ class SiliconGrain : public ::testing::Test {
         "_atom_site_fract_y\n_atom_site_fract_z\n_atom_site_B_iso_or_equiv\nSi1 0.125 0.125 0.125 0\n");
     folder_.write("silicon.laz",
                   "# Vc 160.19\n# At_number 14\n# multiplicity 8\n# density 2.33\n# column_j 1\n# column_d "
-                  "2\n# column_F2 3\n8 3.1356 3555\n");
+                  "2\n# column_F2 3\n8 3.1356 3732\n");
     folder_.write("neutrons.laz",
                   "# Vc 160.19\n# At_number 14\n# multiplicity 8\n# column_j 1\n# column_d 2\n# column_F2 "
                   "3\n8 3.1356 5.5\n");
+    folder_.write("polar.cif",
+                  "data_polar\n_space_group_name_H-M_alt 'P 1'\n"
+                  "_cell_length_a 3.1356\n_cell_length_b 3.1356\n_cell_length_c 3.1356\n"
+                  "_cell_angle_alpha 90\n_cell_angle_beta 90\n_cell_angle_gamma 90\n"
+                  "loop_\n_atom_site_label\n_atom_site_fract_x\n_atom_site_fract_y\n_atom_site_fract_z\n"
+                  "_atom_site_B_iso_or_equiv\nFe1 0 0 0 0\nS1 0 0 0.25 0\n");
     finding.data_path = {folder_.path()};
   }
 
-  // Returns the share of the beam in the ring of (111), without its polarisation factor. f0 is 10.54 there.
-  static double ring() {
+  // Returns the share of the beam in a ring of 3.1356 angstrom, without its polarisation factor. The first
+  // argument is the sum of |F|^2 over the ring's reflections.
+  static double ring(double squares = 8 * 32 * std::norm(kSilicon), double volume = 160.19) {
     const double wavelength = kEnergyTimesWavelength / kCopperLine;
-    return kClassicalRadius * kClassicalRadius * wavelength * wavelength * 8 * 3.1356 * 32 * 10.54 * 10.54 /
-           (2 * 160.19 * 160.19) * 1e10 * kSize;
+    return kClassicalRadius * kClassicalRadius * wavelength * wavelength * 3.1356 * squares /
+           (2 * volume * volume) * 1e10 * kSize;
   }
+
+  // Returns a plate of polar.cif with c along its x, which is turned so that (0 0 l) reflects.
+  static std::string polar_plate(int l, double depth, const std::string& keys) {
+    return component(
+        "sample", "Single_crystal",
+        fmt::format("at = [0, 0, 1]\nrotated = [0, {}, 0]\nxwidth = 0.1\nyheight = 0.1\nzdepth = {}\n"
+                    "reflections = 'polar.cif'\nay = 3.1356\nbz = 3.1356\ncx = 3.1356\nmosaic = 6\n"
+                    "extend = 'kept = SCATTERED;'\n{}",
+                    l * 14.2211, depth, keys));
+  }
+
+  // These are f0 + f' + i f'' for that ring, with the International Tables' corrections for copper's line.
+  static constexpr std::complex<double> kSilicon{10.54 + 0.254, 0.330}, kIron{21.46 - 1.134, 3.197},
+      kSulphur{12.28 + 0.333, 0.557};
+  static double polar_square(int l) { return std::norm(kIron + std::complex<double>(0, l) * kSulphur); }
 
   static constexpr double kSize = 1e-8, kCosine = 0.87930;
   const std::string in_ring =
@@ -136,6 +160,47 @@ TEST_F(SiliconGrain, ACrystalThatIsTurnedAtRandomIsAPowder) {
               counter("ring", in_ring),
           finding);
   EXPECT_TRUE(within(0.005, outcome.intensity("ring"), ring() * (1 + kCosine * kCosine) / 2));
+}
+
+TEST_F(SiliconGrain, APowderAboveAnEdgeHasTheDispersionOfItsAtoms) {
+  const double squares = 4 * std::norm(kIron + kSulphur) + polar_square(1) + polar_square(-1);
+  for (const Precision precision : kBothPrecisions) {
+    finding.precision = precision;
+    const Outcome outcome = run(
+        photons(kCopperLine) + foil("PowderN", kSize, "reflections = 'polar.cif'") + counter("ring", in_ring),
+        finding);
+    EXPECT_TRUE(within(0.005, outcome.intensity("ring"),
+                       ring(squares, std::pow(3.1356, 3)) * (1 + kCosine * kCosine) / 2));
+  }
+}
+
+// The reflection (0 0 1) turns a photon towards c.
+TEST_F(SiliconGrain, APolarCrystalBreaksFriedelsLaw) {
+  const auto reflected = [&](int l) {
+    return run(photons(kCopperLine) + polar_plate(l, kSize, "p_transmit = 0.1") +
+                   counter("spot", "kept == 1"),
+               finding)
+        .intensity("spot");
+  };
+  const Estimate mate = reflected(-1);
+  const double ratio = polar_square(1) / polar_square(-1);
+  const Estimate own = reflected(1);
+  EXPECT_TRUE(within(0.005, {own.value, std::hypot(own.error, mate.error * ratio)}, mate.value * ratio));
+}
+
+// A symmetric Laue plate passes exp(-x). The reflected beam meets the Friedel mate, for which it would pass
+// exp(-y). So the share x (exp(-y) - exp(-x)) / (x - y) is reflected exactly once.
+TEST_F(SiliconGrain, ExtinctionOnTheWayOutFollowsThePolarisation) {
+  for (const char* field : {"Ex = 1", "Ey = 1"}) {
+    const Outcome outcome =
+        run(photons(kCopperLine, field) +
+                polar_plate(1, 5e-5, "material_datafile = ''\norder = 1\np_transmit = -1") +
+                counter("direct", "kept == 0") + counter("spot", "kept == 1"),
+            finding);
+    const double x = -std::log(outcome.intensity("direct").value), y = x * polar_square(-1) / polar_square(1);
+    EXPECT_TRUE(within(0.005, outcome.intensity("spot"), x * (std::exp(-y) - std::exp(-x)) / (x - y)))
+        << field;
+  }
 }
 
 // Silicon attenuates copper's line by 63.5 cm^2/g in NIST's tables.

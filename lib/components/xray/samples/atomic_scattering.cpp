@@ -59,8 +59,7 @@ class ChannelTables {
       for (const std::vector<double>& channel : cross_sections_) sums.push_back(sum += channel[i]);
     }
     tables.channels = pools.add(channels_);
-    tables.energies = {energies_.front(), energies_.back(), static_cast<int>(energies_.size()) - 1, 0,
-                       pools.add(energies_)};
+    tables.energies = make_points(pools, energies_);
     tables.sums = pools.add(sums);
     tables.lines = pools.add(lines_);
     if (rows_ > 0) tables.angular = make_grid(pools, evenly_spaced(0, rows_ - 1, rows_), sines_, angular_);

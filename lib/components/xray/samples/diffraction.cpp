@@ -1,7 +1,9 @@
 // A powder and a crystal have the reflections of their twins for neutrons, and a material that attenuates.
 #include "kernels/diffraction/single_crystal.hpp"
+#include "lib/components/diffraction/cif_material.hpp"
 #include "lib/components/diffraction/debye_lines.hpp"
 #include "lib/components/diffraction/listed_search.hpp"
+#include "lib/components/diffraction/photon_reflections.hpp"
 #include "lib/components/diffraction/powder.hpp"
 #include "lib/components/diffraction/single_crystal.hpp"
 #include "lib/components/samples/aim.hpp"
@@ -9,6 +11,7 @@
 #include "lib/components/samples/transport.hpp"
 #include "lib/components/xray/samples/atomic_scattering.hpp"
 #include "lib/components/xray/twin.hpp"
+#include "lib/data/lookup.hpp"
 
 namespace psim::xray {
 namespace {
@@ -47,6 +50,24 @@ loop_ _atom_site_label _atom_site_fract_x _atom_site_fract_y _atom_site_fract_z 
   }
 }
 
+// A list's structure factors are taken as they are.
+kernel::Dispersion<double> read_dispersion(const Arguments& arguments) {
+  if (!is_cif(arguments.text("reflections"))) return {};
+  const PhotonReflections& reflections = read_photon_reflections(arguments);
+  // The largest cell has no reflection below 6 eV.
+  const std::vector<double> energies = energy_grid(material_of_crystal(arguments, "reflections"), 0.006, 200);
+  std::vector<kernel::ComplexFactor<double>> corrections;
+  for (const double energy : energies) {
+    for (const int z : reflections.elements) {
+      const atoms::ScatteringFactors factors = atoms::scattering_factors(z, energy);
+      corrections.push_back({factors.f1 - z, factors.f2});
+    }
+  }
+  Pools& pools = arguments.pools();
+  return {static_cast<int>(reflections.elements.size()), make_points(pools, energies), pools.add(corrections),
+          pools.add(reflections.amplitudes)};
+}
+
 void note_unit_of_lists(const Arguments& arguments) {
   arguments.correct_mcstas(
       "which takes a list's |F|^2 for barn or fm^2 where it counts electrons, and has another polarisation "
@@ -82,12 +103,13 @@ Kernel build_powder_n(Arguments& arguments) {
                                 2 * kernel::kPi,
                                 sin_half_height};
   const LineSettings settings{arguments.number("DW"), read_spacing_spread(arguments, crystal.header)};
+  const kernel::Dispersion<double> dispersion = read_dispersion(arguments);
+  const auto make_lines = dispersion.element_count > 0 ? make_each_debye_line : make_debye_lines;
   return make_sample_kernel<kernel::XrayPowder>(
       {body.shape, (coherent + incoherent) / (coherent + incoherent + transmitted), 1, {body.mesh}},
       arguments, make_atomic_scattering(arguments, material, atoms, {.compton = true}),
-      make_debye_lines(arguments.pools(), adjusted_lines(crystal, settings), volume > 0 ? volume : 1,
-                       packing),
-      kernel::ConeFocus<double>{sin_half_height, 0, flipped, {}},
+      make_lines(arguments.pools(), adjusted_lines(crystal, settings), volume > 0 ? volume : 1, packing),
+      dispersion, kernel::ConeFocus<double>{sin_half_height, 0, flipped, {}},
       std::sin(read_focus_angle(arguments, "d_theta", 360) / 4), aim, incoherent / (coherent + incoherent));
 }
 
@@ -101,7 +123,9 @@ Kernel build_single_crystal(Arguments& arguments) {
     arguments.refuse("order", "it must not be negative. Give a number of scatterings, or 0.");
   const Body body = read_solid_body(arguments);
   const CrystalMaterial crystal = read_crystal_material(arguments);
-  kernel::CrystalLaw<double> law = read_crystal_law(arguments, crystal, 0);
+  const IndexedLattice filed = read_lattice(arguments, crystal, 1);
+  kernel::CrystalLaw<double> law = read_crystal_law(arguments, crystal, filed, 0);
+  law.dispersion = {read_dispersion(arguments), arguments.pools().add(filed.reflections)};
   law.incoherent =
       macroscopic_cross_section(std::max(arguments.number("sigma_inc"), 0.0), volume_of(crystal.cell.direct));
   law.material = make_optical_constants(arguments, read_crystal_medium(arguments, "material_datafile"));

@@ -2,8 +2,11 @@
 // written once and computes in double.
 #pragma once
 
+#include <cstddef>
+#include <cstring>
 #include <tuple>
 #include <type_traits>
+#include <vector>
 
 #include "kernels/core/number.hpp"
 
@@ -67,7 +70,31 @@ void copy(const From& from, To& to) {
   }
 }
 
+// `bytes` is the place of `part` in a copy.
+template <class Part>
+void copy_bytes(const Part& part, std::byte* bytes) {
+  const auto copy_member = [&](const auto& member) {
+    copy_bytes(member, bytes + (reinterpret_cast<const std::byte*>(&member) -
+                                reinterpret_cast<const std::byte*>(&part)));
+  };
+  if constexpr (std::is_scalar_v<Part>) {
+    std::memcpy(bytes, &part, sizeof part);
+  } else if constexpr (requires { part.elements; }) {
+    for (const auto& element : part.elements) copy_member(element);
+  } else {
+    std::apply([&](const auto&... members) { (copy_member(members), ...); }, members_of(part));
+  }
+}
+
 }  // namespace narrowing
+
+// Returns a struct's bytes with zeros for its padding, so that equal structs have equal bytes.
+template <class Struct>
+std::vector<std::byte> bytes_with_clear_padding(const Struct& whole) {
+  std::vector<std::byte> bytes(sizeof whole);
+  narrowing::copy_bytes(whole, bytes.data());
+  return bytes;
+}
 
 template <class T, template <class...> class Struct, class... Tags>
 Struct<T, Tags...> narrow(const Struct<double, Tags...>& from) {

@@ -84,7 +84,7 @@ void apply_splits(Chain& chain) {
       }
     }
     link.lineages = static_cast<std::uint64_t>(lineages);
-    const bool repeats = lineages > 1 || in_loop[i] || (link.kernel.traits & kernel::kRepeatsHits) != 0;
+    const bool repeats = lineages > 1 || in_loop[i] || link.repeats_hits();
     for (const int tally : link.tallies) chain.plan.tallies[tally].correlated = repeats;
   }
   if (!chain.compiled) return;

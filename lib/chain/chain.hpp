@@ -67,10 +67,10 @@ struct Link {
         (kernel.traits & (kernel::kMasked | kernel::kBounces | kernel::kCostly)) == kernel::kMasked;
     return asks_each_ray() && !aim && !when->changes_ray && !when->prints && !is_cheap;
   }
+  // A master of volumes may score one ray many times.
+  bool repeats_hits() const { return (kernel.traits & kernel::kRepeatsHits) != 0; }
   // A ray may pause within a master of volumes, unless its state from before the link will be needed.
-  bool can_pause() const {
-    return (kernel.traits & kernel::kRepeatsHits) != 0 && !may_restore() && !in_group() && !aim && !field;
-  }
+  bool can_pause() const { return repeats_hits() && !may_restore() && !in_group() && !aim && !field; }
   bool jumps_back() const { return jump && jump->rule.to <= jump->rule.from; }
   std::vector<const script::RayScript*> scripts() const;
   // Returns whether the link sets the weight instead of scaling it, so that results depend on the ncount.

@@ -20,8 +20,7 @@ template <class T, class Component>
 KernelForm<T> make_kernel_form(const Component& component) {
   static_assert(std::is_trivially_copyable_v<Component>);
   static const std::string type = boost::core::demangle(typeid(Component).name());
-  KernelForm<T> form{type, std::vector<std::byte>(sizeof component)};
-  std::memcpy(form.data.data(), &component, sizeof component);
+  KernelForm<T> form{type, bytes_with_clear_padding(component)};
   if constexpr (requires { &Component::template act<cpu::Context<T>>; }) {
     form.act_on_cpu = &cpu::act_on_ray<Component, T>;
   } else {

@@ -52,8 +52,7 @@ HostSections<T>::HostSections(const Job& job, int threads)
       events_(std::make_unique<HeldEvents>()),
       skipping_(threads, Queue<T>(job.chain.cells_per_ray)),
       has_tallies_(job.chain.compiled || std::ranges::any_of(job.chain.links, [](const Link& link) {
-                     return !link.cpu_reason.empty() &&
-                            (!link.tallies.empty() || (link.kernel.traits & kernel::kRepeatsHits) != 0);
+                     return !link.cpu_reason.empty() && (!link.tallies.empty() || link.repeats_hits());
                    })) {
   for (int i = 0; i < threads; ++i) {
     schedulers_.push_back(

@@ -27,7 +27,7 @@ void add_link(LinkKind& kind, const Link& link, int index) {
   kind.whens.insert(entry_of(link.when));
   kind.extends.insert(entry_of(link.extend));
   kind.switchable = kind.switchable || (link.when && link.when->constant);
-  kind.scores = kind.scores || !link.tallies.empty() || (link.kernel.traits & kernel::kRepeatsHits) != 0;
+  kind.scores = kind.scores || !link.tallies.empty() || link.repeats_hits();
   kind.needs_route = kind.needs_route || link.asks_each_ray() || link.extend || link.jump || link.split ||
                      link.in_group() || link.aim;
 }

@@ -157,8 +157,7 @@ class SourceWriter {
     for (int i = 0; i < span.end; ++i) {
       const Link& link = chain_.links[i];
       repeats_rays = repeats_rays || link.split;
-      const bool repeats = (link.kernel.traits & kernel::kRepeatsHits) != 0 ||
-                           std::ranges::any_of(link.tallies, [&](int tally) {
+      const bool repeats = link.repeats_hits() || std::ranges::any_of(link.tallies, [&](int tally) {
                              return repeats_rays || places_[tally].layout.correlated;
                            });
       if (i >= span.begin && repeats) return true;

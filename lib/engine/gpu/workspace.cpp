@@ -92,25 +92,28 @@ void Workspace::send_back(const Usage& usage) {
   device_.upload(queue_counts(0), counts.data(), counts.size() * sizeof(kernel::U64));
 }
 
+std::array<std::span<const std::byte>, 2> Workspace::filled_ends(std::size_t queue,
+                                                                 const Usage& usage) const {
+  const std::span memory(reinterpret_cast<const std::byte*>(queue_memory(queue)),
+                         queue_capacity_ * bytes_per_ray_);
+  return {memory.first(kernel::front_count(usage.queues[queue]) * bytes_per_ray_),
+          memory.last(kernel::back_count(usage.queues[queue]) * bytes_per_ray_)};
+}
+
 void Workspace::download_queue(std::size_t queue, const Usage& usage, void* host) const {
-  const std::size_t front = kernel::front_count(usage.queues[queue]) * bytes_per_ray_;
-  const std::size_t back = kernel::back_count(usage.queues[queue]) * bytes_per_ray_;
-  const auto* memory = reinterpret_cast<const std::byte*>(queue_memory(queue));
-  device_.download(host, memory, front);
-  device_.download(static_cast<std::byte*>(host) + front, memory + queue_capacity_ * bytes_per_ray_ - back,
-                   back);
+  const auto [front, back] = filled_ends(queue, usage);
+  device_.download(host, front.data(), front.size());
+  device_.download(static_cast<std::byte*>(host) + front.size(), back.data(), back.size());
 }
 
 BeamPiece Workspace::copy_of_queue(std::size_t queue, const Usage& usage, RayRange sources) const {
-  const std::size_t front = kernel::front_count(usage.queues[queue]) * bytes_per_ray_;
-  const std::size_t back = kernel::back_count(usage.queues[queue]) * bytes_per_ray_;
-  const auto* memory = reinterpret_cast<const std::byte*>(queue_memory(queue));
-  const std::shared_ptr<std::byte> records = device_.try_to_allocate(front + back);
+  const auto [front, back] = filled_ends(queue, usage);
+  const std::shared_ptr<std::byte> records = device_.try_to_allocate(front.size() + back.size());
   if (records) {
-    device_.copy(records.get(), memory, front);
-    device_.copy(records.get() + front, memory + queue_capacity_ * bytes_per_ray_ - back, back);
+    device_.copy(records.get(), front.data(), front.size());
+    device_.copy(records.get() + front.size(), back.data(), back.size());
   }
-  return {sources, (front + back) / bytes_per_ray_, records, &device_};
+  return {sources, (front.size() + back.size()) / bytes_per_ray_, records, &device_};
 }
 
 std::size_t Workspace::upload_queue(std::size_t queue, Parts front, Parts back) const {

@@ -50,6 +50,9 @@ class Workspace {
   void hand_on_events();
 
  private:
+  // A queue fills from both ends. The spans lie in the card's memory.
+  std::array<std::span<const std::byte>, 2> filled_ends(std::size_t queue, const Usage& usage) const;
+
   kernel::Cell* queue_memory(std::size_t queue) const { return queues_[(queue + flipped_) % 2].get(); }
   kernel::U64* queue_counts(std::size_t queue) const { return counters_.get() + kStatusWords + queue; }
 

@@ -40,7 +40,7 @@ std::vector<bool> possible_cuts(const Chain& chain, const Simulation::Plan& plan
   rule_out(0, 0);
   int last_master = 0;
   for (int i = 0; i < chain.size(); ++i) {
-    if ((chain.links[i].kernel.traits & kernel::kRepeatsHits) != 0) last_master = i;
+    if (chain.links[i].repeats_hits()) last_master = i;
   }
   const auto is_scored_later = [&](int tally) { return chain.plan.tallies[tally].scored_later; };
   for (int i = 0; i < chain.size(); ++i) {

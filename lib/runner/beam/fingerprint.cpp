@@ -1,7 +1,6 @@
 #include "lib/runner/beam/fingerprint.hpp"
 
 #include <algorithm>
-
 #include <cstring>
 #include <map>
 #include <set>
@@ -99,18 +98,16 @@ class ScriptHasher {
   std::set<std::tuple<int, int, int>> followed_;
 };
 
-// A kernel for the CPU alone points to an object that each chain has anew.
-template <class T>
-std::size_t hash_of_kernel(const Link& link) {
-  std::vector<std::byte> data = link.kernel.form<T>().data;
+// A kernel's bytes also show what its builder has taken from later components. One for the CPU alone points
+// to an object that each chain has anew.
+void add_kernel(const Link& link, Hash& hash) {
+  std::vector<std::byte> data = link.kernel.in_double.data;
   const void* const host = link.kernel.host.get();
   for (std::size_t i = 0; host != nullptr && i + sizeof host <= data.size(); i += sizeof host) {
     if (std::memcmp(&data[i], &host, sizeof host) == 0) std::memset(&data[i], 0, sizeof host);
   }
-  Hash hash;
   if ((link.kernel.traits & kernel::kInert) == 0 && !link.switched_off()) hash.add(data);
-  if (link.field) hash.add(link.field->form<T>().data);
-  return hash.value();
+  if (link.field) hash.add(link.field->in_double.data);
 }
 
 // An inert link may still declare something for a later one, as a volume does. A master has the volumes'
@@ -123,7 +120,7 @@ void add_component(const Chain& chain, int index, Hash& hash) {
   for (const Argument& argument : instance.arguments)
     hash.add(argument.given, argument.value.value_or(""), argument.list);
   if (!link.is_inert() || !instance.arguments.empty()) hash.add(instance.placement.numbers());
-  if ((link.kernel.traits & kernel::kRepeatsHits) == 0) return;
+  if (!link.repeats_hits()) return;
   for (const Instance& other : chain.instances) hash.add(other.placement.numbers());
 }
 
@@ -185,21 +182,21 @@ Fingerprint fingerprint_of(const Chain& chain, const RunOptions& options) {
     const Link& link = chain.links[i];
     Hash inputs;
     add_component(chain, i, inputs.add(checksums.at(chain.instances[i].name)));
+    add_kernel(link, inputs);
     add_grammar(chain, link, scripts, inputs);
     if (!link.tallies.empty()) add_outputs(chain.plan, link, inputs);
-    fingerprint.links.push_back({inputs.value(), hash_of_kernel<double>(link), hash_of_kernel<float>(link),
-                                 Hash().add(link.onward.origin, link.onward.rotation).value()});
+    fingerprint.links.push_back(
+        {inputs.value(), Hash().add(link.onward.origin, link.onward.rotation).value()});
   }
   return fingerprint;
 }
 
-// The padding within a kernel's struct may hold anything, but its copy in single precision starts from zeros.
 int links_in_common(const Fingerprint& a, const Fingerprint& b) {
   const std::size_t most = a.shared == b.shared ? std::min(a.links.size(), b.links.size()) : 0;
   std::size_t common = 0;
   for (; common < most; ++common) {
     const Fingerprint::OfLink &x = a.links[common], &y = b.links[common];
-    if (x.inputs != y.inputs || (x.in_double != y.in_double && x.in_single != y.in_single)) break;
+    if (x.inputs != y.inputs) break;
     if (x.onward != y.onward) return static_cast<int>(common + 1);
   }
   return static_cast<int>(common);

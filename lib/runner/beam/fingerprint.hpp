@@ -12,8 +12,6 @@ namespace psim::beam {
 struct Fingerprint {
   struct OfLink {
     std::size_t inputs = 0;
-    // These two are of the kernel's bytes, which also show what its builder has taken from later components.
-    std::size_t in_double = 0, in_single = 0;
     std::size_t onward = 0;
   };
 

@@ -138,6 +138,10 @@ TEST_F(KeptBeam, SeesThatASampleAimsAtWhatHasMoved) {
                 "radius = 0.01\nyheight = 0.03\ntarget_index = 1\nfocus_xw = 0.1\nfocus_yh = 0.1") +
       component("seen", "Monitor", "at = ['10 * a', 0, 1]\nxwidth = 0.2\nyheight = 0.2");
   EXPECT_EQ(cut_in(guide(tail)), "sample");
+  runner.kept_beam().clear();
+  // Single precision cannot tell these places apart.
+  EXPECT_EQ(cuts_in(guide(tail), {{{"a", "0.01"}}, {{"a", "0.0100000001"}}, {{"a", "0.0100000002"}}}).back(),
+            "sample");
 }
 
 TEST_F(KeptBeam, SeesAnotherDataFileOfTheSameName) {

@@ -65,13 +65,11 @@ void trace_volumes(const std::byte* data, cpu::Batch<T>& batch, cpu::Context<T>&
 
 template <class T>
 KernelForm<T> form_of(const Master& master, unsigned features, const void* media) {
-  const MasterIn<T> narrowed = narrow<T>(master);
   KernelForm<T> form{fmt::format("psim::kernel::Master<{}, psim::kernel::Fixed<{}U>>",
                                  sizeof(T) == sizeof(double) ? "double" : "float", features),
-                     std::vector<std::byte>(sizeof narrowed + (media != nullptr ? sizeof media : 0)),
+                     bytes_with_clear_padding(narrow<T>(master)),
                      media != nullptr ? &trace_volumes<T, true> : &trace_volumes<T, false>};
-  std::memcpy(form.data.data(), &narrowed, sizeof narrowed);
-  if (media != nullptr) std::memcpy(form.data.data() + sizeof narrowed, &media, sizeof media);
+  if (media != nullptr) std::ranges::copy(std::as_bytes(std::span(&media, 1)), std::back_inserter(form.data));
   return form;
 }
 

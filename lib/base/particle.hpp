@@ -14,14 +14,16 @@ constexpr const char* name_of(Particle particle) {
 }
 
 struct ParticleNames {
-  const char* plural;
+  const char *singular, *plural;
   const char *program, *runner;
+  const char* version;   // psim is compared with this version of the program.
   const char* variable;  // This environment variable names the program's folder of components and data.
 };
 
 constexpr ParticleNames names_of(Particle particle) {
-  return particle == Particle::kNeutron ? ParticleNames{"neutrons", "McStas", "mcrun", "MCSTAS"}
-                                        : ParticleNames{"X-rays", "McXtrace", "mxrun", "MCXTRACE"};
+  return particle == Particle::kNeutron
+             ? ParticleNames{"neutron", "neutrons", "McStas", "mcrun", "3.7", "MCSTAS"}
+             : ParticleNames{"photon", "X-rays", "McXtrace", "mxrun", "3.4", "MCXTRACE"};
 }
 
 constexpr Particle other_than(Particle particle) {

@@ -144,15 +144,8 @@ Chain build_chain(const Instrument& instrument, const RunOptions& options, bool 
     numbers.insert(numbers.end(), table.values.begin(), table.values.end());
     return numbers;
   };
-  const script::Program::Options script_options{.ncount = options.ncount.value_or(kDefaultNcount),
-                                                .ncount_is_given = options.ncount.has_value(),
-                                                .seed = options.seed,
-                                                .gravity = options.gravity.value_or(instrument.gravity),
-                                                .particle = instrument.particle,
-                                                .mcstas_rules = instrument.mcstas_rules,
-                                                .instrument_name = instrument.name,
-                                                .instrument_path = instrument.sources.at(0).path,
-                                                .read_table = read_table};
+  script::Program::Options script_options = script_options_for(instrument, options);
+  script_options.read_table = read_table;
   Chain chain{script::Program(script_options), script_options.ncount};
   chain.gravity = script_options.gravity;
   chain.particle = instrument.particle;

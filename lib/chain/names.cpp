@@ -158,6 +158,17 @@ void define_in_order(const Instrument& instrument, const DefinitionSteps& steps)
   for (const NamedSetting& variable : instrument.variables) variables.define(variable.name, true);
 }
 
+script::Program::Options script_options_for(const Instrument& instrument, const RunOptions& options) {
+  return {.ncount = options.ncount.value_or(kDefaultNcount),
+          .ncount_is_given = options.ncount.has_value(),
+          .seed = options.seed,
+          .gravity = options.gravity.value_or(instrument.gravity),
+          .particle = instrument.particle,
+          .mcstas_rules = instrument.mcstas_rules,
+          .instrument_name = instrument.name,
+          .instrument_path = instrument.sources.empty() ? "" : instrument.sources[0].path};
+}
+
 std::vector<ResolvedParameter> define_names(const Instrument& instrument,
                                             const std::vector<Assignment>& assignments,
                                             script::Program& program) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "lib/instrument/run_options.hpp"
 #include "lib/results/run_result.hpp"
 #include "lib/script/program.hpp"
 
@@ -26,6 +27,9 @@ void define_in_order(const Instrument& instrument, const DefinitionSteps& steps)
 // Returns the parameters' values, from their defaults and the command line.
 std::vector<ResolvedParameter> resolve_parameters(const Instrument& instrument,
                                                   const std::vector<Assignment>& assignments);
+
+// Returns what the instrument's scripts know of the run. They can read no table.
+script::Program::Options script_options_for(const Instrument& instrument, const RunOptions& options = {});
 
 // Defines the parameters, user variables and variables in the program, and runs `setup`.
 std::vector<ResolvedParameter> define_names(const Instrument& instrument,

@@ -89,8 +89,8 @@ void Arguments::neglect_gravity(std::string_view where) const {
 
 void Arguments::correct_mcstas(std::string_view difference) const {
   if (!follows_mcstas()) return;
-  warn_once(fmt::format("expect another result than {}'s, {}.", has_photons() ? "McXtrace 3.4" : "McStas 3.7",
-                        difference));
+  const ParticleNames names = names_of(has_photons() ? Particle::kXray : Particle::kNeutron);
+  warn_once(fmt::format("expect another result than {} {}'s, {}.", names.program, names.version, difference));
 }
 
 void Arguments::refuse_what_is_left_out() const {

@@ -135,3 +135,28 @@ def test_conversions_keep_the_particle_and_the_result(shell: Shell) -> None:
     shell.must("psim convert beamline.instr -o copy.toml; psim convert copy.toml -o copy.instr")
     assert 'particle = "xray"' in (shell.folder / "copy.toml").read_text()
     assert totals(shell, "copy.toml") == totals(shell, "copy.instr") == totals(shell, "beamline.instr")
+
+
+def test_the_constants_for_x_rays_are_known_wherever_an_expression_stands(shell: Shell) -> None:
+    (shell.folder / "lit.toml").write_text(
+        "[instrument]\nparticle = 'xray'\n[parameters]\nwave = 5.0\n[variables]\nE = 'wave * K2E'\n"
+        "[[component]]\nname = 'source'\ntype = 'Source_div'\nE0 = 'E'\nextend = 'p *= wave;'\n"
+        "[[component]]\nname = 'seen'\ntype = 'E_monitor'\nat = [0, 0, 1]\nEmin = 0\nEmax = 20\nnE = 1\n"
+    )
+    (shell.folder / "suite.toml").write_text("[[case]]\ninstrument = 'lit.toml'\ntotals.seen = 'E * E2K'\n")
+    shell.must("psim validate suite.toml; psim convert lit.toml -o lit.instr")
+    assert totals(shell, "lit.instr") == totals(shell, "lit.toml")
+    shell.must(
+        "psim optimize lit.toml wave=1:9 -n 100 --maximize 'E2K * bins_sum(seen * K2E)'"
+        " --subject-to 'wave < 8 * E2K' -o best.nxs"
+    )
+    with h5py.File(shell.folder / "best.nxs") as file:
+        assert file["entry/parameters/wave"][()] == pytest.approx(8 * 0.50677, 0.01)
+    shell.must("psim mxrun lit.instr -n 100 --optimize wave=1,9 --optimize-eval='d.intensity*E2K' -d search")
+
+
+def test_an_event_list_in_mcxtraces_format_names_photons(shell: Shell) -> None:
+    events = 'Monitor_nD(xwidth=1, yheight=1, options="list all x y", filename="rays")'
+    write_beamline(shell, middle=f"COMPONENT events = {events} AT (0, 0, 1) ABSOLUTE")
+    shell.must("psim mxrun beamline.instr -n 10 -d folder")
+    assert "List of photon events" in shell.must("cat folder/rays*")

@@ -253,6 +253,23 @@ def test_errors_and_output_keep_their_text(capsys: pytest.CaptureFixture[str]) -
     assert capsys.readouterr().out == "hello\n"
 
 
+@pytest.mark.parametrize(("particle", "variable"), [("neutron", "MCSTAS"), ("xray", "MCXTRACE")])
+def test_a_changed_installation_is_seen(
+    particle: str, variable: str, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    Path("installed").mkdir()
+    Path("installed/Own.comp").write_text(
+        "DEFINE COMPONENT Own\nSETTING PARAMETERS ()\nTRACE\n%{\np = 1;\n%}\nEND\n"
+    )
+    Path("own.toml").write_text(
+        f"[instrument]\nparticle = '{particle}'\n[[component]]\nname = 'own'\ntype = 'Own'\n"
+    )
+    with pytest.raises(psim.InputError, match="Own"):
+        psim.load("own.toml").run(ncount=10)
+    monkeypatch.setenv(variable, str(Path("installed").resolve()))
+    assert psim.load("own.toml").run(ncount=10).ncount == 10
+
+
 def test_a_crash_spares_python() -> None:
     Path("Fatal.comp").write_text(
         "DEFINE COMPONENT Fatal\nSETTING PARAMETERS ()\nSHARE\n%{\n#include <signal.h>\n%}\n"

@@ -30,11 +30,11 @@ script::Bindings names_of(const mccode::Dataset& dataset) {
 
 }  // namespace
 
-double merit_of(const Request& request, const std::vector<mccode::Dataset>& datasets) {
+double merit_of(const Request& request, Particle particle, const std::vector<mccode::Dataset>& datasets) {
   const script::Source expression{as_c(request.merit.empty() ? "d.intensity" : request.merit),
                                   {"--optimize-eval"}};
   const std::string& wanted = request.mcrun.merit_monitor;
-  script::Program program({});
+  script::Program program({.particle = particle});
   std::vector<std::string> others;
   double sum = 0;
   for (const mccode::Dataset& dataset : datasets) {

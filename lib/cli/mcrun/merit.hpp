@@ -7,6 +7,6 @@ namespace psim::mcrun {
 
 // Returns the sum of --optimize-eval over the monitors that count. Throws an InputError if the expression is
 // faulty, or if --optimize-monitor names no monitor.
-double merit_of(const Request& request, const std::vector<mccode::Dataset>& datasets);
+double merit_of(const Request& request, Particle particle, const std::vector<mccode::Dataset>& datasets);
 
 }  // namespace psim::mcrun

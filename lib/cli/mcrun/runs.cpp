@@ -244,8 +244,9 @@ void search(Invocation& invocation, const Ranks& ranks) {
     const auto [trial, is_new] = costs.try_emplace(bounds->values_at(place), NAN);
     if (is_new) {
       const std::vector<mccode::Dataset>& datasets = steps.run(trial->first, seed);
-      trial->second =
-          (request.maximizes ? -1 : 1) * ranks.ask_root([&] { return merit_of(request, datasets); });
+      trial->second = (request.maximizes ? -1 : 1) * ranks.ask_root([&] {
+        return merit_of(request, invocation.instrument.particle, datasets);
+      });
     }
     return TrialOutcome{.merit = {trial->second, 0}};
   };

@@ -96,10 +96,10 @@ void add_written_expectations(const Case& one, const Invocation& invocation, con
                               std::vector<Expectation>& expected) {
   if (one.totals.empty()) return;
   const RunOptions& options = invocation.request.run;
-  script::Program program({.ncount = chain.ncount,
-                           .seed = options.seed,
-                           .gravity = chain.gravity,
-                           .mcstas_rules = chain.mcstas_rules});
+  script::Program::Options script_options = script_options_for(invocation.instrument, options);
+  script_options.ncount = chain.ncount;
+  script_options.gravity = chain.gravity;
+  script::Program program(script_options);
   define_names(invocation.instrument, options.assignments, program);
   const Scope scope{program};
   for (const WrittenTotal& total : one.totals) {

@@ -138,7 +138,8 @@ class SetupWriter {
   SetupWriter(const Instrument& instrument, const Names& names)
       : instrument_(instrument),
         names_(names),
-        compiled_({.runs_setup = false, .mcstas_rules = instrument.mcstas_rules}) {
+        compiled_(
+            {.particle = instrument.particle, .runs_setup = false, .mcstas_rules = instrument.mcstas_rules}) {
     for (const Parameter& parameter : instrument.parameters) {
       script::Value value = 0.0;
       if (parameter.type == Parameter::Type::kInt) value = std::int64_t{0};

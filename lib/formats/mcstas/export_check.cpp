@@ -76,13 +76,11 @@ void check_export(const Instrument& instrument, const Names& names, const std::s
   if (instrument.components.empty() || (instrument.mcstas_rules && instrument.variables.empty())) return;
   const MessageScope quiet(true);
   std::vector<Assignment> values = trial_values(instrument);
-  script::Program original({.gravity = instrument.gravity,
-                            .particle = instrument.particle,
-                            .mcstas_rules = instrument.mcstas_rules});
+  script::Program original(script_options_for(instrument));
   if (!passes([&] { define_names(instrument, values, original); })) return;
 
   for (Assignment& value : values) value.name = names.parameter(value.name);
-  script::Program copy({.mcstas_rules = true});
+  script::Program copy({.particle = instrument.particle, .mcstas_rules = true});
   try {
     define_names(parse_mcstas_instrument(text, "the .instr file"), values, copy);
   } catch (const InputError& error) {

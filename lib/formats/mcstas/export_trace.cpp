@@ -239,7 +239,8 @@ class TraceWriter {
   Sections& sections_;
   std::vector<Copy> copies_;
   std::map<std::string, std::string> renamed_;
-  script::Program defaults_{script::Program::Options{.mcstas_rules = instrument_.mcstas_rules}};
+  script::Program defaults_{
+      script::Program::Options{.particle = instrument_.particle, .mcstas_rules = instrument_.mcstas_rules}};
   bool has_defaults_ = false;
 };
 

@@ -121,7 +121,7 @@ std::string file_name_like(const std::string& wanted, const std::string& compone
 }
 
 // Returns the fields that say what kind of dataset this is: type, statistics, and those after the values.
-Header description_of(const Dataset& dataset) {
+Header description_of(const Dataset& dataset, Particle particle) {
   const std::vector<AxisLayout>& axes = dataset.layout.axes;
   const auto& [x, y] = dataset.moments;
   if (dataset.is_list()) {
@@ -130,7 +130,7 @@ Header description_of(const Dataset& dataset) {
             {"statistics", "X0=0; dX=0; Y0=0; dY=0;"},
             {"xvar", "Li"},
             {"yvar", dataset.column_names().substr(0, 2)},
-            {"xlabel", "List of neutron events"},
+            {"xlabel", fmt::format("List of {} events", names_of(particle).singular)},
             {"ylabel", dataset.column_names()},
             {"zvar", "I"},
             {"zlabel", "Signal per bin"},
@@ -171,7 +171,7 @@ std::string source_path(const RunResult& result) {
 }
 
 Header header_of(const Dataset& dataset, const RunResult& result) {
-  const Header description = description_of(dataset);
+  const Header description = description_of(dataset, result.particle);
   const ComponentResult* component = result.find_component(dataset.layout.component);
   const Vector at = component != nullptr ? component->placement.origin : Vector{};
   const auto [least, most] = std::ranges::minmax(dataset.intensity);

@@ -62,9 +62,9 @@ void warn_of_restoring_monitors(const Chain& chain) {
   for (const auto& [link, rays] : monitors) {
     if (rays.receding * 1000.0 <= rays.all) continue;
     return warn(chain.instances[link].where,
-                fmt::format("expect another result than {}'s, which in spite of {} absorbs the rays "
+                fmt::format("expect another result than {} {}'s, which in spite of {} absorbs the rays "
                             "that move away from this monitor: about {:.3g} % of them.",
-                            chain.particle == Particle::kXray ? "McXtrace 3.4" : "McStas 3.7",
+                            names_of(chain.particle).program, names_of(chain.particle).version,
                             restore_parameter_of(chain.particle), 100.0 * rays.receding / rays.all));
   }
 }

@@ -33,7 +33,7 @@ class Merit : public ::testing::Test {
 
   Formula formula(const std::string& text) const {
     DataFiles files({folder.path("")});
-    return {{text, {"merit"}}, files};
+    return {{text, {"merit"}}, files, run.particle};
   }
   double value_of(const std::string& text) const { return formula(text).value_for(run); }
   std::string refusal_of(const std::string& text) const {

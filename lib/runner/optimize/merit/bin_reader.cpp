@@ -70,7 +70,7 @@ class BinReader::Run {
 // The expression stands in a function, where no name of a ray hides one of the instrument's.
 BinReader::BinReader(const BinFunction& call, const MeasuredData* data, const RunResult& heading,
                      const script::Bindings& names, const Location& where)
-    : call_(call), heading_(heading) {
+    : call_(call), heading_(heading), program_({.particle = heading.particle}) {
   program_.declare_uservar({"__result", where});
   std::vector<std::string> parameters, arguments;
   for (const std::string& name : script::names_in({call.expression})) {

@@ -40,7 +40,7 @@ class BinReader {
 
   const BinFunction& call_;
   const RunResult& heading_;
-  script::Program program_{{}};
+  script::Program program_;
   script::RayScript script_;
   std::vector<Input> inputs_;
   const MonitorLayout* layout_ = nullptr;  // The bins are those of this monitor.

@@ -123,7 +123,8 @@ class Formula::Evaluation {
   std::vector<BinReader> readers_;
 };
 
-Formula::Formula(const script::Source& source, DataFiles& files) : parsed_(parse_formula(source)) {
+Formula::Formula(const script::Source& source, DataFiles& files, Particle particle)
+    : parsed_(parse_formula(source)), program_({.particle = particle}) {
   for (const BinFunction& call : parsed_.calls) {
     data_.emplace_back();
     if (call.kind == BinFunction::Kind::kChi2)

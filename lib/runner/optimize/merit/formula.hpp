@@ -18,8 +18,8 @@ struct Reading {
 // A formula is a figure of merit, or the margin of a condition. Faults in it are InputErrors.
 class Formula {
  public:
-  // This reads the data that chi2 names.
-  Formula(const script::Source& source, DataFiles& files);
+  // This reads the data that chi2 names. The particle decides which constants are known.
+  Formula(const script::Source& source, DataFiles& files, Particle particle);
 
   // These are the names in the text that the instrument must supply.
   const std::vector<std::string>& names() const { return names_; }
@@ -40,7 +40,7 @@ class Formula {
   ParsedFormula parsed_;
   std::vector<std::optional<MeasuredData>> data_;  // Each call has an entry.
   std::vector<std::string> names_;
-  mutable script::Program program_{{}};
+  mutable script::Program program_;
 };
 
 // Returns the monitors that the formulas read. It returns none if one reads a count of rays or an error,

@@ -25,12 +25,12 @@ bool is_a_monitor(const std::string& name, const Instrument& instrument) {
 Objective::Objective(const Instrument& instrument, const RunRequest& request)
     : instrument_(instrument),
       files_(data_folders(instrument, request.run.data_path), request.run.data_cache),
-      merit_({request.merit, {"the figure of merit"}}, files_) {
+      merit_({request.merit, {"the figure of merit"}}, files_, instrument.particle) {
   for (const std::string& condition : request.conditions) {
     const Location where{fmt::format("the condition '{}'", condition)};
     for (const Comparison& comparison : comparisons_in({condition, where})) {
       comparisons_.push_back(comparison);
-      margins_.emplace_back(script::Source{comparison.margin, where}, files_);
+      margins_.emplace_back(script::Source{comparison.margin, where}, files_, instrument.particle);
     }
   }
   for (const Formula& margin : margins_) {
@@ -95,18 +95,11 @@ TrialOutcome Objective::outcome_of(const RunResult& heading,
 // Running the setup alone is far quicker than building the components.
 std::vector<ResolvedParameter> Objective::variables_at(const RunOptions& options) {
   if (needs_whole_chain_) return build_chain(instrument_, options).variables;
-  const auto refuse_table = [](const std::string& name, auto... /*others*/) -> std::vector<double> {
+  script::Program::Options script_options = script_options_for(instrument_, options);
+  script_options.read_table = [](const std::string& name, auto... /*others*/) -> std::vector<double> {
     throw script::UnsupportedError(name);
   };
-  script::Program program({.ncount = options.ncount.value_or(kDefaultNcount),
-                           .ncount_is_given = options.ncount.has_value(),
-                           .seed = options.seed,
-                           .gravity = options.gravity.value_or(instrument_.gravity),
-                           .particle = instrument_.particle,
-                           .mcstas_rules = instrument_.mcstas_rules,
-                           .instrument_name = instrument_.name,
-                           .instrument_path = instrument_.sources.at(0).path,
-                           .read_table = refuse_table});
+  script::Program program(script_options);
   try {
     define_names(instrument_, options.assignments, program);
   } catch (const InputError&) {
@@ -134,7 +127,7 @@ std::vector<double> Objective::margins_before_tracing(const RunOptions& options)
   std::vector<double> margins(margins_.size(), INFINITY);
   for (std::size_t i = 0; i < margins.size(); ++i) {
     if (needs_[i] == Need::kUnknown) {
-      const script::Program library({});
+      const script::Program library({.particle = instrument_.particle});
       const auto is_known = [&](const std::string& name) {
         return constant_named(name, names) || library.knows(name);
       };

@@ -11,7 +11,7 @@ Point NormalNumbers::next(Eigen::Index count) {
   Point numbers(count);
   for (double& number : numbers) {
     const auto uniforms = stream_.uniforms(kernel::random_key(0, 0), true);
-    number = std::sqrt(-2 * std::log1p(-uniforms[0])) * std::cos(2 * std::numbers::pi * uniforms[1]);
+    number = kernel::normals(uniforms[0], uniforms[1])[0];
   }
   return numbers;
 }

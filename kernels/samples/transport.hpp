@@ -28,8 +28,10 @@ struct Transport {
   int max_order;  // After this many scatterings the ray is only attenuated. A value of 0 sets no limit.
   typename Body::template Carving<T> carving;
 
+  // Absorption lowers the weight in the first orders. After those it ends the ray by chance, since a walk
+  // through a thick absorber would otherwise go on long after its weight is gone.
   template <class Law, class Context>
-  PSIM_FN void trace(const Law& law, Ray<T>& ray, Context& context) const {
+  PSIM_FN void trace(const Law& law, Ray<T>& ray, Context& context, int weighted_orders = 20) const {
     bool stop_at_cavity = false;
     auto path = arrive(ray, context, stop_at_cavity);
     T last_factor = 0;
@@ -50,13 +52,21 @@ struct Transport {
         const T factor = forced > 0 ? rates.transmission(duration) / (1 - chance) : T(1);
         return leave(ray, path, order, factor, context);
       }
-      const T spent = min(rates.duration_for(interacting * stretched(u[0], chance)), duration);
+      T depth = stretched(u[0], chance);
+      if (order >= weighted_orders && !must_scatter && scattering < chance) {
+        if (!(depth < scattering / chance)) return ray.absorb(true);
+        depth = stretched(depth, scattering / chance);
+        chance = scattering;
+      }
+      const T spent = min(rates.duration_for(interacting * depth), duration);
       fly(ray, path.time_at(spent), context);
       ray.start_flight();
       ray.weight *= scattering / chance;
       if constexpr (requires { law.unaimed(); }) {
         if (law.is_aimed() && order + 1 != max_order) {
-          must_scatter = scatter_or_aim(law, ray, u, scattering, stop_at_cavity, path, context);
+          // A thin sample seldom scatters again, so there the second continuation is seldom drawn.
+          const T drawn_share = order < weighted_orders ? min(2 * sqrt(scattering), T(1)) : rates.albedo();
+          must_scatter = scatter_or_aim(law, ray, u, drawn_share, stop_at_cavity, path, context);
           if (must_scatter) continue;
           return leave(ray, path, order + 1, T(1), context);
         }
@@ -74,7 +84,7 @@ struct Transport {
   // scatters again. It takes one of them, in proportion to their probabilities, and returns true for the
   // second. The weight then lacks only the probability of that next scattering.
   template <class Law, class Path, class Context>
-  PSIM_FN bool scatter_or_aim(const Law& law, Ray<T>& ray, const Array<T, 4>& u, T scattered_share,
+  PSIM_FN bool scatter_or_aim(const Law& law, Ray<T>& ray, const Array<T, 4>& u, T drawn_share,
                               bool stop_at_cavity, Path& path, Context& context) const {
     const Array<T, 4> more = ray.uniforms(context);
     Ray<T> wandering = ray;
@@ -84,8 +94,6 @@ struct Transport {
       path = path_ahead(ray, stop_at_cavity, context);
       leaving = Law(law).rates(ray).transmission(path.in_material());
     }
-    // A thin sample seldom scatters again, so there the second continuation is seldom drawn.
-    const T drawn_share = min(2 * sqrt(scattered_share), T(1));
     T staying = 0;
     if (more[0] < drawn_share) {
       wandering.stream = ray.stream;

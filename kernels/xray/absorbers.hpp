@@ -30,7 +30,8 @@ struct XrayFilter {
       const Mask<R> on_lid = normal.y * normal.y > normal.x * normal.x + normal.z * normal.z;
       normal = {only_if(!on_lid, normal.x), only_if(on_lid, normal.y), only_if(!on_lid, normal.z)};
     }
-    bend_photon(ray, chosen && dot(normal, normal) > R(0.99), refracted(photon_direction(ray), normal, step));
+    const Mask<R> is_on_surface = chosen && ray.alive() && dot(normal, normal) > R(0.99);
+    bend_photon(ray, is_on_surface, refracted(ray, is_on_surface, photon_direction(ray), normal, step));
   }
 
   template <class R, class Context>

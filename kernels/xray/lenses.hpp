@@ -86,6 +86,7 @@ struct ParabolicLenses {
   PSIM_FN void trace(Ray<R>& ray, Context& context) const {
     const OpticalRow<R> constants = material.at(photon_energy(ray), context);
     const R step = constants.refraction / square(ray.wavenumber);
+    const R index = sqrt(max(R(T(1) - step), R(0)));
     // `direction` is times the refractive index, so the ways along it add up to the time in the material too.
     Vec3<R> place = ray.position, direction = photon_direction(ray);
     R least = earliest_time(ray) * T(kLightSpeed) - T(kEntranceTolerance), flown(0), inside(0);
@@ -97,12 +98,17 @@ struct ParabolicLenses {
       const Mask<R> enters =
           ray.alive() && to_front > least && direction.z > R(0) && aperture.contains(front.x, front.y);
       if (!any(enters)) continue;
-      const Vec3<R> within = refracted(direction, normal_at(front, -1, ray, enters, context), R(-step));
-      const R to_back = way_to_face(front, within, apex + web, 1);
+      const Vec3<R> within =
+          refracted(ray, enters, direction, normal_at(front, -1, ray, enters, context), R(-step));
+      R to_back = way_to_face(front, within, apex + web, 1);
+      // A steep ray misses the back face, and ends in the lens's frame.
+      ray.absorb(enters && !(to_back > R(-kEntranceTolerance)));
+      to_back = only_if(to_back > R(0), to_back);
       const Vec3<R> back = front + within * to_back;
-      direction = blend(enters, refracted(within, normal_at(back, 1, ray, enters, context), step), direction);
+      direction = blend(
+          enters, refracted(ray, enters, within, normal_at(back, 1, ray, enters, context), step), direction);
       place = blend(enters, back, place);
-      const R crossed = only_if(enters, R(to_back * (T(1) - step * T(0.5))));
+      const R crossed = only_if(enters, R(to_back * index));
       flown += only_if(enters, to_front) + crossed;
       inside += crossed;
       least = select(enters, R(-kEntranceTolerance), least);

@@ -49,14 +49,18 @@ struct OpticalConstants {
   }
 };
 
-// Takes a ray through a surface by Snell's law. `ray` is the refractive index times the direction, `step` is
+// Takes a direction through a surface by Snell's law. `direction` is times the refractive index, `step` is
 // the change in n^2, and the normal may have any length. In this form a step of 1e-6 survives single
-// precision. A ray that would be totally reflected goes on along the surface.
+// precision. A chosen ray that the surface would reflect totally is absorbed, as is any below the plasma
+// frequency.
 template <class R>
-PSIM_FN Vec3<R> refracted(const Vec3<R>& ray, const Vec3<R>& normal, const R& step) {
-  const R along = dot(ray, normal), norm = dot(normal, normal);
-  const R change = max(R(step * norm), R(-along * along));
-  return ray + normal * R(change / (norm * (along + copysign(sqrt(along * along + change), along))));
+PSIM_FN Vec3<R> refracted(Ray<R>& ray, const Mask<R>& chosen, const Vec3<R>& direction, const Vec3<R>& normal,
+                          const R& step) {
+  const R along = dot(direction, normal), norm = dot(normal, normal);
+  const Mask<R> passes = along * along + step * norm > R(0);
+  ray.absorb(chosen && !passes);
+  const R change = only_if(passes, R(step * norm));
+  return direction + normal * R(change / (norm * (along + copysign(sqrt(along * along + change), along))));
 }
 
 }  // namespace psim::kernel

@@ -139,7 +139,8 @@ struct FluorescentSample {
   template <class Context>
   PSIM_FN void trace(Ray<T>& ray, Context& context) const {
     ray.outputs[0] = T(kPassed);
-    transport.trace(Law<Context>{*this, context, true}, ray, context);
+    constexpr int kWeightedOrders = 3;  // Little weight is left beyond tertiary fluorescence.
+    transport.trace(Law<Context>{*this, context, true}, ray, context, kWeightedOrders);
   }
 };
 

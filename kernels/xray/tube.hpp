@@ -61,7 +61,7 @@ struct XrayTube {
     }
     const T rise = (ray.velocity.y * take_off.cos + ray.velocity.z * take_off.sin) * T(1 / kLightSpeed);
     ray.absorb(!(rise > 0) || energy < lowest || energy > highest);
-    if (depth > 0) ray.weight *= -expm1(-depth / rise) * rise / depth;
+    if (depth > 0 && rise > 0) ray.weight *= -expm1(-depth / rise) * rise / depth;
     ray.weight *= window.solid_angle(way);
     ray.wavenumber = energy * T(kWavenumberPerEnergy);
     ray.spin = {};

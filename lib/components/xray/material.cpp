@@ -81,6 +81,22 @@ Material material_of_list(const Header& header) {
   return material_of(atoms::compound(boost::erase_all_copy(found.str(1), " ")));
 }
 
+double attenuation_of_atoms(const Material& material, double energy) {
+  double sum = 0;
+  for (const atoms::Constituent& constituent : material.constituents) {
+    const atoms::CrossSections parts = atoms::cross_sections(constituent.z, energy);
+    sum += constituent.mass_fraction * (parts.photoelectric + parts.rayleigh + parts.compton);
+  }
+  return 100 * material.density * sum;
+}
+
+// A material counts as an insulator if it has hydrogen, nitrogen, oxygen, a halogen or a noble gas.
+bool is_insulator(const Material& material) {
+  constexpr std::array kElements{1, 2, 7, 8, 9, 10, 17, 18, 35, 36, 53, 54};
+  return std::ranges::find_first_of(material.constituents, kElements, {}, &atoms::Constituent::z) !=
+         material.constituents.end();
+}
+
 // One electron in a cubic angstrom adds this to the refraction.
 constexpr double kPerElectron = 4 * kernel::kPi * kernel::kElectronRadius;
 
@@ -212,13 +228,12 @@ std::vector<double> energy_grid(const Material& material, double lowest, double 
   return energies;
 }
 
+// Free atoms absorb nothing below their ionisation energy, but metals and semiconductors are opaque there.
 double attenuation_of(const Material& material, double energy) {
-  double sum = 0;
-  for (const atoms::Constituent& constituent : material.constituents) {
-    const atoms::CrossSections parts = atoms::cross_sections(constituent.z, energy);
-    sum += constituent.mass_fraction * (parts.photoelectric + parts.rayleigh + parts.compton);
-  }
-  return 100 * material.density * sum;
+  constexpr double kAboveIonisation = 0.03;  // keV
+  const double free = attenuation_of_atoms(material, energy);
+  if (energy >= kAboveIonisation || is_insulator(material)) return free;
+  return std::max(free, attenuation_of_atoms(material, kAboveIonisation));
 }
 
 kernel::OpticalConstants<double> make_optical_constants(const Arguments& arguments,

@@ -90,6 +90,22 @@ TEST(SampleTransport, AStrongScattererConservesNeutrons) {
   }
 }
 
+// A half space that scatters the share w of its collisions returns 1 - H(1) sqrt(1 - w) of a normal beam.
+// Chandrasekhar's function H(1) is 2.2710 for w = 0.975, where many rays scatter more than 20 times.
+TEST(SampleTransport, AThickAbsorberEndsItsWalksAndHasChandrasekharsAlbedo) {
+  const Settings block = plate(1.5) + Settings{{"sigma_inc", 97.5}, {"sigma_abs", 2.5 * 1978.017 / 2200}};
+  for (const double forced : {0.0, 0.7}) {
+    const Outcome outcome = run_sample(block + Settings{{"p_interact", forced}}, Precision::kDouble, 200000);
+    EXPECT_TRUE(agrees(outcome.intensity("all"), 1 - 2.2710 * std::sqrt(0.025))) << forced;
+    EXPECT_EQ(outcome.component("sample").loop_limit, 0);
+  }
+  // A focus that holds all directions takes the way of aimed rays.
+  const Outcome aimed =
+      run_sample(block + Settings{{"focus_aw", 360}, {"focus_ah", 180}}, Precision::kDouble, 200000);
+  EXPECT_TRUE(agrees(aimed.intensity("all"), 1 - 2.2710 * std::sqrt(0.025)));
+  EXPECT_EQ(aimed.component("sample").loop_limit, 0);
+}
+
 TEST(SampleTransport, AFilmScattersItsShareInSinglePrecision) {
   const Outcome outcome =
       run_sample(plate(1e-8) + Settings{{"p_interact", 1}, {"order", 1}}, Precision::kSingle, 1000);

@@ -71,6 +71,36 @@ TEST(XrayFilter, HasASharpEdge) {
   EXPECT_NEAR(depth(8.99) / depth(8.97), 278.4 / 38.29, 0.3);
 }
 
+TEST(XrayFilter, AMetalStopsTheLightThatWaterPasses) {
+  const auto passed = [](const char* material) {
+    return run(photons(0.002) + slab(material, 1e-4) + counter("after"), options(10))
+        .intensity("after")
+        .value;
+  };
+  EXPECT_LT(std::max({passed("'Be'"), passed("'Si'"), passed("'Au'")}), 1e-20);
+  EXPECT_GT(passed("'Water, Liquid'"), 0.9);
+}
+
+// With this table, n^2 is below 0 up to 14 eV, where the material is a mirror, and steep faces reflect
+// beyond.
+TEST(XrayFilter, AndALensPassNothingBelowThePlasmaFrequency) {
+  const TemporaryFolder folder;
+  folder.write("metal.txt", "# rho 2\n# Z 4\n# A[r] 9\n0.001 1.07 0 0 0 0\n1 1.07 0 0 0 0\n");
+  RunOptions finding = options(20000);
+  finding.data_path = {folder.path()};
+  const std::string beam =
+      photons(0.01, "kz *= 4 * rand01(); x = 1e-3 * randpm1(); kx = 0.01 * kz * randpm1()");
+  for (const std::string& body :
+       {slab("'metal.txt'", 1e-5),
+        component("slab", "Lens_parab", "at = [0, 0, 0.01]\nN = 2\nmaterial_datafile = 'metal.txt'")}) {
+    const Outcome outcome =
+        run(beam + body + counter("below", "energy() < 0.014") + counter("above"), finding);
+    EXPECT_EQ(outcome.rays("below"), 0);
+    EXPECT_GT(outcome.rays("above"), 1000);
+    for (const ComponentResult& part : outcome.components) EXPECT_EQ(part.not_a_number, 0) << part.name;
+  }
+}
+
 TEST(XrayFilter, ReadsATableAndNamesWhatItLacks) {
   const TemporaryFolder folder;
   folder.write("tar.txt", "# rho 2\n5 300 290\n15 100 90\n");

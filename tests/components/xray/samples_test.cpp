@@ -128,6 +128,13 @@ TEST(Fluorescence, AimingChangesNoIntensityInAThickSample) {
   EXPECT_TRUE(agrees(seen(""), seen("target_index = 1\nfocus_r = 0.08")));
 }
 
+TEST(Fluorescence, NoRayWandersForEverInAThickSample) {
+  const Outcome outcome =
+      run(photons(10) + foil("Fluorescence", 0.01, "material = 'Cu'") + counter("all"), options(20000));
+  EXPECT_GT(outcome.intensity("all").value, 0.05);
+  EXPECT_EQ(outcome.component("sample").loop_limit, 0);
+}
+
 TEST_F(SiliconGrain, APowderHasTheKinematicIntensityOfItsRing) {
   for (const char* file : {"silicon.cif", "silicon.laz"}) {
     const Outcome outcome =

@@ -139,4 +139,10 @@ TEST(XrayTube, HasCoppersLinesAndYield) {
   EXPECT_EQ(outcome.rays("beyond"), 0);
 }
 
+TEST(XrayTube, TheAnodeShadesHalfOfAWindowInItsPlane) {
+  const Outcome outcome = emitted("Source_lab", "material_datafile = 'Mo'\nE0 = 5\ntake_off = 0");
+  EXPECT_NEAR(static_cast<double>(outcome.rays("all")), 1e5, 4.5 * std::sqrt(5e4));
+  EXPECT_EQ(outcome.component("source").not_a_number, 0);
+}
+
 }  // namespace psim::test::xray

@@ -36,9 +36,12 @@ class SetupSplitter {
         sections_.initialize += as_lines(item);
       }
     }
-    // Both sections hold every directive, so INITIALIZE must start with no macro defined.
+    // Both sections hold every directive, so INITIALIZE must start without the setup's own macros. One that
+    // #if has left out may be a system header's, and must stay.
     for (const std::string& macro : macros_)
       sections_.initialize.insert(0, fmt::format("#undef {}\n", macro));
+    for (const std::string& macro : conditional_macros_)
+      sections_.initialize.insert(0, fmt::format("#ifdef DECLARE_DEFINES_{0}\n#undef {0}\n#endif\n", macro));
     return sections_;
   }
 
@@ -60,8 +63,10 @@ class SetupSplitter {
     sections_.declare += as_lines(line);
     if (directive == "include" || directive == "pragma") return;
     sections_.initialize += as_one_line(line) + '\n';
+    open_conditions_ += directive.starts_with("if") ? 1 : directive == "endif" ? -1 : 0;
     if (directive != "define" || line.size() < 3) return;
-    macros_.insert(line[2].text);
+    (open_conditions_ > 0 ? conditional_macros_ : macros_).insert(line[2].text);
+    if (open_conditions_ > 0) sections_.declare += fmt::format("#define DECLARE_DEFINES_{}\n", line[2].text);
     sections_.declared.names.insert(line[2].text);
     sections_.declared.functions.insert(line[2].text);
   }
@@ -208,7 +213,8 @@ class SetupSplitter {
   const std::set<std::string>& given_;
   Sections sections_;
   std::map<std::string, std::string> constants_;  // This maps a constant's name to its value.
-  std::set<std::string> macros_;
+  std::set<std::string> macros_, conditional_macros_;
+  int open_conditions_ = 0;
 };
 
 }  // namespace

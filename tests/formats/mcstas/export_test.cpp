@@ -115,6 +115,20 @@ v = 'F(g)')";
                 extended("p *= strlen(v)"));
 }
 
+TEST(Export, UndefinesOnlyTheMacrosThatTheSetupHasDefined) {
+  const std::string setup = R"(setup = """
+double g = 1;
+#ifdef WIN32
+#define DEG2RAD 0
+#endif
+#ifndef ONCE
+#define ONCE
+g = 360 * DEG2RAD / PI;
+#endif
+""")";
+  expect_weight(2, "[instrument]\n" + setup, extended("p *= g"));
+}
+
 TEST(Export, RefusesToChangeAVariable) {
   const std::string toml = "[parameters]\nword = 'a'\n[instrument]\nsetup = 'int n = sizeof word;'\n";
   EXPECT_THAT(test::input_error_of([&] { exported(toml + extended("")); }),

@@ -33,8 +33,8 @@ struct Dispersion {
   PSIM_FN T factor(int pair, T sign, const Energy& energy, const Context& context) const {
     if (element_count == 0) return 1;
     const ComplexFactor<T>* own = amplitudes.in(context) + pair * (element_count + 1);
-    const ComplexFactor<T>*below = corrections.in(context) + energy.index * element_count,
-          *above = below + element_count;
+    const ComplexFactor<T>* below = corrections.in(context) + energy.index * element_count;
+    const ComplexFactor<T>* above = below + element_count;
     // The two structure factors have the moduli of a + i b and a - i b.
     ComplexFactor<T> a = own[0], b{};
     for (int i = 0; i < element_count; ++i) {

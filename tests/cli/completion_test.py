@@ -54,7 +54,7 @@ def line_after(bash: Shell, keys: str) -> str:
         ("psim run ~/folder/i", "nner.toml "),
         ("psim run refl", "ectometer "),
         ("psim examples refl", "ectometer "),
-        ("psim validate ana", "lytic "),
+        ("psim validate analytic-", "xray "),
         ("psim show mi", "ne.nxs "),
         ("psim components Guide_gr", "avity "),
         ("psim run mine.toml w", "idth="),

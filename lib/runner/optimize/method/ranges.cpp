@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "lib/runner/optimize/method/evolution.hpp"
@@ -50,6 +51,7 @@ class Scan {
     for (std::size_t i = 0; i < sample.outcome.margins.size(); ++i) {
       if (sample.outcome.margins[i].value < std::min(0.0, centre_.outcome.margins[i].value)) return INFINITY;
     }
+    noise_of_rise_ = std::numbers::sqrt2 * unshared_noise(std::array{&centre_, &sample});
     return sample.cost() - centre_.cost();
   }
 
@@ -57,7 +59,8 @@ class Scan {
   double end_of_range(double direction, double distance, double tolerance) {
     constexpr int kMostRuns = 12;
     const double step = landscape_.steps[axis_];
-    Probe inner{0, 0}, outer{INFINITY, INFINITY};
+    Probe inner{0, 0}, outer{INFINITY, INFINITY}, last{0, 0};
+    double power = 2;
     for (int run = 0; run < kMostRuns; ++run) {
       if (!has_time()) return NAN;
       const double wanted = std::min(std::max(distance, inner.distance + step), outer.distance - step);
@@ -66,10 +69,14 @@ class Scan {
       const double rise = rise_at(direction * reached);
       (rise <= tolerance ? inner : outer) = {reached, rise};
       has_risen_ = has_risen_ || rise > tolerance / 2;
-      distance = crossing(inner, outer, tolerance);
+      power = power_between(last, {reached, rise}).value_or(power);
+      last = {reached, rise};
+      distance = crossing(inner, outer, tolerance, power);
       if (step == 0 &&
-          (std::abs(rise - tolerance) < 0.3 * tolerance || outer.distance < 1.1 * inner.distance))
+          (std::abs(rise - tolerance) < 0.3 * tolerance || outer.distance < 1.1 * inner.distance)) {
+        relative_error_ = std::max(relative_error_, noise_of_rise_ / (power * tolerance));
         return start() + direction * allowed(direction, distance);
+      }
     }
     return start() + direction * inner.distance;
   }
@@ -78,6 +85,9 @@ class Scan {
 
   // This is false if the range has ended only at bounds and conditions.
   bool has_risen() const { return has_risen_; }
+
+  // Returns the share of its distance by which noise moves the worse end of the range.
+  double relative_error() const { return relative_error_; }
 
   std::vector<ProfilePoint> profile() {
     std::ranges::sort(profile_, {}, &ProfilePoint::value);
@@ -89,11 +99,18 @@ class Scan {
     double distance, rise;
   };
 
-  // Near the least cost, the root of the rise goes in proportion to the distance.
-  static double crossing(const Probe& inner, const Probe& outer, double tolerance) {
+  // The rise goes as the square of the distance from a smooth peak, and as the distance itself from a bound
+  // or a condition. Two probes that are far enough apart show that power.
+  static std::optional<double> power_between(const Probe& a, const Probe& b) {
+    const double apart = std::log(a.distance / b.distance), power = std::log(a.rise / b.rise) / apart;
+    if (!std::isfinite(power) || std::abs(apart) < 0.2) return std::nullopt;
+    return std::clamp(power, 1.0, 2.0);
+  }
+
+  static double crossing(const Probe& inner, const Probe& outer, double tolerance, double power) {
     constexpr double kMostGrowth = 4, kLeastShare = 0.05;
-    const double from = std::sqrt(std::max(inner.rise, 0.0)), to = std::sqrt(outer.rise),
-                 wanted = std::sqrt(tolerance);
+    const auto root = [&](double rise) { return std::pow(std::max(rise, 0.0), 1 / power); };
+    const double from = root(inner.rise), to = root(outer.rise), wanted = root(tolerance);
     if (std::isinf(outer.distance))
       return inner.distance * (wanted < kMostGrowth * from ? wanted / from : kMostGrowth);
     const double share = std::isinf(to) ? 0.5 : (wanted - from) / (to - from);
@@ -112,7 +129,23 @@ class Scan {
   Eigen::Index axis_;
   std::vector<ProfilePoint> profile_;
   bool has_risen_ = false;
+  double noise_of_rise_ = 0, relative_error_ = 0;  // The first is that of the last run.
 };
+
+// Sets the range along one axis, and returns the relative error of its ends. `width` is that of the last
+// trials.
+double scan_range(const Landscape& landscape, const Sample& centre, Eigen::Index axis, double width,
+                  double tolerance, ParameterRange& range) {
+  constexpr double kLeastFirstDistance = 1e-3;
+  const double first = std::max(2 * width, kLeastFirstDistance);
+  Scan scan(landscape, centre, axis);
+  const double low = scan.end_of_range(-1, first, tolerance);
+  const double high = scan.end_of_range(1, std::max(first, centre.point[axis] - low), tolerance);
+  const double leeway =
+      std::isnan(high - low) ? width : std::max((high - low) / 2, scan.has_risen() ? 0 : kLeastFirstDistance);
+  range = {.low = low, .high = high, .leeway = leeway, .profile = scan.profile()};
+  return scan.relative_error();
+}
 
 Sample measure_summit(const Landscape& landscape, Summit& summit) {
   const Sampling sampling{summit.sampling.stream++, summit.sampling.scale};
@@ -215,6 +248,7 @@ double simulations_share_in(const Estimate& chi2) {
 }
 
 std::vector<ParameterRange> find_ranges(const Landscape& landscape, Summit& summit) {
+  const double most_scale = 16 * static_cast<double>(summit.sampling.scale);
   // This noise moves the ends of a range by a tenth of their distance.
   const double excess = summit.tolerance > 0 ? summit.noise / (summit.tolerance / 6) : 0;
   summit.sampling.scale =
@@ -224,15 +258,18 @@ std::vector<ParameterRange> find_ranges(const Landscape& landscape, Summit& summ
   const Point widths = shape_of(summit).rowwise().norm();
   std::vector<ParameterRange> ranges(summit.place.size());
   for (Eigen::Index i = 0; i < widths.size() && !centre.has_failed(); ++i) {
-    constexpr double kLeastFirstDistance = 1e-3;
-    const double start = centre.point[i], first = std::max(2 * widths[i], kLeastFirstDistance);
-    Scan scan(landscape, centre, i);
-    const double low = scan.end_of_range(-1, first, summit.tolerance);
-    const double high = scan.end_of_range(1, std::max(first, start - low), summit.tolerance);
-    const double leeway = std::isnan(high - low)
-                              ? widths[i]
-                              : std::max((high - low) / 2, scan.has_risen() ? 0 : kLeastFirstDistance);
-    ranges[i] = {.low = low, .high = high, .leeway = leeway, .profile = scan.profile()};
+    const double error = scan_range(landscape, centre, i, widths[i], summit.tolerance, ranges[i]);
+    // Where the cost rises in a straight line, or the trials lay closer than the ends, it takes more rays.
+    constexpr double kWantedError = 0.1;
+    const std::uint64_t scale = landscape.affordable(
+        std::min(std::pow(error / kWantedError, 2) * static_cast<double>(centre.sampling.scale), most_scale),
+        kRunsForRange, kTimeAfterRanges);
+    if (!(error > 2 * kWantedError) || scale <= centre.sampling.scale) continue;
+    const Sampling more{centre.sampling.stream, scale};
+    const Sample sharper{centre.point, more, landscape.measure(summit.place, more)};
+    ParameterRange again;
+    if (!sharper.has_failed()) scan_range(landscape, sharper, i, widths[i], summit.tolerance, again);
+    if (!std::isnan(again.high - again.low)) ranges[i] = std::move(again);
   }
   return ranges;
 }
